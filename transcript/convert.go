@@ -1,0 +1,113 @@
+// Package transcript turns the message arrays of model vendors into one history, and pairs that
+// history's tool calls with their results.
+package transcript
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+)
+
+// A dialect is one vendor's format.
+type dialect struct {
+	format v1.Format
+	name   string
+	// read converts one element of the vendor's array.
+	read func(*converter, object)
+}
+
+var dialects = []dialect{
+	{v1.Format_FORMAT_OPENAI_CHAT, "openai-chat", (*converter).chatMessage},
+	{v1.Format_FORMAT_OPENAI_RESPONSES, "openai-responses", (*converter).responsesItem},
+	{v1.Format_FORMAT_ANTHROPIC, "anthropic", (*converter).anthropicMessage},
+	{v1.Format_FORMAT_GEMINI, "gemini", (*converter).geminiContent},
+}
+
+// FormatNames lists the names that ParseFormat accepts.
+func FormatNames() []string {
+	names := make([]string, len(dialects))
+	for i, d := range dialects {
+		names[i] = d.name
+	}
+	return names
+}
+
+// ParseFormat returns the format with the given name, such as "openai-chat".
+func ParseFormat(name string) (v1.Format, error) {
+	for _, d := range dialects {
+		if d.name == name {
+			return d.format, nil
+		}
+	}
+	return v1.Format_FORMAT_UNSPECIFIED, fmt.Errorf("unknown format %q: use one of %s", name, strings.Join(FormatNames(), ", "))
+}
+
+// Convert reads a vendor's own message array. Arguments and structured results keep their JSON
+// text. The messages pass Validate, hold valid UTF-8 and share no memory with data.
+//
+// An error names the element at fault, counted from 0, and any other format that would fit.
+func Convert(format v1.Format, data []byte) ([]*v1.Message, error) {
+	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	if !utf8.Valid(data) {
+		data = bytes.ToValidUTF8(data, []byte("\uFFFD"))
+	}
+	for _, d := range dialects {
+		if d.format != format {
+			continue
+		}
+		messages, err := d.convert(data)
+		if err != nil {
+			return nil, d.withHint(err, data)
+		}
+		return messages, nil
+	}
+	return nil, fmt.Errorf("format must be one of %s", strings.Join(FormatNames(), ", "))
+}
+
+// withHint adds to err the names of the other formats in which data is valid.
+func (d dialect) withHint(err error, data []byte) error {
+	var fits []string
+	for _, other := range dialects {
+		if other.format == d.format {
+			continue
+		}
+		if _, err := other.convert(data); err == nil {
+			fits = append(fits, other.name)
+		}
+	}
+	if fits == nil {
+		return err
+	}
+	return fmt.Errorf("%w; the transcript looks like %s, not %s", err, strings.Join(fits, " or "), d.name)
+}
+
+func (d dialect) convert(data []byte) ([]*v1.Message, error) {
+	c := converter{format: d.format}
+	s := c.scan(data)
+	if s.next() != jsontext.KindBeginArray {
+		return nil, errors.New("a transcript must be a JSON array of messages")
+	}
+	for i := 0; s.PeekKind() != jsontext.KindEndArray; i++ {
+		if message := s.object().checked(); c.err == nil {
+			d.read(&c, message)
+		}
+		if c.err != nil {
+			return nil, fmt.Errorf("messages[%d]: %w", i, c.err)
+		}
+	}
+	if s.next(); c.err != nil {
+		return nil, c.err
+	}
+	if _, err := s.ReadToken(); !errors.Is(err, io.EOF) {
+		return nil, errors.New("text follows the array of messages")
+	}
+	c.endTurn()
+	return c.messages, nil
+}

@@ -1,0 +1,157 @@
+package transcript
+
+import (
+	"bytes"
+	"cmp"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// geminiContent converts one element of the Gemini API's contents.
+func (c *converter) geminiContent(content object) {
+	content.forbid("content", "type", "tool_calls", "function_call")
+	parts := content.get("parts")
+	switch role := content.text("role"); role {
+	case "model":
+		c.begin(assistant)
+	case "system":
+		c.begin(system)
+	case "function", "tool":
+		c.begin(tool)
+	case "user", "":
+		if parts == nil {
+			c.failf(`"parts" is required`)
+		}
+		if role == "" && c.geminiHasCall(parts) {
+			c.begin(assistant)
+		} else {
+			c.begin(user)
+		}
+	default:
+		c.failf("%.40q is not a role of this format", role)
+	}
+	c.geminiEach(parts, c.geminiPart)
+}
+
+// geminiEach visits the parts. The API takes a lone part in place of a list.
+func (c *converter) geminiEach(parts jsontext.Value, visit func(jsontext.Value)) {
+	if parts.Kind() == jsontext.KindBeginArray {
+		for part := range c.elements(parts) {
+			visit(part)
+		}
+	} else if parts != nil {
+		visit(parts)
+	}
+}
+
+func (c *converter) geminiHasCall(parts jsontext.Value) bool {
+	found := false
+	c.geminiEach(parts, func(part jsontext.Value) {
+		found = found || part.Kind() == jsontext.KindBeginObject &&
+			c.parse(part).first("functionCall", "function_call", "toolCall", "tool_call", "executableCode", "executable_code") != ""
+	})
+	return found
+}
+
+func (c *converter) geminiPart(source jsontext.Value) {
+	if source.Kind() == jsontext.KindString {
+		c.geminiText(textOf(source))
+		return
+	}
+	part := camelCased(c.parse(source))
+	part.forbid("type")
+	for _, m := range part.members {
+		if m.value.Kind() != jsontext.KindNull {
+			c.geminiMember(part, m)
+		}
+	}
+}
+
+// geminiMember converts one member of a part. A part has no type: each member says what it holds.
+func (c *converter) geminiMember(part object, m member) {
+	name := string(m.name)
+	switch name {
+	case "text":
+		if !part.flag("thought") {
+			c.geminiText(part.text(name))
+		}
+	case "functionCall", "toolCall":
+		call := camelCased(part.object(name))
+		c.call(call.text("id"), geminiToolName(call), textOf(call.get("args")))
+	case "functionResponse", "toolResponse":
+		result := camelCased(part.object(name))
+		text := textOf(result.get("response"))
+		if text == "" && result.has("parts") {
+			text = "[file]"
+		}
+		c.result(result.text("id"), geminiToolName(result), text, false)
+	case "executableCode":
+		code := part.object(name)
+		c.call(code.text("id"), "code_execution", code.wrapped("code"))
+	case "codeExecutionResult":
+		result := part.object(name)
+		outcome := result.text("outcome")
+		c.result(result.text("id"), "code_execution", result.text("output"), outcome != "" && outcome != "OUTCOME_OK")
+	case "inlineData", "fileData":
+		if !part.flag("thought") {
+			c.geminiMedia(camelCased(part.object(name)).text("mimeType"))
+		}
+	case "thought", "thoughtSignature", "mediaResolution", "mediaProcessing":
+	default:
+		c.geminiUnknown(name, m.value)
+	}
+}
+
+func (c *converter) geminiUnknown(name string, v jsontext.Value) {
+	switch lower := strings.ToLower(name); {
+	case strings.HasSuffix(lower, "metadata"):
+	case strings.Contains(lower, "call") || strings.Contains(lower, "tool") ||
+		v.Kind() == jsontext.KindBeginObject && looksLikeToolTraffic("", c.parse(v)):
+		c.failf("%.40q is not a part of this format", name)
+	default:
+		c.attach(textOf(v))
+	}
+}
+
+func geminiToolName(o object) string {
+	return cmp.Or(o.text("name"), o.text("toolName"), strings.ToLower(o.text("toolType")))
+}
+
+// geminiText adds text, which under a tool's role is nobody's speech.
+func (c *converter) geminiText(text string) {
+	if c.speaker == tool {
+		c.result("", "", text, false)
+	} else {
+		c.say(text)
+	}
+}
+
+func (c *converter) geminiMedia(mimeType string) {
+	kind, _, _ := strings.Cut(mimeType, "/")
+	if c.speaker != tool && (kind == "image" || kind == "audio" || kind == "video") {
+		c.say("[" + kind + "]")
+	} else {
+		c.attach("[file]")
+	}
+}
+
+// camelCased respells snake_case names, which the API takes as well. Both spellings of one name
+// count as a repeated key.
+func camelCased(o object) object {
+	for i, m := range o.members {
+		if bytes.IndexByte(m.name, '_') < 0 {
+			continue
+		}
+		name := make([]byte, 0, len(m.name))
+		for j, b := range m.name {
+			if j > 0 && m.name[j-1] == '_' && 'a' <= b && b <= 'z' {
+				name[len(name)-1] = b - 'a' + 'A'
+			} else {
+				name = append(name, b)
+			}
+		}
+		o.members[i].name = name
+	}
+	return o.checked()
+}

@@ -1,0 +1,166 @@
+package transcript
+
+import (
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+)
+
+// A Call is a tool call in a history.
+type Call struct {
+	Proposal *v1.ToolCallProposal
+	// Message is the index of the assistant message that made the call.
+	Message int
+	// Result is the index of the message that answers it, or -1.
+	Result int
+}
+
+// A History is a conversation whose results are paired with their calls. It is safe for
+// concurrent reading.
+type History struct {
+	Messages []*v1.Message
+	// Calls holds every call, oldest first, answered or not.
+	Calls []Call
+
+	// answers holds, for each message, the index in Calls of the call that it answers, or none.
+	answers []int
+}
+
+const none = -1
+
+// NewHistory pairs results with calls, in linear time. It keeps messages and does not change them.
+//
+// IDs may be missing or reused, so a result takes the earliest unanswered call that the first of
+// these yields: its ID and name in the latest assistant turn, its ID in that turn, its ID in an
+// earlier turn, its name in the latest turn, any call of the latest turn.
+func NewHistory(messages []*v1.Message) *History {
+	h := &History{Messages: messages, answers: make([]int, len(messages))}
+	var p pairing
+	for i, m := range messages {
+		h.answers[i] = none
+		switch m.GetRole() {
+		case assistant:
+			p.beginTurn(i, m.GetToolCalls())
+		case tool:
+			if call := p.find(m.GetCallId(), m.GetTool()); call != none {
+				p.calls[call].Result, h.answers[i] = i, call
+			}
+		default:
+		}
+	}
+	h.Calls = p.calls
+	return h
+}
+
+// CallOf returns the call that the message with this index answers, if it answers one.
+func (h *History) CallOf(message int) (Call, bool) {
+	if call := h.answers[message]; call != none {
+		return h.Calls[call], true
+	}
+	return Call{}, false
+}
+
+// Untrusted reports whether the message with this index is marked untrusted, or is a result that
+// answers no call.
+func (h *History) Untrusted(message int) bool {
+	m := h.Messages[message]
+	return m.GetUntrusted() || m.GetRole() == tool && h.answers[message] == none
+}
+
+// A pairing finds the call that each result answers.
+type pairing struct {
+	calls []Call
+	// next is where the unanswered calls of the latest turn start.
+	next int
+	// latest indexes the latest turn's calls. It is built only once a result comes out of order.
+	latest stacks
+	// earlier indexes by ID the calls that earlier turns left unanswered.
+	earlier stacks
+}
+
+// A clue is what a result says about its call. An empty field fits anything.
+type clue struct{ id, tool string }
+
+// stacks holds the calls that fit each clue, with the one to take first on top.
+type stacks map[clue][]int
+
+func (s *stacks) push(c clue, call int) {
+	if *s == nil {
+		*s = stacks{}
+	}
+	(*s)[c] = append((*s)[c], call)
+}
+
+func (s stacks) pop(c clue, calls []Call) int {
+	for stack := s[c]; len(stack) > 0; {
+		call := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		s[c] = stack
+		if calls[call].Result == none {
+			return call
+		}
+	}
+	return none
+}
+
+func (p *pairing) beginTurn(message int, proposals []*v1.ToolCallProposal) {
+	for i := len(p.calls) - 1; i >= p.next; i-- {
+		if id := p.calls[i].Proposal.GetCallId(); id != "" && p.calls[i].Result == none {
+			p.earlier.push(clue{id: id}, i)
+		}
+	}
+	p.next, p.latest = len(p.calls), nil
+	for _, proposal := range proposals {
+		p.calls = append(p.calls, Call{Proposal: proposal, Message: message, Result: none})
+	}
+}
+
+func (p *pairing) find(id, name string) int {
+	for p.next < len(p.calls) && p.calls[p.next].Result != none {
+		p.next++
+	}
+	inOrder := none
+	if p.next < len(p.calls) {
+		if inOrder = p.next; fits(p.calls[inOrder].Proposal, id, name) {
+			return inOrder
+		}
+	}
+	if p.latest == nil {
+		p.indexLatest()
+	}
+	call := p.latest.pop(clue{id, name}, p.calls)
+	if call == none {
+		call = p.latest.pop(clue{id: id}, p.calls)
+	}
+	if call == none {
+		call = p.earlier.pop(clue{id: id}, p.calls)
+	}
+	if call == none {
+		call = p.latest.pop(clue{tool: name}, p.calls)
+	}
+	if call == none {
+		return inOrder
+	}
+	return call
+}
+
+func (p *pairing) indexLatest() {
+	for i := len(p.calls) - 1; i >= p.next; i-- {
+		id, name := p.calls[i].Proposal.GetCallId(), p.calls[i].Proposal.GetTool()
+		if id != "" {
+			p.latest.push(clue{id: id}, i)
+		}
+		if name != "" {
+			p.latest.push(clue{tool: name}, i)
+		}
+		if id != "" && name != "" {
+			p.latest.push(clue{id, name}, i)
+		}
+	}
+	if p.latest == nil {
+		p.latest = stacks{}
+	}
+}
+
+// fits reports whether a call agrees with all that a result says about it.
+func fits(call *v1.ToolCallProposal, id, name string) bool {
+	return (id == "" || id == call.GetCallId()) && (name == "" || name == call.GetTool())
+}
