@@ -1,0 +1,133 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v4"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+)
+
+// source is a file read as far as its syntax allows.
+type source struct {
+	text  string
+	utf8  bool        // the file needed no conversion
+	roots []*node     // its documents, less the empty ones
+	fault *v1.Problem // what stopped the reading
+}
+
+func load(file string, data []byte, growth *allowance) source {
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	src := source{text: string(decoded), utf8: utf8.Valid(data)}
+	at := start(file, src.text)
+	if err != nil || !utf8.Valid(decoded) {
+		at.skip(max(strings.IndexRune(src.text, utf8.RuneError), 0))
+		src.fault = at.problem("the text is not valid UTF-8; save the file as UTF-8")
+		return src
+	}
+	// JSON is YAML, but the YAML library refuses the surrogate pairs that JSON writers emit.
+	if root, err := readJSON(at); err == nil && root.kind != kindNull {
+		src.roots = []*node{root}
+		return src
+	}
+	src.roots, src.fault = readYAML(at, growth)
+	return src
+}
+
+// versionDirective finds "%YAML 1.2", where the library takes no version but 1.1.
+var versionDirective = regexp.MustCompile(`(?m)^(%YAML[ \t]+1\.)2((?:[ \t]*(?:#.*)?\r?\n)+---)`)
+
+func readYAML(at cursor, growth *allowance) ([]*node, *v1.Problem) {
+	text := at.rest
+	// The library ends a line, and so a comment, at these. YAML 1.2 and most editors do not, so
+	// a reviewer and Interlock would see different policies.
+	if i := strings.IndexAny(text, "\u0085\u2028\u2029"); i >= 0 {
+		at.skip(i)
+		r, _ := utf8.DecodeRuneInString(at.rest)
+		return nil, at.problem(fmt.Sprintf(
+			`%U is an invisible line break; delete it, or write it as \u%04X inside double quotes`, r, r))
+	}
+	if strings.Contains(text, "%YAML") {
+		text = versionDirective.ReplaceAllString(text, "${1}1${2}")
+	}
+	loader, err := yaml.NewLoader(strings.NewReader(text))
+	if err != nil {
+		return nil, syntaxProblem(at, err)
+	}
+	b := &builder{at: at, growth: growth, anchored: map[*yaml.Node]*node{}}
+	var roots []*node
+	for {
+		var doc yaml.Node
+		if err := loader.Load(&doc); errors.Is(err, io.EOF) {
+			return roots, nil
+		} else if err != nil {
+			return roots, syntaxProblem(at, err)
+		}
+		for _, content := range doc.Content {
+			root := b.build(content, 0)
+			if b.fault != nil {
+				return roots, b.fault
+			}
+			if root.kind != kindNull {
+				roots = append(roots, root)
+			}
+		}
+	}
+}
+
+// syntaxProblem places and explains a YAML error. at is the start of the file.
+func syntaxProblem(at cursor, err error) *v1.Problem {
+	var cause *yaml.LoadError
+	if !errors.As(err, &cause) {
+		return at.problem("invalid YAML: " + err.Error())
+	}
+	line := at
+	if cause.Mark.Line > 0 {
+		at.seek(cause.Mark.Line, cause.Mark.Column)
+	} else {
+		at.skip(cause.Mark.Index)
+	}
+	line.seek(int(at.line), 1)
+	text, _, _ := strings.Cut(line.rest, "\n")
+
+	message := "invalid YAML: " + clip(cause.Message, 200)
+	if cause.ContextMsg != "" && cause.ContextMark.Line > 0 && cause.ContextMark.Line != int(at.line) {
+		message += fmt.Sprintf(" %s that starts on line %d", cause.ContextMsg, cause.ContextMark.Line)
+	}
+	return at.problem(message + syntaxHint(cause, text))
+}
+
+var (
+	startsWithBang  = regexp.MustCompile(`(?:^\s*-|:)\s+!`)
+	startsWithQuote = regexp.MustCompile(`:\s+(?:"[^"]*"|'[^']*'|\[[^\]]*\])\s*[^\s,#}\]]`)
+	indentedByTab   = regexp.MustCompile(`^ *\t`)
+)
+
+// syntaxHint names the likely cause of an error on the given line. Most come from a CEL
+// expression or a glob that YAML takes for syntax of its own.
+func syntaxHint(cause *yaml.LoadError, line string) string {
+	switch {
+	case cause.Stage == yaml.ReaderStage:
+		return "; save the file as plain UTF-8 text"
+	case strings.Contains(cause.ContextMsg, "alias"), strings.Contains(cause.Message, "unknown anchor"):
+		return `; if this is a glob, put it in quotes, as in "*"`
+	case strings.Contains(cause.Message, "escape"):
+		return "; inside double quotes a backslash starts an escape, so use single quotes for a pattern"
+	case startsWithBang.MatchString(line):
+		return "; a value that starts with ! must be put in quotes"
+	case indentedByTab.MatchString(line):
+		return "; indent with spaces, not tabs"
+	case strings.Contains(cause.Message, "mapping values are not allowed"):
+		return `; check the indentation, and put a value that contains ": " in quotes`
+	case startsWithQuote.MatchString(line):
+		return "; a value that starts with a quote or a bracket must be put in quotes as a whole"
+	}
+	return ""
+}
