@@ -1,0 +1,79 @@
+// Package embedded runs a real Postgres server as a child process, so that Interlock needs no
+// database to be set up.
+//
+// The server has no TCP port. It listens on a Unix socket in a directory that is closed to other
+// users, stops when its parent does, and is started again if it dies. Everything is kept in the
+// folder "postgres" of the data directory, and a cluster is never deleted.
+package embedded
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+)
+
+// A Server is a running Postgres.
+type Server struct {
+	url  string
+	stop func() error
+}
+
+// Start runs the cluster kept in dir, which it creates if need be, and returns once it accepts
+// connections. The context bounds only the start. A directory serves one Server at a time.
+//
+// Under root, Postgres runs as an unprivileged user who cannot change the other files in dir.
+func Start(ctx context.Context, dir string, log *slog.Logger) (*Server, error) {
+	return start(ctx, dir, log, true)
+}
+
+// StartDisposable is Start without fsync. It is for tests: a power cut can corrupt the cluster.
+func StartDisposable(ctx context.Context, dir string, log *slog.Logger) (*Server, error) {
+	return start(ctx, dir, log, false)
+}
+
+func start(ctx context.Context, dir string, log *slog.Logger, durable bool) (*Server, error) {
+	if log == nil {
+		log = slog.New(slog.DiscardHandler)
+	}
+	url, stop, err := serve(ctx, dir, log, durable)
+	if err != nil {
+		return nil, fmt.Errorf("embedded Postgres: %w", err)
+	}
+	return &Server{url: url, stop: sync.OnceValue(stop)}, nil
+}
+
+// URL returns a connection string for pgx or psql. It holds no secret, and stays valid until Stop.
+func (s *Server) URL() string { return s.url }
+
+// Stop closes all connections, shuts Postgres down and frees the directory. Later calls return the
+// first one's result.
+func (s *Server) Stop() error { return s.stop() }
+
+// DefaultDir returns the current user's data directory, without creating it. Root's is outside its
+// home, which the user that Postgres runs as cannot enter.
+func DefaultDir() (string, error) { return defaultDir(runtime.GOOS, os.Geteuid()) }
+
+func defaultDir(goos string, uid int) (string, error) {
+	if uid == 0 {
+		return "/var/lib/interlock", nil
+	}
+	if base := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(base) {
+		return filepath.Join(base, "interlock"), nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("no default data directory, so set --data-dir: %w", err)
+	}
+	switch goos {
+	case "darwin":
+		return filepath.Join(home, "Library", "Application Support", "interlock"), nil
+	case "windows":
+		return filepath.Join(home, "AppData", "Local", "interlock"), nil
+	default:
+		return filepath.Join(home, ".local", "share", "interlock"), nil
+	}
+}

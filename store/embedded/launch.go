@@ -1,0 +1,124 @@
+//go:build linux || darwin
+
+package embedded
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+const (
+	// leasePath is how a child on Linux names the lease, its first file after stderr.
+	leasePath = "/proc/self/fd/3"
+
+	maxLogSize  = 8 << 20
+	logTailSize = 12 // lines
+)
+
+// launch starts Postgres and returns once it accepts connections.
+func (c *cluster) launch(ctx context.Context) (*process, error) {
+	lease, err := c.lease(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(c.socket.reset(c.account), c.removeStalePIDFile()); err != nil {
+		return nil, errors.Join(err, lease.Close())
+	}
+	server, err := c.spawn(lease, "postgres", c.arguments()...)
+	if err != nil {
+		return nil, err
+	}
+	pid := strconv.Itoa(server.cmd.Process.Pid)
+	if err := os.WriteFile(c.path(childFile), []byte(pid), 0o600); err != nil {
+		return nil, errors.Join(err, server.stop())
+	}
+	for sleep(ctx, pollInterval) {
+		select {
+		case <-server.done:
+			return nil, c.failure("postgres", server)
+		default:
+		}
+		if owner, status := c.readPIDFile(); owner == pid && status == "ready" {
+			return server, nil
+		}
+	}
+	return nil, errors.Join(ctx.Err(), server.stop())
+}
+
+// arguments holds the settings that postgresql.conf must not be able to change.
+func (c *cluster) arguments() []string {
+	socketDir := c.socket.dir
+	if c.socket.link == "" {
+		socketDir = filepath.Join(c.reach, socketFolder)
+	}
+	args := []string{
+		"-D", filepath.Join(c.reach, dataFolder),
+		"--listen_addresses=", "--port=" + port, "--unix_socket_permissions=0700",
+		`--unix_socket_directories="` + strings.ReplaceAll(socketDir, `"`, `""`) + `"`,
+		"--logging_collector=off", "--log_destination=stderr", "--log_checkpoints=off",
+	}
+	if c.durable {
+		return append(args, "--fsync=on", "--synchronous_commit=on", "--full_page_writes=on")
+	}
+	return append(args, "--fsync=off", "--full_page_writes=off", "--max_connections=300")
+}
+
+// readPIDFile returns the process ID and the state that a server has published, as pg_ctl does.
+func (c *cluster) readPIDFile() (pid, status string) {
+	text, _ := os.ReadFile(c.path(dataFolder, "postmaster.pid")) // No file means no server.
+	lines := strings.Split(strings.TrimSpace(string(text)), "\n")
+	return lines[0], strings.TrimSpace(lines[len(lines)-1])
+}
+
+// removeStalePIDFile clears the file that our last child left, which the lease proves dead. Postgres
+// would refuse to start if that ID is a zombie's or was reused, as is usual in a container. The
+// file of a server that someone started by hand stays.
+func (c *cluster) removeStalePIDFile() error {
+	child, _ := os.ReadFile(c.path(childFile)) // No file means no child yet.
+	if pid, _ := c.readPIDFile(); pid != "" && pid != string(child) {
+		return nil
+	}
+	return removeIfPresent(c.path(dataFolder, "postmaster.pid"))
+}
+
+// spawn starts one of Postgres's programs, hands the lease over to it, and logs its output.
+func (c *cluster) spawn(lease *os.File, program string, args ...string) (*process, error) {
+	defer func() { _ = lease.Close() }()
+	path := c.path(logFile)
+	c.logStart = 0
+	if info, err := os.Stat(path); err == nil && info.Size() <= maxLogSize {
+		c.logStart = info.Size()
+	} else if err == nil {
+		if err := os.Rename(path, path+".1"); err != nil {
+			return nil, err
+		}
+	}
+	output, err := os.OpenFile(filepath.Clean(path), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = output.Close() }()
+	cmd := c.account.command(context.Background(), c.binaries.program(program), args...)
+	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = output, output, []*os.File{lease}
+	return startProcess(cmd)
+}
+
+// failure describes a child that has exited, with the last lines that it logged.
+func (c *cluster) failure(program string, p *process) error {
+	tail := make([]byte, 8<<10)
+	n := 0
+	if f, err := os.Open(c.path(logFile)); err == nil {
+		if info, err := f.Stat(); err == nil {
+			n, _ = f.ReadAt(tail, max(c.logStart, info.Size()-int64(len(tail)))) // Short at the end of the file.
+		}
+		_ = f.Close()
+	}
+	lines := strings.Split(strings.TrimSpace(string(tail[:n])), "\n")
+	return fmt.Errorf("%s ended (%s); %s says:\n%s",
+		program, p.cmd.ProcessState, c.path(logFile), strings.Join(lines[max(0, len(lines)-logTailSize):], "\n"))
+}
