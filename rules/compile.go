@@ -1,0 +1,149 @@
+package rules
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/ast"
+	"cel.dev/cel-go/common/operators"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+
+	"github.com/interlock-pdp/interlock/internal/spelling"
+)
+
+// An Expr is a compiled expression.
+type Expr struct {
+	source  string
+	program cel.Program
+	tree    *ast.AST           // as it was type-checked
+	result  *cel.Type          // with dynamic arguments
+	typings map[string]*typing // by the kinds that a tool's schema gave its nodes
+}
+
+var nodes = ast.NewExprFactory()
+
+// Compile parses and type-checks an expression on its own. With any issue the Expr is nil.
+func (e *Env) Compile(source string) (*Expr, []Issue) {
+	if x, ok := e.compiled[source]; ok {
+		return x, nil
+	}
+	parsed, faults := e.cel.Parse(source)
+	if faults.Err() != nil {
+		return nil, e.issues(source, faults)[:1] // later syntax errors follow from the first
+	}
+	literals := unifyNumbers(parsed.NativeRep(), []rune(source))
+	x := &Expr{source: source, tree: ast.Copy(parsed.NativeRep()), typings: map[string]*typing{}}
+	checked, faults := e.cel.Check(parsed)
+	if faults.Err() != nil {
+		return nil, e.issues(source, faults)
+	}
+	x.result = checked.OutputType()
+	if issues := bindNumbers(checked.NativeRep(), literals); issues != nil {
+		return nil, issues
+	}
+	var err error
+	x.program, err = e.cel.Program(checked, cel.EvalOptions(cel.OptOptimize), cel.CostLimit(costLimit), cel.CostTracking(meter{}))
+	if err != nil {
+		return nil, []Issue{{Message: inPlainTerms(err.Error())}}
+	}
+	e.compiled[source] = x
+	return x, nil
+}
+
+// unifyNumbers makes every number an int for the type checker. It returns the literals' real values.
+func unifyNumbers(tree *ast.AST, source []rune) map[int64]ref.Val {
+	literals := map[int64]ref.Val{}
+	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(n ast.Expr) {
+		switch n.Kind() {
+		case ast.LiteralKind:
+			switch v := n.AsLiteral().(type) {
+			case types.Double:
+				literals[n.ID()] = exactLiteral(float64(v), source[offsetOf(tree, n.ID()):])
+			case types.Uint:
+				literals[n.ID()] = parseNumber(strconv.FormatUint(uint64(v), 10))
+			default:
+				return
+			}
+			n.SetKindCase(nodes.NewLiteral(n.ID(), types.IntZero))
+		case ast.CallKind:
+			call := n.AsCall()
+			name := call.FunctionName()
+			if call.IsMemberFunction() {
+				name = call.Target().AsIdent() + "." + name
+			}
+			if numberFunctions[name] != nil {
+				n.SetKindCase(nodes.NewCall(n.ID(), own+name, call.Args()...))
+			}
+		}
+	}))
+	return literals
+}
+
+var numberText = regexp.MustCompile(`[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?`)
+
+// exactLiteral reads a literal again from its text, as the parser has rounded it.
+func exactLiteral(parsed float64, from []rune) ref.Val {
+	digits := numberText.FindString(string(from[:min(len(from), 1024)]))
+	if math.Signbit(parsed) {
+		digits = "-" + digits
+	}
+	return parseNumber(digits)
+}
+
+// bindNumbers puts the literals back after checking, and has calls dispatch on the values
+// that they get, since the overloads that the checker chose take only integers.
+func bindNumbers(tree *ast.AST, literals map[int64]ref.Val) (issues []Issue) {
+	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(n ast.Expr) {
+		if value, ok := literals[n.ID()]; ok {
+			if fault, ok := readable(value).(*types.Err); ok {
+				issues = append(issues, Issue{Offset: offsetOf(tree, n.ID()), Message: fault.Error()})
+			}
+			n.SetKindCase(nodes.NewLiteral(n.ID(), value))
+		}
+		if n.Kind() != ast.CallKind {
+			return
+		}
+		call := n.AsCall()
+		switch name := call.FunctionName(); {
+		case name == operators.In:
+		case name == operators.Add && call.Args()[0].AsIdent() == nodes.AccuIdentName():
+			// A macro's own sum or list, which CEL extends in place.
+		case overridden(name):
+			tree.SetReference(n.ID(), ast.NewFunctionReference(own+name))
+		default:
+			tree.SetReference(n.ID(), ast.NewFunctionReference())
+		}
+	}))
+	return issues
+}
+
+func offsetOf(tree *ast.AST, id int64) int {
+	span, _ := tree.SourceInfo().GetOffsetRange(id)
+	return max(0, int(span.Start))
+}
+
+var undeclared = regexp.MustCompile(`^undeclared reference to '([^']*)'`)
+
+func (e *Env) issues(source string, faults *cel.Issues) (issues []Issue) {
+	lines := strings.SplitAfter(source, "\n")
+	for _, fault := range faults.Errors() {
+		offset := max(0, fault.Location.Column())
+		for _, line := range lines[:min(len(lines), max(0, fault.Location.Line()-1))] {
+			offset += len([]rune(line))
+		}
+		message := inPlainTerms(fault.Message)
+		if match := undeclared.FindStringSubmatch(message); match != nil {
+			names := slices.Concat(slices.Sorted(maps.Keys(variables)), slices.Sorted(maps.Keys(e.lets)), slices.Sorted(maps.Keys(e.cel.Functions())))
+			message = fmt.Sprintf("unknown name %q%s", match[1], spelling.Hint(match[1], names))
+		}
+		issues = append(issues, Issue{Offset: offset, Message: message})
+	}
+	return issues
+}

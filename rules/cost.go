@@ -1,0 +1,104 @@
+package rules
+
+import (
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/operators"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+	"cel.dev/cel-go/common/types/traits"
+)
+
+// costLimit bounds one expression. A step or a list item costs 1, as do bytesPerUnit bytes of
+// text, so a rule can pass over the largest history several times but not once per message.
+const (
+	costLimit    = 2_000_000
+	bytesPerUnit = 64
+)
+
+// meter charges by function name and real sizes. CEL's own table goes by overload, which is not
+// known when operands are dynamic.
+type meter struct{}
+
+func (meter) CallCost(function, _ string, args []ref.Val, result ref.Val) *uint64 {
+	var cost uint64
+	switch function {
+	case operators.Add:
+		if _, isList := result.(traits.Lister); !isList { // lists are joined without copying
+			cost = weight(result)
+		}
+	case operators.Equals, operators.NotEquals, "startsWith", "endsWith":
+		cost = min(weight(args[0]), weight(args[1]))
+	case operators.In:
+		if _, isMap := args[1].(traits.Mapper); !isMap {
+			cost = weight(args[1])
+		}
+	case "size":
+		if s, ok := args[0].(types.String); ok {
+			cost = weight(s)
+		}
+	case "commands", "matches", "url", "email":
+		if s, ok := args[0].(types.String); ok {
+			cost = uint64(len(s)) / 16
+		}
+	default:
+		for _, arg := range args {
+			cost += weight(arg)
+		}
+		cost += weight(result)
+	}
+	if cost <= 1 {
+		return &unit
+	}
+	return new(cost)
+}
+
+var unit uint64 = 1
+
+func weight(v ref.Val) uint64 {
+	if s, ok := v.(types.String); ok {
+		return uint64(len(s)) / bytesPerUnit
+	}
+	return length(v)
+}
+
+func length(v ref.Val) uint64 {
+	switch v := v.(type) {
+	case types.String:
+		return uint64(len(v))
+	case traits.Sizer:
+		if size, ok := v.Size().(types.Int); ok && size > 0 {
+			return uint64(size)
+		}
+	}
+	return 0
+}
+
+// quadratic gives the cost of the functions that can do too much in a single call. The meter
+// charges only afterwards, so these are refused beforehand.
+var quadratic = map[string]func(args []ref.Val) uint64{
+	"sets.contains": pairs, "sets.equivalent": pairs, "sets.intersects": pairs,
+	"distinct": func(args []ref.Val) uint64 { return length(args[0]) * length(args[0]) / 2 },
+	"replace":  func(args []ref.Val) uint64 { return length(args[0]) * weight(args[2]) / max(1, length(args[1])) },
+}
+
+func pairs(args []ref.Val) uint64 { return length(args[0]) * length(args[1]) }
+
+func bounded(env *cel.Env, name string) func(...ref.Val) ref.Val {
+	for _, binding := range must(env.Functions()[name].Bindings()) {
+		if binding.Operator != name {
+			continue
+		}
+		return func(args ...ref.Val) ref.Val {
+			switch {
+			case quadratic[name](args) > costLimit:
+				return types.NewErr("%s would pass the cost limit", name)
+			case len(args) == 1 && binding.Unary != nil:
+				return binding.Unary(args[0])
+			case len(args) == 2 && binding.Binary != nil:
+				return binding.Binary(args[0], args[1])
+			}
+			return binding.Function(args...)
+		}
+	}
+	panic("CEL has no function " + name)
+}

@@ -1,0 +1,119 @@
+package rules
+
+import (
+	"maps"
+	"path"
+	"slices"
+
+	"cel.dev/cel-go/common/ast"
+	"cel.dev/cel-go/common/operators"
+	"cel.dev/cel-go/common/types"
+
+	"github.com/interlock-pdp/interlock/internal/spelling"
+	"github.com/interlock-pdp/interlock/rules/schema"
+)
+
+var (
+	urlShape   = record(fields{"scheme": stringShape, "host": stringShape, "port": stringShape, "path": stringShape, "query": stringShape})
+	emailShape = record(fields{"address": stringShape, "local": stringShape, "domain": stringShape})
+)
+
+func (f *frame) call(n ast.Expr) value {
+	call := n.AsCall()
+	operands := call.Args()
+	if call.IsMemberFunction() {
+		operands = append([]ast.Expr{call.Target()}, operands...)
+	}
+	values := make([]value, len(operands))
+	for i, operand := range operands {
+		values[i] = f.visit(operand)
+	}
+	f.checkLiterals(call.FunctionName(), operands, values)
+
+	var v value
+	switch call.FunctionName() {
+	case operators.OptSelect:
+		v = f.field(n, values[0], string(operands[1].AsLiteral().(types.String)), true)
+		v.optional = true
+	case operators.OptIndex:
+		v = f.index(n, values[0], operands[1], true)
+		v.optional = true
+	case operators.Index:
+		v = f.typed(n, f.index(n, values[0], operands[1], false))
+	case operators.In:
+		if operands[0].Kind() == ast.LiteralKind && values[1].shape != nil && values[1].shape.Fields != nil {
+			f.index(operands[0], values[1], operands[0], true)
+		}
+	case operators.Conditional:
+		v = either(values[1], values[2])
+	case operators.Add:
+		if v = either(values[0], values[1]); v.shape != nil && v.shape.Kind != schema.List {
+			v.shape = nil
+		}
+	case "value", "orValue":
+		// A default of another type is the type checker's to find; fields keep being followed.
+		if v = values[0]; v.shape != nil && v.shape.Fields == nil && v.shape.Item == nil && v.shape != nothing {
+			v.shape = nil
+		}
+		v.optional = false
+	case "first", "last":
+		v = itemOf(values[0])
+		v.optional = true
+	case "slice", "reverse", "distinct", "sort", "@sortByAssociatedKeys":
+		v = value{shape: listOf(itemOf(values[0]).shape), fromArgs: values[0].fromArgs}
+		if values[0].shape == nil || values[0].shape.Kind != schema.List {
+			v.shape = nil
+		}
+	case "url":
+		v.shape = urlShape
+	case "email":
+		v.shape = emailShape
+	}
+	return v
+}
+
+// checkLiterals finds constant operands with which a call could never work or never match.
+func (f *frame) checkLiterals(function string, operands []ast.Expr, values []value) {
+	if len(operands) != 2 {
+		return
+	}
+	last, isText := operands[1].AsLiteral().(types.String)
+	switch function {
+	case operators.Equals, operators.NotEquals:
+		f.checkValue(values[0].shape, operands[1])
+		f.checkValue(values[1].shape, operands[0])
+	case operators.In:
+		for _, element := range operands[1].AsList().Elements() {
+			f.checkValue(values[0].shape, element)
+		}
+	case "path_within":
+		if isText && !path.IsAbs(string(last)) {
+			f.failAt(operands[1], "path_within needs an absolute directory, and is always false for %q", last)
+		}
+	case "time", "getFullYear", "getMonth", "getDayOfYear", "getDayOfMonth", "getDate", "getDayOfWeek", "getHours", "getMinutes":
+		if isText {
+			if _, err := loadZone(string(last)); err != nil {
+				f.failAt(operands[1], "%q is %v", last, err)
+			}
+		}
+	}
+}
+
+// checkValue reports a text that is compared with something that can never be that text.
+func (f *frame) checkValue(shape *schema.Shape, literal ast.Expr) {
+	text, ok := literal.AsLiteral().(types.String)
+	if !ok || shape == nothing {
+		return
+	}
+	switch value := string(text); {
+	case shape == toolNameShape && f.env.toolNames != nil && !f.env.toolNames[value]:
+		hint := spelling.Hint(value, slices.Sorted(maps.Keys(f.env.toolNames)))
+		f.failAt(literal, "%q is not the declared name of a tool%s", value, hint).issue.Warning = true
+	case shape != nil && shape.Values != nil && !slices.Contains(shape.Values, value):
+		o := f.failAt(literal, "this is never %q: it is one of %q", value, shape.Values[:min(len(shape.Values), 20)])
+		// A rule may well name a value that the schema has ruled out too.
+		o.issue.Warning, o.inAnyTool = shape != roleShape && shape != effectShape, true
+	case shape != nil:
+		f.pass(literal)
+	}
+}
