@@ -41,6 +41,9 @@ func (r *reader) text(n *node, field protoreflect.FieldDescriptor) protoreflect.
 	case jsonFields[field.FullName()] && n.kind != kindString:
 		return protoreflect.ValueOfString(string(r.appendJSON(nil, n)))
 	case n.isText():
+		if field.Name() == "judge" && n.cutByHash() {
+			r.warnf(n, "YAML ends this text at the #; put the text in quotes, or a space after a # that starts a comment")
+		}
 		return protoreflect.ValueOfString(n.text)
 	case n.kind == kindList || n.kind == kindMapping:
 		r.errorf(n, `%s must be text; put it in quotes if it starts with [ or { or contains ": "`, r.subject())
@@ -48,6 +51,13 @@ func (r *reader) text(n *node, field protoreflect.FieldDescriptor) protoreflect.
 		r.mismatch(n, "text")
 	}
 	return protoreflect.Value{}
+}
+
+// cutByHash reports whether n is followed by what looks less like a comment than like more of
+// its text, as in "Post only in #general".
+func (n *node) cutByHash() bool {
+	after, cut := strings.CutPrefix(n.at.rest, n.text+" #")
+	return cut && after != "" && !strings.ContainsAny(after[:1], blanks+"#")
 }
 
 func (r *reader) enum(n *node, enum protoreflect.EnumDescriptor) protoreflect.Value {

@@ -1,0 +1,47 @@
+package policy
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestMatchGlobAgreesWithRegexp(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		pattern := rapid.StringOfN(rapid.SampledFrom([]rune(`a*?é/[\*`)), 0, 6, -1).Draw(t, "pattern")
+		expr := strings.NewReplacer(`\\`, `\\`, `\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(pattern))
+		oracle := regexp.MustCompile("(?s)^" + expr + "$")
+		name := rapid.OneOf(rapid.StringOfN(rapid.SampledFrom([]rune(`aé/[\`)), 0, 6, -1), rapid.StringMatching(expr)).Draw(t, "name")
+		if got := MatchGlob(pattern, name); got != oracle.MatchString(name) {
+			t.Fatalf("got %v", got)
+		}
+		if !IsGlob(pattern) && MatchGlob(pattern, name) != (pattern == name) {
+			t.Fatal("a literal matched another name")
+		}
+	})
+}
+
+func TestMatchGlobNeitherBacktracksNorAllocates(t *testing.T) {
+	pattern, name := strings.Repeat("*a?", 200)+"b", strings.Repeat("a", 10_000)
+	if allocs := testing.AllocsPerRun(1, func() {
+		if MatchGlob(pattern, name) {
+			t.Error("matched")
+		}
+	}); allocs != 0 {
+		t.Errorf("%v allocations", allocs)
+	}
+}
+
+func TestNearest(t *testing.T) {
+	candidates := []string{"id", "amount", "amounts", "get_order", "金額合計"}
+	for name, want := range map[string]string{
+		"amuont": "amount", "AMOUNTS": "amounts", "getOrder": "get_order", "ID": "id", "金額合": "金額合計",
+		"x": "", "": "", "delete_order": "", strings.Repeat("a", 1<<20): "",
+	} {
+		if got := Nearest(name, candidates); got != want {
+			t.Errorf("%.20s: got %q, want %q", name, got, want)
+		}
+	}
+}
