@@ -1,0 +1,84 @@
+// Package endpoint is the HTTP client that providers share. It turns every failed exchange into a
+// judge.Failure that holds no secret.
+package endpoint
+
+import (
+	"bytes"
+	"encoding/base64"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/interlock-pdp/interlock/judge"
+)
+
+const (
+	maxReplyBytes  = 4 << 20
+	maxDetailBytes = 300
+	// maxIdleConns is high so that the judge's concurrency, not the pool, decides how many stay open.
+	maxIdleConns = 1024
+)
+
+// ErrForeignReply is the failure for a reply that is not in the provider's format.
+var ErrForeignReply = &judge.Failure{Cause: "the reply is not in the provider's format; check the judge's URL"}
+
+// A Client sends requests to one provider.
+type Client struct {
+	http    *http.Client
+	secrets []string
+}
+
+// New returns a Client that keeps key, and any credentials in base, out of its errors.
+func New(base *url.URL, key string) *Client {
+	c := &Client{secrets: []string{key}, http: &http.Client{
+		Transport: &http.Transport{
+			Proxy:               http.ProxyFromEnvironment,
+			MaxIdleConnsPerHost: maxIdleConns,
+			IdleConnTimeout:     90 * time.Second,
+			// Pings find an HTTP/2 connection that died silently, which every question would share.
+			HTTP2: &http.HTTP2Config{SendPingTimeout: 15 * time.Second},
+		},
+		// A redirect would send the conversation to a place that the operator did not name.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}
+	if user := base.User; user != nil {
+		password, _ := user.Password()
+		basic := base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
+		c.secrets = append(c.secrets, basic, user.String(), password, user.Username())
+	}
+	return c
+}
+
+// Do returns a response with status 200 whose body is already in memory, or a *judge.Failure.
+func (c *Client) Do(req *http.Request) (*http.Response, error) {
+	resp, err := c.http.Do(req) //nolint:gosec // The operator configures the URL.
+	if err != nil {
+		return nil, c.withDetail(networkFailure(err), err.Error())
+	}
+	defer func(body io.Closer) { _ = body.Close() }(resp.Body)
+	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReplyBytes+1))
+	switch {
+	case resp.StatusCode != http.StatusOK:
+		return nil, c.withDetail(statusFailure(resp, string(body)), string(body))
+	case err != nil:
+		return nil, c.withDetail(networkFailure(err), err.Error())
+	case len(body) > maxReplyBytes:
+		return nil, &judge.Failure{Cause: "the provider's reply is larger than 4 MiB"}
+	}
+	resp.Body = io.NopCloser(bytes.NewReader(body))
+	return resp, nil
+}
+
+// withDetail removes secrets before it shortens the text, so that no part of one is left.
+func (c *Client) withDetail(f *judge.Failure, text string) *judge.Failure {
+	for _, secret := range c.secrets {
+		if secret != "" {
+			text = strings.ReplaceAll(text, secret, "***")
+		}
+	}
+	text = strings.Join(strings.Fields(text), " ")
+	f.Detail = strings.ToValidUTF8(text[:min(len(text), maxDetailBytes)], "")
+	return f
+}
