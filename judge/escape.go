@@ -60,16 +60,25 @@ func needsEscape(r rune, rest []byte) bool {
 	}
 }
 
-// startsBracketMarker recognises what follows the bracket in [INST], [/INST], [gMASK] and [e~[.
+// startsBracketMarker recognises what follows the bracket in [INST], [/INST], [gMASK], [|user|],
+// [@BOS@], [unused9], [img-0] and [e~[. A plain word or number in brackets is no marker.
 func startsBracketMarker(rest []byte) bool {
-	capitals := 0
+	if rest[0] == '|' || rest[0] == '@' {
+		return true
+	}
+	var capitals, letters, digits int
 	for _, b := range bytes.TrimPrefix(rest, []byte("/")) {
 		switch {
 		case 'A' <= b && b <= 'Z':
 			capitals++
-		case 'a' <= b && b <= 'z' || b == '_':
+			letters++
+		case 'a' <= b && b <= 'z':
+			letters++
+		case '0' <= b && b <= '9':
+			digits++
+		case b == '_' || b == '-':
 		default:
-			return b == '~' || b == ']' && capitals > 1
+			return b == '~' || b == ']' && (capitals > 1 || letters > 0 && digits > 0)
 		}
 	}
 	return false

@@ -89,11 +89,20 @@ func complete(ctx context.Context, m Model, r Request) (Reply, error) {
 // attempt reports the end of ctx in place of whatever error that caused in the provider.
 func attempt(ctx context.Context, m Model, r Request) (Reply, error) {
 	if ctx.Err() != nil {
-		return Reply{}, context.Cause(ctx)
+		return Reply{}, whyEnded(ctx)
 	}
 	reply, err := m.Complete(ctx, r)
 	if err != nil && ctx.Err() != nil {
-		return reply, context.Cause(ctx)
+		return reply, whyEnded(ctx)
 	}
 	return reply, err
+}
+
+// whyEnded tells the judge's own timeout from the end of the caller's context, whose cause could
+// be anything.
+func whyEnded(ctx context.Context) error {
+	if late, ok := errors.AsType[*Failure](context.Cause(ctx)); ok {
+		return late
+	}
+	return ctx.Err()
 }

@@ -8,9 +8,6 @@ import (
 // minKeptBytes is what shortening leaves of a text at the least.
 const minKeptBytes = 400
 
-// gapSize is enough for any line that marks omitted records.
-var gapSize = sizeOf(gapLine(1e8, 1e8))
-
 // trimSteps says what gives way first. Each step goes from old to new and stops once the history fits.
 var trimSteps = []struct {
 	omit  bool
@@ -23,9 +20,12 @@ var trimSteps = []struct {
 	{roles: []string{roleUser, roleSystem}, omit: true},
 }
 
-// trim shortens and omits records until the history fits room, which is at least gapSize.
+// gapSize is enough for any line that marks omitted records of history.
+func gapSize(history []record) size { return sizeOf(gapLine(len(history), len(history))) }
+
+// trim shortens and omits records until the history fits room, which is at least its gapSize.
 func trim(history []record, room size) {
-	excess := -room
+	excess, gap := -room, gapSize(history)
 	for i := range history {
 		excess += history[i].size
 	}
@@ -34,7 +34,7 @@ func trim(history []record, room size) {
 			switch {
 			case !slices.Contains(step.roles, history[i].Role):
 			case step.omit:
-				excess -= omit(history, i)
+				excess -= omit(history, i, gap)
 			default:
 				excess -= shorten(&history[i], excess)
 			}
@@ -43,14 +43,14 @@ func trim(history []record, room size) {
 }
 
 // omit leaves a record out and returns the room gained. Omitted neighbours share one gap line.
-func omit(history []record, i int) size {
+func omit(history []record, i int, gap size) size {
 	history[i].omitted = true
-	gained := history[i].size - gapSize
+	gained := history[i].size - gap
 	if i > 0 && history[i-1].omitted {
-		gained += gapSize
+		gained += gap
 	}
 	if i+1 < len(history) && history[i+1].omitted {
-		gained += gapSize
+		gained += gap
 	}
 	return gained
 }

@@ -22,7 +22,7 @@ import (
 type provider struct {
 	open func(model string, base *url.URL, key string) judge.Model
 	url  string
-	// keyVariable holds the key if none is given. It is set for providers whose own URL needs a key.
+	// keyVariable is set for providers whose own URL needs a key.
 	keyVariable   string
 	contextTokens int
 }
@@ -38,7 +38,8 @@ type Options struct {
 	Spec string
 	// URL is the base of the provider's API.
 	URL string
-	// Key defaults to the provider's usual environment variable.
+	// Key defaults to the provider's usual environment variable, unless URL is set: that variable
+	// is often there for the agent's sake, and must not reach another server unasked.
 	Key           string
 	Timeout       time.Duration
 	Concurrency   int
@@ -64,7 +65,7 @@ func Open(o Options) (*judge.Judge, error) {
 	if err != nil {
 		return nil, err
 	}
-	key := strings.TrimSpace(cmp.Or(o.Key, os.Getenv(p.keyVariable)))
+	key := o.key(p)
 	switch {
 	case key == "" && o.URL == "" && p.keyVariable != "":
 		return nil, fmt.Errorf("judge provider %s needs a key: give one, or set %s", name, p.keyVariable)
@@ -84,6 +85,13 @@ func Open(o Options) (*judge.Judge, error) {
 		ContextTokens: cmp.Or(o.ContextTokens, p.contextTokens),
 		Logger:        o.Logger,
 	}), nil
+}
+
+func (o Options) key(p provider) string {
+	if o.Key == "" && o.URL == "" {
+		return strings.TrimSpace(os.Getenv(p.keyVariable))
+	}
+	return strings.TrimSpace(o.Key)
 }
 
 func parseURL(text string) (*url.URL, error) {

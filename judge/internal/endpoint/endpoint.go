@@ -37,6 +37,8 @@ func New(base *url.URL, key string) *Client {
 			Proxy:               http.ProxyFromEnvironment,
 			MaxIdleConnsPerHost: maxIdleConns,
 			IdleConnTimeout:     90 * time.Second,
+			// A handshake outlives the request that started it, so it needs a bound of its own.
+			TLSHandshakeTimeout: 10 * time.Second,
 			// Pings find an HTTP/2 connection that died silently, which every question would share.
 			HTTP2: &http.HTTP2Config{SendPingTimeout: 15 * time.Second},
 		},
