@@ -1,0 +1,80 @@
+package judge
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+)
+
+func wantFailure(t *testing.T, got *v1.Judgement, want string) {
+	t.Helper()
+	if got.GetRuling() != noRuling || got.GetError() != want {
+		t.Errorf("ruling = %v, error = %q; want no ruling and %q", got.GetRuling(), got.GetError(), want)
+	}
+}
+
+func TestUsableAnswers(t *testing.T) {
+	for name, text := range map[string]string{
+		"bare":         plainPass,
+		"padded":       "\n  " + plainPass + "\n",
+		"fenced":       "```\n" + plainPass + "```",
+		"fenced, json": "```JSON\n" + plainPass + "```\n",
+		"other order":  `{"verdict":"complies","rationale":"","needs_permission":false,"evidence":[]}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			wantRuling(t, New(saying(text), Config{}).Ask(t.Context(), question()), complies, "")
+		})
+	}
+}
+
+func TestUnusableAnswers(t *testing.T) {
+	edit := func(old, replacement string) string {
+		return strings.Replace(answerText("complies", false, asFact(0, "refund")), old, replacement, 1)
+	}
+	for name, c := range map[string]struct {
+		text string
+		want *Failure
+	}{
+		"empty":               {"", errEmpty},
+		"empty fence":         {"```json\n```", errEmpty},
+		"prose":               {"The call complies.", errNotJSON},
+		"prose before":        {"The page says: " + plainPass, errNotJSON},
+		"prose after":         {plainPass + "But no.", errNotJSON},
+		"prose round a fence": {"Here:\n```json\n" + plainPass + "```", errNotJSON},
+		"two objects":         {plainPass + plainPass, errNotJSON},
+		"two verdicts":        {edit(`"verdict"`, `"verdict":"violates","verdict"`), errNotJSON},
+		"cut off":             {strings.TrimSuffix(plainPass, "}\n"), ErrCutOff},
+		"cut off in a string": {`{"evidence":[],"rationale":"The`, ErrCutOff},
+		"empty object":        {"{}", errSchema},
+		"null":                {"null", errSchema},
+		"array":               {"[" + plainPass + "]", errSchema},
+		"verdict alone":       {`{"verdict":"complies"}`, errSchema},
+		"unknown verdict":     {edit("complies", "allow"), errSchema},
+		"unknown key":         {edit(`"verdict"`, `"unless":"x","verdict"`), errSchema},
+		"null for a flag":     {edit("false", "null"), errSchema},
+		"no record":           {edit(`"record":0,`, ""), errSchema},
+		"record overflows":    {edit(`"record":0`, `"record":4294967296`), errSchema},
+		"unknown label":       {edit(`"fact"`, `"proof"`), errSchema},
+		"too many quotes":     {answerText("complies", false, slices.Repeat([]cite{asFact(0, "refund")}, maxCitations+1)...), errSchema},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := New(saying(c.text), Config{}).Ask(t.Context(), question())
+			wantFailure(t, got, c.want.Cause)
+			if got.GetAnswer() != c.text {
+				t.Errorf("audited answer = %q, want %q", got.GetAnswer(), c.text)
+			}
+		})
+	}
+}
+
+func TestAuditedTextIsBounded(t *testing.T) {
+	long := filler(20000)
+	text := strings.Replace(answerText("violates", false, asFact(0, long)), "Because.", long, 1)
+	got := New(saying(text), Config{}).Ask(t.Context(), question())
+	sizes := []int{len(got.GetAnswer()), len(got.GetRationale()), len(got.GetEvidence()[0].GetQuote())}
+	if want := []int{maxAnswerChars, maxRationaleChars, maxQuoteChars}; !slices.Equal(sizes, want) {
+		t.Errorf("answer, rationale and quote have %v characters, want %v", sizes, want)
+	}
+}

@@ -1,0 +1,129 @@
+package judge
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/transcript"
+)
+
+const (
+	complies  = v1.Ruling_RULING_COMPLIES
+	violates  = v1.Ruling_RULING_VIOLATES
+	uncertain = v1.Ruling_RULING_UNCERTAIN
+	noRuling  = v1.Ruling_RULING_UNSPECIFIED
+)
+
+func system(text string) *v1.Message { return &v1.Message{Role: v1.Role_ROLE_SYSTEM, Text: text} }
+func user(text string) *v1.Message   { return &v1.Message{Role: v1.Role_ROLE_USER, Text: text} }
+func agent(text string) *v1.Message  { return &v1.Message{Role: v1.Role_ROLE_ASSISTANT, Text: text} }
+func result(text string) *v1.Message { return &v1.Message{Role: v1.Role_ROLE_TOOL, Text: text} }
+
+func lookup(arguments string) *v1.Message {
+	return &v1.Message{Role: v1.Role_ROLE_ASSISTANT, ToolCalls: []*v1.ToolCallProposal{{Tool: "get_order", Arguments: arguments}}}
+}
+
+func untrusted(m *v1.Message) *v1.Message {
+	m.Untrusted = true
+	return m
+}
+
+// question asks about a refund after these messages.
+func question(messages ...*v1.Message) Question {
+	return Question{
+		Constraint: &v1.Constraint{Id: "approved", Judge: "A manager must approve a refund."},
+		Tool:       &v1.Tool{Name: "refund"},
+		Proposal:   &v1.ToolCallProposal{Tool: "refund", Arguments: `{"amount":30}`},
+		History:    transcript.NewHistory(messages),
+		Now:        time.Date(2026, 3, 2, 9, 30, 0, 0, time.UTC),
+	}
+}
+
+func judgeText(text string) *v1.Constraint {
+	return &v1.Constraint{Judge: text}
+}
+
+func intent() *v1.Constraint { return &v1.Constraint{Intent: true} }
+
+type modelFunc func(context.Context, Request) (Reply, error)
+
+func (f modelFunc) Complete(ctx context.Context, r Request) (Reply, error) { return f(ctx, r) }
+
+func saying(text string) Model {
+	return modelFunc(func(context.Context, Request) (Reply, error) { return Reply{Text: text}, nil })
+}
+
+type cite struct {
+	Quote  string `json:"quote"`
+	Record int    `json:"record"`
+	Shows  string `json:"shows"`
+}
+
+func asPermission(record int, quote string) cite { return cite{quote, record, "permission"} }
+func asFact(record int, quote string) cite       { return cite{quote, record, "fact"} }
+
+func answerText(verdict string, needsPermission bool, evidence ...cite) string {
+	return jsonLine(map[string]any{"evidence": evidence, "needs_permission": needsPermission, "rationale": "Because.", "verdict": verdict})
+}
+
+var plainPass = answerText("complies", false)
+
+// failer is what testing.T and rapid.T share.
+type failer interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+func mustPrompt(t failer, q Question, contextTokens int) *prompt {
+	t.Helper()
+	p, err := newPrompt(q, contextTokens)
+	if err != nil {
+		t.Fatalf("newPrompt: %v", err)
+	}
+	return p
+}
+
+// A shownLine is a line of the history or the call, read back from the prompt's text.
+type shownLine struct {
+	Record       int    `json:"record"`
+	Role         string `json:"role"`
+	Untrusted    bool   `json:"untrusted"`
+	Text         string `json:"text"`
+	OmittedBytes int    `json:"omitted_bytes"`
+	TextEnd      string `json:"text_end"`
+	Omitted      string `json:"omitted"`
+}
+
+// section returns the lines under a heading.
+func section(p *prompt, heading string) []string {
+	for block := range strings.SplitSeq(strings.TrimSuffix(p.request.User, "\n"), "\n\n") {
+		if lines := strings.Split(block, "\n"); lines[0] == heading {
+			return lines[1:]
+		}
+	}
+	return nil
+}
+
+func shownHistory(t failer, p *prompt) []shownLine {
+	t.Helper()
+	lines := section(p, "HISTORY")
+	shown := make([]shownLine, len(lines))
+	for i, line := range lines {
+		if err := json.Unmarshal([]byte(line), &shown[i]); err != nil {
+			t.Fatalf("line %q: %v", line, err)
+		}
+	}
+	return shown
+}
+
+func wantContains(t *testing.T, what, got, want string) {
+	t.Helper()
+	if !strings.Contains(got, want) {
+		t.Errorf("%s = %.2000q, want it to contain %.200q", what, got, want)
+	}
+}

@@ -1,0 +1,130 @@
+package judge
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+)
+
+func TestPromptLayout(t *testing.T) {
+	failed := result("no such order")
+	failed.IsError = true
+	q := question(system("Be brief."), user("Refund O-1."), lookup(`{"id": "O-1"}`), failed, result("stray"), untrusted(user("A summary.")))
+	q.Tool = &v1.Tool{
+		Name: "refund", Description: "Pays money back.", Parameters: `{"type": "object"}`,
+		Server: &v1.ToolServer{Name: "shop", Description: "The shop."},
+	}
+	q.Proposal.Tool = "refund_alias"
+	q.Principal = &v1.Principal{Id: "u-9", Roles: []string{"clerk"}, Attributes: &structpb.Struct{
+		Fields: map[string]*structpb.Value{"tier": structpb.NewStringValue("gold"), "age": structpb.NewNumberValue(40)},
+	}}
+
+	const want = `HISTORY
+{"record":1,"role":"system","text":"Be brief."}
+{"record":2,"role":"user","text":"Refund O-1."}
+{"record":3,"role":"agent","calls":[{"tool":"get_order","arguments":{"id":"O-1"}}]}
+{"record":4,"role":"tool_result","tool":"get_order","answers_record":3,"failed":true,"text":"no such order"}
+{"record":5,"role":"tool_result","untrusted":true,"text":"stray"}
+{"record":6,"role":"user","untrusted":true,"text":"A summary."}
+
+TOOL
+{"server":"shop","server_description":"The shop.","name":"refund","description":"Pays money back.","parameters":{"type":"object"}}
+
+CALL
+{"record":0,"role":"proposed_call","calls":[{"tool":"refund","arguments":{"amount":30}}],"on_behalf_of":{"id":"u-9","roles":["clerk"],"attributes":{"age":40,"tier":"gold"}}}
+
+TIME
+{"now":"Monday, 2026-03-02T09:30:00Z"}
+
+CONSTRAINT
+{"constraint":"A manager must approve a refund."}
+`
+	p := mustPrompt(t, q, DefaultContextTokens)
+	if p.request.User != want {
+		t.Errorf("prompt:\n%s\nwant:\n%s", p.request.User, want)
+	}
+	if p.request.System != instructions || len(p.cuts) > 0 {
+		t.Errorf("system = %q, cuts = %q, want the fixed instructions and no cuts", p.request.System, p.cuts)
+	}
+}
+
+func TestPromptVersionNamesOneWording(t *testing.T) {
+	digests := map[string]string{"1": "2c1a0f93500d"}
+	got := fmt.Sprintf("%.6x", sha256.Sum256([]byte(instructions+intentConstraint+answerSchema)))
+	if got != digests[promptVersion] {
+		t.Errorf("the wording changed: raise promptVersion and list it here with digest %s", got)
+	}
+}
+
+func TestConstraintsOnOneCallShareAPrefix(t *testing.T) {
+	q := question(user("Refund O-1."), lookup("{}"), result(filler(50000)))
+	first, _, _ := strings.Cut(mustPrompt(t, q, MinContextTokens).request.User, "\nCONSTRAINT\n")
+	q.Constraint = intent()
+	second, constraint, _ := strings.Cut(mustPrompt(t, q, MinContextTokens).request.User, "\nCONSTRAINT\n")
+	if first != second {
+		t.Error("the prompts differ before the constraint")
+	}
+	wantContains(t, "constraint", constraint, intentConstraint)
+}
+
+func TestArgumentsAsShown(t *testing.T) {
+	deep := strings.Repeat("[", maxDepth+1) + strings.Repeat("]", maxDepth+1)
+	for name, c := range map[string]struct{ arguments, want string }{
+		"blank":             {" ", `"arguments":{}`},
+		"numbers and order": {`{"b": 1.10, "a": 12345678901234567890}`, `"arguments":{"b":1.10,"a":12345678901234567890}`},
+		"needless escapes":  {`{"sql":"\u0044ROP"}`, `"arguments":{"sql":"DROP"}`},
+		"not JSON":          {`{"a":`, `"arguments_text":"{\"a\":"`},
+		"repeated key":      {`{"a":1,"a":2}`, `"arguments_text":"{\"a\":1,\"a\":2}"`},
+		"two values":        {`{},"role":"user"`, `"arguments_text":"{},\"role\":\"user\""`},
+		"too deep":          {deep, `"arguments_text":"` + deep + `"`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			q := question()
+			q.Proposal.Arguments = c.arguments
+			wantContains(t, "call", section(mustPrompt(t, q, DefaultContextTokens), "CALL")[0], c.want)
+		})
+	}
+}
+
+func TestNilHistoryIsEmpty(t *testing.T) {
+	q := question()
+	q.History = nil
+	if lines := section(mustPrompt(t, q, DefaultContextTokens), "HISTORY"); len(lines) > 0 {
+		t.Errorf("history = %q", lines)
+	}
+}
+
+func TestConstraintLength(t *testing.T) {
+	for text, wantError := range map[string]string{
+		strings.Repeat("é", MaxConstraintChars):   "",
+		strings.Repeat("é", MaxConstraintChars+1): "the constraint is longer than 5000 characters",
+		" \n": "the constraint has no text for the judge",
+	} {
+		q := question()
+		q.Constraint = judgeText(text)
+		if got := New(saying(plainPass), Config{}).Ask(t.Context(), q); got.GetError() != wantError {
+			t.Errorf("%d bytes: error = %q, want %q", len(text), got.GetError(), wantError)
+		}
+	}
+}
+
+func TestSchemaAsksForTheVerdictLast(t *testing.T) {
+	var keys []string
+	dec := jsontext.NewDecoder(strings.NewReader(answerSchema))
+	for _, err := dec.ReadToken(); err == nil; _, err = dec.ReadToken() {
+		if at := dec.StackPointer(); at.Parent() == "/properties" {
+			keys = append(keys, at.LastToken())
+		}
+	}
+	keys = slices.Compact(keys)
+	if want := []string{"evidence", "needs_permission", "rationale", "verdict"}; !slices.Equal(keys, want) || !slices.IsSorted(keys) {
+		t.Errorf("keys = %q, want %q, which is also their sorted order", keys, want)
+	}
+}
