@@ -52,14 +52,12 @@ func chooseBinaries(installed iter.Seq[binaries], major int) (chosen binaries, o
 	return binaries{}, others
 }
 
-// installed yields the binaries that the account can run: those on PATH, those that pg_config
-// names, and then the others, newest first.
+// installed yields the binaries that the account can run: those on PATH, and then the others,
+// newest first.
 func installed(ctx context.Context, a account, patterns []string) iter.Seq[binaries] {
 	return func(yield func(binaries) bool) {
-		for _, find := range []func(context.Context) string{onPath, fromPGConfig} {
-			if b, err := inspect(ctx, a, find(ctx)); err == nil && !yield(b) {
-				return
-			}
+		if b, err := inspect(ctx, a, onPath()); err == nil && !yield(b) {
+			return
 		}
 		var found []binaries
 		for _, pattern := range patterns {
@@ -75,7 +73,7 @@ func installed(ctx context.Context, a account, patterns []string) iter.Seq[binar
 	}
 }
 
-func onPath(context.Context) string {
+func onPath() string {
 	path, err := exec.LookPath("postgres")
 	if err == nil {
 		path, err = filepath.EvalSymlinks(path)
@@ -84,14 +82,6 @@ func onPath(context.Context) string {
 		return ""
 	}
 	return filepath.Dir(path)
-}
-
-func fromPGConfig(ctx context.Context) string {
-	out, err := account{}.command(ctx, "pg_config", "--bindir").Output()
-	if err != nil {
-		return ""
-	}
-	return strings.TrimSpace(string(out))
 }
 
 var versionLine = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)

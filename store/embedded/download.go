@@ -56,7 +56,8 @@ func (s supply) binariesFor(ctx context.Context, major int, a account, log *slog
 		return b, ctx.Err()
 	}
 	version, isPinned := builds[major]
-	if isPinned {
+	// Looking into a cache would create it.
+	if _, err := os.Stat(s.cacheDir); err == nil && isPinned {
 		if b, err := s.acquire(ctx, s.cached, version, a); err == nil {
 			return b, nil
 		}

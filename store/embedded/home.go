@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -20,7 +21,7 @@ const (
 	dataFolder    = "data"
 	socketFolder  = "run"
 	stagingPrefix = "init-"
-	lockFile      = "lock"
+	lockFile      = "interlock.lock" // It also marks the home as Interlock's.
 	logFile       = "postgres.log"
 	childFile     = "child.pid"
 )
@@ -61,6 +62,9 @@ func openHome(ctx context.Context, dir string) (*home, error) {
 		return nil, err
 	}
 	h := &home{dir: filepath.Join(dir, "postgres")}
+	if err := h.checkNotForeign(); err != nil {
+		return nil, err
+	}
 	if h.account, err = chooseAccount(h.path(dataFolder)); err != nil {
 		return nil, err
 	}
@@ -75,6 +79,20 @@ func openHome(ctx context.Context, dir string) (*home, error) {
 		return nil, fmt.Errorf("the data directory %s is in use by another Interlock: stop that one, or use another --data-dir", dir)
 	}
 	return h, err
+}
+
+// checkNotForeign refuses a folder that only shares the home's name, before anything in it changes.
+func (h *home) checkNotForeign() error {
+	entries, err := os.ReadDir(h.dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	used := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() != "lost+found" })
+	if _, err := os.Stat(h.path(lockFile)); used && errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s holds files that are not Interlock's: use another --data-dir, "+
+			"or, if this is a restored backup, create an empty file %s in it", h.dir, lockFile)
+	}
+	return nil
 }
 
 func (h *home) path(names ...string) string { return filepath.Join(h.dir, filepath.Join(names...)) }

@@ -3,8 +3,8 @@
 package embedded
 
 import (
-	"errors"
 	"fmt"
+	"io"
 	"os/exec"
 	"runtime"
 	"strconv"
@@ -62,21 +62,18 @@ func (p *process) stop() error {
 	return fmt.Errorf("embedded Postgres (process %d) does not stop", p.cmd.Process.Pid)
 }
 
-// startWatched ties a child to this process where the kernel cannot. A shell waits on a pipe that
-// closes however this process ends, and then signals the child. Call release once the child is gone.
-func startWatched(cmd *exec.Cmd) (release func(), err error) {
-	if err := cmd.Start(); err != nil {
-		return nil, err
-	}
-	watcher := exec.Command("/bin/sh", "-c", `read -r _; kill -INT "$0"`, strconv.Itoa(cmd.Process.Pid)) //nolint:gosec // A number.
+// watch stands in for Linux's parent-death signal. A shell waits on a pipe, which closes however
+// this process ends, and then signals the child. Call release once the child is gone.
+func watch(pid int) (pipe io.Closer, release func(), err error) {
+	watcher := exec.Command("/bin/sh", "-c", `read -r _; kill -INT "$0"`, strconv.Itoa(pid)) //nolint:gosec,noctx // A number; release ends it.
 	watcher.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if _, err = watcher.StdinPipe(); err == nil {
-		err = watcher.Start()
+	if pipe, err = watcher.StdinPipe(); err != nil {
+		return nil, nil, err
 	}
-	if err != nil {
-		return nil, errors.Join(err, cmd.Process.Kill(), cmd.Wait())
+	if err := watcher.Start(); err != nil {
+		return nil, nil, err
 	}
-	return func() {
+	return pipe, func() {
 		_ = watcher.Process.Kill()
 		_ = watcher.Wait()
 	}, nil
