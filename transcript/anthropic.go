@@ -27,11 +27,16 @@ func (c *converter) anthropicToolBlock(kind string, block object) bool {
 		c.call(block.text("id"), block.text("name"), textOf(block.get("input")))
 	case strings.HasSuffix(kind, "tool_result"):
 		content := block.get("content")
-		failed := block.flag("is_error")
+		text, failed := c.resultText(content), block.flag("is_error")
 		if kind != "tool_result" && content.Kind() == jsontext.KindBeginObject {
-			failed = failed || strings.HasSuffix(textOf(c.parse(content).get("type")), "_error")
+			outcome := c.parse(content)
+			outcomeType := textOf(outcome.get("type"))
+			failed = failed || strings.HasSuffix(outcomeType, "_error")
+			if outcomeType == "web_fetch_result" { // It may hold a whole PDF.
+				text = c.attachmentText("[document]\n"+outcome.text("url"), outcome.object("content"))
+			}
 		}
-		c.result(block.text("tool_use_id"), "", c.resultText(content), failed)
+		c.result(block.text("tool_use_id"), "", text, failed)
 	default:
 		return false
 	}

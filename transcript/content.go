@@ -65,12 +65,15 @@ var blockTypes = map[string]blockType{
 
 // content converts a message's content: a string, or an array of blocks.
 func (c *converter) content(message object) {
-	if v := message.get("content"); v.Kind() == jsontext.KindString {
+	switch v := message.get("content"); {
+	case v.Kind() == jsontext.KindString:
 		c.say(textOf(v))
-		return
-	}
-	for block := range message.objects("content") {
-		c.block(block)
+	case v.Kind() == jsontext.KindBeginArray:
+		for block := range message.objects("content") {
+			c.block(block)
+		}
+	case v != nil:
+		c.failf(`"content" must be a string or an array`)
 	}
 }
 

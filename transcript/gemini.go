@@ -62,7 +62,8 @@ func (c *converter) geminiPart(source jsontext.Value) {
 	part := camelCased(c.parse(source))
 	part.forbid("type")
 	for _, m := range part.members {
-		if m.value.Kind() != jsontext.KindNull {
+		// Stop at an error: each repeat of a key would search all the members again.
+		if c.err == nil && m.value.Kind() != jsontext.KindNull {
 			c.geminiMember(part, m)
 		}
 	}
@@ -80,12 +81,7 @@ func (c *converter) geminiMember(part object, m member) {
 		call := camelCased(part.object(name))
 		c.call(call.text("id"), geminiToolName(call), textOf(call.get("args")))
 	case "functionResponse", "toolResponse":
-		result := camelCased(part.object(name))
-		text := textOf(result.get("response"))
-		if text == "" && result.has("parts") {
-			text = "[file]"
-		}
-		c.result(result.text("id"), geminiToolName(result), text, false)
+		c.geminiResult(camelCased(part.object(name)))
 	case "executableCode":
 		code := part.object(name)
 		c.call(code.text("id"), "code_execution", code.wrapped("code"))
@@ -100,6 +96,20 @@ func (c *converter) geminiMember(part object, m member) {
 	case "thought", "thoughtSignature", "mediaResolution", "mediaProcessing":
 	default:
 		c.geminiUnknown(name, m.value)
+	}
+}
+
+// geminiResult keeps a response whole, so that rules can parse it. Its media follow as an attachment.
+func (c *converter) geminiResult(result object) {
+	id, name, text := result.text("id"), geminiToolName(result), textOf(result.get("response"))
+	hasMedia := false
+	c.geminiEach(result.get("parts"), func(jsontext.Value) { hasMedia = true })
+	if hasMedia && text == "" {
+		text, hasMedia = "[file]", false
+	}
+	c.result(id, name, text, false)
+	if hasMedia {
+		c.attach("[file]")
 	}
 }
 

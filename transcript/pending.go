@@ -15,8 +15,8 @@ import (
 //
 // It applies when the last assistant turn, with only results after it, has an unanswered call with
 // the proposal's tool and either its ID or equal arguments. If no call of the turn was answered
-// the whole turn goes, and otherwise its unanswered calls do. The input is never changed; with
-// nothing to drop it is returned as it is.
+// the whole turn goes, and otherwise its unanswered calls do. An untrusted turn keeps its text,
+// which must still taint. The input is never changed; with nothing to drop it is returned as it is.
 func WithoutPending(messages []*v1.Message, proposal *v1.ToolCallProposal) []*v1.Message {
 	last := len(messages) - 1
 	for last >= 0 && messages[last].GetRole() == tool {
@@ -33,7 +33,7 @@ func WithoutPending(messages []*v1.Message, proposal *v1.ToolCallProposal) []*v1
 	if !includes(unanswered, proposal) {
 		return messages
 	}
-	if len(answered) == 0 {
+	if len(answered) == 0 && !turn.GetUntrusted() {
 		return slices.Concat(messages[:last], messages[last+1:])
 	}
 	kept := slices.Clone(messages)
