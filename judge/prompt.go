@@ -2,6 +2,7 @@ package judge
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -47,7 +48,7 @@ func newPrompt(q Question, contextTokens int) (*prompt, error) {
 		return nil, &Failure{Cause: fmt.Sprintf("the call and the constraint do not fit the judge's context of %d tokens", contextTokens)}
 	}
 	trim(history, room)
-	p.cuts, p.lostUserText = append(cuts, losses(history)...), lostUserText(history)
+	p.cuts, p.lostUserText = slices.Concat(cuts, losses(history)), lostUserText(history)
 
 	var user strings.Builder
 	user.WriteString("HISTORY\n")

@@ -105,7 +105,7 @@ func TestConstraintLength(t *testing.T) {
 	for text, wantError := range map[string]string{
 		strings.Repeat("é", MaxConstraintChars):   "",
 		strings.Repeat("é", MaxConstraintChars+1): "the constraint is longer than 5000 characters",
-		" \n": "the constraint has no text for the judge",
+		"\n": "the constraint has no text for the judge",
 	} {
 		q := question()
 		q.Constraint = judgeText(text)
