@@ -49,6 +49,8 @@ func TestWrongFormatIsRefusedWithAHint(t *testing.T) {
 			wantRefusal(t, named.format, sample(t, actual), hint)
 		}
 	}
+	wantRefusal(t, chat, `[{"role": "user", "content": "a"}, {"role": "user", "content": [{"type": "image"}]}]`,
+		`messages[1]: "image" is not a content type of this format; the transcript looks like anthropic, not openai-chat`)
 }
 
 // A history may be trimmed to any one element. None that holds a call or a result may pass for

@@ -83,21 +83,24 @@ func TestProposedTurnMakesNoDifference(t *testing.T) {
 	})
 }
 
-func TestWithoutPendingKeepsEveryResultWithItsCall(t *testing.T) {
-	answered := func(messages []*v1.Message) (pairs []*v1.ToolCallProposal) {
-		h := NewHistory(messages)
-		for i, m := range messages {
-			if c, _ := h.CallOf(i); m.GetRole() == tool {
-				pairs = append(pairs, c.Proposal)
-			}
-		}
-		return pairs
-	}
+// A late result is exempt: it pairs as if the dropped turn had never been sent.
+func TestWithoutPendingKeepsResultsWithTheirCalls(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		messages := anyHistory.Draw(t, "messages")
 		kept := WithoutPending(messages, anyCall.Draw(t, "proposal"))
-		if !slices.Equal(answered(kept), answered(messages)) {
-			t.Fatalf("%q pairs otherwise than %q", describe(kept), describe(messages))
+		before, after := NewHistory(messages), NewHistory(kept)
+		turn := none
+		for i, m := range messages {
+			if m.GetRole() == assistant {
+				turn = i
+			}
+			want, paired := before.CallOf(i)
+			if !paired || want.Message != turn {
+				continue
+			}
+			if got, _ := after.CallOf(slices.Index(kept, m)); got.Proposal != want.Proposal {
+				t.Fatalf("%q pairs otherwise than %q", describe(kept), describe(messages))
+			}
 		}
 	})
 }

@@ -161,7 +161,8 @@ func exists(pattern string) bool {
 func writeFile(t *testing.T, path, text string) {
 	t.Helper()
 	must(t, os.MkdirAll(filepath.Dir(path), 0o755))
-	must(t, os.WriteFile(path, []byte(text), 0o755))
+	must(t, os.WriteFile(path, []byte(text), 0o600))
+	must(t, os.Chmod(path, 0o755)) // Whatever the umask.
 }
 
 // snapshot describes the names, modes, owners and contents of all that is under dir.
