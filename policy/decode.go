@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/interlock-pdp/interlock/internal/spelling"
 )
 
 // message fills m from n as far as it can.
@@ -41,7 +43,7 @@ func (r *reader) unknownKey(e entry, desc protoreflect.MessageDescriptor) {
 		keys = append(keys, toolsFromKey)
 	}
 	advice := "the keys here are " + strings.Join(keys, ", ")
-	if near := Nearest(e.key.text, keys); near != "" {
+	if near := spelling.Nearest(e.key.text, keys); near != "" {
 		advice = fmt.Sprintf("did you mean %q?", near)
 	} else if e.value.kind == kindNull && strings.Contains(e.key.text, " ") {
 		advice = "inside { }, a value that contains a comma must be put in quotes"

@@ -33,15 +33,3 @@ func TestMatchGlobNeitherBacktracksNorAllocates(t *testing.T) {
 		t.Errorf("%v allocations", allocs)
 	}
 }
-
-func TestNearest(t *testing.T) {
-	candidates := []string{"id", "amount", "amounts", "get_order", "金額合計"}
-	for name, want := range map[string]string{
-		"amuont": "amount", "AMOUNTS": "amounts", "getOrder": "get_order", "ID": "id", "金額合": "金額合計",
-		"x": "", "": "", "delete_order": "", strings.Repeat("a", 1<<20): "",
-	} {
-		if got := Nearest(name, candidates); got != want {
-			t.Errorf("%.20s: got %q, want %q", name, got, want)
-		}
-	}
-}

@@ -70,7 +70,8 @@ func TestLocateFindsACharacterInAnyStyle(t *testing.T) {
 		}
 		p := &v1.Problem{Path: "prompt"}
 		Parse("", text)[0].Locate(p, utf8.RuneCountInString(before))
-		if line := []rune(strings.Split(string(text), "\n")[p.Line-1]); line[p.Column-1] != '§' {
+		rest := string([]rune(strings.Split(string(text), "\n")[p.Line-1])[p.Column-1:])
+		if !strings.HasPrefix(rest, "§") && !strings.HasPrefix(rest, `\xA7`) {
 			t.Fatalf("§ is not at %d:%d of\n%s", p.Line, p.Column, text)
 		}
 	})

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/spelling"
 )
 
 const (
@@ -153,7 +154,7 @@ func (l *toolList) warnOfNearMiss(e *node, name string) {
 		return
 	}
 	l.nearMisses++
-	if near := Nearest(name, l.importedNames); near != "" {
+	if near := spelling.Nearest(name, l.importedNames); near != "" {
 		l.r.within(item(len(l.tools)), func() {
 			l.r.within(step{key: "name"}, func() {
 				l.r.warnf(e.get("name"), "%s is not imported, so this declares a new tool; did you mean %s?", quote(name), quote(near))

@@ -43,7 +43,14 @@ type Decision struct {
 	KeyId      string       `protobuf:"bytes,10,opt,name=key_id,json=keyId,proto3" json:"key_id,omitempty"`
 	Judgements []*Judgement `protobuf:"bytes,11,rep,name=judgements,proto3" json:"judgements,omitempty"`
 	// What the judge said after the reply, about constraints in test mode.
-	Late          *LateJudgements `protobuf:"bytes,12,opt,name=late,proto3" json:"late,omitempty"`
+	Late      *LateJudgements `protobuf:"bytes,12,opt,name=late,proto3" json:"late,omitempty"`
+	RequestId string          `protobuf:"bytes,13,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// The approval that the call opened, waited for, used or was rejected by.
+	ApprovalId string `protobuf:"bytes,14,opt,name=approval_id,json=approvalId,proto3" json:"approval_id,omitempty"`
+	// What the orchestrator reported about the call. Lists leave out its `result`.
+	Report *CallReport `protobuf:"bytes,15,opt,name=report,proto3" json:"report,omitempty"`
+	// In the record of a ResolveTools call, which has no proposal: the tools returned.
+	OfferedTools  []string `protobuf:"bytes,16,rep,name=offered_tools,json=offeredTools,proto3" json:"offered_tools,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -158,6 +165,34 @@ func (x *Decision) GetJudgements() []*Judgement {
 func (x *Decision) GetLate() *LateJudgements {
 	if x != nil {
 		return x.Late
+	}
+	return nil
+}
+
+func (x *Decision) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *Decision) GetApprovalId() string {
+	if x != nil {
+		return x.ApprovalId
+	}
+	return ""
+}
+
+func (x *Decision) GetReport() *CallReport {
+	if x != nil {
+		return x.Report
+	}
+	return nil
+}
+
+func (x *Decision) GetOfferedTools() []string {
+	if x != nil {
+		return x.OfferedTools
 	}
 	return nil
 }
@@ -479,11 +514,297 @@ func (x *ListDecisionsResponse) GetNextPageToken() string {
 	return ""
 }
 
+type GetSessionRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Agent     string                 `protobuf:"bytes,1,opt,name=agent,proto3" json:"agent,omitempty"`
+	SessionId string                 `protobuf:"bytes,2,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	// These page through `decisions`, as in ListDecisionsRequest.
+	PageSize      int32  `protobuf:"varint,3,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken     string `protobuf:"bytes,4,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetSessionRequest) Reset() {
+	*x = GetSessionRequest{}
+	mi := &file_interlock_v1_audit_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetSessionRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetSessionRequest) ProtoMessage() {}
+
+func (x *GetSessionRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_audit_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetSessionRequest.ProtoReflect.Descriptor instead.
+func (*GetSessionRequest) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *GetSessionRequest) GetAgent() string {
+	if x != nil {
+		return x.Agent
+	}
+	return ""
+}
+
+func (x *GetSessionRequest) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+func (x *GetSessionRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *GetSessionRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+type GetSessionResponse struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Session *Session               `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	// Oldest first, without their messages.
+	Decisions     []*Decision `protobuf:"bytes,2,rep,name=decisions,proto3" json:"decisions,omitempty"`
+	NextPageToken string      `protobuf:"bytes,3,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetSessionResponse) Reset() {
+	*x = GetSessionResponse{}
+	mi := &file_interlock_v1_audit_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetSessionResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetSessionResponse) ProtoMessage() {}
+
+func (x *GetSessionResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_audit_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetSessionResponse.ProtoReflect.Descriptor instead.
+func (*GetSessionResponse) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *GetSessionResponse) GetSession() *Session {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
+func (x *GetSessionResponse) GetDecisions() []*Decision {
+	if x != nil {
+		return x.Decisions
+	}
+	return nil
+}
+
+func (x *GetSessionResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+// Every filter that is set must match.
+type ListSessionsRequest struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Agent       string                 `protobuf:"bytes,1,opt,name=agent,proto3" json:"agent,omitempty"`
+	PrincipalId string                 `protobuf:"bytes,2,opt,name=principal_id,json=principalId,proto3" json:"principal_id,omitempty"`
+	Route       string                 `protobuf:"bytes,3,opt,name=route,proto3" json:"route,omitempty"`
+	// END_STATE_UNSPECIFIED, if set, selects the sessions that have not ended.
+	EndState *EndState `protobuf:"varint,4,opt,name=end_state,json=endState,proto3,enum=interlock.v1.EndState,oneof" json:"end_state,omitempty"`
+	// Sessions that started at or after this time.
+	StartTime *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=start_time,json=startTime,proto3" json:"start_time,omitempty"`
+	// Sessions that started before this time.
+	EndTime       *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
+	PageSize      int32                  `protobuf:"varint,7,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken     string                 `protobuf:"bytes,8,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListSessionsRequest) Reset() {
+	*x = ListSessionsRequest{}
+	mi := &file_interlock_v1_audit_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListSessionsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListSessionsRequest) ProtoMessage() {}
+
+func (x *ListSessionsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_audit_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListSessionsRequest.ProtoReflect.Descriptor instead.
+func (*ListSessionsRequest) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *ListSessionsRequest) GetAgent() string {
+	if x != nil {
+		return x.Agent
+	}
+	return ""
+}
+
+func (x *ListSessionsRequest) GetPrincipalId() string {
+	if x != nil {
+		return x.PrincipalId
+	}
+	return ""
+}
+
+func (x *ListSessionsRequest) GetRoute() string {
+	if x != nil {
+		return x.Route
+	}
+	return ""
+}
+
+func (x *ListSessionsRequest) GetEndState() EndState {
+	if x != nil && x.EndState != nil {
+		return *x.EndState
+	}
+	return EndState_END_STATE_UNSPECIFIED
+}
+
+func (x *ListSessionsRequest) GetStartTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.StartTime
+	}
+	return nil
+}
+
+func (x *ListSessionsRequest) GetEndTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.EndTime
+	}
+	return nil
+}
+
+func (x *ListSessionsRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListSessionsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+type ListSessionsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Sessions      []*Session             `protobuf:"bytes,1,rep,name=sessions,proto3" json:"sessions,omitempty"`
+	NextPageToken string                 `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListSessionsResponse) Reset() {
+	*x = ListSessionsResponse{}
+	mi := &file_interlock_v1_audit_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListSessionsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListSessionsResponse) ProtoMessage() {}
+
+func (x *ListSessionsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_audit_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListSessionsResponse.ProtoReflect.Descriptor instead.
+func (*ListSessionsResponse) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *ListSessionsResponse) GetSessions() []*Session {
+	if x != nil {
+		return x.Sessions
+	}
+	return nil
+}
+
+func (x *ListSessionsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
 var File_interlock_v1_audit_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_audit_proto_rawDesc = "" +
 	"\n" +
-	"\x18interlock/v1/audit.proto\x12\finterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\x1a\x1cinterlock/v1/judgement.proto\"\xa9\x04\n" +
+	"\x18interlock/v1/audit.proto\x12\finterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\x1a\x1cinterlock/v1/judgement.proto\x1a\x1ainterlock/v1/session.proto\"\xc0\x05\n" +
 	"\bDecision\x12\x19\n" +
 	"\baudit_id\x18\x01 \x01(\tR\aauditId\x12;\n" +
 	"\vcreate_time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
@@ -500,7 +821,13 @@ const file_interlock_v1_audit_proto_rawDesc = "" +
 	"\n" +
 	"judgements\x18\v \x03(\v2\x17.interlock.v1.JudgementR\n" +
 	"judgements\x120\n" +
-	"\x04late\x18\f \x01(\v2\x1c.interlock.v1.LateJudgementsR\x04late\"\xb6\x01\n" +
+	"\x04late\x18\f \x01(\v2\x1c.interlock.v1.LateJudgementsR\x04late\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\r \x01(\tR\trequestId\x12\x1f\n" +
+	"\vapproval_id\x18\x0e \x01(\tR\n" +
+	"approvalId\x120\n" +
+	"\x06report\x18\x0f \x01(\v2\x18.interlock.v1.CallReportR\x06report\x12#\n" +
+	"\roffered_tools\x18\x10 \x03(\tR\fofferedTools\"\xb6\x01\n" +
 	"\x0eLateJudgements\x127\n" +
 	"\n" +
 	"judgements\x18\x01 \x03(\v2\x17.interlock.v1.JudgementR\n" +
@@ -526,10 +853,40 @@ const file_interlock_v1_audit_proto_rawDesc = "" +
 	"page_token\x18\t \x01(\tR\tpageToken\"u\n" +
 	"\x15ListDecisionsResponse\x124\n" +
 	"\tdecisions\x18\x01 \x03(\v2\x16.interlock.v1.DecisionR\tdecisions\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken2\xbc\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x84\x01\n" +
+	"\x11GetSessionRequest\x12\x14\n" +
+	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1d\n" +
+	"\n" +
+	"session_id\x18\x02 \x01(\tR\tsessionId\x12\x1b\n" +
+	"\tpage_size\x18\x03 \x01(\x05R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x04 \x01(\tR\tpageToken\"\xa3\x01\n" +
+	"\x12GetSessionResponse\x12/\n" +
+	"\asession\x18\x01 \x01(\v2\x15.interlock.v1.SessionR\asession\x124\n" +
+	"\tdecisions\x18\x02 \x03(\v2\x16.interlock.v1.DecisionR\tdecisions\x12&\n" +
+	"\x0fnext_page_token\x18\x03 \x01(\tR\rnextPageToken\"\xda\x02\n" +
+	"\x13ListSessionsRequest\x12\x14\n" +
+	"\x05agent\x18\x01 \x01(\tR\x05agent\x12!\n" +
+	"\fprincipal_id\x18\x02 \x01(\tR\vprincipalId\x12\x14\n" +
+	"\x05route\x18\x03 \x01(\tR\x05route\x128\n" +
+	"\tend_state\x18\x04 \x01(\x0e2\x16.interlock.v1.EndStateH\x00R\bendState\x88\x01\x01\x129\n" +
+	"\n" +
+	"start_time\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\x125\n" +
+	"\bend_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\x12\x1b\n" +
+	"\tpage_size\x18\a \x01(\x05R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\b \x01(\tR\tpageTokenB\f\n" +
+	"\n" +
+	"_end_state\"q\n" +
+	"\x14ListSessionsResponse\x121\n" +
+	"\bsessions\x18\x01 \x03(\v2\x15.interlock.v1.SessionR\bsessions\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken2\xe4\x02\n" +
 	"\fAuditService\x12R\n" +
 	"\vGetDecision\x12 .interlock.v1.GetDecisionRequest\x1a!.interlock.v1.GetDecisionResponse\x12X\n" +
-	"\rListDecisions\x12\".interlock.v1.ListDecisionsRequest\x1a#.interlock.v1.ListDecisionsResponseBU\n" +
+	"\rListDecisions\x12\".interlock.v1.ListDecisionsRequest\x1a#.interlock.v1.ListDecisionsResponse\x12O\n" +
+	"\n" +
+	"GetSession\x12\x1f.interlock.v1.GetSessionRequest\x1a .interlock.v1.GetSessionResponse\x12U\n" +
+	"\fListSessions\x12!.interlock.v1.ListSessionsRequest\x1a\".interlock.v1.ListSessionsResponseBU\n" +
 	"\x10dev.interlock.v1P\x01Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1b\x06proto3"
 
 var (
@@ -544,7 +901,7 @@ func file_interlock_v1_audit_proto_rawDescGZIP() []byte {
 	return file_interlock_v1_audit_proto_rawDescData
 }
 
-var file_interlock_v1_audit_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_interlock_v1_audit_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_interlock_v1_audit_proto_goTypes = []any{
 	(*Decision)(nil),              // 0: interlock.v1.Decision
 	(*LateJudgements)(nil),        // 1: interlock.v1.LateJudgements
@@ -552,39 +909,57 @@ var file_interlock_v1_audit_proto_goTypes = []any{
 	(*GetDecisionResponse)(nil),   // 3: interlock.v1.GetDecisionResponse
 	(*ListDecisionsRequest)(nil),  // 4: interlock.v1.ListDecisionsRequest
 	(*ListDecisionsResponse)(nil), // 5: interlock.v1.ListDecisionsResponse
-	(*timestamppb.Timestamp)(nil), // 6: google.protobuf.Timestamp
-	(*ToolCallProposal)(nil),      // 7: interlock.v1.ToolCallProposal
-	(*SessionHistory)(nil),        // 8: interlock.v1.SessionHistory
-	(*EvaluateResponse)(nil),      // 9: interlock.v1.EvaluateResponse
-	(*Judgement)(nil),             // 10: interlock.v1.Judgement
-	(*Finding)(nil),               // 11: interlock.v1.Finding
-	(Verdict)(0),                  // 12: interlock.v1.Verdict
+	(*GetSessionRequest)(nil),     // 6: interlock.v1.GetSessionRequest
+	(*GetSessionResponse)(nil),    // 7: interlock.v1.GetSessionResponse
+	(*ListSessionsRequest)(nil),   // 8: interlock.v1.ListSessionsRequest
+	(*ListSessionsResponse)(nil),  // 9: interlock.v1.ListSessionsResponse
+	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
+	(*ToolCallProposal)(nil),      // 11: interlock.v1.ToolCallProposal
+	(*SessionHistory)(nil),        // 12: interlock.v1.SessionHistory
+	(*EvaluateResponse)(nil),      // 13: interlock.v1.EvaluateResponse
+	(*Judgement)(nil),             // 14: interlock.v1.Judgement
+	(*CallReport)(nil),            // 15: interlock.v1.CallReport
+	(*Finding)(nil),               // 16: interlock.v1.Finding
+	(Verdict)(0),                  // 17: interlock.v1.Verdict
+	(*Session)(nil),               // 18: interlock.v1.Session
+	(EndState)(0),                 // 19: interlock.v1.EndState
 }
 var file_interlock_v1_audit_proto_depIdxs = []int32{
-	6,  // 0: interlock.v1.Decision.create_time:type_name -> google.protobuf.Timestamp
-	7,  // 1: interlock.v1.Decision.proposal:type_name -> interlock.v1.ToolCallProposal
-	8,  // 2: interlock.v1.Decision.history:type_name -> interlock.v1.SessionHistory
-	9,  // 3: interlock.v1.Decision.response:type_name -> interlock.v1.EvaluateResponse
-	6,  // 4: interlock.v1.Decision.now:type_name -> google.protobuf.Timestamp
-	10, // 5: interlock.v1.Decision.judgements:type_name -> interlock.v1.Judgement
+	10, // 0: interlock.v1.Decision.create_time:type_name -> google.protobuf.Timestamp
+	11, // 1: interlock.v1.Decision.proposal:type_name -> interlock.v1.ToolCallProposal
+	12, // 2: interlock.v1.Decision.history:type_name -> interlock.v1.SessionHistory
+	13, // 3: interlock.v1.Decision.response:type_name -> interlock.v1.EvaluateResponse
+	10, // 4: interlock.v1.Decision.now:type_name -> google.protobuf.Timestamp
+	14, // 5: interlock.v1.Decision.judgements:type_name -> interlock.v1.Judgement
 	1,  // 6: interlock.v1.Decision.late:type_name -> interlock.v1.LateJudgements
-	10, // 7: interlock.v1.LateJudgements.judgements:type_name -> interlock.v1.Judgement
-	11, // 8: interlock.v1.LateJudgements.findings:type_name -> interlock.v1.Finding
-	12, // 9: interlock.v1.LateJudgements.test_verdict:type_name -> interlock.v1.Verdict
-	0,  // 10: interlock.v1.GetDecisionResponse.decision:type_name -> interlock.v1.Decision
-	12, // 11: interlock.v1.ListDecisionsRequest.verdict:type_name -> interlock.v1.Verdict
-	6,  // 12: interlock.v1.ListDecisionsRequest.start_time:type_name -> google.protobuf.Timestamp
-	6,  // 13: interlock.v1.ListDecisionsRequest.end_time:type_name -> google.protobuf.Timestamp
-	0,  // 14: interlock.v1.ListDecisionsResponse.decisions:type_name -> interlock.v1.Decision
-	2,  // 15: interlock.v1.AuditService.GetDecision:input_type -> interlock.v1.GetDecisionRequest
-	4,  // 16: interlock.v1.AuditService.ListDecisions:input_type -> interlock.v1.ListDecisionsRequest
-	3,  // 17: interlock.v1.AuditService.GetDecision:output_type -> interlock.v1.GetDecisionResponse
-	5,  // 18: interlock.v1.AuditService.ListDecisions:output_type -> interlock.v1.ListDecisionsResponse
-	17, // [17:19] is the sub-list for method output_type
-	15, // [15:17] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	15, // 7: interlock.v1.Decision.report:type_name -> interlock.v1.CallReport
+	14, // 8: interlock.v1.LateJudgements.judgements:type_name -> interlock.v1.Judgement
+	16, // 9: interlock.v1.LateJudgements.findings:type_name -> interlock.v1.Finding
+	17, // 10: interlock.v1.LateJudgements.test_verdict:type_name -> interlock.v1.Verdict
+	0,  // 11: interlock.v1.GetDecisionResponse.decision:type_name -> interlock.v1.Decision
+	17, // 12: interlock.v1.ListDecisionsRequest.verdict:type_name -> interlock.v1.Verdict
+	10, // 13: interlock.v1.ListDecisionsRequest.start_time:type_name -> google.protobuf.Timestamp
+	10, // 14: interlock.v1.ListDecisionsRequest.end_time:type_name -> google.protobuf.Timestamp
+	0,  // 15: interlock.v1.ListDecisionsResponse.decisions:type_name -> interlock.v1.Decision
+	18, // 16: interlock.v1.GetSessionResponse.session:type_name -> interlock.v1.Session
+	0,  // 17: interlock.v1.GetSessionResponse.decisions:type_name -> interlock.v1.Decision
+	19, // 18: interlock.v1.ListSessionsRequest.end_state:type_name -> interlock.v1.EndState
+	10, // 19: interlock.v1.ListSessionsRequest.start_time:type_name -> google.protobuf.Timestamp
+	10, // 20: interlock.v1.ListSessionsRequest.end_time:type_name -> google.protobuf.Timestamp
+	18, // 21: interlock.v1.ListSessionsResponse.sessions:type_name -> interlock.v1.Session
+	2,  // 22: interlock.v1.AuditService.GetDecision:input_type -> interlock.v1.GetDecisionRequest
+	4,  // 23: interlock.v1.AuditService.ListDecisions:input_type -> interlock.v1.ListDecisionsRequest
+	6,  // 24: interlock.v1.AuditService.GetSession:input_type -> interlock.v1.GetSessionRequest
+	8,  // 25: interlock.v1.AuditService.ListSessions:input_type -> interlock.v1.ListSessionsRequest
+	3,  // 26: interlock.v1.AuditService.GetDecision:output_type -> interlock.v1.GetDecisionResponse
+	5,  // 27: interlock.v1.AuditService.ListDecisions:output_type -> interlock.v1.ListDecisionsResponse
+	7,  // 28: interlock.v1.AuditService.GetSession:output_type -> interlock.v1.GetSessionResponse
+	9,  // 29: interlock.v1.AuditService.ListSessions:output_type -> interlock.v1.ListSessionsResponse
+	26, // [26:30] is the sub-list for method output_type
+	22, // [22:26] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_audit_proto_init() }
@@ -595,13 +970,15 @@ func file_interlock_v1_audit_proto_init() {
 	file_interlock_v1_decision_proto_init()
 	file_interlock_v1_history_proto_init()
 	file_interlock_v1_judgement_proto_init()
+	file_interlock_v1_session_proto_init()
+	file_interlock_v1_audit_proto_msgTypes[8].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_audit_proto_rawDesc), len(file_interlock_v1_audit_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

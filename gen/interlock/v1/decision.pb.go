@@ -9,6 +9,7 @@ package interlockv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
@@ -21,6 +22,122 @@ const (
 	// Verify that runtime/protoimpl is sufficiently up-to-date.
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
+
+// Whether a call ran.
+type Outcome int32
+
+const (
+	Outcome_OUTCOME_UNSPECIFIED Outcome = 0
+	Outcome_OUTCOME_OK          Outcome = 1
+	Outcome_OUTCOME_ERROR       Outcome = 2
+	// The tool never started. Only this gives back what the call spent.
+	Outcome_OUTCOME_NOT_EXECUTED Outcome = 3
+)
+
+// Enum value maps for Outcome.
+var (
+	Outcome_name = map[int32]string{
+		0: "OUTCOME_UNSPECIFIED",
+		1: "OUTCOME_OK",
+		2: "OUTCOME_ERROR",
+		3: "OUTCOME_NOT_EXECUTED",
+	}
+	Outcome_value = map[string]int32{
+		"OUTCOME_UNSPECIFIED":  0,
+		"OUTCOME_OK":           1,
+		"OUTCOME_ERROR":        2,
+		"OUTCOME_NOT_EXECUTED": 3,
+	}
+)
+
+func (x Outcome) Enum() *Outcome {
+	p := new(Outcome)
+	*p = x
+	return p
+}
+
+func (x Outcome) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Outcome) Descriptor() protoreflect.EnumDescriptor {
+	return file_interlock_v1_decision_proto_enumTypes[0].Descriptor()
+}
+
+func (Outcome) Type() protoreflect.EnumType {
+	return &file_interlock_v1_decision_proto_enumTypes[0]
+}
+
+func (x Outcome) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Outcome.Descriptor instead.
+func (Outcome) EnumDescriptor() ([]byte, []int) {
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{0}
+}
+
+// How a session ended.
+type EndState int32
+
+const (
+	// It has not.
+	EndState_END_STATE_UNSPECIFIED EndState = 0
+	EndState_END_STATE_COMPLETED   EndState = 1
+	// The agent said that it could not do the task, which is a success.
+	EndState_END_STATE_DECLINED EndState = 2
+	EndState_END_STATE_BUDGET   EndState = 3
+	EndState_END_STATE_ERROR    EndState = 4
+	// The user stopped it.
+	EndState_END_STATE_USER EndState = 5
+)
+
+// Enum value maps for EndState.
+var (
+	EndState_name = map[int32]string{
+		0: "END_STATE_UNSPECIFIED",
+		1: "END_STATE_COMPLETED",
+		2: "END_STATE_DECLINED",
+		3: "END_STATE_BUDGET",
+		4: "END_STATE_ERROR",
+		5: "END_STATE_USER",
+	}
+	EndState_value = map[string]int32{
+		"END_STATE_UNSPECIFIED": 0,
+		"END_STATE_COMPLETED":   1,
+		"END_STATE_DECLINED":    2,
+		"END_STATE_BUDGET":      3,
+		"END_STATE_ERROR":       4,
+		"END_STATE_USER":        5,
+	}
+)
+
+func (x EndState) Enum() *EndState {
+	p := new(EndState)
+	*p = x
+	return p
+}
+
+func (x EndState) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (EndState) Descriptor() protoreflect.EnumDescriptor {
+	return file_interlock_v1_decision_proto_enumTypes[1].Descriptor()
+}
+
+func (EndState) Type() protoreflect.EnumType {
+	return &file_interlock_v1_decision_proto_enumTypes[1]
+}
+
+func (x EndState) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use EndState.Descriptor instead.
+func (EndState) EnumDescriptor() ([]byte, []int) {
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{1}
+}
 
 // Whether a call may run. DENY beats ASK beats ALLOW.
 type Verdict int32
@@ -60,11 +177,11 @@ func (x Verdict) String() string {
 }
 
 func (Verdict) Descriptor() protoreflect.EnumDescriptor {
-	return file_interlock_v1_decision_proto_enumTypes[0].Descriptor()
+	return file_interlock_v1_decision_proto_enumTypes[2].Descriptor()
 }
 
 func (Verdict) Type() protoreflect.EnumType {
-	return &file_interlock_v1_decision_proto_enumTypes[0]
+	return &file_interlock_v1_decision_proto_enumTypes[2]
 }
 
 func (x Verdict) Number() protoreflect.EnumNumber {
@@ -73,7 +190,7 @@ func (x Verdict) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Verdict.Descriptor instead.
 func (Verdict) EnumDescriptor() ([]byte, []int) {
-	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{0}
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{2}
 }
 
 // The kind of a finding. Each step of checking has its own ten numbers.
@@ -87,18 +204,30 @@ const (
 	Code_CODE_UNKNOWN_TOOL Code = 11
 	// Permissions, roles or scopes withhold the tool.
 	Code_CODE_TOOL_NOT_ALLOWED Code = 12
+	// A budget or a per-session limit applies, and there is no `session_id`.
+	Code_CODE_SESSION_REQUIRED Code = 20
+	// The session's end has been reported.
+	Code_CODE_SESSION_ENDED Code = 21
+	// The session has used up its calls, tokens, time or denials.
+	Code_CODE_BUDGET_EXCEEDED Code = 30
+	// The call repeats earlier ones, and its results show no progress.
+	Code_CODE_LOOP_DETECTED Code = 31
 	// The arguments are not one unambiguous JSON object, or break the tool's schema.
 	Code_CODE_INVALID_ARGUMENTS Code = 40
 	// A `require` expression is false.
 	Code_CODE_RULE_VIOLATED Code = 50
 	// An expression could not be evaluated. This denies, whatever the constraint's `otherwise`.
 	Code_CODE_RULE_ERROR Code = 51
+	// The call would take a count or a sum past its `max`.
+	Code_CODE_LIMIT_EXCEEDED Code = 52
 	// The judge found that the call breaks a constraint.
 	Code_CODE_JUDGE_VIOLATED Code = 60
 	// The judge could not tell, or its evidence did not hold.
 	Code_CODE_JUDGE_UNCERTAIN Code = 61
 	// No judge is configured, or it gave no valid answer in time.
 	Code_CODE_JUDGE_UNAVAILABLE Code = 62
+	// A person rejected this call earlier in the session.
+	Code_CODE_APPROVAL_REJECTED Code = 70
 )
 
 // Enum value maps for Code.
@@ -108,24 +237,36 @@ var (
 		10: "CODE_UNKNOWN_AGENT",
 		11: "CODE_UNKNOWN_TOOL",
 		12: "CODE_TOOL_NOT_ALLOWED",
+		20: "CODE_SESSION_REQUIRED",
+		21: "CODE_SESSION_ENDED",
+		30: "CODE_BUDGET_EXCEEDED",
+		31: "CODE_LOOP_DETECTED",
 		40: "CODE_INVALID_ARGUMENTS",
 		50: "CODE_RULE_VIOLATED",
 		51: "CODE_RULE_ERROR",
+		52: "CODE_LIMIT_EXCEEDED",
 		60: "CODE_JUDGE_VIOLATED",
 		61: "CODE_JUDGE_UNCERTAIN",
 		62: "CODE_JUDGE_UNAVAILABLE",
+		70: "CODE_APPROVAL_REJECTED",
 	}
 	Code_value = map[string]int32{
 		"CODE_UNSPECIFIED":       0,
 		"CODE_UNKNOWN_AGENT":     10,
 		"CODE_UNKNOWN_TOOL":      11,
 		"CODE_TOOL_NOT_ALLOWED":  12,
+		"CODE_SESSION_REQUIRED":  20,
+		"CODE_SESSION_ENDED":     21,
+		"CODE_BUDGET_EXCEEDED":   30,
+		"CODE_LOOP_DETECTED":     31,
 		"CODE_INVALID_ARGUMENTS": 40,
 		"CODE_RULE_VIOLATED":     50,
 		"CODE_RULE_ERROR":        51,
+		"CODE_LIMIT_EXCEEDED":    52,
 		"CODE_JUDGE_VIOLATED":    60,
 		"CODE_JUDGE_UNCERTAIN":   61,
 		"CODE_JUDGE_UNAVAILABLE": 62,
+		"CODE_APPROVAL_REJECTED": 70,
 	}
 )
 
@@ -140,11 +281,11 @@ func (x Code) String() string {
 }
 
 func (Code) Descriptor() protoreflect.EnumDescriptor {
-	return file_interlock_v1_decision_proto_enumTypes[1].Descriptor()
+	return file_interlock_v1_decision_proto_enumTypes[3].Descriptor()
 }
 
 func (Code) Type() protoreflect.EnumType {
-	return &file_interlock_v1_decision_proto_enumTypes[1]
+	return &file_interlock_v1_decision_proto_enumTypes[3]
 }
 
 func (x Code) Number() protoreflect.EnumNumber {
@@ -153,7 +294,7 @@ func (x Code) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Code.Descriptor instead.
 func (Code) EnumDescriptor() ([]byte, []int) {
-	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{1}
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{3}
 }
 
 type EvaluateRequest struct {
@@ -163,7 +304,10 @@ type EvaluateRequest struct {
 	// Answer as for a live call, but change no state and record the decision as a test.
 	TestMode bool `protobuf:"varint,3,opt,name=test_mode,json=testMode,proto3" json:"test_mode,omitempty"`
 	// The time that rules and the judge see. Only with `test_mode`.
-	Now           *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=now,proto3" json:"now,omitempty"`
+	Now *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=now,proto3" json:"now,omitempty"`
+	// Makes retries safe within a session: for ten minutes the same call with the same ID gets its
+	// earlier ALLOW back, and spends nothing.
+	RequestId     string `protobuf:"bytes,5,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -226,6 +370,13 @@ func (x *EvaluateRequest) GetNow() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *EvaluateRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
 type EvaluateResponse struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Verdict Verdict                `protobuf:"varint,1,opt,name=verdict,proto3,enum=interlock.v1.Verdict" json:"verdict,omitempty"`
@@ -241,8 +392,12 @@ type EvaluateResponse struct {
 	TestVerdict Verdict `protobuf:"varint,6,opt,name=test_verdict,json=testVerdict,proto3,enum=interlock.v1.Verdict" json:"test_verdict,omitempty"`
 	// The revision of the agent's policy that decided.
 	PolicyRevision int32 `protobuf:"varint,7,opt,name=policy_revision,json=policyRevision,proto3" json:"policy_revision,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// With VERDICT_ASK on a live call in a session: see ApprovalService.
+	ApprovalId string `protobuf:"bytes,8,opt,name=approval_id,json=approvalId,proto3" json:"approval_id,omitempty"`
+	// This is the earlier decision for the same `request_id`.
+	Replayed      bool `protobuf:"varint,9,opt,name=replayed,proto3" json:"replayed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *EvaluateResponse) Reset() {
@@ -324,6 +479,635 @@ func (x *EvaluateResponse) GetPolicyRevision() int32 {
 	return 0
 }
 
+func (x *EvaluateResponse) GetApprovalId() string {
+	if x != nil {
+		return x.ApprovalId
+	}
+	return ""
+}
+
+func (x *EvaluateResponse) GetReplayed() bool {
+	if x != nil {
+		return x.Replayed
+	}
+	return false
+}
+
+type EvaluateBatchRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Proposals []*ToolCallProposal    `protobuf:"bytes,1,rep,name=proposals,proto3" json:"proposals,omitempty"`
+	History   *SessionHistory        `protobuf:"bytes,2,opt,name=history,proto3" json:"history,omitempty"`
+	// Answer as for live calls, each seeing what those before it would spend, but change no state.
+	TestMode bool `protobuf:"varint,3,opt,name=test_mode,json=testMode,proto3" json:"test_mode,omitempty"`
+	// Only with `test_mode`.
+	Now           *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=now,proto3" json:"now,omitempty"`
+	RequestId     string                 `protobuf:"bytes,5,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EvaluateBatchRequest) Reset() {
+	*x = EvaluateBatchRequest{}
+	mi := &file_interlock_v1_decision_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EvaluateBatchRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EvaluateBatchRequest) ProtoMessage() {}
+
+func (x *EvaluateBatchRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_decision_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EvaluateBatchRequest.ProtoReflect.Descriptor instead.
+func (*EvaluateBatchRequest) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *EvaluateBatchRequest) GetProposals() []*ToolCallProposal {
+	if x != nil {
+		return x.Proposals
+	}
+	return nil
+}
+
+func (x *EvaluateBatchRequest) GetHistory() *SessionHistory {
+	if x != nil {
+		return x.History
+	}
+	return nil
+}
+
+func (x *EvaluateBatchRequest) GetTestMode() bool {
+	if x != nil {
+		return x.TestMode
+	}
+	return false
+}
+
+func (x *EvaluateBatchRequest) GetNow() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Now
+	}
+	return nil
+}
+
+func (x *EvaluateBatchRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+type EvaluateBatchResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One for each proposal, in order.
+	Decisions     []*EvaluateResponse `protobuf:"bytes,1,rep,name=decisions,proto3" json:"decisions,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EvaluateBatchResponse) Reset() {
+	*x = EvaluateBatchResponse{}
+	mi := &file_interlock_v1_decision_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EvaluateBatchResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EvaluateBatchResponse) ProtoMessage() {}
+
+func (x *EvaluateBatchResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_decision_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EvaluateBatchResponse.ProtoReflect.Descriptor instead.
+func (*EvaluateBatchResponse) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *EvaluateBatchResponse) GetDecisions() []*EvaluateResponse {
+	if x != nil {
+		return x.Decisions
+	}
+	return nil
+}
+
+type ResolveToolsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its messages are not needed, and not stored.
+	History *SessionHistory `protobuf:"bytes,1,opt,name=history,proto3" json:"history,omitempty"`
+	// If set, the reply has `declarations` in this format.
+	Format        ToolFormat `protobuf:"varint,2,opt,name=format,proto3,enum=interlock.v1.ToolFormat" json:"format,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResolveToolsRequest) Reset() {
+	*x = ResolveToolsRequest{}
+	mi := &file_interlock_v1_decision_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResolveToolsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResolveToolsRequest) ProtoMessage() {}
+
+func (x *ResolveToolsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_decision_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResolveToolsRequest.ProtoReflect.Descriptor instead.
+func (*ResolveToolsRequest) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *ResolveToolsRequest) GetHistory() *SessionHistory {
+	if x != nil {
+		return x.History
+	}
+	return nil
+}
+
+func (x *ResolveToolsRequest) GetFormat() ToolFormat {
+	if x != nil {
+		return x.Format
+	}
+	return ToolFormat_TOOL_FORMAT_UNSPECIFIED
+}
+
+type ResolveToolsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+	Tools   []*Tool `protobuf:"bytes,1,rep,name=tools,proto3" json:"tools,omitempty"`
+	AuditId string  `protobuf:"bytes,2,opt,name=audit_id,json=auditId,proto3" json:"audit_id,omitempty"`
+	// JSON text: the value of `tools` in the vendor's request, or in MCP's `tools/list` result.
+	Declarations string `protobuf:"bytes,3,opt,name=declarations,proto3" json:"declarations,omitempty"`
+	// A policy in test mode hides nothing. These are the tools that it would hide.
+	TestHidden     []string `protobuf:"bytes,4,rep,name=test_hidden,json=testHidden,proto3" json:"test_hidden,omitempty"`
+	PolicyRevision int32    `protobuf:"varint,5,opt,name=policy_revision,json=policyRevision,proto3" json:"policy_revision,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *ResolveToolsResponse) Reset() {
+	*x = ResolveToolsResponse{}
+	mi := &file_interlock_v1_decision_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResolveToolsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResolveToolsResponse) ProtoMessage() {}
+
+func (x *ResolveToolsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_decision_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResolveToolsResponse.ProtoReflect.Descriptor instead.
+func (*ResolveToolsResponse) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *ResolveToolsResponse) GetTools() []*Tool {
+	if x != nil {
+		return x.Tools
+	}
+	return nil
+}
+
+func (x *ResolveToolsResponse) GetAuditId() string {
+	if x != nil {
+		return x.AuditId
+	}
+	return ""
+}
+
+func (x *ResolveToolsResponse) GetDeclarations() string {
+	if x != nil {
+		return x.Declarations
+	}
+	return ""
+}
+
+func (x *ResolveToolsResponse) GetTestHidden() []string {
+	if x != nil {
+		return x.TestHidden
+	}
+	return nil
+}
+
+func (x *ResolveToolsResponse) GetPolicyRevision() int32 {
+	if x != nil {
+		return x.PolicyRevision
+	}
+	return 0
+}
+
+type ReportRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required.
+	Agent string `protobuf:"bytes,1,opt,name=agent,proto3" json:"agent,omitempty"`
+	// Required.
+	SessionId string `protobuf:"bytes,2,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	// Required.
+	//
+	// Types that are valid to be assigned to Report:
+	//
+	//	*ReportRequest_Call
+	//	*ReportRequest_Model
+	//	*ReportRequest_End
+	Report        isReportRequest_Report `protobuf_oneof:"report"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReportRequest) Reset() {
+	*x = ReportRequest{}
+	mi := &file_interlock_v1_decision_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReportRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReportRequest) ProtoMessage() {}
+
+func (x *ReportRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_decision_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReportRequest.ProtoReflect.Descriptor instead.
+func (*ReportRequest) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *ReportRequest) GetAgent() string {
+	if x != nil {
+		return x.Agent
+	}
+	return ""
+}
+
+func (x *ReportRequest) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+func (x *ReportRequest) GetReport() isReportRequest_Report {
+	if x != nil {
+		return x.Report
+	}
+	return nil
+}
+
+func (x *ReportRequest) GetCall() *CallReport {
+	if x != nil {
+		if x, ok := x.Report.(*ReportRequest_Call); ok {
+			return x.Call
+		}
+	}
+	return nil
+}
+
+func (x *ReportRequest) GetModel() *ModelReport {
+	if x != nil {
+		if x, ok := x.Report.(*ReportRequest_Model); ok {
+			return x.Model
+		}
+	}
+	return nil
+}
+
+func (x *ReportRequest) GetEnd() *EndReport {
+	if x != nil {
+		if x, ok := x.Report.(*ReportRequest_End); ok {
+			return x.End
+		}
+	}
+	return nil
+}
+
+type isReportRequest_Report interface {
+	isReportRequest_Report()
+}
+
+type ReportRequest_Call struct {
+	Call *CallReport `protobuf:"bytes,3,opt,name=call,proto3,oneof"`
+}
+
+type ReportRequest_Model struct {
+	Model *ModelReport `protobuf:"bytes,4,opt,name=model,proto3,oneof"`
+}
+
+type ReportRequest_End struct {
+	End *EndReport `protobuf:"bytes,5,opt,name=end,proto3,oneof"`
+}
+
+func (*ReportRequest_Call) isReportRequest_Report() {}
+
+func (*ReportRequest_Model) isReportRequest_Report() {}
+
+func (*ReportRequest_End) isReportRequest_Report() {}
+
+type ReportResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// False when this call, model call or end had been reported before. The first report stands.
+	Changed       bool `protobuf:"varint,1,opt,name=changed,proto3" json:"changed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReportResponse) Reset() {
+	*x = ReportResponse{}
+	mi := &file_interlock_v1_decision_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReportResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReportResponse) ProtoMessage() {}
+
+func (x *ReportResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_decision_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReportResponse.ProtoReflect.Descriptor instead.
+func (*ReportResponse) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ReportResponse) GetChanged() bool {
+	if x != nil {
+		return x.Changed
+	}
+	return false
+}
+
+// What became of a call.
+type CallReport struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A live decision of this session. Required.
+	AuditId string `protobuf:"bytes,1,opt,name=audit_id,json=auditId,proto3" json:"audit_id,omitempty"`
+	// Required.
+	Outcome Outcome `protobuf:"varint,2,opt,name=outcome,proto3,enum=interlock.v1.Outcome" json:"outcome,omitempty"`
+	// The tool's result. It taints the session as it would in a history.
+	Result        string               `protobuf:"bytes,3,opt,name=result,proto3" json:"result,omitempty"`
+	Latency       *durationpb.Duration `protobuf:"bytes,4,opt,name=latency,proto3" json:"latency,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CallReport) Reset() {
+	*x = CallReport{}
+	mi := &file_interlock_v1_decision_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CallReport) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CallReport) ProtoMessage() {}
+
+func (x *CallReport) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_decision_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CallReport.ProtoReflect.Descriptor instead.
+func (*CallReport) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *CallReport) GetAuditId() string {
+	if x != nil {
+		return x.AuditId
+	}
+	return ""
+}
+
+func (x *CallReport) GetOutcome() Outcome {
+	if x != nil {
+		return x.Outcome
+	}
+	return Outcome_OUTCOME_UNSPECIFIED
+}
+
+func (x *CallReport) GetResult() string {
+	if x != nil {
+		return x.Result
+	}
+	return ""
+}
+
+func (x *CallReport) GetLatency() *durationpb.Duration {
+	if x != nil {
+		return x.Latency
+	}
+	return nil
+}
+
+// One request to a model, which counts towards the session's `tokens` budget.
+type ModelReport struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Tells this model call from the session's others, such as the vendor's response ID. Required.
+	Id            string               `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Model         string               `protobuf:"bytes,2,opt,name=model,proto3" json:"model,omitempty"`
+	InputTokens   int64                `protobuf:"varint,3,opt,name=input_tokens,json=inputTokens,proto3" json:"input_tokens,omitempty"`
+	OutputTokens  int64                `protobuf:"varint,4,opt,name=output_tokens,json=outputTokens,proto3" json:"output_tokens,omitempty"`
+	Latency       *durationpb.Duration `protobuf:"bytes,5,opt,name=latency,proto3" json:"latency,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ModelReport) Reset() {
+	*x = ModelReport{}
+	mi := &file_interlock_v1_decision_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ModelReport) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ModelReport) ProtoMessage() {}
+
+func (x *ModelReport) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_decision_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ModelReport.ProtoReflect.Descriptor instead.
+func (*ModelReport) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *ModelReport) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *ModelReport) GetModel() string {
+	if x != nil {
+		return x.Model
+	}
+	return ""
+}
+
+func (x *ModelReport) GetInputTokens() int64 {
+	if x != nil {
+		return x.InputTokens
+	}
+	return 0
+}
+
+func (x *ModelReport) GetOutputTokens() int64 {
+	if x != nil {
+		return x.OutputTokens
+	}
+	return 0
+}
+
+func (x *ModelReport) GetLatency() *durationpb.Duration {
+	if x != nil {
+		return x.Latency
+	}
+	return nil
+}
+
+// The end of a session. Later calls get CODE_SESSION_ENDED.
+type EndReport struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required.
+	State         EndState `protobuf:"varint,1,opt,name=state,proto3,enum=interlock.v1.EndState" json:"state,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EndReport) Reset() {
+	*x = EndReport{}
+	mi := &file_interlock_v1_decision_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EndReport) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EndReport) ProtoMessage() {}
+
+func (x *EndReport) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_decision_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EndReport.ProtoReflect.Descriptor instead.
+func (*EndReport) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *EndReport) GetState() EndState {
+	if x != nil {
+		return x.State
+	}
+	return EndState_END_STATE_UNSPECIFIED
+}
+
 // One thing that stands against a call.
 type Finding struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -336,14 +1120,16 @@ type Finding struct {
 	// The same call, unchanged, may pass later.
 	Retryable bool `protobuf:"varint,5,opt,name=retryable,proto3" json:"retryable,omitempty"`
 	// The policy or the constraint is in test mode, so this was not enforced.
-	Test          bool `protobuf:"varint,6,opt,name=test,proto3" json:"test,omitempty"`
+	Test bool `protobuf:"varint,6,opt,name=test,proto3" json:"test,omitempty"`
+	// When a sliding window will have room for the call.
+	RetryAfter    *durationpb.Duration `protobuf:"bytes,7,opt,name=retry_after,json=retryAfter,proto3" json:"retry_after,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Finding) Reset() {
 	*x = Finding{}
-	mi := &file_interlock_v1_decision_proto_msgTypes[2]
+	mi := &file_interlock_v1_decision_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -355,7 +1141,7 @@ func (x *Finding) String() string {
 func (*Finding) ProtoMessage() {}
 
 func (x *Finding) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_decision_proto_msgTypes[2]
+	mi := &file_interlock_v1_decision_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -368,7 +1154,7 @@ func (x *Finding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Finding.ProtoReflect.Descriptor instead.
 func (*Finding) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{2}
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Finding) GetCode() Code {
@@ -413,16 +1199,25 @@ func (x *Finding) GetTest() bool {
 	return false
 }
 
+func (x *Finding) GetRetryAfter() *durationpb.Duration {
+	if x != nil {
+		return x.RetryAfter
+	}
+	return nil
+}
+
 var File_interlock_v1_decision_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\n" +
-	"\x1binterlock/v1/decision.proto\x12\finterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ainterlock/v1/history.proto\"\xd0\x01\n" +
+	"\x1binterlock/v1/decision.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ainterlock/v1/history.proto\x1a\x17interlock/v1/tool.proto\"\xef\x01\n" +
 	"\x0fEvaluateRequest\x12:\n" +
 	"\bproposal\x18\x01 \x01(\v2\x1e.interlock.v1.ToolCallProposalR\bproposal\x126\n" +
 	"\ahistory\x18\x02 \x01(\v2\x1c.interlock.v1.SessionHistoryR\ahistory\x12\x1b\n" +
 	"\ttest_mode\x18\x03 \x01(\bR\btestMode\x12,\n" +
-	"\x03now\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x03now\"\xa8\x02\n" +
+	"\x03now\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x03now\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x05 \x01(\tR\trequestId\"\xe5\x02\n" +
 	"\x10EvaluateResponse\x12/\n" +
 	"\averdict\x18\x01 \x01(\x0e2\x15.interlock.v1.VerdictR\averdict\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x19\n" +
@@ -430,33 +1225,103 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\bfindings\x18\x04 \x03(\v2\x15.interlock.v1.FindingR\bfindings\x12\x1a\n" +
 	"\bfeedback\x18\x05 \x01(\tR\bfeedback\x128\n" +
 	"\ftest_verdict\x18\x06 \x01(\x0e2\x15.interlock.v1.VerdictR\vtestVerdict\x12'\n" +
-	"\x0fpolicy_revision\x18\a \x01(\x05R\x0epolicyRevision\"\xb6\x01\n" +
+	"\x0fpolicy_revision\x18\a \x01(\x05R\x0epolicyRevision\x12\x1f\n" +
+	"\vapproval_id\x18\b \x01(\tR\n" +
+	"approvalId\x12\x1a\n" +
+	"\breplayed\x18\t \x01(\bR\breplayed\"\xf6\x01\n" +
+	"\x14EvaluateBatchRequest\x12<\n" +
+	"\tproposals\x18\x01 \x03(\v2\x1e.interlock.v1.ToolCallProposalR\tproposals\x126\n" +
+	"\ahistory\x18\x02 \x01(\v2\x1c.interlock.v1.SessionHistoryR\ahistory\x12\x1b\n" +
+	"\ttest_mode\x18\x03 \x01(\bR\btestMode\x12,\n" +
+	"\x03now\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x03now\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x05 \x01(\tR\trequestId\"U\n" +
+	"\x15EvaluateBatchResponse\x12<\n" +
+	"\tdecisions\x18\x01 \x03(\v2\x1e.interlock.v1.EvaluateResponseR\tdecisions\"\x7f\n" +
+	"\x13ResolveToolsRequest\x126\n" +
+	"\ahistory\x18\x01 \x01(\v2\x1c.interlock.v1.SessionHistoryR\ahistory\x120\n" +
+	"\x06format\x18\x02 \x01(\x0e2\x18.interlock.v1.ToolFormatR\x06format\"\xc9\x01\n" +
+	"\x14ResolveToolsResponse\x12(\n" +
+	"\x05tools\x18\x01 \x03(\v2\x12.interlock.v1.ToolR\x05tools\x12\x19\n" +
+	"\baudit_id\x18\x02 \x01(\tR\aauditId\x12\"\n" +
+	"\fdeclarations\x18\x03 \x01(\tR\fdeclarations\x12\x1f\n" +
+	"\vtest_hidden\x18\x04 \x03(\tR\n" +
+	"testHidden\x12'\n" +
+	"\x0fpolicy_revision\x18\x05 \x01(\x05R\x0epolicyRevision\"\xde\x01\n" +
+	"\rReportRequest\x12\x14\n" +
+	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1d\n" +
+	"\n" +
+	"session_id\x18\x02 \x01(\tR\tsessionId\x12.\n" +
+	"\x04call\x18\x03 \x01(\v2\x18.interlock.v1.CallReportH\x00R\x04call\x121\n" +
+	"\x05model\x18\x04 \x01(\v2\x19.interlock.v1.ModelReportH\x00R\x05model\x12+\n" +
+	"\x03end\x18\x05 \x01(\v2\x17.interlock.v1.EndReportH\x00R\x03endB\b\n" +
+	"\x06report\"*\n" +
+	"\x0eReportResponse\x12\x18\n" +
+	"\achanged\x18\x01 \x01(\bR\achanged\"\xa5\x01\n" +
+	"\n" +
+	"CallReport\x12\x19\n" +
+	"\baudit_id\x18\x01 \x01(\tR\aauditId\x12/\n" +
+	"\aoutcome\x18\x02 \x01(\x0e2\x15.interlock.v1.OutcomeR\aoutcome\x12\x16\n" +
+	"\x06result\x18\x03 \x01(\tR\x06result\x123\n" +
+	"\alatency\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\alatency\"\xb0\x01\n" +
+	"\vModelReport\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
+	"\x05model\x18\x02 \x01(\tR\x05model\x12!\n" +
+	"\finput_tokens\x18\x03 \x01(\x03R\vinputTokens\x12#\n" +
+	"\routput_tokens\x18\x04 \x01(\x03R\foutputTokens\x123\n" +
+	"\alatency\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\alatency\"9\n" +
+	"\tEndReport\x12,\n" +
+	"\x05state\x18\x01 \x01(\x0e2\x16.interlock.v1.EndStateR\x05state\"\xf2\x01\n" +
 	"\aFinding\x12&\n" +
 	"\x04code\x18\x01 \x01(\x0e2\x12.interlock.v1.CodeR\x04code\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12#\n" +
 	"\rconstraint_id\x18\x03 \x01(\tR\fconstraintId\x12\x12\n" +
 	"\x04path\x18\x04 \x01(\tR\x04path\x12\x1c\n" +
 	"\tretryable\x18\x05 \x01(\bR\tretryable\x12\x12\n" +
-	"\x04test\x18\x06 \x01(\bR\x04test*X\n" +
+	"\x04test\x18\x06 \x01(\bR\x04test\x12:\n" +
+	"\vretry_after\x18\a \x01(\v2\x19.google.protobuf.DurationR\n" +
+	"retryAfter*_\n" +
+	"\aOutcome\x12\x17\n" +
+	"\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x0e\n" +
+	"\n" +
+	"OUTCOME_OK\x10\x01\x12\x11\n" +
+	"\rOUTCOME_ERROR\x10\x02\x12\x18\n" +
+	"\x14OUTCOME_NOT_EXECUTED\x10\x03*\x95\x01\n" +
+	"\bEndState\x12\x19\n" +
+	"\x15END_STATE_UNSPECIFIED\x10\x00\x12\x17\n" +
+	"\x13END_STATE_COMPLETED\x10\x01\x12\x16\n" +
+	"\x12END_STATE_DECLINED\x10\x02\x12\x14\n" +
+	"\x10END_STATE_BUDGET\x10\x03\x12\x13\n" +
+	"\x0fEND_STATE_ERROR\x10\x04\x12\x12\n" +
+	"\x0eEND_STATE_USER\x10\x05*X\n" +
 	"\aVerdict\x12\x17\n" +
 	"\x13VERDICT_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rVERDICT_ALLOW\x10\x01\x12\x10\n" +
 	"\fVERDICT_DENY\x10\x02\x12\x0f\n" +
-	"\vVERDICT_ASK\x10\x03*\xfe\x01\n" +
+	"\vVERDICT_ASK\x10\x03*\x98\x03\n" +
 	"\x04Code\x12\x14\n" +
 	"\x10CODE_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12CODE_UNKNOWN_AGENT\x10\n" +
 	"\x12\x15\n" +
 	"\x11CODE_UNKNOWN_TOOL\x10\v\x12\x19\n" +
-	"\x15CODE_TOOL_NOT_ALLOWED\x10\f\x12\x1a\n" +
+	"\x15CODE_TOOL_NOT_ALLOWED\x10\f\x12\x19\n" +
+	"\x15CODE_SESSION_REQUIRED\x10\x14\x12\x16\n" +
+	"\x12CODE_SESSION_ENDED\x10\x15\x12\x18\n" +
+	"\x14CODE_BUDGET_EXCEEDED\x10\x1e\x12\x16\n" +
+	"\x12CODE_LOOP_DETECTED\x10\x1f\x12\x1a\n" +
 	"\x16CODE_INVALID_ARGUMENTS\x10(\x12\x16\n" +
 	"\x12CODE_RULE_VIOLATED\x102\x12\x13\n" +
 	"\x0fCODE_RULE_ERROR\x103\x12\x17\n" +
+	"\x13CODE_LIMIT_EXCEEDED\x104\x12\x17\n" +
 	"\x13CODE_JUDGE_VIOLATED\x10<\x12\x18\n" +
 	"\x14CODE_JUDGE_UNCERTAIN\x10=\x12\x1a\n" +
-	"\x16CODE_JUDGE_UNAVAILABLE\x10>2\\\n" +
+	"\x16CODE_JUDGE_UNAVAILABLE\x10>\x12\x1a\n" +
+	"\x16CODE_APPROVAL_REJECTED\x10F2\xd2\x02\n" +
 	"\x0fDecisionService\x12I\n" +
-	"\bEvaluate\x12\x1d.interlock.v1.EvaluateRequest\x1a\x1e.interlock.v1.EvaluateResponseBU\n" +
+	"\bEvaluate\x12\x1d.interlock.v1.EvaluateRequest\x1a\x1e.interlock.v1.EvaluateResponse\x12X\n" +
+	"\rEvaluateBatch\x12\".interlock.v1.EvaluateBatchRequest\x1a#.interlock.v1.EvaluateBatchResponse\x12U\n" +
+	"\fResolveTools\x12!.interlock.v1.ResolveToolsRequest\x1a\".interlock.v1.ResolveToolsResponse\x12C\n" +
+	"\x06Report\x12\x1b.interlock.v1.ReportRequest\x1a\x1c.interlock.v1.ReportResponseBU\n" +
 	"\x10dev.interlock.v1P\x01Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1b\x06proto3"
 
 var (
@@ -471,33 +1336,68 @@ func file_interlock_v1_decision_proto_rawDescGZIP() []byte {
 	return file_interlock_v1_decision_proto_rawDescData
 }
 
-var file_interlock_v1_decision_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_interlock_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_interlock_v1_decision_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
+var file_interlock_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_interlock_v1_decision_proto_goTypes = []any{
-	(Verdict)(0),                  // 0: interlock.v1.Verdict
-	(Code)(0),                     // 1: interlock.v1.Code
-	(*EvaluateRequest)(nil),       // 2: interlock.v1.EvaluateRequest
-	(*EvaluateResponse)(nil),      // 3: interlock.v1.EvaluateResponse
-	(*Finding)(nil),               // 4: interlock.v1.Finding
-	(*ToolCallProposal)(nil),      // 5: interlock.v1.ToolCallProposal
-	(*SessionHistory)(nil),        // 6: interlock.v1.SessionHistory
-	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
+	(Outcome)(0),                  // 0: interlock.v1.Outcome
+	(EndState)(0),                 // 1: interlock.v1.EndState
+	(Verdict)(0),                  // 2: interlock.v1.Verdict
+	(Code)(0),                     // 3: interlock.v1.Code
+	(*EvaluateRequest)(nil),       // 4: interlock.v1.EvaluateRequest
+	(*EvaluateResponse)(nil),      // 5: interlock.v1.EvaluateResponse
+	(*EvaluateBatchRequest)(nil),  // 6: interlock.v1.EvaluateBatchRequest
+	(*EvaluateBatchResponse)(nil), // 7: interlock.v1.EvaluateBatchResponse
+	(*ResolveToolsRequest)(nil),   // 8: interlock.v1.ResolveToolsRequest
+	(*ResolveToolsResponse)(nil),  // 9: interlock.v1.ResolveToolsResponse
+	(*ReportRequest)(nil),         // 10: interlock.v1.ReportRequest
+	(*ReportResponse)(nil),        // 11: interlock.v1.ReportResponse
+	(*CallReport)(nil),            // 12: interlock.v1.CallReport
+	(*ModelReport)(nil),           // 13: interlock.v1.ModelReport
+	(*EndReport)(nil),             // 14: interlock.v1.EndReport
+	(*Finding)(nil),               // 15: interlock.v1.Finding
+	(*ToolCallProposal)(nil),      // 16: interlock.v1.ToolCallProposal
+	(*SessionHistory)(nil),        // 17: interlock.v1.SessionHistory
+	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
+	(ToolFormat)(0),               // 19: interlock.v1.ToolFormat
+	(*Tool)(nil),                  // 20: interlock.v1.Tool
+	(*durationpb.Duration)(nil),   // 21: google.protobuf.Duration
 }
 var file_interlock_v1_decision_proto_depIdxs = []int32{
-	5, // 0: interlock.v1.EvaluateRequest.proposal:type_name -> interlock.v1.ToolCallProposal
-	6, // 1: interlock.v1.EvaluateRequest.history:type_name -> interlock.v1.SessionHistory
-	7, // 2: interlock.v1.EvaluateRequest.now:type_name -> google.protobuf.Timestamp
-	0, // 3: interlock.v1.EvaluateResponse.verdict:type_name -> interlock.v1.Verdict
-	4, // 4: interlock.v1.EvaluateResponse.findings:type_name -> interlock.v1.Finding
-	0, // 5: interlock.v1.EvaluateResponse.test_verdict:type_name -> interlock.v1.Verdict
-	1, // 6: interlock.v1.Finding.code:type_name -> interlock.v1.Code
-	2, // 7: interlock.v1.DecisionService.Evaluate:input_type -> interlock.v1.EvaluateRequest
-	3, // 8: interlock.v1.DecisionService.Evaluate:output_type -> interlock.v1.EvaluateResponse
-	8, // [8:9] is the sub-list for method output_type
-	7, // [7:8] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	16, // 0: interlock.v1.EvaluateRequest.proposal:type_name -> interlock.v1.ToolCallProposal
+	17, // 1: interlock.v1.EvaluateRequest.history:type_name -> interlock.v1.SessionHistory
+	18, // 2: interlock.v1.EvaluateRequest.now:type_name -> google.protobuf.Timestamp
+	2,  // 3: interlock.v1.EvaluateResponse.verdict:type_name -> interlock.v1.Verdict
+	15, // 4: interlock.v1.EvaluateResponse.findings:type_name -> interlock.v1.Finding
+	2,  // 5: interlock.v1.EvaluateResponse.test_verdict:type_name -> interlock.v1.Verdict
+	16, // 6: interlock.v1.EvaluateBatchRequest.proposals:type_name -> interlock.v1.ToolCallProposal
+	17, // 7: interlock.v1.EvaluateBatchRequest.history:type_name -> interlock.v1.SessionHistory
+	18, // 8: interlock.v1.EvaluateBatchRequest.now:type_name -> google.protobuf.Timestamp
+	5,  // 9: interlock.v1.EvaluateBatchResponse.decisions:type_name -> interlock.v1.EvaluateResponse
+	17, // 10: interlock.v1.ResolveToolsRequest.history:type_name -> interlock.v1.SessionHistory
+	19, // 11: interlock.v1.ResolveToolsRequest.format:type_name -> interlock.v1.ToolFormat
+	20, // 12: interlock.v1.ResolveToolsResponse.tools:type_name -> interlock.v1.Tool
+	12, // 13: interlock.v1.ReportRequest.call:type_name -> interlock.v1.CallReport
+	13, // 14: interlock.v1.ReportRequest.model:type_name -> interlock.v1.ModelReport
+	14, // 15: interlock.v1.ReportRequest.end:type_name -> interlock.v1.EndReport
+	0,  // 16: interlock.v1.CallReport.outcome:type_name -> interlock.v1.Outcome
+	21, // 17: interlock.v1.CallReport.latency:type_name -> google.protobuf.Duration
+	21, // 18: interlock.v1.ModelReport.latency:type_name -> google.protobuf.Duration
+	1,  // 19: interlock.v1.EndReport.state:type_name -> interlock.v1.EndState
+	3,  // 20: interlock.v1.Finding.code:type_name -> interlock.v1.Code
+	21, // 21: interlock.v1.Finding.retry_after:type_name -> google.protobuf.Duration
+	4,  // 22: interlock.v1.DecisionService.Evaluate:input_type -> interlock.v1.EvaluateRequest
+	6,  // 23: interlock.v1.DecisionService.EvaluateBatch:input_type -> interlock.v1.EvaluateBatchRequest
+	8,  // 24: interlock.v1.DecisionService.ResolveTools:input_type -> interlock.v1.ResolveToolsRequest
+	10, // 25: interlock.v1.DecisionService.Report:input_type -> interlock.v1.ReportRequest
+	5,  // 26: interlock.v1.DecisionService.Evaluate:output_type -> interlock.v1.EvaluateResponse
+	7,  // 27: interlock.v1.DecisionService.EvaluateBatch:output_type -> interlock.v1.EvaluateBatchResponse
+	9,  // 28: interlock.v1.DecisionService.ResolveTools:output_type -> interlock.v1.ResolveToolsResponse
+	11, // 29: interlock.v1.DecisionService.Report:output_type -> interlock.v1.ReportResponse
+	26, // [26:30] is the sub-list for method output_type
+	22, // [22:26] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_decision_proto_init() }
@@ -506,13 +1406,19 @@ func file_interlock_v1_decision_proto_init() {
 		return
 	}
 	file_interlock_v1_history_proto_init()
+	file_interlock_v1_tool_proto_init()
+	file_interlock_v1_decision_proto_msgTypes[6].OneofWrappers = []any{
+		(*ReportRequest_Call)(nil),
+		(*ReportRequest_Model)(nil),
+		(*ReportRequest_End)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_decision_proto_rawDesc), len(file_interlock_v1_decision_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   3,
+			NumEnums:      4,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,7 +19,10 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	DecisionService_Evaluate_FullMethodName = "/interlock.v1.DecisionService/Evaluate"
+	DecisionService_Evaluate_FullMethodName      = "/interlock.v1.DecisionService/Evaluate"
+	DecisionService_EvaluateBatch_FullMethodName = "/interlock.v1.DecisionService/EvaluateBatch"
+	DecisionService_ResolveTools_FullMethodName  = "/interlock.v1.DecisionService/ResolveTools"
+	DecisionService_Report_FullMethodName        = "/interlock.v1.DecisionService/Report"
 )
 
 // DecisionServiceClient is the client API for DecisionService service.
@@ -31,6 +34,13 @@ type DecisionServiceClient interface {
 	// Decides one call and commits the decision before it replies. Run the tool only on
 	// VERDICT_ALLOW: any other verdict, and any RPC error, means that it must not run.
 	Evaluate(ctx context.Context, in *EvaluateRequest, opts ...grpc.CallOption) (*EvaluateResponse, error)
+	// Decides the parallel calls of one model turn, in order. It is not atomic: after an error, send
+	// it again with the same `request_id`, and calls that were allowed are not charged twice.
+	EvaluateBatch(ctx context.Context, in *EvaluateBatchRequest, opts ...grpc.CallOption) (*EvaluateBatchResponse, error)
+	// Returns the tools that permissions, roles and scopes leave, which Evaluate also enforces.
+	ResolveTools(ctx context.Context, in *ResolveToolsRequest, opts ...grpc.CallOption) (*ResolveToolsResponse, error)
+	// Records what happened in a session. Sending a report twice changes nothing.
+	Report(ctx context.Context, in *ReportRequest, opts ...grpc.CallOption) (*ReportResponse, error)
 }
 
 type decisionServiceClient struct {
@@ -51,6 +61,36 @@ func (c *decisionServiceClient) Evaluate(ctx context.Context, in *EvaluateReques
 	return out, nil
 }
 
+func (c *decisionServiceClient) EvaluateBatch(ctx context.Context, in *EvaluateBatchRequest, opts ...grpc.CallOption) (*EvaluateBatchResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(EvaluateBatchResponse)
+	err := c.cc.Invoke(ctx, DecisionService_EvaluateBatch_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *decisionServiceClient) ResolveTools(ctx context.Context, in *ResolveToolsRequest, opts ...grpc.CallOption) (*ResolveToolsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ResolveToolsResponse)
+	err := c.cc.Invoke(ctx, DecisionService_ResolveTools_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *decisionServiceClient) Report(ctx context.Context, in *ReportRequest, opts ...grpc.CallOption) (*ReportResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReportResponse)
+	err := c.cc.Invoke(ctx, DecisionService_Report_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // DecisionServiceServer is the server API for DecisionService service.
 // All implementations must embed UnimplementedDecisionServiceServer
 // for forward compatibility.
@@ -60,6 +100,13 @@ type DecisionServiceServer interface {
 	// Decides one call and commits the decision before it replies. Run the tool only on
 	// VERDICT_ALLOW: any other verdict, and any RPC error, means that it must not run.
 	Evaluate(context.Context, *EvaluateRequest) (*EvaluateResponse, error)
+	// Decides the parallel calls of one model turn, in order. It is not atomic: after an error, send
+	// it again with the same `request_id`, and calls that were allowed are not charged twice.
+	EvaluateBatch(context.Context, *EvaluateBatchRequest) (*EvaluateBatchResponse, error)
+	// Returns the tools that permissions, roles and scopes leave, which Evaluate also enforces.
+	ResolveTools(context.Context, *ResolveToolsRequest) (*ResolveToolsResponse, error)
+	// Records what happened in a session. Sending a report twice changes nothing.
+	Report(context.Context, *ReportRequest) (*ReportResponse, error)
 	mustEmbedUnimplementedDecisionServiceServer()
 }
 
@@ -72,6 +119,15 @@ type UnimplementedDecisionServiceServer struct{}
 
 func (UnimplementedDecisionServiceServer) Evaluate(context.Context, *EvaluateRequest) (*EvaluateResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Evaluate not implemented")
+}
+func (UnimplementedDecisionServiceServer) EvaluateBatch(context.Context, *EvaluateBatchRequest) (*EvaluateBatchResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method EvaluateBatch not implemented")
+}
+func (UnimplementedDecisionServiceServer) ResolveTools(context.Context, *ResolveToolsRequest) (*ResolveToolsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ResolveTools not implemented")
+}
+func (UnimplementedDecisionServiceServer) Report(context.Context, *ReportRequest) (*ReportResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Report not implemented")
 }
 func (UnimplementedDecisionServiceServer) mustEmbedUnimplementedDecisionServiceServer() {}
 func (UnimplementedDecisionServiceServer) testEmbeddedByValue()                         {}
@@ -112,6 +168,60 @@ func _DecisionService_Evaluate_Handler(srv interface{}, ctx context.Context, dec
 	return interceptor(ctx, in, info, handler)
 }
 
+func _DecisionService_EvaluateBatch_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(EvaluateBatchRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DecisionServiceServer).EvaluateBatch(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DecisionService_EvaluateBatch_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DecisionServiceServer).EvaluateBatch(ctx, req.(*EvaluateBatchRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _DecisionService_ResolveTools_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ResolveToolsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DecisionServiceServer).ResolveTools(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DecisionService_ResolveTools_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DecisionServiceServer).ResolveTools(ctx, req.(*ResolveToolsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _DecisionService_Report_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReportRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DecisionServiceServer).Report(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DecisionService_Report_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DecisionServiceServer).Report(ctx, req.(*ReportRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // DecisionService_ServiceDesc is the grpc.ServiceDesc for DecisionService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -122,6 +232,18 @@ var DecisionService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Evaluate",
 			Handler:    _DecisionService_Evaluate_Handler,
+		},
+		{
+			MethodName: "EvaluateBatch",
+			Handler:    _DecisionService_EvaluateBatch_Handler,
+		},
+		{
+			MethodName: "ResolveTools",
+			Handler:    _DecisionService_ResolveTools_Handler,
+		},
+		{
+			MethodName: "Report",
+			Handler:    _DecisionService_Report_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -209,7 +209,7 @@ type SessionHistory struct {
 	Agent string `protobuf:"bytes,1,opt,name=agent,proto3" json:"agent,omitempty"`
 	// Names one conversation of this agent. Without it no session state is kept.
 	SessionId string `protobuf:"bytes,2,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
-	// The kind of task that the session was routed to.
+	// The kind of task, which selects the budget. A session keeps the route of its first live call.
 	Route string `protobuf:"bytes,3,opt,name=route,proto3" json:"route,omitempty"`
 	// Each scope narrows the session's tools. `read_only` is built in; an unknown scope leaves none.
 	Scopes []string `protobuf:"bytes,4,rep,name=scopes,proto3" json:"scopes,omitempty"`
@@ -220,7 +220,9 @@ type SessionHistory struct {
 	// The conversation, oldest first. It may or may not end with the proposed call.
 	Messages []*Message `protobuf:"bytes,7,rep,name=messages,proto3" json:"messages,omitempty"`
 	// The conversation in a vendor's format, in place of `messages`.
-	Transcript    *Transcript `protobuf:"bytes,8,opt,name=transcript,proto3" json:"transcript,omitempty"`
+	Transcript *Transcript `protobuf:"bytes,8,opt,name=transcript,proto3" json:"transcript,omitempty"`
+	// The tokens that the session has used so far, for its `tokens` budget.
+	TokensUsed    int64 `protobuf:"varint,9,opt,name=tokens_used,json=tokensUsed,proto3" json:"tokens_used,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -311,6 +313,13 @@ func (x *SessionHistory) GetTranscript() *Transcript {
 	return nil
 }
 
+func (x *SessionHistory) GetTokensUsed() int64 {
+	if x != nil {
+		return x.TokensUsed
+	}
+	return 0
+}
+
 // The person or system that an agent acts for, as the orchestrator has authenticated it.
 type Principal struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -387,7 +396,8 @@ type Message struct {
 	Tool string `protobuf:"bytes,5,opt,name=tool,proto3" json:"tool,omitempty"`
 	// In a ROLE_TOOL message, whether the call failed.
 	IsError bool `protobuf:"varint,6,opt,name=is_error,json=isError,proto3" json:"is_error,omitempty"`
-	// Outsiders may have written this text: a summary, retrieved text, an attachment. It vouches for nothing.
+	// Outsiders may have written this text: a summary, retrieved text, an attachment. It taints
+	// the session and vouches for nothing.
 	Untrusted     bool `protobuf:"varint,7,opt,name=untrusted,proto3" json:"untrusted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -533,7 +543,7 @@ const file_interlock_v1_history_proto_rawDesc = "" +
 	"\x10ToolCallProposal\x12\x12\n" +
 	"\x04tool\x18\x01 \x01(\tR\x04tool\x12\x1c\n" +
 	"\targuments\x18\x02 \x01(\tR\targuments\x12\x17\n" +
-	"\acall_id\x18\x03 \x01(\tR\x06callId\"\xd0\x02\n" +
+	"\acall_id\x18\x03 \x01(\tR\x06callId\"\xf1\x02\n" +
 	"\x0eSessionHistory\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1d\n" +
 	"\n" +
@@ -547,7 +557,9 @@ const file_interlock_v1_history_proto_rawDesc = "" +
 	"\bmessages\x18\a \x03(\v2\x15.interlock.v1.MessageR\bmessages\x128\n" +
 	"\n" +
 	"transcript\x18\b \x01(\v2\x18.interlock.v1.TranscriptR\n" +
-	"transcript\"j\n" +
+	"transcript\x12\x1f\n" +
+	"\vtokens_used\x18\t \x01(\x03R\n" +
+	"tokensUsed\"j\n" +
 	"\tPrincipal\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05roles\x18\x02 \x03(\tR\x05roles\x127\n" +

@@ -9,6 +9,7 @@ package interlockv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	structpb "google.golang.org/protobuf/types/known/structpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
@@ -82,7 +83,7 @@ const (
 	// The same as UNDECLARED_TOOLS_DENY.
 	UndeclaredTools_UNDECLARED_TOOLS_UNSPECIFIED UndeclaredTools = 0
 	UndeclaredTools_UNDECLARED_TOOLS_DENY        UndeclaredTools = 1
-	// Treat it as a write with no schema.
+	// Treat it as a write with no schema and an untrusted result.
 	UndeclaredTools_UNDECLARED_TOOLS_ALLOW UndeclaredTools = 2
 )
 
@@ -127,60 +128,6 @@ func (UndeclaredTools) EnumDescriptor() ([]byte, []int) {
 	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{1}
 }
 
-// What a tool does to the world.
-type Effect int32
-
-const (
-	// The same as EFFECT_WRITE.
-	Effect_EFFECT_UNSPECIFIED Effect = 0
-	Effect_EFFECT_READ        Effect = 1
-	Effect_EFFECT_WRITE       Effect = 2
-	Effect_EFFECT_DESTRUCTIVE Effect = 3
-)
-
-// Enum value maps for Effect.
-var (
-	Effect_name = map[int32]string{
-		0: "EFFECT_UNSPECIFIED",
-		1: "EFFECT_READ",
-		2: "EFFECT_WRITE",
-		3: "EFFECT_DESTRUCTIVE",
-	}
-	Effect_value = map[string]int32{
-		"EFFECT_UNSPECIFIED": 0,
-		"EFFECT_READ":        1,
-		"EFFECT_WRITE":       2,
-		"EFFECT_DESTRUCTIVE": 3,
-	}
-)
-
-func (x Effect) Enum() *Effect {
-	p := new(Effect)
-	*p = x
-	return p
-}
-
-func (x Effect) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (Effect) Descriptor() protoreflect.EnumDescriptor {
-	return file_interlock_v1_policy_proto_enumTypes[2].Descriptor()
-}
-
-func (Effect) Type() protoreflect.EnumType {
-	return &file_interlock_v1_policy_proto_enumTypes[2]
-}
-
-func (x Effect) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use Effect.Descriptor instead.
-func (Effect) EnumDescriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{2}
-}
-
 // What happens to a call that does not meet a constraint.
 type Otherwise int32
 
@@ -216,11 +163,11 @@ func (x Otherwise) String() string {
 }
 
 func (Otherwise) Descriptor() protoreflect.EnumDescriptor {
-	return file_interlock_v1_policy_proto_enumTypes[3].Descriptor()
+	return file_interlock_v1_policy_proto_enumTypes[2].Descriptor()
 }
 
 func (Otherwise) Type() protoreflect.EnumType {
-	return &file_interlock_v1_policy_proto_enumTypes[3]
+	return &file_interlock_v1_policy_proto_enumTypes[2]
 }
 
 func (x Otherwise) Number() protoreflect.EnumNumber {
@@ -229,7 +176,7 @@ func (x Otherwise) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Otherwise.Descriptor instead.
 func (Otherwise) EnumDescriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{3}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{2}
 }
 
 // Everything that governs one agent. A YAML or JSON policy document has the same keys. It spells
@@ -249,10 +196,16 @@ type Policy struct {
 	Roles map[string]*ToolSet `protobuf:"bytes,7,rep,name=roles,proto3" json:"roles,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// The tools that each session scope leaves.
 	Scopes map[string]*ToolSet `protobuf:"bytes,8,rep,name=scopes,proto3" json:"scopes,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// What one session may use.
+	Budgets []*Budget `protobuf:"bytes,9,rep,name=budgets,proto3" json:"budgets,omitempty"`
+	// How long an approval waits for an answer, and then for its call. The default is 15 minutes.
+	ApprovalExpiry *durationpb.Duration `protobuf:"bytes,10,opt,name=approval_expiry,json=approvalExpiry,proto3" json:"approval_expiry,omitempty"`
 	// Named CEL expressions for this policy's rules. They may use each other.
-	Let           map[string]string `protobuf:"bytes,9,rep,name=let,proto3" json:"let,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Constraints   []*Constraint     `protobuf:"bytes,10,rep,name=constraints,proto3" json:"constraints,omitempty"`
-	Tests         []*PolicyTest     `protobuf:"bytes,11,rep,name=tests,proto3" json:"tests,omitempty"`
+	Let map[string]string `protobuf:"bytes,11,rep,name=let,proto3" json:"let,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Named CEL conditions. Once one is true of an allowed call, its name stays in `session.labels`.
+	Labels        map[string]string `protobuf:"bytes,12,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Constraints   []*Constraint     `protobuf:"bytes,13,rep,name=constraints,proto3" json:"constraints,omitempty"`
+	Tests         []*PolicyTest     `protobuf:"bytes,14,rep,name=tests,proto3" json:"tests,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -343,9 +296,30 @@ func (x *Policy) GetScopes() map[string]*ToolSet {
 	return nil
 }
 
+func (x *Policy) GetBudgets() []*Budget {
+	if x != nil {
+		return x.Budgets
+	}
+	return nil
+}
+
+func (x *Policy) GetApprovalExpiry() *durationpb.Duration {
+	if x != nil {
+		return x.ApprovalExpiry
+	}
+	return nil
+}
+
 func (x *Policy) GetLet() map[string]string {
 	if x != nil {
 		return x.Let
+	}
+	return nil
+}
+
+func (x *Policy) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
 	}
 	return nil
 }
@@ -364,156 +338,6 @@ func (x *Policy) GetTests() []*PolicyTest {
 	return nil
 }
 
-// A tool that the agent may call.
-type Tool struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Required, and matched exactly.
-	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// Other names for the same tool. They meet the same rules.
-	Aliases     []string    `protobuf:"bytes,2,rep,name=aliases,proto3" json:"aliases,omitempty"`
-	Description string      `protobuf:"bytes,3,opt,name=description,proto3" json:"description,omitempty"`
-	Server      *ToolServer `protobuf:"bytes,4,opt,name=server,proto3" json:"server,omitempty"`
-	Effect      Effect      `protobuf:"varint,5,opt,name=effect,proto3,enum=interlock.v1.Effect" json:"effect,omitempty"`
-	// The tool is unavailable unless the agent holds all of these permissions.
-	Needs []string `protobuf:"bytes,6,rep,name=needs,proto3" json:"needs,omitempty"`
-	// The JSON Schema of the arguments, as JSON text.
-	Parameters    string `protobuf:"bytes,7,opt,name=parameters,proto3" json:"parameters,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Tool) Reset() {
-	*x = Tool{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[1]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Tool) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Tool) ProtoMessage() {}
-
-func (x *Tool) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[1]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Tool.ProtoReflect.Descriptor instead.
-func (*Tool) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{1}
-}
-
-func (x *Tool) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *Tool) GetAliases() []string {
-	if x != nil {
-		return x.Aliases
-	}
-	return nil
-}
-
-func (x *Tool) GetDescription() string {
-	if x != nil {
-		return x.Description
-	}
-	return ""
-}
-
-func (x *Tool) GetServer() *ToolServer {
-	if x != nil {
-		return x.Server
-	}
-	return nil
-}
-
-func (x *Tool) GetEffect() Effect {
-	if x != nil {
-		return x.Effect
-	}
-	return Effect_EFFECT_UNSPECIFIED
-}
-
-func (x *Tool) GetNeeds() []string {
-	if x != nil {
-		return x.Needs
-	}
-	return nil
-}
-
-func (x *Tool) GetParameters() string {
-	if x != nil {
-		return x.Parameters
-	}
-	return ""
-}
-
-// The system behind a tool, as described to the judge.
-type ToolServer struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Description   string                 `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ToolServer) Reset() {
-	*x = ToolServer{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[2]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ToolServer) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ToolServer) ProtoMessage() {}
-
-func (x *ToolServer) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[2]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ToolServer.ProtoReflect.Descriptor instead.
-func (*ToolServer) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{2}
-}
-
-func (x *ToolServer) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *ToolServer) GetDescription() string {
-	if x != nil {
-		return x.Description
-	}
-	return ""
-}
-
 // Tool names or globs. A document writes it as a list. An empty set holds no tools.
 type ToolSet struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -524,7 +348,7 @@ type ToolSet struct {
 
 func (x *ToolSet) Reset() {
 	*x = ToolSet{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[3]
+	mi := &file_interlock_v1_policy_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -536,7 +360,7 @@ func (x *ToolSet) String() string {
 func (*ToolSet) ProtoMessage() {}
 
 func (x *ToolSet) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[3]
+	mi := &file_interlock_v1_policy_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -549,7 +373,7 @@ func (x *ToolSet) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ToolSet.ProtoReflect.Descriptor instead.
 func (*ToolSet) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{3}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *ToolSet) GetTools() []string {
@@ -559,7 +383,171 @@ func (x *ToolSet) GetTools() []string {
 	return nil
 }
 
-// One condition on calls. It has exactly one of `require`, `judge` and `intent`.
+// What one session may use. An omitted field is unlimited, and 0 allows nothing.
+type Budget struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Omitted in the default budget. A route's entry overrides the default field by field.
+	Route string `protobuf:"bytes,1,opt,name=route,proto3" json:"route,omitempty"`
+	// Allowed calls.
+	ToolCalls *int64 `protobuf:"varint,2,opt,name=tool_calls,json=toolCalls,proto3,oneof" json:"tool_calls,omitempty"`
+	// The highest `tokens_used` so far, or the sum of reported model usage if that is more.
+	Tokens *int64 `protobuf:"varint,3,opt,name=tokens,proto3,oneof" json:"tokens,omitempty"`
+	// Time since the session's first live request, less time spent waiting for approvals.
+	WallClock *durationpb.Duration `protobuf:"bytes,4,opt,name=wall_clock,json=wallClock,proto3" json:"wall_clock,omitempty"`
+	// The session is over budget after this many denied calls.
+	Denials *int64 `protobuf:"varint,5,opt,name=denials,proto3,oneof" json:"denials,omitempty"`
+	// Same or nearly same calls among the last 64 allowed, unless their results show progress.
+	Repeats       *int64 `protobuf:"varint,6,opt,name=repeats,proto3,oneof" json:"repeats,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Budget) Reset() {
+	*x = Budget{}
+	mi := &file_interlock_v1_policy_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Budget) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Budget) ProtoMessage() {}
+
+func (x *Budget) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_policy_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Budget.ProtoReflect.Descriptor instead.
+func (*Budget) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Budget) GetRoute() string {
+	if x != nil {
+		return x.Route
+	}
+	return ""
+}
+
+func (x *Budget) GetToolCalls() int64 {
+	if x != nil && x.ToolCalls != nil {
+		return *x.ToolCalls
+	}
+	return 0
+}
+
+func (x *Budget) GetTokens() int64 {
+	if x != nil && x.Tokens != nil {
+		return *x.Tokens
+	}
+	return 0
+}
+
+func (x *Budget) GetWallClock() *durationpb.Duration {
+	if x != nil {
+		return x.WallClock
+	}
+	return nil
+}
+
+func (x *Budget) GetDenials() int64 {
+	if x != nil && x.Denials != nil {
+		return *x.Denials
+	}
+	return 0
+}
+
+func (x *Budget) GetRepeats() int64 {
+	if x != nil && x.Repeats != nil {
+		return *x.Repeats
+	}
+	return 0
+}
+
+// A cap on the count or the sum of allowed calls.
+type Limit struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A CEL expression for what a call adds. The default is 1.
+	Sum string `protobuf:"bytes,1,opt,name=sum,proto3" json:"sum,omitempty"`
+	// A decimal number, such as `50` or `0.3`. Required.
+	Max string `protobuf:"bytes,2,opt,name=max,proto3" json:"max,omitempty"`
+	// A CEL expression. Each of its values has a counter of its own.
+	Per string `protobuf:"bytes,3,opt,name=per,proto3" json:"per,omitempty"`
+	// Count over this sliding window and all sessions. Omitted means within one session.
+	Window        *durationpb.Duration `protobuf:"bytes,4,opt,name=window,proto3" json:"window,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Limit) Reset() {
+	*x = Limit{}
+	mi := &file_interlock_v1_policy_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Limit) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Limit) ProtoMessage() {}
+
+func (x *Limit) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_policy_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Limit.ProtoReflect.Descriptor instead.
+func (*Limit) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Limit) GetSum() string {
+	if x != nil {
+		return x.Sum
+	}
+	return ""
+}
+
+func (x *Limit) GetMax() string {
+	if x != nil {
+		return x.Max
+	}
+	return ""
+}
+
+func (x *Limit) GetPer() string {
+	if x != nil {
+		return x.Per
+	}
+	return ""
+}
+
+func (x *Limit) GetWindow() *durationpb.Duration {
+	if x != nil {
+		return x.Window
+	}
+	return nil
+}
+
+// One condition on calls. It has exactly one of `require`, `limit`, `judge` and `intent`.
 type Constraint struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Unique in its policy. Required.
@@ -572,16 +560,17 @@ type Constraint struct {
 	When string `protobuf:"bytes,4,opt,name=when,proto3" json:"when,omitempty"`
 	// A CEL expression that must be true.
 	Require string `protobuf:"bytes,5,opt,name=require,proto3" json:"require,omitempty"`
+	Limit   *Limit `protobuf:"bytes,6,opt,name=limit,proto3" json:"limit,omitempty"`
 	// A condition in plain language, for the judge.
-	Judge string `protobuf:"bytes,6,opt,name=judge,proto3" json:"judge,omitempty"`
+	Judge string `protobuf:"bytes,7,opt,name=judge,proto3" json:"judge,omitempty"`
 	// Ask the judge whether the call serves what the user asked for.
-	Intent bool `protobuf:"varint,7,opt,name=intent,proto3" json:"intent,omitempty"`
+	Intent bool `protobuf:"varint,8,opt,name=intent,proto3" json:"intent,omitempty"`
 	// What the model and people are told when the constraint stops a call.
-	Message   string    `protobuf:"bytes,8,opt,name=message,proto3" json:"message,omitempty"`
-	Otherwise Otherwise `protobuf:"varint,9,opt,name=otherwise,proto3,enum=interlock.v1.Otherwise" json:"otherwise,omitempty"`
-	Mode      Mode      `protobuf:"varint,10,opt,name=mode,proto3,enum=interlock.v1.Mode" json:"mode,omitempty"`
+	Message   string    `protobuf:"bytes,9,opt,name=message,proto3" json:"message,omitempty"`
+	Otherwise Otherwise `protobuf:"varint,10,opt,name=otherwise,proto3,enum=interlock.v1.Otherwise" json:"otherwise,omitempty"`
+	Mode      Mode      `protobuf:"varint,11,opt,name=mode,proto3,enum=interlock.v1.Mode" json:"mode,omitempty"`
 	// A hard rule: it may not rest on the judge, ask a person or be in test mode.
-	Invariant     bool `protobuf:"varint,11,opt,name=invariant,proto3" json:"invariant,omitempty"`
+	Invariant     bool `protobuf:"varint,12,opt,name=invariant,proto3" json:"invariant,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -651,6 +640,13 @@ func (x *Constraint) GetRequire() string {
 	return ""
 }
 
+func (x *Constraint) GetLimit() *Limit {
+	if x != nil {
+		return x.Limit
+	}
+	return nil
+}
+
 func (x *Constraint) GetJudge() string {
 	if x != nil {
 		return x.Judge
@@ -704,7 +700,7 @@ type PolicyTest struct {
 	Args      string       `protobuf:"bytes,3,opt,name=args,proto3" json:"args,omitempty"`
 	Principal *Principal   `protobuf:"bytes,4,opt,name=principal,proto3" json:"principal,omitempty"`
 	Session   *TestSession `protobuf:"bytes,5,opt,name=session,proto3" json:"session,omitempty"`
-	// The conversation before the call.
+	// The conversation before the call. Its calls are decided first, and spend if they are allowed.
 	History []*TestTurn `protobuf:"bytes,6,rep,name=history,proto3" json:"history,omitempty"`
 	// The time that rules see. The default is the clock.
 	Now *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=now,proto3" json:"now,omitempty"`
@@ -816,6 +812,7 @@ type TestSession struct {
 	Route         string                 `protobuf:"bytes,1,opt,name=route,proto3" json:"route,omitempty"`
 	Scopes        []string               `protobuf:"bytes,2,rep,name=scopes,proto3" json:"scopes,omitempty"`
 	Attributes    *structpb.Struct       `protobuf:"bytes,3,opt,name=attributes,proto3" json:"attributes,omitempty"`
+	TokensUsed    int64                  `protobuf:"varint,4,opt,name=tokens_used,json=tokensUsed,proto3" json:"tokens_used,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -869,6 +866,13 @@ func (x *TestSession) GetAttributes() *structpb.Struct {
 		return x.Attributes
 	}
 	return nil
+}
+
+func (x *TestSession) GetTokensUsed() int64 {
+	if x != nil {
+		return x.TokensUsed
+	}
+	return 0
 }
 
 // One turn of a test's history. It has exactly one of `system`, `user`, `assistant` and `tool`.
@@ -1113,7 +1117,7 @@ var File_interlock_v1_policy_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\n" +
-	"\x19interlock/v1/policy.proto\x12\finterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\"\xdd\x05\n" +
+	"\x19interlock/v1/policy.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\x1a\x17interlock/v1/tool.proto\"\xc6\a\n" +
 	"\x06Policy\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12&\n" +
 	"\x04mode\x18\x02 \x01(\x0e2\x12.interlock.v1.ModeR\x04mode\x12\x16\n" +
@@ -1122,11 +1126,14 @@ const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\x10undeclared_tools\x18\x05 \x01(\x0e2\x1d.interlock.v1.UndeclaredToolsR\x0fundeclaredTools\x12(\n" +
 	"\x05tools\x18\x06 \x03(\v2\x12.interlock.v1.ToolR\x05tools\x125\n" +
 	"\x05roles\x18\a \x03(\v2\x1f.interlock.v1.Policy.RolesEntryR\x05roles\x128\n" +
-	"\x06scopes\x18\b \x03(\v2 .interlock.v1.Policy.ScopesEntryR\x06scopes\x12/\n" +
-	"\x03let\x18\t \x03(\v2\x1d.interlock.v1.Policy.LetEntryR\x03let\x12:\n" +
-	"\vconstraints\x18\n" +
-	" \x03(\v2\x18.interlock.v1.ConstraintR\vconstraints\x12.\n" +
-	"\x05tests\x18\v \x03(\v2\x18.interlock.v1.PolicyTestR\x05tests\x1aO\n" +
+	"\x06scopes\x18\b \x03(\v2 .interlock.v1.Policy.ScopesEntryR\x06scopes\x12.\n" +
+	"\abudgets\x18\t \x03(\v2\x14.interlock.v1.BudgetR\abudgets\x12B\n" +
+	"\x0fapproval_expiry\x18\n" +
+	" \x01(\v2\x19.google.protobuf.DurationR\x0eapprovalExpiry\x12/\n" +
+	"\x03let\x18\v \x03(\v2\x1d.interlock.v1.Policy.LetEntryR\x03let\x128\n" +
+	"\x06labels\x18\f \x03(\v2 .interlock.v1.Policy.LabelsEntryR\x06labels\x12:\n" +
+	"\vconstraints\x18\r \x03(\v2\x18.interlock.v1.ConstraintR\vconstraints\x12.\n" +
+	"\x05tests\x18\x0e \x03(\v2\x18.interlock.v1.PolicyTestR\x05tests\x1aO\n" +
 	"\n" +
 	"RolesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
@@ -1136,37 +1143,47 @@ const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\v2\x15.interlock.v1.ToolSetR\x05value:\x028\x01\x1a6\n" +
 	"\bLetEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xec\x01\n" +
-	"\x04Tool\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
-	"\aaliases\x18\x02 \x03(\tR\aaliases\x12 \n" +
-	"\vdescription\x18\x03 \x01(\tR\vdescription\x120\n" +
-	"\x06server\x18\x04 \x01(\v2\x18.interlock.v1.ToolServerR\x06server\x12,\n" +
-	"\x06effect\x18\x05 \x01(\x0e2\x14.interlock.v1.EffectR\x06effect\x12\x14\n" +
-	"\x05needs\x18\x06 \x03(\tR\x05needs\x12\x1e\n" +
-	"\n" +
-	"parameters\x18\a \x01(\tR\n" +
-	"parameters\"B\n" +
-	"\n" +
-	"ToolServer\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
-	"\vdescription\x18\x02 \x01(\tR\vdescription\"\x1f\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x1f\n" +
 	"\aToolSet\x12\x14\n" +
-	"\x05tools\x18\x01 \x03(\tR\x05tools\"\xbd\x02\n" +
+	"\x05tools\x18\x01 \x03(\tR\x05tools\"\x89\x02\n" +
+	"\x06Budget\x12\x14\n" +
+	"\x05route\x18\x01 \x01(\tR\x05route\x12\"\n" +
+	"\n" +
+	"tool_calls\x18\x02 \x01(\x03H\x00R\ttoolCalls\x88\x01\x01\x12\x1b\n" +
+	"\x06tokens\x18\x03 \x01(\x03H\x01R\x06tokens\x88\x01\x01\x128\n" +
+	"\n" +
+	"wall_clock\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\twallClock\x12\x1d\n" +
+	"\adenials\x18\x05 \x01(\x03H\x02R\adenials\x88\x01\x01\x12\x1d\n" +
+	"\arepeats\x18\x06 \x01(\x03H\x03R\arepeats\x88\x01\x01B\r\n" +
+	"\v_tool_callsB\t\n" +
+	"\a_tokensB\n" +
+	"\n" +
+	"\b_denialsB\n" +
+	"\n" +
+	"\b_repeats\"p\n" +
+	"\x05Limit\x12\x10\n" +
+	"\x03sum\x18\x01 \x01(\tR\x03sum\x12\x10\n" +
+	"\x03max\x18\x02 \x01(\tR\x03max\x12\x10\n" +
+	"\x03per\x18\x03 \x01(\tR\x03per\x121\n" +
+	"\x06window\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\x06window\"\xe8\x02\n" +
 	"\n" +
 	"Constraint\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05tools\x18\x02 \x03(\tR\x05tools\x12\x16\n" +
 	"\x06except\x18\x03 \x03(\tR\x06except\x12\x12\n" +
 	"\x04when\x18\x04 \x01(\tR\x04when\x12\x18\n" +
-	"\arequire\x18\x05 \x01(\tR\arequire\x12\x14\n" +
-	"\x05judge\x18\x06 \x01(\tR\x05judge\x12\x16\n" +
-	"\x06intent\x18\a \x01(\bR\x06intent\x12\x18\n" +
-	"\amessage\x18\b \x01(\tR\amessage\x125\n" +
-	"\totherwise\x18\t \x01(\x0e2\x17.interlock.v1.OtherwiseR\totherwise\x12&\n" +
-	"\x04mode\x18\n" +
-	" \x01(\x0e2\x12.interlock.v1.ModeR\x04mode\x12\x1c\n" +
-	"\tinvariant\x18\v \x01(\bR\tinvariant\"\xd9\x02\n" +
+	"\arequire\x18\x05 \x01(\tR\arequire\x12)\n" +
+	"\x05limit\x18\x06 \x01(\v2\x13.interlock.v1.LimitR\x05limit\x12\x14\n" +
+	"\x05judge\x18\a \x01(\tR\x05judge\x12\x16\n" +
+	"\x06intent\x18\b \x01(\bR\x06intent\x12\x18\n" +
+	"\amessage\x18\t \x01(\tR\amessage\x125\n" +
+	"\totherwise\x18\n" +
+	" \x01(\x0e2\x17.interlock.v1.OtherwiseR\totherwise\x12&\n" +
+	"\x04mode\x18\v \x01(\x0e2\x12.interlock.v1.ModeR\x04mode\x12\x1c\n" +
+	"\tinvariant\x18\f \x01(\bR\tinvariant\"\xd9\x02\n" +
 	"\n" +
 	"PolicyTest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
@@ -1177,13 +1194,15 @@ const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\ahistory\x18\x06 \x03(\v2\x16.interlock.v1.TestTurnR\ahistory\x12,\n" +
 	"\x03now\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\x03now\x12)\n" +
 	"\x04want\x18\b \x01(\x0e2\x15.interlock.v1.VerdictR\x04want\x12\x18\n" +
-	"\abecause\x18\t \x03(\tR\abecause\"t\n" +
+	"\abecause\x18\t \x03(\tR\abecause\"\x95\x01\n" +
 	"\vTestSession\x12\x14\n" +
 	"\x05route\x18\x01 \x01(\tR\x05route\x12\x16\n" +
 	"\x06scopes\x18\x02 \x03(\tR\x06scopes\x127\n" +
 	"\n" +
 	"attributes\x18\x03 \x01(\v2\x17.google.protobuf.StructR\n" +
-	"attributes\"\xc8\x01\n" +
+	"attributes\x12\x1f\n" +
+	"\vtokens_used\x18\x04 \x01(\x03R\n" +
+	"tokensUsed\"\xc8\x01\n" +
 	"\bTestTurn\x12\x16\n" +
 	"\x06system\x18\x01 \x01(\tR\x06system\x12\x12\n" +
 	"\x04user\x18\x02 \x01(\tR\x04user\x12\x1c\n" +
@@ -1209,12 +1228,7 @@ const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\x0fUndeclaredTools\x12 \n" +
 	"\x1cUNDECLARED_TOOLS_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15UNDECLARED_TOOLS_DENY\x10\x01\x12\x1a\n" +
-	"\x16UNDECLARED_TOOLS_ALLOW\x10\x02*[\n" +
-	"\x06Effect\x12\x16\n" +
-	"\x12EFFECT_UNSPECIFIED\x10\x00\x12\x0f\n" +
-	"\vEFFECT_READ\x10\x01\x12\x10\n" +
-	"\fEFFECT_WRITE\x10\x02\x12\x16\n" +
-	"\x12EFFECT_DESTRUCTIVE\x10\x03*M\n" +
+	"\x16UNDECLARED_TOOLS_ALLOW\x10\x02*M\n" +
 	"\tOtherwise\x12\x19\n" +
 	"\x15OTHERWISE_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eOTHERWISE_DENY\x10\x01\x12\x11\n" +
@@ -1233,58 +1247,64 @@ func file_interlock_v1_policy_proto_rawDescGZIP() []byte {
 	return file_interlock_v1_policy_proto_rawDescData
 }
 
-var file_interlock_v1_policy_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_interlock_v1_policy_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_interlock_v1_policy_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_interlock_v1_policy_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_interlock_v1_policy_proto_goTypes = []any{
 	(Mode)(0),                     // 0: interlock.v1.Mode
 	(UndeclaredTools)(0),          // 1: interlock.v1.UndeclaredTools
-	(Effect)(0),                   // 2: interlock.v1.Effect
-	(Otherwise)(0),                // 3: interlock.v1.Otherwise
-	(*Policy)(nil),                // 4: interlock.v1.Policy
-	(*Tool)(nil),                  // 5: interlock.v1.Tool
-	(*ToolServer)(nil),            // 6: interlock.v1.ToolServer
-	(*ToolSet)(nil),               // 7: interlock.v1.ToolSet
-	(*Constraint)(nil),            // 8: interlock.v1.Constraint
-	(*PolicyTest)(nil),            // 9: interlock.v1.PolicyTest
-	(*TestSession)(nil),           // 10: interlock.v1.TestSession
-	(*TestTurn)(nil),              // 11: interlock.v1.TestTurn
-	(*Problem)(nil),               // 12: interlock.v1.Problem
-	(*PolicyProblems)(nil),        // 13: interlock.v1.PolicyProblems
-	nil,                           // 14: interlock.v1.Policy.RolesEntry
-	nil,                           // 15: interlock.v1.Policy.ScopesEntry
-	nil,                           // 16: interlock.v1.Policy.LetEntry
-	(*Principal)(nil),             // 17: interlock.v1.Principal
-	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
-	(Verdict)(0),                  // 19: interlock.v1.Verdict
-	(*structpb.Struct)(nil),       // 20: google.protobuf.Struct
+	(Otherwise)(0),                // 2: interlock.v1.Otherwise
+	(*Policy)(nil),                // 3: interlock.v1.Policy
+	(*ToolSet)(nil),               // 4: interlock.v1.ToolSet
+	(*Budget)(nil),                // 5: interlock.v1.Budget
+	(*Limit)(nil),                 // 6: interlock.v1.Limit
+	(*Constraint)(nil),            // 7: interlock.v1.Constraint
+	(*PolicyTest)(nil),            // 8: interlock.v1.PolicyTest
+	(*TestSession)(nil),           // 9: interlock.v1.TestSession
+	(*TestTurn)(nil),              // 10: interlock.v1.TestTurn
+	(*Problem)(nil),               // 11: interlock.v1.Problem
+	(*PolicyProblems)(nil),        // 12: interlock.v1.PolicyProblems
+	nil,                           // 13: interlock.v1.Policy.RolesEntry
+	nil,                           // 14: interlock.v1.Policy.ScopesEntry
+	nil,                           // 15: interlock.v1.Policy.LetEntry
+	nil,                           // 16: interlock.v1.Policy.LabelsEntry
+	(*Tool)(nil),                  // 17: interlock.v1.Tool
+	(*durationpb.Duration)(nil),   // 18: google.protobuf.Duration
+	(*Principal)(nil),             // 19: interlock.v1.Principal
+	(*timestamppb.Timestamp)(nil), // 20: google.protobuf.Timestamp
+	(Verdict)(0),                  // 21: interlock.v1.Verdict
+	(*structpb.Struct)(nil),       // 22: google.protobuf.Struct
 }
 var file_interlock_v1_policy_proto_depIdxs = []int32{
 	0,  // 0: interlock.v1.Policy.mode:type_name -> interlock.v1.Mode
 	1,  // 1: interlock.v1.Policy.undeclared_tools:type_name -> interlock.v1.UndeclaredTools
-	5,  // 2: interlock.v1.Policy.tools:type_name -> interlock.v1.Tool
-	14, // 3: interlock.v1.Policy.roles:type_name -> interlock.v1.Policy.RolesEntry
-	15, // 4: interlock.v1.Policy.scopes:type_name -> interlock.v1.Policy.ScopesEntry
-	16, // 5: interlock.v1.Policy.let:type_name -> interlock.v1.Policy.LetEntry
-	8,  // 6: interlock.v1.Policy.constraints:type_name -> interlock.v1.Constraint
-	9,  // 7: interlock.v1.Policy.tests:type_name -> interlock.v1.PolicyTest
-	6,  // 8: interlock.v1.Tool.server:type_name -> interlock.v1.ToolServer
-	2,  // 9: interlock.v1.Tool.effect:type_name -> interlock.v1.Effect
-	3,  // 10: interlock.v1.Constraint.otherwise:type_name -> interlock.v1.Otherwise
-	0,  // 11: interlock.v1.Constraint.mode:type_name -> interlock.v1.Mode
-	17, // 12: interlock.v1.PolicyTest.principal:type_name -> interlock.v1.Principal
-	10, // 13: interlock.v1.PolicyTest.session:type_name -> interlock.v1.TestSession
-	11, // 14: interlock.v1.PolicyTest.history:type_name -> interlock.v1.TestTurn
-	18, // 15: interlock.v1.PolicyTest.now:type_name -> google.protobuf.Timestamp
-	19, // 16: interlock.v1.PolicyTest.want:type_name -> interlock.v1.Verdict
-	20, // 17: interlock.v1.TestSession.attributes:type_name -> google.protobuf.Struct
-	12, // 18: interlock.v1.PolicyProblems.problems:type_name -> interlock.v1.Problem
-	7,  // 19: interlock.v1.Policy.RolesEntry.value:type_name -> interlock.v1.ToolSet
-	7,  // 20: interlock.v1.Policy.ScopesEntry.value:type_name -> interlock.v1.ToolSet
-	21, // [21:21] is the sub-list for method output_type
-	21, // [21:21] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	17, // 2: interlock.v1.Policy.tools:type_name -> interlock.v1.Tool
+	13, // 3: interlock.v1.Policy.roles:type_name -> interlock.v1.Policy.RolesEntry
+	14, // 4: interlock.v1.Policy.scopes:type_name -> interlock.v1.Policy.ScopesEntry
+	5,  // 5: interlock.v1.Policy.budgets:type_name -> interlock.v1.Budget
+	18, // 6: interlock.v1.Policy.approval_expiry:type_name -> google.protobuf.Duration
+	15, // 7: interlock.v1.Policy.let:type_name -> interlock.v1.Policy.LetEntry
+	16, // 8: interlock.v1.Policy.labels:type_name -> interlock.v1.Policy.LabelsEntry
+	7,  // 9: interlock.v1.Policy.constraints:type_name -> interlock.v1.Constraint
+	8,  // 10: interlock.v1.Policy.tests:type_name -> interlock.v1.PolicyTest
+	18, // 11: interlock.v1.Budget.wall_clock:type_name -> google.protobuf.Duration
+	18, // 12: interlock.v1.Limit.window:type_name -> google.protobuf.Duration
+	6,  // 13: interlock.v1.Constraint.limit:type_name -> interlock.v1.Limit
+	2,  // 14: interlock.v1.Constraint.otherwise:type_name -> interlock.v1.Otherwise
+	0,  // 15: interlock.v1.Constraint.mode:type_name -> interlock.v1.Mode
+	19, // 16: interlock.v1.PolicyTest.principal:type_name -> interlock.v1.Principal
+	9,  // 17: interlock.v1.PolicyTest.session:type_name -> interlock.v1.TestSession
+	10, // 18: interlock.v1.PolicyTest.history:type_name -> interlock.v1.TestTurn
+	20, // 19: interlock.v1.PolicyTest.now:type_name -> google.protobuf.Timestamp
+	21, // 20: interlock.v1.PolicyTest.want:type_name -> interlock.v1.Verdict
+	22, // 21: interlock.v1.TestSession.attributes:type_name -> google.protobuf.Struct
+	11, // 22: interlock.v1.PolicyProblems.problems:type_name -> interlock.v1.Problem
+	4,  // 23: interlock.v1.Policy.RolesEntry.value:type_name -> interlock.v1.ToolSet
+	4,  // 24: interlock.v1.Policy.ScopesEntry.value:type_name -> interlock.v1.ToolSet
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_policy_proto_init() }
@@ -1294,13 +1314,15 @@ func file_interlock_v1_policy_proto_init() {
 	}
 	file_interlock_v1_decision_proto_init()
 	file_interlock_v1_history_proto_init()
+	file_interlock_v1_tool_proto_init()
+	file_interlock_v1_policy_proto_msgTypes[2].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_policy_proto_rawDesc), len(file_interlock_v1_policy_proto_rawDesc)),
-			NumEnums:      4,
-			NumMessages:   13,
+			NumEnums:      3,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

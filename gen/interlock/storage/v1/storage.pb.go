@@ -12,6 +12,7 @@ import (
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -27,12 +28,14 @@ const (
 // The body of a decision's audit record.
 type DecisionRecord struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Its history holds messages only if it has no session. Otherwise `ranges` names them.
+	// Its history holds no messages if `log` is set.
 	Decision *v1.Decision `protobuf:"bytes,1,opt,name=decision,proto3" json:"decision,omitempty"`
-	// The history, as runs of the session's stored messages.
-	Ranges []*Range `protobuf:"bytes,2,rep,name=ranges,proto3" json:"ranges,omitempty"`
+	// The session log that holds the messages.
+	Log []byte `protobuf:"bytes,2,opt,name=log,proto3" json:"log,omitempty"`
+	// The history, as runs of that log's messages.
+	Ranges []*Range `protobuf:"bytes,3,rep,name=ranges,proto3" json:"ranges,omitempty"`
 	// SHA-256 over the fingerprints of those messages in order, which ties them to the chain.
-	MessagesDigest []byte `protobuf:"bytes,3,opt,name=messages_digest,json=messagesDigest,proto3" json:"messages_digest,omitempty"`
+	MessagesDigest []byte `protobuf:"bytes,4,opt,name=messages_digest,json=messagesDigest,proto3" json:"messages_digest,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
 }
@@ -70,6 +73,13 @@ func (*DecisionRecord) Descriptor() ([]byte, []int) {
 func (x *DecisionRecord) GetDecision() *v1.Decision {
 	if x != nil {
 		return x.Decision
+	}
+	return nil
+}
+
+func (x *DecisionRecord) GetLog() []byte {
+	if x != nil {
+		return x.Log
 	}
 	return nil
 }
@@ -141,7 +151,7 @@ func (x *Range) GetCount() int32 {
 	return 0
 }
 
-// The messages that one commit added to a session.
+// The messages that one entry added to a session.
 type MessageChunk struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Messages      []*v1.Message          `protobuf:"bytes,1,rep,name=messages,proto3" json:"messages,omitempty"`
@@ -186,20 +196,722 @@ func (x *MessageChunk) GetMessages() []*v1.Message {
 	return nil
 }
 
+// The body of the audit record of a report, or of an approver's answer.
+type EventRecord struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	KeyId string                 `protobuf:"bytes,1,opt,name=key_id,json=keyId,proto3" json:"key_id,omitempty"`
+	// Types that are valid to be assigned to Event:
+	//
+	//	*EventRecord_Report
+	//	*EventRecord_Resolution
+	Event         isEventRecord_Event `protobuf_oneof:"event"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EventRecord) Reset() {
+	*x = EventRecord{}
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EventRecord) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EventRecord) ProtoMessage() {}
+
+func (x *EventRecord) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EventRecord.ProtoReflect.Descriptor instead.
+func (*EventRecord) Descriptor() ([]byte, []int) {
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *EventRecord) GetKeyId() string {
+	if x != nil {
+		return x.KeyId
+	}
+	return ""
+}
+
+func (x *EventRecord) GetEvent() isEventRecord_Event {
+	if x != nil {
+		return x.Event
+	}
+	return nil
+}
+
+func (x *EventRecord) GetReport() *v1.ReportRequest {
+	if x != nil {
+		if x, ok := x.Event.(*EventRecord_Report); ok {
+			return x.Report
+		}
+	}
+	return nil
+}
+
+func (x *EventRecord) GetResolution() *v1.ResolveApprovalRequest {
+	if x != nil {
+		if x, ok := x.Event.(*EventRecord_Resolution); ok {
+			return x.Resolution
+		}
+	}
+	return nil
+}
+
+type isEventRecord_Event interface {
+	isEventRecord_Event()
+}
+
+type EventRecord_Report struct {
+	Report *v1.ReportRequest `protobuf:"bytes,2,opt,name=report,proto3,oneof"`
+}
+
+type EventRecord_Resolution struct {
+	Resolution *v1.ResolveApprovalRequest `protobuf:"bytes,3,opt,name=resolution,proto3,oneof"`
+}
+
+func (*EventRecord_Report) isEventRecord_Event() {}
+
+func (*EventRecord_Resolution) isEventRecord_Event() {}
+
+// One change to a session. A session's state is its entries applied in order, so an entry's
+// size does not depend on how many came before it.
+type SessionEntry struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Unset in an entry that only adds messages.
+	Time *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=time,proto3" json:"time,omitempty"`
+	// As they stand after this entry.
+	Totals *v1.Totals `protobuf:"bytes,2,opt,name=totals,proto3" json:"totals,omitempty"`
+	// Set when the session opens, and when its first call fixes its route.
+	Identity *Identity `protobuf:"bytes,3,opt,name=identity,proto3" json:"identity,omitempty"`
+	Call     *Call     `protobuf:"bytes,4,opt,name=call,proto3" json:"call,omitempty"`
+	// The audit ID of a call whose outcome was reported.
+	ReportedCall string `protobuf:"bytes,5,opt,name=reported_call,json=reportedCall,proto3" json:"reported_call,omitempty"`
+	// That call's charges are given back.
+	Refund bool `protobuf:"varint,6,opt,name=refund,proto3" json:"refund,omitempty"`
+	// The digest of a model report's ID.
+	ModelCall       []byte   `protobuf:"bytes,7,opt,name=model_call,json=modelCall,proto3" json:"model_call,omitempty"`
+	NewLabels       []string `protobuf:"bytes,8,rep,name=new_labels,json=newLabels,proto3" json:"new_labels,omitempty"`
+	NewOfferedTools []string `protobuf:"bytes,9,rep,name=new_offered_tools,json=newOfferedTools,proto3" json:"new_offered_tools,omitempty"`
+	// Approvals that were opened or changed.
+	Approvals []*Approval `protobuf:"bytes,10,rep,name=approvals,proto3" json:"approvals,omitempty"`
+	// The SHA-256 fingerprints of the messages that it adds, joined.
+	Fingerprints  []byte `protobuf:"bytes,11,opt,name=fingerprints,proto3" json:"fingerprints,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SessionEntry) Reset() {
+	*x = SessionEntry{}
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SessionEntry) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SessionEntry) ProtoMessage() {}
+
+func (x *SessionEntry) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SessionEntry.ProtoReflect.Descriptor instead.
+func (*SessionEntry) Descriptor() ([]byte, []int) {
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *SessionEntry) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+func (x *SessionEntry) GetTotals() *v1.Totals {
+	if x != nil {
+		return x.Totals
+	}
+	return nil
+}
+
+func (x *SessionEntry) GetIdentity() *Identity {
+	if x != nil {
+		return x.Identity
+	}
+	return nil
+}
+
+func (x *SessionEntry) GetCall() *Call {
+	if x != nil {
+		return x.Call
+	}
+	return nil
+}
+
+func (x *SessionEntry) GetReportedCall() string {
+	if x != nil {
+		return x.ReportedCall
+	}
+	return ""
+}
+
+func (x *SessionEntry) GetRefund() bool {
+	if x != nil {
+		return x.Refund
+	}
+	return false
+}
+
+func (x *SessionEntry) GetModelCall() []byte {
+	if x != nil {
+		return x.ModelCall
+	}
+	return nil
+}
+
+func (x *SessionEntry) GetNewLabels() []string {
+	if x != nil {
+		return x.NewLabels
+	}
+	return nil
+}
+
+func (x *SessionEntry) GetNewOfferedTools() []string {
+	if x != nil {
+		return x.NewOfferedTools
+	}
+	return nil
+}
+
+func (x *SessionEntry) GetApprovals() []*Approval {
+	if x != nil {
+		return x.Approvals
+	}
+	return nil
+}
+
+func (x *SessionEntry) GetFingerprints() []byte {
+	if x != nil {
+		return x.Fingerprints
+	}
+	return nil
+}
+
+// Whose session it is.
+type Identity struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Agent         string                 `protobuf:"bytes,1,opt,name=agent,proto3" json:"agent,omitempty"`
+	SessionId     string                 `protobuf:"bytes,2,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	Principal     *v1.Principal          `protobuf:"bytes,3,opt,name=principal,proto3" json:"principal,omitempty"`
+	Route         string                 `protobuf:"bytes,4,opt,name=route,proto3" json:"route,omitempty"`
+	RouteFixed    bool                   `protobuf:"varint,5,opt,name=route_fixed,json=routeFixed,proto3" json:"route_fixed,omitempty"`
+	StartTime     *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=start_time,json=startTime,proto3" json:"start_time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Identity) Reset() {
+	*x = Identity{}
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Identity) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Identity) ProtoMessage() {}
+
+func (x *Identity) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Identity.ProtoReflect.Descriptor instead.
+func (*Identity) Descriptor() ([]byte, []int) {
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Identity) GetAgent() string {
+	if x != nil {
+		return x.Agent
+	}
+	return ""
+}
+
+func (x *Identity) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+func (x *Identity) GetPrincipal() *v1.Principal {
+	if x != nil {
+		return x.Principal
+	}
+	return nil
+}
+
+func (x *Identity) GetRoute() string {
+	if x != nil {
+		return x.Route
+	}
+	return ""
+}
+
+func (x *Identity) GetRouteFixed() bool {
+	if x != nil {
+		return x.RouteFixed
+	}
+	return false
+}
+
+func (x *Identity) GetStartTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.StartTime
+	}
+	return nil
+}
+
+// A live decision.
+type Call struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	AuditId string                 `protobuf:"bytes,1,opt,name=audit_id,json=auditId,proto3" json:"audit_id,omitempty"`
+	// The tool's declared name.
+	Tool string `protobuf:"bytes,2,opt,name=tool,proto3" json:"tool,omitempty"`
+	// The digest of its request_id, principal, tool, arguments and revisions, if it had a request_id.
+	Request []byte `protobuf:"bytes,3,opt,name=request,proto3" json:"request,omitempty"`
+	// A retry gets this decision back.
+	Replayable bool `protobuf:"varint,4,opt,name=replayable,proto3" json:"replayable,omitempty"`
+	// It counts towards the session's denials, or is a retry of one that does.
+	Denied bool `protobuf:"varint,5,opt,name=denied,proto3" json:"denied,omitempty"`
+	// It counts towards the session's tool_calls.
+	Counted bool      `protobuf:"varint,6,opt,name=counted,proto3" json:"counted,omitempty"`
+	Charges []*Charge `protobuf:"bytes,7,rep,name=charges,proto3" json:"charges,omitempty"`
+	// Set if it is counted and the budget has `repeats`.
+	Likeness      *Likeness `protobuf:"bytes,8,opt,name=likeness,proto3" json:"likeness,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Call) Reset() {
+	*x = Call{}
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Call) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Call) ProtoMessage() {}
+
+func (x *Call) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Call.ProtoReflect.Descriptor instead.
+func (*Call) Descriptor() ([]byte, []int) {
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Call) GetAuditId() string {
+	if x != nil {
+		return x.AuditId
+	}
+	return ""
+}
+
+func (x *Call) GetTool() string {
+	if x != nil {
+		return x.Tool
+	}
+	return ""
+}
+
+func (x *Call) GetRequest() []byte {
+	if x != nil {
+		return x.Request
+	}
+	return nil
+}
+
+func (x *Call) GetReplayable() bool {
+	if x != nil {
+		return x.Replayable
+	}
+	return false
+}
+
+func (x *Call) GetDenied() bool {
+	if x != nil {
+		return x.Denied
+	}
+	return false
+}
+
+func (x *Call) GetCounted() bool {
+	if x != nil {
+		return x.Counted
+	}
+	return false
+}
+
+func (x *Call) GetCharges() []*Charge {
+	if x != nil {
+		return x.Charges
+	}
+	return nil
+}
+
+func (x *Call) GetLikeness() *Likeness {
+	if x != nil {
+		return x.Likeness
+	}
+	return nil
+}
+
+// What a call added to one counter.
+type Charge struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The digest of the policy's agent, the constraint's ID and the `per` value.
+	Counter      []byte `protobuf:"bytes,1,opt,name=counter,proto3" json:"counter,omitempty"`
+	ConstraintId string `protobuf:"bytes,2,opt,name=constraint_id,json=constraintId,proto3" json:"constraint_id,omitempty"`
+	Shared       bool   `protobuf:"varint,3,opt,name=shared,proto3" json:"shared,omitempty"`
+	// A decimal number.
+	Amount string `protobuf:"bytes,4,opt,name=amount,proto3" json:"amount,omitempty"`
+	// The counter spans sessions.
+	Windowed      bool `protobuf:"varint,5,opt,name=windowed,proto3" json:"windowed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Charge) Reset() {
+	*x = Charge{}
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Charge) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Charge) ProtoMessage() {}
+
+func (x *Charge) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Charge.ProtoReflect.Descriptor instead.
+func (*Charge) Descriptor() ([]byte, []int) {
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Charge) GetCounter() []byte {
+	if x != nil {
+		return x.Counter
+	}
+	return nil
+}
+
+func (x *Charge) GetConstraintId() string {
+	if x != nil {
+		return x.ConstraintId
+	}
+	return ""
+}
+
+func (x *Charge) GetShared() bool {
+	if x != nil {
+		return x.Shared
+	}
+	return false
+}
+
+func (x *Charge) GetAmount() string {
+	if x != nil {
+		return x.Amount
+	}
+	return ""
+}
+
+func (x *Charge) GetWindowed() bool {
+	if x != nil {
+		return x.Windowed
+	}
+	return false
+}
+
+// What tells a call from a repeat of it.
+type Likeness struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The digest of all that must match exactly.
+	Exact []byte `protobuf:"bytes,1,opt,name=exact,proto3" json:"exact,omitempty"`
+	// The words of its free text, sorted.
+	Words         []string `protobuf:"bytes,2,rep,name=words,proto3" json:"words,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Likeness) Reset() {
+	*x = Likeness{}
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Likeness) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Likeness) ProtoMessage() {}
+
+func (x *Likeness) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Likeness.ProtoReflect.Descriptor instead.
+func (*Likeness) Descriptor() ([]byte, []int) {
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Likeness) GetExact() []byte {
+	if x != nil {
+		return x.Exact
+	}
+	return nil
+}
+
+func (x *Likeness) GetWords() []string {
+	if x != nil {
+		return x.Words
+	}
+	return nil
+}
+
+// The state of an approval.
+type Approval struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its `decision` is unset.
+	Approval *v1.Approval `protobuf:"bytes,1,opt,name=approval,proto3" json:"approval,omitempty"`
+	// The decision that opened it.
+	AuditId string `protobuf:"bytes,2,opt,name=audit_id,json=auditId,proto3" json:"audit_id,omitempty"`
+	// The digest of the principal, the tool and the arguments.
+	Call []byte `protobuf:"bytes,3,opt,name=call,proto3" json:"call,omitempty"`
+	// The constraints that the approver is shown, each as its policy's agent, a NUL and its ID.
+	Asks          []string `protobuf:"bytes,4,rep,name=asks,proto3" json:"asks,omitempty"`
+	Agent         string   `protobuf:"bytes,5,opt,name=agent,proto3" json:"agent,omitempty"`
+	SessionId     string   `protobuf:"bytes,6,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Approval) Reset() {
+	*x = Approval{}
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Approval) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Approval) ProtoMessage() {}
+
+func (x *Approval) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Approval.ProtoReflect.Descriptor instead.
+func (*Approval) Descriptor() ([]byte, []int) {
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Approval) GetApproval() *v1.Approval {
+	if x != nil {
+		return x.Approval
+	}
+	return nil
+}
+
+func (x *Approval) GetAuditId() string {
+	if x != nil {
+		return x.AuditId
+	}
+	return ""
+}
+
+func (x *Approval) GetCall() []byte {
+	if x != nil {
+		return x.Call
+	}
+	return nil
+}
+
+func (x *Approval) GetAsks() []string {
+	if x != nil {
+		return x.Asks
+	}
+	return nil
+}
+
+func (x *Approval) GetAgent() string {
+	if x != nil {
+		return x.Agent
+	}
+	return ""
+}
+
+func (x *Approval) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
 var File_interlock_storage_v1_storage_proto protoreflect.FileDescriptor
 
 const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"\n" +
-	"\"interlock/storage/v1/storage.proto\x12\x14interlock.storage.v1\x1a\x18interlock/v1/audit.proto\x1a\x1ainterlock/v1/history.proto\"\xa2\x01\n" +
+	"\"interlock/storage/v1/storage.proto\x12\x14interlock.storage.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/approval.proto\x1a\x18interlock/v1/audit.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\x1a\x1ainterlock/v1/session.proto\"\xb4\x01\n" +
 	"\x0eDecisionRecord\x122\n" +
-	"\bdecision\x18\x01 \x01(\v2\x16.interlock.v1.DecisionR\bdecision\x123\n" +
-	"\x06ranges\x18\x02 \x03(\v2\x1b.interlock.storage.v1.RangeR\x06ranges\x12'\n" +
-	"\x0fmessages_digest\x18\x03 \x01(\fR\x0emessagesDigest\"3\n" +
+	"\bdecision\x18\x01 \x01(\v2\x16.interlock.v1.DecisionR\bdecision\x12\x10\n" +
+	"\x03log\x18\x02 \x01(\fR\x03log\x123\n" +
+	"\x06ranges\x18\x03 \x03(\v2\x1b.interlock.storage.v1.RangeR\x06ranges\x12'\n" +
+	"\x0fmessages_digest\x18\x04 \x01(\fR\x0emessagesDigest\"3\n" +
 	"\x05Range\x12\x14\n" +
 	"\x05first\x18\x01 \x01(\x05R\x05first\x12\x14\n" +
 	"\x05count\x18\x02 \x01(\x05R\x05count\"A\n" +
 	"\fMessageChunk\x121\n" +
-	"\bmessages\x18\x01 \x03(\v2\x15.interlock.v1.MessageR\bmessagesBGZEgithub.com/interlock-pdp/interlock/gen/interlock/storage/v1;storagev1b\x06proto3"
+	"\bmessages\x18\x01 \x03(\v2\x15.interlock.v1.MessageR\bmessages\"\xac\x01\n" +
+	"\vEventRecord\x12\x15\n" +
+	"\x06key_id\x18\x01 \x01(\tR\x05keyId\x125\n" +
+	"\x06report\x18\x02 \x01(\v2\x1b.interlock.v1.ReportRequestH\x00R\x06report\x12F\n" +
+	"\n" +
+	"resolution\x18\x03 \x01(\v2$.interlock.v1.ResolveApprovalRequestH\x00R\n" +
+	"resolutionB\a\n" +
+	"\x05event\"\xe1\x03\n" +
+	"\fSessionEntry\x12.\n" +
+	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12,\n" +
+	"\x06totals\x18\x02 \x01(\v2\x14.interlock.v1.TotalsR\x06totals\x12:\n" +
+	"\bidentity\x18\x03 \x01(\v2\x1e.interlock.storage.v1.IdentityR\bidentity\x12.\n" +
+	"\x04call\x18\x04 \x01(\v2\x1a.interlock.storage.v1.CallR\x04call\x12#\n" +
+	"\rreported_call\x18\x05 \x01(\tR\freportedCall\x12\x16\n" +
+	"\x06refund\x18\x06 \x01(\bR\x06refund\x12\x1d\n" +
+	"\n" +
+	"model_call\x18\a \x01(\fR\tmodelCall\x12\x1d\n" +
+	"\n" +
+	"new_labels\x18\b \x03(\tR\tnewLabels\x12*\n" +
+	"\x11new_offered_tools\x18\t \x03(\tR\x0fnewOfferedTools\x12<\n" +
+	"\tapprovals\x18\n" +
+	" \x03(\v2\x1e.interlock.storage.v1.ApprovalR\tapprovals\x12\"\n" +
+	"\ffingerprints\x18\v \x01(\fR\ffingerprints\"\xe8\x01\n" +
+	"\bIdentity\x12\x14\n" +
+	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1d\n" +
+	"\n" +
+	"session_id\x18\x02 \x01(\tR\tsessionId\x125\n" +
+	"\tprincipal\x18\x03 \x01(\v2\x17.interlock.v1.PrincipalR\tprincipal\x12\x14\n" +
+	"\x05route\x18\x04 \x01(\tR\x05route\x12\x1f\n" +
+	"\vroute_fixed\x18\x05 \x01(\bR\n" +
+	"routeFixed\x129\n" +
+	"\n" +
+	"start_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\"\x95\x02\n" +
+	"\x04Call\x12\x19\n" +
+	"\baudit_id\x18\x01 \x01(\tR\aauditId\x12\x12\n" +
+	"\x04tool\x18\x02 \x01(\tR\x04tool\x12\x18\n" +
+	"\arequest\x18\x03 \x01(\fR\arequest\x12\x1e\n" +
+	"\n" +
+	"replayable\x18\x04 \x01(\bR\n" +
+	"replayable\x12\x16\n" +
+	"\x06denied\x18\x05 \x01(\bR\x06denied\x12\x18\n" +
+	"\acounted\x18\x06 \x01(\bR\acounted\x126\n" +
+	"\acharges\x18\a \x03(\v2\x1c.interlock.storage.v1.ChargeR\acharges\x12:\n" +
+	"\blikeness\x18\b \x01(\v2\x1e.interlock.storage.v1.LikenessR\blikeness\"\x93\x01\n" +
+	"\x06Charge\x12\x18\n" +
+	"\acounter\x18\x01 \x01(\fR\acounter\x12#\n" +
+	"\rconstraint_id\x18\x02 \x01(\tR\fconstraintId\x12\x16\n" +
+	"\x06shared\x18\x03 \x01(\bR\x06shared\x12\x16\n" +
+	"\x06amount\x18\x04 \x01(\tR\x06amount\x12\x1a\n" +
+	"\bwindowed\x18\x05 \x01(\bR\bwindowed\"6\n" +
+	"\bLikeness\x12\x14\n" +
+	"\x05exact\x18\x01 \x01(\fR\x05exact\x12\x14\n" +
+	"\x05words\x18\x02 \x03(\tR\x05words\"\xb6\x01\n" +
+	"\bApproval\x122\n" +
+	"\bapproval\x18\x01 \x01(\v2\x16.interlock.v1.ApprovalR\bapproval\x12\x19\n" +
+	"\baudit_id\x18\x02 \x01(\tR\aauditId\x12\x12\n" +
+	"\x04call\x18\x03 \x01(\fR\x04call\x12\x12\n" +
+	"\x04asks\x18\x04 \x03(\tR\x04asks\x12\x14\n" +
+	"\x05agent\x18\x05 \x01(\tR\x05agent\x12\x1d\n" +
+	"\n" +
+	"session_id\x18\x06 \x01(\tR\tsessionIdBGZEgithub.com/interlock-pdp/interlock/gen/interlock/storage/v1;storagev1b\x06proto3"
 
 var (
 	file_interlock_storage_v1_storage_proto_rawDescOnce sync.Once
@@ -213,23 +925,48 @@ func file_interlock_storage_v1_storage_proto_rawDescGZIP() []byte {
 	return file_interlock_storage_v1_storage_proto_rawDescData
 }
 
-var file_interlock_storage_v1_storage_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_interlock_storage_v1_storage_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_interlock_storage_v1_storage_proto_goTypes = []any{
-	(*DecisionRecord)(nil), // 0: interlock.storage.v1.DecisionRecord
-	(*Range)(nil),          // 1: interlock.storage.v1.Range
-	(*MessageChunk)(nil),   // 2: interlock.storage.v1.MessageChunk
-	(*v1.Decision)(nil),    // 3: interlock.v1.Decision
-	(*v1.Message)(nil),     // 4: interlock.v1.Message
+	(*DecisionRecord)(nil),            // 0: interlock.storage.v1.DecisionRecord
+	(*Range)(nil),                     // 1: interlock.storage.v1.Range
+	(*MessageChunk)(nil),              // 2: interlock.storage.v1.MessageChunk
+	(*EventRecord)(nil),               // 3: interlock.storage.v1.EventRecord
+	(*SessionEntry)(nil),              // 4: interlock.storage.v1.SessionEntry
+	(*Identity)(nil),                  // 5: interlock.storage.v1.Identity
+	(*Call)(nil),                      // 6: interlock.storage.v1.Call
+	(*Charge)(nil),                    // 7: interlock.storage.v1.Charge
+	(*Likeness)(nil),                  // 8: interlock.storage.v1.Likeness
+	(*Approval)(nil),                  // 9: interlock.storage.v1.Approval
+	(*v1.Decision)(nil),               // 10: interlock.v1.Decision
+	(*v1.Message)(nil),                // 11: interlock.v1.Message
+	(*v1.ReportRequest)(nil),          // 12: interlock.v1.ReportRequest
+	(*v1.ResolveApprovalRequest)(nil), // 13: interlock.v1.ResolveApprovalRequest
+	(*timestamppb.Timestamp)(nil),     // 14: google.protobuf.Timestamp
+	(*v1.Totals)(nil),                 // 15: interlock.v1.Totals
+	(*v1.Principal)(nil),              // 16: interlock.v1.Principal
+	(*v1.Approval)(nil),               // 17: interlock.v1.Approval
 }
 var file_interlock_storage_v1_storage_proto_depIdxs = []int32{
-	3, // 0: interlock.storage.v1.DecisionRecord.decision:type_name -> interlock.v1.Decision
-	1, // 1: interlock.storage.v1.DecisionRecord.ranges:type_name -> interlock.storage.v1.Range
-	4, // 2: interlock.storage.v1.MessageChunk.messages:type_name -> interlock.v1.Message
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	10, // 0: interlock.storage.v1.DecisionRecord.decision:type_name -> interlock.v1.Decision
+	1,  // 1: interlock.storage.v1.DecisionRecord.ranges:type_name -> interlock.storage.v1.Range
+	11, // 2: interlock.storage.v1.MessageChunk.messages:type_name -> interlock.v1.Message
+	12, // 3: interlock.storage.v1.EventRecord.report:type_name -> interlock.v1.ReportRequest
+	13, // 4: interlock.storage.v1.EventRecord.resolution:type_name -> interlock.v1.ResolveApprovalRequest
+	14, // 5: interlock.storage.v1.SessionEntry.time:type_name -> google.protobuf.Timestamp
+	15, // 6: interlock.storage.v1.SessionEntry.totals:type_name -> interlock.v1.Totals
+	5,  // 7: interlock.storage.v1.SessionEntry.identity:type_name -> interlock.storage.v1.Identity
+	6,  // 8: interlock.storage.v1.SessionEntry.call:type_name -> interlock.storage.v1.Call
+	9,  // 9: interlock.storage.v1.SessionEntry.approvals:type_name -> interlock.storage.v1.Approval
+	16, // 10: interlock.storage.v1.Identity.principal:type_name -> interlock.v1.Principal
+	14, // 11: interlock.storage.v1.Identity.start_time:type_name -> google.protobuf.Timestamp
+	7,  // 12: interlock.storage.v1.Call.charges:type_name -> interlock.storage.v1.Charge
+	8,  // 13: interlock.storage.v1.Call.likeness:type_name -> interlock.storage.v1.Likeness
+	17, // 14: interlock.storage.v1.Approval.approval:type_name -> interlock.v1.Approval
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_interlock_storage_v1_storage_proto_init() }
@@ -237,13 +974,17 @@ func file_interlock_storage_v1_storage_proto_init() {
 	if File_interlock_storage_v1_storage_proto != nil {
 		return
 	}
+	file_interlock_storage_v1_storage_proto_msgTypes[3].OneofWrappers = []any{
+		(*EventRecord_Report)(nil),
+		(*EventRecord_Resolution)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_storage_v1_storage_proto_rawDesc), len(file_interlock_storage_v1_storage_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   3,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
