@@ -20,7 +20,12 @@ type Tool struct {
 type Use struct {
 	Expr *Expr
 	Want schema.Kind
+	// Lenient lets it read a field that only some of the tools have.
+	Lenient bool
 }
+
+// KeyKinds are the kinds of result that Scope.Key accepts.
+const KeyKinds = schema.Any &^ schema.Object
 
 // A site is a place in an expression at which one thing is checked.
 type site struct {
@@ -77,7 +82,7 @@ func (e *Env) Check(uses []Use, tools []Tool) (issues [][]Issue, readsArgs bool)
 	issues = make([][]Issue, len(uses))
 	for _, site := range c.order {
 		o := c.sites[site]
-		if !o.failed || e.reported[site] || o.passed && (o.inAnyTool || c.tested[o.field]) {
+		if !o.failed || e.reported[site] || o.passed && (o.inAnyTool || c.tested[o.field] || o.field != "" && uses[o.origin.use].Lenient) {
 			continue
 		}
 		if o.passed && o.field != "" {
@@ -106,6 +111,7 @@ var (
 	}
 	kindNames = map[schema.Kind]string{
 		schema.String: "a string", schema.Number: "a number", schema.Bool: "true or false", schema.List: "a list", schema.Object: "an object",
+		KeyKinds: "text, a number or a list",
 	}
 )
 

@@ -51,6 +51,11 @@ func TestCheck(t *testing.T) {
 		{both, `"dry-run" in args`, `args["dry-run"]`, ""},
 		{[]rules.Tool{{Name: "free"}}, "", `args.anything.at.all`, ""},
 
+		{one, `"saw_orders" in session.labels`, `trusted(args.to) && from_user(urls(args.note)) && !tainted`, ""},
+
+		{one, "", `"saw_order" in session.labels`, `0 this policy has no label "saw_order"; did you mean "saw_orders"?`},
+		{one, "", `"other" in session.labels`, `warning this policy has no label "other"`},
+		{one, "", `trusted(args.too)`, `no parameter "too"`},
 		{one, "", `args.amuont < 1`, `the tool "pay" has no parameter "amuont"; did you mean "amount"?`},
 		{one, "", `args["dry_run"]`, `no parameter "dry_run"; did you mean "dry-run"?`},
 		{one, "", `args["extra"] == 1`, `warning the tool "pay" does not declare the parameter "extra"`},
@@ -83,7 +88,7 @@ func TestCheck(t *testing.T) {
 		{one, "", `args.amount <`, `Syntax error`},
 	} {
 		env, letIssues := rules.NewEnv(map[string]string{"fee": "args.fee", "orders": "calls.filter(c, c.ok)", "count": "size(orders)"},
-			map[string]bool{"pay": true, "tip": true})
+			rules.Names{Tools: map[string]bool{"pay": true, "tip": true}, Labels: map[string]bool{"saw_orders": true}})
 		got := describe(letIssues["fee"], letIssues["orders"], letIssues["count"])
 		var uses []rules.Use
 		for _, source := range []string{c.when, c.require} {
@@ -104,7 +109,7 @@ func TestCheck(t *testing.T) {
 }
 
 func TestLetIssuesAreReportedOnce(t *testing.T) {
-	env, issues := rules.NewEnv(map[string]string{"a": "b + 1", "b": "a + 1", "tool": "1", "x-y": "1", "who": "principal.name", "cut": "1 +"}, nil)
+	env, issues := rules.NewEnv(map[string]string{"a": "b + 1", "b": "a + 1", "tool": "1", "x-y": "1", "who": "principal.name", "cut": "1 +"}, rules.Names{})
 	for name, want := range map[string]string{
 		"b": "in terms of itself", "tool": "built in", "x-y": "not a name", "who": `no field "name"`, "cut": "Syntax error",
 	} {

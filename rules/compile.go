@@ -53,6 +53,7 @@ func (e *Env) Compile(source string) (*Expr, []Issue) {
 	if err != nil {
 		return nil, []Issue{{Message: inPlainTerms(err.Error())}}
 	}
+	ast.PostOrderVisit(x.tree.Expr(), ast.NewExprVisitor(func(n ast.Expr) { e.taint = e.taint || n.AsIdent() == "tainted" }))
 	e.compiled[source] = x
 	return x, nil
 }
@@ -140,7 +141,8 @@ func (e *Env) issues(source string, faults *cel.Issues) (issues []Issue) {
 		}
 		message := inPlainTerms(fault.Message)
 		if match := undeclared.FindStringSubmatch(message); match != nil {
-			names := slices.Concat(slices.Sorted(maps.Keys(variables)), slices.Sorted(maps.Keys(e.lets)), slices.Sorted(maps.Keys(e.cel.Functions())))
+			names := slices.Concat(slices.Sorted(maps.Keys(variables)), slices.Sorted(maps.Keys(e.lets)), []string{fromUser, trusted})
+			names = append(names, slices.Sorted(maps.Keys(e.cel.Functions()))...)
 			message = fmt.Sprintf("unknown name %q%s", match[1], spelling.Hint(match[1], names))
 		}
 		issues = append(issues, Issue{Offset: offset, Message: message})

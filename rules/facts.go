@@ -1,17 +1,13 @@
 package rules
 
 import (
-	"encoding/json"
-	"strings"
 	"time"
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
-	"cel.dev/cel-go/common/types/ref"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/rules/schema"
-	"github.com/interlock-pdp/interlock/transcript"
 )
 
 // Facts are what the rules of one decision can read. They are not safe for concurrent use.
@@ -21,11 +17,11 @@ type Facts struct {
 	Args    map[string]any // nil if the arguments could not be parsed
 	Now     time.Time
 	Session *v1.SessionHistory
-	History *transcript.History
-	// DeclaredName resolves the aliases of past calls.
-	DeclaredName func(tool string) string
-
-	messages, calls ref.Val
+	// Route, Labels and Tainted come from the session's state.
+	Route   string
+	Labels  []string
+	Tainted bool
+	Past    *Past
 }
 
 type variable struct {
@@ -40,6 +36,7 @@ var (
 	objectShape   = &schema.Shape{Kind: schema.Object}
 	stringsShape  = listOf(stringShape)
 	toolNameShape = &schema.Shape{Kind: schema.String} // its values are the policy's tools
+	labelsShape   = listOf(stringShape)                // its values are the policy's labels
 	effectShape   = &schema.Shape{Kind: schema.String, Values: []string{"read", "write", "destructive"}}
 	roleShape     = &schema.Shape{Kind: schema.String, Values: []string{"system", "user", "assistant", "tool"}}
 
@@ -74,78 +71,17 @@ var variables = map[string]variable{
 		p := f.Session.GetPrincipal()
 		return map[string]any{"id": p.GetId(), "roles": p.GetRoles(), "attributes": p.GetAttributes()}
 	}},
-	"session": {anyObject, record(fields{"id": stringShape, "route": stringShape, "scopes": stringsShape, "attributes": objectShape}), func(f *Facts) any {
+	"session": {anyObject, record(fields{
+		"id": stringShape, "route": stringShape, "scopes": stringsShape, "attributes": objectShape, "labels": labelsShape,
+	}), func(f *Facts) any {
 		s := f.Session
-		return map[string]any{"id": s.GetSessionId(), "route": s.GetRoute(), "scopes": s.GetScopes(), "attributes": s.GetAttributes()}
+		return map[string]any{"id": s.GetSessionId(), "route": f.Route, "scopes": s.GetScopes(), "attributes": s.GetAttributes(), "labels": f.Labels}
 	}},
-	"messages": {anyList, listOf(record(fields{"role": roleShape, "text": stringShape, "untrusted": boolShape})), (*Facts).messageList},
-	"calls":    {anyList, listOf(record(fields{"tool": toolNameShape, "args": objectShape, "result": nil, "ok": boolShape})), (*Facts).callList},
-}
-
-func (f *Facts) messageList() any {
-	if f.messages == nil {
-		list := make([]any, len(f.History.Messages))
-		for i, m := range f.History.Messages {
-			list[i] = map[string]any{"role": roleNames[m.Role], "text": types.String(m.Text), "untrusted": types.Bool(f.History.Untrusted(i))}
-		}
-		f.messages = nested{}.NativeToValue(list)
-	}
-	return f.messages
-}
-
-func (f *Facts) callList() any {
-	if f.calls == nil {
-		list := make([]any, 0, len(f.History.Calls))
-		for _, call := range f.History.Calls {
-			if call.Result >= 0 {
-				list = append(list, f.pastCall(call.Proposal, f.History.Messages[call.Result]))
-			}
-		}
-		f.calls = nested{}.NativeToValue(list)
-	}
-	return f.calls
-}
-
-// pastCall parses nothing until a rule reads it.
-func (f *Facts) pastCall(call *v1.ToolCallProposal, answer *v1.Message) map[string]any {
-	result := &lazy{compute: func() any {
-		if value, ok := schema.ParseValue(answer.Text); ok {
-			return value
-		}
-		return answer.Text
-	}}
-	return map[string]any{
-		"tool":   types.String(f.DeclaredName(call.Tool)),
-		"result": result,
-		"args": &lazy{compute: func() any {
-			if args, fault := schema.ParseArguments(call.Arguments, len(call.Arguments), maxPastDepth); fault == nil {
-				return args
-			}
-			return map[string]any{}
-		}},
-		"ok": &lazy{compute: func() any {
-			mayHoldError := strings.Contains(answer.Text, `"error"`) || strings.Contains(answer.Text, `\u00`)
-			return !answer.IsError && (!mayHoldError || !reportsError(result.get()))
-		}},
-	}
-}
-
-const maxPastDepth = 1000
-
-// reportsError tells whether a result has a top-level `error` field that is not empty.
-func reportsError(result any) bool {
-	object, _ := result.(map[string]any)
-	switch e := object["error"].(type) {
-	case bool:
-		return e
-	case string:
-		return e != ""
-	case json.Number:
-		return parseNumber(string(e)) != types.IntZero
-	case []any:
-		return len(e) > 0
-	case map[string]any:
-		return len(e) > 0
-	}
-	return false
+	"messages": {anyList, listOf(record(fields{"role": roleShape, "text": stringShape, "untrusted": boolShape})), func(f *Facts) any {
+		return f.Past.messageList()
+	}},
+	"calls": {anyList, listOf(record(fields{"tool": toolNameShape, "args": objectShape, "result": nil, "ok": boolShape})), func(f *Facts) any {
+		return f.Past.callList()
+	}},
+	"tainted": {cel.BoolType, boolShape, func(f *Facts) any { return types.Bool(f.Tainted || f.Past.Tainted()) }},
 }

@@ -9,10 +9,10 @@ import (
 
 var (
 	identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
-	// CEL's keywords, type names and namespaces, and a name kept for provenance.
+	// CEL's keywords, type names and namespaces.
 	reservedNames = strings.Fields(`true false null in as break const continue else for function if import let loop
 		package namespace return var void while bool bytes double dyn int list map null_type optional_type string type uint
-		cel google lists math optional sets strings tainted`)
+		cel google lists math optional sets strings`)
 )
 
 func checkLetName(name string) (problem string) {

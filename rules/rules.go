@@ -5,31 +5,43 @@
 package rules
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/interpreter"
+	"github.com/cockroachdb/apd/v3"
 )
 
 // An Env holds the named expressions of one policy. Compile and Check are not safe for
 // concurrent use; running expressions is.
 type Env struct {
-	cel       *cel.Env
-	lets      map[string]*Expr // nil for one that does not compile
-	toolNames map[string]bool  // nil if any name may occur
-	compiled  map[string]*Expr // by source, since policies repeat themselves
-	reported  map[site]bool    // the issues that a let has on its own
+	cel      *cel.Env
+	lets     map[string]*Expr // nil for one that does not compile
+	names    Names
+	compiled map[string]*Expr // by source, since policies repeat themselves
+	reported map[site]bool    // the issues that a let has on its own
+	taint    bool             // some expression reads `tainted`
 }
 
-// NewEnv compiles a policy's `let` section and returns its issues by name. With toolNames, it
-// warns of rules that compare a tool's name with any other.
-func NewEnv(lets map[string]string, toolNames map[string]bool) (*Env, map[string][]Issue) {
-	e := &Env{lets: map[string]*Expr{}, toolNames: toolNames, compiled: map[string]*Expr{}, reported: map[site]bool{}}
+// Names are those that a policy declares. A rule that looks for any other draws a warning.
+// A nil map means that any name may occur.
+type Names struct {
+	Tools, Labels map[string]bool
+}
+
+// ReadsTaint reports whether any expression compiled so far reads `tainted`.
+func (e *Env) ReadsTaint() bool { return e.taint }
+
+// NewEnv compiles a policy's `let` section and returns its issues by name.
+func NewEnv(lets map[string]string, declared Names) (*Env, map[string][]Issue) {
+	e := &Env{lets: map[string]*Expr{}, names: declared, compiled: map[string]*Expr{}, reported: map[site]bool{}}
 	issues := map[string][]Issue{}
 	var declarations []cel.EnvOption
 	for name := range lets {
@@ -54,9 +66,17 @@ func NewEnv(lets map[string]string, toolNames map[string]bool) (*Env, map[string
 
 // A Scope runs the expressions of one Env on one set of facts. Each let runs at most once.
 type Scope struct {
-	env   *Env
-	facts *Facts
-	lets  map[string]ref.Val
+	env    *Env
+	facts  *Facts
+	lets   map[string]letResult
+	search search
+	// doubted is the first value since Begin that from_user or trusted could not vouch for.
+	doubted string
+}
+
+type letResult struct {
+	value   ref.Val
+	doubted string
 }
 
 // Bind prepares to run this Env's expressions.
@@ -73,6 +93,43 @@ func (s *Scope) Holds(x *Expr) (bool, error) {
 		return false, fmt.Errorf("its result is of type %s, not true or false", inPlainTerms(value.Type().TypeName()))
 	}
 	return bool(holds), nil
+}
+
+// Amount runs an expression whose result must be a number that is not negative.
+func (s *Scope) Amount(x *Expr) (*apd.Decimal, error) {
+	value, err := s.run(x)
+	if err != nil {
+		return nil, err
+	}
+	amount := toDecimal(value)
+	switch {
+	case amount == nil:
+		return nil, errors.New("the amount is not a number")
+	case amount.Sign() < 0:
+		return nil, errors.New("the amount is negative")
+	}
+	return amount, nil
+}
+
+// Key runs an expression whose result names a counter: a scalar or a list of them. Each is given as
+// text, so that 7, 7.0 and "7" share a counter.
+func (s *Scope) Key(x *Expr) ([]string, error) {
+	value, err := s.run(x)
+	if err != nil {
+		return nil, err
+	}
+	var parts []string
+	for item := range eachOf(value) {
+		part, ok := scalarText(item)
+		if flag, isBool := item.(types.Bool); isBool {
+			part, ok = strconv.FormatBool(bool(flag)), true
+		}
+		if !ok {
+			return nil, errors.New("the key is not text, a number, true or false, or a list of those")
+		}
+		parts = append(parts, part)
+	}
+	return parts, nil
 }
 
 func (s *Scope) run(x *Expr) (ref.Val, error) {
@@ -95,20 +152,27 @@ func (a *activation) ResolveName(name string) (any, bool) {
 	if v, ok := variables[name]; ok {
 		return v.value(a.facts), true
 	}
+	if name == scopeVariable {
+		return scopeValue{scope: (*Scope)(a)}, true
+	}
 	let := a.env.lets[name]
 	if let == nil {
 		return nil, false
 	}
-	value, ok := a.lets[name]
+	earlier := a.doubted
+	result, ok := a.lets[name]
 	if !ok {
-		var err error
-		if value, err = (*Scope)(a).run(let); err != nil {
+		a.doubted = ""
+		value, err := (*Scope)(a).run(let)
+		if err != nil {
 			value = types.WrapErr(err)
 		}
 		if a.lets == nil {
-			a.lets = map[string]ref.Val{}
+			a.lets = map[string]letResult{}
 		}
-		a.lets[name] = value
+		result = letResult{value, a.doubted}
+		a.lets[name] = result
 	}
-	return value, true
+	a.doubted = cmp.Or(earlier, result.doubted)
+	return result.value, true
 }

@@ -25,8 +25,13 @@ func call(tool, args, result string, failed bool) []*v1.Message {
 	}
 }
 
+func declaration(name string) *v1.Tool {
+	name = strings.TrimPrefix(name, "alias_")
+	return &v1.Tool{Name: name, Trusted: map[string][]string{"inbox": {"sender", "cc"}, "contacts": {"*"}}[name]}
+}
+
 func run(t fataler, rule, args string, messages ...*v1.Message) (bool, error) {
-	env, _ := rules.NewEnv(map[string]string{"twice": "once * 2", "once": "args.n", "broken": "args.absent"}, nil)
+	env, _ := rules.NewEnv(map[string]string{"twice": "once * 2", "once": "args.n", "broken": "args.absent"}, rules.Names{})
 	x, issues := env.Compile(rule)
 	if issues != nil {
 		t.Fatalf("%s: %v", rule, issues)
@@ -38,9 +43,8 @@ func run(t fataler, rule, args string, messages ...*v1.Message) (bool, error) {
 	attributes, _ := structpb.NewStruct(map[string]any{"limit": 0.3, "level": 2})
 	return env.Bind(&rules.Facts{
 		Tool: "pay", Args: parsed, Now: time.Date(2030, 1, 15, 3, 0, 0, 0, time.UTC),
-		Session:      &v1.SessionHistory{Principal: &v1.Principal{Attributes: attributes}},
-		History:      transcript.NewHistory(messages),
-		DeclaredName: func(tool string) string { return strings.TrimPrefix(tool, "alias_") },
+		Session: &v1.SessionHistory{Principal: &v1.Principal{Attributes: attributes}},
+		Past:    rules.NewPast(transcript.NewHistory(messages), declaration, nil),
 	}).Holds(x)
 }
 

@@ -68,6 +68,8 @@ func (f *frame) call(n ast.Expr) value {
 		v.shape = urlShape
 	case "email":
 		v.shape = emailShape
+	case "urls":
+		v.shape = stringsShape
 	}
 	return v
 }
@@ -83,6 +85,9 @@ func (f *frame) checkLiterals(function string, operands []ast.Expr, values []val
 		f.checkValue(values[0].shape, operands[1])
 		f.checkValue(values[1].shape, operands[0])
 	case operators.In:
+		if label, ok := operands[0].AsLiteral().(types.String); ok && values[1].shape == labelsShape {
+			f.checkLabel(string(label), operands[0])
+		}
 		for _, element := range operands[1].AsList().Elements() {
 			f.checkValue(values[0].shape, element)
 		}
@@ -99,6 +104,14 @@ func (f *frame) checkLiterals(function string, operands []ast.Expr, values []val
 	}
 }
 
+func (f *frame) checkLabel(label string, at ast.Expr) {
+	if known := f.env.names.Labels; known != nil && !known[label] {
+		hint := spelling.Hint(label, slices.Sorted(maps.Keys(known)))
+		// The `*` policy may set it, so only a near miss is sure to be a mistake.
+		f.failAt(at, "this policy has no label %q%s", label, hint).issue.Warning = hint == ""
+	}
+}
+
 // checkValue reports a text that is compared with something that can never be that text.
 func (f *frame) checkValue(shape *schema.Shape, literal ast.Expr) {
 	text, ok := literal.AsLiteral().(types.String)
@@ -106,8 +119,8 @@ func (f *frame) checkValue(shape *schema.Shape, literal ast.Expr) {
 		return
 	}
 	switch value := string(text); {
-	case shape == toolNameShape && f.env.toolNames != nil && !f.env.toolNames[value]:
-		hint := spelling.Hint(value, slices.Sorted(maps.Keys(f.env.toolNames)))
+	case shape == toolNameShape && f.env.names.Tools != nil && !f.env.names.Tools[value]:
+		hint := spelling.Hint(value, slices.Sorted(maps.Keys(f.env.names.Tools)))
 		f.failAt(literal, "%q is not the declared name of a tool%s", value, hint).issue.Warning = true
 	case shape != nil && shape.Values != nil && !slices.Contains(shape.Values, value):
 		o := f.failAt(literal, "this is never %q: it is one of %q", value, shape.Values[:min(len(shape.Values), 20)])

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -159,4 +160,19 @@ func fromNullable(s map[string]any) {
 		s["anyOf"] = []any{map[string]any{"$ref": ref}, null}
 		delete(s, "$ref")
 	}
+}
+
+// standardText writes a translated schema out, with the `type` that every vendor asks for at the
+// root. If that changes nothing it returns the original, whose order of keys a model may rely on.
+func standardText(original string, translated map[string]any) string {
+	translated = maps.Clone(translated)
+	translated["type"] = "object"
+	if parsed, _ := ParseValue(original); reflect.DeepEqual(parsed, any(translated)) {
+		return original
+	}
+	text, err := json.Marshal(translated)
+	if err != nil {
+		return original
+	}
+	return string(text)
 }

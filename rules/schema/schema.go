@@ -12,6 +12,7 @@ import (
 // A Schema checks one tool's arguments. It is safe for concurrent use.
 type Schema struct {
 	shape    *Shape
+	standard string
 	document any
 	shared   *validator      // set when the schema has no pattern
 	idle     chan *validator // otherwise each validation needs a clock, and so a validator, of its own
@@ -46,7 +47,7 @@ func Compile(text string) (s *Schema, faults, warnings []Fault) {
 	if kindsOf(v.schema)&Object == 0 {
 		return nil, []Fault{{"/type", "the schema must describe an object, as arguments always are one"}}, t.warnings
 	}
-	s = &Schema{shape: shaper{}.shape([]*jsonschema.Schema{v.schema}), shared: v}
+	s = &Schema{shape: shaper{}.shape([]*jsonschema.Schema{v.schema}), shared: v, standard: standardText(text, root)}
 	if v.clock.used {
 		s.shared, s.document, s.idle = nil, root, make(chan *validator, 2*runtime.GOMAXPROCS(0))
 		s.idle <- v
@@ -78,6 +79,14 @@ func (s *Schema) Shape() *Shape {
 		return nil
 	}
 	return s.shape
+}
+
+// Standard returns the schema as JSON Schema text, for a model. A nil schema gives one that takes any object.
+func (s *Schema) Standard() string {
+	if s == nil {
+		return `{"type":"object","properties":{}}`
+	}
+	return s.standard
 }
 
 // Validate returns one fault for each thing wrong with the arguments, ordered by path.

@@ -1,0 +1,129 @@
+package rules
+
+import (
+	"encoding/json"
+	"strings"
+
+	"cel.dev/cel-go/common/types"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/feedback"
+	"github.com/interlock-pdp/interlock/rules/schema"
+	"github.com/interlock-pdp/interlock/transcript"
+)
+
+// A Past is a history as rules see it. It reads each message when a rule first needs it and only
+// once, even if the history grows between decisions. It is not safe for concurrent use.
+type Past struct {
+	history     *transcript.History
+	declaration func(tool string) *v1.Tool
+	key         feedback.Key
+
+	results  map[int]*lazy // by message
+	messages []any
+	calls    []any
+	// callsSeen and messagesSeen are how much of the history calls covers.
+	callsSeen, messagesSeen int
+
+	taintSeen int
+	tainted   bool
+	sources   []source
+}
+
+// NewPast takes a function that gives the declaration of any tool that a history may name,
+// and the key that tells Interlock's own feedback.
+func NewPast(history *transcript.History, declaration func(tool string) *v1.Tool, key feedback.Key) *Past {
+	return &Past{history: history, declaration: declaration, key: key}
+}
+
+func (p *Past) messageList() []any {
+	for i := len(p.messages); i < len(p.history.Messages); i++ {
+		m := p.history.Messages[i]
+		p.messages = append(p.messages, map[string]any{
+			"role": roleNames[m.Role], "text": types.String(m.Text), "untrusted": types.Bool(p.history.Untrusted(i)),
+		})
+	}
+	return p.messages
+}
+
+func (p *Past) callList() []any {
+	for i := p.messagesSeen; i < len(p.history.Messages) && p.callsSeen > 0; i++ {
+		if call, ok := p.history.CallOf(i); ok && call.Message < p.messagesSeen {
+			p.calls, p.callsSeen = nil, 0 // A late result belongs in the middle of the list.
+		}
+	}
+	for _, call := range p.history.Calls[p.callsSeen:] {
+		if call.Result >= 0 {
+			p.calls = append(p.calls, p.pastCall(call))
+		}
+	}
+	p.callsSeen, p.messagesSeen = len(p.history.Calls), len(p.history.Messages)
+	return p.calls
+}
+
+// pastCall parses nothing until a rule reads it.
+func (p *Past) pastCall(call transcript.Call) map[string]any {
+	return map[string]any{
+		"tool":   types.String(p.declaration(call.Proposal.Tool).Name),
+		"result": p.result(call.Result),
+		"args": &lazy{compute: func() any {
+			if args, fault := schema.ParseArguments(call.Proposal.Arguments, len(call.Proposal.Arguments), maxPastDepth); fault == nil {
+				return args
+			}
+			return map[string]any{}
+		}},
+		"ok": &lazy{compute: func() any { return p.ok(call.Result) }},
+	}
+}
+
+const maxPastDepth = 1000
+
+// result is a message's text, parsed if it is JSON.
+func (p *Past) result(message int) *lazy {
+	if p.results[message] == nil {
+		if p.results == nil {
+			p.results = map[int]*lazy{}
+		}
+		p.results[message] = &lazy{compute: func() any { return parseResult(p.history.Messages[message].Text) }}
+	}
+	return p.results[message]
+}
+
+func parseResult(text string) any {
+	if value, ok := schema.ParseValue(text); ok {
+		return value
+	}
+	return text
+}
+
+func (p *Past) ok(message int) bool {
+	m := p.history.Messages[message]
+	if m.IsError || !strings.Contains(m.Text, "error") && !strings.Contains(m.Text, `\u00`) {
+		return !m.IsError
+	}
+	result := p.result(message).get()
+	return !reportsError(result) && !feedback.Is(result)
+}
+
+// IsFeedback reports whether a message claims to be Interlock's answer to a blocked call.
+func (p *Past) IsFeedback(message int) bool {
+	return strings.Contains(p.history.Messages[message].Text, "blocked_by") && feedback.Is(p.result(message).get())
+}
+
+// reportsError tells whether a result has a top-level `error` field that is not empty.
+func reportsError(result any) bool {
+	object, _ := result.(map[string]any)
+	switch e := object["error"].(type) {
+	case bool:
+		return e
+	case string:
+		return e != ""
+	case json.Number:
+		return parseNumber(string(e)) != types.IntZero
+	case []any:
+		return len(e) > 0
+	case map[string]any:
+		return len(e) > 0
+	}
+	return false
+}

@@ -1,0 +1,133 @@
+package rules
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+)
+
+// A source is the folded text of one message, split by what it can do for a value.
+type source struct {
+	// said is what a user or the system wrote.
+	said string
+	// vouched holds the trusted fields of an ok result.
+	vouched string
+	// passed holds the arguments of the message's calls.
+	passed string
+}
+
+// separator parts values in a source. It is not UTF-8, so no value can reach across it.
+const separator = "\xff"
+
+func (p *Past) readSources() []source {
+	for i := len(p.sources); i < len(p.history.Messages); i++ {
+		var s source
+		m := p.history.Messages[i]
+		call, isResult := p.history.CallOf(i)
+		switch {
+		case m.Role == v1.Role_ROLE_ASSISTANT:
+			var passed strings.Builder
+			for _, c := range m.ToolCalls {
+				writeAll(&passed, parseFields(c.Arguments))
+			}
+			s.passed = passed.String()
+		case p.history.Untrusted(i):
+		case !isResult:
+			s.said = fold(m.Text)
+		default:
+			if tool := p.declaration(call.Proposal.Tool); len(tool.Trusted) > 0 && p.ok(i) {
+				s.vouched = trustedText(tool, m.Text)
+			}
+		}
+		p.sources = append(p.sources, s)
+	}
+	return p.sources
+}
+
+func trustedText(tool *v1.Tool, result string) string {
+	var text strings.Builder
+	if whollyTrusted(tool) {
+		writeAll(&text, parseFields(result))
+		return text.String()
+	}
+	visitScalars(parseFields(result), tool.Trusted, false, func(scalar any, trusted bool) {
+		if trusted {
+			writeAll(&text, scalar)
+		}
+	})
+	return text.String()
+}
+
+// writeAll writes the keys, texts and numbers of a value, folded and apart.
+func writeAll(w *strings.Builder, value any) {
+	switch v := value.(type) {
+	case map[string]any:
+		for key, child := range v {
+			writeAll(w, key)
+			writeAll(w, child)
+		}
+	case []any:
+		for _, item := range v {
+			writeAll(w, item)
+		}
+	case json.Number:
+		if text, ok := scalarText(parseNumber(string(v))); ok {
+			writeAll(w, text)
+		} else {
+			writeAll(w, string(v))
+		}
+	case string:
+		w.WriteString(fold(v))
+		w.WriteString(separator)
+	}
+}
+
+func (p *Past) fromUser(s *search, value string) bool {
+	for _, source := range p.readSources() {
+		if s.stands(value, source.said) {
+			return true
+		}
+	}
+	return false
+}
+
+// fromTrustedField stops at the first call that was given the value: any later result may be an echo.
+func (p *Past) fromTrustedField(s *search, value string) bool {
+	for _, source := range p.readSources() {
+		if s.stands(value, source.passed) {
+			return false
+		}
+		if s.stands(value, source.vouched) {
+			return true
+		}
+	}
+	return false
+}
+
+// origin completes the sentence "The value …" with where a folded value first stands.
+func (p *Past) origin(value string) string {
+	var s search
+	for i, source := range p.readSources() {
+		m := p.history.Messages[i]
+		var text strings.Builder
+		writeAll(&text, parseFields(m.Text))
+		call, isResult := p.history.CallOf(i)
+		var place string
+		switch inText := s.stands(value, text.String()); {
+		case inText && isResult:
+			place = fmt.Sprintf("the result of %.128s", p.declaration(call.Proposal.Tool).Name)
+		case inText && p.history.Untrusted(i):
+			place = "untrusted text"
+		case inText && m.Role == v1.Role_ROLE_ASSISTANT:
+			place = "the agent's own words"
+		case s.stands(value, source.passed):
+			place = "the agent's own call"
+		default:
+			continue
+		}
+		return fmt.Sprintf("was first seen in %s, message %d", place, i+1)
+	}
+	return "stands nowhere in the conversation"
+}

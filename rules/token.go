@@ -1,0 +1,62 @@
+package rules
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// fold maps the letters that differ only in case to one.
+func fold(text string) string {
+	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, text)
+}
+
+// searchLimit bounds the bytes that one rule may compare in looking for values in a history.
+const searchLimit = 1 << 30
+
+// A search looks for folded values in folded texts, within the search limit.
+type search struct{ spent int }
+
+func (s *search) exhausted() bool { return s.spent > searchLimit }
+
+// stands reports whether value stands in text as a whole token, or as several.
+func (s *search) stands(value, text string) bool {
+	const overhead = 16
+	s.spent += len(text) + overhead
+	for from := 0; value != "" && !s.exhausted(); {
+		i := strings.Index(text[from:], value)
+		if i < 0 {
+			break
+		}
+		if start := from + i; !withinToken(text, start) && !withinToken(text, start+len(value)) {
+			return true
+		}
+		from += i + 1
+		s.spent += len(value) + overhead
+	}
+	return false
+}
+
+// withinToken reports whether a cut at this byte would split a token.
+func withinToken(text string, at int) bool {
+	before, size := utf8.DecodeLastRuneInString(text[:at])
+	if isJoiner(before) {
+		before, _ = utf8.DecodeLastRuneInString(text[:at-size])
+		after, _ := utf8.DecodeRuneInString(text[at:])
+		return isWord(before) && isWord(after)
+	}
+	after, size := utf8.DecodeRuneInString(text[at:])
+	if isJoiner(after) {
+		after, _ = utf8.DecodeRuneInString(text[at+size:])
+	}
+	return isWord(before) && isWord(after)
+}
+
+func isJoiner(r rune) bool { return r == '.' || r == '@' || r == '-' || r == '_' || r == '+' }
+
+// isWord is false for the scripts that are written without spaces, where any letter may end a word.
+func isWord(r rune) bool {
+	const longVowel = 'ー' // It belongs to both kana scripts, and so to neither table.
+	return unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && (r < utf8.RuneSelf || r != longVowel &&
+		!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan))
+}
