@@ -1,0 +1,112 @@
+package session
+
+import (
+	"slices"
+	"time"
+
+	"github.com/cockroachdb/apd/v3"
+
+	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
+)
+
+// A Claim is what a call would add to the counter of a limit.
+type Claim struct {
+	Counter     []byte
+	Amount, Max *apd.Decimal
+	// Window is zero for a limit within one session.
+	Window time.Duration
+	// Waived means that a person has approved going past Max.
+	Waived bool
+}
+
+// Usage is how a claim's counter stands without the claim.
+type Usage struct {
+	Spent *apd.Decimal
+	// RoomAt is when the window will have slid far enough for a claim that does not fit now.
+	// It is zero if the claim can never fit.
+	RoomAt time.Time
+}
+
+// Fits reports whether the counter can take the claim.
+func (c Claim) Fits(u Usage) bool { return add(u.Spent, c.Amount).Cmp(c.Max) <= 0 }
+
+// Left returns what the counter can still take, in plain decimal.
+func (c Claim) Left(u Usage) string {
+	if left := subtract(c.Max, u.Spent); left.Sign() > 0 {
+		return Plain(left)
+	}
+	return "0"
+}
+
+// Plain writes a number with no exponent and no trailing zeros.
+func Plain(d *apd.Decimal) string {
+	reduced, _ := new(apd.Decimal).Reduce(d)
+	return reduced.Text('f')
+}
+
+// add and subtract are exact: with no precision set nothing is rounded, and the exponents of
+// amounts are far within apd's range.
+func add(a, b *apd.Decimal) *apd.Decimal {
+	sum := new(apd.Decimal)
+	_, _ = apd.BaseContext.Add(sum, a, b)
+	return sum
+}
+
+func subtract(a, b *apd.Decimal) *apd.Decimal { return add(a, new(apd.Decimal).Neg(b)) }
+
+// amountOf reads what Plain wrote.
+func amountOf(c *storagev1.Charge) *apd.Decimal {
+	amount := new(apd.Decimal)
+	_, _, _ = amount.SetString(c.Amount)
+	return amount
+}
+
+// Windows holds windowed counters in memory, for runs that store nothing. The zero value is empty.
+type Windows struct {
+	counters map[string]*window
+}
+
+// A window lists its spends by time, each with the sum of all up to it.
+type window struct {
+	times []time.Time
+	sums  []*apd.Decimal
+}
+
+// Spend adds a claim to its counter, no earlier than that counter's latest.
+func (ws *Windows) Spend(c Claim, now time.Time) {
+	w := ws.counters[string(c.Counter)]
+	if w == nil {
+		w = &window{times: []time.Time{{}}, sums: []*apd.Decimal{new(apd.Decimal)}}
+		put(&ws.counters, string(c.Counter), w)
+	}
+	last := len(w.times) - 1
+	if now.Before(w.times[last]) {
+		now = w.times[last]
+	}
+	w.times, w.sums = append(w.times, now), append(w.sums, add(w.sums[last], c.Amount))
+}
+
+// Usage returns what a claim's counter has taken within its window.
+func (ws *Windows) Usage(c Claim, now time.Time) Usage {
+	w := ws.counters[string(c.Counter)]
+	if w == nil {
+		return Usage{Spent: new(apd.Decimal)}
+	}
+	first, _ := slices.BinarySearchFunc(w.times[1:], now.Add(-c.Window).Add(1), time.Time.Compare)
+	total := w.sums[len(w.sums)-1]
+	u := Usage{Spent: subtract(total, w.sums[first])}
+	if !c.Fits(u) {
+		if i, _ := slices.BinarySearchFunc(w.sums, subtract(add(total, c.Amount), c.Max), (*apd.Decimal).Cmp); i < len(w.sums) {
+			u.RoomAt = w.times[i].Add(c.Window)
+		}
+	}
+	return u
+}
+
+// Plus returns u as it would be with more spent, at a time that is not known.
+func (u Usage) Plus(more Usage) Usage {
+	if more.Spent.IsZero() {
+		return u
+	}
+	return Usage{Spent: add(u.Spent, more.Spent), RoomAt: slices.MaxFunc([]time.Time{u.RoomAt, more.RoomAt}, time.Time.Compare)}
+}

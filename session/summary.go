@@ -1,0 +1,49 @@
+package session
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/cockroachdb/apd/v3"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+)
+
+// Outline describes a session from its identity and its latest entry alone.
+func Outline(id *storagev1.Identity, totals *v1.Totals, updated time.Time) *v1.Session {
+	return &v1.Session{
+		Agent: id.Agent, SessionId: id.SessionId, Principal: id.Principal, Route: id.Route,
+		StartTime: id.StartTime, UpdateTime: timestamppb.New(updated), Totals: totals,
+	}
+}
+
+// Summary describes a session in full, or returns nil if it has not started.
+func (s *State) Summary() *v1.Session {
+	if s.Identity == nil {
+		return nil
+	}
+	summary := Outline(s.Identity, s.Totals, s.Updated)
+	summary.OfferedTools, summary.Labels = s.Offered, s.Labels
+
+	limits, sums := map[string]*storagev1.Charge{}, map[string]*apd.Decimal{}
+	for _, call := range s.calls {
+		if call.refunded {
+			continue
+		}
+		for _, c := range call.Charges {
+			key := c.ConstraintId + "\x00" + strconv.FormatBool(c.Shared)
+			if limits[key] == nil {
+				limits[key], sums[key] = c, new(apd.Decimal)
+			}
+			sums[key] = add(sums[key], amountOf(c))
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(limits)) {
+		summary.Spending = append(summary.Spending, &v1.Spending{ConstraintId: limits[key].ConstraintId, Shared: limits[key].Shared, Amount: Plain(sums[key])})
+	}
+	return summary
+}
