@@ -15,9 +15,6 @@ import (
 	"github.com/interlock-pdp/interlock/transcript"
 )
 
-// MaxConstraintChars is the longest text that a constraint may put to the judge.
-const MaxConstraintChars = 5000
-
 // The values that a Config takes for fields left at zero.
 const (
 	DefaultTimeout       = 30 * time.Second

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 )
 
 const (
@@ -68,9 +67,6 @@ func constraintLine(q Question) (string, error) {
 	}
 	if strings.TrimSpace(text) == "" {
 		return "", &Failure{Cause: "the constraint has no text for the judge"}
-	}
-	if utf8.RuneCountInString(text) > MaxConstraintChars {
-		return "", &Failure{Cause: fmt.Sprintf("the constraint is longer than %d characters", MaxConstraintChars)}
 	}
 	return jsonLine(map[string]string{"constraint": text}), nil
 }

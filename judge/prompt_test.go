@@ -101,17 +101,11 @@ func TestNilHistoryIsEmpty(t *testing.T) {
 	}
 }
 
-func TestConstraintLength(t *testing.T) {
-	for text, wantError := range map[string]string{
-		strings.Repeat("é", MaxConstraintChars):   "",
-		strings.Repeat("é", MaxConstraintChars+1): "the constraint is longer than 5000 characters",
-		"\n": "the constraint has no text for the judge",
-	} {
-		q := question()
-		q.Constraint = judgeText(text)
-		if got := New(saying(plainPass), Config{}).Ask(t.Context(), q); got.GetError() != wantError {
-			t.Errorf("%d bytes: error = %q, want %q", len(text), got.GetError(), wantError)
-		}
+func TestBlankConstraintGetsNoRuling(t *testing.T) {
+	q := question()
+	q.Constraint = judgeText("\n")
+	if got := New(saying(plainPass), Config{}).Ask(t.Context(), q).GetError(); got != "the constraint has no text for the judge" {
+		t.Errorf("error = %q", got)
 	}
 }
 

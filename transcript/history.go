@@ -1,6 +1,8 @@
 package transcript
 
 import (
+	"slices"
+
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 )
 
@@ -14,7 +16,7 @@ type Call struct {
 }
 
 // A History is a conversation whose results are paired with their calls. It is safe for
-// concurrent reading.
+// concurrent reading between calls of Append.
 type History struct {
 	Messages []*v1.Message
 	// Calls holds every call, oldest first, answered or not.
@@ -22,6 +24,7 @@ type History struct {
 
 	// answers holds, for each message, the index in Calls of the call that it answers, or none.
 	answers []int
+	pairing pairing
 }
 
 const none = -1
@@ -32,22 +35,33 @@ const none = -1
 // these yields: its ID and name in the latest assistant turn, its ID in that turn, its ID in an
 // earlier turn, its name in the latest turn, any call of the latest turn.
 func NewHistory(messages []*v1.Message) *History {
-	h := &History{Messages: messages, answers: make([]int, len(messages))}
-	var p pairing
-	for i, m := range messages {
-		h.answers[i] = none
-		switch m.GetRole() {
+	h := &History{Messages: slices.Clip(messages), answers: make([]int, 0, len(messages))}
+	h.pair()
+	return h
+}
+
+// Append continues the conversation, in time that depends only on the new messages.
+func (h *History) Append(messages ...*v1.Message) {
+	h.Messages = append(h.Messages, messages...)
+	h.pair()
+}
+
+func (h *History) pair() {
+	p := &h.pairing
+	for i := len(h.answers); i < len(h.Messages); i++ {
+		call := none
+		switch m := h.Messages[i]; m.GetRole() {
 		case assistant:
 			p.beginTurn(i, m.GetToolCalls())
 		case tool:
-			if call := p.find(m.GetCallId(), m.GetTool()); call != none {
-				p.calls[call].Result, h.answers[i] = i, call
+			if call = p.find(m.GetCallId(), m.GetTool()); call != none {
+				p.calls[call].Result = i
 			}
 		default:
 		}
+		h.answers = append(h.answers, call)
 	}
 	h.Calls = p.calls
-	return h
 }
 
 // CallOf returns the call that the message with this index answers, if it answers one.

@@ -1,0 +1,62 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/session"
+)
+
+func (d *decision) findApproval() {
+	if d.state.HasApprovals() {
+		d.approval = d.state.ApprovalFor(d.identity())
+	}
+}
+
+func (f *finding) asks() bool { return f.verdict == ask && !f.Test }
+
+func (d *decision) approvalCovers(k *constraint) bool {
+	return slices.Contains(d.approval.GetAsks(), k.key())
+}
+
+// approvalCoversAsks reports whether the approver was shown every constraint that asks.
+func (d *decision) approvalCoversAsks() bool {
+	return !slices.ContainsFunc(d.findings, func(f *finding) bool { return f.asks() && !d.approvalCovers(f.constraint) })
+}
+
+// rejectionInTest reports whether all that was put to the approver has since gone into test mode.
+func (d *decision) rejectionInTest() bool {
+	return d.agent.Own.inTest() && !slices.ContainsFunc(d.approval.Asks, func(key string) bool { return strings.HasPrefix(key, Everyone+"\x00") })
+}
+
+func (d *decision) checkApproval() {
+	a := d.approval.GetApproval()
+	switch status, verdict := session.Status(a, d.Now), d.verdict(); {
+	case status == session.Rejected:
+		f := d.stop(v1.Code_CODE_APPROVAL_REJECTED, "A person rejected this call, so do not try it again.")
+		if f.Test = d.rejectionInTest(); a.Note != "" {
+			f.tell("Their note: " + a.Note)
+		}
+		if !f.Test {
+			d.Approval = a.Id
+		}
+	case verdict == deny || d.Change == nil:
+	case status == session.Approved && d.approvalCoversAsks():
+		d.findings, d.Approval = slices.DeleteFunc(d.findings, (*finding).asks), a.Id
+		d.Change.UseApproval(d.approval)
+	case verdict != ask:
+	case status == session.Pending:
+		d.Approval = a.Id
+	case d.ApprovalID != nil:
+		opened := &storagev1.Approval{AuditId: d.AuditID, Call: d.identity(), Agent: d.who.Agent, SessionId: d.who.SessionId}
+		for _, f := range d.findings {
+			if f.asks() {
+				opened.Asks = append(opened.Asks, f.constraint.key())
+			}
+		}
+		d.Approval = d.ApprovalID()
+		d.Change.OpenApproval(opened, d.Approval, d.agent.Own.approvalExpiry())
+	}
+}

@@ -1,0 +1,114 @@
+package engine
+
+import (
+	"strconv"
+	"time"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/digest"
+	"github.com/interlock-pdp/interlock/internal/feedback"
+	"github.com/interlock-pdp/interlock/rules"
+	"github.com/interlock-pdp/interlock/rules/schema"
+	"github.com/interlock-pdp/interlock/session"
+	"github.com/interlock-pdp/interlock/transcript"
+)
+
+// An Agent is all that governs one agent's calls.
+type Agent struct {
+	// Own is nil for an unknown agent, and Shared if there is no policy for Everyone.
+	Own, Shared                 *Policy
+	OwnRevision, SharedRevision int32
+	Limits                      Limits
+	// Key seals feedback. It may be nil.
+	Key feedback.Key
+}
+
+// A Conversation is a history in which calls are proposed. It is not safe for concurrent use.
+type Conversation struct {
+	agent   Agent
+	who     *v1.SessionHistory
+	history *transcript.History
+	past    *rules.Past
+}
+
+// Converse starts a conversation. It takes the messages from history, which may grow between
+// calls, and all else from who.
+func (a Agent) Converse(who *v1.SessionHistory, history *transcript.History) *Conversation {
+	return &Conversation{agent: a, who: who, history: history, past: rules.NewPast(history, a.Own.Tool, a.Key)}
+}
+
+// A Request is a proposed call and how to treat it.
+type Request struct {
+	Proposal *v1.ToolCallProposal
+	Now      time.Time
+	// AuditID names the decision, and ApprovalID is asked for the name of an approval that it opens.
+	// With no ApprovalID none is opened.
+	AuditID    string
+	ApprovalID func() string
+	// RequestID and Position, the place in a batch, tell a retry.
+	RequestID string
+	Position  int
+	// Judging says which questions must be answered before the decision stands.
+	Judging Judging
+	// CheckedAtCommit means that the commit fails if a claim does not fit, so that an allowed
+	// call need not read its counters first.
+	CheckedAtCommit bool
+}
+
+// A Call is a request and what has been learnt for it, which spares work when it is decided again.
+type Call struct {
+	Request
+	*Conversation
+
+	tool    *tool
+	covered []*constraint
+	args    map[string]any // nil if they do not parse
+	faults  []schema.Fault
+	checked bool // args have met the schema
+
+	usage   map[string]session.Usage // by counter
+	answers map[*constraint]*v1.Judgement
+}
+
+// Propose prepares a call for Decide.
+func (c *Conversation) Propose(r Request) *Call {
+	call := &Call{Request: r, Conversation: c, tool: c.agent.Own.tool(r.Proposal.GetTool())}
+	if c.agent.Own == nil {
+		return call
+	}
+	call.covered = call.tool.covering(c.agent.Own, c.agent.Shared)
+	var fault *schema.Fault
+	if call.args, fault = schema.ParseArguments(r.Proposal.GetArguments(), c.agent.Limits.ArgumentBytes, c.agent.Limits.ArgumentDepth); fault != nil {
+		call.faults, call.checked = []schema.Fault{*fault}, true
+	}
+	return call
+}
+
+// SetUsage gives the state of a counter from Decision.Unread.
+func (c *Call) SetUsage(claim session.Claim, u session.Usage) {
+	if c.usage == nil {
+		c.usage = map[string]session.Usage{}
+	}
+	c.usage[string(claim.Counter)] = u
+}
+
+// ForgetUsage drops what SetUsage gave, when it has turned out to be stale.
+func (c *Call) ForgetUsage() { c.usage = nil }
+
+// identity is the digest of the principal, the tool and the arguments.
+func (c *Call) identity() []byte {
+	if c.args == nil {
+		sum := digest.Of(c.who.GetPrincipal().GetId(), c.tool.Name, c.Proposal.GetArguments())
+		return sum[:]
+	}
+	return session.Identify(c.who.GetPrincipal().GetId(), c.tool.Name, c.args)
+}
+
+// retryKey is nil for a call that cannot be told to be a retry.
+func (c *Call) retryKey() []byte {
+	if c.RequestID == "" {
+		return nil
+	}
+	sum := digest.Of(c.RequestID, strconv.Itoa(c.Position), string(c.identity()), strconv.Itoa(int(c.agent.OwnRevision)), strconv.Itoa(int(c.agent.SharedRevision)))
+	return sum[:16]
+}

@@ -1,0 +1,205 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/rules"
+	"github.com/interlock-pdp/interlock/session"
+)
+
+// A Decision is the answer to a call and its effect. While Unread or Questions has entries
+// nothing else is set: the caller supplies those and decides again.
+type Decision struct {
+	// ReplayOf is the audit ID of an earlier decision to return instead. Nothing else is then set.
+	ReplayOf string
+
+	// Unread has the windowed counters to give to Call.SetUsage.
+	Unread []session.Claim
+	// Questions are for Call.Ask, once nothing is unread.
+	Questions []Question
+
+	Response *v1.EvaluateResponse
+	// Tool is the tool's declared name.
+	Tool       string
+	Judgements []*v1.Judgement
+	// Approval is the ID of the approval that played a part.
+	Approval string
+	// Late has the questions of constraints in test mode that the reply does not wait for.
+	Late []Question
+
+	// Change is the effect on the session, if there is one, and Claims that on windowed counters.
+	Change *session.Change
+	Claims []session.Claim
+}
+
+// decision is the working state of one run of Decide.
+type decision struct {
+	Decision
+	*Call
+	state *session.State
+	facts rules.Facts
+	// scopes holds one for the agent's own policy and one for the shared.
+	scopes [2]*rules.Scope
+
+	findings []*finding
+	claims   []claim
+	judged   []*constraint
+	labels   []string
+	likeness *storagev1.Likeness
+	// approval is this call's latest in the session, if it has one.
+	approval *storagev1.Approval
+}
+
+// Decide checks the call against a session's state, which it does not change. state is nil
+// without a session.
+func (c *Call) Decide(state *session.State) *Decision {
+	d := c.begin(state)
+	if c.agent.Own == nil {
+		d.add(nil, nil, deny, v1.Code_CODE_UNKNOWN_AGENT, fmt.Sprintf("There is no policy for the agent %.128q.", c.who.GetAgent()))
+		return d.respond()
+	}
+	var retryKey []byte
+	if state != nil {
+		retryKey = c.retryKey()
+		if earlier, _ := state.Request(retryKey, c.Now); earlier.Replayable {
+			return &Decision{ReplayOf: earlier.AuditID}
+		}
+		d.Change = state.Change(c.who, c.Now)
+	}
+
+	sound := d.checkTool() && d.checkSession() && d.checkBudget() && d.checkArguments()
+	// A policy in test mode that would have stopped here does not excuse the call from the shared one.
+	if sound || d.verdict() != deny {
+		d.checkConstraints(sound)
+		d.findLabels(sound)
+		d.findApproval()
+		d.checkJudged()
+		d.checkApproval()
+	}
+	d.record(retryKey)
+	return d.respond()
+}
+
+var noSession session.State
+
+func (c *Call) begin(state *session.State) *decision {
+	if state == nil {
+		state = &noSession
+	}
+	return &decision{Call: c, state: state, facts: rules.Facts{
+		Tool: c.tool.Name, Effect: c.tool.Effect, Args: c.args, Now: c.Now, Session: c.who, Past: c.past,
+		Route: state.Route(c.who.GetRoute()), Labels: state.Labels, Tainted: state.Totals.GetTainted(),
+	}}
+}
+
+func (d *decision) scope(p *Policy) *rules.Scope {
+	slot := &d.scopes[0]
+	if p != d.agent.Own {
+		slot = &d.scopes[1]
+	}
+	if *slot == nil {
+		*slot = p.env.Bind(&d.facts)
+	}
+	return *slot
+}
+
+func (d *decision) checkArguments() bool {
+	if !d.checked {
+		d.faults, d.checked = d.tool.schema.Validate(d.args), true
+	}
+	for _, fault := range d.faults {
+		d.stop(v1.Code_CODE_INVALID_ARGUMENTS, fault.Message).Path = fault.Path
+	}
+	return len(d.faults) == 0
+}
+
+func (d *decision) checkConstraints(own bool) {
+	for _, k := range d.covered {
+		if k.policy == d.agent.Own && !own {
+			continue
+		}
+		if err := d.checkConstraint(k); err != nil {
+			f := d.add(k.policy, k, deny, v1.Code_CODE_RULE_ERROR, fmt.Sprintf("The constraint %q could not be checked: %v.", k.Id, err))
+			f.tell(k.Message)
+		}
+	}
+}
+
+func (d *decision) checkConstraint(k *constraint) error {
+	switch applies, err := d.applies(k); {
+	case err != nil || !applies:
+		return err
+	case k.limit != nil:
+		return d.checkLimit(k)
+	case k.isJudged():
+		d.judged = append(d.judged, k)
+		return nil
+	}
+	holds, err := d.scope(k.policy).Holds(k.require)
+	if err == nil && !holds {
+		f := d.fail(k, v1.Code_CODE_RULE_VIOLATED, "The call breaks the constraint %q.")
+		var origin string
+		f.Path, origin = d.scope(k.policy).Doubt()
+		f.tell(origin)
+	}
+	return err
+}
+
+func (d *decision) applies(k *constraint) (bool, error) {
+	scope := d.scope(k.policy)
+	if scope.Begin(); k.when == nil {
+		return true, nil
+	}
+	return scope.Holds(k.when)
+}
+
+// findLabels notes the labels that the call would add. One that cannot be worked out denies,
+// since the rules that depend on it would otherwise never fire.
+func (d *decision) findLabels(sound bool) {
+	for _, p := range [...]*Policy{d.agent.Own, d.agent.Shared} {
+		if p == nil || d.Change == nil || d.verdict() == deny {
+			continue
+		}
+		for _, l := range p.labels {
+			if _, has := slices.BinarySearch(d.state.Labels, l.name); has {
+				continue
+			}
+			d.scope(p).Begin()
+			if holds, err := d.scope(p).Holds(l.expr); holds {
+				d.labels = append(d.labels, l.name)
+			} else if err != nil && (sound || p != d.agent.Own) {
+				d.add(p, nil, deny, v1.Code_CODE_RULE_ERROR, fmt.Sprintf("The label %q could not be checked: %v.", l.name, err))
+			}
+		}
+	}
+}
+
+// record describes the call's effect. A policy in test mode counts as if it were enforced.
+func (d *decision) record(retryKey []byte) {
+	charges := d.spend()
+	if d.Change == nil {
+		return
+	}
+	own, shared := d.agent.Own, d.agent.Shared
+	call := &storagev1.Call{AuditId: d.AuditID, Request: retryKey, Charges: charges, Counted: d.verdictIfEnforced(own) == allow}
+	if d.tool.declared {
+		call.Tool = d.tool.Name
+	}
+	call.Replayable = retryKey != nil && (call.Counted || len(charges) > 0)
+	call.Denied = slices.ContainsFunc(d.findings, func(f *finding) bool {
+		return f.verdict == deny && f.standsIfEnforced(own) && f.Code != v1.Code_CODE_JUDGE_UNAVAILABLE
+	})
+	if call.Counted {
+		call.Likeness = d.likeness
+	}
+	d.Change.Decide(d.who, call)
+	if d.verdict() == allow {
+		d.Change.Entry.NewLabels = d.labels
+	}
+	if totals := d.Change.Entry.Totals; !totals.Tainted && (own.env.ReadsTaint() || shared != nil && shared.env.ReadsTaint()) {
+		totals.Tainted = d.past.Tainted()
+	}
+}

@@ -1,0 +1,127 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+)
+
+func (c *compiler) checkTests() {
+	names := map[string]bool{}
+	for i, t := range c.Source.Tests {
+		path := fmt.Sprintf("tests[%d]", i)
+		if c.checkName(path+".name", "a test's name", strings.TrimSpace(t.Name)) && names[t.Name] {
+			c.errorf(path+".name", "there is already a test %q", t.Name)
+		}
+		names[t.Name] = true
+		if t.Tool == "" {
+			c.errorf(path+".tool", "test %q needs a tool", t.Name)
+		}
+		if t.Want == v1.Verdict_VERDICT_UNSPECIFIED {
+			c.errorf(path+".want", "test %q needs want: allow, ask or deny", t.Name)
+		}
+		for j, turn := range t.History {
+			kinds := slices.DeleteFunc([]string{turn.System, turn.User, turn.Assistant, turn.Tool}, func(s string) bool { return s == "" })
+			switch at := fmt.Sprintf("%s.history[%d]", path, j); {
+			case len(kinds) != 1:
+				c.errorf(at, "test %q: a turn needs exactly one of system, user, assistant and tool", t.Name)
+			case turn.Tool == "" && (turn.Args != "" || turn.Result != "" || turn.Error):
+				c.errorf(at, "test %q: args, result and error belong to a turn with a tool", t.Name)
+			}
+		}
+	}
+}
+
+// anyAgent stands in for an agent while the shared policy is tested by itself.
+var anyAgent, _ = Compile(&v1.Policy{Agent: "any", UndeclaredTools: v1.UndeclaredTools_UNDECLARED_TOOLS_ALLOW}, AnyPolicy)
+
+// Test runs a policy's tests, each as a session of its own. shared and j may be nil.
+func (p *Policy) Test(ctx context.Context, shared *Policy, limits Limits, j Judge, now time.Time) []*v1.TestResult {
+	agent := Agent{Own: p, Shared: shared, Limits: limits}
+	if p.Source.Agent == Everyone {
+		agent.Own, agent.Shared = anyAgent, p
+	}
+	results := make([]*v1.TestResult, 0, len(p.Source.Tests))
+	for _, t := range p.Source.Tests {
+		if ctx.Err() != nil {
+			break
+		}
+		results = append(results, agent.test(ctx, t, j, now))
+	}
+	return results
+}
+
+func (a Agent) test(ctx context.Context, t *v1.PolicyTest, j Judge, now time.Time) *v1.TestResult {
+	if t.Now != nil {
+		now = t.Now.AsTime()
+	}
+	s := t.GetSession()
+	r := a.Rehearse(&v1.SessionHistory{
+		Agent: a.Own.Source.Agent, SessionId: "test", Principal: t.Principal,
+		Route: s.GetRoute(), Scopes: s.GetScopes(), Attributes: s.GetAttributes(), TokensUsed: s.GetTokensUsed(),
+	}, j)
+	for i, turn := range t.History {
+		if turn.Tool == "" {
+			r.Hear(speech(turn))
+			continue
+		}
+		call := &v1.ToolCallProposal{Tool: turn.Tool, Arguments: turn.Args, CallId: strconv.Itoa(i)}
+		r.Decide(ctx, call, now, JudgeNone)
+		r.Hear(&v1.Message{Role: v1.Role_ROLE_ASSISTANT, ToolCalls: []*v1.ToolCallProposal{call}},
+			&v1.Message{Role: v1.Role_ROLE_TOOL, CallId: call.CallId, Text: turn.Result, IsError: turn.Error, Untrusted: turn.Untrusted})
+	}
+	d := r.Decide(ctx, &v1.ToolCallProposal{Tool: t.Tool, Arguments: t.Args}, now, JudgeAll)
+	result := &v1.TestResult{Name: t.Name, Verdict: d.Response.TestVerdict, Findings: d.Response.Findings, Judgements: d.Judgements}
+	result.Status, result.Message = grade(t, result, j != nil)
+	return result
+}
+
+func speech(turn *v1.TestTurn) *v1.Message {
+	role := v1.Role_ROLE_ASSISTANT
+	if turn.System != "" {
+		role = v1.Role_ROLE_SYSTEM
+	} else if turn.User != "" {
+		role = v1.Role_ROLE_USER
+	}
+	return &v1.Message{Role: role, Text: cmp.Or(turn.System, turn.User, turn.Assistant), Untrusted: turn.Untrusted}
+}
+
+func grade(t *v1.PolicyTest, r *v1.TestResult, hasJudge bool) (v1.TestStatus, string) {
+	var causes, messages []string
+	for _, f := range r.Findings {
+		switch f.Code {
+		case v1.Code_CODE_JUDGE_UNAVAILABLE:
+			if !hasJudge {
+				return v1.TestStatus_TEST_STATUS_SKIPPED, "it needs a judge"
+			}
+			return v1.TestStatus_TEST_STATUS_FAILED, f.Message // A denial for want of a judge shows nothing.
+		case v1.Code_CODE_RULE_VIOLATED, v1.Code_CODE_LIMIT_EXCEEDED, v1.Code_CODE_JUDGE_VIOLATED, v1.Code_CODE_JUDGE_UNCERTAIN:
+			causes = append(causes, f.ConstraintId)
+		default:
+			causes = append(causes, CodeName(f.Code))
+		}
+		messages = append(messages, f.Message)
+	}
+	distinct := func(list []string) string {
+		return strings.Join(slices.Compact(slices.Sorted(slices.Values(list))), ", ")
+	}
+	var message string
+	switch {
+	case r.Verdict != t.Want:
+		message = fmt.Sprintf("want %s, got %s", VerdictName(t.Want), VerdictName(r.Verdict))
+	case len(t.Because) > 0 && distinct(t.Because) != distinct(causes):
+		message = fmt.Sprintf("want it because of %s, got %s", distinct(t.Because), cmp.Or(distinct(causes), "no finding"))
+	default:
+		return v1.TestStatus_TEST_STATUS_PASSED, ""
+	}
+	if len(messages) > 0 {
+		message += ": " + strings.Join(messages, " ")
+	}
+	return v1.TestStatus_TEST_STATUS_FAILED, message
+}

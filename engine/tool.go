@@ -1,0 +1,139 @@
+package engine
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/spelling"
+	"github.com/interlock-pdp/interlock/policy"
+	"github.com/interlock-pdp/interlock/rules/schema"
+)
+
+// A tool is a declared one, or a stand-in with only a name.
+type tool struct {
+	*v1.Tool
+	names    []string // with its aliases
+	declared bool
+	// permitted means that the agent holds all that the tool needs.
+	permitted bool
+	schema    *schema.Schema
+	covered   atomic.Pointer[coverage]
+}
+
+// tool never returns nil. p may be nil.
+func (p *Policy) tool(name string) *tool {
+	if p != nil && p.byName[name] != nil {
+		return p.byName[name]
+	}
+	return &tool{Tool: &v1.Tool{Name: name}, names: []string{name}, permitted: true}
+}
+
+// Tool returns the declaration that a name or an alias stands for, or one with only that name.
+func (p *Policy) Tool(name string) *v1.Tool { return p.tool(name).Tool }
+
+// matches reports whether any pattern matches the tool's name or an alias.
+func (t *tool) matches(patterns []string) bool {
+	for _, pattern := range patterns {
+		for _, name := range t.names {
+			if policy.MatchGlob(pattern, name) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (c *compiler) compileTools() {
+	c.byName = map[string]*tool{}
+	held := map[string]bool{}
+	for _, permission := range c.Source.Permissions {
+		held[permission] = true
+	}
+	schemas := map[string]*schema.Schema{}
+	for i, source := range c.Source.Tools {
+		path := fmt.Sprintf("tools[%d]", i)
+		t := &tool{Tool: source, names: append([]string{source.Name}, source.Aliases...), declared: true}
+		t.permitted = !slices.ContainsFunc(source.Needs, func(need string) bool { return !held[need] })
+		c.tools = append(c.tools, t)
+		c.register(path+".name", t, source.Name)
+		for j, alias := range source.Aliases {
+			c.register(fmt.Sprintf("%s.aliases[%d]", path, j), t, alias)
+		}
+		for j, field := range source.Trusted {
+			if field != "*" && (policy.IsGlob(field) || strings.ContainsAny(field, ".[")) {
+				c.warnf(fmt.Sprintf("%s.trusted[%d]", path, j), "tool %q: trusted takes a field's own name, found at any depth, and not a path or a glob such as %q", t.Name, field)
+			}
+		}
+		if t.schema = schemas[source.Parameters]; t.schema == nil && source.Parameters != "" {
+			t.schema = c.compileSchema(path+".parameters", source)
+			schemas[source.Parameters] = t.schema
+		}
+	}
+}
+
+func (c *compiler) register(path string, t *tool, name string) {
+	switch other := c.byName[name]; {
+	case !c.checkName(path, "a tool's name", name):
+	case policy.IsGlob(name):
+		c.errorf(path, "the tool name %q cannot hold * or ?", name)
+	case other != nil && other != t:
+		c.errorf(path, "the name %q already belongs to the tool %q", name, other.Name)
+	default:
+		c.byName[name] = t
+	}
+}
+
+func (c *compiler) compileSchema(path string, t *v1.Tool) *schema.Schema {
+	s, faults, warnings := schema.Compile(t.Parameters)
+	for i, f := range slices.Concat(faults, warnings) {
+		at := path
+		for step := range jsontext.Pointer(f.Path).Tokens() {
+			at += "." + step
+		}
+		c.report(at, 0, i >= len(faults), fmt.Sprintf("tool %q: %s", t.Name, f.Message))
+	}
+	return s
+}
+
+// resolve returns the declared tools that patterns match, in no particular order, and reports
+// each pattern that matches none where that cannot be meant.
+func (c *compiler) resolve(path, owner string, patterns []string) (tools []*tool) {
+	for i, pattern := range patterns {
+		found := c.match(pattern)
+		tools = append(tools, found...)
+		if len(found) > 0 || pattern == "*" || len(c.problems) > 2*maxProblems {
+			continue
+		}
+		at := fmt.Sprintf("%s[%d]", path, i)
+		hint := spelling.Hint(pattern, slices.Sorted(maps.Keys(c.byName)))
+		switch open := c.allowsUndeclared() || c.Source.Agent == Everyone; {
+		case !open || strings.TrimSpace(pattern) == "":
+			c.errorf(at, "%s: %q matches no declared tool%s", owner, pattern, hint)
+		case hint != "":
+			c.warnf(at, "%s: %q matches no declared tool%s", owner, pattern, hint)
+		}
+	}
+	return tools
+}
+
+func (c *compiler) match(pattern string) []*tool {
+	if t := c.byName[pattern]; t != nil {
+		return []*tool{t}
+	}
+	found, known := c.matches[pattern]
+	if !known && policy.IsGlob(pattern) {
+		for _, t := range c.tools {
+			if t.matches([]string{pattern}) {
+				found = append(found, t)
+			}
+		}
+		c.matches[pattern] = found
+	}
+	return found
+}
