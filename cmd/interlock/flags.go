@@ -1,0 +1,127 @@
+package main
+
+import (
+	"errors"
+	"log/slog"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/interlock-pdp/interlock/engine"
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/judge"
+	"github.com/interlock-pdp/interlock/judge/provider"
+	"github.com/interlock-pdp/interlock/transcript"
+)
+
+// A parsed flag is read by a function, so that a bad value is wrong usage.
+type parsed[T any] struct {
+	into       *T
+	kind, text string
+	parse      func(string) (T, error)
+}
+
+func (p *parsed[T]) String() string { return p.text }
+func (p *parsed[T]) Type() string   { return p.kind }
+
+func (p *parsed[T]) Set(text string) (err error) {
+	p.text = text
+	*p.into, err = p.parse(text)
+	return err
+}
+
+func positiveFlag(cmd *cobra.Command, into *int, name, usage string) {
+	cmd.Flags().Var(&parsed[int]{into, "int", strconv.Itoa(*into), func(text string) (int, error) {
+		n, err := strconv.ParseInt(text, 10, 32)
+		if err != nil || n < 1 {
+			return 0, errors.New("it must be a whole number above 0")
+		}
+		return int(n), nil
+	}}, name, usage)
+}
+
+func timeFlag(cmd *cobra.Command, into *time.Time, name, usage string) {
+	cmd.Flags().Var(&parsed[time.Time]{into, "time", "", func(text string) (time.Time, error) {
+		if ago, err := time.ParseDuration(text); err == nil && ago >= 0 {
+			return time.Now().Add(-ago), nil
+		}
+		t, err := time.Parse(time.RFC3339, text)
+		if err != nil {
+			return t, errors.New("write a time such as 2030-01-31T09:00:00Z, or how long ago, such as 24h")
+		}
+		return t, nil
+	}}, name, usage)
+}
+
+func formatFlag(cmd *cobra.Command) *v1.Format {
+	format, names := v1.Format_FORMAT_OPENAI_CHAT, transcript.FormatNames()
+	cmd.Flags().Var(&parsed[v1.Format]{&format, "name", "openai-chat", transcript.ParseFormat}, "format", "the format of transcripts: "+strings.Join(names, ", "))
+	complete(cmd, "format", names...)
+	return &format
+}
+
+func complete(cmd *cobra.Command, flag string, words ...string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func require(cmd *cobra.Command, flags ...string) {
+	for _, flag := range flags {
+		cobra.CheckErr(cmd.MarkFlagRequired(flag))
+	}
+}
+
+func limitFlags(cmd *cobra.Command) *engine.Limits {
+	l := engine.DefaultLimits
+	positiveFlag(cmd, &l.ArgumentBytes, "max-argument-bytes", "the largest arguments of a call")
+	positiveFlag(cmd, &l.ArgumentDepth, "max-argument-depth", "the deepest nesting of arguments")
+	positiveFlag(cmd, &l.PolicyBytes, "max-policy-bytes", "the largest policy")
+	positiveFlag(cmd, &l.Tools, "max-tools", "the most tools in a policy")
+	positiveFlag(cmd, &l.Constraints, "max-constraints", "the most constraints in a policy")
+	positiveFlag(cmd, &l.JudgeTextChars, "max-judge-chars", "the longest judge text of a constraint")
+	return &l
+}
+
+// sessionFlags say who makes the calls.
+func sessionFlags(cmd *cobra.Command) *v1.SessionHistory {
+	who, f := &v1.SessionHistory{Principal: &v1.Principal{}}, cmd.Flags()
+	f.StringVar(&who.Principal.Id, "principal", "", "the ID of the person that the agent acts for")
+	f.StringSliceVar(&who.Principal.Roles, "roles", nil, "the principal's roles")
+	f.StringVar(&who.Route, "route", "", "the session's route")
+	f.StringSliceVar(&who.Scopes, "scopes", nil, "the session's scopes")
+	return who
+}
+
+type judgeOptions provider.Options
+
+func judgeFlags(cmd *cobra.Command) *judgeOptions {
+	o, f := &judgeOptions{Concurrency: judge.DefaultConcurrency}, cmd.Flags()
+	f.StringVar(&o.Spec, "judge", "", "the judge, as PROVIDER:MODEL; the providers are "+strings.Join(provider.Names(), ", "))
+	f.StringVar(&o.URL, "judge-url", "", "the base URL of the judge's API")
+	f.StringVar(&o.Key, "judge-key", "", "the judge's API key (default: the provider's usual variable, unless --judge-url is set)")
+	f.DurationVar(&o.Timeout, "judge-timeout", judge.DefaultTimeout, "the time that the judge has for a decision, retries included")
+	positiveFlag(cmd, &o.Concurrency, "judge-concurrency", "the most requests with the judge at once")
+	positiveFlag(cmd, &o.ContextTokens, "judge-context", "the judge's context, in tokens (default: by provider)")
+	return o
+}
+
+// open returns nil if no judge is set.
+func (o *judgeOptions) open(log *slog.Logger) (engine.Judge, error) {
+	if o.Spec == "" {
+		if o.URL != "" {
+			return nil, usagef("--judge-url needs --judge PROVIDER:MODEL")
+		}
+		return nil, nil
+	}
+	o.Logger = log
+	j, err := provider.Open(provider.Options(*o))
+	if err != nil {
+		return nil, usageError{err}
+	}
+	return j, nil
+}
+
+func warnings(cmd *cobra.Command) *slog.Logger {
+	return slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+}

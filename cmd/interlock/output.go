@@ -1,0 +1,139 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+	"unicode"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+)
+
+// An output writes a command's results, for people or with --json for scripts.
+type output struct {
+	cmd  *cobra.Command
+	json bool
+}
+
+func newOutput(cmd *cobra.Command) *output {
+	o := &output{cmd: cmd}
+	cmd.Flags().BoolVar(&o.json, "json", false, "write one JSON object a line")
+	return o
+}
+
+var protoAsJSON = json.WithMarshalers(json.MarshalFunc(protojson.MarshalOptions{UseProtoNames: true, EmitDefaultValues: true}.Marshal))
+
+// object writes v, which may be or hold protobuf messages, as one line.
+func (o *output) object(v any) error {
+	line, err := json.Marshal(v, protoAsJSON, jsontext.AllowInvalidUTF8(true))
+	if err == nil {
+		_, err = o.cmd.OutOrStdout().Write(append(line, '\n'))
+	}
+	return err
+}
+
+// result writes m with --json, and otherwise a line for people.
+func (o *output) result(m proto.Message, format string, args ...any) error {
+	if o.json {
+		return o.object(m)
+	}
+	o.line(format, args...)
+	return nil
+}
+
+// line writes one line in which nothing can control the terminal.
+func (o *output) line(format string, args ...any) {
+	fmt.Fprintln(o.cmd.OutOrStdout(), visible(fmt.Sprintf(format, args...)))
+}
+
+// A table aligns its rows when it is flushed.
+type table struct{ *tabwriter.Writer }
+
+func (o *output) table(headings ...any) table {
+	t := table{tabwriter.NewWriter(o.cmd.OutOrStdout(), 0, 0, 2, ' ', 0)}
+	if len(headings) > 0 {
+		t.row(headings...)
+	}
+	return t
+}
+
+func (t table) row(cells ...any) {
+	texts := make([]string, len(cells))
+	for i, cell := range cells {
+		texts[i] = visible(fmt.Sprint(cell))
+	}
+	fmt.Fprintln(t, strings.Join(texts, "\t"))
+}
+
+// visible spells out control, invisible and direction-changing characters.
+func visible(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsGraphic(r) && !unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		}
+	}
+	return b.String()
+}
+
+// visibleLines is visible for text whose line breaks are Interlock's own.
+func visibleLines(text string) string {
+	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
+	for i, line := range lines {
+		lines[i] = visible(strings.ReplaceAll(line, "\t", "  "))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// count returns "1 call" or "2 calls".
+func count[N int | int32 | int64](n N, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "y"):
+		noun = strings.TrimSuffix(noun, "y") + "ies"
+	default:
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+// A progress is a line on standard error that rewrites itself. It shows only on a terminal.
+type progress struct {
+	terminal io.Writer
+	shown    bool
+	last     time.Time
+}
+
+func newProgress(cmd *cobra.Command) *progress {
+	p := &progress{last: time.Now()}
+	if f, ok := cmd.ErrOrStderr().(*os.File); ok && term.IsTerminal(int(f.Fd())) { //nolint:gosec // A descriptor fits an int.
+		p.terminal = f
+	}
+	return p
+}
+
+func (p *progress) show(format string, args ...any) {
+	if p.terminal != nil && time.Since(p.last) > 100*time.Millisecond {
+		fmt.Fprintf(p.terminal, "\r\x1b[K"+format, args...)
+		p.shown, p.last = true, time.Now()
+	}
+}
+
+// clear must come before any other output.
+func (p *progress) clear() {
+	if p.shown {
+		fmt.Fprint(p.terminal, "\r\x1b[K")
+		p.shown = false
+	}
+}

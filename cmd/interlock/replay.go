@@ -1,0 +1,162 @@
+package main
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/interlock-pdp/interlock/engine"
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/replay"
+)
+
+func replayCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "replay --policy PATH FILE...",
+		Short: "Decide every call of recorded conversations, with no server",
+		Long: "Decide every call of recorded conversations, each as one session, with no server.\n" +
+			"A file holds one transcript, or JSON Lines of {id, messages}, and may be gzipped. \"-\" is standard input.\n" +
+			"The exit status is 0 whatever the verdicts, and 1 if a transcript cannot be read.",
+		Example: "  interlock replay --policy policies/ --agent support runs.jsonl.gz",
+		Args:    cobra.MinimumNArgs(1),
+	}
+	out, limits, judging, files := newOutput(cmd), limitFlags(cmd), judgeFlags(cmd), recordingFlags(cmd)
+	player := replay.Player{Who: sessionFlags(cmd), Now: time.Now()}
+	paths := cmd.Flags().StringArray("policy", nil, "a policy file or folder; repeat it for more")
+	cmd.Flags().StringVar(&player.Who.Agent, "agent", "", "the agent, if the policies are for more than one")
+	noJudge := cmd.Flags().Bool("no-judge", false, "skip the constraints that need the judge")
+	timeFlag(cmd, &player.Now, "now", "the time that rules see (default: the clock)")
+	require(cmd, "policy")
+
+	cmd.RunE = func(cmd *cobra.Command, names []string) error {
+		policies, err := loadPolicies(cmd, *paths, *limits)
+		if err != nil {
+			return err
+		}
+		own, err := chooseAgent(policies, player.Who.Agent)
+		if err != nil {
+			return err
+		}
+		shared := policies.find(engine.Everyone)
+		player.Agent = engine.Agent{Own: own, Shared: shared, Limits: *limits}
+		player.Who.Agent, player.Who.SessionId = own.Source.Agent, "replay"
+		if *noJudge {
+			player.Judging = engine.JudgeNone
+		} else if player.Judge, err = judging.open(warnings(cmd)); err != nil {
+			return err
+		} else if player.Judge == nil && (own.NeedsJudge() || shared != nil && shared.NeedsJudge()) {
+			return usagef("the policy has constraints for the judge: set --judge PROVIDER:MODEL, or skip them with --no-judge")
+		}
+		r := &replayRun{Player: player, out: out, bar: newProgress(cmd)}
+		err = files.each(names, r.bar, r.play)
+		if !out.json && r.summary.Transcripts > 0 {
+			err = errors.Join(err, r.summarise())
+		}
+		return err
+	}
+	return cmd
+}
+
+func chooseAgent(policies localPolicies, agent string) (*engine.Policy, error) {
+	var agents []string
+	for _, p := range policies {
+		if p.Source.Agent != engine.Everyone {
+			agents = append(agents, p.Source.Agent)
+		}
+	}
+	switch {
+	case len(agents) == 0:
+		return nil, usagef(`there is only a policy for "*"; add the agent's own`)
+	case agent == "" && len(agents) == 1:
+		return policies.find(agents[0]), nil
+	case !slices.Contains(agents, agent):
+		return nil, usagef("--agent must be one of: %s", strings.Join(agents, ", "))
+	}
+	return policies.find(agent), nil
+}
+
+type replayRun struct {
+	replay.Player
+	out     *output
+	bar     *progress
+	summary replay.Summary
+}
+
+type replayRow struct {
+	Transcript  string        `json:"transcript"`
+	Call        int           `json:"call"`
+	Tool        string        `json:"tool"`
+	Verdict     string        `json:"verdict"`
+	TestVerdict string        `json:"test_verdict"`
+	Reason      string        `json:"reason"`
+	Findings    []*v1.Finding `json:"findings"`
+}
+
+func (r *replayRun) play(t replay.Transcript) error {
+	r.summary.Begin()
+	index := 0
+	for call, d := range r.Play(r.out.cmd.Context(), t) {
+		if r.summary.Add(d); r.out.json {
+			r.bar.clear()
+			if err := r.out.object(replayRow{t.ID, index, call.Tool, d.Verdict.String(), d.TestVerdict.String(), d.Reason, d.Findings}); err != nil {
+				return err
+			}
+		} else if len(d.Findings) > 0 {
+			r.bar.clear()
+			r.out.line("%-5s  %s  call %d  %s: %s", strings.ToUpper(engine.VerdictName(d.Verdict)), t.ID, index, call.Tool, d.Reason)
+		}
+		index++
+		r.bar.show("%d transcripts, %d calls", r.summary.Transcripts, r.summary.Calls())
+	}
+	return r.out.cmd.Context().Err()
+}
+
+func (r *replayRun) summarise() error {
+	s, tallies := &r.summary, r.summary.Tallies()
+	if len(tallies) > 0 {
+		r.out.line("")
+		t := r.out.table("CONSTRAINT", "FINDING", "CALLS", "TRANSCRIPTS")
+		for _, tally := range tallies {
+			t.row(orDash(tally.Constraint), tally.Code+inTest(tally.Test), tally.Calls, tally.Transcripts)
+		}
+		if err := t.Flush(); err != nil {
+			return err
+		}
+		r.out.line("")
+	}
+	r.out.line("%s in %s: %d allowed, %d asked, %d denied. %d of the transcripts had a call held or denied.", count(s.Calls(), "call"), count(s.Transcripts, "transcript"),
+		s.Verdicts[v1.Verdict_VERDICT_ALLOW], s.Verdicts[v1.Verdict_VERDICT_ASK], s.Verdicts[v1.Verdict_VERDICT_DENY], s.Touched)
+	var silent []string
+	for _, p := range []*engine.Policy{r.Agent.Own, r.Agent.Shared} {
+		if p == nil {
+			continue
+		}
+		for _, k := range p.Source.Constraints {
+			skipped := r.Judging == engine.JudgeNone && (k.Judge != "" || k.Intent)
+			if !skipped && !slices.ContainsFunc(tallies, func(t *replay.Tally) bool { return t.Constraint == k.Id }) {
+				silent = append(silent, k.Id)
+			}
+		}
+	}
+	if len(silent) > 0 {
+		r.out.line("Never fired: %s.", strings.Join(silent, ", "))
+	}
+	return nil
+}
+
+func inTest(test bool) string {
+	if test {
+		return " (test mode)"
+	}
+	return ""
+}
+
+func orDash(text string) string {
+	if text == "" {
+		return "-"
+	}
+	return text
+}
