@@ -19,10 +19,8 @@ linters:
 
   exclusions:
     rules:
-      - {linters: [gosec], path: '_test\.go$'}
+      - {linters: [depguard, gosec], path: '_test\.go$'}
       - {linters: [errcheck], source: '^\s*defer .*\.Close\('}
-      # Tests of the API's clients may start a server.
-      - {linters: [depguard], path: '^(clients|console|gateway)/.*_test\.go$'}
 
   settings:
     errcheck:
