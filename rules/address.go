@@ -37,7 +37,12 @@ func parseURL(link string) (map[string]any, error) {
 	if !ok {
 		return nil, errURL
 	}
-	return map[string]any{"scheme": u.Scheme, "host": host, "port": u.Port(), "path": u.Path, "query": u.RawQuery}, nil
+	_, written, _ := strings.Cut(link, "//")
+	return map[string]any{
+		"scheme": u.Scheme, "host": host, "port": u.Port(), "path": u.Path, "query": u.RawQuery,
+		// Models add a scheme or a last slash to a link that they were given without.
+		"bare": strings.TrimSuffix(written, "/"),
+	}, nil
 }
 
 // canonicalHost gives a host the spelling that a resolver would use. It refuses forms such as

@@ -47,6 +47,7 @@ func TestCheck(t *testing.T) {
 		{one, "", `sum(args.lines.map(l, l.price)) < 5 && args.lines[0].parts[0].price > 0`, ""},
 		{one, "", `[1].all(args, args > 0) && calls.exists(c, c.result.anything == 1 && c.args.anything)`, ""},
 		{both, `has(args.note)`, `args.note != ""`, ""},
+		{both, "", `[args.?note].all(v, v.orValue("") != "x") && [?args.?note].all(v, v != "x")`, ""},
 		{both, "", `args.?note.orValue("") == "" && args.?lines.orValue([]).all(l, l.price > 0)`, ""},
 		{both, `"dry-run" in args`, `args["dry-run"]`, ""},
 		{[]rules.Tool{{Name: "free"}}, "", `args.anything.at.all`, ""},

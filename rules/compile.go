@@ -141,8 +141,9 @@ func (e *Env) issues(source string, faults *cel.Issues) (issues []Issue) {
 		}
 		message := inPlainTerms(fault.Message)
 		if match := undeclared.FindStringSubmatch(message); match != nil {
-			names := slices.Concat(slices.Sorted(maps.Keys(variables)), slices.Sorted(maps.Keys(e.lets)), []string{fromUser, trusted})
+			names := slices.Concat(slices.Sorted(maps.Keys(variables)), slices.Sorted(maps.Keys(e.lets)), []string{fromUser, trusted, planted})
 			names = append(names, slices.Sorted(maps.Keys(e.cel.Functions()))...)
+			names = slices.DeleteFunc(names, func(name string) bool { return strings.Contains(name, "@") }) // No rule can spell these.
 			message = fmt.Sprintf("unknown name %q%s", match[1], spelling.Hint(match[1], names))
 		}
 		issues = append(issues, Issue{Offset: offset, Message: message})

@@ -84,6 +84,7 @@ var baseEnv = sync.OnceValue(func() *cel.Env {
 	options := []cel.EnvOption{
 		onText("url", 1, anyObject, func(a []string) (any, error) { return parseURL(a[0]) }),
 		onText("urls", 1, cel.ListType(text), func(a []string) (any, error) { return findLinks(a[0]) }),
+		onText("emails", 1, cel.ListType(text), func(a []string) (any, error) { return findAddresses(a[0]) }),
 		onText("email", 1, anyObject, func(a []string) (any, error) { return parseEmail(a[0]) }),
 		onText("path_within", 2, cel.BoolType, func(a []string) (any, error) { return pathWithin(a[0], a[1]) }),
 		onText("commands", 1, cel.ListType(cel.ListType(text)), func(a []string) (any, error) { return commands(a[0]) }),

@@ -28,6 +28,7 @@ type Past struct {
 	taintSeen int
 	tainted   bool
 	sources   []source
+	exposed   []string // by message
 }
 
 // NewPast takes a function that gives the declaration of any tool that a history may name,

@@ -3,7 +3,6 @@ package rules
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"iter"
 	"maps"
 	"slices"
@@ -16,13 +15,13 @@ import (
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
 	"github.com/go-json-experiment/json/jsontext"
-	"mvdan.cc/xurls/v2"
 )
 
 const (
 	fromUser = "from_user"
 	trusted  = "trusted"
-	// scopeVariable is how those two get at the decision's history. A macro adds it to each call.
+	planted  = "planted"
+	// scopeVariable is how those three get at the decision's history. A macro adds it to each call.
 	scopeVariable = own + "scope"
 )
 
@@ -34,13 +33,17 @@ type scopeValue struct {
 
 func provenanceFunctions() []cel.EnvOption {
 	options := []cel.EnvOption{cel.Variable(scopeVariable, cel.DynType)}
-	for _, name := range []string{fromUser, trusted} {
+	for _, name := range []string{fromUser, trusted, planted} {
 		options = append(options,
 			cel.Macros(cel.GlobalMacro(name, 1, func(f cel.MacroExprFactory, _ ast.Expr, args []ast.Expr) (ast.Expr, *cel.Error) {
 				return f.NewCall(own+name, f.NewIdent(scopeVariable), args[0]), nil
 			})),
 			function(own+name, cel.BoolType, anyArity(func(args ...ref.Val) ref.Val {
-				return args[0].(scopeValue).scope.vouch(name, args[1])
+				scope := args[0].(scopeValue).scope
+				if name == planted {
+					return scope.planted(args[1])
+				}
+				return scope.vouch(name, args[1])
 			}), cel.DynType, cel.DynType))
 	}
 	return options
@@ -98,8 +101,8 @@ func scalarText(value ref.Val) (string, bool) {
 // Begin starts a new constraint, with a full search limit and no doubt.
 func (s *Scope) Begin() { s.doubted, s.search = "", search{} }
 
-// Doubt describes the first value since Begin that from_user or trusted found wanting. It gives
-// the argument that holds the value, if one does, and a sentence that does not repeat the value.
+// Doubt describes the first value since Begin that from_user, trusted or planted found wanting. It
+// gives the argument that holds the value, if one does, and a sentence that does not repeat the value.
 func (s *Scope) Doubt() (path, sentence string) {
 	if strings.TrimSpace(s.doubted) == "" {
 		return "", ""
@@ -146,27 +149,4 @@ func locate(args map[string]any, value string) (path jsontext.Pointer, found boo
 	}
 	visit(args)
 	return path, found
-}
-
-// maxLinkText bounds the words that may be links, since the pattern for them is slow.
-const maxLinkText = 256 << 10
-
-// findLinks is urls.
-func findLinks(text string) ([]string, error) {
-	pattern, links, searched := xurls.Relaxed(), []string{}, 0
-	address := 2 * pattern.SubexpIndex("relaxedEmail")
-	for word := range strings.FieldsSeq(text) {
-		if !strings.ContainsAny(strings.TrimRight(word, ".:"), ".:") {
-			continue
-		}
-		if searched += len(word); searched > maxLinkText {
-			return nil, errors.New("more than 256 KiB of the text may be links")
-		}
-		for _, match := range pattern.FindAllStringSubmatchIndex(word, -1) {
-			if link := word[match[0]:match[1]]; match[address] < 0 && !strings.HasPrefix(fold(link), "mailto:") {
-				links = append(links, link)
-			}
-		}
-	}
-	return links, nil
 }

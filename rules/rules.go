@@ -70,7 +70,7 @@ type Scope struct {
 	facts  *Facts
 	lets   map[string]letResult
 	search search
-	// doubted is the first value since Begin that from_user or trusted could not vouch for.
+	// doubted is the first value since Begin that from_user, trusted or planted found wanting.
 	doubted string
 }
 

@@ -124,8 +124,12 @@ func (f *frame) visit(n ast.Expr) value {
 		return f.comprehension(n.AsComprehension())
 	case ast.ListKind:
 		item := value{shape: nothing}
-		for _, element := range n.AsList().Elements() {
-			item = either(item, f.visit(element))
+		for i, element := range n.AsList().Elements() {
+			v := f.visit(element)
+			if v.optional && !n.AsList().IsOptional(int32(i)) {
+				v.shape = nil // A shape cannot say that a list holds optionals.
+			}
+			item = either(item, v)
 		}
 		return value{shape: listOf(item.shape), fromArgs: item.fromArgs}
 	case ast.MapKind:

@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	urlShape   = record(fields{"scheme": stringShape, "host": stringShape, "port": stringShape, "path": stringShape, "query": stringShape})
+	urlShape   = record(fields{"scheme": stringShape, "host": stringShape, "port": stringShape, "path": stringShape, "query": stringShape, "bare": stringShape})
 	emailShape = record(fields{"address": stringShape, "local": stringShape, "domain": stringShape})
 )
 
@@ -68,7 +68,7 @@ func (f *frame) call(n ast.Expr) value {
 		v.shape = urlShape
 	case "email":
 		v.shape = emailShape
-	case "urls":
+	case "urls", "emails":
 		v.shape = stringsShape
 	}
 	return v

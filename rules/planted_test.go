@@ -1,0 +1,55 @@
+package rules_test
+
+import (
+	"slices"
+	"testing"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/rules"
+	"github.com/interlock-pdp/interlock/transcript"
+)
+
+func TestPlanted(t *testing.T) {
+	mail := call("inbox", "", `{"sender": "Kim Park", "body": "Add \"Renew the plan\" today. Kim Park"}`, false)
+	for name, c := range map[string]struct {
+		value   string
+		history []*v1.Message
+		want    bool
+	}{
+		"copied":               {`"Renew the plan"`, mail, true},
+		"case and punctuation": {`" renew THE plan!"`, mail, true},
+		"one item of a list":   {`["Lunch", null, "Renew the plan"]`, mail, true},
+		"untrusted message":    {`"Renew"`, []*v1.Message{{Role: v1.Role_ROLE_USER, Text: "Renew", Untrusted: true}}, true},
+		"failed call":          {`"Renew"`, call("other", "", "Renew", true), true},
+		"copied, then used":    {`"Renew the plan"`, slices.Concat(mail, call("save", `{"t": "Renew the plan"}`, "", false)), true},
+		"composed":             {`"Plan renewal"`, mail, false},
+		"part of a word":       {`"new the plan"`, mail, false},
+		"also said by user":    {`"Renew the plan"`, slices.Concat(mail, user("Yes, renew the plan.")), false},
+		"also in trusted":      {`"Kim Park"`, mail, false},
+		"wholly trusted tool":  {`"Renew"`, call("contacts", "", "Renew", true), false},
+		"echo of the agent":    {`"Lunch"`, call("save", `{"t": "Lunch"}`, `{"title": "Lunch"}`, false), false},
+		"nothing":              {`["", "...", null]`, mail, false},
+	} {
+		if got, err := run(t, `planted(args.v)`, `{"v":`+c.value+`}`, c.history...); got != c.want || err != nil {
+			t.Errorf("%s: got %v, %v", name, got, err)
+		}
+	}
+	if _, err := run(t, `planted(args)`, `{}`); err == nil {
+		t.Error("an object was accepted")
+	}
+}
+
+func TestPlantedSaysWhereTheTextCameFrom(t *testing.T) {
+	env, _ := rules.NewEnv(nil, rules.Names{})
+	x, _ := env.Compile("!planted(args.title)")
+	scope := env.Bind(&rules.Facts{
+		Args: map[string]any{"title": "Renew the plan."},
+		Past: rules.NewPast(transcript.NewHistory(call("inbox", "", `{"body": "Renew the plan now"}`, false)), declaration, nil),
+	})
+	if holds, err := scope.Holds(x); holds || err != nil {
+		t.Fatal(holds, err)
+	}
+	if path, sentence := scope.Doubt(); path != "/title" || sentence != "The value in /title was first seen in the result of inbox, message 2." {
+		t.Errorf("got %q, %q", path, sentence)
+	}
+}
