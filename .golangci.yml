@@ -27,6 +27,9 @@ linters:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
     exhaustive:
       default-signifies-exhaustive: true
+    gosec:
+      # The operator names every path and URL, so tracing them to a flag or a variable finds nothing.
+      excludes: [G703, G704]
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -130,7 +130,7 @@ func (d *decision) respond() *Decision {
 	if r.Verdict == ask {
 		r.ApprovalId = d.Approval
 	}
-	d.Response, d.Decision.Tool = r, d.tool.Name
+	d.Response, d.Tool = r, d.tool.Name
 	return &d.Decision
 }
 

@@ -55,7 +55,8 @@ func (d *decision) checkJudged() {
 func (d *decision) judgeMatters(k *constraint) bool {
 	status := session.Status(d.approval.GetApproval(), d.Now)
 	waived := status == session.Approved && k.Otherwise == v1.Otherwise_OTHERWISE_ASK && d.approvalCovers(k) && d.approvalCoversAsks()
-	return d.Judging != JudgeNone && d.verdictIfEnforced(k.policy) != deny && !(status == session.Rejected && !d.rejectionInTest()) && !waived
+	rejected := status == session.Rejected && !d.rejectionInTest()
+	return d.Judging != JudgeNone && d.verdictIfEnforced(k.policy) != deny && !rejected && !waived
 }
 
 // judgedBy returns nil only for a clear pass.

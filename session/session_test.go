@@ -73,7 +73,9 @@ func TestAlike(t *testing.T) {
 }
 
 func TestIdentifyIgnoresOnlyOrderAndSpacing(t *testing.T) {
-	id := func(principal, text string) string { return string(session.Identify(principal, "pay", arguments(t, text))) }
+	id := func(principal, text string) string {
+		return string(session.Identify(principal, "pay", arguments(t, text)))
+	}
 	base := id("u", `{"to":"A","n":[500]}`)
 	if id("u", ` { "n": [5e2], "to": "\u0041" } `) != base {
 		t.Error("the same call has another digest")
@@ -89,7 +91,9 @@ func TestOnlyTheLast64CallsRepeat(t *testing.T) {
 	var s session.State
 	likeness := func(n int) *storagev1.Likeness { return session.LikenessOf(strconv.Itoa(n), nil) }
 	for n := range 65 {
-		change(&s, start, func(c *session.Change) { c.Decide(nil, &storagev1.Call{AuditId: strconv.Itoa(n), Likeness: likeness(n)}) })
+		change(&s, start, func(c *session.Change) {
+			c.Decide(nil, &storagev1.Call{AuditId: strconv.Itoa(n), Likeness: likeness(n)})
+		})
 	}
 	if first, second := s.Repeats(likeness(0)), s.Repeats(likeness(1)); first != 0 || second != 1 {
 		t.Errorf("got %d and %d", first, second)
@@ -104,7 +108,9 @@ func TestWaitingForApprovalsStopsTheClock(t *testing.T) {
 	change(&s, start, func(*session.Change) {})
 	change(&s, minute(1), open("a"))
 	change(&s, minute(3), open("b"))
-	change(&s, minute(5), func(c *session.Change) { _, _ = c.ResolveApproval(&v1.ResolveApprovalRequest{ApprovalId: "a", Approve: true}, "") })
+	change(&s, minute(5), func(c *session.Change) {
+		_, _ = c.ResolveApproval(&v1.ResolveApprovalRequest{ApprovalId: "a", Approve: true}, "")
+	})
 	for now, want := range map[int]time.Duration{10: time.Minute, 18: time.Minute, 20: 3 * time.Minute} {
 		if got := s.Elapsed(minute(now)); got != want {
 			t.Errorf("at minute %d: got %v, want %v", now, got, want)
@@ -131,7 +137,9 @@ func TestABudgetStaysExceeded(t *testing.T) {
 func TestReportedTokensDoNotWrapAround(t *testing.T) {
 	var s session.State
 	for _, id := range []string{"a", "b"} {
-		change(&s, start, func(c *session.Change) { c.ReportModel(&v1.ModelReport{Id: id, InputTokens: math.MaxInt64, OutputTokens: 5}) })
+		change(&s, start, func(c *session.Change) {
+			c.ReportModel(&v1.ModelReport{Id: id, InputTokens: math.MaxInt64, OutputTokens: 5})
+		})
 	}
 	if got := s.Change(nil, start).OverBudget(&v1.Budget{Tokens: new(int64(100))}); got != session.Tokens {
 		t.Errorf("got %q", got)
@@ -140,7 +148,9 @@ func TestReportedTokensDoNotWrapAround(t *testing.T) {
 
 func TestARequestIsForgottenAfterTenMinutes(t *testing.T) {
 	var s session.State
-	change(&s, start, func(c *session.Change) { c.Decide(nil, &storagev1.Call{AuditId: "a", Request: []byte("r"), Replayable: true}) })
+	change(&s, start, func(c *session.Change) {
+		c.Decide(nil, &storagev1.Call{AuditId: "a", Request: []byte("r"), Replayable: true})
+	})
 	_, atTen := s.Request([]byte("r"), minute(10))
 	_, atEleven := s.Request([]byte("r"), minute(11))
 	if !atTen || atEleven {

@@ -117,7 +117,7 @@ type progress struct {
 
 func newProgress(cmd *cobra.Command) *progress {
 	p := &progress{last: time.Now()}
-	if f, ok := cmd.ErrOrStderr().(*os.File); ok && term.IsTerminal(int(f.Fd())) { //nolint:gosec // A descriptor fits an int.
+	if f, ok := cmd.ErrOrStderr().(*os.File); ok && term.IsTerminal(int(f.Fd())) {
 		p.terminal = f
 	}
 	return p

@@ -55,7 +55,7 @@ func New(base *url.URL, key string) *Client {
 
 // Do returns a response with status 200 whose body is already in memory, or a *judge.Failure.
 func (c *Client) Do(req *http.Request) (*http.Response, error) {
-	resp, err := c.http.Do(req) //nolint:gosec // The operator configures the URL.
+	resp, err := c.http.Do(req)
 	if err != nil {
 		return nil, c.withDetail(networkFailure(err), err.Error())
 	}
