@@ -1,9 +1,6 @@
 package replay
 
 import (
-	"bufio"
-	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -11,8 +8,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/transcript"
@@ -26,36 +21,30 @@ type Transcript struct {
 }
 
 // Read streams the transcripts of a file, gzipped or not: message arrays, or objects of
-// {id, messages}, one after another. It goes on after a transcript that is not in the format, and
-// stops after broken JSON or one that is larger than maxBytes.
+// {id, messages}, one after another. It goes on after a transcript that is not in the format.
+// After broken JSON, or a transcript larger than maxBytes, it goes on only in JSON Lines.
 func Read(file io.Reader, name string, format v1.Format, maxBytes int) iter.Seq2[Transcript, error] {
 	return func(yield func(Transcript, error) bool) {
-		text, err := unpack(file)
+		values, err := newStream(file, maxBytes)
 		if err != nil {
-			yield(Transcript{}, fmt.Errorf("%s: %w", name, err))
+			yield(Transcript{}, fmt.Errorf("%s: %w", name, explain(err)))
 			return
 		}
-		in := &meter{r: text}
-		dec := jsontext.NewDecoder(in, lenient...)
 		for first := true; ; first = false {
-			in.limit = dec.InputOffset() + int64(maxBytes)
-			value, err := dec.ReadValue()
-			if err == io.EOF { //nolint:errorlint // Only a clean end is this very value.
+			value, line, err := values.next()
+			if errors.Is(err, errEnd) {
 				if first {
 					yield(Transcript{}, fmt.Errorf("%s holds no transcript", name))
 				}
 				return
 			}
-			ahead := dec.UnreadBuffer()
-			if err != nil {
-				ahead = bytes.TrimLeft(ahead, " \t\r\n")
+			var t Transcript
+			place := fmt.Sprintf("%s:%d", name, line)
+			if err == nil {
+				t, err = parse(value, place, format)
+			} else {
+				err = explain(err)
 			}
-			place := fmt.Sprintf("%s:%d", name, 1+in.lines-lines(ahead)-lines(value))
-			if err != nil {
-				yield(Transcript{}, fmt.Errorf("%s: %w", place, explain(err, maxBytes)))
-				return
-			}
-			t, err := parse(value, place, format)
 			if err != nil {
 				err = fmt.Errorf("%s: %w", place, err)
 			}
@@ -66,25 +55,8 @@ func Read(file io.Reader, name string, format v1.Format, maxBytes int) iter.Seq2
 	}
 }
 
-// lenient leaves the judging of a transcript's content to its converter.
-var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
-
-func unpack(file io.Reader) (io.Reader, error) {
-	buffered := bufio.NewReader(file)
-	file = buffered
-	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
-		var err error
-		if file, err = gzip.NewReader(buffered); err != nil {
-			return nil, err
-		}
-	}
-	return transform.NewReader(file, unicode.BOMOverride(transform.Nop)), nil
-}
-
-func explain(err error, maxBytes int) error {
+func explain(err error) error {
 	switch syntax, isSyntax := errors.AsType[*jsontext.SyntacticError](err); {
-	case errors.Is(err, errTooLarge):
-		return fmt.Errorf("the transcript is larger than the limit of %d bytes; write many transcripts as JSON Lines, one a line", maxBytes)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return errors.New("the file ends in the middle of a transcript")
 	case isSyntax:
@@ -115,23 +87,3 @@ func parse(value jsontext.Value, place string, format v1.Format) (t Transcript, 
 	t.Messages, err = transcript.Convert(format, value)
 	return t, err
 }
-
-var errTooLarge = errors.New("too large")
-
-// A meter counts lines, and refuses to read past a limit that moves with each transcript.
-type meter struct {
-	r           io.Reader
-	read, limit int64
-	lines       int
-}
-
-func (m *meter) Read(p []byte) (int, error) {
-	if m.read > m.limit {
-		return 0, errTooLarge
-	}
-	n, err := m.r.Read(p[:min(int64(len(p)), m.limit-m.read+1)])
-	m.read, m.lines = m.read+int64(n), m.lines+lines(p[:n])
-	return n, err
-}
-
-func lines(text []byte) int { return bytes.Count(text, []byte{'\n'}) }

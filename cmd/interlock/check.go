@@ -100,6 +100,9 @@ func (c *checkup) finish(strict bool) error {
 	if !c.out.json {
 		c.out.line("%s loaded, %s, %s. Tests: %d passed, %d failed, %d skipped.",
 			count(c.Policies, "policy"), count(c.Errors, "error"), count(c.Warnings, "warning"), c.Passed, c.Failed, c.Skipped)
+		if c.Skipped > 0 {
+			c.out.line("To run the skipped tests, add --judge PROVIDER:MODEL.")
+		}
 	} else if err := c.out.object(map[string]any{"summary": c}); err != nil {
 		return err
 	}

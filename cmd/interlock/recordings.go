@@ -1,14 +1,20 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"io"
+	"math"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/replay"
 )
+
+const defaultTranscriptBytes = 16 << 20
 
 // recordings reads the transcript files that a command is given.
 type recordings struct {
@@ -18,20 +24,30 @@ type recordings struct {
 }
 
 func recordingFlags(cmd *cobra.Command) *recordings {
-	r := &recordings{cmd: cmd, format: formatFlag(cmd), maxBytes: 16 << 20}
+	r := &recordings{cmd: cmd, format: formatFlag(cmd), maxBytes: defaultTranscriptBytes}
 	positiveFlag(cmd, &r.maxBytes, "max-transcript-bytes", "the largest transcript")
 	return r
 }
 
+// maxComplaints keeps a large file in the wrong format from flooding the terminal.
+const maxComplaints = 20
+
 // each visits every transcript that can be read. It prints why any other cannot, and then
-// returns errReported at the end.
-func (r *recordings) each(files []string, bar *progress, visit func(replay.Transcript) error) (err error) {
+// fails at the end.
+func (r *recordings) each(files []string, bar *progress, visit func(replay.Transcript) error) error {
+	faults := 0
 	complain := func(fault error) {
+		if faults++; faults > maxComplaints {
+			return
+		}
+		if errors.Is(fault, replay.ErrTooLarge) {
+			fault = fmt.Errorf("%w; raise --max-transcript-bytes, or if these are many transcripts, write one a line", fault)
+		}
 		bar.clear()
 		r.cmd.PrintErrln(visible(fault.Error()))
-		err = errReported
 	}
 	defer bar.clear()
+	defer r.limitMemory()()
 	for _, name := range files {
 		file, fault := openInput(r.cmd, name)
 		if fault != nil {
@@ -53,7 +69,23 @@ func (r *recordings) each(files []string, bar *progress, visit func(replay.Trans
 			return stop
 		}
 	}
-	return err
+	switch {
+	case faults > maxComplaints:
+		return fmt.Errorf("%d more could not be read", faults-maxComplaints)
+	case faults > 0:
+		return errReported
+	}
+	return nil
+}
+
+// limitMemory has the garbage collector work harder near the size limit, where it would otherwise
+// let the heap grow to twice what a transcript needs. GOMEMLIMIT wins.
+func (r *recordings) limitMemory() (restore func()) {
+	before := debug.SetMemoryLimit(-1)
+	if before == math.MaxInt64 {
+		debug.SetMemoryLimit(10 * int64(max(r.maxBytes, defaultTranscriptBytes)))
+	}
+	return func() { debug.SetMemoryLimit(before) }
 }
 
 // openInput takes "-" for standard input.

@@ -50,6 +50,9 @@ func replayCommand() *cobra.Command {
 		} else if player.Judge == nil && (own.NeedsJudge() || shared != nil && shared.NeedsJudge()) {
 			return usagef("the policy has constraints for the judge: set --judge PROVIDER:MODEL, or skip them with --no-judge")
 		}
+		if len(own.Source.Roles) > 0 && len(player.Who.Principal.Roles) == 0 {
+			cmd.PrintErrln("warning: the policy gives tools by role, so no tool is available without --roles")
+		}
 		r := &replayRun{Player: player, out: out, bar: newProgress(cmd)}
 		err = files.each(names, r.bar, r.play)
 		if !out.json && r.summary.Transcripts > 0 {
