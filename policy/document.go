@@ -16,8 +16,8 @@ import (
 
 // Document is one policy as it was written.
 type Document struct {
-	// Policy is in canonical form. It is nil if the text could not be read as a mapping, and
-	// holds only what could be read if Problems has an error.
+	// Policy is in canonical form. It is nil if the text could not be read as a mapping or
+	// an import failed, and holds only what could be read if Problems has any other error.
 	Policy *v1.Policy
 	// Problems are the errors and warnings about the document's shape, in the order of the text.
 	Problems []*v1.Problem
@@ -73,6 +73,9 @@ func (r *reader) document(root *node) *Document {
 		doc.Policy = &v1.Policy{}
 		r.message(doc.root, doc.Policy.ProtoReflect())
 		Normalize(doc.Policy)
+	}
+	if r.importFailed {
+		doc.Policy = nil // Every mention of a missing tool would be one more error.
 	}
 	slices.SortStableFunc(r.problems, func(a, b *v1.Problem) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))

@@ -106,7 +106,12 @@ func TestImportProblems(t *testing.T) {
 		{`[{"name": "a", "name": "b"}]`, "", `d/t.json:1:16: the key "name" is repeated`},
 		{`{"tools": [{"name": "a"}], "nextCursor": "2"}`, "", `d/t.json:1:42: warning: this is one page`},
 		{`{"name": "my-package"}`, "tools: [{name: '*'}]", `d/p.yaml:1:14: "t.json" declares no tools`},
-		{"[{\"name\": \"a\"}\n{}]", "", `d/t.json:2:1: invalid YAML`},
+		{"[{\"name\": \"a\"}\n{}]", "", `d/t.json:2:1: invalid JSON: invalid character '{'`},
+		{"[{\"name\": \"a\", \"parameters\": {\"required\": [\n// the key\n\"id\"]}}]", "", `d/t.json:2:1: invalid JSON: JSON has no comments`},
+		{`[{"name": "a"},]`, "", `d/t.json:1:15: invalid JSON: remove the comma`},
+		{`[{"name": "a"}] ]`, "", `d/t.json:1:17: invalid JSON: text follows`},
+		{`[{"name": "a"`, "", `d/t.json:1:14: invalid JSON: the text is cut short`},
+		{" \n", "", `d/p.yaml:1:14: "t.json" declares no tools`},
 	}
 	for _, tt := range tests {
 		t.Run(tt.want, func(t *testing.T) {
@@ -121,7 +126,7 @@ func TestImportProblems(t *testing.T) {
 func TestMissingFiles(t *testing.T) {
 	dir := writeFiles(t, map[string]string{"p.yaml": "tools_from: [gone.json]"})
 	docs, err := ReadFile(filepath.Join(dir, "p.yaml"))
-	if got := describeAll(docs...); err != nil || !strings.Contains(got, "1:14: cannot import tools") {
+	if got := describeAll(docs...); err != nil || !strings.Contains(got, "1:14: cannot import tools") || docs[0].Policy != nil {
 		t.Errorf("got %v, %s", err, got)
 	}
 	if _, err := ReadFile(filepath.Join(dir, "gone.yaml")); err == nil {

@@ -3,11 +3,13 @@ package policy
 import (
 	"errors"
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/jsonfault"
 )
 
 // readJSON reads text that is exactly one JSON value. Repeated keys are kept, for the reader to
@@ -22,10 +24,21 @@ func readJSON(at cursor) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := j.dec.ReadToken(); !errors.Is(err, io.EOF) {
-		return nil, errors.New("text follows the JSON value")
+	if rest := strings.TrimLeft(at.rest[j.dec.InputOffset():], " \t\r\n"); rest != "" {
+		return nil, &jsontext.SyntacticError{ByteOffset: int64(len(at.rest) - len(rest)), Err: errors.New("text follows the JSON value")}
 	}
 	return root, nil
+}
+
+// jsonProblem places and explains an error of readJSON. at is the start of the file.
+func jsonProblem(at cursor, err error) *v1.Problem {
+	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
+	if !ok {
+		return at.problem(err.Error())
+	}
+	text, offset := []byte(at.rest), min(int(syntax.ByteOffset), len(at.rest))
+	at.skip(offset)
+	return at.problem("invalid JSON: " + jsonfault.Explain(syntax, text[:offset], text[offset:]))
 }
 
 type jsonBuilder struct {

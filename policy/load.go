@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -33,8 +34,14 @@ func load(file string, data []byte, growth *allowance) source {
 		return src
 	}
 	// JSON is YAML, but the YAML library refuses the surrogate pairs that JSON writers emit.
-	if root, err := readJSON(at); err == nil && root.kind != kindNull {
+	root, err := readJSON(at)
+	if err == nil && root.kind != kindNull {
 		src.roots = []*node{root}
+		return src
+	}
+	// Read as YAML, a comment or a missing comma in a JSON list would become part of an item.
+	if err != nil && strings.EqualFold(filepath.Ext(file), ".json") && strings.TrimSpace(src.text) != "" {
+		src.fault = jsonProblem(at, err)
 		return src
 	}
 	src.roots, src.fault = readYAML(at, growth)
@@ -89,6 +96,11 @@ func syntaxProblem(at cursor, err error) *v1.Problem {
 		return at.problem("invalid YAML: " + err.Error())
 	}
 	line := at
+	// The parser takes this for text, and fails only on a later line.
+	if m := noBreakSpace.FindStringIndex(at.rest); m != nil && strings.Count(at.rest[:m[1]], "\n") < cause.Mark.Line {
+		at.skip(m[1] - len("\u00a0"))
+		return at.problem("this is a no-break space, as in text copied from a web page; type a plain space")
+	}
 	if cause.Mark.Line > 0 {
 		at.seek(cause.Mark.Line, cause.Mark.Column)
 	} else {
@@ -107,6 +119,7 @@ func syntaxProblem(at cursor, err error) *v1.Problem {
 var (
 	startsWithBang  = regexp.MustCompile(`(?:^\s*-|:)\s+!`)
 	startsWithQuote = regexp.MustCompile(`:\s+(?:"[^"]*"|'[^']*'|\[[^\]]*\])\s*[^\s,#}\]]`)
+	noBreakSpace    = regexp.MustCompile(`(?m)^ *(?:-|(?:- +)?\w+:)\x{a0}`)
 	indentedByTab   = regexp.MustCompile(`^ *\t`)
 )
 
@@ -120,6 +133,8 @@ func syntaxHint(cause *yaml.LoadError, line string) string {
 		return `; if this is a glob, put it in quotes, as in "*"`
 	case strings.Contains(cause.Message, "escape"):
 		return "; inside double quotes a backslash starts an escape, so use single quotes for a pattern"
+	case strings.HasPrefix(line, "```"):
+		return "; remove the Markdown fence"
 	case startsWithBang.MatchString(line):
 		return "; a value that starts with ! must be put in quotes"
 	case indentedByTab.MatchString(line):

@@ -62,6 +62,8 @@ func TestProblems(t *testing.T) {
 		{rule + `"x" in roles`, "2:16", "", "in quotes as a whole"},
 		{`prompt: "\d"`, "1:10", "", "use single quotes"},
 		{"let:\n\ta: b", "2:1", "", "not tabs"},
+		{"```yaml\nagent: a\n```", "1:1", "", "Markdown fence"},
+		{"agent:\u00a0a\nmode: test", "1:7", "", "no-break space"},
 		{"let: {a: b\n\nagent: c", "3:6", "", "starts on line 1"},
 		{"agent: a\nprompt: caf\xe9", "2:12", "", "not valid UTF-8"},
 		{"a\x00g\x00", "1:2", "", "plain UTF-8"},

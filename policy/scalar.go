@@ -95,7 +95,7 @@ func (r *reader) wellKnown(n *node, into proto.Message) {
 			r.mismatch(n, "a duration such as 30s, 10m, 24h or 7d")
 		}
 	case *timestamppb.Timestamp:
-		if protojson.Unmarshal(appendString(nil, n.text), into) != nil {
+		if protojson.Unmarshal(appendString(nil, strings.Replace(n.text, " ", "T", 1)), into) != nil {
 			r.mismatch(n, "a time with an offset, such as 2030-01-31T09:00:00Z")
 		}
 	default:

@@ -54,3 +54,7 @@ func TestOptionalIntegers(t *testing.T) {
 		}
 	}
 }
+
+func TestATimeMayHaveASpaceBeforeTheHour(t *testing.T) {
+	assertPolicy(t, mustParse(t, "tests: [{now: 1970-01-01 02:00:07+02:00}]").Policy, "tests {now {seconds: 7}}")
+}
