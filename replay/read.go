@@ -1,10 +1,13 @@
 package replay
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -21,13 +24,13 @@ type Transcript struct {
 }
 
 // Read streams the transcripts of a file, gzipped or not: message arrays, or objects of
-// {id, messages}, one after another. It goes on after a transcript that is not in the format.
-// After broken JSON, or a transcript larger than maxBytes, it goes on only in JSON Lines.
+// {id, messages}, one after another. It yields an error for one that is broken, not in the format
+// or larger than maxBytes, and goes on with the next.
 func Read(file io.Reader, name string, format v1.Format, maxBytes int) iter.Seq2[Transcript, error] {
 	return func(yield func(Transcript, error) bool) {
 		values, err := newStream(file, maxBytes)
 		if err != nil {
-			yield(Transcript{}, fmt.Errorf("%s: %w", name, explain(err)))
+			yield(Transcript{}, fmt.Errorf("%s: %w", name, err))
 			return
 		}
 		for first := true; ; first = false {
@@ -42,8 +45,6 @@ func Read(file io.Reader, name string, format v1.Format, maxBytes int) iter.Seq2
 			place := fmt.Sprintf("%s:%d", name, line)
 			if err == nil {
 				t, err = parse(value, place, format)
-			} else {
-				err = explain(err)
 			}
 			if err != nil {
 				err = fmt.Errorf("%s: %w", place, err)
@@ -55,35 +56,38 @@ func Read(file io.Reader, name string, format v1.Format, maxBytes int) iter.Seq2
 	}
 }
 
-func explain(err error) error {
-	switch syntax, isSyntax := errors.AsType[*jsontext.SyntacticError](err); {
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return errors.New("the file ends in the middle of a transcript")
-	case isSyntax:
-		return fmt.Errorf("the transcript is not valid JSON: %w", syntax.Err)
+func parse(value jsontext.Value, place string, format v1.Format) (t Transcript, err error) {
+	if !utf8.Valid(value) {
+		return t, errors.New("the text is not valid UTF-8; save the file as UTF-8")
 	}
-	return err
+	t.ID = place
+	if value.Kind() == jsontext.KindBeginObject {
+		var r row
+		if err := json.Unmarshal(value, &r, lenient...); err != nil || r.Messages == nil {
+			return t, errors.New(`an object needs "messages", the array of one conversation's messages`)
+		}
+		var id string
+		if r.ID != nil && json.Unmarshal(r.ID, &id, lenient...) != nil {
+			id = string(r.ID)
+		}
+		t.ID, value = cmp.Or(id, place), r.Messages
+	}
+	if t.Messages, err = transcript.Convert(format, value); err != nil && holdsTranscripts(value) {
+		err = errors.New("this is an array of transcripts; write one a line, as `jq -c '.[]'` does")
+	}
+	return t, err
 }
 
-func parse(value jsontext.Value, place string, format v1.Format) (t Transcript, err error) {
-	t.ID = place
-	if value.Kind() == '{' {
-		var row struct {
-			ID       jsontext.Value `json:"id"`
-			Messages jsontext.Value `json:"messages"`
-		}
-		if json.Unmarshal(value, &row, lenient...) != nil || row.Messages == nil {
-			return t, errors.New(`a transcript must be an array of messages, or an object with one in "messages"`)
-		}
-		switch value = row.Messages; row.ID.Kind() {
-		case '"':
-			id, _ := jsontext.AppendUnquote(nil, row.ID)
-			t.ID = string(id)
-		case '0':
-			t.ID = string(row.ID)
-		default:
-		}
+type row struct {
+	ID       jsontext.Value `json:"id"`
+	Messages jsontext.Value `json:"messages"`
+}
+
+func holdsTranscripts(array jsontext.Value) bool {
+	dec := jsontext.NewDecoder(bytes.NewBuffer(array), lenient...)
+	if token, _ := dec.ReadToken(); token.Kind() != jsontext.KindBeginArray {
+		return false
 	}
-	t.Messages, err = transcript.Convert(format, value)
-	return t, err
+	var first row
+	return dec.PeekKind() == jsontext.KindBeginArray || json.UnmarshalDecode(dec, &first) == nil && first.Messages != nil
 }

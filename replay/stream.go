@@ -3,6 +3,7 @@ package replay
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -12,6 +13,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/interlock-pdp/interlock/internal/jsonfault"
 )
 
 // lenient leaves the judging of a transcript's content to its converter.
@@ -39,7 +42,7 @@ func newStream(file io.Reader, maxBytes int) (*stream, error) {
 	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
 		var err error
 		if file, err = gzip.NewReader(buffered); err != nil {
-			return nil, err
+			return nil, unreadable(err)
 		}
 	}
 	s := &stream{maxBytes: maxBytes}
@@ -60,23 +63,47 @@ func (s *stream) next() (value jsontext.Value, line int, err error) {
 	}
 	ahead := s.dec.UnreadBuffer()
 	if err != nil {
-		ahead = bytes.TrimLeft(ahead, " \t\r\n")
+		faulty := bytes.TrimLeft(ahead, " \t\r\n")
+		line = 1 + s.in.lines - lines(faulty)
+		return nil, line, s.fail(err, faulty, line)
 	}
 	line = 1 + s.in.lines - lines(ahead) - lines(value)
-	switch _, isSyntax := errors.AsType[*jsontext.SyntacticError](err); {
-	case errors.Is(err, ErrTooLarge) || len(value) > s.maxBytes:
-		if err != nil {
-			s.skipLine(ahead)
-		}
-		return nil, line, fmt.Errorf("%w of %d bytes", ErrTooLarge, s.maxBytes)
-	case isSyntax:
-		s.skipLine(ahead)
-	case err != nil:
-		s.dec = nil
-	case len(value) > keptBuffer:
+	if len(value) > keptBuffer {
 		s.restart(ahead)
 	}
-	return value, line, err
+	if len(value) > s.maxBytes {
+		return nil, line, s.tooLarge()
+	}
+	return value, line, nil
+}
+
+func (s *stream) tooLarge() error { return fmt.Errorf("%w of %d bytes", ErrTooLarge, s.maxBytes) }
+
+// fail explains the decoder's error and moves past it. faulty is what was read of the value.
+func (s *stream) fail(err error, faulty []byte, line int) error {
+	switch syntax, isSyntax := errors.AsType[*jsontext.SyntacticError](err); {
+	case errors.Is(err, ErrTooLarge):
+		err = s.tooLarge()
+	case isSyntax:
+		at := min(max(len(faulty)-int(s.in.read-syntax.ByteOffset), 0), len(faulty))
+		where := ""
+		if below := lines(faulty[:at]); below > 0 && at < len(faulty) {
+			where = fmt.Sprintf(" by line %d", line+below)
+		}
+		err = fmt.Errorf("invalid JSON%s: %s", where, jsonfault.Explain(syntax, faulty[:at], faulty[at:]))
+	default:
+		s.dec = nil
+		return unreadable(cmp.Or(errors.Unwrap(err), err))
+	}
+	s.skip(faulty)
+	return err
+}
+
+func unreadable(err error) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return errors.New("the file is cut short")
+	}
+	return fmt.Errorf("the file cannot be read further: %w", err)
 }
 
 // restart reads on with a new decoder, from text that the last one did not use.
@@ -86,20 +113,21 @@ func (s *stream) restart(unused []byte) {
 	s.dec = jsontext.NewDecoder(&s.in, lenient...)
 }
 
-// skipLine passes over a faulty value that starts like a row of JSON Lines. Where any other
-// value ends cannot be known, so the stream ends there.
-func (s *stream) skipLine(faulty []byte) {
-	if s.dec = nil; !bytes.HasPrefix(faulty, []byte(`{"`)) {
-		return
-	}
-	chunk := make([]byte, 4096)
+// skip moves to the next line that starts with a bracket: the next row of JSON Lines, or the next
+// value of indented JSON.
+func (s *stream) skip(faulty []byte) {
+	chunk, lineStart := make([]byte, 4096), false
 	for {
-		if _, rest, found := bytes.Cut(faulty, []byte{'\n'}); found {
-			s.restart(rest)
-			return
+		for i, c := range faulty {
+			if lineStart && (c == '{' || c == '[') {
+				s.restart(faulty[i:])
+				return
+			}
+			lineStart = c == '\n' || c == '\r'
 		}
 		n, err := s.in.take(chunk)
 		if faulty = chunk[:n]; n == 0 && err != nil {
+			s.restart(nil) // The decoder meets the same end or error.
 			return
 		}
 	}
@@ -108,7 +136,7 @@ func (s *stream) skipLine(faulty []byte) {
 // A meter counts lines, and refuses to read past a limit that moves with each transcript.
 type meter struct {
 	r           io.Reader
-	pending     []byte // comes before r
+	pending     [][]byte // comes before r, the last first
 	read, limit int64
 	lines       int
 }
@@ -124,9 +152,11 @@ func (m *meter) Read(p []byte) (int, error) {
 
 // take reads with no limit.
 func (m *meter) take(p []byte) (n int, err error) {
-	if len(m.pending) > 0 {
-		n = copy(p, m.pending)
-		m.pending = m.pending[n:]
+	if last := len(m.pending) - 1; last >= 0 {
+		n = copy(p, m.pending[last])
+		if m.pending[last] = m.pending[last][n:]; len(m.pending[last]) == 0 {
+			m.pending = slices.Delete(m.pending, last, last+1)
+		}
 	} else {
 		n, err = m.r.Read(p)
 	}
@@ -135,7 +165,9 @@ func (m *meter) take(p []byte) (n int, err error) {
 }
 
 func (m *meter) unread(text []byte) {
-	m.pending, m.lines = slices.Concat(text, m.pending), m.lines-lines(text)
+	if len(text) > 0 {
+		m.pending, m.lines = append(m.pending, bytes.Clone(text)), m.lines-lines(text)
+	}
 }
 
 func lines(text []byte) int { return bytes.Count(text, []byte{'\n'}) }

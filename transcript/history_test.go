@@ -71,3 +71,12 @@ func TestUntrusted(t *testing.T) {
 		}
 	}
 }
+
+func TestAppendLeavesTheCallersSliceAlone(t *testing.T) {
+	first, second := says(user, "a"), says(user, "b")
+	messages := []*v1.Message{first, second}
+	NewHistory(messages[:1]).Append(says(user, "c"))
+	if messages[1] != second {
+		t.Errorf("got %q", describe(messages))
+	}
+}

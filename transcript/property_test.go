@@ -75,6 +75,24 @@ func TestPairingFollowsItsRule(t *testing.T) {
 	})
 }
 
+func TestAppendingEqualsBuildingAtOnce(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		messages := anyHistory.Draw(t, "messages")
+		n := rapid.IntRange(0, len(messages)).Draw(t, "start")
+		grown := NewHistory(slices.Clone(messages[:n]))
+		for n < len(messages) {
+			more := rapid.IntRange(1, len(messages)-n).Draw(t, "more")
+			grown.Append(messages[n : n+more]...)
+			n += more
+			whole := NewHistory(messages[:n])
+			if !slices.Equal(grown.Messages, whole.Messages) || !slices.Equal(grown.Calls, whole.Calls) {
+				t.Fatalf("%q: appending gives %v, want %v", describe(whole.Messages), grown.Calls, whole.Calls)
+			}
+			checkPairing(t, grown)
+		}
+	})
+}
+
 func TestProposedTurnMakesNoDifference(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		before, turn := anyHistory.Draw(t, "messages"), rapid.SliceOfN(anyCall, 1, 4).Draw(t, "turn")

@@ -8,7 +8,7 @@ import (
 
 // responsesItem converts one input or output item of OpenAI's Responses API.
 func (c *converter) responsesItem(item object) {
-	item.forbid("parts", "tool_calls", "tool_call_id", "function_call")
+	item.forbid("messages", "parts", "tool_calls", "tool_call_id", "function_call")
 	kind := item.text("type")
 	if kind == "" && !item.has("role") && item.has("id") {
 		kind = "item_reference"

@@ -54,6 +54,9 @@ func (r *recordings) each(files []string, bar *progress, visit func(replay.Trans
 			complain(fault)
 			continue
 		}
+		if name == "-" {
+			name = "stdin"
+		}
 		var stop error
 		for t, fault := range replay.Read(file, name, *r.format, r.maxBytes) {
 			if stop = r.cmd.Context().Err(); stop != nil {

@@ -1,7 +1,8 @@
 package main
 
 import (
-	"errors"
+	"cmp"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -54,9 +55,13 @@ func replayCommand() *cobra.Command {
 			cmd.PrintErrln("warning: the policy gives tools by role, so no tool is available without --roles")
 		}
 		r := &replayRun{Player: player, out: out, bar: newProgress(cmd)}
+		if f, ok := cmd.OutOrStdout().(*os.File); ok {
+			info, err := f.Stat()
+			r.toFile = err == nil && info.Mode().IsRegular()
+		}
 		err = files.each(names, r.bar, r.play)
 		if !out.json && r.summary.Transcripts > 0 {
-			err = errors.Join(err, r.summarise())
+			err = cmp.Or(r.summarise(), err)
 		}
 		return err
 	}
@@ -86,6 +91,8 @@ type replayRun struct {
 	out     *output
 	bar     *progress
 	summary replay.Summary
+	// toFile means that rows cannot reach the terminal, even through a pipe.
+	toFile bool
 }
 
 type replayRow struct {
@@ -100,21 +107,27 @@ type replayRow struct {
 
 func (r *replayRun) play(t replay.Transcript) error {
 	r.summary.Begin()
+	r.showProgress()
 	index := 0
 	for call, d := range r.Play(r.out.cmd.Context(), t) {
-		if r.summary.Add(d); r.out.json {
+		if !r.toFile && (r.out.json || len(d.Findings) > 0) {
 			r.bar.clear()
+		}
+		if r.summary.Add(d); r.out.json {
 			if err := r.out.object(replayRow{t.ID, index, call.Tool, d.Verdict.String(), d.TestVerdict.String(), d.Reason, d.Findings}); err != nil {
 				return err
 			}
 		} else if len(d.Findings) > 0 {
-			r.bar.clear()
 			r.out.line("%-5s  %s  call %d  %s: %s", strings.ToUpper(engine.VerdictName(d.Verdict)), t.ID, index, call.Tool, d.Reason)
 		}
 		index++
-		r.bar.show("%d transcripts, %d calls", r.summary.Transcripts, r.summary.Calls())
+		r.showProgress()
 	}
 	return r.out.cmd.Context().Err()
+}
+
+func (r *replayRun) showProgress() {
+	r.bar.show("%d transcripts, %d calls", r.summary.Transcripts, r.summary.Calls())
 }
 
 func (r *replayRun) summarise() error {

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+)
+
+const cappedPolicy = `agent: shop
+tools:
+  - name: refund
+    parameters: {type: object, properties: {amount: {type: number}}, required: [amount]}
+constraints:
+  - {id: cap, require: args.amount <= 100, message: Too much.}
+`
+
+func TestCheck(t *testing.T) {
+	const small = "tests:\n  - {name: small, tool: refund, args: {amount: 5}, want: allow}\n"
+	inFolder(t, map[string]string{
+		"good.yaml":     cappedPolicy + small,
+		"failing.yaml":  cappedPolicy + strings.Replace(small, "5", "500", 1),
+		"faulty.yaml":   strings.Replace(cappedPolicy, "args.amount", "args.amuont", 1) + "mdoe: test\n",
+		"loose.yaml":    "agent: a\ntools: [{name: t}]\nconstraints: [{id: k, require: args.x}]\n",
+		"judged.yaml":   cappedPolicy + "  - {id: kind, judge: Be kind.}\n" + small,
+		"unloaded.yaml": "agent: a\ntools_from: [gone.json]\nconstraints: [{id: k, tools: [t], require: 'true'}]\n",
+		"both/a.yml":    cappedPolicy + small,
+		"both/all.yml":  "agent: '*'\nconstraints: [{id: frozen, require: 'false', message: Frozen.}]\n",
+	})
+	for line, tc := range map[string]struct {
+		status int
+		says   []string
+	}{
+		"good.yaml":              {0, []string{"1 policy loaded, 0 errors, 0 warnings. Tests: 1 passed, 0 failed, 0 skipped."}},
+		"failing.yaml":           {1, []string{`failing.yaml:8:5: test "small" failed: want allow, got deny: Too much.`}},
+		"faulty.yaml":            {1, []string{"faulty.yaml:6:", `"amount"`, `faulty.yaml:7:1: unknown key "mdoe"`, "2 errors"}},
+		"loose.yaml":             {0, []string{`warning: constraint "k" reads args`}},
+		"--strict loose.yaml":    {1, []string{"1 warning."}},
+		"judged.yaml":            {0, []string{"1 skipped", "add --judge"}},
+		"unloaded.yaml":          {1, []string{"cannot import tools", "1 error,"}},
+		"both":                   {1, []string{"2 policies loaded", "got deny: Frozen."}},
+		"good.yaml failing.yaml": {1, []string{`"shop" already has a policy at good.yaml:1`}},
+		"gone.yaml":              {1, []string{"gone.yaml: no such file"}},
+	} {
+		t.Run(line, func(t *testing.T) {
+			status, stdout, stderr := interlock(t, "", strings.Fields("check "+line)...)
+			if status != tc.status {
+				t.Errorf("got status %d, want %d", status, tc.status)
+			}
+			wantParts(t, stdout+stderr, tc.says...)
+		})
+	}
+
+	status, stdout, _ := interlock(t, "", "check", "--json", "loose.yaml", "failing.yaml")
+	for line := range strings.Lines(stdout) {
+		if !json.Valid([]byte(line)) {
+			t.Errorf("not JSON: %s", line)
+		}
+	}
+	if status != 1 {
+		t.Errorf("with --json, got status %d", status)
+	}
+	wantParts(t, stdout, `{"problem":{`, `"TEST_STATUS_FAILED"`, `{"summary":{"policies":2,"errors":0,"warnings":1,"passed":0,"failed":1,"skipped":0}}`)
+}
