@@ -40,8 +40,8 @@ constraints:
     message: This user's research calls for the day are used up.
 
 tests:
-  - name: the third call of a summary
-    session: {route: summarise}
+  - name: the third call of a summary, at its last token
+    session: {route: summarise, tokens_used: 8000}
     history:
       - &search {tool: search, args: {query: battery recycling}, result: [D-1, D-2, D-3]}
       - &read {tool: read_document, args: {id: D-1}, result: Lithium can be recovered.}
