@@ -14,18 +14,24 @@ import (
 	"github.com/interlock-pdp/interlock/replay"
 )
 
-const defaultTranscriptBytes = 16 << 20
+// The defaults are the server's limits on a request.
+const (
+	defaultTranscriptBytes    = 16 << 20
+	defaultTranscriptMessages = 20_000
+)
 
 // recordings reads the transcript files that a command is given.
 type recordings struct {
-	cmd      *cobra.Command
-	format   *v1.Format
-	maxBytes int
+	cmd         *cobra.Command
+	format      *v1.Format
+	maxBytes    int
+	maxMessages int
 }
 
 func recordingFlags(cmd *cobra.Command) *recordings {
-	r := &recordings{cmd: cmd, format: formatFlag(cmd), maxBytes: defaultTranscriptBytes}
+	r := &recordings{cmd: cmd, format: formatFlag(cmd), maxBytes: defaultTranscriptBytes, maxMessages: defaultTranscriptMessages}
 	positiveFlag(cmd, &r.maxBytes, "max-transcript-bytes", "the largest transcript")
+	positiveFlag(cmd, &r.maxMessages, "max-transcript-messages", "the most messages in a transcript")
 	return r
 }
 
@@ -64,6 +70,8 @@ func (r *recordings) each(files []string, bar *progress, visit func(replay.Trans
 			}
 			if fault != nil {
 				complain(fault)
+			} else if len(t.Messages) > r.maxMessages {
+				complain(fmt.Errorf("%s: the transcript %.200q has more than the limit of %d messages; raise --max-transcript-messages", name, t.ID, r.maxMessages))
 			} else if stop = visit(t); stop != nil {
 				break
 			}

@@ -60,6 +60,7 @@ func TestReplay(t *testing.T) {
 		"p.yaml --format gemini gemini.json":                  {0, []string{"DENY gemini.json:1 call 0"}},
 		"p.yaml gemini.json":                                  {1, []string{"looks like gemini"}},
 		"p.yaml gone.jsonl broken.jsonl":                      {1, []string{"gone.jsonl: no such file", "broken.jsonl:1: invalid JSON", "1 call in 1 transcript"}},
+		"p.yaml --max-transcript-messages 2 runs.jsonl":       {1, []string{`"a" has more than the limit of 2 messages`, "1 call in 1 transcript"}},
 		"p.yaml junk.jsonl":                                   {1, []string{"3 more could not be read"}},
 		"p.yaml --max-transcript-bytes 200 runs.jsonl":        {1, []string{"runs.jsonl:1:", "raise --max-transcript-bytes", "1 call in 1 transcript"}},
 		"p.yaml --policy all.yaml runs.jsonl":                 {2, []string{"--no-judge"}},
