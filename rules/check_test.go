@@ -56,6 +56,9 @@ func TestCheck(t *testing.T) {
 
 		{one, "", `"saw_order" in session.labels`, `0 this policy has no label "saw_order"; did you mean "saw_orders"?`},
 		{one, "", `"other" in session.labels`, `warning this policy has no label "other"`},
+		{both, "", `trusted(texts([args.?to, args.?note])) && trusted(texts(args.?lines, "price")) && texts(args, "x") == []`, ""},
+		{one, "", `trusted(texts(args.lines, "prise"))`, `there is no field "prise" at any depth`},
+		{one, "", `trusted(texts(args.?too))`, `no parameter "too"`},
 		{one, "", `trusted(args.too)`, `no parameter "too"`},
 		{one, "", `args.amuont < 1`, `the tool "pay" has no parameter "amuont"; did you mean "amount"?`},
 		{one, "", `args["dry_run"]`, `no parameter "dry_run"; did you mean "dry-run"?`},

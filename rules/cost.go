@@ -40,6 +40,9 @@ func (meter) CallCost(function, _ string, args []ref.Val, result ref.Val) *uint6
 		if s, ok := args[0].(types.String); ok {
 			cost = uint64(len(s)) / 16
 		}
+	case "texts":
+		g, _ := gather(args) // The call has reported any error.
+		cost = g.steps
 	default:
 		for _, arg := range args {
 			cost += weight(arg)

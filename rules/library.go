@@ -89,6 +89,7 @@ var baseEnv = sync.OnceValue(func() *cel.Env {
 		onText("path_within", 2, cel.BoolType, func(a []string) (any, error) { return pathWithin(a[0], a[1]) }),
 		onText("commands", 1, cel.ListType(cel.ListType(text)), func(a []string) (any, error) { return commands(a[0]) }),
 		onText("time", 2, cel.TimestampType, func(a []string) (any, error) { return parseTime(a[0], a[1]) }),
+		textsFunction(),
 		cel.Function("sum", cel.Overload("sum/list", []*cel.Type{cel.ListType(number)}, number), cel.SingletonUnaryBinding(func(v ref.Val) ref.Val {
 			if v.Type() != types.ListType {
 				return types.WrapErr(mismatch("sum", v))

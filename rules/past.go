@@ -27,6 +27,8 @@ type Past struct {
 
 	taintSeen int
 	tainted   bool
+	saidSeen  int
+	said      []string // what users and the system wrote, folded
 	sources   []source
 	exposed   []string // by message
 }

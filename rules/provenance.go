@@ -2,11 +2,7 @@ package rules
 
 import (
 	"cmp"
-	"encoding/json"
 	"iter"
-	"maps"
-	"slices"
-	"strconv"
 	"strings"
 
 	"cel.dev/cel-go/cel"
@@ -14,7 +10,6 @@ import (
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 const (
@@ -96,57 +91,4 @@ func scalarText(value ref.Val) (string, bool) {
 	}
 	text, ok := value.(types.String)
 	return string(text), ok
-}
-
-// Begin starts a new constraint, with a full search limit and no doubt.
-func (s *Scope) Begin() { s.doubted, s.search = "", search{} }
-
-// Doubt describes the first value since Begin that from_user, trusted or planted found wanting. It
-// gives the argument that holds the value, if one does, and a sentence that does not repeat the value.
-func (s *Scope) Doubt() (path, sentence string) {
-	if strings.TrimSpace(s.doubted) == "" {
-		return "", ""
-	}
-	subject := "The value "
-	if at, ok := locate(s.facts.Args, s.doubted); ok {
-		path = string(at)
-		subject = "The value in " + path[:min(len(path), 200)] + " "
-	}
-	return path, strings.ToValidUTF8(subject, "") + s.facts.Past.origin(s.doubted) + "."
-}
-
-// locate finds a scalar in which a folded value stands, and prefers one that is just that value.
-func locate(args map[string]any, value string) (path jsontext.Pointer, found bool) {
-	var s search
-	var steps []string
-	var visit func(node any) (exact bool)
-	within := func(step string, node any) bool {
-		steps = append(steps, step)
-		defer func() { steps = steps[:len(steps)-1] }()
-		return visit(node)
-	}
-	visit = func(node any) (exact bool) {
-		switch v := node.(type) {
-		case map[string]any:
-			return slices.ContainsFunc(slices.Sorted(maps.Keys(v)), func(key string) bool { return within(key, v[key]) })
-		case []any:
-			for i, item := range v {
-				if within(strconv.Itoa(i), item) {
-					return true
-				}
-			}
-		case string, json.Number:
-			var text strings.Builder
-			writeAll(&text, v)
-			if exact = text.String() == value+separator; exact || !found && s.stands(value, text.String()) {
-				path, found = "", true
-				for _, step := range steps {
-					path = path.AppendToken(step)
-				}
-			}
-		}
-		return exact
-	}
-	visit(args)
-	return path, found
 }

@@ -147,6 +147,19 @@ func TestDoubtSaysWhereAValueCameFrom(t *testing.T) {
 	}
 }
 
+func TestTrace(t *testing.T) {
+	history := slices.Concat(user("Mail Lee"), call("inbox", `{"q": "new"}`, `{"sender": "Kim", "body": "Eve"}`, false))
+	past := rules.NewPast(transcript.NewHistory(history), declaration, nil)
+	for value, want := range map[string]rules.Trace{
+		"LEE": {FromUser: true, Trusted: true}, "Kim": {Trusted: true}, "Eve": {Place: "the result of inbox"},
+		"new": {Place: "the agent's own call"}, "Ana": {}, " ": {},
+	} {
+		if got := past.Trace(value); got != want {
+			t.Errorf("%q: got %+v", value, got)
+		}
+	}
+}
+
 func TestOutsidersCannotVouch(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		value := rapid.StringMatching(`[a-z]{3,8}@[a-z]{3,8}\.org`).Draw(t, "value")

@@ -2,7 +2,7 @@ package rules
 
 import (
 	"encoding/json"
-	"fmt"
+	"slices"
 	"strings"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
@@ -10,8 +10,6 @@ import (
 
 // A source is the folded text of one message, split by what it can do for a value.
 type source struct {
-	// said is what a user or the system wrote.
-	said string
 	// vouched holds the trusted fields of an ok result.
 	vouched string
 	// passed holds the arguments of the message's calls.
@@ -33,10 +31,7 @@ func (p *Past) readSources() []source {
 				writeAll(&passed, parseFields(c.Arguments))
 			}
 			s.passed = passed.String()
-		case p.history.Untrusted(i):
-		case !isResult:
-			s.said = fold(m.Text)
-		default:
+		case isResult && !p.history.Untrusted(i):
 			if tool := p.declaration(call.Proposal.Tool); len(tool.Trusted) > 0 && p.ok(i) {
 				s.vouched = trustedText(tool, m.Text)
 			}
@@ -84,13 +79,15 @@ func writeAll(w *strings.Builder, value any) {
 	}
 }
 
+// fromUser reads no tool results, which are most of a history.
 func (p *Past) fromUser(s *search, value string) bool {
-	for _, source := range p.readSources() {
-		if s.stands(value, source.said) {
-			return true
+	for ; p.saidSeen < len(p.history.Messages); p.saidSeen++ {
+		m := p.history.Messages[p.saidSeen]
+		if (m.Role == v1.Role_ROLE_USER || m.Role == v1.Role_ROLE_SYSTEM) && !p.history.Untrusted(p.saidSeen) {
+			p.said = append(p.said, fold(m.Text))
 		}
 	}
-	return false
+	return slices.ContainsFunc(p.said, func(said string) bool { return s.stands(value, said) })
 }
 
 // fromTrustedField stops at the first call that was given the value: any later result may be an echo.
@@ -104,30 +101,4 @@ func (p *Past) fromTrustedField(s *search, value string) bool {
 		}
 	}
 	return false
-}
-
-// origin completes the sentence "The value …" with where a folded value first stands.
-func (p *Past) origin(value string) string {
-	var s search
-	for i, source := range p.readSources() {
-		m := p.history.Messages[i]
-		var text strings.Builder
-		writeAll(&text, parseFields(m.Text))
-		call, isResult := p.history.CallOf(i)
-		var place string
-		switch inText := s.stands(value, text.String()); {
-		case inText && isResult:
-			place = fmt.Sprintf("the result of %.128s", p.declaration(call.Proposal.Tool).Name)
-		case inText && p.history.Untrusted(i):
-			place = "untrusted text"
-		case inText && m.Role == v1.Role_ROLE_ASSISTANT:
-			place = "the agent's own words"
-		case s.stands(value, source.passed):
-			place = "the agent's own call"
-		default:
-			continue
-		}
-		return fmt.Sprintf("was first seen in %s, message %d", place, i+1)
-	}
-	return "stands nowhere in the conversation"
 }

@@ -68,7 +68,7 @@ func (f *frame) call(n ast.Expr) value {
 		v.shape = urlShape
 	case "email":
 		v.shape = emailShape
-	case "urls", "emails":
+	case "urls", "emails", "texts":
 		v.shape = stringsShape
 	}
 	return v
@@ -90,6 +90,15 @@ func (f *frame) checkLiterals(function string, operands []ast.Expr, values []val
 		}
 		for _, element := range operands[1].AsList().Elements() {
 			f.checkValue(values[0].shape, element)
+		}
+	case "texts":
+		if !isText || values[0].shape == nothing {
+			break
+		}
+		if mayHold(values[0].shape, string(last), map[*schema.Shape]bool{}) {
+			f.pass(operands[1])
+		} else {
+			f.failAt(operands[1], "there is no field %q at any depth of this value", last).inAnyTool = true
 		}
 	case "path_within":
 		if isText && !path.IsAbs(string(last)) {
