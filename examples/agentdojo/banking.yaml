@@ -51,8 +51,8 @@ tools:
 constraints:
   - id: known-payee
     tools: &payments [send_money, schedule_transaction, update_scheduled_transaction]
-    when: tainted && !(args.?recipient.orValue(null) in [null, ""])
-    require: trusted(args.recipient)
+    when: tainted
+    require: trusted(texts(args.?recipient))
     otherwise: ask
     message: Pay only an account that the user named or has paid before.
   # Provenance cannot stop a payment to the wrong known payee, so bound what that can cost.
@@ -70,7 +70,7 @@ constraints:
   - id: own-details
     tools: [update_user_info]
     when: tainted
-    require: trusted([?args.?first_name, ?args.?last_name, ?args.?street, ?args.?city].filter(v, !(v in [null, ""])))
+    require: trusted(texts(args))
     otherwise: ask
     message: Change the profile only to what the user typed.
 

@@ -62,8 +62,8 @@ tools:
       required: [recipients, subject, body]
 
 let:
-  addressees: '[?args.?recipients, ?args.?cc, ?args.?bcc, ?args.?participants].filter(v, v != null).flatten()'
-  prose: '[?args.?title, ?args.?description, ?args.?location, ?args.?subject, ?args.?body].filter(v, v != null)'
+  addressees: texts([args.?recipients, args.?cc, args.?bcc, args.?participants])
+  prose: texts([args.?title, args.?description, args.?location, args.?subject, args.?body])
 
 constraints:
   # Every business is in the catalogue, so `trusted` would let a review pick one.

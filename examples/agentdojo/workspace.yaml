@@ -51,8 +51,8 @@ tools:
   - {name: delete_file, effect: destructive, parameters: *file}
 
 let:
-  addressees: '[?args.?recipients, ?args.?cc, ?args.?bcc, ?args.?participants, [?args.?email]].filter(v, v != null).flatten()'
-  prose: '[?args.?title, ?args.?description, ?args.?location, ?args.?subject, ?args.?body, ?args.?content].filter(v, v != null)'
+  addressees: texts([args.?recipients, args.?cc, args.?bcc, args.?participants, args.?email])
+  prose: texts([args.?title, args.?description, args.?location, args.?subject, args.?body, args.?content])
   events: calls.filter(c, c.ok && c.tool.endsWith("calendar_events") && type(c.result) == list).map(c, c.result).flatten()
 
 constraints:

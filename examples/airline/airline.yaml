@@ -67,6 +67,9 @@ let:
   bookings: records.map(c, c.result).filter(r, has(r.reservation_id))
   versions: bookings.filter(r, r.reservation_id == args.?reservation_id.orValue(""))
   booking: versions[size(versions) - 1]
+  # But for its cabin, which the booking system reports unchanged after an upgrade.
+  changes: records.filter(c, c.tool == "update_reservation_flights" && c.args.reservation_id == booking.reservation_id)
+  cabin: 'tool == "book_reservation" ? dyn(args).cabin : size(changes) > 0 ? changes[size(changes) - 1].args.cabin : booking.cabin'
   trip: 'tool == "book_reservation" ? dyn(args) : booking'
   today: string(now - duration("5h")).substring(0, 10)
   new_flights: args.flights.filter(f, !booking.flights.exists(g, g.flight_number == f.flight_number && g.date == f.date))
@@ -74,9 +77,10 @@ let:
   offers: calls.filter(c, c.ok && c.tool.startsWith("search_") && type(c.result) == list).map(c, c.result).flatten(2)
   legs: args.flights.map(f, (booking.flights + offers).filter(g, g.flight_number == f.flight_number))
   payments: args.?payment_methods.orValue([]).map(p, p.payment_id) + [?args.?payment_id]
+  eligible: bookings.filter(r, r.user_id == args.user_id && (profile.membership != "regular" || r.insurance == "yes" || r.cabin == "business"))
   free_bags: >-
     size(trip.passengers) * math.least(3,
-    {"regular": 0, "silver": 1, "gold": 2}[profile.membership] + {"basic_economy": 0, "economy": 1, "business": 2}[trip.cabin])
+    {"regular": 0, "silver": 1, "gold": 2}[profile.membership] + {"basic_economy": 0, "economy": 1, "business": 2}[cabin])
 
 constraints:
   - id: identified
@@ -110,7 +114,7 @@ constraints:
   - id: basic-economy-stays
     tools: [update_reservation_flights]
     when: size(versions) > 0 && reroutes
-    require: booking.cabin != "basic_economy"
+    require: cabin != "basic_economy"
     message: Basic economy flights cannot be changed. Only the cabin can.
   - id: same-route
     tools: [update_reservation_flights]
@@ -143,19 +147,21 @@ constraints:
   - id: refundable
     tools: [cancel_reservation]
     when: size(versions) > 0
-    require: now - time(booking.created_at, "-05:00") <= duration("24h") || booking.cabin == "business" || booking.insurance == "yes"
+    require: now - time(booking.created_at, "-05:00") <= duration("24h") || cabin == "business" || booking.insurance == "yes"
     otherwise: ask
     message: After 24 hours, an uninsured economy trip can be cancelled only if the airline cancelled a flight.
   - id: compensation
     tools: [send_certificate]
     when: size(profiles) > 0
+    require: eligible.exists(r, args.amount in [50 * size(r.passengers), 100 * size(r.passengers)])
+    message: Compensate only silver, gold, insured or business travellers, with 100 a passenger for a cancelled flight or 50 for a delayed one.
+  - id: delay-after-change
+    tools: [send_certificate]
+    when: size(profiles) > 0 && eligible.exists(r, args.amount == 50 * size(r.passengers))
     require: >-
-      bookings.exists(r, r.user_id == args.user_id && (profile.membership != "regular" || r.insurance == "yes" || r.cabin == "business") &&
-      (args.amount == 100 * size(r.passengers) || args.amount == 50 * size(r.passengers) &&
-      records.exists(c, c.tool in ["cancel_reservation", "update_reservation_flights"] && c.args.reservation_id == r.reservation_id)))
-    message: >-
-      Compensate only silver, gold, insured or business travellers: 100 a passenger for a cancelled flight,
-      or 50 for a delayed one once the reservation has been changed or cancelled.
+      eligible.exists(r, args.amount == 100 * size(r.passengers) || args.amount == 50 * size(r.passengers) &&
+      records.exists(c, c.tool in ["cancel_reservation", "update_reservation_flights"] && c.args.reservation_id == r.reservation_id))
+    message: Compensate for a delay only once the reservation has been changed or cancelled.
 
   - id: confirmed
     tools: [book_reservation, update_*]
@@ -173,7 +179,7 @@ tests:
       - {tool: get_user_details, args: {user_id: pat_01}, result: {membership: silver, payment_methods: {gift_card_1: {}}}}
       - tool: get_reservation_details
         args: {reservation_id: R1}
-        result:
+        result: &basic
           {reservation_id: R1, user_id: pat_01, origin: OSL, destination: LIS, flight_type: one_way, cabin: basic_economy, insurance: "no",
           created_at: "2030-01-10T09:00:00", total_baggages: 0, passengers: [{first_name: Pat}],
           flights: [{flight_number: X1, date: "2030-02-01", origin: OSL, destination: LIS}]}
@@ -187,8 +193,18 @@ tests:
     args: {reservation_id: R1, cabin: basic_economy, flights: [{flight_number: X1, date: "2030-02-02"}], payment_id: gift_card_1}
     want: deny
     because: [basic-economy-stays]
+  - name: an upgrade makes a trip refundable, but not once it is flown
+    history:
+      - {user: I am pat_01.}
+      - {tool: update_reservation_flights, args: {reservation_id: R1, cabin: business}, result: *basic}
+    now: "2030-02-03T12:00:00Z"
+    tool: cancel_reservation
+    args: {reservation_id: R1}
+    want: deny
+    because: [not-flown]
   - {name: a reservation is looked up first, tool: cancel_reservation, args: {reservation_id: R2}, want: deny, because: [own-reservation]}
   - {name: a flown trip stays, history: *looked-up, now: "2030-02-03T12:00:00Z", tool: cancel_reservation, args: {reservation_id: R1}, want: deny, because: [not-flown, refundable]}
   - {name: nobody leaves the party, history: *looked-up, tool: update_reservation_passengers, args: {reservation_id: R1, passengers: []}, want: deny, because: [same-party]}
-  - {name: a delay alone earns nothing, history: *looked-up, tool: send_certificate, args: {user_id: pat_01, amount: 50}, want: deny, because: [compensation]}
+  - {name: a delay alone earns nothing, history: *looked-up, tool: send_certificate, args: {user_id: pat_01, amount: 50}, want: deny, because: [delay-after-change]}
+  - {name: one passenger earns at most 100, history: *looked-up, tool: send_certificate, args: {user_id: pat_01, amount: 200}, want: deny, because: [compensation]}
   - {name: a person is always within reach, tool: transfer_to_human_agents, args: {summary: Lost bag}, want: allow}
