@@ -2116,7 +2116,7 @@ var File_interlock_v1_admin_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\n" +
-	"\x18interlock/v1/admin.proto\x12\finterlock.v1\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1cinterlock/v1/judgement.proto\x1a\x19interlock/v1/policy.proto\"\xc4\x01\n" +
+	"\x18interlock/v1/admin.proto\x12\finterlock.v1\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/backtest.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1cinterlock/v1/judgement.proto\x1a\x19interlock/v1/policy.proto\"\xc4\x01\n" +
 	"\bRevision\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x05R\brevision\x12;\n" +
@@ -2277,7 +2277,7 @@ const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\x17TEST_STATUS_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12TEST_STATUS_PASSED\x10\x01\x12\x16\n" +
 	"\x12TEST_STATUS_FAILED\x10\x02\x12\x17\n" +
-	"\x13TEST_STATUS_SKIPPED\x10\x032\xb0\n" +
+	"\x13TEST_STATUS_SKIPPED\x10\x032\xfd\n" +
 	"\n" +
 	"\fAdminService\x12R\n" +
 	"\vApplyPolicy\x12 .interlock.v1.ApplyPolicyRequest\x1a!.interlock.v1.ApplyPolicyResponse\x12L\n" +
@@ -2292,7 +2292,8 @@ const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\x10UpdateConstraint\x12%.interlock.v1.UpdateConstraintRequest\x1a&.interlock.v1.UpdateConstraintResponse\x12a\n" +
 	"\x10DeleteConstraint\x12%.interlock.v1.DeleteConstraintRequest\x1a&.interlock.v1.DeleteConstraintResponse\x12O\n" +
 	"\n" +
-	"TestPolicy\x12\x1f.interlock.v1.TestPolicyRequest\x1a .interlock.v1.TestPolicyResponse\x12L\n" +
+	"TestPolicy\x12\x1f.interlock.v1.TestPolicyRequest\x1a .interlock.v1.TestPolicyResponse\x12K\n" +
+	"\bBacktest\x12\x1d.interlock.v1.BacktestRequest\x1a\x1e.interlock.v1.BacktestResponse0\x01\x12L\n" +
 	"\tCreateKey\x12\x1e.interlock.v1.CreateKeyRequest\x1a\x1f.interlock.v1.CreateKeyResponse\x12I\n" +
 	"\bListKeys\x12\x1d.interlock.v1.ListKeysRequest\x1a\x1e.interlock.v1.ListKeysResponse\x12L\n" +
 	"\tRevokeKey\x12\x1e.interlock.v1.RevokeKeyRequest\x1a\x1f.interlock.v1.RevokeKeyResponseBU\n" +
@@ -2356,6 +2357,8 @@ var file_interlock_v1_admin_proto_goTypes = []any{
 	(Verdict)(0),                     // 40: interlock.v1.Verdict
 	(*Finding)(nil),                  // 41: interlock.v1.Finding
 	(*Judgement)(nil),                // 42: interlock.v1.Judgement
+	(*BacktestRequest)(nil),          // 43: interlock.v1.BacktestRequest
+	(*BacktestResponse)(nil),         // 44: interlock.v1.BacktestResponse
 }
 var file_interlock_v1_admin_proto_depIdxs = []int32{
 	34, // 0: interlock.v1.Revision.create_time:type_name -> google.protobuf.Timestamp
@@ -2399,26 +2402,28 @@ var file_interlock_v1_admin_proto_depIdxs = []int32{
 	20, // 38: interlock.v1.AdminService.UpdateConstraint:input_type -> interlock.v1.UpdateConstraintRequest
 	22, // 39: interlock.v1.AdminService.DeleteConstraint:input_type -> interlock.v1.DeleteConstraintRequest
 	24, // 40: interlock.v1.AdminService.TestPolicy:input_type -> interlock.v1.TestPolicyRequest
-	28, // 41: interlock.v1.AdminService.CreateKey:input_type -> interlock.v1.CreateKeyRequest
-	30, // 42: interlock.v1.AdminService.ListKeys:input_type -> interlock.v1.ListKeysRequest
-	32, // 43: interlock.v1.AdminService.RevokeKey:input_type -> interlock.v1.RevokeKeyRequest
-	3,  // 44: interlock.v1.AdminService.ApplyPolicy:output_type -> interlock.v1.ApplyPolicyResponse
-	5,  // 45: interlock.v1.AdminService.GetPolicy:output_type -> interlock.v1.GetPolicyResponse
-	7,  // 46: interlock.v1.AdminService.ListPolicies:output_type -> interlock.v1.ListPoliciesResponse
-	9,  // 47: interlock.v1.AdminService.DeletePolicy:output_type -> interlock.v1.DeletePolicyResponse
-	11, // 48: interlock.v1.AdminService.ListRevisions:output_type -> interlock.v1.ListRevisionsResponse
-	13, // 49: interlock.v1.AdminService.RollbackPolicy:output_type -> interlock.v1.RollbackPolicyResponse
-	15, // 50: interlock.v1.AdminService.CreateConstraint:output_type -> interlock.v1.CreateConstraintResponse
-	17, // 51: interlock.v1.AdminService.GetConstraint:output_type -> interlock.v1.GetConstraintResponse
-	19, // 52: interlock.v1.AdminService.ListConstraints:output_type -> interlock.v1.ListConstraintsResponse
-	21, // 53: interlock.v1.AdminService.UpdateConstraint:output_type -> interlock.v1.UpdateConstraintResponse
-	23, // 54: interlock.v1.AdminService.DeleteConstraint:output_type -> interlock.v1.DeleteConstraintResponse
-	25, // 55: interlock.v1.AdminService.TestPolicy:output_type -> interlock.v1.TestPolicyResponse
-	29, // 56: interlock.v1.AdminService.CreateKey:output_type -> interlock.v1.CreateKeyResponse
-	31, // 57: interlock.v1.AdminService.ListKeys:output_type -> interlock.v1.ListKeysResponse
-	33, // 58: interlock.v1.AdminService.RevokeKey:output_type -> interlock.v1.RevokeKeyResponse
-	44, // [44:59] is the sub-list for method output_type
-	29, // [29:44] is the sub-list for method input_type
+	43, // 41: interlock.v1.AdminService.Backtest:input_type -> interlock.v1.BacktestRequest
+	28, // 42: interlock.v1.AdminService.CreateKey:input_type -> interlock.v1.CreateKeyRequest
+	30, // 43: interlock.v1.AdminService.ListKeys:input_type -> interlock.v1.ListKeysRequest
+	32, // 44: interlock.v1.AdminService.RevokeKey:input_type -> interlock.v1.RevokeKeyRequest
+	3,  // 45: interlock.v1.AdminService.ApplyPolicy:output_type -> interlock.v1.ApplyPolicyResponse
+	5,  // 46: interlock.v1.AdminService.GetPolicy:output_type -> interlock.v1.GetPolicyResponse
+	7,  // 47: interlock.v1.AdminService.ListPolicies:output_type -> interlock.v1.ListPoliciesResponse
+	9,  // 48: interlock.v1.AdminService.DeletePolicy:output_type -> interlock.v1.DeletePolicyResponse
+	11, // 49: interlock.v1.AdminService.ListRevisions:output_type -> interlock.v1.ListRevisionsResponse
+	13, // 50: interlock.v1.AdminService.RollbackPolicy:output_type -> interlock.v1.RollbackPolicyResponse
+	15, // 51: interlock.v1.AdminService.CreateConstraint:output_type -> interlock.v1.CreateConstraintResponse
+	17, // 52: interlock.v1.AdminService.GetConstraint:output_type -> interlock.v1.GetConstraintResponse
+	19, // 53: interlock.v1.AdminService.ListConstraints:output_type -> interlock.v1.ListConstraintsResponse
+	21, // 54: interlock.v1.AdminService.UpdateConstraint:output_type -> interlock.v1.UpdateConstraintResponse
+	23, // 55: interlock.v1.AdminService.DeleteConstraint:output_type -> interlock.v1.DeleteConstraintResponse
+	25, // 56: interlock.v1.AdminService.TestPolicy:output_type -> interlock.v1.TestPolicyResponse
+	44, // 57: interlock.v1.AdminService.Backtest:output_type -> interlock.v1.BacktestResponse
+	29, // 58: interlock.v1.AdminService.CreateKey:output_type -> interlock.v1.CreateKeyResponse
+	31, // 59: interlock.v1.AdminService.ListKeys:output_type -> interlock.v1.ListKeysResponse
+	33, // 60: interlock.v1.AdminService.RevokeKey:output_type -> interlock.v1.RevokeKeyResponse
+	45, // [45:61] is the sub-list for method output_type
+	29, // [29:45] is the sub-list for method input_type
 	29, // [29:29] is the sub-list for extension type_name
 	29, // [29:29] is the sub-list for extension extendee
 	0,  // [0:29] is the sub-list for field type_name
@@ -2429,6 +2434,7 @@ func file_interlock_v1_admin_proto_init() {
 	if File_interlock_v1_admin_proto != nil {
 		return
 	}
+	file_interlock_v1_backtest_proto_init()
 	file_interlock_v1_decision_proto_init()
 	file_interlock_v1_judgement_proto_init()
 	file_interlock_v1_policy_proto_init()

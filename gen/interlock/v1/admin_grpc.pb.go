@@ -31,6 +31,7 @@ const (
 	AdminService_UpdateConstraint_FullMethodName = "/interlock.v1.AdminService/UpdateConstraint"
 	AdminService_DeleteConstraint_FullMethodName = "/interlock.v1.AdminService/DeleteConstraint"
 	AdminService_TestPolicy_FullMethodName       = "/interlock.v1.AdminService/TestPolicy"
+	AdminService_Backtest_FullMethodName         = "/interlock.v1.AdminService/Backtest"
 	AdminService_CreateKey_FullMethodName        = "/interlock.v1.AdminService/CreateKey"
 	AdminService_ListKeys_FullMethodName         = "/interlock.v1.AdminService/ListKeys"
 	AdminService_RevokeKey_FullMethodName        = "/interlock.v1.AdminService/RevokeKey"
@@ -71,6 +72,9 @@ type AdminServiceClient interface {
 	DeleteConstraint(ctx context.Context, in *DeleteConstraintRequest, opts ...grpc.CallOption) (*DeleteConstraintResponse, error)
 	// Runs tests against a draft or a stored policy, beside the current `*` policy. It stores nothing.
 	TestPolicy(ctx context.Context, in *TestPolicyRequest, opts ...grpc.CallOption) (*TestPolicyResponse, error)
+	// Decides stored live calls again under a draft, rebuilding sessions and counters as it goes,
+	// and streams what would change. It stores nothing. Cancel the call to stop it.
+	Backtest(ctx context.Context, in *BacktestRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[BacktestResponse], error)
 	// Makes a key. Only its hash is stored, so the secret is returned this once.
 	CreateKey(ctx context.Context, in *CreateKeyRequest, opts ...grpc.CallOption) (*CreateKeyResponse, error)
 	// Lists keys, oldest first, revoked ones too.
@@ -207,6 +211,25 @@ func (c *adminServiceClient) TestPolicy(ctx context.Context, in *TestPolicyReque
 	return out, nil
 }
 
+func (c *adminServiceClient) Backtest(ctx context.Context, in *BacktestRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[BacktestResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &AdminService_ServiceDesc.Streams[0], AdminService_Backtest_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[BacktestRequest, BacktestResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type AdminService_BacktestClient = grpc.ServerStreamingClient[BacktestResponse]
+
 func (c *adminServiceClient) CreateKey(ctx context.Context, in *CreateKeyRequest, opts ...grpc.CallOption) (*CreateKeyResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(CreateKeyResponse)
@@ -272,6 +295,9 @@ type AdminServiceServer interface {
 	DeleteConstraint(context.Context, *DeleteConstraintRequest) (*DeleteConstraintResponse, error)
 	// Runs tests against a draft or a stored policy, beside the current `*` policy. It stores nothing.
 	TestPolicy(context.Context, *TestPolicyRequest) (*TestPolicyResponse, error)
+	// Decides stored live calls again under a draft, rebuilding sessions and counters as it goes,
+	// and streams what would change. It stores nothing. Cancel the call to stop it.
+	Backtest(*BacktestRequest, grpc.ServerStreamingServer[BacktestResponse]) error
 	// Makes a key. Only its hash is stored, so the secret is returned this once.
 	CreateKey(context.Context, *CreateKeyRequest) (*CreateKeyResponse, error)
 	// Lists keys, oldest first, revoked ones too.
@@ -323,6 +349,9 @@ func (UnimplementedAdminServiceServer) DeleteConstraint(context.Context, *Delete
 }
 func (UnimplementedAdminServiceServer) TestPolicy(context.Context, *TestPolicyRequest) (*TestPolicyResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method TestPolicy not implemented")
+}
+func (UnimplementedAdminServiceServer) Backtest(*BacktestRequest, grpc.ServerStreamingServer[BacktestResponse]) error {
+	return status.Error(codes.Unimplemented, "method Backtest not implemented")
 }
 func (UnimplementedAdminServiceServer) CreateKey(context.Context, *CreateKeyRequest) (*CreateKeyResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CreateKey not implemented")
@@ -570,6 +599,17 @@ func _AdminService_TestPolicy_Handler(srv interface{}, ctx context.Context, dec 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _AdminService_Backtest_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(BacktestRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(AdminServiceServer).Backtest(m, &grpc.GenericServerStream[BacktestRequest, BacktestResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type AdminService_BacktestServer = grpc.ServerStreamingServer[BacktestResponse]
+
 func _AdminService_CreateKey_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(CreateKeyRequest)
 	if err := dec(in); err != nil {
@@ -692,6 +732,12 @@ var AdminService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _AdminService_RevokeKey_Handler,
 		},
 	},
-	Streams:  []grpc.StreamDesc{},
+	Streams: []grpc.StreamDesc{
+		{
+			StreamName:    "Backtest",
+			Handler:       _AdminService_Backtest_Handler,
+			ServerStreams: true,
+		},
+	},
 	Metadata: "interlock/v1/admin.proto",
 }

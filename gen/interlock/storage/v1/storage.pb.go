@@ -36,8 +36,10 @@ type DecisionRecord struct {
 	Ranges []*Range `protobuf:"bytes,3,rep,name=ranges,proto3" json:"ranges,omitempty"`
 	// SHA-256 over the fingerprints of those messages in order, which ties them to the chain.
 	MessagesDigest []byte `protobuf:"bytes,4,opt,name=messages_digest,json=messagesDigest,proto3" json:"messages_digest,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The call's place in its batch.
+	Position      int32 `protobuf:"varint,5,opt,name=position,proto3" json:"position,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *DecisionRecord) Reset() {
@@ -96,6 +98,13 @@ func (x *DecisionRecord) GetMessagesDigest() []byte {
 		return x.MessagesDigest
 	}
 	return nil
+}
+
+func (x *DecisionRecord) GetPosition() int32 {
+	if x != nil {
+		return x.Position
+	}
+	return 0
 }
 
 // Consecutive messages of a session, which are numbered from 0 as they are first seen.
@@ -841,12 +850,13 @@ var File_interlock_storage_v1_storage_proto protoreflect.FileDescriptor
 
 const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"\n" +
-	"\"interlock/storage/v1/storage.proto\x12\x14interlock.storage.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/approval.proto\x1a\x18interlock/v1/audit.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\x1a\x1ainterlock/v1/session.proto\"\xb4\x01\n" +
+	"\"interlock/storage/v1/storage.proto\x12\x14interlock.storage.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/approval.proto\x1a\x18interlock/v1/audit.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\x1a\x1ainterlock/v1/session.proto\"\xd0\x01\n" +
 	"\x0eDecisionRecord\x122\n" +
 	"\bdecision\x18\x01 \x01(\v2\x16.interlock.v1.DecisionR\bdecision\x12\x10\n" +
 	"\x03log\x18\x02 \x01(\fR\x03log\x123\n" +
 	"\x06ranges\x18\x03 \x03(\v2\x1b.interlock.storage.v1.RangeR\x06ranges\x12'\n" +
-	"\x0fmessages_digest\x18\x04 \x01(\fR\x0emessagesDigest\"3\n" +
+	"\x0fmessages_digest\x18\x04 \x01(\fR\x0emessagesDigest\x12\x1a\n" +
+	"\bposition\x18\x05 \x01(\x05R\bposition\"3\n" +
 	"\x05Range\x12\x14\n" +
 	"\x05first\x18\x01 \x01(\x05R\x05first\x12\x14\n" +
 	"\x05count\x18\x02 \x01(\x05R\x05count\"A\n" +

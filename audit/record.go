@@ -1,0 +1,54 @@
+package audit
+
+import (
+	"crypto/sha256"
+	"strconv"
+
+	"github.com/google/uuid"
+
+	"github.com/interlock-pdp/interlock/internal/digest"
+)
+
+// A Kind says which message a record's body holds.
+type Kind int16
+
+// The kinds of record.
+const (
+	// Decision and Offer hold a storagev1.DecisionRecord, of Evaluate and of ResolveTools.
+	Decision Kind = 1
+	Offer    Kind = 2
+	// Late holds the v1.LateJudgements of its subject.
+	Late Kind = 3
+	// Event holds a storagev1.EventRecord. That of a call report has the decision as its subject.
+	Event Kind = 4
+)
+
+// A Record is one row of the log: a sealed body, and columns to search by. The body opens only
+// beside the columns that it was sealed with.
+type Record struct {
+	ID   uuid.UUID
+	Kind Kind
+	// Subject is the decision that the record adds to, if any.
+	Subject uuid.UUID
+	Agent   string
+	// Session is a keyed hash of the session's ID, or nil.
+	Session     []byte
+	Tool        string
+	Verdict     int16
+	Test        bool
+	Constraints []string
+	Body        []byte
+}
+
+// Place encodes the columns, for Keys.Seal and Keys.Open.
+func (r *Record) Place() []byte {
+	b := digest.Append(make([]byte, 0, 160), "record", string(r.ID[:]), strconv.Itoa(int(r.Kind)), string(r.Subject[:]), r.Agent,
+		string(r.Session), r.Tool, strconv.Itoa(int(r.Verdict)), strconv.FormatBool(r.Test))
+	return digest.Append(b, r.Constraints...)
+}
+
+// Digest covers the whole record. The body enters by its hash, so the hash can stand in for it.
+func (r *Record) Digest() digest.Sum {
+	body := sha256.Sum256(r.Body)
+	return sha256.Sum256(append(r.Place(), body[:]...))
+}

@@ -1,0 +1,94 @@
+-- The audit log and the state of sessions. Each `body` is a sealed protobuf message. IDs are
+-- version 7 UUIDs, which sort by time. `session`, `log`, `principal` and `counter` are keyed hashes.
+
+-- +goose Up
+CREATE TABLE batches (
+    writer    uuid NOT NULL,
+    sequence  bigint NOT NULL,
+    hash      bytea NOT NULL,
+    signature bytea NOT NULL,
+    PRIMARY KEY (writer, sequence)
+);
+
+CREATE TABLE records (
+    id          uuid PRIMARY KEY,
+    subject     uuid,
+    writer      uuid NOT NULL,
+    sequence    bigint NOT NULL,
+    place       integer NOT NULL,
+    -- 1 a decision, 2 an offer of tools, 3 late judgements, 4 a report or an approver's answer.
+    kind        smallint NOT NULL,
+    -- 1 allow, 2 deny, 3 ask.
+    verdict     smallint NOT NULL,
+    test        boolean NOT NULL,
+    agent       text COLLATE "C" NOT NULL,
+    session     bytea,
+    tool        text COLLATE "C" NOT NULL,
+    constraints text[] COLLATE "C",
+    body        bytea NOT NULL
+);
+CREATE INDEX records_by_agent ON records (agent, id);
+CREATE INDEX records_by_session ON records (session, id) WHERE session IS NOT NULL;
+CREATE INDEX records_by_subject ON records (subject) WHERE subject IS NOT NULL;
+CREATE INDEX records_by_verdict ON records (verdict, id) WHERE verdict > 1;
+CREATE INDEX records_by_constraint ON records USING gin (constraints) WHERE constraints IS NOT NULL;
+
+-- A session is its entries in order. Of two writers of one version, only the first commits.
+CREATE TABLE session_log (
+    log           bytea NOT NULL,
+    version       integer NOT NULL,
+    -- The entry adds the messages numbered from first_message on.
+    first_message integer NOT NULL,
+    message_count integer NOT NULL,
+    -- False if that is all that it does.
+    live          boolean NOT NULL,
+    body          bytea NOT NULL,
+    messages      bytea,
+    PRIMARY KEY (log, version)
+);
+
+-- Ciphertext does not compress.
+ALTER TABLE records ALTER body SET STORAGE EXTERNAL;
+ALTER TABLE session_log ALTER body SET STORAGE EXTERNAL, ALTER messages SET STORAGE EXTERNAL;
+
+-- `sessions` and `approvals` are for searching. Decisions read only session_log.
+CREATE TABLE sessions (
+    log        bytea PRIMARY KEY,
+    started_at timestamptz NOT NULL,
+    agent      text COLLATE "C" NOT NULL,
+    principal  bytea NOT NULL,
+    route      text COLLATE "C" NOT NULL,
+    end_state  smallint NOT NULL,
+    body       bytea NOT NULL
+);
+CREATE INDEX sessions_by_time ON sessions (started_at, log);
+
+CREATE TABLE approvals (
+    id            uuid PRIMARY KEY,
+    agent         text COLLATE "C" NOT NULL,
+    session       bytea NOT NULL,
+    -- 1 pending, 2 approved, 3 rejected, 4 expired, 5 used. The first two lapse at expires_at.
+    status        smallint NOT NULL,
+    expires_at    timestamptz NOT NULL,
+    -- When to try the webhook next. NULL once it has been delivered.
+    announce_at   timestamptz DEFAULT '-infinity',
+    announcements integer NOT NULL DEFAULT 0,
+    body          bytea NOT NULL
+);
+CREATE INDEX approvals_pending ON approvals (expires_at) WHERE status = 1;
+CREATE INDEX approvals_by_session ON approvals (session, id);
+
+-- The counters of limits with a window. `total` is the sum of the spends after `horizon`.
+CREATE TABLE counters (
+    counter bytea PRIMARY KEY,
+    total   numeric NOT NULL,
+    horizon timestamptz NOT NULL
+);
+
+CREATE TABLE spends (
+    counter  bytea NOT NULL,
+    at       timestamptz NOT NULL,
+    audit_id uuid NOT NULL,
+    amount   numeric NOT NULL,
+    PRIMARY KEY (counter, at, audit_id)
+);

@@ -1,0 +1,113 @@
+-- The functions behind a decision's one round trip. They forbid table scans, since a plan made
+-- while a table was small is kept as it grows.
+
+-- +goose Up
+
+-- spent_after reads only the spends between the counter's horizon and the cutoff.
+-- +goose StatementBegin
+CREATE FUNCTION spent_after(c counters, cutoff timestamptz) RETURNS numeric
+LANGUAGE plpgsql STABLE STRICT SET enable_seqscan = off SET jit = off AS $$
+BEGIN
+    RETURN (
+        SELECT c.total + coalesce(sum(s.amount), 0) * CASE WHEN cutoff > c.horizon THEN -1 ELSE 1 END
+        FROM spends s
+        WHERE s.counter = c.counter AND s.at > least(c.horizon, cutoff) AND s.at <= greatest(c.horizon, cutoff));
+END $$;
+-- +goose StatementEnd
+
+-- apply_spends returns the items whose spend would pass its ceiling. One with no cutoff is a
+-- refund. Counters are locked in order, so writers cannot deadlock.
+-- +goose StatementBegin
+CREATE FUNCTION apply_spends(list jsonb) RETURNS integer[] LANGUAGE plpgsql AS $$
+DECLARE
+    s       record;
+    c       counters;
+    spent   numeric;
+    refused integer[];
+BEGIN
+    FOR s IN
+        SELECT * FROM jsonb_to_recordset(list)
+            AS (item integer, counter bytea, at timestamptz, audit_id uuid, amount numeric, cutoff timestamptz, ceiling numeric)
+        ORDER BY counter, item
+    LOOP
+        INSERT INTO counters VALUES (s.counter, 0, s.at) ON CONFLICT DO NOTHING;
+        SELECT * INTO c FROM counters WHERE counter = s.counter FOR UPDATE;
+        IF s.cutoff IS NULL THEN
+            DELETE FROM spends WHERE counter = s.counter AND at = s.at AND audit_id = s.audit_id;
+            IF FOUND AND s.at > c.horizon THEN
+                UPDATE counters SET total = total - s.amount WHERE counter = s.counter;
+            END IF;
+            CONTINUE;
+        END IF;
+        spent := spent_after(c, s.cutoff) + s.amount;
+        IF spent > s.ceiling THEN
+            refused := refused || s.item;
+        ELSE
+            INSERT INTO spends VALUES (s.counter, s.at, s.audit_id, s.amount);
+            UPDATE counters SET total = spent, horizon = s.cutoff WHERE counter = s.counter;
+        END IF;
+    END LOOP;
+    RETURN refused;
+END $$;
+-- +goose StatementEnd
+
+-- commit_batch stores all of a batch, or nothing and returns the items that were decided on stale
+-- state. `stored` is the hash that stands at this writer's sequence, so a retry learns that an
+-- earlier attempt did commit.
+-- +goose StatementBegin
+CREATE FUNCTION commit_batch(
+    b_writer uuid, b_sequence bigint, b_hash bytea, b_signature bytea,
+    r_id uuid[], r_subject uuid[], r_kind smallint[], r_verdict smallint[], r_test boolean[],
+    r_agent text[], r_session bytea[], r_tool text[], r_constraints text[], r_body bytea[],
+    e_item integer[], e_log bytea[], e_version integer[], e_first integer[], e_count integer[],
+    e_live boolean[], e_body bytea[], e_messages bytea[],
+    new_spends jsonb, new_sessions jsonb, new_approvals jsonb,
+    OUT stored bytea, OUT stale integer[]
+) LANGUAGE plpgsql SET enable_seqscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+    IF current_setting('synchronous_commit') = 'off' THEN
+        PERFORM set_config('synchronous_commit', 'on', true);
+    END IF;
+    INSERT INTO batches VALUES (b_writer, b_sequence, b_hash, b_signature) ON CONFLICT DO NOTHING;
+    IF NOT FOUND THEN
+        SELECT hash INTO stored FROM batches WHERE writer = b_writer AND sequence = b_sequence;
+        RETURN;
+    END IF;
+
+    IF e_item IS NOT NULL THEN
+        -- The entry before is missing if the database was restored under a running replica.
+        WITH added AS (
+            INSERT INTO session_log
+            SELECT * FROM unnest(e_log, e_version, e_first, e_count, e_live, e_body, e_messages) AS e (log, version)
+            WHERE e.version = 1 OR (SELECT true FROM session_log p WHERE p.log = e.log AND p.version = e.version - 1)
+            ORDER BY e.log
+            ON CONFLICT DO NOTHING RETURNING log)
+        SELECT array_agg(e.item) INTO stale FROM unnest(e_item, e_log) AS e (item, log) WHERE e.log NOT IN (SELECT log FROM added);
+    END IF;
+    IF stale IS NULL AND new_spends IS NOT NULL THEN
+        stale := apply_spends(new_spends);
+    END IF;
+    IF stale IS NOT NULL THEN
+        RAISE SQLSTATE 'IL001';
+    END IF;
+
+    INSERT INTO records
+    SELECT r.id, r.subject, b_writer, b_sequence, r.place, r.kind, r.verdict, r.test, r.agent, r.session, r.tool,
+        string_to_array(nullif(r.constraints, ''), E'\n'), r.body
+    FROM unnest(r_id, r_subject, r_kind, r_verdict, r_test, r_agent, r_session, r_tool, r_constraints, r_body)
+        WITH ORDINALITY AS r (id, subject, kind, verdict, test, agent, session, tool, constraints, body, place);
+    IF new_sessions IS NOT NULL THEN
+        INSERT INTO sessions SELECT * FROM jsonb_populate_recordset(NULL::sessions, new_sessions)
+        ON CONFLICT (log) DO UPDATE
+        SET principal = excluded.principal, route = excluded.route, end_state = excluded.end_state, body = excluded.body;
+    END IF;
+    IF new_approvals IS NOT NULL THEN
+        INSERT INTO approvals (id, agent, session, status, expires_at, body)
+        SELECT id, agent, session, status, expires_at, body FROM jsonb_populate_recordset(NULL::approvals, new_approvals)
+        ON CONFLICT (id) DO UPDATE SET status = excluded.status, expires_at = excluded.expires_at, body = excluded.body;
+    END IF;
+    stored := b_hash;
+EXCEPTION WHEN SQLSTATE 'IL001' THEN
+    RETURN;
+END $$;
+-- +goose StatementEnd

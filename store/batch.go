@@ -1,0 +1,147 @@
+package store
+
+import (
+	"context"
+	"encoding/hex"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/interlock-pdp/interlock/audit"
+	"github.com/interlock-pdp/interlock/internal/digest"
+)
+
+// An item is the rows of one Write, which are stored together or not at all.
+type item struct {
+	ctx  context.Context
+	done chan error
+
+	record    audit.Record
+	digest    digest.Sum
+	entry     *entryRow
+	spends    []spendRow
+	session   *sessionRow
+	approvals []approvalRow
+}
+
+func (it *item) size() int {
+	if it.entry == nil {
+		return len(it.record.Body)
+	}
+	return len(it.record.Body) + len(it.entry.body) + len(it.entry.messages)
+}
+
+type entryRow struct {
+	log                   []byte
+	version, first, count int32
+	live                  bool
+	body, messages        []byte
+}
+
+// The rows that few items have travel as JSON, under their columns' names.
+type (
+	spendRow struct {
+		Item    int       `json:"item"`
+		Counter bytea     `json:"counter"`
+		At      time.Time `json:"at"`
+		AuditID string    `json:"audit_id"`
+		Amount  string    `json:"amount"`
+		// Cutoff is zero in a refund, and Ceiling empty if there is none to keep.
+		Cutoff  time.Time `json:"cutoff,omitzero"`
+		Ceiling string    `json:"ceiling,omitzero"`
+	}
+	sessionRow struct {
+		Log       bytea     `json:"log"`
+		StartedAt time.Time `json:"started_at"`
+		Agent     string    `json:"agent"`
+		Principal bytea     `json:"principal"`
+		Route     string    `json:"route"`
+		EndState  int32     `json:"end_state"`
+		Body      bytea     `json:"body"`
+	}
+	approvalRow struct {
+		ID        string    `json:"id"`
+		Agent     string    `json:"agent"`
+		Session   bytea     `json:"session"`
+		Status    int32     `json:"status"`
+		ExpiresAt time.Time `json:"expires_at"`
+		Body      bytea     `json:"body"`
+	}
+)
+
+type bytea []byte
+
+func (b bytea) MarshalText() ([]byte, error) { return hex.AppendEncode([]byte(`\x`), b), nil }
+
+// columns holds a batch as the arguments of commit_batch.
+type columns struct {
+	id, subject              []pgtype.UUID
+	kind, verdict            []int16
+	test                     []bool
+	agent, tool, constraints []string
+	session, body            [][]byte
+
+	item, version, first, count []int32
+	live                        []bool
+	log, entry, messages        [][]byte
+
+	spends    []spendRow
+	sessions  []*sessionRow
+	approvals []approvalRow
+}
+
+func (c *columns) add(place int, it *item) {
+	r := &it.record
+	c.id, c.subject = append(c.id, nullable(r.ID)), append(c.subject, nullable(r.Subject))
+	c.kind, c.verdict, c.test = append(c.kind, int16(r.Kind)), append(c.verdict, r.Verdict), append(c.test, r.Test)
+	c.agent, c.tool, c.constraints = append(c.agent, r.Agent), append(c.tool, r.Tool), append(c.constraints, strings.Join(r.Constraints, "\n"))
+	c.session, c.body = append(c.session, r.Session), append(c.body, r.Body)
+	if e := it.entry; e != nil {
+		c.item, c.log, c.version = append(c.item, int32(place)), append(c.log, e.log), append(c.version, e.version) //nolint:gosec // A batch is short.
+		c.first, c.count, c.live = append(c.first, e.first), append(c.count, e.count), append(c.live, e.live)
+		c.entry, c.messages = append(c.entry, e.body), append(c.messages, e.messages)
+	}
+	for _, spend := range it.spends {
+		spend.Item = place
+		c.spends = append(c.spends, spend)
+	}
+	if it.session != nil {
+		c.sessions = append(c.sessions, it.session)
+	}
+	c.approvals = append(c.approvals, it.approvals...)
+}
+
+func nullable(id uuid.UUID) pgtype.UUID { return pgtype.UUID{Bytes: id, Valid: id != uuid.Nil} }
+
+func asJSON[Row any](rows []Row) json.RawMessage {
+	if len(rows) == 0 {
+		return nil
+	}
+	text, _ := json.Marshal(rows) // These types always encode.
+	return text
+}
+
+// send makes one attempt. It returns the hash that stands at the link's sequence number, or else
+// the places of the items that are stale.
+func (w *writer) send(link audit.Link, items []*item) (hash []byte, stale []int32, err error) {
+	var c columns
+	for place, it := range items {
+		c.add(place, it)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), quick)
+	defer cancel()
+	err = w.pool.QueryRow(ctx, `SELECT stored, stale FROM commit_batch($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14,
+			$15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25)`,
+		nullable(link.Writer), link.Sequence, link.Hash, link.Signature,
+		c.id, c.subject, c.kind, c.verdict, c.test, c.agent, c.session, c.tool, c.constraints, c.body,
+		c.item, c.log, c.version, c.first, c.count, c.live, c.entry, c.messages,
+		asJSON(c.spends), asJSON(c.sessions), asJSON(c.approvals),
+	).Scan(&hash, &stale)
+	if err != nil { // The row comes before the commit, which can still fail.
+		return nil, nil, err
+	}
+	return hash, stale, nil
+}

@@ -1,0 +1,135 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/google/uuid"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/interlock-pdp/interlock/audit"
+	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/session"
+)
+
+// A Write is one audit record and the effect of what it records.
+type Write struct {
+	// ID comes from audit.NewID, and gives the time of the write.
+	ID uuid.UUID
+	// Agent and SessionID say whom it concerns.
+	Agent, SessionID string
+
+	// A write has one of these. A decision's history holds no messages, and it has no proposal if
+	// it offers tools. Late adds to the decision Subject, and so does the Event of a call report.
+	Decision *v1.Decision
+	Event    *storagev1.EventRecord
+	Late     *v1.LateJudgements
+	Subject  uuid.UUID
+
+	// History has a decision's messages, and Position its place in a batch.
+	History  *History
+	Position int32
+
+	// Session, which the caller has locked, takes Change and the messages. Without one the messages
+	// are stored in the record.
+	Session *Session
+	Change  *session.Change
+	Claims  []session.Claim
+}
+
+// Commit returns once the write is durable, and applied to its session.
+//
+// ErrStale means that the session or a counter is not as the write assumed. The caller must sync
+// the session, read the counters and decide again.
+func (s *Store) Commit(ctx context.Context, w Write) (err error) {
+	it := &item{ctx: ctx, record: audit.Record{ID: w.ID, Subject: w.Subject, Agent: column(w.Agent), Session: s.sessionHash(w.SessionID)}}
+	entry := &storagev1.SessionEntry{}
+	if w.Change != nil {
+		entry = w.Change.Entry
+	}
+	var body proto.Message
+	var unseen []*v1.Message
+	switch r := &it.record; {
+	case w.Event != nil:
+		r.Kind, body = audit.Event, w.Event
+	case w.Late != nil:
+		r.Kind, r.Constraints, body = audit.Late, constraintsOf(w.Late.Findings), w.Late
+	case w.Decision.Proposal == nil:
+		r.Kind, body = audit.Offer, &storagev1.DecisionRecord{Decision: w.Decision}
+	default:
+		d := w.Decision
+		r.Kind, r.Tool, r.Test, r.Constraints = audit.Decision, column(d.Tool), d.TestMode, constraintsOf(d.Response.Findings)
+		r.Verdict = int16(d.Response.Verdict) //nolint:gosec // There are three.
+		record := &storagev1.DecisionRecord{Decision: d, Position: w.Position}
+		body, unseen = record, w.History.attach(record, w.Session, entry)
+	}
+	if it.record.Body, err = s.seal(body, it.record.Place()); err != nil {
+		return err
+	}
+	it.digest, it.spends = it.record.Digest(), s.spendRows(w)
+	if w.Change != nil || len(unseen) > 0 {
+		if err := w.Session.addRows(it, entry, unseen); err != nil {
+			return err
+		}
+	}
+	if err = s.writer.write(it); err == nil && it.entry != nil {
+		w.Session.apply(entry, len(it.entry.body))
+	}
+	return err
+}
+
+func (s *Store) sessionHash(id string) []byte {
+	if id == "" {
+		return nil
+	}
+	return s.hash("session", id)
+}
+
+func constraintsOf(findings []*v1.Finding) (ids []string) {
+	for _, f := range findings {
+		if f.ConstraintId != "" {
+			ids = append(ids, f.ConstraintId)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// addRows gives an item the session's next entry, and the rows to search by that it changes.
+func (sess *Session) addRows(it *item, e *storagev1.SessionEntry, unseen []*v1.Message) (err error) {
+	s := sess.store
+	row := &entryRow{log: sess.log, version: sess.version + 1, first: count(sess.fingerprints), count: count(unseen), live: e.Time != nil}
+	if row.body, err = s.seal(e, entryPlace(row.log, row.version)); err != nil {
+		return err
+	}
+	if it.entry = row; len(unseen) > 0 {
+		if row.messages, err = s.seal(&storagev1.MessageChunk{Messages: unseen}, messagesPlace(row.log, row.first)); err != nil {
+			return err
+		}
+	}
+	if e.Identity != nil || row.live && e.Totals.EndState != sess.state.Totals.GetEndState() {
+		id := cmp.Or(e.Identity, sess.state.Identity)
+		it.session = &sessionRow{
+			Log: sess.log, StartedAt: id.StartTime.AsTime(), Agent: it.record.Agent, Principal: s.hash("principal", id.Principal.GetId()),
+			Route: column(id.Route), EndState: int32(e.Totals.EndState),
+		}
+		if it.session.Body, err = s.seal(id, identityPlace(sess.log)); err != nil {
+			return err
+		}
+	}
+	for _, a := range e.Approvals {
+		body, err := s.seal(a, approvalPlace(a.Approval.Id))
+		if err != nil {
+			return err
+		}
+		it.approvals = append(it.approvals, approvalRow{
+			ID: a.Approval.Id, Agent: it.record.Agent, Session: it.record.Session,
+			Status: int32(a.Approval.Status), ExpiresAt: a.Approval.ExpireTime.AsTime(), Body: body,
+		})
+	}
+	return nil
+}
+
+func count[T any](list []T) int32 { return int32(len(list)) } //nolint:gosec // No such list nears 2³¹.

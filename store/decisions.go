@@ -1,0 +1,96 @@
+package store
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+
+	"github.com/interlock-pdp/interlock/audit"
+	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+)
+
+// Decision returns a decision or an offer of tools, with its messages and what was added later.
+func (s *Store) Decision(ctx context.Context, auditID string) (*v1.Decision, error) {
+	record, err := s.decisionRecord(ctx, auditID)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.restore(ctx, record, library{}, 0); err != nil {
+		return nil, err
+	}
+	return record.Decision, s.addSequels(ctx, []*v1.Decision{record.Decision}, true)
+}
+
+// Brief returns a decision as it was made, without its messages.
+func (s *Store) Brief(ctx context.Context, auditID string) (*v1.Decision, error) {
+	record, err := s.decisionRecord(ctx, auditID)
+	if err != nil {
+		return nil, err
+	}
+	record.Decision.History.Messages = nil
+	return record.Decision, nil
+}
+
+func (s *Store) decisionRecord(ctx context.Context, auditID string) (*storagev1.DecisionRecord, error) {
+	id, err := uuid.Parse(auditID)
+	if err != nil {
+		return nil, ErrNotFound
+	}
+	var r audit.Record
+	err = s.one(ctx, `SELECT `+recordColumns+`, body FROM records WHERE id = $1 AND kind IN ($2, $3)`, []any{id, audit.Decision, audit.Offer}, recordFields(&r)...)
+	if err != nil {
+		return nil, err
+	}
+	record := &storagev1.DecisionRecord{}
+	return record, s.openRecord(&r, record)
+}
+
+// Decisions lists the decisions of these agents, or of all, without their messages. It ignores the
+// filter's own agent and paging.
+func (s *Store) Decisions(ctx context.Context, agents []string, f *v1.ListDecisionsRequest, newestFirst bool, p Page) ([]*v1.Decision, string, error) {
+	var w where
+	w.agents(agents)
+	w.and(true, "kind = ?", audit.Decision)
+	w.and(f.SessionId != "", "session = ?", s.sessionHash(f.SessionId))
+	w.and(f.Tool != "", "tool = ?", column(f.Tool))
+	w.and(f.Verdict != 0, "verdict = ?::integer", int32(f.Verdict))
+	w.and(f.ConstraintId != "", "id IN (SELECT coalesce(subject, id) FROM records WHERE constraints @> ARRAY[?::text])", column(f.ConstraintId))
+	w.and(f.StartTime != nil, "id >= ?", audit.FirstID(f.StartTime.AsTime()))
+	w.and(f.EndTime != nil, "id < ?", audit.FirstID(f.EndTime.AsTime()))
+	found, next, err := s.records(ctx, &w, newestFirst, p)
+	if err != nil {
+		return nil, "", err
+	}
+	decisions := make([]*v1.Decision, len(found))
+	for i := range found {
+		var record storagev1.DecisionRecord
+		if err := s.openRecord(&found[i], &record); err != nil {
+			return nil, "", err
+		}
+		decisions[i], record.Decision.History.Messages = record.Decision, nil
+	}
+	return decisions, next, s.addSequels(ctx, decisions, false)
+}
+
+// addSequels gives decisions their late judgements and their reports.
+func (s *Store) addSequels(ctx context.Context, decisions []*v1.Decision, withResults bool) error {
+	byID, ids := map[string]*v1.Decision{}, make([]string, len(decisions))
+	for i, d := range decisions {
+		byID[d.AuditId], ids[i] = d, d.AuditId
+	}
+	var r audit.Record
+	return s.each(ctx, slow, `SELECT `+recordColumns+`, body FROM records WHERE subject = ANY ($1::text[]::uuid[])`, []any{ids}, recordFields(&r), func() error {
+		d := byID[r.Subject.String()]
+		if r.Kind == audit.Late {
+			d.Late = &v1.LateJudgements{}
+			return s.openRecord(&r, d.Late)
+		}
+		var event storagev1.EventRecord
+		err := s.openRecord(&r, &event)
+		if d.Report = event.GetReport().GetCall(); d.Report != nil && !withResults {
+			d.Report.Result = ""
+		}
+		return err
+	})
+}

@@ -1,0 +1,110 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/interlock-pdp/interlock/audit"
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+)
+
+// ErrLastAdmin refuses a revocation that would lock everyone out.
+var ErrLastAdmin = errors.New("this is the last admin key that covers all agents; create another first")
+
+// A KeyHash is all that is kept of a key's secret.
+type KeyHash [16]byte
+
+// HashKey hashes under a key of the deployment's, so that access to the database alone can neither
+// guess a secret nor add one.
+func (s *Store) HashKey(secret string) KeyHash { return KeyHash(s.hash("key", secret)) }
+
+// AddKey stores a key with this secret unless there is one, and returns the key that has it.
+func (s *Store) AddKey(ctx context.Context, k *v1.Key, secret string) (*v1.Key, error) {
+	hash := s.HashKey(secret)
+	err := s.configure(ctx, func(ctx context.Context, tx pgx.Tx) (refusal, err error) {
+		_, err = tx.Exec(ctx, `INSERT INTO keys VALUES ($1, $2, $3, $4, coalesce($5::text[], '{}'), $6) ON CONFLICT (hash) DO NOTHING`,
+			audit.NewID(time.Now()), hash[:], k.Name, k.Scopes, k.Agents, k.CreatorKeyId)
+		return nil, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s.key(ctx, "hash = ?", hash[:])
+}
+
+// Key returns a key by its ID.
+func (s *Store) Key(ctx context.Context, id string) (*v1.Key, error) {
+	parsed, err := uuid.Parse(id)
+	if err != nil {
+		return nil, ErrNotFound
+	}
+	return s.key(ctx, "id = ?", parsed)
+}
+
+func (s *Store) key(ctx context.Context, condition string, value any) (found *v1.Key, err error) {
+	var w where
+	w.and(true, condition, value)
+	if err = s.eachKey(ctx, &w, 1, func(_ KeyHash, k *v1.Key) { found = k }); err == nil && found == nil {
+		err = ErrNotFound
+	}
+	return found, err
+}
+
+// Keys lists keys, oldest first. With agents it keeps to the keys that are tied to some of them
+// and no others. After is a key's ID.
+func (s *Store) Keys(ctx context.Context, agents []string, p Page) (found []*v1.Key, err error) {
+	var w where
+	w.and(len(agents) > 0, "agents <> '{}' AND agents <@ ?", agents)
+	after, err := uuid.Parse(p.After)
+	w.and(err == nil, "id > ?", after)
+	err = s.eachKey(ctx, &w, p.Size, func(_ KeyHash, k *v1.Key) { found = append(found, k) })
+	return found, err
+}
+
+// ValidKeys returns every key that has not been revoked.
+func (s *Store) ValidKeys(ctx context.Context) (map[KeyHash]*v1.Key, error) {
+	var w where
+	w.and(true, "revoked_at IS NULL")
+	keys := map[KeyHash]*v1.Key{}
+	return keys, s.eachKey(ctx, &w, 0, func(hash KeyHash, k *v1.Key) { keys[hash] = k })
+}
+
+func (s *Store) eachKey(ctx context.Context, w *where, most int, yield func(KeyHash, *v1.Key)) error {
+	var k v1.Key
+	var id uuid.UUID
+	var hash []byte
+	var revoked *time.Time
+	return s.each(ctx, quick, `SELECT id, hash, name, scopes, agents, creator_id, revoked_at FROM keys`+w.String()+`ORDER BY id LIMIT nullif(`+strconv.Itoa(most)+`, 0)`,
+		w.args(), []any{&id, &hash, &k.Name, &k.Scopes, &k.Agents, &k.CreatorKeyId, &revoked}, func() error {
+			found := proto.CloneOf(&k)
+			if found.Id, found.CreateTime = id.String(), timestamppb.New(audit.TimeOf(id)); revoked != nil {
+				found.RevokeTime = timestamppb.New(*revoked)
+			}
+			var h KeyHash
+			copy(h[:], hash)
+			yield(h, found)
+			return nil
+		})
+}
+
+// RevokeKey takes the ID of a key that exists. Revoking it again changes nothing.
+func (s *Store) RevokeKey(ctx context.Context, id string) error {
+	return s.configure(ctx, func(ctx context.Context, tx pgx.Tx) (refusal, err error) {
+		if _, err = tx.Exec(ctx, `UPDATE keys SET revoked_at = now() WHERE id = $1 AND revoked_at IS NULL`, id); err != nil {
+			return nil, err
+		}
+		var left bool
+		err = tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM keys WHERE revoked_at IS NULL AND 'admin' = ANY (scopes) AND agents = '{}')`).Scan(&left)
+		if err == nil && !left {
+			refusal = ErrLastAdmin
+		}
+		return refusal, err
+	})
+}

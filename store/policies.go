@@ -1,0 +1,125 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+)
+
+// A Revision is a change to a policy, and the policy that it left.
+type Revision struct {
+	Change *v1.Revision
+	// Policy is nil if the change deleted it. Source is the document that it came from, if any.
+	Policy *v1.Policy
+	Source string
+}
+
+const revisionColumns = `agent, revision, created_at, key_id, summary, policy IS NULL`
+
+// Revision returns one revision of an agent's policy, or the latest for 0.
+func (s *Store) Revision(ctx context.Context, agent string, revision int32) (Revision, error) {
+	r := Revision{Change: &v1.Revision{}}
+	var created time.Time
+	var policy, source []byte
+	c := r.Change
+	err := s.one(ctx, `SELECT `+revisionColumns+`, policy, source FROM revisions
+			WHERE agent = $1 AND revision = coalesce(nullif($2, 0), (SELECT revision FROM policies WHERE agent = $1))`,
+		[]any{column(agent), revision}, &c.Agent, &c.Revision, &created, &c.KeyId, &c.Summary, &c.Deleted, &policy, &source)
+	if err != nil {
+		return r, err
+	}
+	c.CreateTime, r.Source = timestamppb.New(created), string(source)
+	r.Policy, err = decodePolicy(policy)
+	return r, err
+}
+
+// Policies lists the latest change of each agent that has a policy, by name. After is an agent, and
+// a Size of 0 means all. With agents it keeps to those.
+func (s *Store) Policies(ctx context.Context, agents []string, p Page) ([]*v1.Revision, error) {
+	var w where
+	w.agents(agents)
+	w.and(true, "policy IS NOT NULL AND agent > ?", column(p.After))
+	return s.changes(ctx, `SELECT `+revisionColumns+` FROM policies NATURAL JOIN revisions`+w.String()+`ORDER BY agent LIMIT nullif(`+strconv.Itoa(p.Size)+`, 0)`, w.args()...)
+}
+
+// Revisions lists the changes to an agent's policy, newest first. After is a revision's number.
+func (s *Store) Revisions(ctx context.Context, agent string, p Page) ([]*v1.Revision, error) {
+	before, _ := strconv.ParseInt(p.After, 10, 32)
+	return s.changes(ctx, `SELECT `+revisionColumns+` FROM revisions WHERE agent = $1 AND ($2 = 0 OR revision < $2) ORDER BY revision DESC LIMIT $3`, column(agent), before, p.Size)
+}
+
+func (s *Store) changes(ctx context.Context, sql string, args ...any) (found []*v1.Revision, err error) {
+	var c v1.Revision
+	var created time.Time
+	err = s.each(ctx, quick, sql, args, []any{&c.Agent, &c.Revision, &created, &c.KeyId, &c.Summary, &c.Deleted}, func() error {
+		c.CreateTime = timestamppb.New(created)
+		found = append(found, proto.CloneOf(&c))
+		return nil
+	})
+	return found, err
+}
+
+// AddRevision stores a revision, or returns ErrStale if its number is taken.
+func (s *Store) AddRevision(ctx context.Context, r Revision) error {
+	policy, err := encodePolicy(r.Policy)
+	if err != nil {
+		return err
+	}
+	c := r.Change
+	return s.configure(ctx, func(ctx context.Context, tx pgx.Tx) (refusal, err error) {
+		added, err := tx.Exec(ctx, `INSERT INTO revisions (agent, revision, key_id, summary, policy, source) VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING`,
+			c.Agent, c.Revision, c.KeyId, c.Summary, policy, []byte(r.Source))
+		if err != nil {
+			return nil, err
+		}
+		if added.RowsAffected() == 0 {
+			return ErrStale, nil
+		}
+		_, err = tx.Exec(ctx, `INSERT INTO policies VALUES ($1, $2) ON CONFLICT (agent) DO UPDATE SET revision = $2`, c.Agent, c.Revision)
+		return nil, err
+	})
+}
+
+// FromFile returns the policy that SetFromFile last gave for an agent, or nil.
+func (s *Store) FromFile(ctx context.Context, agent string) (*v1.Policy, error) {
+	var policy []byte
+	if err := s.one(ctx, `SELECT from_file FROM policies WHERE agent = $1`, []any{agent}, &policy); err != nil && !errors.Is(err, ErrNotFound) {
+		return nil, err
+	}
+	return decodePolicy(policy)
+}
+
+// SetFromFile notes that a file with this policy has been applied.
+func (s *Store) SetFromFile(ctx context.Context, p *v1.Policy) error {
+	policy, err := encodePolicy(p)
+	if err != nil {
+		return err
+	}
+	return s.one(ctx, `UPDATE policies SET from_file = $2 WHERE agent = $1 RETURNING true`, []any{p.Agent, policy}, new(bool))
+}
+
+func encodePolicy(p *v1.Policy) ([]byte, error) {
+	if p == nil {
+		return nil, nil
+	}
+	return proto.Marshal(p)
+}
+
+func decodePolicy(data []byte) (*v1.Policy, error) {
+	if data == nil {
+		return nil, nil
+	}
+	p := &v1.Policy{}
+	if err := proto.Unmarshal(data, p); err != nil {
+		return nil, fmt.Errorf("%w: a policy: %w", ErrDamaged, err)
+	}
+	return p, nil
+}

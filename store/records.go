@@ -1,0 +1,59 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/google/uuid"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/interlock-pdp/interlock/audit"
+)
+
+// recordColumns are those that recordFields reads, but for the body.
+const recordColumns = `id, kind, coalesce(subject, '00000000-0000-0000-0000-000000000000') AS subject, agent, session, tool, verdict, test, constraints`
+
+func recordFields(r *audit.Record) []any {
+	return []any{(*[16]byte)(&r.ID), (*int16)(&r.Kind), (*[16]byte)(&r.Subject), &r.Agent, &r.Session, &r.Tool, &r.Verdict, &r.Test, &r.Constraints, &r.Body}
+}
+
+func (s *Store) openRecord(r *audit.Record, into proto.Message) error {
+	if err := s.open(r.Body, r.Place(), into); err != nil {
+		return fmt.Errorf("record %s: %w", r.ID, err)
+	}
+	return nil
+}
+
+// pageBytes keeps a page within the 4 MiB that gRPC clients accept by default.
+const pageBytes = 2 << 20
+
+// A Page asks for the items that follow one.
+type Page struct {
+	Size int
+	// After is the `next` of the page before, or empty.
+	After string
+}
+
+// records returns one page of records, which is cut short if they are large.
+func (s *Store) records(ctx context.Context, w *where, newestFirst bool, p Page) (found []audit.Record, next string, err error) {
+	order, beyond := "id", "id > ?"
+	if newestFirst {
+		order, beyond = "id DESC", "id < ?"
+	}
+	after, err := uuid.Parse(p.After)
+	w.and(err == nil, beyond, after)
+	var r audit.Record
+	err = s.each(ctx, slow, `SELECT `+recordColumns+`, CASE WHEN sum(octet_length(body)) OVER page <= `+strconv.Itoa(pageBytes)+` OR row_number() OVER page = 1 THEN body END
+			FROM (SELECT * FROM records`+w.String()+`ORDER BY `+order+` LIMIT `+strconv.Itoa(p.Size+1)+`) AS r
+			WINDOW page AS (ORDER BY `+order+`) ORDER BY `+order,
+		w.args(), recordFields(&r), func() error {
+			if r.Body != nil && len(found) < p.Size {
+				found = append(found, r)
+			} else {
+				next = found[len(found)-1].ID.String()
+			}
+			return nil
+		})
+	return found, next, err
+}

@@ -1,0 +1,108 @@
+package store
+
+import (
+	"container/list"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strconv"
+
+	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
+	"github.com/interlock-pdp/interlock/internal/digest"
+	"github.com/interlock-pdp/interlock/session"
+)
+
+// A Session is this replica's copy of a session's log, which may be behind. One that the replica
+// has not seen is taken to be new. All but Lock and Release need the lock.
+type Session struct {
+	store *Store
+	log   []byte
+	lock  chan struct{}
+
+	version      int32
+	state        *session.State
+	fingerprints []digest.Sum
+	bytes        int
+
+	// These belong to the cache.
+	users int
+	idle  *list.Element
+}
+
+func newSession(s *Store, log []byte) *Session {
+	return &Session{store: s, log: log, lock: make(chan struct{}, 1), state: &session.State{}}
+}
+
+// Session returns a session, which the caller must release. Without an ID it is a log of its own,
+// in which the decisions of one request can share their messages.
+func (s *Store) Session(agent, id string) *Session {
+	if id == "" {
+		return s.sessions.acquire(s, s.hash("request", rand.Text()))
+	}
+	return s.sessions.acquire(s, s.hash("log", agent, id))
+}
+
+// Release lets the session be dropped from memory.
+func (sess *Session) Release() { sess.store.sessions.release(sess) }
+
+// Lock waits for this replica's other requests in the session, which could only make a write stale.
+func (sess *Session) Lock(ctx context.Context) error {
+	select {
+	case sess.lock <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Unlock undoes Lock.
+func (sess *Session) Unlock() { <-sess.lock }
+
+// State is valid until the next Sync, Commit or Unlock, and must not be changed.
+func (sess *Session) State() *session.State { return sess.state }
+
+// Sync catches up with what other replicas have written.
+func (sess *Session) Sync(ctx context.Context) error {
+	var version int32
+	var body []byte
+	known := sess.version
+	anchored := known == 0
+	err := sess.store.each(ctx, quick, `SELECT version, body FROM session_log WHERE log = $1 AND version >= $2 ORDER BY version`,
+		[]any{sess.log, known}, []any{&version, &body}, func() error {
+			if version == known {
+				anchored = true
+				return nil
+			}
+			if version != sess.version+1 {
+				return fmt.Errorf("%w: entry %d of a session is missing", ErrDamaged, sess.version+1)
+			}
+			var entry storagev1.SessionEntry
+			err := sess.store.open(body, entryPlace(sess.log, version), &entry)
+			if err == nil {
+				sess.apply(&entry, len(body))
+			}
+			return err
+		})
+	if err == nil && !anchored { // The database has been restored to an earlier time.
+		sess.version, sess.state, sess.fingerprints, sess.bytes = 0, &session.State{}, nil, 0
+		return sess.Sync(ctx)
+	}
+	return err
+}
+
+func (sess *Session) apply(e *storagev1.SessionEntry, size int) {
+	sess.version, sess.bytes = sess.version+1, sess.bytes+size
+	sess.state.Apply(e)
+	for sum := range slices.Chunk(e.Fingerprints, sha256.Size) {
+		sess.fingerprints = append(sess.fingerprints, digest.Sum(sum))
+	}
+}
+
+// weight estimates the session's memory: its maps, and its entries as they are once decoded.
+func (sess *Session) weight() int { return 2048 + 3*sess.bytes }
+
+func entryPlace(log []byte, version int32) []byte {
+	return digest.Append(nil, "entry", string(log), strconv.Itoa(int(version)))
+}

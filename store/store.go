@@ -1,0 +1,184 @@
+// Package store keeps policies, keys, the audit log and the state of sessions in Postgres.
+//
+// A decision is made from state in memory and costs one round trip: [Store.Commit] stores it only
+// if that state is still current, and otherwise the caller decides again.
+package store
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/interlock-pdp/interlock/audit"
+	"github.com/interlock-pdp/interlock/internal/digest"
+	"github.com/interlock-pdp/interlock/migrations"
+)
+
+// The errors that callers tell apart.
+var (
+	ErrNotFound = errors.New("not found")
+	// ErrStale means that nothing was stored, since what it was based on has changed.
+	ErrStale = errors.New("the state has changed")
+	// ErrUnavailable wraps a failure of the database. A write may or may not have been stored.
+	ErrUnavailable = errors.New("the database is unavailable")
+	ErrOverloaded  = errors.New("too many decisions are waiting to be stored")
+	// ErrDamaged wraps the reason why stored data cannot be trusted.
+	ErrDamaged = errors.New("stored data cannot be read")
+)
+
+const (
+	// quick bounds a query that a decision waits for, and slow any other.
+	quick = 5 * time.Second
+	slow  = time.Minute
+)
+
+// A Store is one replica's view of the database. It is safe for concurrent use.
+type Store struct {
+	pool     *pgxpool.Pool
+	keys     *audit.Keys
+	indexKey []byte
+	writer   *writer
+	sessions *cache
+}
+
+// Open connects, brings the schema up to date, and checks that keys are those of this database.
+func Open(ctx context.Context, url string, keys *audit.Keys, log *slog.Logger) (*Store, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		return nil, err
+	}
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = quick
+	}
+	if !strings.Contains(url, "pool_max_conns") {
+		config.MaxConns = max(config.MaxConns, 8)
+	}
+	s := &Store{keys: keys, sessions: newCache(cacheBytes)}
+	if s.pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
+		return nil, err
+	}
+	if err = s.setUp(ctx); err == nil {
+		s.writer, err = startWriter(ctx, config.Copy(), keys, log)
+	}
+	if err != nil {
+		s.pool.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Store) setUp(ctx context.Context) error {
+	db := stdlib.OpenDBFromPool(s.pool)
+	defer db.Close()
+	if err := db.PingContext(ctx); err != nil {
+		return failure(err)
+	}
+	if err := migrations.Apply(ctx, db); err != nil {
+		return fmt.Errorf("set up the schema: %w", err)
+	}
+	place := digest.Append(nil, "index key")
+	sealed := s.keys.Seal([]byte(rand.Text()+rand.Text()), place)
+	err := s.pool.QueryRow(ctx, `INSERT INTO deployment (index_key) VALUES ($1)
+		ON CONFLICT (only_row) DO UPDATE SET only_row = true RETURNING index_key`, sealed).Scan(&sealed)
+	if err != nil {
+		return failure(err)
+	}
+	if s.indexKey, err = s.keys.Open(sealed, place); err != nil {
+		return fmt.Errorf("the database cannot be read: %w", err)
+	}
+	return nil
+}
+
+// Close stores what is queued, and disconnects.
+func (s *Store) Close() {
+	s.writer.stop()
+	s.pool.Close()
+}
+
+// hash names something in a column without showing it.
+func (s *Store) hash(parts ...string) []byte {
+	mac := hmac.New(sha256.New, s.indexKey)
+	mac.Write(digest.Append(make([]byte, 0, 128), parts...))
+	return mac.Sum(nil)[:16]
+}
+
+// FeedbackKey is the key that seals feedback on every replica. It outlasts a change of secret,
+// as feedback lives on in histories.
+func (s *Store) FeedbackKey() []byte {
+	return append(s.hash("feedback", "1"), s.hash("feedback", "2")...)
+}
+
+// column fits a caller's text into an indexed column. What it changes cannot equal a valid name.
+func column(text string) string {
+	const longest = 256
+	if len(text) <= longest && !strings.Contains(text, "\x00") {
+		return text
+	}
+	start := strings.ToValidUTF8(strings.ReplaceAll(text[:min(len(text), longest/2)], "\x00", ""), "")
+	return fmt.Sprintf("%s\x1a%.8x", start, sha256.Sum256([]byte(text)))
+}
+
+func (s *Store) seal(m proto.Message, place []byte) ([]byte, error) {
+	plain, err := proto.Marshal(m)
+	return s.keys.Seal(plain, place), err
+}
+
+func (s *Store) open(sealed, place []byte, into proto.Message) error {
+	plain, err := s.keys.Open(sealed, place)
+	if err == nil {
+		err = proto.Unmarshal(plain, into)
+	}
+	if err != nil {
+		return fmt.Errorf("%w: a %s: %w", ErrDamaged, into.ProtoReflect().Descriptor().Name(), err)
+	}
+	return nil
+}
+
+// each runs a query within a time limit, and calls row each time that it has filled into.
+func (s *Store) each(ctx context.Context, limit time.Duration, sql string, args, into []any, row func() error) error {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	rows, _ := s.pool.Query(ctx, sql, args...)
+	var own error
+	_, err := pgx.ForEachRow(rows, into, func() error { own = row(); return own })
+	if own != nil {
+		return own
+	}
+	return failure(err)
+}
+
+// one is each for a query that must find a row.
+func (s *Store) one(ctx context.Context, sql string, args []any, into ...any) error {
+	ctx, cancel := context.WithTimeout(ctx, quick)
+	defer cancel()
+	return failure(s.pool.QueryRow(ctx, sql, args...).Scan(into...))
+}
+
+// failure classifies an error of the driver.
+func failure(err error) error {
+	switch {
+	case errors.Is(err, pgx.ErrNoRows):
+		return ErrNotFound
+	case err == nil || isRefusal(err):
+		return err
+	}
+	return fmt.Errorf("%w: %w", ErrUnavailable, err)
+}
+
+// isRefusal reports whether Postgres refused the data itself, so that trying again cannot help.
+func isRefusal(err error) bool {
+	pg, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && (strings.HasPrefix(pg.Code, "22") || strings.HasPrefix(pg.Code, "23") || strings.HasPrefix(pg.Code, "54"))
+}

@@ -1,0 +1,45 @@
+package store
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// A where gathers the conditions of a search. Values only ever travel as parameters.
+type where struct {
+	conditions []string
+	values     []any
+}
+
+// and adds a condition, with a ? for each value, if it applies.
+func (w *where) and(applies bool, condition string, values ...any) {
+	if !applies {
+		return
+	}
+	for _, v := range values {
+		condition = strings.Replace(condition, "?", w.param(v), 1)
+	}
+	w.conditions = append(w.conditions, "("+condition+")")
+}
+
+// agents keeps to these agents, or to none in particular if there are none.
+func (w *where) agents(agents []string) {
+	if len(agents) == 1 { // With equality an index gives the order too.
+		w.and(true, "agent = ?", column(agents[0]))
+	}
+	w.and(len(agents) > 1, "agent = ANY (?)", agents)
+}
+
+func (w *where) param(v any) string {
+	w.values = append(w.values, v)
+	return "$" + strconv.Itoa(len(w.values))
+}
+
+func (w *where) String() string {
+	return " WHERE " + strings.Join(append(w.conditions, "true"), " AND ") + " "
+}
+
+// args has the query planned for its values, since they decide which index is best.
+func (w *where) args() []any { return append([]any{pgx.QueryExecModeCacheDescribe}, w.values...) }
