@@ -42,6 +42,16 @@ func (e *expressions) compileLimit(path string, source *v1.Limit) *limit {
 	return l
 }
 
+// LongestWindow returns how far back the policy's limits count across sessions.
+func (p *Policy) LongestWindow() (longest time.Duration) {
+	for _, k := range p.constraints {
+		if k.limit != nil {
+			longest = max(longest, k.limit.window)
+		}
+	}
+	return longest
+}
+
 // A claim is what the call would add to one limit.
 type claim struct {
 	session.Claim

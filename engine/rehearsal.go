@@ -23,14 +23,19 @@ func (c *Call) Settle(ctx context.Context, j Judge, state *session.State, window
 		case len(d.Questions) > 0:
 			c.Ask(ctx, j, d.Questions)
 		default:
-			for _, claim := range d.Claims {
-				windows.Spend(claim, c.Now)
-			}
-			if d.Change != nil {
-				state.Apply(d.Change.Entry)
-			}
+			d.Apply(state, windows, c.Now)
 			return d
 		}
+	}
+}
+
+// Apply gives a decision its effect on state that is in memory.
+func (d *Decision) Apply(state *session.State, windows *session.Windows, now time.Time) {
+	for _, claim := range d.Claims {
+		windows.Spend(claim, now)
+	}
+	if d.Change != nil {
+		state.Apply(d.Change.Entry)
 	}
 }
 

@@ -66,7 +66,7 @@ type Windows struct {
 	counters map[string]*window
 }
 
-// A window lists its spends by time, each with the sum of all up to it.
+// A window lists its spends by time, each with the sum of all up to it. The first has lapsed.
 type window struct {
 	times []time.Time
 	sums  []*apd.Decimal
@@ -84,6 +84,25 @@ func (ws *Windows) Spend(c Claim, now time.Time) {
 		now = w.times[last]
 	}
 	w.times, w.sums = append(w.times, now), append(w.sums, add(w.sums[last], c.Amount))
+	for len(w.times) > 2 && !w.times[1].After(now.Add(-c.Window)) {
+		w.times, w.sums = w.times[1:], w.sums[1:]
+	}
+}
+
+// Refund takes back what a call spent, where that is still within its window.
+func (ws *Windows) Refund(call Call) {
+	for _, c := range call.Charges {
+		w := ws.counters[string(c.Counter)]
+		if w == nil || !c.Windowed {
+			continue
+		}
+		if i, found := slices.BinarySearchFunc(w.times[1:], call.Time, time.Time.Compare); found {
+			amount := amountOf(c)
+			for i++; i < len(w.sums); i++ {
+				w.sums[i] = subtract(w.sums[i], amount)
+			}
+		}
+	}
 }
 
 // Usage returns what a claim's counter has taken within its window.

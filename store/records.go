@@ -25,8 +25,8 @@ func (s *Store) openRecord(r *audit.Record, into proto.Message) error {
 	return nil
 }
 
-// pageBytes keeps a page within the 4 MiB that gRPC clients accept by default.
-const pageBytes = 2 << 20
+// PageBytes keeps a page within the 4 MiB that gRPC clients accept by default.
+const PageBytes = 2 << 20
 
 // A Page asks for the items that follow one.
 type Page struct {
@@ -44,7 +44,7 @@ func (s *Store) records(ctx context.Context, w *where, newestFirst bool, p Page)
 	after, err := uuid.Parse(p.After)
 	w.and(err == nil, beyond, after)
 	var r audit.Record
-	err = s.each(ctx, slow, `SELECT `+recordColumns+`, CASE WHEN sum(octet_length(body)) OVER page <= `+strconv.Itoa(pageBytes)+` OR row_number() OVER page = 1 THEN body END
+	err = s.each(ctx, slow, `SELECT `+recordColumns+`, CASE WHEN sum(octet_length(body)) OVER page <= `+strconv.Itoa(PageBytes)+` OR row_number() OVER page = 1 THEN body END
 			FROM (SELECT * FROM records`+w.String()+`ORDER BY `+order+` LIMIT `+strconv.Itoa(p.Size+1)+`) AS r
 			WINDOW page AS (ORDER BY `+order+`) ORDER BY `+order,
 		w.args(), recordFields(&r), func() error {

@@ -46,7 +46,7 @@ func (s *Store) Sessions(ctx context.Context, agents []string, f *v1.ListSession
 			LATERAL (SELECT version, body FROM session_log WHERE log = s.log AND live ORDER BY version DESC LIMIT 1) AS e
 			ORDER BY s.started_at DESC, s.log DESC`,
 		w.args(), []any{&log, &identityBody, &version, &entryBody}, func() error {
-			if size += len(identityBody); len(found) == p.Size || size > pageBytes && last != nil {
+			if size += len(identityBody); len(found) == p.Size || size > PageBytes && last != nil {
 				next = hex.EncodeToString(last)
 				return nil
 			}

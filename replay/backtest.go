@@ -1,0 +1,122 @@
+package replay
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/interlock-pdp/interlock/engine"
+	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/session"
+	"github.com/interlock-pdp/interlock/transcript"
+)
+
+// A Step is a live request as the audit log has it.
+type Step struct {
+	Time  time.Time
+	Agent string
+	// Session tells the step's session from others, and is empty if it has none.
+	Session string
+	// A step has a decision with its messages, or an event.
+	Decision *storagev1.DecisionRecord
+	Event    *storagev1.EventRecord
+	// Earlier marks a step that is out of order, and too old for any window. Last marks the last
+	// of its session.
+	Earlier, Last bool
+}
+
+// A Backtest takes stored requests in order, as if a draft had been in force from the first.
+type Backtest struct {
+	Draft *engine.Policy
+	// Current returns what governs an agent now, and Revision a policy that once did.
+	Current  func(agent string) engine.Agent
+	Revision func(ctx context.Context, agent string, revision int32) (*v1.Policy, error)
+	// Judge, if set, is asked what no stored answer says.
+	Judge engine.Judge
+	// Start is the time from which verdicts are compared. Decisions before it only spend.
+	Start time.Time
+
+	sessions  map[string]*session.State
+	windows   session.Windows
+	questions map[policyRevision]map[string]string
+	tally     comparison
+}
+
+// Take plays one step, and returns the change of verdict if there is one.
+func (b *Backtest) Take(ctx context.Context, step Step) (*v1.BacktestChange, error) {
+	agent := b.Current(step.Agent)
+	if b.Draft.Source.Agent == engine.Everyone {
+		agent.Shared = b.Draft
+	} else {
+		agent.Own = b.Draft
+	}
+	state, windows := b.session(step), &b.windows
+	if step.Earlier {
+		windows = &session.Windows{}
+	}
+	var change *session.Change
+	switch stored := step.Decision.GetDecision(); {
+	case stored.GetProposal() != nil:
+		return b.decide(ctx, agent, step, state, windows)
+	case state == nil:
+	case stored != nil:
+		change = state.Change(stored.History, step.Time)
+	case step.Event.GetReport() != nil:
+		change, _ = agent.Report(state, step.Event.GetReport(), step.Time) // The draft may never have met the call.
+	default:
+		change = state.Change(nil, step.Time)
+		if _, err := change.ResolveApproval(step.Event.GetResolution(), step.Event.KeyId); err != nil {
+			change = nil // The draft did not ask.
+		}
+	}
+	if change != nil {
+		windows.Refund(change.Refunded)
+		state.Apply(change.Entry)
+	}
+	return nil, ctx.Err()
+}
+
+func (b *Backtest) session(step Step) *session.State {
+	if step.Session == "" {
+		return nil
+	}
+	if b.sessions == nil {
+		b.sessions = map[string]*session.State{}
+	}
+	state := cmp.Or(b.sessions[step.Session], &session.State{})
+	if b.sessions[step.Session] = state; step.Last {
+		delete(b.sessions, step.Session)
+	}
+	return state
+}
+
+func (b *Backtest) decide(ctx context.Context, agent engine.Agent, step Step, state *session.State, windows *session.Windows) (*v1.BacktestChange, error) {
+	stored, compared := step.Decision.Decision, !step.Time.Before(b.Start)
+	judge, err := b.recall(ctx, stored, compared)
+	if err != nil {
+		return nil, err
+	}
+	// A retry is one only under the same revisions.
+	agent.OwnRevision, agent.SharedRevision = stored.Response.PolicyRevision, stored.SharedPolicyRevision
+	past := transcript.NewHistory(transcript.WithoutPending(stored.History.Messages, stored.Proposal))
+	d := agent.Converse(stored.History, past).Propose(engine.Request{
+		Proposal: stored.Proposal, Now: step.Time, AuditID: stored.AuditId, RequestID: stored.RequestId, Position: int(step.Decision.Position),
+		// The stored answer then finds its approval. One that nobody was asked for stays pending.
+		ApprovalID: func() string { return cmp.Or(stored.Response.ApprovalId, stored.AuditId) },
+	}).Settle(ctx, judge, state, windows)
+	if !compared || ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	after := d.Response
+	if d.ReplayOf != "" {
+		after = &v1.EvaluateResponse{Verdict: v1.Verdict_VERDICT_ALLOW}
+	}
+	return b.tally.add(stored, after, judge.assumed.Load()), nil
+}
+
+// Compared returns the number of decisions compared so far.
+func (b *Backtest) Compared() int64 { return b.tally.decisions }
+
+// Summary sums up the steps so far.
+func (b *Backtest) Summary() *v1.BacktestSummary { return b.tally.summary(b.Draft.Source.Constraints) }

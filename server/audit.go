@@ -1,0 +1,76 @@
+package server
+
+import (
+	"context"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+)
+
+type auditService struct {
+	v1.UnimplementedAuditServiceServer
+	*Server
+}
+
+func (s auditService) GetDecision(ctx context.Context, r *v1.GetDecisionRequest) (*v1.GetDecisionResponse, error) {
+	if r.AuditId == "" {
+		return nil, invalid("audit_id is required")
+	}
+	d, err := s.store.Decision(ctx, r.AuditId)
+	if err != nil {
+		return nil, named(err, "there is no decision with the audit ID %.64q", r.AuditId)
+	}
+	if err := callerOf(ctx).owns("decision", d.History.Agent); err != nil {
+		return nil, err
+	}
+	return &v1.GetDecisionResponse{Decision: d}, nil
+}
+
+func (s auditService) ListDecisions(ctx context.Context, r *v1.ListDecisionsRequest) (*v1.ListDecisionsResponse, error) {
+	agents, p, err := listing(ctx, r.Agent, r)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkPeriod(r.StartTime, r.EndTime); err != nil {
+		return nil, err
+	}
+	decisions, next, err := s.store.Decisions(ctx, agents, r, true, p.Page)
+	return &v1.ListDecisionsResponse{Decisions: decisions, NextPageToken: p.token(next)}, err
+}
+
+func (s auditService) GetSession(ctx context.Context, r *v1.GetSessionRequest) (*v1.GetSessionResponse, error) {
+	if r.Agent == "" || r.SessionId == "" {
+		return nil, invalid("agent and session_id are required")
+	}
+	agents, p, err := listing(ctx, r.Agent, r)
+	if err != nil {
+		return nil, err
+	}
+	summary, err := s.store.Summary(ctx, r.Agent, r.SessionId)
+	if err != nil {
+		return nil, named(err, "the agent %.128q has no session %.128q", r.Agent, r.SessionId)
+	}
+	decisions, next, err := s.store.Decisions(ctx, agents, &v1.ListDecisionsRequest{SessionId: r.SessionId}, false, p.Page)
+	return &v1.GetSessionResponse{Session: summary, Decisions: decisions, NextPageToken: p.token(next)}, err
+}
+
+func (s auditService) ListSessions(ctx context.Context, r *v1.ListSessionsRequest) (*v1.ListSessionsResponse, error) {
+	agents, p, err := listing(ctx, r.Agent, r)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkPeriod(r.StartTime, r.EndTime); err != nil {
+		return nil, err
+	}
+	sessions, next, err := s.store.Sessions(ctx, agents, r, p.Page)
+	return &v1.ListSessionsResponse{Sessions: sessions, NextPageToken: p.token(next)}, err
+}
+
+// listing returns the agents that a list may show, and the page that it asks for.
+func listing(ctx context.Context, agent string, r pagedRequest) ([]string, pager, error) {
+	agents, err := callerOf(ctx).within(agent)
+	if err != nil {
+		return nil, pager{}, err
+	}
+	p, err := pagerOf(r)
+	return agents, p, err
+}

@@ -1,0 +1,156 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+)
+
+// The scopes of a key.
+const (
+	scopeEvaluate = "evaluate"
+	scopeApprove  = "approve"
+	scopeAudit    = "audit"
+	scopeAdmin    = "admin"
+)
+
+// Scopes lists every scope that a key can have.
+var Scopes = []string{scopeEvaluate, scopeApprove, scopeAudit, scopeAdmin}
+
+// scopeOf is admin for any method that it does not know.
+func scopeOf(method string) string {
+	switch {
+	case strings.HasPrefix(method, "/interlock.v1.DecisionService/"):
+		return scopeEvaluate
+	case strings.HasPrefix(method, "/interlock.v1.ApprovalService/"):
+		return scopeApprove
+	case strings.HasPrefix(method, "/interlock.v1.AuditService/"):
+		return scopeAudit
+	}
+	return scopeAdmin
+}
+
+// A caller is the key of a request, and the snapshot that the whole request goes by.
+type caller struct {
+	*v1.Key
+	snapshot *snapshot
+}
+
+type callerKey struct{}
+
+func callerOf(ctx context.Context) caller { return ctx.Value(callerKey{}).(caller) }
+
+func (c caller) has(scope string) bool {
+	return slices.Contains(c.Scopes, scope) || slices.Contains(c.Scopes, scopeAdmin)
+}
+
+// reach checks that a request names an agent, and one that the key covers.
+func (c caller) reach(field, agent string) error {
+	switch {
+	case agent == "":
+		return invalid("%s is required", field)
+	case len(c.Agents) > 0 && !slices.Contains(c.Agents, agent):
+		return forbidden("this key does not cover the agent %.128q", agent)
+	}
+	return nil
+}
+
+// owns is reach for something that was sought by its ID, whose agent is not the caller's to know.
+func (c caller) owns(what, agent string) error {
+	if c.reach("", agent) != nil {
+		return forbidden("this key does not cover the agent of that %s", what)
+	}
+	return nil
+}
+
+// within returns the agents that a list may show, given its filter. None means all.
+func (c caller) within(agent string) ([]string, error) {
+	if agent == "" {
+		return c.Agents, nil
+	}
+	return []string{agent}, c.reach("agent", agent)
+}
+
+func (s *Server) authenticate(ctx context.Context, method string, authorization []string) (c caller, err error) {
+	var scheme, secret string
+	if len(authorization) == 1 {
+		scheme, secret, _ = strings.Cut(authorization[0], " ")
+	}
+	if secret = strings.TrimSpace(secret); secret == "" || !strings.EqualFold(scheme, "Bearer") {
+		return c, refuse(codes.Unauthenticated, "KEY_MISSING", "send a key in one header, as `authorization: Bearer <key>`")
+	}
+	hash := s.store.HashKey(secret)
+	if c.snapshot, err = s.catalog.current(ctx); err == nil && c.snapshot.keys[hash] == nil {
+		c.snapshot, err = s.catalog.since(ctx, time.Now()) // Another replica may just have made it.
+	}
+	if err != nil {
+		return c, err
+	}
+	if c.Key = c.snapshot.keys[hash]; c.Key == nil {
+		return c, refuse(codes.Unauthenticated, "KEY_INVALID", "the key is unknown or has been revoked")
+	}
+	if scope := scopeOf(method); !c.has(scope) && (method != v1.ApprovalService_GetApproval_FullMethodName || !c.has(scopeEvaluate)) {
+		return c, forbidden("this call needs a key with the scope %q", scope)
+	}
+	return c, nil
+}
+
+// guard runs every RPC, over either transport.
+func (s *Server) guard(ctx context.Context, method string, authorization []string, handle func(context.Context) error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+		if err != nil {
+			err = s.translate(ctx, method, err)
+		}
+	}()
+	c, err := s.authenticate(ctx, method, authorization)
+	if err != nil {
+		return err
+	}
+	return handle(context.WithValue(ctx, callerKey{}, c))
+}
+
+// isPublic is true of health checks and reflection.
+func isPublic(method string) bool { return strings.HasPrefix(method, "/grpc.") }
+
+func (s *Server) unary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (reply any, err error) {
+	if isPublic(info.FullMethod) {
+		return handle(ctx, request)
+	}
+	err = s.guard(ctx, info.FullMethod, metadata.ValueFromIncomingContext(ctx, "authorization"), func(ctx context.Context) (err error) {
+		reply, err = handle(ctx, request)
+		return err
+	})
+	return reply, err
+}
+
+func (s *Server) stream(handler any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+	ctx := stream.Context()
+	if isPublic(info.FullMethod) {
+		ctx, cancel := s.untilDraining(ctx) // A health watch never ends by itself.
+		defer cancel()
+		return handle(handler, streamIn{stream, ctx})
+	}
+	return s.guard(ctx, info.FullMethod, metadata.ValueFromIncomingContext(ctx, "authorization"), func(ctx context.Context) error {
+		return handle(handler, streamIn{stream, ctx})
+	})
+}
+
+// A streamIn is a stream with another context.
+type streamIn struct {
+	grpc.ServerStream
+	ctx context.Context
+}
+
+func (s streamIn) Context() context.Context { return s.ctx }

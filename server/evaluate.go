@@ -1,0 +1,116 @@
+package server
+
+import (
+	"context"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/store"
+	"github.com/interlock-pdp/interlock/transcript"
+)
+
+type decisionService struct {
+	v1.UnimplementedDecisionServiceServer
+	*Server
+}
+
+func (s decisionService) Evaluate(ctx context.Context, r *v1.EvaluateRequest) (*v1.EvaluateResponse, error) {
+	if r.Proposal.GetTool() == "" {
+		return nil, invalid("proposal.tool is required")
+	}
+	decisions, err := s.evaluate(ctx, r, []*v1.ToolCallProposal{r.Proposal})
+	if err != nil {
+		return nil, err
+	}
+	return decisions[0], nil
+}
+
+func (s decisionService) EvaluateBatch(ctx context.Context, r *v1.EvaluateBatchRequest) (*v1.EvaluateBatchResponse, error) {
+	if limit := s.config.Limits.Batch; len(r.Proposals) > limit {
+		return nil, overLimit("proposals in the batch", len(r.Proposals), limit)
+	}
+	for i, p := range r.Proposals {
+		if p.GetTool() == "" {
+			return nil, invalid("proposals[%d].tool is required", i)
+		}
+	}
+	decisions, err := s.evaluate(ctx, r, r.Proposals)
+	return &v1.EvaluateBatchResponse{Decisions: decisions}, err
+}
+
+// An evaluation is what the two requests have in common.
+type evaluation interface {
+	GetHistory() *v1.SessionHistory
+	GetTestMode() bool
+	GetNow() *timestamppb.Timestamp
+	GetRequestId() string
+}
+
+func (s *Server) evaluate(ctx context.Context, r evaluation, proposals []*v1.ToolCallProposal) ([]*v1.EvaluateResponse, error) {
+	c, who := callerOf(ctx), r.GetHistory()
+	if err := checkWho(c, who); err != nil {
+		return nil, err
+	}
+	if now := r.GetNow(); now != nil && !r.GetTestMode() {
+		return nil, invalid("only a request with test_mode may set now")
+	} else if now != nil && !now.IsValid() {
+		return nil, invalid("now is not a valid time")
+	}
+	messages, err := s.takeMessages(who)
+	if err != nil {
+		return nil, err
+	}
+	agent, err := s.catalog.agent(c.snapshot, who.Agent)
+	if err != nil {
+		return nil, err
+	}
+	past := messages
+	for _, p := range proposals {
+		past = transcript.WithoutPending(past, p)
+	}
+	t := &turn{
+		Server: s, request: r, keyID: c.Id, agent: agent,
+		conversation: agent.Converse(who, transcript.NewHistory(past)), history: store.NewHistory(messages),
+	}
+	if who.SessionId != "" || len(proposals) > 1 && len(messages) > 0 {
+		t.session = s.store.Session(who.Agent, who.SessionId)
+		defer t.session.Release()
+	}
+	decisions := make([]*v1.EvaluateResponse, len(proposals))
+	for i, p := range proposals {
+		if decisions[i], err = t.decide(ctx, p, i); err != nil {
+			return nil, err
+		}
+	}
+	return decisions, nil
+}
+
+func checkWho(c caller, who *v1.SessionHistory) error {
+	if who.GetTokensUsed() < 0 {
+		return invalid("history.tokens_used cannot be negative")
+	}
+	return c.reach("history.agent", who.GetAgent())
+}
+
+// takeMessages removes the conversation from a history, in whichever form it came.
+func (s *Server) takeMessages(who *v1.SessionHistory) (messages []*v1.Message, err error) {
+	field := "history"
+	switch t := who.Transcript; {
+	case t == nil:
+		messages, err = who.Messages, transcript.Validate(who.Messages)
+	case len(who.Messages) > 0:
+		return nil, invalid("history has both messages and a transcript; send one")
+	default:
+		field = "history.transcript"
+		messages, err = transcript.Convert(t.Format, []byte(t.Json))
+	}
+	if err != nil {
+		return nil, invalid("%s: %v", field, err)
+	}
+	if limit := s.config.Limits.Messages; len(messages) > limit {
+		return nil, overLimit("messages in the history", len(messages), limit)
+	}
+	who.Messages, who.Transcript = nil, nil
+	return messages, nil
+}

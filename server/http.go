@@ -1,0 +1,178 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+)
+
+// bodyTimeout is how long a client has to send its request.
+const bodyTimeout = time.Minute
+
+func (s *Server) httpServer() *http.Server {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	mux.HandleFunc("GET /readyz", s.serveReady)
+	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+		(&exchange{w: w}).fail(notFound("there is no such method; call one as POST /interlock.v1.DecisionService/Evaluate"))
+	})
+	for _, service := range s.services {
+		for _, m := range service.Methods {
+			s.route(mux, service.ServiceName, m.MethodName, func(x *exchange) error {
+				reply, err := m.Handler(service.handler, x.ctx, x.RecvMsg, nil)
+				if err != nil {
+					return err
+				}
+				return x.send("application/json", reply)
+			})
+		}
+		for _, m := range service.Streams {
+			s.route(mux, service.ServiceName, m.StreamName, func(x *exchange) error { return m.Handler(service.handler, x) })
+		}
+	}
+	web := &http.Server{
+		Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 5 * time.Minute, MaxHeaderBytes: 64 << 10,
+		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelDebug),
+	}
+	if web.TLSConfig = s.config.TLS.Clone(); s.wantsCertificate() {
+		web.TLSConfig.ClientAuth = tls.VerifyClientCertIfGiven // Health probes have none.
+	}
+	return web
+}
+
+func (s *Server) wantsCertificate() bool { return s.config.TLS != nil && s.config.TLS.ClientCAs != nil }
+
+func (s *Server) serveReady(w http.ResponseWriter, r *http.Request) {
+	if _, err := s.catalog.current(r.Context()); err != nil {
+		http.Error(w, "the database is unavailable", http.StatusServiceUnavailable)
+		return
+	}
+	fmt.Fprintln(w, "ok")
+}
+
+func (s *Server) route(mux *http.ServeMux, service, name string, handle func(*exchange) error) {
+	method := "/" + service + "/" + name
+	mux.HandleFunc("POST "+method, func(w http.ResponseWriter, r *http.Request) {
+		x := &exchange{w: w, r: r, limit: s.config.Limits.RequestBytes}
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(bodyTimeout))
+		if s.wantsCertificate() && len(r.TLS.VerifiedChains) == 0 {
+			x.fail(refuse(codes.Unauthenticated, "CERTIFICATE_MISSING", "this server needs a client certificate"))
+			return
+		}
+		if err := s.guard(r.Context(), method, r.Header.Values("Authorization"), func(ctx context.Context) error { x.ctx = ctx; return handle(x) }); err != nil {
+			x.fail(err)
+		}
+	})
+}
+
+// An exchange is one RPC over HTTP. A stream's replies are JSON Lines.
+type exchange struct {
+	grpc.ServerStream // No handler uses headers or trailers.
+
+	w       http.ResponseWriter
+	r       *http.Request
+	ctx     context.Context
+	limit   int
+	started bool
+}
+
+var toJSON = protojson.MarshalOptions{UseProtoNames: true}
+
+func (x *exchange) Context() context.Context { return x.ctx }
+
+func (x *exchange) RecvMsg(into any) error {
+	tooLarge := func() error {
+		return refuse(codes.ResourceExhausted, "OVER_LIMIT", fmt.Sprintf("the request is larger than the limit of %d bytes", x.limit))
+	}
+	if x.r.ContentLength > int64(x.limit) {
+		return tooLarge()
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(x.w, x.r.Body, int64(x.limit)))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return tooLarge()
+	} else if err != nil {
+		return invalid("the request could not be read: %v", err)
+	}
+	_ = http.NewResponseController(x.w).SetReadDeadline(time.Time{})
+	if body = bytes.TrimPrefix(body, []byte("\ufeff")); len(bytes.TrimSpace(body)) == 0 {
+		return nil
+	}
+	m := into.(proto.Message)
+	if err := protojson.Unmarshal(body, m); err != nil {
+		return invalid("the body is not a valid %s in UTF-8 JSON: %.500v", m.ProtoReflect().Descriptor().Name(), err)
+	}
+	return nil
+}
+
+func (x *exchange) SendMsg(m any) error {
+	if err := x.send("application/x-ndjson", m); err != nil {
+		return err
+	}
+	return http.NewResponseController(x.w).Flush()
+}
+
+func (x *exchange) send(contentType string, m any) error {
+	text, err := toJSON.Marshal(m.(proto.Message))
+	if err != nil {
+		return err
+	}
+	x.start(contentType, http.StatusOK)
+	_, err = x.w.Write(append(text, '\n'))
+	return err
+}
+
+func (x *exchange) start(contentType string, code int) {
+	if !x.started {
+		h := x.w.Header()
+		h["Content-Type"], h["X-Content-Type-Options"], h["Cache-Control"] = []string{contentType}, []string{"nosniff"}, []string{"no-store"}
+		x.w.WriteHeader(code)
+		x.started = true
+	}
+}
+
+// fail writes a google.rpc.Status. A stream that has started ends with it, under "error".
+func (x *exchange) fail(err error) {
+	s := status.Convert(err)
+	if p, ok := errors.AsType[*policyError](err); ok {
+		s = p.whole()
+	}
+	text, _ := toJSON.Marshal(s.Proto())
+	if x.started {
+		text = fmt.Appendf(nil, `{"error":%s}`, text)
+	}
+	if s.Code() == codes.Unauthenticated {
+		x.w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	code, known := httpStatus[s.Code()]
+	if !known {
+		code = http.StatusInternalServerError
+	}
+	x.start("application/json", code)
+	_, _ = x.w.Write(append(text, '\n'))
+}
+
+var httpStatus = map[codes.Code]int{
+	codes.Canceled:           499,
+	codes.InvalidArgument:    http.StatusBadRequest,
+	codes.FailedPrecondition: http.StatusBadRequest,
+	codes.Unauthenticated:    http.StatusUnauthorized,
+	codes.PermissionDenied:   http.StatusForbidden,
+	codes.NotFound:           http.StatusNotFound,
+	codes.AlreadyExists:      http.StatusConflict,
+	codes.Aborted:            http.StatusConflict,
+	codes.ResourceExhausted:  http.StatusTooManyRequests,
+	codes.Unavailable:        http.StatusServiceUnavailable,
+	codes.DeadlineExceeded:   http.StatusGatewayTimeout,
+}

@@ -1,0 +1,138 @@
+package server
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/interlock-pdp/interlock/engine"
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/policy"
+)
+
+const (
+	maxNameChars = 256
+	maxKeyAgents = 1000
+	minKeyChars  = 16
+)
+
+// NewSecret returns a key's secret, with a prefix by which scanners can find a leaked one.
+func NewSecret() string { return "ilk_" + strings.ToLower(rand.Text()+rand.Text()[:14]) }
+
+// CheckSecret says why an operator's own text will not do as a key.
+func CheckSecret(secret string) error {
+	if len(secret) < minKeyChars || strings.ContainsFunc(secret, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return fmt.Errorf("a key needs at least %d characters, all ASCII and none of them a space", minKeyChars)
+	}
+	return nil
+}
+
+// ErrNoAdmin refuses to run a server that nobody could manage.
+var ErrNoAdmin = errors.New("the database has no admin key")
+
+// AdmitAdmin adds an admin key with this secret, unless the secret is empty or known. A key that
+// was revoked stays so.
+func (s *Server) AdmitAdmin(ctx context.Context, secret string) error {
+	if secret != "" {
+		key, err := s.store.AddKey(ctx, &v1.Key{Name: "admin", Scopes: []string{scopeAdmin}}, secret)
+		if err != nil {
+			return err
+		}
+		if key.RevokeTime != nil {
+			s.log.Warn("the admin key given at start has been revoked, and stays so", "key_id", key.Id)
+		}
+	}
+	current, err := s.catalog.since(ctx, time.Now())
+	if err == nil && len(current.keys) == 0 {
+		return ErrNoAdmin
+	}
+	return err
+}
+
+func (s adminService) CreateKey(ctx context.Context, r *v1.CreateKeyRequest) (*v1.CreateKeyResponse, error) {
+	if err := checkKey(r); err != nil {
+		return nil, err
+	}
+	c := callerOf(ctx)
+	key := &v1.Key{Name: r.Name, Scopes: distinct(r.Scopes), Agents: distinct(r.Agents), CreatorKeyId: c.Id}
+	if !c.covers(key) {
+		return nil, forbidden("this key can only make keys that are tied to its own agents")
+	}
+	secret := NewSecret()
+	key, err := s.store.AddKey(ctx, key, secret)
+	if err != nil {
+		return nil, err
+	}
+	s.log.Info("key created", "created_key_id", key.Id, "scopes", key.Scopes, "key_id", c.Id)
+	return &v1.CreateKeyResponse{Key: key, Secret: secret}, nil
+}
+
+func distinct(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }
+
+func (c caller) covers(key *v1.Key) bool {
+	return len(c.Agents) == 0 || len(key.Agents) > 0 && !slices.ContainsFunc(key.Agents, func(agent string) bool { return c.reach("", agent) != nil })
+}
+
+func checkKey(r *v1.CreateKeyRequest) error {
+	switch {
+	case strings.TrimSpace(r.Name) == "":
+		return invalid("name is required")
+	case utf8.RuneCountInString(r.Name) > maxNameChars || strings.ContainsFunc(r.Name, unicode.IsControl):
+		return invalid("name must be one line of at most %d characters", maxNameChars)
+	case len(r.Scopes) == 0:
+		return invalid("scopes needs at least one of %s", strings.Join(Scopes, ", "))
+	case len(r.Agents) > maxKeyAgents:
+		return overLimit("agents", len(r.Agents), maxKeyAgents)
+	}
+	for _, scope := range r.Scopes {
+		if !slices.Contains(Scopes, scope) {
+			return invalid("%.64q is not a scope; the scopes are %s", scope, strings.Join(Scopes, ", "))
+		}
+	}
+	for _, agent := range r.Agents {
+		if policy.IsGlob(agent) {
+			return invalid("agents are matched exactly, so %.128q would match none; name no agents for a key that covers all", agent)
+		}
+		if agent == "" || agent != strings.TrimSpace(agent) || len(agent) > engine.MaxNameBytes || strings.ContainsFunc(agent, unicode.IsControl) {
+			return invalid("%+.128q cannot be the name of an agent", agent)
+		}
+	}
+	return nil
+}
+
+func (s adminService) ListKeys(ctx context.Context, r *v1.ListKeysRequest) (*v1.ListKeysResponse, error) {
+	agents, p, err := listing(ctx, "", r)
+	if err != nil {
+		return nil, err
+	}
+	found, err := s.store.Keys(ctx, agents, p.oneMore())
+	found, token := cut(p, found, (*v1.Key).GetId)
+	return &v1.ListKeysResponse{Keys: found, NextPageToken: token}, err
+}
+
+func (s adminService) RevokeKey(ctx context.Context, r *v1.RevokeKeyRequest) (*v1.RevokeKeyResponse, error) {
+	if r.Id == "" {
+		return nil, invalid("id is required")
+	}
+	key, err := s.store.Key(ctx, r.Id)
+	if err != nil {
+		return nil, named(err, "there is no key with that ID") // It may be a secret, sent by mistake.
+	}
+	c := callerOf(ctx)
+	if !c.covers(key) {
+		return nil, forbidden("this key can only revoke keys that are tied to its own agents")
+	}
+	if err := s.store.RevokeKey(ctx, key.Id); err != nil {
+		return nil, err
+	}
+	s.log.Info("key revoked", "revoked_key_id", key.Id, "key_id", c.Id)
+	s.refresh(ctx)
+	key, err = s.store.Key(ctx, key.Id)
+	return &v1.RevokeKeyResponse{Key: key}, err
+}

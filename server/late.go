@@ -1,0 +1,71 @@
+package server
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/interlock-pdp/interlock/audit"
+	"github.com/interlock-pdp/interlock/engine"
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/judge"
+	"github.com/interlock-pdp/interlock/store"
+)
+
+// Constraints in test mode may take only so much of the judge from those that are enforced.
+const (
+	lateRunning = 4
+	lateWaiting = 256
+)
+
+// A lateJudge answers the questions that replies did not wait for, and records the answers.
+type lateJudge struct {
+	server           *Server
+	running, waiting chan struct{}
+	ctx              context.Context
+	cancel           context.CancelFunc
+	work             sync.WaitGroup
+}
+
+func newLateJudge(s *Server) *lateJudge {
+	l := &lateJudge{server: s, running: make(chan struct{}, lateRunning), waiting: make(chan struct{}, lateWaiting)}
+	l.ctx, l.cancel = context.WithCancel(context.Background())
+	return l
+}
+
+// ask does not wait. w names the agent and the decision.
+func (l *lateJudge) ask(call *engine.Call, d *engine.Decision, w store.Write) {
+	l.work.Go(func() {
+		w.Late, w.ID = l.answer(call, d), audit.NewID(time.Now())
+		if err := l.server.store.Commit(context.Background(), w); err != nil {
+			l.server.log.Error("a judgement in test mode was not recorded", "audit_id", w.Subject, "error", err)
+		}
+	})
+}
+
+func (l *lateJudge) answer(call *engine.Call, d *engine.Decision) *v1.LateJudgements {
+	select {
+	case l.waiting <- struct{}{}:
+		defer func() { <-l.waiting }()
+	default:
+		return call.AskLate(l.ctx, absentJudge("too many questions in test mode were waiting"), d)
+	}
+	l.running <- struct{}{}
+	defer func() { <-l.running }()
+	ctx, cancel := context.WithTimeout(l.ctx, l.server.config.JudgeTimeout)
+	defer cancel()
+	return call.AskLate(ctx, l.server.config.Judge, d)
+}
+
+// stop gives the judge a moment, and records the questions that are left as unanswered.
+func (l *lateJudge) stop() {
+	defer time.AfterFunc(2*time.Second, l.cancel).Stop()
+	l.work.Wait()
+}
+
+// An absentJudge says why there is no answer.
+type absentJudge string
+
+func (why absentJudge) Ask(_ context.Context, q judge.Question) *v1.Judgement {
+	return &v1.Judgement{ConstraintId: q.Constraint.Id, Error: string(why)}
+}

@@ -1,0 +1,150 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/interlock-pdp/interlock/engine"
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/policy"
+	"github.com/interlock-pdp/interlock/store"
+)
+
+type adminService struct {
+	v1.UnimplementedAdminServiceServer
+	*Server
+}
+
+func (s adminService) ApplyPolicy(ctx context.Context, r *v1.ApplyPolicyRequest) (*v1.ApplyPolicyResponse, error) {
+	d, err := s.load(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	return s.revise(ctx, revision{d.Source.Agent, callerOf(ctx).Id, "apply", r.ExpectedRevision, func(*v1.Policy) (draft, error) { return d, nil }})
+}
+
+// amend revises a policy that must exist.
+func (s adminService) amend(ctx context.Context, agent, summary string, expected *int32, edit func(*v1.Policy) (draft, error)) (*v1.ApplyPolicyResponse, error) {
+	c := callerOf(ctx)
+	if err := c.reach("agent", agent); err != nil {
+		return nil, err
+	}
+	return s.revise(ctx, revision{agent, c.Id, summary, expected, func(current *v1.Policy) (draft, error) {
+		if current == nil {
+			return draft{}, errUnknownAgent(agent)
+		}
+		return edit(current)
+	}})
+}
+
+// stored returns a revision that has a policy, or the current one for 0.
+func (s adminService) stored(ctx context.Context, agent string, number int32) (r store.Revision, err error) {
+	if err := callerOf(ctx).reach("agent", agent); err != nil {
+		return r, err
+	}
+	r, err = s.store.Revision(ctx, agent, number)
+	switch {
+	case err == nil && r.Policy == nil:
+		return r, notFound("revision %d deleted the policy of the agent %q", r.Change.Revision, agent)
+	case number == 0:
+		return r, named(err, "there is no policy for the agent %.128q", agent)
+	}
+	return r, named(err, "the agent %.128q has no revision %d", agent, number)
+}
+
+func (s adminService) GetPolicy(ctx context.Context, r *v1.GetPolicyRequest) (*v1.GetPolicyResponse, error) {
+	stored, err := s.stored(ctx, r.Agent, r.Revision)
+	if err != nil {
+		return nil, err
+	}
+	text := []byte(stored.Source)
+	if len(text) == 0 {
+		text, err = policy.Marshal(stored.Policy)
+	}
+	return &v1.GetPolicyResponse{Policy: stored.Policy, Yaml: string(text), Revision: stored.Change.Revision, Change: stored.Change}, err
+}
+
+func (s adminService) ListPolicies(ctx context.Context, r *v1.ListPoliciesRequest) (*v1.ListPoliciesResponse, error) {
+	agents, p, err := listing(ctx, "", r)
+	if err != nil {
+		return nil, err
+	}
+	found, err := s.store.Policies(ctx, agents, p.oneMore())
+	found, token := cut(p, found, (*v1.Revision).GetAgent)
+	return &v1.ListPoliciesResponse{Policies: found, NextPageToken: token}, err
+}
+
+func (s adminService) DeletePolicy(ctx context.Context, r *v1.DeletePolicyRequest) (*v1.DeletePolicyResponse, error) {
+	done, err := s.amend(ctx, r.Agent, "delete", r.ExpectedRevision, func(*v1.Policy) (draft, error) { return draft{}, nil })
+	return &v1.DeletePolicyResponse{Revision: done.GetRevision()}, err
+}
+
+func (s adminService) ListRevisions(ctx context.Context, r *v1.ListRevisionsRequest) (*v1.ListRevisionsResponse, error) {
+	if r.Agent == "" {
+		return nil, invalid("agent is required")
+	}
+	_, p, err := listing(ctx, r.Agent, r)
+	if err != nil {
+		return nil, err
+	}
+	found, err := s.store.Revisions(ctx, r.Agent, p.oneMore())
+	if err == nil && len(found) == 0 {
+		return nil, errUnknownAgent(r.Agent)
+	}
+	found, token := cut(p, found, func(c *v1.Revision) string { return strconv.Itoa(int(c.Revision)) })
+	return &v1.ListRevisionsResponse{Revisions: found, NextPageToken: token}, err
+}
+
+func (s adminService) RollbackPolicy(ctx context.Context, r *v1.RollbackPolicyRequest) (*v1.RollbackPolicyResponse, error) {
+	if r.Revision < 1 {
+		return nil, invalid("revision is required, and counts from 1")
+	}
+	earlier, err := s.stored(ctx, r.Agent, r.Revision)
+	if err != nil {
+		return nil, err
+	}
+	d, err := s.compile(earlier.Policy)
+	if d.text = earlier.Source; err != nil {
+		return nil, err
+	}
+	summary := fmt.Sprintf("roll back to revision %d", r.Revision)
+	done, err := s.revise(ctx, revision{r.Agent, callerOf(ctx).Id, summary, r.ExpectedRevision, func(*v1.Policy) (draft, error) { return d, nil }})
+	return &v1.RollbackPolicyResponse{Revision: done.GetRevision()}, err
+}
+
+func (s adminService) TestPolicy(ctx context.Context, r *v1.TestPolicyRequest) (*v1.TestPolicyResponse, error) {
+	d, err := s.subject(ctx, r)
+	if err == nil && len(r.Tests) > 0 {
+		d.Source.Tests = r.Tests
+		d, err = s.compile(d.Source)
+	}
+	if err != nil {
+		return nil, err
+	}
+	others, err := s.catalog.agent(callerOf(ctx).snapshot, engine.Everyone)
+	if err != nil && d.Source.Agent != engine.Everyone {
+		return nil, err
+	}
+	reply := &v1.TestPolicyResponse{Passed: true, Warnings: d.warnings, Results: d.Test(ctx, others.Shared, others.Limits, s.config.Judge, time.Now())}
+	for _, result := range reply.Results {
+		reply.Passed = reply.Passed && result.Status != v1.TestStatus_TEST_STATUS_FAILED
+	}
+	return reply, ctx.Err()
+}
+
+// subject returns the policy to test, which is the request's own to change.
+func (s adminService) subject(ctx context.Context, r *v1.TestPolicyRequest) (draft, error) {
+	if r.Source == nil {
+		return draft{}, invalid("one of yaml, policy and agent is required")
+	}
+	if r.GetAgent() == "" {
+		return s.load(ctx, r)
+	}
+	stored, err := s.stored(ctx, r.GetAgent(), 0)
+	if err != nil {
+		return draft{}, err
+	}
+	return s.compile(stored.Policy)
+}

@@ -1,0 +1,58 @@
+package server
+
+import (
+	"context"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/interlock-pdp/interlock/audit"
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/session"
+	"github.com/interlock-pdp/interlock/store"
+)
+
+func (s decisionService) ResolveTools(ctx context.Context, r *v1.ResolveToolsRequest) (*v1.ResolveToolsResponse, error) {
+	c, who := callerOf(ctx), r.History
+	if err := checkWho(c, who); err != nil {
+		return nil, err
+	}
+	agent, err := s.catalog.agent(c.snapshot, who.Agent)
+	if err != nil {
+		return nil, err
+	}
+	if agent.Own == nil {
+		return nil, errUnknownAgent(who.Agent)
+	}
+	who.Messages, who.Transcript = nil, nil
+	reply := &v1.ResolveToolsResponse{PolicyRevision: agent.OwnRevision}
+	reply.Tools, reply.TestHidden = agent.Own.Resolve(who)
+	if reply.Declarations, err = declare(r.Format, reply.Tools); err != nil {
+		return nil, err
+	}
+	names := make([]string, len(reply.Tools))
+	for i, t := range reply.Tools {
+		names[i] = t.Name
+	}
+
+	offer := func(w *store.Write, state *session.State, now time.Time) error {
+		reply.AuditId = w.ID.String()
+		w.Decision = &v1.Decision{
+			AuditId: reply.AuditId, CreateTime: timestamppb.New(now), Now: timestamppb.New(now), KeyId: c.Id, History: who, OfferedTools: names,
+			Response: &v1.EvaluateResponse{AuditId: reply.AuditId, PolicyRevision: agent.OwnRevision},
+		}
+		if state != nil {
+			w.Change = state.Change(who, now)
+			w.Change.Offer(names)
+		}
+		return nil
+	}
+	if who.SessionId != "" {
+		_, err = s.changeSession(ctx, who.Agent, who.SessionId, offer)
+		return reply, err
+	}
+	now := clock(nil)
+	w := store.Write{ID: audit.NewID(now), Agent: who.Agent}
+	_ = offer(&w, nil, now)
+	return reply, s.store.Commit(ctx, w)
+}

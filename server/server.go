@@ -1,0 +1,173 @@
+// Package server serves Interlock's API over gRPC and as HTTP JSON.
+package server
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/time/rate"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/health"
+	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/reflection"
+
+	"github.com/interlock-pdp/interlock/engine"
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/store"
+)
+
+// Limits bound what one request may hold.
+type Limits struct {
+	engine.Limits
+	RequestBytes, Messages, Batch int
+}
+
+// DefaultLimits apply unless the operator sets others.
+var DefaultLimits = Limits{Limits: engine.DefaultLimits, RequestBytes: 16 << 20, Messages: 20000, Batch: 128}
+
+// Config holds the settings of a Server.
+type Config struct {
+	Store  *store.Store
+	Log    *slog.Logger
+	Limits Limits
+	// Judge may be nil. JudgeTimeout is the time that it has for one decision.
+	Judge        engine.Judge
+	JudgeTimeout time.Duration
+	// TLS may be nil. With ClientCAs, every RPC needs a client certificate.
+	TLS *tls.Config
+	// Webhook may be nil.
+	Webhook *Webhook
+}
+
+// A Server is one replica.
+type Server struct {
+	config   Config
+	store    *store.Store
+	log      *slog.Logger
+	catalog  *catalog
+	waiters  waiters
+	late     *lateJudge
+	services []service
+	// draining is closed when the server starts to stop.
+	draining chan struct{}
+	// decided counts decisions, so that a backtest can tell when to make way.
+	decided   atomic.Int64
+	backtests chan struct{}
+	// outage keeps a failing database from flooding the log.
+	outage rate.Sometimes
+}
+
+type service struct {
+	*grpc.ServiceDesc
+	handler any
+}
+
+// New loads the policies and keys.
+func New(ctx context.Context, c Config) (*Server, error) {
+	s := &Server{config: c, store: c.Store, log: c.Log, catalog: newCatalog(c), draining: make(chan struct{}), backtests: make(chan struct{}, maxBacktests)}
+	s.late, s.outage.Interval = newLateJudge(s), 10*time.Second
+	s.services = []service{
+		{&v1.DecisionService_ServiceDesc, decisionService{Server: s}},
+		{&v1.AdminService_ServiceDesc, adminService{Server: s}},
+		{&v1.ApprovalService_ServiceDesc, approvalService{Server: s}},
+		{&v1.AuditService_ServiceDesc, auditService{Server: s}},
+	}
+	_, err := s.catalog.since(ctx, time.Now())
+	return s, err
+}
+
+// grace is how long requests have to finish when the server stops.
+const grace = 35 * time.Second
+
+// Serve serves until ctx ends, and then until the requests in progress have been answered.
+func (s *Server) Serve(ctx context.Context, grpcListener, httpListener net.Listener) error {
+	checks := health.NewServer()
+	rpc, web := s.grpcServer(checks), s.httpServer()
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return rpc.Serve(grpcListener) })
+	group.Go(func() error {
+		if web.TLSConfig != nil {
+			return web.ServeTLS(httpListener, "", "")
+		}
+		return web.Serve(httpListener)
+	})
+
+	var background sync.WaitGroup
+	background.Go(func() { every(ctx, pollInterval, func() { s.pollConfig(ctx, checks) }) })
+	background.Go(func() { every(ctx, pollInterval, func() { s.wakeWaiters(ctx) }) })
+	if s.config.Webhook != nil {
+		background.Go(func() { every(ctx, pollInterval, func() { s.announce(ctx, &background) }) })
+	}
+
+	<-ctx.Done()
+	close(s.draining)
+	checks.Shutdown()
+	deadline, cancel := context.WithTimeout(context.Background(), grace)
+	defer cancel()
+	defer context.AfterFunc(deadline, func() { rpc.Stop(); _ = web.Close() })()
+	background.Go(func() { _ = web.Shutdown(deadline) })
+	rpc.GracefulStop()
+	background.Wait()
+	s.late.stop()
+	if err := group.Wait(); !errors.Is(err, http.ErrServerClosed) && !errors.Is(err, grpc.ErrServerStopped) {
+		return err
+	}
+	return nil
+}
+
+func (s *Server) grpcServer(checks *health.Server) *grpc.Server {
+	options := []grpc.ServerOption{
+		grpc.MaxRecvMsgSize(s.config.Limits.RequestBytes), grpc.UnaryInterceptor(s.unary), grpc.StreamInterceptor(s.stream),
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
+		grpc.NumStreamWorkers(128), grpc.WaitForHandlers(true),
+	}
+	if s.config.TLS != nil {
+		options = append(options, grpc.Creds(credentials.NewTLS(s.config.TLS)))
+	}
+	rpc := grpc.NewServer(options...)
+	for _, service := range s.services {
+		rpc.RegisterService(service.ServiceDesc, service.handler)
+	}
+	s.setHealth(checks, healthv1.HealthCheckResponse_SERVING)
+	healthv1.RegisterHealthServer(rpc, checks)
+	reflection.Register(rpc)
+	return rpc
+}
+
+func (s *Server) setHealth(checks *health.Server, status healthv1.HealthCheckResponse_ServingStatus) {
+	checks.SetServingStatus("", status)
+	for _, service := range s.services {
+		checks.SetServingStatus(service.ServiceName, status)
+	}
+}
+
+func (s *Server) pollConfig(ctx context.Context, checks *health.Server) {
+	status := healthv1.HealthCheckResponse_SERVING
+	if _, err := s.catalog.since(ctx, time.Now()); err != nil {
+		status = healthv1.HealthCheckResponse_NOT_SERVING
+	}
+	s.setHealth(checks, status)
+}
+
+func every(ctx context.Context, interval time.Duration, do func()) {
+	tick := time.NewTicker(interval)
+	defer tick.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick.C:
+			do()
+		}
+	}
+}

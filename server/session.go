@@ -1,0 +1,37 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/interlock-pdp/interlock/audit"
+	"github.com/interlock-pdp/interlock/session"
+	"github.com/interlock-pdp/interlock/store"
+)
+
+// changeSession commits what edit puts in a write, and calls it again if the session was not
+// current. If edit leaves the write without a change, nothing is stored and the result is false.
+func (s *Server) changeSession(ctx context.Context, agent, id string, edit func(*store.Write, *session.State, time.Time) error) (bool, error) {
+	sess := s.store.Session(agent, id)
+	defer sess.Release()
+	if err := sess.Lock(ctx); err != nil {
+		return false, err
+	}
+	defer sess.Unlock()
+	for synced := false; ; synced = true {
+		now := clock(sess.State())
+		w := store.Write{ID: audit.NewID(now), Agent: agent, SessionID: id, Session: sess}
+		err := edit(&w, sess.State(), now)
+		if err == nil && w.Change != nil {
+			if err := s.store.Commit(ctx, w); !errors.Is(err, store.ErrStale) {
+				return err == nil, err
+			}
+		} else if synced {
+			return false, err
+		}
+		if err := sess.Sync(ctx); err != nil {
+			return false, err
+		}
+	}
+}

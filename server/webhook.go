@@ -1,0 +1,110 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
+)
+
+const (
+	webhookTimeout = 10 * time.Second
+	// webhookLease keeps other replicas off an announcement that is being delivered.
+	webhookLease      = 2 * webhookTimeout
+	webhookDeliveries = 16
+)
+
+// A Webhook is where new approvals are announced, signed as Standard Webhooks are.
+type Webhook struct {
+	url     string
+	key     []byte
+	client  http.Client
+	sending chan struct{}
+}
+
+// NewWebhook checks the operator's settings. Its errors repeat neither, as a URL may hold a token.
+func NewWebhook(address, secret string) (*Webhook, error) {
+	if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, errors.New("the webhook's address must be an http or https URL")
+	}
+	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(secret, "whsec_"))
+	if err != nil || len(key) < 24 {
+		return nil, errors.New("the webhook's secret must be at least 24 bytes in base64; `openssl rand -base64 32` makes one")
+	}
+	return &Webhook{url: address, key: key, sending: make(chan struct{}, webhookDeliveries), client: http.Client{
+		Timeout: webhookTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}, nil
+}
+
+// announce starts the deliveries that are due. The database says which, so none is lost in a restart.
+func (s *Server) announce(ctx context.Context, deliveries *sync.WaitGroup) {
+	hook := s.config.Webhook
+	due, _ := s.store.Unannounced(ctx, time.Now(), webhookLease, cap(hook.sending)-len(hook.sending))
+	for _, a := range due {
+		hook.sending <- struct{}{}
+		deliveries.Go(func() {
+			defer func() { <-hook.sending }()
+			ctx := context.WithoutCancel(ctx)
+			err := s.deliver(ctx, a)
+			if err = errors.Join(err, s.store.Announced(ctx, a.Approval.Id, webhookLease, err == nil)); err != nil {
+				s.log.Warn("an approval will be announced again", "approval_id", a.Approval.Id, "error", err)
+			}
+		})
+	}
+}
+
+// deliver sends no arguments and no conversation: those are for an approver's key.
+func (s *Server) deliver(ctx context.Context, a *storagev1.Approval) error {
+	d, err := s.store.Brief(ctx, a.AuditId)
+	if err != nil {
+		return err
+	}
+	var constraints []string
+	for _, f := range d.Response.Findings {
+		if !f.Test {
+			constraints = append(constraints, f.ConstraintId)
+		}
+	}
+	body, err := json.Marshal(map[string]any{"type": "approval.opened", "timestamp": a.Approval.CreateTime.AsTime(), "data": map[string]any{
+		"approval_id": a.Approval.Id, "audit_id": a.AuditId, "agent": a.Agent, "session_id": a.SessionId,
+		"tool": d.Tool, "constraint_ids": constraints, "expire_time": a.Approval.ExpireTime.AsTime(),
+	}})
+	if err != nil {
+		return err
+	}
+	return s.config.Webhook.post(ctx, a.Approval.Id, body)
+}
+
+func (w *Webhook) post(ctx context.Context, id string, body []byte) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, w.url, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	sent, mac := strconv.FormatInt(time.Now().Unix(), 10), hmac.New(sha256.New, w.key)
+	fmt.Fprintf(mac, "%s.%s.%s", id, sent, body)
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Webhook-Id", id)
+	request.Header.Set("Webhook-Timestamp", sent)
+	request.Header.Set("Webhook-Signature", "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)))
+	reply, err := w.client.Do(request)
+	if err != nil {
+		return errors.Unwrap(err) // The wrapper repeats the URL.
+	}
+	defer reply.Body.Close()
+	if reply.StatusCode/100 != 2 {
+		return fmt.Errorf("the webhook answered with status %d", reply.StatusCode)
+	}
+	return nil
+}

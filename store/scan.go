@@ -1,0 +1,186 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/interlock-pdp/interlock/audit"
+	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+)
+
+// A Step is a live request as the log has it.
+type Step struct {
+	Time  time.Time
+	Agent string
+	// Session tells the step's session from others, and is empty if it has none.
+	Session string
+	// A step has a decision with its messages, or an event.
+	Decision *storagev1.DecisionRecord
+	Event    *storagev1.EventRecord
+	// Earlier marks a step from before the period, and Last the session's last in it.
+	Earlier, Last bool
+}
+
+const (
+	scanPage = 256
+	// scanBytes bounds the messages that a scan keeps for the sessions that it is in.
+	scanBytes = 32 << 20
+	readAhead = 256
+)
+
+// live selects the steps of these agents, or of all, in a period.
+func live(agents []string, from, to uuid.UUID) *where {
+	w := &where{}
+	w.agents(agents)
+	w.and(true, "id >= ? AND id < ? AND NOT test AND kind <> ?", from, to, audit.Late)
+	return w
+}
+
+// CountDecisions counts the live decisions that Scan would find in the period.
+func (s *Store) CountDecisions(ctx context.Context, agents []string, from, to time.Time) (n int64, err error) {
+	w := live(agents, audit.FirstID(from), audit.FirstID(to))
+	w.and(true, "kind = ?", audit.Decision)
+	err = s.each(ctx, 10*slow, `SELECT count(*) FROM records`+w.String(), w.args(), []any{&n}, func() error { return nil })
+	return n, err
+}
+
+// Scan yields the steps of a period in order of time, each session's from its beginning. It holds
+// no connection while yield runs, and keeps in memory only the sessions that it is in the middle of.
+func (s *Store) Scan(ctx context.Context, agents []string, from, to time.Time, yield func(Step) error) error {
+	sc := scan{Store: s, to: audit.FirstID(to), yield: yield, sessions: map[string]span{}, libraries: map[string]library{}}
+	return sc.pages(ctx, func() *where { return live(agents, audit.FirstID(from), sc.to) }, false)
+}
+
+type scan struct {
+	*Store
+	to        uuid.UUID
+	yield     func(Step) error
+	sessions  map[string]span
+	libraries map[string]library // by log
+	bytes     int
+}
+
+// A span is the first and the last record of a session, up to the end of the scan.
+type span struct{ first, last uuid.UUID }
+
+func sessionOf(r *audit.Record) string {
+	if r.Session == nil {
+		return ""
+	}
+	return string(r.Session) + r.Agent
+}
+
+func (sc *scan) pages(ctx context.Context, selection func() *where, earlier bool) error {
+	for page := (Page{Size: scanPage}); ; {
+		records, next, err := sc.records(ctx, selection(), false, page)
+		if err != nil {
+			return err
+		}
+		steps, err := sc.decode(ctx, records)
+		if err != nil {
+			return err
+		}
+		met, err := sc.meet(ctx, records)
+		if err != nil {
+			return err
+		}
+		for i, step := range steps {
+			r := &records[i]
+			span := sc.sessions[step.Session]
+			if met[step.Session] == r.ID && span.first != r.ID {
+				err = sc.pages(ctx, func() *where {
+					w := live([]string{r.Agent}, span.first, r.ID)
+					w.and(true, "session = ?", r.Session)
+					return w
+				}, true)
+			}
+			if step.Earlier, step.Last = earlier, span.last == r.ID; err == nil {
+				err = sc.emit(ctx, step)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		if page.After = next; next == "" {
+			return nil
+		}
+	}
+}
+
+func (sc *scan) decode(ctx context.Context, records []audit.Record) ([]Step, error) {
+	steps := make([]Step, len(records))
+	var decisions []*v1.Decision
+	for i := range records {
+		r, step := &records[i], &steps[i]
+		*step = Step{Time: audit.TimeOf(r.ID), Agent: r.Agent, Session: sessionOf(r)}
+		if r.Kind == audit.Event {
+			step.Event = &storagev1.EventRecord{}
+			if err := sc.openRecord(r, step.Event); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		step.Decision = &storagev1.DecisionRecord{}
+		if err := sc.openRecord(r, step.Decision); err != nil {
+			return nil, err
+		}
+		decisions = append(decisions, step.Decision.Decision)
+	}
+	return steps, sc.addSequels(ctx, decisions, false)
+}
+
+// meet finds the spans of the sessions that are new to the scan, and returns their first records here.
+func (sc *scan) meet(ctx context.Context, records []audit.Record) (map[string]uuid.UUID, error) {
+	met := map[string]uuid.UUID{}
+	var agents []string
+	var hashes [][]byte
+	for i := range records {
+		r := &records[i]
+		if _, known := sc.sessions[sessionOf(r)]; !known && r.Session != nil {
+			sc.sessions[sessionOf(r)], met[sessionOf(r)] = span{}, r.ID
+			agents, hashes = append(agents, r.Agent), append(hashes, r.Session)
+		}
+	}
+	if len(met) == 0 {
+		return met, nil
+	}
+	var r audit.Record
+	var found span
+	return met, sc.each(ctx, slow, `SELECT s.agent, s.session, r.ids[1], r.ids[cardinality(r.ids)] FROM unnest($1::text[], $2::bytea[]) AS s (agent, session),
+			LATERAL (SELECT array_agg(id ORDER BY id) FILTER (WHERE agent = s.agent AND id < $3 AND NOT test AND kind <> $4) AS ids
+				FROM records WHERE session = s.session) AS r`,
+		[]any{agents, hashes, sc.to, audit.Late}, []any{&r.Agent, &r.Session, &found.first, &found.last}, func() error {
+			sc.sessions[sessionOf(&r)] = found
+			return nil
+		})
+}
+
+func (sc *scan) emit(ctx context.Context, step Step) error {
+	if log := string(step.Decision.GetLog()); log != "" {
+		if sc.bytes > scanBytes {
+			sc.libraries, sc.bytes = map[string]library{}, 0
+		}
+		known := sc.libraries[log]
+		if known == nil {
+			known = library{}
+			sc.libraries[log] = known
+		}
+		had := len(known)
+		if err := sc.restore(ctx, step.Decision, known, readAhead); err != nil {
+			return err
+		}
+		if len(known) > had {
+			for _, m := range known {
+				sc.bytes += proto.Size(m) + 200
+			}
+		}
+	}
+	if step.Last {
+		delete(sc.sessions, step.Session)
+	}
+	return sc.yield(step)
+}
