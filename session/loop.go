@@ -10,8 +10,8 @@ import (
 	"github.com/interlock-pdp/interlock/internal/spelling"
 )
 
-// loopMemory is how many allowed calls a new one is compared with.
-const loopMemory = 64
+// LoopMemory is how many allowed calls a new one is compared with.
+const LoopMemory = 64
 
 type recentCall struct {
 	auditID  string

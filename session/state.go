@@ -83,7 +83,7 @@ func (s *State) addCall(c *storagev1.Call) {
 	}
 	s.charge(c.Charges, add)
 	if c.Likeness != nil {
-		s.recent = append(s.recent[max(0, len(s.recent)+1-loopMemory):], recentCall{c.AuditId, c.Likeness})
+		s.recent = append(s.recent[max(0, len(s.recent)+1-LoopMemory):], recentCall{c.AuditId, c.Likeness})
 	}
 }
 

@@ -72,6 +72,7 @@ func commands() []*cobra.Command {
 	return []*cobra.Command{
 		checkCommand(),
 		replayCommand(),
+		suggestCommand(),
 	}
 }
 
