@@ -82,6 +82,7 @@ func unifyNumbers(tree *ast.AST, source []rune) map[int64]ref.Val {
 			if numberFunctions[name] != nil {
 				n.SetKindCase(nodes.NewCall(n.ID(), own+name, call.Args()...))
 			}
+		default:
 		}
 	}))
 	return literals

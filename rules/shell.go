@@ -107,6 +107,7 @@ func redirectEntry(r *syntax.Redirect) []string {
 		if strings.Trim(target, "0123456789-") == "" { // any other word is a file
 			target = "&" + target
 		}
+	default: // Every other operator writes.
 	}
 	return []string{">", target}
 }

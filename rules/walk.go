@@ -137,6 +137,7 @@ func (f *frame) visit(n ast.Expr) value {
 			f.visit(entry.AsMapEntry().Key())
 			f.visit(entry.AsMapEntry().Value())
 		}
+	default:
 	}
 	return value{}
 }
