@@ -26,6 +26,7 @@ func snippets(t *testing.T, page, language string) (blocks []string) {
 
 func TestTheManualsPoliciesPassTheirTests(t *testing.T) {
 	policies := append(snippets(t, "policies.md", "yaml"), snippets(t, "rules.md", "yaml")...)
+	policies = append(policies, snippets(t, "provenance.md", "yaml")...)
 	for rule := range strings.Lines(strings.Join(snippets(t, "rules.md", "cel"), "")) {
 		policies = append(policies, fmt.Sprintf("{agent: a, tools: [{name: t}], constraints: [{id: k, require: %q}], tests: [{name: n, tool: t, want: allow}]}", rule))
 	}
