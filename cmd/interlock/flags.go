@@ -43,16 +43,18 @@ func positiveFlag(cmd *cobra.Command, into *int, name, usage string) {
 }
 
 func timeFlag(cmd *cobra.Command, into *time.Time, name, usage string) {
-	cmd.Flags().Var(&parsed[time.Time]{into, "time", "", func(text string) (time.Time, error) {
-		if ago, err := time.ParseDuration(text); err == nil && ago >= 0 {
-			return time.Now().Add(-ago), nil
-		}
-		t, err := time.Parse(time.RFC3339, text)
-		if err != nil {
-			return t, errors.New("write a time such as 2030-01-31T09:00:00Z, or how long ago, such as 24h")
-		}
-		return t, nil
-	}}, name, usage)
+	cmd.Flags().Var(&parsed[time.Time]{into, "time", "", parseTime}, name, usage)
+}
+
+func parseTime(text string) (time.Time, error) {
+	if ago, err := time.ParseDuration(text); err == nil && ago >= 0 {
+		return time.Now().Add(-ago), nil
+	}
+	t, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		return t, errors.New("write a time such as 2030-01-31T09:00:00Z, or how long ago, such as 24h")
+	}
+	return t, nil
 }
 
 func formatFlag(cmd *cobra.Command) *v1.Format {

@@ -70,6 +70,17 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{
+		serveCommand(),
+		evalCommand(),
+		applyCommand(),
+		getCommand(),
+		rollbackCommand(),
+		deleteCommand(),
+		constraintsCommand(),
+		approvalsCommand(),
+		keysCommand(),
+		auditCommand(),
+		backtestCommand(),
 		checkCommand(),
 		replayCommand(),
 		suggestCommand(),

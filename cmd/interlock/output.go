@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -72,6 +74,26 @@ func (t table) row(cells ...any) {
 		texts[i] = visible(fmt.Sprint(cell))
 	}
 	fmt.Fprintln(t, strings.Join(texts, "\t"))
+}
+
+// facts takes names and values in turn, and leaves out the values that are zero.
+func (o *output) facts(pairs ...any) {
+	t := o.table()
+	for pair := range slices.Chunk(pairs, 2) {
+		if !reflect.ValueOf(pair[1]).IsZero() {
+			t.row(fmt.Sprint(pair[0], ":"), pair[1])
+		}
+	}
+	_ = t.Flush()
+}
+
+// brief fits text into a table's cell.
+func brief(text string) string {
+	text = strings.Join(strings.Fields(text), " ")
+	if start := fmt.Sprintf("%.80s", text); start != text {
+		return start + "…"
+	}
+	return text
 }
 
 // visible spells out control, invisible and direction-changing characters.

@@ -3,9 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"math"
-	"os"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -97,12 +95,4 @@ func (r *recordings) limitMemory() (restore func()) {
 		debug.SetMemoryLimit(10 * int64(max(r.maxBytes, defaultTranscriptBytes)))
 	}
 	return func() { debug.SetMemoryLimit(before) }
-}
-
-// openInput takes "-" for standard input.
-func openInput(cmd *cobra.Command, name string) (io.ReadCloser, error) {
-	if name == "-" {
-		return io.NopCloser(cmd.InOrStdin()), nil
-	}
-	return os.Open(name) //nolint:gosec // The user names the file.
 }

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+)
+
+func auditCommand() *cobra.Command {
+	return group("audit", "Read decisions and sessions", listDecisionsCommand(), showDecisionCommand(), listSessionsCommand(), showSessionCommand())
+}
+
+func listDecisionsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "list", Short: "List decisions, newest first", Args: cobra.NoArgs,
+		Example: "  interlock audit list --agent support --verdict deny --since 24h",
+	}
+	r, f, most := &v1.ListDecisionsRequest{}, cmd.Flags(), limitFlag(cmd)
+	f.StringVar(&r.Agent, "agent", "", "only this agent's")
+	f.StringVar(&r.SessionId, "session", "", "only this session's")
+	f.StringVar(&r.Tool, "tool", "", "only calls to this tool")
+	f.StringVar(&r.ConstraintId, "constraint", "", "only those with a finding of this constraint")
+	enumFlag(cmd, &r.Verdict, "verdict", "only this verdict")
+	periodFlags(cmd, &r.StartTime, &r.EndTime)
+	return clientCommand(cmd, func(ctx context.Context, c *client, _ []string) error {
+		return decisionListing(*most, func(size int32, token string) ([]*v1.Decision, string, error) {
+			r.PageSize, r.PageToken = size, token
+			page, err := c.ListDecisions(ctx, r)
+			return page.GetDecisions(), page.GetNextPageToken(), err
+		}).print(c)
+	})
+}
+
+func decisionListing(most int, fetch func(int32, string) ([]*v1.Decision, string, error)) listing[*v1.Decision] {
+	return listing[*v1.Decision]{
+		noun: "decision", most: most, fetch: fetch, headings: []any{"AUDIT ID", "TIME", "AGENT", "TOOL", "VERDICT", "REASON"},
+		row: func(d *v1.Decision) []any {
+			verdict := word(d.Response.Verdict)
+			if d.TestMode {
+				verdict += " (test)"
+			}
+			return []any{d.AuditId, when(d.CreateTime), brief(d.History.Agent), brief(d.Tool), verdict, brief(d.Response.Reason)}
+		},
+	}
+}
+
+func showDecisionCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "show AUDIT_ID", Short: "Print a decision with its conversation", Args: cobra.ExactArgs(1)}
+	return clientCommand(cmd, func(ctx context.Context, c *client, args []string) error {
+		reply, err := c.GetDecision(ctx, &v1.GetDecisionRequest{AuditId: args[0]})
+		if err != nil {
+			return err
+		}
+		if c.json {
+			return c.object(reply.Decision)
+		}
+		c.decision(reply.Decision)
+		return nil
+	})
+}
+
+// decision cuts nothing short, and ends with the call, where the reader's eye rests.
+func (o *output) decision(d *v1.Decision) {
+	who := d.History
+	for i, m := range who.Messages {
+		role := word(m.Role)
+		if m.Untrusted {
+			role += " (untrusted)"
+		}
+		o.line("%d. %s", i+1, role)
+		for line := range strings.Lines(m.Text) {
+			o.line("   | %s", strings.TrimSuffix(line, "\n"))
+		}
+		for _, call := range m.ToolCalls {
+			o.line("   calls %s %s", call.Tool, call.Arguments)
+		}
+	}
+	if len(who.Messages) > 0 {
+		o.line("")
+	}
+	o.facts("Time", when(d.CreateTime), "Agent", who.Agent, "Revision", d.Response.PolicyRevision, "Revision of *", d.SharedPolicyRevision,
+		"Session", who.SessionId, "Principal", who.Principal.GetId(), "Test mode", d.TestMode, "Offered", strings.Join(d.OfferedTools, ", "),
+		"Outcome", wordIfSet(d.Report.GetOutcome()), "Tool", d.Proposal.GetTool(), "Arguments", d.Proposal.GetArguments())
+	if d.Proposal == nil {
+		return
+	}
+	o.line("")
+	o.verdict(d.Response)
+	for _, j := range append(d.Judgements, d.Late.GetJudgements()...) {
+		o.line("The judge (%s) on %s: %s", j.Model, j.ConstraintId, strings.Join(strings.Fields(wordIfSet(j.Ruling)+" "+j.Error+" "+j.Rationale), " "))
+	}
+}

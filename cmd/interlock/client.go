@@ -1,0 +1,179 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/server"
+)
+
+// A client is what a command that talks to a server is given.
+type client struct {
+	*output
+	v1.DecisionServiceClient
+	v1.AdminServiceClient
+	v1.ApprovalServiceClient
+	v1.AuditServiceClient
+
+	address, key, dir           string
+	serverCA, certFile, keyFile string
+}
+
+// clientCommand completes cmd, so that it calls run with a connection.
+func clientCommand(cmd *cobra.Command, run func(ctx context.Context, c *client, args []string) error) *cobra.Command {
+	c, f := &client{output: newOutput(cmd)}, cmd.Flags()
+	f.StringVar(&c.address, "server", defaultGRPCAddr, "the server's gRPC address; put https:// before it for TLS")
+	f.StringVar(&c.key, "key", "", "an API key (default: "+adminKeyVariable+", or the admin key of a local server)")
+	f.StringVar(&c.dir, "data-dir", "", "the data directory in which a local server keeps its admin key")
+	f.StringVar(&c.serverCA, "server-ca", "", "PEM certificates to trust in place of the system's")
+	f.StringVar(&c.certFile, "client-cert", "", "a PEM certificate, for mutual TLS")
+	f.StringVar(&c.keyFile, "client-key", "", "the PEM private key of --client-cert")
+	cmd.MarkFlagsRequiredTogether("client-cert", "client-key")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		conn, err := c.connect()
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		return c.explain(run(metadata.AppendToOutgoingContext(cmd.Context(), "authorization", "Bearer "+c.key), c, args))
+	}
+	return cmd
+}
+
+func (c *client) connect() (*grpc.ClientConn, error) {
+	target, secure := strings.CutPrefix(strings.TrimSuffix(c.address, "/"), "https://")
+	target, transport := strings.TrimPrefix(target, "http://"), insecure.NewCredentials()
+	if secure || c.serverCA != "" || c.certFile != "" {
+		config, err := clientTLS(c.serverCA, c.certFile, c.keyFile)
+		if err != nil {
+			return nil, err
+		}
+		transport = credentials.NewTLS(config)
+	}
+	if err := c.findKey(isLoopback(target)); err != nil {
+		return nil, err
+	}
+	conn, err := grpc.NewClient(target, grpc.WithTransportCredentials(transport), grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)))
+	c.DecisionServiceClient, c.AdminServiceClient = v1.NewDecisionServiceClient(conn), v1.NewAdminServiceClient(conn)
+	c.ApprovalServiceClient, c.AuditServiceClient = v1.NewApprovalServiceClient(conn), v1.NewAuditServiceClient(conn)
+	return conn, err
+}
+
+// findKey never sends a local server's key to another host.
+func (c *client) findKey(local bool) error {
+	if c.key = strings.TrimSpace(cmp.Or(c.key, os.Getenv(adminKeyVariable))); c.key == "" {
+		if !local {
+			return usagef("a key is needed: set INTERLOCK_KEY or --key")
+		}
+		dir, err := dataDir(c.dir)
+		if err == nil {
+			c.key, err = readSecret(filepath.Join(dir, adminKeyFile))
+		}
+		if err != nil {
+			return usagef("a key is needed: set INTERLOCK_KEY or --key, or --data-dir as `interlock serve` has it (%w)", err)
+		}
+	}
+	if err := server.CheckSecret(c.key); err != nil {
+		return usageError{err}
+	}
+	return nil
+}
+
+func (c *client) explain(err error) error {
+	s, fromRPC := status.FromError(err)
+	switch {
+	case err == nil || !fromRPC:
+		return err
+	case s.Code() == codes.Unavailable && len(s.Details()) == 0:
+		return fmt.Errorf("no gRPC server answers at %s; is `interlock serve` running, and is --server right? (%s)", c.address, s.Message())
+	}
+	return errors.New(s.Message())
+}
+
+// A listing prints the items of a List call as a table, or with --json one a line.
+type listing[T proto.Message] struct {
+	// noun names one item, and most is 0 for all of them.
+	noun     string
+	most     int
+	headings []any
+	row      func(T) []any
+	fetch    func(pageSize int32, token string) (items []T, next string, err error)
+}
+
+func (l listing[T]) print(c *client) error {
+	var t table
+	shown, token := 0, ""
+	for more := true; more; more = token != "" && shown != l.most {
+		items, next, err := l.fetch(int32(min(cmp.Or(l.most, math.MaxInt)-shown, 1000)), token) //nolint:gosec // It is at most 1,000.
+		if token = next; err != nil {
+			return err
+		}
+		for _, item := range items {
+			if shown++; c.json {
+				if err := c.object(item); err != nil {
+					return err
+				}
+				continue
+			}
+			if shown == 1 {
+				t = c.table(l.headings...)
+			}
+			t.row(l.row(item)...)
+		}
+	}
+	if token != "" {
+		defer c.cmd.PrintErrln("There are more; raise --limit.")
+	}
+	switch {
+	case c.json:
+	case shown == 0:
+		c.line("No %s found.", l.noun)
+	default:
+		return t.Flush()
+	}
+	return nil
+}
+
+func limitFlag(cmd *cobra.Command) *int {
+	most := 50
+	positiveFlag(cmd, &most, "limit", "the most to list")
+	return &most
+}
+
+// timestampFlag leaves into nil unless the flag is given.
+func timestampFlag(cmd *cobra.Command, into **timestamppb.Timestamp, name, usage string) {
+	cmd.Flags().Var(&parsed[*timestamppb.Timestamp]{into, "time", "", func(text string) (*timestamppb.Timestamp, error) {
+		t, err := parseTime(text)
+		return timestamppb.New(t), err
+	}}, name, usage)
+}
+
+func periodFlags(cmd *cobra.Command, start, end **timestamppb.Timestamp) {
+	timestampFlag(cmd, start, "since", "from this time on, or from this long ago, such as 24h")
+	timestampFlag(cmd, end, "until", "before this time, or before this long ago")
+}
+
+func when(t *timestamppb.Timestamp) string {
+	if t == nil {
+		return ""
+	}
+	return t.AsTime().Local().Format(time.RFC3339)
+}

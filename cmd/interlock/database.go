@@ -1,0 +1,141 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/interlock-pdp/interlock/audit"
+	"github.com/interlock-pdp/interlock/server"
+	"github.com/interlock-pdp/interlock/store"
+	"github.com/interlock-pdp/interlock/store/embedded"
+)
+
+// These have no flags, since other users can read a command line.
+const (
+	secretVariable   = "INTERLOCK_SECRET"
+	adminKeyVariable = "INTERLOCK_ADMIN_KEY"
+)
+
+// The files of a data directory.
+const (
+	secretFile   = "secret"
+	adminKeyFile = "admin.key"
+)
+
+type databaseOptions struct{ url, dir string }
+
+func databaseFlags(cmd *cobra.Command) *databaseOptions {
+	o := &databaseOptions{}
+	cmd.Flags().StringVar(&o.url, "database-url", "", "your own Postgres, as a URL or keywords")
+	cmd.Flags().StringVar(&o.dir, "data-dir", "", "where the embedded database, its secret and its admin key are kept (default: your data directory)")
+	return o
+}
+
+func dataDir(given string) (string, error) {
+	if given != "" {
+		return given, nil
+	}
+	return embedded.DefaultDir()
+}
+
+type database struct {
+	*store.Store
+	postgres *embedded.Server
+	// keyFile is where adminKey is kept, if it was generated.
+	adminKey, keyFile string
+}
+
+func (o *databaseOptions) open(ctx context.Context, log *slog.Logger) (_ *database, err error) {
+	db := &database{adminKey: strings.TrimSpace(os.Getenv(adminKeyVariable))}
+	defer func() {
+		if err != nil {
+			db.close(log)
+		}
+	}()
+	url, secret, origin := o.url, strings.TrimSpace(os.Getenv(secretVariable)), secretVariable
+	if url != "" && secret == "" {
+		return nil, usagef("--database-url needs %s, the same on every replica; `openssl rand -hex 32` makes one", secretVariable)
+	}
+	if err := server.CheckSecret(db.adminKey); err != nil && db.adminKey != "" {
+		return nil, usagef("%s: %w", adminKeyVariable, err)
+	}
+	if url == "" {
+		dir, err := dataDir(o.dir)
+		if err != nil {
+			return nil, err
+		}
+		if db.postgres, err = embedded.Start(ctx, dir, log); err != nil {
+			return nil, err
+		}
+		if url = db.postgres.URL(); secret == "" {
+			origin = filepath.Join(dir, secretFile)
+			if secret, err = keep(origin, rand.Text()+rand.Text()); err != nil {
+				return nil, err
+			}
+		}
+		if db.adminKey == "" {
+			db.keyFile = filepath.Join(dir, adminKeyFile)
+			if db.adminKey, err = keep(db.keyFile, server.NewSecret()); err != nil {
+				return nil, err
+			}
+			if err := server.CheckSecret(db.adminKey); err != nil {
+				return nil, fmt.Errorf("%s: %w", db.keyFile, err)
+			}
+		}
+	}
+	keys, err := audit.Derive(secret)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", origin, err)
+	}
+	if db.Store, err = store.Open(ctx, url, keys, log); errors.Is(err, audit.ErrOtherSecret) {
+		return nil, fmt.Errorf("this database was set up with another secret than the one in %s; set %s to that secret", origin, secretVariable)
+	}
+	return db, err
+}
+
+func (db *database) close(log *slog.Logger) {
+	if db.Store != nil {
+		db.Close()
+	}
+	if db.postgres == nil {
+		return
+	}
+	if err := db.postgres.Stop(); err != nil {
+		log.Error("the embedded database did not stop cleanly", "error", err)
+	}
+}
+
+// keep returns the secret in a file. If there is none it stores fresh, durably, since what a lost
+// secret sealed is lost too.
+func keep(path, fresh string) (string, error) {
+	if kept, err := readSecret(path); !errors.Is(err, fs.ErrNotExist) {
+		return kept, err
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".new-") // Its mode is 0600.
+	if err != nil {
+		return "", err
+	}
+	_, err = file.WriteString(fresh + "\n")
+	if err = cmp.Or(err, file.Sync(), file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if dir, unopened := os.Open(filepath.Dir(path)); unopened == nil {
+		_, _ = dir.Sync(), dir.Close() // Not every system can sync a folder.
+	}
+	return fresh, err
+}
+
+func readSecret(path string) (string, error) {
+	text, err := readText(os.Open(path)) //nolint:gosec // The user names the folder.
+	return strings.TrimSpace(text), err
+}

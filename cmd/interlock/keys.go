@@ -1,0 +1,65 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/server"
+)
+
+func keysCommand() *cobra.Command {
+	return group("keys", "Create, list and revoke API keys", createKeyCommand(), listKeysCommand(), revokeKeyCommand())
+}
+
+func createKeyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "create NAME", Short: "Create a key, and print its secret this once", Args: cobra.ExactArgs(1),
+		Example: "  interlock keys create support-prod --scopes evaluate --agents support",
+	}
+	scopes := cmd.Flags().StringSlice("scopes", nil, "what the key may do: "+strings.Join(server.Scopes, ", "))
+	agents := cmd.Flags().StringSlice("agents", nil, "the agents that the key is tied to (default: all)")
+	require(cmd, "scopes")
+	complete(cmd, "scopes", server.Scopes...)
+	return clientCommand(cmd, func(ctx context.Context, c *client, args []string) error {
+		if cmd.Flags().Changed("agents") && len(*agents) == 0 {
+			return usagef("--agents is empty; leave it out for a key that covers all agents")
+		}
+		reply, err := c.CreateKey(ctx, &v1.CreateKeyRequest{Name: args[0], Scopes: *scopes, Agents: *agents})
+		if err != nil {
+			return err
+		}
+		cmd.PrintErrf("Created the key %s. Its secret cannot be shown again.\n", visible(reply.Key.Id))
+		return c.result(reply, "%s", reply.Secret)
+	})
+}
+
+func listKeysCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Short: "List keys, without their secrets", Args: cobra.NoArgs}
+	return clientCommand(cmd, func(ctx context.Context, c *client, _ []string) error {
+		return listing[*v1.Key]{
+			noun: "key", headings: []any{"ID", "NAME", "SCOPES", "AGENTS", "CREATED", "REVOKED"},
+			row: func(k *v1.Key) []any {
+				return []any{k.Id, k.Name, strings.Join(k.Scopes, ","), cmp.Or(strings.Join(k.Agents, ","), "(all)"), when(k.CreateTime), when(k.RevokeTime)}
+			},
+			fetch: func(size int32, token string) ([]*v1.Key, string, error) {
+				page, err := c.ListKeys(ctx, &v1.ListKeysRequest{PageSize: size, PageToken: token})
+				return page.GetKeys(), page.GetNextPageToken(), err
+			},
+		}.print(c)
+	})
+}
+
+func revokeKeyCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "revoke ID", Short: "Revoke a key for good", Args: cobra.ExactArgs(1)}
+	return clientCommand(cmd, func(ctx context.Context, c *client, args []string) error {
+		reply, err := c.RevokeKey(ctx, &v1.RevokeKeyRequest{Id: args[0]})
+		if err != nil {
+			return err
+		}
+		return c.result(reply, "Revoked the key %q.", reply.Key.Name)
+	})
+}

@@ -1,0 +1,151 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+
+	"github.com/spf13/cobra"
+
+	"github.com/interlock-pdp/interlock/server"
+)
+
+const (
+	defaultGRPCAddr = "127.0.0.1:7470"
+	defaultHTTPAddr = "127.0.0.1:7471"
+)
+
+type serveOptions struct {
+	policies           []string
+	grpcAddr, httpAddr string
+	logJSON            bool
+	database           *databaseOptions
+	judge              *judgeOptions
+	tls                struct{ cert, key, clientCA string }
+	webhook            struct{ url, secret string }
+	limits             server.Limits
+}
+
+func serveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the service",
+		Long: "Run the service, on its own embedded Postgres unless --database-url is set.\n\n" +
+			"INTERLOCK_SECRET seals the audit log, and INTERLOCK_ADMIN_KEY is the first admin key. With the\n" +
+			"embedded database, each is generated into the data directory unless it is set.",
+		Example: "  interlock serve --policy policies/",
+		Args:    cobra.NoArgs,
+	}
+	o, f := &serveOptions{database: databaseFlags(cmd), judge: judgeFlags(cmd), limits: server.DefaultLimits}, cmd.Flags()
+	limits := limitFlags(cmd)
+	f.StringArrayVar(&o.policies, "policy", nil, "a policy file or folder, applied if it has changed since the last start; repeat for more")
+	f.StringVar(&o.grpcAddr, "grpc-addr", defaultGRPCAddr, "where to serve gRPC")
+	f.StringVar(&o.httpAddr, "http-addr", defaultHTTPAddr, "where to serve HTTP")
+	f.BoolVar(&o.logJSON, "json", false, "log one JSON object a line")
+	f.StringVar(&o.tls.cert, "tls-cert", "", "a PEM certificate chain, to serve TLS on both ports")
+	f.StringVar(&o.tls.key, "tls-key", "", "the PEM private key of --tls-cert")
+	f.StringVar(&o.tls.clientCA, "tls-client-ca", "", "PEM certificates of the authorities that must have signed a client's certificate")
+	f.StringVar(&o.webhook.url, "approval-webhook", "", "a URL to which each new approval is announced")
+	f.StringVar(&o.webhook.secret, "approval-webhook-secret", "", "the base64 key that signs those announcements")
+	positiveFlag(cmd, &o.limits.RequestBytes, "max-request-bytes", "the largest request")
+	positiveFlag(cmd, &o.limits.Messages, "max-history-messages", "the most messages in a history")
+	positiveFlag(cmd, &o.limits.Batch, "max-batch", "the most proposals in a batch")
+	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	cmd.MarkFlagsRequiredTogether("approval-webhook", "approval-webhook-secret")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		o.limits.Limits = *limits
+		return o.serve(cmd)
+	}
+	return cmd
+}
+
+func (o *serveOptions) config(cmd *cobra.Command) (c server.Config, err error) {
+	c = server.Config{Limits: o.limits, JudgeTimeout: o.judge.Timeout, Log: slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))}
+	if o.logJSON {
+		c.Log = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil))
+	}
+	if c.JudgeTimeout <= 0 {
+		return c, usagef("--judge-timeout must be more than 0")
+	}
+	if c.Judge, err = o.judge.open(c.Log); err != nil {
+		return c, err
+	}
+	if o.webhook.url != "" {
+		if c.Webhook, err = server.NewWebhook(o.webhook.url, o.webhook.secret); err != nil {
+			return c, usageError{err}
+		}
+	}
+	c.TLS, err = serverTLS(o.tls.cert, o.tls.key, o.tls.clientCA)
+	return c, err
+}
+
+// serve checks all that it can before it touches the database.
+func (o *serveOptions) serve(cmd *cobra.Command) error {
+	ctx := cmd.Context()
+	config, err := o.config(cmd)
+	if err != nil {
+		return err
+	}
+	policies, err := loadPolicies(cmd, o.policies, o.limits.Limits)
+	if err != nil {
+		return err
+	}
+	grpcListener, err := listen(ctx, "grpc-addr", o.grpcAddr, config)
+	if err != nil {
+		return err
+	}
+	defer grpcListener.Close()
+	httpListener, err := listen(ctx, "http-addr", o.httpAddr, config)
+	if err != nil {
+		return err
+	}
+	defer httpListener.Close()
+
+	db, err := o.database.open(ctx, config.Log)
+	if err != nil {
+		return err
+	}
+	defer db.close(config.Log)
+	config.Store = db.Store
+	s, err := server.New(ctx, config)
+	if err == nil {
+		err = s.AdmitAdmin(ctx, db.adminKey)
+	}
+	if errors.Is(err, server.ErrNoAdmin) {
+		return fmt.Errorf("%w: set %s, such as to the output of `openssl rand -hex 24`", err, adminKeyVariable)
+	} else if err != nil {
+		return err
+	}
+	for _, p := range policies {
+		if err := s.ApplyFile(ctx, p.Policy, p.doc.Source); err != nil {
+			return fmt.Errorf("apply the policy of %q: %w", p.Source.Agent, err)
+		}
+		if p.NeedsJudge() && config.Judge == nil {
+			config.Log.Warn("a policy needs a judge and --judge is not set, so no call passes its judged constraints", "agent", p.Source.Agent)
+		}
+	}
+
+	config.Log.Info("serving", "grpc", grpcListener.Addr().String(), "http", httpListener.Addr().String(), "tls", config.TLS != nil, "version", version())
+	if !o.logJSON {
+		o.welcome(cmd, grpcListener.Addr(), httpListener.Addr(), db, policies)
+	}
+	return s.Serve(ctx, grpcListener, httpListener)
+}
+
+func listen(ctx context.Context, flag, address string, c server.Config) (net.Listener, error) {
+	l, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("--%s: %w", flag, err)
+	}
+	if c.TLS == nil && !isLoopback(l.Addr().String()) {
+		c.Log.Warn("keys and conversations cross the network unencrypted unless a proxy adds TLS; see --tls-cert", "address", l.Addr().String())
+	}
+	return l, nil
+}
+
+func isLoopback(address string) bool {
+	host, _, _ := net.SplitHostPort(address)
+	return host == "localhost" || net.ParseIP(host).IsLoopback()
+}
