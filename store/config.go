@@ -20,7 +20,9 @@ func (s *Store) configure(ctx context.Context, change func(context.Context, pgx.
 	var refusal error
 	err := pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) (err error) {
 		// The timeout frees the others if this replica dies with the lock.
-		if _, err = tx.Exec(ctx, `SET LOCAL idle_in_transaction_session_timeout = '10s'; UPDATE deployment SET config_version = config_version + 1`); err != nil {
+		if _, err = tx.Exec(ctx, `SET LOCAL idle_in_transaction_session_timeout = '10s';
+			SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off';
+			UPDATE deployment SET config_version = config_version + 1`); err != nil {
 			return err
 		}
 		if refusal, err = change(ctx, tx); err != nil {

@@ -83,20 +83,17 @@ func arrange(stored, sent []digest.Sum) (ranges []*storagev1.Range, fresh []int)
 			}
 		}
 	}
-	next, used := count(stored[:same]), map[int32]bool{}
+	next := count(stored[:same])
 	for i := same; i < len(sent); i++ {
-		list := places[sent[i]]
-		for len(list) > 0 && used[list[0]] {
-			list = list[1:]
-		}
-		n := count(stored) + count(fresh)
-		if len(list) == 0 {
+		list, n := places[sent[i]], count(stored)+count(fresh)
+		switch at, _ := slices.BinarySearch(list, next); {
+		case len(list) == 1: // It may have moved, as a reminder that always comes last does.
+			n, next = list[0], list[0]+1
 			delete(places, sent[i])
+		case at < len(list):
+			n, next = list[at], list[at]+1
+		default:
 			fresh = append(fresh, i)
-		} else {
-			at, _ := slices.BinarySearch(list, next)
-			n = list[at%len(list)]
-			places[sent[i]], used[n], next = list, true, n+1
 		}
 		if last := len(ranges) - 1; last >= 0 && ranges[last].First+ranges[last].Count == n {
 			ranges[last].Count++

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"crypto/ed25519"
+	"crypto/x509"
+	"encoding/pem"
+	"net"
+	"net/http"
+	"regexp"
+	"testing"
+	"time"
+)
+
+// selfSigned returns a certificate for loopback and its key, as PEM.
+func selfSigned(t *testing.T) (cert, key string) {
+	public, private, _ := ed25519.GenerateKey(nil)
+	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{{127, 0, 0, 1}}}
+	der, err := x509.CreateCertificate(nil, template, template, public, private)
+	if err != nil {
+		t.Fatal(err)
+	}
+	pkcs8, _ := x509.MarshalPKCS8PrivateKey(private)
+	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})), string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: pkcs8}))
+}
+
+func TestMutualTLSGuardsEveryRPCButNotTheProbes(t *testing.T) {
+	useDatabase(t)
+	files := map[string]string{}
+	for _, name := range []string{"server", "client", "stranger"} {
+		files[name+".pem"], files[name+".key"] = selfSigned(t)
+	}
+	inFolder(t, files)
+	welcome, _ := serving(t, "--tls-cert", "server.pem", "--tls-key", "server.key", "--tls-client-ca", "client.pem")
+	get := "get --server " + grpcAddr(welcome)
+	expect(t, 0, get+" --server-ca server.pem --client-cert client.pem --client-key client.key", "No policy")
+	expect(t, 1, get+" --server-ca server.pem --client-cert stranger.pem --client-key stranger.key")
+	expect(t, 1, get+" --server-ca server.pem")
+	expect(t, 1, get)
+
+	base := regexp.MustCompile(`HTTP on (\S+)\.`).FindStringSubmatch(welcome)[1]
+	for _, c := range []struct {
+		method, path, cert, key string
+		want                    int
+	}{
+		{"GET", "/readyz", "", "", 200},
+		{"POST", "/interlock.v1.AdminService/ListKeys", "", "", 401},
+		{"POST", "/interlock.v1.AdminService/ListKeys", "client.pem", "client.key", 200},
+	} {
+		config, _ := clientTLS("server.pem", c.cert, c.key)
+		request, _ := http.NewRequest(c.method, base+c.path, nil)
+		request.Header.Set("Authorization", "Bearer admin-key-for-tests")
+		reply, err := (&http.Transport{TLSClientConfig: config}).RoundTrip(request)
+		if err != nil || reply.StatusCode != c.want {
+			t.Fatalf("%+v: got %v, %v", c, reply, err)
+		}
+		_ = reply.Body.Close()
+	}
+}

@@ -1,0 +1,173 @@
+package e2e
+
+import (
+	"errors"
+	"log/slog"
+	"net/http"
+	"strings"
+	"sync"
+	"testing"
+
+	"google.golang.org/grpc/codes"
+	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
+
+	"github.com/interlock-pdp/interlock/audit"
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/store"
+	"github.com/interlock-pdp/interlock/store/pgtest"
+)
+
+func TestWithTheDatabaseDownNothingIsAllowedUntilItIsBack(t *testing.T) {
+	t.Parallel()
+	p := newProxy(t, pgtest.URL(t))
+	r := start(t, p.url)
+	apply(shop+"budgets: [{tool_calls: 2}]", r)
+	r.want(allow, call("s", "look", ""))
+	isReady := func(want bool) func() bool {
+		return func() bool {
+			code, _ := r.http("GET", "/readyz", "", "")
+			health := must(healthv1.NewHealthClient(r.conn).Check(t.Context(), &healthv1.HealthCheckRequest{}))
+			return (code == http.StatusOK) == want && (health.Status == healthv1.HealthCheckResponse_SERVING) == want
+		}
+	}
+
+	p.setDown(true)
+	for range 2 {
+		err := errOf(r.Evaluate(r.ctx, call("s", "look", "")))
+		if wantError(t, err, codes.Unavailable, "the database is unavailable"); err != nil && strings.Contains(err.Error(), "127.0.0.1") {
+			t.Errorf("the driver's text got out: %v", err)
+		}
+		eventually(t, "the replica is not ready", isReady(false))
+	}
+	p.setDown(false)
+	eventually(t, "the replica is ready", isReady(true))
+	r.want(allow, call("s", "look", ""))
+	r.want(deny, call("s", "look", ""))
+	if n, err := r.store.Verify(t.Context()); n != 3 || err != nil {
+		t.Errorf("the log has %d records: %v", n, err)
+	}
+}
+
+func TestACommitWhoseAnswerIsLostCountsOnce(t *testing.T) {
+	t.Parallel()
+	p := newProxy(t, pgtest.URL(t))
+	r := start(t, p.url)
+	apply(shop+"constraints: [{id: a, limit: {max: 2}}, {id: b, limit: {max: 2, window: 1h}}]", r)
+	p.loseAcks.Store(3)
+	r.decision(r.want(allow, call("s", "look", "")).AuditId)
+	r.want(allow, call("s", "look", ""))
+	r.want(deny, call("other", "look", ""))
+	if n, err := r.store.Verify(t.Context()); n != 3 || err != nil || p.lost.Load() != 3 {
+		t.Errorf("the log has %d records after %d lost answers: %v", n, p.lost.Load(), err)
+	}
+}
+
+func TestARetryFindsACallThatWasStoredButFailed(t *testing.T) {
+	t.Parallel()
+	p := newProxy(t, pgtest.URL(t))
+	r := start(t, p.url)
+	apply(shop+"budgets: [{tool_calls: 1}]", r)
+	request := call("s", "look", "")
+	request.RequestId = "r"
+	p.loseAcks.Store(1 << 30)
+	wantError(t, errOf(r.Evaluate(r.ctx, request)), codes.Unavailable, "database")
+	p.loseAcks.Store(0)
+	if !r.want(allow, request).Replayed {
+		t.Error("the retry was decided afresh")
+	}
+	r.want(deny, call("s", "look", ""))
+	must(r.store.Verify(t.Context()))
+}
+
+func TestAReplicaFollowsADatabaseThatWasRestored(t *testing.T) {
+	t.Parallel()
+	url := pgtest.URL(t)
+	r := start(t, url)
+	apply(shop+"budgets: [{tool_calls: 2}]", r)
+	r.want(allow, call("s", "look", "", user("one")))
+	r.want(allow, call("s", "look", "", user("one"), user("two")))
+	must(connect(t, url).Exec(t.Context(), "DELETE FROM session_log WHERE version = 2"))
+	if d := r.decision(r.want(allow, call("s", "look", "", user("one"), user("two"))).AuditId); len(d.History.Messages) != 2 {
+		t.Errorf("got %v", d)
+	}
+}
+
+func TestAStoredPolicyThatDoesNotLoadAllowsNothing(t *testing.T) {
+	t.Parallel()
+	r := serve(t, shop)
+	later := &v1.Policy{Agent: "*"}
+	later.ProtoReflect().SetUnknown([]byte{0xf8, 0x3e, 1})
+	check(r.store.AddRevision(t.Context(), store.Revision{Change: &v1.Revision{Agent: "*", Revision: 1}, Policy: later}))
+	apply(shop, r)
+	wantError(t, errOf(r.Evaluate(r.ctx, call("", "look", ""))), codes.FailedPrecondition, "does not load")
+	apply(`agent: "*"`, r)
+	r.want(allow, call("", "look", ""))
+}
+
+func open(t *testing.T, url, secret string) error {
+	db, err := store.Open(t.Context(), url, must(audit.Derive(secret)), slog.New(slog.DiscardHandler))
+	if err == nil {
+		db.Close()
+	}
+	return err
+}
+
+func TestReplicasCanStartTogetherOnAnEmptyDatabase(t *testing.T) {
+	url := pgtest.URL(t)
+	var wg sync.WaitGroup
+	for range 4 {
+		wg.Go(func() {
+			if err := open(t, url, secret); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	wg.Wait()
+}
+
+func TestADatabaseOfAnotherSecretOrALaterVersionIsRefused(t *testing.T) {
+	t.Parallel()
+	url := pgtest.URL(t)
+	check(open(t, url, secret))
+	if err := open(t, url, secret+"!"); !errors.Is(err, audit.ErrOtherSecret) {
+		t.Errorf("another secret: got %v", err)
+	}
+	must(connect(t, url).Exec(t.Context(), "INSERT INTO interlock_migrations (version_id, is_applied) VALUES (9999, true)"))
+	if err := open(t, url, secret); err == nil || !strings.Contains(err.Error(), "upgrade Interlock") {
+		t.Errorf("a later schema: got %v", err)
+	}
+}
+
+func TestDecisionsAreFlushedThoughTheDatabaseSaysNotTo(t *testing.T) {
+	t.Parallel()
+	url := pgtest.URL(t)
+	r := start(t, newProxy(t, url).url+" synchronous_commit=off")
+	must(connect(t, url).Exec(t.Context(), `
+		CREATE FUNCTION insist() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+			IF current_setting('synchronous_commit') = 'off' THEN RAISE data_exception; END IF; RETURN NULL; END $$;
+		CREATE CONSTRAINT TRIGGER at_commit AFTER INSERT ON records INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION insist();
+		CREATE CONSTRAINT TRIGGER at_commit AFTER INSERT ON revisions INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION insist()`))
+	apply(shop, r)
+	r.want(allow, call("", "look", ""))
+}
+
+func TestARecordThatPostgresRefusesFailsAlone(t *testing.T) {
+	t.Parallel()
+	url := pgtest.URL(t)
+	r := start(t, url)
+	apply(shop, r)
+	must(connect(t, url).Exec(t.Context(), "ALTER TABLE records ADD CHECK (tool <> 'pay')"))
+	var wg sync.WaitGroup
+	for i := range 64 {
+		wg.Go(func() {
+			tool := []string{"pay", "look"}[i%2]
+			if reply, err := r.Evaluate(r.ctx, call("", tool, `{"amount": 1}`)); (err == nil) != (tool == "look") {
+				t.Errorf("%s: got %v, %v", tool, reply, err)
+			}
+		})
+	}
+	wg.Wait()
+	if n, err := r.store.Verify(t.Context()); n != 32 || err != nil {
+		t.Errorf("the log has %d records: %v", n, err)
+	}
+}

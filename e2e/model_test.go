@@ -1,0 +1,160 @@
+package e2e
+
+import (
+	"maps"
+	"slices"
+
+	"google.golang.org/grpc/codes"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+)
+
+// The model is a plain reading of this policy, with amounts in tenths.
+const modelPolicy = `
+agent: %s
+tools: [{name: pay}]
+budgets: [{tool_calls: 5}]
+constraints:
+  - {id: session-cap, limit: {sum: args.amount, max: 1.2}}
+  - {id: account-cap, limit: {sum: args.amount, max: 1.1, per: args.to, window: 1h}}
+  - {id: large, require: args.amount < 0.4, otherwise: ask}
+`
+
+const (
+	modelCalls      = 5
+	modelSessionCap = 12
+	modelAccountCap = 11
+	modelLarge      = 4
+)
+
+type payment struct {
+	Session, To string
+	Tenths      int
+}
+
+// An op is one request. It reports on, or resolves, the decision or the approval named Target.
+type op struct {
+	Kind      string
+	Replica   int
+	Payment   payment
+	RequestID string
+	Target    string
+}
+
+// An answer is what the server said.
+type answer struct {
+	Code                codes.Code
+	Verdict             v1.Verdict
+	AuditID, ApprovalID string
+	Replayed, Changed   bool
+}
+
+type modelCall struct {
+	payment
+	spends, reported bool
+}
+
+type retry struct {
+	payment
+	requestID string
+}
+
+type model struct {
+	calls     map[string]modelCall // by audit ID
+	retries   map[retry]string     // the latest decision
+	approvals map[payment]string   // the latest approval
+	statuses  map[string]string    // by approval ID
+	ended     map[string]bool
+}
+
+func newModel() model {
+	return model{map[string]modelCall{}, map[retry]string{}, map[payment]string{}, map[string]string{}, map[string]bool{}}
+}
+
+// after returns the state that follows, and whether the model could have given this answer.
+func (m model) after(o op, a answer) (model, bool) {
+	m = model{maps.Clone(m.calls), maps.Clone(m.retries), maps.Clone(m.approvals), maps.Clone(m.statuses), maps.Clone(m.ended)}
+	switch o.Kind {
+	case "pay", "test":
+		return m, a.Code == codes.OK && m.pay(o, a)
+	case "ok", "refund":
+		c := m.calls[o.Target]
+		if !c.reported {
+			m.calls[o.Target] = modelCall{c.payment, c.spends && o.Kind == "ok", true}
+		}
+		return m, a == answer{Changed: !c.reported}
+	case "approve", "reject":
+		if m.statuses[o.Target] != "pending" {
+			return m, a.Code == codes.FailedPrecondition
+		}
+		m.statuses[o.Target] = o.Kind
+		return m, a.Code == codes.OK
+	}
+	changed := !m.ended[o.Payment.Session]
+	m.ended[o.Payment.Session] = true
+	for p, id := range m.approvals {
+		if p.Session == o.Payment.Session {
+			m.statuses[id] = "ended"
+		}
+	}
+	return m, a == answer{Changed: changed}
+}
+
+func (m model) pay(o op, a answer) bool {
+	p, key := o.Payment, retry{o.Payment, o.RequestID}
+	if earlier := m.retries[key]; o.RequestID != "" && m.calls[earlier].spends {
+		return a == answer{Verdict: allow, AuditID: earlier, Replayed: true}
+	}
+	approval := m.approvals[p]
+	status, want := m.statuses[approval], allow
+	calls, inSession, toAccount := m.spent(p)
+	switch {
+	case m.ended[p.Session], status == "reject", calls >= modelCalls, inSession+p.Tenths > modelSessionCap, toAccount+p.Tenths > modelAccountCap:
+		want = deny
+	case p.Tenths >= modelLarge && status != "approve":
+		want = ask
+	}
+	if _, seen := m.calls[a.AuditID]; seen || a.Replayed || a.Verdict != want {
+		return false
+	}
+	if o.Kind == "test" {
+		return true
+	}
+	m.calls[a.AuditID], m.retries[key] = modelCall{payment: p, spends: want == allow}, a.AuditID
+	switch {
+	case want == allow && status == "approve":
+		m.statuses[approval] = "used"
+	case want == ask && status == "pending":
+		return a.ApprovalID == approval
+	case want == ask:
+		isNew := a.ApprovalID != "" && m.statuses[a.ApprovalID] == ""
+		m.approvals[p], m.statuses[a.ApprovalID] = a.ApprovalID, "pending"
+		return isNew
+	}
+	return true
+}
+
+func (m model) spent(p payment) (calls, inSession, toAccount int) {
+	for _, c := range m.calls {
+		if c.spends && c.Session == p.Session {
+			calls, inSession = calls+1, inSession+c.Tenths
+		}
+		if c.spends && c.To == p.To {
+			toAccount += c.Tenths
+		}
+	}
+	return calls, inSession, toAccount
+}
+
+// explain returns the state after each order of parallel requests that accounts for their answers.
+func (m model) explain(ops []op, answers []answer) (states []model) {
+	if len(ops) == 0 {
+		return []model{m}
+	}
+	for i := range ops {
+		if next, possible := m.after(ops[i], answers[i]); possible {
+			states = append(states, next.explain(slices.Concat(ops[:i], ops[i+1:]), slices.Concat(answers[:i], answers[i+1:]))...)
+		}
+	}
+	return states
+}

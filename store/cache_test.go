@@ -1,0 +1,18 @@
+package store
+
+import (
+	"strconv"
+	"testing"
+)
+
+func TestTheCacheDropsTheLongestIdleAndNoneInUse(t *testing.T) {
+	c := newCache(10 * (&Session{}).weight())
+	held := c.acquire(nil, []byte("held"))
+	for i := range 100 {
+		c.release(c.acquire(nil, []byte(strconv.Itoa(i))))
+		c.release(c.acquire(nil, []byte("busy")))
+	}
+	if len(c.byLog) != 11 || c.byLog["busy"] == nil || c.byLog["91"] == nil || c.acquire(nil, []byte("held")) != held {
+		t.Errorf("the cache holds %v", c.byLog)
+	}
+}
