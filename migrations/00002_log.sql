@@ -40,7 +40,7 @@ CREATE TABLE session_log (
     -- The entry adds the messages numbered from first_message on.
     first_message integer NOT NULL,
     message_count integer NOT NULL,
-    -- False if that is all that it does.
+    -- False if it changes no state.
     live          boolean NOT NULL,
     body          bytea NOT NULL,
     messages      bytea,

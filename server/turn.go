@@ -36,6 +36,8 @@ type pending struct {
 	*engine.Call
 	// behind means that the session must be synced first, and synced that it has been.
 	behind, synced bool
+	// counted means that counters have been read.
+	counted bool
 }
 
 func (t *turn) decide(ctx context.Context, proposal *v1.ToolCallProposal, position int) (*v1.EvaluateResponse, error) {
@@ -80,7 +82,9 @@ func (t *turn) attempt(ctx context.Context, call *pending) (*engine.Decision, er
 			if err := t.session.Sync(ctx); err != nil {
 				return nil, err
 			}
-			call.behind, call.synced = false, true
+			if call.behind, call.synced = false, true; call.Position == 0 {
+				t.scratch = nil
+			}
 		}
 		state := t.state()
 		id := t.stamp(call, state)
@@ -143,6 +147,7 @@ func clock(state *session.State) time.Time {
 }
 
 func (t *turn) read(ctx context.Context, call *pending, claims []session.Claim) error {
+	call.counted = true
 	for _, claim := range claims {
 		usage, err := t.store.Usage(ctx, claim, call.Now)
 		if err != nil {
@@ -163,7 +168,10 @@ func (t *turn) record(ctx context.Context, id uuid.UUID, call *pending, d *engin
 			Response: d.Response, Tool: d.Tool, Judgements: d.Judgements, ApprovalId: d.Approval,
 		},
 	}
-	if !test {
+	if test {
+		// The counters may show a call of this session that the state, read before them, does not.
+		w.Verify = call.counted && who.SessionId != ""
+	} else {
 		w.Change, w.Claims = d.Change, d.Claims
 	}
 	if err := t.store.Commit(ctx, w); err != nil {

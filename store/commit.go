@@ -37,6 +37,8 @@ type Write struct {
 	Session *Session
 	Change  *session.Change
 	Claims  []session.Claim
+	// Verify makes the write stale if the session is not current, even though it changes nothing.
+	Verify bool
 }
 
 // Commit returns once the write is durable, and applied to its session.
@@ -69,7 +71,7 @@ func (s *Store) Commit(ctx context.Context, w Write) (err error) {
 		return err
 	}
 	it.digest, it.spends = it.record.Digest(), s.spendRows(w)
-	if w.Change != nil || len(unseen) > 0 {
+	if w.Change != nil || len(unseen) > 0 || w.Verify {
 		if err := w.Session.addRows(it, entry, unseen); err != nil {
 			return err
 		}

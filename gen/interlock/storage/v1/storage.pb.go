@@ -300,7 +300,7 @@ func (*EventRecord_Resolution) isEventRecord_Event() {}
 // size does not depend on how many came before it.
 type SessionEntry struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Unset in an entry that only adds messages.
+	// Unset in an entry that changes no state, and at most adds messages.
 	Time *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=time,proto3" json:"time,omitempty"`
 	// As they stand after this entry.
 	Totals *v1.Totals `protobuf:"bytes,2,opt,name=totals,proto3" json:"totals,omitempty"`
