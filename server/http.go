@@ -160,7 +160,7 @@ func (x *exchange) fail(err error) {
 		code = http.StatusInternalServerError
 	}
 	x.start("application/json", code)
-	_, _ = x.w.Write(append(text, '\n'))
+	_, _ = x.w.Write(append(text, '\n')) //nolint:gosec // It is JSON, and declared so.
 }
 
 var httpStatus = map[codes.Code]int{

@@ -29,7 +29,7 @@ type lateJudge struct {
 
 func newLateJudge(s *Server) *lateJudge {
 	l := &lateJudge{server: s, running: make(chan struct{}, lateRunning), waiting: make(chan struct{}, lateWaiting)}
-	l.ctx, l.cancel = context.WithCancel(context.Background())
+	l.ctx, l.cancel = context.WithCancel(context.Background()) //nolint:gosec // stop cancels it.
 	return l
 }
 
@@ -59,6 +59,7 @@ func (l *lateJudge) answer(call *engine.Call, d *engine.Decision) *v1.LateJudgem
 
 // stop gives the judge a moment, and records the questions that are left as unanswered.
 func (l *lateJudge) stop() {
+	defer l.cancel()
 	defer time.AfterFunc(2*time.Second, l.cancel).Stop()
 	l.work.Wait()
 }

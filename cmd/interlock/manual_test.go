@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
@@ -27,6 +28,7 @@ func snippets(t *testing.T, page, language string) (blocks []string) {
 func TestTheManualsPoliciesPassTheirTests(t *testing.T) {
 	policies := append(snippets(t, "policies.md", "yaml"), snippets(t, "rules.md", "yaml")...)
 	policies = append(policies, snippets(t, "provenance.md", "yaml")...)
+	policies = append(policies, snippets(t, "sessions.md", "yaml")...)
 	for rule := range strings.Lines(strings.Join(snippets(t, "rules.md", "cel"), "")) {
 		policies = append(policies, fmt.Sprintf("{agent: a, tools: [{name: t}], constraints: [{id: k, require: %q}], tests: [{name: n, tool: t, want: allow}]}", rule))
 	}
@@ -48,4 +50,38 @@ func TestTheManualShowsWhatCheckAndReplayPrint(t *testing.T) {
 			t.Errorf("%s printed:\n%s%s", line, stdout, stderr)
 		}
 	}
+}
+
+// The model asks for these refunds in turn, and a person approves the one that is held.
+const scriptedAgent = `
+import threading
+amounts = iter([30, 120] + [40] * 3 + [99] * 99)
+
+def chat(messages, tools):
+    call = {"id": "c", "type": "function", "function": {"name": tools[0]["function"]["name"], "arguments": json.dumps({"amount": next(amounts)})}}
+    return {"usage": {"total_tokens": 10}, "choices": [{"message": {"role": "assistant", "tool_calls": [call]}}]}
+
+def approve():
+    while not (held := rpc("ApprovalService/ListApprovals")):
+        pass
+    rpc("ApprovalService/ResolveApproval", approval_id=held["approvals"][0]["id"], approve=True)
+
+threading.Thread(target=approve, daemon=True).start()
+run_agent("Refund me.", chat, lambda name, arguments: print(arguments) or "Done.")
+`
+
+func TestTheManualsAgentLoopWaitsForApprovalAndStopsAtItsBudget(t *testing.T) {
+	if _, err := exec.LookPath("python3"); err != nil {
+		t.Skip("it needs python3")
+	}
+	loop := snippets(t, "sessions.md", "python")[0]
+	useDatabase(t)
+	inFolder(t, map[string]string{"policy.yaml": snippets(t, "sessions.md", "yaml")[0]})
+	welcome, _ := serving(t, "--policy", "policy.yaml")
+	python := exec.CommandContext(t.Context(), "python3", "-c", loop+scriptedAgent)
+	python.Env = append(os.Environ(), "INTERLOCK_URL="+httpURL(welcome), "INTERLOCK_KEY="+os.Getenv("INTERLOCK_ADMIN_KEY"), "no_proxy=127.0.0.1")
+	if ran, err := python.CombinedOutput(); err != nil || string(ran) != "{\"amount\": 30}\n{\"amount\": 120}\n{\"amount\": 40}\n" {
+		t.Errorf("%v: it ran:\n%s", err, ran)
+	}
+	expect(t, 0, "audit sessions --ended budget --server "+grpcAddr(welcome), "support")
 }

@@ -48,6 +48,10 @@ func grpcAddr(welcome string) string {
 	return regexp.MustCompile(`gRPC on (\S+),`).FindStringSubmatch(welcome)[1]
 }
 
+func httpURL(welcome string) string {
+	return regexp.MustCompile(`HTTP on (\S+)\.`).FindStringSubmatch(welcome)[1]
+}
+
 func useDatabase(t *testing.T) {
 	t.Setenv("INTERLOCK_DATABASE_URL", pgtest.URL(t))
 	t.Setenv("INTERLOCK_SECRET", strings.Repeat("s", 32))

@@ -7,7 +7,6 @@ import (
 	"encoding/pem"
 	"net"
 	"net/http"
-	"regexp"
 	"testing"
 	"time"
 )
@@ -38,7 +37,7 @@ func TestMutualTLSGuardsEveryRPCButNotTheProbes(t *testing.T) {
 	expect(t, 1, get+" --server-ca server.pem")
 	expect(t, 1, get)
 
-	base := regexp.MustCompile(`HTTP on (\S+)\.`).FindStringSubmatch(welcome)[1]
+	base := httpURL(welcome)
 	for _, c := range []struct {
 		method, path, cert, key string
 		want                    int
