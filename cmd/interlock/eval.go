@@ -69,7 +69,16 @@ func evalCommand() *cobra.Command {
 
 func (o *output) verdict(r *v1.EvaluateResponse) {
 	o.line("%s  %s", strings.ToUpper(word(r.Verdict)), r.Reason)
-	o.findings(r.Findings)
+	for _, f := range r.Findings {
+		about := strings.Join(strings.Fields(word(f.Code)+" "+f.ConstraintId+" "+f.Path), " ")
+		if f.Test {
+			about += " (test mode)"
+		}
+		if f.Message != r.Reason {
+			about += ": " + f.Message
+		}
+		o.line("  %s", about)
+	}
 	if r.ApprovalId != "" {
 		o.line("Approval: %s", r.ApprovalId)
 	}
@@ -77,14 +86,4 @@ func (o *output) verdict(r *v1.EvaluateResponse) {
 		o.line("This is the earlier decision for the same request.")
 	}
 	o.line("Audit ID: %s", r.AuditId)
-}
-
-func (o *output) findings(findings []*v1.Finding) {
-	for _, f := range findings {
-		about := strings.Join(strings.Fields(word(f.Code)+" "+f.ConstraintId+" "+f.Path), " ")
-		if f.Test {
-			about += " (test mode)"
-		}
-		o.line("  %s: %s", about, f.Message)
-	}
 }
