@@ -137,3 +137,14 @@ func TestBacktestsAreBoundedAndStopWhenCancelled(t *testing.T) {
 		return err == nil
 	})
 }
+
+func TestBacktestGivesABatchTheHistoryThatItHad(t *testing.T) {
+	t.Parallel()
+	policy := shop + "constraints: [{id: a, require: size(messages) == 1}]"
+	r, pay := serve(t, policy), call("s", "pay", `{"amount": 1}`).Proposal
+	look := call("s", "look", "", user("Go."), &v1.Message{Role: v1.Role_ROLE_ASSISTANT, ToolCalls: []*v1.ToolCallProposal{pay}})
+	must(r.EvaluateBatch(r.ctx, &v1.EvaluateBatchRequest{History: look.History, Proposals: []*v1.ToolCallProposal{look.Proposal, pay}}))
+	if changed, s := r.backtest(policy, &v1.BacktestRequest{}); len(changed) > 0 || s.Decisions != 2 || s.Causes[0].FiredAfter > 0 {
+		t.Errorf("got %v", s)
+	}
+}

@@ -3,6 +3,7 @@ package e2e
 import (
 	"errors"
 	"log/slog"
+	"math"
 	"net/http"
 	"strings"
 	"sync"
@@ -10,6 +11,7 @@ import (
 
 	"google.golang.org/grpc/codes"
 	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/interlock-pdp/interlock/audit"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
@@ -170,4 +172,55 @@ func TestARecordThatPostgresRefusesFailsAlone(t *testing.T) {
 	if n, err := r.store.Verify(t.Context()); n != 32 || err != nil {
 		t.Errorf("the log has %d records: %v", n, err)
 	}
+}
+
+func TestSearchesThatHangKeepNoDecisionWaiting(t *testing.T) {
+	t.Parallel()
+	url := pgtest.URL(t)
+	r, tx := start(t, url), must(connect(t, url).Begin(t.Context()))
+	must(tx.Exec(t.Context(), "LOCK approvals"))
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	defer func() { check(tx.Rollback(t.Context())) }()
+	for range 20 {
+		wg.Go(func() { must(r.ListApprovals(r.ctx, &v1.ListApprovalsRequest{})) })
+	}
+	db := connect(t, url)
+	eventually(t, "they fill their pool", func() bool {
+		return number(t, db, "SELECT count(*) FROM pg_locks WHERE relation = 'approvals'::regclass AND NOT granted") == 6
+	})
+	apply(shop+"constraints: [{id: a, limit: {max: 1, window: 1h}}]", r)
+	r.want(allow, call("s", "look", ""))
+	r.want(deny, call("s", "look", ""))
+}
+
+func TestWhatCouldNotBeReadBackIsRefused(t *testing.T) {
+	t.Parallel()
+	r, deep := serve(t, shop), structpb.NewBoolValue(true)
+	for range 100 {
+		deep = structpb.NewListValue(&structpb.ListValue{Values: []*structpb.Value{deep}})
+	}
+	for want, value := range map[string]*structpb.Value{"NaN": structpb.NewNumberValue(math.NaN()), "no kind": {}, "64 levels": deep} {
+		request := call("s", "look", "")
+		request.History.Principal = &v1.Principal{Attributes: &structpb.Struct{Fields: map[string]*structpb.Value{"a": value}}}
+		wantError(t, errOf(r.Evaluate(r.ctx, request)), codes.InvalidArgument, want)
+		wantError(t, errOf(r.ResolveTools(r.ctx, &v1.ResolveToolsRequest{History: request.History})), codes.InvalidArgument, want)
+		tested := &v1.Policy{Agent: "a", Tests: []*v1.PolicyTest{{Name: "n", Tool: "t", Want: deny, Principal: request.History.Principal}}}
+		wantError(t, errOf(r.ApplyPolicy(r.ctx, &v1.ApplyPolicyRequest{Source: &v1.ApplyPolicyRequest_Policy{Policy: tested}})), codes.InvalidArgument, want)
+	}
+	wantError(t, errOf(r.Evaluate(r.ctx, call(strings.Repeat("s", 1<<17), "look", ""))), codes.InvalidArgument, "the limit is 65536")
+}
+
+func TestADamagedPolicyStopsOnlyItsOwnAgent(t *testing.T) {
+	t.Parallel()
+	url := pgtest.URL(t)
+	apply(shop, start(t, url))
+	must(connect(t, url).Exec(t.Context(), `UPDATE revisions SET policy = '\xff'`))
+	r, other := start(t, url), call("", "look", "")
+	apply("{agent: other, tools: [{name: look}]}", r)
+	other.History.Agent = "other"
+	r.want(allow, other)
+	wantError(t, errOf(r.Evaluate(r.ctx, call("", "look", ""))), codes.FailedPrecondition, "does not load")
+	apply(shop, r)
+	r.want(allow, call("", "look", ""))
 }

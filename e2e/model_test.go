@@ -103,7 +103,7 @@ func (m model) after(o op, a answer) (model, bool) {
 func (m model) pay(o op, a answer) bool {
 	p, key := o.Payment, retry{o.Payment, o.RequestID}
 	if earlier := m.retries[key]; o.RequestID != "" && m.calls[earlier].spends {
-		return a == answer{Verdict: allow, AuditID: earlier, Replayed: true}
+		return a.Verdict == allow && a.Replayed && (a.AuditID == earlier) == (o.Kind == "pay")
 	}
 	approval := m.approvals[p]
 	status, want := m.statuses[approval], allow

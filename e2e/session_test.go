@@ -143,3 +143,28 @@ func TestToolsAreDeclaredInEachVendorsFormat(t *testing.T) {
 		}
 	}
 }
+
+func TestPartOfABatchCanBeRetried(t *testing.T) {
+	t.Parallel()
+	r := serve(t, shop)
+	ten, twenty := call("s", "pay", `{"amount": 10}`), call("s", "pay", `{"amount": 20}`)
+	batch := must(r.EvaluateBatch(r.ctx, &v1.EvaluateBatchRequest{History: ten.History, RequestId: "r", Proposals: []*v1.ToolCallProposal{ten.Proposal, twenty.Proposal, ten.Proposal}}))
+	twenty.RequestId = "r"
+	if again := r.want(allow, twenty); again.AuditId != batch.Decisions[1].AuditId || batch.Decisions[2].Replayed {
+		t.Errorf("got %v after %v", again, batch)
+	}
+	twenty.TestMode = true
+	if test := r.want(allow, twenty); !test.Replayed || !r.decision(test.AuditId).TestMode {
+		t.Errorf("got %v", test)
+	}
+}
+
+func TestALaterRevisionKnowsWhatASessionSawAndSpent(t *testing.T) {
+	t.Parallel()
+	r := serve(t, shop+"constraints: [{id: cap, tools: [look], limit: {max: 1, window: 1h}}]")
+	r.want(allow, call("s", "look", "", &v1.Message{Role: v1.Role_ROLE_USER, Text: "A page.", Untrusted: true}))
+	apply(shop+"constraints: [{id: cap, tools: [look], limit: {max: 1}}, {id: clean, tools: [pay], require: '!tainted'}]", r)
+	r.want(deny, call("s", "look", ""))
+	r.want(deny, call("s", "pay", `{"amount": 1}`))
+	r.want(allow, call("other", "pay", `{"amount": 1}`))
+}

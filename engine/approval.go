@@ -11,7 +11,7 @@ import (
 
 func (d *decision) findApproval() {
 	if d.state.HasApprovals() {
-		d.approval = d.state.ApprovalFor(d.identity())
+		d.approval = d.state.ApprovalFor(d.Identity())
 	}
 }
 
@@ -50,7 +50,7 @@ func (d *decision) checkApproval() {
 	case status == session.Pending:
 		d.Approval = a.Id
 	case d.ApprovalID != nil:
-		opened := &storagev1.Approval{AuditId: d.AuditID, Call: d.identity(), Agent: d.who.Agent, SessionId: d.who.SessionId}
+		opened := &storagev1.Approval{AuditId: d.AuditID, Call: d.Identity(), Agent: d.who.Agent, SessionId: d.who.SessionId}
 		for _, f := range d.findings {
 			if f.asks() {
 				opened.Asks = append(opened.Asks, f.constraint.key())

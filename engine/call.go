@@ -45,9 +45,9 @@ type Request struct {
 	// With no ApprovalID none is opened.
 	AuditID    string
 	ApprovalID func() string
-	// RequestID and Position, the place in a batch, tell a retry.
+	// RequestID and Twins, the number of identical calls before it in its batch, tell a retry.
 	RequestID string
-	Position  int
+	Twins     int32
 	// Judging says which questions must be answered before the decision stands.
 	Judging Judging
 	// CheckedAtCommit means that the commit fails if a claim does not fit, so that an allowed
@@ -95,8 +95,8 @@ func (c *Call) SetUsage(claim session.Claim, u session.Usage) {
 // ForgetUsage drops what SetUsage gave, when it has turned out to be stale.
 func (c *Call) ForgetUsage() { c.usage = nil }
 
-// identity is the digest of the principal, the tool and the arguments.
-func (c *Call) identity() []byte {
+// Identity is the digest of the principal, the tool and the arguments.
+func (c *Call) Identity() []byte {
 	if c.args == nil {
 		sum := digest.Of(c.who.GetPrincipal().GetId(), c.tool.Name, c.Proposal.GetArguments())
 		return sum[:]
@@ -109,6 +109,6 @@ func (c *Call) retryKey() []byte {
 	if c.RequestID == "" {
 		return nil
 	}
-	sum := digest.Of(c.RequestID, strconv.Itoa(c.Position), string(c.identity()), strconv.Itoa(int(c.agent.OwnRevision)), strconv.Itoa(int(c.agent.SharedRevision)))
+	sum := digest.Of(c.RequestID, strconv.Itoa(int(c.Twins)), string(c.Identity()), strconv.Itoa(int(c.agent.OwnRevision)), strconv.Itoa(int(c.agent.SharedRevision)))
 	return sum[:16]
 }

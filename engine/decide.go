@@ -183,7 +183,7 @@ func (d *decision) record(retryKey []byte) {
 	if d.Change == nil {
 		return
 	}
-	own, shared := d.agent.Own, d.agent.Shared
+	own := d.agent.Own
 	call := &storagev1.Call{AuditId: d.AuditID, Request: retryKey, Charges: charges, Counted: d.verdictIfEnforced(own) == allow}
 	if d.tool.declared {
 		call.Tool = d.tool.Name
@@ -199,7 +199,8 @@ func (d *decision) record(retryKey []byte) {
 	if d.verdict() == allow {
 		d.Change.Entry.NewLabels = d.labels
 	}
-	if totals := d.Change.Entry.Totals; !totals.Tainted && (own.env.ReadsTaint() || shared != nil && shared.env.ReadsTaint()) {
+	// No rule may read this yet, but one that is added in an incident must find it.
+	if totals := d.Change.Entry.Totals; !totals.Tainted {
 		totals.Tainted = d.past.Tainted()
 	}
 }

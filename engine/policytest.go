@@ -20,6 +20,9 @@ func (c *compiler) checkTests() {
 			c.errorf(path+".name", "there is already a test %q", t.Name)
 		}
 		names[t.Name] = true
+		if err := cmp.Or(CheckAttributes(t.Principal.GetAttributes()), CheckAttributes(t.Session.GetAttributes())); err != nil {
+			c.errorf(path, "test %q: %v", t.Name, err)
+		}
 		if t.Tool == "" {
 			c.errorf(path+".tool", "test %q needs a tool", t.Name)
 		}

@@ -62,6 +62,8 @@ CREATE TABLE sessions (
     body       bytea NOT NULL
 );
 CREATE INDEX sessions_by_time ON sessions (started_at, log);
+CREATE INDEX sessions_by_agent ON sessions (agent, started_at, log);
+CREATE INDEX sessions_by_principal ON sessions (principal, started_at, log);
 
 CREATE TABLE approvals (
     id            uuid PRIMARY KEY,
@@ -76,6 +78,7 @@ CREATE TABLE approvals (
     body          bytea NOT NULL
 );
 CREATE INDEX approvals_pending ON approvals (expires_at) WHERE status = 1;
+CREATE INDEX approvals_by_agent ON approvals (agent, id);
 CREATE INDEX approvals_by_session ON approvals (session, id);
 
 -- The counters of limits with a window. `total` is the sum of the spends after `horizon`.

@@ -99,9 +99,9 @@ func (b *Backtest) decide(ctx context.Context, agent engine.Agent, step Step, st
 	}
 	// A retry is one only under the same revisions.
 	agent.OwnRevision, agent.SharedRevision = stored.Response.PolicyRevision, stored.SharedPolicyRevision
-	past := transcript.NewHistory(transcript.WithoutPending(stored.History.Messages, stored.Proposal))
+	past := transcript.NewHistory(transcript.WithoutPending(stored.History.Messages, cmp.Or(step.Decision.Pending, stored.Proposal)))
 	d := agent.Converse(stored.History, past).Propose(engine.Request{
-		Proposal: stored.Proposal, Now: step.Time, AuditID: stored.AuditId, RequestID: stored.RequestId, Position: int(step.Decision.Position),
+		Proposal: stored.Proposal, Now: step.Time, AuditID: stored.AuditId, RequestID: stored.RequestId, Twins: step.Decision.Twins,
 		// The stored answer then finds its approval. One that nobody was asked for stays pending.
 		ApprovalID: func() string { return cmp.Or(stored.Response.ApprovalId, stored.AuditId) },
 	}).Settle(ctx, judge, state, windows)

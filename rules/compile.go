@@ -53,7 +53,6 @@ func (e *Env) Compile(source string) (*Expr, []Issue) {
 	if err != nil {
 		return nil, []Issue{{Message: inPlainTerms(err.Error())}}
 	}
-	ast.PostOrderVisit(x.tree.Expr(), ast.NewExprVisitor(func(n ast.Expr) { e.taint = e.taint || n.AsIdent() == "tainted" }))
 	e.compiled[source] = x
 	return x, nil
 }

@@ -27,7 +27,6 @@ type Env struct {
 	names    Names
 	compiled map[string]*Expr // by source, since policies repeat themselves
 	reported map[site]bool    // the issues that a let has on its own
-	taint    bool             // some expression reads `tainted`
 }
 
 // Names are those that a policy declares. A rule that looks for any other draws a warning.
@@ -35,9 +34,6 @@ type Env struct {
 type Names struct {
 	Tools, Labels map[string]bool
 }
-
-// ReadsTaint reports whether any expression compiled so far reads `tainted`.
-func (e *Env) ReadsTaint() bool { return e.taint }
 
 // NewEnv compiles a policy's `let` section and returns its issues by name.
 func NewEnv(lets map[string]string, declared Names) (*Env, map[string][]Issue) {

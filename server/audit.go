@@ -45,9 +45,11 @@ func (s auditService) GetSession(ctx context.Context, r *v1.GetSessionRequest) (
 	if err != nil {
 		return nil, err
 	}
-	summary, err := s.store.Summary(ctx, r.Agent, r.SessionId)
-	if err != nil {
-		return nil, named(err, "the agent %.128q has no session %.128q", r.Agent, r.SessionId)
+	var summary *v1.Session
+	if r.PageToken == "" {
+		if summary, err = s.store.Summary(ctx, r.Agent, r.SessionId); err != nil {
+			return nil, named(err, "the agent %.128q has no session %.128q", r.Agent, r.SessionId)
+		}
 	}
 	decisions, next, err := s.store.Decisions(ctx, agents, &v1.ListDecisionsRequest{SessionId: r.SessionId}, false, p.Page)
 	return &v1.GetSessionResponse{Session: summary, Decisions: decisions, NextPageToken: p.token(next)}, err

@@ -106,10 +106,11 @@ func (s *Server) prepareBacktest(current *snapshot, d draft) (b *replay.Backtest
 		if name == d.Source.Agent || agents != nil && name != engine.Everyone {
 			continue
 		}
-		if p.broken != nil {
-			return nil, nil, 0, p.broken
+		compiled, err := p.compiled()
+		if err != nil {
+			return nil, nil, 0, err
 		}
-		window = max(window, p.LongestWindow())
+		window = max(window, compiled.LongestWindow())
 	}
 	return &replay.Backtest{
 		Draft: d.Policy,

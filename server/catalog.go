@@ -1,9 +1,12 @@
 package server
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -33,9 +36,9 @@ type snapshot struct {
 
 type livePolicy struct {
 	change *v1.Revision
-	*engine.Policy
-	// broken says why Policy is nil: it was stored by a later version, or is damaged.
-	broken error
+	// compiled waits for the policy, so that a large one delays only the calls that it governs.
+	// It fails for one that was stored by a later version, or is damaged.
+	compiled func() (*engine.Policy, error)
 }
 
 // A catalog keeps the latest snapshot. It compiles aside, and swaps one pointer.
@@ -47,7 +50,10 @@ type catalog struct {
 
 	latest  atomic.Pointer[snapshot]
 	loading singleflight.Group
-	failing bool
+	// failure is the error of the latest refresh, if it had one.
+	failure atomic.Pointer[error]
+	// offered is a policy that this replica is about to store, and need not compile again.
+	offered atomic.Pointer[engine.Policy]
 }
 
 func newCatalog(c Config) *catalog {
@@ -56,8 +62,13 @@ func newCatalog(c Config) *catalog {
 	return cat
 }
 
+// current does not wait for a database that is known to be failing: the poll finds when it is back.
 func (c *catalog) current(ctx context.Context) (*snapshot, error) {
-	return c.since(ctx, time.Now().Add(-maxAge))
+	oldest := time.Now().Add(-maxAge)
+	if err := c.failure.Load(); err != nil && c.latest.Load().checked.Before(oldest) {
+		return nil, *err
+	}
+	return c.since(ctx, oldest)
 }
 
 // since returns a snapshot that was checked no earlier than t.
@@ -80,17 +91,16 @@ func (c *catalog) since(ctx context.Context, t time.Time) (*snapshot, error) {
 func (c *catalog) refresh() (any, error) {
 	next := *c.latest.Load()
 	next.checked = time.Now()
-	err := c.update(context.Background(), &next)
-	switch {
-	case err != nil && !c.failing:
-		c.log.Error("no call is allowed until policies can be read again", "error", err)
-	case err == nil && c.failing:
+	if err := c.update(context.Background(), &next); err != nil {
+		if c.failure.Swap(&err) == nil {
+			c.log.Error("no call is allowed until policies can be read again", "error", err)
+		}
+		return nil, err
+	}
+	if c.latest.Store(&next); c.failure.Swap(nil) != nil {
 		c.log.Info("policies can be read again")
 	}
-	if c.failing = err != nil; err == nil {
-		c.latest.Store(&next)
-	}
-	return nil, err
+	return nil, nil
 }
 
 func (c *catalog) update(ctx context.Context, s *snapshot) error {
@@ -109,7 +119,7 @@ func (c *catalog) update(ctx context.Context, s *snapshot) error {
 	for _, change := range changes {
 		p := s.policies[change.Agent]
 		if p == nil || !proto.Equal(p.change, change) {
-			if p, err = c.compile(ctx, change); err != nil {
+			if p, err = c.fetch(ctx, change); err != nil {
 				return err
 			}
 		}
@@ -119,34 +129,50 @@ func (c *catalog) update(ctx context.Context, s *snapshot) error {
 	return nil
 }
 
-func (c *catalog) compile(ctx context.Context, change *v1.Revision) (*livePolicy, error) {
-	r, err := c.store.Revision(ctx, change.Agent, change.Revision)
-	if err != nil {
-		return nil, err
+func (c *catalog) fetch(ctx context.Context, change *v1.Revision) (*livePolicy, error) {
+	r, unread := c.store.Revision(ctx, change.Agent, change.Revision)
+	if unread != nil && !errors.Is(unread, store.ErrDamaged) {
+		return nil, unread
 	}
-	compiled, problems := engine.Compile(r.Policy, engine.AnyPolicy)
-	p := &livePolicy{change: change, Policy: compiled}
+	offered := c.offered.Load()
+	p := &livePolicy{change: change, compiled: sync.OnceValues(func() (compiled *engine.Policy, err error) {
+		if err = unread; err == nil {
+			compiled, err = compileStored(r.Policy, offered)
+		}
+		if err != nil {
+			c.log.Error("a stored policy does not load, so its calls fail", "agent", change.Agent, "revision", change.Revision, "error", err)
+			err = errBrokenPolicy(fmt.Sprintf("revision %d of the policy of %q does not load on this server: %v", change.Revision, change.Agent, err))
+		}
+		return compiled, err
+	})}
+	go func() { _, _ = p.compiled() }()
+	return p, nil
+}
+
+func compileStored(source *v1.Policy, offered *engine.Policy) (*engine.Policy, error) {
+	if offered != nil && proto.Equal(offered.Source, source) {
+		return offered, nil
+	}
+	compiled, problems := engine.Compile(source, engine.AnyPolicy)
 	for _, problem := range problems {
 		if !problem.Warning {
-			p.broken = errBrokenPolicy(fmt.Sprintf("revision %d of the policy of %q does not load on this server: %s", change.Revision, change.Agent, policy.Describe(problem)))
-			c.log.Error("a stored policy does not load, so its calls fail", "agent", change.Agent, "revision", change.Revision, "problem", policy.Describe(problem))
-			break
+			return nil, errors.New(policy.Describe(problem))
 		}
 	}
-	return p, nil
+	return compiled, nil
 }
 
 // agent returns what governs an agent's calls. An unknown agent has no policy of its own.
 func (c *catalog) agent(s *snapshot, name string) (engine.Agent, error) {
 	a := engine.Agent{Limits: c.limits, Key: c.key}
+	var shared, own error
 	if p := s.policies[engine.Everyone]; p != nil {
-		if a.Shared, a.SharedRevision = p.Policy, p.change.Revision; p.broken != nil {
-			return a, p.broken
-		}
+		a.SharedRevision = p.change.Revision
+		a.Shared, shared = p.compiled()
 	}
 	if p := s.policies[name]; p != nil && name != engine.Everyone {
-		a.Own, a.OwnRevision = p.Policy, p.change.Revision
-		return a, p.broken
+		a.OwnRevision = p.change.Revision
+		a.Own, own = p.compiled()
 	}
-	return a, nil
+	return a, cmp.Or(shared, own)
 }

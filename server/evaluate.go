@@ -1,10 +1,13 @@
 package server
 
 import (
+	"cmp"
 	"context"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/store"
 	"github.com/interlock-pdp/interlock/transcript"
@@ -49,7 +52,7 @@ type evaluation interface {
 
 func (s *Server) evaluate(ctx context.Context, r evaluation, proposals []*v1.ToolCallProposal) ([]*v1.EvaluateResponse, error) {
 	c, who := callerOf(ctx), r.GetHistory()
-	if err := checkWho(c, who); err != nil {
+	if err := c.reach("history.agent", who.GetAgent()); err != nil {
 		return nil, err
 	}
 	if now := r.GetNow(); now != nil && !r.GetTestMode() {
@@ -61,36 +64,40 @@ func (s *Server) evaluate(ctx context.Context, r evaluation, proposals []*v1.Too
 	if err != nil {
 		return nil, err
 	}
+	if err := s.checkContext(who, r.GetRequestId()); err != nil {
+		return nil, err
+	}
 	agent, err := s.catalog.agent(c.snapshot, who.Agent)
 	if err != nil {
 		return nil, err
 	}
-	past := messages
-	for _, p := range proposals {
-		past = transcript.WithoutPending(past, p)
-	}
-	t := &turn{
-		Server: s, request: r, keyID: c.Id, agent: agent,
-		conversation: agent.Converse(who, transcript.NewHistory(past)), history: store.NewHistory(messages),
-	}
+	t := &turn{Server: s, request: r, keyID: c.Id, agent: agent, history: store.NewHistory(messages)}
+	t.converse(messages, proposals)
 	if who.SessionId != "" || len(proposals) > 1 && len(messages) > 0 {
 		t.session = s.store.Session(who.Agent, who.SessionId)
 		defer t.session.Release()
 	}
 	decisions := make([]*v1.EvaluateResponse, len(proposals))
 	for i, p := range proposals {
-		if decisions[i], err = t.decide(ctx, p, i); err != nil {
+		if decisions[i], err = t.decide(ctx, p); err != nil {
 			return nil, err
 		}
 	}
 	return decisions, nil
 }
 
-func checkWho(c caller, who *v1.SessionHistory) error {
-	if who.GetTokensUsed() < 0 {
+// checkContext takes a history without its messages.
+func (s *Server) checkContext(who *v1.SessionHistory, requestID string) error {
+	if who.TokensUsed < 0 {
 		return invalid("history.tokens_used cannot be negative")
 	}
-	return c.reach("history.agent", who.GetAgent())
+	if err := cmp.Or(engine.CheckAttributes(who.Attributes), engine.CheckAttributes(who.Principal.GetAttributes())); err != nil {
+		return invalid("history: %v", err)
+	}
+	if size, limit := proto.Size(who)+len(requestID), s.config.Limits.ContextBytes; size > limit {
+		return overLimit("bytes of principal, attributes and IDs", size, limit)
+	}
+	return nil
 }
 
 // takeMessages removes the conversation from a history, in whichever form it came.

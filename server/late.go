@@ -29,7 +29,7 @@ type lateJudge struct {
 
 func newLateJudge(s *Server) *lateJudge {
 	l := &lateJudge{server: s, running: make(chan struct{}, lateRunning), waiting: make(chan struct{}, lateWaiting)}
-	l.ctx, l.cancel = context.WithCancel(context.Background()) //nolint:gosec // stop cancels it.
+	l.ctx, l.cancel = context.WithCancel(context.Background())
 	return l
 }
 

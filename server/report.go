@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -19,7 +20,7 @@ func (s decisionService) Report(ctx context.Context, r *v1.ReportRequest) (*v1.R
 	if err := c.reach("agent", r.Agent); err != nil {
 		return nil, err
 	}
-	if err := checkReport(r); err != nil {
+	if err := cmp.Or(checkReport(r), s.checkContext(&v1.SessionHistory{Agent: r.Agent, SessionId: r.SessionId}, "")); err != nil {
 		return nil, err
 	}
 	agent, err := s.catalog.agent(c.snapshot, r.Agent)

@@ -14,7 +14,11 @@ import (
 
 func (s decisionService) ResolveTools(ctx context.Context, r *v1.ResolveToolsRequest) (*v1.ResolveToolsResponse, error) {
 	c, who := callerOf(ctx), r.History
-	if err := checkWho(c, who); err != nil {
+	if err := c.reach("history.agent", who.GetAgent()); err != nil {
+		return nil, err
+	}
+	who.Messages, who.Transcript = nil, nil
+	if err := s.checkContext(who, ""); err != nil {
 		return nil, err
 	}
 	agent, err := s.catalog.agent(c.snapshot, who.Agent)
@@ -24,7 +28,6 @@ func (s decisionService) ResolveTools(ctx context.Context, r *v1.ResolveToolsReq
 	if agent.Own == nil {
 		return nil, errUnknownAgent(who.Agent)
 	}
-	who.Messages, who.Transcript = nil, nil
 	reply := &v1.ResolveToolsResponse{PolicyRevision: agent.OwnRevision}
 	reply.Tools, reply.TestHidden = agent.Own.Resolve(who)
 	if reply.Declarations, err = declare(r.Format, reply.Tools); err != nil {

@@ -74,7 +74,7 @@ type revision struct {
 func (s *Server) revise(ctx context.Context, r revision) (*v1.ApplyPolicyResponse, error) {
 	for {
 		head, err := s.store.Revision(ctx, r.agent, 0)
-		if err != nil && !errors.Is(err, store.ErrNotFound) {
+		if err != nil && !errors.Is(err, store.ErrNotFound) && !errors.Is(err, store.ErrDamaged) {
 			return nil, err
 		}
 		latest := head.Change.Revision
@@ -91,6 +91,7 @@ func (s *Server) revise(ctx context.Context, r revision) (*v1.ApplyPolicyRespons
 		}
 		reply := &v1.ApplyPolicyResponse{Agent: r.agent, Revision: latest, Changed: !proto.Equal(next.Policy, head.Policy), Warnings: d.warnings}
 		if reply.Changed {
+			s.catalog.offered.Store(d.Policy)
 			if err = s.store.AddRevision(ctx, next); errors.Is(err, store.ErrStale) {
 				continue
 			} else if err != nil {

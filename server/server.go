@@ -30,10 +30,12 @@ import (
 type Limits struct {
 	engine.Limits
 	RequestBytes, Messages, Batch int
+	// ContextBytes bounds all of a history but its messages, which each record stores again.
+	ContextBytes int
 }
 
 // DefaultLimits apply unless the operator sets others.
-var DefaultLimits = Limits{Limits: engine.DefaultLimits, RequestBytes: 16 << 20, Messages: 20000, Batch: 128}
+var DefaultLimits = Limits{Limits: engine.DefaultLimits, RequestBytes: 16 << 20, Messages: 20000, Batch: 128, ContextBytes: 64 << 10}
 
 // Config holds the settings of a Server.
 type Config struct {

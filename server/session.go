@@ -10,12 +10,24 @@ import (
 	"github.com/interlock-pdp/interlock/store"
 )
 
+// lock fails if the database did while it waited, or each request in line would wait as long again.
+func (s *Server) lock(ctx context.Context, sess *store.Session) error {
+	if err := sess.Lock(ctx); err != nil {
+		return err
+	}
+	_, err := s.catalog.current(ctx)
+	if err != nil {
+		sess.Unlock()
+	}
+	return err
+}
+
 // changeSession commits what edit puts in a write, and calls it again if the session was not
 // current. If edit leaves the write without a change, nothing is stored and the result is false.
 func (s *Server) changeSession(ctx context.Context, agent, id string, edit func(*store.Write, *session.State, time.Time) error) (bool, error) {
 	sess := s.store.Session(agent, id)
 	defer sess.Release()
-	if err := sess.Lock(ctx); err != nil {
+	if err := s.lock(ctx, sess); err != nil {
 		return false, err
 	}
 	defer sess.Unlock()

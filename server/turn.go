@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -13,6 +14,7 @@ import (
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/session"
 	"github.com/interlock-pdp/interlock/store"
+	"github.com/interlock-pdp/interlock/transcript"
 )
 
 // A turn decides and records the calls of one request.
@@ -25,6 +27,13 @@ type turn struct {
 	history      *store.History
 	// session may be nil, or only a place for the messages of a batch.
 	session *store.Session
+
+	// ending is the proposal that the history ended with, and strangers has those that it did not.
+	ending    *v1.ToolCallProposal
+	strangers map[*v1.ToolCallProposal]bool
+	// twins counts the calls so far by identity, in a batch that may be a retry.
+	twins    map[string]int32
+	recorded int
 
 	// In test mode the calls spend these, which nobody else sees.
 	scratch *session.State
@@ -40,10 +49,31 @@ type pending struct {
 	counted bool
 }
 
-func (t *turn) decide(ctx context.Context, proposal *v1.ToolCallProposal, position int) (*v1.EvaluateResponse, error) {
+// converse gives all the calls the history as it was before the model proposed them.
+func (t *turn) converse(messages []*v1.Message, proposals []*v1.ToolCallProposal) {
+	past := messages
+	if len(proposals) > 1 {
+		t.strangers, t.twins = map[*v1.ToolCallProposal]bool{}, map[string]int32{}
+	}
+	for _, p := range proposals {
+		if before := transcript.WithoutPending(messages, p); !slices.Equal(before, messages) {
+			past, t.ending = before, p
+		} else if t.strangers != nil {
+			t.strangers[p] = true
+		}
+	}
+	t.conversation = t.agent.Converse(t.request.GetHistory(), transcript.NewHistory(past))
+}
+
+func (t *turn) decide(ctx context.Context, proposal *v1.ToolCallProposal) (*v1.EvaluateResponse, error) {
 	t.decided.Add(1)
-	r := engine.Request{Proposal: proposal, RequestID: t.request.GetRequestId(), Position: position}
-	call := &pending{Call: t.conversation.Propose(r), behind: t.request.GetTestMode() && position == 0}
+	r := engine.Request{Proposal: proposal, RequestID: t.request.GetRequestId()}
+	call := &pending{Call: t.conversation.Propose(r), behind: t.request.GetTestMode() && t.recorded == 0}
+	if t.twins != nil && r.RequestID != "" {
+		identity := string(call.Identity())
+		call.Twins = t.twins[identity]
+		t.twins[identity]++
+	}
 	if !t.request.GetTestMode() {
 		call.Judging, call.CheckedAtCommit = engine.JudgeEnforced, true
 		call.ApprovalID = func() string { return audit.NewID(call.Now).String() }
@@ -56,8 +86,6 @@ func (t *turn) decide(ctx context.Context, proposal *v1.ToolCallProposal, positi
 			return nil, err
 		case d.Response != nil:
 			return d.Response, nil
-		case d.ReplayOf != "":
-			return t.replay(ctx, d.ReplayOf)
 		}
 		if judging == nil {
 			var cancel context.CancelFunc
@@ -69,10 +97,10 @@ func (t *turn) decide(ctx context.Context, proposal *v1.ToolCallProposal, positi
 	}
 }
 
-// attempt holds the session until the call is recorded, is a replay or needs the judge.
+// attempt holds the session until the call has its response or needs the judge.
 func (t *turn) attempt(ctx context.Context, call *pending) (*engine.Decision, error) {
 	if t.session != nil {
-		if err := t.session.Lock(ctx); err != nil {
+		if err := t.lock(ctx, t.session); err != nil {
 			return nil, err
 		}
 		defer t.session.Unlock()
@@ -82,13 +110,18 @@ func (t *turn) attempt(ctx context.Context, call *pending) (*engine.Decision, er
 			if err := t.session.Sync(ctx); err != nil {
 				return nil, err
 			}
-			if call.behind, call.synced = false, true; call.Position == 0 {
+			if call.behind, call.synced = false, true; t.recorded == 0 {
 				t.scratch = nil
 			}
 		}
 		state := t.state()
 		id := t.stamp(call, state)
 		d := call.Decide(state)
+		if d.ReplayOf != "" && call.synced {
+			if err := t.replay(ctx, call, d); err != nil || !t.request.GetTestMode() {
+				return d, err
+			}
+		}
 		switch {
 		case d.Response != nil:
 			if err := t.record(ctx, id, call, d); !errors.Is(err, store.ErrStale) {
@@ -161,12 +194,15 @@ func (t *turn) read(ctx context.Context, call *pending, claims []session.Claim) 
 func (t *turn) record(ctx context.Context, id uuid.UUID, call *pending, d *engine.Decision) error {
 	who, test := t.request.GetHistory(), t.request.GetTestMode()
 	w := store.Write{
-		ID: id, Agent: who.Agent, SessionID: who.SessionId, Session: t.session, History: t.history, Position: int32(call.Position), //nolint:gosec // A batch is short.
+		ID: id, Agent: who.Agent, SessionID: who.SessionId, Session: t.session, History: t.history, Twins: call.Twins,
 		Decision: &v1.Decision{
 			AuditId: call.AuditID, CreateTime: timestamppb.New(audit.TimeOf(id)), Now: timestamppb.New(call.Now), KeyId: t.keyID,
 			Proposal: call.Proposal, History: who, RequestId: call.RequestID, TestMode: test, SharedPolicyRevision: t.agent.SharedRevision,
 			Response: d.Response, Tool: d.Tool, Judgements: d.Judgements, ApprovalId: d.Approval,
 		},
+	}
+	if t.strangers[call.Proposal] {
+		w.Pending = t.ending
 	}
 	if test {
 		// The counters may show a call of this session that the state, read before them, does not.
@@ -177,7 +213,7 @@ func (t *turn) record(ctx context.Context, id uuid.UUID, call *pending, d *engin
 	if err := t.store.Commit(ctx, w); err != nil {
 		return err
 	}
-	if test {
+	if t.recorded++; test {
 		d.Apply(t.scratch, &t.windows, call.Now)
 	}
 	if len(d.Late) > 0 {
@@ -186,11 +222,15 @@ func (t *turn) record(ctx context.Context, id uuid.UUID, call *pending, d *engin
 	return nil
 }
 
-func (t *turn) replay(ctx context.Context, auditID string) (*v1.EvaluateResponse, error) {
-	earlier, err := t.store.Brief(ctx, auditID)
+// replay gives a decision the earlier one's response. A test still has a record of its own.
+func (t *turn) replay(ctx context.Context, call *pending, d *engine.Decision) error {
+	earlier, err := t.store.Brief(ctx, d.ReplayOf)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	earlier.Response.Replayed = true
-	return earlier.Response, nil
+	d.Response, d.Tool = earlier.Response, earlier.Tool
+	if d.Response.Replayed = true; t.request.GetTestMode() {
+		d.Response.AuditId = call.AuditID
+	}
+	return nil
 }

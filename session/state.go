@@ -30,7 +30,7 @@ type State struct {
 	calls      map[string]Call // by audit ID
 	requests   map[string]Request
 	modelCalls map[string]bool
-	spent      map[string]*apd.Decimal // by counter, for limits within the session
+	spent      map[string]*apd.Decimal // by counter, windowed ones too: a revision may drop the window
 	recent     []recentCall
 	approvals  approvals
 }
@@ -99,9 +99,7 @@ func (s *State) reportCall(auditID string, refund bool) {
 
 func (s *State) charge(charges []*storagev1.Charge, apply func(a, b *apd.Decimal) *apd.Decimal) {
 	for _, c := range charges {
-		if !c.Windowed {
-			put(&s.spent, string(c.Counter), apply(s.Spent(c.Counter), amountOf(c)))
-		}
+		put(&s.spent, string(c.Counter), apply(s.Spent(c.Counter), amountOf(c)))
 	}
 }
 

@@ -21,7 +21,7 @@ func (s *Store) Approval(ctx context.Context, id string, now time.Time) (*storag
 	if err != nil {
 		return nil, ErrNotFound
 	}
-	found, err := s.approvals(ctx, now, `SELECT id::text, body FROM approvals WHERE id = $1`, parsed)
+	found, err := s.approvals(ctx, s.quick, now, `SELECT id::text, body FROM approvals WHERE id = $1`, parsed)
 	if err != nil {
 		return nil, err
 	}
@@ -41,18 +41,18 @@ func (s *Store) Approvals(ctx context.Context, agents []string, f *v1.ListApprov
 	w.and(f.Status == session.Expired, "status = 4 OR status <= 2 AND expires_at <= ?", now)
 	after, err := uuid.Parse(p.After)
 	w.and(err == nil, "id < ?", after)
-	return s.approvals(ctx, now, `SELECT a.id::text, body FROM approvals a`+w.String()+`ORDER BY a.id DESC LIMIT `+strconv.Itoa(p.Size), w.args()...)
+	return s.approvals(ctx, s.slow, now, `SELECT a.id::text, body FROM approvals a`+w.String()+`ORDER BY a.id DESC LIMIT `+strconv.Itoa(p.Size), w.args()...)
 }
 
 // Settled returns those of these approvals that are no longer pending.
 func (s *Store) Settled(ctx context.Context, ids []string, now time.Time) ([]*storagev1.Approval, error) {
-	return s.approvals(ctx, now, `SELECT id::text, body FROM approvals WHERE id = ANY ($1::text[]::uuid[]) AND (status <> 1 OR expires_at <= $2)`, ids, now)
+	return s.approvals(ctx, s.quick, now, `SELECT id::text, body FROM approvals WHERE id = ANY ($1::text[]::uuid[]) AND (status <> 1 OR expires_at <= $2)`, ids, now)
 }
 
 // Unannounced takes some pending approvals that are due to be announced. Unless Announced is called,
 // each is due again on any replica after lease, and a wait that doubles up to five minutes.
 func (s *Store) Unannounced(ctx context.Context, now time.Time, lease time.Duration, most int) ([]*storagev1.Approval, error) {
-	return s.approvals(ctx, now, `UPDATE approvals
+	return s.approvals(ctx, s.quick, now, `UPDATE approvals
 			SET announcements = announcements + 1, announce_at = $2::timestamptz + least(2 ^ least(announcements, 9), 300) * interval '1 second'
 			WHERE id IN (SELECT id FROM approvals WHERE status = 1 AND expires_at > $1 AND announce_at <= $1 ORDER BY announce_at LIMIT $3 FOR UPDATE SKIP LOCKED)
 			RETURNING id::text, body`, now, now.Add(lease), most)
@@ -60,14 +60,14 @@ func (s *Store) Unannounced(ctx context.Context, now time.Time, lease time.Durat
 
 // Announced ends the lease on an approval: for good if it was delivered.
 func (s *Store) Announced(ctx context.Context, id string, lease time.Duration, delivered bool) error {
-	return s.one(ctx, `UPDATE approvals SET announce_at = CASE WHEN NOT $3 THEN announce_at - $2::interval END WHERE id = $1 RETURNING true`,
+	return s.quick.one(ctx, `UPDATE approvals SET announce_at = CASE WHEN NOT $3 THEN announce_at - $2::interval END WHERE id = $1 RETURNING true`,
 		[]any{id, lease, delivered}, new(bool))
 }
 
-func (s *Store) approvals(ctx context.Context, now time.Time, sql string, args ...any) (found []*storagev1.Approval, err error) {
+func (s *Store) approvals(ctx context.Context, l lane, now time.Time, sql string, args ...any) (found []*storagev1.Approval, err error) {
 	var id string
 	var body []byte
-	err = s.each(ctx, slow, sql, args, []any{&id, &body}, func() error {
+	err = l.each(ctx, sql, args, []any{&id, &body}, func() error {
 		a := &storagev1.Approval{}
 		err := s.open(body, approvalPlace(id), a)
 		if err == nil {

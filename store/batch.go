@@ -131,7 +131,7 @@ func (w *writer) send(link audit.Link, items []*item) (hash []byte, stale []int3
 	for place, it := range items {
 		c.add(place, it)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), quick)
+	ctx, cancel := context.WithTimeout(context.Background(), quickLimit)
 	defer cancel()
 	err = w.pool.QueryRow(ctx, `SELECT stored, stale FROM commit_batch($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14,
 			$15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25)`,

@@ -40,7 +40,7 @@ func (c *cache) release(sess *Session) {
 	if sess.users--; sess.users > 0 {
 		return
 	}
-	sess.idle, c.idleBytes = c.idle.PushBack(sess), c.idleBytes+sess.weight()
+	sess.idle, c.idleBytes = c.idle.PushBack(sess), c.idleBytes+c.weigh(sess)
 	for c.idleBytes > c.limit {
 		oldest := c.idle.Front().Value.(*Session)
 		c.wake(oldest)
@@ -50,5 +50,8 @@ func (c *cache) release(sess *Session) {
 
 func (c *cache) wake(sess *Session) {
 	c.idle.Remove(sess.idle)
-	sess.idle, c.idleBytes = nil, c.idleBytes-sess.weight()
+	sess.idle, c.idleBytes = nil, c.idleBytes-c.weigh(sess)
 }
+
+// weigh keeps one long session from pushing out all others, and then itself.
+func (c *cache) weigh(sess *Session) int { return min(sess.weight(), c.limit/8) }

@@ -16,3 +16,13 @@ func TestTheCacheDropsTheLongestIdleAndNoneInUse(t *testing.T) {
 		t.Errorf("the cache holds %v", c.byLog)
 	}
 }
+
+func TestALongSessionStaysCachedBesideOthers(t *testing.T) {
+	c := newCache(1 << 20)
+	c.release(c.acquire(nil, []byte("short")))
+	long := c.acquire(nil, []byte("long"))
+	long.bytes = 1 << 30
+	if c.release(long); len(c.byLog) != 2 {
+		t.Errorf("the cache holds %v", c.byLog)
+	}
+}

@@ -28,9 +28,10 @@ type Write struct {
 	Late     *v1.LateJudgements
 	Subject  uuid.UUID
 
-	// History has a decision's messages, and Position its place in a batch.
-	History  *History
-	Position int32
+	// History has a decision's messages. Twins and Pending are as in storagev1.DecisionRecord.
+	History *History
+	Twins   int32
+	Pending *v1.ToolCallProposal
 
 	// Session, which the caller has locked, takes Change and the messages. Without one the messages
 	// are stored in the record.
@@ -64,7 +65,7 @@ func (s *Store) Commit(ctx context.Context, w Write) (err error) {
 		d := w.Decision
 		r.Kind, r.Tool, r.Test, r.Constraints = audit.Decision, column(d.Tool), d.TestMode, constraintsOf(d.Response.Findings)
 		r.Verdict = int16(d.Response.Verdict) //nolint:gosec // There are three.
-		record := &storagev1.DecisionRecord{Decision: d, Position: w.Position}
+		record := &storagev1.DecisionRecord{Decision: d, Twins: w.Twins, Pending: w.Pending}
 		body, unseen = record, w.History.attach(record, w.Session, entry)
 	}
 	if it.record.Body, err = s.seal(body, it.record.Place()); err != nil {

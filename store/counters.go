@@ -14,7 +14,7 @@ import (
 func (s *Store) Usage(ctx context.Context, c session.Claim, now time.Time) (u session.Usage, err error) {
 	var spent string
 	var frees *time.Time // the spend whose lapse makes room
-	err = s.one(ctx, `SELECT spent::text, CASE WHEN spent + $3::numeric > $4::numeric AND $3::numeric <= $4::numeric THEN (
+	err = s.quick.one(ctx, `SELECT spent::text, CASE WHEN spent + $3::numeric > $4::numeric AND $3::numeric <= $4::numeric THEN (
 				SELECT at FROM (SELECT at, sum(amount) OVER (ORDER BY at, audit_id) AS lapsed FROM spends WHERE counter = $1 AND at > $2) AS s
 				WHERE lapsed >= spent + $3::numeric - $4::numeric LIMIT 1) END
 			FROM coalesce((SELECT spent_after(c, $2) FROM counters c WHERE counter = $1), 0) AS spent`,

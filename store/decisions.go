@@ -38,7 +38,7 @@ func (s *Store) decisionRecord(ctx context.Context, auditID string) (*storagev1.
 		return nil, ErrNotFound
 	}
 	var r audit.Record
-	err = s.one(ctx, `SELECT `+recordColumns+`, body FROM records WHERE id = $1 AND kind IN ($2, $3)`, []any{id, audit.Decision, audit.Offer}, recordFields(&r)...)
+	err = s.quick.one(ctx, `SELECT `+recordColumns+`, body FROM records WHERE id = $1 AND kind IN ($2, $3)`, []any{id, audit.Decision, audit.Offer}, recordFields(&r)...)
 	if err != nil {
 		return nil, err
 	}
@@ -55,10 +55,14 @@ func (s *Store) Decisions(ctx context.Context, agents []string, f *v1.ListDecisi
 	w.and(f.SessionId != "", "session = ?", s.sessionHash(f.SessionId))
 	w.and(f.Tool != "", "tool = ?", column(f.Tool))
 	w.and(f.Verdict != 0, "verdict = ?::integer", int32(f.Verdict))
-	w.and(f.ConstraintId != "", "id IN (SELECT coalesce(subject, id) FROM records WHERE constraints @> ARRAY[?::text])", column(f.ConstraintId))
+	var either []string
+	if f.ConstraintId != "" {
+		has := "constraints @> ARRAY[" + w.param(column(f.ConstraintId)) + "::text]"
+		either = []string{has, "(" + has + ") IS NOT TRUE AND id IN (SELECT subject FROM records WHERE subject IS NOT NULL AND " + has + ")"}
+	}
 	w.and(f.StartTime != nil, "id >= ?", audit.FirstID(f.StartTime.AsTime()))
 	w.and(f.EndTime != nil, "id < ?", audit.FirstID(f.EndTime.AsTime()))
-	found, next, err := s.records(ctx, &w, newestFirst, p)
+	found, next, err := s.records(ctx, &w, newestFirst, p, either...)
 	if err != nil {
 		return nil, "", err
 	}
@@ -80,7 +84,7 @@ func (s *Store) addSequels(ctx context.Context, decisions []*v1.Decision, withRe
 		byID[d.AuditId], ids[i] = d, d.AuditId
 	}
 	var r audit.Record
-	return s.each(ctx, slow, `SELECT `+recordColumns+`, body FROM records WHERE subject = ANY ($1::text[]::uuid[])`, []any{ids}, recordFields(&r), func() error {
+	return s.slow.each(ctx, `SELECT `+recordColumns+`, body FROM records WHERE subject = ANY ($1::text[]::uuid[])`, []any{ids}, recordFields(&r), func() error {
 		d := byID[r.Subject.String()]
 		if r.Kind == audit.Late {
 			d.Late = &v1.LateJudgements{}

@@ -126,7 +126,7 @@ func (s *Store) restore(ctx context.Context, record *storagev1.DecisionRecord, k
 	if len(from) > 0 {
 		var first int32
 		var body []byte
-		err := s.each(ctx, slow, `SELECT first_message, messages FROM session_log WHERE log = $1 AND message_count > 0 AND
+		err := s.slow.each(ctx, `SELECT first_message, messages FROM session_log WHERE log = $1 AND message_count > 0 AND
 				int4range(first_message, first_message + message_count) && (SELECT range_agg(int4range(a, b)) FROM unnest($2::int[], $3::int[]) AS r (a, b))`,
 			[]any{record.Log, from, to}, []any{&first, &body}, func() error {
 				var chunk storagev1.MessageChunk

@@ -81,7 +81,7 @@ func (s *Store) eachKey(ctx context.Context, w *where, most int, yield func(KeyH
 	var id uuid.UUID
 	var hash []byte
 	var revoked *time.Time
-	return s.each(ctx, quick, `SELECT id, hash, name, scopes, agents, creator_id, revoked_at FROM keys`+w.String()+`ORDER BY id LIMIT nullif(`+strconv.Itoa(most)+`, 0)`,
+	return s.quick.each(ctx, `SELECT id, hash, name, scopes, agents, creator_id, revoked_at FROM keys`+w.String()+`ORDER BY id LIMIT nullif(`+strconv.Itoa(most)+`, 0)`,
 		w.args(), []any{&id, &hash, &k.Name, &k.Scopes, &k.Agents, &k.CreatorKeyId, &revoked}, func() error {
 			found := proto.CloneOf(&k)
 			if found.Id, found.CreateTime = id.String(), timestamppb.New(audit.TimeOf(id)); revoked != nil {

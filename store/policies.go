@@ -30,7 +30,7 @@ func (s *Store) Revision(ctx context.Context, agent string, revision int32) (Rev
 	var created time.Time
 	var policy, source []byte
 	c := r.Change
-	err := s.one(ctx, `SELECT `+revisionColumns+`, policy, source FROM revisions
+	err := s.quick.one(ctx, `SELECT `+revisionColumns+`, policy, source FROM revisions
 			WHERE agent = $1 AND revision = coalesce(nullif($2, 0), (SELECT revision FROM policies WHERE agent = $1))`,
 		[]any{column(agent), revision}, &c.Agent, &c.Revision, &created, &c.KeyId, &c.Summary, &c.Deleted, &policy, &source)
 	if err != nil {
@@ -59,7 +59,7 @@ func (s *Store) Revisions(ctx context.Context, agent string, p Page) ([]*v1.Revi
 func (s *Store) changes(ctx context.Context, sql string, args ...any) (found []*v1.Revision, err error) {
 	var c v1.Revision
 	var created time.Time
-	err = s.each(ctx, quick, sql, args, []any{&c.Agent, &c.Revision, &created, &c.KeyId, &c.Summary, &c.Deleted}, func() error {
+	err = s.quick.each(ctx, sql, args, []any{&c.Agent, &c.Revision, &created, &c.KeyId, &c.Summary, &c.Deleted}, func() error {
 		c.CreateTime = timestamppb.New(created)
 		found = append(found, proto.CloneOf(&c))
 		return nil
@@ -91,7 +91,7 @@ func (s *Store) AddRevision(ctx context.Context, r Revision) error {
 // FromFile returns the policy that SetFromFile last gave for an agent, or nil.
 func (s *Store) FromFile(ctx context.Context, agent string) (*v1.Policy, error) {
 	var policy []byte
-	if err := s.one(ctx, `SELECT from_file FROM policies WHERE agent = $1`, []any{agent}, &policy); err != nil && !errors.Is(err, ErrNotFound) {
+	if err := s.quick.one(ctx, `SELECT from_file FROM policies WHERE agent = $1`, []any{agent}, &policy); err != nil && !errors.Is(err, ErrNotFound) {
 		return nil, err
 	}
 	return decodePolicy(policy)
@@ -103,7 +103,7 @@ func (s *Store) SetFromFile(ctx context.Context, p *v1.Policy) error {
 	if err != nil {
 		return err
 	}
-	return s.one(ctx, `UPDATE policies SET from_file = $2 WHERE agent = $1 RETURNING true`, []any{p.Agent, policy}, new(bool))
+	return s.quick.one(ctx, `UPDATE policies SET from_file = $2 WHERE agent = $1 RETURNING true`, []any{p.Agent, policy}, new(bool))
 }
 
 func encodePolicy(p *v1.Policy) ([]byte, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/proto"
@@ -35,18 +36,26 @@ type Page struct {
 	After string
 }
 
-// records returns one page of records, which is cut short if they are large.
-func (s *Store) records(ctx context.Context, w *where, newestFirst bool, p Page) (found []audit.Record, next string, err error) {
+// records returns one page of records, which is cut short if they are large. Each must also
+// meet exactly one of either, if given: with OR in their place, no index would serve.
+func (s *Store) records(ctx context.Context, w *where, newestFirst bool, p Page, either ...string) (found []audit.Record, next string, err error) {
 	order, beyond := "id", "id > ?"
 	if newestFirst {
 		order, beyond = "id DESC", "id < ?"
 	}
 	after, err := uuid.Parse(p.After)
 	w.and(err == nil, beyond, after)
+	if either == nil {
+		either = []string{"true"}
+	}
+	first, parts := ` ORDER BY `+order+` LIMIT `+strconv.Itoa(p.Size+1), make([]string, len(either))
+	for i, condition := range either {
+		parts[i] = `(SELECT * FROM records` + w.String() + `AND ` + condition + first + `)`
+	}
 	var r audit.Record
-	err = s.each(ctx, slow, `SELECT `+recordColumns+`, CASE WHEN sum(octet_length(body)) OVER page <= `+strconv.Itoa(PageBytes)+` OR row_number() OVER page = 1 THEN body END
-			FROM (SELECT * FROM records`+w.String()+`ORDER BY `+order+` LIMIT `+strconv.Itoa(p.Size+1)+`) AS r
-			WINDOW page AS (ORDER BY `+order+`) ORDER BY `+order,
+	err = s.slow.each(ctx, `SELECT `+recordColumns+`, CASE WHEN sum(octet_length(body)) OVER page <= `+strconv.Itoa(PageBytes)+` OR row_number() OVER page = 1 THEN body END
+			FROM (`+strings.Join(parts, " UNION ALL ")+`) AS r
+			WINDOW page AS (ORDER BY `+order+`)`+first,
 		w.args(), recordFields(&r), func() error {
 			if r.Body != nil && len(found) < p.Size {
 				found = append(found, r)

@@ -44,7 +44,7 @@ func live(agents []string, from, to uuid.UUID) *where {
 func (s *Store) CountDecisions(ctx context.Context, agents []string, from, to time.Time) (n int64, err error) {
 	w := live(agents, audit.FirstID(from), audit.FirstID(to))
 	w.and(true, "kind = ?", audit.Decision)
-	err = s.each(ctx, 10*slow, `SELECT count(*) FROM records`+w.String(), w.args(), []any{&n}, func() error { return nil })
+	err = s.slow.each(ctx, `SELECT count(*) FROM records`+w.String(), w.args(), []any{&n}, func() error { return nil })
 	return n, err
 }
 
@@ -150,7 +150,7 @@ func (sc *scan) meet(ctx context.Context, records []audit.Record) (map[string]uu
 	}
 	var r audit.Record
 	var found span
-	return met, sc.each(ctx, slow, `SELECT s.agent, s.session, r.ids[1], r.ids[cardinality(r.ids)] FROM unnest($1::text[], $2::bytea[]) AS s (agent, session),
+	return met, sc.slow.each(ctx, `SELECT s.agent, s.session, r.ids[1], r.ids[cardinality(r.ids)] FROM unnest($1::text[], $2::bytea[]) AS s (agent, session),
 			LATERAL (SELECT array_agg(id ORDER BY id) FILTER (WHERE agent = s.agent AND id < $3 AND NOT test AND kind <> $4) AS ids
 				FROM records WHERE session = s.session) AS r`,
 		[]any{agents, hashes, sc.to, audit.Late}, []any{&r.Agent, &r.Session, &found.first, &found.last}, func() error {

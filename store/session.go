@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 
+	"google.golang.org/protobuf/proto"
+
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	"github.com/interlock-pdp/interlock/internal/digest"
 	"github.com/interlock-pdp/interlock/session"
@@ -64,12 +66,14 @@ func (sess *Session) Unlock() { <-sess.lock }
 func (sess *Session) State() *session.State { return sess.state }
 
 // Sync catches up with what other replicas have written.
-func (sess *Session) Sync(ctx context.Context) error {
+func (sess *Session) Sync(ctx context.Context) error { return sess.sync(ctx, sess.store.quick) }
+
+func (sess *Session) sync(ctx context.Context, l lane) error {
 	var version int32
 	var body []byte
 	known := sess.version
 	anchored := known == 0
-	err := sess.store.each(ctx, quick, `SELECT version, body FROM session_log WHERE log = $1 AND version >= $2 ORDER BY version`,
+	err := l.each(ctx, `SELECT version, body FROM session_log WHERE log = $1 AND version >= $2 ORDER BY version`,
 		[]any{sess.log, known}, []any{&version, &body}, func() error {
 			if version == known {
 				anchored = true
@@ -87,13 +91,16 @@ func (sess *Session) Sync(ctx context.Context) error {
 		})
 	if err == nil && !anchored { // The database has been restored to an earlier time.
 		sess.version, sess.state, sess.fingerprints, sess.bytes = 0, &session.State{}, nil, 0
-		return sess.Sync(ctx)
+		return sess.sync(ctx, l)
 	}
 	return err
 }
 
 func (sess *Session) apply(e *storagev1.SessionEntry, size int) {
-	sess.version, sess.bytes = sess.version+1, sess.bytes+size
+	if sess.version++; sess.version > session.LoopMemory {
+		size -= proto.Size(e.Call.GetLikeness()) // It takes an older one's place.
+	}
+	sess.bytes += size
 	sess.state.Apply(e)
 	for sum := range slices.Chunk(e.Fingerprints, sha256.Size) {
 		sess.fingerprints = append(sess.fingerprints, digest.Sum(sum))

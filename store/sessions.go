@@ -16,7 +16,7 @@ func identityPlace(log []byte) []byte { return digest.Append(nil, "identity", st
 // Summary describes one session in full. It does not hold up that session's calls.
 func (s *Store) Summary(ctx context.Context, agent, id string) (*v1.Session, error) {
 	sess := newSession(s, s.hash("log", agent, id))
-	if err := sess.Sync(ctx); err != nil {
+	if err := sess.sync(ctx, s.slow); err != nil {
 		return nil, err
 	}
 	if summary := sess.state.Summary(); summary != nil {
@@ -41,7 +41,7 @@ func (s *Store) Sessions(ctx context.Context, agents []string, f *v1.ListSession
 	var log, last, identityBody, entryBody []byte
 	var version int32
 	size := 0
-	err = s.each(ctx, slow, `SELECT s.log, s.body, e.version, e.body
+	err = s.slow.each(ctx, `SELECT s.log, s.body, e.version, e.body
 			FROM (SELECT * FROM sessions`+w.String()+`ORDER BY started_at DESC, log DESC LIMIT `+strconv.Itoa(p.Size+1)+`) AS s,
 			LATERAL (SELECT version, body FROM session_log WHERE log = s.log AND live ORDER BY version DESC LIMIT 1) AS e
 			ORDER BY s.started_at DESC, s.log DESC`,

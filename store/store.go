@@ -38,15 +38,22 @@ var (
 	ErrDamaged = errors.New("stored data cannot be read")
 )
 
+// A lane is a pool of connections, and the time that a query has in it.
+type lane struct {
+	*pgxpool.Pool
+	limit time.Duration
+}
+
 const (
-	// quick bounds a query that a decision waits for, and slow any other.
-	quick = 5 * time.Second
-	slow  = time.Minute
+	quickLimit = 5 * time.Second
+	slowLimit  = 2 * time.Minute
 )
 
 // A Store is one replica's view of the database. It is safe for concurrent use.
 type Store struct {
-	pool     *pgxpool.Pool
+	// quick is for the queries that decisions wait for, so that no search can keep them waiting.
+	quick, slow lane
+
 	keys     *audit.Keys
 	indexKey []byte
 	writer   *writer
@@ -60,27 +67,32 @@ func Open(ctx context.Context, url string, keys *audit.Keys, log *slog.Logger) (
 		return nil, err
 	}
 	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = quick
+		config.ConnConfig.ConnectTimeout = quickLimit
 	}
 	if !strings.Contains(url, "pool_max_conns") {
-		config.MaxConns = max(config.MaxConns, 8)
+		config.MaxConns = 6
 	}
-	s := &Store{keys: keys, sessions: newCache(cacheBytes)}
-	if s.pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
+	s := &Store{keys: keys, sessions: newCache(cacheBytes), quick: lane{limit: quickLimit}, slow: lane{limit: slowLimit}}
+	if s.quick.Pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
+		return nil, err
+	}
+	if s.slow.Pool, err = pgxpool.NewWithConfig(ctx, config.Copy()); err != nil {
+		s.quick.Close()
 		return nil, err
 	}
 	if err = s.setUp(ctx); err == nil {
 		s.writer, err = startWriter(ctx, config.Copy(), keys, log)
 	}
 	if err != nil {
-		s.pool.Close()
+		s.quick.Close()
+		s.slow.Close()
 		return nil, err
 	}
 	return s, nil
 }
 
 func (s *Store) setUp(ctx context.Context) error {
-	db := stdlib.OpenDBFromPool(s.pool)
+	db := stdlib.OpenDBFromPool(s.slow.Pool)
 	defer db.Close()
 	if err := db.PingContext(ctx); err != nil {
 		return failure(err)
@@ -90,7 +102,7 @@ func (s *Store) setUp(ctx context.Context) error {
 	}
 	place := digest.Append(nil, "index key")
 	sealed := s.keys.Seal([]byte(rand.Text()+rand.Text()), place)
-	err := s.pool.QueryRow(ctx, `INSERT INTO deployment (index_key) VALUES ($1)
+	err := s.quick.QueryRow(ctx, `INSERT INTO deployment (index_key) VALUES ($1)
 		ON CONFLICT (only_row) DO UPDATE SET only_row = true RETURNING index_key`, sealed).Scan(&sealed)
 	if err != nil {
 		return failure(err)
@@ -104,7 +116,8 @@ func (s *Store) setUp(ctx context.Context) error {
 // Close stores what is queued, and disconnects.
 func (s *Store) Close() {
 	s.writer.stop()
-	s.pool.Close()
+	s.quick.Close()
+	s.slow.Close()
 }
 
 // hash names something in a column without showing it.
@@ -146,11 +159,11 @@ func (s *Store) open(sealed, place []byte, into proto.Message) error {
 	return nil
 }
 
-// each runs a query within a time limit, and calls row each time that it has filled into.
-func (s *Store) each(ctx context.Context, limit time.Duration, sql string, args, into []any, row func() error) error {
-	ctx, cancel := context.WithTimeout(ctx, limit)
+// each runs a query, and calls row each time that it has filled into.
+func (l lane) each(ctx context.Context, sql string, args, into []any, row func() error) error {
+	ctx, cancel := context.WithTimeout(ctx, l.limit)
 	defer cancel()
-	rows, _ := s.pool.Query(ctx, sql, args...)
+	rows, _ := l.Query(ctx, sql, args...)
 	var own error
 	_, err := pgx.ForEachRow(rows, into, func() error { own = row(); return own })
 	if own != nil {
@@ -160,10 +173,10 @@ func (s *Store) each(ctx context.Context, limit time.Duration, sql string, args,
 }
 
 // one is each for a query that must find a row.
-func (s *Store) one(ctx context.Context, sql string, args []any, into ...any) error {
-	ctx, cancel := context.WithTimeout(ctx, quick)
+func (l lane) one(ctx context.Context, sql string, args []any, into ...any) error {
+	ctx, cancel := context.WithTimeout(ctx, l.limit)
 	defer cancel()
-	return failure(s.pool.QueryRow(ctx, sql, args...).Scan(into...))
+	return failure(l.QueryRow(ctx, sql, args...).Scan(into...))
 }
 
 // failure classifies an error of the driver.

@@ -29,7 +29,7 @@ func (s *Store) Verify(ctx context.Context) (records int64, err error) {
 		return err
 	}
 	// A batch may have no records, and a record that was added may have no batch.
-	rows, _ := s.pool.Query(ctx, `SELECT writer, sequence, hash, signature, id IS NOT NULL, `+recordColumns+`, body
+	rows, _ := s.slow.Query(ctx, `SELECT writer, sequence, hash, signature, id IS NOT NULL, `+recordColumns+`, body
 		FROM batches FULL JOIN records USING (writer, sequence) ORDER BY writer, sequence, place`)
 	var hasRecord bool
 	var r audit.Record

@@ -168,7 +168,8 @@ func (w *writer) store(items []*item) ([]*item, error) {
 		}
 		if failingSince.IsZero() {
 			failingSince = time.Now()
-		} else if time.Since(failingSince) > patience || errors.Is(err, context.DeadlineExceeded) {
+		}
+		if time.Since(failingSince) > patience || errors.Is(err, context.DeadlineExceeded) {
 			w.startChain()
 			return nil, errors.Join(ErrUnavailable, errors.New(err.Error()))
 		}

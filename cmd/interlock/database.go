@@ -63,6 +63,7 @@ func (o *databaseOptions) open(ctx context.Context, log *slog.Logger) (_ *databa
 		}
 	}()
 	url, secret, origin := o.url, strings.TrimSpace(os.Getenv(secretVariable)), secretVariable
+	fresh := rand.Text() + rand.Text()
 	if url != "" && secret == "" {
 		return nil, usagef("--database-url needs %s, the same on every replica; `openssl rand -hex 32` makes one", secretVariable)
 	}
@@ -79,7 +80,7 @@ func (o *databaseOptions) open(ctx context.Context, log *slog.Logger) (_ *databa
 		}
 		if url = db.postgres.URL(); secret == "" {
 			origin = filepath.Join(dir, secretFile)
-			if secret, err = keep(origin, rand.Text()+rand.Text()); err != nil {
+			if secret, err = keep(origin, fresh); err != nil {
 				return nil, err
 			}
 		}
@@ -98,6 +99,9 @@ func (o *databaseOptions) open(ctx context.Context, log *slog.Logger) (_ *databa
 		return nil, fmt.Errorf("%s: %w", origin, err)
 	}
 	if db.Store, err = store.Open(ctx, url, keys, log); errors.Is(err, audit.ErrOtherSecret) {
+		if secret == fresh {
+			return nil, errors.Join(fmt.Errorf("this database was set up with a secret that is not in %s; set %s to it", origin, secretVariable), os.Remove(origin))
+		}
 		return nil, fmt.Errorf("this database was set up with another secret than the one in %s; set %s to that secret", origin, secretVariable)
 	}
 	return db, err

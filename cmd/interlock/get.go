@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -47,7 +48,10 @@ func getCommand() *cobra.Command {
 		if c.json {
 			return c.object(reply)
 		}
-		_, err = fmt.Fprint(cmd.OutOrStdout(), reply.Yaml) // It must apply again unchanged, and YAML admits no control characters.
+		if isTerminal(cmd.OutOrStdout()) { // In a file it must apply again unchanged.
+			reply.Yaml = visibleLines(strings.ReplaceAll(reply.Yaml, "\r\n", "\n")) + "\n"
+		}
+		_, err = fmt.Fprint(cmd.OutOrStdout(), reply.Yaml)
 		return err
 	})
 }

@@ -139,8 +139,8 @@ type progress struct {
 
 func newProgress(cmd *cobra.Command) *progress {
 	p := &progress{last: time.Now()}
-	if f, ok := cmd.ErrOrStderr().(*os.File); ok && term.IsTerminal(int(f.Fd())) {
-		p.terminal = f
+	if isTerminal(cmd.ErrOrStderr()) {
+		p.terminal = cmd.ErrOrStderr()
 	}
 	return p
 }
@@ -158,4 +158,9 @@ func (p *progress) clear() {
 		fmt.Fprint(p.terminal, "\r\x1b[K")
 		p.shown = false
 	}
+}
+
+func isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
 }

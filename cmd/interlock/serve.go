@@ -52,6 +52,7 @@ func serveCommand() *cobra.Command {
 	positiveFlag(cmd, &o.limits.RequestBytes, "max-request-bytes", "the largest request")
 	positiveFlag(cmd, &o.limits.Messages, "max-history-messages", "the most messages in a history")
 	positiveFlag(cmd, &o.limits.Batch, "max-batch", "the most proposals in a batch")
+	positiveFlag(cmd, &o.limits.ContextBytes, "max-context-bytes", "the largest principal, attributes and IDs of a request, together")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	cmd.MarkFlagsRequiredTogether("approval-webhook", "approval-webhook-secret")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

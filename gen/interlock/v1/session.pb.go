@@ -158,8 +158,7 @@ type Totals struct {
 	ModelCalls   int64 `protobuf:"varint,6,opt,name=model_calls,json=modelCalls,proto3" json:"model_calls,omitempty"`
 	// The budget that it went over: `tool_calls`, `tokens`, `wall_clock` or `denials`.
 	ExceededBudget string `protobuf:"bytes,7,opt,name=exceeded_budget,json=exceededBudget,proto3" json:"exceeded_budget,omitempty"`
-	// It has read text that outsiders may have written. Histories are searched for that only
-	// while a rule reads `tainted`.
+	// It has read text that outsiders may have written.
 	Tainted       bool     `protobuf:"varint,8,opt,name=tainted,proto3" json:"tainted,omitempty"`
 	EndState      EndState `protobuf:"varint,9,opt,name=end_state,json=endState,proto3,enum=interlock.v1.EndState" json:"end_state,omitempty"`
 	unknownFields protoimpl.UnknownFields

@@ -36,8 +36,10 @@ type DecisionRecord struct {
 	Ranges []*Range `protobuf:"bytes,3,rep,name=ranges,proto3" json:"ranges,omitempty"`
 	// SHA-256 over the fingerprints of those messages in order, which ties them to the chain.
 	MessagesDigest []byte `protobuf:"bytes,4,opt,name=messages_digest,json=messagesDigest,proto3" json:"messages_digest,omitempty"`
-	// The call's place in its batch.
-	Position      int32 `protobuf:"varint,5,opt,name=position,proto3" json:"position,omitempty"`
+	// The number of identical calls before it in its batch, if that had a request_id.
+	Twins int32 `protobuf:"varint,5,opt,name=twins,proto3" json:"twins,omitempty"`
+	// The call of its batch that the history ended with, if that would not be seen from this one.
+	Pending       *v1.ToolCallProposal `protobuf:"bytes,6,opt,name=pending,proto3" json:"pending,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -100,11 +102,18 @@ func (x *DecisionRecord) GetMessagesDigest() []byte {
 	return nil
 }
 
-func (x *DecisionRecord) GetPosition() int32 {
+func (x *DecisionRecord) GetTwins() int32 {
 	if x != nil {
-		return x.Position
+		return x.Twins
 	}
 	return 0
+}
+
+func (x *DecisionRecord) GetPending() *v1.ToolCallProposal {
+	if x != nil {
+		return x.Pending
+	}
+	return nil
 }
 
 // Consecutive messages of a session, which are numbered from 0 as they are first seen.
@@ -850,13 +859,14 @@ var File_interlock_storage_v1_storage_proto protoreflect.FileDescriptor
 
 const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"\n" +
-	"\"interlock/storage/v1/storage.proto\x12\x14interlock.storage.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/approval.proto\x1a\x18interlock/v1/audit.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\x1a\x1ainterlock/v1/session.proto\"\xd0\x01\n" +
+	"\"interlock/storage/v1/storage.proto\x12\x14interlock.storage.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/approval.proto\x1a\x18interlock/v1/audit.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\x1a\x1ainterlock/v1/session.proto\"\x84\x02\n" +
 	"\x0eDecisionRecord\x122\n" +
 	"\bdecision\x18\x01 \x01(\v2\x16.interlock.v1.DecisionR\bdecision\x12\x10\n" +
 	"\x03log\x18\x02 \x01(\fR\x03log\x123\n" +
 	"\x06ranges\x18\x03 \x03(\v2\x1b.interlock.storage.v1.RangeR\x06ranges\x12'\n" +
-	"\x0fmessages_digest\x18\x04 \x01(\fR\x0emessagesDigest\x12\x1a\n" +
-	"\bposition\x18\x05 \x01(\x05R\bposition\"3\n" +
+	"\x0fmessages_digest\x18\x04 \x01(\fR\x0emessagesDigest\x12\x14\n" +
+	"\x05twins\x18\x05 \x01(\x05R\x05twins\x128\n" +
+	"\apending\x18\x06 \x01(\v2\x1e.interlock.v1.ToolCallProposalR\apending\"3\n" +
 	"\x05Range\x12\x14\n" +
 	"\x05first\x18\x01 \x01(\x05R\x05first\x12\x14\n" +
 	"\x05count\x18\x02 \x01(\x05R\x05count\"A\n" +
@@ -948,35 +958,37 @@ var file_interlock_storage_v1_storage_proto_goTypes = []any{
 	(*Likeness)(nil),                  // 8: interlock.storage.v1.Likeness
 	(*Approval)(nil),                  // 9: interlock.storage.v1.Approval
 	(*v1.Decision)(nil),               // 10: interlock.v1.Decision
-	(*v1.Message)(nil),                // 11: interlock.v1.Message
-	(*v1.ReportRequest)(nil),          // 12: interlock.v1.ReportRequest
-	(*v1.ResolveApprovalRequest)(nil), // 13: interlock.v1.ResolveApprovalRequest
-	(*timestamppb.Timestamp)(nil),     // 14: google.protobuf.Timestamp
-	(*v1.Totals)(nil),                 // 15: interlock.v1.Totals
-	(*v1.Principal)(nil),              // 16: interlock.v1.Principal
-	(*v1.Approval)(nil),               // 17: interlock.v1.Approval
+	(*v1.ToolCallProposal)(nil),       // 11: interlock.v1.ToolCallProposal
+	(*v1.Message)(nil),                // 12: interlock.v1.Message
+	(*v1.ReportRequest)(nil),          // 13: interlock.v1.ReportRequest
+	(*v1.ResolveApprovalRequest)(nil), // 14: interlock.v1.ResolveApprovalRequest
+	(*timestamppb.Timestamp)(nil),     // 15: google.protobuf.Timestamp
+	(*v1.Totals)(nil),                 // 16: interlock.v1.Totals
+	(*v1.Principal)(nil),              // 17: interlock.v1.Principal
+	(*v1.Approval)(nil),               // 18: interlock.v1.Approval
 }
 var file_interlock_storage_v1_storage_proto_depIdxs = []int32{
 	10, // 0: interlock.storage.v1.DecisionRecord.decision:type_name -> interlock.v1.Decision
 	1,  // 1: interlock.storage.v1.DecisionRecord.ranges:type_name -> interlock.storage.v1.Range
-	11, // 2: interlock.storage.v1.MessageChunk.messages:type_name -> interlock.v1.Message
-	12, // 3: interlock.storage.v1.EventRecord.report:type_name -> interlock.v1.ReportRequest
-	13, // 4: interlock.storage.v1.EventRecord.resolution:type_name -> interlock.v1.ResolveApprovalRequest
-	14, // 5: interlock.storage.v1.SessionEntry.time:type_name -> google.protobuf.Timestamp
-	15, // 6: interlock.storage.v1.SessionEntry.totals:type_name -> interlock.v1.Totals
-	5,  // 7: interlock.storage.v1.SessionEntry.identity:type_name -> interlock.storage.v1.Identity
-	6,  // 8: interlock.storage.v1.SessionEntry.call:type_name -> interlock.storage.v1.Call
-	9,  // 9: interlock.storage.v1.SessionEntry.approvals:type_name -> interlock.storage.v1.Approval
-	16, // 10: interlock.storage.v1.Identity.principal:type_name -> interlock.v1.Principal
-	14, // 11: interlock.storage.v1.Identity.start_time:type_name -> google.protobuf.Timestamp
-	7,  // 12: interlock.storage.v1.Call.charges:type_name -> interlock.storage.v1.Charge
-	8,  // 13: interlock.storage.v1.Call.likeness:type_name -> interlock.storage.v1.Likeness
-	17, // 14: interlock.storage.v1.Approval.approval:type_name -> interlock.v1.Approval
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	11, // 2: interlock.storage.v1.DecisionRecord.pending:type_name -> interlock.v1.ToolCallProposal
+	12, // 3: interlock.storage.v1.MessageChunk.messages:type_name -> interlock.v1.Message
+	13, // 4: interlock.storage.v1.EventRecord.report:type_name -> interlock.v1.ReportRequest
+	14, // 5: interlock.storage.v1.EventRecord.resolution:type_name -> interlock.v1.ResolveApprovalRequest
+	15, // 6: interlock.storage.v1.SessionEntry.time:type_name -> google.protobuf.Timestamp
+	16, // 7: interlock.storage.v1.SessionEntry.totals:type_name -> interlock.v1.Totals
+	5,  // 8: interlock.storage.v1.SessionEntry.identity:type_name -> interlock.storage.v1.Identity
+	6,  // 9: interlock.storage.v1.SessionEntry.call:type_name -> interlock.storage.v1.Call
+	9,  // 10: interlock.storage.v1.SessionEntry.approvals:type_name -> interlock.storage.v1.Approval
+	17, // 11: interlock.storage.v1.Identity.principal:type_name -> interlock.v1.Principal
+	15, // 12: interlock.storage.v1.Identity.start_time:type_name -> google.protobuf.Timestamp
+	7,  // 13: interlock.storage.v1.Call.charges:type_name -> interlock.storage.v1.Charge
+	8,  // 14: interlock.storage.v1.Call.likeness:type_name -> interlock.storage.v1.Likeness
+	18, // 15: interlock.storage.v1.Approval.approval:type_name -> interlock.v1.Approval
+	16, // [16:16] is the sub-list for method output_type
+	16, // [16:16] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_interlock_storage_v1_storage_proto_init() }
