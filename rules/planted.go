@@ -52,18 +52,14 @@ func (p *Past) fromOutsider(s *search, value string) bool {
 
 // exposedText returns the folded part of a message that outsiders may have written.
 func (p *Past) exposedText(message int) string {
-	var text strings.Builder
 	content := p.history.Messages[message].Text
 	if p.history.Untrusted(message) {
+		var text strings.Builder
 		writeAll(&text, parseFields(content))
-	} else if call, isResult := p.history.CallOf(message); isResult {
-		if tool := p.declaration(call.Proposal.Tool); !whollyTrusted(tool) {
-			visitScalars(parseFields(content), tool.Trusted, false, func(scalar any, trusted bool) {
-				if !trusted {
-					writeAll(&text, scalar)
-				}
-			})
-		}
+		return text.String()
 	}
-	return text.String()
+	if call, isResult := p.history.CallOf(message); isResult {
+		return resultText(p.declaration(call.Proposal.Tool), content, false)
+	}
+	return ""
 }

@@ -33,7 +33,7 @@ func (p *Past) readSources() []source {
 			s.passed = passed.String()
 		case isResult && !p.history.Untrusted(i):
 			if tool := p.declaration(call.Proposal.Tool); len(tool.Trusted) > 0 && p.ok(i) {
-				s.vouched = trustedText(tool, m.Text)
+				s.vouched = resultText(tool, m.Text, true)
 			}
 		}
 		p.sources = append(p.sources, s)
@@ -41,17 +41,19 @@ func (p *Past) readSources() []source {
 	return p.sources
 }
 
-func trustedText(tool *v1.Tool, result string) string {
+// resultText returns the folded text of a result's trusted fields, or else of all its others.
+func resultText(tool *v1.Tool, result string, wantTrusted bool) string {
 	var text strings.Builder
-	if whollyTrusted(tool) {
+	switch {
+	case !whollyTrusted(tool):
+		visitScalars(parseFields(result), tool.Trusted, false, func(scalar any, trusted bool) {
+			if trusted == wantTrusted {
+				writeAll(&text, scalar)
+			}
+		})
+	case wantTrusted:
 		writeAll(&text, parseFields(result))
-		return text.String()
 	}
-	visitScalars(parseFields(result), tool.Trusted, false, func(scalar any, trusted bool) {
-		if trusted {
-			writeAll(&text, scalar)
-		}
-	})
 	return text.String()
 }
 
