@@ -6,25 +6,10 @@ import (
 	"time"
 
 	"github.com/interlock-pdp/interlock/engine"
-	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/session"
 	"github.com/interlock-pdp/interlock/transcript"
 )
-
-// A Step is a live request as the audit log has it.
-type Step struct {
-	Time  time.Time
-	Agent string
-	// Session tells the step's session from others, and is empty if it has none.
-	Session string
-	// A step has a decision with its messages, or an event.
-	Decision *storagev1.DecisionRecord
-	Event    *storagev1.EventRecord
-	// Earlier marks a step that is out of order, and too old for any window. Last marks the last
-	// of its session.
-	Earlier, Last bool
-}
 
 // A Backtest takes stored requests in order, as if a draft had been in force from the first.
 type Backtest struct {
@@ -44,7 +29,7 @@ type Backtest struct {
 }
 
 // Take plays one step, and returns the change of verdict if there is one.
-func (b *Backtest) Take(ctx context.Context, step Step) (*v1.BacktestChange, error) {
+func (b *Backtest) Take(ctx context.Context, step session.Step) (*v1.BacktestChange, error) {
 	agent := b.Current(step.Agent)
 	if b.Draft.Source.Agent == engine.Everyone {
 		agent.Shared = b.Draft
@@ -77,7 +62,7 @@ func (b *Backtest) Take(ctx context.Context, step Step) (*v1.BacktestChange, err
 	return nil, ctx.Err()
 }
 
-func (b *Backtest) session(step Step) *session.State {
+func (b *Backtest) session(step session.Step) *session.State {
 	if step.Session == "" {
 		return nil
 	}
@@ -91,7 +76,7 @@ func (b *Backtest) session(step Step) *session.State {
 	return state
 }
 
-func (b *Backtest) decide(ctx context.Context, agent engine.Agent, step Step, state *session.State, windows *session.Windows) (*v1.BacktestChange, error) {
+func (b *Backtest) decide(ctx context.Context, agent engine.Agent, step session.Step, state *session.State, windows *session.Windows) (*v1.BacktestChange, error) {
 	stored, compared := step.Decision.Decision, !step.Time.Before(b.Start)
 	judge, err := b.recall(ctx, stored, compared)
 	if err != nil {

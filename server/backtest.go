@@ -11,7 +11,7 @@ import (
 	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/replay"
-	"github.com/interlock-pdp/interlock/store"
+	"github.com/interlock-pdp/interlock/session"
 )
 
 const (
@@ -78,8 +78,8 @@ func (s *Server) backtest(ctx context.Context, r *v1.BacktestRequest, d draft, s
 	}
 	makeWay := s.pacer()
 	// Sliding windows must be full at the start.
-	err = s.store.Scan(ctx, agents, b.Start.Add(-window), end, func(step store.Step) error {
-		change, err := b.Take(ctx, replay.Step(step))
+	err = s.store.Scan(ctx, agents, b.Start.Add(-window), end, func(step session.Step) error {
+		change, err := b.Take(ctx, step)
 		if change != nil && err == nil {
 			err = send(&v1.BacktestResponse{Event: &v1.BacktestResponse_Change{Change: change}})
 		}

@@ -10,20 +10,8 @@ import (
 	"github.com/interlock-pdp/interlock/audit"
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/session"
 )
-
-// A Step is a live request as the log has it.
-type Step struct {
-	Time  time.Time
-	Agent string
-	// Session tells the step's session from others, and is empty if it has none.
-	Session string
-	// A step has a decision with its messages, or an event.
-	Decision *storagev1.DecisionRecord
-	Event    *storagev1.EventRecord
-	// Earlier marks a step from before the period, and Last the session's last in it.
-	Earlier, Last bool
-}
 
 const (
 	scanPage = 256
@@ -44,13 +32,13 @@ func live(agents []string, from, to uuid.UUID) *where {
 func (s *Store) CountDecisions(ctx context.Context, agents []string, from, to time.Time) (n int64, err error) {
 	w := live(agents, audit.FirstID(from), audit.FirstID(to))
 	w.and(true, "kind = ?", audit.Decision)
-	err = s.slow.each(ctx, `SELECT count(*) FROM records`+w.String(), w.args(), []any{&n}, func() error { return nil })
+	err = s.slow.one(ctx, `SELECT count(*) FROM records`+w.String(), w.args(), &n)
 	return n, err
 }
 
 // Scan yields the steps of a period in order of time, each session's from its beginning. It holds
 // no connection while yield runs, and keeps in memory only the sessions that it is in the middle of.
-func (s *Store) Scan(ctx context.Context, agents []string, from, to time.Time, yield func(Step) error) error {
+func (s *Store) Scan(ctx context.Context, agents []string, from, to time.Time, yield func(session.Step) error) error {
 	sc := scan{Store: s, to: audit.FirstID(to), yield: yield, sessions: map[string]span{}, libraries: map[string]library{}}
 	return sc.pages(ctx, func() *where { return live(agents, audit.FirstID(from), sc.to) }, false)
 }
@@ -58,7 +46,7 @@ func (s *Store) Scan(ctx context.Context, agents []string, from, to time.Time, y
 type scan struct {
 	*Store
 	to        uuid.UUID
-	yield     func(Step) error
+	yield     func(session.Step) error
 	sessions  map[string]span
 	libraries map[string]library // by log
 	bytes     int
@@ -111,12 +99,12 @@ func (sc *scan) pages(ctx context.Context, selection func() *where, earlier bool
 	}
 }
 
-func (sc *scan) decode(ctx context.Context, records []audit.Record) ([]Step, error) {
-	steps := make([]Step, len(records))
+func (sc *scan) decode(ctx context.Context, records []audit.Record) ([]session.Step, error) {
+	steps := make([]session.Step, len(records))
 	var decisions []*v1.Decision
 	for i := range records {
 		r, step := &records[i], &steps[i]
-		*step = Step{Time: audit.TimeOf(r.ID), Agent: r.Agent, Session: sessionOf(r)}
+		*step = session.Step{Time: audit.TimeOf(r.ID), Agent: r.Agent, Session: sessionOf(r)}
 		if r.Kind == audit.Event {
 			step.Event = &storagev1.EventRecord{}
 			if err := sc.openRecord(r, step.Event); err != nil {
@@ -159,7 +147,7 @@ func (sc *scan) meet(ctx context.Context, records []audit.Record) (map[string]uu
 		})
 }
 
-func (sc *scan) emit(ctx context.Context, step Step) error {
+func (sc *scan) emit(ctx context.Context, step session.Step) error {
 	if log := string(step.Decision.GetLog()); log != "" {
 		if sc.bytes > scanBytes {
 			sc.libraries, sc.bytes = map[string]library{}, 0
