@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"time"
@@ -48,8 +49,8 @@ func (s adminService) stored(ctx context.Context, agent string, number int32) (r
 	switch {
 	case err == nil && r.Policy == nil:
 		return r, notFound("revision %d deleted the policy of the agent %q", r.Change.Revision, agent)
-	case number == 0:
-		return r, named(err, "there is no policy for the agent %.128q", agent)
+	case number == 0 && errors.Is(err, store.ErrNotFound):
+		return r, errUnknownAgent(agent)
 	}
 	return r, named(err, "the agent %.128q has no revision %d", agent, number)
 }

@@ -115,7 +115,7 @@ func (sess *Session) addRows(it *item, e *storagev1.SessionEntry, unseen []*v1.M
 	if e.Identity != nil || row.live && e.Totals.EndState != sess.state.Totals.GetEndState() {
 		id := cmp.Or(e.Identity, sess.state.Identity)
 		it.session = &sessionRow{
-			Log: sess.log, StartedAt: id.StartTime.AsTime(), Agent: it.record.Agent, Principal: s.hash("principal", id.Principal.GetId()),
+			Log: sess.log, StartedAt: id.StartTime.AsTime(), Agent: it.record.Agent, Principal: s.principalHash(id.Principal.GetId()),
 			Route: column(id.Route), EndState: int32(e.Totals.EndState),
 		}
 		if it.session.Body, err = s.seal(id, identityPlace(sess.log)); err != nil {

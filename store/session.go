@@ -43,8 +43,10 @@ func (s *Store) Session(agent, id string) *Session {
 	if id == "" {
 		return s.sessions.acquire(s, s.hash("request", rand.Text()))
 	}
-	return s.sessions.acquire(s, s.hash("log", agent, id))
+	return s.sessions.acquire(s, s.logHash(agent, id))
 }
+
+func (s *Store) logHash(agent, id string) []byte { return s.hash("log", agent, id) }
 
 // Release lets the session be dropped from memory.
 func (sess *Session) Release() { sess.store.sessions.release(sess) }

@@ -13,9 +13,11 @@ import (
 
 func identityPlace(log []byte) []byte { return digest.Append(nil, "identity", string(log)) }
 
+func (s *Store) principalHash(id string) []byte { return s.hash("principal", id) }
+
 // Summary describes one session in full. It does not hold up that session's calls.
 func (s *Store) Summary(ctx context.Context, agent, id string) (*v1.Session, error) {
-	sess := newSession(s, s.hash("log", agent, id))
+	sess := newSession(s, s.logHash(agent, id))
 	if err := sess.sync(ctx, s.slow); err != nil {
 		return nil, err
 	}
@@ -30,7 +32,7 @@ func (s *Store) Summary(ctx context.Context, agent, id string) (*v1.Session, err
 func (s *Store) Sessions(ctx context.Context, agents []string, f *v1.ListSessionsRequest, p Page) (found []*v1.Session, next string, err error) {
 	var w where
 	w.agents(agents)
-	w.and(f.PrincipalId != "", "principal = ?", s.hash("principal", f.PrincipalId))
+	w.and(f.PrincipalId != "", "principal = ?", s.principalHash(f.PrincipalId))
 	w.and(f.Route != "", "route = ?", column(f.Route))
 	w.and(f.EndState != nil, "end_state = ?::integer", int32(f.GetEndState()))
 	w.and(f.StartTime != nil, "started_at >= ?", f.StartTime.AsTime())

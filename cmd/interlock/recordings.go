@@ -10,12 +10,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/replay"
-)
-
-// The defaults are the server's limits on a request.
-const (
-	defaultTranscriptBytes    = 16 << 20
-	defaultTranscriptMessages = 20_000
+	"github.com/interlock-pdp/interlock/server"
 )
 
 // recordings reads the transcript files that a command is given.
@@ -27,7 +22,7 @@ type recordings struct {
 }
 
 func recordingFlags(cmd *cobra.Command) *recordings {
-	r := &recordings{cmd: cmd, format: formatFlag(cmd), maxBytes: defaultTranscriptBytes, maxMessages: defaultTranscriptMessages}
+	r := &recordings{cmd: cmd, format: formatFlag(cmd), maxBytes: server.DefaultLimits.RequestBytes, maxMessages: server.DefaultLimits.Messages}
 	positiveFlag(cmd, &r.maxBytes, "max-transcript-bytes", "the largest transcript")
 	positiveFlag(cmd, &r.maxMessages, "max-transcript-messages", "the most messages in a transcript")
 	return r
@@ -92,7 +87,7 @@ func (r *recordings) each(files []string, bar *progress, visit func(replay.Trans
 func (r *recordings) limitMemory() (restore func()) {
 	before := debug.SetMemoryLimit(-1)
 	if before == math.MaxInt64 {
-		debug.SetMemoryLimit(10 * int64(max(r.maxBytes, defaultTranscriptBytes)))
+		debug.SetMemoryLimit(10 * int64(max(r.maxBytes, server.DefaultLimits.RequestBytes)))
 	}
 	return func() { debug.SetMemoryLimit(before) }
 }
