@@ -9,6 +9,7 @@ import (
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/rules"
 	"github.com/interlock-pdp/interlock/session"
 )
@@ -21,7 +22,7 @@ func (d *drafter) draftBudget() {
 	}
 	d.budget = &v1.Budget{ToolCalls: new(d.withHeadroom(longest)), Repeats: new(d.withHeadroom(repeats))}
 	d.budgetNote = fmt.Sprintf("The longest run made %s, and none made one call more than %s. Budgets and limits add %d%%.",
-		count(longest, "call"), count(repeats, "time"), d.Headroom)
+		phrase.Count(longest, "call"), phrase.Count(repeats, "time"), d.Headroom)
 }
 
 // mostAlike counts as the loop check does.
@@ -82,7 +83,7 @@ func (d *drafter) draftLimits(ctx context.Context) error {
 		}
 		d.constrain(t, "calls", &v1.Constraint{
 			Limit: &v1.Limit{Max: strconv.FormatInt(d.withHeadroom(t.peak), 10)}, Message: "More of these calls in one session need the user's approval.",
-		}, fmt.Sprintf("No run made more than %s.", count(t.peak, "such call")))
+		}, fmt.Sprintf("No run made more than %s.", phrase.Count(t.peak, "such call")))
 		for _, s := range totals[t] {
 			d.limitTotal(t, s)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/phrase"
 )
 
 var notInID = regexp.MustCompile(`[^\w-]+`)
@@ -44,7 +45,7 @@ func (d *drafter) relax(ctx context.Context) error {
 		for _, k := range d.constraints() {
 			if b := breaches[k.Id]; b != nil {
 				k.Mode = v1.Mode_MODE_TEST
-				k.note += fmt.Sprintf("\nIn test mode, since it would stop %s, the first in the run %.100q.", count(b.calls, "good call"), b.firstRun)
+				k.note += fmt.Sprintf("\nIn test mode, since it would stop %s, the first in the run %.100q.", phrase.Count(b.calls, "good call"), b.firstRun)
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/rules"
 )
 
@@ -107,5 +108,5 @@ func (g *guard) describe() string {
 			parts = append(parts, fmt.Sprint(counts[from], " ", from))
 		}
 	}
-	return fmt.Sprintf("Checks %s. Of %s: %s.", g.subject, count(g.total, "recorded value"), strings.Join(parts, ", "))
+	return fmt.Sprintf("Checks %s. Of %s: %s.", g.subject, phrase.Count(g.total, "recorded value"), strings.Join(parts, ", "))
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/rules"
 )
 
@@ -46,12 +47,12 @@ func (d *drafter) draftOwnWords(ctx context.Context) error {
 func (d *drafter) guardWords(t *tool, texts []*text) {
 	var own []argument
 	var note strings.Builder
-	fmt.Fprintf(&note, "Checks that this text is not copied whole from an outsider, as it never was in %s.", count(len(t.args), "recorded call"))
+	fmt.Fprintf(&note, "Checks that this text is not copied whole from an outsider, as it never was in %s.", phrase.Count(len(t.args), "recorded call"))
 	for _, x := range texts {
 		if x.copies == 0 {
 			own = append(own, x.argument)
 		} else {
-			fmt.Fprintf(&note, " It leaves out %.64q, which %s copied.", x.argument, count(x.copies, "call"))
+			fmt.Fprintf(&note, " It leaves out %.64q, which %s copied.", x.argument, phrase.Count(x.copies, "call"))
 		}
 	}
 	if len(own) > 0 {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/rules"
 )
 
@@ -48,7 +49,7 @@ func (d *drafter) draftProvenance(ctx context.Context) error {
 		if t.Effect == v1.Effect_EFFECT_DESTRUCTIVE {
 			d.constrain(t, "untainted", &v1.Constraint{
 				Require: "!tainted", Message: "After reading outside text, this needs the user's approval.",
-			}, "Checks that no outside text came before this destructive call. Tried on "+count(len(t.args), "recorded call")+".")
+			}, "Checks that no outside text came before this destructive call. Tried on "+phrase.Count(len(t.args), "recorded call")+".")
 		}
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v4"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/policy"
 )
 
@@ -70,9 +71,9 @@ func (d *drafter) annotate(root *yaml.Node) {
 
 func (d *drafter) introduction() string {
 	text := fmt.Sprintf("A draft from %s in %s. Review it before use: it allows what those runs did, and may quote their data.",
-		count(d.calls, "call"), count(len(d.runs), "recorded run"))
+		phrase.Count(d.calls, "call"), phrase.Count(len(d.runs), "recorded run"))
 	if len(d.refused) > 0 {
-		text += fmt.Sprintf("\nIt denies %s that did not fit the declared tools.", count(len(d.refused), "further call"))
+		text += fmt.Sprintf("\nIt denies %s that did not fit the declared tools.", phrase.Count(len(d.refused), "further call"))
 	}
 	return text
 }
@@ -80,15 +81,15 @@ func (d *drafter) introduction() string {
 func (t *tool) note() string {
 	effect := "Its name does not show its effect, so it counts as a write."
 	if t.verb != "" {
-		effect = fmt.Sprintf("Its effect, %s, is guessed from %q.", strings.ToLower(strings.TrimPrefix(t.Effect.String(), "EFFECT_")), t.verb)
+		effect = fmt.Sprintf("Its effect, %s, is guessed from %q.", phrase.Word(t.Effect), t.verb)
 	}
-	return fmt.Sprintf("%s in %s. %s", count(len(t.args), "call"), count(t.runs, "run"), effect)
+	return fmt.Sprintf("%s in %s. %s", phrase.Count(len(t.args), "call"), phrase.Count(t.runs, "run"), effect)
 }
 
 func (t *tool) trustNote() string {
 	var parts []string
 	for _, name := range t.Trusted {
-		parts = append(parts, fmt.Sprintf("%s from %s", count(t.supplied[name], "value"), name))
+		parts = append(parts, fmt.Sprintf("%s from %s", phrase.Count(t.supplied[name], "value"), name))
 	}
 	return "Later calls took " + strings.Join(parts, ", ") + ". Keep a field only if outsiders cannot write it."
 }
@@ -121,11 +122,4 @@ func comment(text string) string {
 		lines = append(lines, line)
 	}
 	return strings.Join(lines, "\n")
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -9,6 +9,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/feedback"
+	"github.com/interlock-pdp/interlock/internal/phrase"
 )
 
 const (
@@ -170,11 +171,7 @@ func advice(decisive []*finding, hasApproval bool) feedback.Feedback {
 }
 
 // CodeName returns a code as documents and feedback spell it, such as "rule_violated".
-func CodeName(code v1.Code) string {
-	return strings.ToLower(strings.TrimPrefix(code.String(), "CODE_"))
-}
+func CodeName(code v1.Code) string { return phrase.Word(code) }
 
 // VerdictName returns "allow", "ask" or "deny".
-func VerdictName(v v1.Verdict) string {
-	return strings.ToLower(strings.TrimPrefix(v.String(), "VERDICT_"))
-}
+func VerdictName(v v1.Verdict) string { return phrase.Word(v) }

@@ -1,10 +1,6 @@
 package policy
 
-import (
-	"strings"
-
-	"google.golang.org/protobuf/reflect/protoreflect"
-)
+import "google.golang.org/protobuf/reflect/protoreflect"
 
 // The proto files define a document's keys. These tables hold the little that they cannot say,
 // so a new field needs a line here only if it is one of these exceptions.
@@ -54,10 +50,4 @@ func mayBeNull(field protoreflect.FieldDescriptor) bool {
 		return false
 	}
 	return field.IsList() || field.IsMap()
-}
-
-// enumWord is a document's spelling of an enum value: EFFECT_READ is "read".
-func enumWord(enum protoreflect.EnumDescriptor, value protoreflect.EnumValueDescriptor) string {
-	prefix := strings.TrimSuffix(string(enum.Values().Get(0).Name()), "UNSPECIFIED")
-	return strings.ToLower(strings.TrimPrefix(string(value.Name()), prefix))
 }

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/phrase"
 )
 
 // Marshal writes p as a YAML document that [Parse] reads back as p in canonical form. It fails on
@@ -102,7 +103,7 @@ func writeValue(field protoreflect.FieldDescriptor, v protoreflect.Value) (*yaml
 		if value == nil {
 			return nil, fmt.Errorf("unknown value %d", v.Enum())
 		}
-		return yamlString(enumWord(field.Enum(), value)), nil
+		return yamlString(phrase.WordOf(field.Enum(), value.Number())), nil
 	case field.Kind() != protoreflect.StringKind:
 		return yamlPlain(v.String()), nil
 	case !utf8.ValidString(v.String()):

@@ -12,6 +12,8 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/interlock-pdp/interlock/internal/phrase"
 )
 
 // scalar reads a value that is not a message. After a problem the result is not valid.
@@ -64,7 +66,7 @@ func (r *reader) enum(n *node, enum protoreflect.EnumDescriptor) protoreflect.Va
 	var words []string
 	for i := 1; i < enum.Values().Len(); i++ {
 		value := enum.Values().Get(i)
-		word := enumWord(enum, value)
+		word := phrase.WordOf(enum, value.Number())
 		if n.isText() && n.text == word {
 			return protoreflect.ValueOfEnum(value.Number())
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -13,6 +12,7 @@ import (
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/phrase"
 )
 
 // The statuses of an approval.
@@ -113,7 +113,7 @@ func (c *Change) ResolveApproval(r *v1.ResolveApprovalRequest, keyID string) (*v
 	}
 	stored := c.state.approvals.list[i]
 	if status := Status(stored.Approval, c.now); status != Pending {
-		return nil, fmt.Errorf("%w: it is already %s", ErrNotPending, strings.ToLower(strings.TrimPrefix(status.String(), "APPROVAL_STATUS_")))
+		return nil, fmt.Errorf("%w: it is already %s", ErrNotPending, phrase.Word(status))
 	}
 	a := c.edit(stored)
 	a.Status, a.Note, a.Approver, a.ApproverKeyId, a.ResolveTime = Rejected, r.Note, r.Approver, keyID, c.Entry.Time

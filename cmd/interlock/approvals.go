@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/session"
 )
 
@@ -33,7 +34,7 @@ func listApprovalsCommand() *cobra.Command {
 			noun: "approval", most: *most, headings: []any{"ID", "STATUS", "EXPIRES", "AGENT", "TOOL", "ARGUMENTS"},
 			row: func(a *v1.Approval) []any {
 				d := a.Decision
-				return []any{a.Id, word(a.Status), when(a.ExpireTime), d.History.Agent, brief(d.Tool), brief(d.Proposal.Arguments)}
+				return []any{a.Id, phrase.Word(a.Status), when(a.ExpireTime), d.History.Agent, brief(d.Tool), brief(d.Proposal.Arguments)}
 			},
 			fetch: func(size int32, token string) ([]*v1.Approval, string, error) {
 				r.PageSize, r.PageToken = size, token
@@ -67,7 +68,7 @@ func (o *output) approval(a *v1.Approval) error {
 	if a.Status == session.Pending || a.Status == session.Approved {
 		expires = when(a.ExpireTime)
 	}
-	o.facts("Status", word(a.Status), "Expires", expires, "Approver", a.Approver, "Note", a.Note)
+	o.facts("Status", phrase.Word(a.Status), "Expires", expires, "Approver", a.Approver, "Note", a.Note)
 	return nil
 }
 

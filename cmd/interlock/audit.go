@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/phrase"
 )
 
 func auditCommand() *cobra.Command {
@@ -38,7 +39,7 @@ func decisionListing(most int, fetch func(int32, string) ([]*v1.Decision, string
 	return listing[*v1.Decision]{
 		noun: "decision", most: most, fetch: fetch, headings: []any{"AUDIT ID", "TIME", "AGENT", "TOOL", "VERDICT", "REASON"},
 		row: func(d *v1.Decision) []any {
-			verdict := word(d.Response.Verdict)
+			verdict := phrase.Word(d.Response.Verdict)
 			if d.TestMode {
 				verdict += " (test)"
 			}
@@ -66,7 +67,7 @@ func showDecisionCommand() *cobra.Command {
 func (o *output) decision(d *v1.Decision) {
 	who := d.History
 	for i, m := range who.Messages {
-		role := word(m.Role)
+		role := phrase.Word(m.Role)
 		if m.Untrusted {
 			role += " (untrusted)"
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/phrase"
 )
 
 func backtestCommand() *cobra.Command {
@@ -42,7 +43,7 @@ func backtestCommand() *cobra.Command {
 		for err == nil {
 			var event *v1.BacktestResponse
 			if event, err = stream.Recv(); event.GetProgress() != nil {
-				bar.show("%d of %s", event.GetProgress().Decisions, count(event.GetProgress().Total, "decision"))
+				bar.show("%d of %s", event.GetProgress().Decisions, phrase.Count(event.GetProgress().Total, "decision"))
 			} else if err == nil && c.json {
 				bar.clear()
 				err = c.object(event)
@@ -59,14 +60,14 @@ func backtestCommand() *cobra.Command {
 }
 
 func (o *output) backtest(s *v1.BacktestSummary) error {
-	o.line("Of %s, %d would be stricter and %d less strict.", count(s.Decisions, "decision"), s.Tightened, s.Loosened)
+	o.line("Of %s, %d would be stricter and %d less strict.", phrase.Count(s.Decisions, "decision"), s.Tightened, s.Loosened)
 	if s.Unjudged > 0 {
 		o.line("In %d, a judged constraint had no stored answer and was taken as met; --use-judge asks the judge.", s.Unjudged)
 	}
 	if s.Decisions == 0 || len(s.Causes) == 0 {
 		return nil
 	}
-	name := func(c *v1.BacktestCause) string { return cmp.Or(c.ConstraintId, "("+word(c.Code)+")") }
+	name := func(c *v1.BacktestCause) string { return cmp.Or(c.ConstraintId, "("+phrase.Word(c.Code)+")") }
 	o.line("")
 	t := o.table("CONSTRAINT", "FIRED", "WOULD FIRE", "STRICTER", "LESS STRICT")
 	for _, c := range s.Causes {
@@ -79,7 +80,7 @@ func (o *output) backtest(s *v1.BacktestSummary) error {
 				o.line("")
 				o.line("%s, for example:", name(c))
 			}
-			o.line("  %s  %s  %s -> %s  %s", e.AuditId, brief(e.Tool), word(e.Before), word(e.After), e.Reason)
+			o.line("  %s  %s  %s -> %s  %s", e.AuditId, brief(e.Tool), phrase.Word(e.Before), phrase.Word(e.After), e.Reason)
 		}
 	}
 	return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/policy"
 )
 
@@ -99,7 +100,7 @@ func (c *checkup) test(p localPolicy, index int, r *v1.TestResult) {
 func (c *checkup) finish(strict bool) error {
 	if !c.out.json {
 		c.out.line("%s loaded, %s, %s. Tests: %d passed, %d failed, %d skipped.",
-			count(c.Policies, "policy"), count(c.Errors, "error"), count(c.Warnings, "warning"), c.Passed, c.Failed, c.Skipped)
+			phrase.Count(c.Policies, "policy"), phrase.Count(c.Errors, "error"), phrase.Count(c.Warnings, "warning"), c.Passed, c.Failed, c.Skipped)
 		if c.Skipped > 0 {
 			c.out.line("To run the skipped tests, add --judge PROVIDER:MODEL.")
 		}

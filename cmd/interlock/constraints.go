@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/policy"
 )
 
@@ -29,8 +30,8 @@ func listConstraintsCommand() *cobra.Command {
 			noun: "constraint", headings: []any{"ID", "TOOLS", "MODE", "OTHERWISE", "CHECK"},
 			row: func(k *v1.Constraint) []any {
 				return []any{
-					k.Id, cmp.Or(strings.Join(k.Tools, ","), "*"), word(cmp.Or(k.Mode, v1.Mode_MODE_ENFORCE)),
-					word(cmp.Or(k.Otherwise, v1.Otherwise_OTHERWISE_DENY)), brief(checkOf(k)),
+					k.Id, cmp.Or(strings.Join(k.Tools, ","), "*"), phrase.Word(cmp.Or(k.Mode, v1.Mode_MODE_ENFORCE)),
+					phrase.Word(cmp.Or(k.Otherwise, v1.Otherwise_OTHERWISE_DENY)), brief(checkOf(k)),
 				}
 			},
 			fetch: func(size int32, token string) ([]*v1.Constraint, string, error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/phrase"
 )
 
 func evalCommand() *cobra.Command {
@@ -68,9 +69,9 @@ func evalCommand() *cobra.Command {
 }
 
 func (o *output) verdict(r *v1.EvaluateResponse) {
-	o.line("%s  %s", strings.ToUpper(word(r.Verdict)), r.Reason)
+	o.line("%s  %s", strings.ToUpper(phrase.Word(r.Verdict)), r.Reason)
 	for _, f := range r.Findings {
-		about := strings.Join(strings.Fields(word(f.Code)+" "+f.ConstraintId+" "+f.Path), " ")
+		about := strings.Join(strings.Fields(phrase.Word(f.Code)+" "+f.ConstraintId+" "+f.Path), " ")
 		if f.Test {
 			about += " (test mode)"
 		}

@@ -118,18 +118,6 @@ func visibleLines(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-// count returns "1 call" or "2 calls".
-func count[N int | int32 | int64](n N, noun string) string {
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "y"):
-		noun = strings.TrimSuffix(noun, "y") + "ies"
-	default:
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
-
 // A progress is a line on standard error that rewrites itself. It shows only on a terminal.
 type progress struct {
 	terminal io.Writer

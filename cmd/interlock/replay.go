@@ -11,6 +11,7 @@ import (
 
 	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/replay"
 )
 
@@ -143,7 +144,7 @@ func (r *replayRun) summarise() error {
 		}
 		r.out.line("")
 	}
-	r.out.line("%s in %s: %d allowed, %d asked, %d denied. %d of the transcripts had a call held or denied.", count(s.Calls(), "call"), count(s.Transcripts, "transcript"),
+	r.out.line("%s in %s: %d allowed, %d asked, %d denied. %d of the transcripts had a call held or denied.", phrase.Count(s.Calls(), "call"), phrase.Count(s.Transcripts, "transcript"),
 		s.Verdicts[v1.Verdict_VERDICT_ALLOW], s.Verdicts[v1.Verdict_VERDICT_ASK], s.Verdicts[v1.Verdict_VERDICT_DENY], s.Touched)
 	var silent []string
 	for _, p := range []*engine.Policy{r.Agent.Own, r.Agent.Shared} {
