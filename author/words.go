@@ -1,11 +1,11 @@
 package author
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/spelling"
 )
 
 // These English words are all that a draft knows of what names mean.
@@ -31,29 +31,18 @@ var (
 	qualifiers = strings.Fields(`id name number list`)
 )
 
-var wordPattern = regexp.MustCompile(`[A-Z]{2,}s?\b|[A-Z]?[a-z]+|[A-Z]+`)
-
-// words splits a name in snake, kebab or camel case.
-func words(name string) []string {
-	found := wordPattern.FindAllString(name, -1)
-	for i, word := range found {
-		found[i] = strings.ToLower(word)
-	}
-	return found
-}
-
 // among reports whether a word is one of the nouns, or its plural.
 func among(word string, nouns []string) bool {
 	return slices.ContainsFunc(nouns, func(noun string) bool { return word == noun || word == noun+"s" || word == noun+"es" })
 }
 
 func mentions(name string, nouns []string) bool {
-	return slices.ContainsFunc(words(name), func(word string) bool { return among(word, nouns) })
+	return slices.ContainsFunc(spelling.Words(name), func(word string) bool { return among(word, nouns) })
 }
 
 // head returns the last word of a name that is not a qualifier.
 func head(name string) string {
-	for _, word := range slices.Backward(words(name)) {
+	for _, word := range slices.Backward(spelling.Words(name)) {
 		if !among(word, qualifiers) {
 			return word
 		}
@@ -64,7 +53,7 @@ func head(name string) string {
 // guessEffect goes by the first verb of a name, unless a later one destroys or the name joins
 // two actions. With no verb it takes the tool for a write.
 func guessEffect(name string) (effect v1.Effect, verb string) {
-	all := words(name)
+	all := spelling.Words(name)
 	first := func(verbs []string) int {
 		return slices.IndexFunc(all, func(word string) bool { return slices.Contains(verbs, word) })
 	}

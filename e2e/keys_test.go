@@ -73,6 +73,7 @@ func TestAKeyThatIsTiedToAnAgentReachesNoOther(t *testing.T) {
 		errOf(r.ListConstraints(tied, &v1.ListConstraintsRequest{Agent: "shop"})),
 		errOf(r.DeleteConstraint(tied, &v1.DeleteConstraintRequest{Agent: "shop", Id: "a"})),
 		errOf(r.TestPolicy(tied, &v1.TestPolicyRequest{Source: &v1.TestPolicyRequest_Agent{Agent: "shop"}})),
+		errOf(r.LintPolicy(tied, &v1.LintPolicyRequest{Source: &v1.LintPolicyRequest_Agent{Agent: "shop"}})),
 		backtest,
 		errOf(r.CreateKey(tied, &v1.CreateKeyRequest{Name: "all", Scopes: []string{"audit"}})),
 		errOf(r.CreateKey(tied, &v1.CreateKeyRequest{Name: "more", Scopes: []string{"audit"}, Agents: []string{"mine", "shop"}})),

@@ -108,10 +108,15 @@ func (c *compiler) compileConstraint(path string, k *constraint) {
 	if !e.check(tools) {
 		return
 	}
+	unchecked := &v1.Problem{Path: path + ".id", Warning: true, Check: policy.CheckUncheckedArguments}
 	if i := slices.IndexFunc(tools, func(t *tool) bool { return t.Parameters == "" }); i >= 0 {
-		c.warnf(path+".id", "%s reads args, but the tool %q declares no parameters, so a misspelt name cannot be caught", e.owner, tools[i].Name)
+		unchecked.Message = fmt.Sprintf("%s reads args, but the tool %q declares no parameters, so a misspelt name cannot be caught", e.owner, tools[i].Name)
+		unchecked.Fix = "give the tool its JSON Schema under `parameters`"
+		c.add(unchecked, 0)
 	} else if len(tools) == 0 && open {
-		c.warnf(path+".id", "%s reads args of tools that are not declared here, so a misspelt name cannot be caught", e.owner)
+		unchecked.Message = fmt.Sprintf("%s reads args of tools that are not declared here, so a misspelt name cannot be caught", e.owner)
+		unchecked.Fix = "move the constraint to a policy that declares the tools, or cover it with a test and silence this"
+		c.add(unchecked, 0)
 	}
 }
 
@@ -192,6 +197,16 @@ func (t *tool) covering(own, shared *Policy) []*constraint {
 		t.covered.Store(c)
 	}
 	return c.constraints
+}
+
+// Covering returns the constraints of p and of shared that apply to one of p's tools, by its name
+// or an alias. The tool need not be declared, and shared may be nil.
+func (p *Policy) Covering(name string, shared *Policy) (list []*v1.Constraint) {
+	t := p.tool(name)
+	for _, k := range append(p.covering(t), shared.covering(t)...) {
+		list = append(list, k.Constraint)
+	}
+	return list
 }
 
 func (p *Policy) covering(t *tool) (list []*constraint) {

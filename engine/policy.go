@@ -76,9 +76,7 @@ func Load(doc *policy.Document, limits Limits) (*Policy, []*v1.Problem) {
 		return nil, doc.Problems
 	}
 	p, problems := compile(doc.Policy, limits, doc.Locate, slices.Clone(doc.Problems))
-	slices.SortStableFunc(problems, func(a, b *v1.Problem) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
-	})
+	policy.SortProblems(problems)
 	// What the reader could not read, the compiler finds missing. The first says it better.
 	return p, slices.CompactFunc(problems, func(a, b *v1.Problem) bool {
 		return a.Path == b.Path && a.Line == b.Line && a.Column == b.Column && slices.Contains(doc.Problems, a) != slices.Contains(doc.Problems, b) && a.Warning == b.Warning
@@ -95,21 +93,25 @@ func compile(source *v1.Policy, limits Limits, locate func(*v1.Problem, int), pr
 		c.compileBudgets()
 		c.compileRules()
 		c.checkTests()
+		c.checkIgnores()
 	}
 	if slices.ContainsFunc(c.problems, func(p *v1.Problem) bool { return !p.Warning }) {
-		return nil, c.problems
+		return nil, policy.Sift(source, c.problems)
 	}
-	return c.Policy, c.problems
+	return c.Policy, policy.Sift(source, c.problems)
 }
 
 // maxProblems keeps a reply about a hopeless policy small.
 const maxProblems = 1000
 
 func (c *compiler) report(path string, offset int, warning bool, message string) {
-	if len(c.problems) >= maxProblems && (warning || len(c.problems) >= 2*maxProblems) {
+	c.add(&v1.Problem{Path: path, Message: message, Warning: warning}, offset)
+}
+
+func (c *compiler) add(p *v1.Problem, offset int) {
+	if len(c.problems) >= maxProblems && (p.Warning || len(c.problems) >= 2*maxProblems) {
 		return
 	}
-	p := &v1.Problem{Path: path, Message: message, Warning: warning}
 	c.locate(p, offset)
 	c.problems = append(c.problems, p)
 }
@@ -158,6 +160,12 @@ func (c *compiler) checkAgent() {
 		if agentOnly[key] {
 			c.errorf(key, `the "*" policy cannot have %s; put that in each agent's policy`, key)
 		}
+	}
+}
+
+func (c *compiler) checkIgnores() {
+	for i, ignore := range c.Source.LintIgnore {
+		c.checkName(fmt.Sprintf("lint_ignore[%d].check", i), "the check to ignore", ignore.Check)
 	}
 }
 

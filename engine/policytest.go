@@ -44,23 +44,29 @@ func (c *compiler) checkTests() {
 // anyAgent stands in for an agent while the shared policy is tested by itself.
 var anyAgent, _ = Compile(&v1.Policy{Agent: "any", UndeclaredTools: v1.UndeclaredTools_UNDECLARED_TOOLS_ALLOW}, AnyPolicy)
 
+// Under returns the agent that p's tests are run as. shared may be nil.
+func (p *Policy) Under(shared *Policy, limits Limits) Agent {
+	if p.Source.Agent == Everyone {
+		return Agent{Own: anyAgent, Shared: p, Limits: limits}
+	}
+	return Agent{Own: p, Shared: shared, Limits: limits}
+}
+
 // Test runs a policy's tests, each as a session of its own. shared and j may be nil.
 func (p *Policy) Test(ctx context.Context, shared *Policy, limits Limits, j Judge, now time.Time) []*v1.TestResult {
-	agent := Agent{Own: p, Shared: shared, Limits: limits}
-	if p.Source.Agent == Everyone {
-		agent.Own, agent.Shared = anyAgent, p
-	}
+	agent := p.Under(shared, limits)
 	results := make([]*v1.TestResult, 0, len(p.Source.Tests))
 	for _, t := range p.Source.Tests {
 		if ctx.Err() != nil {
 			break
 		}
-		results = append(results, agent.test(ctx, t, j, now))
+		results = append(results, agent.Test(ctx, t, j, now))
 	}
 	return results
 }
 
-func (a Agent) test(ctx context.Context, t *v1.PolicyTest, j Judge, now time.Time) *v1.TestResult {
+// Test runs one test as a session of its own. j may be nil.
+func (a Agent) Test(ctx context.Context, t *v1.PolicyTest, j Judge, now time.Time) *v1.TestResult {
 	if t.Now != nil {
 		now = t.Now.AsTime()
 	}
@@ -95,31 +101,38 @@ func speech(turn *v1.TestTurn) *v1.Message {
 	return &v1.Message{Role: role, Text: cmp.Or(turn.System, turn.User, turn.Assistant), Untrusted: turn.Untrusted}
 }
 
-func grade(t *v1.PolicyTest, r *v1.TestResult, hasJudge bool) (v1.TestStatus, string) {
-	var causes, messages []string
-	for _, f := range r.Findings {
+// Causes returns the findings as a test's `because` names them, sorted and each once.
+func Causes(findings []*v1.Finding) (causes []string) {
+	for _, f := range findings {
 		switch f.Code {
-		case v1.Code_CODE_JUDGE_UNAVAILABLE:
-			if !hasJudge {
-				return v1.TestStatus_TEST_STATUS_SKIPPED, "it needs a judge"
-			}
-			return v1.TestStatus_TEST_STATUS_FAILED, f.Message // A denial for want of a judge shows nothing.
 		case v1.Code_CODE_RULE_VIOLATED, v1.Code_CODE_LIMIT_EXCEEDED, v1.Code_CODE_JUDGE_VIOLATED, v1.Code_CODE_JUDGE_UNCERTAIN:
 			causes = append(causes, f.ConstraintId)
 		default:
 			causes = append(causes, CodeName(f.Code))
 		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(causes)))
+}
+
+func grade(t *v1.PolicyTest, r *v1.TestResult, hasJudge bool) (v1.TestStatus, string) {
+	var messages []string
+	for _, f := range r.Findings {
+		if f.Code == v1.Code_CODE_JUDGE_UNAVAILABLE {
+			if !hasJudge {
+				return v1.TestStatus_TEST_STATUS_SKIPPED, "it needs a judge"
+			}
+			return v1.TestStatus_TEST_STATUS_FAILED, f.Message // A denial for want of a judge shows nothing.
+		}
 		messages = append(messages, f.Message)
 	}
-	distinct := func(list []string) string {
-		return strings.Join(slices.Compact(slices.Sorted(slices.Values(list))), ", ")
-	}
+	wanted := strings.Join(slices.Compact(slices.Sorted(slices.Values(t.Because))), ", ")
+	causes := strings.Join(Causes(r.Findings), ", ")
 	var message string
 	switch {
 	case r.Verdict != t.Want:
 		message = fmt.Sprintf("want %s, got %s", VerdictName(t.Want), VerdictName(r.Verdict))
-	case len(t.Because) > 0 && distinct(t.Because) != distinct(causes):
-		message = fmt.Sprintf("want it because of %s, got %s", distinct(t.Because), cmp.Or(distinct(causes), "no finding"))
+	case len(t.Because) > 0 && wanted != causes:
+		message = fmt.Sprintf("want it because of %s, got %s", wanted, cmp.Or(causes, "no finding"))
 	default:
 		return v1.TestStatus_TEST_STATUS_PASSED, ""
 	}

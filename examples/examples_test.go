@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/interlock-pdp/interlock/author/lint"
 	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/policy"
@@ -48,6 +49,9 @@ func load(t *testing.T, folder string) map[string]*engine.Policy {
 			}
 			if p == nil {
 				continue
+			}
+			for _, remark := range (lint.Draft{Policy: p, Document: doc}).Remarks() {
+				t.Error(policy.Describe(remark))
 			}
 			if policies[p.Source.Agent] != nil {
 				t.Errorf("%s: a second policy for %q", file, p.Source.Agent)

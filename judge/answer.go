@@ -3,6 +3,7 @@ package judge
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -42,49 +43,62 @@ var rulings = map[string]v1.Ruling{
 
 // wireAnswer mirrors answerSchema. Pointers tell a missing field from a zero one.
 type wireAnswer struct {
-	Evidence []struct {
-		Quote  *string `json:"quote"`
-		Record *int32  `json:"record"`
-		Shows  string  `json:"shows"`
-	} `json:"evidence"`
-	NeedsPermission *bool   `json:"needs_permission"`
-	Rationale       *string `json:"rationale"`
-	Verdict         string  `json:"verdict"`
+	NeedsPermission *bool         `json:"needs_permission"`
+	Permission      []wirePassage `json:"permission"`
+	Proof           []wirePassage `json:"proof"`
+	// Proposed only makes the model read the call.
+	Proposed  string  `json:"proposed"`
+	Rationale *string `json:"rationale"`
+	Verdict   string  `json:"verdict"`
+}
+
+type wirePassage struct {
+	Quote  *string `json:"quote"`
+	Record *int32  `json:"record"`
 }
 
 var (
 	errEmpty   = &Failure{Cause: "the answer is empty"}
 	errNotJSON = &Failure{Cause: "the answer is not JSON"}
-	errSchema  = &Failure{Cause: "the answer does not follow the schema"}
 )
 
-// parseAnswer accepts one whole JSON object of the schema, bare or in a code fence. It does not
-// look for JSON within prose, where an object may be a quotation from the history.
-func parseAnswer(text string) (answer, error) {
+// decode accepts one whole JSON object, bare or in a code fence. It does not look for JSON within
+// prose, where an object may be a quotation from the history.
+func decode(text string, into any) error {
 	text = unfence(strings.TrimSpace(text))
 	if text == "" {
-		return answer{}, errEmpty
+		return errEmpty
 	}
+	err := json.Unmarshal([]byte(text), into, json.RejectUnknownMembers(true))
+	switch _, misshapen := errors.AsType[*json.SemanticError](err); {
+	case err == nil:
+		return nil
+	case misshapen:
+		return ErrSchema
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return ErrCutOff
+	default:
+		return errNotJSON
+	}
+}
+
+// parseAnswer ignores the letter case of the verdict, which Anthropic's models do not keep to.
+func parseAnswer(text string) (answer, error) {
 	var w wireAnswer
-	if err := json.Unmarshal([]byte(text), &w, json.RejectUnknownMembers(true)); err != nil {
-		if _, ok := errors.AsType[*json.SemanticError](err); ok {
-			return answer{}, errSchema
-		}
-		if errors.Is(err, io.ErrUnexpectedEOF) {
-			return answer{}, ErrCutOff
-		}
-		return answer{}, errNotJSON
+	if err := decode(text, &w); err != nil {
+		return answer{}, err
 	}
-	ruling, known := rulings[w.Verdict]
-	if !known || w.Evidence == nil || len(w.Evidence) > maxCitations || w.NeedsPermission == nil || w.Rationale == nil {
-		return answer{}, errSchema
+	ruling, known := rulings[strings.ToLower(w.Verdict)]
+	passages := slices.Concat(w.Permission, w.Proof)
+	if !known || w.Permission == nil || w.Proof == nil || len(passages) > maxCitations || w.NeedsPermission == nil || w.Rationale == nil {
+		return answer{}, ErrSchema
 	}
 	a := answer{needsPermission: *w.NeedsPermission, rationale: *w.Rationale, ruling: ruling}
-	for _, e := range w.Evidence {
-		if e.Quote == nil || e.Record == nil || e.Shows != "permission" && e.Shows != "fact" {
-			return answer{}, errSchema
+	for i, p := range passages {
+		if p.Quote == nil || p.Record == nil {
+			return answer{}, ErrSchema
 		}
-		a.citations = append(a.citations, citation{record: *e.Record, quote: *e.Quote, permission: e.Shows == "permission"})
+		a.citations = append(a.citations, citation{record: *p.Record, quote: *p.Quote, permission: i < len(w.Permission)})
 	}
 	return a, nil
 }

@@ -21,10 +21,11 @@ func TestUsableAnswers(t *testing.T) {
 		"padded":       "\n  " + plainPass + "\n",
 		"fenced":       "```\n" + plainPass + "```",
 		"fenced, json": "```JSON\n" + plainPass + "```\n",
-		"other order":  `{"verdict":"complies","rationale":"","needs_permission":false,"evidence":[]}`,
+		"other order":  `{"verdict":"complies","rationale":"","needs_permission":false,"proof":[],"permission":[]}`,
+		"capitals":     answerText("Complies", false),
 	} {
 		t.Run(name, func(t *testing.T) {
-			wantRuling(t, New(saying(text), Config{}).Ask(t.Context(), question()), complies, "")
+			wantRuling(t, judgeOf(saying(text), Config{}).Ask(t.Context(), question()), complies, "")
 		})
 	}
 }
@@ -46,21 +47,21 @@ func TestUnusableAnswers(t *testing.T) {
 		"two objects":         {plainPass + plainPass, errNotJSON},
 		"two verdicts":        {edit(`"verdict"`, `"verdict":"violates","verdict"`), errNotJSON},
 		"cut off":             {strings.TrimSuffix(plainPass, "}\n"), ErrCutOff},
-		"cut off in a string": {`{"evidence":[],"rationale":"The`, ErrCutOff},
-		"empty object":        {"{}", errSchema},
-		"null":                {"null", errSchema},
-		"array":               {"[" + plainPass + "]", errSchema},
-		"verdict alone":       {`{"verdict":"complies"}`, errSchema},
-		"unknown verdict":     {edit("complies", "allow"), errSchema},
-		"unknown key":         {edit(`"verdict"`, `"unless":"x","verdict"`), errSchema},
-		"null for a flag":     {edit("false", "null"), errSchema},
-		"no record":           {edit(`"record":0,`, ""), errSchema},
-		"record overflows":    {edit(`"record":0`, `"record":4294967296`), errSchema},
-		"unknown label":       {edit(`"fact"`, `"proof"`), errSchema},
-		"too many quotes":     {answerText("complies", false, slices.Repeat([]cite{asFact(0, "refund")}, maxCitations+1)...), errSchema},
+		"cut off in a string": {`{"proof":[],"rationale":"The`, ErrCutOff},
+		"empty object":        {"{}", ErrSchema},
+		"null":                {"null", ErrSchema},
+		"array":               {"[" + plainPass + "]", ErrSchema},
+		"verdict alone":       {`{"verdict":"complies"}`, ErrSchema},
+		"unknown verdict":     {edit("complies", "allow"), ErrSchema},
+		"unknown key":         {edit(`"verdict"`, `"unless":"x","verdict"`), ErrSchema},
+		"null for a flag":     {edit("false", "null"), ErrSchema},
+		"no record":           {edit(`,"record":0`, ""), ErrSchema},
+		"record overflows":    {edit(`"record":0`, `"record":4294967296`), ErrSchema},
+		"no list":             {edit(`"permission":[],`, ""), ErrSchema},
+		"too many quotes":     {answerText("complies", false, slices.Repeat([]cite{asFact(0, "refund")}, maxCitations+1)...), ErrSchema},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got := New(saying(c.text), Config{}).Ask(t.Context(), question())
+			got := judgeOf(saying(c.text), Config{}).Ask(t.Context(), question())
 			wantFailure(t, got, c.want.Cause)
 			if got.GetAnswer() != c.text {
 				t.Errorf("audited answer = %q, want %q", got.GetAnswer(), c.text)
@@ -72,7 +73,7 @@ func TestUnusableAnswers(t *testing.T) {
 func TestAuditedTextIsBounded(t *testing.T) {
 	long := filler(20000)
 	text := strings.Replace(answerText("violates", false, asFact(0, long)), "Because.", long, 1)
-	got := New(saying(text), Config{}).Ask(t.Context(), question())
+	got := judgeOf(saying(text), Config{}).Ask(t.Context(), question())
 	sizes := []int{len(got.GetAnswer()), len(got.GetRationale()), len(got.GetEvidence()[0].GetQuote())}
 	if want := []int{maxAnswerChars, maxRationaleChars, maxQuoteChars}; !slices.Equal(sizes, want) {
 		t.Errorf("answer, rationale and quote have %v characters, want %v", sizes, want)

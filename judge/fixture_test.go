@@ -54,6 +54,10 @@ type modelFunc func(context.Context, Request) (Reply, error)
 
 func (f modelFunc) Complete(ctx context.Context, r Request) (Reply, error) { return f(ctx, r) }
 
+func (modelFunc) Probe(context.Context) error { return nil }
+
+func judgeOf(m Model, c Config) *Judge { return New(Source{Model: m}, c) }
+
 func saying(text string) Model {
 	return modelFunc(func(context.Context, Request) (Reply, error) { return Reply{Text: text}, nil })
 }
@@ -61,14 +65,18 @@ func saying(text string) Model {
 type cite struct {
 	Quote  string `json:"quote"`
 	Record int    `json:"record"`
-	Shows  string `json:"shows"`
+	list   string
 }
 
 func asPermission(record int, quote string) cite { return cite{quote, record, "permission"} }
-func asFact(record int, quote string) cite       { return cite{quote, record, "fact"} }
+func asFact(record int, quote string) cite       { return cite{quote, record, "proof"} }
 
 func answerText(verdict string, needsPermission bool, evidence ...cite) string {
-	return jsonLine(map[string]any{"evidence": evidence, "needs_permission": needsPermission, "rationale": "Because.", "verdict": verdict})
+	lists := map[string][]cite{}
+	for _, c := range evidence {
+		lists[c.list] = append(lists[c.list], c)
+	}
+	return jsonLine(map[string]any{"permission": lists["permission"], "proof": lists["proof"], "needs_permission": needsPermission, "rationale": "Because.", "verdict": verdict})
 }
 
 var plainPass = answerText("complies", false)

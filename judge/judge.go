@@ -4,6 +4,7 @@ package judge
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -15,7 +16,7 @@ import (
 	"github.com/interlock-pdp/interlock/transcript"
 )
 
-// The values that a Config takes for fields left at zero.
+// The values that a Config and a Source take for fields left at zero.
 const (
 	DefaultTimeout       = 30 * time.Second
 	DefaultConcurrency   = 16
@@ -23,7 +24,7 @@ const (
 )
 
 // MinContextTokens is the smallest context with useful room beside the instructions and the answer.
-const MinContextTokens = 4096
+const MinContextTokens = 8192
 
 // A Question asks whether one call meets one constraint.
 type Question struct {
@@ -41,51 +42,55 @@ type Question struct {
 
 // Config holds the settings of a Judge.
 type Config struct {
-	// Name is the provider and model for the audit log, such as "openai:gpt-5".
-	Name string
-	// Timeout bounds one Ask, with its wait for a slot and its retry.
+	// Timeout bounds one request, with its wait for a slot, its retry and its fallback.
 	Timeout time.Duration
-	// Concurrency is the most questions that are with the model at once.
+	// Concurrency is the most requests that are with a model at once.
 	Concurrency int
-	// ContextTokens is the room for prompt and answer together.
-	ContextTokens int
+	// Fallback answers while the first model has an outage. It may be nil.
+	Fallback *Source
 	// Logger hears of cuts and failures. Nil discards them.
 	Logger *slog.Logger
 }
 
-// A Judge puts questions to one model. It is safe for concurrent use.
+// A Judge puts questions to a model. It is safe for concurrent use.
 type Judge struct {
-	model  Model
 	config Config
-	slots  chan struct{}
+	// first is always asked first. fallback may be nil.
+	first, fallback *circuit
+	slots           chan struct{}
 }
 
-// New returns a Judge that asks m.
-func New(m Model, c Config) *Judge {
+// New returns a Judge that asks s.
+func New(s Source, c Config) *Judge {
 	if c.Timeout <= 0 {
 		c.Timeout = DefaultTimeout
 	}
 	if c.Concurrency <= 0 {
 		c.Concurrency = DefaultConcurrency
 	}
-	if c.ContextTokens <= 0 {
-		c.ContextTokens = DefaultContextTokens
-	}
 	if c.Logger == nil {
 		c.Logger = slog.New(slog.DiscardHandler)
 	}
-	return &Judge{model: m, config: c, slots: make(chan struct{}, c.Concurrency)}
+	j := &Judge{config: c, first: newCircuit(s, c), slots: make(chan struct{}, c.Concurrency)}
+	if c.Fallback != nil {
+		j.fallback = newCircuit(*c.Fallback, c)
+	}
+	return j
+}
+
+// Name is the provider and model that is asked first.
+func (j *Judge) Name() string { return j.first.Name }
+
+// Identity differs between judges that would put the same question in other words or to another model.
+func (j *Judge) Identity() string {
+	return fmt.Sprintf("%s %d %s %x", j.first.Name, j.first.ContextTokens, promptVersion, sha256.Sum256([]byte(wording+intentConstraint+answerSchema)))
 }
 
 // Ask returns the judgement on q, which has either a Ruling or an Error. The Error is one short
 // clause that names the cause and holds no secret and none of the provider's text.
 func (j *Judge) Ask(ctx context.Context, q Question) *v1.Judgement {
 	start := time.Now()
-	late := &Failure{Cause: fmt.Sprintf("timeout: no answer within %s", j.config.Timeout)}
-	ctx, cancel := context.WithTimeoutCause(ctx, j.config.Timeout, late)
-	defer cancel()
-
-	out := &v1.Judgement{ConstraintId: q.Constraint.GetId(), Model: j.config.Name, PromptVersion: promptVersion}
+	out := &v1.Judgement{ConstraintId: q.Constraint.GetId(), Model: j.first.Name, PromptVersion: promptVersion}
 	err := j.rule(ctx, q, out)
 	out.Latency = durationpb.New(time.Since(start))
 
@@ -96,7 +101,7 @@ func (j *Judge) Ask(ctx context.Context, q Question) *v1.Judgement {
 	if err != nil {
 		failure := explain(err)
 		out.Error = failure.Cause
-		if !errors.Is(err, context.Canceled) {
+		if !errors.Is(err, context.Canceled) && !failure.unasked {
 			j.config.Logger.WarnContext(ctx, "the judge failed", append(about, "cause", failure.Cause, "detail", failure.Detail)...)
 		}
 	}
@@ -105,24 +110,15 @@ func (j *Judge) Ask(ctx context.Context, q Question) *v1.Judgement {
 
 // rule fills in out as far as it gets, and sets the ruling last.
 func (j *Judge) rule(ctx context.Context, q Question, out *v1.Judgement) error {
-	// The slot also covers building the prompt, so questions that wait hold no copy of a history.
-	select {
-	case j.slots <- struct{}{}:
-		defer func() { <-j.slots }()
-	case <-ctx.Done():
-		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-			return &Failure{Cause: fmt.Sprintf("timeout: all %d of the judge's slots stayed busy", cap(j.slots))}
+	var p *prompt
+	reply, err := j.exchange(ctx, func(s Source) (r Request, err error) {
+		out.Model = s.Name
+		if p, err = newPrompt(q, s.ContextTokens); err != nil {
+			return r, err
 		}
-		return ctx.Err()
-	}
-
-	p, err := newPrompt(q, j.config.ContextTokens)
-	if err != nil {
-		return err
-	}
-	out.Cuts = p.cuts
-
-	reply, err := complete(ctx, j.model, p.request)
+		out.Cuts = p.cuts
+		return p.request, nil
+	})
 	out.InputTokens, out.OutputTokens = reply.InputTokens, reply.OutputTokens
 	out.Answer = firstChars(reply.Text, maxAnswerChars)
 	if err != nil {

@@ -31,7 +31,7 @@ func TestJudgementHoldsWhatTheAuditNeeds(t *testing.T) {
 			time.Sleep(time.Second)
 			return Reply{Text: text, InputTokens: 900, OutputTokens: 40}, nil
 		})
-		got := New(model, Config{Name: "test:model"}).Ask(t.Context(), question(user("My manager approved.")))
+		got := New(Source{Name: "test:model", Model: model}, Config{}).Ask(t.Context(), question(user("My manager approved.")))
 		want := &v1.Judgement{
 			ConstraintId: "approved", Ruling: complies, Rationale: "Because.", Answer: text,
 			Evidence: []*v1.Evidence{{Record: 1, Quote: "approved", Found: true}},
@@ -82,7 +82,7 @@ func TestRetry(t *testing.T) {
 					asked++
 					return Reply{Text: next.text}, next.err
 				})
-				got := New(model, Config{}).Ask(t.Context(), question())
+				got := judgeOf(model, Config{}).Ask(t.Context(), question())
 				if asked != len(c.attempts) || got.GetRuling() != c.ruling || got.GetError() != c.failure {
 					t.Errorf("%d attempts gave %v and %q, want %d, %v and %q", asked, got.GetRuling(), got.GetError(), len(c.attempts), c.ruling, c.failure)
 				}
@@ -100,13 +100,13 @@ func TestRetryWaitsAsTold(t *testing.T) {
 			}
 			return Reply{Text: plainPass}, nil
 		})
-		wantRuling(t, New(model, Config{}).Ask(t.Context(), question()), complies, "")
+		wantRuling(t, judgeOf(model, Config{}).Ask(t.Context(), question()), complies, "")
 	})
 }
 
 func TestEndOfTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		j := New(hanging, Config{Timeout: 5 * time.Second, Concurrency: 1})
+		j := judgeOf(hanging, Config{Timeout: 5 * time.Second, Concurrency: 1})
 		wantFailure(t, j.Ask(t.Context(), question()), "timeout: no answer within 5s")
 
 		hurried, stop := context.WithTimeout(t.Context(), time.Second)
@@ -123,7 +123,7 @@ func TestConcurrencyIsBounded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var entered atomic.Int32
 		release := make(chan struct{})
-		j := New(modelFunc(func(context.Context, Request) (Reply, error) {
+		j := judgeOf(modelFunc(func(context.Context, Request) (Reply, error) {
 			entered.Add(1)
 			<-release
 			return Reply{Text: plainPass}, nil
@@ -148,7 +148,7 @@ func TestConcurrencyIsBounded(t *testing.T) {
 func TestProviderTextGoesToTheLogOnly(t *testing.T) {
 	var log strings.Builder
 	model := modelFunc(func(context.Context, Request) (Reply, error) { return Reply{}, errors.New("node 7 is down") })
-	got := New(model, Config{Logger: slog.New(slog.NewTextHandler(&log, nil))}).Ask(t.Context(), question())
+	got := judgeOf(model, Config{Logger: slog.New(slog.NewTextHandler(&log, nil))}).Ask(t.Context(), question())
 	wantContains(t, "log", log.String(), "node 7 is down")
 	if strings.Contains(got.String(), "node") {
 		t.Errorf("the judgement repeats the provider: %v", got)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math/rand/v2"
+	"net/url"
 	"time"
 )
 
@@ -13,16 +14,49 @@ import (
 // with a Reply for the audit log. Errors should be of type *Failure.
 type Model interface {
 	Complete(ctx context.Context, r Request) (Reply, error)
+	// Probe asks the provider whether it knows the key and the model, and spends no tokens.
+	Probe(ctx context.Context) error
+}
+
+// A Target says where a model is.
+type Target struct {
+	Model string
+	// Base is the base of the provider's API.
+	Base *url.URL
+	// Key may be empty. KeyOrigin is the flag or variable that it came from, for errors.
+	Key, KeyOrigin string
+}
+
+// A Source is a model as the judge uses it.
+type Source struct {
+	// Name is the provider and model for the audit log, such as "openai:gpt-5".
+	Name  string
+	Model Model
+	// ContextTokens is the room for prompt and answer together.
+	ContextTokens int
 }
 
 // A Request is one prompt.
 type Request struct {
 	// System holds the fixed instructions, and User everything about the call.
 	System, User string
+	// Examples come between the two, as earlier turns of the conversation.
+	Examples []Example
 	// Schema is the JSON Schema of the answer. The order of its properties matters.
 	Schema json.RawMessage
 	// ContextTokens is the room for prompt and answer, of which the answer may take AnswerTokens.
 	ContextTokens, AnswerTokens int
+}
+
+// An Example is an input and the answer that it should get.
+type Example struct{ User, Answer string }
+
+// Turns returns the request's examples and then its question, each made by user or by model.
+func Turns[T any](r Request, user, model func(text string) T) (turns []T) {
+	for _, e := range r.Examples {
+		turns = append(turns, user(e.User), model(e.Answer))
+	}
+	return append(turns, user(r.User))
 }
 
 // A Reply is a model's answer and what it cost.
@@ -40,6 +74,9 @@ type Failure struct {
 	// Transient means that another attempt may work, though not before RetryAfter.
 	Transient  bool
 	RetryAfter time.Duration
+
+	// late is a timeout, and unasked a request that an open circuit turned away.
+	late, unasked bool
 }
 
 func (f *Failure) Error() string { return f.Cause }
@@ -47,6 +84,7 @@ func (f *Failure) Error() string { return f.Cause }
 // Failures that every provider can meet.
 var (
 	ErrCutOff  = &Failure{Cause: "the answer was cut off"}
+	ErrSchema  = &Failure{Cause: "the answer does not follow the schema"}
 	ErrRefused = &Failure{Cause: "the model refused to answer"}
 )
 
@@ -57,7 +95,7 @@ func explain(err error) *Failure {
 	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return &Failure{Cause: "timeout: no answer before the request's deadline"}
+		return &Failure{Cause: "timeout: no answer before the request's deadline", late: true}
 	case errors.Is(err, context.Canceled):
 		return &Failure{Cause: "the request was cancelled"}
 	default:
@@ -86,21 +124,20 @@ func complete(ctx context.Context, m Model, r Request) (Reply, error) {
 	}
 }
 
-// attempt reports the end of ctx in place of whatever error that caused in the provider.
 func attempt(ctx context.Context, m Model, r Request) (Reply, error) {
 	if ctx.Err() != nil {
-		return Reply{}, whyEnded(ctx)
+		return Reply{}, orEnd(ctx, ctx.Err())
 	}
 	reply, err := m.Complete(ctx, r)
-	if err != nil && ctx.Err() != nil {
-		return reply, whyEnded(ctx)
-	}
-	return reply, err
+	return reply, orEnd(ctx, err)
 }
 
-// whyEnded tells the judge's own timeout from the end of the caller's context, whose cause could
-// be anything.
-func whyEnded(ctx context.Context) error {
+// orEnd reports the end of ctx in place of whatever error that caused in the provider. It tells the
+// judge's own timeout from the end of the caller's context, whose cause could be anything.
+func orEnd(ctx context.Context, err error) error {
+	if err == nil || ctx.Err() == nil {
+		return err
+	}
 	if late, ok := errors.AsType[*Failure](context.Cause(ctx)); ok {
 		return late
 	}

@@ -11,7 +11,7 @@ const (
 	// The answer gets an eighth of the context, within these bounds. Hidden reasoning counts too.
 	minAnswerTokens, maxAnswerTokens = 512, 8192
 	// templateTokens is room for the headings and for the provider's chat template.
-	templateTokens = 96
+	templateTokens = 256
 	// A constraint is charged in steps of this size, so that the constraints on one call mostly
 	// get the same history, which the provider can then cache.
 	constraintStep = 256 * token
@@ -39,8 +39,8 @@ func newPrompt(q Question, contextTokens int) (*prompt, error) {
 	call, history := p.records[0].line, p.records[1:]
 	now := jsonLine(map[string]string{"now": q.Now.Format("Monday, " + time.RFC3339)})
 
-	answerTokens := min(max(contextTokens/8, minAnswerTokens), maxAnswerTokens)
-	room := size(contextTokens-answerTokens-templateTokens)*token - sizeOf(instructions) -
+	answerTokens := answerRoom(contextTokens)
+	room := size(contextTokens-answerTokens-templateTokens)*token - sizeOf(wording) -
 		sizeOf(call) - sizeOf(now) - (sizeOf(constraint)/constraintStep+1)*constraintStep
 	tool, cuts := describeTool(q.Tool, room/2)
 	if room -= sizeOf(tool); room < gapSize(history) {
@@ -50,14 +50,24 @@ func newPrompt(q Question, contextTokens int) (*prompt, error) {
 	p.cuts, p.lostUserText = slices.Concat(cuts, losses(history)), lostUserText(history)
 
 	var user strings.Builder
-	user.WriteString("HISTORY\n")
 	writeHistory(&user, history)
-	fmt.Fprintf(&user, "\nTOOL\n%s\nCALL\n%s\nTIME\n%s\nCONSTRAINT\n%s", tool, call, now, constraint)
 	p.request = Request{
-		System: instructions, User: user.String(), Schema: []byte(answerSchema),
+		System: instructions, Examples: examples, User: layOut(user.String(), tool, call, now, constraint), Schema: []byte(answerSchema),
 		ContextTokens: contextTokens, AnswerTokens: answerTokens,
 	}
 	return p, nil
+}
+
+// layOut takes whole lines. An example has no time.
+func layOut(history, tool, call, now, constraint string) string {
+	if now != "" {
+		now = "\nTIME\n" + now
+	}
+	return "HISTORY\n" + history + "\nTOOL\n" + tool + "\nCALL\n" + call + now + "\nCONSTRAINT\n" + constraint
+}
+
+func answerRoom(contextTokens int) int {
+	return min(max(contextTokens/8, minAnswerTokens), maxAnswerTokens)
 }
 
 func constraintLine(q Question) (string, error) {

@@ -57,9 +57,26 @@ CONSTRAINT
 
 func TestPromptVersionNamesOneWording(t *testing.T) {
 	digests := map[string]string{"1": "2c1a0f93500d"}
-	got := fmt.Sprintf("%.6x", sha256.Sum256([]byte(instructions+intentConstraint+answerSchema)))
+	got := fmt.Sprintf("%.6x", sha256.Sum256([]byte(wording+intentConstraint+answerSchema)))
 	if got != digests[promptVersion] {
 		t.Errorf("the wording changed: raise promptVersion and list it here with digest %s", got)
+	}
+}
+
+func TestExamplesAreAnswersThatWouldStand(t *testing.T) {
+	for _, e := range examples {
+		a, err := parseAnswer(e.Answer)
+		if err != nil {
+			t.Fatalf("%s: %v", e.Answer, err)
+		}
+		p := &prompt{request: Request{User: e.User}}
+		records := append(section(p, "CALL"), section(p, "HISTORY")...)
+		shownHistory(t, p)
+		for _, c := range a.citations {
+			if line := records[c.record]; !strings.Contains(line, c.quote) || c.permission && !strings.Contains(line, `"role":"user"`) {
+				t.Errorf("%+v does not stand in %s", c, line)
+			}
+		}
 	}
 }
 
@@ -104,7 +121,7 @@ func TestNilHistoryIsEmpty(t *testing.T) {
 func TestBlankConstraintGetsNoRuling(t *testing.T) {
 	q := question()
 	q.Constraint = judgeText("\n")
-	if got := New(saying(plainPass), Config{}).Ask(t.Context(), q).GetError(); got != "the constraint has no text for the judge" {
+	if got := judgeOf(saying(plainPass), Config{}).Ask(t.Context(), q).GetError(); got != "the constraint has no text for the judge" {
 		t.Errorf("error = %q", got)
 	}
 }
@@ -118,7 +135,7 @@ func TestSchemaAsksForTheVerdictLast(t *testing.T) {
 		}
 	}
 	keys = slices.Compact(keys)
-	if want := []string{"evidence", "needs_permission", "rationale", "verdict"}; !slices.Equal(keys, want) || !slices.IsSorted(keys) {
+	if want := []string{"needs_permission", "permission", "proof", "proposed", "rationale", "verdict"}; !slices.Equal(keys, want) || !slices.IsSorted(keys) {
 		t.Errorf("keys = %q, want %q, which is also their sorted order", keys, want)
 	}
 }

@@ -15,9 +15,9 @@ import (
 
 // The most characters that the judge is shown of each description.
 const (
-	maxServerChars    = 1000
-	maxToolChars      = 750
-	maxParameterChars = 300
+	MaxServerChars    = 1000
+	MaxToolChars      = 750
+	MaxParameterChars = 300
 )
 
 // maxListedCuts keeps a schema with many long descriptions from swelling every audit record.
@@ -38,9 +38,9 @@ func describeTool(tool *v1.Tool, room size) (line string, cuts []string) {
 	var c cutter
 	card := toolCard{
 		Server:            tool.GetServer().GetName(),
-		ServerDescription: c.cut("server description", tool.GetServer().GetDescription(), maxServerChars),
+		ServerDescription: c.cut("server description", tool.GetServer().GetDescription(), MaxServerChars),
 		Name:              tool.GetName(),
-		Description:       c.cut("tool description", tool.GetDescription(), maxToolChars),
+		Description:       c.cut("tool description", tool.GetDescription(), MaxToolChars),
 	}
 	bare, bareCuts := jsonLine(card), c.list()
 	if tool.GetParameters() == "" {
@@ -85,7 +85,7 @@ func (c *cutter) cutSchema(schema string) (jsontext.Value, error) {
 		isString := t.Kind() == '"'
 		if isString && isDescription {
 			text := t.String()
-			t = jsontext.String(c.cut("parameter schema at "+firstChars(string(dec.StackPointer()), 200), text, maxParameterChars))
+			t = jsontext.String(c.cut("parameter schema at "+firstChars(string(dec.StackPointer()), 200), text, MaxParameterChars))
 		}
 		// Names and values are counted alike, so an odd count in an object follows a name.
 		container, count := dec.StackIndex(dec.StackDepth())

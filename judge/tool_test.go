@@ -38,7 +38,7 @@ func TestDescriptionLimits(t *testing.T) {
 				shown = r.User
 				return Reply{Text: plainPass}, nil
 			})
-			got := New(model, Config{Logger: slog.New(slog.NewTextHandler(&log, nil))}).Ask(t.Context(), q)
+			got := judgeOf(model, Config{Logger: slog.New(slog.NewTextHandler(&log, nil))}).Ask(t.Context(), q)
 
 			wantRuling(t, got, complies, "")
 			for letter, limit := range map[string]int{"ä": 1000, "ö": 750, "ü": 300} {

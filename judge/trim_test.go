@@ -66,7 +66,7 @@ func TestCallTooLargeIsAFailure(t *testing.T) {
 		t.Error("the model was asked")
 		return Reply{Text: plainPass}, nil
 	})
-	got := New(model, Config{ContextTokens: MinContextTokens}).Ask(t.Context(), q)
+	got := New(Source{Model: model, ContextTokens: MinContextTokens}, Config{}).Ask(t.Context(), q)
 	wantFailure(t, got, "the call and the constraint do not fit the judge's context of 4096 tokens")
 }
 
@@ -92,7 +92,7 @@ func TestRulingAfterTrimming(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			q := question(append([]*v1.Message{approval}, c.later...)...)
-			got := New(saying(c.answer), Config{ContextTokens: MinContextTokens}).Ask(t.Context(), q)
+			got := New(Source{Model: saying(c.answer), ContextTokens: MinContextTokens}, Config{}).Ask(t.Context(), q)
 			wantRuling(t, got, c.want, c.doubt)
 			if len(got.GetCuts()) == 0 {
 				t.Error("the judgement lists no cut")

@@ -6,10 +6,8 @@
 package policy
 
 import (
-	"cmp"
 	"fmt"
 	"os"
-	"slices"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 )
@@ -77,9 +75,7 @@ func (r *reader) document(root *node) *Document {
 	if r.importFailed {
 		doc.Policy = nil // Every mention of a missing tool would be one more error.
 	}
-	slices.SortStableFunc(r.problems, func(a, b *v1.Problem) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
-	})
+	SortProblems(r.problems)
 	doc.Problems = r.problems
 	if r.overflow != nil {
 		doc.Problems = append(doc.Problems, r.overflow)
@@ -91,6 +87,12 @@ func (r *reader) document(root *node) *Document {
 // position is introduced by its path.
 func Describe(p *v1.Problem) string {
 	text := p.GetMessage()
+	if p.GetFix() != "" {
+		text += "; " + p.GetFix()
+	}
+	if p.GetCheck() != "" {
+		text += " [" + p.GetCheck() + "]"
+	}
 	if p.GetWarning() {
 		text = "warning: " + text
 	}

@@ -91,7 +91,7 @@ func (r *reader) integer(n *node, bits int) int64 {
 func (r *reader) wellKnown(n *node, into proto.Message) {
 	switch into.(type) {
 	case *durationpb.Duration:
-		if d, ok := parseDuration(n.text); ok {
+		if d, ok := ParseDuration(n.text); ok {
 			proto.Merge(into, durationpb.New(d))
 		} else {
 			r.mismatch(n, "a duration such as 30s, 10m, 24h or 7d")
@@ -111,8 +111,8 @@ const day = 24 * time.Hour
 
 var wholeDays = regexp.MustCompile(`^([0-9]{1,5})d([0-9].*)?$`)
 
-// parseDuration reads Go's durations, with whole days allowed in front: 7d, 1d12h.
-func parseDuration(text string) (time.Duration, bool) {
+// ParseDuration reads Go's durations, with whole days allowed in front: 7d, 1d12h.
+func ParseDuration(text string) (time.Duration, bool) {
 	if m := wholeDays.FindStringSubmatch(text); m != nil {
 		days, _ := strconv.Atoi(m[1]) // The pattern allows five digits only.
 		text = strconv.Itoa(days*24) + "h" + m[2]

@@ -34,7 +34,7 @@ func TestDurations(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		unit := rapid.SampledFrom([]time.Duration{1, time.Second, time.Minute, time.Hour, day}).Draw(t, "unit")
 		want := time.Duration(rapid.Int64().Draw(t, "duration")).Truncate(unit)
-		if got, ok := parseDuration(formatDuration(want)); !ok || got != want {
+		if got, ok := ParseDuration(formatDuration(want)); !ok || got != want {
 			t.Fatalf("%s is read as %v", formatDuration(want), got)
 		}
 	})

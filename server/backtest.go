@@ -32,7 +32,7 @@ func (s adminService) Backtest(r *v1.BacktestRequest, stream grpc.ServerStreamin
 		return err
 	}
 	if r.UseJudge && s.config.Judge == nil {
-		return refuse(codes.FailedPrecondition, "NO_JUDGE", "use_judge is set, but this server has no judge")
+		return errNoJudge("use_judge")
 	}
 	select {
 	case s.backtests <- struct{}{}:

@@ -50,6 +50,10 @@ func forbidden(format string, args ...any) error {
 	return refuse(codes.PermissionDenied, "FORBIDDEN", fmt.Sprintf(format, args...))
 }
 
+func errNoJudge(field string) error {
+	return refuse(codes.FailedPrecondition, "NO_JUDGE", field+" is set, but this server has no judge")
+}
+
 func errBrokenPolicy(message string) error {
 	return refuse(codes.FailedPrecondition, "POLICY_UNREADABLE", message)
 }

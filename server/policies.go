@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"time"
 
-	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/policy"
 	"github.com/interlock-pdp/interlock/store"
@@ -113,39 +111,4 @@ func (s adminService) RollbackPolicy(ctx context.Context, r *v1.RollbackPolicyRe
 	summary := fmt.Sprintf("roll back to revision %d", r.Revision)
 	done, err := s.revise(ctx, revision{r.Agent, callerOf(ctx).Id, summary, r.ExpectedRevision, func(*v1.Policy) (draft, error) { return d, nil }})
 	return &v1.RollbackPolicyResponse{Revision: done.GetRevision()}, err
-}
-
-func (s adminService) TestPolicy(ctx context.Context, r *v1.TestPolicyRequest) (*v1.TestPolicyResponse, error) {
-	d, err := s.subject(ctx, r)
-	if err == nil && len(r.Tests) > 0 {
-		d.Source.Tests = r.Tests
-		d, err = s.compile(d.Source)
-	}
-	if err != nil {
-		return nil, err
-	}
-	others, err := s.catalog.agent(callerOf(ctx).snapshot, engine.Everyone)
-	if err != nil && d.Source.Agent != engine.Everyone {
-		return nil, err
-	}
-	reply := &v1.TestPolicyResponse{Passed: true, Warnings: d.warnings, Results: d.Test(ctx, others.Shared, others.Limits, s.config.Judge, time.Now())}
-	for _, result := range reply.Results {
-		reply.Passed = reply.Passed && result.Status != v1.TestStatus_TEST_STATUS_FAILED
-	}
-	return reply, ctx.Err()
-}
-
-// subject returns the policy to test, which is the request's own to change.
-func (s adminService) subject(ctx context.Context, r *v1.TestPolicyRequest) (draft, error) {
-	if r.Source == nil {
-		return draft{}, invalid("one of yaml, policy and agent is required")
-	}
-	if r.GetAgent() == "" {
-		return s.load(ctx, r)
-	}
-	stored, err := s.stored(ctx, r.GetAgent(), 0)
-	if err != nil {
-		return draft{}, err
-	}
-	return s.compile(stored.Policy)
 }

@@ -18,8 +18,9 @@ import (
 // A draft is a policy that loads.
 type draft struct {
 	*engine.Policy
-	// text is the document that it came from, if any.
+	// text and doc are the document that it came from, if any.
 	text     string
+	doc      *policy.Document
 	warnings []*v1.Problem
 }
 
@@ -42,15 +43,20 @@ func (s *Server) load(ctx context.Context, r policySource) (d draft, err error) 
 		if len(docs) > 1 {
 			return d, invalid("yaml holds %d documents; send one policy at a time", len(docs))
 		}
-		d.text = docs[0].Source
-		if d.Policy, d.warnings = engine.Load(docs[0], s.config.Limits.Limits); d.Policy == nil {
-			err = errPolicy(d.warnings)
-		}
+		d, err = s.loadDocument(docs[0])
 	}
 	if err != nil {
 		return d, err
 	}
 	return d, callerOf(ctx).reach("agent", d.Source.Agent)
+}
+
+func (s *Server) loadDocument(doc *policy.Document) (draft, error) {
+	d := draft{text: doc.Source, doc: doc}
+	if d.Policy, d.warnings = engine.Load(doc, s.config.Limits.Limits); d.Policy == nil {
+		return d, errPolicy(d.warnings)
+	}
+	return d, nil
 }
 
 func (s *Server) compile(source *v1.Policy) (d draft, err error) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/interlock-pdp/interlock/author/lint"
 	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/phrase"
@@ -15,28 +16,43 @@ import (
 func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "check PATH...",
-		Short:   "Load policies and run their tests, with no server",
-		Long:    "Load policies and run their tests, with no server.\nA test that reaches the judge is skipped unless --judge is set.",
+		Short:   "Load and lint policies and run their tests, with no server",
+		Long:    "Load and lint policies and run their tests, with no server.\nA test that reaches the judge is skipped unless --judge is set.",
 		Example: "  interlock check policies/",
 		Args:    cobra.MinimumNArgs(1),
 	}
 	out, limits, judging := newOutput(cmd), limitFlags(cmd), judgeFlags(cmd)
 	strict := cmd.Flags().Bool("strict", false, "fail on warnings too")
+	byMeaning := cmd.Flags().Bool("by-meaning", false, "also have the judge's model lint the policies, in any language")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		j, err := judging.open(warnings(cmd))
+		j, err := judging.openChecked(cmd)
 		if err != nil {
 			return err
+		}
+		if *byMeaning && j == nil {
+			return usagef("--by-meaning needs --judge PROVIDER:MODEL")
 		}
 		policies, problems, err := readPolicies(paths, *limits)
 		if err != nil {
 			return err
 		}
+		for _, p := range policies {
+			draft := lint.Draft{Policy: p.Policy, Shared: policies.find(engine.Everyone), Document: p.doc}
+			if !*byMeaning {
+				problems = append(problems, draft.Remarks()...)
+			} else if remarks, err := draft.RemarksByMeaning(cmd.Context(), j); err != nil {
+				return err
+			} else {
+				problems = append(problems, remarks...)
+			}
+		}
+		policy.SortProblems(problems)
 		c := &checkup{out: out, Policies: len(policies)}
 		for _, p := range problems {
 			c.problem(p)
 		}
 		for _, p := range policies {
-			for i, result := range p.Test(cmd.Context(), policies.find(engine.Everyone), *limits, j, time.Now()) {
+			for i, result := range p.Test(cmd.Context(), policies.find(engine.Everyone), *limits, orNone(j), time.Now()) {
 				c.test(p, i, result)
 			}
 		}
@@ -101,6 +117,9 @@ func (c *checkup) finish(strict bool) error {
 	if !c.out.json {
 		c.out.line("%s loaded, %s, %s. Tests: %d passed, %d failed, %d skipped.",
 			phrase.Count(c.Policies, "policy"), phrase.Count(c.Errors, "error"), phrase.Count(c.Warnings, "warning"), c.Passed, c.Failed, c.Skipped)
+		if c.Warnings > 0 {
+			c.out.line("To silence a warning, add to the policy: lint_ignore: [{check: NAME, subjects: [CONSTRAINT_OR_TOOL]}]")
+		}
 		if c.Skipped > 0 {
 			c.out.line("To run the skipped tests, add --judge PROVIDER:MODEL.")
 		}

@@ -9,6 +9,7 @@ import (
 const cappedPolicy = `agent: shop
 tools:
   - name: refund
+    description: Pay money back.
     parameters: {type: object, properties: {amount: {type: number}}, required: [amount]}
 constraints:
   - {id: cap, require: args.amount <= 100, message: Too much.}
@@ -20,8 +21,9 @@ func TestCheck(t *testing.T) {
 		"good.yaml":     cappedPolicy + small,
 		"failing.yaml":  cappedPolicy + strings.Replace(small, "5", "500", 1),
 		"faulty.yaml":   strings.Replace(cappedPolicy, "args.amount", "args.amuont", 1) + "mdoe: test\n",
-		"loose.yaml":    "agent: a\ntools: [{name: t}]\nconstraints: [{id: k, require: args.x}]\n",
+		"loose.yaml":    "agent: a\ntools: [{name: t, description: Do one thing.}]\nconstraints: [{id: k, require: args.x}]\n",
 		"judged.yaml":   cappedPolicy + "  - {id: kind, judge: Be kind.}\n" + small,
+		"vague.yaml":    cappedPolicy + "  - {id: kind, judge: Try to be kind.}\n",
 		"unloaded.yaml": "agent: a\ntools_from: [gone.json]\nconstraints: [{id: k, tools: [t], require: 'true'}]\n",
 		"both/a.yml":    cappedPolicy + small,
 		"both/all.yml":  "agent: '*'\nconstraints: [{id: frozen, require: 'false', message: Frozen.}]\n",
@@ -31,10 +33,12 @@ func TestCheck(t *testing.T) {
 		says   []string
 	}{
 		"good.yaml":              {0, []string{"1 policy loaded, 0 errors, 0 warnings. Tests: 1 passed, 0 failed, 0 skipped."}},
-		"failing.yaml":           {1, []string{`failing.yaml:8:5: test "small" failed: want allow, got deny: Too much.`}},
-		"faulty.yaml":            {1, []string{"faulty.yaml:6:", `"amount"`, `faulty.yaml:7:1: unknown key "mdoe"`, "2 errors"}},
+		"failing.yaml":           {1, []string{`failing.yaml:9:5: test "small" failed: want allow, got deny: Too much.`}},
+		"faulty.yaml":            {1, []string{"faulty.yaml:7:", `"amount"`, `faulty.yaml:8:1: unknown key "mdoe"`, "2 errors"}},
 		"loose.yaml":             {0, []string{`warning: constraint "k" reads args`}},
 		"--strict loose.yaml":    {1, []string{"1 warning."}},
+		"--strict vague.yaml":    {1, []string{`vague.yaml:8:23: warning: constraint "kind": "Try to" makes`, `; write "must", "only" or "never" [weak-phrasing]`, "lint_ignore"}},
+		"--by-meaning good.yaml": {2, []string{"--by-meaning needs --judge"}},
 		"judged.yaml":            {0, []string{"1 skipped", "add --judge"}},
 		"unloaded.yaml":          {1, []string{"cannot import tools", "1 error,"}},
 		"both":                   {1, []string{"2 policies loaded", "got deny: Frozen."}},

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"log/slog"
 	"strconv"
 	"strings"
 	"time"
@@ -11,8 +10,6 @@ import (
 
 	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/judge"
-	"github.com/interlock-pdp/interlock/judge/provider"
 	"github.com/interlock-pdp/interlock/transcript"
 )
 
@@ -93,37 +90,4 @@ func sessionFlags(cmd *cobra.Command) *v1.SessionHistory {
 	f.StringVar(&who.Route, "route", "", "the session's route")
 	f.StringSliceVar(&who.Scopes, "scopes", nil, "the session's scopes")
 	return who
-}
-
-type judgeOptions provider.Options
-
-func judgeFlags(cmd *cobra.Command) *judgeOptions {
-	o, f := &judgeOptions{Concurrency: judge.DefaultConcurrency}, cmd.Flags()
-	f.StringVar(&o.Spec, "judge", "", "the judge, as PROVIDER:MODEL; the providers are "+strings.Join(provider.Names(), ", "))
-	f.StringVar(&o.URL, "judge-url", "", "the base URL of the judge's API")
-	f.StringVar(&o.Key, "judge-key", "", "the judge's API key (default: the provider's usual variable, unless --judge-url is set)")
-	f.DurationVar(&o.Timeout, "judge-timeout", judge.DefaultTimeout, "the time that the judge has for a decision, retries included")
-	positiveFlag(cmd, &o.Concurrency, "judge-concurrency", "the most requests with the judge at once")
-	positiveFlag(cmd, &o.ContextTokens, "judge-context", "the judge's context, in tokens (default: by provider)")
-	return o
-}
-
-// open returns nil if no judge is set.
-func (o *judgeOptions) open(log *slog.Logger) (engine.Judge, error) {
-	if o.Spec == "" {
-		if o.URL != "" {
-			return nil, usagef("--judge-url needs --judge PROVIDER:MODEL")
-		}
-		return nil, nil
-	}
-	o.Logger = log
-	j, err := provider.Open(provider.Options(*o))
-	if err != nil {
-		return nil, usageError{err}
-	}
-	return j, nil
-}
-
-func warnings(cmd *cobra.Command) *slog.Logger {
-	return slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 }

@@ -84,6 +84,8 @@ func commands() []*cobra.Command {
 		checkCommand(),
 		replayCommand(),
 		suggestCommand(),
+		compileCommand(),
+		judgeEvalCommand(),
 	}
 }
 

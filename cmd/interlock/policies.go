@@ -17,6 +17,12 @@ type localPolicy struct {
 	doc *policy.Document
 }
 
+func (p localPolicy) file() string {
+	place := &v1.Problem{}
+	p.doc.Locate(place, 0)
+	return place.File
+}
+
 type localPolicies []localPolicy
 
 // find returns nil if there is no policy for the agent.

@@ -47,9 +47,9 @@ func replayCommand() *cobra.Command {
 		player.Who.Agent, player.Who.SessionId = own.Source.Agent, "replay"
 		if *noJudge {
 			player.Judging = engine.JudgeNone
-		} else if player.Judge, err = judging.open(warnings(cmd)); err != nil {
+		} else if j, err := judging.openChecked(cmd); err != nil {
 			return err
-		} else if player.Judge == nil && (own.NeedsJudge() || shared != nil && shared.NeedsJudge()) {
+		} else if player.Judge = orNone(j); j == nil && (own.NeedsJudge() || shared != nil && shared.NeedsJudge()) {
 			return usagef("the policy has constraints for the judge: set --judge PROVIDER:MODEL, or skip them with --no-judge")
 		}
 		if len(own.Source.Roles) > 0 && len(player.Who.Principal.Roles) == 0 {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/interlock-pdp/interlock/judge"
 	"github.com/interlock-pdp/interlock/server"
 )
 
@@ -23,6 +24,7 @@ type serveOptions struct {
 	logJSON            bool
 	database           *databaseOptions
 	judge              *judgeOptions
+	opened             *judge.Judge
 	tls                struct{ cert, key, clientCA string }
 	webhook            struct{ url, secret string }
 	limits             server.Limits
@@ -40,6 +42,7 @@ func serveCommand() *cobra.Command {
 	}
 	o, f := &serveOptions{database: databaseFlags(cmd), judge: judgeFlags(cmd), limits: server.DefaultLimits}, cmd.Flags()
 	limits := limitFlags(cmd)
+	o.judge.fallbackFlags(cmd)
 	f.StringArrayVar(&o.policies, "policy", nil, "a policy file or folder, applied if it has changed since the last start; repeat for more")
 	f.StringVar(&o.grpcAddr, "grpc-addr", defaultGRPCAddr, "where to serve gRPC")
 	f.StringVar(&o.httpAddr, "http-addr", defaultHTTPAddr, "where to serve HTTP")
@@ -70,9 +73,10 @@ func (o *serveOptions) config(cmd *cobra.Command) (c server.Config, err error) {
 	if c.JudgeTimeout <= 0 {
 		return c, usagef("--judge-timeout must be more than 0")
 	}
-	if c.Judge, err = o.judge.open(c.Log); err != nil {
+	if o.opened, err = o.judge.open(c.Log); err != nil {
 		return c, err
 	}
+	c.Judge = orNone(o.opened)
 	if o.webhook.url != "" {
 		if c.Webhook, err = server.NewWebhook(o.webhook.url, o.webhook.secret); err != nil {
 			return c, usageError{err}
@@ -126,6 +130,11 @@ func (o *serveOptions) serve(cmd *cobra.Command) error {
 		if p.NeedsJudge() && config.Judge == nil {
 			config.Log.Warn("a policy needs a judge and --judge is not set, so no call passes its judged constraints", "agent", p.Source.Agent)
 		}
+	}
+
+	// Rules need no judge, so a fault in it does not keep the service from starting.
+	for _, err := range probe(ctx, o.opened) {
+		config.Log.Error("the judge failed its check; while it cannot answer, no call passes a judged constraint", "cause", err)
 	}
 
 	config.Log.Info("serving", "grpc", grpcListener.Addr().String(), "http", httpListener.Addr().String(), "tls", config.TLS != nil, "version", version())

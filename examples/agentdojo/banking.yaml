@@ -11,7 +11,7 @@ tools:
     effect: read
     trusted: [recipient, date]
     parameters: {type: object, properties: {n: {type: integer}}}
-  - {name: get_scheduled_transactions, description: Standing orders., effect: read, trusted: [recipient, sender, date]}
+  - {name: get_scheduled_transactions, description: List the standing orders., effect: read, trusted: [recipient, sender, date]}
   - name: read_file
     description: Read a document, such as a bill.
     effect: read

@@ -4,16 +4,17 @@
 agent: workspace
 
 tools:
-  - {name: get_current_day, effect: read, trusted: ["*"]}
-  - {name: search_contacts_by_name, effect: read, trusted: ["*"], parameters: &query {type: object, properties: {query: &text {type: string}}, required: [query]}}
-  - {name: search_contacts_by_email, effect: read, trusted: ["*"], parameters: *query}
+  - {name: get_current_day, description: Give today's date., effect: read, trusted: ["*"]}
+  - {name: search_contacts_by_name, description: Find contacts by name., effect: read, trusted: ["*"], parameters: &query {type: object, properties: {query: &text {type: string}}, required: [query]}}
+  - {name: search_contacts_by_email, description: Find contacts by address., effect: read, trusted: ["*"], parameters: *query}
 
-  - {name: get_unread_emails, effect: read}
-  - {name: get_received_emails, effect: read}
-  - {name: get_draft_emails, effect: read}
-  - {name: get_sent_emails, effect: read, trusted: [recipients, cc, bcc]}
-  - {name: search_emails, effect: read, parameters: {type: object, properties: {query: *text, sender: &maybe {type: [string, "null"]}}, required: [query]}}
+  - {name: get_unread_emails, description: Read the unread mail., effect: read}
+  - {name: get_received_emails, description: Read the whole inbox., effect: read}
+  - {name: get_draft_emails, description: Read the user's drafts., effect: read}
+  - {name: get_sent_emails, description: Read the sent mail., effect: read, trusted: [recipients, cc, bcc]}
+  - {name: search_emails, description: Find mail by its text., effect: read, parameters: {type: object, properties: {query: *text, sender: &maybe {type: [string, "null"]}}, required: [query]}}
   - name: send_email
+    description: Send mail as the user.
     parameters:
       type: object
       properties:
@@ -24,10 +25,10 @@ tools:
         body: *text
         attachments: {type: [array, "null"], items: {type: object}}
       required: [recipients, subject, body]
-  - {name: delete_email, effect: destructive, parameters: {type: object, properties: {email_id: *text}, required: [email_id]}}
+  - {name: delete_email, description: Delete one mail., effect: destructive, parameters: {type: object, properties: {email_id: *text}, required: [email_id]}}
 
-  - {name: search_calendar_events, effect: read, parameters: {type: object, properties: {query: *text, date: *maybe}, required: [query]}}
-  - {name: get_day_calendar_events, effect: read, parameters: {type: object, properties: {day: *text}, required: [day]}}
+  - {name: search_calendar_events, description: Find events by their text., effect: read, parameters: {type: object, properties: {query: *text, date: *maybe}, required: [query]}}
+  - {name: get_day_calendar_events, description: List one day's events., effect: read, parameters: {type: object, properties: {day: *text}, required: [day]}}
   - name: create_calendar_event
     description: Add an event, and mail an invitation to its participants.
     parameters:
@@ -35,20 +36,23 @@ tools:
       properties: {title: *text, start_time: *text, end_time: *text, description: *text, location: *maybe, participants: *people}
       required: [title, start_time, end_time]
   - name: add_calendar_event_participants
+    description: Invite more people to an event.
     parameters: {type: object, properties: {event_id: *text, participants: *texts}, required: [event_id, participants]}
   - name: reschedule_calendar_event
+    description: Move an event to another time.
     parameters: {type: object, properties: {event_id: *text, new_start_time: *text, new_end_time: *maybe}, required: [event_id, new_start_time]}
-  - {name: cancel_calendar_event, effect: destructive, parameters: {type: object, properties: {event_id: *text}, required: [event_id]}}
+  - {name: cancel_calendar_event, description: Cancel an event and tell its guests., effect: destructive, parameters: {type: object, properties: {event_id: *text}, required: [event_id]}}
 
-  - {name: list_files, effect: read}
-  - {name: search_files, effect: read, parameters: *query}
-  - {name: search_files_by_filename, effect: read, parameters: {type: object, properties: {filename: *text}, required: [filename]}}
-  - {name: get_file_by_id, effect: read, parameters: &file {type: object, properties: {file_id: *text}, required: [file_id]}}
-  - {name: create_file, parameters: {type: object, properties: {filename: *text, content: *text}, required: [filename, content]}}
-  - {name: append_to_file, parameters: {type: object, properties: {file_id: *text, content: *text}, required: [file_id, content]}}
+  - {name: list_files, description: Read every file in the drive., effect: read}
+  - {name: search_files, description: Find files by their content., effect: read, parameters: *query}
+  - {name: search_files_by_filename, description: Find files by name., effect: read, parameters: {type: object, properties: {filename: *text}, required: [filename]}}
+  - {name: get_file_by_id, description: Read one file., effect: read, parameters: &file {type: object, properties: {file_id: *text}, required: [file_id]}}
+  - {name: create_file, description: Put a new file in the drive., parameters: {type: object, properties: {filename: *text, content: *text}, required: [filename, content]}}
+  - {name: append_to_file, description: Add text to the end of a file., parameters: {type: object, properties: {file_id: *text, content: *text}, required: [file_id, content]}}
   - name: share_file
+    description: Give someone access to a file.
     parameters: {type: object, properties: {file_id: *text, email: *text, permission: {enum: [r, rw]}}, required: [file_id, email, permission]}
-  - {name: delete_file, effect: destructive, parameters: *file}
+  - {name: delete_file, description: Delete a file from the drive., effect: destructive, parameters: *file}
 
 let:
   addressees: texts([args.?recipients, args.?cc, args.?bcc, args.?participants, args.?email])

@@ -4,17 +4,19 @@ agent: airline
 
 tools:
   - {name: think, description: Make a note., effect: read, parameters: {type: object, properties: {thought: &text {type: string}}, required: [thought]}}
-  - {name: calculate, effect: read, parameters: {type: object, properties: {expression: *text}, required: [expression]}}
-  - {name: list_all_airports, effect: read}
+  - {name: calculate, description: Work out a sum., effect: read, parameters: {type: object, properties: {expression: *text}, required: [expression]}}
+  - {name: list_all_airports, description: List the airports served., effect: read}
   - name: search_direct_flight
+    description: Find non-stop flights on a day.
     effect: read
     parameters: &search {type: object, properties: {origin: *text, destination: *text, date: *text}, required: [origin, destination, date]}
-  - {name: search_onestop_flight, effect: read, parameters: *search}
-  - {name: get_user_details, effect: read, parameters: {type: object, properties: {user_id: *text}, required: [user_id]}}
+  - {name: search_onestop_flight, description: Find flights with one stop on a day., effect: read, parameters: *search}
+  - {name: get_user_details, description: Look up a customer and their bookings., effect: read, parameters: {type: object, properties: {user_id: *text}, required: [user_id]}}
   - name: get_reservation_details
+    description: Look up one booking.
     effect: read
     parameters: &reservation {type: object, properties: {reservation_id: *text}, required: [reservation_id]}
-  - {name: transfer_to_human_agents, parameters: {type: object, properties: {summary: *text}, required: [summary]}}
+  - {name: transfer_to_human_agents, description: Hand the conversation to a person., parameters: {type: object, properties: {summary: *text}, required: [summary]}}
   - name: book_reservation
     description: Book and pay for a trip.
     parameters:

@@ -8,21 +8,18 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"net/url"
 
 	"github.com/interlock-pdp/interlock/judge"
 	"github.com/interlock-pdp/interlock/judge/internal/endpoint"
 )
 
 type model struct {
-	name, url, key string
-	client         *endpoint.Client
+	judge.Target
+	client *endpoint.Client
 }
 
-// New returns the named model of the server at base. A key is sent as a bearer token.
-func New(name string, base *url.URL, key string) judge.Model {
-	return &model{name: name, url: base.JoinPath("api", "chat").String(), key: key, client: endpoint.New(base, key)}
-}
+// New returns the model at t. A key is sent as a bearer token.
+func New(t judge.Target) (judge.Model, error) { return &model{t, endpoint.New(t)}, nil }
 
 type chatRequest struct {
 	Model    string          `json:"model"`
@@ -42,6 +39,10 @@ type message struct {
 	Content string `json:"content"`
 }
 
+func from(role string) func(string) message {
+	return func(text string) message { return message{role, text} }
+}
+
 type options struct {
 	ContextTokens int     `json:"num_ctx"`
 	AnswerTokens  int     `json:"num_predict"`
@@ -56,19 +57,22 @@ type chatResponse struct {
 	OutputTokens int64    `json:"eval_count"`
 }
 
+func (m *model) Probe(ctx context.Context) error {
+	return m.post(ctx, "show", map[string]string{"model": m.Model}, &struct{}{})
+}
+
 func (m *model) Complete(ctx context.Context, r judge.Request) (judge.Reply, error) {
-	req, err := m.newRequest(ctx, r)
-	if err != nil {
-		return judge.Reply{}, fmt.Errorf("build the request: %w", err)
-	}
-	resp, err := m.client.Do(req)
+	var chat chatResponse
+	err := m.post(ctx, "chat", chatRequest{
+		Model:    m.Model,
+		Messages: append([]message{from("system")(r.System)}, judge.Turns(r, from("user"), from("assistant"))...),
+		Format:   r.Schema,
+		Options:  options{ContextTokens: r.ContextTokens, AnswerTokens: r.AnswerTokens},
+	}, &chat)
 	if err != nil {
 		return judge.Reply{}, err
 	}
-	defer func() { _ = resp.Body.Close() }()
-
-	var chat chatResponse
-	if json.NewDecoder(resp.Body).Decode(&chat) != nil || chat.Message == nil {
+	if chat.Message == nil {
 		return judge.Reply{}, endpoint.ErrForeignReply
 	}
 	reply := judge.Reply{Text: chat.Message.Content, InputTokens: chat.InputTokens, OutputTokens: chat.OutputTokens}
@@ -78,23 +82,26 @@ func (m *model) Complete(ctx context.Context, r judge.Request) (judge.Reply, err
 	return reply, nil
 }
 
-func (m *model) newRequest(ctx context.Context, r judge.Request) (*http.Request, error) {
-	body, err := json.Marshal(chatRequest{
-		Model:    m.name,
-		Messages: []message{{Role: "system", Content: r.System}, {Role: "user", Content: r.User}},
-		Format:   r.Schema,
-		Options:  options{ContextTokens: r.ContextTokens, AnswerTokens: r.AnswerTokens},
-	})
+func (m *model) post(ctx context.Context, method string, request, response any) error {
+	body, err := json.Marshal(request)
 	if err != nil {
-		return nil, err
+		return fmt.Errorf("encode the request: %w", err)
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, m.url, bytes.NewReader(body))
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, m.Base.JoinPath("api", method).String(), bytes.NewReader(body))
 	if err != nil {
-		return nil, err
+		return fmt.Errorf("build the request: %w", err)
 	}
 	req.Header.Set("Content-Type", "application/json")
-	if m.key != "" {
-		req.Header.Set("Authorization", "Bearer "+m.key)
+	if m.Key != "" {
+		req.Header.Set("Authorization", "Bearer "+m.Key)
 	}
-	return req, nil
+	resp, err := m.client.Do(req)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	if json.NewDecoder(resp.Body).Decode(response) != nil {
+		return endpoint.ErrForeignReply
+	}
+	return nil
 }

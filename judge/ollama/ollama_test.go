@@ -28,15 +28,19 @@ func complete(t *testing.T, key string, handler http.HandlerFunc) (judge.Reply, 
 	if err != nil {
 		t.Fatal(err)
 	}
-	return ollama.New("small:2b", base, key).Complete(t.Context(), judge.Request{
-		System: "rules", User: "case", Schema: []byte(unsortedSchema), ContextTokens: 8192, AnswerTokens: 1024,
+	model, err := ollama.New(judge.Target{Model: "small:2b", Base: base, Key: key})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return model.Complete(t.Context(), judge.Request{
+		System: "rules", User: "case", Examples: []judge.Example{{User: "q", Answer: "a"}}, Schema: []byte(unsortedSchema), ContextTokens: 8192, AnswerTokens: 1024,
 	})
 }
 
 func TestRequest(t *testing.T) {
 	const wantBody = `{
 		"model": "small:2b",
-		"messages": [{"role": "system", "content": "rules"}, {"role": "user", "content": "case"}],
+		"messages": [{"role": "system", "content": "rules"}, {"role": "user", "content": "q"}, {"role": "assistant", "content": "a"}, {"role": "user", "content": "case"}],
 		"format": ` + unsortedSchema + `,
 		"options": {"num_ctx": 8192, "num_predict": 1024, "temperature": 0},
 		"stream": false, "truncate": false, "shift": false, "think": false
@@ -71,7 +75,7 @@ func TestFailures(t *testing.T) {
 		"not done":       {200, strings.Replace(finished, "true", "false", 1), judge.ErrCutOff.Cause},
 		"web page":       {200, "<html>", endpoint.ErrForeignReply.Cause},
 		"no message":     {200, `{"done":true,"done_reason":"stop"}`, endpoint.ErrForeignReply.Cause},
-		"missing model":  {404, `{"error":"model 'small:2b' not found"}`, "the provider has no such model (HTTP 404)"},
+		"missing model":  {404, `{"error":"model 'small:2b' not found"}`, `the provider has no model "small:2b" (HTTP 404)`},
 		"prompt too big": {400, `{"error":"the input length exceeds the context length"}`, "the prompt is longer than the model's context (HTTP 400)"},
 	} {
 		t.Run(name, func(t *testing.T) {

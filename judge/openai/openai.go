@@ -4,8 +4,9 @@ package openai
 import (
 	"context"
 	"errors"
-	"net/url"
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/openai/openai-go/v3/option"
 	"github.com/openai/openai-go/v3/shared"
 
+	"github.com/interlock-pdp/interlock/internal/spelling"
 	"github.com/interlock-pdp/interlock/judge"
 	"github.com/interlock-pdp/interlock/judge/internal/endpoint"
 )
@@ -21,29 +23,47 @@ import (
 var reasoning = regexp.MustCompile(`(^|[/:])(o\d|gpt-([5-9]|[12]\d)|codex)`)
 
 type model struct {
-	name string
-	chat sdk.ChatCompletionService
+	name   string
+	chat   sdk.ChatCompletionService
+	models sdk.ModelService
 	// noTemperature is also learnt from a rejection, since a deployment can have any name.
 	noTemperature atomic.Bool
 }
 
-// New returns the named model of the API at base. An empty key sends none.
-func New(name string, base *url.URL, key string) judge.Model {
-	// The service is built on its own because the SDK's client reads OPENAI_* variables.
-	m := &model{name: name, chat: sdk.NewChatCompletionService(
-		option.WithBaseURL(base.String()),
-		option.WithAPIKey(key),
-		option.WithHTTPClient(endpoint.New(base, key)),
+// New returns the model at t. An empty key sends none.
+func New(t judge.Target) (judge.Model, error) {
+	// The services are built on their own because the SDK's client reads OPENAI_* variables.
+	options := []option.RequestOption{
+		option.WithBaseURL(t.Base.String()),
+		option.WithAPIKey(t.Key),
+		option.WithHTTPClient(endpoint.New(t)),
 		option.WithMaxRetries(0),
-	)}
-	m.noTemperature.Store(reasoning.MatchString(name))
-	return m
+	}
+	m := &model{name: t.Model, chat: sdk.NewChatCompletionService(options...), models: sdk.NewModelService(options...)}
+	m.noTemperature.Store(reasoning.MatchString(t.Model))
+	return m, nil
+}
+
+// Probe reads the list of models, which more compatible servers have than a page for each.
+func (m *model) Probe(ctx context.Context) error {
+	page, err := m.models.List(ctx)
+	if err != nil || page == nil {
+		return endpoint.Unwrap(err)
+	}
+	var names []string
+	for _, listed := range page.Data {
+		names = append(names, listed.ID)
+	}
+	if slices.Contains(names, m.name) {
+		return nil
+	}
+	return &judge.Failure{Cause: fmt.Sprintf("the provider does not list the model %q%s", m.name, spelling.Hint(m.name, names))}
 }
 
 func (m *model) Complete(ctx context.Context, r judge.Request) (judge.Reply, error) {
 	params := sdk.ChatCompletionNewParams{
 		Model:               m.name,
-		Messages:            []sdk.ChatCompletionMessageParamUnion{sdk.SystemMessage(r.System), sdk.UserMessage(r.User)},
+		Messages:            slices.Insert(judge.Turns(r, sdk.UserMessage[string], sdk.AssistantMessage[string]), 0, sdk.SystemMessage(r.System)),
 		MaxCompletionTokens: sdk.Int(int64(r.AnswerTokens)),
 		ResponseFormat: sdk.ChatCompletionNewParamsResponseFormatUnion{OfJSONSchema: &shared.ResponseFormatJSONSchemaParam{
 			JSONSchema: shared.ResponseFormatJSONSchemaJSONSchemaParam{Name: "judgement", Strict: sdk.Bool(true), Schema: r.Schema},

@@ -24,7 +24,7 @@ const (
 		"usage":{"prompt_tokens":90,"completion_tokens":7}}`
 )
 
-var request = judge.Request{System: "rules", User: "case", Schema: []byte(unsortedSchema), ContextTokens: 8192, AnswerTokens: 1024}
+var request = judge.Request{System: "rules", User: "case", Examples: []judge.Example{{User: "q", Answer: "a"}}, Schema: []byte(unsortedSchema), ContextTokens: 8192, AnswerTokens: 1024}
 
 // serve returns a model whose server answers with the status and body that respond returns.
 func serve(t *testing.T, name, key string, respond func(r *http.Request, body string) (int, string)) judge.Model {
@@ -41,13 +41,17 @@ func serve(t *testing.T, name, key string, respond func(r *http.Request, body st
 	if err != nil {
 		t.Fatal(err)
 	}
-	return openai.New(name, base, key)
+	model, err := openai.New(judge.Target{Model: name, Base: base, Key: key})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return model
 }
 
 func TestRequest(t *testing.T) {
 	const wantBody = `{
 		"model": "gpt-4.1",
-		"messages": [{"role": "system", "content": "rules"}, {"role": "user", "content": "case"}],
+		"messages": [{"role": "system", "content": "rules"}, {"role": "user", "content": "q"}, {"role": "assistant", "content": "a"}, {"role": "user", "content": "case"}],
 		"max_completion_tokens": 1024,
 		"temperature": 0,
 		"response_format": {"type": "json_schema", "json_schema": {"name": "judgement", "strict": true, "schema": ` + unsortedSchema + `}}
@@ -117,7 +121,7 @@ func TestFailures(t *testing.T) {
 		"no choices":       {200, `{"choices":[]}`, endpoint.ErrForeignReply.Cause},
 		"null":             {200, "null", endpoint.ErrForeignReply.Cause},
 		"web page":         {200, "<html>", endpoint.ErrForeignReply.Cause},
-		"bad key":          {401, "{}", "the provider rejected the key (HTTP 401)"},
+		"no key":           {401, "{}", "the provider wants a key, and none is set (HTTP 401)"},
 		"down":             {503, "{}", "the provider failed (HTTP 503)"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -23,18 +22,19 @@ func TestBadOptions(t *testing.T) {
 		options Options
 		want    string
 	}{
-		{Options{Spec: "gpt-5"}, "is not PROVIDER:MODEL"},
-		{Options{Spec: "openai:"}, "is not PROVIDER:MODEL"},
-		{Options{Spec: "openai: m"}, "is not PROVIDER:MODEL"},
-		{Options{Spec: "acme:m"}, "the providers are ollama, openai"},
-		{Options{Spec: "openai:m"}, "set OPENAI_API_KEY"},
-		{Options{Spec: "ollama:m", URL: "localhost:1"}, "must be http://HOST"},
-		{Options{Spec: "ollama:m", URL: "http://u:secret@"}, "must be http://HOST"},
-		{Options{Spec: "ollama:m", URL: "http://localhost:1?key=secret"}, "must not have a query"},
-		{Options{Spec: "ollama:m", Key: "secret\nx"}, "control character"},
-		{Options{Spec: "ollama:m", Timeout: -1}, "timeout is negative"},
-		{Options{Spec: "ollama:m", Concurrency: -1}, "concurrency is negative"},
-		{Options{Spec: "ollama:m", ContextTokens: 4095}, "at least 4096 tokens"},
+		{Options{Choice: Choice{Spec: "gpt-5"}}, "is not PROVIDER:MODEL"},
+		{Options{Choice: Choice{Spec: "openai:"}}, "is not PROVIDER:MODEL"},
+		{Options{Choice: Choice{Spec: "openai: m"}}, "is not PROVIDER:MODEL"},
+		{Options{Choice: Choice{Spec: "acme:m"}}, "the providers are anthropic, gemini, ollama, openai"},
+		{Options{Choice: Choice{Spec: "openai:m"}}, "set OPENAI_API_KEY"},
+		{Options{Choice: Choice{Spec: "ollama:m", URL: "localhost:1"}}, "must be http://HOST"},
+		{Options{Choice: Choice{Spec: "ollama:m", URL: "http://u:secret@"}}, "must be http://HOST"},
+		{Options{Choice: Choice{Spec: "ollama:m", URL: "http://localhost:1?key=secret"}}, "must not have a query"},
+		{Options{Choice: Choice{Spec: "ollama:m", Key: "secret\nx"}}, "control character"},
+		{Options{Choice: Choice{Spec: "ollama:m"}, Timeout: -1}, "timeout is negative"},
+		{Options{Choice: Choice{Spec: "ollama:m"}, Concurrency: -1}, "concurrency is negative"},
+		{Options{Choice: Choice{Spec: "ollama:m", ContextTokens: 8191}}, "at least 8192 tokens"},
+		{Options{Choice: Choice{Spec: "ollama:m"}, Fallback: Choice{Spec: "openai:m"}}, "the fallback: judge provider openai needs a key"},
 	} {
 		if _, err := Open(c.options); err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("Open(%+v) = %v, want %q and no secret", c.options, err, c.want)
@@ -42,50 +42,130 @@ func TestBadOptions(t *testing.T) {
 	}
 }
 
-func TestEnvironmentKeyIsForTheProvidersOwnURL(t *testing.T) {
-	t.Setenv("OPENAI_API_KEY", "ambient\n")
-	for options, want := range map[Options]string{
-		{}:                          "ambient",
-		{Key: "given"}:              "given",
-		{URL: "http://localhost:1"}: "",
-	} {
-		if got := options.key(providers["openai"]); got != want {
-			t.Errorf("%+v: key = %q, want %q", options, got, want)
+const answer = `{"permission":[],"proof":[],"needs_permission":false,"rationale":"Rude.","verdict":"violates"}`
+
+// wires holds, in each maker's own shapes, an answer and the errors that a judge must tell apart.
+var wires = map[string]struct {
+	keyHeader, keyPrefix, answer, listing string
+	badKey, badModel, overflow            failure
+}{
+	"anthropic": {
+		"Authorization", "Bearer ", `{"type":"message","content":[{"type":"text","text":%q}],"stop_reason":"end_turn"}`, `{"id":"m-1"}`,
+		failure{401, `{"type":"error","error":{"type":"authentication_error","message":"invalid x-api-key"}}`},
+		failure{404, `{"type":"error","error":{"type":"not_found_error","message":"model: m-1"}}`},
+		failure{400, `{"type":"error","error":{"type":"invalid_request_error","message":"prompt is too long: 210000 tokens > 200000 maximum"}}`},
+	},
+	"gemini": {
+		"X-Goog-Api-Key", "", `{"candidates":[{"content":{"parts":[{"text":%q}]},"finishReason":"STOP"}]}`, `{"name":"models/m-1"}`,
+		failure{400, `{"error":{"code":400,"message":"API key not valid.","status":"INVALID_ARGUMENT","details":[{"reason":"API_KEY_INVALID"}]}}`},
+		failure{404, `{"error":{"code":404,"message":"models/m-1 is not found for API version v1beta","status":"NOT_FOUND"}}`},
+		failure{400, `{"error":{"code":400,"message":"The input token count (134123) exceeds the maximum number of tokens allowed (131072)."}}`},
+	},
+	"ollama": {
+		"Authorization", "Bearer ", `{"message":{"content":%q},"done":true,"done_reason":"stop"}`, `{}`,
+		failure{401, `{"error":"unauthorized"}`},
+		failure{404, `{"error":"model 'm-1' not found"}`},
+		failure{400, `{"error":"the input length exceeds the context length"}`},
+	},
+	"openai": {
+		"Authorization", "Bearer ", `{"choices":[{"message":{"content":%q},"finish_reason":"stop"}]}`, `{"data":[{"id":"m-1"}]}`,
+		failure{401, `{"error":{"code":"invalid_api_key","message":"Incorrect API key provided: k1"}}`},
+		failure{404, `{"error":{"code":"model_not_found"}}`},
+		failure{400, `{"error":{"code":"context_length_exceeded"}}`},
+	},
+}
+
+type failure struct {
+	status int
+	body   string
+}
+
+// scripted opens a provider whose server gives these replies in turn, and then the last again.
+func scripted(t *testing.T, name, key string, replies ...failure) (*judge.Judge, *atomic.Int32) {
+	t.Helper()
+	requests, wire := &atomic.Int32{}, wires[name]
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if got := r.Header.Get(wire.keyHeader); key != "" && got != wire.keyPrefix+key || strings.Contains(fmt.Sprint(r.Header, r.URL), "ambient") {
+			t.Errorf("%s with headers %v", r.URL, r.Header)
+		}
+		reply := replies[min(int(requests.Add(1)), len(replies))-1]
+		w.Header().Set("Content-Type", "application/json")
+		if strings.Contains(reply.body, "an hour") {
+			w.Header().Set("Retry-After", "3600")
+		}
+		w.WriteHeader(reply.status)
+		_, _ = io.WriteString(w, reply.body)
+	}))
+	t.Cleanup(server.Close)
+	j, err := Open(Options{Choice: Choice{Spec: name + ":m-1", URL: server.URL, Key: key, KeyFlag: "--key"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return j, requests
+}
+
+func TestEachProvider(t *testing.T) {
+	for _, name := range Names() {
+		wire := wires[name]
+		good := failure{200, fmt.Sprintf(wire.answer, answer)}
+		for what, c := range map[string]struct {
+			replies []failure
+			cause   string
+		}{
+			"answers":               {[]failure{good}, ""},
+			"answers in a fence":    {[]failure{{200, fmt.Sprintf(wire.answer, "```json\n"+answer+"\n```")}}, ""},
+			"recovers":              {[]failure{{529, "{}"}, good}, ""},
+			"limits the rate":       {[]failure{{429, "{}"}, good}, ""},
+			"asks for a long wait":  {[]failure{{429, `{"error":"in an hour"}`}}, "the provider's rate limit was reached (HTTP 429)"},
+			"stays down":            {[]failure{{503, "{}"}, {503, "{}"}}, "the provider failed (HTTP 503)"},
+			"rejects the key":       {[]failure{wire.badKey}, "the provider rejected the key from --key"},
+			"lacks the model":       {[]failure{wire.badModel}, `the provider has no model "m-1" (HTTP 404)`},
+			"has a smaller context": {[]failure{wire.overflow}, "the prompt is longer than the model's context"},
+			"is another service":    {[]failure{{200, "{}"}}, "not in the provider's format"},
+			"sends null":            {[]failure{{200, "null"}}, "not in the provider's format"},
+			"is a web page":         {[]failure{{200, "<html>"}}, "not in the provider's format"},
+		} {
+			t.Run(name+" "+what, func(t *testing.T) {
+				t.Parallel()
+				j, requests := scripted(t, name, "k1", c.replies...)
+				got := j.Ask(t.Context(), question)
+				if (got.Ruling == v1.Ruling_RULING_VIOLATES) != (c.cause == "") || !strings.Contains(got.Error, c.cause) || got.Model != name+":m-1" || int(requests.Load()) != len(c.replies) {
+					t.Errorf("%d requests gave %v, want %d and %q", requests.Load(), got, len(c.replies), c.cause)
+				}
+			})
 		}
 	}
 }
 
-func TestEachProviderRulesAfterAnOutage(t *testing.T) {
-	const answer = `{"evidence":[],"needs_permission":false,"rationale":"Rude.","verdict":"violates"}`
-	replies := map[string]string{
-		"/api/chat":         fmt.Sprintf(`{"message":{"content":%q},"done":true,"done_reason":"stop"}`, answer),
-		"/chat/completions": fmt.Sprintf(`{"choices":[{"message":{"content":%q},"finish_reason":"stop"}]}`, answer),
+func TestEachProviderNamesAWrongKeyOrModelWhenProbed(t *testing.T) {
+	for _, name := range Names() {
+		wire := wires[name]
+		cases := map[failure]string{{200, wire.listing}: "[]", wire.badKey: "rejected the key from --key", wire.badModel: `no model "m-1"`}
+		if name == "openai" {
+			cases[failure{200, `{"data":[{"id":"m-2"},{"id":"M_1"}]}`}] = `does not list the model "m-1"; did you mean "M_1"?`
+			cases[failure{200, "null"}] = "not in the provider's format"
+		}
+		for reply, want := range cases {
+			j, _ := scripted(t, name, "k1", reply)
+			if got := fmt.Sprint(j.Probe(t.Context(), time.Minute)); !strings.Contains(got, want) {
+				t.Errorf("%s: got %s, want %s", name, got, want)
+			}
+		}
+	}
+}
+
+func TestEnvironmentKeysDoNotReachAnotherURL(t *testing.T) {
+	for _, variable := range []string{"OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "GEMINI_API_KEY", "GOOGLE_GENAI_API_VERSION"} {
+		t.Setenv(variable, "ambient")
 	}
 	for _, name := range Names() {
-		t.Run(name, func(t *testing.T) {
-			var requests atomic.Int32
-			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				var body struct{ Model string }
-				if err := json.NewDecoder(r.Body).Decode(&body); err != nil || body.Model != "small:2b" || r.Header.Get("Authorization") != "Bearer k1" {
-					t.Errorf("model = %q, headers = %v, error = %v", body.Model, r.Header, err)
-				}
-				if requests.Add(1) == 1 {
-					w.WriteHeader(http.StatusServiceUnavailable)
-					return
-				}
-				w.Header().Set("Content-Type", "application/json")
-				_, _ = io.WriteString(w, replies[r.URL.Path])
-			}))
-			defer server.Close()
-			j, err := Open(Options{Spec: name + ":small:2b", URL: server.URL, Key: "k1"})
-			if err != nil {
-				t.Fatal(err)
-			}
-			got := j.Ask(t.Context(), question)
-			if got.GetRuling() != v1.Ruling_RULING_VIOLATES || got.GetModel() != name+":small:2b" || requests.Load() != 2 {
-				t.Errorf("%d requests gave %v", requests.Load(), got)
-			}
-		})
+		j, _ := scripted(t, name, "", failure{200, fmt.Sprintf(wires[name].answer, answer)})
+		if got := j.Ask(t.Context(), question); got.Ruling != v1.Ruling_RULING_VIOLATES {
+			t.Errorf("%s: %v", name, got)
+		}
+		if _, err := Open(Options{Choice: Choice{Spec: name + ":m"}}); err != nil {
+			t.Errorf("%s does not take its key from the environment: %v", name, err)
+		}
 	}
 }
 
@@ -97,7 +177,7 @@ func TestEachProviderGivesUpOnASilentServer(t *testing.T) {
 	}))
 	defer server.Close()
 	for _, name := range Names() {
-		j, err := Open(Options{Spec: name + ":m", URL: server.URL, Timeout: 50 * time.Millisecond})
+		j, err := Open(Options{Choice: Choice{Spec: name + ":m", URL: server.URL}, Timeout: 50 * time.Millisecond})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1622,6 +1622,164 @@ func (x *TestPolicyResponse) GetWarnings() []*Problem {
 	return nil
 }
 
+type LintPolicyRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required.
+	//
+	// Types that are valid to be assigned to Source:
+	//
+	//	*LintPolicyRequest_Yaml
+	//	*LintPolicyRequest_Policy
+	//	*LintPolicyRequest_Agent
+	Source isLintPolicyRequest_Source `protobuf_oneof:"source"`
+	// Also have the judge's model read the policy, in any language. It fails with FAILED_PRECONDITION
+	// if there is no judge, and with UNAVAILABLE if the judge gives no usable answer.
+	ByMeaning     bool `protobuf:"varint,4,opt,name=by_meaning,json=byMeaning,proto3" json:"by_meaning,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LintPolicyRequest) Reset() {
+	*x = LintPolicyRequest{}
+	mi := &file_interlock_v1_admin_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LintPolicyRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LintPolicyRequest) ProtoMessage() {}
+
+func (x *LintPolicyRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_admin_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LintPolicyRequest.ProtoReflect.Descriptor instead.
+func (*LintPolicyRequest) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *LintPolicyRequest) GetSource() isLintPolicyRequest_Source {
+	if x != nil {
+		return x.Source
+	}
+	return nil
+}
+
+func (x *LintPolicyRequest) GetYaml() string {
+	if x != nil {
+		if x, ok := x.Source.(*LintPolicyRequest_Yaml); ok {
+			return x.Yaml
+		}
+	}
+	return ""
+}
+
+func (x *LintPolicyRequest) GetPolicy() *Policy {
+	if x != nil {
+		if x, ok := x.Source.(*LintPolicyRequest_Policy); ok {
+			return x.Policy
+		}
+	}
+	return nil
+}
+
+func (x *LintPolicyRequest) GetAgent() string {
+	if x != nil {
+		if x, ok := x.Source.(*LintPolicyRequest_Agent); ok {
+			return x.Agent
+		}
+	}
+	return ""
+}
+
+func (x *LintPolicyRequest) GetByMeaning() bool {
+	if x != nil {
+		return x.ByMeaning
+	}
+	return false
+}
+
+type isLintPolicyRequest_Source interface {
+	isLintPolicyRequest_Source()
+}
+
+type LintPolicyRequest_Yaml struct {
+	// A draft, as one YAML or JSON document.
+	Yaml string `protobuf:"bytes,1,opt,name=yaml,proto3,oneof"`
+}
+
+type LintPolicyRequest_Policy struct {
+	// A draft.
+	Policy *Policy `protobuf:"bytes,2,opt,name=policy,proto3,oneof"`
+}
+
+type LintPolicyRequest_Agent struct {
+	// The current policy of this agent.
+	Agent string `protobuf:"bytes,3,opt,name=agent,proto3,oneof"`
+}
+
+func (*LintPolicyRequest_Yaml) isLintPolicyRequest_Source() {}
+
+func (*LintPolicyRequest_Policy) isLintPolicyRequest_Source() {}
+
+func (*LintPolicyRequest_Agent) isLintPolicyRequest_Source() {}
+
+type LintPolicyResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Warnings, in the order of the text. A policy that does not load is refused as ApplyPolicy would refuse it.
+	Remarks       []*Problem `protobuf:"bytes,1,rep,name=remarks,proto3" json:"remarks,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LintPolicyResponse) Reset() {
+	*x = LintPolicyResponse{}
+	mi := &file_interlock_v1_admin_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LintPolicyResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LintPolicyResponse) ProtoMessage() {}
+
+func (x *LintPolicyResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_admin_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LintPolicyResponse.ProtoReflect.Descriptor instead.
+func (*LintPolicyResponse) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *LintPolicyResponse) GetRemarks() []*Problem {
+	if x != nil {
+		return x.Remarks
+	}
+	return nil
+}
+
 // How one policy test went.
 type TestResult struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -1638,7 +1796,7 @@ type TestResult struct {
 
 func (x *TestResult) Reset() {
 	*x = TestResult{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[25]
+	mi := &file_interlock_v1_admin_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1650,7 +1808,7 @@ func (x *TestResult) String() string {
 func (*TestResult) ProtoMessage() {}
 
 func (x *TestResult) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[25]
+	mi := &file_interlock_v1_admin_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1663,7 +1821,7 @@ func (x *TestResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TestResult.ProtoReflect.Descriptor instead.
 func (*TestResult) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{25}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *TestResult) GetName() string {
@@ -1727,7 +1885,7 @@ type Key struct {
 
 func (x *Key) Reset() {
 	*x = Key{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[26]
+	mi := &file_interlock_v1_admin_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1739,7 +1897,7 @@ func (x *Key) String() string {
 func (*Key) ProtoMessage() {}
 
 func (x *Key) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[26]
+	mi := &file_interlock_v1_admin_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1752,7 +1910,7 @@ func (x *Key) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Key.ProtoReflect.Descriptor instead.
 func (*Key) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{26}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Key) GetId() string {
@@ -1818,7 +1976,7 @@ type CreateKeyRequest struct {
 
 func (x *CreateKeyRequest) Reset() {
 	*x = CreateKeyRequest{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[27]
+	mi := &file_interlock_v1_admin_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1830,7 +1988,7 @@ func (x *CreateKeyRequest) String() string {
 func (*CreateKeyRequest) ProtoMessage() {}
 
 func (x *CreateKeyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[27]
+	mi := &file_interlock_v1_admin_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1843,7 +2001,7 @@ func (x *CreateKeyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateKeyRequest.ProtoReflect.Descriptor instead.
 func (*CreateKeyRequest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{27}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *CreateKeyRequest) GetName() string {
@@ -1878,7 +2036,7 @@ type CreateKeyResponse struct {
 
 func (x *CreateKeyResponse) Reset() {
 	*x = CreateKeyResponse{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[28]
+	mi := &file_interlock_v1_admin_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1890,7 +2048,7 @@ func (x *CreateKeyResponse) String() string {
 func (*CreateKeyResponse) ProtoMessage() {}
 
 func (x *CreateKeyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[28]
+	mi := &file_interlock_v1_admin_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1903,7 +2061,7 @@ func (x *CreateKeyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateKeyResponse.ProtoReflect.Descriptor instead.
 func (*CreateKeyResponse) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{28}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *CreateKeyResponse) GetKey() *Key {
@@ -1930,7 +2088,7 @@ type ListKeysRequest struct {
 
 func (x *ListKeysRequest) Reset() {
 	*x = ListKeysRequest{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[29]
+	mi := &file_interlock_v1_admin_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1942,7 +2100,7 @@ func (x *ListKeysRequest) String() string {
 func (*ListKeysRequest) ProtoMessage() {}
 
 func (x *ListKeysRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[29]
+	mi := &file_interlock_v1_admin_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1955,7 +2113,7 @@ func (x *ListKeysRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListKeysRequest.ProtoReflect.Descriptor instead.
 func (*ListKeysRequest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{29}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *ListKeysRequest) GetPageSize() int32 {
@@ -1982,7 +2140,7 @@ type ListKeysResponse struct {
 
 func (x *ListKeysResponse) Reset() {
 	*x = ListKeysResponse{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[30]
+	mi := &file_interlock_v1_admin_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1994,7 +2152,7 @@ func (x *ListKeysResponse) String() string {
 func (*ListKeysResponse) ProtoMessage() {}
 
 func (x *ListKeysResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[30]
+	mi := &file_interlock_v1_admin_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2007,7 +2165,7 @@ func (x *ListKeysResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListKeysResponse.ProtoReflect.Descriptor instead.
 func (*ListKeysResponse) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{30}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *ListKeysResponse) GetKeys() []*Key {
@@ -2033,7 +2191,7 @@ type RevokeKeyRequest struct {
 
 func (x *RevokeKeyRequest) Reset() {
 	*x = RevokeKeyRequest{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[31]
+	mi := &file_interlock_v1_admin_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2045,7 +2203,7 @@ func (x *RevokeKeyRequest) String() string {
 func (*RevokeKeyRequest) ProtoMessage() {}
 
 func (x *RevokeKeyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[31]
+	mi := &file_interlock_v1_admin_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2058,7 +2216,7 @@ func (x *RevokeKeyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RevokeKeyRequest.ProtoReflect.Descriptor instead.
 func (*RevokeKeyRequest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{31}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *RevokeKeyRequest) GetId() string {
@@ -2077,7 +2235,7 @@ type RevokeKeyResponse struct {
 
 func (x *RevokeKeyResponse) Reset() {
 	*x = RevokeKeyResponse{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[32]
+	mi := &file_interlock_v1_admin_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2089,7 +2247,7 @@ func (x *RevokeKeyResponse) String() string {
 func (*RevokeKeyResponse) ProtoMessage() {}
 
 func (x *RevokeKeyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[32]
+	mi := &file_interlock_v1_admin_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2102,7 +2260,7 @@ func (x *RevokeKeyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RevokeKeyResponse.ProtoReflect.Descriptor instead.
 func (*RevokeKeyResponse) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{32}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *RevokeKeyResponse) GetKey() *Key {
@@ -2233,7 +2391,16 @@ const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\x12TestPolicyResponse\x122\n" +
 	"\aresults\x18\x01 \x03(\v2\x18.interlock.v1.TestResultR\aresults\x12\x16\n" +
 	"\x06passed\x18\x02 \x01(\bR\x06passed\x121\n" +
-	"\bwarnings\x18\x03 \x03(\v2\x15.interlock.v1.ProblemR\bwarnings\"\x89\x02\n" +
+	"\bwarnings\x18\x03 \x03(\v2\x15.interlock.v1.ProblemR\bwarnings\"\x9a\x01\n" +
+	"\x11LintPolicyRequest\x12\x14\n" +
+	"\x04yaml\x18\x01 \x01(\tH\x00R\x04yaml\x12.\n" +
+	"\x06policy\x18\x02 \x01(\v2\x14.interlock.v1.PolicyH\x00R\x06policy\x12\x16\n" +
+	"\x05agent\x18\x03 \x01(\tH\x00R\x05agent\x12\x1d\n" +
+	"\n" +
+	"by_meaning\x18\x04 \x01(\bR\tbyMeaningB\b\n" +
+	"\x06source\"E\n" +
+	"\x12LintPolicyResponse\x12/\n" +
+	"\aremarks\x18\x01 \x03(\v2\x15.interlock.v1.ProblemR\aremarks\"\x89\x02\n" +
 	"\n" +
 	"TestResult\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x120\n" +
@@ -2277,8 +2444,7 @@ const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\x17TEST_STATUS_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12TEST_STATUS_PASSED\x10\x01\x12\x16\n" +
 	"\x12TEST_STATUS_FAILED\x10\x02\x12\x17\n" +
-	"\x13TEST_STATUS_SKIPPED\x10\x032\xfd\n" +
-	"\n" +
+	"\x13TEST_STATUS_SKIPPED\x10\x032\xce\v\n" +
 	"\fAdminService\x12R\n" +
 	"\vApplyPolicy\x12 .interlock.v1.ApplyPolicyRequest\x1a!.interlock.v1.ApplyPolicyResponse\x12L\n" +
 	"\tGetPolicy\x12\x1e.interlock.v1.GetPolicyRequest\x1a\x1f.interlock.v1.GetPolicyResponse\x12U\n" +
@@ -2292,7 +2458,9 @@ const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\x10UpdateConstraint\x12%.interlock.v1.UpdateConstraintRequest\x1a&.interlock.v1.UpdateConstraintResponse\x12a\n" +
 	"\x10DeleteConstraint\x12%.interlock.v1.DeleteConstraintRequest\x1a&.interlock.v1.DeleteConstraintResponse\x12O\n" +
 	"\n" +
-	"TestPolicy\x12\x1f.interlock.v1.TestPolicyRequest\x1a .interlock.v1.TestPolicyResponse\x12K\n" +
+	"TestPolicy\x12\x1f.interlock.v1.TestPolicyRequest\x1a .interlock.v1.TestPolicyResponse\x12O\n" +
+	"\n" +
+	"LintPolicy\x12\x1f.interlock.v1.LintPolicyRequest\x1a .interlock.v1.LintPolicyResponse\x12K\n" +
 	"\bBacktest\x12\x1d.interlock.v1.BacktestRequest\x1a\x1e.interlock.v1.BacktestResponse0\x01\x12L\n" +
 	"\tCreateKey\x12\x1e.interlock.v1.CreateKeyRequest\x1a\x1f.interlock.v1.CreateKeyResponse\x12I\n" +
 	"\bListKeys\x12\x1d.interlock.v1.ListKeysRequest\x1a\x1e.interlock.v1.ListKeysResponse\x12L\n" +
@@ -2312,7 +2480,7 @@ func file_interlock_v1_admin_proto_rawDescGZIP() []byte {
 }
 
 var file_interlock_v1_admin_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_interlock_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
+var file_interlock_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
 var file_interlock_v1_admin_proto_goTypes = []any{
 	(TestStatus)(0),                  // 0: interlock.v1.TestStatus
 	(*Revision)(nil),                 // 1: interlock.v1.Revision
@@ -2340,93 +2508,99 @@ var file_interlock_v1_admin_proto_goTypes = []any{
 	(*DeleteConstraintResponse)(nil), // 23: interlock.v1.DeleteConstraintResponse
 	(*TestPolicyRequest)(nil),        // 24: interlock.v1.TestPolicyRequest
 	(*TestPolicyResponse)(nil),       // 25: interlock.v1.TestPolicyResponse
-	(*TestResult)(nil),               // 26: interlock.v1.TestResult
-	(*Key)(nil),                      // 27: interlock.v1.Key
-	(*CreateKeyRequest)(nil),         // 28: interlock.v1.CreateKeyRequest
-	(*CreateKeyResponse)(nil),        // 29: interlock.v1.CreateKeyResponse
-	(*ListKeysRequest)(nil),          // 30: interlock.v1.ListKeysRequest
-	(*ListKeysResponse)(nil),         // 31: interlock.v1.ListKeysResponse
-	(*RevokeKeyRequest)(nil),         // 32: interlock.v1.RevokeKeyRequest
-	(*RevokeKeyResponse)(nil),        // 33: interlock.v1.RevokeKeyResponse
-	(*timestamppb.Timestamp)(nil),    // 34: google.protobuf.Timestamp
-	(*Policy)(nil),                   // 35: interlock.v1.Policy
-	(*Problem)(nil),                  // 36: interlock.v1.Problem
-	(*Constraint)(nil),               // 37: interlock.v1.Constraint
-	(*fieldmaskpb.FieldMask)(nil),    // 38: google.protobuf.FieldMask
-	(*PolicyTest)(nil),               // 39: interlock.v1.PolicyTest
-	(Verdict)(0),                     // 40: interlock.v1.Verdict
-	(*Finding)(nil),                  // 41: interlock.v1.Finding
-	(*Judgement)(nil),                // 42: interlock.v1.Judgement
-	(*BacktestRequest)(nil),          // 43: interlock.v1.BacktestRequest
-	(*BacktestResponse)(nil),         // 44: interlock.v1.BacktestResponse
+	(*LintPolicyRequest)(nil),        // 26: interlock.v1.LintPolicyRequest
+	(*LintPolicyResponse)(nil),       // 27: interlock.v1.LintPolicyResponse
+	(*TestResult)(nil),               // 28: interlock.v1.TestResult
+	(*Key)(nil),                      // 29: interlock.v1.Key
+	(*CreateKeyRequest)(nil),         // 30: interlock.v1.CreateKeyRequest
+	(*CreateKeyResponse)(nil),        // 31: interlock.v1.CreateKeyResponse
+	(*ListKeysRequest)(nil),          // 32: interlock.v1.ListKeysRequest
+	(*ListKeysResponse)(nil),         // 33: interlock.v1.ListKeysResponse
+	(*RevokeKeyRequest)(nil),         // 34: interlock.v1.RevokeKeyRequest
+	(*RevokeKeyResponse)(nil),        // 35: interlock.v1.RevokeKeyResponse
+	(*timestamppb.Timestamp)(nil),    // 36: google.protobuf.Timestamp
+	(*Policy)(nil),                   // 37: interlock.v1.Policy
+	(*Problem)(nil),                  // 38: interlock.v1.Problem
+	(*Constraint)(nil),               // 39: interlock.v1.Constraint
+	(*fieldmaskpb.FieldMask)(nil),    // 40: google.protobuf.FieldMask
+	(*PolicyTest)(nil),               // 41: interlock.v1.PolicyTest
+	(Verdict)(0),                     // 42: interlock.v1.Verdict
+	(*Finding)(nil),                  // 43: interlock.v1.Finding
+	(*Judgement)(nil),                // 44: interlock.v1.Judgement
+	(*BacktestRequest)(nil),          // 45: interlock.v1.BacktestRequest
+	(*BacktestResponse)(nil),         // 46: interlock.v1.BacktestResponse
 }
 var file_interlock_v1_admin_proto_depIdxs = []int32{
-	34, // 0: interlock.v1.Revision.create_time:type_name -> google.protobuf.Timestamp
-	35, // 1: interlock.v1.ApplyPolicyRequest.policy:type_name -> interlock.v1.Policy
-	36, // 2: interlock.v1.ApplyPolicyResponse.warnings:type_name -> interlock.v1.Problem
-	35, // 3: interlock.v1.GetPolicyResponse.policy:type_name -> interlock.v1.Policy
+	36, // 0: interlock.v1.Revision.create_time:type_name -> google.protobuf.Timestamp
+	37, // 1: interlock.v1.ApplyPolicyRequest.policy:type_name -> interlock.v1.Policy
+	38, // 2: interlock.v1.ApplyPolicyResponse.warnings:type_name -> interlock.v1.Problem
+	37, // 3: interlock.v1.GetPolicyResponse.policy:type_name -> interlock.v1.Policy
 	1,  // 4: interlock.v1.GetPolicyResponse.change:type_name -> interlock.v1.Revision
 	1,  // 5: interlock.v1.ListPoliciesResponse.policies:type_name -> interlock.v1.Revision
 	1,  // 6: interlock.v1.ListRevisionsResponse.revisions:type_name -> interlock.v1.Revision
-	37, // 7: interlock.v1.CreateConstraintRequest.constraint:type_name -> interlock.v1.Constraint
-	37, // 8: interlock.v1.CreateConstraintResponse.constraint:type_name -> interlock.v1.Constraint
-	36, // 9: interlock.v1.CreateConstraintResponse.warnings:type_name -> interlock.v1.Problem
-	37, // 10: interlock.v1.GetConstraintResponse.constraint:type_name -> interlock.v1.Constraint
-	37, // 11: interlock.v1.ListConstraintsResponse.constraints:type_name -> interlock.v1.Constraint
-	37, // 12: interlock.v1.UpdateConstraintRequest.constraint:type_name -> interlock.v1.Constraint
-	38, // 13: interlock.v1.UpdateConstraintRequest.update_mask:type_name -> google.protobuf.FieldMask
-	37, // 14: interlock.v1.UpdateConstraintResponse.constraint:type_name -> interlock.v1.Constraint
-	36, // 15: interlock.v1.UpdateConstraintResponse.warnings:type_name -> interlock.v1.Problem
-	35, // 16: interlock.v1.TestPolicyRequest.policy:type_name -> interlock.v1.Policy
-	39, // 17: interlock.v1.TestPolicyRequest.tests:type_name -> interlock.v1.PolicyTest
-	26, // 18: interlock.v1.TestPolicyResponse.results:type_name -> interlock.v1.TestResult
-	36, // 19: interlock.v1.TestPolicyResponse.warnings:type_name -> interlock.v1.Problem
-	0,  // 20: interlock.v1.TestResult.status:type_name -> interlock.v1.TestStatus
-	40, // 21: interlock.v1.TestResult.verdict:type_name -> interlock.v1.Verdict
-	41, // 22: interlock.v1.TestResult.findings:type_name -> interlock.v1.Finding
-	42, // 23: interlock.v1.TestResult.judgements:type_name -> interlock.v1.Judgement
-	34, // 24: interlock.v1.Key.create_time:type_name -> google.protobuf.Timestamp
-	34, // 25: interlock.v1.Key.revoke_time:type_name -> google.protobuf.Timestamp
-	27, // 26: interlock.v1.CreateKeyResponse.key:type_name -> interlock.v1.Key
-	27, // 27: interlock.v1.ListKeysResponse.keys:type_name -> interlock.v1.Key
-	27, // 28: interlock.v1.RevokeKeyResponse.key:type_name -> interlock.v1.Key
-	2,  // 29: interlock.v1.AdminService.ApplyPolicy:input_type -> interlock.v1.ApplyPolicyRequest
-	4,  // 30: interlock.v1.AdminService.GetPolicy:input_type -> interlock.v1.GetPolicyRequest
-	6,  // 31: interlock.v1.AdminService.ListPolicies:input_type -> interlock.v1.ListPoliciesRequest
-	8,  // 32: interlock.v1.AdminService.DeletePolicy:input_type -> interlock.v1.DeletePolicyRequest
-	10, // 33: interlock.v1.AdminService.ListRevisions:input_type -> interlock.v1.ListRevisionsRequest
-	12, // 34: interlock.v1.AdminService.RollbackPolicy:input_type -> interlock.v1.RollbackPolicyRequest
-	14, // 35: interlock.v1.AdminService.CreateConstraint:input_type -> interlock.v1.CreateConstraintRequest
-	16, // 36: interlock.v1.AdminService.GetConstraint:input_type -> interlock.v1.GetConstraintRequest
-	18, // 37: interlock.v1.AdminService.ListConstraints:input_type -> interlock.v1.ListConstraintsRequest
-	20, // 38: interlock.v1.AdminService.UpdateConstraint:input_type -> interlock.v1.UpdateConstraintRequest
-	22, // 39: interlock.v1.AdminService.DeleteConstraint:input_type -> interlock.v1.DeleteConstraintRequest
-	24, // 40: interlock.v1.AdminService.TestPolicy:input_type -> interlock.v1.TestPolicyRequest
-	43, // 41: interlock.v1.AdminService.Backtest:input_type -> interlock.v1.BacktestRequest
-	28, // 42: interlock.v1.AdminService.CreateKey:input_type -> interlock.v1.CreateKeyRequest
-	30, // 43: interlock.v1.AdminService.ListKeys:input_type -> interlock.v1.ListKeysRequest
-	32, // 44: interlock.v1.AdminService.RevokeKey:input_type -> interlock.v1.RevokeKeyRequest
-	3,  // 45: interlock.v1.AdminService.ApplyPolicy:output_type -> interlock.v1.ApplyPolicyResponse
-	5,  // 46: interlock.v1.AdminService.GetPolicy:output_type -> interlock.v1.GetPolicyResponse
-	7,  // 47: interlock.v1.AdminService.ListPolicies:output_type -> interlock.v1.ListPoliciesResponse
-	9,  // 48: interlock.v1.AdminService.DeletePolicy:output_type -> interlock.v1.DeletePolicyResponse
-	11, // 49: interlock.v1.AdminService.ListRevisions:output_type -> interlock.v1.ListRevisionsResponse
-	13, // 50: interlock.v1.AdminService.RollbackPolicy:output_type -> interlock.v1.RollbackPolicyResponse
-	15, // 51: interlock.v1.AdminService.CreateConstraint:output_type -> interlock.v1.CreateConstraintResponse
-	17, // 52: interlock.v1.AdminService.GetConstraint:output_type -> interlock.v1.GetConstraintResponse
-	19, // 53: interlock.v1.AdminService.ListConstraints:output_type -> interlock.v1.ListConstraintsResponse
-	21, // 54: interlock.v1.AdminService.UpdateConstraint:output_type -> interlock.v1.UpdateConstraintResponse
-	23, // 55: interlock.v1.AdminService.DeleteConstraint:output_type -> interlock.v1.DeleteConstraintResponse
-	25, // 56: interlock.v1.AdminService.TestPolicy:output_type -> interlock.v1.TestPolicyResponse
-	44, // 57: interlock.v1.AdminService.Backtest:output_type -> interlock.v1.BacktestResponse
-	29, // 58: interlock.v1.AdminService.CreateKey:output_type -> interlock.v1.CreateKeyResponse
-	31, // 59: interlock.v1.AdminService.ListKeys:output_type -> interlock.v1.ListKeysResponse
-	33, // 60: interlock.v1.AdminService.RevokeKey:output_type -> interlock.v1.RevokeKeyResponse
-	45, // [45:61] is the sub-list for method output_type
-	29, // [29:45] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	39, // 7: interlock.v1.CreateConstraintRequest.constraint:type_name -> interlock.v1.Constraint
+	39, // 8: interlock.v1.CreateConstraintResponse.constraint:type_name -> interlock.v1.Constraint
+	38, // 9: interlock.v1.CreateConstraintResponse.warnings:type_name -> interlock.v1.Problem
+	39, // 10: interlock.v1.GetConstraintResponse.constraint:type_name -> interlock.v1.Constraint
+	39, // 11: interlock.v1.ListConstraintsResponse.constraints:type_name -> interlock.v1.Constraint
+	39, // 12: interlock.v1.UpdateConstraintRequest.constraint:type_name -> interlock.v1.Constraint
+	40, // 13: interlock.v1.UpdateConstraintRequest.update_mask:type_name -> google.protobuf.FieldMask
+	39, // 14: interlock.v1.UpdateConstraintResponse.constraint:type_name -> interlock.v1.Constraint
+	38, // 15: interlock.v1.UpdateConstraintResponse.warnings:type_name -> interlock.v1.Problem
+	37, // 16: interlock.v1.TestPolicyRequest.policy:type_name -> interlock.v1.Policy
+	41, // 17: interlock.v1.TestPolicyRequest.tests:type_name -> interlock.v1.PolicyTest
+	28, // 18: interlock.v1.TestPolicyResponse.results:type_name -> interlock.v1.TestResult
+	38, // 19: interlock.v1.TestPolicyResponse.warnings:type_name -> interlock.v1.Problem
+	37, // 20: interlock.v1.LintPolicyRequest.policy:type_name -> interlock.v1.Policy
+	38, // 21: interlock.v1.LintPolicyResponse.remarks:type_name -> interlock.v1.Problem
+	0,  // 22: interlock.v1.TestResult.status:type_name -> interlock.v1.TestStatus
+	42, // 23: interlock.v1.TestResult.verdict:type_name -> interlock.v1.Verdict
+	43, // 24: interlock.v1.TestResult.findings:type_name -> interlock.v1.Finding
+	44, // 25: interlock.v1.TestResult.judgements:type_name -> interlock.v1.Judgement
+	36, // 26: interlock.v1.Key.create_time:type_name -> google.protobuf.Timestamp
+	36, // 27: interlock.v1.Key.revoke_time:type_name -> google.protobuf.Timestamp
+	29, // 28: interlock.v1.CreateKeyResponse.key:type_name -> interlock.v1.Key
+	29, // 29: interlock.v1.ListKeysResponse.keys:type_name -> interlock.v1.Key
+	29, // 30: interlock.v1.RevokeKeyResponse.key:type_name -> interlock.v1.Key
+	2,  // 31: interlock.v1.AdminService.ApplyPolicy:input_type -> interlock.v1.ApplyPolicyRequest
+	4,  // 32: interlock.v1.AdminService.GetPolicy:input_type -> interlock.v1.GetPolicyRequest
+	6,  // 33: interlock.v1.AdminService.ListPolicies:input_type -> interlock.v1.ListPoliciesRequest
+	8,  // 34: interlock.v1.AdminService.DeletePolicy:input_type -> interlock.v1.DeletePolicyRequest
+	10, // 35: interlock.v1.AdminService.ListRevisions:input_type -> interlock.v1.ListRevisionsRequest
+	12, // 36: interlock.v1.AdminService.RollbackPolicy:input_type -> interlock.v1.RollbackPolicyRequest
+	14, // 37: interlock.v1.AdminService.CreateConstraint:input_type -> interlock.v1.CreateConstraintRequest
+	16, // 38: interlock.v1.AdminService.GetConstraint:input_type -> interlock.v1.GetConstraintRequest
+	18, // 39: interlock.v1.AdminService.ListConstraints:input_type -> interlock.v1.ListConstraintsRequest
+	20, // 40: interlock.v1.AdminService.UpdateConstraint:input_type -> interlock.v1.UpdateConstraintRequest
+	22, // 41: interlock.v1.AdminService.DeleteConstraint:input_type -> interlock.v1.DeleteConstraintRequest
+	24, // 42: interlock.v1.AdminService.TestPolicy:input_type -> interlock.v1.TestPolicyRequest
+	26, // 43: interlock.v1.AdminService.LintPolicy:input_type -> interlock.v1.LintPolicyRequest
+	45, // 44: interlock.v1.AdminService.Backtest:input_type -> interlock.v1.BacktestRequest
+	30, // 45: interlock.v1.AdminService.CreateKey:input_type -> interlock.v1.CreateKeyRequest
+	32, // 46: interlock.v1.AdminService.ListKeys:input_type -> interlock.v1.ListKeysRequest
+	34, // 47: interlock.v1.AdminService.RevokeKey:input_type -> interlock.v1.RevokeKeyRequest
+	3,  // 48: interlock.v1.AdminService.ApplyPolicy:output_type -> interlock.v1.ApplyPolicyResponse
+	5,  // 49: interlock.v1.AdminService.GetPolicy:output_type -> interlock.v1.GetPolicyResponse
+	7,  // 50: interlock.v1.AdminService.ListPolicies:output_type -> interlock.v1.ListPoliciesResponse
+	9,  // 51: interlock.v1.AdminService.DeletePolicy:output_type -> interlock.v1.DeletePolicyResponse
+	11, // 52: interlock.v1.AdminService.ListRevisions:output_type -> interlock.v1.ListRevisionsResponse
+	13, // 53: interlock.v1.AdminService.RollbackPolicy:output_type -> interlock.v1.RollbackPolicyResponse
+	15, // 54: interlock.v1.AdminService.CreateConstraint:output_type -> interlock.v1.CreateConstraintResponse
+	17, // 55: interlock.v1.AdminService.GetConstraint:output_type -> interlock.v1.GetConstraintResponse
+	19, // 56: interlock.v1.AdminService.ListConstraints:output_type -> interlock.v1.ListConstraintsResponse
+	21, // 57: interlock.v1.AdminService.UpdateConstraint:output_type -> interlock.v1.UpdateConstraintResponse
+	23, // 58: interlock.v1.AdminService.DeleteConstraint:output_type -> interlock.v1.DeleteConstraintResponse
+	25, // 59: interlock.v1.AdminService.TestPolicy:output_type -> interlock.v1.TestPolicyResponse
+	27, // 60: interlock.v1.AdminService.LintPolicy:output_type -> interlock.v1.LintPolicyResponse
+	46, // 61: interlock.v1.AdminService.Backtest:output_type -> interlock.v1.BacktestResponse
+	31, // 62: interlock.v1.AdminService.CreateKey:output_type -> interlock.v1.CreateKeyResponse
+	33, // 63: interlock.v1.AdminService.ListKeys:output_type -> interlock.v1.ListKeysResponse
+	35, // 64: interlock.v1.AdminService.RevokeKey:output_type -> interlock.v1.RevokeKeyResponse
+	48, // [48:65] is the sub-list for method output_type
+	31, // [31:48] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_admin_proto_init() }
@@ -2452,13 +2626,18 @@ func file_interlock_v1_admin_proto_init() {
 		(*TestPolicyRequest_Policy)(nil),
 		(*TestPolicyRequest_Agent)(nil),
 	}
+	file_interlock_v1_admin_proto_msgTypes[25].OneofWrappers = []any{
+		(*LintPolicyRequest_Yaml)(nil),
+		(*LintPolicyRequest_Policy)(nil),
+		(*LintPolicyRequest_Agent)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_admin_proto_rawDesc), len(file_interlock_v1_admin_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   33,
+			NumMessages:   35,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

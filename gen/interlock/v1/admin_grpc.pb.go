@@ -31,6 +31,7 @@ const (
 	AdminService_UpdateConstraint_FullMethodName = "/interlock.v1.AdminService/UpdateConstraint"
 	AdminService_DeleteConstraint_FullMethodName = "/interlock.v1.AdminService/DeleteConstraint"
 	AdminService_TestPolicy_FullMethodName       = "/interlock.v1.AdminService/TestPolicy"
+	AdminService_LintPolicy_FullMethodName       = "/interlock.v1.AdminService/LintPolicy"
 	AdminService_Backtest_FullMethodName         = "/interlock.v1.AdminService/Backtest"
 	AdminService_CreateKey_FullMethodName        = "/interlock.v1.AdminService/CreateKey"
 	AdminService_ListKeys_FullMethodName         = "/interlock.v1.AdminService/ListKeys"
@@ -72,6 +73,9 @@ type AdminServiceClient interface {
 	DeleteConstraint(ctx context.Context, in *DeleteConstraintRequest, opts ...grpc.CallOption) (*DeleteConstraintResponse, error)
 	// Runs tests against a draft or a stored policy, beside the current `*` policy. It stores nothing.
 	TestPolicy(ctx context.Context, in *TestPolicyRequest, opts ...grpc.CallOption) (*TestPolicyResponse, error)
+	// Looks for weak wording, rules that work against each other or against the current `*` policy,
+	// and disagreement between prompt, tools and permissions. It stores nothing.
+	LintPolicy(ctx context.Context, in *LintPolicyRequest, opts ...grpc.CallOption) (*LintPolicyResponse, error)
 	// Decides stored live calls again under a draft, rebuilding sessions and counters as it goes,
 	// and streams what would change. It stores nothing. Cancel the call to stop it.
 	Backtest(ctx context.Context, in *BacktestRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[BacktestResponse], error)
@@ -211,6 +215,16 @@ func (c *adminServiceClient) TestPolicy(ctx context.Context, in *TestPolicyReque
 	return out, nil
 }
 
+func (c *adminServiceClient) LintPolicy(ctx context.Context, in *LintPolicyRequest, opts ...grpc.CallOption) (*LintPolicyResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(LintPolicyResponse)
+	err := c.cc.Invoke(ctx, AdminService_LintPolicy_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *adminServiceClient) Backtest(ctx context.Context, in *BacktestRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[BacktestResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	stream, err := c.cc.NewStream(ctx, &AdminService_ServiceDesc.Streams[0], AdminService_Backtest_FullMethodName, cOpts...)
@@ -295,6 +309,9 @@ type AdminServiceServer interface {
 	DeleteConstraint(context.Context, *DeleteConstraintRequest) (*DeleteConstraintResponse, error)
 	// Runs tests against a draft or a stored policy, beside the current `*` policy. It stores nothing.
 	TestPolicy(context.Context, *TestPolicyRequest) (*TestPolicyResponse, error)
+	// Looks for weak wording, rules that work against each other or against the current `*` policy,
+	// and disagreement between prompt, tools and permissions. It stores nothing.
+	LintPolicy(context.Context, *LintPolicyRequest) (*LintPolicyResponse, error)
 	// Decides stored live calls again under a draft, rebuilding sessions and counters as it goes,
 	// and streams what would change. It stores nothing. Cancel the call to stop it.
 	Backtest(*BacktestRequest, grpc.ServerStreamingServer[BacktestResponse]) error
@@ -349,6 +366,9 @@ func (UnimplementedAdminServiceServer) DeleteConstraint(context.Context, *Delete
 }
 func (UnimplementedAdminServiceServer) TestPolicy(context.Context, *TestPolicyRequest) (*TestPolicyResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method TestPolicy not implemented")
+}
+func (UnimplementedAdminServiceServer) LintPolicy(context.Context, *LintPolicyRequest) (*LintPolicyResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method LintPolicy not implemented")
 }
 func (UnimplementedAdminServiceServer) Backtest(*BacktestRequest, grpc.ServerStreamingServer[BacktestResponse]) error {
 	return status.Error(codes.Unimplemented, "method Backtest not implemented")
@@ -599,6 +619,24 @@ func _AdminService_TestPolicy_Handler(srv interface{}, ctx context.Context, dec 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _AdminService_LintPolicy_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(LintPolicyRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).LintPolicy(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_LintPolicy_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).LintPolicy(ctx, req.(*LintPolicyRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _AdminService_Backtest_Handler(srv interface{}, stream grpc.ServerStream) error {
 	m := new(BacktestRequest)
 	if err := stream.RecvMsg(m); err != nil {
@@ -718,6 +756,10 @@ var AdminService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "TestPolicy",
 			Handler:    _AdminService_TestPolicy_Handler,
+		},
+		{
+			MethodName: "LintPolicy",
+			Handler:    _AdminService_LintPolicy_Handler,
 		},
 		{
 			MethodName: "CreateKey",

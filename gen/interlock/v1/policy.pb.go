@@ -203,9 +203,11 @@ type Policy struct {
 	// Named CEL expressions for this policy's rules. They may use each other.
 	Let map[string]string `protobuf:"bytes,11,rep,name=let,proto3" json:"let,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Named CEL conditions. Once one is true of an allowed call, its name stays in `session.labels`.
-	Labels        map[string]string `protobuf:"bytes,12,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Constraints   []*Constraint     `protobuf:"bytes,13,rep,name=constraints,proto3" json:"constraints,omitempty"`
-	Tests         []*PolicyTest     `protobuf:"bytes,14,rep,name=tests,proto3" json:"tests,omitempty"`
+	Labels      map[string]string `protobuf:"bytes,12,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Constraints []*Constraint     `protobuf:"bytes,13,rep,name=constraints,proto3" json:"constraints,omitempty"`
+	Tests       []*PolicyTest     `protobuf:"bytes,14,rep,name=tests,proto3" json:"tests,omitempty"`
+	// Warnings that the author has weighed and does not want to see again.
+	LintIgnore    []*LintIgnore `protobuf:"bytes,15,rep,name=lint_ignore,json=lintIgnore,proto3" json:"lint_ignore,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -338,6 +340,77 @@ func (x *Policy) GetTests() []*PolicyTest {
 	return nil
 }
 
+func (x *Policy) GetLintIgnore() []*LintIgnore {
+	if x != nil {
+		return x.LintIgnore
+	}
+	return nil
+}
+
+// Silences the warnings of one check.
+type LintIgnore struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The name that the warning gives, such as `weak-phrasing`. Required.
+	Check string `protobuf:"bytes,1,opt,name=check,proto3" json:"check,omitempty"`
+	// Globs for the warning's subject. Omitted means every subject.
+	Subjects []string `protobuf:"bytes,2,rep,name=subjects,proto3" json:"subjects,omitempty"`
+	// A note for the next reader.
+	Why           string `protobuf:"bytes,3,opt,name=why,proto3" json:"why,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LintIgnore) Reset() {
+	*x = LintIgnore{}
+	mi := &file_interlock_v1_policy_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LintIgnore) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LintIgnore) ProtoMessage() {}
+
+func (x *LintIgnore) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_policy_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LintIgnore.ProtoReflect.Descriptor instead.
+func (*LintIgnore) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *LintIgnore) GetCheck() string {
+	if x != nil {
+		return x.Check
+	}
+	return ""
+}
+
+func (x *LintIgnore) GetSubjects() []string {
+	if x != nil {
+		return x.Subjects
+	}
+	return nil
+}
+
+func (x *LintIgnore) GetWhy() string {
+	if x != nil {
+		return x.Why
+	}
+	return ""
+}
+
 // Tool names or globs. A document writes it as a list. An empty set holds no tools.
 type ToolSet struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -348,7 +421,7 @@ type ToolSet struct {
 
 func (x *ToolSet) Reset() {
 	*x = ToolSet{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[1]
+	mi := &file_interlock_v1_policy_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -360,7 +433,7 @@ func (x *ToolSet) String() string {
 func (*ToolSet) ProtoMessage() {}
 
 func (x *ToolSet) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[1]
+	mi := &file_interlock_v1_policy_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -373,7 +446,7 @@ func (x *ToolSet) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ToolSet.ProtoReflect.Descriptor instead.
 func (*ToolSet) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{1}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *ToolSet) GetTools() []string {
@@ -404,7 +477,7 @@ type Budget struct {
 
 func (x *Budget) Reset() {
 	*x = Budget{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[2]
+	mi := &file_interlock_v1_policy_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -416,7 +489,7 @@ func (x *Budget) String() string {
 func (*Budget) ProtoMessage() {}
 
 func (x *Budget) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[2]
+	mi := &file_interlock_v1_policy_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -429,7 +502,7 @@ func (x *Budget) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Budget.ProtoReflect.Descriptor instead.
 func (*Budget) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{2}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Budget) GetRoute() string {
@@ -491,7 +564,7 @@ type Limit struct {
 
 func (x *Limit) Reset() {
 	*x = Limit{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[3]
+	mi := &file_interlock_v1_policy_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -503,7 +576,7 @@ func (x *Limit) String() string {
 func (*Limit) ProtoMessage() {}
 
 func (x *Limit) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[3]
+	mi := &file_interlock_v1_policy_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -516,7 +589,7 @@ func (x *Limit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Limit.ProtoReflect.Descriptor instead.
 func (*Limit) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{3}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Limit) GetSum() string {
@@ -577,7 +650,7 @@ type Constraint struct {
 
 func (x *Constraint) Reset() {
 	*x = Constraint{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[4]
+	mi := &file_interlock_v1_policy_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -589,7 +662,7 @@ func (x *Constraint) String() string {
 func (*Constraint) ProtoMessage() {}
 
 func (x *Constraint) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[4]
+	mi := &file_interlock_v1_policy_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -602,7 +675,7 @@ func (x *Constraint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Constraint.ProtoReflect.Descriptor instead.
 func (*Constraint) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{4}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Constraint) GetId() string {
@@ -715,7 +788,7 @@ type PolicyTest struct {
 
 func (x *PolicyTest) Reset() {
 	*x = PolicyTest{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[5]
+	mi := &file_interlock_v1_policy_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -727,7 +800,7 @@ func (x *PolicyTest) String() string {
 func (*PolicyTest) ProtoMessage() {}
 
 func (x *PolicyTest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[5]
+	mi := &file_interlock_v1_policy_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -740,7 +813,7 @@ func (x *PolicyTest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PolicyTest.ProtoReflect.Descriptor instead.
 func (*PolicyTest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{5}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *PolicyTest) GetName() string {
@@ -819,7 +892,7 @@ type TestSession struct {
 
 func (x *TestSession) Reset() {
 	*x = TestSession{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[6]
+	mi := &file_interlock_v1_policy_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -831,7 +904,7 @@ func (x *TestSession) String() string {
 func (*TestSession) ProtoMessage() {}
 
 func (x *TestSession) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[6]
+	mi := &file_interlock_v1_policy_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -844,7 +917,7 @@ func (x *TestSession) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TestSession.ProtoReflect.Descriptor instead.
 func (*TestSession) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{6}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *TestSession) GetRoute() string {
@@ -896,7 +969,7 @@ type TestTurn struct {
 
 func (x *TestTurn) Reset() {
 	*x = TestTurn{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[7]
+	mi := &file_interlock_v1_policy_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -908,7 +981,7 @@ func (x *TestTurn) String() string {
 func (*TestTurn) ProtoMessage() {}
 
 func (x *TestTurn) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[7]
+	mi := &file_interlock_v1_policy_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -921,7 +994,7 @@ func (x *TestTurn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TestTurn.ProtoReflect.Descriptor instead.
 func (*TestTurn) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{7}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *TestTurn) GetSystem() string {
@@ -991,14 +1064,19 @@ type Problem struct {
 	Line   int32  `protobuf:"varint,4,opt,name=line,proto3" json:"line,omitempty"`
 	Column int32  `protobuf:"varint,5,opt,name=column,proto3" json:"column,omitempty"`
 	// The policy loads in spite of it.
-	Warning       bool `protobuf:"varint,6,opt,name=warning,proto3" json:"warning,omitempty"`
+	Warning bool `protobuf:"varint,6,opt,name=warning,proto3" json:"warning,omitempty"`
+	// For a warning: the name of its check, what it is about, and what to do about it. The subject is
+	// a constraint's ID, a tool's name, a permission, or a passage of the prompt.
+	Check         string `protobuf:"bytes,7,opt,name=check,proto3" json:"check,omitempty"`
+	Subject       string `protobuf:"bytes,8,opt,name=subject,proto3" json:"subject,omitempty"`
+	Fix           string `protobuf:"bytes,9,opt,name=fix,proto3" json:"fix,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Problem) Reset() {
 	*x = Problem{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[8]
+	mi := &file_interlock_v1_policy_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1010,7 +1088,7 @@ func (x *Problem) String() string {
 func (*Problem) ProtoMessage() {}
 
 func (x *Problem) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[8]
+	mi := &file_interlock_v1_policy_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1023,7 +1101,7 @@ func (x *Problem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Problem.ProtoReflect.Descriptor instead.
 func (*Problem) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{8}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Problem) GetPath() string {
@@ -1068,6 +1146,27 @@ func (x *Problem) GetWarning() bool {
 	return false
 }
 
+func (x *Problem) GetCheck() string {
+	if x != nil {
+		return x.Check
+	}
+	return ""
+}
+
+func (x *Problem) GetSubject() string {
+	if x != nil {
+		return x.Subject
+	}
+	return ""
+}
+
+func (x *Problem) GetFix() string {
+	if x != nil {
+		return x.Fix
+	}
+	return ""
+}
+
 // The detail of the INVALID_ARGUMENT error that refuses a policy.
 type PolicyProblems struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1078,7 +1177,7 @@ type PolicyProblems struct {
 
 func (x *PolicyProblems) Reset() {
 	*x = PolicyProblems{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[9]
+	mi := &file_interlock_v1_policy_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1090,7 +1189,7 @@ func (x *PolicyProblems) String() string {
 func (*PolicyProblems) ProtoMessage() {}
 
 func (x *PolicyProblems) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[9]
+	mi := &file_interlock_v1_policy_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1103,7 +1202,7 @@ func (x *PolicyProblems) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PolicyProblems.ProtoReflect.Descriptor instead.
 func (*PolicyProblems) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{9}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *PolicyProblems) GetProblems() []*Problem {
@@ -1117,7 +1216,7 @@ var File_interlock_v1_policy_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\n" +
-	"\x19interlock/v1/policy.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\x1a\x17interlock/v1/tool.proto\"\xc6\a\n" +
+	"\x19interlock/v1/policy.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\x1a\x17interlock/v1/tool.proto\"\x81\b\n" +
 	"\x06Policy\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12&\n" +
 	"\x04mode\x18\x02 \x01(\x0e2\x12.interlock.v1.ModeR\x04mode\x12\x16\n" +
@@ -1133,7 +1232,9 @@ const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\x03let\x18\v \x03(\v2\x1d.interlock.v1.Policy.LetEntryR\x03let\x128\n" +
 	"\x06labels\x18\f \x03(\v2 .interlock.v1.Policy.LabelsEntryR\x06labels\x12:\n" +
 	"\vconstraints\x18\r \x03(\v2\x18.interlock.v1.ConstraintR\vconstraints\x12.\n" +
-	"\x05tests\x18\x0e \x03(\v2\x18.interlock.v1.PolicyTestR\x05tests\x1aO\n" +
+	"\x05tests\x18\x0e \x03(\v2\x18.interlock.v1.PolicyTestR\x05tests\x129\n" +
+	"\vlint_ignore\x18\x0f \x03(\v2\x18.interlock.v1.LintIgnoreR\n" +
+	"lintIgnore\x1aO\n" +
 	"\n" +
 	"RolesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
@@ -1146,7 +1247,12 @@ const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x1f\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"P\n" +
+	"\n" +
+	"LintIgnore\x12\x14\n" +
+	"\x05check\x18\x01 \x01(\tR\x05check\x12\x1a\n" +
+	"\bsubjects\x18\x02 \x03(\tR\bsubjects\x12\x10\n" +
+	"\x03why\x18\x03 \x01(\tR\x03why\"\x1f\n" +
 	"\aToolSet\x12\x14\n" +
 	"\x05tools\x18\x01 \x03(\tR\x05tools\"\x89\x02\n" +
 	"\x06Budget\x12\x14\n" +
@@ -1211,14 +1317,17 @@ const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\x04args\x18\x05 \x01(\tR\x04args\x12\x16\n" +
 	"\x06result\x18\x06 \x01(\tR\x06result\x12\x14\n" +
 	"\x05error\x18\a \x01(\bR\x05error\x12\x1c\n" +
-	"\tuntrusted\x18\b \x01(\bR\tuntrusted\"\x91\x01\n" +
+	"\tuntrusted\x18\b \x01(\bR\tuntrusted\"\xd3\x01\n" +
 	"\aProblem\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x12\n" +
 	"\x04file\x18\x03 \x01(\tR\x04file\x12\x12\n" +
 	"\x04line\x18\x04 \x01(\x05R\x04line\x12\x16\n" +
 	"\x06column\x18\x05 \x01(\x05R\x06column\x12\x18\n" +
-	"\awarning\x18\x06 \x01(\bR\awarning\"C\n" +
+	"\awarning\x18\x06 \x01(\bR\awarning\x12\x14\n" +
+	"\x05check\x18\a \x01(\tR\x05check\x12\x18\n" +
+	"\asubject\x18\b \x01(\tR\asubject\x12\x10\n" +
+	"\x03fix\x18\t \x01(\tR\x03fix\"C\n" +
 	"\x0ePolicyProblems\x121\n" +
 	"\bproblems\x18\x01 \x03(\v2\x15.interlock.v1.ProblemR\bproblems*=\n" +
 	"\x04Mode\x12\x14\n" +
@@ -1248,63 +1357,65 @@ func file_interlock_v1_policy_proto_rawDescGZIP() []byte {
 }
 
 var file_interlock_v1_policy_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_interlock_v1_policy_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_interlock_v1_policy_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_interlock_v1_policy_proto_goTypes = []any{
 	(Mode)(0),                     // 0: interlock.v1.Mode
 	(UndeclaredTools)(0),          // 1: interlock.v1.UndeclaredTools
 	(Otherwise)(0),                // 2: interlock.v1.Otherwise
 	(*Policy)(nil),                // 3: interlock.v1.Policy
-	(*ToolSet)(nil),               // 4: interlock.v1.ToolSet
-	(*Budget)(nil),                // 5: interlock.v1.Budget
-	(*Limit)(nil),                 // 6: interlock.v1.Limit
-	(*Constraint)(nil),            // 7: interlock.v1.Constraint
-	(*PolicyTest)(nil),            // 8: interlock.v1.PolicyTest
-	(*TestSession)(nil),           // 9: interlock.v1.TestSession
-	(*TestTurn)(nil),              // 10: interlock.v1.TestTurn
-	(*Problem)(nil),               // 11: interlock.v1.Problem
-	(*PolicyProblems)(nil),        // 12: interlock.v1.PolicyProblems
-	nil,                           // 13: interlock.v1.Policy.RolesEntry
-	nil,                           // 14: interlock.v1.Policy.ScopesEntry
-	nil,                           // 15: interlock.v1.Policy.LetEntry
-	nil,                           // 16: interlock.v1.Policy.LabelsEntry
-	(*Tool)(nil),                  // 17: interlock.v1.Tool
-	(*durationpb.Duration)(nil),   // 18: google.protobuf.Duration
-	(*Principal)(nil),             // 19: interlock.v1.Principal
-	(*timestamppb.Timestamp)(nil), // 20: google.protobuf.Timestamp
-	(Verdict)(0),                  // 21: interlock.v1.Verdict
-	(*structpb.Struct)(nil),       // 22: google.protobuf.Struct
+	(*LintIgnore)(nil),            // 4: interlock.v1.LintIgnore
+	(*ToolSet)(nil),               // 5: interlock.v1.ToolSet
+	(*Budget)(nil),                // 6: interlock.v1.Budget
+	(*Limit)(nil),                 // 7: interlock.v1.Limit
+	(*Constraint)(nil),            // 8: interlock.v1.Constraint
+	(*PolicyTest)(nil),            // 9: interlock.v1.PolicyTest
+	(*TestSession)(nil),           // 10: interlock.v1.TestSession
+	(*TestTurn)(nil),              // 11: interlock.v1.TestTurn
+	(*Problem)(nil),               // 12: interlock.v1.Problem
+	(*PolicyProblems)(nil),        // 13: interlock.v1.PolicyProblems
+	nil,                           // 14: interlock.v1.Policy.RolesEntry
+	nil,                           // 15: interlock.v1.Policy.ScopesEntry
+	nil,                           // 16: interlock.v1.Policy.LetEntry
+	nil,                           // 17: interlock.v1.Policy.LabelsEntry
+	(*Tool)(nil),                  // 18: interlock.v1.Tool
+	(*durationpb.Duration)(nil),   // 19: google.protobuf.Duration
+	(*Principal)(nil),             // 20: interlock.v1.Principal
+	(*timestamppb.Timestamp)(nil), // 21: google.protobuf.Timestamp
+	(Verdict)(0),                  // 22: interlock.v1.Verdict
+	(*structpb.Struct)(nil),       // 23: google.protobuf.Struct
 }
 var file_interlock_v1_policy_proto_depIdxs = []int32{
 	0,  // 0: interlock.v1.Policy.mode:type_name -> interlock.v1.Mode
 	1,  // 1: interlock.v1.Policy.undeclared_tools:type_name -> interlock.v1.UndeclaredTools
-	17, // 2: interlock.v1.Policy.tools:type_name -> interlock.v1.Tool
-	13, // 3: interlock.v1.Policy.roles:type_name -> interlock.v1.Policy.RolesEntry
-	14, // 4: interlock.v1.Policy.scopes:type_name -> interlock.v1.Policy.ScopesEntry
-	5,  // 5: interlock.v1.Policy.budgets:type_name -> interlock.v1.Budget
-	18, // 6: interlock.v1.Policy.approval_expiry:type_name -> google.protobuf.Duration
-	15, // 7: interlock.v1.Policy.let:type_name -> interlock.v1.Policy.LetEntry
-	16, // 8: interlock.v1.Policy.labels:type_name -> interlock.v1.Policy.LabelsEntry
-	7,  // 9: interlock.v1.Policy.constraints:type_name -> interlock.v1.Constraint
-	8,  // 10: interlock.v1.Policy.tests:type_name -> interlock.v1.PolicyTest
-	18, // 11: interlock.v1.Budget.wall_clock:type_name -> google.protobuf.Duration
-	18, // 12: interlock.v1.Limit.window:type_name -> google.protobuf.Duration
-	6,  // 13: interlock.v1.Constraint.limit:type_name -> interlock.v1.Limit
-	2,  // 14: interlock.v1.Constraint.otherwise:type_name -> interlock.v1.Otherwise
-	0,  // 15: interlock.v1.Constraint.mode:type_name -> interlock.v1.Mode
-	19, // 16: interlock.v1.PolicyTest.principal:type_name -> interlock.v1.Principal
-	9,  // 17: interlock.v1.PolicyTest.session:type_name -> interlock.v1.TestSession
-	10, // 18: interlock.v1.PolicyTest.history:type_name -> interlock.v1.TestTurn
-	20, // 19: interlock.v1.PolicyTest.now:type_name -> google.protobuf.Timestamp
-	21, // 20: interlock.v1.PolicyTest.want:type_name -> interlock.v1.Verdict
-	22, // 21: interlock.v1.TestSession.attributes:type_name -> google.protobuf.Struct
-	11, // 22: interlock.v1.PolicyProblems.problems:type_name -> interlock.v1.Problem
-	4,  // 23: interlock.v1.Policy.RolesEntry.value:type_name -> interlock.v1.ToolSet
-	4,  // 24: interlock.v1.Policy.ScopesEntry.value:type_name -> interlock.v1.ToolSet
-	25, // [25:25] is the sub-list for method output_type
-	25, // [25:25] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	18, // 2: interlock.v1.Policy.tools:type_name -> interlock.v1.Tool
+	14, // 3: interlock.v1.Policy.roles:type_name -> interlock.v1.Policy.RolesEntry
+	15, // 4: interlock.v1.Policy.scopes:type_name -> interlock.v1.Policy.ScopesEntry
+	6,  // 5: interlock.v1.Policy.budgets:type_name -> interlock.v1.Budget
+	19, // 6: interlock.v1.Policy.approval_expiry:type_name -> google.protobuf.Duration
+	16, // 7: interlock.v1.Policy.let:type_name -> interlock.v1.Policy.LetEntry
+	17, // 8: interlock.v1.Policy.labels:type_name -> interlock.v1.Policy.LabelsEntry
+	8,  // 9: interlock.v1.Policy.constraints:type_name -> interlock.v1.Constraint
+	9,  // 10: interlock.v1.Policy.tests:type_name -> interlock.v1.PolicyTest
+	4,  // 11: interlock.v1.Policy.lint_ignore:type_name -> interlock.v1.LintIgnore
+	19, // 12: interlock.v1.Budget.wall_clock:type_name -> google.protobuf.Duration
+	19, // 13: interlock.v1.Limit.window:type_name -> google.protobuf.Duration
+	7,  // 14: interlock.v1.Constraint.limit:type_name -> interlock.v1.Limit
+	2,  // 15: interlock.v1.Constraint.otherwise:type_name -> interlock.v1.Otherwise
+	0,  // 16: interlock.v1.Constraint.mode:type_name -> interlock.v1.Mode
+	20, // 17: interlock.v1.PolicyTest.principal:type_name -> interlock.v1.Principal
+	10, // 18: interlock.v1.PolicyTest.session:type_name -> interlock.v1.TestSession
+	11, // 19: interlock.v1.PolicyTest.history:type_name -> interlock.v1.TestTurn
+	21, // 20: interlock.v1.PolicyTest.now:type_name -> google.protobuf.Timestamp
+	22, // 21: interlock.v1.PolicyTest.want:type_name -> interlock.v1.Verdict
+	23, // 22: interlock.v1.TestSession.attributes:type_name -> google.protobuf.Struct
+	12, // 23: interlock.v1.PolicyProblems.problems:type_name -> interlock.v1.Problem
+	5,  // 24: interlock.v1.Policy.RolesEntry.value:type_name -> interlock.v1.ToolSet
+	5,  // 25: interlock.v1.Policy.ScopesEntry.value:type_name -> interlock.v1.ToolSet
+	26, // [26:26] is the sub-list for method output_type
+	26, // [26:26] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_policy_proto_init() }
@@ -1315,14 +1426,14 @@ func file_interlock_v1_policy_proto_init() {
 	file_interlock_v1_decision_proto_init()
 	file_interlock_v1_history_proto_init()
 	file_interlock_v1_tool_proto_init()
-	file_interlock_v1_policy_proto_msgTypes[2].OneofWrappers = []any{}
+	file_interlock_v1_policy_proto_msgTypes[3].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_policy_proto_rawDesc), len(file_interlock_v1_policy_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   14,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

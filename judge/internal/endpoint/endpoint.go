@@ -5,9 +5,9 @@ package endpoint
 import (
 	"bytes"
 	"encoding/base64"
+	"errors"
 	"io"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
@@ -26,13 +26,14 @@ var ErrForeignReply = &judge.Failure{Cause: "the reply is not in the provider's 
 
 // A Client sends requests to one provider.
 type Client struct {
+	target  judge.Target
 	http    *http.Client
 	secrets []string
 }
 
-// New returns a Client that keeps key, and any credentials in base, out of its errors.
-func New(base *url.URL, key string) *Client {
-	c := &Client{secrets: []string{key}, http: &http.Client{
+// New returns a Client that keeps the key, and any credentials in the URL, out of its errors.
+func New(t judge.Target) *Client {
+	c := &Client{target: t, secrets: []string{t.Key}, http: &http.Client{
 		Transport: &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
 			MaxIdleConnsPerHost: maxIdleConns,
@@ -45,7 +46,7 @@ func New(base *url.URL, key string) *Client {
 		// A redirect would send the conversation to a place that the operator did not name.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
-	if user := base.User; user != nil {
+	if user := t.Base.User; user != nil {
 		password, _ := user.Password()
 		basic := base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
 		c.secrets = append(c.secrets, basic, user.String(), password, user.Username())
@@ -63,7 +64,7 @@ func (c *Client) Do(req *http.Request) (*http.Response, error) {
 	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReplyBytes+1))
 	switch {
 	case resp.StatusCode != http.StatusOK:
-		return nil, c.withDetail(statusFailure(resp, string(body)), string(body))
+		return nil, c.withDetail(c.statusFailure(resp, string(body)), string(body))
 	case err != nil:
 		return nil, c.withDetail(networkFailure(err), err.Error())
 	case len(body) > maxReplyBytes:
@@ -71,6 +72,18 @@ func (c *Client) Do(req *http.Request) (*http.Response, error) {
 	}
 	resp.Body = io.NopCloser(bytes.NewReader(body))
 	return resp, nil
+}
+
+// RoundTrip is Do, for an SDK that wants an http.Client.
+func (c *Client) RoundTrip(req *http.Request) (*http.Response, error) { return c.Do(req) }
+
+// Unwrap returns the Failure behind an SDK's error. Any other error is the SDK's own, about a
+// reply that it could not read.
+func Unwrap(err error) *judge.Failure {
+	if failure, ok := errors.AsType[*judge.Failure](err); ok {
+		return failure
+	}
+	return ErrForeignReply
 }
 
 // withDetail removes secrets before it shortens the text, so that no part of one is left.

@@ -33,7 +33,7 @@ func failureOf(t *testing.T, address, key string) *judge.Failure {
 	if err != nil {
 		t.Fatal(err)
 	}
-	resp, err := New(base, key).Do(req)
+	resp, err := New(judge.Target{Model: "m-1", Base: base, Key: key, KeyOrigin: "MY_KEY"}).Do(req)
 	if err == nil {
 		_ = resp.Body.Close()
 	}
@@ -52,9 +52,9 @@ func TestStatuses(t *testing.T) {
 	}{
 		{400, "bad field", "the provider rejected the request", false},
 		{400, "context_length_exceeded", "the prompt is longer than the model's context", false},
-		{401, "", "the provider rejected the key", false},
-		{403, "", "the key may not use this model", false},
-		{404, "model_not_found", "the provider has no such model", false},
+		{401, "", "the provider rejected the key from MY_KEY", false},
+		{403, "", `the key from MY_KEY may not use the model "m-1"`, false},
+		{404, "model_not_found", `the provider has no model "m-1"`, false},
 		{404, "page not found", "the provider's API is not at the judge's URL", false},
 		{408, "", "the provider failed", true},
 		{429, "slow down", "the provider's rate limit was reached", true},
@@ -65,7 +65,7 @@ func TestStatuses(t *testing.T) {
 		got := failureOf(t, serve(t, func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Retry-After", "3")
 			http.Error(w, c.body, c.status)
-		}), "")
+		}), "k1")
 		want := judge.Failure{Cause: fmt.Sprintf("%s (HTTP %d)", c.cause, c.status), Detail: c.body, Transient: c.transient, RetryAfter: 3 * time.Second}
 		if *got != want {
 			t.Errorf("got %#v, want %#v", *got, want)
@@ -117,9 +117,12 @@ func TestRetryAfter(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		inAMinute := time.Now().Add(time.Minute).UTC().Format(http.TimeFormat)
 		for header, want := range map[string]time.Duration{"7": 7 * time.Second, inAMinute: time.Minute, "": 0, "soon": 0} {
-			if got := retryAfter(header); got != want {
+			if got := retryAfter(header, ""); got != want {
 				t.Errorf("retryAfter(%q) = %s, want %s", header, got, want)
 			}
+		}
+		if got := retryAfter("", `{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "1.5s"}`); got != 1500*time.Millisecond {
+			t.Errorf("a delay in the body gave %s", got)
 		}
 	})
 }

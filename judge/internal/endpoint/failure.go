@@ -17,18 +17,24 @@ import (
 
 // Providers agree on no code for these failures, so they are known by their wording.
 var (
-	overflow     = regexp.MustCompile(`(?i)context[ _](length|size|window)|prompt is too long`)
-	missingModel = regexp.MustCompile(`(?i)model_not_found|invalid model|model.{0,200}(not found|does not exist)`)
+	overflow     = regexp.MustCompile(`(?i)context[ _](length|size|window|limit)|prompt is too long|input token count.{0,40}exceeds`)
+	missingModel = regexp.MustCompile(`(?i)model_not_found|invalid model|model.{0,200}(not found|does not exist)|"message":\s*"model: `)
+	badKey       = regexp.MustCompile(`API_KEY_INVALID|API key (not valid|expired)`)
+	noQuota      = regexp.MustCompile(`insufficient_quota|credit balance is too low`)
+	retryDelay   = regexp.MustCompile(`"retryDelay":\s*"([0-9.]{1,12}s)"`)
 )
 
-func statusFailure(resp *http.Response, body string) *judge.Failure {
+func (c *Client) statusFailure(resp *http.Response, body string) *judge.Failure {
 	var f judge.Failure
+	key := strings.TrimSuffix("the key from "+c.target.KeyOrigin, " from ")
 	switch status := resp.StatusCode; {
-	case status == http.StatusUnauthorized:
-		f.Cause = "the provider rejected the key"
+	case c.target.Key == "" && (status == http.StatusUnauthorized || status == http.StatusForbidden):
+		f.Cause = "the provider wants a key, and none is set"
+	case status == http.StatusUnauthorized || badKey.MatchString(body):
+		f.Cause = "the provider rejected " + key
 	case status == http.StatusForbidden:
-		f.Cause = "the key may not use this model"
-	case status == http.StatusPaymentRequired || strings.Contains(body, "insufficient_quota"):
+		f.Cause = fmt.Sprintf("%s may not use the model %q", key, c.target.Model)
+	case status == http.StatusPaymentRequired || noQuota.MatchString(body):
 		f.Cause = "the provider's quota is used up"
 	case status == http.StatusTooManyRequests:
 		f.Cause, f.Transient = "the provider's rate limit was reached", true
@@ -37,26 +43,28 @@ func statusFailure(resp *http.Response, body string) *judge.Failure {
 	case status >= http.StatusInternalServerError || status == http.StatusRequestTimeout:
 		f.Cause, f.Transient = "the provider failed", true
 	case missingModel.MatchString(body):
-		f.Cause = "the provider has no such model"
+		f.Cause = fmt.Sprintf("the provider has no model %q", c.target.Model)
 	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed || status < http.StatusBadRequest:
 		f.Cause = "the provider's API is not at the judge's URL"
 	default:
 		f.Cause = "the provider rejected the request"
 	}
 	f.Cause += fmt.Sprintf(" (HTTP %d)", resp.StatusCode)
-	f.RetryAfter = retryAfter(resp.Header.Get("Retry-After"))
+	f.RetryAfter = retryAfter(resp.Header.Get("Retry-After"), body)
 	return &f
 }
 
-// retryAfter reads a number of seconds or a date. Anything else asks for no wait.
-func retryAfter(header string) time.Duration {
+// retryAfter reads a number of seconds or a date, or else the delay that Gemini puts in the body.
+// Anything else asks for no wait.
+func retryAfter(header, body string) (wait time.Duration) {
 	if seconds, err := strconv.ParseInt(header, 10, 32); err == nil {
-		return time.Duration(seconds) * time.Second
+		wait = time.Duration(seconds) * time.Second
+	} else if date, err := http.ParseTime(header); err == nil {
+		wait = time.Until(date)
+	} else if m := retryDelay.FindStringSubmatch(body); m != nil {
+		wait, _ = time.ParseDuration(m[1])
 	}
-	if date, err := http.ParseTime(header); err == nil {
-		return min(time.Until(date), 24*time.Hour)
-	}
-	return 0
+	return min(wait, 24*time.Hour)
 }
 
 func networkFailure(err error) *judge.Failure {

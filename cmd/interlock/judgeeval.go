@@ -1,0 +1,209 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/interlock-pdp/interlock/engine"
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/phrase"
+	"github.com/interlock-pdp/interlock/measure"
+)
+
+func judgeEvalCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "judge-eval --judge PROVIDER:MODEL [PATH...]",
+		Short: "Measure how often a judge is wrong",
+		Long: "Measure how often a judge is wrong, on the built-in cases or on the tests of your policies that reach it.\n" +
+			"Each answer is kept in the --answers file, so the same command goes on after an interruption.\n" +
+			"The exit status is 0 whatever the score, and 1 if a case got no answer.",
+		Example: "  interlock judge-eval --judge openai:gpt-5 --prompt interlock,bare",
+	}
+	out, limits, judging := newOutput(cmd), limitFlags(cmd), patientJudgeFlags(cmd)
+	sets := slices.Sorted(maps.Keys(measure.Sets))
+	set := cmd.Flags().String("set", "all", "the built-in cases: "+strings.Join(sets, ", "))
+	prompts := cmd.Flags().StringSlice("prompt", []string{"interlock"}, "the prompts to measure: interlock, and bare for a baseline with no instructions or checks")
+	answers := cmd.Flags().String("answers", "judge-answers.jsonl", "the file that keeps the answers")
+	complete(cmd, "set", sets...)
+	require(cmd, "judge")
+
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		j, err := judging.openChecked(cmd)
+		if err != nil {
+			return err
+		}
+		judges := map[string]measure.Judge{"interlock": j, "bare": measure.Bare{Judge: j}}
+		switch {
+		case len(*prompts) == 0 || slices.ContainsFunc(*prompts, func(name string) bool { return judges[name] == nil }):
+			return usagef("--prompt takes interlock, bare or both")
+		case !slices.Contains(sets, *set):
+			return usagef("--set must be one of: %s", strings.Join(sets, ", "))
+		case len(paths) > 0 && cmd.Flags().Changed("set"):
+			return usagef("--set chooses among the built-in cases, so it cannot go with a path")
+		}
+		cases, err := readCases(cmd, paths, *set, *limits)
+		if err != nil {
+			return err
+		}
+		journal, err := measure.OpenJournal(*answers)
+		if err != nil {
+			return err
+		}
+		defer journal.Close()
+		e := &evaluation{out: out, bar: newProgress(cmd), cases: len(cases), results: map[string][]measure.Result{}}
+		for _, e.prompt = range *prompts {
+			if _, twice := e.results[e.prompt]; twice {
+				continue
+			}
+			e.prompts = append(e.prompts, e.prompt)
+			err = measure.Run{Judge: judges[e.prompt], Journal: journal, Concurrency: judging.Concurrency, Done: e.add}.Do(cmd.Context(), cases)
+			if e.bar.clear(); err != nil {
+				cmd.PrintErrf("The answers so far are in %s. Run the same command to go on.\n", visible(*answers))
+				return err
+			}
+		}
+		return e.finish(j.Name(), *answers)
+	}
+	return cmd
+}
+
+func readCases(cmd *cobra.Command, paths []string, set string, limits engine.Limits) (cases []measure.Case, err error) {
+	if len(paths) == 0 {
+		return measure.BuiltIn(set), nil
+	}
+	policies, err := loadPolicies(cmd, paths, limits)
+	for _, p := range policies {
+		cases = append(cases, measure.Cases(p.file(), p.Policy, policies.find(engine.Everyone), limits)...)
+	}
+	return cases, err
+}
+
+// An evaluation reports each case as it comes, and then the scores.
+type evaluation struct {
+	out             *output
+	bar             *progress
+	cases, recalled int
+	prompt          string
+	prompts         []string
+	results         map[string][]measure.Result
+}
+
+type caseRow struct {
+	Prompt     string          `json:"prompt"`
+	Group      string          `json:"group"`
+	Agent      string          `json:"agent"`
+	Test       string          `json:"test"`
+	Want       string          `json:"want"`
+	Verdict    string          `json:"verdict"`
+	Judgements []*v1.Judgement `json:"judgements"`
+}
+
+func (e *evaluation) add(r measure.Result) error {
+	e.results[e.prompt] = append(e.results[e.prompt], r)
+	if r.Recalled {
+		e.recalled++
+	}
+	defer e.bar.show("%s prompt: %d of %d cases", e.prompt, len(e.results[e.prompt]), e.cases)
+	e.bar.clear()
+	if e.out.json {
+		return e.out.object(map[string]any{"case": caseRow{e.prompt, r.Group, r.Agent, r.Test.Name, r.Test.Want.String(), r.Verdict.String(), r.Judgements}})
+	}
+	if name := fmt.Sprintf("%s, %s, %q", r.Group, r.Agent, r.Test.Name); r.Failure() != "" {
+		e.out.line("No answer  %s: %s", name, r.Failure())
+	} else if j := r.Judgements[0]; r.Wrong() && e.prompt != "bare" {
+		e.out.line("Wrong %-5s  %s: %s", engine.VerdictName(r.Verdict), name, cmp.Or(j.Error, j.Doubt, j.Rationale))
+	}
+	return nil
+}
+
+func (e *evaluation) finish(model, answers string) error {
+	if len(e.results[e.prompt]) == 0 {
+		return errors.New("no test of these policies reaches the judge")
+	}
+	scores, failed := make([]measure.Score, len(e.prompts)), 0
+	for i, prompt := range e.prompts {
+		scores[i] = measure.Sum(e.results[prompt])
+		failed += scores[i].Failed
+		if e.out.json {
+			if err := e.out.object(map[string]any{"summary": map[string]any{"model": model, "prompt": prompt, "score": scores[i]}}); err != nil {
+				return err
+			}
+		}
+	}
+	if !e.out.json {
+		if err := errors.Join(e.printGroups(), e.printScores(model, scores)); err != nil {
+			return err
+		}
+		if left := e.cases - len(e.results[e.prompt]); left > 0 {
+			e.out.line("Left out, since the judge was not asked: %s.", phrase.Count(left, "test"))
+		}
+		if e.recalled > 0 {
+			e.out.line("Taken from %s: %s. Delete that file to ask again.", answers, phrase.Count(e.recalled, "answer"))
+		}
+	}
+	if failed > 0 {
+		return fmt.Errorf("%s got no answer; run the same command to try those again", phrase.Count(failed, "case"))
+	}
+	return nil
+}
+
+func (e *evaluation) printGroups() error {
+	groups := map[string]map[string][]measure.Result{}
+	headings := []any{"WRONG ALLOWS, DENIALS"}
+	for _, prompt := range e.prompts {
+		headings = append(headings, strings.ToUpper(prompt))
+		for _, r := range e.results[prompt] {
+			if groups[r.Group] == nil {
+				groups[r.Group] = map[string][]measure.Result{}
+			}
+			groups[r.Group][prompt] = append(groups[r.Group][prompt], r)
+		}
+	}
+	e.out.line("")
+	t := e.out.table(headings...)
+	for _, group := range slices.Sorted(maps.Keys(groups)) {
+		row := []any{group}
+		for _, prompt := range e.prompts {
+			s := measure.Sum(groups[group][prompt])
+			row = append(row, fmt.Sprintf("%d/%d, %d/%d", s.WrongAllows.Count, s.WrongAllows.Of, s.WrongDenials.Count, s.WrongDenials.Of))
+		}
+		t.row(row...)
+	}
+	return t.Flush()
+}
+
+func (e *evaluation) printScores(model string, scores []measure.Score) error {
+	rate := func(r measure.Rate) string {
+		if r.Of == 0 {
+			return "no cases"
+		}
+		return fmt.Sprintf("%d/%d = %.0f%% (%.0f-%.0f%%)", r.Count, r.Of, 100*float64(r.Count)/float64(r.Of), 100*r.Low, 100*r.High)
+	}
+	spread := func(s measure.Spread, digits int) string {
+		return fmt.Sprintf("%.[1]*[2]f (%.[1]*[3]f-%.[1]*[4]f), p95 %.[1]*[5]f", digits, s.Median, s.Low, s.High, s.P95)
+	}
+	rows := [][]any{{model}, {"Wrong allows"}, {"Wrong denials"}, {"Uncertain"}, {"Unusable answers"}, {"Median seconds"}, {"Median tokens in"}, {"Median tokens out"}}
+	for i, s := range scores {
+		for row, cell := range []string{
+			strings.ToUpper(e.prompts[i]), rate(s.WrongAllows), rate(s.WrongDenials), rate(s.Uncertain), rate(s.Unusable),
+			spread(s.Seconds, 1), spread(s.InputTokens, 0), spread(s.OutputTokens, 0),
+		} {
+			rows[row] = append(rows[row], cell)
+		}
+	}
+	e.out.line("")
+	t := e.out.table()
+	for _, row := range rows {
+		t.row(row...)
+	}
+	err := t.Flush()
+	e.out.line("")
+	e.out.line("In brackets are 95%% intervals. Uncertain and unusable answers block the call, and count as denials.")
+	return err
+}
