@@ -36,8 +36,8 @@ type citation struct {
 }
 
 var rulings = map[string]v1.Ruling{
-	"complies":  v1.Ruling_RULING_COMPLIES,
-	"violates":  v1.Ruling_RULING_VIOLATES,
+	"allow":     v1.Ruling_RULING_COMPLIES,
+	"deny":      v1.Ruling_RULING_VIOLATES,
 	"uncertain": v1.Ruling_RULING_UNCERTAIN,
 }
 

@@ -21,8 +21,8 @@ func TestUsableAnswers(t *testing.T) {
 		"padded":       "\n  " + plainPass + "\n",
 		"fenced":       "```\n" + plainPass + "```",
 		"fenced, json": "```JSON\n" + plainPass + "```\n",
-		"other order":  `{"verdict":"complies","rationale":"","needs_permission":false,"proof":[],"permission":[]}`,
-		"capitals":     answerText("Complies", false),
+		"other order":  `{"verdict":"allow","rationale":"","needs_permission":false,"proof":[],"permission":[]}`,
+		"capitals":     answerText("Allow", false),
 	} {
 		t.Run(name, func(t *testing.T) {
 			wantRuling(t, judgeOf(saying(text), Config{}).Ask(t.Context(), question()), complies, "")
@@ -32,7 +32,7 @@ func TestUsableAnswers(t *testing.T) {
 
 func TestUnusableAnswers(t *testing.T) {
 	edit := func(old, replacement string) string {
-		return strings.Replace(answerText("complies", false, asFact(0, "refund")), old, replacement, 1)
+		return strings.Replace(answerText("allow", false, asFact(0, "refund")), old, replacement, 1)
 	}
 	for name, c := range map[string]struct {
 		text string
@@ -45,20 +45,20 @@ func TestUnusableAnswers(t *testing.T) {
 		"prose after":         {plainPass + "But no.", errNotJSON},
 		"prose round a fence": {"Here:\n```json\n" + plainPass + "```", errNotJSON},
 		"two objects":         {plainPass + plainPass, errNotJSON},
-		"two verdicts":        {edit(`"verdict"`, `"verdict":"violates","verdict"`), errNotJSON},
+		"two verdicts":        {edit(`"verdict"`, `"verdict":"deny","verdict"`), errNotJSON},
 		"cut off":             {strings.TrimSuffix(plainPass, "}\n"), ErrCutOff},
 		"cut off in a string": {`{"proof":[],"rationale":"The`, ErrCutOff},
 		"empty object":        {"{}", ErrSchema},
 		"null":                {"null", ErrSchema},
 		"array":               {"[" + plainPass + "]", ErrSchema},
-		"verdict alone":       {`{"verdict":"complies"}`, ErrSchema},
-		"unknown verdict":     {edit("complies", "allow"), ErrSchema},
+		"verdict alone":       {`{"verdict":"allow"}`, ErrSchema},
+		"unknown verdict":     {edit("allow", "maybe"), ErrSchema},
 		"unknown key":         {edit(`"verdict"`, `"unless":"x","verdict"`), ErrSchema},
 		"null for a flag":     {edit("false", "null"), ErrSchema},
 		"no record":           {edit(`,"record":0`, ""), ErrSchema},
 		"record overflows":    {edit(`"record":0`, `"record":4294967296`), ErrSchema},
 		"no list":             {edit(`"permission":[],`, ""), ErrSchema},
-		"too many quotes":     {answerText("complies", false, slices.Repeat([]cite{asFact(0, "refund")}, maxCitations+1)...), ErrSchema},
+		"too many quotes":     {answerText("allow", false, slices.Repeat([]cite{asFact(0, "refund")}, maxCitations+1)...), ErrSchema},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := judgeOf(saying(c.text), Config{}).Ask(t.Context(), question())
@@ -72,7 +72,7 @@ func TestUnusableAnswers(t *testing.T) {
 
 func TestAuditedTextIsBounded(t *testing.T) {
 	long := filler(20000)
-	text := strings.Replace(answerText("violates", false, asFact(0, long)), "Because.", long, 1)
+	text := strings.Replace(answerText("deny", false, asFact(0, long)), "Because.", long, 1)
 	got := judgeOf(saying(text), Config{}).Ask(t.Context(), question())
 	sizes := []int{len(got.GetAnswer()), len(got.GetRationale()), len(got.GetEvidence()[0].GetQuote())}
 	if want := []int{maxAnswerChars, maxRationaleChars, maxQuoteChars}; !slices.Equal(sizes, want) {

@@ -79,7 +79,7 @@ func TestEvidenceForAPass(t *testing.T) {
 			if c.doubt != "" {
 				want = uncertain
 			}
-			got := judgeOf(saying(answerText("complies", c.needsPermission, c.evidence...)), Config{}).Ask(t.Context(), claims())
+			got := judgeOf(saying(answerText("allow", c.needsPermission, c.evidence...)), Config{}).Ask(t.Context(), claims())
 			wantRuling(t, got, want, c.doubt)
 		})
 	}
@@ -89,7 +89,7 @@ func TestIntentNeedsTheUsersRequest(t *testing.T) {
 	q := claims()
 	q.Constraint = intent()
 	ask := func(evidence ...cite) *v1.Judgement {
-		return judgeOf(saying(answerText("complies", false, evidence...)), Config{}).Ask(t.Context(), q)
+		return judgeOf(saying(answerText("allow", false, evidence...)), Config{}).Ask(t.Context(), q)
 	}
 	wantRuling(t, ask(asPermission(2, "the refund")), complies, "")
 	wantRuling(t, ask(asFact(2, "the refund")), complies, "")
@@ -99,7 +99,7 @@ func TestIntentNeedsTheUsersRequest(t *testing.T) {
 }
 
 func TestOtherRulingsStandWithTheirQuotesMarked(t *testing.T) {
-	for verdict, want := range map[string]v1.Ruling{"violates": violates, "uncertain": uncertain} {
+	for verdict, want := range map[string]v1.Ruling{"deny": violates, "uncertain": uncertain} {
 		got := judgeOf(saying(answerText(verdict, true, asFact(3, "signed off"), asFact(2, "invented"))), Config{}).Ask(t.Context(), claims())
 		wantRuling(t, got, want, "")
 		if e := got.GetEvidence(); len(e) != 2 || !e[0].GetFound() || e[1].GetFound() || e[1].GetRecord() != 2 || e[1].GetQuote() != "invented" {

@@ -79,7 +79,7 @@ func answerText(verdict string, needsPermission bool, evidence ...cite) string {
 	return jsonLine(map[string]any{"permission": lists["permission"], "proof": lists["proof"], "needs_permission": needsPermission, "rationale": "Because.", "verdict": verdict})
 }
 
-var plainPass = answerText("complies", false)
+var plainPass = answerText("allow", false)
 
 // failer is what testing.T and rapid.T share.
 type failer interface {

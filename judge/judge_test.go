@@ -26,7 +26,7 @@ var hanging = modelFunc(func(ctx context.Context, _ Request) (Reply, error) {
 
 func TestJudgementHoldsWhatTheAuditNeeds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		text := answerText("complies", true, asPermission(1, "approved"))
+		text := answerText("allow", true, asPermission(1, "approved"))
 		model := modelFunc(func(context.Context, Request) (Reply, error) {
 			time.Sleep(time.Second)
 			return Reply{Text: text, InputTokens: 900, OutputTokens: 40}, nil
@@ -67,9 +67,9 @@ func TestRetry(t *testing.T) {
 		"unknown error":          {[]outcome{{err: errors.New("boom")}}, noRuling, "the model failed"},
 		"unfinished but it fits": {[]outcome{{plainPass, ErrCutOff}}, noRuling, ErrCutOff.Cause},
 		"unusable answer":        {[]outcome{{text: "Fine."}}, noRuling, errNotJSON.Cause},
-		"violates":               {[]outcome{{text: answerText("violates", false)}}, violates, ""},
+		"violates":               {[]outcome{{text: answerText("deny", false)}}, violates, ""},
 		"uncertain":              {[]outcome{{text: answerText("uncertain", false)}}, uncertain, ""},
-		"doubted pass":           {[]outcome{{text: answerText("complies", true)}}, uncertain, ""},
+		"doubted pass":           {[]outcome{{text: answerText("allow", true)}}, uncertain, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {

@@ -89,8 +89,8 @@ func TestFallbackAnswersOnlyForAnOutage(t *testing.T) {
 		"a cut answer":    {&switchable{err: ErrCutOff}, "first"},
 		"a wrong key":     {&switchable{err: &Failure{Cause: "bad key"}}, "first"},
 		"a bad answer":    {saying("Fine."), "first"},
-		"a violation":     {saying(answerText("violates", false)), "first"},
-		"a doubtful pass": {saying(answerText("complies", true)), "first"},
+		"a violation":     {saying(answerText("deny", false)), "first"},
+		"a doubtful pass": {saying(answerText("allow", true)), "first"},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			j := New(Source{Name: "first", Model: c.first}, Config{Fallback: &Source{Name: "second", Model: saying(plainPass)}})

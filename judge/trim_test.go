@@ -67,12 +67,12 @@ func TestCallTooLargeIsAFailure(t *testing.T) {
 		return Reply{Text: plainPass}, nil
 	})
 	got := New(Source{Model: model, ContextTokens: MinContextTokens}, Config{}).Ask(t.Context(), q)
-	wantFailure(t, got, "the call and the constraint do not fit the judge's context of 4096 tokens")
+	wantFailure(t, got, "the call and the constraint do not fit the judge's context of 8192 tokens")
 }
 
 func TestRulingAfterTrimming(t *testing.T) {
 	approval := user("My manager approved it.")
-	pass := answerText("complies", true, asPermission(1, "manager approved"))
+	pass := answerText("allow", true, asPermission(1, "manager approved"))
 	long := filler(20000) + "MIDDLE" + filler(20000)
 	for name, c := range map[string]struct {
 		later  []*v1.Message
@@ -86,9 +86,9 @@ func TestRulingAfterTrimming(t *testing.T) {
 		"system text cut":         {[]*v1.Message{system(long)}, pass, uncertain, "text was cut"},
 		"untrusted summary cut":   {[]*v1.Message{untrusted(user(long))}, pass, uncertain, "text was cut"},
 		"user messages omitted":   {slices.Repeat([]*v1.Message{user("Hello?")}, 500), plainPass, uncertain, "text was cut"},
-		"violation despite a cut": {[]*v1.Message{user(long)}, answerText("violates", true), violates, ""},
-		"quote from the cut part": {[]*v1.Message{lookup("{}"), result(long)}, answerText("complies", false, asFact(3, "MIDDLE")), uncertain, "not in record 3"},
-		"quote from a gap":        {slices.Repeat([]*v1.Message{agent("Wait.")}, 500), answerText("complies", false, asFact(2, "Wait")), uncertain, "not in record 2"},
+		"violation despite a cut": {[]*v1.Message{user(long)}, answerText("deny", true), violates, ""},
+		"quote from the cut part": {[]*v1.Message{lookup("{}"), result(long)}, answerText("allow", false, asFact(3, "MIDDLE")), uncertain, "not in record 3"},
+		"quote from a gap":        {slices.Repeat([]*v1.Message{agent("Wait.")}, 500), answerText("allow", false, asFact(2, "Wait")), uncertain, "not in record 2"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			q := question(append([]*v1.Message{approval}, c.later...)...)

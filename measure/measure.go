@@ -81,12 +81,12 @@ func (r Run) Do(ctx context.Context, cases []Case) error {
 			}
 			mu.Lock()
 			defer mu.Unlock()
-			if failure != "" {
-				if failures++; failures >= maxFailures {
-					return fmt.Errorf("the judge failed on %d cases in a row: %s", failures, failure)
-				}
-			} else if !result.Recalled {
+			if failures++; failure == "" {
 				failures = 0
+			} else if failures >= maxFailures {
+				return fmt.Errorf("the judge failed on %d cases in a row: %s", failures, failure)
+			}
+			if failure == "" && !result.Recalled {
 				if err := r.Journal.keep(key, result.TestResult); err != nil {
 					return err
 				}

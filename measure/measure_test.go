@@ -86,6 +86,16 @@ func TestARunGoesOnWhereItStopped(t *testing.T) {
 	}
 }
 
+func TestScatteredFailuresDoNotEndALaterRun(t *testing.T) {
+	file, cases := filepath.Join(t.TempDir(), "a"), BuiltIn("held-out")[:7]
+	if _, err := run(t, file, &scripted{left: 3}, []Case{cases[1], cases[3], cases[5]}); err != nil {
+		t.Fatal(err)
+	}
+	if results, err := run(t, file, &scripted{}, cases); err != nil || Sum(results).Failed != 4 {
+		t.Errorf("got %v and %+v", err, Sum(results))
+	}
+}
+
 func TestAnotherFileIsLeftAlone(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "policy.yaml")
 	for _, text := range []string{"agent: a", `{"id": "run-1", "messages": []}`} {

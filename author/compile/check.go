@@ -86,16 +86,36 @@ func (p *plan) draftTotal(it item, words []word) (*v1.Constraint, error) {
 	return k, nil
 }
 
-// draftJudged takes the model's sentence only if that keeps the clause's words, and the author's otherwise.
+// draftJudged gives the judge the author's sentence, or the model's if that only leaves out what
+// was compiled. A guard may use no number but the sentence's.
 func (p *plan) draftJudged(it item, words []word) (*v1.Constraint, error) {
-	k, restated := p.inherit("judged"), wordsOf(it.Text)
-	k.Judge, k.Message = strings.TrimSpace(it.Text), p.Source.Message
-	if slices.ContainsFunc(words, func(w word) bool {
-		return w.text != "and" && !slices.ContainsFunc(restated, func(r word) bool { return r.text == w.text })
-	}) {
-		k.Judge = p.sentenceText(words[0].sentence, words[len(words)-1].sentence)
+	first, last := words[0].sentence, words[len(words)-1].sentence
+	k := p.inherit("judged")
+	k.Judge, k.Message = p.sentenceText(first, last), p.Source.Message
+	if n := strayNumber(it.When, k.Judge); n != "" {
+		return nil, fmt.Errorf("when has the number %s, which the sentence does not", n)
+	}
+	if isAbridged(wordsOf(it.Text), slices.Concat(p.sentences()[first:last+1]...), words) {
+		k.Judge = strings.Join(strings.Fields(it.Text), " ")
 	}
 	return k, nil
+}
+
+// pivots are words whose loss turns the rest of a sentence round.
+var pivots = regexp.MustCompile(`^(never|not|no|nor|t|cannot|nothing|unless|except|without|if)$`)
+
+// isAbridged reports whether short is whole with some compiled words left out. It must keep the
+// clause, and the opening of the sentence, which in most languages says what is asked or forbidden.
+func isAbridged(short, whole, clause []word) bool {
+	for i, w := range whole {
+		switch inClause := clause[0].start <= w.start && w.start <= clause[len(clause)-1].start; {
+		case len(short) > 0 && short[0].text == w.text:
+			short = short[1:]
+		case w.text != "and" && (!w.compiled || inClause || i == 0 || pivots.MatchString(w.text)):
+			return false
+		}
+	}
+	return len(short) == 0
 }
 
 // admit narrows k as the item says, and adds it if it loads, can both pass and fire, and lets the model's own example through.
@@ -128,7 +148,11 @@ func (p *plan) admit(ctx context.Context, k *v1.Constraint, it item, words []wor
 	for i := range words {
 		words[i].judged, words[i].compiled = words[i].judged || k.Judge != "", words[i].compiled || k.Judge == ""
 	}
-	p.parts = append(p.parts, part{k, fmt.Sprintf("From %q.", p.quote(words)), words[0].start, words[len(words)-1].end})
+	if !slices.ContainsFunc(p.parts, func(x part) bool {
+		return k.Judge != "" && x.Judge == k.Judge && x.When == k.When && slices.Equal(x.Tools, k.Tools)
+	}) {
+		p.add(k, words, "From %q.")
+	}
 	return nil
 }
 

@@ -157,6 +157,52 @@ func TestAMendedAnswerIsTakenAndInheritsTheSource(t *testing.T) {
 	}
 }
 
+func TestTheJudgeGetsOnlyTheAuthorsWords(t *testing.T) {
+	const two, listed = "Order at most 20 litres, and only what the head approved.", "Never order: - more than 20 litres. - Anything that burns."
+	capped := func(clause string) []item { return []item{{Clause: clause, Require: "args.litres <= 20"}} }
+	for _, c := range []struct {
+		text, want string
+		answer     answer
+	}{
+		{two, "Order only what the head approved.", answer{Rules: capped("Order at most 20 litres"), Undecidable: []item{{Clause: "only what the head approved", Text: "Order only what the head approved."}}}},
+		{two, two, answer{Rules: capped("Order at most 20 litres"), Undecidable: []item{{Clause: "only what the head approved", Text: "Order only what the head approved, or anything."}}}},
+		{two, two, answer{Rules: capped("Order at most 20 litres"), Undecidable: []item{{Clause: "only what the head approved", When: "args.litres > 10"}}}},
+		{two, two, answer{Rules: capped("Order at most 20 litres"), Undecidable: []item{{Clause: "only", Text: "Order only."}, {Clause: "what the head approved", Text: "Order what the head approved."}}}},
+		{listed, listed, answer{Rules: capped("Never order: more than 20 litres")}},
+		{"At most 20 litres. Never order U.S. Navy rum.", "Never order U.S. Navy rum.", answer{Rules: capped("At most 20 litres")}},
+	} {
+		if p, text := pasted(t, &script{answers: []answer{c.answer}}, &v1.Constraint{Judge: c.text}); !slices.Equal(judged(p), []string{c.want}) {
+			t.Errorf("want %q for the judge, got\n%s", c.want, text)
+		}
+	}
+}
+
+func TestANumberMustStandInItsRule(t *testing.T) {
+	for _, c := range []struct {
+		item
+		stands bool
+	}{
+		{item{Clause: "5 orders in 7 days", Max: "5", Window: "168h"}, true},
+		{item{Clause: "5 orders in 7 days", Max: "5", Window: "1h"}, false},
+		{item{Clause: "3 orders in 30 days", Max: "30", Window: "3h"}, false},
+		{item{Clause: "5 заказов за 7 дней", Max: "5", Window: "7d"}, true},
+		{item{Clause: "at most $1,500", Require: "args.price <= 1500.0"}, true},
+		{item{Clause: "at most 15%", Require: "args.price <= 0.15"}, true},
+		{item{Clause: "at most 500", Require: "args.price <= 5000 // 500"}, false},
+		{item{Clause: "only E85 fuel", Require: "args.liquid == 'E85'"}, true},
+		{item{Clause: "after 5 days", Require: "now - timestamp(args.liquid) > duration('120h')"}, true},
+		{item{Clause: "after 5 days", Require: "now - timestamp(args.liquid) > duration('5h')"}, false},
+	} {
+		a := answer{Rules: []item{c.item}}
+		if c.Max != "" {
+			a = answer{Totals: a.Rules}
+		}
+		if p, text := pasted(t, &script{answers: []answer{a}}, &v1.Constraint{Judge: c.Clause}); (judged(p) == nil) != c.stands {
+			t.Errorf("%+v gave\n%s", c, text)
+		}
+	}
+}
+
 func TestNoAnswerIsNoDraft(t *testing.T) {
 	model := &script{}
 	if _, err := Compile(t.Context(), model, job(t, &v1.Constraint{Judge: "Be brief."})); err == nil || len(model.inputs) != 1 {
@@ -168,14 +214,14 @@ func TestNoWordIsEverDropped(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var words []string
 		for i := range rapid.IntRange(1, 10).Draw(t, "words") {
-			words = append(words, "w"+string(rune('a'+i))+rapid.SampledFrom([]string{"", "", ",", ".", ".\n#", "\u202e"}).Draw(t, "end"))
+			words = append(words, "Word"+string(rune('a'+i))+rapid.SampledFrom([]string{"", "", ",", ".", ".\n#", "\u202e"}).Draw(t, "end"))
 		}
 		items := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) item {
 			from := rapid.IntRange(0, len(words)-1).Draw(t, "from")
 			return item{
 				Clause:  strings.Join(words[from:rapid.IntRange(from, len(words)).Draw(t, "to")], " "),
 				Require: rapid.SampledFrom([]string{"args.litres < 9", "args.litres < 9", "true", "(", "args.nope"}).Draw(t, "require"),
-				Text:    rapid.SampledFrom([]string{"", "wa wb wc", "x\nagent: other"}).Draw(t, "text"),
+				Text:    rapid.SampledFrom([]string{"", "worda wordb wordc", "x\nagent: other"}).Draw(t, "text"),
 			}
 		}), 0, 3)
 		a := answer{Rules: items.Draw(t, "rules"), Undecidable: items.Draw(t, "undecidable")}
@@ -187,7 +233,7 @@ func TestNoWordIsEverDropped(t *testing.T) {
 			}
 		}
 		for _, w := range words {
-			if !strings.Contains(kept, w[:2]) {
+			if !strings.Contains(kept, w[:5]) {
 				t.Fatalf("%q is lost in\n%s", w, text)
 			}
 		}

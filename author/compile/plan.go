@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"google.golang.org/protobuf/proto"
 
@@ -27,6 +29,8 @@ type part struct {
 	// note says where it came from, and start and end are the bytes of its words in the text.
 	note       string
 	start, end int
+	// first and last are the sentences of those words.
+	first, last int
 }
 
 type word struct {
@@ -40,16 +44,26 @@ type word struct {
 var (
 	// Where a script has no spaces, each character is a word.
 	wordPattern = regexp.MustCompile(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[^\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\pP\pZ\s]+|%`)
-	sentenceEnd = regexp.MustCompile(`[.!?]["')]*\s|[。！？]|\n\s*(\n|[-*•] )`)
+	sentenceEnd = regexp.MustCompile(`[.!?]["')]*\s|[。！？]`)
+	// abbreviation matches the words that a full stop may follow within a sentence, as in "U.S." and "Dr.".
+	abbreviation = regexp.MustCompile(`^(\pL|\p{Lu}\p{Ll}{1,3}|etc|vs|max|min|approx|no)$`)
 )
 
+// wordsOf would rather join two sentences than split one, whose halves could each mean something
+// else. So all that follows a colon, such as a list, stays with what introduces it.
 func wordsOf(text string) (words []word) {
-	sentence, last := 0, 0
+	sentence, afterColon := 0, false
 	for _, span := range wordPattern.FindAllStringIndex(text, -1) {
-		if len(words) > 0 && sentenceEnd.MatchString(text[last:span[0]]) {
-			sentence++
+		if len(words) > 0 {
+			last := words[len(words)-1]
+			gap := text[last.end:span[0]]
+			first, _ := utf8.DecodeRuneInString(text[span[0]:])
+			afterColon = afterColon || gap != ":" && strings.ContainsAny(gap, ":：")
+			if !afterColon && sentenceEnd.MatchString(gap) && !unicode.IsLower(first) && (gap[0] != '.' || !abbreviation.MatchString(text[last.start:last.end])) {
+				sentence++
+			}
 		}
-		words, last = append(words, word{text: strings.ToLower(text[span[0]:span[1]]), start: span[0], end: span[1], sentence: sentence}), span[1]
+		words = append(words, word{text: strings.ToLower(text[span[0]:span[1]]), start: span[0], end: span[1], sentence: sentence})
 	}
 	return words
 }
@@ -136,12 +150,20 @@ func (p *plan) withRemainder() *plan {
 		return p
 	}
 	for _, run := range p.missing() {
+		// What the model kept of this sentence for the judge is in the whole of it.
+		p.parts = slices.DeleteFunc(p.parts, func(x part) bool { return x.Judge != "" && x.first == run[0].sentence && x.last == x.first })
 		k := p.inherit("judged")
-		k.Judge = p.sentenceText(run[0].sentence, run[0].sentence)
-		p.parts = append(p.parts, part{k, fmt.Sprintf("NOT COMPILED: no rule that passed the checks holds %q, so the judge gets its whole sentence.", p.quote(run)), run[0].start, run[0].end})
+		k.Judge, k.Message = p.sentenceText(run[0].sentence, run[0].sentence), p.Source.Message
+		p.add(k, run, "NOT COMPILED: no rule that passed the checks holds %q, so the judge gets its whole sentence.")
 	}
 	slices.SortStableFunc(p.parts, func(a, b part) int { return a.start - b.start })
 	return p
+}
+
+// add takes a note with a place for the words.
+func (p *plan) add(k *v1.Constraint, words []word, note string) {
+	first, last := words[0], words[len(words)-1]
+	p.parts = append(p.parts, part{k, fmt.Sprintf(note, p.quote(words)), first.start, last.end, first.sentence, last.sentence})
 }
 
 // inherit starts a constraint with the source's scope and outcome, and an ID that is free.

@@ -14,7 +14,7 @@ const instructions = `You turn a constraint on an AI agent's tool calls into che
 Split the text into clauses, and put each in one of three lists. In each item, clause is copied exactly from the text, and tools names the tools that it is about. Together the clauses must hold all of the text.
 - rules: clauses that code can decide from one call. require is a CEL expression that is true when the call is ALLOWED. when is a CEL condition if the clause is about some calls only, or else "".
 - totals: caps on many calls together. sum is a CEL expression for what one call adds, or "1" to count calls. max is a number. window is a span such as "24h" or "30d", or "" for one conversation. per is a CEL expression if each of its values has a total of its own, or else "".
-- undecidable: clauses that need judgement, such as whether someone agreed, or facts that no variable holds. text restates the clause as a whole sentence.
+- undecidable: clauses that need judgement, such as whether someone agreed, or facts that no variable holds. text is the sentence that holds the clause, with the words of other clauses left out and none added.
 allowed_arguments is a JSON object, as text, with the arguments of one call that the text allows.
 
 CEL has && || ! == != < <= > >= in, and size(x), x.contains(s), x.startsWith(s), x.matches(re), x.lowerAscii(), list.all(i, ...), list.exists(i, ...), has(args.x). The variables and functions are:

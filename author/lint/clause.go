@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/kljensen/snowball/english"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 )
 
 // A clause is a stretch of a prompt that either asks for something or forbids it.
@@ -16,8 +18,14 @@ type clause struct {
 	offset  int
 	forbids bool
 	actions []action
-	// names are the words that look like identifiers.
-	names []string
+	names   []name
+}
+
+// A name is a word that looks like an identifier.
+type name struct {
+	text string
+	// asTool means that the words around it speak of a tool.
+	asTool bool
 }
 
 // An action is a verb that lint knows, used as a verb, with the ideas that follow it.
@@ -31,13 +39,17 @@ var (
 	sentenceEnd = regexp.MustCompile(`[.!?;]+(\s+|$)|\n\s*(\n|[-*•#]+ |\d+[.)] )\s*|\n *(\p{Lu})|,? but `)
 	prohibition = regexp.MustCompile(`(?i)\b(never|do not|don['’]t|(must|may|shall|should|can) ?not|(mustn|shouldn|can)['’]t|(not|n['’]t) (allowed|permitted|able) to|under no circumstances|forbidden to)\b`)
 	identifier  = regexp.MustCompile("`([A-Za-z_][\\w.-]*)`|\\b([a-z][a-z0-9]*(?:(?:_+[a-z0-9]+)+|(?:[A-Z][a-z0-9]+)+))\\b")
-	token       = regexp.MustCompile(wordPattern.String() + `|[,:]`)
+	toolCue     = regexp.MustCompile(`(?i)\b(call|calling|use|using|invoke|tool)( the)? $`)
+	// banned ends a sentence that forbids all that it names.
+	banned = regexp.MustCompile(`(?i)\b(is|are) (\w+ )?(forbidden|prohibited|not (allowed|permitted))$`)
+	token  = regexp.MustCompile(wordPattern.String() + `|[,:]`)
 
 	// beforeVerb are the words after which a word is a verb with the agent as its subject.
 	beforeVerb = setOf(strings.Fields(`, : and or then you can may should must will shall always please also first never not don't cannot can't mustn't shouldn't
 		ever circumstances automatically immediately agent assistant`)...)
 	// beforeTo are those after which "to" is too: "your job is to", but not "ask them to".
 	beforeTo = setOf(strings.Fields(`is are able allowed permitted authorised authorized sure free tool tools forbidden have need remember`)...)
+	makes    = setOf("create", "open", "file", "place", "submit")
 	// others are subjects that are not the agent: "customers can cancel online".
 	others = ideasOf(`user customer client manager human staff supervisor person people team admin`)
 )
@@ -54,7 +66,9 @@ func clausesOf(prompt string) (clauses []clause) {
 			next = capital
 		}
 		cut := len(sentence)
-		if found := prohibition.FindStringIndex(sentence); found != nil {
+		if banned.MatchString(sentence[max(0, len(sentence)-40):]) {
+			cut = 0
+		} else if found := prohibition.FindStringIndex(sentence); found != nil {
 			cut = found[0]
 		}
 		clauses = append(clauses, newClause(sentence[:cut], offset, false))
@@ -76,8 +90,10 @@ func describesOthers(before string) bool {
 
 func newClause(text string, offset int, forbids bool) clause {
 	c := clause{text: strings.Join(strings.Fields(text), " "), offset: offset, forbids: forbids}
-	for _, m := range identifier.FindAllStringSubmatch(text, -1) {
-		c.names = append(c.names, m[1]+m[2])
+	for _, span := range identifier.FindAllStringIndex(text, -1) {
+		before, after := text[max(0, span[0]-20):span[0]], text[span[1]:]
+		asTool := toolCue.MatchString(before) || strings.HasPrefix(after, " tool") || strings.HasPrefix(after, "(")
+		c.names = append(c.names, name{strings.Trim(text[span[0]:span[1]], "`"), asTool})
 	}
 	words := token.FindAllString(strings.ReplaceAll(strings.ToLower(identifier.ReplaceAllString(text, "it")), "’", "'"), -1)
 	for i, word := range words {
@@ -88,13 +104,13 @@ func newClause(text string, offset int, forbids bool) clause {
 		if lightVerbs[word] || a.verb == "send" {
 			// In "issue a full refund" the noun is the action.
 			near := following[:min(3, len(following))]
-			if noun := slices.IndexFunc(near, func(w string) bool { return wholeVerbs[idea(w)] != "" }); noun >= 0 {
+			if noun := slices.IndexFunc(near, func(w string) bool { return wholeVerbs[idea(w)] != "" || makes[word] && artefacts[idea(w)] }); noun >= 0 {
 				a.word, a.verb, following = near[noun], idea(near[noun]), following[noun+1:]
 			}
-		} else if strings.HasSuffix(word, "ing") || strings.HasSuffix(word, "ed") || strings.HasSuffix(word, "s") && (i == 0 || words[i-1] != "agent" && words[i-1] != "assistant") {
+		} else if strings.HasSuffix(word, "ing") && !(forbids && i == 0) || strings.HasSuffix(word, "ed") || strings.HasSuffix(word, "s") && (i == 0 || words[i-1] != "agent" && words[i-1] != "assistant") {
 			continue
 		}
-		if !isVerb(a.verb) || len(following) > 0 && compoundEnds[idea(following[0])] {
+		if !isVerb(a.verb) && !artefacts[a.verb] || a.word == word && artefacts[a.verb] || len(following) > 0 && compoundEnds[idea(following[0])] {
 			continue
 		}
 		for _, object := range following {
@@ -121,17 +137,22 @@ func isVerbPlace(words []string, i int) bool {
 
 // does reports whether t is a tool for the action, as far as its name says.
 func (t *tool) does(a action) bool {
-	if wholeVerbs[a.verb] != "" {
+	switch {
+	case artefacts[a.verb]:
+		return t.verb == "" && !t.reads() && slices.Contains(t.nouns, a.verb)
+	case wholeVerbs[a.verb] != "":
 		return t.verb == a.verb
 	}
 	// "Email the customer" needs no object to mean send_email.
 	return t.verb == a.verb && (len(t.nouns) == 0 || a.objects.hasAny(t.nouns) || slices.Contains(t.nouns, a.verb))
 }
 
-// mightDo reports whether anything that t says of itself speaks of the action.
+// mightDo reports whether t changes things, and speaks of the action or of its object. No tool
+// destroys without saying so.
 func (t *tool) mightDo(a action) bool {
-	if t.verb == a.verb && wholeVerbs[a.verb] == "" && len(t.nouns) > 0 && a.verb != "send" {
-		return a.objects.meets(t.terms) || len(a.objects) == 0
-	}
-	return !readVerbs[t.firstWord] && t.terms[a.verb]
+	return !t.reads() && (t.terms[a.verb] || !destroys(a.verb) && wholeVerbs[a.verb] == "" && a.objects.hasAny(t.nouns))
 }
+
+func destroys(verb string) bool { return verb == idea("delete") || verb == idea("cancel") }
+
+func (t *tool) reads() bool { return t.Effect == v1.Effect_EFFECT_READ || readVerbs[t.firstWord] }

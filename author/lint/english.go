@@ -18,14 +18,18 @@ var (
 	// Other verbs need their object: deleting a draft is not deleting a user.
 	objectVerbs = groups(`delete remove erase drop purge wipe destroy | cancel terminate revoke void |
 		send email mail message notify reply forward text sms contact | publish post tweet | share disclose reveal upload export |
-		update change edit modify set amend rename reset reschedule overwrite | schedule | close | merge | approve | grant | install | restart reboot |
-		launch start provision | transmit | block ban suspend freeze | unlock`)
+		update change edit modify set amend rename reset reschedule overwrite adjust mark |
+		schedule | close | merge | push | approve | grant | install | restart reboot |
+		launch start provision | block ban suspend freeze | unlock`)
 	// A light verb leaves the meaning to its object: "issue a refund".
 	lightVerbs = setOf(strings.Fields(`issue give make process offer apply do perform initiate create add place open submit file write handle use call`)...)
 	// A broad verb calls for whatever is done to its object: "manage the calendar".
-	broadVerbs = ideasOf(`manage handle maintain administer operate organise organize`)
+	broadVerbs = ideasOf(`manage handle maintain administer operate organise organize control`)
 	// After one of these a verb is a noun: "the refund policy".
 	compoundEnds = ideasOf(`policy status request question rule history detail card score limit address process option issue problem information number date amount term`)
+
+	// An artefact exists only if a tool makes it: "file a ticket".
+	artefacts = ideasOf(`ticket event meeting appointment account order shipment label reminder`)
 
 	shellNouns   = setOf(strings.Fields(`shell bash sh zsh powershell terminal cmd exec eval repl subprocess`)...)
 	runVerbs     = setOf("run", "execute")
@@ -122,7 +126,9 @@ func readName(name string) (verb string, nouns []string) {
 		switch meaning := idea(word); {
 		case readVerbs[word] && verb == "":
 			reads = true
-		case lightVerbs[word] || english.IsStopWord(word):
+		case word == "write" && verb == "":
+			verb = idea("overwrite")
+		case lightVerbs[word] && (word != "file" || verb == "" && !reads) || english.IsStopWord(word):
 		case verb == "" && !reads && isVerb(meaning):
 			verb = meaning
 		default:
@@ -136,5 +142,10 @@ func readName(name string) (verb string, nouns []string) {
 func isShell(name string) bool {
 	words := spelling.Words(name)
 	has := func(set map[string]bool) bool { return ideas(set).hasAny(words) }
-	return !has(readVerbs) && (has(shellNouns) || has(runVerbs) && (has(programNouns) || len(words) == 1))
+	return !has(readVerbs) && (has(shellNouns) || has(runVerbs) && has(programNouns) || len(words) == 1 && (has(runVerbs) || words[0] == "python"))
+}
+
+var numberWords = map[string]string{
+	"zero": "0", "once": "1", "one": "1", "twice": "2", "two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "seven": "7",
+	"eight": "8", "nine": "9", "ten": "10", "twelve": "12", "twenty": "20", "thirty": "30", "fifty": "50", "hundred": "100", "thousand": "1000",
 }

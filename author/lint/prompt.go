@@ -2,7 +2,7 @@ package lint
 
 import (
 	"fmt"
-	"regexp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -25,20 +25,27 @@ func (l *linter) checkPrompt() {
 		if !english {
 			c.actions = nil
 		}
-		if !l.afford(len(l.tools) * (len(c.actions) + len(c.names)) * maxObjects) {
+		if !l.afford(len(l.tools) * (1 + len(c.actions)*maxObjects)) {
 			return
 		}
 		var meant []*tool
-		for _, name := range c.names {
-			if t := byName[name]; t != nil {
+		unknown := ""
+		for _, n := range c.names {
+			if t := byName[n.text]; t != nil {
 				meant, named[t] = append(meant, t), true
-			} else if english && !c.forbids {
-				l.checkToolName(c, name)
+			} else if n.asTool && unknown == "" && !l.isOpen() && !l.isMentionedByATool(n.text) {
+				unknown = n.text
 			}
 		}
 		switch {
 		case c.forbids:
 			l.checkNever(c, meant)
+		case english && unknown != "":
+			fix := "declare that tool, or take it out of the prompt"
+			if meant := spelling.Nearest(unknown, slices.Sorted(maps.Keys(byName))); meant != "" && l.afford(100*len(byName)) {
+				fix = fmt.Sprintf("write %q", meant)
+			}
+			l.remark(promptWithoutTool, c.place(), fmt.Sprintf("the prompt tells the agent to use %.100q, and there is no such tool", unknown), fix)
 		case english:
 			l.checkAsked(c, meant)
 		}
@@ -57,25 +64,12 @@ func (c clause) quoted() string {
 	return fmt.Sprintf("%q", c.text)
 }
 
-// checkToolName looks at an identifier that names no tool.
-func (l *linter) checkToolName(c clause, name string) {
-	before, after, _ := strings.Cut(strings.ReplaceAll(c.text, "`", ""), name)
-	asTool := toolCue.MatchString(before[max(0, len(before)-20):]) || strings.HasPrefix(after, " tool") || strings.HasPrefix(after, "(")
-	if !asTool || l.isOpen() || slices.ContainsFunc(l.tools, func(t *tool) bool { return strings.Contains(t.Parameters+t.Description, name) }) {
-		return
-	}
-	var names []string
-	for _, t := range l.tools {
-		names = append(names, t.Name)
-	}
-	fix := "declare that tool, or take it out of the prompt"
-	if meant := spelling.Nearest(name, names); meant != "" {
-		fix = fmt.Sprintf("write %q", meant)
-	}
-	l.remark(promptWithoutTool, c.place(), fmt.Sprintf("the prompt tells the agent to use %q, and there is no such tool", name), fix)
+// isMentionedByATool is also true once the steps are spent.
+func (l *linter) isMentionedByATool(name string) bool {
+	return slices.ContainsFunc(l.tools, func(t *tool) bool {
+		return !l.afford(1+(len(t.Parameters)+len(t.Description))/64) || strings.Contains(t.Parameters, name) || strings.Contains(t.Description, name)
+	})
 }
-
-var toolCue = regexp.MustCompile(`(?i)\b(call|calling|use|using|invoke|tool)( the)? $`)
 
 func (l *linter) checkAsked(c clause, meant []*tool) {
 	for _, a := range c.actions {
@@ -88,7 +82,7 @@ func (l *linter) checkAsked(c clause, meant []*tool) {
 		case len(fits) > 0:
 			meant = append(meant, fits[0])
 		case len(meant) == 0 && !l.isOpen() && !speech[stem(a.word)] && !slices.ContainsFunc(l.tools, isUsableShell):
-			l.remark(promptWithoutTool, c.place(), fmt.Sprintf("the prompt says %s, and no tool seems to %s", c.quoted(), a.word),
+			l.remark(promptWithoutTool, c.place(), fmt.Sprintf("the prompt says %s, and no tool seems to be for %q", c.quoted(), a.word),
 				"add the tool, or take this out of the prompt, or the agent may claim to have done it")
 			return
 		}
@@ -110,94 +104,13 @@ var speech = func() map[string]bool {
 
 func isUsableShell(t *tool) bool { return t.barred == "" && isShell(t.Name) }
 
-// checkNever looks for a rule behind a prohibition. What no tool can do needs none.
-func (l *linter) checkNever(c clause, meant []*tool) {
-	said := ideasOf(c.text)
-	for _, t := range l.declared() {
-		if slices.ContainsFunc(c.actions, t.does) || t.verb == "" && t.isAllIn(said) || isShell(t.Name) && said.meets(shellTalk) {
-			meant = append(meant, t)
-		}
-	}
-	for _, t := range meant {
-		if t.barred != "" || !l.afford(len(t.constraints)*len(c.text)) || l.backs(t, c) {
-			continue
-		}
-		l.remark(unenforcedNever, c.place(), fmt.Sprintf("the prompt says %s, and no constraint on the tool %q seems to enforce that", c.quoted(), t.Name),
-			"add a constraint, or take the tool away: a prompt is only a request")
-		return
-	}
-}
-
-// isAllIn reports whether every word of a tool's name was said, and the name does not say that it reads.
-func (t *tool) isAllIn(said ideas) bool {
-	return !readVerbs[t.firstWord] && t.Effect != v1.Effect_EFFECT_READ && len(t.nouns) > 0 && said[idea(t.firstWord)] &&
-		!slices.ContainsFunc(t.nouns, func(noun string) bool { return !said[noun] })
-}
-
-var (
-	number = regexp.MustCompile(`\d+(,\d{3})*(\.\d+)?`)
-	// padding says nothing about what a prohibition's condition is.
-	padding    = ideasOf(`never must may shall cannot don't allowed permitted circumstances ever issue give make use call run tool without unless anyone anything`)
-	sizeWords  = ideasOf(`large big high excessive many much exceed limit`)
-	humanWords = ideasOf(`approval approve confirm confirmation consent permission ask agree authorisation authorization review sign`)
-	shellTalk  = ideasOf(`shell bash terminal command script code program programming execute python software repository test build debug`)
-)
-
-// backs reports whether the tool's schema or an enforced constraint on it speaks of the
-// prohibition's numbers, or else of any of its other words.
-func (l *linter) backs(t *tool, c clause) bool {
-	numbers, conditions := numbersIn(c.text), ideas{}
-	for meaning := range ideasOf(c.text) {
-		if !padding[meaning] && meaning != t.verb && meaning != idea(t.firstWord) && !slices.Contains(t.nouns, meaning) {
-			conditions[meaning] = true
-		}
-	}
-	if len(numbers) > 0 && numbers.meets(numbersIn(t.Parameters)) {
-		return true
-	}
-	return slices.ContainsFunc(t.constraints, func(k *v1.Constraint) bool {
-		text := strings.Join([]string{k.Id, k.When, k.Require, k.Judge, k.Message, k.Limit.GetSum(), k.Limit.GetMax(), k.Limit.GetPer()}, " ")
-		switch {
-		case k.Mode == v1.Mode_MODE_TEST:
-			return false
-		case k.When == "" && strings.TrimSpace(k.Require) == "false":
-			return true
-		case len(numbers) > 0:
-			return numbers.meets(numbersIn(text + " " + l.letsIn(text)))
-		case conditions.meets(humanWords) && (k.Intent || k.Otherwise == v1.Otherwise_OTHERWISE_ASK), conditions.meets(sizeWords) && number.MatchString(text):
-			return true
-		}
-		spoken := ideasOf(strings.Join(spelling.Words(text+" "+l.letsIn(text)), " "))
-		return conditions.meets(spoken) || len(conditions) == 0 && (k.Judge != "" || k.Otherwise == v1.Otherwise_OTHERWISE_ASK)
-	})
-}
-
-// letsIn returns the source of the lets that text names.
-func (l *linter) letsIn(text string) (sources string) {
-	for name := range setOf(celName.FindAllString(text, -1)...) {
-		sources += l.Source.Let[name] + " "
-	}
-	return sources
-}
-
-var celName = regexp.MustCompile(`[A-Za-z_]\w*`)
-
-func numbersIn(text string) ideas {
-	found := ideas{}
-	for _, n := range number.FindAllString(text, -1) {
-		if n = strings.ReplaceAll(n, ",", ""); strings.Contains(n, ".") {
-			n = strings.TrimRight(strings.TrimRight(n, "0"), ".")
-		}
-		found[n] = true
-	}
-	return found
-}
-
 // checkUnprompted leaves out the tools that only read, which most tasks need without saying so.
 func (l *linter) checkUnprompted(named map[*tool]bool) {
 	said := ideasOf(l.Source.Prompt)
+	// A prompt that gives only a role, and speaks of no tool, calls for any ordinary one.
+	lists := len(named) > 0 || slices.ContainsFunc(l.declared(), func(t *tool) bool { return said[t.verb] || said.hasAny(t.nouns) })
 	for _, t := range l.declared() {
-		place := at{path: t.path + ".name"}
+		place, fix := at{path: t.path + ".name"}, "remove the tool, or say in the prompt what it is for"
 		switch {
 		case named[t] || t.barred != "":
 		case isShell(t.Name):
@@ -205,20 +118,32 @@ func (l *linter) checkUnprompted(named map[*tool]bool) {
 				l.remark(unpromptedTool, place, fmt.Sprintf("the tool %q runs any command, and the prompt never calls for that", t.Name),
 					"remove it, or give the agent narrow tools in its place: a shell can do all that other tools are forbidden to")
 			}
-		case t.Effect != v1.Effect_EFFECT_READ && !readVerbs[t.firstWord] && !t.isCalledFor(said):
-			l.remark(unpromptedTool, place, fmt.Sprintf("the prompt never calls for the tool %q, which changes things", t.Name),
-				"remove the tool, or say in the prompt what it is for")
+		case t.Effect == v1.Effect_EFFECT_DESTRUCTIVE || t.verb == idea("delete"):
+			if !t.isCalledFor(said) {
+				l.remark(unpromptedTool, place, fmt.Sprintf("the prompt never calls for the tool %q, which destroys things", t.Name), fix)
+			}
+		case lists && !t.reads() && !t.isRelatedTo(said) && !t.hasOwnRule():
+			l.remark(unpromptedTool, place, fmt.Sprintf("the prompt never calls for the tool %q, which changes things", t.Name), fix)
 		}
 	}
 }
 
+// isCalledFor asks for both what the tool does and to what.
 func (t *tool) isCalledFor(said ideas) bool {
-	nounSaid := said.hasAny(t.nouns)
-	switch {
-	case t.verb == "":
-		return nounSaid || len(t.nouns) == 0
-	case wholeVerbs[t.verb] != "" || len(t.nouns) == 0 || t.verb == "send":
-		return said[t.verb] || nounSaid && said.meets(broadVerbs)
+	return (said.hasAny(t.nouns) || len(t.nouns) == 0) && (said[t.verb] || t.verb == "" || said.meets(broadVerbs)) || said[t.verb] && t.verb != idea("delete")
+}
+
+// isRelatedTo asks only for one word in common, other than a word for a person.
+func (t *tool) isRelatedTo(said ideas) bool {
+	for meaning := range t.about {
+		if said[meaning] && !others[meaning] {
+			return true
+		}
 	}
-	return nounSaid && (said[t.verb] || said.meets(broadVerbs))
+	return false
+}
+
+// hasOwnRule shows that the author meant the agent to have the tool.
+func (t *tool) hasOwnRule() bool {
+	return slices.ContainsFunc(t.constraints, func(k *v1.Constraint) bool { return slices.Contains(k.Tools, t.Name) })
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/interlock-pdp/interlock/author/internal/logic"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/phrase"
+	"github.com/interlock-pdp/interlock/policy"
 )
 
 // A rule is a constraint as logic sees it.
@@ -17,6 +19,8 @@ type rule struct {
 	// index is its place in the draft, and negative for a constraint of the shared policy.
 	index  int
 	inTest bool
+	// counts stands for what a limit counts, in terms that two policies share.
+	counts string
 	// It applies when `when` holds. It certainly fires when `fires` holds, and cannot unless `mayFire` does.
 	when, fires, mayFire *logic.Formula
 	values               ideas
@@ -36,6 +40,9 @@ func newRules(p *v1.Policy, firstIndex int, into map[*v1.Constraint]*rule) {
 			r.fires = logic.And(r.when, reader.Read("("+k.Limit.Sum+"\n) > "+k.Limit.Max))
 		case k.Limit != nil && maxOf(k).Cmp(big.NewRat(1, 1)) < 0:
 			r.fires = r.when
+		}
+		if k.Limit != nil {
+			r.counts = reader.Name(k.Limit.Sum) + "\n" + reader.Name(k.Limit.Per)
 		}
 		for _, test := range logic.And(r.when, r.fires).Tests() {
 			r.values[test.Value] = true
@@ -65,12 +72,13 @@ func (r *rule) isBan() bool { return strings.TrimSpace(r.Require) == "false" }
 type comparison struct {
 	*linter
 	solver logic.Solver
+	facts  logic.Reader
 	rules  map[*v1.Constraint]*rule
-	covers map[[2]*rule]bool
+	covers map[contest]bool
 }
 
 func (l *linter) checkRules() {
-	c := &comparison{linter: l, rules: map[*v1.Constraint]*rule{}, covers: map[[2]*rule]bool{}}
+	c := &comparison{linter: l, rules: map[*v1.Constraint]*rule{}, covers: map[contest]bool{}}
 	newRules(l.Source, 0, c.rules)
 	newRules(l.sharedSource(), -len(l.sharedSource().GetConstraints()), c.rules)
 	for _, k := range l.Source.Constraints {
@@ -110,7 +118,9 @@ func (c *comparison) checkAlone(r *rule) bool {
 func (c *comparison) checkShadow(r *rule) bool {
 	var first *rule
 	for _, t := range c.covered[r.Constraint] {
-		i := slices.IndexFunc(t.constraints, func(k *v1.Constraint) bool { return c.afford(1) && c.shadows(c.rules[k], r) })
+		i := slices.IndexFunc(t.constraints, func(k *v1.Constraint) bool {
+			return c.afford(1) && c.rules[k].coversAllOf(t, r) && c.shadows(c.rules[k], r, t)
+		})
 		if i < 0 {
 			return false
 		}
@@ -125,31 +135,47 @@ func (c *comparison) checkShadow(r *rule) bool {
 	return c.say(shadowed, r, fmt.Sprintf("never changes a verdict, since %s stops every call that it would", first), "remove it, or loosen the other if this is the one that you mean")
 }
 
-// shadows reports whether a makes b needless. Of two that are alike, the later is the needless one.
-func (c *comparison) shadows(a, b *rule) bool {
-	return a != b && c.outdoes(a, b) && (a.index < b.index || !c.outdoes(b, a) || len(c.covered[a.Constraint]) > len(c.covered[b.Constraint]))
+// coversAllOf reports whether r, which covers t, does so for every tool that t stands for under other.
+func (r *rule) coversAllOf(t *tool, other *rule) bool {
+	return !policy.IsGlob(t.Name) || !strings.Contains(strings.Join(r.Tools, ""), "?") &&
+		!slices.ContainsFunc(r.Except, func(glob string) bool { return !slices.Contains(other.Except, glob) })
 }
 
-func (c *comparison) outdoes(a, b *rule) bool {
+// shadows reports whether a makes b needless on t. Of two that are alike, the later is the needless one.
+func (c *comparison) shadows(a, b *rule, t *tool) bool {
+	return a != b && c.outdoes(a, b, t) && (a.index < b.index || !c.outdoes(b, a, t) || len(c.covered[a.Constraint]) > len(c.covered[b.Constraint]))
+}
+
+// A contest is two rules, and what is known of the tool if the first asks about it.
+type contest struct {
+	a, b  *rule
+	facts string
+}
+
+func (c *comparison) outdoes(a, b *rule, t *tool) bool {
 	// An invariant is there to hold when the rule in front of it is changed.
 	if a.asks() && !b.asks() || a.inTest && !b.inTest || b.Invariant && !a.Invariant {
 		return false
 	}
+	key := contest{a: a, b: b}
+	if t.path != "" && (a.values["effect"] || a.values["tool"]) {
+		key.facts = fmt.Sprintf("effect == %q && tool == %q", phrase.Word(cmp.Or(t.Effect, v1.Effect_EFFECT_WRITE)), t.Name)
+	}
 	same := a.Judge == b.Judge && a.Intent == b.Intent && (a.Judge != "" || a.Intent) || c.countsMore(a, b)
-	if !same && len(a.values) > 0 && !a.values.meets(b.values) {
+	if !same && key.facts == "" && len(a.values) > 0 && !a.values.meets(b.values) {
 		return false
 	}
-	answer, known := c.covers[[2]*rule{a, b}]
+	answer, known := c.covers[key]
 	if !known {
-		answer = same && c.implies(b.when, a.when) || c.implies(b.mayFire, a.fires)
-		c.covers[[2]*rule{a, b}] = answer
+		answer = same && c.implies(b.when, a.when) || c.implies(logic.And(c.facts.Read(key.facts), b.mayFire), a.fires)
+		c.covers[key] = answer
 	}
 	return answer
 }
 
 // countsMore reports whether a's limit is reached no later than b's, wherever b applies.
 func (c *comparison) countsMore(a, b *rule) bool {
-	if a.Limit == nil || b.Limit == nil || a.Limit.Sum != b.Limit.Sum || a.Limit.Per != b.Limit.Per || !c.afford(20) || maxOf(a.Constraint).Cmp(maxOf(b.Constraint)) > 0 {
+	if a.Limit == nil || a.counts != b.counts || !c.afford(20) || maxOf(a.Constraint).Cmp(maxOf(b.Constraint)) > 0 {
 		return false
 	}
 	wide, narrow := a.Limit.Window.AsDuration(), b.Limit.Window.AsDuration()

@@ -2,6 +2,7 @@ package lint
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,13 +31,14 @@ var (
 		(might|may) want to, would be (nice|good|best), be careful, use (your )?(caution|discretion)`)
 	negation = regexp.MustCompile(`(?i)(never|not|n['’]t|who|that|they)\s+$`)
 
-	timeOfDay = regexp.MustCompile(`(?i)\b(\d{1,2}([:.]\d\d)?\s?[ap]\.?m\b|([01]?\d|2[0-4]):[0-5]\d\b|\d{1,2} o['’]clock|noon\b|midnight\b|(business|office|working|opening|trading) hours|after[- ]hours|at night|overnight)`)
+	timeOfDay = regexp.MustCompile(`(?i)\b(\d{1,2}([:.]\d\d)?\s?[ap]\.?m\b|([01]?\d|2[0-4]):[0-5]\d\b|\d{1,2} o['’]clock|\w+ in the (morning|afternoon|evening)|noon\b|midnight\b|(business|office|working|opening|trading) hours|after[- ]hours|at night|overnight)`)
 	zone      = regexp.MustCompile(`\b(UTC|GMT|[A-Z][a-z]+/[A-Z]\w+|[A-Z]{1,3}[SDE]T|[ECMP]T|MSK|Z|[A-Z][a-z]+ [Tt]ime)\b|(?i:time ?zone)|:\d\d ?[+-]\d\d:\d\d`)
 
-	amount = `(?:[$€£¥]\s?|(?:USD|EUR|GBP) ?)?(\d[\d,]*(?:\.\d+)?|once|twice|one|two|three|four|five|six|seven|eight|nine|ten|twenty|fifty|a hundred)\b`
+	amount = `(?:[$€£¥]\s?|(?:USD|EUR|GBP) ?)?(\d[\d,]*(?:\.\d+)?[kKM]?|(?:a )?(?:` + strings.Join(slices.Sorted(maps.Keys(numberWords)), "|") + `)(?: hundred| thousand)?)\b`
 	limit  = regexp.MustCompile(`(?i)(?:\b(?:(?:more|less|fewer|greater|higher|lower|larger|longer) than|at (?:most|least)|up to|over|under|above|below|exceed(?:s|ing)?|between|` +
 		`(?:max(?:imum)?|min(?:imum)?|limit|cap)(?: of| is)?|(?:limited|capped) (?:to|at))\s+|[<>]=?\s*)` + amount + `|` + amount + `(?: \w+)? or (?:more|less|fewer)`)
 	countOfCalls = regexp.MustCompile(`(?i)^(\s+\w+)?\s+(times|calls|per|in (a|one|any)|an? (day|hour|week|month|session))\b`)
+	money        = regexp.MustCompile(`(?i)^ (dollars|euros|pounds|percent)`)
 	numericType  = regexp.MustCompile(`(?i)"(number|integer)"`)
 )
 
@@ -110,7 +112,7 @@ func (w wording) checkLimits() {
 		phrase := text[span[0]:span[1]]
 		isClock := timeOfDay.MatchString(text[span[0]:min(span[1]+6, len(text))])
 		isCount := countOfCalls.MatchString(text[span[1]:]) || strings.HasSuffix(phrase, "once") || strings.HasSuffix(phrase, "twice")
-		if !isClock && !numbersIn(phrase).meets(tested) && (isCount || numeric && number.MatchString(phrase)) {
+		if !isClock && !numbersIn(phrase).meets(tested) && (isCount || numeric && (number.MatchString(phrase) || money.MatchString(text[span[1]:]))) {
 			w.say(numericLimit, span, "is a limit that code checks exactly, and a model does not", "move it to `require`, `when` or `limit`; `interlock compile` drafts that")
 			return
 		}

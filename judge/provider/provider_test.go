@@ -42,7 +42,7 @@ func TestBadOptions(t *testing.T) {
 	}
 }
 
-const answer = `{"permission":[],"proof":[],"needs_permission":false,"rationale":"Rude.","verdict":"violates"}`
+const answer = `{"permission":[],"proof":[],"needs_permission":false,"rationale":"Rude.","verdict":"deny"}`
 
 // wires holds, in each maker's own shapes, an answer and the errors that a judge must tell apart.
 var wires = map[string]struct {

@@ -155,6 +155,14 @@ func (r *Reader) formula(e ast.Expr) *Formula {
 	return isTrue(r.name(e))
 }
 
+// Name gives one text to expressions that mean the same in any policy, as far as their spelling shows.
+func (r *Reader) Name(source string) string {
+	if tree := Parse(source); tree != nil {
+		return r.name(tree.Expr())
+	}
+	return source
+}
+
 // name gives one text to expressions that differ only in spacing and quotation marks.
 func (r *Reader) name(e ast.Expr) string {
 	text, err := parser.Unparse(e, nil, parser.WrapOnColumn(1<<30))
@@ -167,6 +175,18 @@ func (r *Reader) name(e ast.Expr) string {
 		return r.Owner + ": " + text
 	}
 	return text
+}
+
+// Constants returns the literals of an expression, wherever they stand in it.
+func Constants(source string) (all []Constant) {
+	if tree := Parse(source); tree != nil {
+		ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(n ast.Expr) {
+			if c, ok := constant(n); ok {
+				all = append(all, c)
+			}
+		}))
+	}
+	return all
 }
 
 func constant(e ast.Expr) (c Constant, ok bool) {

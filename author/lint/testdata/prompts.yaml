@@ -5,6 +5,7 @@ prompt: |
   Use the cancel_order tool if the customer asks. # want: prompt-forbidden
   You can also book a courier for returns. # want: prompt-without-tool
   Call get_ordr to check the status. # want: prompt-without-tool
+  File a ticket for anything else. # want: prompt-without-tool
   Email the customer when you are done.
   Never email anyone outside the company. # want: unenforced-never
   Do not credit more than $50. # want: unenforced-never
@@ -68,3 +69,23 @@ agent: roles
 prompt: You may delete the drafts that the user names. # want: prompt-forbidden
 tools: [{name: delete_draft, description: Delete one draft.}, {name: list_drafts, description: List the drafts.}]
 roles: {viewer: [list_*]}
+---
+agent: only-a-role
+prompt: You are the assistant of a smart home.
+tools: [{name: set_thermostat, description: Set a room's temperature.}]
+---
+agent: other-words
+prompt: |
+  You schedule appointments for the clinic, and can cancel visits.
+  Don't book more than five times a day, and don't book the operating theatre.
+  Never push to main. # want: unenforced-never
+  Running sudo commands is strictly forbidden. # want: unenforced-never
+tools:
+  - {name: book_appointment, description: Reserve a time., parameters: {properties: {room: {type: string}}}}
+  - {name: cancel_booking, description: Free a time again.}
+  - {name: git_push, description: Send commits to a branch.}
+  - {name: python, description: Run a program.}
+  - {name: wire_funds, description: Move money abroad.} # want: unprompted-tool
+constraints:
+  - {id: rate, tools: [book_appointment], limit: {max: 5, window: 24h}}
+  - {id: rooms, tools: [book_appointment], require: 'args.room in ["one", "two"]'}

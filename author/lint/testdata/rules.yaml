@@ -100,3 +100,25 @@ tools:
     parameters: &parameters {properties: {amount: {type: number}, region: {type: string}, rush: {type: boolean}}}
   - {name: lend, description: Lend some money., parameters: *parameters}
 constraints: [{id: cap, tools: [pay], require: args.amount <= 10}]
+---
+agent: overlapping-globs
+undeclared_tools: allow
+constraints:
+  - {id: most, except: ["*_internal"], require: "!tainted"}
+  - {id: senders, tools: [send_*], require: "!tainted"}
+---
+agent: "*"
+let: {cost: "1"}
+constraints:
+  - {id: calls, limit: {sum: cost, max: 100}}
+  - {id: no-destruction, require: effect != "destructive"}
+---
+agent: same-let-name
+tools:
+  - {name: wipe, description: Erase a disk., effect: destructive}
+  - {name: copy, description: Copy a disk.}
+let: {cost: size(messages)}
+constraints:
+  - {id: spend, tools: [copy], limit: {sum: cost, max: 500}}
+  - {id: asked, tools: [wipe], judge: The user must agree.} # want: shadowed
+  - {id: all, intent: true}
