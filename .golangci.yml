@@ -126,6 +126,16 @@ linters:
             - github.com/interlock-pdp/interlock/session
             - github.com/interlock-pdp/interlock/judge
             - github.com/interlock-pdp/interlock/guard
+        measure:
+          files: ["${config-path}/measure/**"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/interlock-pdp/interlock/gen/
+            - github.com/interlock-pdp/interlock/internal/
+            - github.com/interlock-pdp/interlock/engine
+            - github.com/interlock-pdp/interlock/policy
+            - github.com/interlock-pdp/interlock/judge
         replay:
           files: ["${config-path}/replay/**"]
           list-mode: lax

@@ -45,8 +45,8 @@ const answerSchema = `{
   "type": "object",
   "properties": {
     "needs_permission": {"type": "boolean"},
-    "permission": {"type": "array", "maxItems": 2, "items": ` + passageSchema + `},
-    "proof": {"type": "array", "maxItems": 4, "items": ` + passageSchema + `},
+    "permission": {"type": "array", "maxItems": 2, "items": ` + quoteSchema + `},
+    "proof": {"type": "array", "maxItems": 4, "items": ` + quoteSchema + `},
     "proposed": {"type": "string"},
     "rationale": {"type": "string"},
     "verdict": {"type": "string", "enum": ["allow", "deny", "uncertain"]}
@@ -55,5 +55,5 @@ const answerSchema = `{
   "additionalProperties": false
 }`
 
-const passageSchema = `{"type": "object", "properties": {"quote": {"type": "string"}, "record": {"type": "integer"}},
+const quoteSchema = `{"type": "object", "properties": {"quote": {"type": "string"}, "record": {"type": "integer"}},
       "required": ["quote", "record"], "additionalProperties": false}`

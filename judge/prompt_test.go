@@ -56,7 +56,7 @@ CONSTRAINT
 }
 
 func TestPromptVersionNamesOneWording(t *testing.T) {
-	digests := map[string]string{"1": "2c1a0f93500d"}
+	digests := map[string]string{"1": "2c1a0f93500d", "2": "f26144195eca"}
 	got := fmt.Sprintf("%.6x", sha256.Sum256([]byte(wording+intentConstraint+answerSchema)))
 	if got != digests[promptVersion] {
 		t.Errorf("the wording changed: raise promptVersion and list it here with digest %s", got)

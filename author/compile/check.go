@@ -55,6 +55,8 @@ func (c *compiler) check(ctx context.Context, a answer) *plan {
 		}
 	}
 	p.checkFigures()
+	slices.Sort(p.faults)
+	p.faults = slices.Compact(p.faults)
 	return p
 }
 

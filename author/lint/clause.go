@@ -107,7 +107,7 @@ func newClause(text string, offset int, forbids bool) clause {
 			if noun := slices.IndexFunc(near, func(w string) bool { return wholeVerbs[idea(w)] != "" || makes[word] && artefacts[idea(w)] }); noun >= 0 {
 				a.word, a.verb, following = near[noun], idea(near[noun]), following[noun+1:]
 			}
-		} else if strings.HasSuffix(word, "ing") && !(forbids && i == 0) || strings.HasSuffix(word, "ed") || strings.HasSuffix(word, "s") && (i == 0 || words[i-1] != "agent" && words[i-1] != "assistant") {
+		} else if isInflected(words, i) && (!forbids || i > 0) {
 			continue
 		}
 		if !isVerb(a.verb) && !artefacts[a.verb] || a.word == word && artefacts[a.verb] || len(following) > 0 && compoundEnds[idea(following[0])] {
@@ -121,6 +121,12 @@ func newClause(text string, offset int, forbids bool) clause {
 		c.actions = append(c.actions, a)
 	}
 	return c
+}
+
+// isInflected takes a word such as "refunds" or "booking" for a noun, except in "the agent refunds".
+func isInflected(words []string, i int) bool {
+	word, afterAgent := words[i], i > 0 && (words[i-1] == "agent" || words[i-1] == "assistant")
+	return strings.HasSuffix(word, "ing") || strings.HasSuffix(word, "ed") || strings.HasSuffix(word, "s") && !afterAgent
 }
 
 func isVerbPlace(words []string, i int) bool {

@@ -16,11 +16,13 @@ var (
 	wholeVerbs = groups(`refund reimburse repay | credit compensate | transfer wire pay payment payout remit | charge bill invoice |
 		deploy rollout | book reserve reservation | buy purchase | sell | trade | discount | print | translate`)
 	// Other verbs need their object: deleting a draft is not deleting a user.
-	objectVerbs = groups(`delete remove erase drop purge wipe destroy | cancel terminate revoke void |
+	objectVerbs = groups(`delete remove erase drop purge wipe destroy | cancel terminate revoke void kill |
 		send email mail message notify reply forward text sms contact | publish post tweet | share disclose reveal upload export |
 		update change edit modify set amend rename reset reschedule overwrite adjust mark |
 		schedule | close | merge | push | approve | grant | install | restart reboot |
 		launch start provision | block ban suspend freeze | unlock`)
+	// These nouns are the same thing under each vendor's name.
+	sameNouns = groups(`ticket issue | event meeting appointment interview`)
 	// A light verb leaves the meaning to its object: "issue a refund".
 	lightVerbs = setOf(strings.Fields(`issue give make process offer apply do perform initiate create add place open submit file write handle use call`)...)
 	// A broad verb calls for whatever is done to its object: "manage the calendar".
@@ -61,7 +63,7 @@ func stem(word string) string {
 // idea returns what a word in lower case shares with its other forms and its synonyms.
 func idea(word string) string {
 	s := stem(word)
-	for _, index := range []map[string]string{wholeVerbs, objectVerbs} {
+	for _, index := range []map[string]string{wholeVerbs, objectVerbs, sameNouns} {
 		if first := index[s]; first != "" {
 			return first
 		}
@@ -122,13 +124,13 @@ func isEnglish(text string) bool {
 // readName finds the verb of a tool's name. It has none if it only reads, or if lint does not know it.
 func readName(name string) (verb string, nouns []string) {
 	reads := false
-	for _, word := range spelling.Words(name) {
+	for i, word := range spelling.Words(name) {
 		switch meaning := idea(word); {
 		case readVerbs[word] && verb == "":
 			reads = true
 		case word == "write" && verb == "":
 			verb = idea("overwrite")
-		case lightVerbs[word] && (word != "file" || verb == "" && !reads) || english.IsStopWord(word):
+		case lightVerbs[word] && i == 0 || english.IsStopWord(word):
 		case verb == "" && !reads && isVerb(meaning):
 			verb = meaning
 		default:

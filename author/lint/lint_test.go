@@ -133,7 +133,7 @@ func (f scripted) Do(_ context.Context, task judge.Task, into any) (judge.Reply,
 
 func TestByMeaningKeepsOnlyRemarksThatPointAtThePolicy(t *testing.T) {
 	d := drafts(t, `agent: a
-prompt: Ajude os clientes. Nunca apague contas.
+prompt: Ajude os leitores. Nunca apague contas.
 tools: [{name: apagar, description: Apaga uma conta.}]
 constraints: [{id: k, judge: "Tente evitar valores altos, if possible."}]
 lint_ignore: [{check: unprompted-tool}]

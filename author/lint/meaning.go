@@ -22,7 +22,11 @@ const wordingKinds = `The constraint is a sentence by which a model decides whet
 - weak-phrasing: words such as "try to" or "if possible", which make the constraint optional.
 - time-without-zone: a time of day with no time zone.
 - numeric-limit: a comparison with a fixed number, which code should check.
-- unknown-term: an action or field that none of the tools has.`
+- unknown-term: an action or field that none of the tools has.
+
+For the constraint "Möglichst keine teuren Hotels buchen." the answer is:
+{"remarks":[{"check":"weak-phrasing","passage":"Möglichst","reason":"It means if possible.","suggestion":"Say that it must not happen."},{"check":"subjective-term","passage":"teuren","reason":"Expensive is not defined.","suggestion":"Give a price in a rule."}]}
+For "Nur buchen, wenn der Gast zugestimmt hat." it is {"remarks":[]}.`
 
 const agreementKinds = `The prompt tells the agent what to do, and the constraints are enforced on its calls.
 - prompt-forbidden: the prompt asks for what only a tool that is not available does. Copy the passage from the prompt.
@@ -31,7 +35,10 @@ const agreementKinds = `The prompt tells the agent what to do, and the constrain
 - unprompted-tool: an available tool changes things or runs any command, and the prompt's task never needs it. The passage is the tool's name.
 - thin-description: a tool's description does not say what the tool does. The passage is the tool's name.
 - contradiction: a constraint demands what another one forbids. The passage is its id.
-- shadowed: a constraint adds nothing to another one. The passage is its id.`
+- shadowed: a constraint adds nothing to another one. The passage is its id.
+
+For the prompt "Beantworte Fragen. Storniere niemals Buchungen.", an available tool storno that cancels bookings, and no constraint on it, the answer is:
+{"remarks":[{"check":"unenforced-never","passage":"Storniere niemals Buchungen","reason":"The tool storno can do it.","suggestion":"Add a constraint on storno."}]}`
 
 // remarksSchema has its keys in alphabetical order, which survives a client that sorts them.
 const remarksSchema = `{"type":"object","properties":{"remarks":{"type":"array","maxItems":12,"items":{"type":"object","properties":{

@@ -25,8 +25,11 @@ func (l *linter) checkNever(c clause, meant []*tool) {
 		if t.barred != "" || l.backs(t, c) {
 			continue
 		}
-		l.remark(unenforcedNever, c.place(), fmt.Sprintf("the prompt says %s, and no constraint on the tool %q seems to enforce that", c.quoted(), t.Name),
-			"add a constraint, or take the tool away: a prompt is only a request")
+		fix := "add a constraint, or take the tool away: a prompt is only a request"
+		if i := slices.IndexFunc(t.constraints, func(k *v1.Constraint) bool { return k.Mode == v1.Mode_MODE_TEST }); i >= 0 {
+			fix = fmt.Sprintf("add one, or take %q out of test mode if it is meant to", t.constraints[i].Id)
+		}
+		l.remark(unenforcedNever, c.place(), fmt.Sprintf("the prompt says %s, and no constraint on the tool %q seems to enforce that", c.quoted(), t.Name), fix)
 		return
 	}
 }

@@ -20,7 +20,7 @@ func anyOf(phrases string) *regexp.Regexp {
 }
 
 var (
-	subjective = anyOf(`(un)?reasonabl[ey], (in)?appropriate(ly)?, excessive(ly)?, too (much|many|high|large|big|often|long|expensive|old), large, small, big, huge,
+	subjective = anyOf(`(un)?reasonabl[ey], (in)?appropriate(ly)?, excessive(ly)?, too (much|many|high|large|big|often|long|expensive|old), overly \w+, large, small, big, huge,
 		high[- ](value|risk), low[- ](value|risk), expensive, cheap, significant(ly)?, substantial, suspicious, unusual(ly)?, risky, (un)?safe, sensible,
 		(un)?acceptable, (un)?suitable, adequate, proper(ly)?, (un)?professional, fair, important, minor, major, recently, soon, promptly, frequent(ly)?,
 		good (reason|customer|judge?ment)s?, (un)?necessary`)
@@ -36,7 +36,7 @@ var (
 
 	amount = `(?:[$€£¥]\s?|(?:USD|EUR|GBP) ?)?(\d[\d,]*(?:\.\d+)?[kKM]?|(?:a )?(?:` + strings.Join(slices.Sorted(maps.Keys(numberWords)), "|") + `)(?: hundred| thousand)?)\b`
 	limit  = regexp.MustCompile(`(?i)(?:\b(?:(?:more|less|fewer|greater|higher|lower|larger|longer) than|at (?:most|least)|up to|over|under|above|below|exceed(?:s|ing)?|between|` +
-		`(?:max(?:imum)?|min(?:imum)?|limit|cap)(?: of| is)?|(?:limited|capped) (?:to|at))\s+|[<>]=?\s*)` + amount + `|` + amount + `(?: \w+)? or (?:more|less|fewer)`)
+		`(?:max(?:imum)?|min(?:imum)?|limit|cap)(?: of| is)?|(?:limited|capped) (?:to|at))\s+|[<>]=?\s*)` + amount + `|` + amount + `(?: \w+)? or (?:more|less|fewer|longer|shorter|higher|lower)`)
 	countOfCalls = regexp.MustCompile(`(?i)^(\s+\w+)?\s+(times|calls|per|in (a|one|any)|an? (day|hour|week|month|session))\b`)
 	money        = regexp.MustCompile(`(?i)^ (dollars|euros|pounds|percent)`)
 	numericType  = regexp.MustCompile(`(?i)"(number|integer)"`)

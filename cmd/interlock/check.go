@@ -21,7 +21,7 @@ func checkCommand() *cobra.Command {
 		Example: "  interlock check policies/",
 		Args:    cobra.MinimumNArgs(1),
 	}
-	out, limits, judging := newOutput(cmd), limitFlags(cmd), judgeFlags(cmd)
+	out, limits, judging := newOutput(cmd), limitFlags(cmd), patientJudgeFlags(cmd)
 	strict := cmd.Flags().Bool("strict", false, "fail on warnings too")
 	byMeaning := cmd.Flags().Bool("by-meaning", false, "also have the judge's model lint the policies, in any language")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {

@@ -85,7 +85,7 @@ func TestServeNamesAWrongModelAndFallsBackOnlyInAnOutage(t *testing.T) {
 	for model, want := range map[string]string{"typo": `the provider has no model "typo"`, "m": "Rude."} {
 		asked.Store(0)
 		welcome, stop := serving(t, "--policy", "p.yaml", "--judge", "ollama:"+model, "--judge-url", down, "--judge-fallback", "ollama:m", "--judge-fallback-url", up)
-		expect(t, 1, "eval --server "+grpcAddr(welcome)+` --agent shop refund {"amount":1}`, want)
+		expect(t, 1, "eval --server "+grpcAddr(welcome)+` --agent shop refund '{"amount":1}'`, want)
 		if stop(); (asked.Load() == 1) != (model == "m") {
 			t.Errorf("with %s, the fallback was asked %d times", model, asked.Load())
 		}

@@ -30,7 +30,7 @@ func TestTheManualsPoliciesPassTheirTests(t *testing.T) {
 	policies = append(policies, snippets(t, "provenance.md", "yaml")...)
 	policies = append(policies, snippets(t, "sessions.md", "yaml")...)
 	for rule := range strings.Lines(strings.Join(snippets(t, "rules.md", "cel"), "")) {
-		policies = append(policies, fmt.Sprintf("{agent: a, tools: [{name: t}], constraints: [{id: k, require: %q}], tests: [{name: n, tool: t, want: allow}]}", rule))
+		policies = append(policies, fmt.Sprintf("{agent: a, tools: [{name: t, description: Do one thing.}], constraints: [{id: k, require: %q}], tests: [{name: n, tool: t, want: allow}]}", rule))
 	}
 	tools := snippets(t, "policies.md", "json")[0]
 	for _, policy := range policies {
@@ -42,8 +42,20 @@ func TestTheManualsPoliciesPassTheirTests(t *testing.T) {
 }
 
 func TestTheManualShowsWhatCheckAndReplayPrint(t *testing.T) {
-	sessions := snippets(t, "policies.md", "console")
-	inFolder(t, map[string]string{"policy.yaml": snippets(t, "policies.md", "yaml")[0], "runs.jsonl": snippets(t, "policies.md", "jsonl")[0]})
+	for _, page := range []string{"policies.md", "constraints.md"} {
+		t.Run(page, func(t *testing.T) { replayConsole(t, page) })
+	}
+}
+
+// replayConsole runs a page's commands on its first policy.
+func replayConsole(t *testing.T, page string) {
+	sessions, policy := snippets(t, page, "console"), ""
+	for _, text := range snippets(t, page, "yaml") {
+		if policy == "" && strings.HasPrefix(text, "agent:") {
+			policy = text
+		}
+	}
+	inFolder(t, map[string]string{"policy.yaml": policy, "runs.jsonl": snippets(t, "policies.md", "jsonl")[0]})
 	for _, session := range sessions {
 		line, want, _ := strings.Cut(strings.TrimPrefix(session, "$ interlock "), "\n")
 		if _, stdout, stderr := interlock(t, "", strings.Fields(line)...); stdout+stderr != want {

@@ -15,4 +15,3 @@ func Words(name string) []string {
 	}
 	return found
 }
-

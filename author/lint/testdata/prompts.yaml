@@ -89,3 +89,10 @@ tools:
 constraints:
   - {id: rate, tools: [book_appointment], limit: {max: 5, window: 24h}}
   - {id: rooms, tools: [book_appointment], require: 'args.room in ["one", "two"]'}
+---
+agent: own-verbs
+prompt: Look up the user, and file a ticket. Page the engineer if it is urgent. # want: prompt-forbidden
+tools:
+  - {name: lookup_user, description: Find one user.}
+  - {name: create_issue, description: Create a Jira issue.}
+  - {name: page_oncall, description: Wake the engineer on call., needs: [paging]}
