@@ -48,7 +48,7 @@ func TestJudgeEvalScoresBothPromptsAndKeepsItsAnswers(t *testing.T) {
   - {name: by rule, tool: refund, args: {amount: 500}, want: deny}
 `, "plain.yaml": cappedPolicy})
 	line := "judge-eval --judge-url " + url + " --judge ollama:"
-	expect(t, 0, line+"m --prompt interlock,bare p.yaml", `Wrong deny   p, shop, "fine": Rude.`, "0/1 = 0% (0-79%)     1/1 = 100% (21-100%)", "not asked: 1 test")
+	expect(t, 0, line+"m --prompt interlock,bare p.yaml", `Wrong deny   p, shop, "fine": Rude.`, "0/1 = 0% (0-79%)        1/1 = 100% (21-100%)", "not asked: 1 test")
 	expect(t, 0, line+"m --json p.yaml", `"wrong_denials":{"count":1,"of":1,`, `"test":"rude"`)
 	if asked.Load() != 4 {
 		t.Errorf("the model was asked %d times, want 4", asked.Load())
