@@ -156,9 +156,7 @@ func (t *tool) does(a action) bool {
 // mightDo reports whether t changes things, and speaks of the action or of its object. No tool
 // destroys without saying so.
 func (t *tool) mightDo(a action) bool {
-	return !t.reads() && (t.terms[a.verb] || !destroys(a.verb) && wholeVerbs[a.verb] == "" && a.objects.hasAny(t.nouns))
+	return !t.reads() && (t.terms[a.verb] || !destroys[a.verb] && wholeVerbs[a.verb] == "" && a.objects.hasAny(t.nouns))
 }
-
-func destroys(verb string) bool { return verb == idea("delete") || verb == idea("cancel") }
 
 func (t *tool) reads() bool { return t.Effect == v1.Effect_EFFECT_READ || readVerbs[t.firstWord] }

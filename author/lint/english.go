@@ -30,6 +30,7 @@ var (
 	// After one of these a verb is a noun: "the refund policy".
 	compoundEnds = ideasOf(`policy status request question rule history detail card score limit address process option issue problem information number date amount term`)
 
+	destroys = ideasOf(`delete cancel`)
 	// An artefact exists only if a tool makes it: "file a ticket".
 	artefacts = ideasOf(`ticket event meeting appointment account order shipment label reminder`)
 

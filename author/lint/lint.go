@@ -74,6 +74,8 @@ type linter struct {
 	tools []*tool
 	// covered lists the tools of each constraint of the draft.
 	covered map[*v1.Constraint][]*tool
+	// verbs counts the tools with each verb in their name.
+	verbs   map[string]int
 	steps   int
 	remarks []*v1.Problem
 	offsets map[*v1.Problem]int

@@ -12,12 +12,9 @@ import (
 
 // checkNever looks for a rule behind a prohibition. What no tool can do needs none.
 func (l *linter) checkNever(c clause, meant []*tool) {
-	said, verbs := ideasOf(c.text), map[string]int{}
+	said := ideasOf(c.text)
 	for _, t := range l.declared() {
-		verbs[t.verb]++
-	}
-	for _, t := range l.declared() {
-		if slices.ContainsFunc(c.actions, t.does) || t.verb == "" && t.isAllIn(said) || t.isOnly(c.actions, verbs) || isShell(t.Name) && said.meets(shellTalk) {
+		if slices.ContainsFunc(c.actions, t.does) || t.verb == "" && t.isAllIn(said) || t.isOnly(c.actions, l.verbs) || t.shell && said.meets(shellTalk) {
 			meant = append(meant, t)
 		}
 	}
@@ -37,14 +34,14 @@ func (l *linter) checkNever(c clause, meant []*tool) {
 // isOnly reports whether t is the one tool with the verb of an action, whatever its object: "never
 // push to main". Agents disclose and change things in their answers too.
 func (t *tool) isOnly(actions []action, verbs map[string]int) bool {
-	return verbs[t.verb] == 1 && !destroys(t.verb) && slices.ContainsFunc(actions, func(a action) bool {
+	return verbs[t.verb] == 1 && !destroys[t.verb] && slices.ContainsFunc(actions, func(a action) bool {
 		return a.verb == t.verb && !speech[stem(a.word)]
 	})
 }
 
 // isAllIn reports whether every word of a tool's name was said, and the name does not say that it reads.
 func (t *tool) isAllIn(said ideas) bool {
-	return !t.reads() && len(t.nouns) > 0 && said[idea(t.firstWord)] &&
+	return !t.reads() && len(t.nouns) > 0 && said[t.firstIdea] &&
 		!slices.ContainsFunc(t.nouns, func(noun string) bool { return !said[noun] })
 }
 
@@ -62,7 +59,7 @@ var (
 func (l *linter) backs(t *tool, c clause) bool {
 	numbers, conditions := numbersIn(c.text), ideas{}
 	for meaning := range ideasOf(c.text) {
-		if !padding[meaning] && meaning != t.verb && meaning != idea(t.firstWord) && !slices.Contains(t.nouns, meaning) {
+		if !padding[meaning] && meaning != t.verb && meaning != t.firstIdea && !slices.Contains(t.nouns, meaning) {
 			conditions[meaning] = true
 		}
 	}

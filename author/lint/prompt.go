@@ -109,7 +109,7 @@ var speech = func() map[string]bool {
 	return set
 }()
 
-func isUsableShell(t *tool) bool { return t.barred == "" && isShell(t.Name) }
+func isUsableShell(t *tool) bool { return t.barred == "" && t.shell }
 
 // checkUnprompted leaves out the tools that only read, which most tasks need without saying so.
 func (l *linter) checkUnprompted(named map[*tool]bool) {
@@ -120,7 +120,7 @@ func (l *linter) checkUnprompted(named map[*tool]bool) {
 		place, fix := at{path: t.path + ".name"}, "remove the tool, or say in the prompt what it is for"
 		switch {
 		case named[t] || t.barred != "":
-		case isShell(t.Name):
+		case t.shell:
 			if !said.meets(shellTalk) {
 				l.remark(unpromptedTool, place, fmt.Sprintf("the tool %q runs any command, and the prompt never calls for that", t.Name),
 					"remove it, or give the agent narrow tools in its place: a shell can do all that other tools are forbidden to")

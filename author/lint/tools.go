@@ -20,8 +20,9 @@ type tool struct {
 	constraints []*v1.Constraint
 	// barred says why no session can call the tool, if none can.
 	barred string
-	// firstWord is that of its name.
-	firstWord string
+	shell  bool
+	// firstWord is that of its name, and firstIdea what that word means.
+	firstWord, firstIdea string
 	// verb is what the name says that the tool does, and nouns are the name's other ideas.
 	verb  string
 	nouns []string
@@ -35,10 +36,13 @@ func (l *linter) isOpen() bool {
 
 func (l *linter) readTools() {
 	held := setOf(l.Source.Permissions...)
+	l.verbs = map[string]int{}
 	for i, source := range l.Source.Tools {
 		t := &tool{Tool: source, path: fmt.Sprintf("tools[%d]", i), barred: l.whyBarred(source, held)}
 		t.verb, t.nouns = readName(t.Name)
-		t.firstWord = append(spelling.Words(t.Name), "")[0]
+		t.firstWord, t.shell = append(spelling.Words(t.Name), "")[0], isShell(t.Name)
+		t.firstIdea = idea(t.firstWord)
+		l.verbs[t.verb]++
 		t.about = ideasOf(strings.Join(spelling.Words(t.Name+" "+strings.Join(t.Aliases, " ")), " ") + " " + t.Description)
 		t.terms = ideasOf(strings.Join(spelling.Words(t.Parameters), " ") + " " + t.Server.GetDescription())
 		maps.Copy(t.terms, t.about)

@@ -154,7 +154,7 @@ var commonplace = ideasOf(`approve grant share contact`)
 // checkTopic finds a constraint that speaks of actions, and has no word in common with its tools.
 func (w wording) checkTopic(covered []*tool) {
 	said := ideasOf(w.k.Judge)
-	if !isEnglish(w.k.Judge) || !w.afford(len(said)*len(covered)) || slices.ContainsFunc(covered, func(t *tool) bool { return said.meets(t.terms) || isShell(t.Name) }) {
+	if !isEnglish(w.k.Judge) || !w.afford(len(said)*len(covered)) || slices.ContainsFunc(covered, func(t *tool) bool { return said.meets(t.terms) || t.shell }) {
 		return
 	}
 	for _, span := range wordPattern.FindAllStringIndex(w.k.Judge, -1) {
