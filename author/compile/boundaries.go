@@ -96,10 +96,12 @@ func (b *probe) around(ctx context.Context, k *v1.Constraint) (found []boundary)
 	if k.Limit == nil {
 		// The guard is made true first, or the rule's own edges would not show.
 		args, guards := b.args, b.boundaries(&v1.Constraint{When: k.When})
+		ban, _ := b.load(nil, &v1.Constraint{Id: banID, When: k.When, Require: "false", Tools: []string{b.call.Tool}})
 		for _, name := range slices.Sorted(maps.Keys(guards)) {
 			for _, value := range guards[name] {
-				if add(fmt.Sprintf("%s %v", name, value), with(b.args, name, value)); b.applies(ctx, k, with(b.args, name, value)) {
-					args = with(b.args, name, value)
+				moved := with(b.args, name, value)
+				if add(fmt.Sprintf("%s %v", name, value), moved); b.isBanned(ctx, ban, moved) {
+					args = moved
 				}
 			}
 		}
@@ -119,12 +121,13 @@ func (b *probe) around(ctx context.Context, k *v1.Constraint) (found []boundary)
 	return found
 }
 
-// applies reports whether k's guard is true of a call.
-func (b *probe) applies(ctx context.Context, k *v1.Constraint, args map[string]any) bool {
-	ban, _ := b.load(nil, &v1.Constraint{Id: "ban", When: k.When, Require: "false", Tools: []string{b.call.Tool}})
+// banID names a constraint that stops every call under a guard, and so shows when the guard is true.
+const banID = "ban"
+
+func (b *probe) isBanned(ctx context.Context, ban *engine.Policy, args map[string]any) bool {
 	t := proto.CloneOf(b.call)
 	t.Args = jsonText(args)
-	return ban != nil && slices.Contains(engine.Causes(b.run(ctx, ban, t).Findings), "ban")
+	return ban != nil && slices.Contains(engine.Causes(b.run(ctx, ban, t).Findings), banID)
 }
 
 // maxCalls is the longest history that a test of a total is given.

@@ -68,13 +68,13 @@ func (p *plan) draftRule(it item, words []word) (*v1.Constraint, error) {
 		about = strings.Join(spelling.Words(m[1]), "-")
 	}
 	k := p.inherit(about)
-	k.Require, k.Message = strings.TrimSpace(it.Require), p.sentenceText(words[0].sentence, words[len(words)-1].sentence)
+	k.Require, k.Message = strings.TrimSpace(it.Require), p.sentenceText(words)
 	return k, nil
 }
 
 func (p *plan) draftTotal(it item, words []word) (*v1.Constraint, error) {
 	k := p.inherit("total")
-	k.Limit, k.Message = &v1.Limit{Sum: it.Sum, Max: it.Max, Per: it.Per}, p.sentenceText(words[0].sentence, words[len(words)-1].sentence)
+	k.Limit, k.Message = &v1.Limit{Sum: it.Sum, Max: it.Max, Per: it.Per}, p.sentenceText(words)
 	if it.Sum == "1" {
 		k.Limit.Sum = ""
 	}
@@ -93,7 +93,7 @@ func (p *plan) draftTotal(it item, words []word) (*v1.Constraint, error) {
 func (p *plan) draftJudged(it item, words []word) (*v1.Constraint, error) {
 	first, last := words[0].sentence, words[len(words)-1].sentence
 	k := p.inherit("judged")
-	k.Judge, k.Message = p.sentenceText(first, last), p.Source.Message
+	k.Judge, k.Message = p.sentenceText(words), p.Source.Message
 	if n := strayNumber(it.When, k.Judge); n != "" {
 		return nil, fmt.Errorf("when has the number %s, which the sentence does not", n)
 	}

@@ -110,8 +110,9 @@ func (p *plan) sentences() (all [][]word) {
 	return all
 }
 
-// sentenceText includes the punctuation around the words, such as a leading currency sign.
-func (p *plan) sentenceText(first, last int) string {
+// sentenceText returns the whole sentences that words lie in, with their punctuation.
+func (p *plan) sentenceText(words []word) string {
+	first, last := words[0].sentence, words[len(words)-1].sentence
 	start, end := 0, len(p.Source.Judge)
 	for i := 1; i < len(p.words); i++ {
 		before, w := p.words[i-1], p.words[i]
@@ -153,7 +154,7 @@ func (p *plan) withRemainder() *plan {
 		// What the model kept of this sentence for the judge is in the whole of it.
 		p.parts = slices.DeleteFunc(p.parts, func(x part) bool { return x.Judge != "" && x.first == run[0].sentence && x.last == x.first })
 		k := p.inherit("judged")
-		k.Judge, k.Message = p.sentenceText(run[0].sentence, run[0].sentence), p.Source.Message
+		k.Judge, k.Message = p.sentenceText(run), p.Source.Message
 		p.add(k, run, "NOT COMPILED: no rule that passed the checks holds %q, so the judge gets its whole sentence.")
 	}
 	slices.SortStableFunc(p.parts, func(a, b part) int { return a.start - b.start })

@@ -79,8 +79,8 @@ func (s parameterSchema) samples() []any {
 }
 
 func (b *probe) settle(ctx context.Context, choices map[string][]any) bool {
-	badness := func() (n int) {
-		_, result := b.try(ctx, b.args)
+	badness := func(args map[string]any) (n int) {
+		_, result := b.try(ctx, args)
 		for _, f := range result.Findings {
 			// Rules are not run on arguments that break the schema, so mending such a fault may show more.
 			if f.Code == v1.Code_CODE_INVALID_ARGUMENTS {
@@ -91,17 +91,14 @@ func (b *probe) settle(ctx context.Context, choices map[string][]any) bool {
 		}
 		return n
 	}
-	least := badness()
+	least := badness(b.args)
 	for improved := true; improved && least > 0; {
 		improved = false
 		for _, name := range slices.Sorted(maps.Keys(choices)) {
 			for _, value := range choices[name] {
-				before := maps.Clone(b.args)
-				b.args[name] = value
-				if now := badness(); now < least {
-					least, improved = now, true
-				} else {
-					b.args = before
+				moved := with(b.args, name, value)
+				if now := badness(moved); now < least {
+					b.args, least, improved = moved, now, true
 				}
 			}
 		}

@@ -76,6 +76,7 @@ type linter struct {
 	covered map[*v1.Constraint][]*tool
 	// verbs counts the tools with each verb in their name.
 	verbs   map[string]int
+	clauses []clause
 	steps   int
 	remarks []*v1.Problem
 	offsets map[*v1.Problem]int

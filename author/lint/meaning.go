@@ -141,7 +141,7 @@ func (m meaning) readAgreement(ctx context.Context) error {
 		tools = append(tools, shownTool{Name: t.Name, Description: fmt.Sprintf("%.*s", judge.MaxToolChars, t.Description), Available: new(t.barred == "")})
 	}
 	var constraints []shownConstraint
-	for _, k := range slices.Concat(m.Source.Constraints, m.sharedSource().GetConstraints()) {
+	for _, k := range m.allConstraints() {
 		shown := shownConstraint{ID: k.Id, Tools: k.Tools, When: k.When, Rule: k.Require + k.Judge}
 		if k.Limit != nil {
 			shown.Rule = fmt.Sprintf("the total of %s over all calls is at most %s", cmp.Or(k.Limit.Sum, "1"), k.Limit.Max)
@@ -154,7 +154,6 @@ func (m meaning) readAgreement(ctx context.Context) error {
 	if prompt != "" {
 		checks = append(checks, promptForbidden, promptWithoutTool, unenforcedNever, unpromptedTool)
 	}
-	clauses := clausesOf(prompt)
 	return m.ask(ctx, agreementKinds, checks, map[string]any{"prompt": prompt, "tools": tools, "constraints": constraints}, func(r modelRemark) (at, bool) {
 		switch r.Check {
 		case unpromptedTool, thinDescription:
@@ -170,7 +169,7 @@ func (m meaning) readAgreement(ctx context.Context) error {
 		}
 		// The subject is the whole clause, as it is without a model, so one entry silences both.
 		offset := within("", prompt, i+len(r.Passage)).offset
-		after, _ := slices.BinarySearchFunc(clauses, offset, func(c clause, offset int) int { return cmp.Compare(c.offset, offset) })
-		return clauses[max(after-1, 0)].place(), true
+		after, _ := slices.BinarySearchFunc(m.clauses, offset, func(c clause, offset int) int { return cmp.Compare(c.offset, offset) })
+		return m.clauses[max(after-1, 0)].place(), true
 	})
 }

@@ -19,7 +19,7 @@ func (l *linter) checkNever(c clause, meant []*tool) {
 		}
 	}
 	for _, t := range meant {
-		if t.barred != "" || l.backs(t, c) {
+		if t.barred != "" || l.backs(t, c, said) {
 			continue
 		}
 		fix := "add a constraint, or take the tool away: a prompt is only a request"
@@ -56,9 +56,9 @@ var (
 
 // backs reports whether the tool's schema or an enforced constraint on it has one of the prohibition's
 // numbers. Without numbers, a constraint must share a word with it, or test more than amounts.
-func (l *linter) backs(t *tool, c clause) bool {
+func (l *linter) backs(t *tool, c clause, said ideas) bool {
 	numbers, conditions := numbersIn(c.text), ideas{}
-	for meaning := range ideasOf(c.text) {
+	for meaning := range said {
 		if !padding[meaning] && meaning != t.verb && meaning != t.firstIdea && !slices.Contains(t.nouns, meaning) {
 			conditions[meaning] = true
 		}

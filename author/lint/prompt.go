@@ -21,7 +21,8 @@ func (l *linter) checkPrompt() {
 		}
 	}
 	named := map[*tool]bool{}
-	for _, c := range clausesOf(prompt) {
+	l.clauses = clausesOf(prompt)
+	for _, c := range l.clauses {
 		if !english {
 			c.actions = nil
 		}
@@ -74,15 +75,15 @@ func (l *linter) isMentionedByATool(name string) bool {
 func (l *linter) checkAsked(c clause, meant []*tool) {
 	// A clause that opens with a tool's own verb asks for that tool, though lint may not know the verb.
 	if words := wordsOf(c.text); len(words) > 0 && !isVerb(idea(words[0])) && !lightVerbs[words[0]] && !readVerbs[words[0]] {
-		fits := slices.DeleteFunc(slices.Clone(l.declared()), func(t *tool) bool { return t.firstWord != words[0] })
+		fits := l.toolsThat(func(t *tool) bool { return t.firstWord == words[0] })
 		if len(fits) == 1 {
 			meant = append(meant, fits[0])
 		}
 	}
 	for _, a := range c.actions {
-		fits := slices.DeleteFunc(slices.Clone(l.declared()), func(t *tool) bool { return !t.does(a) })
+		fits := l.toolsThat(func(t *tool) bool { return t.does(a) })
 		if len(fits) == 0 {
-			fits = slices.DeleteFunc(slices.Clone(l.declared()), func(t *tool) bool { return !t.mightDo(a) })
+			fits = l.toolsThat(func(t *tool) bool { return t.mightDo(a) })
 		}
 		switch {
 		case slices.ContainsFunc(fits, func(t *tool) bool { return t.barred == "" }):

@@ -71,7 +71,6 @@ func (r *rule) isBan() bool { return strings.TrimSpace(r.Require) == "false" }
 // A comparison remembers what it has found of each pair of rules.
 type comparison struct {
 	*linter
-	solver logic.Solver
 	facts  logic.Reader
 	rules  map[*v1.Constraint]*rule
 	covers map[contest]bool
@@ -82,7 +81,7 @@ func (l *linter) checkRules() {
 	newRules(l.Source, 0, c.rules)
 	newRules(l.sharedSource(), -len(l.sharedSource().GetConstraints()), c.rules)
 	for _, k := range l.Source.Constraints {
-		if r := c.rules[k]; l.afford(1) && !c.checkAlone(r) && !c.checkShadow(r) {
+		if r := c.rules[k]; l.afford(1) && !c.checkAlone(r) && !c.checkShadow(r) && !r.asks() {
 			c.checkContradiction(r)
 		}
 	}
@@ -90,9 +89,10 @@ func (l *linter) checkRules() {
 
 // impossible spends the linter's own steps.
 func (c *comparison) impossible(parts ...*logic.Formula) bool {
-	c.solver.Steps = c.steps
-	defer func() { c.steps = c.solver.Steps - 20 }()
-	return c.solver.Impossible(parts...)
+	solver := logic.Solver{Steps: c.steps}
+	impossible := solver.Impossible(parts...)
+	c.steps = solver.Steps - 20
+	return impossible
 }
 
 func (c *comparison) implies(a, b *logic.Formula) bool { return c.impossible(a, logic.Not(b)) }
@@ -190,7 +190,7 @@ func (c *comparison) checkContradiction(r *rule) {
 	for _, t := range c.covered[r.Constraint] {
 		for _, k := range t.constraints {
 			other := c.rules[k]
-			if !c.afford(1) || r.asks() {
+			if !c.afford(1) {
 				return
 			}
 			if compared[other] || other.index >= r.index || other.asks() || other.inTest && !r.inTest || !r.values.meets(other.values) {

@@ -52,7 +52,7 @@ func (l *linter) readTools() {
 		l.addStandIns()
 	}
 	general := 0
-	for _, k := range slices.Concat(l.Source.Constraints, l.sharedSource().GetConstraints()) {
+	for _, k := range l.allConstraints() {
 		if len(k.Tools) == 0 || slices.ContainsFunc(k.Tools, policy.IsGlob) {
 			general += 1 + len(k.Tools) + len(k.Except)
 		}
@@ -67,6 +67,11 @@ func (l *linter) readTools() {
 			l.covered[k] = append(l.covered[k], t)
 		}
 	}
+}
+
+// allConstraints returns the draft's constraints, and then those of the shared policy.
+func (l *linter) allConstraints() []*v1.Constraint {
+	return slices.Concat(l.Source.Constraints, l.sharedSource().GetConstraints())
 }
 
 func (l *linter) sharedSource() *v1.Policy {
@@ -85,7 +90,7 @@ func (l *linter) addStandIns() {
 			names[name] = false
 		}
 	}
-	for _, k := range slices.Concat(l.Source.Constraints, l.sharedSource().GetConstraints()) {
+	for _, k := range l.allConstraints() {
 		for _, name := range slices.Concat(k.Tools, k.Except) {
 			if _, known := names[name]; !known {
 				names[name] = true
@@ -100,6 +105,16 @@ func (l *linter) addStandIns() {
 }
 
 func (l *linter) declared() []*tool { return l.tools[:len(l.Source.Tools)] }
+
+// toolsThat returns the declared tools that fit.
+func (l *linter) toolsThat(fit func(*tool) bool) (tools []*tool) {
+	for _, t := range l.declared() {
+		if fit(t) {
+			tools = append(tools, t)
+		}
+	}
+	return tools
+}
 
 func (l *linter) whyBarred(t *v1.Tool, held map[string]bool) string {
 	for _, need := range t.Needs {
