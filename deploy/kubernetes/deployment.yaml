@@ -1,4 +1,4 @@
-# It needs an image of your own, and the secrets "interlock" and "interlock-tls". See docs/operations.md.
+# It needs an image of your own, and the secrets "interlock" and "interlock-tls". See docs/deployment.md.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
