@@ -68,11 +68,7 @@ func (c *compiler) compileTools() {
 		for j, alias := range source.Aliases {
 			c.register(fmt.Sprintf("%s.aliases[%d]", path, j), t, alias)
 		}
-		for j, field := range source.Trusted {
-			if field != "*" && looksLikePath(field) {
-				c.warnf(fmt.Sprintf("%s.trusted[%d]", path, j), "tool %q: trusted takes a field's own name, found at any depth, and not a path or a glob such as %q", t.Name, field)
-			}
-		}
+		c.checkTrusted(path+".trusted", source)
 		if t.schema = schemas[source.Parameters]; t.schema == nil && source.Parameters != "" {
 			t.schema = c.compileSchema(path+".parameters", source)
 			schemas[source.Parameters] = t.schema

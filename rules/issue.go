@@ -11,6 +11,8 @@ type Issue struct {
 	Offset  int // in characters from the start of the expression
 	Message string
 	Warning bool
+	// Dead marks a fault that leaves the expression able to run, so a stored policy loads with it.
+	Dead bool
 }
 
 var (
