@@ -24,6 +24,10 @@ type Facts struct {
 	Labels  []string
 	Tainted bool
 	Past    *Past
+	// NoSession means that the request names no session, so its labels cannot be known.
+	NoSession bool
+
+	wholeSessionUses int // counted only with NoSession
 }
 
 type variable struct {
@@ -76,10 +80,7 @@ var variables = map[string]variable{
 	}},
 	"session": {anyObject, record(fields{
 		"id": stringShape, "route": stringShape, "scopes": stringsShape, "attributes": objectShape, "labels": labelsShape,
-	}), func(f *Facts) any {
-		s := f.Session
-		return map[string]any{"id": s.GetSessionId(), "route": f.Route, "scopes": s.GetScopes(), "attributes": s.GetAttributes(), "labels": f.Labels}
-	}},
+	}), (*Facts).session},
 	"messages": {anyList, listOf(record(fields{"role": roleShape, "text": stringShape, "untrusted": boolShape})), func(f *Facts) any {
 		return f.Past.messageList()
 	}},
@@ -87,4 +88,13 @@ var variables = map[string]variable{
 		return f.Past.callList()
 	}},
 	"tainted": {cel.BoolType, boolShape, func(f *Facts) any { return types.Bool(f.Tainted || f.Past.Tainted()) }},
+}
+
+func (f *Facts) session() any {
+	s := f.Session
+	session := map[string]any{"id": s.GetSessionId(), "route": f.Route, "scopes": s.GetScopes(), "attributes": s.GetAttributes(), "labels": f.Labels}
+	if f.NoSession {
+		return sessionless{Mapper: types.NewMap(nested{}, session), wholeUses: &f.wholeSessionUses}
+	}
+	return session
 }

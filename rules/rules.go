@@ -129,7 +129,11 @@ func (s *Scope) Key(x *Expr) ([]string, error) {
 }
 
 func (s *Scope) run(x *Expr) (ref.Val, error) {
+	usesBefore := s.facts.wholeSessionUses
 	value, _, err := x.program.Eval((*activation)(s))
+	if s.facts.wholeSessionUses > usesBefore || errors.Is(err, ErrNoSession) {
+		return nil, ErrNoSession
+	}
 	if err == nil {
 		return value, nil
 	}
