@@ -9,6 +9,7 @@ PLUGINS  := bin/tools/protoc-gen-go bin/tools/protoc-gen-go-grpc
 GOLANGCI := bin/tools/golangci-lint
 OPA      := bin/tools/opa-1.22.4/opa
 CERBOS   := bin/tools/cerbos-0.55.0/cerbos
+APIDIFF  := bin/tools/apidiff
 GOVULN   := bin/tools/govulncheck
 KUBELINT := bin/tools/python/bin/kubernetes-validate
 
@@ -17,8 +18,6 @@ CLIENTS := python typescript java
 each     = $(addprefix $(1)-,$(CLIENTS))
 
 PACKAGES ?= ./...
-# The commit that `make breaking` compares the API with.
-AGAINST ?= main~1
 # The benchmarks that `make bench-go` runs.
 BENCH ?= .
 # The vulnerability database of `make vulncheck`, if not Go's own: the URL of a mirror, or file:///FOLDER.
@@ -117,8 +116,9 @@ lint-clients: $(call each,lint)
 $(call each,lint): lint-%: $(BUF) setup-%
 	$(MAKE) -C clients/$* lint
 
-breaking: $(BUF)
-	$(BUF) breaking --against "$$(git rev-parse --git-common-dir)#format=git,ref=$$(git rev-parse '$(AGAINST)')"
+# Fails if a change breaks what worked with the release, which e2e/release/Makefile names.
+breaking: build $(BUF) $(APIDIFF) $(call each,setup)
+	$(MAKE) -C e2e/release
 
 generate: generate-go $(call each,generate) generate-console
 
@@ -166,6 +166,10 @@ bin/tools/cerbos-%/cerbos:
 
 $(GOVULN): tools/vuln/go.mod tools/vuln/go.sum
 	GOBIN='$(CURDIR)/bin/tools' go -C tools/vuln install tool
+	touch $@
+
+$(APIDIFF): tools/apidiff/go.mod tools/apidiff/go.sum
+	GOBIN='$(CURDIR)/bin/tools' go -C tools/apidiff install tool
 	touch $@
 
 $(KUBELINT): tools/requirements.txt
