@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/interlock-pdp/interlock/internal/unseen"
 	"github.com/interlock-pdp/interlock/rules"
 )
 
@@ -46,7 +47,12 @@ func textsOf(arguments []argument) string {
 }
 
 // literal writes valid UTF-8 as a CEL string. CEL reads each of Go's escapes as Go does.
-func literal(text string) string { return strconv.Quote(text) }
+func literal(text string) string {
+	if _, misleads := unseen.Find(text); misleads {
+		return strconv.QuoteToASCII(text)
+	}
+	return strconv.Quote(text)
+}
 
 func compileRule(env *rules.Env, source string) (*rules.Expr, error) {
 	x, issues := env.Compile(source)

@@ -25,18 +25,20 @@ type Expr struct {
 	tree    *ast.AST           // as it was type-checked
 	result  *cel.Type          // with dynamic arguments
 	typings map[string]*typing // by the kinds that a tool's schema gave its nodes
+	dead    []Issue
 }
 
 var nodes = ast.NewExprFactory()
 
-// Compile parses and type-checks an expression on its own. With any issue the Expr is nil.
+// Compile parses and type-checks an expression on its own. With any issue that is not Dead, the Expr is nil.
 func (e *Env) Compile(source string) (*Expr, []Issue) {
 	if x, ok := e.compiled[source]; ok {
-		return x, nil
+		return x, slices.Clone(x.dead)
 	}
 	parsed, faults := e.cel.Parse(source)
 	if faults.Err() != nil {
-		return nil, e.issues(source, faults)[:1] // later syntax errors follow from the first
+		first := e.issues(source, faults)[0] // later syntax errors follow from the first
+		return nil, []Issue{explainSyntax(source, first)}
 	}
 	literals := unifyNumbers(parsed.NativeRep(), []rune(source))
 	x := &Expr{source: source, tree: ast.Copy(parsed.NativeRep()), typings: map[string]*typing{}}
@@ -53,8 +55,9 @@ func (e *Env) Compile(source string) (*Expr, []Issue) {
 	if err != nil {
 		return nil, []Issue{{Message: inPlainTerms(err.Error())}}
 	}
+	x.dead = checkUnseen(source)
 	e.compiled[source] = x
-	return x, nil
+	return x, slices.Clone(x.dead)
 }
 
 // unifyNumbers makes every number an int for the type checker. It returns the literals' real values.
