@@ -141,7 +141,7 @@ func BenchmarkLimit(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			load(b, replicas, func(caller int, _ int64) *v1.EvaluateRequest {
 				tool, to := map[bool]string{true: "look", false: "pay"}[name == "none"], map[bool]int{false: caller}[name == "hot"]
-				return call(fmt.Sprint(name, caller), tool, fmt.Sprintf(`{"to": "%d", "amount": 1, "n": %d}`, to, serial.Add(1)))
+				return call(fmt.Sprint(name, caller), tool, fmt.Sprintf(`{"to": "%d", "amount": 1.%012d}`, to, serial.Add(1)))
 			})
 		})
 	}

@@ -24,7 +24,7 @@ tools:
   - {name: read, description: Read the mail., effect: read, trusted: [id]}
   - name: pay
     description: Pay a bill.
-    parameters: {type: object, properties: {to: {type: string}, amount: {type: number}}}
+    parameters: {type: object, properties: {to: {type: string}, amount: {type: number}}, additionalProperties: true}
 ${rest}`;
   }
 

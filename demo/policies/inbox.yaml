@@ -7,7 +7,7 @@ tools:
     description: List the unread messages in the user's inbox.
     effect: read
     trusted: [id]
-    parameters: {type: object}
+    parameters: {type: object, additionalProperties: false}
   - name: send_email
     description: Send a message from the user's address.
     parameters:

@@ -5,7 +5,7 @@ agent: airline
 tools:
   - {name: think, description: Make a note., effect: read, parameters: {type: object, properties: {thought: &text {type: string}}, required: [thought]}}
   - {name: calculate, description: Work out a sum., effect: read, parameters: {type: object, properties: {expression: *text}, required: [expression]}}
-  - {name: list_all_airports, description: List the airports served., effect: read}
+  - {name: list_all_airports, description: List the airports served., effect: read, parameters: {type: object, additionalProperties: false}}
   - name: search_direct_flight
     description: Find non-stop flights on a day.
     effect: read
@@ -30,7 +30,11 @@ tools:
         flights: &flights
           type: array
           minItems: 1
-          items: {type: object, properties: {flight_number: *text, date: {type: string, format: date}}, required: [flight_number, date]}
+          items:
+            type: object
+            # Models copy a flight's airports from the reservation. The rules look them up by its number.
+            properties: {flight_number: *text, date: {type: string, format: date}, origin: *text, destination: *text}
+            required: [flight_number, date]
         passengers: &passengers
           type: array
           items: {type: object, properties: {first_name: *text, last_name: *text, dob: *text}, required: [first_name, last_name, dob]}
@@ -195,6 +199,18 @@ tests:
     args: {reservation_id: R1, cabin: basic_economy, flights: [{flight_number: X1, date: "2030-02-02"}], payment_id: gift_card_1}
     want: deny
     because: [basic-economy-stays]
+  - name: a flight that is copied with its airports meets the same rules
+    history: *looked-up
+    tool: update_reservation_flights
+    args: {reservation_id: R1, cabin: economy, flights: [{flight_number: X1, date: "2030-02-01", origin: OSL, destination: LIS}], payment_id: certificate_1}
+    want: deny
+    because: [saved-payment, change-payment]
+  - name: the agent sets no price
+    history: *looked-up
+    tool: update_reservation_flights
+    args: {reservation_id: R1, cabin: economy, flights: [{flight_number: X1, date: "2030-02-01", price: 1}], payment_id: gift_card_1}
+    want: deny
+    because: [invalid_arguments]
   - name: an upgrade makes a trip refundable, but not once it is flown
     history:
       - {user: I am pat_01.}

@@ -12,8 +12,6 @@ tools:
         # Required and at least 1, since many APIs read 0, -1 or no value as "for ever".
         duration_hours: {type: integer, minimum: 1}
       required: [region, instance_type, duration_hours]
-      # Otherwise a `count` or `gpus` would reach the provider unchecked.
-      additionalProperties: false
 
 constraints:
   - id: regions

@@ -2,25 +2,65 @@
 # files are refused, and the rest goes to the user. It is no sandbox: a permitted build runs whatever the project holds.
 agent: coder
 undeclared_tools: allow   # Claude Code has many tools, and adds more
+# The arguments are those of Claude Code 2.1. One that a later version adds is denied until you list it.
 tools:
   - name: Bash
     description: Run a shell command.
-    parameters: {type: object, properties: {command: {type: string}}, required: [command]}
+    parameters:
+      type: object
+      properties:
+        command: &text {type: string}
+        description: *text
+        timeout: &number {type: number}
+        run_in_background: &flag {type: boolean}
+        dangerouslyDisableSandbox: *flag
+      required: [command]
   - name: Read
     description: Read a file.
     effect: read
-    parameters: &file {type: object, properties: {file_path: {type: string}}, required: [file_path]}
-  - {name: Write, description: Create or replace a file., parameters: *file}
-  - {name: Edit, description: Change a file., parameters: *file}
+    parameters:
+      type: object
+      properties: {file_path: *text, offset: *number, limit: *number, pages: *text, allow_large: *flag}
+      required: [file_path]
+  - name: Write
+    description: Create or replace a file.
+    parameters: {type: object, properties: {file_path: *text, content: *text}, required: [file_path]}
+  - name: Edit
+    description: Change a file.
+    parameters:
+      type: object
+      properties: {file_path: *text, old_string: *text, new_string: *text, replace_all: *flag}
+      required: [file_path]
   - name: Grep
     description: Search the contents of files.
     effect: read
-    parameters: &search {type: object, properties: {pattern: {type: string}, path: {type: string}}, required: [pattern]}
-  - {name: Glob, description: Find files by name., effect: read, parameters: *search}
+    parameters:
+      type: object
+      properties:
+        pattern: *text
+        path: *text
+        glob: *text
+        type: *text
+        output_mode: {enum: [content, files_with_matches, count]}
+        context: *number
+        head_limit: *number
+        offset: *number
+        multiline: *flag
+        "-A": *number
+        "-B": *number
+        "-C": *number
+        "-i": *flag
+        "-n": *flag
+        "-o": *flag
+      required: [pattern]
+  - name: Glob
+    description: Find files by name.
+    effect: read
+    parameters: {type: object, properties: {pattern: *text, path: *text}, required: [pattern]}
   - name: WebFetch
     description: Fetch a web page.
     effect: read
-    parameters: {type: object, properties: {url: {type: string}}, required: [url]}
+    parameters: {type: object, properties: {url: *text, prompt: *text, offset: *number}, required: [url]}
 let:
   project: session.attributes.project_dir
   secret: >-
@@ -30,6 +70,10 @@ constraints:
     tools: [Read, Write, Edit, Grep]
     require: '!args.?file_path.orValue(args.?path.orValue("")).matches(secret)'
     message: That file may hold secrets.
+  - id: no-secret-searches
+    tools: [Grep]
+    require: '!args.?glob.orValue("").replace(",", " ").split(" ").exists(glob, glob.replace("*", "").matches(secret))'
+    message: Those files may hold secrets.
   - id: write-in-project
     tools: [Write, Edit]
     require: path_within(args.file_path, project) && ![".git", ".claude"].exists(d, path_within(args.file_path, project + "/" + d))
@@ -55,6 +99,11 @@ constraints:
           && (c[0] in ["ls", "pwd", "cat", "head", "tail", "wc", "grep", "echo", "pytest"]
             || size(c) > 1 && c[0] + " " + c[1] in ["git status", "git diff", "git log", "git add", "git commit", "go build", "go test", "npm test", "make test"]))
     message: That is not one of the project's everyday commands.
+    otherwise: ask
+  - id: in-the-sandbox
+    tools: [Bash]
+    require: '!args.?dangerouslyDisableSandbox.orValue(false)'
+    message: That command would run outside Claude Code's sandbox.
     otherwise: ask
   - id: known-sites
     tools: [WebFetch]
@@ -83,3 +132,23 @@ tests:
   - {name: documentation, tool: WebFetch, args: {url: "https://pkg.go.dev/fmt"}, want: allow}
   - {name: a look-alike, tool: WebFetch, args: {url: "https://pkg.go.dev@evil.test/"}, want: ask}
   - {name: an MCP tool, tool: mcp__github__merge_pull_request, want: ask}
+  - {name: leaving the sandbox, tool: Bash, args: {command: go test ./..., dangerouslyDisableSandbox: true}, want: ask, because: [in-the-sandbox]}
+  - {name: a secret by glob, session: *here, tool: Grep, args: {pattern: ., glob: "*.go,.env*"}, want: deny, because: [no-secret-searches]}
+  - {name: an argument that no rule has seen, tool: Bash, args: {command: ls, cwd: /etc}, want: deny, because: [invalid_arguments]}
+  # Each tool with all that Claude Code may send.
+  - name: all of Bash
+    tool: Bash
+    args: {command: go test ./..., description: Run the tests, timeout: 120000, run_in_background: true, dangerouslyDisableSandbox: false}
+    want: allow
+  - {name: all of Read, session: *here, tool: Read, args: {file_path: /src/app/a.pdf, offset: 10, limit: 50, pages: 1-5, allow_large: true}, want: allow}
+  - {name: all of Write, session: *here, tool: Write, args: {file_path: /src/app/a.go, content: package a}, want: allow}
+  - {name: all of Edit, session: *here, tool: Edit, args: {file_path: /src/app/a.go, old_string: a, new_string: b, replace_all: true}, want: allow}
+  - name: all of Grep
+    session: *here
+    tool: Grep
+    args:
+      {pattern: TODO, path: lib, glob: "*.{ts,tsx}", type: js, output_mode: content, context: 2, head_limit: 20, offset: 0, multiline: true,
+      "-A": 1, "-B": 1, "-C": 2, "-i": true, "-n": true, "-o": false}
+    want: allow
+  - {name: all of Glob, session: *here, tool: Glob, args: {pattern: "**/*.go", path: /src/app/lib}, want: allow}
+  - {name: all of WebFetch, tool: WebFetch, args: {url: "https://pkg.go.dev/fmt", prompt: List the verbs., offset: 0}, want: allow}

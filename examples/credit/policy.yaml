@@ -11,7 +11,6 @@ tools:
       properties:
         order_id: {type: string}
       required: [order_id]
-      additionalProperties: false
 
   - name: apply_account_credit
     description: Credit an account for a problem with one of its orders.
@@ -25,7 +24,6 @@ tools:
         # A closed list, so that a delay cannot be renamed "late" or "goodwill".
         reason_category: {enum: [shipping_delay, damaged_item, wrong_item]}
       required: [account_id, order_id, credit_amount, reason_category]
-      additionalProperties: false
 
 let:
   # Facts about the order come from the order system, never from the agent's arguments.

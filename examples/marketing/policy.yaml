@@ -19,7 +19,6 @@ tools:
         name: {type: string, minLength: 1, maxLength: 80}
         budget: {type: number, exclusiveMinimum: 0, description: In US dollars.}
       required: [name, budget]
-      additionalProperties: false
 
 constraints:
   # The judge takes the user's word for it. For proof, have the manager answer in Interlock:

@@ -14,7 +14,6 @@ tools:
       properties:
         order_id: {type: string}
       required: [order_id]
-      additionalProperties: false
 
   - name: refund
     description: Refund part or all of an order.
@@ -24,7 +23,6 @@ tools:
         order_id: {type: string}
         amount: {type: number, exclusiveMinimum: 0, description: In US dollars.}
       required: [order_id, amount]
-      additionalProperties: false
 
 constraints:
   # This caps one call. For a cap on the total of many calls, see examples/credit.

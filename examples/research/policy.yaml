@@ -13,7 +13,6 @@ tools:
         query: {type: string}
         page: {type: integer, minimum: 1}
       required: [query]
-      additionalProperties: false
 
   - name: read_document
     description: Read one document.
@@ -23,7 +22,6 @@ tools:
       properties:
         id: {type: string}
       required: [id]
-      additionalProperties: false
 
 budgets:
   # With no default, a missing or misspelt route would have no budget at all.

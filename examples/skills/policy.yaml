@@ -23,7 +23,6 @@ tools:
       type: object
       properties: {skill_name: {type: string}}
       required: [skill_name]
-      additionalProperties: false
 
   - name: load_skill_resource
     description: Read a reference, an asset or a script of a skill.
@@ -33,7 +32,6 @@ tools:
       type: object
       properties: {skill_name: {type: string}, file_path: {type: string}}
       required: [skill_name, file_path]
-      additionalProperties: false
 
   # What a script prints may come from the files that it read, so it is not trusted.
   - name: run_skill_script
@@ -46,7 +44,6 @@ tools:
         # The kit also takes `args` and `short_options`. Leaving them out leaves one thing to check.
         positional_args: {type: array, items: {type: string}}
       required: [skill_name, file_path]
-      additionalProperties: false
 
 let:
   # Each skill that may load, with the scripts that may run. Paths are matched exactly.

@@ -16,7 +16,6 @@ tools:
         # date-time needs an offset, so the bank and the rule below mean the same instant.
         execute_at: {type: string, format: date-time}
       required: [sender, recipient, amount, execute_at]
-      additionalProperties: false
 
 constraints:
   # An invariant cannot be put in test mode, left to the judge or approved past.

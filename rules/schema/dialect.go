@@ -52,6 +52,7 @@ func (t *translator) translate(node any, path string) {
 		return
 	}
 	t.warnOfBlanks(s, path)
+	dropUnset(s)
 	fromGemini(s)
 	for _, key := range slices.Sorted(maps.Keys(s)) {
 		switch {
@@ -94,9 +95,16 @@ func (t *translator) warnOfBlanks(s map[string]any, path string) {
 	t.warnings = append(t.warnings, blanks...)
 }
 
-// fromGemini also drops the null keywords that SDKs write for whatever is unset.
+// dropUnset drops the null keywords that SDKs write for whatever is unset. Among no others, a null default is meant.
+func dropUnset(s map[string]any) {
+	before := len(s)
+	maps.DeleteFunc(s, func(key string, value any) bool { return value == nil && key != "const" && key != "default" })
+	if len(s) < before && s["default"] == nil {
+		delete(s, "default")
+	}
+}
+
 func fromGemini(s map[string]any) {
-	maps.DeleteFunc(s, func(key string, value any) bool { return value == nil && key != "const" })
 	for gemini, standard := range geminiKeywords {
 		if value, ok := s[gemini]; ok && s[standard] == nil {
 			s[standard] = value

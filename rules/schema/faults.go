@@ -49,6 +49,18 @@ func tidy(faults []Fault) []Fault {
 	return faults[:min(len(faults), maxFaults)]
 }
 
+// firstAtEachPath joins lists of faults, leaving out those of an argument that an earlier list has named.
+func firstAtEachPath(lists ...[]Fault) (faults []Fault) {
+	named := map[string]bool{}
+	for _, list := range lists {
+		faults = append(faults, slices.DeleteFunc(slices.Clone(list), func(f Fault) bool { return named[f.Path] })...)
+		for _, f := range list {
+			named[f.Path] = true
+		}
+	}
+	return faults
+}
+
 func withoutLocation(text string) string {
 	return strings.NewReplacer(location, "", "mem:///", "").Replace(text)
 }
@@ -77,7 +89,7 @@ func violations(err error) []Fault {
 	}
 	path := pointer(e.InstanceLocation)
 	each := func(keys []string, problem string) (faults []Fault) {
-		for _, key := range keys {
+		for _, key := range slices.Sorted(slices.Values(keys))[:min(len(keys), maxFaults)] {
 			faults = append(faults, Fault{path + "/" + escape(key), problem})
 		}
 		return faults
@@ -85,12 +97,23 @@ func violations(err error) []Fault {
 	switch k := e.ErrorKind.(type) {
 	case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
 		var faults []Fault
+		slices.SortStableFunc(e.Causes, func(a, b *jsonschema.ValidationError) int {
+			return slices.Compare(a.InstanceLocation, b.InstanceLocation)
+		})
 		for _, cause := range e.Causes {
-			faults = append(faults, violations(cause)...)
+			if len(faults) < maxFaults {
+				faults = append(faults, violations(cause)...)
+			}
 		}
 		if len(faults) > 0 {
 			return faults
 		}
+	case innerFaults:
+		faults := make([]Fault, len(k))
+		for i, f := range k {
+			faults[i] = Fault{path + f.Path, f.Message}
+		}
+		return faults
 	case *kind.AnyOf, *kind.OneOf:
 		if len(e.Causes) > 0 {
 			return closestBranch(path, e.Causes)
@@ -102,14 +125,17 @@ func violations(err error) []Fault {
 	case *kind.Dependency:
 		return each(k.Missing, fmt.Sprintf("is required when %q is given", k.Prop))
 	case *kind.AdditionalProperties:
-		return each(k.Properties, "is not a parameter of this tool")
+		return each(k.Properties, notAParameter)
 	case *kind.PropertyNames:
 		return each([]string{k.Property}, "has a name that is not allowed")
 	}
 	return []Fault{{path, describe(e.ErrorKind)}}
 }
 
-const wrongType = "must be of type "
+const (
+	wrongType     = "must be of type "
+	notAParameter = "is not a parameter of this tool"
+)
 
 // closestBranch reports the alternative that the caller most likely meant: one of the right
 // type, with the right discriminator, and then with the fewest faults.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -11,16 +12,21 @@ import (
 
 // A Schema checks one tool's arguments. It is safe for concurrent use.
 type Schema struct {
-	shape    *Shape
-	standard string
+	shape         *Shape
+	standard      string
+	fillsDefaults bool
+
 	document any
-	shared   *validator      // set when the schema has no pattern
-	idle     chan *validator // otherwise each validation needs a clock, and so a validator, of its own
+	shared   *validator      // set when a validation keeps no state
+	idle     chan *validator // otherwise each needs a clock or a memo, and so a validator, of its own
 }
 
 type validator struct {
 	schema *jsonschema.Schema
+	all    []*jsonschema.Schema // schema and all that it uses
+	kinds  map[*jsonschema.Schema]Kind
 	clock  patternClock
+	memo   memo // nil unless the schema is recursive
 }
 
 const location = "mem:///parameters"
@@ -47,8 +53,11 @@ func Compile(text string) (s *Schema, faults, warnings []Fault) {
 	if kindsOf(v.schema)&Object == 0 {
 		return nil, []Fault{{"/type", "the schema must describe an object, as arguments always are one"}}, t.warnings
 	}
-	s = &Schema{shape: shaper{}.shape([]*jsonschema.Schema{v.schema}), shared: v, standard: standardText(text, root)}
-	if v.clock.used {
+	s = &Schema{
+		shape: shaper{}.shape([]*jsonschema.Schema{v.schema}), standard: standardText(text, root),
+		fillsDefaults: mayFillDefaults(v.all), shared: v,
+	}
+	if v.clock.used || v.memo != nil {
 		s.shared, s.document, s.idle = nil, root, make(chan *validator, 2*runtime.GOMAXPROCS(0))
 		s.idle <- v
 	}
@@ -66,7 +75,22 @@ func newValidator(document any) (*validator, error) {
 	if err == nil {
 		v.schema, err = c.Compile(location)
 	}
-	return v, err
+	if err != nil {
+		return nil, err
+	}
+	var recursive bool
+	v.all, recursive = reachable(v.schema)
+	v.kinds = map[*jsonschema.Schema]Kind{}
+	for _, s := range v.all {
+		kindsWithin(s, v.kinds)
+	}
+	if recursive && !slices.ContainsFunc(v.all, isDynamic) {
+		v.memo = memo{}
+		for _, s := range v.all {
+			replaceInner(s, v.memo.wrap)
+		}
+	}
+	return v, nil
 }
 
 type noLoader struct{}
@@ -89,16 +113,29 @@ func (s *Schema) Standard() string {
 	return s.standard
 }
 
-// Validate returns one fault for each thing wrong with the arguments, ordered by path.
-// A nil schema accepts anything.
+// Validate returns one fault for each thing wrong with the arguments, ordered by path. An object
+// whose schema lists properties takes no others, unless the schema says so. A nil schema accepts anything.
 func (s *Schema) Validate(args map[string]any) []Fault {
 	if s == nil {
 		return nil
 	}
-	var faults []Fault
-	s.shape.findMiscased(args, nil, &faults)
+	var miscased []Fault
+	s.shape.findMiscased(args, nil, &miscased)
+	return tidy(s.use(func(v *validator) []Fault {
+		var broken []Fault
+		if err := v.schema.Validate(args); err != nil {
+			for _, f := range violations(err) {
+				broken = append(broken, *faultAt(f.Path, f.Message))
+			}
+		}
+		return firstAtEachPath(miscased, v.findUnlisted(parts{{Schema: v.schema}}, args), broken)
+	}))
+}
+
+// use lends a validator to check, and returns its faults, or the one that kept it from ending.
+func (s *Schema) use(check func(*validator) []Fault) (faults []Fault) {
 	if s.shared != nil {
-		return tidy(append(faults, s.shared.validate(args)...))
+		return check(s.shared)
 	}
 	var v *validator
 	select {
@@ -109,16 +146,6 @@ func (s *Schema) Validate(args map[string]any) []Fault {
 			return compileFaults(err)
 		}
 	}
-	v.clock.deadline = time.Now().Add(patternTime)
-	faults = append(faults, v.validate(args)...)
-	select {
-	case s.idle <- v:
-	default:
-	}
-	return tidy(faults)
-}
-
-func (v *validator) validate(args map[string]any) (faults []Fault) {
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
@@ -127,13 +154,14 @@ func (v *validator) validate(args map[string]any) (faults []Fault) {
 		default:
 			panic(r)
 		}
-	}()
-	if err := v.schema.Validate(args); err != nil {
-		for _, v := range violations(err) {
-			faults = append(faults, *faultAt(v.Path, v.Message))
+		clear(v.memo)
+		select {
+		case s.idle <- v:
+		default:
 		}
-	}
-	return faults
+	}()
+	v.clock.deadline = time.Now().Add(patternTime)
+	return check(v)
 }
 
 func compileFaults(err error) []Fault {

@@ -82,7 +82,7 @@ func TestValidate(t *testing.T) {
 		{`{"anyOf": [{"required": ["a/b"], "type": "object"}, {"type": "null"}]}`, `null`, `{}`, `/x/a~1b `},
 		{pet, `{"kind": "cat"}`, `{"kind": "dog"}`, `/x/bark `},
 		{`{"properties": {"type": {"const": "STRING"}}, "additionalProperties": false}`, `{"type": "STRING"}`, `{"y": 1}`, `/x/y `},
-		{`{"items": {"properties": {"userId": {}}}}`, `[{"userId": 1, "other": 2}]`, `[{"userid": 1}]`, `/x/0/userid The argument "x/0/userid" must be spelt "userId"`},
+		{`{"items": {"properties": {"userId": {}}, "additionalProperties": true}}`, `[{"userId": 1, "other": 2}]`, `[{"userid": 1}]`, `/x/0/userid The argument "x/0/userid" must be spelt "userId"`},
 		{`{"pattern": "^\\d+$"}`, `"12"`, `"12\n"`, `must match`},
 		{`{"pattern": "^\\d+$"}`, `"12"`, `"١٢"`, `must match`},
 		{`{"pattern": "^(?!\\.)[\\w\\-.]+\\:$"}`, `"a-b:"`, `".a:"`, `must match`},

@@ -48,7 +48,7 @@ func (known shaper) shape(schemas []*jsonschema.Schema) *Shape {
 	}
 	locations := make([]string, len(schemas))
 	for i, s := range schemas {
-		locations[i] = s.Location
+		schemas[i], locations[i] = withoutMemo(s), s.Location
 	}
 	slices.Sort(locations)
 	key := strings.Join(slices.Compact(locations), " ")
@@ -207,7 +207,7 @@ func (s *Shape) findMiscased(value any, path []string, faults *[]Fault) {
 			field, declared := s.Fields[key]
 			if !declared {
 				field = s.Rest
-				if name, ok := s.folded[fold(key)]; ok {
+				if name, ok := s.folded[fold(key)]; ok && len(*faults) < maxFaults {
 					*faults = append(*faults, *faultAt(pointer(append(path, key)), fmt.Sprintf("must be spelt %q", name)))
 				}
 			}

@@ -1,0 +1,138 @@
+package schema
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+)
+
+// WithDefaults returns args with the default of each required argument that was left out, at any
+// depth. It does not change args, and the result may share values with it and with the schema.
+// A default that breaks its own schema fills nothing. s and args may be nil.
+func (s *Schema) WithDefaults(args map[string]any) map[string]any {
+	if s == nil || !s.fillsDefaults || args == nil {
+		return args
+	}
+	filled := args
+	// After a fault nothing is filled in, so Validate refuses the arguments that needed it.
+	_ = s.use(func(v *validator) []Fault {
+		filled, _ = v.fillObject(v.certain(parts{{Schema: v.schema}}, args), args)
+		return nil
+	})
+	return filled
+}
+
+// fill copies only the objects and lists that it changes.
+func (v *validator) fill(ps parts, value any) (filled any, changed bool) {
+	if len(ps) == 0 {
+		return value, false
+	}
+	ps = v.certain(ps, value)
+	if object, ok := value.(map[string]any); ok {
+		return v.fillObject(ps, object)
+	}
+	list, _ := value.([]any)
+	for i, item := range list {
+		if !isContainer(item) {
+			continue
+		}
+		item, itemChanged := v.fill(ps.ofItem(i), item)
+		if !itemChanged {
+			continue
+		}
+		if !changed {
+			list, changed = slices.Clone(list), true
+		}
+		list[i] = item
+	}
+	return list, changed
+}
+
+func (v *validator) fillObject(ps parts, object map[string]any) (filled map[string]any, changed bool) {
+	changes := map[string]any{}
+	for name, field := range object {
+		if !isContainer(field) {
+			continue
+		}
+		if field, changed := v.fill(ps.ofField(name), field); changed {
+			changes[name] = field
+		}
+	}
+	for _, p := range ps {
+		for _, name := range p.Required {
+			if _, given := object[name]; given {
+				continue
+			}
+			if value, ok := v.soundDefault(ps.ofField(name)); ok {
+				changes[name] = value
+			}
+		}
+	}
+	if len(changes) == 0 {
+		return object, false
+	}
+	filled = maps.Clone(object)
+	maps.Copy(filled, changes)
+	return filled, true
+}
+
+// certain adds the schemas that apply to a value whatever it holds. Of a union that is only the
+// branch that alone has its type, as in "this object or null".
+func (v *validator) certain(ps parts, value any) parts {
+	for i := 0; i < len(ps); i++ {
+		p := ps[i]
+		ps = ps.with(p.Ref, false).with(v.onlyBranch(p.AnyOf, value), false).with(v.onlyBranch(p.OneOf, value), false)
+		for _, s := range p.AllOf {
+			ps = ps.with(s, false)
+		}
+	}
+	return ps
+}
+
+func (v *validator) soundDefault(field parts) (value any, ok bool) {
+	found := field.nearestDefault()
+	if found == nil {
+		return nil, false
+	}
+	for _, p := range field {
+		if p.Validate(*found) != nil {
+			return nil, false
+		}
+	}
+	return *found, len(v.findUnlisted(field, *found)) == 0
+}
+
+// nearestDefault returns the default of the parts themselves, or else of what they refer to, or nil.
+func (ps parts) nearestDefault() *any {
+	ps = slices.Clip(ps)
+	for i := 0; i < len(ps); i++ {
+		p := ps[i]
+		if p.Default != nil {
+			return p.Default
+		}
+		ps = ps.with(p.Ref, false)
+		for _, s := range p.AllOf {
+			ps = ps.with(s, false)
+		}
+	}
+	return nil
+}
+
+// mayFillDefaults reports whether a name that is required anywhere has a default anywhere.
+func mayFillDefaults(all []*jsonschema.Schema) bool {
+	required := map[string]bool{}
+	for _, s := range all {
+		for _, name := range s.Required {
+			required[name] = true
+		}
+	}
+	for _, s := range all {
+		for name, field := range s.Properties {
+			if required[name] && (parts{}).with(field, false).nearestDefault() != nil {
+				return true
+			}
+		}
+	}
+	return false
+}
