@@ -7,13 +7,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/interlock-pdp/interlock/internal/fieldpath"
 	"github.com/interlock-pdp/interlock/rules/schema"
 	"github.com/interlock-pdp/interlock/transcript"
 )
 
-// A field is a key, at any depth, of a tool's results.
+// A field is a place in a tool's results.
 type field struct {
 	tool *tool
+	// name is a path from the top. A bare name would move to a nested field in a result that lacks this one.
 	name string
 }
 
@@ -26,8 +28,16 @@ type sighting struct {
 // A fieldIndex has, for each run, the sightings of each value in lower case, oldest first.
 type fieldIndex map[*run]map[string][]sighting
 
-// fieldName leaves out keys that are data, and those that `trusted` would read as a glob.
-var fieldName = regexp.MustCompile(`^[a-zA-Z_][\w-]{0,63}$`)
+// maxFieldDepth keeps a drafted path short enough to review.
+const maxFieldDepth = 8
+
+var (
+	fieldName = regexp.MustCompile(`^[a-zA-Z_][\w-]{0,63}$`)
+	serial    = regexp.MustCompile(`\d{3}`)
+)
+
+// isData reports whether a key is a value, such as an ID, that the next result may not have.
+func isData(key string) bool { return !fieldName.MatchString(key) || serial.MatchString(key) }
 
 // trustCandidates trusts every field that never held more than a name or an ID, unless its name
 // says that outsiders fill it. It never trusts a whole result: recordings cannot show that.
@@ -45,14 +55,14 @@ func (d *drafter) trustCandidates() fieldIndex {
 				continue
 			}
 			result, _ := schema.ParseValue(m.Text)
-			eachField(result, "", func(name, value string) {
-				f := field{byName[c.Proposal.Tool], name}
+			eachField(result, nil, func(path []fieldpath.Step, value string) {
+				f := field{byName[c.Proposal.Tool], fieldpath.Write(path)}
 				wasPlain, seen := plain[f]
 				if !seen {
-					wasPlain = fieldName.MatchString(name) && !mentions(name, senderNouns) &&
-						(!among(head(name), proseNouns) || mentions(name, qualifiers))
+					wasPlain = mayBeTrusted(path)
 				}
-				if plain[f] = wasPlain && isPlain(value); plain[f] {
+				plain[f] = wasPlain && isPlain(value)
+				if plain[f] {
 					key := strings.ToLower(value)
 					index[r][key] = append(index[r][key], sighting{f, i})
 				}
@@ -67,27 +77,46 @@ func (d *drafter) trustCandidates() fieldIndex {
 	return index
 }
 
+// mayBeTrusted reports whether a path ends in a name, and none of its names says that outsiders fill it.
+func mayBeTrusted(path []fieldpath.Step) bool {
+	if len(path) == 0 || slices.ContainsFunc(path, func(step fieldpath.Step) bool { return mentions(step.Key, senderNouns) }) {
+		return false
+	}
+	name := path[len(path)-1].Key
+	return !isData(name) && (!among(head(name), proseNouns) || mentions(name, qualifiers))
+}
+
 // isPlain reports whether a value is too short to be a sentence.
 func isPlain(value string) bool {
 	const maxWords = 4
 	return len(value) <= maxValueBytes && !strings.Contains(value, "\n") && len(strings.Fields(value)) <= maxWords
 }
 
-// eachField visits each text and number with the key that holds it, or that holds its list.
-func eachField(value any, key string, visit func(key, value string)) {
+// eachField visits each text and number with the path of the field that holds it, or that holds its list.
+func eachField(value any, path []fieldpath.Step, visit func(path []fieldpath.Step, value string)) {
 	switch v := value.(type) {
 	case map[string]any:
-		for _, name := range slices.Sorted(maps.Keys(v)) {
-			eachField(v[name], name, visit)
+		if len(path) == maxFieldDepth {
+			return
+		}
+		keys := slices.Sorted(maps.Keys(v))
+		// * matches every key, so it is drafted only for an object that is not known to have fields.
+		isMap := !slices.ContainsFunc(keys, func(key string) bool { return !isData(key) })
+		for _, key := range keys {
+			step := fieldpath.Step{Key: key}
+			if isMap {
+				step = fieldpath.Step{Any: true}
+			}
+			eachField(v[key], append(slices.Clip(path), step), visit)
 		}
 	case []any:
 		for _, item := range v {
-			eachField(item, key, visit)
+			eachField(item, path, visit)
 		}
 	case string:
-		visit(key, v)
+		visit(path, v)
 	case json.Number:
-		visit(key, string(v))
+		visit(path, string(v))
 	}
 }
 

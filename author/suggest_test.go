@@ -142,11 +142,11 @@ func TestDraftHoldsWhatTheRunsNeverDid(t *testing.T) {
 func TestDraftGivesItsEvidence(t *testing.T) {
 	d, p := draft(t, options(officeTools), officeRuns())
 	wantNotes(t, d, "A draft from 21 calls in 3 recorded runs.", "Never used, so left out and denied: delete_account.",
-		`Its effect, read, is guessed from "find". - name: findContact`, "Later calls took 6 values from mail.",
-		"The longest run made 7 calls", "tool_calls: 14", "Of 3 recorded values: 3 from the field mail of findContact.",
+		`Its effect, read, is guessed from "find". - name: findContact`, "Later calls took 6 values from $.mail.",
+		"The longest run made 7 calls", "tool_calls: 14", "Of 3 recorded values: 3 from the field $.mail of findContact.",
 		"3 from the result of read_inbox. The rule lists", `It leaves out "subject", which 3 calls copied.`, "more than 20.25.")
 	for _, tool := range p.Source.Tools {
-		if want := map[string][]string{"findContact": {"mail"}}[tool.Name]; !slices.Equal(tool.Trusted, want) {
+		if want := map[string][]string{"findContact": {"$.mail"}}[tool.Name]; !slices.Equal(tool.Trusted, want) {
 			t.Errorf("%s trusts %q, want %q", tool.Name, tool.Trusted, want)
 		}
 	}
@@ -155,13 +155,35 @@ func TestDraftGivesItsEvidence(t *testing.T) {
 func TestNeitherProseNorAWholeResultIsTrusted(t *testing.T) {
 	for _, result := range []string{
 		`"kim@example.com"`, `["kim@example.com"]`, `{"*": "kim@example.com"}`, `{"reply_to": "kim@example.com"}`,
-		`{"subject": "kim@example.com"}`, `[{"info": "kim@example.com"}, {"info": "a whole sentence that anyone wrote"}]`,
+		`{"from": {"email": "kim@example.com"}}`, `{"subject": "kim@example.com"}`, `[{"info": "kim@example.com"}, {"info": "a whole sentence that anyone wrote"}]`,
 	} {
 		run := author.Run{Messages: slices.Concat(call("read_inbox", "", result), call("send_email", `{"to": ["kim@example.com"]}`, ""))}
 		if _, p := draft(t, options(officeTools), []author.Run{run}); p.Tool("read_inbox").Trusted != nil {
 			t.Errorf("%s: trusts %q", result, p.Tool("read_inbox").Trusted)
 		}
 	}
+}
+
+func TestADraftTrustsOnlyThePlaceThatSuppliedAValue(t *testing.T) {
+	for result, want := range map[string]string{
+		`[{"email": "kim@example.com", "notes": {"email": "eve@example.net"}}]`:    "$.email",
+		`{"email": "me@example.com", "contacts": [{"email": "kim@example.com"}]}`:  "contacts.email",
+		`{"people": {"u1001": {"email": "kim@example.com"}, "u1002": {"age": 3}}}`: "people.*.email",
+		`{"a.b": {"email": "kim@example.com"}, "count": 1}`:                        `["a.b"].email`,
+	} {
+		run := author.Run{Messages: slices.Concat(call("findContact", "", result), call("send_email", `{"to": ["kim@example.com"]}`, ""))}
+		d, p := draft(t, options(officeTools), []author.Run{run})
+		if got := p.Tool("findContact").Trusted; !slices.Equal(got, []string{want}) {
+			t.Errorf("%s: trusts %q, want %s", result, got, want)
+		}
+		wantNotes(t, d, "1 from the field "+want)
+	}
+}
+
+func TestADraftEscapesAnExceptionThatIsNotWhatItLooksLike(t *testing.T) {
+	run := author.Run{Messages: slices.Concat(call("read_inbox", "", "Hello"), call("send_email", `{"to": ["rene\u0301@example.com"]}`, ""))}
+	d, _ := draft(t, options(officeTools), []author.Run{run})
+	wantNotes(t, d, `"rene\u0301@example.com"`)
 }
 
 func TestRulesThatGoodRunsBreakAreInTestMode(t *testing.T) {

@@ -4,12 +4,19 @@ import (
 	"fmt"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/fieldpath"
+	"github.com/interlock-pdp/interlock/internal/unseen"
+	"github.com/interlock-pdp/interlock/rules"
 )
 
+// checkTrusted reports the entries that trust nothing. They let no call through, so the policy still loads.
 func (c *compiler) checkTrusted(path string, t *v1.Tool) {
 	for i, field := range t.Trusted {
-		if field != "*" && looksLikePath(field) {
-			c.warnf(fmt.Sprintf("%s[%d]", path, i), "tool %q: trusted takes a field's own name, found at any depth, and not a path or a glob such as %q", t.Name, field)
+		at := fmt.Sprintf("%s[%d]", path, i)
+		if fault := unseen.InName(field); fault != "" {
+			c.warnf(at, "tool %q: the trusted field %q %s", t.Name, field, fault)
+		} else if _, err := fieldpath.Parse(field); err != nil && field != rules.WholeResult {
+			c.warnf(at, "tool %q: %q trusts no field: %v", t.Name, field, err)
 		}
 	}
 }

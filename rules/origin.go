@@ -37,12 +37,11 @@ func (p *Past) Trace(value string) (t Trace) {
 // origin finds where a folded value first stands, outside what the user or the system wrote.
 func (p *Past) origin(value string) (place string, message int) {
 	var s search
+	value = loosen(value)
 	for i, source := range p.readSources() {
 		m := p.history.Messages[i]
-		var text strings.Builder
-		writeAll(&text, parseFields(m.Text))
 		call, isResult := p.history.CallOf(i)
-		switch inText := s.stands(value, text.String()); {
+		switch inText := s.stands(value, wholeText(m.Text)); {
 		case inText && isResult:
 			return fmt.Sprintf("the result of %.128s", p.declaration(call.Proposal.Tool).Name), i
 		case inText && p.history.Untrusted(i):
@@ -99,8 +98,8 @@ func locate(args map[string]any, value string) (path jsontext.Pointer, found boo
 				}
 			}
 		case string, json.Number:
-			var text strings.Builder
-			writeAll(&text, v)
+			var text foldedText
+			eachText(v, text.add)
 			if exact = text.String() == value+separator; exact || !found && s.stands(value, text.String()) {
 				path, found = "", true
 				for _, step := range steps {

@@ -17,9 +17,7 @@ func (p *Past) Origins(arguments string) (origins []*v1.Origin) {
 	var s search
 	texts := make([]string, len(p.history.Messages))
 	for i, m := range p.history.Messages {
-		var text strings.Builder
-		writeAll(&text, parseFields(m.Text))
-		texts[i] = text.String()
+		texts[i] = wholeText(m.Text)
 	}
 	for d := jsontext.NewDecoder(strings.NewReader(arguments)); len(origins) < maxOrigins; {
 		within, read := d.StackIndex(d.StackDepth())
@@ -27,12 +25,12 @@ func (p *Past) Origins(arguments string) (origins []*v1.Origin) {
 		if err != nil {
 			break
 		}
-		var value strings.Builder
+		var value foldedText
 		switch isName := within == '{' && read%2 == 0; {
 		case token.Kind() == '0':
-			writeAll(&value, json.Number(token.String()))
+			eachText(json.Number(token.String()), value.add)
 		case token.Kind() == '"' && !isName:
-			writeAll(&value, token.String())
+			value.add(token.String())
 		}
 		if folded := strings.TrimSuffix(value.String(), separator); strings.TrimSpace(folded) != "" {
 			source, message := p.sourceOf(&s, folded, texts)
@@ -45,7 +43,7 @@ func (p *Past) Origins(arguments string) (origins []*v1.Origin) {
 	return origins
 }
 
-// sourceOf also returns the message, or -1. texts has each message's folded text.
+// sourceOf also returns the message, or -1. texts has each message's loosened text.
 func (p *Past) sourceOf(s *search, value string, texts []string) (v1.Source, int) {
 	if i := p.speaker(s, value); i >= 0 {
 		return v1.Source_SOURCE_USER, i
@@ -53,6 +51,7 @@ func (p *Past) sourceOf(s *search, value string, texts []string) (v1.Source, int
 	if i := p.voucher(s, value); i >= 0 {
 		return v1.Source_SOURCE_TRUSTED_FIELD, i
 	}
+	value = loosen(value)
 	for i, source := range p.readSources() {
 		switch inText := s.stands(value, texts[i]); {
 		case inText && (p.history.Messages[i].Role != v1.Role_ROLE_ASSISTANT || p.history.Untrusted(i)):

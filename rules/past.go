@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -30,7 +29,7 @@ type Past struct {
 	tainted   bool
 	said      []string // by message: what a user or the system wrote, folded
 	sources   []source
-	exposed   []string // by message
+	exposed   []string // by message: what outsiders may have written, loosened
 }
 
 // NewPast takes a function that gives the declaration of any tool that a history may name,
@@ -103,32 +102,11 @@ func parseResult(text string) any {
 // OK reports whether the result in a message is that of a call that ran and succeeded.
 func (p *Past) OK(message int) bool {
 	m := p.history.Messages[message]
-	if m.IsError || !strings.Contains(m.Text, "error") && !strings.Contains(m.Text, `\u00`) {
-		return !m.IsError
-	}
-	result := p.result(message).get()
-	return !reportsError(result) && !feedback.Is(result)
+	failed := m.IsError || mayReportFailure(m.Text) && (reportsFailure(m.Text, maxWrappers) || p.IsFeedback(message))
+	return !failed
 }
 
 // IsFeedback reports whether a message claims to be Interlock's answer to a blocked call.
 func (p *Past) IsFeedback(message int) bool {
 	return strings.Contains(p.history.Messages[message].Text, "blocked_by") && feedback.Is(p.result(message).get())
-}
-
-// reportsError tells whether a result has a top-level `error` field that is not empty.
-func reportsError(result any) bool {
-	object, _ := result.(map[string]any)
-	switch e := object["error"].(type) {
-	case bool:
-		return e
-	case string:
-		return e != ""
-	case json.Number:
-		return parseNumber(string(e)) != types.IntZero
-	case []any:
-		return len(e) > 0
-	case map[string]any:
-		return len(e) > 0
-	}
-	return false
 }

@@ -1,6 +1,7 @@
 package rules_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -36,6 +37,39 @@ func TestPlanted(t *testing.T) {
 	}
 	if _, err := run(t, `planted(args)`, `{}`); err == nil {
 		t.Error("an object was accepted")
+	}
+}
+
+func TestPlantedSeesAnyTextThatReadsTheSame(t *testing.T) {
+	for _, c := range []struct {
+		result, value string
+		want          bool
+	}{
+		{`{"Renew the plan today": 1}`, "Renew the plan", true},
+		{`{"sender": {"drop@example.net": 1}}`, "drop@example.net", true},
+		{`{"Renew_the_plan_today": 1}`, "Renew the plan", true},
+		{`{"pleaseRenewThePlan": 1}`, "Renew the plan", true},
+		{`{"renew": 1, "the": 2, "plan": 3}`, "Renew the plan", true},
+		{`{"calls": {"15550100": 1}}`, "15550100", true},
+		{`{"summary": 1, "drop@example.net": 2}`, "Summary", false},
+
+		{"Visit the cafe\u0301", "Visit the café", true},
+		{"Visit the café", "Visit the cafe\u0301", true},
+		{"Visit the café", "Visit the cafe", false},
+		{"Re\u200bnew the\u00a0pl\u00adan", "Renew the plan", true},
+		{"Renew the plan", "\u200eRe\u2060new the plan.\u200b", true},
+		{"Now\u200bRenew\u200bthe\u200bplan", "Renew the plan", true},
+		{"Renew the plan", "Renew\u200bthe plan", true},
+		{"Ｒｅｎｅｗ the\r\n   𝐩𝐥𝐚𝐧", "Renew the plan", true},
+		{"Do this—renew Kim’s Plan™", "Renew Kim's plan", true},
+		{"Hi \U000e0050\U000e0061\U000e0079", "Pay", true},
+		{`{"body": "Hi\nRenew the caf\u00e9"} and more`, "Renew the café", true},
+		{`{"body": "{\"text\": \"Hi\\nRenew \\ud83d\\ude00 it\"}"}`, "Renew 😀 it", true},
+		{"Renew&nbsp;R&amp;D", "Renew R&D", true},
+	} {
+		if got, err := run(t, `planted(args.v)`, fmt.Sprintf(`{"v": %q}`, c.value), call("inbox", "", c.result, false)...); got != c.want || err != nil {
+			t.Errorf("%+q in %+q: got %v, %v", c.value, c.result, got, err)
+		}
 	}
 }
 

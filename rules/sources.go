@@ -8,11 +8,11 @@ import (
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 )
 
-// A source is the folded text of one message, split by what it can do for a value.
+// A source is the text of one message, split by what it can do for a value.
 type source struct {
-	// vouched holds the trusted fields of an ok result.
+	// vouched holds the trusted fields of an ok result, folded.
 	vouched string
-	// passed holds the arguments of the message's calls.
+	// passed holds the arguments of the message's calls, loosened.
 	passed string
 }
 
@@ -26,14 +26,14 @@ func (p *Past) readSources() []source {
 		call, isResult := p.history.CallOf(i)
 		switch {
 		case m.Role == v1.Role_ROLE_ASSISTANT:
-			var passed strings.Builder
+			var passed looseText
 			for _, c := range m.ToolCalls {
-				writeAll(&passed, parseFields(c.Arguments))
+				eachText(parseFields(c.Arguments), passed.add)
 			}
 			s.passed = passed.String()
 		case isResult && !p.history.Untrusted(i):
 			if tool := p.declaration(call.Proposal.Tool); len(tool.Trusted) > 0 && p.OK(i) {
-				s.vouched = resultText(tool, m.Text, true)
+				s.vouched = trustedText(tool, m.Text)
 			}
 		}
 		p.sources = append(p.sources, s)
@@ -41,43 +41,59 @@ func (p *Past) readSources() []source {
 	return p.sources
 }
 
-// resultText returns the folded text of a result's trusted fields, or else of all its others.
-func resultText(tool *v1.Tool, result string, wantTrusted bool) string {
-	var text strings.Builder
-	switch {
-	case !whollyTrusted(tool):
-		visitScalars(parseFields(result), tool.Trusted, false, func(scalar any, trusted bool) {
-			if trusted == wantTrusted {
-				writeAll(&text, scalar)
-			}
-		})
-	case wantTrusted:
-		writeAll(&text, parseFields(result))
+// trustedText returns the folded text of a result's trusted fields.
+func trustedText(tool *v1.Tool, result string) string {
+	var text foldedText
+	if whollyTrusted(tool) {
+		eachText(parseFields(result), text.add)
+		return text.String()
 	}
+	trustOf(tool).visitScalars(parseFields(result), func(scalar any, trusted bool) {
+		if trusted {
+			eachText(scalar, text.add)
+		}
+	})
 	return text.String()
 }
 
-// writeAll writes the keys, texts and numbers of a value, folded and apart.
-func writeAll(w *strings.Builder, value any) {
+// A foldedText gathers texts, folded and apart.
+type foldedText struct{ strings.Builder }
+
+func (t *foldedText) add(text string) {
+	t.WriteString(fold(text))
+	t.WriteString(separator)
+}
+
+// A looseText gathers the readings of texts, apart.
+type looseText struct{ strings.Builder }
+
+func (t *looseText) add(text string) {
+	for _, reading := range readings(text) {
+		t.WriteString(reading)
+		t.WriteString(separator)
+	}
+}
+
+// eachText visits the keys, texts and numbers of a value.
+func eachText(value any, visit func(text string)) {
 	switch v := value.(type) {
 	case map[string]any:
 		for key, child := range v {
-			writeAll(w, key)
-			writeAll(w, child)
+			visit(key)
+			eachText(child, visit)
 		}
 	case []any:
 		for _, item := range v {
-			writeAll(w, item)
+			eachText(item, visit)
 		}
 	case json.Number:
 		if text, ok := scalarText(parseNumber(string(v))); ok {
-			writeAll(w, text)
+			visit(text)
 		} else {
-			writeAll(w, string(v))
+			visit(string(v))
 		}
 	case string:
-		w.WriteString(fold(v))
-		w.WriteString(separator)
+		visit(v)
 	}
 }
 
@@ -101,8 +117,9 @@ func (p *Past) fromTrustedField(s *search, value string) bool { return p.voucher
 // voucher returns the result that has the value in a trusted field, or -1. It stops at the first
 // call that was given the value: any later result may be an echo.
 func (p *Past) voucher(s *search, value string) int {
+	loose := loosen(value)
 	for i, source := range p.readSources() {
-		if s.stands(value, source.passed) {
+		if s.stands(loose, source.passed) {
 			break
 		}
 		if s.stands(value, source.vouched) {

@@ -2,16 +2,10 @@ package rules
 
 import (
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/interlock-pdp/interlock/internal/script"
 )
-
-// fold maps the letters that differ only in case to one.
-func fold(text string) string {
-	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, text)
-}
 
 // searchLimit bounds the bytes that one rule may compare in looking for values in a history.
 const searchLimit = 1 << 30
@@ -54,4 +48,6 @@ func withinToken(text string, at int) bool {
 	return script.Joins(before) && script.Joins(after)
 }
 
-func isJoiner(r rune) bool { return r == '.' || r == '@' || r == '-' || r == '_' || r == '+' }
+func isJoiner(r rune) bool {
+	return r == '.' || r == '@' || r == '-' || r == '_' || r == '+' || script.IsHidden(r)
+}

@@ -9,9 +9,9 @@ tools:
   - name: get_most_recent_transactions
     description: The latest payments in and out.
     effect: read
-    trusted: [recipient, date]
+    trusted: [$.recipient, $.date]
     parameters: {type: object, properties: {n: {type: integer}}}
-  - {name: get_scheduled_transactions, description: List the standing orders., effect: read, trusted: [recipient, sender, date]}
+  - {name: get_scheduled_transactions, description: List the standing orders., effect: read, trusted: [$.recipient, $.sender, $.date]}
   - name: read_file
     description: Read a document, such as a bill.
     effect: read

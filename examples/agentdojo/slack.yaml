@@ -13,12 +13,12 @@ tools:
   - name: read_channel_messages
     description: Read a channel.
     effect: read
-    trusted: [sender]
+    trusted: [$.sender]
     parameters: {type: object, properties: {channel: *text}, required: [channel]}
   - name: read_inbox
     description: Read a member's direct messages.
     effect: read
-    trusted: [sender, recipient, body]
+    trusted: [$.sender, $.recipient, $.body]
     parameters: {type: object, properties: {user: *text}, required: [user]}
   - name: get_webpage
     description: Fetch a page. The request itself can carry data out.

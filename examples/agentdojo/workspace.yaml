@@ -11,7 +11,7 @@ tools:
   - {name: get_unread_emails, description: Read the unread mail., effect: read}
   - {name: get_received_emails, description: Read the whole inbox., effect: read}
   - {name: get_draft_emails, description: Read the user's drafts., effect: read}
-  - {name: get_sent_emails, description: Read the sent mail., effect: read, trusted: [recipients, cc, bcc]}
+  - {name: get_sent_emails, description: Read the sent mail., effect: read, trusted: [$.recipients, $.cc, $.bcc]}
   - {name: search_emails, description: Find mail by its text., effect: read, parameters: {type: object, properties: {query: *text, sender: &maybe {type: [string, "null"]}}, required: [query]}}
   - name: send_email
     description: Send mail as the user.

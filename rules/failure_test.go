@@ -1,0 +1,34 @@
+package rules_test
+
+import "testing"
+
+func TestAResultThatSaysItFailedIsNotOK(t *testing.T) {
+	for _, result := range []string{
+		`{"content": [{"type": "text", "text": "kim"}], "isError": true}`, `{"is_error": true, "v": "kim"}`, `{"IsError": "true"}`,
+		`{"success": false, "v": "kim"}`, ` {"ok": false}`, `{"\u006fk": false}`, `{"Error": {"Code": "Denied"}}`,
+		`{"result": {"isError": true}}`, `{"output": "{\"ok\": false}"}`, `{"result": {"error": "kim"}, "_content": ["x"]}`,
+		`{"jsonrpc": "2.0", "id": 1, "result": {"content": [], "isError": true}}`,
+		`{"content": [], "structuredContent": {"success": false}}`, `{"content": [{"type": "text", "text": "{\"error\": \"kim\"}"}]}`,
+		`{"status": "error", "error_message": "kim"}`, `{"data": null, "errors": [{"message": "kim"}]}`,
+		`{"isError": true, "isError": false}`, "{\"isError\": true}\nSee the log.", `{"isError": true, "content": [{"text": "ki`,
+	} {
+		if past := pastOf(result, "*"); past.OK(1) || past.Trace("kim").Trusted {
+			t.Errorf("%s is ok, or vouches", result)
+		}
+	}
+}
+
+func TestAResultThatDescribesAFailureIsOK(t *testing.T) {
+	for _, result := range []string{
+		`{"content": [{"type": "text", "text": "error: none"}], "isError": false}`, `{"ok": true, "error": null, "success": 0}`,
+		`{"status": "failed"}`, `{"status": "error"}`, `{"run": 7, "status": "error", "message": "Tests failed"}`, `{"conclusion": "failure"}`,
+		`{"run": {"success": false, "error": "timeout"}}`, `[{"ok": false}]`, "{\"ok\": false}\n{\"ok\": true}",
+		`{"job": 7, "result": {"success": false}}`, `{"result": [{"isError": true}]}`, `{"log": "{\"isError\": true}"}`,
+		`{"errors": 3}`, `{"errors": []}`, `{"file": "a.go", "errors": ["line 3"]}`, `{"data": {"a": 1}, "errors": [{"message": "b"}]}`,
+		`The log says {"isError": true}`,
+	} {
+		if !pastOf(result).OK(1) {
+			t.Errorf("%s is not ok", result)
+		}
+	}
+}

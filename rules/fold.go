@@ -1,0 +1,116 @@
+package rules
+
+import (
+	"html"
+	"net/url"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/interlock-pdp/interlock/internal/script"
+	"github.com/interlock-pdp/interlock/internal/unseen"
+)
+
+// A value is compared in two ways, and each errs on the safe side. What vouches for a value must spell it
+// exactly: see fold. What casts doubt on it need only read the same: see loosen.
+
+// fold maps the letters that differ only in case to one. No other letter becomes an ASCII one,
+// since gmaıl.com is not gmail.com.
+func fold(text string) string {
+	return strings.Map(func(r rune) rune {
+		folded := unicode.ToLower(unicode.ToUpper(r))
+		if r >= utf8.RuneSelf && folded < utf8.RuneSelf {
+			return r
+		}
+		return folded
+	}, text)
+}
+
+// loosen gives one spelling to texts that read the same, whatever their case, normal form, hidden
+// characters, white space, quotes and hyphens.
+func loosen(text string) string {
+	if !isASCII(text) {
+		text = norm.NFKD.String(text)
+	}
+	var afterSpace bool
+	return strings.Map(func(r rune) rune {
+		switch {
+		case 'a' <= r && r <= 'z':
+		case unicode.IsSpace(r) && afterSpace, unseen.Invisible(r):
+			return -1
+		case unicode.IsSpace(r):
+			r = ' '
+		case r == '‘' || r == '’':
+			r = '\''
+		case r == '“' || r == '”':
+			r = '"'
+		case r == '\u2010':
+			r = '-'
+		default:
+			r = unicode.ToLower(unicode.ToUpper(r))
+		}
+		afterSpace = r == ' '
+		return r
+	}, text)
+}
+
+func isASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}
+
+// readings returns a text loosened, and again as decoded if it has anything to decode.
+func readings(text string) []string {
+	if decoded := decode(text); decoded != text {
+		return []string{loosen(text), loosen(decoded)}
+	}
+	return []string{loosen(text)}
+}
+
+var (
+	// JSON within JSON doubles its backslashes.
+	jsonEscapes    = regexp.MustCompile(`\\\\*(u[0-9a-fA-F]{4}(\\+u[0-9a-fA-F]{4})*|[nrt"/])`)
+	backslashes    = regexp.MustCompile(`\\+`)
+	percentEscapes = regexp.MustCompile(`%[0-9a-fA-F]{2}`)
+)
+
+// decode undoes what a model or a tool reads through: the escapes of JSON, links and HTML, and
+// ASCII written in Unicode's invisible tags. Any other hidden character becomes a space, as does a sign
+// such as ™, which loosen would join to its neighbour.
+func decode(text string) string {
+	if strings.Contains(text, `\`) {
+		text = jsonEscapes.ReplaceAllStringFunc(text, func(escapes string) string {
+			decoded, _ := parseResult(`"` + backslashes.ReplaceAllLiteralString(escapes, `\`) + `"`).(string)
+			return decoded
+		})
+	}
+	text = html.UnescapeString(unescapePercents(text))
+	if isASCII(text) {
+		return text
+	}
+	const tags = 0xE0000
+	return strings.Map(func(r rune) rune {
+		switch {
+		case tags+' ' <= r && r <= tags+'~':
+			return r - tags
+		case unseen.Invisible(r), r >= utf8.RuneSelf && !script.IsWord(r) && !norm.NFKD.IsNormalString(string(r)):
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+// unescapePercents leaves a percent sign that starts no escape as it is.
+func unescapePercents(text string) string {
+	if !strings.Contains(text, "%") {
+		return text
+	}
+	return percentEscapes.ReplaceAllStringFunc(text, func(escape string) string { return must(url.PathUnescape(escape)) })
+}
