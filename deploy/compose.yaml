@@ -13,6 +13,8 @@ services:
   interlock:
     build: ..
     environment:
+      # Both links are plain text, since neither leaves this host.
+      INTERLOCK_ALLOW_PLAINTEXT: "true"
       INTERLOCK_DATABASE_URL: postgres://interlock@postgres/interlock?sslmode=disable
       # Apart from the URL, the password needs no escaping.
       PGPASSWORD: ${POSTGRES_PASSWORD:?set it in deploy/.env}
@@ -21,7 +23,7 @@ services:
       INTERLOCK_POLICY: /policies
     volumes:
       - ${POLICY_DIR:-../examples/quickstart}:/policies:ro
-    # Set up TLS before you publish these beyond loopback.
+    # To publish these beyond loopback, replace INTERLOCK_ALLOW_PLAINTEXT with INTERLOCK_TLS_CERT and INTERLOCK_TLS_KEY.
     ports:
       - 127.0.0.1:7470:7470
       - 127.0.0.1:7471:7471

@@ -188,8 +188,4 @@ var failureTrials = map[string]func(*trial){
 			}
 		}
 	},
-	"https never falls back to plain text": func(t *trial) {
-		t.client = clientConfig{Server: "https://" + t.addr, Attempts: 1}
-		t.fails(codes.Unavailable, "", pay(1))
-	},
 }

@@ -19,6 +19,7 @@ import (
 	interlock "github.com/interlock-pdp/interlock/clients/go"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/phrase"
+	"github.com/interlock-pdp/interlock/internal/transport"
 )
 
 func driveGo(r request) (out reply) {
@@ -93,6 +94,8 @@ func (r request) do(ctx context.Context, client *interlock.Client) (out reply, e
 		var log runLog
 		result := s.Run(ctx, *r.Tool.forGo(&log), interlock.Call(*r.Call), o)
 		return reply{OK: result.OK, Text: result.Text, Runs: log.add()}, nil
+	case "loopback":
+		out.Names = slices.DeleteFunc(slices.Clone(r.Names), func(address string) bool { return !transport.IsLoopback(address) })
 	case "bench":
 		return r.bench(ctx, s), nil
 	}

@@ -18,6 +18,7 @@ type request struct {
 	//	wait          approval_id, wait_seconds                       → status, text (the note)
 	//	resolve       approval_id, approve, text (the note)           → status
 	//	run           tool, call, history, wait_seconds               → ok, text, runs
+	//	loopback      names (addresses)                               → names (those that the client takes for loopback)
 	//	bench         call, count                                     → client_micros, stub_micros
 	Op      string        `json:"op"`
 	Client  clientConfig  `json:"client"`

@@ -26,6 +26,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/pemfile"
+	"github.com/interlock-pdp/interlock/internal/transport"
 )
 
 // The defaults of a Config. The time-out is a little longer than a server gives its judge.
@@ -38,7 +39,7 @@ const (
 // Config says how to reach a server. A text field that is empty is read from its variable:
 // INTERLOCK_SERVER, INTERLOCK_KEY, INTERLOCK_SERVER_CA, INTERLOCK_CLIENT_CERT or INTERLOCK_CLIENT_KEY.
 type Config struct {
-	// Server is host:port, after https:// for TLS.
+	// Server is host:port. It is reached by TLS unless it is loopback. https:// before it chooses TLS, and http:// plain text.
 	Server string
 	Key    string
 	// ServerCA, ClientCert and ClientKey name PEM files. Any of them turns TLS on.
@@ -54,6 +55,13 @@ type Config struct {
 // Address returns the server without its scheme.
 func (c Config) Address() string {
 	return strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(c.Server, "https://"), "http://"), "/")
+}
+
+func (c Config) usesTLS() bool {
+	if strings.HasPrefix(c.Server, "https://") || c.ServerCA != "" || c.ClientCert != "" {
+		return true
+	}
+	return !strings.HasPrefix(c.Server, "http://") && !transport.IsLoopback(c.Address())
 }
 
 func (c *Config) complete() error {
@@ -85,20 +93,24 @@ func New(c Config) (*Client, error) {
 	if err := c.complete(); err != nil {
 		return nil, err
 	}
-	transport := insecure.NewCredentials()
-	if strings.HasPrefix(c.Server, "https://") || c.ServerCA != "" || c.ClientCert != "" {
+	security := insecure.NewCredentials()
+	if c.usesTLS() {
 		settings, err := pemfile.Client(c.ServerCA, c.ClientCert, c.ClientKey)
 		if err != nil {
 			return nil, err
 		}
-		transport = credentials.NewTLS(settings)
+		security = credentials.NewTLS(settings)
 	}
 	// gRPC's own backoff grows to two minutes, for which every tool would stay blocked after an outage.
 	reconnect := grpc.ConnectParams{Backoff: backoff.Config{BaseDelay: 100 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second}, MinConnectTimeout: 5 * time.Second}
-	conn, err := grpc.NewClient(c.Address(), append([]grpc.DialOption{
-		grpc.WithTransportCredentials(transport), grpc.WithPerRPCCredentials(headers{"Bearer " + c.Key}),
+	options := []grpc.DialOption{
+		grpc.WithTransportCredentials(security), grpc.WithPerRPCCredentials(headers{"Bearer " + c.Key}),
 		grpc.WithConnectParams(reconnect), grpc.WithDisableServiceConfig(), grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
-	}, c.DialOptions...)...)
+	}
+	if transport.IsLoopback(c.Address()) {
+		options = append(options, grpc.WithNoProxy()) // A proxy may be another machine.
+	}
+	conn, err := grpc.NewClient(c.Address(), append(options, c.DialOptions...)...)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/interlock-pdp/interlock/internal/feedback"
+	"github.com/interlock-pdp/interlock/internal/transport"
 )
 
 // An Error is a request that got no answer. The tool must not run.
@@ -49,7 +50,7 @@ func (c *Client) failure(err error) error {
 		}
 	}
 	if e.Retryable() && e.Reason == "" {
-		e.Message = fmt.Sprintf("no answer from %s: %s", c.config.Server, e.Message)
+		e.Message = fmt.Sprintf("no answer from %s: %s", c.config.Server, transport.WithAdvice(e.Message))
 	}
 	return e
 }

@@ -19,6 +19,7 @@ import (
 
 	pdp "github.com/interlock-pdp/interlock/clients/go"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/transport"
 	"github.com/interlock-pdp/interlock/server"
 )
 
@@ -39,7 +40,7 @@ type client struct {
 // clientCommand completes cmd, so that it calls run with a connection.
 func clientCommand(cmd *cobra.Command, run func(ctx context.Context, c *client, args []string) error) *cobra.Command {
 	c, f := &client{output: newOutput(cmd)}, cmd.Flags()
-	f.StringVar(&c.config.Server, "server", pdp.DefaultServer, "the server's gRPC address; put https:// before it for TLS")
+	f.StringVar(&c.config.Server, "server", pdp.DefaultServer, "the server's gRPC address, reached by TLS unless it is loopback; https:// before it chooses TLS, and http:// plain text")
 	f.StringVar(&c.config.Key, "key", "", "an API key (default: "+adminKeyVariable+", or the admin key of a local server)")
 	f.StringVar(&c.dir, "data-dir", "", "the data directory in which a local server keeps its admin key")
 	f.StringVar(&c.config.ServerCA, "server-ca", "", "PEM certificates to trust in place of the system's")
@@ -73,7 +74,7 @@ func (c *client) connect() (err error) {
 func (c *client) findKey() error {
 	key := &c.config.Key
 	if *key = strings.TrimSpace(cmp.Or(*key, os.Getenv(adminKeyVariable))); *key == "" {
-		if !isLoopback(c.config.Address()) {
+		if !transport.IsLoopback(c.config.Address()) {
 			return usagef("a key is needed: set INTERLOCK_KEY or --key")
 		}
 		dir, err := dataDir(c.dir)
@@ -96,7 +97,7 @@ func (c *client) explain(err error) error {
 	case err == nil || !fromRPC:
 		return err
 	case s.Code() == codes.Unavailable && len(s.Details()) == 0:
-		return fmt.Errorf("no gRPC server answers at %s; is `interlock serve` running, and is --server right? (%s)", c.config.Server, s.Message())
+		return fmt.Errorf("no gRPC server answers at %s; is `interlock serve` running, and is --server right? (%s)", c.config.Server, transport.WithAdvice(s.Message()))
 	}
 	return errors.New(s.Message())
 }

@@ -34,13 +34,15 @@ func demoCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 	}
 	// It is not --http-addr, whose variable may be set for a real server.
-	address := cmd.Flags().String("console-addr", "127.0.0.1:0", "where to serve the console; port 0 takes a free one")
+	cmd.Flags().String("console-addr", "127.0.0.1:0", "where to serve the console; port 0 takes a free one")
+	var allowPlaintext bool
+	plaintextFlag(cmd, &allowPlaintext)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		dir, err := os.MkdirTemp("", "interlock-demo-")
 		if err != nil {
 			return err
 		}
-		if err = runDemo(cmd, dir, *address); cmd.Context().Err() != nil {
+		if err = runDemo(cmd, dir, allowPlaintext); cmd.Context().Err() != nil {
 			err = nil // Ctrl-C is how it ends.
 		}
 		return errors.Join(err, os.RemoveAll(dir))
@@ -48,14 +50,14 @@ func demoCommand() *cobra.Command {
 	return cmd
 }
 
-func runDemo(cmd *cobra.Command, dir, address string) error {
+func runDemo(cmd *cobra.Command, dir string, allowPlaintext bool) error {
 	ctx, key := cmd.Context(), server.NewSecret()
 	config := server.Config{
 		Limits: server.DefaultLimits, JudgeTimeout: judge.DefaultTimeout, Console: console.Handler(),
 		// The runaway agent would fill the screen with warnings.
 		Log: slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelError})),
 	}
-	web, err := listen(ctx, "console-addr", address, config.TLS, config.Log)
+	web, err := listen(cmd, "console-addr", allowPlaintext)
 	if err != nil {
 		return err
 	}
@@ -91,7 +93,7 @@ func runDemo(cmd *cobra.Command, dir, address string) error {
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return s.Serve(ctx, rpc, web) })
-	group.Go(func() error { return playDemo(ctx, out, rpc.Addr().String(), "http://"+web.Addr().String(), key) })
+	group.Go(func() error { return playDemo(ctx, out, rpc.Addr().String(), "http://"+reachable(web.Addr()), key) })
 	return group.Wait()
 }
 

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"net/http"
-	"os"
 	"strings"
 	"testing"
 
@@ -33,8 +31,7 @@ func TestTheKubernetesDeploymentStartsAServerThatPassesItsProbes(t *testing.T) {
 			}
 		}
 	}
-	text, err := os.ReadFile("../../deploy/kubernetes/deployment.yaml")
-	if err := cmp.Or(err, yaml.Unmarshal(text, &deployment)); err != nil {
+	if err := yaml.Unmarshal(readFromRoot(t, "deploy/kubernetes/deployment.yaml"), &deployment); err != nil {
 		t.Fatal(err)
 	}
 	c := deployment.Spec.Template.Spec.Containers[0]
@@ -49,9 +46,9 @@ func TestTheKubernetesDeploymentStartsAServerThatPassesItsProbes(t *testing.T) {
 		}
 		t.Setenv(v.Name, strings.TrimPrefix(v.Value, "/"))
 	}
-	welcome, _ := serving(t, "--json=false")
+	welcome, _ := serving(t, "--json=false", "--grpc-addr", ":0", "--http-addr", ":0") // The image listens everywhere.
 
-	_, address, _ := strings.Cut(httpURL(welcome), "://")
+	address := "127.0.0.1" + httpURL(welcome)[strings.LastIndex(httpURL(welcome), ":"):]
 	config, _ := pemfile.Client("tls/tls.crt", "", "")
 	client := http.Client{Transport: &http.Transport{TLSClientConfig: config}}
 	for _, p := range []httpProbe{c.Startup, c.Liveness, c.Readiness} {

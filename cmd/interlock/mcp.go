@@ -56,7 +56,8 @@ func upstreamFlag(cmd *cobra.Command, into **url.URL) {
 
 type mcpOptions struct {
 	gateway.HTTPOptions
-	listen, tlsCert, tlsKey string
+	tlsCert, tlsKey string
+	allowPlaintext  bool
 }
 
 func mcpCommand() *cobra.Command {
@@ -73,9 +74,10 @@ func mcpCommand() *cobra.Command {
 	f.Var(&parsed[gateway.Drift]{&g.Drift, "word", string(g.Drift), parseDrift}, "changed-tools", "for a tool whose description or schema is not the policy's: pin, hide or warn")
 	f.DurationVar(&g.Wait, "wait", 50*time.Second, "how long to hold a call for an approval")
 	approverKey := f.String("approver-key", "", "a key with the approve scope, with which the host's own user is asked to approve")
-	f.StringVar(&o.listen, "listen", "127.0.0.1:7472", "with --upstream, where to serve")
+	f.String("listen", "127.0.0.1:7472", "with --upstream, where to serve")
 	f.StringVar(&o.tlsCert, "tls-cert", "", "with --upstream, a PEM certificate chain to serve TLS")
 	f.StringVar(&o.tlsKey, "tls-key", "", "the PEM private key of --tls-cert")
+	plaintextFlag(cmd, &o.allowPlaintext)
 	f.StringVar(&o.PrincipalHeader, "principal-header", "", "with --upstream, the header in which an authenticating proxy names the caller")
 	f.StringVar(&o.RolesHeader, "roles-header", "", "with --principal-header, the header with the caller's roles")
 	f.DurationVar(&o.Idle, "idle", 30*time.Minute, "with --upstream, the silence after which a caller starts a new session")
@@ -99,7 +101,7 @@ func mcpCommand() *cobra.Command {
 		if o.Upstream == nil {
 			return g.ServeStdio(ctx, args, cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
 		}
-		return o.serve(ctx, g)
+		return o.serve(cmd, g)
 	})
 }
 
@@ -110,12 +112,13 @@ func parseDrift(text string) (gateway.Drift, error) {
 	return "", errors.New("it must be one of pin, hide, warn")
 }
 
-func (o *mcpOptions) serve(ctx context.Context, g *gateway.Gateway) error {
+func (o *mcpOptions) serve(cmd *cobra.Command, g *gateway.Gateway) error {
+	ctx := cmd.Context()
 	secure, err := serverTLS(o.tlsCert, o.tlsKey, "")
 	if err != nil {
 		return err
 	}
-	listener, err := listen(ctx, "listen", o.listen, secure, g.Log)
+	listener, err := listen(cmd, "listen", secure != nil || o.allowPlaintext)
 	if err != nil {
 		return err
 	}

@@ -1,12 +1,9 @@
 package main
 
 import (
-	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 	"runtime"
 	"time"
 
@@ -24,18 +21,18 @@ const (
 )
 
 type serveOptions struct {
-	policies           []string
-	grpcAddr, httpAddr string
-	logJSON            bool
-	database           *databaseOptions
-	judge              *judgeOptions
-	opened             *judge.Judge
-	tls                struct{ cert, key, clientCA string }
-	webhook            struct{ url, secret string }
-	limits             server.Limits
-	watch              server.Watch
-	level              slog.Level
-	retention          time.Duration
+	policies       []string
+	allowPlaintext bool
+	logJSON        bool
+	database       *databaseOptions
+	judge          *judgeOptions
+	opened         *judge.Judge
+	tls            struct{ cert, key, clientCA string }
+	webhook        struct{ url, secret string }
+	limits         server.Limits
+	watch          server.Watch
+	level          slog.Level
+	retention      time.Duration
 }
 
 func serveCommand() *cobra.Command {
@@ -54,8 +51,8 @@ func serveCommand() *cobra.Command {
 	limits := limitFlags(cmd)
 	o.judge.fallbackFlags(cmd)
 	f.StringArrayVar(&o.policies, "policy", nil, "a policy file or folder, applied if it has changed since the last start; repeat for more")
-	f.StringVar(&o.grpcAddr, "grpc-addr", defaultGRPCAddr, "where to serve gRPC")
-	f.StringVar(&o.httpAddr, "http-addr", defaultHTTPAddr, "where to serve HTTP")
+	f.String("grpc-addr", defaultGRPCAddr, "where to serve gRPC")
+	f.String("http-addr", defaultHTTPAddr, "where to serve HTTP")
 	f.BoolVar(&o.logJSON, "json", false, "log one JSON object a line")
 	f.TextVar(&o.level, "log-level", slog.LevelInfo, "debug, which logs every decision and report, or info, warn or error")
 	f.DurationVar(&o.watch.Idle, "session-idle", o.watch.Idle, "the silence after which a session is closed as abandoned, or 0 for never")
@@ -65,6 +62,7 @@ func serveCommand() *cobra.Command {
 	f.StringVar(&o.tls.cert, "tls-cert", "", "a PEM certificate chain, to serve TLS on both ports")
 	f.StringVar(&o.tls.key, "tls-key", "", "the PEM private key of --tls-cert")
 	f.StringVar(&o.tls.clientCA, "tls-client-ca", "", "PEM certificates of the authorities that must have signed a client's certificate")
+	plaintextFlag(cmd, &o.allowPlaintext)
 	f.StringVar(&o.webhook.url, "approval-webhook", "", "a URL to which each new approval is announced")
 	f.StringVar(&o.webhook.secret, "approval-webhook-secret", "", "the base64 key that signs those announcements")
 	positiveFlag(cmd, &o.limits.RequestBytes, "max-request-bytes", "the largest request")
@@ -118,12 +116,13 @@ func (o *serveOptions) serve(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	grpcListener, err := listen(ctx, "grpc-addr", o.grpcAddr, config.TLS, config.Log)
+	protected := config.TLS != nil || o.allowPlaintext
+	grpcListener, err := listen(cmd, "grpc-addr", protected)
 	if err != nil {
 		return err
 	}
 	defer grpcListener.Close()
-	httpListener, err := listen(ctx, "http-addr", o.httpAddr, config.TLS, config.Log)
+	httpListener, err := listen(cmd, "http-addr", protected)
 	if err != nil {
 		return err
 	}
@@ -169,19 +168,3 @@ func (o *serveOptions) serve(cmd *cobra.Command) error {
 // ballast is never touched, so it takes no memory. It spaces out collections while the heap is
 // small, where a higher GOGC would also multiply a large one.
 const ballast = 64 << 20
-
-func listen(ctx context.Context, flag, address string, secure *tls.Config, log *slog.Logger) (net.Listener, error) {
-	l, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
-	if err != nil {
-		return nil, fmt.Errorf("--%s: %w", flag, err)
-	}
-	if secure == nil && !isLoopback(l.Addr().String()) {
-		log.Warn("keys and conversations cross the network unencrypted unless a proxy adds TLS; see --tls-cert", "address", l.Addr().String())
-	}
-	return l, nil
-}
-
-func isLoopback(address string) bool {
-	host, _, _ := net.SplitHostPort(address)
-	return host == "localhost" || net.ParseIP(host).IsLoopback()
-}

@@ -12,24 +12,36 @@ import (
 
 	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/transport"
 )
 
 // welcome prints commands that work against this server as it was started.
 func (o *serveOptions) welcome(cmd *cobra.Command, grpcAddr, httpAddr net.Addr, db *database, policies localPolicies) {
 	out, scheme := &output{cmd: cmd}, "http://"
-	var flags []string
 	if o.tls.cert != "" {
-		scheme, flags = "https://", []string{"--server", "https://" + grpcAddr.String()}
-	} else if grpcAddr.String() != defaultGRPCAddr {
-		flags = []string{"--server", grpcAddr.String()}
+		scheme = "https://"
+	}
+	address := reachable(grpcAddr)
+	isLocal := transport.IsLoopback(address)
+	var flags []string
+	if o.tls.cert != "" || !isLocal {
+		flags = []string{"--server", scheme + address}
+	} else if address != defaultGRPCAddr {
+		flags = []string{"--server", address}
 	}
 	out.line("")
 	out.line("Interlock is ready: gRPC on %s, HTTP on %s%s.", grpcAddr, scheme, httpAddr)
-	out.line("The console is at %s%s/", scheme, httpAddr)
-	if db.keyFile == "" {
+	out.line("The console is at %s%s/", scheme, reachable(httpAddr))
+	switch {
+	case db.keyFile == "":
 		out.line("Commands need a key, in --key, INTERLOCK_KEY or %s.", adminKeyVariable)
-	} else if out.line("The admin key is in %s, where local commands find it.", db.keyFile); o.database.dir != "" {
-		flags = append(flags, "--data-dir", o.database.dir)
+	case !isLocal:
+		out.line("The admin key is in %s. Commands need it in --key or INTERLOCK_KEY.", db.keyFile)
+	default:
+		out.line("The admin key is in %s, where local commands find it.", db.keyFile)
+		if o.database.dir != "" {
+			flags = append(flags, "--data-dir", o.database.dir)
+		}
 	}
 	out.line("In another terminal, try:")
 	out.line("")
@@ -37,6 +49,15 @@ func (o *serveOptions) welcome(cmd *cobra.Command, grpcAddr, httpAddr net.Addr, 
 		out.line("  %s %s", program(), shellWords(append(words, flags...)))
 	}
 	out.line("")
+}
+
+// reachable returns where this machine finds a listener, which is loopback for one that listens everywhere.
+func reachable(listening net.Addr) string {
+	host, port, _ := net.SplitHostPort(listening.String())
+	if net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return net.JoinHostPort(host, port)
 }
 
 // samples takes an allowed and a denied call from a policy's tests, where they need no context.

@@ -42,7 +42,7 @@ spec:
           ports:
             - {name: grpc, containerPort: 7470}
             - {name: http, containerPort: 7471}
-          # INTERLOCK_DATABASE_URL, INTERLOCK_SECRET and INTERLOCK_ADMIN_KEY, and the judge's key if any.
+          # INTERLOCK_DATABASE_URL with sslmode=verify-full, INTERLOCK_SECRET and INTERLOCK_ADMIN_KEY, and the judge's key if any.
           envFrom:
             - secretRef: {name: interlock}
           env:

@@ -14,6 +14,7 @@ from google.protobuf.json_format import ParseDict
 from opentelemetry import trace
 
 import interlock
+from interlock._transport import is_loopback
 from interlock.v1 import approval_pb2, decision_pb2, decision_pb2_grpc, history_pb2
 
 Json = dict[str, Any]
@@ -140,6 +141,8 @@ async def do(client: Any, r: Json) -> Json | None:
             runs = []
             result = await done(session.run(scripted(r["tool"], runs), call.arguments, call_id=call.id, **options))
             return {"ok": result.ok, "text": result.text, "runs": runs}
+        case "loopback":
+            return {"names": list(filter(is_loopback, r["names"]))}
         case "bench":
             return await bench(session, r)
     raise NotImplementedError(r["op"])

@@ -2,10 +2,14 @@ import { X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { type ChannelCredentials, type ClientOptions, credentials } from '@grpc/grpc-js';
 import { checkAttempts, checkTimeout } from './timing.js';
+import { isLoopback } from './transport.js';
 
 /** How to reach a server. A text field that is left out is read from its variable. */
 export interface Config {
-  /** `host:port`, after `https://` for TLS. INTERLOCK_SERVER, or else 127.0.0.1:7470. */
+  /**
+   * `host:port`, which is reached by TLS unless it is loopback. `https://` before it chooses TLS, and `http://` plain text.
+   * INTERLOCK_SERVER, or else 127.0.0.1:7470.
+   */
   server?: string;
   /** INTERLOCK_KEY. */
   key?: string;
@@ -44,6 +48,11 @@ export function settingsOf(config: Config): Settings {
   };
 }
 
+/** The server without its scheme. */
+export function addressOf(server: string): string {
+  return server.replace(/^https?:\/\/|\/$/g, '');
+}
+
 function setting(given: string | undefined, name: string): string {
   return (given || process.env[`INTERLOCK_${name}`] || '').trim();
 }
@@ -51,7 +60,8 @@ function setting(given: string | undefined, name: string): string {
 function transport(server: string, caFile: string, certFile: string, keyFile: string): ChannelCredentials {
   if (!certFile !== !keyFile) throw new TypeError('interlock: a client certificate and its key are needed together');
   const files = [caFile, certFile, keyFile];
-  if (!server.startsWith('https://') && !files.some(Boolean)) return credentials.createInsecure();
+  const asksForTls = server.startsWith('https://') || files.some(Boolean);
+  if (!asksForTls && (server.startsWith('http://') || isLoopback(addressOf(server)))) return credentials.createInsecure();
   try {
     const [ca, cert, key] = files.map((file) => (file ? readFileSync(file) : null));
     if (ca) new X509Certificate(ca); // Node would skip a file with no certificate, and fail only at the handshake.

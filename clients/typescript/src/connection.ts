@@ -1,9 +1,10 @@
 import { create, type DescMessage, type DescMethodUnary, fromBinary, type MessageInitShape, type MessageShape, toBinary } from '@bufbuild/protobuf';
 import { Client as Channel, Metadata, type ServiceError, status } from '@grpc/grpc-js';
-import { type Config, type Settings, settingsOf } from './config.js';
+import { addressOf, type Config, type Settings, settingsOf } from './config.js';
 import { fromStatus } from './error.js';
 import { pause, sleep } from './timing.js';
 import { addTraceContext } from './trace.js';
+import { isLoopback } from './transport.js';
 
 export interface RequestOptions {
   /** Cancels the request, which then rejects with the signal's reason. */
@@ -25,12 +26,15 @@ export class Connection {
     const { key, credentials, ...settings } = settingsOf(config);
     this.settings = settings;
     this.#metadata.set('authorization', `Bearer ${key}`);
-    this.#channel = new Channel(settings.server.replace(/^https?:\/\/|\/$/g, ''), credentials, {
+    const address = addressOf(settings.server);
+    this.#channel = new Channel(address, credentials, {
       // gRPC's own backoff grows to two minutes, for which every tool would stay blocked after an outage.
       'grpc.initial_reconnect_backoff_ms': 100,
       'grpc.max_reconnect_backoff_ms': 1000,
       'grpc.service_config_disable_resolution': 1,
       'grpc.max_receive_message_length': -1,
+      // A proxy may be another machine.
+      'grpc.enable_http_proxy': isLoopback(address) ? 0 : 1,
       ...config.grpc,
     });
   }

@@ -1,6 +1,7 @@
 import { fromBinary } from '@bufbuild/protobuf';
 import { type ServiceError, status } from '@grpc/grpc-js';
 import { ErrorInfoSchema, StatusSchema } from './gen/status_pb.js';
+import { withAdvice } from './transport.js';
 
 /** A request that got no answer. The tool must not run. */
 export class InterlockError extends Error {
@@ -43,7 +44,7 @@ export function fromStatus(cause: ServiceError, server: string, late: boolean): 
   // A server cancels a request at its deadline, and that can arrive before the client's own timer fires.
   const { code, details } = late && cause.code === status.CANCELLED ? { code: status.DEADLINE_EXCEEDED, details: 'Deadline exceeded' } : cause;
   const reason = reasonOf(cause);
-  const message = isTransient(code) && !reason ? `no answer from ${server}: ${details}` : details;
+  const message = isTransient(code) && !reason ? `no answer from ${server}: ${withAdvice(details)}` : details;
   return new InterlockError(message, code, reason, { cause });
 }
 

@@ -8,6 +8,7 @@ import { context, trace, TraceFlags } from '@opentelemetry/api';
 import { AsyncLocalStorageContextManager } from '@opentelemetry/context-async-hooks';
 import { ApprovalStatus, Client, EndState, feedbackFor, History, InterlockError, Outcome, ToolError, ToolFormat, Verdict } from '@interlock-pdp/client';
 import { EvaluateRequestSchema, EvaluateResponseSchema, MessageSchema } from '@interlock-pdp/client/v1';
+import { isLoopback } from '../dist/transport.js';
 
 context.setGlobalContextManager(new AsyncLocalStorageContextManager());
 
@@ -58,6 +59,7 @@ const operations = {
   report_call: (r, session) => session.reportCall({ auditId: r.audit_id, outcome: valueOf(Outcome, r.outcome), result: r.text }),
   report_model: ({ usage: u }, session) => session.reportModel({ id: u.id, model: u.model, inputTokens: u.input_tokens, outputTokens: u.output_tokens }),
   end: (r, session) => session.end(valueOf(EndState, r.state)),
+  loopback: (r) => ({ names: r.names.filter(isLoopback) }),
   async tools(r, session) {
     const { tools, declarations } = await session.tools({ format: valueOf(ToolFormat, r.format) });
     return { names: tools.map((tool) => tool.name), text: declarations };

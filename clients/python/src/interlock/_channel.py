@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 import grpc
 
+from interlock._transport import is_loopback
+
 _trace_context: Callable[[dict[str, str]], None] | None = None
 with contextlib.suppress(ImportError):
     from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
@@ -35,8 +37,11 @@ def open_channel(server: str, server_ca: str, cert: str, cert_key: str, options:
     if bool(cert) != bool(cert_key):
         raise ValueError("a client certificate and its key are needed together")
     address = re.sub("^https?://|/$", "", server)
-    merged = list({**_OPTIONS, **options}.items())
-    if not (server.startswith("https://") or server_ca or cert):
+    loopback = is_loopback(address)
+    direct = {"grpc.enable_http_proxy": 0} if loopback else {}  # A proxy may be another machine.
+    merged = list({**_OPTIONS, **direct, **options}.items())
+    asks_for_tls = server.startswith("https://") or server_ca or cert
+    if not asks_for_tls and (loopback or server.startswith("http://")):
         return grpc.insecure_channel(address, merged)
     return grpc.secure_channel(address, grpc.ssl_channel_credentials(*map(_pem, (server_ca, cert_key, cert))), merged)
 

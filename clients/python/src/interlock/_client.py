@@ -37,9 +37,9 @@ class BaseClient:
     ) -> None:
         """Checks the settings, and connects on first use.
 
-        The first five default to INTERLOCK_SERVER, INTERLOCK_KEY and so on. `server` is host:port,
-        after https:// for TLS, which any of the PEM files also turns on. `timeout` bounds one request
-        with its `attempts`, in seconds.
+        The first five default to INTERLOCK_SERVER, INTERLOCK_KEY and so on. `server` is host:port, and is
+        reached by TLS unless it is loopback. https:// before it chooses TLS, as any of the PEM files does,
+        and http:// plain text. `timeout` bounds one request with its `attempts`, in seconds.
         """
         if not (timeout > 0 and attempts >= 1):
             raise ValueError("timeout and attempts must be positive")

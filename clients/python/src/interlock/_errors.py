@@ -6,6 +6,7 @@ import grpc
 from google.rpc import error_details_pb2, status_pb2
 
 from interlock._json import as_text
+from interlock._transport import with_advice
 
 
 class InterlockError(Exception):
@@ -47,5 +48,5 @@ def from_rpc(failure: grpc.RpcError, server: str, *, late: bool) -> InterlockErr
         detail.Unpack(info)
     error = InterlockError(details, code, info.reason)
     if error.retryable and not error.reason:
-        error.args = (f"no answer from {server}: {error}",)
+        error.args = (f"no answer from {server}: {with_advice(details)}",)
     return error

@@ -74,7 +74,10 @@ public final class Client implements AutoCloseable {
 
     private Builder() {}
 
-    /** {@code host:port}, after {@code https://} for TLS. {@code INTERLOCK_SERVER}, or else 127.0.0.1:7470. */
+    /**
+     * {@code host:port}, which is reached by TLS unless it is loopback. {@code https://} before it chooses TLS, and {@code http://}
+     * plain text. {@code INTERLOCK_SERVER}, or else 127.0.0.1:7470.
+     */
     public Builder server(String server) {
       settings.set("SERVER", server);
       return this;

@@ -26,9 +26,17 @@ public final class InterlockException extends RuntimeException {
     String message = cause.getStatus().getDescription() == null ? code.name() : cause.getStatus().getDescription();
     // For a failure of the transport, gRPC says only "io exception".
     if (cause.getCause() != null) {
-      message += ": " + cause.getCause();
+      message += ": " + innermost(cause);
     }
-    return new InterlockException(isTransient(code) && reason.isEmpty() ? "no answer from " + server + ": " + message : message, code, reason, cause);
+    if (isTransient(code) && reason.isEmpty()) {
+      message = "no answer from " + server + ": " + Transport.withAdvice(message);
+    }
+    return new InterlockException(message, code, reason, cause);
+  }
+
+  /** What is wrong with a certificate is several causes down. */
+  private static Throwable innermost(Throwable error) {
+    return error.getCause() == null ? error : innermost(error.getCause());
   }
 
   private static String reasonOf(StatusRuntimeException cause) {

@@ -44,10 +44,18 @@ final class Settings {
     return get("SERVER").isEmpty() ? "127.0.0.1:7470" : get("SERVER");
   }
 
+  /** The server without its scheme. */
+  private String address() {
+    return server().replaceAll("^https?://|/$", "");
+  }
+
   ManagedChannel open() {
     var authorize = MetadataUtils.newAttachHeadersInterceptor(authorization());
     ManagedChannelBuilder<?> builder = channelBuilder().intercept(authorize).intercept(Tracing.interceptors())
         .disableServiceConfigLookUp().maxInboundMessageSize(Integer.MAX_VALUE);
+    if (Transport.isLoopback(address())) {
+      builder.proxyDetector(target -> null); // A proxy may be another machine.
+    }
     channelChanges.accept(builder);
     return builder.build();
   }
@@ -69,13 +77,13 @@ final class Settings {
     if (get("CLIENT_CERT").isEmpty() != get("CLIENT_KEY").isEmpty()) {
       throw new IllegalArgumentException("interlock: a client certificate and its key are needed together");
     }
-    String address = server().replaceAll("^https?://|/$", "");
     List<String> files = Stream.of("SERVER_CA", "CLIENT_CERT", "CLIENT_KEY").map(this::get).filter(file -> !file.isEmpty()).toList();
     if (files.isEmpty()) {
-      return Grpc.newChannelBuilder(address, server().startsWith("https://") ? TlsChannelCredentials.create() : InsecureChannelCredentials.create());
+      boolean plain = server().startsWith("http://") || !server().startsWith("https://") && Transport.isLoopback(address());
+      return Grpc.newChannelBuilder(address(), plain ? InsecureChannelCredentials.create() : TlsChannelCredentials.create());
     }
     try {
-      return Grpc.newChannelBuilder(address, credentialsFromFiles());
+      return Grpc.newChannelBuilder(address(), credentialsFromFiles());
     } catch (IOException | RuntimeException e) {
       throw new IllegalArgumentException("interlock: cannot use " + String.join(", ", files) + " for TLS: " + e, e);
     }

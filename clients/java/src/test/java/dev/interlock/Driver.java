@@ -89,6 +89,7 @@ public final class Driver {
       case "resolve" -> standing(client.resolveApproval(ResolveApprovalRequest.newBuilder()
           .setApprovalId(text(r, "approval_id")).setApprove(r.path("approve").asBoolean()).setNote(text(r, "text")).build()));
       case "run" -> Map.of("unsupported", true);
+      case "loopback" -> Map.of("names", texts(r.path("names")).stream().filter(Transport::isLoopback).toList());
       case "bench" -> bench(r, session);
       default -> throw new IllegalStateException("unknown op " + text(r, "op"));
     };
