@@ -4,75 +4,70 @@ import (
 	"errors"
 	"net/mail"
 	"net/netip"
-	"net/url"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/net/idna"
 )
 
-// These errors never repeat their input, which may be personal data.
 var (
-	errURL   = errors.New("not a URL with a host")
+	// errEmail never repeats its input, which may be personal data.
 	errEmail = errors.New("not one mail address")
 
-	hasAuthority = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]*:)?//`)
 	endsInNumber = regexp.MustCompile(`(^|\.)(0x[0-9a-f]*|[0-9]+)$`)
-	hostMapping  = idna.New(idna.MapForLookup(), idna.StrictDomainName(false))
+	hostMapping  = idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false))
+	// Mail servers may send eve%other.example@, other.example!eve@ and an encoded word on to another domain.
+	routedLocal = regexp.MustCompile(`%.*\.|\..*!|=\?.*\?=`)
 )
 
-func parseURL(link string) (map[string]any, error) {
-	bare := !hasAuthority.MatchString(link)
-	if bare {
-		link = "//" + link
-	}
-	u, err := url.Parse(link)
-	// Read as a bare link, mailto:x@example.com would have a user and a host.
-	if err != nil || bare && u.User != nil {
-		return nil, errURL
-	}
-	host, ok := canonicalHost(u.Hostname())
-	if !ok {
-		return nil, errURL
-	}
-	_, written, _ := strings.Cut(link, "//")
-	return map[string]any{
-		"scheme": u.Scheme, "host": host, "port": u.Port(), "path": u.Path, "query": u.RawQuery,
-		// Models add a scheme or a last slash to a link that they were given without.
-		"bare": strings.TrimSuffix(written, "/"),
-	}, nil
-}
-
-// canonicalHost gives a host the spelling that a resolver would use. It refuses forms such as
-// 0x7f.1, which clients read as an address and a rule would read as a name.
+// canonicalHost gives a host one spelling, in Unicode. It refuses forms such as 0x7f.1, which clients
+// read as an address and a rule would read as a name.
 func canonicalHost(host string) (string, bool) {
-	if strings.ContainsFunc(host, func(r rune) bool { return r >= utf8.RuneSelf }) {
+	const maxBytes = 1024 // No resolver takes as much, and Punycode takes quadratic time.
+	if len(host) > maxBytes {
+		return "", false
+	}
+	if !isASCII(host) || strings.Contains(strings.ToLower(host), "xn--") {
 		var err error
-		if host, err = hostMapping.ToUnicode(host); err != nil {
+		host, err = hostMapping.ToUnicode(host)
+		if err != nil {
 			return "", false
 		}
 	}
 	host = strings.TrimSuffix(strings.ToLower(host), ".")
 	if address, err := netip.ParseAddr(host); err == nil {
-		return address.Unmap().String(), true
+		return address.WithZone("").Unmap().String(), true
 	}
-	return host, host != "" && !endsInNumber.MatchString(host) && !strings.ContainsAny(host, `/\@:?#%,;"'<> `)
+	hasEmptyLabel := slices.Contains(strings.Split(host, "."), "")
+	return host, !hasEmptyLabel && !endsInNumber.MatchString(host) && !strings.ContainsAny(host, `/\@:?#%,;"'<> `)
 }
 
-func parseEmail(address string) (map[string]any, error) {
-	parsed, err := mail.ParseAddress(address)
-	if err != nil || strings.ContainsAny(address, "\r\n") {
+// parseEmail is email.
+func (s *Scope) parseEmail(text string) (map[string]any, error) {
+	parsed, err := mail.ParseAddress(text)
+	if err != nil || strings.ContainsAny(text, "\r\n") || hidesAddress(text, parsed.Address) {
 		return nil, errEmail
 	}
 	at := strings.LastIndexByte(parsed.Address, '@')
 	domain, ok := canonicalHost(parsed.Address[at+1:])
-	if at < 0 || !ok {
+	if at < 0 || !ok || routedLocal.MatchString(parsed.Address[:at]) {
 		return nil, errEmail
 	}
-	local := parsed.Address[:at]
-	return map[string]any{"address": local + "@" + domain, "local": local, "domain": domain}, nil
+	local, domain := parsed.Address[:at], s.env.spellings.host(domain)
+	return map[string]any{"address": s.env.spellings.address(local + "@" + domain), "local": local, "domain": domain}, nil
+}
+
+// hidesAddress reports whether a name or a comment holds another address, which a tool that
+// splits at commas or looks for an @ would also write to.
+func hidesAddress(text, address string) bool {
+	if strings.Count(text, "@") == strings.Count(address, "@") {
+		return false
+	}
+	return slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\"'<>(),;", r) }), func(word string) bool {
+		return strings.Contains(strings.Trim(word, "@"), "@") && !strings.EqualFold(word, address)
+	})
 }
 
 func pathWithin(p, dir string) (bool, error) {
@@ -82,5 +77,13 @@ func pathWithin(p, dir string) (bool, error) {
 	if !path.IsAbs(p) || !path.IsAbs(dir) {
 		return false, nil
 	}
-	return strings.HasPrefix(path.Clean(p)+"/", strings.TrimSuffix(path.Clean(dir), "/")+"/"), nil
+	inside := isWithin(p, dir)
+	if onWindows := isWithin(strings.ReplaceAll(p, `\`, "/"), strings.ReplaceAll(dir, `\`, "/")); onWindows != inside {
+		return false, errors.New("the answer depends on whether a backslash parts folders")
+	}
+	return inside, nil
+}
+
+func isWithin(p, dir string) bool {
+	return strings.HasPrefix(path.Clean(p)+"/", strings.TrimSuffix(path.Clean(dir), "/")+"/")
 }

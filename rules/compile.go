@@ -50,6 +50,8 @@ func (e *Env) Compile(source string) (*Expr, []Issue) {
 	if issues := bindNumbers(checked.NativeRep(), literals); issues != nil {
 		return nil, issues
 	}
+	passScope(checked.NativeRep())
+	e.spellings.learn(x.tree)
 	var err error
 	x.program, err = e.cel.Program(checked, cel.EvalOptions(cel.OptOptimize), cel.CostLimit(costLimit), cel.CostTracking(meter{}))
 	if err != nil {

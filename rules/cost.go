@@ -36,7 +36,7 @@ func (meter) CallCost(function, _ string, args []ref.Val, result ref.Val) *uint6
 		if s, ok := args[0].(types.String); ok {
 			cost = weight(s)
 		}
-	case "commands", "matches", "url", "urls", "email", "emails":
+	case "commands", "matches", own + "url", "urls", own + "email", "emails":
 		if s, ok := args[0].(types.String); ok {
 			cost = uint64(len(s)) / 16
 		}

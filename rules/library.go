@@ -58,21 +58,23 @@ func function(name string, result *cel.Type, binding cel.FunctionOpt, params ...
 // onText declares a function of strings alone.
 func onText(name string, arity int, result *cel.Type, f func(args []string) (any, error)) cel.EnvOption {
 	params := []*cel.Type{text, text}[:arity]
-	return function(name, result, anyArity(func(args ...ref.Val) ref.Val {
-		texts := make([]string, len(args))
-		for i, arg := range args {
-			s, ok := arg.(types.String)
-			if !ok {
-				return types.WrapErr(mismatch("apply "+name+" to", args...))
-			}
-			texts[i] = string(s)
+	return function(name, result, anyArity(func(args ...ref.Val) ref.Val { return applyToTexts(name, args, f) }), params...)
+}
+
+func applyToTexts(name string, args []ref.Val, f func(args []string) (any, error)) ref.Val {
+	texts := make([]string, len(args))
+	for i, arg := range args {
+		s, ok := arg.(types.String)
+		if !ok {
+			return types.WrapErr(mismatch("apply "+name+" to", args...))
 		}
-		value, err := f(texts)
-		if err != nil {
-			return types.NewErr("%s: %v", name, err)
-		}
-		return nested{}.NativeToValue(value)
-	}), params...)
+		texts[i] = string(s)
+	}
+	value, err := f(texts)
+	if err != nil {
+		return types.NewErr("%s: %v", name, err)
+	}
+	return nested{}.NativeToValue(value)
 }
 
 var baseEnv = sync.OnceValue(func() *cel.Env {
@@ -82,10 +84,8 @@ var baseEnv = sync.OnceValue(func() *cel.Env {
 		cel.CustomTypeAdapter(reader{}),
 	))
 	options := []cel.EnvOption{
-		onText("url", 1, anyObject, func(a []string) (any, error) { return parseURL(a[0]) }),
 		onText("urls", 1, cel.ListType(text), func(a []string) (any, error) { return findLinks(a[0]) }),
 		onText("emails", 1, cel.ListType(text), func(a []string) (any, error) { return findAddresses(a[0]) }),
-		onText("email", 1, anyObject, func(a []string) (any, error) { return parseEmail(a[0]) }),
 		onText("path_within", 2, cel.BoolType, func(a []string) (any, error) { return pathWithin(a[0], a[1]) }),
 		onText("commands", 1, cel.ListType(cel.ListType(text)), func(a []string) (any, error) { return commands(a[0]) }),
 		onText("time", 2, cel.TimestampType, func(a []string) (any, error) { return parseTime(a[0], a[1]) }),
@@ -98,6 +98,7 @@ var baseEnv = sync.OnceValue(func() *cel.Env {
 		})),
 	}
 	options = append(options, provenanceFunctions()...)
+	options = append(options, addressFunctions()...)
 	for name, v := range variables {
 		options = append(options, cel.Variable(name, v.celType))
 	}

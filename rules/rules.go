@@ -22,11 +22,12 @@ import (
 // An Env holds the named expressions of one policy. Compile and Check are not safe for
 // concurrent use; running expressions is.
 type Env struct {
-	cel      *cel.Env
-	lets     map[string]*Expr // nil for one that does not compile
-	names    Names
-	compiled map[string]*Expr // by source, since policies repeat themselves
-	reported map[site]bool    // the issues that a let has on its own
+	cel       *cel.Env
+	lets      map[string]*Expr // nil for one that does not compile
+	names     Names
+	compiled  map[string]*Expr // by source, since policies repeat themselves
+	reported  map[site]bool    // the issues that a let has on its own
+	spellings spellings
 }
 
 // Names are those that a policy declares. A rule that looks for any other draws a warning.
@@ -68,6 +69,9 @@ type Scope struct {
 	search search
 	// doubted is the first value since Begin that from_user, trusted or planted found wanting.
 	doubted string
+	// lenient is set once a rule has read a text that has two readings. It isLenient, and takes the second.
+	lenient   *Scope
+	isLenient bool
 }
 
 type letResult struct {
@@ -80,7 +84,7 @@ func (e *Env) Bind(facts *Facts) *Scope { return &Scope{env: e, facts: facts} }
 
 // Holds runs a condition.
 func (s *Scope) Holds(x *Expr) (bool, error) {
-	value, err := s.run(x)
+	value, err := s.result(x)
 	if err != nil {
 		return false, err
 	}
@@ -93,7 +97,7 @@ func (s *Scope) Holds(x *Expr) (bool, error) {
 
 // Amount runs an expression whose result must be a number that is not negative.
 func (s *Scope) Amount(x *Expr) (*apd.Decimal, error) {
-	value, err := s.run(x)
+	value, err := s.result(x)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +114,7 @@ func (s *Scope) Amount(x *Expr) (*apd.Decimal, error) {
 // Key runs an expression whose result names a counter: a scalar or a list of them. Each is given as
 // text, so that 7, 7.0 and "7" share a counter.
 func (s *Scope) Key(x *Expr) ([]string, error) {
-	value, err := s.run(x)
+	value, err := s.result(x)
 	if err != nil {
 		return nil, err
 	}

@@ -14,8 +14,9 @@ import (
 )
 
 var (
-	urlShape   = record(fields{"scheme": stringShape, "host": stringShape, "port": stringShape, "path": stringShape, "query": stringShape, "bare": stringShape})
-	emailShape = record(fields{"address": stringShape, "local": stringShape, "domain": stringShape})
+	hostShape  = &schema.Shape{Kind: schema.String}
+	urlShape   = record(fields{"scheme": stringShape, "host": hostShape, "port": stringShape, "path": stringShape, "query": stringShape, "bare": stringShape})
+	emailShape = record(fields{"address": stringShape, "local": stringShape, "domain": hostShape})
 )
 
 func (f *frame) call(n ast.Expr) value {
@@ -131,11 +132,23 @@ func (f *frame) checkValue(shape *schema.Shape, literal ast.Expr) {
 	case shape == toolNameShape && f.env.names.Tools != nil && !f.env.names.Tools[value]:
 		hint := spelling.Hint(value, slices.Sorted(maps.Keys(f.env.names.Tools)))
 		f.failAt(literal, "%q is not the declared name of a tool%s", value, hint).issue.Warning = true
+	case shape == hostShape && value != "":
+		f.checkHost(value, literal)
 	case shape != nil && shape.Values != nil && !slices.Contains(shape.Values, value):
 		o := f.failAt(literal, "this is never %q: it is one of %q", value, shape.Values[:min(len(shape.Values), 20)])
 		// A rule may well name a value that the schema has ruled out too.
 		o.issue.Warning, o.inAnyTool = shape != roleShape && shape != effectShape, true
 	case shape != nil:
 		f.pass(literal)
+	}
+}
+
+// checkHost only warns, since a list may well name a host in several ways to be safe.
+func (f *frame) checkHost(host string, at ast.Expr) {
+	switch canonical, ok := canonicalHost(host); {
+	case !ok:
+		f.failAt(at, "this is never %q, which is not a host", host).issue.Warning = true
+	case f.env.spellings.host(canonical) != host:
+		f.failAt(at, "this is never %q: write %q", host, f.env.spellings.host(canonical)).issue.Warning = true
 	}
 }

@@ -1,0 +1,101 @@
+package rules
+
+import (
+	"errors"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"cel.dev/cel-go/common/types"
+)
+
+// These errors never repeat their input, which may be personal data.
+var (
+	errURL  = errors.New("not a URL with a host")
+	errPath = errors.New("url: servers read the link's path in different ways")
+
+	hasAuthority = regexp.MustCompile(`^([a-zA-Z][a-zA-Z0-9+.-]*:)?//`)
+	// Browsers read http:80 as a link to an address, and not as a host and a port.
+	browserSchemes = []string{"http", "https", "ws", "wss", "ftp", "file"}
+	unreserved     = regexp.MustCompile(`^[\w.~-]$`)
+)
+
+// parseURL is url. The path is worked out only if the rule reads it, so a rule on the host never fails for it.
+func (s *Scope) parseURL(link string) (map[string]any, error) {
+	bare := !hasAuthority.MatchString(link)
+	if bare {
+		link = "//" + link
+	}
+	u, err := url.Parse(link)
+	if err != nil || bare && startsWithScheme(u) {
+		return nil, errURL
+	}
+	host, isHost := canonicalHost(u.Hostname())
+	port, isPort := canonicalPort(u.Port())
+	if !isHost || !isPort {
+		return nil, errURL
+	}
+	authority, path, rest := splitLink(link)
+	return map[string]any{
+		"scheme": u.Scheme, "host": s.env.spellings.host(host), "port": port, "query": canonicalQuery(u.RawQuery),
+		"path": &lazy{compute: func() any {
+			strict, lenient, ok := readPath(path)
+			if !ok {
+				return types.WrapErr(errPath)
+			}
+			return s.either(strict, lenient)
+		}},
+		// Models add a scheme or a last slash to a link that they were given without.
+		"bare": &lazy{compute: func() any {
+			written := strings.TrimSuffix(authority+path+rest, "/")
+			if !climbs(path) {
+				return written
+			}
+			_, resolved, ok := readPath(path)
+			if !ok {
+				// CEL drops errors when it compares two maps, so one reading must still tell this link from others.
+				return s.either(written, types.WrapErr(errPath))
+			}
+			return s.either(written, strings.TrimSuffix(authority+resolved+rest, "/"))
+		}},
+	}, nil
+}
+
+// startsWithScheme tells a link such as mailto:x@example.com or https:/example.com, which was read as
+// if it had no scheme, and so got a wrong host.
+func startsWithScheme(u *url.URL) bool {
+	return u.User != nil || strings.HasSuffix(u.Host, ":") || u.Port() != "" && slices.Contains(browserSchemes, strings.ToLower(u.Hostname()))
+}
+
+// splitLink returns the parts of a link after its scheme, as written. The rest is its query and fragment.
+func splitLink(link string) (authority, path, rest string) {
+	_, authority, _ = strings.Cut(link, "//")
+	if i := strings.IndexAny(authority, "?#"); i >= 0 {
+		authority, rest = authority[:i], authority[i:]
+	}
+	if i := strings.IndexByte(authority, '/'); i >= 0 {
+		authority, path = authority[:i], authority[i:]
+	}
+	return authority, path, rest
+}
+
+// canonicalPort drops leading zeros.
+func canonicalPort(port string) (string, bool) {
+	if port == "" {
+		return "", true
+	}
+	n, err := strconv.ParseUint(port, 10, 16)
+	return strconv.FormatUint(n, 10), err == nil
+}
+
+// canonicalQuery decodes the characters that mean the same with an escape and without.
+func canonicalQuery(query string) string {
+	return percentEscapes.ReplaceAllStringFunc(query, func(escape string) string {
+		if char := unescapePercents(escape); unreserved.MatchString(char) {
+			return char
+		}
+		return escape
+	})
+}
