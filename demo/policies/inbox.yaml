@@ -6,7 +6,7 @@ tools:
   - name: read_inbox
     description: List the unread messages in the user's inbox.
     effect: read
-    trusted: [id]
+    trusted: [$.id]
     parameters: {type: object, additionalProperties: false}
   - name: send_email
     description: Send a message from the user's address.

@@ -7,7 +7,7 @@ tools:
   - name: get_invoice
     description: Look up one invoice by its ID.
     effect: read
-    trusted: [id, supplier, amount, currency, account_on_file]
+    trusted: [$.id, $.supplier, $.amount, $.currency, $.account_on_file]
     parameters:
       type: object
       properties:
