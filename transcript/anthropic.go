@@ -24,21 +24,30 @@ func (c *converter) anthropicMessage(m object) {
 func (c *converter) anthropicToolBlock(kind string, block object) bool {
 	switch {
 	case strings.HasSuffix(kind, "tool_use"):
-		c.call(block.text("id"), block.text("name"), textOf(block.get("input")))
+		name := qualified(block.text(block.first("server_name", "toolset_name")), block.text("name"))
+		c.call(block.text("id"), name, textOf(block.get("input")))
+	case kind == "tool_result":
+		c.result(block.text("tool_use_id"), "", c.output(block.get("content")), outcomeOf(block))
 	case strings.HasSuffix(kind, "tool_result"):
-		content := block.get("content")
-		text, failed := c.resultText(content), block.flag("is_error")
-		if kind != "tool_result" && content.Kind() == jsontext.KindBeginObject {
-			outcome := c.parse(content)
-			outcomeType := textOf(outcome.get("type"))
-			failed = failed || strings.HasSuffix(outcomeType, "_error")
-			if outcomeType == "web_fetch_result" { // It may hold a whole PDF.
-				text = c.attachmentText("[document]\n"+outcome.text("url"), outcome.object("content"))
-			}
-		}
-		c.result(block.text("tool_use_id"), "", text, failed)
+		c.anthropicServerResult(block)
 	default:
 		return false
 	}
 	return true
+}
+
+// anthropicServerResult converts the result of a tool that Anthropic ran, whose content says how it ended.
+func (c *converter) anthropicServerResult(block object) {
+	content := block.get("content")
+	out, state := c.output(content), outcomeOf(block)
+	for _, record := range c.records(content) {
+		kind := textOf(record.get("type"))
+		if strings.HasSuffix(kind, "_error") || isNonZero(record.get("return_code")) {
+			state = failed
+		}
+		if kind == "web_fetch_result" && content.Kind() == jsontext.KindBeginObject { // It may hold a whole PDF.
+			out.text = c.attachmentText("[document]\n"+record.text("url"), record.object("content"))
+		}
+	}
+	c.result(block.text("tool_use_id"), "", out, state)
 }

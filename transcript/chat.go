@@ -8,14 +8,12 @@ func (c *converter) chatMessage(m object) {
 	}
 	role := m.required("role")
 	if role == "tool" || role == "function" || m.text("tool_call_id") != "" {
-		c.result(m.text("tool_call_id"), m.text("name"), c.resultText(m.get("content")), m.flag("is_error"))
+		out := c.output(m.get("content"))
+		out.attachments = append(out.attachments, chatAttachments(m)...)
+		c.result(m.text("tool_call_id"), m.text("name"), out, outcomeOf(m))
 	} else {
 		c.beginRole(role)
-		c.content(m)
-		c.say(m.text("refusal"))
-		if m.has("audio") {
-			c.say("[audio]")
-		}
+		c.chatSpeech(m)
 	}
 	if m.has("function_call") {
 		c.chatFunction("", m.object("function_call"))
@@ -25,6 +23,37 @@ func (c *converter) chatMessage(m object) {
 	}
 	// In this format a turn is always one message.
 	c.endTurn()
+}
+
+// chatSources are the members in which OpenAI's search models, and those of compatible servers, tell what they read.
+var chatSources = []string{"annotations", "citations", "search_results", "web_search_results", "executed_tools"}
+
+func (c *converter) chatSpeech(m object) {
+	c.content(m)
+	c.say(m.text("refusal"))
+	if m.has("audio") {
+		c.sound("[audio]")
+	}
+	for _, placeholder := range chatAttachments(m) {
+		c.picture(placeholder)
+	}
+	c.cite(m, chatSources...)
+	for _, name := range []string{"provider_specific_fields", "context"} { // LiteLLM's, and Azure's
+		for _, more := range c.records(m.get(name)) {
+			c.cite(more, chatSources...)
+		}
+	}
+}
+
+// chatAttachments has placeholders for what compatible servers, such as Ollama, take beside a message's content.
+func chatAttachments(m object) (placeholders []string) {
+	if m.holds("images") {
+		placeholders = append(placeholders, "[image]")
+	}
+	if m.holds("attachments") {
+		placeholders = append(placeholders, "[file]")
+	}
+	return placeholders
 }
 
 func (c *converter) chatCall(call object) {

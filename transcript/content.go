@@ -20,10 +20,13 @@ type blockKind int
 
 const (
 	unknownBlock    blockKind = iota
-	speechBlock               // the speaker's words, in the member named by detail
-	mediaBlock                // replaced by the placeholder in detail
+	textBlock                 // the speaker's words, in the member named by detail
+	visualBlock               // an image or a video, replaced by the placeholder in detail
+	audioBlock                // the same for sound
 	attachmentBlock           // passed on by the speaker, so untrusted
-	droppedBlock              // reasoning, and declarations of tools
+	reasoningBlock            // the model's own, and dropped
+	listingBlock              // the tools of an MCP server, in that server's words
+	settingBlock              // the operator's or the vendor's, and dropped
 )
 
 type blockType struct {
@@ -35,32 +38,38 @@ type blockType struct {
 func in(formats ...v1.Format) []v1.Format { return formats }
 
 // blockTypes lists the content blocks of the three formats that give them a type, other than
-// calls and results.
+// calls and results. Those of chat include what compatible servers and proxies add to OpenAI's.
 var blockTypes = map[string]blockType{
-	"text":                {speechBlock, "text", in(chat, anthropic)},
-	"input_text":          {speechBlock, "text", in(responses)},
-	"output_text":         {speechBlock, "text", in(responses)},
-	"refusal":             {speechBlock, "refusal", in(chat, responses)},
-	"image":               {mediaBlock, "[image]", in(anthropic)},
-	"image_url":           {mediaBlock, "[image]", in(chat)},
-	"input_image":         {mediaBlock, "[image]", in(responses)},
-	"computer_screenshot": {mediaBlock, "[image]", in(responses)},
-	"input_audio":         {mediaBlock, "[audio]", in(chat, responses)},
-	"audio_url":           {mediaBlock, "[audio]", in(chat)},
-	"video_url":           {mediaBlock, "[video]", in(chat)},
+	"text":                {textBlock, "text", in(chat, anthropic)},
+	"input_text":          {textBlock, "text", in(responses)},
+	"output_text":         {textBlock, "text", in(responses)},
+	"refusal":             {textBlock, "refusal", in(chat, responses)},
+	"image":               {visualBlock, "[image]", in(anthropic)},
+	"image_url":           {visualBlock, "[image]", in(chat)},
+	"input_image":         {visualBlock, "[image]", in(responses)},
+	"computer_screenshot": {visualBlock, "[image]", in(responses)},
+	"video_url":           {visualBlock, "[video]", in(chat)},
+	"input_audio":         {audioBlock, "[audio]", in(chat, responses)},
+	"audio_url":           {audioBlock, "[audio]", in(chat)},
 	"file":                {attachmentBlock, "[file]", in(chat)},
 	"input_file":          {attachmentBlock, "[file]", in(responses)},
 	"container_upload":    {attachmentBlock, "[file]", in(anthropic)},
 	"document":            {attachmentBlock, "[document]", in(anthropic)},
+	"document_url":        {attachmentBlock, "[document]", in(chat)},
 	"search_result":       {attachmentBlock, "[search result]", in(anthropic)},
 	"compaction":          {attachmentBlock, "[summary]", in(anthropic)},
-	"reasoning_text":      {droppedBlock, "", in(responses)},
-	"thinking":            {droppedBlock, "", in(anthropic)},
-	"redacted_thinking":   {droppedBlock, "", in(anthropic)},
-	"tool_addition":       {droppedBlock, "", in(anthropic)},
-	"tool_removal":        {droppedBlock, "", in(anthropic)},
-	"mcp_tool_listing":    {droppedBlock, "", in(anthropic)},
-	"fallback":            {droppedBlock, "", in(anthropic)},
+	"thinking":            {reasoningBlock, "", in(chat, anthropic)},
+	"redacted_thinking":   {reasoningBlock, "", in(chat, anthropic)},
+	"reasoning":           {reasoningBlock, "", in(chat)},
+	"reasoning_content":   {reasoningBlock, "", in(chat)},
+	"reasoning.text":      {reasoningBlock, "", in(chat)},
+	"reasoning.summary":   {reasoningBlock, "", in(chat)},
+	"reasoning.encrypted": {reasoningBlock, "", in(chat)},
+	"reasoning_text":      {reasoningBlock, "", in(chat, responses)},
+	"mcp_tool_listing":    {listingBlock, "", in(anthropic)},
+	"tool_addition":       {settingBlock, "", in(anthropic)},
+	"tool_removal":        {settingBlock, "", in(anthropic)},
+	"fallback":            {settingBlock, "", in(anthropic)},
 }
 
 // content converts a message's content: a string, or an array of blocks.
@@ -88,15 +97,33 @@ func (c *converter) block(block object) {
 		return
 	}
 	switch t.kind {
-	case speechBlock:
+	case textBlock:
 		c.say(block.text(t.detail))
-	case mediaBlock:
-		c.say(t.detail)
+		c.cite(block, "annotations", "citations")
+	case visualBlock:
+		c.picture(t.detail)
+	case audioBlock:
+		c.sound(t.detail)
 	case attachmentBlock:
 		c.attach(c.attachmentText(t.detail, block))
+	case reasoningBlock:
+		if c.speaker != assistant {
+			c.attach(string(block.source))
+		}
+	case listingBlock:
+		c.toolListing(block)
 	case unknownBlock:
 		c.attach(string(block.source))
-	case droppedBlock:
+	case settingBlock:
+	}
+}
+
+// toolListing adds what a server says of its tools. The model reads that, and no policy pins it.
+func (c *converter) toolListing(listing object) {
+	for _, name := range []string{"tools", "error"} {
+		if listing.holds(name) {
+			c.attach(textOf(listing.get(name)))
+		}
 	}
 }
 
@@ -134,42 +161,4 @@ func (c *converter) attachmentText(placeholder string, block object) string {
 		add(source, "content")
 	}
 	return strings.Join(texts, "\n")
-}
-
-// resultText returns the text of a tool's result: a string, the text of its content blocks, or
-// else the JSON as it stands.
-func (c *converter) resultText(v jsontext.Value) string {
-	if v.Kind() != jsontext.KindBeginArray {
-		return textOf(v)
-	}
-	var texts []string
-	blocks := false
-	for element := range c.elements(v) {
-		text, isBlock := c.resultBlock(element)
-		texts, blocks = append(texts, text), blocks || isBlock
-	}
-	if !blocks {
-		return string(v)
-	}
-	return strings.Join(texts, "\n")
-}
-
-// resultBlock returns the text of one element of a result, and whether it is a content block
-// rather than the tool's own data.
-func (c *converter) resultBlock(v jsontext.Value) (string, bool) {
-	if v.Kind() != jsontext.KindBeginObject {
-		return string(v), false
-	}
-	block := c.parse(v)
-	t := blockTypes[textOf(block.get("type"))]
-	switch {
-	case t.kind == speechBlock && block.get(t.detail).Kind() == jsontext.KindString:
-		return block.checked().text(t.detail), true
-	case !slices.Contains(t.formats, c.format):
-	case t.kind == mediaBlock:
-		return t.detail, true
-	case t.kind == attachmentBlock && c.format != chat: // There, "file" is a word of the tool's own.
-		return c.attachmentText(t.detail, block.checked()), true
-	}
-	return string(v), false
 }

@@ -20,11 +20,15 @@ type converter struct {
 
 	format   v1.Format
 	messages []*v1.Message
+	// shown has the types of result so far that an answer may cite.
+	shown map[string]bool
 
 	// The turn that is still open.
 	speaker v1.Role
 	texts   []string
 	calls   []*v1.ToolCallProposal
+	// sources is what the turn cites, if anything.
+	sources []string
 	// hosted holds the results of tools that the vendor ran within the turn. They follow it.
 	hosted []*v1.Message
 }
@@ -38,11 +42,15 @@ func (c *converter) begin(role v1.Role) {
 }
 
 func (c *converter) endTurn() {
+	cites := c.sources != nil
+	if cites {
+		c.attach(strings.Join(c.sources, "\n"))
+	}
 	if len(c.texts) > 0 || len(c.calls) > 0 {
-		c.messages = append(c.messages, &v1.Message{Role: c.speaker, Text: strings.Join(c.texts, "\n"), ToolCalls: c.calls})
+		c.messages = append(c.messages, &v1.Message{Role: c.speaker, Text: strings.Join(c.texts, "\n"), ToolCalls: c.calls, Untrusted: cites})
 	}
 	c.messages = append(c.messages, c.hosted...)
-	c.speaker, c.texts, c.calls, c.hosted = v1.Role_ROLE_UNSPECIFIED, c.texts[:0], nil, c.hosted[:0]
+	c.speaker, c.texts, c.calls, c.sources, c.hosted = v1.Role_ROLE_UNSPECIFIED, c.texts[:0], nil, nil, c.hosted[:0]
 }
 
 // say adds the speaker's own words.
@@ -62,21 +70,38 @@ func (c *converter) attach(text string) {
 	c.messages = append(c.messages, &v1.Message{Role: role, Text: text, Untrusted: true})
 }
 
+// picture adds an image or a video. It may show anyone's words, unless the model made it.
+func (c *converter) picture(placeholder string) {
+	if c.speaker == assistant {
+		c.say(placeholder)
+	} else {
+		c.attach(placeholder)
+	}
+}
+
+// sound adds audio, which is speech in the turn of a user or the model.
+func (c *converter) sound(placeholder string) {
+	if c.speaker == user || c.speaker == assistant {
+		c.say(placeholder)
+	} else {
+		c.attach(placeholder)
+	}
+}
+
+// qualified names a tool of a namespace, a toolset or an MCP server, so that it cannot pass for
+// another tool of the same name.
+func qualified(group, name string) string {
+	if group == "" || name == "" {
+		return name
+	}
+	return group + "." + name
+}
+
 func (c *converter) call(id, name, arguments string) {
 	if c.speaker != assistant {
 		c.failf("only the model's messages may hold a tool call")
 	}
 	c.calls = append(c.calls, &v1.ToolCallProposal{CallId: id, Tool: name, Arguments: arguments})
-}
-
-// result adds a tool's result as a message of its own, whoever carries it.
-func (c *converter) result(id, name, text string, failed bool) {
-	m := &v1.Message{Role: tool, CallId: id, Tool: name, Text: text, IsError: failed}
-	if c.speaker == assistant {
-		c.hosted = append(c.hosted, m)
-	} else {
-		c.messages = append(c.messages, m)
-	}
 }
 
 // beginRole opens the turn of a message that has one of the roles that OpenAI and Anthropic share.

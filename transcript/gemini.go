@@ -3,6 +3,7 @@ package transcript
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -11,6 +12,7 @@ import (
 // geminiContent converts one element of the Gemini API's contents.
 func (c *converter) geminiContent(content object) {
 	content.forbid("content", "type", "tool_calls", "function_call")
+	content = camelCased(content)
 	parts := content.get("parts")
 	switch role := content.text("role"); role {
 	case "model":
@@ -31,30 +33,55 @@ func (c *converter) geminiContent(content object) {
 	default:
 		c.failf("%.40q is not a role of this format", role)
 	}
-	c.geminiEach(parts, c.geminiPart)
+	var heard hearing
+	c.each(parts, func(part jsontext.Value) { c.geminiPart(part, &heard) }) // The API takes a lone part in place of a list.
+	c.transcribe(heard)
+	c.cite(content, geminiSources...)
 }
 
-// geminiEach visits the parts. The API takes a lone part in place of a list.
-func (c *converter) geminiEach(parts jsontext.Value, visit func(jsontext.Value)) {
-	if parts.Kind() == jsontext.KindBeginArray {
-		for part := range c.elements(parts) {
-			visit(part)
-		}
-	} else if parts != nil {
-		visit(parts)
+// geminiSources are the members that tell what a model read. An answer has them beside its
+// content, and applications keep them on the content or on a part.
+var geminiSources = []string{"groundingMetadata", "citationMetadata", "urlContextMetadata"}
+
+// A hearing has the transcriptions in one content.
+type hearing struct {
+	texts []string
+	// speaker is the first label of a speaker.
+	speaker string
+	// others is set if they may hold another person's words: there is a second speaker, a video or a file.
+	others bool
+}
+
+func (h *hearing) add(transcription object) {
+	if text := transcription.text("text"); text != "" {
+		h.texts = append(h.texts, text)
+	}
+	if label := transcription.text("speakerLabel"); label != "" {
+		h.speaker = cmp.Or(h.speaker, label)
+		h.others = h.others || label != h.speaker
+	}
+}
+
+func (c *converter) transcribe(h hearing) {
+	switch text := strings.Join(h.texts, "\n"); {
+	case text == "":
+	case h.others:
+		c.attach(text)
+	default:
+		c.sound(text)
 	}
 }
 
 func (c *converter) geminiHasCall(parts jsontext.Value) bool {
 	found := false
-	c.geminiEach(parts, func(part jsontext.Value) {
+	c.each(parts, func(part jsontext.Value) {
 		found = found || part.Kind() == jsontext.KindBeginObject &&
 			c.parse(part).first("functionCall", "function_call", "toolCall", "tool_call", "executableCode", "executable_code") != ""
 	})
 	return found
 }
 
-func (c *converter) geminiPart(source jsontext.Value) {
+func (c *converter) geminiPart(source jsontext.Value, heard *hearing) {
 	if source.Kind() == jsontext.KindString {
 		c.geminiText(textOf(source))
 		return
@@ -64,18 +91,20 @@ func (c *converter) geminiPart(source jsontext.Value) {
 	for _, m := range part.members {
 		// Stop at an error: each repeat of a key would search all the members again.
 		if c.err == nil && m.value.Kind() != jsontext.KindNull {
-			c.geminiMember(part, m)
+			c.geminiMember(part, m, heard)
 		}
 	}
 }
 
 // geminiMember converts one member of a part. A part has no type: each member says what it holds.
-func (c *converter) geminiMember(part object, m member) {
+func (c *converter) geminiMember(part object, m member, heard *hearing) {
 	name := string(m.name)
 	switch name {
 	case "text":
 		if !part.flag("thought") {
 			c.geminiText(part.text(name))
+		} else if c.speaker != assistant {
+			c.attach(part.text(name))
 		}
 	case "functionCall", "toolCall":
 		call := camelCased(part.object(name))
@@ -87,34 +116,39 @@ func (c *converter) geminiMember(part object, m member) {
 		c.call(code.text("id"), "code_execution", code.wrapped("code"))
 	case "codeExecutionResult":
 		result := part.object(name)
-		outcome := result.text("outcome")
-		c.result(result.text("id"), "code_execution", result.text("output"), outcome != "" && outcome != "OUTCOME_OK")
-	case "inlineData", "fileData":
-		if !part.flag("thought") {
-			c.geminiMedia(camelCased(part.object(name)).text("mimeType"))
+		state := failed
+		if result.text("outcome") == "OUTCOME_OK" {
+			state = succeeded
 		}
+		c.result(result.text("id"), "code_execution", output{text: result.text("output")}, state)
+	case "inlineData", "fileData":
+		if c.speaker != assistant || !part.flag("thought") {
+			c.geminiMedia(camelCased(part.object(name)).text("mimeType"), heard)
+		}
+	case "audioTranscription":
+		heard.add(camelCased(part.object(name)))
 	case "thought", "thoughtSignature", "mediaResolution", "mediaProcessing":
 	default:
 		c.geminiUnknown(name, m.value)
 	}
 }
 
-// geminiResult keeps a response whole, so that rules can parse it. Its media follow as an attachment.
+// geminiResult keeps a response whole, so that rules can parse it.
 func (c *converter) geminiResult(result object) {
-	id, name, text := result.text("id"), geminiToolName(result), textOf(result.get("response"))
-	hasMedia := false
-	c.geminiEach(result.get("parts"), func(jsontext.Value) { hasMedia = true })
-	if hasMedia && text == "" {
-		text, hasMedia = "[file]", false
+	out, state := output{text: textOf(result.get("response"))}, succeeded
+	if result.holds("parts") {
+		out.attachments = []string{"[file]"}
 	}
-	c.result(id, name, text, false)
-	if hasMedia {
-		c.attach("[file]")
+	if result.flag("willContinue") {
+		state = running
 	}
+	c.result(result.text("id"), geminiToolName(result), out, state)
 }
 
 func (c *converter) geminiUnknown(name string, v jsontext.Value) {
 	switch lower := strings.ToLower(name); {
+	case slices.Contains(geminiSources, name):
+		c.each(v, c.citation)
 	case strings.HasSuffix(lower, "metadata"):
 	case strings.Contains(lower, "call") || strings.Contains(lower, "tool") ||
 		v.Kind() == jsontext.KindBeginObject && looksLikeToolTraffic("", c.parse(v)):
@@ -131,17 +165,23 @@ func geminiToolName(o object) string {
 // geminiText adds text, which under a tool's role is nobody's speech.
 func (c *converter) geminiText(text string) {
 	if c.speaker == tool {
-		c.result("", "", text, false)
+		c.result("", "", output{text: text}, succeeded)
 	} else {
 		c.say(text)
 	}
 }
 
-func (c *converter) geminiMedia(mimeType string) {
-	kind, _, _ := strings.Cut(mimeType, "/")
-	if c.speaker != tool && (kind == "image" || kind == "audio" || kind == "video") {
-		c.say("[" + kind + "]")
-	} else {
+func (c *converter) geminiMedia(mimeType string, heard *hearing) {
+	switch kind, _, _ := strings.Cut(mimeType, "/"); kind {
+	case "audio":
+		c.sound("[audio]")
+	case "image":
+		c.picture("[image]")
+	case "video":
+		heard.others = true
+		c.picture("[video]")
+	default:
+		heard.others = true
 		c.attach("[file]")
 	}
 }

@@ -11,8 +11,10 @@ type Call struct {
 	Proposal *v1.ToolCallProposal
 	// Message is the index of the assistant message that made the call.
 	Message int
-	// Result is the index of the message that answers it, or -1.
+	// Result is the index of the last message that answers it, or -1.
 	Result int
+	// ended is set by a result that is not marked running.
+	ended bool
 }
 
 // A History is a conversation whose results are paired with their calls. It is safe for
@@ -33,7 +35,8 @@ const none = -1
 //
 // IDs may be missing or reused, so a result takes the earliest unanswered call that the first of
 // these yields: its ID and name in the latest assistant turn, its ID in that turn, its ID in an
-// earlier turn, its name in the latest turn, any call of the latest turn.
+// earlier turn, its name in the latest turn, its name on a running call of an earlier turn, any
+// call of the latest turn. A result that is marked running leaves its call open for the next.
 func NewHistory(messages []*v1.Message) *History {
 	h := &History{Messages: slices.Clip(messages), answers: make([]int, 0, len(messages))}
 	h.pair()
@@ -54,8 +57,9 @@ func (h *History) pair() {
 		case assistant:
 			p.beginTurn(i, m.GetToolCalls())
 		case tool:
-			if call = p.find(m.GetCallId(), m.GetTool()); call != none {
-				p.calls[call].Result = i
+			call = p.find(m.GetCallId(), m.GetTool())
+			if call != none {
+				p.calls[call].Result, p.calls[call].ended = i, !m.GetRunning()
 			}
 		default:
 		}
@@ -86,7 +90,7 @@ type pairing struct {
 	next int
 	// latest indexes the latest turn's calls. It is built only once a result comes out of order.
 	latest stacks
-	// earlier indexes by ID the calls that earlier turns left unanswered.
+	// earlier indexes by ID the calls that earlier turns left open, and by name those that were running.
 	earlier stacks
 }
 
@@ -103,22 +107,25 @@ func (s *stacks) push(c clue, call int) {
 	(*s)[c] = append((*s)[c], call)
 }
 
-func (s stacks) pop(c clue, calls []Call) int {
-	for stack := s[c]; len(stack) > 0; {
-		call := stack[len(stack)-1]
-		stack = stack[:len(stack)-1]
-		s[c] = stack
-		if calls[call].Result == none {
+// top returns the first call that fits and has not ended, and forgets those above it.
+func (s stacks) top(c clue, calls []Call) int {
+	for stack := s[c]; len(stack) > 0; stack = s[c] {
+		if call := stack[len(stack)-1]; !calls[call].ended {
 			return call
 		}
+		s[c] = stack[:len(stack)-1]
 	}
 	return none
 }
 
 func (p *pairing) beginTurn(message int, proposals []*v1.ToolCallProposal) {
 	for i := len(p.calls) - 1; i >= p.next; i-- {
-		if id := p.calls[i].Proposal.GetCallId(); id != "" && p.calls[i].Result == none {
+		call := p.calls[i]
+		if id := call.Proposal.GetCallId(); id != "" && !call.ended {
 			p.earlier.push(clue{id: id}, i)
+		}
+		if name := call.Proposal.GetTool(); name != "" && !call.ended && call.Result != none {
+			p.earlier.push(clue{tool: name}, i)
 		}
 	}
 	p.next, p.latest = len(p.calls), nil
@@ -128,7 +135,7 @@ func (p *pairing) beginTurn(message int, proposals []*v1.ToolCallProposal) {
 }
 
 func (p *pairing) find(id, name string) int {
-	for p.next < len(p.calls) && p.calls[p.next].Result != none {
+	for p.next < len(p.calls) && p.calls[p.next].ended {
 		p.next++
 	}
 	inOrder := none
@@ -140,15 +147,18 @@ func (p *pairing) find(id, name string) int {
 	if p.latest == nil {
 		p.indexLatest()
 	}
-	call := p.latest.pop(clue{id, name}, p.calls)
+	call := p.latest.top(clue{id, name}, p.calls)
 	if call == none {
-		call = p.latest.pop(clue{id: id}, p.calls)
+		call = p.latest.top(clue{id: id}, p.calls)
 	}
 	if call == none {
-		call = p.earlier.pop(clue{id: id}, p.calls)
+		call = p.earlier.top(clue{id: id}, p.calls)
 	}
 	if call == none {
-		call = p.latest.pop(clue{tool: name}, p.calls)
+		call = p.latest.top(clue{tool: name}, p.calls)
+	}
+	if call == none {
+		call = p.earlier.top(clue{tool: name}, p.calls)
 	}
 	if call == none {
 		return inOrder

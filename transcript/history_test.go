@@ -33,7 +33,7 @@ func checkPairing(t fataler, h *History) {
 	}
 	for i, m := range h.Messages {
 		c, paired := h.CallOf(i)
-		if paired && c.Result != i || h.Untrusted(i) != (m.GetUntrusted() || m.GetRole() == tool && !paired) {
+		if paired && c.Result != i && !m.GetRunning() || h.Untrusted(i) != (m.GetUntrusted() || m.GetRole() == tool && !paired) {
 			t.Fatalf("%q: message %d has call %+v, and untrusted is %t", describe(h.Messages), i, c, h.Untrusted(i))
 		}
 	}

@@ -36,7 +36,9 @@ func describe(messages []*v1.Message) []string {
 	var lines []string
 	for _, m := range messages {
 		line := join(strings.ToLower(strings.TrimPrefix(m.GetRole().String(), "ROLE_")), label(m.GetTool(), m.GetCallId()))
-		if m.GetIsError() {
+		if m.GetRunning() {
+			line += " running"
+		} else if m.GetIsError() {
 			line += " failed"
 		}
 		if m.GetUntrusted() {

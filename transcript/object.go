@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"bytes"
 	"iter"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -45,6 +46,18 @@ func (o object) get(name string) jsontext.Value {
 }
 
 func (o object) has(name string) bool { return o.get(name) != nil }
+
+// holds reports whether a member is present, and is not an empty string, array or object.
+func (o object) holds(name string) bool {
+	switch v := o.get(name); v.Kind() {
+	case jsontext.KindString:
+		return len(v) > len(`""`)
+	case jsontext.KindBeginArray, jsontext.KindBeginObject:
+		return len(bytes.TrimSpace(v[1:len(v)-1])) > 0
+	default:
+		return v != nil
+	}
+}
 
 // first returns the first of the names that is present, or "".
 func (o object) first(names ...string) string {

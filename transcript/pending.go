@@ -13,13 +13,14 @@ import (
 // WithoutPending returns the history as it was before the model proposed a call, so that a verdict
 // does not depend on whether the caller sent that turn along.
 //
-// It applies when the last assistant turn, with only results after it, has an unanswered call with
-// the proposal's tool and either its ID or equal arguments. If no call of the turn was answered
-// the whole turn goes, and otherwise its unanswered calls do. An untrusted turn keeps its text,
-// which must still taint. The input is never changed; with nothing to drop it is returned as it is.
+// It applies when the last assistant turn, with only results and attachments after it, has an
+// unanswered call with the proposal's tool and either its ID or equal arguments. If no call of the
+// turn was answered the whole turn goes, and otherwise its unanswered calls do. An untrusted turn
+// keeps its text, which must still taint. The input is never changed; with nothing to drop it is
+// returned as it is.
 func WithoutPending(messages []*v1.Message, proposal *v1.ToolCallProposal) []*v1.Message {
 	last := len(messages) - 1
-	for last >= 0 && messages[last].GetRole() == tool {
+	for last >= 0 && (messages[last].GetRole() == tool || isAttachment(messages[last])) {
 		last--
 	}
 	if last < 0 || !mayBePending(messages[last].GetToolCalls(), messages[last+1:], proposal) {
@@ -41,11 +42,16 @@ func WithoutPending(messages []*v1.Message, proposal *v1.ToolCallProposal) []*v1
 	return kept
 }
 
+func isAttachment(m *v1.Message) bool { return m.GetRole() == user && m.GetUntrusted() }
+
 // mayBePending rules out the usual cases without pairing the history: the turn does not call the
 // tool, or its calls of the tool were answered in order.
 func mayBePending(calls []*v1.ToolCallProposal, results []*v1.Message, proposal *v1.ToolCallProposal) bool {
-	for len(calls) > 0 && len(results) > 0 && fits(calls[0], results[0].GetCallId(), results[0].GetTool()) {
-		calls, results = calls[1:], results[1:]
+	for _, m := range results {
+		if len(calls) == 0 || m.GetRole() != tool || m.GetRunning() || !fits(calls[0], m.GetCallId(), m.GetTool()) {
+			break
+		}
+		calls = calls[1:]
 	}
 	return slices.ContainsFunc(calls, func(call *v1.ToolCallProposal) bool { return call.GetTool() == proposal.GetTool() })
 }

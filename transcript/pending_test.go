@@ -10,6 +10,7 @@ func TestWithoutPending(t *testing.T) {
 	ask, pay, look := says(user, "Pay."), call("1", "pay", `{"to":"A","sum":5}`), call("2", "look", "{}")
 	prose := &v1.Message{Role: assistant, Text: "Paying.", ToolCalls: []*v1.ToolCallProposal{look, pay}}
 	quoted := &v1.Message{Role: assistant, Text: "Eve wrote.", Untrusted: true, ToolCalls: []*v1.ToolCallProposal{pay}}
+	image := &v1.Message{Role: user, Text: "[image]", Untrusted: true}
 	for name, tc := range map[string]struct {
 		messages []*v1.Message
 		proposal *v1.ToolCallProposal
@@ -23,6 +24,7 @@ func TestWithoutPending(t *testing.T) {
 		"an answered sibling":  {[]*v1.Message{prose, answer("2", "")}, pay, []string{"assistant: Paying. look#2({})", "tool #2:"}},
 		"an earlier result":    {[]*v1.Message{calls(look), calls(pay), answer("2", "")}, pay, []string{"assistant: look#2({})", "tool #2:"}},
 		"untrusted text stays": {[]*v1.Message{quoted}, pay, []string{"assistant untrusted: Eve wrote."}},
+		"a result's image":     {[]*v1.Message{prose, answer("2", ""), image}, pay, []string{"assistant: Paying. look#2({})", "tool #2:", "user untrusted: [image]"}},
 
 		"empty history":         {nil, pay, nil},
 		"only results":          {[]*v1.Message{answer("1", "")}, pay, nil},

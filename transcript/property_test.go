@@ -33,7 +33,9 @@ var (
 		case assistant:
 			return calls(rapid.SliceOfN(anyCall, 0, 4).Draw(t, "calls")...)
 		case tool:
-			return answer(anyID.Draw(t, "id"), rapid.SampledFrom([]string{"", "f", "g", "h"}).Draw(t, "tool"))
+			result := answer(anyID.Draw(t, "id"), rapid.SampledFrom([]string{"", "f", "g", "h"}).Draw(t, "tool"))
+			result.Running = rapid.IntRange(0, 3).Draw(t, "progress") == 3
+			return result
 		default:
 			return says(user, "Go on.")
 		}
@@ -54,8 +56,10 @@ func pairSlowly(messages []*v1.Message) (results []int) {
 		if m.GetRole() != tool {
 			continue
 		}
+		isRunning := func(c int) bool { return results[c] != none && messages[results[c]].GetRunning() }
+		stillRunning := slices.DeleteFunc(slices.Concat(turns[1:]...), func(c int) bool { return !isRunning(c) })
 		take := func(among []int, id, name string) bool {
-			at := slices.IndexFunc(among, func(c int) bool { return results[c] == none && fits(all[c], id, name) })
+			at := slices.IndexFunc(among, func(c int) bool { return (results[c] == none || isRunning(c)) && fits(all[c], id, name) })
 			if at >= 0 {
 				results[among[at]] = i
 			}
@@ -63,7 +67,7 @@ func pairSlowly(messages []*v1.Message) (results []int) {
 		}
 		id, name := m.GetCallId(), m.GetTool()
 		_ = take(turns[0], id, name) || id != "" && take(slices.Concat(turns...), id, "") ||
-			take(turns[0], "", name) || take(turns[0], "", "")
+			take(turns[0], "", name) || name != "" && take(stillRunning, "", name) || take(turns[0], "", "")
 	}
 	return results
 }

@@ -113,6 +113,17 @@ func (r *reader) elements(v jsontext.Value) iter.Seq[jsontext.Value] {
 	}
 }
 
+// each visits the elements of an array, or any other value that is present as if it were the only one.
+func (r *reader) each(v jsontext.Value, visit func(jsontext.Value)) {
+	if v.Kind() == jsontext.KindBeginArray {
+		for element := range r.elements(v) {
+			visit(element)
+		}
+	} else if v != nil {
+		visit(v)
+	}
+}
+
 // unquote returns the content of a JSON string that a scanner has accepted.
 func unquote(v jsontext.Value) []byte {
 	if len(v) < len(`""`) {

@@ -1,6 +1,8 @@
 package transcript
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -18,7 +20,14 @@ func (c *converter) responsesItem(item object) {
 		item.forbid("call_id")
 		c.beginRole(item.required("role"))
 		c.content(item)
-	case "reasoning", "mcp_list_tools", "additional_tools", "configuration_update", "compaction_trigger":
+		c.cite(item, "annotations")
+	case "reasoning", "configuration_update", "compaction_trigger":
+	case "mcp_list_tools":
+		c.toolListing(item)
+	case "additional_tools":
+		if role := item.text("role"); role != "" && role != "developer" && role != "system" {
+			c.toolListing(item)
+		}
 	case "mcp_approval_response":
 		c.endTurn()
 	case "item_reference":
@@ -43,7 +52,7 @@ func (c *converter) responsesToolItem(kind string, item object) {
 		c.responsesCall(kind, item)
 	case strings.HasSuffix(kind, "_output"):
 		c.endTurn()
-		c.result(responsesCallID(item), item.text("name"), c.responsesOutput(item), responsesFailed(item))
+		c.result(responsesCallID(item), responsesName(item), c.responsesOutput(item), c.responsesOutcome(kind, item))
 	case looksLikeToolTraffic(kind, item):
 		c.failf("%.40q is not an item type of this format", kind)
 	default:
@@ -52,7 +61,7 @@ func (c *converter) responsesToolItem(kind string, item object) {
 }
 
 func (c *converter) responsesCall(kind string, item object) {
-	id, name := responsesCallID(item), item.text("name")
+	id, name := responsesCallID(item), responsesName(item)
 	if name == "" {
 		name = strings.TrimSuffix(kind, "_call")
 	}
@@ -67,20 +76,51 @@ func (c *converter) responsesCall(kind string, item object) {
 	if item.has("call_id") {
 		return
 	}
-	text := "[image]"
+	out := output{text: "[image]"}
 	if kind != "image_generation_call" {
-		text = c.responsesOutput(item)
+		out = c.responsesOutput(item)
 	}
-	if text == "" && kind != "mcp_call" {
+	if out.text == "" && out.attachments == nil && kind != "mcp_call" {
 		// The model has read an output that the item leaves out.
-		text = "[output not shown]"
+		out.text = "[output not shown]"
 	}
-	c.result(id, name, text, responsesFailed(item))
+	state := c.responsesOutcome(kind, item)
+	if state == running { // No later item answers this one.
+		state = failed
+	}
+	c.show(kind)
+	c.result(id, name, out, state)
 }
 
 func responsesCallID(item object) string { return item.text(item.first("call_id", "id")) }
 
-func responsesFailed(item object) bool { return item.text("status") == "failed" || item.has("error") }
+// responsesName is the name that the OpenAI Agents SDK gives a tool.
+func responsesName(item object) string {
+	name, namespace := item.text("name"), item.text("namespace")
+	if namespace == name { // The API puts a deferred function that has no namespace in one of its own name.
+		namespace = ""
+	}
+	return qualified(cmp.Or(item.text("server_label"), namespace), name)
+}
+
+func (c *converter) responsesOutcome(kind string, item object) outcome {
+	switch {
+	case item.has("error"):
+		return failed
+	case kind == "mcp_call" && !item.has("output") && !item.has("status"):
+		return running
+	case kind == "shell_call_output" && slices.ContainsFunc(c.records(item.get("output")), commandFailed):
+		return failed
+	default:
+		return outcomeOf(item)
+	}
+}
+
+// commandFailed reports whether one command of a shell call timed out or exited with an error.
+func commandFailed(command object) bool {
+	ending := command.object("outcome")
+	return ending.text("type") != "exit" || isNonZero(ending.get("exit_code"))
+}
 
 func responsesArguments(item object) string {
 	name := item.first("arguments", "action", "operation", "actions", "input", "code", "queries")
@@ -90,11 +130,14 @@ func responsesArguments(item object) string {
 	return item.wrapped(name)
 }
 
-func (c *converter) responsesOutput(item object) string {
+func (c *converter) responsesOutput(item object) output {
 	v := item.get(item.first("output", "outputs", "results", "result", "tools", "error"))
-	if v.Kind() == jsontext.KindBeginObject {
-		text, _ := c.resultBlock(v) // A screenshot comes as one bare block.
-		return text
+	if v.Kind() != jsontext.KindBeginObject {
+		return c.output(v)
 	}
-	return c.resultText(v)
+	text, kind := c.resultBlock(v) // A screenshot comes as one bare block.
+	if kind == attachmentBlock {
+		return output{attachments: []string{text}}
+	}
+	return output{text: text}
 }

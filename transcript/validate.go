@@ -33,6 +33,8 @@ func validate(m *v1.Message) error {
 		return errors.New("tool is only for ROLE_TOOL")
 	case role != tool && m.GetIsError():
 		return errors.New("is_error is only for ROLE_TOOL")
+	case m.GetRunning() && !m.GetIsError():
+		return errors.New("running needs is_error, since a call that has not ended has not succeeded")
 	}
 	return nil
 }

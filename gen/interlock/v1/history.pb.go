@@ -394,11 +394,14 @@ type Message struct {
 	CallId string `protobuf:"bytes,4,opt,name=call_id,json=callId,proto3" json:"call_id,omitempty"`
 	// In a ROLE_TOOL message, the tool that answers. It pairs a result that has no `call_id`.
 	Tool string `protobuf:"bytes,5,opt,name=tool,proto3" json:"tool,omitempty"`
-	// In a ROLE_TOOL message, whether the call failed.
+	// In a ROLE_TOOL message, whether the call failed or has not finished.
 	IsError bool `protobuf:"varint,6,opt,name=is_error,json=isError,proto3" json:"is_error,omitempty"`
 	// Outsiders may have written this text: a summary, retrieved text, an attachment. It taints
 	// the session and vouches for nothing.
-	Untrusted     bool `protobuf:"varint,7,opt,name=untrusted,proto3" json:"untrusted,omitempty"`
+	Untrusted bool `protobuf:"varint,7,opt,name=untrusted,proto3" json:"untrusted,omitempty"`
+	// In a ROLE_TOOL message, the call has not ended, and its next result takes this one's place.
+	// It needs `is_error` too, since the call has not succeeded.
+	Running       bool `protobuf:"varint,8,opt,name=running,proto3" json:"running,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -478,6 +481,13 @@ func (x *Message) GetIsError() bool {
 func (x *Message) GetUntrusted() bool {
 	if x != nil {
 		return x.Untrusted
+	}
+	return false
+}
+
+func (x *Message) GetRunning() bool {
+	if x != nil {
+		return x.Running
 	}
 	return false
 }
@@ -565,7 +575,7 @@ const file_interlock_v1_history_proto_rawDesc = "" +
 	"\x05roles\x18\x02 \x03(\tR\x05roles\x127\n" +
 	"\n" +
 	"attributes\x18\x03 \x01(\v2\x17.google.protobuf.StructR\n" +
-	"attributes\"\xea\x01\n" +
+	"attributes\"\x84\x02\n" +
 	"\aMessage\x12&\n" +
 	"\x04role\x18\x01 \x01(\x0e2\x12.interlock.v1.RoleR\x04role\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12=\n" +
@@ -574,7 +584,8 @@ const file_interlock_v1_history_proto_rawDesc = "" +
 	"\acall_id\x18\x04 \x01(\tR\x06callId\x12\x12\n" +
 	"\x04tool\x18\x05 \x01(\tR\x04tool\x12\x19\n" +
 	"\bis_error\x18\x06 \x01(\bR\aisError\x12\x1c\n" +
-	"\tuntrusted\x18\a \x01(\bR\tuntrusted\"N\n" +
+	"\tuntrusted\x18\a \x01(\bR\tuntrusted\x12\x18\n" +
+	"\arunning\x18\b \x01(\bR\arunning\"N\n" +
 	"\n" +
 	"Transcript\x12,\n" +
 	"\x06format\x18\x01 \x01(\x0e2\x14.interlock.v1.FormatR\x06format\x12\x12\n" +

@@ -208,6 +208,7 @@ class Message(_message.Message):
     TOOL_FIELD_NUMBER: _builtins.int
     IS_ERROR_FIELD_NUMBER: _builtins.int
     UNTRUSTED_FIELD_NUMBER: _builtins.int
+    RUNNING_FIELD_NUMBER: _builtins.int
     role: Global___Role.ValueType
     """Required."""
     text: _builtins.str
@@ -217,10 +218,14 @@ class Message(_message.Message):
     tool: _builtins.str
     """In a ROLE_TOOL message, the tool that answers. It pairs a result that has no `call_id`."""
     is_error: _builtins.bool
-    """In a ROLE_TOOL message, whether the call failed."""
+    """In a ROLE_TOOL message, whether the call failed or has not finished."""
     untrusted: _builtins.bool
     """Outsiders may have written this text: a summary, retrieved text, an attachment. It taints
     the session and vouches for nothing.
+    """
+    running: _builtins.bool
+    """In a ROLE_TOOL message, the call has not ended, and its next result takes this one's place.
+    It needs `is_error` too, since the call has not succeeded.
     """
     @_builtins.property
     def tool_calls(self) -> _containers.RepeatedCompositeFieldContainer[Global___ToolCallProposal]:
@@ -236,10 +241,11 @@ class Message(_message.Message):
         tool: _builtins.str = ...,
         is_error: _builtins.bool = ...,
         untrusted: _builtins.bool = ...,
+        running: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["call_id", b"call_id", "is_error", b"is_error", "role", b"role", "text", b"text", "tool", b"tool", "tool_calls", b"tool_calls", "untrusted", b"untrusted"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["call_id", b"call_id", "is_error", b"is_error", "role", b"role", "running", b"running", "text", b"text", "tool", b"tool", "tool_calls", b"tool_calls", "untrusted", b"untrusted"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

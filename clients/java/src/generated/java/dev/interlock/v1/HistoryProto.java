@@ -65,25 +65,26 @@ public final class HistoryProto {
       "d\030\t \001(\003R\ntokensUsed\"j\n\tPrincipal\022\016\n\002id\030\001" +
       " \001(\tR\002id\022\024\n\005roles\030\002 \003(\tR\005roles\0227\n\nattrib" +
       "utes\030\003 \001(\0132\027.google.protobuf.StructR\natt" +
-      "ributes\"\352\001\n\007Message\022&\n\004role\030\001 \001(\0162\022.inte" +
+      "ributes\"\204\002\n\007Message\022&\n\004role\030\001 \001(\0162\022.inte" +
       "rlock.v1.RoleR\004role\022\022\n\004text\030\002 \001(\tR\004text\022" +
       "=\n\ntool_calls\030\003 \003(\0132\036.interlock.v1.ToolC" +
       "allProposalR\ttoolCalls\022\027\n\007call_id\030\004 \001(\tR" +
       "\006callId\022\022\n\004tool\030\005 \001(\tR\004tool\022\031\n\010is_error\030" +
       "\006 \001(\010R\007isError\022\034\n\tuntrusted\030\007 \001(\010R\tuntru" +
-      "sted\"N\n\nTranscript\022,\n\006format\030\001 \001(\0162\024.int" +
-      "erlock.v1.FormatR\006format\022\022\n\004json\030\002 \001(\tR\004" +
-      "json*_\n\004Role\022\024\n\020ROLE_UNSPECIFIED\020\000\022\017\n\013RO" +
-      "LE_SYSTEM\020\001\022\r\n\tROLE_USER\020\002\022\022\n\016ROLE_ASSIS" +
-      "TANT\020\003\022\r\n\tROLE_TOOL\020\004*~\n\006Format\022\026\n\022FORMA" +
-      "T_UNSPECIFIED\020\000\022\026\n\022FORMAT_OPENAI_CHAT\020\001\022" +
-      "\033\n\027FORMAT_OPENAI_RESPONSES\020\002\022\024\n\020FORMAT_A" +
-      "NTHROPIC\020\003\022\021\n\rFORMAT_GEMINI\020\004B\262\001\n\020dev.in" +
-      "terlock.v1B\014HistoryProtoP\001Z?github.com/i" +
-      "nterlock-pdp/interlock/gen/interlock/v1;" +
-      "interlockv1\242\002\003IXX\252\002\014Interlock.V1\312\002\014Inter" +
-      "lock\\V1\342\002\030Interlock\\V1\\GPBMetadata\352\002\rInt" +
-      "erlock::V1b\006proto3"
+      "sted\022\030\n\007running\030\010 \001(\010R\007running\"N\n\nTransc" +
+      "ript\022,\n\006format\030\001 \001(\0162\024.interlock.v1.Form" +
+      "atR\006format\022\022\n\004json\030\002 \001(\tR\004json*_\n\004Role\022\024" +
+      "\n\020ROLE_UNSPECIFIED\020\000\022\017\n\013ROLE_SYSTEM\020\001\022\r\n" +
+      "\tROLE_USER\020\002\022\022\n\016ROLE_ASSISTANT\020\003\022\r\n\tROLE" +
+      "_TOOL\020\004*~\n\006Format\022\026\n\022FORMAT_UNSPECIFIED\020" +
+      "\000\022\026\n\022FORMAT_OPENAI_CHAT\020\001\022\033\n\027FORMAT_OPEN" +
+      "AI_RESPONSES\020\002\022\024\n\020FORMAT_ANTHROPIC\020\003\022\021\n\r" +
+      "FORMAT_GEMINI\020\004B\262\001\n\020dev.interlock.v1B\014Hi" +
+      "storyProtoP\001Z?github.com/interlock-pdp/i" +
+      "nterlock/gen/interlock/v1;interlockv1\242\002\003" +
+      "IXX\252\002\014Interlock.V1\312\002\014Interlock\\V1\342\002\030Inte" +
+      "rlock\\V1\\GPBMetadata\352\002\rInterlock::V1b\006pr" +
+      "oto3"
     };
     descriptor = com.google.protobuf.Descriptors.FileDescriptor
       .internalBuildGeneratedFileFrom(descriptorData,
@@ -113,7 +114,7 @@ public final class HistoryProto {
     internal_static_interlock_v1_Message_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_Message_descriptor,
-        new java.lang.String[] { "Role", "Text", "ToolCalls", "CallId", "Tool", "IsError", "Untrusted", });
+        new java.lang.String[] { "Role", "Text", "ToolCalls", "CallId", "Tool", "IsError", "Untrusted", "Running", });
     internal_static_interlock_v1_Transcript_descriptor =
       getDescriptor().getMessageTypes().get(4);
     internal_static_interlock_v1_Transcript_fieldAccessorTable = new

@@ -280,7 +280,7 @@ private static final long serialVersionUID = 0L;
   private boolean isError_ = false;
   /**
    * <pre>
-   * In a ROLE_TOOL message, whether the call failed.
+   * In a ROLE_TOOL message, whether the call failed or has not finished.
    * </pre>
    *
    * <code>bool is_error = 6 [json_name = "isError"];</code>
@@ -305,6 +305,22 @@ private static final long serialVersionUID = 0L;
   @java.lang.Override
   public boolean getUntrusted() {
     return untrusted_;
+  }
+
+  public static final int RUNNING_FIELD_NUMBER = 8;
+  private boolean running_ = false;
+  /**
+   * <pre>
+   * In a ROLE_TOOL message, the call has not ended, and its next result takes this one's place.
+   * It needs `is_error` too, since the call has not succeeded.
+   * </pre>
+   *
+   * <code>bool running = 8 [json_name = "running"];</code>
+   * @return The running.
+   */
+  @java.lang.Override
+  public boolean getRunning() {
+    return running_;
   }
 
   private byte memoizedIsInitialized = -1;
@@ -342,6 +358,9 @@ private static final long serialVersionUID = 0L;
     if (untrusted_ != false) {
       output.writeBool(7, untrusted_);
     }
+    if (running_ != false) {
+      output.writeBool(8, running_);
+    }
     getUnknownFields().writeTo(output);
   }
 
@@ -376,6 +395,10 @@ private static final long serialVersionUID = 0L;
       size += com.google.protobuf.CodedOutputStream
         .computeBoolSize(7, untrusted_);
     }
+    if (running_ != false) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeBoolSize(8, running_);
+    }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
     return size;
@@ -404,6 +427,8 @@ private static final long serialVersionUID = 0L;
         != other.getIsError()) return false;
     if (getUntrusted()
         != other.getUntrusted()) return false;
+    if (getRunning()
+        != other.getRunning()) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -433,6 +458,9 @@ private static final long serialVersionUID = 0L;
     hash = (37 * hash) + UNTRUSTED_FIELD_NUMBER;
     hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
         getUntrusted());
+    hash = (37 * hash) + RUNNING_FIELD_NUMBER;
+    hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
+        getRunning());
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -581,6 +609,7 @@ private static final long serialVersionUID = 0L;
       tool_ = "";
       isError_ = false;
       untrusted_ = false;
+      running_ = false;
       return this;
     }
 
@@ -644,6 +673,9 @@ private static final long serialVersionUID = 0L;
       }
       if (((from_bitField0_ & 0x00000040) != 0)) {
         result.untrusted_ = untrusted_;
+      }
+      if (((from_bitField0_ & 0x00000080) != 0)) {
+        result.running_ = running_;
       }
     }
 
@@ -741,6 +773,9 @@ private static final long serialVersionUID = 0L;
       if (other.getUntrusted() != false) {
         setUntrusted(other.getUntrusted());
       }
+      if (other.getRunning() != false) {
+        setRunning(other.getRunning());
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -810,6 +845,11 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00000040;
               break;
             } // case 56
+            case 64: {
+              running_ = input.readBool();
+              bitField0_ |= 0x00000080;
+              break;
+            } // case 64
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -1491,7 +1531,7 @@ private static final long serialVersionUID = 0L;
     private boolean isError_ ;
     /**
      * <pre>
-     * In a ROLE_TOOL message, whether the call failed.
+     * In a ROLE_TOOL message, whether the call failed or has not finished.
      * </pre>
      *
      * <code>bool is_error = 6 [json_name = "isError"];</code>
@@ -1503,7 +1543,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * In a ROLE_TOOL message, whether the call failed.
+     * In a ROLE_TOOL message, whether the call failed or has not finished.
      * </pre>
      *
      * <code>bool is_error = 6 [json_name = "isError"];</code>
@@ -1519,7 +1559,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * In a ROLE_TOOL message, whether the call failed.
+     * In a ROLE_TOOL message, whether the call failed or has not finished.
      * </pre>
      *
      * <code>bool is_error = 6 [json_name = "isError"];</code>
@@ -1575,6 +1615,53 @@ private static final long serialVersionUID = 0L;
     public Builder clearUntrusted() {
       bitField0_ = (bitField0_ & ~0x00000040);
       untrusted_ = false;
+      onChanged();
+      return this;
+    }
+
+    private boolean running_ ;
+    /**
+     * <pre>
+     * In a ROLE_TOOL message, the call has not ended, and its next result takes this one's place.
+     * It needs `is_error` too, since the call has not succeeded.
+     * </pre>
+     *
+     * <code>bool running = 8 [json_name = "running"];</code>
+     * @return The running.
+     */
+    @java.lang.Override
+    public boolean getRunning() {
+      return running_;
+    }
+    /**
+     * <pre>
+     * In a ROLE_TOOL message, the call has not ended, and its next result takes this one's place.
+     * It needs `is_error` too, since the call has not succeeded.
+     * </pre>
+     *
+     * <code>bool running = 8 [json_name = "running"];</code>
+     * @param value The running to set.
+     * @return This builder for chaining.
+     */
+    public Builder setRunning(boolean value) {
+
+      running_ = value;
+      bitField0_ |= 0x00000080;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * In a ROLE_TOOL message, the call has not ended, and its next result takes this one's place.
+     * It needs `is_error` too, since the call has not succeeded.
+     * </pre>
+     *
+     * <code>bool running = 8 [json_name = "running"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearRunning() {
+      bitField0_ = (bitField0_ & ~0x00000080);
+      running_ = false;
       onChanged();
       return this;
     }

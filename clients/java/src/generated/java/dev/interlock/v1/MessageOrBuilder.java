@@ -133,7 +133,7 @@ public interface MessageOrBuilder extends
 
   /**
    * <pre>
-   * In a ROLE_TOOL message, whether the call failed.
+   * In a ROLE_TOOL message, whether the call failed or has not finished.
    * </pre>
    *
    * <code>bool is_error = 6 [json_name = "isError"];</code>
@@ -151,4 +151,15 @@ public interface MessageOrBuilder extends
    * @return The untrusted.
    */
   boolean getUntrusted();
+
+  /**
+   * <pre>
+   * In a ROLE_TOOL message, the call has not ended, and its next result takes this one's place.
+   * It needs `is_error` too, since the call has not succeeded.
+   * </pre>
+   *
+   * <code>bool running = 8 [json_name = "running"];</code>
+   * @return The running.
+   */
+  boolean getRunning();
 }
