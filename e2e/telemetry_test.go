@@ -3,7 +3,10 @@ package e2e
 import (
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -131,20 +134,7 @@ func TestASilentSessionIsAbandonedAndCanGoOn(t *testing.T) {
 	r.want(deny, call("silent", "look", ""))
 }
 
-func TestSpansJoinTheCallersTrace(t *testing.T) {
-	t.Parallel()
-	spans := tracetest.NewSpanRecorder()
-	r := start(t, pgtest.URL(t), new(scriptedJudge).install, func(c *server.Config) { c.Traces = sdk.NewTracerProvider(sdk.WithSpanProcessor(spans)) })
-	apply(`{agent: shop, tools: [{name: pay}], constraints: [{id: kind, judge: Be kind.}], output: {detect: [{id: staff, pattern: 'E-\d{4}'}]}}`, r)
-	const trace, parent = "4bf92f3577b34da6a3ce929d0e0e4736", "00f067aa0ba902b7"
-	r.ctx = metadata.AppendToOutgoingContext(r.ctx, "traceparent", "00-"+trace+"-"+parent+"-01")
-	request := call("s", "pay", `{"to": "ann@example.com", "by": "E-1234", "amount": 30}`)
-	request.History.Principal, request.History.Route = &v1.Principal{Id: "u-9"}, "claims"
-	must(r.ResolveTools(r.ctx, &v1.ResolveToolsRequest{History: request.History}))
-	must(r.Report(r.ctx, usage("s", 100)))
-	must(r.Report(r.ctx, outcome("s", r.want(allow, request).AuditId, v1.Outcome_OUTCOME_ERROR)))
-	must(r.Report(r.ctx, ending("s", v1.EndState_END_STATE_DECLINED)))
-
+func describeSpans(spans *tracetest.SpanRecorder) string {
 	var told strings.Builder
 	for _, span := range spans.Ended() {
 		fmt.Fprintf(&told, "\n%s in %s under %s: %s", span.Name(), span.SpanContext().TraceID(), span.Parent().SpanID(), span.Status().Code)
@@ -152,8 +142,54 @@ func TestSpansJoinTheCallersTrace(t *testing.T) {
 			fmt.Fprintf(&told, " %s=%v", a.Key, a.Value.AsInterface())
 		}
 	}
+	return told.String()
+}
+
+func TestContentIsOptIn(t *testing.T) {
+	for setting, want := range map[string]struct{ spans, log bool }{"": {}, "true": {true, true}, "SPAN_ONLY": {true, false}, "event_only": {false, true}} {
+		t.Run(setting, func(t *testing.T) {
+			t.Setenv("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", setting)
+			spans, logFile := tracetest.NewSpanRecorder(), must(os.Create(filepath.Join(t.TempDir(), "log")))
+			defer logFile.Close()
+			r := start(t, pgtest.URL(t), func(c *server.Config) {
+				c.Traces, c.Log = sdk.NewTracerProvider(sdk.WithSpanProcessor(spans)), slog.New(slog.NewTextHandler(logFile, &slog.HandlerOptions{Level: slog.LevelDebug}))
+			})
+			apply(`{agent: shop, tools: [{name: pay}], constraints: [{id: known, require: trusted(args.memo)}], output: {detect: [{id: staff, pattern: 'E-\d{4}'}]}}`, r)
+			r.want(deny, call("bo@example.com", "pay", `{"memo": "the merger is off", "to": "ann@example.com", "by": "E-1234"}`))
+			invented := call("s", "the merger is off", "")
+			invented.Proposal.CallId = "the merger is off"
+			r.want(deny, invented)
+			r.stop()
+
+			for text, hasContent := range map[string]bool{describeSpans(spans): want.spans, string(must(os.ReadFile(logFile.Name()))): want.log} {
+				wantAll(t, text, "rule_violated known", "gen_ai.tool.name=_other")
+				if hasContent {
+					wantAll(t, text, "gen_ai.tool.call.arguments=", "interlock.reason=", "[STAFF]")
+				}
+				if strings.Contains(text, "merger") != hasContent || strings.Contains(text, "@example.com") {
+					t.Error(text)
+				}
+			}
+		})
+	}
+}
+
+func TestSpansJoinTheCallersTrace(t *testing.T) {
+	t.Parallel()
+	spans := tracetest.NewSpanRecorder()
+	r := start(t, pgtest.URL(t), new(scriptedJudge).install, func(c *server.Config) { c.Traces = sdk.NewTracerProvider(sdk.WithSpanProcessor(spans)) })
+	apply(`{agent: shop, tools: [{name: pay}], constraints: [{id: kind, judge: Be kind.}]}`, r)
+	const trace, parent = "4bf92f3577b34da6a3ce929d0e0e4736", "00f067aa0ba902b7"
+	r.ctx = metadata.AppendToOutgoingContext(r.ctx, "traceparent", "00-"+trace+"-"+parent+"-01")
+	request := call("s", "pay", `{"amount": 30}`)
+	request.History.Principal, request.History.Route = &v1.Principal{Id: "u-9"}, "claims"
+	must(r.ResolveTools(r.ctx, &v1.ResolveToolsRequest{History: request.History}))
+	must(r.Report(r.ctx, usage("s", 100)))
+	must(r.Report(r.ctx, outcome("s", r.want(allow, request).AuditId, v1.Outcome_OUTCOME_ERROR)))
+	must(r.Report(r.ctx, ending("s", v1.EndState_END_STATE_DECLINED)))
+
 	joined := " in " + trace + " under " + parent
-	wantAll(t, told.String(), "\nresolve_tools"+joined, "\nchat model-2030-01"+joined, "gen_ai.usage.input_tokens=100", "\nevaluate pay"+joined,
-		`gen_ai.tool.call.arguments={"to": "[EMAIL]", "by": "[STAFF]", "amount": 30}`, "interlock.constraint_id=kind interlock.ruling=complies",
+	wantAll(t, describeSpans(spans), "\nresolve_tools"+joined, "\nchat model-2030-01"+joined, "gen_ai.usage.input_tokens=100", "\nevaluate pay"+joined,
+		"gen_ai.provider.name=unknown", "gen_ai.request.model=model-2030-01 gen_ai.response.model=model-2030-01", "interlock.constraint_id=kind interlock.ruling=complies",
 		"\nexecute_tool pay"+joined+": Error", "\ninvoke_agent shop"+joined+": Unset", "user.id=u-9 interlock.route=claims interlock.tools=[pay] interlock.end_state=declined interlock.result=success")
 }

@@ -1,6 +1,7 @@
 package telemetry
 
 import (
+	"cmp"
 	"slices"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
@@ -24,7 +25,7 @@ func (m *metrics) count(e *Event) {
 		m.countCall(n, e.Tool, call)
 	}
 	if r := e.Report.GetModel(); r != nil {
-		model := n.models.admit(r.Model)
+		model := n.models.admit(cmp.Or(r.Model, r.RequestModel))
 		m.modelTokens.WithLabelValues(n.agent, model, "input").Add(float64(r.InputTokens))
 		m.modelTokens.WithLabelValues(n.agent, model, "output").Add(float64(r.OutputTokens))
 		if r.Latency != nil {

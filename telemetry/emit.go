@@ -51,12 +51,18 @@ func (t *Telemetry) emit(ctx context.Context, s step) context.Context {
 		var span trace.Span
 		name := strings.TrimSpace(s.operation + " " + strings.TrimPrefix(s.subject, other))
 		ctx, span = t.tracer.Start(ctx, name, trace.WithTimestamp(s.start), trace.WithSpanKind(s.kind), trace.WithAttributes(s.attributes...))
+		if t.capture.spans {
+			span.SetAttributes(s.content...)
+		}
 		if s.failure != "" {
 			span.SetStatus(otelcodes.Error, "")
 		}
 		span.End(trace.WithTimestamp(s.end))
 	}
 	if t.log.Enabled(ctx, s.level) {
+		if t.capture.logs {
+			s.add(s.content...)
+		}
 		attrs := []slog.Attr{slog.Float64("seconds", s.end.Sub(s.start).Seconds())}
 		for _, a := range s.attributes {
 			attrs = append(attrs, slog.Any(string(a.Key), a.Value.AsInterface()))

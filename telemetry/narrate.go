@@ -1,6 +1,7 @@
 package telemetry
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"slices"
@@ -23,7 +24,9 @@ type step struct {
 	// failure is its error.type, if it failed.
 	failure    string
 	attributes []attribute.KeyValue
-	level      slog.Level
+	// content has the attributes that are sent only on request.
+	content []attribute.KeyValue
+	level   slog.Level
 }
 
 const (
@@ -37,31 +40,44 @@ func (e *Event) show(key, text string) attribute.KeyValue {
 	return attribute.String(key, strings.ToValidUTF8(text[:min(len(text), longestShown)], ""))
 }
 
+// showTool trusts a name that a policy declares. Any other is the model's invention.
+func (e *Event) showTool(name string, n *names) attribute.KeyValue {
+	if n.tools.label(name) == other {
+		name = asName(name)
+	}
+	return e.show("gen_ai.tool.name", name)
+}
+
 func (t *Telemetry) narrate(ctx context.Context, e *Event) {
 	n, now := t.namesOf(e.Agent), time.Now()
 	s := step{start: e.Began, end: now, level: slog.LevelDebug}
-	switch call, model := e.Report.GetCall(), e.Report.GetModel(); {
+	switch call := e.Report.GetCall(); {
 	case e.Decision != nil:
 		s.describeDecision(e, n)
+		if t.capture.spans || t.capture.logs {
+			s.content = contentOf(e)
+		}
 	case call != nil:
 		s.operation, s.subject, s.start = "execute_tool", n.tools.label(e.Tool), now.Add(-call.Latency.AsDuration())
-		s.add(operation("execute_tool"), e.show("gen_ai.tool.name", e.Tool), attribute.String("interlock.audit_id", call.AuditId), word("interlock.outcome", call.Outcome))
+		s.add(operation("execute_tool"), e.showTool(e.Tool, n), attribute.String("interlock.audit_id", call.AuditId), word("interlock.outcome", call.Outcome))
 		if call.Outcome == v1.Outcome_OUTCOME_ERROR {
 			s.failure = "tool_error"
 		}
-	case model != nil:
-		s.operation, s.subject, s.kind, s.start = "chat", n.models.label(model.Model), trace.SpanKindClient, now.Add(-model.Latency.AsDuration())
-		s.add(operation("chat"), e.show("gen_ai.response.model", model.Model), e.show("gen_ai.response.id", model.Id))
-		s.add(usage(model.InputTokens, model.OutputTokens)...)
+	case e.Report.GetModel() != nil:
+		s.describeModel(e)
 	case e.Report != nil:
 		s.describeSession(e, n)
 	}
-	if ctx = t.withinSession(ctx, e, s.operation == invokeAgent); s.operation != "" {
-		s.add(e.show("gen_ai.agent.name", e.Agent), attribute.String("gen_ai.conversation.id", e.SessionID))
+	ctx = t.withinSession(ctx, e, s.operation == invokeAgent)
+	session := []attribute.KeyValue{e.show("gen_ai.agent.name", e.Agent), e.show("gen_ai.conversation.id", e.SessionID)}
+	if s.operation != "" {
+		s.add(session...)
 		ctx = t.emit(ctx, s)
 	}
 	for _, j := range slices.Concat(e.Decision.GetJudgements(), e.Late.GetJudgements()) {
-		t.emit(ctx, judging(j, s.start))
+		asking := judging(j, s.start)
+		asking.add(session...)
+		t.emit(ctx, asking)
 	}
 }
 
@@ -77,7 +93,7 @@ func (s *step) describeDecision(e *Event, n *names) {
 	switch {
 	case d.Proposal != nil:
 		s.operation, s.subject = "evaluate", n.tools.label(d.Tool)
-		s.add(e.show("gen_ai.tool.name", d.Tool), e.show("gen_ai.tool.call.id", d.Proposal.CallId), e.show("gen_ai.tool.call.arguments", d.Proposal.Arguments))
+		s.add(e.showTool(d.Tool, n), e.show("gen_ai.tool.call.id", asName(d.Proposal.CallId)))
 	case d.Output != nil:
 		s.operation = "check_output"
 	default:
@@ -90,7 +106,36 @@ func (s *step) describeDecision(e *Event, n *names) {
 		findings = append(findings, strings.TrimSpace(phrase.Word(f.Code)+" "+f.ConstraintId))
 	}
 	s.add(word("interlock.verdict", reply.Verdict), word("interlock.test_verdict", reply.TestVerdict), attribute.Bool("interlock.test_mode", d.TestMode),
-		e.show("interlock.reason", reply.Reason), attribute.StringSlice("interlock.findings", slices.Compact(findings)))
+		attribute.StringSlice("interlock.findings", slices.Compact(findings)))
+}
+
+// contentOf has a decision's arguments, and its reason, which may quote them, the judge or an approver.
+func contentOf(e *Event) (content []attribute.KeyValue) {
+	d := e.Decision
+	if d.Proposal != nil {
+		content = append(content, e.show("gen_ai.tool.call.arguments", d.Proposal.Arguments))
+	}
+	if d.Response.Reason != "" {
+		content = append(content, e.show("interlock.reason", d.Response.Reason))
+	}
+	return content
+}
+
+func (s *step) describeModel(e *Event) {
+	r := e.Report.GetModel()
+	requested := cmp.Or(r.RequestModel, r.Model)
+	s.operation, s.kind, s.start = "chat", trace.SpanKindClient, s.end.Add(-r.Latency.AsDuration())
+	if plain.MatchString(requested) {
+		s.subject = requested
+	}
+	s.add(operation("chat"), e.show("gen_ai.provider.name", providerName(r.Provider, requested)), e.show("gen_ai.response.id", r.Id))
+	if requested != "" {
+		s.add(e.show("gen_ai.request.model", requested))
+	}
+	if r.Model != "" {
+		s.add(e.show("gen_ai.response.model", r.Model))
+	}
+	s.add(usage(r.InputTokens, r.OutputTokens)...)
 }
 
 const invokeAgent = "invoke_agent"
@@ -114,12 +159,10 @@ func (s *step) describeSession(e *Event, n *names) {
 func judging(j *v1.Judgement, start time.Time) step {
 	provider, model, _ := strings.Cut(j.Model, ":")
 	s := step{operation: "chat", subject: model, kind: trace.SpanKindClient, start: start, end: start.Add(j.Latency.AsDuration()), level: slog.LevelDebug}
-	if provider == "gemini" {
-		provider = "gcp.gemini"
-	}
-	s.add(operation("chat"), attribute.String("gen_ai.provider.name", provider), attribute.String("gen_ai.request.model", model),
+	s.add(operation("chat"), attribute.String("gen_ai.provider.name", providerName(provider, model)), attribute.String("gen_ai.request.model", model),
 		attribute.String("interlock.constraint_id", j.ConstraintId), attribute.String("interlock.ruling", rulingOf(j)))
-	if s.add(usage(j.InputTokens, j.OutputTokens)...); j.Error != "" {
+	s.add(usage(j.InputTokens, j.OutputTokens)...)
+	if j.Error != "" {
 		s.failure = "judge_unavailable"
 	}
 	return s

@@ -48,12 +48,15 @@ type Telemetry struct {
 	*metrics
 	log *slog.Logger
 	// tracer is nil if no spans are exported.
-	tracer trace.Tracer
+	tracer  trace.Tracer
+	capture capture
 }
 
 // New takes nil for no tracing. isReady reports whether the server can reach its database.
+// Content is left out unless the environment asks for it.
 func New(log *slog.Logger, traces trace.TracerProvider, isReady func() bool) *Telemetry {
-	t := &Telemetry{metrics: newMetrics(isReady), log: log}
+	capture, _ := captureSetting() // CheckCapture reports the error.
+	t := &Telemetry{metrics: newMetrics(isReady), log: log, capture: capture}
 	if traces != nil {
 		t.tracer = traces.Tracer("github.com/interlock-pdp/interlock")
 	}

@@ -149,15 +149,21 @@ func (s *Session) ReportCall(ctx context.Context, auditID string, outcome v1.Out
 // Usage describes one request to a model.
 type Usage struct {
 	// ID makes a report that is made twice count once. The default is a new one.
-	ID                        string
+	ID string
+	// Model is the model that answered.
 	Model                     string
 	InputTokens, OutputTokens int64
 	Latency                   time.Duration
+	// Provider, such as "openai", and the model that was asked for are for traces. By default they are told from Model.
+	Provider, RequestModel string
 }
 
 // ReportModel counts a model's tokens towards the session's budget.
 func (s *Session) ReportModel(ctx context.Context, u Usage) error {
-	model := &v1.ModelReport{Id: cmp.Or(u.ID, rand.Text()), Model: u.Model, InputTokens: u.InputTokens, OutputTokens: u.OutputTokens, Latency: durationpb.New(u.Latency)}
+	model := &v1.ModelReport{
+		Id: cmp.Or(u.ID, rand.Text()), Provider: u.Provider, RequestModel: u.RequestModel, Model: u.Model,
+		InputTokens: u.InputTokens, OutputTokens: u.OutputTokens, Latency: durationpb.New(u.Latency),
+	}
 	return s.report(ctx, &v1.ReportRequest{Report: &v1.ReportRequest_Model{Model: model}})
 }
 

@@ -13,6 +13,9 @@ import (
 
 // startTracing does nothing unless OpenTelemetry's variables name a collector. stop sends the spans that are left.
 func startTracing(ctx context.Context, c *server.Config) (stop func(), _ error) {
+	if err := telemetry.CheckCapture(); err != nil {
+		return func() {}, err
+	}
 	traces, err := telemetry.ExportTraces(ctx, version())
 	if traces == nil {
 		return func() {}, err

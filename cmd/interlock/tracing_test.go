@@ -52,6 +52,8 @@ func TestASessionWithNoTraceIsExportedAsOne(t *testing.T) {
 	}
 	t.Setenv("OTEL_EXPORTER_OTLP_PROTOCOL", "smoke")
 	expect(t, 1, "serve", "must be grpc or http/protobuf")
+	t.Setenv("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", "yes")
+	expect(t, 1, "serve", `CAPTURE_MESSAGE_CONTENT is "yes"`)
 }
 
 func TestTheLogHoldsNoPersonalData(t *testing.T) {

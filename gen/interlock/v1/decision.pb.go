@@ -1374,11 +1374,16 @@ func (x *CallReport) GetLatency() *durationpb.Duration {
 type ModelReport struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Tells this model call from the session's others, such as the vendor's response ID. Required.
-	Id            string               `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	Model         string               `protobuf:"bytes,2,opt,name=model,proto3" json:"model,omitempty"`
-	InputTokens   int64                `protobuf:"varint,3,opt,name=input_tokens,json=inputTokens,proto3" json:"input_tokens,omitempty"`
-	OutputTokens  int64                `protobuf:"varint,4,opt,name=output_tokens,json=outputTokens,proto3" json:"output_tokens,omitempty"`
-	Latency       *durationpb.Duration `protobuf:"bytes,5,opt,name=latency,proto3" json:"latency,omitempty"`
+	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// The model that answered, such as `gpt-5-2025-08-07`.
+	Model        string               `protobuf:"bytes,2,opt,name=model,proto3" json:"model,omitempty"`
+	InputTokens  int64                `protobuf:"varint,3,opt,name=input_tokens,json=inputTokens,proto3" json:"input_tokens,omitempty"`
+	OutputTokens int64                `protobuf:"varint,4,opt,name=output_tokens,json=outputTokens,proto3" json:"output_tokens,omitempty"`
+	Latency      *durationpb.Duration `protobuf:"bytes,5,opt,name=latency,proto3" json:"latency,omitempty"`
+	// Who served it, such as `openai` or `aws.bedrock`. By default, it is told from the model's name.
+	Provider string `protobuf:"bytes,6,opt,name=provider,proto3" json:"provider,omitempty"`
+	// The model that was asked for, such as `gpt-5`. The default is `model`.
+	RequestModel  string `protobuf:"bytes,7,opt,name=request_model,json=requestModel,proto3" json:"request_model,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1446,6 +1451,20 @@ func (x *ModelReport) GetLatency() *durationpb.Duration {
 		return x.Latency
 	}
 	return nil
+}
+
+func (x *ModelReport) GetProvider() string {
+	if x != nil {
+		return x.Provider
+	}
+	return ""
+}
+
+func (x *ModelReport) GetRequestModel() string {
+	if x != nil {
+		return x.RequestModel
+	}
+	return ""
 }
 
 // The end of a session. Later calls get CODE_SESSION_ENDED.
@@ -1747,13 +1766,15 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\baudit_id\x18\x01 \x01(\tR\aauditId\x12/\n" +
 	"\aoutcome\x18\x02 \x01(\x0e2\x15.interlock.v1.OutcomeR\aoutcome\x12\x16\n" +
 	"\x06result\x18\x03 \x01(\tR\x06result\x123\n" +
-	"\alatency\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\alatency\"\xb0\x01\n" +
+	"\alatency\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\alatency\"\xf1\x01\n" +
 	"\vModelReport\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05model\x18\x02 \x01(\tR\x05model\x12!\n" +
 	"\finput_tokens\x18\x03 \x01(\x03R\vinputTokens\x12#\n" +
 	"\routput_tokens\x18\x04 \x01(\x03R\foutputTokens\x123\n" +
-	"\alatency\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\alatency\"9\n" +
+	"\alatency\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\alatency\x12\x1a\n" +
+	"\bprovider\x18\x06 \x01(\tR\bprovider\x12#\n" +
+	"\rrequest_model\x18\a \x01(\tR\frequestModel\"9\n" +
 	"\tEndReport\x12,\n" +
 	"\x05state\x18\x01 \x01(\x0e2\x16.interlock.v1.EndStateR\x05state\"\xca\x02\n" +
 	"\aFinding\x12&\n" +

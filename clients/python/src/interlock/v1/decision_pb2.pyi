@@ -692,11 +692,18 @@ class ModelReport(_message.Message):
     INPUT_TOKENS_FIELD_NUMBER: _builtins.int
     OUTPUT_TOKENS_FIELD_NUMBER: _builtins.int
     LATENCY_FIELD_NUMBER: _builtins.int
+    PROVIDER_FIELD_NUMBER: _builtins.int
+    REQUEST_MODEL_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Tells this model call from the session's others, such as the vendor's response ID. Required."""
     model: _builtins.str
+    """The model that answered, such as `gpt-5-2025-08-07`."""
     input_tokens: _builtins.int
     output_tokens: _builtins.int
+    provider: _builtins.str
+    """Who served it, such as `openai` or `aws.bedrock`. By default, it is told from the model's name."""
+    request_model: _builtins.str
+    """The model that was asked for, such as `gpt-5`. The default is `model`."""
     @_builtins.property
     def latency(self) -> _duration_pb2.Duration: ...
     def __init__(
@@ -707,10 +714,12 @@ class ModelReport(_message.Message):
         input_tokens: _builtins.int = ...,
         output_tokens: _builtins.int = ...,
         latency: _duration_pb2.Duration | None = ...,
+        provider: _builtins.str = ...,
+        request_model: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["latency", b"latency"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "input_tokens", b"input_tokens", "latency", b"latency", "model", b"model", "output_tokens", b"output_tokens"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "input_tokens", b"input_tokens", "latency", b"latency", "model", b"model", "output_tokens", b"output_tokens", "provider", b"provider", "request_model", b"request_model"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -110,7 +110,13 @@ public final class Session {
 
   /** Counts a model's tokens towards the session's budget. */
   public void reportModel(Usage usage) {
+    reportModel(usage, "", "");
+  }
+
+  /** Also names, for traces, the provider and the model that was asked for. An empty one is told from the usage's model. */
+  public void reportModel(Usage usage, String provider, String requestModel) {
     report(ReportRequest.newBuilder().setModel(ModelReport.newBuilder().setId(usage.id()).setModel(usage.model())
+        .setProvider(provider).setRequestModel(requestModel)
         .setInputTokens(usage.inputTokens()).setOutputTokens(usage.outputTokens()).setLatency(Durations.fromNanos(usage.latency().toNanos()))));
   }
 

@@ -8,7 +8,7 @@ import java.util.UUID;
  * One request to a model.
  *
  * @param id makes a report that is made twice count once; null stands for a new one
- * @param model the model's name
+ * @param model the model that answered
  * @param inputTokens the tokens that it read
  * @param outputTokens the tokens that it wrote
  * @param latency how long it took

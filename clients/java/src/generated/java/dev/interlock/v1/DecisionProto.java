@@ -172,64 +172,65 @@ public final class DecisionProto {
       "R\007auditId\022/\n\007outcome\030\002 \001(\0162\025.interlock.v" +
       "1.OutcomeR\007outcome\022\026\n\006result\030\003 \001(\tR\006resu" +
       "lt\0223\n\007latency\030\004 \001(\0132\031.google.protobuf.Du" +
-      "rationR\007latency\"\260\001\n\013ModelReport\022\016\n\002id\030\001 " +
+      "rationR\007latency\"\361\001\n\013ModelReport\022\016\n\002id\030\001 " +
       "\001(\tR\002id\022\024\n\005model\030\002 \001(\tR\005model\022!\n\014input_t" +
       "okens\030\003 \001(\003R\013inputTokens\022#\n\routput_token" +
       "s\030\004 \001(\003R\014outputTokens\0223\n\007latency\030\005 \001(\0132\031" +
-      ".google.protobuf.DurationR\007latency\"9\n\tEn" +
-      "dReport\022,\n\005state\030\001 \001(\0162\026.interlock.v1.En" +
-      "dStateR\005state\"\312\002\n\007Finding\022&\n\004code\030\001 \001(\0162" +
-      "\022.interlock.v1.CodeR\004code\022\030\n\007message\030\002 \001" +
-      "(\tR\007message\022#\n\rconstraint_id\030\003 \001(\tR\014cons" +
-      "traintId\022\022\n\004path\030\004 \001(\tR\004path\022\034\n\tretryabl" +
-      "e\030\005 \001(\010R\tretryable\022\022\n\004test\030\006 \001(\010R\004test\022:" +
-      "\n\013retry_after\030\007 \001(\0132\031.google.protobuf.Du" +
-      "rationR\nretryAfter\022,\n\006action\030\010 \001(\0162\024.int" +
-      "erlock.v1.ActionR\006action\022(\n\005spans\030\t \003(\0132" +
-      "\022.interlock.v1.SpanR\005spans\".\n\004Span\022\024\n\005st" +
-      "art\030\001 \001(\005R\005start\022\020\n\003end\030\002 \001(\005R\003end*_\n\007Ou" +
-      "tcome\022\027\n\023OUTCOME_UNSPECIFIED\020\000\022\016\n\nOUTCOM" +
-      "E_OK\020\001\022\021\n\rOUTCOME_ERROR\020\002\022\030\n\024OUTCOME_NOT" +
-      "_EXECUTED\020\003*\304\001\n\010EndState\022\031\n\025END_STATE_UN" +
-      "SPECIFIED\020\000\022\027\n\023END_STATE_COMPLETED\020\001\022\026\n\022" +
-      "END_STATE_DECLINED\020\002\022\024\n\020END_STATE_BUDGET" +
-      "\020\003\022\023\n\017END_STATE_ERROR\020\004\022\022\n\016END_STATE_USE" +
-      "R\020\005\022\027\n\023END_STATE_ABANDONED\020\006\022\024\n\020END_STAT" +
-      "E_ERASED\020\007*X\n\007Verdict\022\027\n\023VERDICT_UNSPECI" +
-      "FIED\020\000\022\021\n\rVERDICT_ALLOW\020\001\022\020\n\014VERDICT_DEN" +
-      "Y\020\002\022\017\n\013VERDICT_ASK\020\003*U\n\006Action\022\026\n\022ACTION" +
-      "_UNSPECIFIED\020\000\022\017\n\013ACTION_FLAG\020\001\022\021\n\rACTIO" +
-      "N_REMOVE\020\002\022\017\n\013ACTION_DENY\020\003*\255\004\n\004Code\022\024\n\020" +
-      "CODE_UNSPECIFIED\020\000\022\026\n\022CODE_UNKNOWN_AGENT" +
-      "\020\n\022\025\n\021CODE_UNKNOWN_TOOL\020\013\022\031\n\025CODE_TOOL_N" +
-      "OT_ALLOWED\020\014\022\031\n\025CODE_SESSION_REQUIRED\020\024\022" +
-      "\026\n\022CODE_SESSION_ENDED\020\025\022\030\n\024CODE_BUDGET_E" +
-      "XCEEDED\020\036\022\026\n\022CODE_LOOP_DETECTED\020\037\022\032\n\026COD" +
-      "E_INVALID_ARGUMENTS\020(\022\026\n\022CODE_RULE_VIOLA" +
-      "TED\0202\022\023\n\017CODE_RULE_ERROR\0203\022\027\n\023CODE_LIMIT" +
-      "_EXCEEDED\0204\022\027\n\023CODE_JUDGE_VIOLATED\020<\022\030\n\024" +
-      "CODE_JUDGE_UNCERTAIN\020=\022\032\n\026CODE_JUDGE_UNA" +
-      "VAILABLE\020>\022\032\n\026CODE_APPROVAL_REJECTED\020F\022\026" +
-      "\n\022CODE_PERSONAL_DATA\020P\022\030\n\024CODE_SENSITIVE" +
-      "_VALUE\020Q\022\027\n\023CODE_UNKNOWN_SOURCE\020R\022\032\n\026COD" +
-      "E_UNSUPPORTED_CLAIM\020S\022\026\n\022CODE_FALSE_SUCC" +
-      "ESS\020T\022\024\n\020CODE_LISTED_WORD\020U2\246\003\n\017Decision" +
-      "Service\022I\n\010Evaluate\022\035.interlock.v1.Evalu" +
-      "ateRequest\032\036.interlock.v1.EvaluateRespon" +
-      "se\022X\n\rEvaluateBatch\022\".interlock.v1.Evalu" +
-      "ateBatchRequest\032#.interlock.v1.EvaluateB" +
-      "atchResponse\022U\n\014ResolveTools\022!.interlock" +
-      ".v1.ResolveToolsRequest\032\".interlock.v1.R" +
-      "esolveToolsResponse\022C\n\006Report\022\033.interloc" +
-      "k.v1.ReportRequest\032\034.interlock.v1.Report" +
-      "Response\022R\n\013CheckOutput\022 .interlock.v1.C" +
-      "heckOutputRequest\032!.interlock.v1.CheckOu" +
-      "tputResponseB\263\001\n\020dev.interlock.v1B\rDecis" +
-      "ionProtoP\001Z?github.com/interlock-pdp/int" +
-      "erlock/gen/interlock/v1;interlockv1\242\002\003IX" +
-      "X\252\002\014Interlock.V1\312\002\014Interlock\\V1\342\002\030Interl" +
-      "ock\\V1\\GPBMetadata\352\002\rInterlock::V1b\006prot" +
-      "o3"
+      ".google.protobuf.DurationR\007latency\022\032\n\010pr" +
+      "ovider\030\006 \001(\tR\010provider\022#\n\rrequest_model\030" +
+      "\007 \001(\tR\014requestModel\"9\n\tEndReport\022,\n\005stat" +
+      "e\030\001 \001(\0162\026.interlock.v1.EndStateR\005state\"\312" +
+      "\002\n\007Finding\022&\n\004code\030\001 \001(\0162\022.interlock.v1." +
+      "CodeR\004code\022\030\n\007message\030\002 \001(\tR\007message\022#\n\r" +
+      "constraint_id\030\003 \001(\tR\014constraintId\022\022\n\004pat" +
+      "h\030\004 \001(\tR\004path\022\034\n\tretryable\030\005 \001(\010R\tretrya" +
+      "ble\022\022\n\004test\030\006 \001(\010R\004test\022:\n\013retry_after\030\007" +
+      " \001(\0132\031.google.protobuf.DurationR\nretryAf" +
+      "ter\022,\n\006action\030\010 \001(\0162\024.interlock.v1.Actio" +
+      "nR\006action\022(\n\005spans\030\t \003(\0132\022.interlock.v1." +
+      "SpanR\005spans\".\n\004Span\022\024\n\005start\030\001 \001(\005R\005star" +
+      "t\022\020\n\003end\030\002 \001(\005R\003end*_\n\007Outcome\022\027\n\023OUTCOM" +
+      "E_UNSPECIFIED\020\000\022\016\n\nOUTCOME_OK\020\001\022\021\n\rOUTCO" +
+      "ME_ERROR\020\002\022\030\n\024OUTCOME_NOT_EXECUTED\020\003*\304\001\n" +
+      "\010EndState\022\031\n\025END_STATE_UNSPECIFIED\020\000\022\027\n\023" +
+      "END_STATE_COMPLETED\020\001\022\026\n\022END_STATE_DECLI" +
+      "NED\020\002\022\024\n\020END_STATE_BUDGET\020\003\022\023\n\017END_STATE" +
+      "_ERROR\020\004\022\022\n\016END_STATE_USER\020\005\022\027\n\023END_STAT" +
+      "E_ABANDONED\020\006\022\024\n\020END_STATE_ERASED\020\007*X\n\007V" +
+      "erdict\022\027\n\023VERDICT_UNSPECIFIED\020\000\022\021\n\rVERDI" +
+      "CT_ALLOW\020\001\022\020\n\014VERDICT_DENY\020\002\022\017\n\013VERDICT_" +
+      "ASK\020\003*U\n\006Action\022\026\n\022ACTION_UNSPECIFIED\020\000\022" +
+      "\017\n\013ACTION_FLAG\020\001\022\021\n\rACTION_REMOVE\020\002\022\017\n\013A" +
+      "CTION_DENY\020\003*\255\004\n\004Code\022\024\n\020CODE_UNSPECIFIE" +
+      "D\020\000\022\026\n\022CODE_UNKNOWN_AGENT\020\n\022\025\n\021CODE_UNKN" +
+      "OWN_TOOL\020\013\022\031\n\025CODE_TOOL_NOT_ALLOWED\020\014\022\031\n" +
+      "\025CODE_SESSION_REQUIRED\020\024\022\026\n\022CODE_SESSION" +
+      "_ENDED\020\025\022\030\n\024CODE_BUDGET_EXCEEDED\020\036\022\026\n\022CO" +
+      "DE_LOOP_DETECTED\020\037\022\032\n\026CODE_INVALID_ARGUM" +
+      "ENTS\020(\022\026\n\022CODE_RULE_VIOLATED\0202\022\023\n\017CODE_R" +
+      "ULE_ERROR\0203\022\027\n\023CODE_LIMIT_EXCEEDED\0204\022\027\n\023" +
+      "CODE_JUDGE_VIOLATED\020<\022\030\n\024CODE_JUDGE_UNCE" +
+      "RTAIN\020=\022\032\n\026CODE_JUDGE_UNAVAILABLE\020>\022\032\n\026C" +
+      "ODE_APPROVAL_REJECTED\020F\022\026\n\022CODE_PERSONAL" +
+      "_DATA\020P\022\030\n\024CODE_SENSITIVE_VALUE\020Q\022\027\n\023COD" +
+      "E_UNKNOWN_SOURCE\020R\022\032\n\026CODE_UNSUPPORTED_C" +
+      "LAIM\020S\022\026\n\022CODE_FALSE_SUCCESS\020T\022\024\n\020CODE_L" +
+      "ISTED_WORD\020U2\246\003\n\017DecisionService\022I\n\010Eval" +
+      "uate\022\035.interlock.v1.EvaluateRequest\032\036.in" +
+      "terlock.v1.EvaluateResponse\022X\n\rEvaluateB" +
+      "atch\022\".interlock.v1.EvaluateBatchRequest" +
+      "\032#.interlock.v1.EvaluateBatchResponse\022U\n" +
+      "\014ResolveTools\022!.interlock.v1.ResolveTool" +
+      "sRequest\032\".interlock.v1.ResolveToolsResp" +
+      "onse\022C\n\006Report\022\033.interlock.v1.ReportRequ" +
+      "est\032\034.interlock.v1.ReportResponse\022R\n\013Che" +
+      "ckOutput\022 .interlock.v1.CheckOutputReque" +
+      "st\032!.interlock.v1.CheckOutputResponseB\263\001" +
+      "\n\020dev.interlock.v1B\rDecisionProtoP\001Z?git" +
+      "hub.com/interlock-pdp/interlock/gen/inte" +
+      "rlock/v1;interlockv1\242\002\003IXX\252\002\014Interlock.V" +
+      "1\312\002\014Interlock\\V1\342\002\030Interlock\\V1\\GPBMetad" +
+      "ata\352\002\rInterlock::V1b\006proto3"
     };
     descriptor = com.google.protobuf.Descriptors.FileDescriptor
       .internalBuildGeneratedFileFrom(descriptorData,
@@ -316,7 +317,7 @@ public final class DecisionProto {
     internal_static_interlock_v1_ModelReport_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_ModelReport_descriptor,
-        new java.lang.String[] { "Id", "Model", "InputTokens", "OutputTokens", "Latency", });
+        new java.lang.String[] { "Id", "Model", "InputTokens", "OutputTokens", "Latency", "Provider", "RequestModel", });
     internal_static_interlock_v1_EndReport_descriptor =
       getDescriptor().getMessageTypes().get(13);
     internal_static_interlock_v1_EndReport_fieldAccessorTable = new

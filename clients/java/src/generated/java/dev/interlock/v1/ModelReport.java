@@ -23,6 +23,8 @@ private static final long serialVersionUID = 0L;
   private ModelReport() {
     id_ = "";
     model_ = "";
+    provider_ = "";
+    requestModel_ = "";
   }
 
   @java.lang.Override
@@ -97,6 +99,10 @@ private static final long serialVersionUID = 0L;
   @SuppressWarnings("serial")
   private volatile java.lang.Object model_ = "";
   /**
+   * <pre>
+   * The model that answered, such as `gpt-5-2025-08-07`.
+   * </pre>
+   *
    * <code>string model = 2 [json_name = "model"];</code>
    * @return The model.
    */
@@ -114,6 +120,10 @@ private static final long serialVersionUID = 0L;
     }
   }
   /**
+   * <pre>
+   * The model that answered, such as `gpt-5-2025-08-07`.
+   * </pre>
+   *
    * <code>string model = 2 [json_name = "model"];</code>
    * @return The bytes for model.
    */
@@ -180,6 +190,100 @@ private static final long serialVersionUID = 0L;
     return latency_ == null ? com.google.protobuf.Duration.getDefaultInstance() : latency_;
   }
 
+  public static final int PROVIDER_FIELD_NUMBER = 6;
+  @SuppressWarnings("serial")
+  private volatile java.lang.Object provider_ = "";
+  /**
+   * <pre>
+   * Who served it, such as `openai` or `aws.bedrock`. By default, it is told from the model's name.
+   * </pre>
+   *
+   * <code>string provider = 6 [json_name = "provider"];</code>
+   * @return The provider.
+   */
+  @java.lang.Override
+  public java.lang.String getProvider() {
+    java.lang.Object ref = provider_;
+    if (ref instanceof java.lang.String) {
+      return (java.lang.String) ref;
+    } else {
+      com.google.protobuf.ByteString bs = 
+          (com.google.protobuf.ByteString) ref;
+      java.lang.String s = bs.toStringUtf8();
+      provider_ = s;
+      return s;
+    }
+  }
+  /**
+   * <pre>
+   * Who served it, such as `openai` or `aws.bedrock`. By default, it is told from the model's name.
+   * </pre>
+   *
+   * <code>string provider = 6 [json_name = "provider"];</code>
+   * @return The bytes for provider.
+   */
+  @java.lang.Override
+  public com.google.protobuf.ByteString
+      getProviderBytes() {
+    java.lang.Object ref = provider_;
+    if (ref instanceof java.lang.String) {
+      com.google.protobuf.ByteString b = 
+          com.google.protobuf.ByteString.copyFromUtf8(
+              (java.lang.String) ref);
+      provider_ = b;
+      return b;
+    } else {
+      return (com.google.protobuf.ByteString) ref;
+    }
+  }
+
+  public static final int REQUEST_MODEL_FIELD_NUMBER = 7;
+  @SuppressWarnings("serial")
+  private volatile java.lang.Object requestModel_ = "";
+  /**
+   * <pre>
+   * The model that was asked for, such as `gpt-5`. The default is `model`.
+   * </pre>
+   *
+   * <code>string request_model = 7 [json_name = "requestModel"];</code>
+   * @return The requestModel.
+   */
+  @java.lang.Override
+  public java.lang.String getRequestModel() {
+    java.lang.Object ref = requestModel_;
+    if (ref instanceof java.lang.String) {
+      return (java.lang.String) ref;
+    } else {
+      com.google.protobuf.ByteString bs = 
+          (com.google.protobuf.ByteString) ref;
+      java.lang.String s = bs.toStringUtf8();
+      requestModel_ = s;
+      return s;
+    }
+  }
+  /**
+   * <pre>
+   * The model that was asked for, such as `gpt-5`. The default is `model`.
+   * </pre>
+   *
+   * <code>string request_model = 7 [json_name = "requestModel"];</code>
+   * @return The bytes for requestModel.
+   */
+  @java.lang.Override
+  public com.google.protobuf.ByteString
+      getRequestModelBytes() {
+    java.lang.Object ref = requestModel_;
+    if (ref instanceof java.lang.String) {
+      com.google.protobuf.ByteString b = 
+          com.google.protobuf.ByteString.copyFromUtf8(
+              (java.lang.String) ref);
+      requestModel_ = b;
+      return b;
+    } else {
+      return (com.google.protobuf.ByteString) ref;
+    }
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -209,6 +313,12 @@ private static final long serialVersionUID = 0L;
     if (((bitField0_ & 0x00000001) != 0)) {
       output.writeMessage(5, getLatency());
     }
+    if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(provider_)) {
+      com.google.protobuf.GeneratedMessageV3.writeString(output, 6, provider_);
+    }
+    if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(requestModel_)) {
+      com.google.protobuf.GeneratedMessageV3.writeString(output, 7, requestModel_);
+    }
     getUnknownFields().writeTo(output);
   }
 
@@ -235,6 +345,12 @@ private static final long serialVersionUID = 0L;
     if (((bitField0_ & 0x00000001) != 0)) {
       size += com.google.protobuf.CodedOutputStream
         .computeMessageSize(5, getLatency());
+    }
+    if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(provider_)) {
+      size += com.google.protobuf.GeneratedMessageV3.computeStringSize(6, provider_);
+    }
+    if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(requestModel_)) {
+      size += com.google.protobuf.GeneratedMessageV3.computeStringSize(7, requestModel_);
     }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
@@ -264,6 +380,10 @@ private static final long serialVersionUID = 0L;
       if (!getLatency()
           .equals(other.getLatency())) return false;
     }
+    if (!getProvider()
+        .equals(other.getProvider())) return false;
+    if (!getRequestModel()
+        .equals(other.getRequestModel())) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -289,6 +409,10 @@ private static final long serialVersionUID = 0L;
       hash = (37 * hash) + LATENCY_FIELD_NUMBER;
       hash = (53 * hash) + getLatency().hashCode();
     }
+    hash = (37 * hash) + PROVIDER_FIELD_NUMBER;
+    hash = (53 * hash) + getProvider().hashCode();
+    hash = (37 * hash) + REQUEST_MODEL_FIELD_NUMBER;
+    hash = (53 * hash) + getRequestModel().hashCode();
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -439,6 +563,8 @@ private static final long serialVersionUID = 0L;
         latencyBuilder_.dispose();
         latencyBuilder_ = null;
       }
+      provider_ = "";
+      requestModel_ = "";
       return this;
     }
 
@@ -490,6 +616,12 @@ private static final long serialVersionUID = 0L;
             ? latency_
             : latencyBuilder_.build();
         to_bitField0_ |= 0x00000001;
+      }
+      if (((from_bitField0_ & 0x00000020) != 0)) {
+        result.provider_ = provider_;
+      }
+      if (((from_bitField0_ & 0x00000040) != 0)) {
+        result.requestModel_ = requestModel_;
       }
       result.bitField0_ |= to_bitField0_;
     }
@@ -557,6 +689,16 @@ private static final long serialVersionUID = 0L;
       if (other.hasLatency()) {
         mergeLatency(other.getLatency());
       }
+      if (!other.getProvider().isEmpty()) {
+        provider_ = other.provider_;
+        bitField0_ |= 0x00000020;
+        onChanged();
+      }
+      if (!other.getRequestModel().isEmpty()) {
+        requestModel_ = other.requestModel_;
+        bitField0_ |= 0x00000040;
+        onChanged();
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -610,6 +752,16 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00000010;
               break;
             } // case 42
+            case 50: {
+              provider_ = input.readStringRequireUtf8();
+              bitField0_ |= 0x00000020;
+              break;
+            } // case 50
+            case 58: {
+              requestModel_ = input.readStringRequireUtf8();
+              bitField0_ |= 0x00000040;
+              break;
+            } // case 58
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -721,6 +873,10 @@ private static final long serialVersionUID = 0L;
 
     private java.lang.Object model_ = "";
     /**
+     * <pre>
+     * The model that answered, such as `gpt-5-2025-08-07`.
+     * </pre>
+     *
      * <code>string model = 2 [json_name = "model"];</code>
      * @return The model.
      */
@@ -737,6 +893,10 @@ private static final long serialVersionUID = 0L;
       }
     }
     /**
+     * <pre>
+     * The model that answered, such as `gpt-5-2025-08-07`.
+     * </pre>
+     *
      * <code>string model = 2 [json_name = "model"];</code>
      * @return The bytes for model.
      */
@@ -754,6 +914,10 @@ private static final long serialVersionUID = 0L;
       }
     }
     /**
+     * <pre>
+     * The model that answered, such as `gpt-5-2025-08-07`.
+     * </pre>
+     *
      * <code>string model = 2 [json_name = "model"];</code>
      * @param value The model to set.
      * @return This builder for chaining.
@@ -767,6 +931,10 @@ private static final long serialVersionUID = 0L;
       return this;
     }
     /**
+     * <pre>
+     * The model that answered, such as `gpt-5-2025-08-07`.
+     * </pre>
+     *
      * <code>string model = 2 [json_name = "model"];</code>
      * @return This builder for chaining.
      */
@@ -777,6 +945,10 @@ private static final long serialVersionUID = 0L;
       return this;
     }
     /**
+     * <pre>
+     * The model that answered, such as `gpt-5-2025-08-07`.
+     * </pre>
+     *
      * <code>string model = 2 [json_name = "model"];</code>
      * @param value The bytes for model to set.
      * @return This builder for chaining.
@@ -974,6 +1146,190 @@ private static final long serialVersionUID = 0L;
         latency_ = null;
       }
       return latencyBuilder_;
+    }
+
+    private java.lang.Object provider_ = "";
+    /**
+     * <pre>
+     * Who served it, such as `openai` or `aws.bedrock`. By default, it is told from the model's name.
+     * </pre>
+     *
+     * <code>string provider = 6 [json_name = "provider"];</code>
+     * @return The provider.
+     */
+    public java.lang.String getProvider() {
+      java.lang.Object ref = provider_;
+      if (!(ref instanceof java.lang.String)) {
+        com.google.protobuf.ByteString bs =
+            (com.google.protobuf.ByteString) ref;
+        java.lang.String s = bs.toStringUtf8();
+        provider_ = s;
+        return s;
+      } else {
+        return (java.lang.String) ref;
+      }
+    }
+    /**
+     * <pre>
+     * Who served it, such as `openai` or `aws.bedrock`. By default, it is told from the model's name.
+     * </pre>
+     *
+     * <code>string provider = 6 [json_name = "provider"];</code>
+     * @return The bytes for provider.
+     */
+    public com.google.protobuf.ByteString
+        getProviderBytes() {
+      java.lang.Object ref = provider_;
+      if (ref instanceof String) {
+        com.google.protobuf.ByteString b = 
+            com.google.protobuf.ByteString.copyFromUtf8(
+                (java.lang.String) ref);
+        provider_ = b;
+        return b;
+      } else {
+        return (com.google.protobuf.ByteString) ref;
+      }
+    }
+    /**
+     * <pre>
+     * Who served it, such as `openai` or `aws.bedrock`. By default, it is told from the model's name.
+     * </pre>
+     *
+     * <code>string provider = 6 [json_name = "provider"];</code>
+     * @param value The provider to set.
+     * @return This builder for chaining.
+     */
+    public Builder setProvider(
+        java.lang.String value) {
+      if (value == null) { throw new NullPointerException(); }
+      provider_ = value;
+      bitField0_ |= 0x00000020;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * Who served it, such as `openai` or `aws.bedrock`. By default, it is told from the model's name.
+     * </pre>
+     *
+     * <code>string provider = 6 [json_name = "provider"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearProvider() {
+      provider_ = getDefaultInstance().getProvider();
+      bitField0_ = (bitField0_ & ~0x00000020);
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * Who served it, such as `openai` or `aws.bedrock`. By default, it is told from the model's name.
+     * </pre>
+     *
+     * <code>string provider = 6 [json_name = "provider"];</code>
+     * @param value The bytes for provider to set.
+     * @return This builder for chaining.
+     */
+    public Builder setProviderBytes(
+        com.google.protobuf.ByteString value) {
+      if (value == null) { throw new NullPointerException(); }
+      checkByteStringIsUtf8(value);
+      provider_ = value;
+      bitField0_ |= 0x00000020;
+      onChanged();
+      return this;
+    }
+
+    private java.lang.Object requestModel_ = "";
+    /**
+     * <pre>
+     * The model that was asked for, such as `gpt-5`. The default is `model`.
+     * </pre>
+     *
+     * <code>string request_model = 7 [json_name = "requestModel"];</code>
+     * @return The requestModel.
+     */
+    public java.lang.String getRequestModel() {
+      java.lang.Object ref = requestModel_;
+      if (!(ref instanceof java.lang.String)) {
+        com.google.protobuf.ByteString bs =
+            (com.google.protobuf.ByteString) ref;
+        java.lang.String s = bs.toStringUtf8();
+        requestModel_ = s;
+        return s;
+      } else {
+        return (java.lang.String) ref;
+      }
+    }
+    /**
+     * <pre>
+     * The model that was asked for, such as `gpt-5`. The default is `model`.
+     * </pre>
+     *
+     * <code>string request_model = 7 [json_name = "requestModel"];</code>
+     * @return The bytes for requestModel.
+     */
+    public com.google.protobuf.ByteString
+        getRequestModelBytes() {
+      java.lang.Object ref = requestModel_;
+      if (ref instanceof String) {
+        com.google.protobuf.ByteString b = 
+            com.google.protobuf.ByteString.copyFromUtf8(
+                (java.lang.String) ref);
+        requestModel_ = b;
+        return b;
+      } else {
+        return (com.google.protobuf.ByteString) ref;
+      }
+    }
+    /**
+     * <pre>
+     * The model that was asked for, such as `gpt-5`. The default is `model`.
+     * </pre>
+     *
+     * <code>string request_model = 7 [json_name = "requestModel"];</code>
+     * @param value The requestModel to set.
+     * @return This builder for chaining.
+     */
+    public Builder setRequestModel(
+        java.lang.String value) {
+      if (value == null) { throw new NullPointerException(); }
+      requestModel_ = value;
+      bitField0_ |= 0x00000040;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The model that was asked for, such as `gpt-5`. The default is `model`.
+     * </pre>
+     *
+     * <code>string request_model = 7 [json_name = "requestModel"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearRequestModel() {
+      requestModel_ = getDefaultInstance().getRequestModel();
+      bitField0_ = (bitField0_ & ~0x00000040);
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The model that was asked for, such as `gpt-5`. The default is `model`.
+     * </pre>
+     *
+     * <code>string request_model = 7 [json_name = "requestModel"];</code>
+     * @param value The bytes for requestModel to set.
+     * @return This builder for chaining.
+     */
+    public Builder setRequestModelBytes(
+        com.google.protobuf.ByteString value) {
+      if (value == null) { throw new NullPointerException(); }
+      checkByteStringIsUtf8(value);
+      requestModel_ = value;
+      bitField0_ |= 0x00000040;
+      onChanged();
+      return this;
     }
     @java.lang.Override
     public final Builder setUnknownFields(

@@ -29,11 +29,19 @@ public interface ModelReportOrBuilder extends
       getIdBytes();
 
   /**
+   * <pre>
+   * The model that answered, such as `gpt-5-2025-08-07`.
+   * </pre>
+   *
    * <code>string model = 2 [json_name = "model"];</code>
    * @return The model.
    */
   java.lang.String getModel();
   /**
+   * <pre>
+   * The model that answered, such as `gpt-5-2025-08-07`.
+   * </pre>
+   *
    * <code>string model = 2 [json_name = "model"];</code>
    * @return The bytes for model.
    */
@@ -66,4 +74,44 @@ public interface ModelReportOrBuilder extends
    * <code>.google.protobuf.Duration latency = 5 [json_name = "latency"];</code>
    */
   com.google.protobuf.DurationOrBuilder getLatencyOrBuilder();
+
+  /**
+   * <pre>
+   * Who served it, such as `openai` or `aws.bedrock`. By default, it is told from the model's name.
+   * </pre>
+   *
+   * <code>string provider = 6 [json_name = "provider"];</code>
+   * @return The provider.
+   */
+  java.lang.String getProvider();
+  /**
+   * <pre>
+   * Who served it, such as `openai` or `aws.bedrock`. By default, it is told from the model's name.
+   * </pre>
+   *
+   * <code>string provider = 6 [json_name = "provider"];</code>
+   * @return The bytes for provider.
+   */
+  com.google.protobuf.ByteString
+      getProviderBytes();
+
+  /**
+   * <pre>
+   * The model that was asked for, such as `gpt-5`. The default is `model`.
+   * </pre>
+   *
+   * <code>string request_model = 7 [json_name = "requestModel"];</code>
+   * @return The requestModel.
+   */
+  java.lang.String getRequestModel();
+  /**
+   * <pre>
+   * The model that was asked for, such as `gpt-5`. The default is `model`.
+   * </pre>
+   *
+   * <code>string request_model = 7 [json_name = "requestModel"];</code>
+   * @return The bytes for requestModel.
+   */
+  com.google.protobuf.ByteString
+      getRequestModelBytes();
 }
