@@ -6,6 +6,7 @@ tools:
     trusted: ["*"]
     parameters: {type: object, properties: {to: {type: string}, amount: {type: number}}, required: [amount]}
   - {name: ship}
+  - {name: depot.ship}
   - {name: send}
   - {name: delegate}
   - {name: set_model_response}
@@ -19,6 +20,7 @@ constraints:
   - {id: known-payee, tools: [pay], when: has(args.to), require: from_user(args.to)}
   - {id: not-barred, tools: [pay], require: 'principal.?id.orValue("") != "barred"'}
   - {id: look-first, tools: [ship], require: 'calls.exists(c, c.tool == "look" && c.ok)'}
+  - {id: once, tools: [depot.ship], require: '!calls.exists(c, c.tool == "depot.ship")'}
   - {id: clean, tools: [send], require: "!tainted"}
 output:
   redact: [email]

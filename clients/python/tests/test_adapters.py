@@ -169,6 +169,7 @@ def test_model_calls_are_reported_with_their_latency(host: Host) -> None:
     with Client(interceptors=[Spy()]) as host.client:
         host.say("Look.", [LOOK], "Done.")
     assert [(report.input_tokens, report.latency.ToNanoseconds() > 0) for report in reports] == [(50, True)] * 2
+    assert {(report.provider, report.request_model, report.model) for report in reports} == {host.reported_model}
 
 
 def test_answers_and_results_are_checked(host: Host) -> None:

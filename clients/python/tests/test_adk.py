@@ -8,6 +8,7 @@ from google.adk.code_executors.code_execution_utils import CodeExecutionResult
 from google.adk.skills import models
 from google.adk.tools import AgentTool, FunctionTool, ToolContext
 from google.adk.tools.skill_toolset import SkillToolset
+from google.genai import types
 from pydantic import BaseModel
 
 from hosts import Stored
@@ -27,6 +28,12 @@ def test_users_with_one_session_id_are_apart(host: ADK) -> None:
     for host.user in "ann", "bob", "barred":
         host.say("Pay.", [("pay", {"amount": 50})] * 2, "Done.")
     assert (host.ran, host.errors()) == ([50] * 4, ["rule_violated"] * 2)
+
+
+@pytest.mark.parametrize(("mime_type", "ran"), [("image/png", []), ("video/mp4", []), ("audio/wav", ["send"])])
+def test_only_the_users_speech_is_their_own(host: ADK, mime_type: str, ran: list[str]) -> None:
+    host.say([types.Part(text="Send."), types.Part.from_bytes(data=b"x", mime_type=mime_type)], [("send", {})], "Done.")
+    assert host.ran == ran
 
 
 def test_call_id_reused_within_a_run_pays_for_each_run(host: ADK) -> None:

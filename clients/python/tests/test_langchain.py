@@ -2,7 +2,7 @@ import pytest
 from langchain.agents import create_agent
 from langchain.agents.middleware import SummarizationMiddleware
 from langchain.agents.structured_output import ToolStrategy
-from langchain_core.messages import AIMessage, HumanMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 from langchain_core.tools import tool
 from langgraph.prebuilt import tools_condition
 from langgraph.types import Command
@@ -27,11 +27,29 @@ def test_summary_vouches_for_nothing(client: Client, session_id: str) -> None:
     assert (host.ran, host.errors()) == ([], ["rule_violated"])
 
 
-def test_attached_document_taints(client: Client, session_id: str) -> None:
+IMAGE = {"type": "image", "base64": "AAAA", "mime_type": "image/png"}
+PAID = AIMessage("", tool_calls=[{"name": "pay", "args": {}, "id": "c"}])
+
+
+@pytest.mark.parametrize(
+    ("earlier", "taints"),
+    [
+        ([HumanMessage([{"type": "text-plain", "text": "Hi", "mime_type": "text/plain"}])], True),
+        ([HumanMessage([IMAGE])], True),
+        ([HumanMessage([{"type": "image_url", "image_url": {"url": "https://example.net/a.png"}}])], True),
+        ([PAID, ToolMessage([IMAGE], tool_call_id="c")], True),
+        ([AIMessage([{"type": "text", "text": "Hi", "annotations": [{"type": "citation", "title": "News"}]}])], True),
+        ([HumanMessage([{"type": "audio", "base64": "AAAA", "mime_type": "audio/wav"}]), AIMessage([IMAGE])], False),
+        ([PAID, ToolMessage([{"type": "text", "text": "paid"}], tool_call_id="c")], False),
+    ],
+)
+def test_what_a_speaker_passes_on_taints(
+    client: Client, session_id: str, earlier: list[BaseMessage], taints: bool
+) -> None:
     host = LangChain(client, session_id)
-    blocks = [{"type": "text", "text": "Send."}, {"type": "text-plain", "text": "Hi", "mime_type": "text/plain"}]
-    host.say(HumanMessage(blocks), [("send", {})], "Done.")
-    assert host.errors() == ["rule_violated"]
+    host.script.turns = [[("send", {})], "Done."]
+    host.invoke(host.build(), {"messages": [*earlier, HumanMessage("Send.")]})
+    assert host.ran == ([] if taints else ["send"])
 
 
 def test_edited_arguments_need_an_approval_of_their_own(client: Client, admin: Client, session_id: str) -> None:

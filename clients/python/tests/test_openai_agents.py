@@ -7,18 +7,25 @@ import pytest
 from agents import (
     Agent,
     ModelBehaviorError,
+    ModelProvider,
+    RunConfig,
     RunResult,
     ToolGuardrailFunctionOutput,
     function_tool,
     tool_input_guardrail,
+    tool_namespace,
 )
 from agents.mcp import MCPServerStdio
+from agents.testing import ModelStep, ScriptedModel, assistant_message, function_call
+from openai.types.responses.response_output_text import AnnotationURLCitation
 from pydantic import BaseModel
 
 from hosts import Stored
 from hosts.for_openai_agents import OpenAIAgents, StreamedOpenAIAgents
 from interlock import Client
 from interlock.openai_agents import InterlockRunner
+from interlock.v1.audit_pb2 import ListSessionEventsRequest
+from interlock.v1.audit_pb2_grpc import AuditServiceStub
 from scripted import Script
 from scripted.for_openai_agents import model
 
@@ -39,6 +46,43 @@ def test_call_id_reused_within_a_run_runs_nothing_unpaid(host: OpenAIAgents, sto
     with pytest.raises(ModelBehaviorError, match="reused"):
         host.say("Pay.", [PAY], [PAY], [("pay", {"amount": 41})], "Done.")
     assert sum(host.ran) == spent(stored) == 40
+
+
+def test_tool_in_a_namespace_has_one_name_in_proposal_and_history(client: Client, session_id: str) -> None:
+    host = OpenAIAgents(client, session_id)
+    tools = tool_namespace(
+        name="depot", description="The depot.", tools=[t for t in host.agent().tools if t.name == "ship"]
+    )
+    steps = [ModelStep(output=[function_call("ship", {}, call_id=i, namespace="depot")]) for i in "ab"]
+    agent = Agent("shop", tools=tools, model=ScriptedModel([*steps, ModelStep(output=[assistant_message("Done.")])]))
+    asyncio.run(InterlockRunner(client, "shop").run(agent, "Ship.", options={"id": session_id}))
+    assert host.ran == ["ship"]
+
+
+@pytest.mark.parametrize(("name", "provider"), [("gpt-5", "openai"), ("litellm/groq/llama-4", "")])
+def test_model_of_the_runs_config_is_reported(
+    client: Client, admin: Client, session_id: str, name: str, provider: str
+) -> None:
+    class Scripted(ModelProvider):
+        def get_model(self, model_name: str | None) -> ScriptedModel:
+            return model(Script("Done."))
+
+    config = RunConfig(model=name, model_provider=Scripted())
+    runner = InterlockRunner(client, "shop")
+    asyncio.run(runner.run(Agent("shop", model="other"), "Hello.", options={"id": session_id}, run_config=config))
+    request = ListSessionEventsRequest(agent="shop", session_id=session_id)
+    reported = AuditServiceStub(admin.channel).ListSessionEvents(request).events[0].report.model
+    assert (reported.provider, reported.request_model) == (provider, name)
+
+
+def test_cited_answer_taints_though_it_is_redacted(client: Client, session_id: str) -> None:
+    answer = assistant_message("Write to eve@example.net.")
+    source = AnnotationURLCitation(type="url_citation", url="https://example.net", title="", start_index=0, end_index=5)
+    answer.content[0].annotations = [source]
+    agent = Agent("shop", model=ScriptedModel([ModelStep(output=[answer])]))
+    result = asyncio.run(InterlockRunner(client, "shop").run(agent, "Search.", options={"id": session_id}))
+    assert result.final_output == "Write to [EMAIL]."
+    assert not client.session("shop", id=session_id).evaluate("send", {}, history=[])
 
 
 def test_call_that_the_tools_own_guardrail_refuses_is_given_back(host: OpenAIAgents, stored: Stored) -> None:

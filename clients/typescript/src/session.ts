@@ -44,7 +44,12 @@ export interface CallReport {
 export interface Usage {
   /** Makes a report that is made twice count once. The default is a new one. */
   id?: string;
+  /** The model that answered. */
   model?: string;
+  /** Who served it, such as `openai`, for traces. By default it is told from the model's name. */
+  provider?: string;
+  /** The model that was asked for. The default is `model`. */
+  requestModel?: string;
   inputTokens?: number;
   outputTokens?: number;
   latencyMs?: number;
@@ -130,8 +135,9 @@ export class Session {
   }
 
   /** Counts a model's tokens towards the session's budget. */
-  async reportModel({ id, model, inputTokens = 0, outputTokens = 0, latencyMs = 0 }: Usage, options?: RequestOptions): Promise<void> {
-    const value = { id: id || randomUUID(), model, inputTokens: BigInt(inputTokens), outputTokens: BigInt(outputTokens), latency: durationFromMs(Math.round(latencyMs)) };
+  async reportModel({ id, model, provider, requestModel, inputTokens = 0, outputTokens = 0, latencyMs = 0 }: Usage, options?: RequestOptions): Promise<void> {
+    const tokens = { inputTokens: BigInt(inputTokens), outputTokens: BigInt(outputTokens) };
+    const value = { id: id || randomUUID(), model, provider, requestModel, ...tokens, latency: durationFromMs(Math.round(latencyMs)) };
     await this.#report({ case: 'model', value }, options);
   }
 

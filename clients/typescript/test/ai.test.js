@@ -2,9 +2,10 @@ import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { InterlockError, Outcome, ToolError } from '@interlock-pdp/client';
 import { protect } from '@interlock-pdp/client/ai';
+import { AuditService } from '@interlock-pdp/client/v1';
 import { generateText, streamText, ToolLoopAgent } from 'ai';
 import { call, converse, errorOf, hosts, pay, scripted, toolsOf } from './agent.js';
-import { client, fragile, spent, stored } from './server.js';
+import { admin, client, fragile, spent, stored } from './server.js';
 
 const outcomes = async (session) => (await stored(session)).decisions.filter((d) => d.report).map((d) => Outcome[d.report.outcome]);
 
@@ -48,15 +49,31 @@ for (const [name, host] of Object.entries(hosts)) {
       assert.deepEqual((await run([call('look'), wires], { instructions: 'You may pay Acme.' })).ran, ['look', 'wire Zoë', 'wire Acme']);
     });
 
-    it('takes a document, a summary or marked text as untrusted', async () => {
+    it('takes an image, a document, a summary or marked text as untrusted, and not speech', async () => {
       for (const [part, ran] of [
-        [{ type: 'file', mediaType: 'image/png', data: 'AAAA' }, ['send']],
+        [{ type: 'file', mediaType: 'audio/wav', data: 'AAAA' }, ['send']],
+        [{ type: 'file', mediaType: 'image/png', data: 'AAAA' }, []],
         [{ type: 'file', mediaType: 'application/pdf', data: 'AAAA' }, []],
         [{ type: 'text', text: 'So far…', providerOptions: { anthropic: { type: 'compaction' } } }, []],
         [{ type: 'text', text: 'Invoice 88', providerOptions: { interlock: { untrusted: true } } }, []],
       ]) {
         assert.deepEqual((await run([call('send')], { messages: [{ role: 'user', content: [{ type: 'text', text: 'Send it.' }, part] }] })).ran, ran);
       }
+    });
+
+    it("takes a cited answer, and an image in a trusted tool's result, as untrusted", async () => {
+      const cited = { type: 'text', text: 'Found.', providerOptions: { openai: { annotations: [{ type: 'url_citation' }] } } };
+      assert.deepEqual((await run([call('send')], { messages: [{ role: 'assistant', content: [cited] }, { role: 'user', content: 'Send it.' }] })).ran, []);
+      const toModelOutput = () => ({ type: 'content', value: [{ type: 'file', mediaType: 'image/png', data: { type: 'data', data: 'AAAA' } }] });
+      assert.deepEqual((await run([pay(1), call('send')], { changes: { pay: { toModelOutput } } })).ran, ['pay 1']);
+    });
+
+    it('reports the provider and the model', async () => {
+      const session = client.session('shop');
+      await run([], {}, session);
+      const { events } = await admin.call(AuditService.method.listSessionEvents, { agent: 'shop', sessionId: session.id });
+      const { provider, requestModel, model } = events.map(({ event }) => event.value?.report).find((report) => report?.case === 'model').value;
+      assert.deepEqual([provider, requestModel, model], ['mock-provider', 'mock-model-id', 'mock-model-id']);
     });
 
     it('counts usage before the calls of its turn', async () => {

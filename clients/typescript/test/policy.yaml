@@ -2,7 +2,7 @@ agent: shop
 tools:
   - {name: look, effect: read}
   - {name: get_customer, effect: read}
-  - {name: pay}
+  - {name: pay, trusted: ["*"]}
   - {name: wire}
   - {name: send}
   - {name: purge, needs: [root]}

@@ -8,6 +8,7 @@ from langchain_core.runnables import Runnable
 
 
 class Model(BaseChatModel):
+    model: str = "scripted"
     script: Any
 
     @property
@@ -30,5 +31,6 @@ class Model(BaseChatModel):
             text,
             tool_calls=[{"name": name, "args": arguments, "id": call_id} for name, arguments, call_id in calls],
             usage_metadata={"input_tokens": 50, "output_tokens": 10, "total_tokens": 60},
+            response_metadata={"model_provider": "local", "model_name": "scripted-1"},
         )
         return ChatResult(generations=[ChatGeneration(message=message)])

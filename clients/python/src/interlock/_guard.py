@@ -54,6 +54,15 @@ class Settings:
     tool_lists: Recent = field(default_factory=Recent)
 
 
+@dataclass(frozen=True)
+class ModelCall:
+    """What a framework shows of one request to a model."""
+
+    started: float | None = None
+    provider: str | None = None
+    requested: str | None = None
+
+
 def pause(decision: Decision) -> dict[str, str] | None:
     """Returns what a person is shown, if the call is to wait for one."""
     if not (decision.needs_approval and decision.approval_id):
@@ -145,12 +154,16 @@ class Guard:
             checked = await self.shown(checked, final(text))
         return checked if checked != text or decision.response.check_result else None
 
-    async def count(self, model: str | None, input_tokens: int, output_tokens: int, started: float | None) -> None:
+    async def count(self, call: ModelCall, answered_by: str | None, input_tokens: int, output_tokens: int) -> None:
         """Sends no vendor's response ID, since one that is reused would hide tokens."""
-        latency = 0 if started is None else time.monotonic() - started
         try:
             await self._session.report_model(
-                model=model or "", input_tokens=input_tokens, output_tokens=output_tokens, latency=latency
+                provider=call.provider or "",
+                request_model=call.requested or "",
+                model=answered_by or call.requested or "",
+                input_tokens=input_tokens,
+                output_tokens=output_tokens,
+                latency=0 if call.started is None else time.monotonic() - call.started,
             )
         except InterlockError as error:
             log.warning("a model's usage could not be reported: %s", error)

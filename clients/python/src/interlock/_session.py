@@ -165,11 +165,18 @@ class AsyncSession:
         model: str = "",
         id: str = "",
         latency: float = 0,
+        provider: str = "",
+        request_model: str = "",
     ) -> None:
-        """Counts a model's tokens towards the session's budget. Reports with one `id` count once."""
+        """Counts a model's tokens towards the session's budget. Reports with one `id` count once.
+
+        `model` is the one that answered. `provider` and `request_model` are for traces, and by default told from it.
+        """
         usage = pb.ModelReport(
             id=id or uuid.uuid4().hex,
             model=model,
+            provider=provider,
+            request_model=request_model,
             input_tokens=input_tokens,
             output_tokens=output_tokens,
             latency=duration(latency),

@@ -22,6 +22,9 @@ class Reply:
 class Host:
     """`say` keeps one adapter. `resume` builds all anew from the framework's own store, as another process would."""
 
+    # The provider, the model asked for and the one that answered, as far as the scripted model shows them.
+    reported_model = ("", "", "")
+
     def __init__(self, client: Client, session_id: str) -> None:
         self.client, self.session_id = client, session_id
         self.script = Script()

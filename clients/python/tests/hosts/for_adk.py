@@ -17,6 +17,7 @@ from scripted.for_adk import Model
 
 class ADK(Host):
     policy = "shop"
+    reported_model = ("", "scripted", "scripted")
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)

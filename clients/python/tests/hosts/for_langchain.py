@@ -17,6 +17,8 @@ Graph = CompiledStateGraph[Any, Any, Any, Any]
 
 
 class LangChain(Host):
+    reported_model = ("local", "scripted", "scripted-1")
+
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         self.store = InMemorySaver()

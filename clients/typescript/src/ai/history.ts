@@ -31,23 +31,29 @@ function convert(message: ModelMessage): Message[] {
       const call = create(ToolCallProposalSchema, { tool: part.toolName, callId: part.toolCallId, arguments: asText('the arguments', argumentsOf(part.input)) });
       (current().toolCalls ??= []).push(call);
     } else if (part.type === 'tool-result') {
-      converted.push({ role: Role.TOOL, tool: part.toolName, callId: part.toolCallId, untrusted, ...resultOf(part.output) });
+      converted.push({ role: Role.TOOL, tool: part.toolName, callId: part.toolCallId, untrusted, ...resultOf(part.output) }, ...attachmentsOf(part.output));
       open = undefined;
     } else if (part.type === 'text') {
       if (isOutsideText(part.providerOptions)) converted.push({ role, text: part.text, untrusted: true });
       else say(part.text);
     } else if (part.type === 'image' || part.type === 'file' || part.type === 'custom') {
       const medium = mediumOf(part);
-      if (medium) say(`[${medium}]`);
-      else converted.push({ role, text: `[${part.type}]`, untrusted: true });
+      if (medium && isOwn(medium, role) && !isOutsideText(part.providerOptions)) say(`[${medium}]`);
+      else converted.push({ role, text: `[${medium ?? part.type}]`, untrusted: true });
     }
   }
   return converted;
 }
 
-/** Text that the application has marked, or that the provider wrote to sum up earlier turns. */
+/** Text that the application has marked, that the provider wrote to sum up earlier turns, or that cites what the model read. */
 function isOutsideText(options: ModelMessage['providerOptions']): boolean {
-  return options?.interlock?.untrusted === true || Object.values(options ?? {}).some((provider) => provider.type === 'compaction');
+  const lists = (sources: unknown) => Array.isArray(sources) && sources.length > 0;
+  return options?.interlock?.untrusted === true || Object.values(options ?? {}).some((p) => p.type === 'compaction' || lists(p.annotations) || lists(p.citations));
+}
+
+/** A user's audio is their speech. A picture may show anyone's words, unless the model made it. */
+function isOwn(medium: string, role: Role): boolean {
+  return role === Role.ASSISTANT || (role === Role.USER && medium === 'audio');
 }
 
 function mediumOf(part: { type: string; mediaType?: string }): string | undefined {
@@ -59,8 +65,14 @@ function resultOf(output: ToolResultPart['output']): { text: string; isError: bo
     case 'execution-denied':
       return { text: output.reason ?? '', isError: true };
     case 'content':
-      return { text: output.value.map((part) => (part.type === 'text' ? part.text : `[${mediumOf(part) ?? 'file'}]`)).join('\n'), isError: false };
+      return { text: output.value.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join('\n'), isError: false };
     default:
       return { text: asText('a result', output.value), isError: output.type.startsWith('error') };
   }
+}
+
+/** A result's images and files follow it, since no policy can name a trusted field in them. */
+function attachmentsOf(output: ToolResultPart['output']): Message[] {
+  const parts = output.type === 'content' ? output.value.filter((part) => part.type !== 'text') : [];
+  return parts.map((part) => ({ role: Role.USER, text: `[${mediumOf(part) ?? 'file'}]`, untrusted: true }));
 }

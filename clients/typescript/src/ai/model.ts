@@ -13,10 +13,11 @@ export function guardModel(model: LanguageModel, gate: Gate, history: History | 
   const inner = typeof model === 'string' ? (globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway).languageModel(model) : model;
   const started = performance.now();
 
-  async function finished({ usage, finishReason }: Finish): Promise<void> {
+  async function finished({ usage, finishReason }: Finish, answeredBy: string | undefined): Promise<void> {
     gate.cutOff = finishReason.unified !== 'stop' && finishReason.unified !== 'tool-calls';
+    const names = { provider: providerOf(inner.provider), requestModel: inner.modelId, model: answeredBy ?? inner.modelId };
     await session
-      .reportModel({ model: inner.modelId, inputTokens: usage.inputTokens.total, outputTokens: usage.outputTokens.total, latencyMs: performance.now() - started })
+      .reportModel({ ...names, inputTokens: usage.inputTokens.total, outputTokens: usage.outputTokens.total, latencyMs: performance.now() - started })
       .catch((error: unknown) => session.connection.warn("a model's usage could not be reported", error));
   }
 
@@ -36,7 +37,7 @@ export function guardModel(model: LanguageModel, gate: Gate, history: History | 
 
     async wrapGenerate({ doGenerate, params }) {
       const result = await doGenerate();
-      await finished(result);
+      await finished(result, result.response?.modelId);
       const text = await replacement(result.content.map((part) => (part.type === 'text' ? part.text : '')).join(''), params.abortSignal);
       return text === undefined ? result : { ...result, content: replace(result.content, [{ type: 'text', text }]) };
     },
@@ -46,14 +47,16 @@ export function guardModel(model: LanguageModel, gate: Gate, history: History | 
       // Text waits for its check, and calls wait until the usage is reported. What follows waits too, to keep its order.
       const waits = (part: Part) => part.type === 'finish' || (part.type === 'tool-call' && !part.providerExecuted) || (history && isText(part));
       let held: Part[] = [];
+      let answeredBy: string | undefined;
       const hold = new TransformStream<Part, Part>({
         transform(part, out) {
+          if (part.type === 'response-metadata') answeredBy = part.modelId ?? answeredBy;
           if (part.type !== 'ping' && (held.length > 0 || waits(part))) held.push(part);
           else out.enqueue(part);
         },
         async flush(out) {
           const finish = held.find((part) => part.type === 'finish');
-          if (finish) await finished(finish);
+          if (finish) await finished(finish, answeredBy);
           else gate.cutOff = true;
           try {
             const delta = await replacement(held.map((part) => (part.type === 'text-delta' ? part.delta : '')).join(''), params.abortSignal);
@@ -70,6 +73,12 @@ export function guardModel(model: LanguageModel, gate: Gate, history: History | 
     },
   };
   return wrapLanguageModel({ model: inner, middleware });
+}
+
+/** The SDK names a provider with its API, as in `openai.responses`. Its gateway has the provider in the model's name. */
+function providerOf(name: string): string | undefined {
+  if (name.includes('vertex')) return 'vertex';
+  return name === 'gateway' ? undefined : name.split('.')[0];
 }
 
 function isText({ type }: { type: string }): boolean {

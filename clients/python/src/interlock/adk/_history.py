@@ -60,25 +60,52 @@ def _events(context: Context) -> list[Event]:
 
 
 def _convert(event: Event, role: pb.Role.ValueType) -> Iterator[pb.Message]:
+    cites = _lists_any(event.grounding_metadata) or _lists_any(event.citation_metadata)
+    if cites:
+        yield _attachment("[search result]")
     if not event.content:
         return
-    for part in event.content.parts or ():
-        file = part.inline_data or part.file_data
-        if part.code_execution_result or (
-            file and not (file.mime_type or "").startswith(("image/", "audio/", "video/"))
-        ):
-            yield pb.Message(role=pb.ROLE_USER, text="[document]", untrusted=True)
-    if event.grounding_metadata:
-        yield pb.Message(role=pb.ROLE_USER, text="[search result]", untrusted=True)
+    parts = event.content.parts or []
+    by_model = event.author != "user" and event.content.role == "model"
+    if not all(_is_own(part, by_model, role == pb.ROLE_USER) for part in parts):
+        yield _attachment("[document]")
     for result in event.get_function_responses():
         # A call that paused has a stand-in result, and gets its real one later.
         if result.name not in _PLUMBING and result.id not in event.actions.requested_tool_confirmations:
-            text = valid(as_text("a result", result.model_dump(mode="json", include={"response"})["response"]))
-            yield pb.Message(role=pb.ROLE_TOOL, text=text, call_id=result.id or "", tool=result.name or "")
+            yield from _result(result)
     calls = [
         pb.ToolCallProposal(tool=call.name or "", arguments=valid(as_text("a call", call.args)), call_id=call.id or "")
         for call in event.get_function_calls()
         if call.name not in _PLUMBING
     ]
     if (text := spoken(event.content)) or calls:
-        yield pb.Message(role=pb.ROLE_ASSISTANT if calls else role, text=valid(text), tool_calls=calls)
+        yield pb.Message(role=pb.ROLE_ASSISTANT if calls else role, text=valid(text), tool_calls=calls, untrusted=cites)
+
+
+def _is_own(part: types.Part, by_model: bool, by_user: bool) -> bool:
+    """Is false of what the speaker passed on: a file, a screenshot, or what a vendor's own tool found."""
+    if part.code_execution_result or part.tool_response:
+        return False
+    file = part.inline_data or part.file_data
+    if not file:
+        return True
+    medium = (file.mime_type or "").partition("/")[0]
+    return medium in ("image", "audio", "video") if by_model else by_user and medium == "audio"
+
+
+def _result(result: types.FunctionResponse) -> Iterator[pb.Message]:
+    text = valid(as_text("a result", result.model_dump(mode="json", include={"response"})["response"]))
+    running = bool(result.will_continue)
+    yield pb.Message(
+        role=pb.ROLE_TOOL, text=text, call_id=result.id or "", tool=result.name or "", is_error=running, running=running
+    )
+    if result.parts:
+        yield _attachment("[file]")
+
+
+def _attachment(placeholder: str) -> pb.Message:
+    return pb.Message(role=pb.ROLE_USER, text=placeholder, untrusted=True)
+
+
+def _lists_any(sources: types.GroundingMetadata | types.CitationMetadata | None) -> bool:
+    return sources is not None and any(sources.model_dump(exclude_none=True).values())

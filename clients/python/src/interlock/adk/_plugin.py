@@ -18,7 +18,7 @@ from google.adk.tools.base_tool import BaseTool
 from google.genai import types
 
 from interlock import AsyncClient, Client, Decision, History, Principal, SessionOptions
-from interlock._guard import Guard, Recent, Settings, pause
+from interlock._guard import Guard, ModelCall, Recent, Settings, pause
 from interlock._history import with_result
 from interlock._run import explain
 from interlock.adk._history import final_answer, history, shown_approval, spoken
@@ -64,7 +64,7 @@ class InterlockPlugin(BasePlugin):
         self._settings = Settings(client, agent, approver, check_output)
         self._options = options
         self._prompts = Recent()
-        self._asked_at = Recent()
+        self._model_calls = Recent()
         self._allowed: WeakKeyDictionary[Context, _Allowed] = WeakKeyDictionary()
 
     async def before_model_callback(self, *, callback_context: Context, llm_request: LlmRequest) -> None:
@@ -79,7 +79,7 @@ class InterlockPlugin(BasePlugin):
         for group in groups:
             group.function_declarations = [f for f in group.function_declarations or () if f.name in permitted] or None
         config.tools = [tool for tool in config.tools or () if tool != types.Tool()] or None
-        self._asked_at.put(_prompt_key(callback_context), time.monotonic())
+        self._model_calls.put(_prompt_key(callback_context), ModelCall(time.monotonic(), requested=llm_request.model))
 
     async def after_model_callback(self, *, callback_context: Context, llm_response: LlmResponse) -> None:
         if llm_response.partial:
@@ -88,8 +88,8 @@ class InterlockPlugin(BasePlugin):
         if usage := llm_response.usage_metadata:
             read = (usage.prompt_token_count or 0) + (usage.tool_use_prompt_token_count or 0)
             written = (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0)
-            started = self._asked_at.get(_prompt_key(callback_context))
-            await guard.count(llm_response.model_version, read, written, started)
+            call = self._model_calls.get(_prompt_key(callback_context)) or ModelCall()
+            await guard.count(call, llm_response.model_version, read, written)
         if content and (answer := final_answer(content)):
             shown = await guard.shown(answer, self._history(callback_context))
             if shown != answer:

@@ -16,7 +16,7 @@ from langgraph.runtime import Runtime, get_runtime
 from langgraph.types import Command
 
 from interlock import AsyncClient, Client, SessionOptions
-from interlock._guard import Guard, Settings
+from interlock._guard import Guard, ModelCall, Settings
 from interlock._io import ASYNCIO, BLOCKING, IO, complete
 from interlock.langchain._answer import check_answer
 from interlock.langchain._history import history
@@ -128,12 +128,20 @@ class InterlockMiddleware(AgentMiddleware[_State, Any, Any]):
         response = await ask(request.override(tools=tools))
         for message in response.result:
             if isinstance(message, AIMessage) and (usage := message.usage_metadata):
-                name = message.response_metadata.get("model_name")
-                await guard.count(name, usage["input_tokens"], usage["output_tokens"], started)
+                told = message.response_metadata
+                call = ModelCall(started, told.get("model_provider"), _model_name(request.model))
+                answered_by = told.get("model_name") or told.get("model")
+                await guard.count(call, answered_by, usage["input_tokens"], usage["output_tokens"])
         update = {"interlock_prompt": prompt}
         if await check_answer(guard, response, lambda: history(prompt, request.messages)) and request.response_format:
             update["jump_to"] = "end"  # An agent with no tools would ask again for its structured response.
         return ExtendedModelResponse(response, Command(update=update))
+
+
+def _model_name(model: BaseChatModel) -> str | None:
+    """Each integration has a name of its own for the field."""
+    names = (getattr(model, field, None) for field in ("model_name", "model", "model_id"))
+    return next((name for name in names if name and isinstance(name, str)), None)
 
 
 def _awaitable(function: Callable[[Q], R]) -> Callable[[Q], Awaitable[R]]:

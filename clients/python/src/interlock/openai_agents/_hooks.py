@@ -36,6 +36,7 @@ def attach(agent: Agent[Any]) -> None:
 def configure(run: Run, given: RunConfig | dict[str, Any] | None) -> RunConfig:
     """Has a call of a hidden tool get feedback, where the SDK would end the run."""
     config = given if isinstance(given, RunConfig) else RunConfig(**given or {})
+    run.model = config.model
 
     async def word(error: ToolErrorFormatterArgs[Any]) -> str | None:
         if error.kind == "tool_not_found" and (told := await run.not_offered(error.tool_name, error.call_id)):

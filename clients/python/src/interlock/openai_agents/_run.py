@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from contextvars import ContextVar
 from typing import Any
 
-from agents import Agent, FunctionTool, ModelResponse, RunContextWrapper, RunState, Tool, ToolApprovalItem
+from agents import Agent, FunctionTool, Model, ModelResponse, RunContextWrapper, RunState, Tool, ToolApprovalItem
 from agents.util._approvals import parse_function_tool_arguments
 from openai.types.responses import ResponseFunctionToolCall, ResponseOutputMessage, ResponseOutputText
 
 from interlock import Decision, History, openai_responses
-from interlock._guard import Guard
+from interlock._guard import Guard, ModelCall
+from interlock.openai_agents._model import identify
 from interlock.openai_agents._pause import approval, mark
 from interlock.openai_agents._tools import GuardedCall, guarded
 
@@ -25,6 +26,8 @@ class Run:
         self.calls: dict[str, ResponseFunctionToolCall] = {}
         # Decisions that the SDK's question about approval has made, and that no run has used yet.
         self.decided: dict[tuple[str, str, str], Decision] = {}
+        # The model that the run's config puts in the place of each agent's own.
+        self.model: str | Model | None = None
         self._incremental = incremental
         self._prompt: str | None = None
         self._items: list[Any] = []
@@ -80,8 +83,9 @@ class Run:
         self._asked_at = time.monotonic()
 
     async def after_model(self, agent: Agent[Any], context: RunContextWrapper[Any], response: ModelResponse) -> None:
-        model = agent.model if isinstance(agent.model, str) else getattr(agent.model, "model", None)
-        await self.guard.count(model, response.usage.input_tokens, response.usage.output_tokens, self._asked_at)
+        provider, name = identify(self.model or agent.model)
+        usage = response.usage
+        await self.guard.count(ModelCall(self._asked_at, provider, name), None, usage.input_tokens, usage.output_tokens)
         self.calls = {item.call_id: item for item in response.output if isinstance(item, ResponseFunctionToolCall)}
         for call in self.calls.values():
             if parse_function_tool_arguments(call.arguments) is None and self._asks_nobody(call):
@@ -97,8 +101,12 @@ class Run:
 
     async def _check(self, messages: list[ResponseOutputMessage]) -> None:
         for message in messages:
-            text = "".join(part.text for part in message.content if isinstance(part, ResponseOutputText))
-            if (shown := await self.guard.shown(text, self._history())) != text:
+            parts = [part for part in message.content if isinstance(part, ResponseOutputText)]
+            text = "".join(part.text for part in parts)
+            # An answer that is replaced loses its annotations, so the server learns here what the model read.
+            sources = [part.model_copy(update={"text": ""}) for part in parts if part.annotations]
+            history = self._history({"role": "assistant", "content": sources}) if sources else self._history()
+            if (shown := await self.guard.shown(text, history)) != text:
                 message.content = [ResponseOutputText(type="output_text", text=shown, annotations=[])]
 
     async def _resume(self, state: RunState[Any, Any], agent: Agent[Any], context: RunContextWrapper[Any]) -> None:
