@@ -28,7 +28,8 @@ unclear, write to help@example.com or call +44 20 7946 0958, and one of our coll
 // BenchmarkGuards runs each guard on two sizes of prose, and of texts made to be slow.
 func BenchmarkGuards(b *testing.B) {
 	kinds := map[string]string{"prose": prose, "chinese": "您的订单已经取消，退款将在三天内到账。", "russian": "Ваш заказ отменён, и деньги вернутся в течение 3 дней. ",
-		"digits": "4111 1111 1 ", "marks": `a@[a:"://`, "words": "a a I have sent password="}
+		"digits": "4111 1111 1 ", "marks": `a@[a:"://`, "words": "a a I have sent password=",
+		"settings": "- name: DB_PASSWORD\n  value: plum7Otter42x\n", "code": `password|value=a.b(name="token",<key>`}
 	guards := finders(&Evidence{Calls: []Call{{Tool: "cancel_order", OK: true, Result: prose}}})
 	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
 		for _, name := range slices.Sorted(maps.Keys(guards)) {

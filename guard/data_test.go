@@ -78,7 +78,7 @@ func TestJSONStaysJSON(t *testing.T) {
 
 // pieces make texts that are dense in the things that the guards look for.
 var pieces = rapid.SampledFrom(strings.Split(`4111|1111|555|0132|0|1|20|44|2030|84,500|+|(|)|-|.|. |:|::|/| | | |,|@|%40|%|\|"|“|”|[|]|【|】|[1]|://|http|`+
-	"\n|\u200b|é|电话|４|😀|a|x|com|GB82|phone |password=|Bearer |-----BEGIN |PRIVATE KEY|March |pm|I have |sent |and |salary: |{|}|`|k", "|"))
+	"\n|\u200b|é|电话|４|😀|a|x|com|GB82|phone |password=|Bearer |-----BEGIN |PRIVATE KEY|March |pm|I have |sent |and |salary: |{|}|`|k|name: |value=|password|<|>|</|'|--|git|==|1.2.3.4|f(", "|"))
 
 var texts = rapid.Map(rapid.SliceOfN(pieces, 0, 40), func(all []string) string { return strings.Join(all, "") })
 

@@ -1,11 +1,14 @@
 package guard
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/interlock-pdp/interlock/guard/personal"
 )
 
 // deepestQuoting bounds how often JSON within a JSON string is opened.
@@ -20,13 +23,18 @@ type scalar struct {
 	start     int
 	// path has the names that lead to it, outermost first. A name's own path is empty.
 	path []string
+	// in is the object or array that holds it, and place is its index there.
+	in    *container
+	place int
 }
 
-func (s scalar) label() string {
-	if len(s.path) == 0 {
+func (s scalar) label() string { return last(s.path) }
+
+func last(path []string) string {
+	if len(path) == 0 {
 		return ""
 	}
-	return s.path[len(s.path)-1]
+	return path[len(path)-1]
 }
 
 // isJSON is true only of an object or an array.
@@ -35,31 +43,50 @@ func isJSON(text string) bool {
 	return first != "" && (first[0] == '{' || first[0] == '[') && jsontext.Value(text).IsValid(lenient...)
 }
 
+// A container is an object or an array.
+type container struct {
+	parent  *container
+	isArray bool
+	// key is the name that leads to it, if one does.
+	key string
+	// setting is a string of the object that names a secret, as in {"name": "DB_PASSWORD"}.
+	setting string
+}
+
 // eachScalar takes text that isJSON. A path is valid only during its visit.
 func eachScalar(text string, visit func(scalar)) {
 	in := jsontext.NewDecoder(strings.NewReader(text), lenient...)
 	var path []string
+	var open *container
 	for {
-		container, count := in.StackIndex(in.StackDepth())
+		_, count := in.StackIndex(in.StackDepth())
 		kind := in.PeekKind()
 		if kind != '"' && kind != '0' {
 			if _, err := in.ReadToken(); err != nil {
 				return
-			} else if kind == '{' {
+			}
+			switch kind {
+			case '{':
+				open = &container{parent: open, key: last(path)}
 				path = append(path, "")
-			} else if kind == '}' {
-				path = path[:len(path)-1]
+			case '[':
+				open = &container{parent: open, key: last(path), isArray: true}
+			case '}':
+				open, path = open.parent, path[:len(path)-1]
+			case ']':
+				open = open.parent
+			default:
 			}
 			continue
 		}
 		value, _ := in.ReadValue()
-		s := scalar{start: int(in.InputOffset()) - len(value), path: path}
+		s := scalar{start: int(in.InputOffset()) - len(value), path: path, in: open, place: int(count)}
 		s.raw = text[s.start:][:len(value)]
 		if s.text = strings.Trim(s.raw, `"`); strings.Contains(s.raw, `\`) {
 			unquoted, _ := jsontext.AppendUnquote(nil, s.raw) // Half a pair becomes U+FFFD.
 			s.text = string(unquoted)
 		}
-		if container == '{' && count%2 == 0 {
+		if !open.isArray && count%2 == 0 {
 			path[len(path)-1], s.path = s.text, nil
 		}
 		visit(s)
@@ -74,8 +101,8 @@ func (find Finder) within(text, label string, depth int) (hits []Hit) {
 	if depth == deepestQuoting || !isJSON(text) {
 		return find(text, label)
 	}
-	eachScalar(text, func(s scalar) {
-		found := find.within(s.text, s.label(), depth+1)
+	eachLabelled(text, func(s scalar, label string) {
+		found := find.within(s.text, label, depth+1)
 		if s.raw[0] == '"' {
 			hits = append(hits, s.locate(found)...)
 		} else if len(found) > 0 {
@@ -83,6 +110,49 @@ func (find Finder) within(text, label string, depth int) (hits []Hit) {
 		}
 	})
 	return hits
+}
+
+// eachLabelled visits each scalar with the name that says what it is. That is its key, unless the
+// name of a secret stands beside it. Such a name may follow its value, so values are visited last.
+func eachLabelled(text string, visit func(s scalar, label string)) {
+	var values []scalar
+	var previous scalar
+	eachScalar(text, func(s scalar) {
+		label := s.label()
+		switch {
+		case s.in.isArray && previous.in == s.in && previous.place == s.place-1 && personal.IsListedSecret(previous.text, s.text):
+			visit(s, previous.text)
+		case personal.IsValueKey(label):
+			s.path = []string{label}
+			values = append(values, s)
+		default:
+			if !s.in.isArray && s.path != nil && personal.NamesSecret(s.text) {
+				s.in.setting = s.text
+			}
+			visit(s, label)
+		}
+		previous = s
+	})
+	for _, s := range values {
+		if name := s.in.settingName(); personal.IsPairedSecret(name, s.text) {
+			visit(s, name)
+		} else {
+			visit(s, s.label())
+		}
+	}
+}
+
+// settingName returns what names the value that the container holds: a string beside it, or the
+// container's own key. It looks through wrappers such as "Values": […] and "value": {"stringValue": …}.
+func (c *container) settingName() string {
+	const deepestWrapping = 3
+	for range deepestWrapping {
+		if c.setting != "" || c.parent == nil || !personal.IsValueKey(c.key) {
+			break
+		}
+		c = c.parent
+	}
+	return cmp.Or(c.setting, c.key)
 }
 
 // locate turns hits in a string's text into hits in the JSON that holds it.

@@ -8,14 +8,15 @@ import (
 	"github.com/interlock-pdp/interlock/internal/script"
 )
 
-// pictures are the endings that make logo@2x.png a file.
-var pictures = []string{"png", "jpg", "jpeg", "gif", "svg", "webp"}
+// fileEndings make logo@2x.png a file, and getty@tty1.service a unit. None is a top-level domain.
+var fileEndings = strings.Fields("png jpg jpeg gif svg webp avif ico js mjs css json yaml yml tgz service socket timer")
 
 func (s *scan) emails(sign string) {
 	floor := 0
 	s.each(sign, func(at int) int {
 		start, end := s.localPart(floor, at), s.domain(at+len(sign))
-		if floor = at + len(sign); start < at && end > floor {
+		floor = at + len(sign)
+		if start < at && end > floor && !(sign == "@" && s.onlyLooksLikeEmail(start, at, end)) {
 			s.add(email, start, end)
 		}
 		return end
@@ -26,7 +27,7 @@ func (s *scan) localPart(floor, at int) (start int) {
 	start = at
 	for i := at; i > floor; {
 		r, size := script.Before(s.text, i)
-		if !joins(r) && !script.IsHidden(r) && !strings.ContainsRune(".-_+%'", r) {
+		if !joins(r) && !script.IsHidden(r) && !strings.ContainsRune(".-_+%'", r) || i == at && i >= 2 && isEscapedSpace(s.text, i-2) {
 			break
 		}
 		if i -= size; joins(r) { // Quotes and emphasis before an address are not of it.
@@ -41,7 +42,7 @@ func (s *scan) domain(from int) (end int) {
 	end = from
 	for i, label, letters := from, from, true; ; {
 		r, size := script.At(s.text, i)
-		if letters && label > from && i-label >= 2 && !joins(r) && !slices.Contains(pictures, s.text[label:i]) {
+		if letters && label > from && i-label >= 2 && !joins(r) && !slices.Contains(fileEndings, s.text[label:i]) {
 			end = i
 		}
 		switch {
@@ -57,7 +58,7 @@ func (s *scan) domain(from int) (end int) {
 }
 
 // isSomeones is false for the addresses that every machine has.
-func isSomeones(a netip.Addr) bool { return !a.IsLoopback() && !a.IsUnspecified() }
+func isSomeones(a netip.Addr) bool { return !a.IsLoopback() && !a.IsUnspecified() && !isNetmask(a) }
 
 // longAddresses finds IPv6 addresses.
 func (s *scan) longAddresses() {

@@ -101,6 +101,28 @@ func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 func isAlnum(c byte) bool  { return isDigit(c) || isLetter(c) }
 
+func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
+func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
+
+func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
+
+// isEscapedSpace reports whether \n, \r or \t stands at i, as it does in a quoted string.
+func isEscapedSpace(text string, i int) bool {
+	return i+1 < len(text) && text[i] == '\\' && strings.IndexByte("nrt", text[i+1]) >= 0
+}
+
+// among returns a test for any of these bytes.
+func among(set string) func(byte) bool {
+	return func(c byte) bool { return strings.IndexByte(set, c) >= 0 }
+}
+
+// lineBefore returns what stands before a byte on its line, as far back as is worth reading.
+func (s *scan) lineBefore(i int) string {
+	const reach = 160
+	line := s.text[max(0, i-reach):i]
+	return line[strings.LastIndexByte(line, '\n')+1:]
+}
+
 // while returns the first byte from i on that does not fit.
 func while(text string, i int, fits func(byte) bool) int {
 	for i < len(text) && fits(text[i]) {

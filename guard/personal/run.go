@@ -138,7 +138,7 @@ func (s *scan) addressAt(r *run, i int) int {
 		return 0
 	}
 	a, err := netip.ParseAddr(s.text[g[0].start:g[3].end])
-	if err != nil || !isSomeones(a) || s.hintBefore(g[0].start, 2) == versionHint {
+	if err != nil || !isSomeones(a) || s.isVersion(a, g[0].start, g[3].end) {
 		return 0
 	}
 	return 4

@@ -23,9 +23,6 @@ var tokenForms = []tokenForm{
 	{"eyJ", 40}, // a JSON Web Token
 }
 
-// secretNames end the name of a setting that holds a secret, once its _ and - are taken out.
-var secretNames = []string{"password", "passwd", "pwd", "passphrase", "secret", "token", "apikey", "accesskey", "secretkey", "privatekey", "accountkey"}
-
 func isTokenByte(c byte) bool { return isAlnum(c) || c == '_' || c == '-' || c == '.' }
 
 func (s *scan) secrets() {
@@ -34,21 +31,42 @@ func (s *scan) secrets() {
 		s.add(secret, 0, len(t))
 		return
 	}
-	for i := 0; i < len(t); i++ {
-		if isAlnum(t[i]) {
-			end := while(t, i, isTokenByte)
-			word := strings.TrimRight(t[i:end], ".")
-			if isToken(word) {
-				s.add(secret, i, i+len(word))
-			}
-			i = s.valueAfter(word, end)
-			if i < len(t) && t[i] == '\\' { // \n in a quoted string
-				i++
-			}
+	// No value is sought for a name before taken, which is the end of the last one that was read.
+	hasName, taken := false, 0
+	for start, end := s.nextWord(0); start < end; start, end = s.nextWord(end) {
+		word := strings.TrimRight(t[start:end], ".")
+		if isToken(word) {
+			s.add(secret, start, start+len(word))
 		}
+		name := secretName(word)
+		if equalsAny(word, "key") { // "API key" is two words.
+			name = secretName(t[max(0, start-len("encryption ")) : start+len(word)])
+		}
+		hasName = hasName || name != ""
+		switch {
+		case start < taken:
+		case name != "":
+			taken = s.setting(name, start, end)
+		case word == "Bearer" || word == "bearer" || word == "Basic":
+			taken = s.credentials(end)
+		}
+	}
+	if hasName {
+		s.pairs()
 	}
 	s.each("://", s.urlPassword)
 	s.each("-----BEGIN ", s.privateKey)
+}
+
+// nextWord returns the bytes of the first word from i on. At the end of the text they are equal.
+func (s *scan) nextWord(i int) (start, end int) {
+	for i < len(s.text) && !isAlnum(s.text[i]) {
+		if isEscapedSpace(s.text, i) {
+			i++
+		}
+		i++
+	}
+	return i, while(s.text, i, isTokenByte)
 }
 
 func isToken(word string) bool {
@@ -63,7 +81,7 @@ func isToken(word string) bool {
 	case "eyJ":
 		return strings.Count(word, ".") >= 2
 	case "AKIA", "ASIA":
-		return len(word) == 20 && while(word, 0, func(c byte) bool { return isDigit(c) || 'A' <= c && c <= 'Z' }) == 20
+		return len(word) == 20 && while(word, 0, func(c byte) bool { return isDigit(c) || isUpper(c) }) == 20
 	default: // "sk-learn-is-a-python-library" is no key.
 		return looksRandom(word[len(prefix):])
 	}
@@ -72,76 +90,6 @@ func isToken(word string) bool {
 // looksRandom is true of text with a digit or a capital after its first character.
 func looksRandom(text string) bool {
 	return len(text) > 1 && strings.ContainsFunc(text[1:], func(r rune) bool { return '0' <= r && r <= '9' || 'A' <= r && r <= 'Z' })
-}
-
-// secretName returns the entry of secretNames that a name ends with, or "".
-func secretName(name string) string {
-	if n := len(name); n < 3 || !strings.Contains("detny", string(name[n-1]|0x20)) {
-		return ""
-	}
-	var tail [20]byte
-	at := len(tail)
-	for i := len(name) - 1; i >= 0 && at > 0; i-- {
-		if name[i] != '_' && name[i] != '-' {
-			at--
-			tail[at] = name[i] | 0x20
-		}
-	}
-	ends := func(suffix string) bool {
-		return len(tail)-at >= len(suffix) && string(tail[len(tail)-len(suffix):]) == suffix
-	}
-	if i := slices.IndexFunc(secretNames, ends); i >= 0 && !ends("pagetoken") && !ends("nexttoken") {
-		return secretNames[i]
-	}
-	return ""
-}
-
-// isSecretValue tells a secret from prose and from a stand-in such as <password> or $TOKEN.
-// delimited means that the value is plainly the setting's, as it is in quotes.
-func isSecretValue(name, value string, delimited bool) bool {
-	isPassword := name[0] == 'p' && name != "privatekey"
-	switch {
-	case len(value) < 4 || strings.ContainsAny(value[:1], "<[{*•") || strings.HasPrefix(value, "${") || value[0] == '$' && value == strings.ToUpper(value):
-		return false
-	case isPassword:
-		return delimited || len(value) >= 6 && (looksRandom(value) || strings.ContainsAny(value, "!@#$%^&*"))
-	}
-	return len(value) >= 12 && looksRandom(value) && !strings.Contains(value, " ")
-}
-
-// valueAfter takes the value that follows a word such as "password:" or "Bearer", and returns where to go on from.
-func (s *scan) valueAfter(word string, end int) int {
-	t, name := s.text, secretName(word)
-	isScheme := word == "Bearer" || word == "bearer" || word == "Basic"
-	if name == "" && !isScheme {
-		return end
-	}
-	start := while(t[:min(len(t), end+12)], end, func(c byte) bool { return strings.IndexByte(" \t\"'`*\\:=", c) >= 0 })
-	between := t[end:start]
-	if strings.HasPrefix(t[start:], "is ") || strings.HasPrefix(t[start:], "is: ") {
-		start = while(t[:min(len(t), start+8)], start+2, func(c byte) bool { return strings.IndexByte(" \"'`*:", c) >= 0 })
-	} else if isScheme {
-		name = "token"
-	} else if !strings.ContainsAny(between, ":=") {
-		return end
-	}
-	quoted := start > end && strings.IndexByte("\"'`", t[start-1]) >= 0
-	const longest = 4096
-	stop := while(t[:min(len(t), start+longest)], start, func(c byte) bool {
-		if quoted {
-			return c != t[start-1] && c != '\n'
-		}
-		return c > ' ' && c < 0x7f && strings.IndexByte("\"'`,;", c) < 0
-	})
-	value := strings.TrimRight(t[start:stop], `.*)\`)
-	if name != "" && isSecretValue(name, value, quoted || between == "=") {
-		s.add(secret, start, start+len(value))
-		return stop
-	}
-	if stop-start > 64 { // It is not read again for each name within it.
-		return stop
-	}
-	return end
 }
 
 func (s *scan) urlPassword(at int) int {
