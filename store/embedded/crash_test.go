@@ -104,12 +104,13 @@ func TestReusedProcessIDDoesNotBlockAStart(t *testing.T) {
 	t.Cleanup(func() { _ = bystander.Wait() })
 	pid := strconv.Itoa(bystander.Process.Pid)
 	_, rest, _ := strings.Cut(string(text), "\n")
-	writeFile(t, pidFile(dir), pid+"\n"+rest)
-
-	// A server that Interlock did not start is respected.
-	wantRefusal(t, dir, `lock file "postmaster.pid" already exists`)
-	writeFile(t, filepath.Join(dir, "postgres", childFile), pid)
-	wantNote(t, mustStart(t, dir).URL())
+	for _, child := range []string{pid, "", "1"} { // A power cut can lose what was last written there.
+		writeFile(t, pidFile(dir), pid+"\n"+rest)
+		writeFile(t, filepath.Join(dir, "postgres", childFile), child)
+		server := mustStart(t, dir)
+		wantNote(t, server.URL())
+		must(t, server.Stop())
+	}
 }
 
 type writerFunc func(p []byte)

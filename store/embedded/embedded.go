@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 )
 
@@ -24,6 +25,9 @@ type Server struct {
 
 // Start runs the cluster kept in dir, which it creates if need be, and returns once it accepts
 // connections. The context bounds only the start. A directory serves one Server at a time.
+//
+// It unsets the PG* variables of this process. They describe another server, and the driver heeds
+// some of them whatever a URL says.
 //
 // Under root, Postgres runs as an unprivileged user who cannot change the other files in dir.
 func Start(ctx context.Context, dir string, log *slog.Logger) (*Server, error) {
@@ -39,11 +43,27 @@ func start(ctx context.Context, dir string, log *slog.Logger, durable bool) (*Se
 	if log == nil {
 		log = slog.New(slog.DiscardHandler)
 	}
+	if err := unsetPostgresVariables(); err != nil {
+		return nil, err
+	}
 	url, stop, err := serve(ctx, dir, log, durable)
 	if err != nil {
 		return nil, fmt.Errorf("embedded Postgres: %w", err)
 	}
 	return &Server{url: url, stop: sync.OnceValue(stop)}, nil
+}
+
+func unsetPostgresVariables() error {
+	for _, entry := range os.Environ() {
+		name, _, _ := strings.Cut(entry, "=")
+		if !strings.HasPrefix(name, "PG") {
+			continue
+		}
+		if err := os.Unsetenv(name); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // URL returns a connection string for pgx or psql. It holds no secret, and stays valid until Stop.

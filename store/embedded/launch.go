@@ -26,7 +26,10 @@ func (c *cluster) launch(ctx context.Context) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(c.socket.reset(c.account), c.removeStalePIDFile()); err != nil {
+	if err := c.removeStalePIDFile(ctx); err != nil {
+		return nil, errors.Join(err, lease.Close())
+	}
+	if err := c.socket.reset(c.account); err != nil {
 		return nil, errors.Join(err, lease.Close())
 	}
 	server, err := c.spawn(lease, "postgres", c.arguments()...)
@@ -43,7 +46,7 @@ func (c *cluster) launch(ctx context.Context) (*process, error) {
 			return nil, c.failure("postgres", server)
 		default:
 		}
-		if owner, status := c.readPIDFile(); owner == pid && status == "ready" {
+		if published := c.readPIDFile(); published.pid == server.cmd.Process.Pid && published.status == "ready" {
 			return server, nil
 		}
 	}
@@ -66,24 +69,6 @@ func (c *cluster) arguments() []string {
 		return append(args, "--fsync=on", "--synchronous_commit=on", "--full_page_writes=on")
 	}
 	return append(args, "--fsync=off", "--full_page_writes=off", "--max_connections=300")
-}
-
-// readPIDFile returns the process ID and the state that a server has published, as pg_ctl does.
-func (c *cluster) readPIDFile() (pid, status string) {
-	text, _ := os.ReadFile(c.path(dataFolder, "postmaster.pid")) // No file means no server.
-	lines := strings.Split(strings.TrimSpace(string(text)), "\n")
-	return lines[0], strings.TrimSpace(lines[len(lines)-1])
-}
-
-// removeStalePIDFile clears the file that our last child left, which the lease proves dead. Postgres
-// would refuse to start if that ID is a zombie's or was reused, as is usual in a container. The
-// file of a server that someone started by hand stays.
-func (c *cluster) removeStalePIDFile() error {
-	child, _ := os.ReadFile(c.path(childFile)) // No file means no child yet.
-	if pid, _ := c.readPIDFile(); pid != "" && pid != string(child) {
-		return nil
-	}
-	return removeIfPresent(c.path(dataFolder, "postmaster.pid"))
 }
 
 // spawn starts one of Postgres's programs, hands the lease over to it, and logs its output.

@@ -81,7 +81,7 @@ func (s socket) remove(a account) error {
 	return removeIfPresent(s.link)
 }
 
-// url spells out the port and the SSL mode, so that PGPORT and PGSSLMODE have no say.
+// url spells out the port and the SSL mode, so that PGPORT and PGSSLMODE have no say in psql or pg_dump.
 func (s socket) url() string {
 	host := strings.ReplaceAll(url.QueryEscape(s.dir), "+", "%20") // libpq reads "+" as itself.
 	host = strings.ReplaceAll(host, "%2F", "/")
