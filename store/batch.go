@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"encoding/hex"
 	"encoding/json"
@@ -124,8 +125,15 @@ func asJSON[Row any](rows []Row) json.RawMessage {
 		return nil
 	}
 	text, _ := json.Marshal(rows) // These types always encode.
+	if bytes.Contains(text, []byte(`\u202`)) {
+		return []byte(rawSeparators.Replace(string(text)))
+	}
 	return text
 }
+
+// rawSeparators undoes the only escapes beyond ASCII that Marshal writes for valid text. Postgres
+// reads an escape apart from the client_encoding, and so might store it unlike the same text elsewhere.
+var rawSeparators = strings.NewReplacer(`\\`, `\\`, `\u2028`, "\u2028", `\u2029`, "\u2029")
 
 // send makes one attempt. It returns the hash that stands at the link's sequence number, or else
 // the places of the items that are stale.

@@ -1,28 +1,77 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 )
 
-// suitPooler stops naming prepared statements if a pooler such as PgBouncer answers, since the next
-// transaction may get a server that has never heard of them. A mode that the URL sets stands.
-func suitPooler(ctx context.Context, config *pgx.ConnConfig) error {
-	if strings.Contains(config.ConnString(), "default_query_exec_mode") {
-		return nil
+var beginReadCommitted = beginStatement(pgx.TxOptions{})
+
+// sendWithSettings sends a batch as one transaction that first makes its settings, all in one round
+// trip. The next result to be read is that of the batch's own first statement.
+func (l lane) sendWithSettings(ctx context.Context, settings string, b *pgx.Batch) pgx.BatchResults {
+	var whole pgx.Batch
+	whole.Queue(beginReadCommitted)
+	whole.Queue(settings)
+	whole.QueuedQueries = append(whole.QueuedQueries, b.QueuedQueries...)
+	whole.Queue("COMMIT")
+	results := l.pool.SendBatch(ctx, &whole)
+	for range 2 {
+		_, _ = results.Exec() // An error comes again with each later result.
 	}
-	conn, err := pgx.ConnectConfig(ctx, config)
-	if err != nil {
-		return failure(err)
+	return results
+}
+
+func (l lane) queryWithSettings(ctx context.Context, sql string, args []any) pgx.Rows {
+	settings := setForTransaction
+	if len(args) > 0 && args[0] == planForValues { // A batch takes no mode for one statement.
+		settings += ", set_config('plan_cache_mode', 'force_custom_plan', true)"
+		args = args[1:]
 	}
-	defer conn.Close(ctx)
-	// A pooler greets its client with a process ID of its own making.
-	var pid uint32
-	err = conn.QueryRow(ctx, `SELECT pg_backend_pid()`, pgx.QueryExecModeExec).Scan(&pid)
-	if err == nil && pid != conn.PgConn().PID() {
-		config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	var b pgx.Batch
+	b.Queue(sql, args...)
+	results := l.sendWithSettings(ctx, settings, &b)
+	rows, _ := results.Query()
+	return &batchRows{Rows: rows, results: results}
+}
+
+// batchRows are the rows of a batch's only query. They end with the batch, whose commit can still fail.
+type batchRows struct {
+	pgx.Rows
+	// results is nil once it has been closed, with the outcome err.
+	results pgx.BatchResults
+	err     error
+}
+
+func (r *batchRows) Next() bool {
+	if r.Rows.Next() {
+		return true
 	}
-	return failure(err)
+	r.Close()
+	return false
+}
+
+func (r *batchRows) Close() {
+	if r.results == nil {
+		return
+	}
+	r.Rows.Close()
+	r.err = r.results.Close()
+	r.results = nil
+}
+
+func (r *batchRows) Err() error { return cmp.Or(r.Rows.Err(), r.err) }
+
+// firstRow is the pgx.Row of a query's rows.
+type firstRow struct{ rows pgx.Rows }
+
+func (r firstRow) Scan(into ...any) error {
+	err := pgx.ErrNoRows
+	if r.rows.Next() {
+		err = r.rows.Scan(into...)
+	}
+	r.rows.Close()
+	return cmp.Or(r.rows.Err(), err)
 }

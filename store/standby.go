@@ -48,7 +48,7 @@ func (w *writer) sendDurably(link audit.Link, items []*item, retry bool) (hash [
 	if hash == nil || !retry && w.standby.cancelled.Load() == before {
 		return hash, stale, err
 	}
-	err = w.standby.confirm(context.Background(), lane{w.pool, quickLimit},
+	err = w.standby.confirm(context.Background(), w.pool,
 		`batches WHERE writer = $1 AND sequence = $2 AND hash = $3`, nullable(link.Writer), link.Sequence, hash)
 	if err != nil {
 		return nil, nil, err

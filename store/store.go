@@ -14,17 +14,13 @@ import (
 	"log/slog"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/jackc/pgx/v5/stdlib"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/interlock-pdp/interlock/audit"
 	"github.com/interlock-pdp/interlock/internal/digest"
-	"github.com/interlock-pdp/interlock/migrations"
 )
 
 // The errors that callers tell apart.
@@ -37,17 +33,6 @@ var (
 	ErrOverloaded  = errors.New("too many decisions are waiting to be stored")
 	// ErrDamaged wraps the reason why stored data cannot be trusted.
 	ErrDamaged = errors.New("stored data cannot be read")
-)
-
-// A lane is a pool of connections, and the time that a query has in it.
-type lane struct {
-	*pgxpool.Pool
-	limit time.Duration
-}
-
-const (
-	quickLimit = 5 * time.Second
-	slowLimit  = 2 * time.Minute
 )
 
 // A Store is one replica's view of the database. It is safe for concurrent use.
@@ -67,30 +52,21 @@ type Store struct {
 
 // Open connects, brings the schema up to date, and checks that keys are those of this database.
 func Open(ctx context.Context, url string, keys *audit.Keys, log *slog.Logger) (*Store, error) {
-	config, err := pgxpool.ParseConfig(url)
+	db, err := reach(ctx, url, log)
 	if err != nil {
 		return nil, err
 	}
-	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = quickLimit
-	}
-	if !strings.Contains(url, "pool_max_conns") {
-		config.MaxConns = 6
-	}
-	if err := suitPooler(ctx, config.ConnConfig); err != nil {
+	s := &Store{log: log, keys: keys, sessions: newCache(cacheBytes)}
+	db.config.ConnConfig.OnNotice = s.standby.notice
+	if s.quick, err = db.openLane(ctx, quickLimit); err != nil {
 		return nil, err
 	}
-	s := &Store{log: log, keys: keys, sessions: newCache(cacheBytes), quick: lane{limit: quickLimit}, slow: lane{limit: slowLimit}}
-	config.ConnConfig.OnNotice = s.standby.notice
-	if s.quick.Pool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
-		return nil, err
-	}
-	if s.slow.Pool, err = pgxpool.NewWithConfig(ctx, config.Copy()); err != nil {
+	if s.slow, err = db.openLane(ctx, slowLimit); err != nil {
 		s.quick.Close()
 		return nil, err
 	}
-	if err = s.setUp(ctx); err == nil {
-		s.writer, err = startWriter(ctx, config.Copy(), &s.standby, keys, log)
+	if err = s.loadKeyring(ctx); err == nil {
+		s.writer, err = startWriter(ctx, db, &s.standby, keys, log)
 	}
 	if err != nil {
 		s.quick.Close()
@@ -99,18 +75,6 @@ func Open(ctx context.Context, url string, keys *audit.Keys, log *slog.Logger) (
 	}
 	s.anchoring.Go(func() { s.anchorHeads(s.writer.heads) })
 	return s, nil
-}
-
-func (s *Store) setUp(ctx context.Context) error {
-	db := stdlib.OpenDB(*s.slow.Config().ConnConfig) // It needs two connections, which a pool may not have.
-	defer db.Close()
-	if err := db.PingContext(ctx); err != nil {
-		return failure(err)
-	}
-	if err := migrations.Apply(ctx, db); err != nil {
-		return fmt.Errorf("set up the schema: %w", err)
-	}
-	return s.loadKeyring(ctx)
 }
 
 // Close stores what is queued, and disconnects.
@@ -174,31 +138,6 @@ func decode(plain []byte, err error, into proto.Message) error {
 		return fmt.Errorf("%w: a %s: %w", ErrDamaged, into.ProtoReflect().Descriptor().Name(), err)
 	}
 	return nil
-}
-
-// each runs a query, and calls row each time that it has filled into.
-func (l lane) each(ctx context.Context, sql string, args, into []any, row func() error) error {
-	ctx, cancel := context.WithTimeout(ctx, l.limit)
-	defer cancel()
-	rows, _ := l.Query(ctx, sql, args...)
-	var own error
-	_, err := pgx.ForEachRow(rows, into, func() error { own = row(); return own })
-	if own != nil {
-		return own
-	}
-	return failure(err)
-}
-
-// one is each for a query that must find a row.
-func (l lane) one(ctx context.Context, sql string, args []any, into ...any) error {
-	ctx, cancel := context.WithTimeout(ctx, l.limit)
-	defer cancel()
-	return failure(l.QueryRow(ctx, sql, args...).Scan(into...))
-}
-
-// exec runs a statement that returns nothing.
-func (l lane) exec(ctx context.Context, sql string, args ...any) error {
-	return l.each(ctx, sql, args, nil, nil)
 }
 
 // failure classifies an error of the driver.

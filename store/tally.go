@@ -120,5 +120,5 @@ func summed(list []tally) (sums []tally) {
 
 // FoldTallies adds what has been committed since it last ran, on any replica, to the overview.
 func (s *Store) FoldTallies(ctx context.Context, now time.Time) error {
-	return s.slow.one(ctx, `SELECT fold_tallies($1)`, []any{now.Add(-MinutesKept).Truncate(time.Minute).Unix()}, new(bool))
+	return s.slow.one(ctx, `SELECT fold_tallies($1::bigint)`, []any{now.Add(-MinutesKept).Truncate(time.Minute).Unix()}, new(bool))
 }

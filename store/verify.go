@@ -75,7 +75,7 @@ func (s *Store) newVerifier(yield func(*v1.VerifyLogResponse) error) *verifier {
 func (v *verifier) inSnapshot(ctx context.Context, check func() error) error {
 	err := pgx.BeginTxFunc(ctx, v.slow, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
 		v.tx = tx
-		if _, err := tx.Exec(ctx, `SET LOCAL cursor_tuple_fraction = 1; SET LOCAL statement_timeout = 0`); err != nil {
+		if _, err := tx.Exec(ctx, `SET LOCAL cursor_tuple_fraction = 1`); err != nil {
 			return err
 		}
 		return check()

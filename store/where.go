@@ -50,5 +50,7 @@ func (w *where) String() string {
 	return " WHERE " + strings.Join(append(w.conditions, "true"), " AND ") + " "
 }
 
-// args has the query planned for its values, since they decide which index is best.
-func (w *where) args() []any { return append([]any{pgx.QueryExecModeCacheDescribe}, w.values...) }
+// planForValues goes before a query's values if they decide which index is best.
+const planForValues = pgx.QueryExecModeCacheDescribe
+
+func (w *where) args() []any { return append([]any{planForValues}, w.values...) }

@@ -25,7 +25,7 @@ const (
 
 // A writer commits whatever queued while its last commit ran, as one link of its own chain.
 type writer struct {
-	pool *pgxpool.Pool
+	pool lane
 	keys *audit.Keys
 	log  *slog.Logger
 
@@ -42,10 +42,11 @@ type writer struct {
 }
 
 // startWriter takes a connection of its own, so that no reader can keep decisions waiting.
-func startWriter(ctx context.Context, config *pgxpool.Config, standby *standby, keys *audit.Keys, log *slog.Logger) (*writer, error) {
+func startWriter(ctx context.Context, db target, standby *standby, keys *audit.Keys, log *slog.Logger) (*writer, error) {
+	config := db.config.Copy()
 	config.MinConns, config.MinIdleConns, config.MaxConns = 0, 0, 1
 	config.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false } // A failed batch is tried again.
-	pool, err := pgxpool.NewWithConfig(ctx, config)
+	pool, err := target{config, db.pooled}.openLane(ctx, quickLimit)
 	if err != nil {
 		return nil, err
 	}

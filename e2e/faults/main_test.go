@@ -71,7 +71,7 @@ func query(url, sql string, into ...any) error {
 	}
 	defer conn.Close(ctx)
 	if len(into) > 0 {
-		return conn.QueryRow(ctx, sql, pgx.QueryExecModeSimpleProtocol).Scan(into...)
+		return conn.QueryRow(ctx, sql, pgx.QueryExecModeExec).Scan(into...)
 	}
 	_, err = conn.Exec(ctx, sql)
 	return err

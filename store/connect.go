@@ -1,0 +1,101 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/interlock-pdp/interlock/migrations"
+)
+
+// A target is a database that is ready for use, and the way to connect to it.
+type target struct {
+	config *pgxpool.Config
+	// pooled means that a pooler such as PgBouncer answers, so each transaction may get another server.
+	pooled bool
+}
+
+// reach finds out what answers at a URL, and brings its schema up to date.
+func reach(ctx context.Context, url string, log *slog.Logger) (target, error) {
+	config, verifiedByDefault, err := parseURL(url)
+	if err != nil {
+		return target{}, err
+	}
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = quickLimit
+	}
+	if !strings.Contains(url, "pool_max_conns") {
+		config.MaxConns = 6
+	}
+
+	// This connection inherits its client_encoding, which a migration needs to see.
+	first := config.ConnConfig.Copy()
+	first.DefaultQueryExecMode = pgx.QueryExecModeExec // Any pooler can carry it.
+	conn, err := pgx.ConnectConfig(ctx, first)
+	if err != nil {
+		if verifiedByDefault {
+			err = explainTLS(err)
+		}
+		return target{}, failure(err)
+	}
+	defer conn.Close(ctx)
+	pooled, err := probe(ctx, conn)
+	if err != nil {
+		return target{}, failure(err)
+	}
+	if err := migrations.Apply(ctx, conn, withSettings(pgx.TxOptions{})); err != nil {
+		return target{}, fmt.Errorf("set up the schema: %w", err)
+	}
+	encoding, err := clientEncoding(ctx, conn, log)
+	if err != nil {
+		return target{}, failure(err)
+	}
+
+	setTextFormats(config.ConnConfig, encoding)
+	if !pooled {
+		config.ConnConfig.AfterConnect = setForSession
+	}
+	// A pooler's next server may never have heard of a named statement. A mode that the URL sets stands.
+	if pooled && !strings.Contains(url, "default_query_exec_mode") {
+		config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
+	return target{config, pooled}, nil
+}
+
+var errReadOnly = errors.New("it is read-only: connect to the primary, and turn default_transaction_read_only off for Interlock's role")
+
+// probe reports whether a pooler answers, and refuses a database that takes no writes. It does not
+// override default_transaction_read_only, by which operators fence a primary that they are leaving.
+func probe(ctx context.Context, conn *pgx.Conn) (pooled bool, err error) {
+	var pid uint32
+	var readOnly bool
+	err = conn.QueryRow(ctx, `SELECT pg_backend_pid(), current_setting('transaction_read_only')::boolean`).Scan(&pid, &readOnly)
+	if err != nil {
+		return false, err
+	}
+	if readOnly {
+		return false, errReadOnly
+	}
+	// A pooler greets its client with a process ID of its own making.
+	return pid != conn.PgConn().PID(), nil
+}
+
+// clientEncoding returns the one under which stored text reads back as it was written.
+func clientEncoding(ctx context.Context, conn *pgx.Conn, log *slog.Logger) (string, error) {
+	var client, server string
+	err := conn.QueryRow(ctx, `SELECT coalesce((SELECT client_encoding FROM deployment), 'UTF8'), current_setting('server_encoding')`).Scan(&client, &server)
+	if err != nil {
+		return "", err
+	}
+	unconverted := client == "UTF8" || client == "SQL_ASCII"
+	if server != "UTF8" || !unconverted {
+		log.Warn("the database does not hold its text as UTF-8, so some text cannot be stored: convert it as docs/database.md says",
+			"encoding", server, "client_encoding", client)
+	}
+	return client, nil
+}
