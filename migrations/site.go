@@ -117,8 +117,8 @@ func (s site) explainClash(clash error, list []migration) error {
 	if s.holdsData {
 		return errors.Join(clash, errors.New("rename that object, or move it to another schema"))
 	}
-	wayOut := fmt.Errorf("give Interlock a database of its own, or a schema: "+
-		"CREATE SCHEMA interlock AUTHORIZATION %[1]s; ALTER ROLE %[1]s SET search_path = interlock", s.role)
+	wayOut := fmt.Errorf("give Interlock a database of its own, or a schema (CREATE SCHEMA interlock AUTHORIZATION %s) "+
+		"and search_path=interlock, in its URL or as the default of a role that is its alone", s.role)
 	if !s.begun() {
 		return errors.Join(clash, wayOut)
 	}

@@ -4,7 +4,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"net/netip"
 	"os"
 	"regexp"
 	"slices"
@@ -13,6 +12,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/interlock-pdp/interlock/internal/transport"
 )
 
 // parsing is held while a URL is parsed, since hasSSLMode changes a variable that the driver reads.
@@ -49,15 +50,9 @@ func parseURL(url string) (config *pgxpool.Config, verifiedByDefault bool, err e
 	return config, true, nil
 }
 
-// isRemote goes by the host as it is written, since what a name resolves to can change.
 func isRemote(a *pgconn.FallbackConfig) bool {
-	if network, _ := pgconn.NetworkAddress(a.Host, a.Port); network == "unix" {
-		return false
-	}
-	if ip, err := netip.ParseAddr(a.Host); err == nil {
-		return !ip.IsLoopback()
-	}
-	return !strings.EqualFold(a.Host, "localhost")
+	network, address := pgconn.NetworkAddress(a.Host, a.Port)
+	return network != "unix" && !transport.IsLoopback(address)
 }
 
 // emptySSLMode is what a template leaves when its variable is unset. The driver takes it for prefer.
