@@ -38,15 +38,21 @@ func (r *reader) importTools(from entry) []*node {
 	return tools
 }
 
+// importPath returns the file that an entry of tools_from names.
+func importPath(policyFile, name string) string {
+	path := filepath.FromSlash(name)
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(policyFile), path)
+}
+
 func (r *reader) importFile(name *node) []*node {
 	if !name.isText() || name.text == "" {
 		r.mismatch(name, "a file name")
 		return nil
 	}
-	path := filepath.FromSlash(name.text)
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(filepath.Dir(r.file), path)
-	}
+	path := importPath(r.file, name.text)
 	data, err := r.open(path)
 	if err != nil {
 		r.errorf(name, "cannot import tools: %v", err)
