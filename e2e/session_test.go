@@ -127,7 +127,7 @@ func TestABatchInTestModeSpendsOnlyWithinItself(t *testing.T) {
 func TestToolsAreDeclaredInEachVendorsFormat(t *testing.T) {
 	t.Parallel()
 	r := serve(t, "{agent: shop, tools: [{name: look, description: See., effect: read, parameters: {required: [a]}}]}")
-	const named, schema = `"name": "look", "description": "See."`, `{"type": "object", "required": ["a"]}`
+	const named, schema = `"name": "look", "description": "See."`, `{"type": "object", "properties": {"a": {}}, "required": ["a"]}`
 	for format, want := range map[v1.ToolFormat]string{
 		v1.ToolFormat_TOOL_FORMAT_OPENAI_CHAT:      `[{"type": "function", "function": {` + named + `, "parameters": ` + schema + `}}]`,
 		v1.ToolFormat_TOOL_FORMAT_OPENAI_RESPONSES: `[{"type": "function", "strict": false, ` + named + `, "parameters": ` + schema + `}]`,

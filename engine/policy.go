@@ -35,6 +35,7 @@ type Policy struct {
 
 	tools       []*tool
 	byName      map[string]*tool // aliases too
+	bySafeName  map[string]*tool
 	budgets     map[string]*v1.Budget
 	env         *rules.Env
 	labels      []label

@@ -20,6 +20,7 @@ import (
 type tool struct {
 	*v1.Tool
 	names    []string // with its aliases
+	safeName string   // one that every vendor takes
 	declared bool
 	// permitted means that the agent holds all that the tool needs.
 	permitted bool
@@ -32,11 +33,19 @@ func (p *Policy) tool(name string) *tool {
 	if p != nil && p.byName[name] != nil {
 		return p.byName[name]
 	}
+	if p != nil && p.bySafeName[name] != nil {
+		return p.bySafeName[name]
+	}
 	return &tool{Tool: &v1.Tool{Name: name}, names: []string{name}, permitted: true}
 }
 
 // Tool returns the declaration that a name or an alias stands for, or one with only that name.
 func (p *Policy) Tool(name string) *v1.Tool { return p.tool(name).Tool }
+
+// DefaultAt returns the default of a tool's optional argument, which rules do not see, or nil.
+func (p *Policy) DefaultAt(tool string, path []string) any {
+	return p.tool(tool).schema.DefaultAt(path)
+}
 
 func (t *tool) effect() v1.Effect { return cmp.Or(t.Effect, v1.Effect_EFFECT_WRITE) }
 
@@ -74,6 +83,7 @@ func (c *compiler) compileTools() {
 			schemas[source.Parameters] = t.schema
 		}
 	}
+	c.addSafeNames()
 }
 
 func looksLikePath(field string) bool {
@@ -115,6 +125,9 @@ func (c *compiler) resolve(path, owner string, patterns []string) (tools []*tool
 		}
 		at := fmt.Sprintf("%s[%d]", path, i)
 		hint := spelling.Hint(pattern, slices.Sorted(maps.Keys(c.byName)))
+		if t := c.bySafeName[pattern]; t != nil {
+			hint = fmt.Sprintf("; a policy knows that tool as %q", t.Name)
+		}
 		switch open := c.allowsUndeclared() || c.Source.Agent == Everyone; {
 		case !open || strings.TrimSpace(pattern) == "":
 			c.errorf(at, "%s: %q matches no declared tool%s", owner, pattern, hint)

@@ -4,6 +4,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 )
 
@@ -24,7 +25,8 @@ type declaration struct {
 }
 
 // declare returns the value of `tools` in a vendor's request, or "" if no format is asked for.
-func declare(format v1.ToolFormat, tools []*v1.Tool) (string, error) {
+// A tool whose name the vendor would refuse is declared under another, which becomes its one alias.
+func declare(p *engine.Policy, format v1.ToolFormat, tools []*v1.Tool) (string, error) {
 	if format == v1.ToolFormat_TOOL_FORMAT_UNSPECIFIED {
 		return "", nil
 	}
@@ -33,10 +35,14 @@ func declare(format v1.ToolFormat, tools []*v1.Tool) (string, error) {
 	}
 	list := make([]declaration, len(tools))
 	for i, t := range tools {
-		d, schema := declaration{Name: t.Name, Description: t.Description}, objectSchema(t.Parameters)
+		name, parameters := p.Declare(t.Name, format)
+		if name != t.Name {
+			t.Aliases = []string{name}
+		}
+		d, schema := declaration{Name: name, Description: t.Description}, jsontext.Value(parameters)
 		switch format {
 		case v1.ToolFormat_TOOL_FORMAT_OPENAI_CHAT:
-			d = declaration{Type: "function", Function: &declaration{Name: t.Name, Description: t.Description, OpenAISchema: schema}}
+			d = declaration{Type: "function", Function: &declaration{Name: name, Description: t.Description, OpenAISchema: schema}}
 		case v1.ToolFormat_TOOL_FORMAT_OPENAI_RESPONSES:
 			// This API is strict by default, which makes every parameter required.
 			d.Type, d.OpenAISchema, d.Strict = "function", schema, new(false)
@@ -51,23 +57,12 @@ func declare(format v1.ToolFormat, tools []*v1.Tool) (string, error) {
 		list[i] = d
 	}
 	var value any = list
-	if format == v1.ToolFormat_TOOL_FORMAT_GEMINI && len(list) > 0 {
+	switch {
+	case format == v1.ToolFormat_TOOL_FORMAT_GEMINI && len(list) > 0:
 		value = []map[string]any{{"functionDeclarations": list}}
+	case format == v1.ToolFormat_TOOL_FORMAT_OPENAI_CHAT && len(list) == 0:
+		value = nil // Servers of this API refuse an empty list.
 	}
 	text, err := json.Marshal(value, json.Deterministic(true))
 	return string(text), err
-}
-
-// objectSchema adds the `type` that every vendor demands, and that arguments always have.
-func objectSchema(text string) jsontext.Value {
-	var keys map[string]jsontext.Value
-	if json.Unmarshal([]byte(text), &keys) == nil && string(keys["type"]) == `"object"` {
-		return jsontext.Value(text)
-	}
-	if keys == nil {
-		keys = map[string]jsontext.Value{}
-	}
-	keys["type"] = jsontext.Value(`"object"`)
-	schema, _ := json.Marshal(keys, json.Deterministic(true)) // Each value has just been parsed.
-	return schema
 }

@@ -33,7 +33,7 @@ func (s decisionService) ResolveTools(ctx context.Context, r *v1.ResolveToolsReq
 	}
 	reply := &v1.ResolveToolsResponse{PolicyRevision: agent.OwnRevision}
 	reply.Tools, reply.TestHidden = agent.Own.Resolve(who)
-	if reply.Declarations, err = declare(r.Format, reply.Tools); err != nil {
+	if reply.Declarations, err = declare(agent.Own, r.Format, reply.Tools); err != nil {
 		return nil, err
 	}
 	names := make([]string, len(reply.Tools))

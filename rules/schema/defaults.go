@@ -136,3 +136,40 @@ func mayFillDefaults(all []*jsonschema.Schema) bool {
 	}
 	return false
 }
+
+func requiredBy(ps parts) map[string]bool {
+	names := map[string]bool{}
+	for _, p := range ps {
+		for _, name := range p.Required {
+			names[name] = true
+		}
+	}
+	return names
+}
+
+// EachItem is the step of a path that leads from a list to its items.
+const EachItem = "[]"
+
+// DefaultAt returns the default of the argument at a path, if a call may leave it out and
+// WithDefaults does not fill it in. Otherwise it returns nil. s may be nil.
+func (s *Schema) DefaultAt(path []string) (value any) {
+	if s == nil {
+		return nil
+	}
+	_ = s.use(func(v *validator) []Fault {
+		ps, required := parts{{Schema: v.schema}}, false
+		for _, step := range path {
+			if step == EachItem {
+				ps, required = v.certain(ps, []any{}).ofItem(0), true
+				continue
+			}
+			ps = v.certain(ps, map[string]any{})
+			ps, required = ps.ofField(step), requiredBy(ps)[step]
+		}
+		if found := ps.nearestDefault(); found != nil && !required {
+			value = *found
+		}
+		return nil
+	})
+	return value
+}

@@ -9,7 +9,7 @@ import (
 
 // A memo holds what one validation has found of each object and list. Without it, every branch
 // of a recursive union would check all that lies below, and each level would double the time.
-type memo map[memoKey][]Fault
+type memo struct{ found map[memoKey][]Fault }
 
 type memoKey struct {
 	schema *jsonschema.Schema
@@ -19,10 +19,10 @@ type memoKey struct {
 // A memoized stands in for the schema of a field or an item.
 type memoized struct {
 	schema *jsonschema.Schema
-	memo   memo
+	memo   *memo
 }
 
-func (m memo) wrap(s *jsonschema.Schema) *jsonschema.Schema {
+func (m *memo) wrap(s *jsonschema.Schema) *jsonschema.Schema {
 	return &jsonschema.Schema{Location: s.Location, DraftVersion: s.DraftVersion, Extensions: []jsonschema.SchemaExt{memoized{s, m}}}
 }
 
@@ -41,12 +41,12 @@ func (m memoized) Validate(ctx *jsonschema.ValidatorContext, value any) {
 		return
 	}
 	key := memoKey{m.schema, reflect.ValueOf(value).Pointer()}
-	faults, known := m.memo[key]
+	faults, known := m.memo.found[key]
 	if !known {
 		if err := m.schema.Validate(value); err != nil {
 			faults = violations(err)
 		}
-		m.memo[key] = faults
+		m.memo.found[key] = faults
 	}
 	if len(faults) > 0 {
 		ctx.AddError(innerFaults(faults))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -14,6 +15,7 @@ import (
 type Schema struct {
 	shape         *Shape
 	standard      string
+	forVendors    func() string
 	fillsDefaults bool
 
 	document any
@@ -26,7 +28,7 @@ type validator struct {
 	all    []*jsonschema.Schema // schema and all that it uses
 	kinds  map[*jsonschema.Schema]Kind
 	clock  patternClock
-	memo   memo // nil unless the schema is recursive
+	memo   *memo // nil unless the schema is recursive
 }
 
 const location = "mem:///parameters"
@@ -57,6 +59,7 @@ func Compile(text string) (s *Schema, faults, warnings []Fault) {
 		shape: shaper{}.shape([]*jsonschema.Schema{v.schema}), standard: standardText(text, root),
 		fillsDefaults: mayFillDefaults(v.all), shared: v,
 	}
+	s.forVendors = sync.OnceValue(func() string { return vendorText(s.standard) })
 	if v.clock.used || v.memo != nil {
 		s.shared, s.document, s.idle = nil, root, make(chan *validator, 2*runtime.GOMAXPROCS(0))
 		s.idle <- v
@@ -85,7 +88,7 @@ func newValidator(document any) (*validator, error) {
 		kindsWithin(s, v.kinds)
 	}
 	if recursive && !slices.ContainsFunc(v.all, isDynamic) {
-		v.memo = memo{}
+		v.memo = new(memo)
 		for _, s := range v.all {
 			replaceInner(s, v.memo.wrap)
 		}
@@ -154,12 +157,17 @@ func (s *Schema) use(check func(*validator) []Fault) (faults []Fault) {
 		default:
 			panic(r)
 		}
-		clear(v.memo)
+		if v.memo != nil {
+			v.memo.found = nil
+		}
 		select {
 		case s.idle <- v:
 		default:
 		}
 	}()
+	if v.memo != nil {
+		v.memo.found = map[memoKey][]Fault{}
+	}
 	v.clock.deadline = time.Now().Add(patternTime)
 	return check(v)
 }
