@@ -3,6 +3,8 @@ package server
 import (
 	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -27,7 +29,7 @@ func (s adminService) TestPolicy(ctx context.Context, r *v1.TestPolicyRequest) (
 	if err != nil {
 		return nil, err
 	}
-	reply := &v1.TestPolicyResponse{Passed: true, Warnings: d.warnings, Results: d.Test(ctx, others.Shared, others.Limits, s.config.Judge, time.Now())}
+	reply := &v1.TestPolicyResponse{Passed: true, Warnings: append(d.warnings, unknownTools(ctx, d)...), Results: d.Test(ctx, others.Shared, others.Limits, s.config.Judge, time.Now())}
 	for _, result := range reply.Results {
 		reply.Passed = reply.Passed && result.Status != v1.TestStatus_TEST_STATUS_FAILED
 	}
@@ -53,9 +55,31 @@ func (s adminService) LintPolicy(ctx context.Context, r *v1.LintPolicyRequest) (
 	} else if remarks, err = linted.RemarksByMeaning(ctx, reader); err != nil {
 		return nil, cmp.Or(ctx.Err(), refuse(codes.Unavailable, "JUDGE_UNAVAILABLE", err.Error()))
 	}
-	remarks = append(d.warnings, remarks...)
+	remarks = slices.Concat(d.warnings, remarks, unknownTools(ctx, d))
 	policy.SortProblems(remarks)
 	return &v1.LintPolicyResponse{Remarks: remarks, Agent: d.Source.Agent}, nil
+}
+
+// unknownTools warns of tools that the "*" policy names and no agent has, with the draft in place of
+// its stored revision. A stored policy that does not load has no tools to offer.
+func unknownTools(ctx context.Context, d draft) []*v1.Problem {
+	stored := callerOf(ctx).snapshot.policies
+	if d.Source.Agent != engine.Everyone && stored[engine.Everyone] == nil {
+		return nil
+	}
+	linted := lint.Draft{Policy: d.Policy, Document: d.doc}
+	var policies []*engine.Policy
+	for _, agent := range slices.Sorted(maps.Keys(stored)) {
+		p, err := stored[agent].compiled()
+		if err != nil {
+			continue
+		}
+		policies = append(policies, p)
+		if agent == engine.Everyone {
+			linted.Shared = p
+		}
+	}
+	return linted.UnknownTools(policies)
 }
 
 // beside returns the current shared policy and limits. A draft of that policy may mend a broken one.

@@ -31,6 +31,10 @@ const (
 	unpromptedTool     = "unprompted-tool"
 	promptWithoutTool  = "prompt-without-tool"
 	unenforcedNever    = "unenforced-never"
+	unknownTool        = "unknown-tool"
+	unlimitedRoute     = "unlimited-route"
+	overlookedDefault  = "overlooked-default"
+	refusedDeclaration = "refused-declaration"
 	unknownCheck       = "unknown-check"
 	incomplete         = "incomplete"
 )
@@ -39,7 +43,7 @@ const (
 var Checks = []string{
 	subjectiveTerm, weakPhrasing, timeWithoutZone, unknownTerm, numericLimit, missingDescription, thinDescription, longDescription,
 	contradiction, shadowed, neverFires, promptForbidden, unusedPermission, unpromptedTool, promptWithoutTool, unenforcedNever,
-	unknownCheck, incomplete, policy.CheckUncheckedArguments, policy.CheckLoad,
+	unknownTool, unlimitedRoute, overlookedDefault, refusedDeclaration, unknownCheck, incomplete, policy.CheckUncheckedArguments, policy.CheckLoad,
 }
 
 // A Draft is a policy to lint.
@@ -99,10 +103,18 @@ func (d Draft) lint() *linter {
 	l.checkWording()
 	l.checkPrompt()
 	l.checkRules()
+	l.checkComparisons()
+	l.checkBudgets()
+	l.checkDefaults()
+	l.checkDeclarations()
+	l.checkComplete()
+	return l
+}
+
+func (l *linter) checkComplete() {
 	if l.steps <= 0 {
 		l.remark(incomplete, at{path: "agent"}, "the policy is too large for every rule, tool and sentence to be compared", "split it by agent, or name the tools of each constraint")
 	}
-	return l
 }
 
 // afford takes n steps, and reports whether there were enough.

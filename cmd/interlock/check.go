@@ -38,6 +38,9 @@ func checkCommand() *cobra.Command {
 		}
 		for _, p := range policies {
 			draft := lint.Draft{Policy: p.Policy, Shared: policies.find(engine.Everyone), Document: p.doc}
+			if p.Source.Agent == engine.Everyone {
+				problems = append(problems, draft.UnknownTools(policies.compiled())...)
+			}
 			if !*byMeaning {
 				problems = append(problems, draft.Remarks()...)
 			} else if remarks, err := draft.RemarksByMeaning(cmd.Context(), j); err != nil {

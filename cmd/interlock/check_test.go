@@ -18,15 +18,18 @@ constraints:
 func TestCheck(t *testing.T) {
 	const small = "tests:\n  - {name: small, tool: refund, args: {amount: 5}, want: allow}\n"
 	inFolder(t, map[string]string{
-		"good.yaml":     cappedPolicy + small,
-		"failing.yaml":  cappedPolicy + strings.Replace(small, "5", "500", 1),
-		"faulty.yaml":   strings.Replace(cappedPolicy, "args.amount", "args.amuont", 1) + "mdoe: test\n",
-		"loose.yaml":    "agent: a\ntools: [{name: t, description: Do one thing.}]\nconstraints: [{id: k, require: args.x}]\n",
-		"judged.yaml":   cappedPolicy + "  - {id: kind, judge: Be kind.}\n" + small,
-		"vague.yaml":    cappedPolicy + "  - {id: kind, judge: Try to be kind.}\n",
-		"unloaded.yaml": "agent: a\ntools_from: [gone.json]\nconstraints: [{id: k, tools: [t], require: 'true'}]\n",
-		"both/a.yml":    cappedPolicy + small,
-		"both/all.yml":  "agent: '*'\nconstraints: [{id: frozen, require: 'false', message: Frozen.}]\n",
+		"good.yaml":          cappedPolicy + small,
+		"failing.yaml":       cappedPolicy + strings.Replace(small, "5", "500", 1),
+		"faulty.yaml":        strings.Replace(cappedPolicy, "args.amount", "args.amuont", 1) + "mdoe: test\n",
+		"loose.yaml":         "agent: a\ntools: [{name: t, description: Do one thing.}]\nconstraints: [{id: k, require: args.x}]\n",
+		"judged.yaml":        cappedPolicy + "  - {id: kind, judge: Be kind.}\n" + small,
+		"vague.yaml":         cappedPolicy + "  - {id: kind, judge: Try to be kind.}\n",
+		"unloaded.yaml":      "agent: a\ntools_from: [gone.json]\nconstraints: [{id: k, tools: [t], require: 'true'}]\n",
+		"slip/a.yml":         cappedPolicy,
+		"slip/everyone.json": `{"agent": "*", "constraints": [{"id": "frozen", "tools": ["refnud"], "require": "false"}]}`,
+		"saved/a.yaml.txt":   cappedPolicy,
+		"both/a.yml":         cappedPolicy + small,
+		"both/all.yml":       "agent: '*'\nconstraints: [{id: frozen, require: 'false', message: Frozen.}]\n",
 	})
 	for line, tc := range map[string]struct {
 		status int
@@ -43,6 +46,8 @@ func TestCheck(t *testing.T) {
 		"unloaded.yaml":          {1, []string{"cannot import tools", "1 error,"}},
 		"both":                   {1, []string{"2 policies loaded", "got deny: Frozen."}},
 		"good.yaml failing.yaml": {1, []string{`"shop" already has a policy at good.yaml:1`}},
+		"--strict slip":          {1, []string{`everyone.json:1:60: warning: "refnud" matches no declared tool; write "refund"`, "1 warning."}},
+		"saved":                  {1, []string{`a.yaml.txt" looks like a policy`}},
 		"gone.yaml":              {1, []string{"gone.yaml: no such file"}},
 	} {
 		t.Run(line, func(t *testing.T) {

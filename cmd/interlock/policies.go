@@ -34,6 +34,13 @@ func (ps localPolicies) find(agent string) *engine.Policy {
 	return nil
 }
 
+func (ps localPolicies) compiled() (all []*engine.Policy) {
+	for _, p := range ps {
+		all = append(all, p.Policy)
+	}
+	return all
+}
+
 // readPolicies returns the policies that load, and every problem of all of them.
 func readPolicies(paths []string, limits engine.Limits) (loaded localPolicies, problems []*v1.Problem, err error) {
 	files, err := policy.Files(paths...)

@@ -61,6 +61,8 @@ type Reader struct {
 	// Owner tells this policy's lets from another's of the same name.
 	Owner string
 	Lets  map[string]string
+	// Suppose may give the formula of a condition that is made of no others, or return nil. It may be nil.
+	Suppose func(condition string) *Formula
 
 	read map[string]*Formula
 }
@@ -89,7 +91,7 @@ func (r *Reader) Read(source string) *Formula {
 		return True
 	}
 	if r.read[source] == nil {
-		f := isTrue(r.Owner + ": " + source)
+		f := Free(r.Owner + ": " + source)
 		if tree := Parse(source); tree != nil {
 			f = r.formula(tree.Expr())
 		}
@@ -108,14 +110,14 @@ var comparisons = map[string][3]bool{
 	operators.Greater: {false, false, true}, operators.GreaterEquals: {false, true, true}, operators.NotEquals: {true, false, true},
 }
 
-func isTrue(value string) *Formula {
+// Free is a condition of which nothing is known but its name.
+func Free(value string) *Formula {
 	return &Formula{Test: &Test{Value: value, Holds: equal, Constant: Constant{Text: "true"}}}
 }
 
 func (r *Reader) formula(e ast.Expr) *Formula {
 	call := e.AsCall()
 	args := call.Args()
-	holds, compares := comparisons[call.FunctionName()]
 	switch name := call.FunctionName(); {
 	case e.AsLiteral() == types.True:
 		return True
@@ -132,13 +134,27 @@ func (r *Reader) formula(e ast.Expr) *Formula {
 	case name == operators.Conditional:
 		condition := r.formula(args[0])
 		return Or(And(condition, r.formula(args[1])), And(Not(condition), r.formula(args[2])))
+	}
+	if r.Suppose != nil {
+		text, _ := parser.Unparse(e, nil)
+		if f := r.Suppose(text); f != nil {
+			return f
+		}
+	}
+	return r.comparison(e)
+}
+
+func (r *Reader) comparison(e ast.Expr) *Formula {
+	name, args := e.AsCall().FunctionName(), e.AsCall().Args()
+	holds, compares := comparisons[name]
+	switch {
 	case name == operators.In && args[1].Kind() == ast.ListKind && len(args[1].AsList().OptionalIndices()) == 0:
 		var options []*Formula
 		value := r.name(args[0])
 		for _, item := range args[1].AsList().Elements() {
 			c, ok := constant(item)
 			if !ok {
-				return isTrue(r.name(e))
+				return Free(r.name(e))
 			}
 			options = append(options, &Formula{Test: &Test{value, equal, c}})
 		}
@@ -152,7 +168,7 @@ func (r *Reader) formula(e ast.Expr) *Formula {
 			holds[0], holds[2] = holds[2], holds[0]
 		}
 	}
-	return isTrue(r.name(e))
+	return Free(r.name(e))
 }
 
 // Name gives one text to expressions that mean the same in any policy, as far as their spelling shows.
