@@ -27,7 +27,7 @@ func TestNoPolicyInAFolderIsSkipped(t *testing.T) {
 		},
 		"refused": {
 			{"x.yaml.txt", asYAML}, {"main.yaml.txt", asYAML}, {"x.yml.bak", asYAML}, {"x.yaml ", asYAML}, {"x.ymal", asYAML}, {"everyone", asYAML},
-			{"x.json.txt", asJSON}, {"x.jsonc", asJSON}, {"x.yaml.rtf", `{\rtf1 agent: a}`}, {"tabs.txt", "agent: a\nconstraints:\n\t- id: k\n"},
+			{"pasted.txt", "agent:\u00a0a\nconstraints:\n  - id:\u00a0k\n"}, {"x.json.txt", asJSON}, {"x.jsonc", asJSON}, {"x.yaml.rtf", `{\rtf1 agent: a}`}, {"tabs.txt", "agent: a\nconstraints:\n\t- id: k\n"},
 		},
 		"skipped": {
 			{"main.yaml~", asYAML}, {"main.yaml.orig", asYAML}, {"#main.yaml#", asYAML}, {"main.yaml.sig", "c2lnbmVk"}, {".x.yaml", asYAML},

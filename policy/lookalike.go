@@ -22,7 +22,7 @@ var (
 	// firstKey finds the key with which a YAML or JSON document starts.
 	firstKey = regexp.MustCompile(`^(?:\s|#.*|//.*|%.*|[-\[{]|` + "```.*" + `)*["']?([\w$]+)["']?\s*:`)
 	// These find keys in a text that does not parse, or is cut short.
-	agentKey    = keyPattern("agent", `\s*["'\w*]`)
+	agentKey    = keyPattern("agent", `[\s\pZ]*["'\w*]`)
 	policyKey   = keyPattern("constraints|tools_from|undeclared_tools|budgets", "")
 	messagesKey = keyPattern("messages", "")
 
