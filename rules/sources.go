@@ -57,22 +57,26 @@ func trustedText(tool *v1.Tool, result string) string {
 }
 
 // A foldedText gathers texts, folded and apart.
-type foldedText struct{ strings.Builder }
+type foldedText struct{ all strings.Builder }
 
 func (t *foldedText) add(text string) {
-	t.WriteString(fold(text))
-	t.WriteString(separator)
+	t.all.WriteString(fold(text))
+	t.all.WriteString(separator)
 }
 
+func (t *foldedText) String() string { return t.all.String() }
+
 // A looseText gathers the readings of texts, apart.
-type looseText struct{ strings.Builder }
+type looseText struct{ all strings.Builder }
 
 func (t *looseText) add(text string) {
 	for _, reading := range readings(text) {
-		t.WriteString(reading)
-		t.WriteString(separator)
+		t.all.WriteString(reading)
+		t.all.WriteString(separator)
 	}
 }
+
+func (t *looseText) String() string { return t.all.String() }
 
 // eachText visits the keys, texts and numbers of a value.
 func eachText(value any, visit func(text string)) {

@@ -24,7 +24,7 @@ func (s *spellings) learn(tree *ast.AST) {
 		value, _ := n.AsLiteral().(types.String)
 		literal := string(value)
 		s.punycode = append(s.punycode, punycodeLabel.FindAllString(literal, -1)...)
-		if strings.Contains(literal, "@") {
+		if _, domain, isAddress := strings.Cut(literal, "@"); isAddress && domain == strings.ToLower(domain) {
 			if s.addresses == nil {
 				s.addresses = map[string][]string{}
 			}

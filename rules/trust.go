@@ -7,7 +7,7 @@ import (
 	"github.com/interlock-pdp/interlock/internal/fieldpath"
 )
 
-// WholeResult, in a tool's trusted list, trusts all that it returns.
+// WholeResult is the entry in a tool's trusted list that trusts all that it returns.
 const WholeResult = "*"
 
 func whollyTrusted(tool *v1.Tool) bool { return slices.Contains(tool.Trusted, WholeResult) }

@@ -112,6 +112,7 @@ func TestOtherSpellingsOfAnAddress(t *testing.T) {
 		{`email(args.v).domain == "bücher.example"`, "ann@xn--bcher-kva.example", "true"},
 		{`email(args.v).address == "ceo@example.com"`, "CEO@example.com", "true"},
 		{`email(args.v).address == "CEO@example.com"`, "ceo@example.com", "true"},
+		{`email("CEO@Example.com").address == "ceo@example.com"`, "", "true"},
 		{`email(args.v).address == args.v`, "Ann.Lee@example.com", "true"},
 		{`email(args.v).local == "ann"`, `"Ann@example.com" <ann@example.com>`, "true"},
 		{`email(args.v).local == "ann"`, `"Ann @ Home" <ann@example.com>`, "true"},

@@ -25,11 +25,13 @@ func Read(json string, known func(key string) bool) (texts, numbers []string) {
 		if !repeated {
 			r = reading{kind: Classify(key), words: slices.DeleteFunc(wordsOf(key), isLetter)}
 			seen[key] = r
-			if r.kind == Text {
-				texts = append(texts, key)
-			} else if r.kind == Number {
-				numbers = append(numbers, key)
-			}
+		}
+		switch {
+		case repeated:
+		case r.kind == Text:
+			texts = append(texts, key)
+		case r.kind == Number:
+			numbers = append(numbers, key)
 		}
 		if r.kind != Number {
 			row, words = append(row, key), append(words, r.words...)
