@@ -176,8 +176,17 @@ type ApplyPolicyRequest struct {
 	//	*ApplyPolicyRequest_Policy
 	Source           isApplyPolicyRequest_Source `protobuf_oneof:"source"`
 	ExpectedRevision *int32                      `protobuf:"varint,3,opt,name=expected_revision,json=expectedRevision,proto3,oneof" json:"expected_revision,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// The policy is kept in a file, as with `interlock apply`. It is then refused with
+	// FAILED_PRECONDITION if it would undo what was changed by other means since a file was last
+	// applied, unless `overwrite` or `expected_revision` is set.
+	FromFile  bool `protobuf:"varint,4,opt,name=from_file,json=fromFile,proto3" json:"from_file,omitempty"`
+	Overwrite bool `protobuf:"varint,5,opt,name=overwrite,proto3" json:"overwrite,omitempty"`
+	// Refuse or answer as usual, but change nothing.
+	ValidateOnly bool `protobuf:"varint,6,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
+	// With `validate_only`: a `*` policy that is to be applied first. Tests run beside it.
+	SharedPolicy  *Policy `protobuf:"bytes,7,opt,name=shared_policy,json=sharedPolicy,proto3" json:"shared_policy,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ApplyPolicyRequest) Reset() {
@@ -240,6 +249,34 @@ func (x *ApplyPolicyRequest) GetExpectedRevision() int32 {
 		return *x.ExpectedRevision
 	}
 	return 0
+}
+
+func (x *ApplyPolicyRequest) GetFromFile() bool {
+	if x != nil {
+		return x.FromFile
+	}
+	return false
+}
+
+func (x *ApplyPolicyRequest) GetOverwrite() bool {
+	if x != nil {
+		return x.Overwrite
+	}
+	return false
+}
+
+func (x *ApplyPolicyRequest) GetValidateOnly() bool {
+	if x != nil {
+		return x.ValidateOnly
+	}
+	return false
+}
+
+func (x *ApplyPolicyRequest) GetSharedPolicy() *Policy {
+	if x != nil {
+		return x.SharedPolicy
+	}
+	return nil
 }
 
 type isApplyPolicyRequest_Source interface {
@@ -827,7 +864,9 @@ func (x *RollbackPolicyRequest) GetExpectedRevision() int32 {
 type RollbackPolicyResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The revision now in force.
-	Revision      int32 `protobuf:"varint,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	Revision int32 `protobuf:"varint,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	// Among them is each of the policy's tests that fails.
+	Warnings      []*Problem `protobuf:"bytes,2,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -867,6 +906,13 @@ func (x *RollbackPolicyResponse) GetRevision() int32 {
 		return x.Revision
 	}
 	return 0
+}
+
+func (x *RollbackPolicyResponse) GetWarnings() []*Problem {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
 }
 
 type EnforcePolicyRequest struct {
@@ -935,7 +981,9 @@ type EnforcePolicyResponse struct {
 	// The revision now in force.
 	Revision int32 `protobuf:"varint,1,opt,name=revision,proto3" json:"revision,omitempty"`
 	// False when it was not in test mode.
-	Changed       bool `protobuf:"varint,2,opt,name=changed,proto3" json:"changed,omitempty"`
+	Changed bool `protobuf:"varint,2,opt,name=changed,proto3" json:"changed,omitempty"`
+	// Among them is each of the policy's tests that fails.
+	Warnings      []*Problem `protobuf:"bytes,3,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -982,6 +1030,13 @@ func (x *EnforcePolicyResponse) GetChanged() bool {
 		return x.Changed
 	}
 	return false
+}
+
+func (x *EnforcePolicyResponse) GetWarnings() []*Problem {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
 }
 
 type CreateConstraintRequest struct {
@@ -1521,8 +1576,10 @@ func (x *DeleteConstraintRequest) GetExpectedRevision() int32 {
 }
 
 type DeleteConstraintResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Revision      int32                  `protobuf:"varint,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Revision int32                  `protobuf:"varint,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	// Among them is each of the policy's tests that fails.
+	Warnings      []*Problem `protobuf:"bytes,2,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1562,6 +1619,13 @@ func (x *DeleteConstraintResponse) GetRevision() int32 {
 		return x.Revision
 	}
 	return 0
+}
+
+func (x *DeleteConstraintResponse) GetWarnings() []*Problem {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
 }
 
 type TestPolicyRequest struct {
@@ -2001,8 +2065,11 @@ type Key struct {
 	Agents     []string               `protobuf:"bytes,4,rep,name=agents,proto3" json:"agents,omitempty"`
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	// The key that made this one. Empty for a key given to the server at start.
-	CreatorKeyId  string                 `protobuf:"bytes,6,opt,name=creator_key_id,json=creatorKeyId,proto3" json:"creator_key_id,omitempty"`
-	RevokeTime    *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=revoke_time,json=revokeTime,proto3" json:"revoke_time,omitempty"`
+	CreatorKeyId string                 `protobuf:"bytes,6,opt,name=creator_key_id,json=creatorKeyId,proto3" json:"creator_key_id,omitempty"`
+	RevokeTime   *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=revoke_time,json=revokeTime,proto3" json:"revoke_time,omitempty"`
+	// When a server was started with another admin key in place of this one. A retired key works
+	// only on the replicas that were started with it, and a later start with it restores it.
+	RetireTime    *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=retire_time,json=retireTime,proto3" json:"retire_time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2082,6 +2149,13 @@ func (x *Key) GetCreatorKeyId() string {
 func (x *Key) GetRevokeTime() *timestamppb.Timestamp {
 	if x != nil {
 		return x.RevokeTime
+	}
+	return nil
+}
+
+func (x *Key) GetRetireTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.RetireTime
 	}
 	return nil
 }
@@ -2406,11 +2480,15 @@ const file_interlock_v1_admin_proto_rawDesc = "" +
 	"createTime\x12\x15\n" +
 	"\x06key_id\x18\x04 \x01(\tR\x05keyId\x12\x18\n" +
 	"\asummary\x18\x05 \x01(\tR\asummary\x12\x18\n" +
-	"\adeleted\x18\x06 \x01(\bR\adeleted\"\xac\x01\n" +
+	"\adeleted\x18\x06 \x01(\bR\adeleted\"\xc7\x02\n" +
 	"\x12ApplyPolicyRequest\x12\x14\n" +
 	"\x04yaml\x18\x01 \x01(\tH\x00R\x04yaml\x12.\n" +
 	"\x06policy\x18\x02 \x01(\v2\x14.interlock.v1.PolicyH\x00R\x06policy\x120\n" +
-	"\x11expected_revision\x18\x03 \x01(\x05H\x01R\x10expectedRevision\x88\x01\x01B\b\n" +
+	"\x11expected_revision\x18\x03 \x01(\x05H\x01R\x10expectedRevision\x88\x01\x01\x12\x1b\n" +
+	"\tfrom_file\x18\x04 \x01(\bR\bfromFile\x12\x1c\n" +
+	"\toverwrite\x18\x05 \x01(\bR\toverwrite\x12#\n" +
+	"\rvalidate_only\x18\x06 \x01(\bR\fvalidateOnly\x129\n" +
+	"\rshared_policy\x18\a \x01(\v2\x14.interlock.v1.PolicyR\fsharedPolicyB\b\n" +
 	"\x06sourceB\x14\n" +
 	"\x12_expected_revision\"\x94\x01\n" +
 	"\x13ApplyPolicyResponse\x12\x14\n" +
@@ -2451,17 +2529,19 @@ const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x05R\brevision\x120\n" +
 	"\x11expected_revision\x18\x03 \x01(\x05H\x00R\x10expectedRevision\x88\x01\x01B\x14\n" +
-	"\x12_expected_revision\"4\n" +
+	"\x12_expected_revision\"g\n" +
 	"\x16RollbackPolicyResponse\x12\x1a\n" +
-	"\brevision\x18\x01 \x01(\x05R\brevision\"\x99\x01\n" +
+	"\brevision\x18\x01 \x01(\x05R\brevision\x121\n" +
+	"\bwarnings\x18\x02 \x03(\v2\x15.interlock.v1.ProblemR\bwarnings\"\x99\x01\n" +
 	"\x14EnforcePolicyRequest\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12#\n" +
 	"\rconstraint_id\x18\x02 \x01(\tR\fconstraintId\x120\n" +
 	"\x11expected_revision\x18\x03 \x01(\x05H\x00R\x10expectedRevision\x88\x01\x01B\x14\n" +
-	"\x12_expected_revision\"M\n" +
+	"\x12_expected_revision\"\x80\x01\n" +
 	"\x15EnforcePolicyResponse\x12\x1a\n" +
 	"\brevision\x18\x01 \x01(\x05R\brevision\x12\x18\n" +
-	"\achanged\x18\x02 \x01(\bR\achanged\"\xb1\x01\n" +
+	"\achanged\x18\x02 \x01(\bR\achanged\x121\n" +
+	"\bwarnings\x18\x03 \x03(\v2\x15.interlock.v1.ProblemR\bwarnings\"\xb1\x01\n" +
 	"\x17CreateConstraintRequest\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x128\n" +
 	"\n" +
@@ -2511,9 +2591,10 @@ const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x120\n" +
 	"\x11expected_revision\x18\x03 \x01(\x05H\x00R\x10expectedRevision\x88\x01\x01B\x14\n" +
-	"\x12_expected_revision\"6\n" +
+	"\x12_expected_revision\"i\n" +
 	"\x18DeleteConstraintResponse\x12\x1a\n" +
-	"\brevision\x18\x01 \x01(\x05R\brevision\"\xab\x01\n" +
+	"\brevision\x18\x01 \x01(\x05R\brevision\x121\n" +
+	"\bwarnings\x18\x02 \x03(\v2\x15.interlock.v1.ProblemR\bwarnings\"\xab\x01\n" +
 	"\x11TestPolicyRequest\x12\x14\n" +
 	"\x04yaml\x18\x01 \x01(\tH\x00R\x04yaml\x12.\n" +
 	"\x06policy\x18\x02 \x01(\v2\x14.interlock.v1.PolicyH\x00R\x06policy\x12\x16\n" +
@@ -2543,7 +2624,7 @@ const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\bfindings\x18\x05 \x03(\v2\x15.interlock.v1.FindingR\bfindings\x127\n" +
 	"\n" +
 	"judgements\x18\x06 \x03(\v2\x17.interlock.v1.JudgementR\n" +
-	"judgements\"\xf9\x01\n" +
+	"judgements\"\xb6\x02\n" +
 	"\x03Key\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x16\n" +
@@ -2553,7 +2634,9 @@ const file_interlock_v1_admin_proto_rawDesc = "" +
 	"createTime\x12$\n" +
 	"\x0ecreator_key_id\x18\x06 \x01(\tR\fcreatorKeyId\x12;\n" +
 	"\vrevoke_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"revokeTime\"V\n" +
+	"revokeTime\x12;\n" +
+	"\vretire_time\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"retireTime\"V\n" +
 	"\x10CreateKeyRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06scopes\x18\x02 \x03(\tR\x06scopes\x12\x16\n" +
@@ -2681,84 +2764,89 @@ var file_interlock_v1_admin_proto_goTypes = []any{
 var file_interlock_v1_admin_proto_depIdxs = []int32{
 	38, // 0: interlock.v1.Revision.create_time:type_name -> google.protobuf.Timestamp
 	39, // 1: interlock.v1.ApplyPolicyRequest.policy:type_name -> interlock.v1.Policy
-	40, // 2: interlock.v1.ApplyPolicyResponse.warnings:type_name -> interlock.v1.Problem
-	39, // 3: interlock.v1.GetPolicyResponse.policy:type_name -> interlock.v1.Policy
-	1,  // 4: interlock.v1.GetPolicyResponse.change:type_name -> interlock.v1.Revision
-	1,  // 5: interlock.v1.ListPoliciesResponse.policies:type_name -> interlock.v1.Revision
-	1,  // 6: interlock.v1.ListRevisionsResponse.revisions:type_name -> interlock.v1.Revision
-	41, // 7: interlock.v1.CreateConstraintRequest.constraint:type_name -> interlock.v1.Constraint
-	41, // 8: interlock.v1.CreateConstraintResponse.constraint:type_name -> interlock.v1.Constraint
-	40, // 9: interlock.v1.CreateConstraintResponse.warnings:type_name -> interlock.v1.Problem
-	41, // 10: interlock.v1.GetConstraintResponse.constraint:type_name -> interlock.v1.Constraint
-	41, // 11: interlock.v1.ListConstraintsResponse.constraints:type_name -> interlock.v1.Constraint
-	41, // 12: interlock.v1.UpdateConstraintRequest.constraint:type_name -> interlock.v1.Constraint
-	42, // 13: interlock.v1.UpdateConstraintRequest.update_mask:type_name -> google.protobuf.FieldMask
-	41, // 14: interlock.v1.UpdateConstraintResponse.constraint:type_name -> interlock.v1.Constraint
-	40, // 15: interlock.v1.UpdateConstraintResponse.warnings:type_name -> interlock.v1.Problem
-	39, // 16: interlock.v1.TestPolicyRequest.policy:type_name -> interlock.v1.Policy
-	43, // 17: interlock.v1.TestPolicyRequest.tests:type_name -> interlock.v1.PolicyTest
-	30, // 18: interlock.v1.TestPolicyResponse.results:type_name -> interlock.v1.TestResult
-	40, // 19: interlock.v1.TestPolicyResponse.warnings:type_name -> interlock.v1.Problem
-	39, // 20: interlock.v1.LintPolicyRequest.policy:type_name -> interlock.v1.Policy
-	40, // 21: interlock.v1.LintPolicyResponse.remarks:type_name -> interlock.v1.Problem
-	0,  // 22: interlock.v1.TestResult.status:type_name -> interlock.v1.TestStatus
-	44, // 23: interlock.v1.TestResult.verdict:type_name -> interlock.v1.Verdict
-	45, // 24: interlock.v1.TestResult.findings:type_name -> interlock.v1.Finding
-	46, // 25: interlock.v1.TestResult.judgements:type_name -> interlock.v1.Judgement
-	38, // 26: interlock.v1.Key.create_time:type_name -> google.protobuf.Timestamp
-	38, // 27: interlock.v1.Key.revoke_time:type_name -> google.protobuf.Timestamp
-	31, // 28: interlock.v1.CreateKeyResponse.key:type_name -> interlock.v1.Key
-	31, // 29: interlock.v1.ListKeysResponse.keys:type_name -> interlock.v1.Key
-	31, // 30: interlock.v1.RevokeKeyResponse.key:type_name -> interlock.v1.Key
-	2,  // 31: interlock.v1.AdminService.ApplyPolicy:input_type -> interlock.v1.ApplyPolicyRequest
-	4,  // 32: interlock.v1.AdminService.GetPolicy:input_type -> interlock.v1.GetPolicyRequest
-	6,  // 33: interlock.v1.AdminService.ListPolicies:input_type -> interlock.v1.ListPoliciesRequest
-	8,  // 34: interlock.v1.AdminService.DeletePolicy:input_type -> interlock.v1.DeletePolicyRequest
-	10, // 35: interlock.v1.AdminService.ListRevisions:input_type -> interlock.v1.ListRevisionsRequest
-	12, // 36: interlock.v1.AdminService.RollbackPolicy:input_type -> interlock.v1.RollbackPolicyRequest
-	14, // 37: interlock.v1.AdminService.EnforcePolicy:input_type -> interlock.v1.EnforcePolicyRequest
-	16, // 38: interlock.v1.AdminService.CreateConstraint:input_type -> interlock.v1.CreateConstraintRequest
-	18, // 39: interlock.v1.AdminService.GetConstraint:input_type -> interlock.v1.GetConstraintRequest
-	20, // 40: interlock.v1.AdminService.ListConstraints:input_type -> interlock.v1.ListConstraintsRequest
-	22, // 41: interlock.v1.AdminService.UpdateConstraint:input_type -> interlock.v1.UpdateConstraintRequest
-	24, // 42: interlock.v1.AdminService.DeleteConstraint:input_type -> interlock.v1.DeleteConstraintRequest
-	26, // 43: interlock.v1.AdminService.TestPolicy:input_type -> interlock.v1.TestPolicyRequest
-	28, // 44: interlock.v1.AdminService.LintPolicy:input_type -> interlock.v1.LintPolicyRequest
-	47, // 45: interlock.v1.AdminService.Backtest:input_type -> interlock.v1.BacktestRequest
-	48, // 46: interlock.v1.AdminService.TryDecision:input_type -> interlock.v1.TryDecisionRequest
-	32, // 47: interlock.v1.AdminService.CreateKey:input_type -> interlock.v1.CreateKeyRequest
-	34, // 48: interlock.v1.AdminService.ListKeys:input_type -> interlock.v1.ListKeysRequest
-	36, // 49: interlock.v1.AdminService.RevokeKey:input_type -> interlock.v1.RevokeKeyRequest
-	49, // 50: interlock.v1.AdminService.PruneLog:input_type -> interlock.v1.PruneLogRequest
-	50, // 51: interlock.v1.AdminService.ErasePrincipal:input_type -> interlock.v1.ErasePrincipalRequest
-	51, // 52: interlock.v1.AdminService.RotateSecret:input_type -> interlock.v1.RotateSecretRequest
-	3,  // 53: interlock.v1.AdminService.ApplyPolicy:output_type -> interlock.v1.ApplyPolicyResponse
-	5,  // 54: interlock.v1.AdminService.GetPolicy:output_type -> interlock.v1.GetPolicyResponse
-	7,  // 55: interlock.v1.AdminService.ListPolicies:output_type -> interlock.v1.ListPoliciesResponse
-	9,  // 56: interlock.v1.AdminService.DeletePolicy:output_type -> interlock.v1.DeletePolicyResponse
-	11, // 57: interlock.v1.AdminService.ListRevisions:output_type -> interlock.v1.ListRevisionsResponse
-	13, // 58: interlock.v1.AdminService.RollbackPolicy:output_type -> interlock.v1.RollbackPolicyResponse
-	15, // 59: interlock.v1.AdminService.EnforcePolicy:output_type -> interlock.v1.EnforcePolicyResponse
-	17, // 60: interlock.v1.AdminService.CreateConstraint:output_type -> interlock.v1.CreateConstraintResponse
-	19, // 61: interlock.v1.AdminService.GetConstraint:output_type -> interlock.v1.GetConstraintResponse
-	21, // 62: interlock.v1.AdminService.ListConstraints:output_type -> interlock.v1.ListConstraintsResponse
-	23, // 63: interlock.v1.AdminService.UpdateConstraint:output_type -> interlock.v1.UpdateConstraintResponse
-	25, // 64: interlock.v1.AdminService.DeleteConstraint:output_type -> interlock.v1.DeleteConstraintResponse
-	27, // 65: interlock.v1.AdminService.TestPolicy:output_type -> interlock.v1.TestPolicyResponse
-	29, // 66: interlock.v1.AdminService.LintPolicy:output_type -> interlock.v1.LintPolicyResponse
-	52, // 67: interlock.v1.AdminService.Backtest:output_type -> interlock.v1.BacktestResponse
-	53, // 68: interlock.v1.AdminService.TryDecision:output_type -> interlock.v1.TryDecisionResponse
-	33, // 69: interlock.v1.AdminService.CreateKey:output_type -> interlock.v1.CreateKeyResponse
-	35, // 70: interlock.v1.AdminService.ListKeys:output_type -> interlock.v1.ListKeysResponse
-	37, // 71: interlock.v1.AdminService.RevokeKey:output_type -> interlock.v1.RevokeKeyResponse
-	54, // 72: interlock.v1.AdminService.PruneLog:output_type -> interlock.v1.PruneLogResponse
-	55, // 73: interlock.v1.AdminService.ErasePrincipal:output_type -> interlock.v1.ErasePrincipalResponse
-	56, // 74: interlock.v1.AdminService.RotateSecret:output_type -> interlock.v1.RotateSecretResponse
-	53, // [53:75] is the sub-list for method output_type
-	31, // [31:53] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	39, // 2: interlock.v1.ApplyPolicyRequest.shared_policy:type_name -> interlock.v1.Policy
+	40, // 3: interlock.v1.ApplyPolicyResponse.warnings:type_name -> interlock.v1.Problem
+	39, // 4: interlock.v1.GetPolicyResponse.policy:type_name -> interlock.v1.Policy
+	1,  // 5: interlock.v1.GetPolicyResponse.change:type_name -> interlock.v1.Revision
+	1,  // 6: interlock.v1.ListPoliciesResponse.policies:type_name -> interlock.v1.Revision
+	1,  // 7: interlock.v1.ListRevisionsResponse.revisions:type_name -> interlock.v1.Revision
+	40, // 8: interlock.v1.RollbackPolicyResponse.warnings:type_name -> interlock.v1.Problem
+	40, // 9: interlock.v1.EnforcePolicyResponse.warnings:type_name -> interlock.v1.Problem
+	41, // 10: interlock.v1.CreateConstraintRequest.constraint:type_name -> interlock.v1.Constraint
+	41, // 11: interlock.v1.CreateConstraintResponse.constraint:type_name -> interlock.v1.Constraint
+	40, // 12: interlock.v1.CreateConstraintResponse.warnings:type_name -> interlock.v1.Problem
+	41, // 13: interlock.v1.GetConstraintResponse.constraint:type_name -> interlock.v1.Constraint
+	41, // 14: interlock.v1.ListConstraintsResponse.constraints:type_name -> interlock.v1.Constraint
+	41, // 15: interlock.v1.UpdateConstraintRequest.constraint:type_name -> interlock.v1.Constraint
+	42, // 16: interlock.v1.UpdateConstraintRequest.update_mask:type_name -> google.protobuf.FieldMask
+	41, // 17: interlock.v1.UpdateConstraintResponse.constraint:type_name -> interlock.v1.Constraint
+	40, // 18: interlock.v1.UpdateConstraintResponse.warnings:type_name -> interlock.v1.Problem
+	40, // 19: interlock.v1.DeleteConstraintResponse.warnings:type_name -> interlock.v1.Problem
+	39, // 20: interlock.v1.TestPolicyRequest.policy:type_name -> interlock.v1.Policy
+	43, // 21: interlock.v1.TestPolicyRequest.tests:type_name -> interlock.v1.PolicyTest
+	30, // 22: interlock.v1.TestPolicyResponse.results:type_name -> interlock.v1.TestResult
+	40, // 23: interlock.v1.TestPolicyResponse.warnings:type_name -> interlock.v1.Problem
+	39, // 24: interlock.v1.LintPolicyRequest.policy:type_name -> interlock.v1.Policy
+	40, // 25: interlock.v1.LintPolicyResponse.remarks:type_name -> interlock.v1.Problem
+	0,  // 26: interlock.v1.TestResult.status:type_name -> interlock.v1.TestStatus
+	44, // 27: interlock.v1.TestResult.verdict:type_name -> interlock.v1.Verdict
+	45, // 28: interlock.v1.TestResult.findings:type_name -> interlock.v1.Finding
+	46, // 29: interlock.v1.TestResult.judgements:type_name -> interlock.v1.Judgement
+	38, // 30: interlock.v1.Key.create_time:type_name -> google.protobuf.Timestamp
+	38, // 31: interlock.v1.Key.revoke_time:type_name -> google.protobuf.Timestamp
+	38, // 32: interlock.v1.Key.retire_time:type_name -> google.protobuf.Timestamp
+	31, // 33: interlock.v1.CreateKeyResponse.key:type_name -> interlock.v1.Key
+	31, // 34: interlock.v1.ListKeysResponse.keys:type_name -> interlock.v1.Key
+	31, // 35: interlock.v1.RevokeKeyResponse.key:type_name -> interlock.v1.Key
+	2,  // 36: interlock.v1.AdminService.ApplyPolicy:input_type -> interlock.v1.ApplyPolicyRequest
+	4,  // 37: interlock.v1.AdminService.GetPolicy:input_type -> interlock.v1.GetPolicyRequest
+	6,  // 38: interlock.v1.AdminService.ListPolicies:input_type -> interlock.v1.ListPoliciesRequest
+	8,  // 39: interlock.v1.AdminService.DeletePolicy:input_type -> interlock.v1.DeletePolicyRequest
+	10, // 40: interlock.v1.AdminService.ListRevisions:input_type -> interlock.v1.ListRevisionsRequest
+	12, // 41: interlock.v1.AdminService.RollbackPolicy:input_type -> interlock.v1.RollbackPolicyRequest
+	14, // 42: interlock.v1.AdminService.EnforcePolicy:input_type -> interlock.v1.EnforcePolicyRequest
+	16, // 43: interlock.v1.AdminService.CreateConstraint:input_type -> interlock.v1.CreateConstraintRequest
+	18, // 44: interlock.v1.AdminService.GetConstraint:input_type -> interlock.v1.GetConstraintRequest
+	20, // 45: interlock.v1.AdminService.ListConstraints:input_type -> interlock.v1.ListConstraintsRequest
+	22, // 46: interlock.v1.AdminService.UpdateConstraint:input_type -> interlock.v1.UpdateConstraintRequest
+	24, // 47: interlock.v1.AdminService.DeleteConstraint:input_type -> interlock.v1.DeleteConstraintRequest
+	26, // 48: interlock.v1.AdminService.TestPolicy:input_type -> interlock.v1.TestPolicyRequest
+	28, // 49: interlock.v1.AdminService.LintPolicy:input_type -> interlock.v1.LintPolicyRequest
+	47, // 50: interlock.v1.AdminService.Backtest:input_type -> interlock.v1.BacktestRequest
+	48, // 51: interlock.v1.AdminService.TryDecision:input_type -> interlock.v1.TryDecisionRequest
+	32, // 52: interlock.v1.AdminService.CreateKey:input_type -> interlock.v1.CreateKeyRequest
+	34, // 53: interlock.v1.AdminService.ListKeys:input_type -> interlock.v1.ListKeysRequest
+	36, // 54: interlock.v1.AdminService.RevokeKey:input_type -> interlock.v1.RevokeKeyRequest
+	49, // 55: interlock.v1.AdminService.PruneLog:input_type -> interlock.v1.PruneLogRequest
+	50, // 56: interlock.v1.AdminService.ErasePrincipal:input_type -> interlock.v1.ErasePrincipalRequest
+	51, // 57: interlock.v1.AdminService.RotateSecret:input_type -> interlock.v1.RotateSecretRequest
+	3,  // 58: interlock.v1.AdminService.ApplyPolicy:output_type -> interlock.v1.ApplyPolicyResponse
+	5,  // 59: interlock.v1.AdminService.GetPolicy:output_type -> interlock.v1.GetPolicyResponse
+	7,  // 60: interlock.v1.AdminService.ListPolicies:output_type -> interlock.v1.ListPoliciesResponse
+	9,  // 61: interlock.v1.AdminService.DeletePolicy:output_type -> interlock.v1.DeletePolicyResponse
+	11, // 62: interlock.v1.AdminService.ListRevisions:output_type -> interlock.v1.ListRevisionsResponse
+	13, // 63: interlock.v1.AdminService.RollbackPolicy:output_type -> interlock.v1.RollbackPolicyResponse
+	15, // 64: interlock.v1.AdminService.EnforcePolicy:output_type -> interlock.v1.EnforcePolicyResponse
+	17, // 65: interlock.v1.AdminService.CreateConstraint:output_type -> interlock.v1.CreateConstraintResponse
+	19, // 66: interlock.v1.AdminService.GetConstraint:output_type -> interlock.v1.GetConstraintResponse
+	21, // 67: interlock.v1.AdminService.ListConstraints:output_type -> interlock.v1.ListConstraintsResponse
+	23, // 68: interlock.v1.AdminService.UpdateConstraint:output_type -> interlock.v1.UpdateConstraintResponse
+	25, // 69: interlock.v1.AdminService.DeleteConstraint:output_type -> interlock.v1.DeleteConstraintResponse
+	27, // 70: interlock.v1.AdminService.TestPolicy:output_type -> interlock.v1.TestPolicyResponse
+	29, // 71: interlock.v1.AdminService.LintPolicy:output_type -> interlock.v1.LintPolicyResponse
+	52, // 72: interlock.v1.AdminService.Backtest:output_type -> interlock.v1.BacktestResponse
+	53, // 73: interlock.v1.AdminService.TryDecision:output_type -> interlock.v1.TryDecisionResponse
+	33, // 74: interlock.v1.AdminService.CreateKey:output_type -> interlock.v1.CreateKeyResponse
+	35, // 75: interlock.v1.AdminService.ListKeys:output_type -> interlock.v1.ListKeysResponse
+	37, // 76: interlock.v1.AdminService.RevokeKey:output_type -> interlock.v1.RevokeKeyResponse
+	54, // 77: interlock.v1.AdminService.PruneLog:output_type -> interlock.v1.PruneLogResponse
+	55, // 78: interlock.v1.AdminService.ErasePrincipal:output_type -> interlock.v1.ErasePrincipalResponse
+	56, // 79: interlock.v1.AdminService.RotateSecret:output_type -> interlock.v1.RotateSecretResponse
+	58, // [58:80] is the sub-list for method output_type
+	36, // [36:58] is the sub-list for method input_type
+	36, // [36:36] is the sub-list for extension type_name
+	36, // [36:36] is the sub-list for extension extendee
+	0,  // [0:36] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_admin_proto_init() }

@@ -54,7 +54,8 @@ const (
 // has no policy. A faulty policy fails with INVALID_ARGUMENT and a PolicyProblems detail.
 // List calls return 50 items a page by default and 1,000 at most.
 type AdminServiceClient interface {
-	// Creates or replaces an agent's policy. Applying the current policy again changes nothing.
+	// Creates or replaces an agent's policy. Applying the current policy again changes nothing. A
+	// changed policy that fails its own tests is refused as a faulty one is.
 	ApplyPolicy(ctx context.Context, in *ApplyPolicyRequest, opts ...grpc.CallOption) (*ApplyPolicyResponse, error)
 	// Returns the current policy of an agent, or an earlier revision.
 	GetPolicy(ctx context.Context, in *GetPolicyRequest, opts ...grpc.CallOption) (*GetPolicyResponse, error)
@@ -351,7 +352,8 @@ func (c *adminServiceClient) RotateSecret(ctx context.Context, in *RotateSecretR
 // has no policy. A faulty policy fails with INVALID_ARGUMENT and a PolicyProblems detail.
 // List calls return 50 items a page by default and 1,000 at most.
 type AdminServiceServer interface {
-	// Creates or replaces an agent's policy. Applying the current policy again changes nothing.
+	// Creates or replaces an agent's policy. Applying the current policy again changes nothing. A
+	// changed policy that fails its own tests is refused as a faulty one is.
 	ApplyPolicy(context.Context, *ApplyPolicyRequest) (*ApplyPolicyResponse, error)
 	// Returns the current policy of an agent, or an earlier revision.
 	GetPolicy(context.Context, *GetPolicyRequest) (*GetPolicyResponse, error)

@@ -92,7 +92,8 @@ type Approval struct {
 	Status ApprovalStatus         `protobuf:"varint,2,opt,name=status,proto3,enum=interlock.v1.ApprovalStatus" json:"status,omitempty"`
 	// The approver's note.
 	Note string `protobuf:"bytes,3,opt,name=note,proto3" json:"note,omitempty"`
-	// The decision that opened it: the exact call, the findings and the conversation.
+	// The decision that opened it: the exact call, the findings and the conversation. Secrets and
+	// card numbers are redacted from all but the call's arguments.
 	Decision   *Decision              `protobuf:"bytes,4,opt,name=decision,proto3" json:"decision,omitempty"`
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	// When it lapses if it is still pending, or approved and unused.

@@ -1216,7 +1216,7 @@ type SessionEvent struct {
 	//	*SessionEvent_Report
 	//	*SessionEvent_Resolution
 	Event isSessionEvent_Event `protobuf_oneof:"event"`
-	// These three are unset if it changed nothing, as a test or a checked answer does.
+	// These three are unset if it changed nothing, as a test and most checked answers do.
 	Totals *Totals `protobuf:"bytes,6,opt,name=totals,proto3" json:"totals,omitempty"`
 	// The time that counts towards the `wall_clock` budget.
 	Elapsed *durationpb.Duration `protobuf:"bytes,7,opt,name=elapsed,proto3" json:"elapsed,omitempty"`

@@ -412,7 +412,8 @@ type BacktestSummary struct {
 	// The causes that change the most verdicts come first. Every constraint of the draft has one.
 	Causes   []*BacktestCause `protobuf:"bytes,5,rep,name=causes,proto3" json:"causes,omitempty"`
 	Warnings []*Problem       `protobuf:"bytes,6,rep,name=warnings,proto3" json:"warnings,omitempty"`
-	// The decisions that were left out because they were erased. They spend nothing here.
+	// The decisions that were left out because they were erased, or their session was. What they
+	// added to limits with a window still counts.
 	Erased        int64 `protobuf:"varint,7,opt,name=erased,proto3" json:"erased,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

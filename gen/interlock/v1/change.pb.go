@@ -42,6 +42,8 @@ type Change struct {
 	//	*Change_Erasure
 	//	*Change_Rotation
 	//	*Change_UnredactedExport
+	//	*Change_KeyRetired
+	//	*Change_KeyRestored
 	Event isChange_Event `protobuf_oneof:"event"`
 	// In a pruning, its checkpoint: the last link that it deletes of each chain. Otherwise, links
 	// that other chains had reached. Lists leave them out.
@@ -178,6 +180,24 @@ func (x *Change) GetUnredactedExport() *UnredactedExport {
 	return nil
 }
 
+func (x *Change) GetKeyRetired() *Key {
+	if x != nil {
+		if x, ok := x.Event.(*Change_KeyRetired); ok {
+			return x.KeyRetired
+		}
+	}
+	return nil
+}
+
+func (x *Change) GetKeyRestored() *Key {
+	if x != nil {
+		if x, ok := x.Event.(*Change_KeyRestored); ok {
+			return x.KeyRestored
+		}
+	}
+	return nil
+}
+
 func (x *Change) GetHeads() []*Head {
 	if x != nil {
 		return x.Heads
@@ -217,6 +237,14 @@ type Change_UnredactedExport struct {
 	UnredactedExport *UnredactedExport `protobuf:"bytes,11,opt,name=unredacted_export,json=unredactedExport,proto3,oneof"`
 }
 
+type Change_KeyRetired struct {
+	KeyRetired *Key `protobuf:"bytes,13,opt,name=key_retired,json=keyRetired,proto3,oneof"`
+}
+
+type Change_KeyRestored struct {
+	KeyRestored *Key `protobuf:"bytes,14,opt,name=key_restored,json=keyRestored,proto3,oneof"`
+}
+
 func (*Change_Policy) isChange_Event() {}
 
 func (*Change_KeyCreated) isChange_Event() {}
@@ -230,6 +258,10 @@ func (*Change_Erasure) isChange_Event() {}
 func (*Change_Rotation) isChange_Event() {}
 
 func (*Change_UnredactedExport) isChange_Event() {}
+
+func (*Change_KeyRetired) isChange_Event() {}
+
+func (*Change_KeyRestored) isChange_Event() {}
 
 // The filters of an export that was not redacted, but for the session.
 type UnredactedExport struct {
@@ -427,7 +459,7 @@ var File_interlock_v1_change_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_change_proto_rawDesc = "" +
 	"\n" +
-	"\x19interlock/v1/change.proto\x12\finterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18interlock/v1/admin.proto\x1a\x18interlock/v1/chain.proto\x1a\x19interlock/v1/upkeep.proto\"\xc4\x04\n" +
+	"\x19interlock/v1/change.proto\x12\finterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18interlock/v1/admin.proto\x1a\x18interlock/v1/chain.proto\x1a\x19interlock/v1/upkeep.proto\"\xb2\x05\n" +
 	"\x06Change\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\bsequence\x18\x02 \x01(\x03R\bsequence\x12;\n" +
@@ -443,7 +475,10 @@ const file_interlock_v1_change_proto_rawDesc = "" +
 	"\aerasure\x18\t \x01(\v2\x15.interlock.v1.ErasureH\x00R\aerasure\x124\n" +
 	"\brotation\x18\n" +
 	" \x01(\v2\x16.interlock.v1.RotationH\x00R\brotation\x12M\n" +
-	"\x11unredacted_export\x18\v \x01(\v2\x1e.interlock.v1.UnredactedExportH\x00R\x10unredactedExport\x12(\n" +
+	"\x11unredacted_export\x18\v \x01(\v2\x1e.interlock.v1.UnredactedExportH\x00R\x10unredactedExport\x124\n" +
+	"\vkey_retired\x18\r \x01(\v2\x11.interlock.v1.KeyH\x00R\n" +
+	"keyRetired\x126\n" +
+	"\fkey_restored\x18\x0e \x01(\v2\x11.interlock.v1.KeyH\x00R\vkeyRestored\x12(\n" +
 	"\x05heads\x18\f \x03(\v2\x12.interlock.v1.HeadR\x05headsB\a\n" +
 	"\x05event\"\x9a\x01\n" +
 	"\x10UnredactedExport\x12\x14\n" +
@@ -499,17 +534,19 @@ var file_interlock_v1_change_proto_depIdxs = []int32{
 	8,  // 5: interlock.v1.Change.erasure:type_name -> interlock.v1.Erasure
 	9,  // 6: interlock.v1.Change.rotation:type_name -> interlock.v1.Rotation
 	1,  // 7: interlock.v1.Change.unredacted_export:type_name -> interlock.v1.UnredactedExport
-	10, // 8: interlock.v1.Change.heads:type_name -> interlock.v1.Head
-	4,  // 9: interlock.v1.UnredactedExport.start_time:type_name -> google.protobuf.Timestamp
-	4,  // 10: interlock.v1.UnredactedExport.end_time:type_name -> google.protobuf.Timestamp
-	4,  // 11: interlock.v1.ListChangesRequest.start_time:type_name -> google.protobuf.Timestamp
-	4,  // 12: interlock.v1.ListChangesRequest.end_time:type_name -> google.protobuf.Timestamp
-	0,  // 13: interlock.v1.ListChangesResponse.changes:type_name -> interlock.v1.Change
-	14, // [14:14] is the sub-list for method output_type
-	14, // [14:14] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	6,  // 8: interlock.v1.Change.key_retired:type_name -> interlock.v1.Key
+	6,  // 9: interlock.v1.Change.key_restored:type_name -> interlock.v1.Key
+	10, // 10: interlock.v1.Change.heads:type_name -> interlock.v1.Head
+	4,  // 11: interlock.v1.UnredactedExport.start_time:type_name -> google.protobuf.Timestamp
+	4,  // 12: interlock.v1.UnredactedExport.end_time:type_name -> google.protobuf.Timestamp
+	4,  // 13: interlock.v1.ListChangesRequest.start_time:type_name -> google.protobuf.Timestamp
+	4,  // 14: interlock.v1.ListChangesRequest.end_time:type_name -> google.protobuf.Timestamp
+	0,  // 15: interlock.v1.ListChangesResponse.changes:type_name -> interlock.v1.Change
+	16, // [16:16] is the sub-list for method output_type
+	16, // [16:16] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_change_proto_init() }
@@ -528,6 +565,8 @@ func file_interlock_v1_change_proto_init() {
 		(*Change_Erasure)(nil),
 		(*Change_Rotation)(nil),
 		(*Change_UnredactedExport)(nil),
+		(*Change_KeyRetired)(nil),
+		(*Change_KeyRestored)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -394,8 +394,9 @@ type EvaluateRequest struct {
 	TestMode bool `protobuf:"varint,3,opt,name=test_mode,json=testMode,proto3" json:"test_mode,omitempty"`
 	// The time that rules and the judge see. Only with `test_mode`.
 	Now *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=now,proto3" json:"now,omitempty"`
-	// Makes retries safe within a session: for ten minutes the same call with the same ID gets its
-	// earlier ALLOW back, and spends nothing.
+	// Makes retries safe within a session: for ten minutes, and until it is reported, the same call
+	// with the same ID gets its earlier ALLOW back. After a change of policy it is checked again, and
+	// keeps its approval. Either way it spends nothing twice.
 	RequestId     string `protobuf:"bytes,5,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -483,7 +484,8 @@ type EvaluateResponse struct {
 	PolicyRevision int32 `protobuf:"varint,7,opt,name=policy_revision,json=policyRevision,proto3" json:"policy_revision,omitempty"`
 	// With VERDICT_ASK on a live call in a session: see ApprovalService.
 	ApprovalId string `protobuf:"bytes,8,opt,name=approval_id,json=approvalId,proto3" json:"approval_id,omitempty"`
-	// This is the earlier decision for the same `request_id`.
+	// The call has been allowed before under the same `request_id`. If no policy has changed since,
+	// this is that decision.
 	Replayed bool `protobuf:"varint,9,opt,name=replayed,proto3" json:"replayed,omitempty"`
 	// What the policy says the tool does. Only a read is safe to repeat.
 	Effect Effect `protobuf:"varint,10,opt,name=effect,proto3,enum=interlock.v1.Effect" json:"effect,omitempty"`
@@ -1305,7 +1307,7 @@ type CallReport struct {
 	AuditId string `protobuf:"bytes,1,opt,name=audit_id,json=auditId,proto3" json:"audit_id,omitempty"`
 	// Required.
 	Outcome Outcome `protobuf:"varint,2,opt,name=outcome,proto3,enum=interlock.v1.Outcome" json:"outcome,omitempty"`
-	// The tool's result. It taints the session as it would in a history.
+	// The tool's result. The session remembers its taint and its sensitive values, as from a history.
 	Result        string               `protobuf:"bytes,3,opt,name=result,proto3" json:"result,omitempty"`
 	Latency       *durationpb.Duration `protobuf:"bytes,4,opt,name=latency,proto3" json:"latency,omitempty"`
 	unknownFields protoimpl.UnknownFields

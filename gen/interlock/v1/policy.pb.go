@@ -513,7 +513,9 @@ type Limit struct {
 	// A CEL expression. Each of its values has a counter of its own.
 	Per string `protobuf:"bytes,3,opt,name=per,proto3" json:"per,omitempty"`
 	// Count over this sliding window and all sessions. Omitted means within one session.
-	Window        *durationpb.Duration `protobuf:"bytes,4,opt,name=window,proto3" json:"window,omitempty"`
+	Window *durationpb.Duration `protobuf:"bytes,4,opt,name=window,proto3" json:"window,omitempty"`
+	// Any text, such as a date. A value that this limit has not had before starts its count from zero.
+	Restart       string `protobuf:"bytes,5,opt,name=restart,proto3" json:"restart,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -576,6 +578,13 @@ func (x *Limit) GetWindow() *durationpb.Duration {
 	return nil
 }
 
+func (x *Limit) GetRestart() string {
+	if x != nil {
+		return x.Restart
+	}
+	return ""
+}
+
 // One condition on calls. It has exactly one of `require`, `limit`, `judge` and `intent`.
 type Constraint struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -598,7 +607,8 @@ type Constraint struct {
 	Message   string    `protobuf:"bytes,9,opt,name=message,proto3" json:"message,omitempty"`
 	Otherwise Otherwise `protobuf:"varint,10,opt,name=otherwise,proto3,enum=interlock.v1.Otherwise" json:"otherwise,omitempty"`
 	Mode      Mode      `protobuf:"varint,11,opt,name=mode,proto3,enum=interlock.v1.Mode" json:"mode,omitempty"`
-	// A hard rule: it may not rest on the judge, ask a person or be in test mode.
+	// A hard rule: it may not rest on the judge, ask a person or be in test mode, and it holds while
+	// its policy is in test mode.
 	Invariant     bool `protobuf:"varint,12,opt,name=invariant,proto3" json:"invariant,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1244,12 +1254,13 @@ const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\n" +
 	"\b_denialsB\n" +
 	"\n" +
-	"\b_repeats\"p\n" +
+	"\b_repeats\"\x8a\x01\n" +
 	"\x05Limit\x12\x10\n" +
 	"\x03sum\x18\x01 \x01(\tR\x03sum\x12\x10\n" +
 	"\x03max\x18\x02 \x01(\tR\x03max\x12\x10\n" +
 	"\x03per\x18\x03 \x01(\tR\x03per\x121\n" +
-	"\x06window\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\x06window\"\xe8\x02\n" +
+	"\x06window\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\x06window\x12\x18\n" +
+	"\arestart\x18\x05 \x01(\tR\arestart\"\xe8\x02\n" +
 	"\n" +
 	"Constraint\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +

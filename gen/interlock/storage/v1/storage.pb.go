@@ -338,9 +338,10 @@ type SessionEntry struct {
 	// The SHA-256 fingerprints of the messages that it adds, joined. Zeros once they are erased.
 	Fingerprints []byte `protobuf:"bytes,11,opt,name=fingerprints,proto3" json:"fingerprints,omitempty"`
 	// The session was erased: the entries before this one count for nothing.
-	Erases        bool `protobuf:"varint,12,opt,name=erases,proto3" json:"erases,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Erases             bool              `protobuf:"varint,12,opt,name=erases,proto3" json:"erases,omitempty"`
+	NewSensitiveValues []*SensitiveValue `protobuf:"bytes,13,rep,name=new_sensitive_values,json=newSensitiveValues,proto3" json:"new_sensitive_values,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *SessionEntry) Reset() {
@@ -457,6 +458,76 @@ func (x *SessionEntry) GetErases() bool {
 	return false
 }
 
+func (x *SessionEntry) GetNewSensitiveValues() []*SensitiveValue {
+	if x != nil {
+		return x.NewSensitiveValues
+	}
+	return nil
+}
+
+// A value that a result held in a field that an output guard names.
+type SensitiveValue struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The tool's declared name. Empty if that is not known, so that it may be any tool's.
+	Tool string `protobuf:"bytes,1,opt,name=tool,proto3" json:"tool,omitempty"`
+	// In lower case.
+	Field         string `protobuf:"bytes,2,opt,name=field,proto3" json:"field,omitempty"`
+	Value         string `protobuf:"bytes,3,opt,name=value,proto3" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SensitiveValue) Reset() {
+	*x = SensitiveValue{}
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SensitiveValue) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SensitiveValue) ProtoMessage() {}
+
+func (x *SensitiveValue) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SensitiveValue.ProtoReflect.Descriptor instead.
+func (*SensitiveValue) Descriptor() ([]byte, []int) {
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *SensitiveValue) GetTool() string {
+	if x != nil {
+		return x.Tool
+	}
+	return ""
+}
+
+func (x *SensitiveValue) GetField() string {
+	if x != nil {
+		return x.Field
+	}
+	return ""
+}
+
+func (x *SensitiveValue) GetValue() string {
+	if x != nil {
+		return x.Value
+	}
+	return ""
+}
+
 // Whose session it is.
 type Identity struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -472,7 +543,7 @@ type Identity struct {
 
 func (x *Identity) Reset() {
 	*x = Identity{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[5]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -484,7 +555,7 @@ func (x *Identity) String() string {
 func (*Identity) ProtoMessage() {}
 
 func (x *Identity) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[5]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -497,7 +568,7 @@ func (x *Identity) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Identity.ProtoReflect.Descriptor instead.
 func (*Identity) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{5}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Identity) GetAgent() string {
@@ -548,9 +619,9 @@ type Call struct {
 	AuditId string                 `protobuf:"bytes,1,opt,name=audit_id,json=auditId,proto3" json:"audit_id,omitempty"`
 	// The tool's declared name, or else the proposal's if that is short.
 	Tool string `protobuf:"bytes,2,opt,name=tool,proto3" json:"tool,omitempty"`
-	// The digest of its request_id, principal, tool, arguments and revisions, if it had a request_id.
+	// The digest of its request_id, principal, tool and arguments, if it had a request_id.
 	Request []byte `protobuf:"bytes,3,opt,name=request,proto3" json:"request,omitempty"`
-	// A retry gets this decision back.
+	// It allowed the call, and a retry need not spend again.
 	Replayable bool `protobuf:"varint,4,opt,name=replayable,proto3" json:"replayable,omitempty"`
 	// It counts towards the session's denials, or is a retry of one that does.
 	Denied bool `protobuf:"varint,5,opt,name=denied,proto3" json:"denied,omitempty"`
@@ -558,14 +629,21 @@ type Call struct {
 	Counted bool      `protobuf:"varint,6,opt,name=counted,proto3" json:"counted,omitempty"`
 	Charges []*Charge `protobuf:"bytes,7,rep,name=charges,proto3" json:"charges,omitempty"`
 	// Set if it is counted and the budget has `repeats`.
-	Likeness      *Likeness `protobuf:"bytes,8,opt,name=likeness,proto3" json:"likeness,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Likeness *Likeness `protobuf:"bytes,8,opt,name=likeness,proto3" json:"likeness,omitempty"`
+	// With `likeness`: it is a write, and unlike any earlier one.
+	NewWrite bool `protobuf:"varint,9,opt,name=new_write,json=newWrite,proto3" json:"new_write,omitempty"`
+	// If it decided a retry again: the audit ID of the decision that first allowed the call.
+	RetryOf string `protobuf:"bytes,10,opt,name=retry_of,json=retryOf,proto3" json:"retry_of,omitempty"`
+	// With `replayable`: the revisions that decided.
+	PolicyRevision       int32 `protobuf:"varint,11,opt,name=policy_revision,json=policyRevision,proto3" json:"policy_revision,omitempty"`
+	SharedPolicyRevision int32 `protobuf:"varint,12,opt,name=shared_policy_revision,json=sharedPolicyRevision,proto3" json:"shared_policy_revision,omitempty"`
+	unknownFields        protoimpl.UnknownFields
+	sizeCache            protoimpl.SizeCache
 }
 
 func (x *Call) Reset() {
 	*x = Call{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[6]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -577,7 +655,7 @@ func (x *Call) String() string {
 func (*Call) ProtoMessage() {}
 
 func (x *Call) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[6]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -590,7 +668,7 @@ func (x *Call) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Call.ProtoReflect.Descriptor instead.
 func (*Call) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{6}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Call) GetAuditId() string {
@@ -649,24 +727,54 @@ func (x *Call) GetLikeness() *Likeness {
 	return nil
 }
 
+func (x *Call) GetNewWrite() bool {
+	if x != nil {
+		return x.NewWrite
+	}
+	return false
+}
+
+func (x *Call) GetRetryOf() string {
+	if x != nil {
+		return x.RetryOf
+	}
+	return ""
+}
+
+func (x *Call) GetPolicyRevision() int32 {
+	if x != nil {
+		return x.PolicyRevision
+	}
+	return 0
+}
+
+func (x *Call) GetSharedPolicyRevision() int32 {
+	if x != nil {
+		return x.SharedPolicyRevision
+	}
+	return 0
+}
+
 // What a call added to one counter.
 type Charge struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The digest of the policy's agent, the constraint's ID and the `per` value.
+	// The digest of the policy's agent, the counter's name and the `per` value.
 	Counter      []byte `protobuf:"bytes,1,opt,name=counter,proto3" json:"counter,omitempty"`
 	ConstraintId string `protobuf:"bytes,2,opt,name=constraint_id,json=constraintId,proto3" json:"constraint_id,omitempty"`
 	Shared       bool   `protobuf:"varint,3,opt,name=shared,proto3" json:"shared,omitempty"`
 	// A decimal number.
 	Amount string `protobuf:"bytes,4,opt,name=amount,proto3" json:"amount,omitempty"`
 	// The counter spans sessions.
-	Windowed      bool `protobuf:"varint,5,opt,name=windowed,proto3" json:"windowed,omitempty"`
+	Windowed bool `protobuf:"varint,5,opt,name=windowed,proto3" json:"windowed,omitempty"`
+	// The counter's name, if that is not the constraint's ID.
+	CounterName   string `protobuf:"bytes,6,opt,name=counter_name,json=counterName,proto3" json:"counter_name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Charge) Reset() {
 	*x = Charge{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[7]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -678,7 +786,7 @@ func (x *Charge) String() string {
 func (*Charge) ProtoMessage() {}
 
 func (x *Charge) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[7]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -691,7 +799,7 @@ func (x *Charge) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Charge.ProtoReflect.Descriptor instead.
 func (*Charge) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{7}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Charge) GetCounter() []byte {
@@ -729,6 +837,141 @@ func (x *Charge) GetWindowed() bool {
 	return false
 }
 
+func (x *Charge) GetCounterName() string {
+	if x != nil {
+		return x.CounterName
+	}
+	return ""
+}
+
+// The counters of a policy's limits, past and present, as of one revision. It is not encrypted.
+type Counters struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Those in use come first, and then those whose limits went last.
+	Counters      []*Counter `protobuf:"bytes,1,rep,name=counters,proto3" json:"counters,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Counters) Reset() {
+	*x = Counters{}
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Counters) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Counters) ProtoMessage() {}
+
+func (x *Counters) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Counters.ProtoReflect.Descriptor instead.
+func (*Counters) Descriptor() ([]byte, []int) {
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Counters) GetCounters() []*Counter {
+	if x != nil {
+		return x.Counters
+	}
+	return nil
+}
+
+// What ties a count to a limit through the revisions of a policy.
+type Counter struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Stored counts are found by it. It is the ID that its limit first had, unless that was taken.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Its limit as it last was, without its message. Unset once a `restart` has closed the counter.
+	Limit *v1.Constraint `protobuf:"bytes,2,opt,name=limit,proto3" json:"limit,omitempty"`
+	// The policy no longer has the limit.
+	Unused bool `protobuf:"varint,3,opt,name=unused,proto3" json:"unused,omitempty"`
+	// Every `restart` that its limit has had.
+	Restarts []string `protobuf:"bytes,4,rep,name=restarts,proto3" json:"restarts,omitempty"`
+	// The name of an older counter that has counted the same calls ever since this one began.
+	CopyOf        string `protobuf:"bytes,5,opt,name=copy_of,json=copyOf,proto3" json:"copy_of,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Counter) Reset() {
+	*x = Counter{}
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Counter) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Counter) ProtoMessage() {}
+
+func (x *Counter) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Counter.ProtoReflect.Descriptor instead.
+func (*Counter) Descriptor() ([]byte, []int) {
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Counter) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Counter) GetLimit() *v1.Constraint {
+	if x != nil {
+		return x.Limit
+	}
+	return nil
+}
+
+func (x *Counter) GetUnused() bool {
+	if x != nil {
+		return x.Unused
+	}
+	return false
+}
+
+func (x *Counter) GetRestarts() []string {
+	if x != nil {
+		return x.Restarts
+	}
+	return nil
+}
+
+func (x *Counter) GetCopyOf() string {
+	if x != nil {
+		return x.CopyOf
+	}
+	return ""
+}
+
 // What tells a call from a repeat of it.
 type Likeness struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -742,7 +985,7 @@ type Likeness struct {
 
 func (x *Likeness) Reset() {
 	*x = Likeness{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[8]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -754,7 +997,7 @@ func (x *Likeness) String() string {
 func (*Likeness) ProtoMessage() {}
 
 func (x *Likeness) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[8]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -767,7 +1010,7 @@ func (x *Likeness) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Likeness.ProtoReflect.Descriptor instead.
 func (*Likeness) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{8}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Likeness) GetExact() []byte {
@@ -803,7 +1046,7 @@ type Approval struct {
 
 func (x *Approval) Reset() {
 	*x = Approval{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[9]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -815,7 +1058,7 @@ func (x *Approval) String() string {
 func (*Approval) ProtoMessage() {}
 
 func (x *Approval) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[9]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -828,7 +1071,7 @@ func (x *Approval) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Approval.ProtoReflect.Descriptor instead.
 func (*Approval) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{9}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Approval) GetApproval() *v1.Approval {
@@ -885,7 +1128,7 @@ type ChangeRecord struct {
 
 func (x *ChangeRecord) Reset() {
 	*x = ChangeRecord{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[10]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -897,7 +1140,7 @@ func (x *ChangeRecord) String() string {
 func (*ChangeRecord) ProtoMessage() {}
 
 func (x *ChangeRecord) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[10]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -910,7 +1153,7 @@ func (x *ChangeRecord) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChangeRecord.ProtoReflect.Descriptor instead.
 func (*ChangeRecord) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{10}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ChangeRecord) GetChange() *v1.Change {
@@ -942,7 +1185,7 @@ type Keyring struct {
 
 func (x *Keyring) Reset() {
 	*x = Keyring{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[11]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -954,7 +1197,7 @@ func (x *Keyring) String() string {
 func (*Keyring) ProtoMessage() {}
 
 func (x *Keyring) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[11]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -967,7 +1210,7 @@ func (x *Keyring) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Keyring.ProtoReflect.Descriptor instead.
 func (*Keyring) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{11}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Keyring) GetIndexKey() []byte {
@@ -995,7 +1238,7 @@ var File_interlock_storage_v1_storage_proto protoreflect.FileDescriptor
 
 const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"\n" +
-	"\"interlock/storage/v1/storage.proto\x12\x14interlock.storage.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/approval.proto\x1a\x18interlock/v1/audit.proto\x1a\x18interlock/v1/chain.proto\x1a\x19interlock/v1/change.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\x1a\x1ainterlock/v1/session.proto\"\x84\x02\n" +
+	"\"interlock/storage/v1/storage.proto\x12\x14interlock.storage.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/approval.proto\x1a\x18interlock/v1/audit.proto\x1a\x18interlock/v1/chain.proto\x1a\x19interlock/v1/change.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\x1a\x19interlock/v1/policy.proto\x1a\x1ainterlock/v1/session.proto\"\x84\x02\n" +
 	"\x0eDecisionRecord\x122\n" +
 	"\bdecision\x18\x01 \x01(\v2\x16.interlock.v1.DecisionR\bdecision\x12\x10\n" +
 	"\x03log\x18\x02 \x01(\fR\x03log\x123\n" +
@@ -1015,7 +1258,7 @@ const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"\n" +
 	"resolution\x18\x03 \x01(\v2$.interlock.v1.ResolveApprovalRequestH\x00R\n" +
 	"resolutionB\a\n" +
-	"\x05event\"\xf9\x03\n" +
+	"\x05event\"\xd1\x04\n" +
 	"\fSessionEntry\x12.\n" +
 	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12,\n" +
 	"\x06totals\x18\x02 \x01(\v2\x14.interlock.v1.TotalsR\x06totals\x12:\n" +
@@ -1031,7 +1274,12 @@ const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"\tapprovals\x18\n" +
 	" \x03(\v2\x1e.interlock.storage.v1.ApprovalR\tapprovals\x12\"\n" +
 	"\ffingerprints\x18\v \x01(\fR\ffingerprints\x12\x16\n" +
-	"\x06erases\x18\f \x01(\bR\x06erases\"\xe8\x01\n" +
+	"\x06erases\x18\f \x01(\bR\x06erases\x12V\n" +
+	"\x14new_sensitive_values\x18\r \x03(\v2$.interlock.storage.v1.SensitiveValueR\x12newSensitiveValues\"P\n" +
+	"\x0eSensitiveValue\x12\x12\n" +
+	"\x04tool\x18\x01 \x01(\tR\x04tool\x12\x14\n" +
+	"\x05field\x18\x02 \x01(\tR\x05field\x12\x14\n" +
+	"\x05value\x18\x03 \x01(\tR\x05value\"\xe8\x01\n" +
 	"\bIdentity\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1d\n" +
 	"\n" +
@@ -1041,7 +1289,7 @@ const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"\vroute_fixed\x18\x05 \x01(\bR\n" +
 	"routeFixed\x129\n" +
 	"\n" +
-	"start_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\"\x95\x02\n" +
+	"start_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\"\xac\x03\n" +
 	"\x04Call\x12\x19\n" +
 	"\baudit_id\x18\x01 \x01(\tR\aauditId\x12\x12\n" +
 	"\x04tool\x18\x02 \x01(\tR\x04tool\x12\x18\n" +
@@ -1052,13 +1300,27 @@ const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"\x06denied\x18\x05 \x01(\bR\x06denied\x12\x18\n" +
 	"\acounted\x18\x06 \x01(\bR\acounted\x126\n" +
 	"\acharges\x18\a \x03(\v2\x1c.interlock.storage.v1.ChargeR\acharges\x12:\n" +
-	"\blikeness\x18\b \x01(\v2\x1e.interlock.storage.v1.LikenessR\blikeness\"\x93\x01\n" +
+	"\blikeness\x18\b \x01(\v2\x1e.interlock.storage.v1.LikenessR\blikeness\x12\x1b\n" +
+	"\tnew_write\x18\t \x01(\bR\bnewWrite\x12\x19\n" +
+	"\bretry_of\x18\n" +
+	" \x01(\tR\aretryOf\x12'\n" +
+	"\x0fpolicy_revision\x18\v \x01(\x05R\x0epolicyRevision\x124\n" +
+	"\x16shared_policy_revision\x18\f \x01(\x05R\x14sharedPolicyRevision\"\xb6\x01\n" +
 	"\x06Charge\x12\x18\n" +
 	"\acounter\x18\x01 \x01(\fR\acounter\x12#\n" +
 	"\rconstraint_id\x18\x02 \x01(\tR\fconstraintId\x12\x16\n" +
 	"\x06shared\x18\x03 \x01(\bR\x06shared\x12\x16\n" +
 	"\x06amount\x18\x04 \x01(\tR\x06amount\x12\x1a\n" +
-	"\bwindowed\x18\x05 \x01(\bR\bwindowed\"6\n" +
+	"\bwindowed\x18\x05 \x01(\bR\bwindowed\x12!\n" +
+	"\fcounter_name\x18\x06 \x01(\tR\vcounterName\"E\n" +
+	"\bCounters\x129\n" +
+	"\bcounters\x18\x01 \x03(\v2\x1d.interlock.storage.v1.CounterR\bcounters\"\x9a\x01\n" +
+	"\aCounter\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12.\n" +
+	"\x05limit\x18\x02 \x01(\v2\x18.interlock.v1.ConstraintR\x05limit\x12\x16\n" +
+	"\x06unused\x18\x03 \x01(\bR\x06unused\x12\x1a\n" +
+	"\brestarts\x18\x04 \x03(\tR\brestarts\x12\x17\n" +
+	"\acopy_of\x18\x05 \x01(\tR\x06copyOf\"6\n" +
 	"\bLikeness\x12\x14\n" +
 	"\x05exact\x18\x01 \x01(\fR\x05exact\x12\x14\n" +
 	"\x05words\x18\x02 \x03(\tR\x05words\"\xb6\x01\n" +
@@ -1091,56 +1353,63 @@ func file_interlock_storage_v1_storage_proto_rawDescGZIP() []byte {
 	return file_interlock_storage_v1_storage_proto_rawDescData
 }
 
-var file_interlock_storage_v1_storage_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_interlock_storage_v1_storage_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_interlock_storage_v1_storage_proto_goTypes = []any{
 	(*DecisionRecord)(nil),            // 0: interlock.storage.v1.DecisionRecord
 	(*Range)(nil),                     // 1: interlock.storage.v1.Range
 	(*MessageChunk)(nil),              // 2: interlock.storage.v1.MessageChunk
 	(*EventRecord)(nil),               // 3: interlock.storage.v1.EventRecord
 	(*SessionEntry)(nil),              // 4: interlock.storage.v1.SessionEntry
-	(*Identity)(nil),                  // 5: interlock.storage.v1.Identity
-	(*Call)(nil),                      // 6: interlock.storage.v1.Call
-	(*Charge)(nil),                    // 7: interlock.storage.v1.Charge
-	(*Likeness)(nil),                  // 8: interlock.storage.v1.Likeness
-	(*Approval)(nil),                  // 9: interlock.storage.v1.Approval
-	(*ChangeRecord)(nil),              // 10: interlock.storage.v1.ChangeRecord
-	(*Keyring)(nil),                   // 11: interlock.storage.v1.Keyring
-	(*v1.Decision)(nil),               // 12: interlock.v1.Decision
-	(*v1.ToolCallProposal)(nil),       // 13: interlock.v1.ToolCallProposal
-	(*v1.Message)(nil),                // 14: interlock.v1.Message
-	(*v1.ReportRequest)(nil),          // 15: interlock.v1.ReportRequest
-	(*v1.ResolveApprovalRequest)(nil), // 16: interlock.v1.ResolveApprovalRequest
-	(*timestamppb.Timestamp)(nil),     // 17: google.protobuf.Timestamp
-	(*v1.Totals)(nil),                 // 18: interlock.v1.Totals
-	(*v1.Principal)(nil),              // 19: interlock.v1.Principal
-	(*v1.Approval)(nil),               // 20: interlock.v1.Approval
-	(*v1.Change)(nil),                 // 21: interlock.v1.Change
-	(*v1.Head)(nil),                   // 22: interlock.v1.Head
+	(*SensitiveValue)(nil),            // 5: interlock.storage.v1.SensitiveValue
+	(*Identity)(nil),                  // 6: interlock.storage.v1.Identity
+	(*Call)(nil),                      // 7: interlock.storage.v1.Call
+	(*Charge)(nil),                    // 8: interlock.storage.v1.Charge
+	(*Counters)(nil),                  // 9: interlock.storage.v1.Counters
+	(*Counter)(nil),                   // 10: interlock.storage.v1.Counter
+	(*Likeness)(nil),                  // 11: interlock.storage.v1.Likeness
+	(*Approval)(nil),                  // 12: interlock.storage.v1.Approval
+	(*ChangeRecord)(nil),              // 13: interlock.storage.v1.ChangeRecord
+	(*Keyring)(nil),                   // 14: interlock.storage.v1.Keyring
+	(*v1.Decision)(nil),               // 15: interlock.v1.Decision
+	(*v1.ToolCallProposal)(nil),       // 16: interlock.v1.ToolCallProposal
+	(*v1.Message)(nil),                // 17: interlock.v1.Message
+	(*v1.ReportRequest)(nil),          // 18: interlock.v1.ReportRequest
+	(*v1.ResolveApprovalRequest)(nil), // 19: interlock.v1.ResolveApprovalRequest
+	(*timestamppb.Timestamp)(nil),     // 20: google.protobuf.Timestamp
+	(*v1.Totals)(nil),                 // 21: interlock.v1.Totals
+	(*v1.Principal)(nil),              // 22: interlock.v1.Principal
+	(*v1.Constraint)(nil),             // 23: interlock.v1.Constraint
+	(*v1.Approval)(nil),               // 24: interlock.v1.Approval
+	(*v1.Change)(nil),                 // 25: interlock.v1.Change
+	(*v1.Head)(nil),                   // 26: interlock.v1.Head
 }
 var file_interlock_storage_v1_storage_proto_depIdxs = []int32{
-	12, // 0: interlock.storage.v1.DecisionRecord.decision:type_name -> interlock.v1.Decision
+	15, // 0: interlock.storage.v1.DecisionRecord.decision:type_name -> interlock.v1.Decision
 	1,  // 1: interlock.storage.v1.DecisionRecord.ranges:type_name -> interlock.storage.v1.Range
-	13, // 2: interlock.storage.v1.DecisionRecord.pending:type_name -> interlock.v1.ToolCallProposal
-	14, // 3: interlock.storage.v1.MessageChunk.messages:type_name -> interlock.v1.Message
-	15, // 4: interlock.storage.v1.EventRecord.report:type_name -> interlock.v1.ReportRequest
-	16, // 5: interlock.storage.v1.EventRecord.resolution:type_name -> interlock.v1.ResolveApprovalRequest
-	17, // 6: interlock.storage.v1.SessionEntry.time:type_name -> google.protobuf.Timestamp
-	18, // 7: interlock.storage.v1.SessionEntry.totals:type_name -> interlock.v1.Totals
-	5,  // 8: interlock.storage.v1.SessionEntry.identity:type_name -> interlock.storage.v1.Identity
-	6,  // 9: interlock.storage.v1.SessionEntry.call:type_name -> interlock.storage.v1.Call
-	9,  // 10: interlock.storage.v1.SessionEntry.approvals:type_name -> interlock.storage.v1.Approval
-	19, // 11: interlock.storage.v1.Identity.principal:type_name -> interlock.v1.Principal
-	17, // 12: interlock.storage.v1.Identity.start_time:type_name -> google.protobuf.Timestamp
-	7,  // 13: interlock.storage.v1.Call.charges:type_name -> interlock.storage.v1.Charge
-	8,  // 14: interlock.storage.v1.Call.likeness:type_name -> interlock.storage.v1.Likeness
-	20, // 15: interlock.storage.v1.Approval.approval:type_name -> interlock.v1.Approval
-	21, // 16: interlock.storage.v1.ChangeRecord.change:type_name -> interlock.v1.Change
-	22, // 17: interlock.storage.v1.Keyring.rotation:type_name -> interlock.v1.Head
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	16, // 2: interlock.storage.v1.DecisionRecord.pending:type_name -> interlock.v1.ToolCallProposal
+	17, // 3: interlock.storage.v1.MessageChunk.messages:type_name -> interlock.v1.Message
+	18, // 4: interlock.storage.v1.EventRecord.report:type_name -> interlock.v1.ReportRequest
+	19, // 5: interlock.storage.v1.EventRecord.resolution:type_name -> interlock.v1.ResolveApprovalRequest
+	20, // 6: interlock.storage.v1.SessionEntry.time:type_name -> google.protobuf.Timestamp
+	21, // 7: interlock.storage.v1.SessionEntry.totals:type_name -> interlock.v1.Totals
+	6,  // 8: interlock.storage.v1.SessionEntry.identity:type_name -> interlock.storage.v1.Identity
+	7,  // 9: interlock.storage.v1.SessionEntry.call:type_name -> interlock.storage.v1.Call
+	12, // 10: interlock.storage.v1.SessionEntry.approvals:type_name -> interlock.storage.v1.Approval
+	5,  // 11: interlock.storage.v1.SessionEntry.new_sensitive_values:type_name -> interlock.storage.v1.SensitiveValue
+	22, // 12: interlock.storage.v1.Identity.principal:type_name -> interlock.v1.Principal
+	20, // 13: interlock.storage.v1.Identity.start_time:type_name -> google.protobuf.Timestamp
+	8,  // 14: interlock.storage.v1.Call.charges:type_name -> interlock.storage.v1.Charge
+	11, // 15: interlock.storage.v1.Call.likeness:type_name -> interlock.storage.v1.Likeness
+	10, // 16: interlock.storage.v1.Counters.counters:type_name -> interlock.storage.v1.Counter
+	23, // 17: interlock.storage.v1.Counter.limit:type_name -> interlock.v1.Constraint
+	24, // 18: interlock.storage.v1.Approval.approval:type_name -> interlock.v1.Approval
+	25, // 19: interlock.storage.v1.ChangeRecord.change:type_name -> interlock.v1.Change
+	26, // 20: interlock.storage.v1.Keyring.rotation:type_name -> interlock.v1.Head
+	21, // [21:21] is the sub-list for method output_type
+	21, // [21:21] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_interlock_storage_v1_storage_proto_init() }
@@ -1158,7 +1427,7 @@ func file_interlock_storage_v1_storage_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_storage_v1_storage_proto_rawDesc), len(file_interlock_storage_v1_storage_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   12,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -94,21 +94,41 @@ class ApplyPolicyRequest(_message.Message):
     YAML_FIELD_NUMBER: _builtins.int
     POLICY_FIELD_NUMBER: _builtins.int
     EXPECTED_REVISION_FIELD_NUMBER: _builtins.int
+    FROM_FILE_FIELD_NUMBER: _builtins.int
+    OVERWRITE_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    SHARED_POLICY_FIELD_NUMBER: _builtins.int
     yaml: _builtins.str
     """One YAML or JSON document. The server reads no files, so it refuses `tools_from`."""
     expected_revision: _builtins.int
+    from_file: _builtins.bool
+    """The policy is kept in a file, as with `interlock apply`. It is then refused with
+    FAILED_PRECONDITION if it would undo what was changed by other means since a file was last
+    applied, unless `overwrite` or `expected_revision` is set.
+    """
+    overwrite: _builtins.bool
+    validate_only: _builtins.bool
+    """Refuse or answer as usual, but change nothing."""
     @_builtins.property
     def policy(self) -> _policy_pb2.Policy: ...
+    @_builtins.property
+    def shared_policy(self) -> _policy_pb2.Policy:
+        """With `validate_only`: a `*` policy that is to be applied first. Tests run beside it."""
+
     def __init__(
         self,
         *,
         yaml: _builtins.str = ...,
         policy: _policy_pb2.Policy | None = ...,
         expected_revision: _builtins.int | None = ...,
+        from_file: _builtins.bool = ...,
+        overwrite: _builtins.bool = ...,
+        validate_only: _builtins.bool = ...,
+        shared_policy: _policy_pb2.Policy | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_revision", b"_expected_revision", "expected_revision", b"expected_revision", "policy", b"policy", "source", b"source", "yaml", b"yaml"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_revision", b"_expected_revision", "expected_revision", b"expected_revision", "policy", b"policy", "shared_policy", b"shared_policy", "source", b"source", "yaml", b"yaml"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_revision", b"_expected_revision", "expected_revision", b"expected_revision", "policy", b"policy", "source", b"source", "yaml", b"yaml"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_revision", b"_expected_revision", "expected_revision", b"expected_revision", "from_file", b"from_file", "overwrite", b"overwrite", "policy", b"policy", "shared_policy", b"shared_policy", "source", b"source", "validate_only", b"validate_only", "yaml", b"yaml"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__expected_revision: _TypeAlias = _typing.Literal["expected_revision"]  # noqa: Y015
     _WhichOneofArgType__expected_revision: _TypeAlias = _typing.Literal["_expected_revision", b"_expected_revision"]  # noqa: Y015
@@ -375,16 +395,22 @@ class RollbackPolicyResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     REVISION_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision now in force."""
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedCompositeFieldContainer[_policy_pb2.Problem]:
+        """Among them is each of the policy's tests that fails."""
+
     def __init__(
         self,
         *,
         revision: _builtins.int = ...,
+        warnings: _abc.Iterable[_policy_pb2.Problem] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["revision", b"revision"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["revision", b"revision", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -424,19 +450,25 @@ class EnforcePolicyResponse(_message.Message):
 
     REVISION_FIELD_NUMBER: _builtins.int
     CHANGED_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
     """The revision now in force."""
     changed: _builtins.bool
     """False when it was not in test mode."""
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedCompositeFieldContainer[_policy_pb2.Problem]:
+        """Among them is each of the policy's tests that fails."""
+
     def __init__(
         self,
         *,
         revision: _builtins.int = ...,
         changed: _builtins.bool = ...,
+        warnings: _abc.Iterable[_policy_pb2.Problem] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["changed", b"changed", "revision", b"revision"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changed", b"changed", "revision", b"revision", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -691,15 +723,21 @@ class DeleteConstraintResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     REVISION_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     revision: _builtins.int
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedCompositeFieldContainer[_policy_pb2.Problem]:
+        """Among them is each of the policy's tests that fails."""
+
     def __init__(
         self,
         *,
         revision: _builtins.int = ...,
+        warnings: _abc.Iterable[_policy_pb2.Problem] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["revision", b"revision"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["revision", b"revision", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -887,6 +925,7 @@ class Key(_message.Message):
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     CREATOR_KEY_ID_FIELD_NUMBER: _builtins.int
     REVOKE_TIME_FIELD_NUMBER: _builtins.int
+    RETIRE_TIME_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     name: _builtins.str
     creator_key_id: _builtins.str
@@ -903,6 +942,12 @@ class Key(_message.Message):
     def create_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
     def revoke_time(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def retire_time(self) -> _timestamp_pb2.Timestamp:
+        """When a server was started with another admin key in place of this one. A retired key works
+        only on the replicas that were started with it, and a later start with it restores it.
+        """
+
     def __init__(
         self,
         *,
@@ -913,10 +958,11 @@ class Key(_message.Message):
         create_time: _timestamp_pb2.Timestamp | None = ...,
         creator_key_id: _builtins.str = ...,
         revoke_time: _timestamp_pb2.Timestamp | None = ...,
+        retire_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "revoke_time", b"revoke_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "retire_time", b"retire_time", "revoke_time", b"revoke_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agents", b"agents", "create_time", b"create_time", "creator_key_id", b"creator_key_id", "id", b"id", "name", b"name", "revoke_time", b"revoke_time", "scopes", b"scopes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agents", b"agents", "create_time", b"create_time", "creator_key_id", b"creator_key_id", "id", b"id", "name", b"name", "retire_time", b"retire_time", "revoke_time", b"revoke_time", "scopes", b"scopes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -164,7 +164,8 @@ class AdminServiceServicer(object):
     """
 
     def ApplyPolicy(self, request, context):
-        """Creates or replaces an agent's policy. Applying the current policy again changes nothing.
+        """Creates or replaces an agent's policy. Applying the current policy again changes nothing. A
+        changed policy that fails its own tests is refused as a faulty one is.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

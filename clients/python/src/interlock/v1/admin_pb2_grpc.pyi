@@ -42,7 +42,9 @@ class AdminServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> AdminServiceAsyncStub: ...
     ApplyPolicy: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ApplyPolicyRequest, _admin_pb2.ApplyPolicyResponse]
-    """Creates or replaces an agent's policy. Applying the current policy again changes nothing."""
+    """Creates or replaces an agent's policy. Applying the current policy again changes nothing. A
+    changed policy that fails its own tests is refused as a faulty one is.
+    """
     GetPolicy: _grpc.UnaryUnaryMultiCallable[_admin_pb2.GetPolicyRequest, _admin_pb2.GetPolicyResponse]
     """Returns the current policy of an agent, or an earlier revision."""
     ListPolicies: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ListPoliciesRequest, _admin_pb2.ListPoliciesResponse]
@@ -104,7 +106,9 @@ class AdminServiceAsyncStub(AdminServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     ApplyPolicy: _aio.UnaryUnaryMultiCallable[_admin_pb2.ApplyPolicyRequest, _admin_pb2.ApplyPolicyResponse]  # type: ignore[assignment]
-    """Creates or replaces an agent's policy. Applying the current policy again changes nothing."""
+    """Creates or replaces an agent's policy. Applying the current policy again changes nothing. A
+    changed policy that fails its own tests is refused as a faulty one is.
+    """
     GetPolicy: _aio.UnaryUnaryMultiCallable[_admin_pb2.GetPolicyRequest, _admin_pb2.GetPolicyResponse]  # type: ignore[assignment]
     """Returns the current policy of an agent, or an earlier revision."""
     ListPolicies: _aio.UnaryUnaryMultiCallable[_admin_pb2.ListPoliciesRequest, _admin_pb2.ListPoliciesResponse]  # type: ignore[assignment]
@@ -169,7 +173,9 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _admin_pb2.ApplyPolicyRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.ApplyPolicyResponse, _abc.Awaitable[_admin_pb2.ApplyPolicyResponse]]:
-        """Creates or replaces an agent's policy. Applying the current policy again changes nothing."""
+        """Creates or replaces an agent's policy. Applying the current policy again changes nothing. A
+        changed policy that fails its own tests is refused as a faulty one is.
+        """
 
     @_abc_1.abstractmethod
     def GetPolicy(

@@ -78,7 +78,9 @@ class Approval(_message.Message):
     """The key that answered."""
     @_builtins.property
     def decision(self) -> _audit_pb2.Decision:
-        """The decision that opened it: the exact call, the findings and the conversation."""
+        """The decision that opened it: the exact call, the findings and the conversation. Secrets and
+        card numbers are redacted from all but the call's arguments.
+        """
 
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp: ...

@@ -634,7 +634,7 @@ class SessionEvent(_message.Message):
     def resolution(self) -> Global___Resolution: ...
     @_builtins.property
     def totals(self) -> _session_pb2.Totals:
-        """These three are unset if it changed nothing, as a test or a checked answer does."""
+        """These three are unset if it changed nothing, as a test and most checked answers do."""
 
     @_builtins.property
     def elapsed(self) -> _duration_pb2.Duration:

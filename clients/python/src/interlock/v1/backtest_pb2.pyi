@@ -192,7 +192,9 @@ class BacktestSummary(_message.Message):
     unjudged: _builtins.int
     """The decisions in which a constraint was taken as met for want of the judge's answer."""
     erased: _builtins.int
-    """The decisions that were left out because they were erased. They spend nothing here."""
+    """The decisions that were left out because they were erased, or their session was. What they
+    added to limits with a window still counts.
+    """
     @_builtins.property
     def causes(self) -> _containers.RepeatedCompositeFieldContainer[Global___BacktestCause]:
         """The causes that change the most verdicts come first. Every constraint of the draft has one."""

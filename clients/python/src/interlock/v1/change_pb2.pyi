@@ -39,6 +39,8 @@ class Change(_message.Message):
     ERASURE_FIELD_NUMBER: _builtins.int
     ROTATION_FIELD_NUMBER: _builtins.int
     UNREDACTED_EXPORT_FIELD_NUMBER: _builtins.int
+    KEY_RETIRED_FIELD_NUMBER: _builtins.int
+    KEY_RESTORED_FIELD_NUMBER: _builtins.int
     HEADS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     sequence: _builtins.int
@@ -62,6 +64,10 @@ class Change(_message.Message):
     @_builtins.property
     def unredacted_export(self) -> Global___UnredactedExport: ...
     @_builtins.property
+    def key_retired(self) -> _admin_pb2.Key: ...
+    @_builtins.property
+    def key_restored(self) -> _admin_pb2.Key: ...
+    @_builtins.property
     def heads(self) -> _containers.RepeatedCompositeFieldContainer[_chain_pb2.Head]:
         """In a pruning, its checkpoint: the last link that it deletes of each chain. Otherwise, links
         that other chains had reached. Lists leave them out.
@@ -81,13 +87,15 @@ class Change(_message.Message):
         erasure: _upkeep_pb2.Erasure | None = ...,
         rotation: _upkeep_pb2.Rotation | None = ...,
         unredacted_export: Global___UnredactedExport | None = ...,
+        key_retired: _admin_pb2.Key | None = ...,
+        key_restored: _admin_pb2.Key | None = ...,
         heads: _abc.Iterable[_chain_pb2.Head] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "erasure", b"erasure", "event", b"event", "key_created", b"key_created", "key_revoked", b"key_revoked", "policy", b"policy", "pruning", b"pruning", "rotation", b"rotation", "unredacted_export", b"unredacted_export"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "erasure", b"erasure", "event", b"event", "key_created", b"key_created", "key_restored", b"key_restored", "key_retired", b"key_retired", "key_revoked", b"key_revoked", "policy", b"policy", "pruning", b"pruning", "rotation", b"rotation", "unredacted_export", b"unredacted_export"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "erasure", b"erasure", "event", b"event", "heads", b"heads", "id", b"id", "key_created", b"key_created", "key_id", b"key_id", "key_revoked", b"key_revoked", "policy", b"policy", "pruning", b"pruning", "rotation", b"rotation", "sequence", b"sequence", "unredacted_export", b"unredacted_export"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "erasure", b"erasure", "event", b"event", "heads", b"heads", "id", b"id", "key_created", b"key_created", "key_id", b"key_id", "key_restored", b"key_restored", "key_retired", b"key_retired", "key_revoked", b"key_revoked", "policy", b"policy", "pruning", b"pruning", "rotation", b"rotation", "sequence", b"sequence", "unredacted_export", b"unredacted_export"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["policy", "key_created", "key_revoked", "pruning", "erasure", "rotation", "unredacted_export"]  # noqa: Y015
+    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["policy", "key_created", "key_revoked", "pruning", "erasure", "rotation", "unredacted_export", "key_retired", "key_restored"]  # noqa: Y015
     _WhichOneofArgType_event: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_event) -> _WhichOneofReturnType_event | None: ...
 

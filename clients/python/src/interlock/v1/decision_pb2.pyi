@@ -243,8 +243,9 @@ class EvaluateRequest(_message.Message):
     test_mode: _builtins.bool
     """Answer as for a live call, but change no state and record the decision as a test."""
     request_id: _builtins.str
-    """Makes retries safe within a session: for ten minutes the same call with the same ID gets its
-    earlier ALLOW back, and spends nothing.
+    """Makes retries safe within a session: for ten minutes, and until it is reported, the same call
+    with the same ID gets its earlier ALLOW back. After a change of policy it is checked again, and
+    keeps its approval. Either way it spends nothing twice.
     """
     @_builtins.property
     def proposal(self) -> _history_pb2.ToolCallProposal: ...
@@ -300,7 +301,9 @@ class EvaluateResponse(_message.Message):
     approval_id: _builtins.str
     """With VERDICT_ASK on a live call in a session: see ApprovalService."""
     replayed: _builtins.bool
-    """This is the earlier decision for the same `request_id`."""
+    """The call has been allowed before under the same `request_id`. If no policy has changed since,
+    this is that decision.
+    """
     effect: _tool_pb2.Effect.ValueType
     """What the policy says the tool does. Only a read is safe to repeat."""
     check_result: _builtins.bool
@@ -662,7 +665,7 @@ class CallReport(_message.Message):
     outcome: Global___Outcome.ValueType
     """Required."""
     result: _builtins.str
-    """The tool's result. It taints the session as it would in a history."""
+    """The tool's result. The session remembers its taint and its sensitive values, as from a history."""
     @_builtins.property
     def latency(self) -> _duration_pb2.Duration: ...
     def __init__(

@@ -371,12 +371,15 @@ class Limit(_message.Message):
     MAX_FIELD_NUMBER: _builtins.int
     PER_FIELD_NUMBER: _builtins.int
     WINDOW_FIELD_NUMBER: _builtins.int
+    RESTART_FIELD_NUMBER: _builtins.int
     sum: _builtins.str
     """A CEL expression for what a call adds. The default is 1."""
     max: _builtins.str
     """A decimal number, such as `50` or `0.3`. Required."""
     per: _builtins.str
     """A CEL expression. Each of its values has a counter of its own."""
+    restart: _builtins.str
+    """Any text, such as a date. A value that this limit has not had before starts its count from zero."""
     @_builtins.property
     def window(self) -> _duration_pb2.Duration:
         """Count over this sliding window and all sessions. Omitted means within one session."""
@@ -388,10 +391,11 @@ class Limit(_message.Message):
         max: _builtins.str = ...,
         per: _builtins.str = ...,
         window: _duration_pb2.Duration | None = ...,
+        restart: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["window", b"window"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["max", b"max", "per", b"per", "sum", b"sum", "window", b"window"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["max", b"max", "per", b"per", "restart", b"restart", "sum", b"sum", "window", b"window"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -430,7 +434,9 @@ class Constraint(_message.Message):
     otherwise: Global___Otherwise.ValueType
     mode: _output_pb2.Mode.ValueType
     invariant: _builtins.bool
-    """A hard rule: it may not rest on the judge, ask a person or be in test mode."""
+    """A hard rule: it may not rest on the judge, ask a person or be in test mode, and it holds while
+    its policy is in test mode.
+    """
     @_builtins.property
     def tools(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Names or globs of the tools that it covers. Omitted means every tool."""

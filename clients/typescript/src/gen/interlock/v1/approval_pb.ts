@@ -42,7 +42,8 @@ export type Approval = Message<"interlock.v1.Approval"> & {
   note: string;
 
   /**
-   * The decision that opened it: the exact call, the findings and the conversation.
+   * The decision that opened it: the exact call, the findings and the conversation. Secrets and
+   * card numbers are redacted from all but the call's arguments.
    *
    * @generated from field: interlock.v1.Decision decision = 4;
    */

@@ -659,7 +659,7 @@ export type SessionEvent = Message<"interlock.v1.SessionEvent"> & {
   } | { case: undefined; value?: undefined };
 
   /**
-   * These three are unset if it changed nothing, as a test or a checked answer does.
+   * These three are unset if it changed nothing, as a test and most checked answers do.
    *
    * @generated from field: interlock.v1.Totals totals = 6;
    */

@@ -243,7 +243,8 @@ export type BacktestSummary = Message<"interlock.v1.BacktestSummary"> & {
   warnings: Problem[];
 
   /**
-   * The decisions that were left out because they were erased. They spend nothing here.
+   * The decisions that were left out because they were erased, or their session was. What they
+   * added to limits with a window still counts.
    *
    * @generated from field: int64 erased = 7;
    */

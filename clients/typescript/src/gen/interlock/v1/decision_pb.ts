@@ -47,8 +47,9 @@ export type EvaluateRequest = Message<"interlock.v1.EvaluateRequest"> & {
   now?: Timestamp | undefined;
 
   /**
-   * Makes retries safe within a session: for ten minutes the same call with the same ID gets its
-   * earlier ALLOW back, and spends nothing.
+   * Makes retries safe within a session: for ten minutes, and until it is reported, the same call
+   * with the same ID gets its earlier ALLOW back. After a change of policy it is checked again, and
+   * keeps its approval. Either way it spends nothing twice.
    *
    * @generated from field: string request_id = 5;
    */
@@ -121,7 +122,8 @@ export type EvaluateResponse = Message<"interlock.v1.EvaluateResponse"> & {
   approvalId: string;
 
   /**
-   * This is the earlier decision for the same `request_id`.
+   * The call has been allowed before under the same `request_id`. If no policy has changed since,
+   * this is that decision.
    *
    * @generated from field: bool replayed = 9;
    */
@@ -537,7 +539,7 @@ export type CallReport = Message<"interlock.v1.CallReport"> & {
   outcome: Outcome;
 
   /**
-   * The tool's result. It taints the session as it would in a history.
+   * The tool's result. The session remembers its taint and its sensitive values, as from a history.
    *
    * @generated from field: string result = 3;
    */
