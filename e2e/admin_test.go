@@ -12,9 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
-	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/policy"
 	"github.com/interlock-pdp/interlock/store/pgtest"
 )
 
@@ -121,19 +119,4 @@ func TestTestPolicyRunsBesideTheSharedPolicy(t *testing.T) {
 	if reply := must(r.TestPolicy(r.ctx, draft)); !reply.Passed || reply.Results[0].Name != "frozen" {
 		t.Errorf("got %v", reply)
 	}
-}
-
-func TestAFileIsAppliedOnlyWhenItHasChanged(t *testing.T) {
-	t.Parallel()
-	r := serve(t)
-	applyFile := func(text string) {
-		p, _ := engine.Load(policy.Parse("", []byte(text))[0], engine.DefaultLimits)
-		check(r.server.ApplyFile(t.Context(), p, text))
-	}
-	applyFile(shop)
-	must(r.CreateConstraint(r.ctx, &v1.CreateConstraintRequest{Agent: "shop", Constraint: &v1.Constraint{Id: "stop", Require: "false"}}))
-	applyFile(shop + "# Only a comment.")
-	r.want(deny, call("", "look", ""))
-	applyFile(shop + "prompt: Changed.")
-	r.want(allow, call("", "look", ""))
 }

@@ -79,7 +79,8 @@ func TestOnlyAnAdminExportsPersonalDataAndThatIsLogged(t *testing.T) {
 	apply(audited, r)
 	r.traffic(address)
 	holding := func(request *v1.ExportLogRequest) int {
-		return strings.Count(strings.ReplaceAll(fmt.Sprint(r.exportAs(r.ctx, request)), " of "+address, ""), address) // Session IDs stay whole.
+		identities := strings.NewReplacer(" of "+address, "", `id:"`+address, "") // Sessions and principals stay whole.
+		return strings.Count(identities.Replace(fmt.Sprint(r.exportAs(r.ctx, request))), address)
 	}
 	redacted, brief, whole := holding(&v1.ExportLogRequest{}), holding(&v1.ExportLogRequest{Unredacted: true, OmitMessages: true}), holding(&v1.ExportLogRequest{Unredacted: true})
 	if redacted != 0 || brief == 0 || whole <= brief {

@@ -15,6 +15,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/store"
 	"github.com/interlock-pdp/interlock/store/pgtest"
 )
 
@@ -114,6 +115,7 @@ func TestANewFixtureCoversEveryTableAndKind(t *testing.T) {
 	first.rotate()
 	first.stop()
 
+	startAs(t, url, fixtureSecret, store.StartKey{Secret: "another-admin-key"}).stop()
 	r := startWith(t, url, fixtureSecret)
 	r.erase("u-gone", true)
 	for _, verdict := range []v1.Verdict{allow, allow, allow, allow, deny} {

@@ -12,6 +12,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/server"
+	"github.com/interlock-pdp/interlock/store"
 	"github.com/interlock-pdp/interlock/store/pgtest"
 )
 
@@ -117,7 +118,7 @@ func TestKeysWorkAtOnceAndAreRevokedEverywhere(t *testing.T) {
 	}
 	wantError(t, read(a), codes.Unauthenticated, "revoked")
 	eventually(t, "the other replica refuses it", func() bool { return status.Code(read(b)) == codes.Unauthenticated })
-	check(a.server.AdmitAdmin(t.Context(), made.Secret))
+	check(a.server.AdmitAdmin(t.Context(), store.StartKey{Secret: made.Secret}))
 	wantError(t, read(a), codes.Unauthenticated, "revoked")
 	wantError(t, errOf(a.RevokeKey(a.ctx, &v1.RevokeKeyRequest{Id: made.Key.CreatorKeyId})), codes.FailedPrecondition, "last admin key")
 }

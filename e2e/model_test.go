@@ -102,7 +102,7 @@ func (m model) after(o op, a answer) (model, bool) {
 
 func (m model) pay(o op, a answer) bool {
 	p, key := o.Payment, retry{o.Payment, o.RequestID}
-	if earlier := m.retries[key]; o.RequestID != "" && m.calls[earlier].spends {
+	if earlier := m.retries[key]; o.RequestID != "" && m.calls[earlier].spends && !m.calls[earlier].reported && !m.ended[p.Session] {
 		return a.Verdict == allow && a.Replayed && (a.AuditID == earlier) == (o.Kind == "pay")
 	}
 	approval := m.approvals[p]

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/types/known/structpb"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/store/pgtest"
@@ -82,14 +83,14 @@ func TestOnlyAnApproverSeesPersonalData(t *testing.T) {
 	const mail = "ann@example.com"
 	r := serve(t, `{agent: shop, tools: [{name: send}], constraints: [{id: k, require: "false", otherwise: ask}]}`)
 	request := call("s", "send", `{"to": "ann\u0040example.com", "card": 4111111111111111}`, user("I am "+mail))
-	request.History.Principal = &v1.Principal{Id: mail}
+	request.History.Principal = &v1.Principal{Id: "u-1", Attributes: must(structpb.NewStruct(map[string]any{"mail": mail}))}
 	held, checked := r.want(ask, request), must(r.CheckOutput(r.ctx, answering("Sent to "+mail)))
 	report := outcome("s", held.AuditId, v1.Outcome_OUTCOME_OK)
 	report.GetCall().Result = "Sent to " + mail
 	must(r.Report(r.ctx, report))
 	for _, view := range []any{
 		r.decision(held.AuditId), r.decision(checked.AuditId), must(r.ListDecisions(r.ctx, &v1.ListDecisionsRequest{})),
-		must(r.GetSession(r.ctx, &v1.GetSessionRequest{Agent: "shop", SessionId: "s"})), must(r.ListSessions(r.ctx, &v1.ListSessionsRequest{PrincipalId: mail})),
+		must(r.GetSession(r.ctx, &v1.GetSessionRequest{Agent: "shop", SessionId: "s"})), must(r.ListSessions(r.ctx, &v1.ListSessionsRequest{PrincipalId: "u-1"})),
 	} {
 		if text := fmt.Sprint(view); strings.Contains(text, "example.com") || strings.Contains(text, "41111111") || !strings.Contains(text, "[EMAIL]") {
 			t.Error(text)

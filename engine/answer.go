@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/guard"
 	"github.com/interlock-pdp/interlock/rules"
@@ -30,6 +31,8 @@ type Answer struct {
 
 	*Conversation
 	gathered *guard.Evidence
+	// remembered has the sensitive values of the session's state.
+	remembered []*storagev1.SensitiveValue
 }
 
 // A Review is what the guards make of an answer.
@@ -63,7 +66,7 @@ func (c *Conversation) Review(a Answer, state *session.State) *Reviewing {
 		r.d.unknownAgent()
 		return r
 	}
-	r.d.facts.Answer = a.Text
+	r.d.facts.Answer, a.remembered = a.Text, r.d.state.Sensitive
 	guards := slices.DeleteFunc(c.agent.guards(), func(g *outputGuard) bool {
 		return a.ResultOf != "" && g.data == nil || g.unless != nil && r.holds(g, g.unless, false)
 	})
@@ -89,7 +92,7 @@ func (c *Conversation) Review(a Answer, state *session.State) *Reviewing {
 func (r *Reviewing) holds(g *outputGuard, rule *rules.Expr, onError bool) bool {
 	holds, err := r.d.scope(g.policy).Holds(rule)
 	if err != nil {
-		r.d.add(g.policy, g.constraint, deny, v1.Code_CODE_RULE_ERROR, fmt.Sprintf("The guard %q could not be checked: %v.", g.Id, err)).Action = withhold
+		r.d.cannotRun(g.policy, g.constraint, fmt.Sprintf("The guard %q", g.Id), err).Action = withhold
 		return onError
 	}
 	return holds
@@ -215,8 +218,8 @@ func (r *Reviewing) respond() *v1.CheckOutputResponse {
 }
 
 func (a Agent) refusal() string {
-	for _, p := range [...]*Policy{a.Own, a.Shared} {
-		if p != nil && p.Source.Output.GetRefusal() != "" {
+	for _, p := range a.policies() {
+		if p.Source.Output.GetRefusal() != "" {
 			return p.Source.Output.Refusal
 		}
 	}

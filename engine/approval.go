@@ -17,13 +17,23 @@ func (d *decision) findApproval() {
 
 func (f *finding) asks() bool { return f.verdict == ask && !f.Test }
 
-func (d *decision) approvalCovers(k *constraint) bool {
-	return slices.Contains(d.approval.GetAsks(), k.key())
+// wasShown reports whether an approval, which may be nil, put a constraint to its approver.
+func wasShown(a *storagev1.Approval, k *constraint) bool {
+	return slices.Contains(a.GetAsks(), k.key())
 }
 
-// approvalCoversAsks reports whether the approver was shown every constraint that asks.
-func (d *decision) approvalCoversAsks() bool {
-	return !slices.ContainsFunc(d.findings, func(f *finding) bool { return f.asks() && !d.approvalCovers(f.constraint) })
+// granted returns the approval that answers every constraint that asks, or nil. A retry keeps the one that it used.
+func (d *decision) granted() *storagev1.Approval {
+	answersAll := func(a *storagev1.Approval) bool {
+		return !slices.ContainsFunc(d.findings, func(f *finding) bool { return f.asks() && !wasShown(a, f.constraint) })
+	}
+	if d.retry != nil && d.retry.Approval != nil && answersAll(d.retry.Approval) {
+		return d.retry.Approval
+	}
+	if session.Status(d.approval.GetApproval(), d.Now) == session.Approved && answersAll(d.approval) {
+		return d.approval
+	}
+	return nil
 }
 
 // rejectionInTest reports whether all that was put to the approver has since gone into test mode.
@@ -32,7 +42,7 @@ func (d *decision) rejectionInTest() bool {
 }
 
 func (d *decision) checkApproval() {
-	a := d.approval.GetApproval()
+	a, granted := d.approval.GetApproval(), d.granted()
 	switch status, verdict := session.Status(a, d.Now), d.verdict(); {
 	case status == session.Rejected:
 		f := d.stop(v1.Code_CODE_APPROVAL_REJECTED, "A person rejected this call, so do not try it again.")
@@ -43,9 +53,11 @@ func (d *decision) checkApproval() {
 			d.Approval = a.Id
 		}
 	case verdict == deny || d.Change == nil:
-	case status == session.Approved && d.approvalCoversAsks():
-		d.findings, d.Approval = slices.DeleteFunc(d.findings, (*finding).asks), a.Id
-		d.Change.UseApproval(d.approval)
+	case granted != nil:
+		d.findings, d.Approval = slices.DeleteFunc(d.findings, (*finding).asks), granted.Approval.Id
+		if granted.Approval.Status != session.Used {
+			d.Change.UseApproval(granted)
+		}
 	case verdict != ask:
 	case status == session.Pending:
 		d.Approval = a.Id

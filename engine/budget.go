@@ -93,7 +93,7 @@ func (d *decision) checkBudget() bool {
 		return true
 	}
 	b := d.agent.Own.budget(d.facts.Route)
-	if over := d.Change.OverBudget(b); over != "" {
+	if over := d.overBudget(b); over != "" {
 		d.stop(v1.Code_CODE_BUDGET_EXCEEDED, fmt.Sprintf("This session has used up its budget of %s, so make no more calls and answer with what you have.", budgetNames[over]))
 		return false
 	}
@@ -101,11 +101,29 @@ func (d *decision) checkBudget() bool {
 		return true
 	}
 	d.likeness = session.LikenessOf(d.tool.Name, d.facts.Args)
-	if d.state.Repeats(d.likeness) >= *b.Repeats && (*b.Repeats == 0 || !d.makesProgress()) {
+	if d.loops(*b.Repeats) {
 		d.stop(v1.Code_CODE_LOOP_DETECTED, "This call repeats earlier ones that brought nothing new, so use their results or try something else.")
 		return false
 	}
 	return true
+}
+
+func (d *decision) overBudget(b *v1.Budget) string {
+	if d.retry.Counted() {
+		return d.retry.OverBudget(b)
+	}
+	return d.Change.OverBudget(b)
+}
+
+// loops reports whether the call has been made too often, with nothing new to excuse it.
+func (d *decision) loops(most int64) bool {
+	switch {
+	case most == 0:
+		return true
+	case d.retry.Counted() || d.state.Repeats(d.likeness) < most:
+		return false
+	}
+	return !d.state.NewWriteSince(d.likeness) && !d.makesProgress()
 }
 
 // makesProgress reports whether the last two results of this call in the history differ.
@@ -117,7 +135,7 @@ func (d *decision) makesProgress() bool {
 			continue
 		}
 		args, fault := schema.ParseArguments(call.Proposal.Arguments, d.agent.Limits.ArgumentBytes, d.agent.Limits.ArgumentDepth)
-		if fault == nil && session.Alike(session.LikenessOf(d.tool.Name, args), d.likeness) {
+		if fault == nil && session.Alike(session.LikenessOf(d.tool.Name, d.tool.schema.WithDefaults(args)), d.likeness) {
 			results = append(results, strings.TrimSpace(d.history.Messages[call.Result].Text))
 		}
 	}

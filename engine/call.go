@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"strconv"
 	"time"
 
+	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/digest"
 	"github.com/interlock-pdp/interlock/internal/feedback"
@@ -18,9 +20,26 @@ type Agent struct {
 	// Own is nil for an unknown agent, and Shared if there is no policy for Everyone.
 	Own, Shared                 *Policy
 	OwnRevision, SharedRevision int32
+	// OwnCounters and SharedCounters may be nil, where no stored count matters.
+	OwnCounters, SharedCounters CounterNames
 	Limits                      Limits
 	// Key seals feedback. It may be nil.
 	Key feedback.Key
+}
+
+// policies returns the agent's own and the shared one, as far as they exist.
+func (a Agent) policies() []*Policy {
+	switch {
+	case a.Own != nil && a.Shared != nil:
+		return []*Policy{a.Own, a.Shared}
+	case a.Own != nil || a.Shared != nil:
+		return []*Policy{cmp.Or(a.Own, a.Shared)}
+	}
+	return nil
+}
+
+func (a Agent) revisions() session.Revisions {
+	return session.Revisions{Own: a.OwnRevision, Shared: a.SharedRevision}
 }
 
 // A Conversation is a history in which calls are proposed. It is not safe for concurrent use.
@@ -29,6 +48,9 @@ type Conversation struct {
 	who     *v1.SessionHistory
 	history *transcript.History
 	past    *rules.Past
+	// sensitive has the values in the messages that have been searched.
+	sensitive []*storagev1.SensitiveValue
+	searched  int
 }
 
 // Converse starts a conversation. It takes the messages from history, which may grow between
@@ -81,6 +103,7 @@ func (c *Conversation) Propose(r Request) *Call {
 	if call.args, fault = schema.ParseArguments(r.Proposal.GetArguments(), c.agent.Limits.ArgumentBytes, c.agent.Limits.ArgumentDepth); fault != nil {
 		call.faults, call.checked = []schema.Fault{*fault}, true
 	}
+	call.args = call.tool.schema.WithDefaults(call.args)
 	return call
 }
 
@@ -109,6 +132,6 @@ func (c *Call) retryKey() []byte {
 	if c.RequestID == "" {
 		return nil
 	}
-	sum := digest.Of(c.RequestID, strconv.Itoa(int(c.Twins)), string(c.Identity()), strconv.Itoa(int(c.agent.OwnRevision)), strconv.Itoa(int(c.agent.SharedRevision)))
+	sum := digest.Of(c.RequestID, strconv.Itoa(int(c.Twins)), string(c.Identity()))
 	return sum[:16]
 }

@@ -23,7 +23,9 @@ type constraint struct {
 
 func (k *constraint) isJudged() bool { return k.Judge != "" || k.Intent }
 
-func (k *constraint) inTest() bool { return k.Mode == v1.Mode_MODE_TEST || k.policy.inTest() }
+func (k *constraint) inTest() bool {
+	return k.Mode == v1.Mode_MODE_TEST || k.policy.inTest() && !k.Invariant
+}
 
 // isPartOf reports whether enforcing p would enforce k.
 func (k *constraint) isPartOf(p *Policy) bool { return k.policy == p && k.Mode != v1.Mode_MODE_TEST }
@@ -137,14 +139,12 @@ func (c *compiler) checkKind(path, owner string, k *constraint) {
 		c.errorf(path, "%s is an invariant, so nobody may approve past it; remove `otherwise: ask`", owner)
 	case k.Mode == v1.Mode_MODE_TEST:
 		c.errorf(path, "%s is an invariant, so it cannot be in test mode", owner)
-	case c.inTest():
-		c.warnf(path, "%s is an invariant, but is not enforced while its policy is in test mode", owner)
 	}
 }
 
 func (c *compiler) reportIssues(path, owner string, issues []rules.Issue) {
 	for _, issue := range issues {
-		c.report(path, issue.Offset, issue.Warning, owner+": "+issue.Message)
+		c.report(path, issue.Offset, issue.Warning || issue.Dead && c.wasAccepted(path), owner+": "+issue.Message)
 	}
 }
 
@@ -225,5 +225,26 @@ func (p *Policy) covering(t *tool) (list []*constraint) {
 		}
 	}
 	slices.SortFunc(list, func(a, b *constraint) int { return a.index - b.index })
-	return slices.DeleteFunc(slices.Compact(list), func(k *constraint) bool { return t.matches(k.Except) })
+	return slices.DeleteFunc(slices.Compact(list), func(k *constraint) bool { return k.excepts(t) })
+}
+
+// excepts reports whether `except` takes out a tool. An agent's policy chooses a tool's names, so
+// under the shared policy each name that the constraint covers must be taken out.
+func (k *constraint) excepts(t *tool) bool {
+	if k.policy.Source.Agent != Everyone {
+		return t.matches(k.Except)
+	}
+	for _, name := range t.names {
+		covered := len(k.Tools) == 0 || matchesAny(k.Tools, name)
+		// A host's prefix, as in mcp__shop__refund, makes no other tool of it.
+		prefixed := strings.HasSuffix(name, "__"+t.Name) && matchesAny(k.Except, t.Name)
+		if covered && !prefixed && !matchesAny(k.Except, name) {
+			return false
+		}
+	}
+	return true
+}
+
+func matchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return policy.MatchGlob(pattern, name) })
 }

@@ -1,8 +1,11 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
@@ -51,6 +54,8 @@ type decision struct {
 	likeness *storagev1.Likeness
 	// approval is this call's latest in the session, if it has one.
 	approval *storagev1.Approval
+	// retry is set if the call has been allowed before. It is then checked again, and pays nothing twice.
+	retry *session.Retry
 }
 
 // Decide checks the call against a session's state, which it does not change. state is nil
@@ -64,14 +69,19 @@ func (c *Call) Decide(state *session.State) *Decision {
 	var retryKey []byte
 	if state != nil {
 		retryKey = c.retryKey()
-		if earlier, _ := state.Request(retryKey, c.Now); earlier.Replayable {
-			return &Decision{ReplayOf: earlier.AuditID}
-		}
+		d.retry = state.Retry(retryKey, c.Now)
 		d.Change = state.Change(c.who, c.Now)
+		showsMore := d.Change.Remember(c.reading(state))
+		if d.retry != nil && d.retry.Revisions == c.agent.revisions() && !showsMore {
+			return &Decision{ReplayOf: d.retry.Latest}
+		}
+	}
+	if d.retry != nil {
+		d.facts.Labels = d.retry.Labels()
 	}
 
 	sound := d.checkTool() && d.checkSession() && d.checkBudget() && d.checkArguments()
-	// A policy in test mode that would have stopped here does not excuse the call from the shared one.
+	// A policy in test mode that would have stopped here does not excuse the call from its invariants, nor from the shared policy.
 	if sound || d.verdict() != deny {
 		d.checkConstraints(sound)
 		d.findLabels(sound)
@@ -90,12 +100,13 @@ func (d *decision) unknownAgent() {
 var noSession session.State
 
 func (c *Call) begin(state *session.State) *decision {
-	if state == nil {
+	hasSession := state != nil
+	if !hasSession {
 		state = &noSession
 	}
 	return &decision{Call: c, state: state, facts: rules.Facts{
 		Tool: c.tool.Name, Effect: c.tool.Effect, Args: c.args, Now: c.Now, Session: c.who, Past: c.past,
-		Route: state.Route(c.who.GetRoute()), Labels: state.Labels, Tainted: state.Totals.GetTainted(),
+		Route: state.Route(c.who.GetRoute()), Labels: state.Labels, Tainted: state.Totals.GetTainted(), NoSession: !hasSession,
 	}}
 }
 
@@ -120,16 +131,24 @@ func (d *decision) checkArguments() bool {
 	return len(d.faults) == 0
 }
 
-func (d *decision) checkConstraints(own bool) {
+// checkConstraints takes whether the call passed the checks that come before.
+func (d *decision) checkConstraints(sound bool) {
 	for _, k := range d.covered {
-		if k.policy == d.agent.Own && !own {
+		if !sound && k.policy == d.agent.Own && !k.Invariant {
 			continue
 		}
 		if err := d.checkConstraint(k); err != nil {
-			f := d.add(k.policy, k, deny, v1.Code_CODE_RULE_ERROR, fmt.Sprintf("The constraint %q could not be checked: %v.", k.Id, err))
-			f.tell(k.Message)
+			d.cannotRun(k.policy, k, fmt.Sprintf("The constraint %q", k.Id), err).tell(k.Message)
 		}
 	}
+}
+
+// cannotRun adds the denial for a rule that gave an error. what names its owner.
+func (d *decision) cannotRun(p *Policy, k *constraint, what string, err error) *finding {
+	if errors.Is(err, rules.ErrNoSession) {
+		return d.add(p, k, deny, v1.Code_CODE_SESSION_REQUIRED, what+" reads the session's labels, so the request needs a session_id.")
+	}
+	return d.add(p, k, deny, v1.Code_CODE_RULE_ERROR, fmt.Sprintf("%s could not be checked: %v.", what, err))
 }
 
 func (d *decision) checkConstraint(k *constraint) error {
@@ -163,22 +182,40 @@ func (d *decision) applies(k *constraint) (bool, error) {
 // findLabels notes the labels that the call would add. One that cannot be worked out denies,
 // since the rules that depend on it would otherwise never fire.
 func (d *decision) findLabels(sound bool) {
-	for _, p := range [...]*Policy{d.agent.Own, d.agent.Shared} {
-		if p == nil || d.Change == nil || d.verdict() == deny {
-			continue
+	for _, p := range d.agent.policies() {
+		if d.Change == nil || d.verdict() == deny {
+			return
 		}
 		for _, l := range p.labels {
 			if _, has := slices.BinarySearch(d.state.Labels, l.name); has {
 				continue
 			}
 			d.scope(p).Begin()
-			if holds, err := d.scope(p).Holds(l.expr); holds {
+			switch holds, err := d.scope(p).Holds(l.expr); {
+			case holds:
 				d.labels = append(d.labels, l.name)
-			} else if err != nil && (sound || p != d.agent.Own) {
-				d.add(p, nil, deny, v1.Code_CODE_RULE_ERROR, fmt.Sprintf("The label %q could not be checked: %v.", l.name, err))
+			case err == nil:
+			case d.agent.invariantNeeds(l):
+				d.cannotRun(p, nil, fmt.Sprintf("The label %q", l.name), err).Test = false
+			case sound || p != d.agent.Own:
+				d.cannotRun(p, nil, fmt.Sprintf("The label %q", l.name), err)
 			}
 		}
 	}
+}
+
+// invariantNeeds reports whether an invariant may read a label: it names it, or a let of its policy does.
+func (a Agent) invariantNeeds(l label) bool {
+	names := func(rule string) bool { return strings.Contains(rule, l.name) }
+	for _, p := range a.policies() {
+		inLet := slices.ContainsFunc(slices.Collect(maps.Values(p.Source.Let)), names)
+		for _, k := range p.constraints {
+			if k.Invariant && (inLet || names(k.When) || names(k.Require) || names(k.Limit.GetSum()) || names(k.Limit.GetPer())) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // record describes the call's effect. A policy in test mode counts as if it were enforced.
@@ -187,24 +224,24 @@ func (d *decision) record(retryKey []byte) {
 	if d.Change == nil {
 		return
 	}
-	own := d.agent.Own
-	call := &storagev1.Call{AuditId: d.AuditID, Request: retryKey, Charges: charges, Counted: d.verdictIfEnforced(own) == allow}
-	if d.tool.declared || len(d.tool.Name) <= 128 { // A session is kept in memory, and a model can make up any name.
-		call.Tool = d.tool.Name
-	}
-	call.Replayable = retryKey != nil && (call.Counted || len(charges) > 0)
+	own, allowed := d.agent.Own, d.verdict() == allow
+	call := &storagev1.Call{AuditId: d.AuditID, Tool: d.tool.storedName(), Request: retryKey, Charges: charges}
+	call.Counted = d.verdictIfEnforced(own) == allow && !d.retry.Counted()
 	call.Denied = slices.ContainsFunc(d.findings, func(f *finding) bool {
 		return f.verdict == deny && f.standsIfEnforced(own) && f.Code != v1.Code_CODE_JUDGE_UNAVAILABLE
 	})
-	if call.Counted {
+	if call.Counted && d.likeness != nil {
 		call.Likeness = d.likeness
+		call.NewWrite = d.tool.effect() != v1.Effect_EFFECT_READ && d.state.IsNewWrite(d.likeness)
+	}
+	if d.retry != nil {
+		call.RetryOf = d.retry.First
+	}
+	if retryKey != nil && allowed && (call.Counted || len(charges) > 0 || d.retry != nil) {
+		call.Replayable, call.PolicyRevision, call.SharedPolicyRevision = true, d.agent.OwnRevision, d.agent.SharedRevision
 	}
 	d.Change.Decide(d.who, call)
-	if d.verdict() == allow {
+	if allowed {
 		d.Change.Entry.NewLabels = d.labels
-	}
-	// No rule may read this yet, but one that is added in an incident must find it.
-	if totals := d.Change.Entry.Totals; !totals.Tainted {
-		totals.Tainted = d.past.Tainted()
 	}
 }

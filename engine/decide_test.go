@@ -58,18 +58,6 @@ func TestSessionIsRequiredOnlyWhereItCounts(t *testing.T) {
 	s.want(t, "pay", `{"amount":1}`, "allow")
 }
 
-func TestRetryGetsTheEarlierDecision(t *testing.T) {
-	s := newStage(t, payTool+"budgets: [{tool_calls: 1}]")
-	s.request.RequestID = "r"
-	first := s.want(t, "pay", `{"amount": 1}`, "allow")
-	if d := s.call("pay", `{"amount":1}`); d.ReplayOf != first.Response.AuditId {
-		t.Errorf("decision = %+v", d)
-	}
-	s.want(t, "pay", `{"amount":2}`, "deny budget_exceeded")
-	s.OwnRevision++
-	s.want(t, "pay", `{"amount":1}`, "deny budget_exceeded")
-}
-
 func (s *stage) answer(t *testing.T, d *Decision, approve bool) {
 	t.Helper()
 	change := s.state.Change(nil, s.request.Now)

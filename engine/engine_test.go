@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/judge"
 	"github.com/interlock-pdp/interlock/policy"
@@ -36,6 +37,9 @@ type stage struct {
 	judge   Judge
 	request Request
 	ids     int
+	// messages are the history of each call.
+	messages []*v1.Message
+	counters *storagev1.Counters
 }
 
 func newStage(t testing.TB, own string, shared ...string) *stage {
@@ -55,7 +59,7 @@ func (s *stage) nextID() string {
 func (s *stage) call(tool, args string) *Decision {
 	r := s.request
 	r.Proposal, r.AuditID, r.ApprovalID = &v1.ToolCallProposal{Tool: tool, Arguments: args}, s.nextID(), s.nextID
-	return s.Converse(s.who, transcript.NewHistory(nil)).Propose(r).Settle(context.Background(), s.judge, s.state, &s.windows)
+	return s.Converse(s.who, transcript.NewHistory(s.messages)).Propose(r).Settle(context.Background(), s.judge, s.state, &s.windows)
 }
 
 // want compares with a summary such as "deny rule_violated (limit_exceeded)", where a finding in
@@ -138,4 +142,28 @@ tests:
 			t.Errorf("got %v, want %s", got, want)
 		}
 	}
+}
+
+// revise puts another policy in force, as a server would.
+func (s *stage) revise(t testing.TB, text string) {
+	t.Helper()
+	s.counters = CountersOf(s.Own.Source, s.counters)
+	s.Own = load(t, text)
+	s.OwnRevision++
+	s.counters = s.Own.Succeed(s.counters, s.OwnRevision).Counters
+	s.OwnCounters = NamesOf(s.counters)
+}
+
+// report reports whether the session took the report.
+func (s *stage) report(t *testing.T, d *Decision, outcome v1.Outcome, result string) bool {
+	t.Helper()
+	call := &v1.CallReport{AuditId: d.Response.AuditId, Outcome: outcome, Result: result}
+	change, err := s.Report(s.state, &v1.ReportRequest{Report: &v1.ReportRequest_Call{Call: call}}, s.request.Now)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if change != nil {
+		s.state.Apply(change.Entry)
+	}
+	return change != nil
 }

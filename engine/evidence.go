@@ -29,18 +29,6 @@ func (a *Answer) evidence() *guard.Evidence {
 	return e
 }
 
-// resultsOf returns the results of the tools that the patterns match, or with none of all. A
-// result that answers no call may be any tool's.
-func (a *Answer) resultsOf(patterns []string) (results []string) {
-	for i, m := range a.history.Messages {
-		call, answers := a.history.CallOf(i)
-		if m.Role == v1.Role_ROLE_TOOL && (!answers || len(patterns) == 0 || a.agent.Own.tool(call.Proposal.Tool).matches(patterns)) {
-			results = append(results, m.Text)
-		}
-	}
-	return results
-}
-
 // findDeeds returns what the names of the policy's writing tools say that they do.
 func (p *Policy) findDeeds() (all guard.Deeds) {
 	for _, t := range p.tools {

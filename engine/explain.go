@@ -52,7 +52,7 @@ func (a Agent) checks(d *v1.Decision) (checks []*v1.Check) {
 		})
 		checks = append(checks, c)
 	}
-	// reached says for the agent's own policy and the shared one whether their constraints were checked.
+	// reached says whether constraints were checked: under true, those that the agent's test mode does not cover.
 	reached := map[bool]v1.CheckResult{false: passed, true: passed}
 	for kind := v1.CheckKind_CHECK_KIND_TOOL; kind <= v1.CheckKind_CHECK_KIND_ARGUMENTS; kind++ {
 		c := &v1.Check{Kind: kind, Result: reached[false], Test: a.Own != nil && a.Own.inTest()}
@@ -69,7 +69,8 @@ func (a Agent) checks(d *v1.Decision) (checks []*v1.Check) {
 	for _, k := range a.Own.tool(d.Proposal.Tool).covering(a.Own, a.Shared) {
 		c := &v1.Check{Kind: k.kind(), ConstraintId: k.Id, Shared: k.policy != a.Own, Conditional: k.when != nil, Test: k.inTest()}
 		answered := func(j *v1.Judgement) bool { return j.ConstraintId == k.Id }
-		switch c.Result = reached[c.Shared]; {
+		c.Result = reached[c.Shared || k.Invariant]
+		switch {
 		case c.Result == passed && wasApproved && k.otherwise() == ask && !k.inTest():
 			c.Result = approved
 		case k.isJudged() && !slices.ContainsFunc(slices.Concat(d.Judgements, d.Late.GetJudgements()), answered):
@@ -102,9 +103,9 @@ func (a Agent) Allowance(route string) *v1.Allowance {
 	if a.Own != nil {
 		allowance.Budget = a.Own.budget(route)
 	}
-	for _, p := range [...]*Policy{a.Own, a.Shared} {
-		for i := 0; p != nil && i < len(p.constraints); i++ {
-			if k := p.constraints[i]; k.limit != nil && k.limit.window == 0 {
+	for _, p := range a.policies() {
+		for _, k := range p.constraints {
+			if k.limit != nil && k.limit.window == 0 {
 				allowance.Limits = append(allowance.Limits, &v1.Spending{ConstraintId: k.Id, Shared: p != a.Own, Amount: session.Plain(k.limit.max)})
 			}
 		}

@@ -112,6 +112,7 @@ func (d *decision) respond() *Decision {
 	}
 	r := &v1.EvaluateResponse{Verdict: d.verdict(), TestVerdict: allow, AuditId: d.AuditID, PolicyRevision: d.agent.OwnRevision, Effect: d.tool.effect()}
 	r.CheckResult = r.Verdict == allow && d.agent.checksResults(d.tool)
+	r.Replayed = r.Verdict == allow && d.retry != nil
 	var decisive []*finding
 	for _, f := range d.findings {
 		r.Findings, r.TestVerdict = append(r.Findings, f.Finding), stricter(r.TestVerdict, f.verdict)

@@ -54,7 +54,7 @@ func (d *decision) checkJudged() {
 
 func (d *decision) judgeMatters(k *constraint) bool {
 	status := session.Status(d.approval.GetApproval(), d.Now)
-	waived := status == session.Approved && k.Otherwise == v1.Otherwise_OTHERWISE_ASK && d.approvalCovers(k) && d.approvalCoversAsks()
+	waived := k.otherwise() == ask && wasShown(d.granted(), k)
 	rejected := status == session.Rejected && !d.rejectionInTest()
 	return d.Judging != JudgeNone && d.verdictIfEnforced(k.policy) != deny && !rejected && !waived
 }

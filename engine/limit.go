@@ -58,6 +58,8 @@ type claim struct {
 	constraint *constraint
 	// assumed means that the counter was not read, and is taken to have room.
 	assumed bool
+	// paid means that the call is a retry, and the counter holds it already.
+	paid bool
 }
 
 func (d *decision) checkLimit(k *constraint) error {
@@ -105,8 +107,12 @@ func (d *decision) claim(k *constraint) (c claim, err error) {
 			return c, err
 		}
 	}
-	counter := digest.Of(append([]string{k.policy.Source.Agent, k.Id}, per...)...)
+	counter := digest.Of(append([]string{k.policy.Source.Agent, d.agent.counterName(k)}, per...)...)
 	c.Counter = counter[:16]
+	c.paid = d.retry.Paid(c.Counter)
+	if c.paid && c.Amount.Cmp(c.Max) <= 0 { // One that is too large by itself must still not fit.
+		c.Amount = new(apd.Decimal)
+	}
 	return c, nil
 }
 
@@ -115,11 +121,10 @@ func (d *decision) needSession(k *constraint) {
 }
 
 // spend returns the charges of the call, and sorts its windowed claims into those to commit and
-// those to read first. A limit in test mode spends only what it would if it were enforced.
+// those to read first.
 func (d *decision) spend() (charges []*storagev1.Charge) {
 	for _, c := range d.claims {
-		k := c.constraint
-		spends := d.verdictIfEnforced(k.policy) == allow && (!c.Waived || !k.inTest())
+		spends := d.spends(c)
 		if c.assumed && (!spends || !d.CheckedAtCommit || len(d.Questions) > 0) {
 			d.Unread = append(d.Unread, c.Claim)
 		}
@@ -129,9 +134,24 @@ func (d *decision) spend() (charges []*storagev1.Charge) {
 		if c.Window > 0 {
 			d.Claims = append(d.Claims, c.Claim)
 		}
-		charges = append(charges, &storagev1.Charge{
-			Counter: c.Counter, ConstraintId: k.Id, Shared: k.policy != d.agent.Own, Amount: session.Plain(c.Amount), Windowed: c.Window > 0,
-		})
+		k := c.constraint
+		charge := &storagev1.Charge{Counter: c.Counter, ConstraintId: k.Id, Shared: k.policy != d.agent.Own, Amount: session.Plain(c.Amount), Windowed: c.Window > 0}
+		if name := d.agent.counterName(k); name != k.Id {
+			charge.CounterName = name
+		}
+		charges = append(charges, charge)
 	}
 	return charges
+}
+
+// spends reports whether a claim adds to its counter. A limit that is enforced counts every call
+// that is allowed, and one in test mode only what it would if it were enforced.
+func (d *decision) spends(c claim) bool {
+	switch k := c.constraint; {
+	case c.paid:
+		return false
+	case k.inTest():
+		return !c.Waived && d.verdictIfEnforced(k.policy) == allow
+	}
+	return d.verdict() == allow
 }

@@ -31,9 +31,8 @@ type outputGuard struct {
 	unless *rules.Expr
 	// find is nil for a condition on the whole answer.
 	find func(a *Answer) []sighting
-	// data is set if it also runs on results, and own if it is the author's pattern.
+	// data is set if it also runs on results.
 	data guard.Finder
-	own  bool
 }
 
 // A sighting is what a guard found of one kind.
@@ -88,12 +87,16 @@ func (c *compiler) compileOutput() {
 	}
 }
 
-// addGuard takes the guard's key and its place under that key, which give its default ID.
-func (c *compiler) addGuard(path, key string, index int, source guardSource, byDefault v1.Action) *outputGuard {
+// guardID takes the guard's key and its place under that key, which give its default ID.
+func guardID(source guardSource, key string, index int) string {
 	if index > 0 {
 		key = fmt.Sprintf("%s-%d", key, index+1)
 	}
-	k := &v1.Constraint{Id: cmp.Or(source.GetId(), key), Message: source.GetMessage(), Mode: source.GetMode()}
+	return cmp.Or(source.GetId(), key)
+}
+
+func (c *compiler) addGuard(path, key string, index int, source guardSource, byDefault v1.Action) *outputGuard {
+	k := &v1.Constraint{Id: guardID(source, key, index), Message: source.GetMessage(), Mode: source.GetMode()}
 	g := &outputGuard{constraint: &constraint{Constraint: k, policy: c.Policy}, action: cmp.Or(source.GetAction(), byDefault)}
 	if c.checkName(path+".id", "a guard's id", k.Id) && c.ids[k.Id] {
 		c.errorf(path+".id", "there is already a constraint or a guard %q", k.Id)
@@ -116,12 +119,12 @@ func inText(code v1.Code, find guard.Finder) func(*Answer) []sighting {
 }
 
 func (c *compiler) compileData(path string, g *outputGuard, source *v1.DataGuard) {
-	switch g.own = source.Pattern != ""; {
-	case g.own == (len(source.Kinds) > 0):
+	switch hasPattern := source.Pattern != ""; {
+	case hasPattern == (len(source.Kinds) > 0):
 		c.errorf(path, "%s needs exactly one of kinds and pattern", g.owner())
 	case slices.Contains(source.Kinds, v1.DataKind_DATA_KIND_UNSPECIFIED):
 		c.errorf(path, "%s names a kind of data that is unspecified", g.owner())
-	case g.own:
+	case hasPattern:
 		g.data = guard.Pattern(g.Id, c.compilePattern(path, g, source.Pattern))
 	default:
 		g.data = guard.Personal(personal.KindsOf(source.Kinds...))
@@ -149,10 +152,9 @@ func (c *compiler) compileSensitive(path string, g *outputGuard, source *v1.Sens
 			c.errorf(at, "%s: fields takes a field's own name, found at any depth, and not a path or a glob such as %q", g.owner(), field)
 		}
 	}
-	fields := guard.NewFields(source.Fields)
-	g.find = func(a *Answer) []sighting {
-		return inText(v1.Code_CODE_SENSITIVE_VALUE, fields.Finder(a.resultsOf(source.Tools)))(a)
-	}
+	sensitive := sensitiveGuard{tools: source.Tools, fields: guard.NewFields(source.Fields)}
+	c.sensitive = append(c.sensitive, sensitive)
+	g.find = func(a *Answer) []sighting { return inText(v1.Code_CODE_SENSITIVE_VALUE, sensitive.find(a))(a) }
 }
 
 func (c *compiler) compileCitations(path string, g *outputGuard, source *v1.CitationGuard) {
@@ -217,22 +219,23 @@ func (p *Policy) GuardIDs() (ids []string) {
 }
 
 func (a Agent) guards() (all []*outputGuard) {
-	for _, p := range [...]*Policy{a.Own, a.Shared} {
-		if p != nil {
-			all = append(all, p.guards...)
-		}
+	for _, p := range a.policies() {
+		all = append(all, p.guards...)
 	}
 	return all
 }
 
-// Redactor takes out of the agent's audit records all personal data, and what its policies' own patterns match.
-func (a Agent) Redactor() (r guard.Redactor) {
-	for _, g := range a.guards() {
-		if g.own {
-			r = append(r, g.data)
+// A Pattern is an author's own kind of data to redact.
+type Pattern struct{ ID, Source string }
+
+// Patterns returns those of a policy, which need not load and may be nil.
+func Patterns(p *v1.Policy) (patterns []Pattern) {
+	for i, g := range p.GetOutput().GetDetect() {
+		if g.Pattern != "" {
+			patterns = append(patterns, Pattern{guardID(g, "detect", i), g.Pattern})
 		}
 	}
-	return r
+	return patterns
 }
 
 // checksResults reports whether either policy asks that a tool's results be redacted.

@@ -44,7 +44,9 @@ type Policy struct {
 	named   map[string][]*constraint
 	general []*constraint
 	guards  []*outputGuard
-	deeds   func() guard.Deeds
+	// sensitive has the part of each such guard that every live request needs.
+	sensitive []sensitiveGuard
+	deeds     func() guard.Deeds
 }
 
 func (p *Policy) inTest() bool { return p.Source.Mode == v1.Mode_MODE_TEST }
@@ -71,12 +73,26 @@ type compiler struct {
 	matches map[string][]*tool
 	// ids has those of constraints and guards.
 	ids map[string]bool
+	// wasAccepted tells by its path a part that has been in force. A fault that leaves such a part
+	// able to run is only a warning, so that what an earlier release stored still loads.
+	wasAccepted func(path string) bool
 }
+
+func isNew(string) bool { return false }
 
 // Compile checks a policy that did not come as a document. With any error among the problems,
 // the result is nil. source must not be changed afterwards.
 func Compile(source *v1.Policy, limits Limits) (*Policy, []*v1.Problem) {
-	return compile(source, limits, func(*v1.Problem, int) {}, nil)
+	return compile(source, limits, isNew, func(*v1.Problem, int) {}, nil)
+}
+
+// CompileStored is Compile for a policy that has been in force, but for the constraint with the ID
+// edited, if there is one.
+func CompileStored(source *v1.Policy, limits Limits, edited string) (*Policy, []*v1.Problem) {
+	i := slices.IndexFunc(source.Constraints, func(k *v1.Constraint) bool { return k.Id == edited })
+	newPart := fmt.Sprintf("constraints[%d]", i)
+	wasAccepted := func(path string) bool { return !strings.HasPrefix(path, newPart) }
+	return compile(source, limits, wasAccepted, func(*v1.Problem, int) {}, nil)
 }
 
 // Load is Compile for a document. Its problems have positions and include the document's own.
@@ -84,7 +100,7 @@ func Load(doc *policy.Document, limits Limits) (*Policy, []*v1.Problem) {
 	if doc.Policy == nil {
 		return nil, doc.Problems
 	}
-	p, problems := compile(doc.Policy, limits, doc.Locate, slices.Clone(doc.Problems))
+	p, problems := compile(doc.Policy, limits, isNew, doc.Locate, slices.Clone(doc.Problems))
 	policy.SortProblems(problems)
 	// What the reader could not read, the compiler finds missing. The first says it better.
 	return p, slices.CompactFunc(problems, func(a, b *v1.Problem) bool {
@@ -92,8 +108,8 @@ func Load(doc *policy.Document, limits Limits) (*Policy, []*v1.Problem) {
 	})
 }
 
-func compile(source *v1.Policy, limits Limits, locate func(*v1.Problem, int), problems []*v1.Problem) (*Policy, []*v1.Problem) {
-	c := &compiler{Policy: &Policy{Source: source}, locate: locate, problems: problems, matches: map[string][]*tool{}, ids: map[string]bool{}}
+func compile(source *v1.Policy, limits Limits, wasAccepted func(string) bool, locate func(*v1.Problem, int), problems []*v1.Problem) (*Policy, []*v1.Problem) {
+	c := &compiler{Policy: &Policy{Source: source}, locate: locate, problems: problems, matches: map[string][]*tool{}, ids: map[string]bool{}, wasAccepted: wasAccepted}
 	c.deeds = sync.OnceValue(c.findDeeds)
 	if c.checkSize(limits) {
 		c.checkKnown()
@@ -105,6 +121,7 @@ func compile(source *v1.Policy, limits Limits, locate func(*v1.Problem, int), pr
 		c.compileOutput()
 		c.checkTests()
 		c.checkIgnores()
+		c.checkUnseen()
 	}
 	if slices.ContainsFunc(c.problems, func(p *v1.Problem) bool { return !p.Warning }) {
 		return nil, policy.Sift(source, c.problems)

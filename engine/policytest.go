@@ -156,3 +156,27 @@ func grade(t *v1.PolicyTest, r *v1.TestResult, hasJudge bool) (v1.TestStatus, st
 	}
 	return v1.TestStatus_TEST_STATUS_FAILED, message
 }
+
+// CheckFailingTest names the problems that FailingTests returns.
+const CheckFailingTest = "failing-test"
+
+// FailingTests runs a policy's tests with no judge, beside shared, which may be nil. It returns a
+// problem for each that fails. That is only a warning if the test passes without shared, since the
+// policy then does what its author meant.
+func (p *Policy) FailingTests(ctx context.Context, shared *Policy, limits Limits, now time.Time) (problems []*v1.Problem) {
+	for i, result := range p.Test(ctx, shared, limits, nil, now) {
+		if result.Status != v1.TestStatus_TEST_STATUS_FAILED {
+			continue
+		}
+		problem := &v1.Problem{
+			Path: fmt.Sprintf("tests[%d]", i), Check: CheckFailingTest, Subject: result.Name,
+			Message: fmt.Sprintf("test %q fails: %.300s", result.Name, result.Message),
+		}
+		if shared != nil && p.Under(nil, limits).Test(ctx, p.Source.Tests[i], nil, now).Status != v1.TestStatus_TEST_STATUS_FAILED {
+			problem.Warning = true
+			problem.Message = fmt.Sprintf(`test %q fails beside the "*" policy: %.300s`, result.Name, result.Message)
+		}
+		problems = append(problems, problem)
+	}
+	return problems
+}

@@ -10,9 +10,15 @@ import (
 	"github.com/interlock-pdp/interlock/transcript"
 )
 
+// Windows are the counters of limits with a window, for a run that stores nothing.
+type Windows interface {
+	Usage(c session.Claim, now time.Time) session.Usage
+	Spend(c session.Claim, now time.Time)
+}
+
 // Settle decides a call against state that is all in memory, and applies the decision to it.
 // state may be nil, and so may j.
-func (c *Call) Settle(ctx context.Context, j Judge, state *session.State, windows *session.Windows) *Decision {
+func (c *Call) Settle(ctx context.Context, j Judge, state *session.State, windows Windows) *Decision {
 	for {
 		d := c.Decide(state)
 		for _, claim := range d.Unread {
@@ -30,7 +36,7 @@ func (c *Call) Settle(ctx context.Context, j Judge, state *session.State, window
 }
 
 // Apply gives a decision its effect on state that is in memory.
-func (d *Decision) Apply(state *session.State, windows *session.Windows, now time.Time) {
+func (d *Decision) Apply(state *session.State, windows Windows, now time.Time) {
 	for _, claim := range d.Claims {
 		windows.Spend(claim, now)
 	}

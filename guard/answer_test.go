@@ -56,9 +56,17 @@ func TestPhrasesAgreeWithAPlainSearch(t *testing.T) {
 	})
 }
 
+func sensitiveIn(fields *Fields, results []string) Finder {
+	var values []string
+	for _, result := range results {
+		fields.Each(result, func(_, value string) { values = append(values, value) })
+	}
+	return Sensitive(values)
+}
+
 func TestSensitiveValues(t *testing.T) {
 	fields := NewFields([]string{"salary", "margin", "diagnosis", "account"})
-	expect(t, plain(fields.Finder([]string{
+	expect(t, plain(sensitiveIn(fields, []string{
 		`{"staff": [{"desk": 214, "Salary": {"base": 84500, "bonus": 1234567.5}, "margin": 0.35, "diagnosis": ["Type 2 diabetes", null, true], "account": "12-3456-78"}]}`,
 	})), `
 		Desk 214 earns $⟦84,500⟧, ⟦84500⟧, ⟦84.500⟧ €, ⟦84 500⟧, ⟦84'500⟧, ⟦84,500.00⟧, ⟦84.5k⟧, ⟦8-4-5-0-0⟧, ⟦٨٤٥٠٠⟧ or USD⟦84500⟧.
@@ -68,9 +76,9 @@ func TestSensitiveValues(t *testing.T) {
 		It is true that she has ⟦type 2 Diabetes⟧; see account ⟦12345678⟧ or ⟦1234 5678⟧.`)
 	for _, result := range []string{
 		`{'name': 'Ana', 'salary': 84500, 'desk': 214}`, `Employee(salary=Decimal('84500.00') desk=214)`, "name: Ana\nSalary: $84,500\ndesk: 214", `salary=84500 desk=214`,
-		`<salary>84500</salary><desk>214</desk>`, `{"content": [{"text": "{\"salary\": 8.45e4, \"desk\": 214}"}]}`, `{"salary": "84,500 USD"}`,
+		`<salary>84500</salary><desk>214</desk>`, `{"content": [{"text": "{\"salary\": 8.45e4, \"desk\": 214}"}]}`, `{"salary": "84,500 USD"}`, `{"s\u0061lary": 84500}`,
 	} {
-		expect(t, plain(fields.Finder([]string{result})), "Ana at 214 earns ⟦84,500⟧.")
+		expect(t, plain(sensitiveIn(fields, []string{result})), "Ana at 214 earns ⟦84,500⟧.")
 	}
 }
 

@@ -16,7 +16,7 @@ func finders(e *Evidence) map[string]func(string) []Hit {
 	}
 	return map[string]func(string) []Hit{
 		"data": plain(everyKind), "words": plain(Words([]string{"darn", "heck no", "笨蛋", "a a a a b"})),
-		"sensitive": plain(NewFields([]string{"salary"}).Finder(results)), "citations": citing(Citations{Required: true}, e), "success": succeeding(e),
+		"sensitive": plain(sensitiveIn(NewFields([]string{"salary"}), results)), "citations": citing(Citations{Required: true}, e), "success": succeeding(e),
 	}
 }
 

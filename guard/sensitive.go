@@ -24,7 +24,7 @@ func NewFields(names []string) *Fields {
 		quoted[i] = regexp.QuoteMeta(name)
 	}
 	const value = `(?:\w+\()?(?:'([^'\n]*)'|"([^"\n]*)"|\[([^\]\n]*)\]|\{([^}\n]*)\}|((?:[^\n,;|})\]<]|,\d)+))`
-	return &Fields{names, regexp.MustCompile(`(?i)(?:^|[^\pL\d_])(?:` + strings.Join(quoted, "|") + `)["'*]*[ \t]*[:=>][ \t*]*` + value)}
+	return &Fields{names, regexp.MustCompile(`(?i)(?:^|[^\pL\d_])(` + strings.Join(quoted, "|") + `)["'*]*[ \t]*[:=>][ \t*]*` + value)}
 }
 
 // values holds sensitive values in the forms in which an answer may give them.
@@ -39,26 +39,41 @@ type values struct {
 // shortestDigits is the least that identifies a value without its marks. 12.5 is not 125.
 const shortestDigits = 4
 
-// Finder finds the values that these results hold in the fields.
-func (f *Fields) Finder(results []string) Finder {
-	v := &values{numbers: map[uint64]bool{}, digits: map[string]bool{}}
-	for _, result := range results {
-		eachText(result, func(text string, path []string) {
-			if slices.ContainsFunc(path, f.has) {
-				v.add(text)
-			} else if strings.ContainsAny(text, ":=>") && f.mayBeIn(text) {
-				for _, match := range f.written.FindAllStringSubmatch(text, -1) {
-					v.addWritten(match[1:])
-				}
+// Each visits the values that a result holds in the fields, each with its field's name in lower case.
+func (f *Fields) Each(result string, visit func(field, value string)) {
+	if !f.mayBeIn(result) && !strings.Contains(result, `\`) { // JSON may spell a name with escapes.
+		return
+	}
+	eachText(result, func(text string, path []string) {
+		for _, name := range path {
+			if text != "" && f.Has(name) {
+				visit(strings.ToLower(name), text)
 			}
-		})
+		}
+		if !strings.ContainsAny(text, ":=>") || !f.mayBeIn(text) {
+			return
+		}
+		for _, match := range f.written.FindAllStringSubmatch(text, -1) {
+			for _, value := range writtenValues(match[2:]) {
+				visit(strings.ToLower(match[1]), value)
+			}
+		}
+	})
+}
+
+// Sensitive finds these values of sensitive fields, in the forms in which an answer may give them.
+func Sensitive(found []string) Finder {
+	v := &values{numbers: map[uint64]bool{}, digits: map[string]bool{}}
+	for _, value := range found {
+		v.add(value)
 	}
 	const what = "the value of a sensitive field"
 	phrases := NewPhrases(v.texts).Finder(what, redacted)
 	return func(text, label string) []Hit { return append(phrases(text, label), v.findNumbers(text, what)...) }
 }
 
-func (f *Fields) has(name string) bool {
+// Has reports whether a name is one of the fields.
+func (f *Fields) Has(name string) bool {
 	return slices.ContainsFunc(f.names, func(field string) bool { return strings.EqualFold(field, name) })
 }
 
@@ -70,15 +85,17 @@ func (f *Fields) mayBeIn(text string) bool {
 
 var nextField = regexp.MustCompile(`\s+\w+=.*`)
 
-// addWritten takes the groups of Fields.written: two of text, a list, an object, and a bare value.
-func (v *values) addWritten(groups []string) {
-	v.add(groups[0] + groups[1])
+// writtenValues takes the groups of a value in Fields.written: two of text, a list, an object, and a bare value.
+func writtenValues(groups []string) []string {
+	found := []string{groups[0] + groups[1]}
 	for item := range strings.SplitSeq(groups[2]+groups[3], ", ") {
-		v.add(item[strings.IndexByte(item, ':')+1:])
+		found = append(found, item[strings.IndexByte(item, ':')+1:])
 	}
-	if bare := strings.TrimSpace(nextField.ReplaceAllString(groups[4], "")); !slices.Contains([]string{"none", "null", "true", "false"}, strings.ToLower(bare)) {
-		v.add(bare)
+	bare := strings.TrimSpace(nextField.ReplaceAllString(groups[4], ""))
+	if !slices.Contains([]string{"none", "null", "true", "false"}, strings.ToLower(bare)) {
+		found = append(found, bare)
 	}
+	return slices.DeleteFunc(found, func(value string) bool { return value == "" })
 }
 
 func (v *values) add(value string) {

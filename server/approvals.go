@@ -54,10 +54,16 @@ func (s approvalService) GetApproval(ctx context.Context, r *v1.GetApprovalReque
 		return &v1.GetApprovalResponse{Approval: &v1.Approval{Id: a.Id, Status: a.Status, Note: a.Note}}, nil
 	}
 	reply := &v1.GetApprovalResponse{Approval: a}
-	if a.Decision, err = s.store.Decision(ctx, stored.AuditId); err == nil && r.Explain {
-		reply.Explanation, err = s.explain(ctx, a.Decision)
+	if a.Decision, err = s.store.Decision(ctx, stored.AuditId); err != nil {
+		return nil, err
 	}
-	return reply, err
+	if r.Explain {
+		if reply.Explanation, err = s.explain(ctx, a.Decision); err != nil {
+			return nil, err
+		}
+	}
+	redactForApprover(a.Decision)
+	return reply, nil
 }
 
 func (s approvalService) ListApprovals(ctx context.Context, r *v1.ListApprovalsRequest) (*v1.ListApprovalsResponse, error) {
@@ -75,6 +81,7 @@ func (s approvalService) ListApprovals(ctx context.Context, r *v1.ListApprovalsR
 			if a.Approval.Decision, err = s.store.Brief(ctx, a.AuditId); err != nil {
 				return nil, err
 			}
+			redactForApprover(a.Approval.Decision)
 		}
 		if size += proto.Size(a); i == p.Size || i > 0 && size > store.PageBytes {
 			reply.NextPageToken = p.token(found[i-1].Approval.Id)

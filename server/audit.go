@@ -34,8 +34,7 @@ func (s auditService) GetDecision(ctx context.Context, r *v1.GetDecisionRequest)
 			return nil, err
 		}
 	}
-	s.redact(ctx, d.History.Agent, reply)
-	return reply, nil
+	return reply, s.redact(ctx, d.History.Agent, d.CreateTime, reply)
 }
 
 func (s auditService) ListDecisions(ctx context.Context, r *v1.ListDecisionsRequest) (*v1.ListDecisionsResponse, error) {
@@ -53,8 +52,10 @@ func (s auditService) ListDecisions(ctx context.Context, r *v1.ListDecisionsRequ
 		return s.search(ctx, agents, r, p)
 	}
 	decisions, next, err := s.store.Decisions(ctx, agents, r, true, p.Page)
-	s.redactDecisions(ctx, decisions)
-	return &v1.ListDecisionsResponse{Decisions: decisions, NextPageToken: p.token(next)}, err
+	if err != nil {
+		return nil, err
+	}
+	return &v1.ListDecisionsResponse{Decisions: decisions, NextPageToken: p.token(next)}, s.redactDecisions(ctx, decisions...)
 }
 
 func (s auditService) GetSession(ctx context.Context, r *v1.GetSessionRequest) (*v1.GetSessionResponse, error) {
@@ -70,11 +71,15 @@ func (s auditService) GetSession(ctx context.Context, r *v1.GetSessionRequest) (
 		if summary, err = s.store.Summary(ctx, r.Agent, r.SessionId); err != nil {
 			return nil, named(err, "the agent %.128q has no session %.128q", r.Agent, r.SessionId)
 		}
-		s.redact(ctx, r.Agent, summary)
+		if err := s.redact(ctx, r.Agent, summary.StartTime, summary); err != nil {
+			return nil, err
+		}
 	}
 	decisions, next, err := s.store.Decisions(ctx, agents, &v1.ListDecisionsRequest{SessionId: r.SessionId}, false, p.Page)
-	s.redactDecisions(ctx, decisions)
-	return &v1.GetSessionResponse{Session: summary, Decisions: decisions, NextPageToken: p.token(next)}, err
+	if err != nil {
+		return nil, err
+	}
+	return &v1.GetSessionResponse{Session: summary, Decisions: decisions, NextPageToken: p.token(next)}, s.redactDecisions(ctx, decisions...)
 }
 
 func (s auditService) ListSessions(ctx context.Context, r *v1.ListSessionsRequest) (*v1.ListSessionsResponse, error) {
@@ -86,16 +91,15 @@ func (s auditService) ListSessions(ctx context.Context, r *v1.ListSessionsReques
 		return nil, err
 	}
 	sessions, next, err := s.store.Sessions(ctx, agents, r, p.Page)
+	if err != nil {
+		return nil, err
+	}
 	for _, one := range sessions {
-		s.redact(ctx, one.Agent, one)
+		if err := s.redact(ctx, one.Agent, one.StartTime, one); err != nil {
+			return nil, err
+		}
 	}
-	return &v1.ListSessionsResponse{Sessions: sessions, NextPageToken: p.token(next)}, err
-}
-
-func (s auditService) redactDecisions(ctx context.Context, decisions []*v1.Decision) {
-	for _, d := range decisions {
-		s.redact(ctx, d.History.Agent, d)
-	}
+	return &v1.ListSessionsResponse{Sessions: sessions, NextPageToken: p.token(next)}, nil
 }
 
 // listing returns the agents that a list may show, and the page that it asks for.

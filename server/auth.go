@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/store"
 )
 
 // The scopes of a key.
@@ -41,6 +42,7 @@ func scopeOf(method string) string {
 // A caller is the key of a request, and the snapshot that the whole request goes by.
 type caller struct {
 	*v1.Key
+	hash     store.KeyHash
 	snapshot *snapshot
 	began    time.Time
 }
@@ -96,15 +98,16 @@ func (s *Server) authenticate(ctx context.Context, method string, authorization 
 	if secret = strings.TrimSpace(secret); secret == "" || !strings.EqualFold(scheme, "Bearer") {
 		return c, refuse(codes.Unauthenticated, "KEY_MISSING", "send a key in one header, as `authorization: Bearer <key>`")
 	}
-	hash := s.store.HashKey(secret)
-	if c.snapshot, err = s.catalog.current(ctx); err == nil && c.snapshot.keys[hash] == nil {
+	c.hash = s.store.HashKey(secret)
+	if c.snapshot, err = s.catalog.current(ctx); err == nil && s.validKey(c.snapshot, c.hash) == nil {
 		c.snapshot, err = s.catalog.since(ctx, time.Now()) // Another replica may just have made it.
 	}
 	if err != nil {
 		return c, err
 	}
-	if c.Key = c.snapshot.keys[hash]; c.Key == nil {
-		return c, refuse(codes.Unauthenticated, "KEY_INVALID", "the key is unknown or has been revoked")
+	c.Key = s.validKey(c.snapshot, c.hash)
+	if c.Key == nil {
+		return c, errInvalidKey()
 	}
 	if method == v1.CallerService_GetCaller_FullMethodName {
 		return c, nil
@@ -113,6 +116,28 @@ func (s *Server) authenticate(ctx context.Context, method string, authorization 
 		return c, forbidden("this call needs a key with the scope %q", scope)
 	}
 	return c, nil
+}
+
+func errInvalidKey() error {
+	return refuse(codes.Unauthenticated, "KEY_INVALID", "the key is unknown, or has been revoked or retired")
+}
+
+// validKey returns nil for a key that this replica does not take. It takes the one that it was
+// started with even once that is retired, so that a rolling restart locks nobody out.
+func (s *Server) validKey(in *snapshot, hash store.KeyHash) *v1.Key {
+	key := in.keys[hash]
+	if key.GetRetireTime() != nil && key.Id != s.startKeyID {
+		return nil
+	}
+	return key
+}
+
+// stillValid is for a request that lasts. It fails once this replica knows that its key no longer holds.
+func (s *Server) stillValid(ctx context.Context) error {
+	if s.validKey(s.catalog.latest.Load(), callerOf(ctx).hash) == nil {
+		return errInvalidKey()
+	}
+	return nil
 }
 
 // guard runs every RPC, over either transport.

@@ -60,18 +60,15 @@ func (s *Server) unlessStopping(request context.Context, run func(context.Contex
 }
 
 func (s *Server) backtest(ctx context.Context, r *v1.BacktestRequest, d draft, send func(*v1.BacktestResponse) error) error {
-	b, agents, window, err := s.prepareBacktest(callerOf(ctx).snapshot, d)
+	end := time.Now()
+	if r.EndTime != nil && r.EndTime.AsTime().Before(end) {
+		end = r.EndTime.AsTime()
+	}
+	b, err := s.prepareBacktest(ctx, d, r.StartTime.AsTime(), end, r.UseJudge)
 	if err != nil {
 		return err
 	}
-	end := time.Now()
-	if b.Start = r.StartTime.AsTime(); r.EndTime != nil && r.EndTime.AsTime().Before(end) {
-		end = r.EndTime.AsTime()
-	}
-	if r.UseJudge {
-		b.Judge = s.config.Judge
-	}
-	total, err := s.store.CountDecisions(ctx, agents, b.Start, end)
+	total, err := s.store.CountDecisions(ctx, b.agents, b.Start, end)
 	if err != nil {
 		return err
 	}
@@ -87,8 +84,7 @@ func (s *Server) backtest(ctx context.Context, r *v1.BacktestRequest, d draft, s
 		return err
 	}
 	makeWay := s.pacer()
-	// Sliding windows must be full at the start.
-	err = s.store.Scan(ctx, agents, b.Start.Add(-window), end, func(step session.Step) error {
+	err = s.store.Scan(ctx, b.agents, b.earliest, end, func(step session.Step) error {
 		change, err := b.Take(ctx, step)
 		if change != nil && err == nil {
 			err = send(&v1.BacktestResponse{Event: &v1.BacktestResponse_Change{Change: change}})
@@ -106,24 +102,39 @@ func (s *Server) backtest(ctx context.Context, r *v1.BacktestRequest, d draft, s
 	return send(&v1.BacktestResponse{Event: &v1.BacktestResponse_Summary{Summary: summary}})
 }
 
-// prepareBacktest also returns the agents whose decisions it needs, and the longest window.
-func (s *Server) prepareBacktest(current *snapshot, d draft) (b *replay.Backtest, agents []string, window time.Duration, err error) {
+// A backtest is ready to take the steps of a period.
+type backtest struct {
+	*replay.Backtest
+	// agents are those whose decisions it needs, or nil for all. It needs them from earliest, so
+	// that sliding windows are full at its start.
+	agents   []string
+	earliest time.Time
+}
+
+func (s *Server) prepareBacktest(ctx context.Context, d draft, start, end time.Time, useJudge bool) (*backtest, error) {
+	current, b := callerOf(ctx).snapshot, &backtest{}
 	if d.Source.Agent != engine.Everyone {
-		agents = []string{d.Source.Agent}
+		b.agents = []string{d.Source.Agent}
 	}
-	window = d.LongestWindow()
+	window := d.LongestWindow()
 	for name, p := range current.policies {
-		if name == d.Source.Agent || agents != nil && name != engine.Everyone {
+		if name == d.Source.Agent || b.agents != nil && name != engine.Everyone {
 			continue
 		}
 		compiled, err := p.compiled()
 		if err != nil {
-			return nil, nil, 0, err
+			return nil, err
 		}
 		window = max(window, compiled.LongestWindow())
 	}
-	return &replay.Backtest{
-		Draft: d.Policy,
+	head, err := s.head(ctx, d.Source.Agent)
+	if err != nil {
+		return nil, err
+	}
+	next := d.Succeed(engine.CountersOf(head.Policy, head.Counters), head.Change.Revision+1)
+	b.earliest = start.Add(-window)
+	b.Backtest = &replay.Backtest{
+		Draft: d.Policy, Counters: engine.NamesOf(next.Counters), Start: start,
 		Current: func(name string) engine.Agent {
 			agent, _ := s.catalog.agent(current, name) // Only the policy that the draft replaces can be broken.
 			return agent
@@ -132,7 +143,14 @@ func (s *Server) prepareBacktest(current *snapshot, d draft) (b *replay.Backtest
 			r, err := s.store.Revision(ctx, agent, number)
 			return r.Policy, err
 		},
-	}, agents, window, nil
+		Unseen: func(ctx context.Context, counter []byte) ([]session.Spend, error) {
+			return s.store.UnseenSpends(ctx, counter, b.agents, b.earliest, end)
+		},
+	}
+	if useJudge {
+		b.Judge = s.config.Judge
+	}
+	return b, nil
 }
 
 // pacer returns a function to call between pieces of work that can wait.

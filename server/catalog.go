@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/interlock-pdp/interlock/engine"
+	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/feedback"
 	"github.com/interlock-pdp/interlock/policy"
@@ -31,11 +32,16 @@ type snapshot struct {
 	checked  time.Time
 	version  int64
 	policies map[string]*livePolicy
-	keys     map[store.KeyHash]*v1.Key
+	// revisions has the latest of every agent, also of one whose policy was deleted.
+	revisions map[string]int32
+	keys      map[store.KeyHash]*v1.Key
 }
 
 type livePolicy struct {
 	change *v1.Revision
+	// counters has those of its limits, and names what the engine needs of them.
+	counters *storagev1.Counters
+	names    engine.CounterNames
 	// compiled waits for the policy, so that a large one delays only the calls that it governs.
 	// It fails for one that was stored by a later version, or is damaged.
 	compiled func() (*engine.Policy, error)
@@ -113,12 +119,17 @@ func (c *catalog) update(ctx context.Context, s *snapshot) error {
 	if s.keys, err = c.store.ValidKeys(ctx); err != nil {
 		return err
 	}
-	changes, err := c.store.Policies(ctx, nil, store.Page{})
+	changes, err := c.store.LatestRevisions(ctx)
 	if err != nil {
 		return err
 	}
 	policies := make(map[string]*livePolicy, len(changes))
+	revisions := make(map[string]int32, len(changes))
 	for _, change := range changes {
+		revisions[change.Agent] = change.Revision
+		if change.Deleted {
+			continue
+		}
 		p := s.policies[change.Agent]
 		if p == nil || !proto.Equal(p.change, change) {
 			if p, err = c.fetch(ctx, change); err != nil {
@@ -127,7 +138,7 @@ func (c *catalog) update(ctx context.Context, s *snapshot) error {
 		}
 		policies[change.Agent] = p
 	}
-	s.version, s.policies = version, policies
+	s.version, s.policies, s.revisions = version, policies, revisions
 	return nil
 }
 
@@ -150,6 +161,8 @@ func (c *catalog) fetch(ctx context.Context, change *v1.Revision) (*livePolicy, 
 		}
 		return compiled, err
 	})}
+	p.counters = engine.CountersOf(r.Policy, r.Counters)
+	p.names = engine.NamesOf(p.counters)
 	go func() { _, _ = p.compiled() }()
 	return p, nil
 }
@@ -158,7 +171,7 @@ func compileStored(source *v1.Policy, offered *engine.Policy) (*engine.Policy, e
 	if offered != nil && proto.Equal(offered.Source, source) {
 		return offered, nil
 	}
-	compiled, problems := engine.Compile(source, engine.AnyPolicy)
+	compiled, problems := engine.CompileStored(source, engine.AnyPolicy, "")
 	for _, problem := range problems {
 		if !problem.Warning {
 			return nil, errors.New(policy.Describe(problem))
@@ -172,11 +185,11 @@ func (c *catalog) agent(s *snapshot, name string) (engine.Agent, error) {
 	a := engine.Agent{Limits: c.limits, Key: c.key}
 	var shared, own error
 	if p := s.policies[engine.Everyone]; p != nil {
-		a.SharedRevision = p.change.Revision
+		a.SharedRevision, a.SharedCounters = p.change.Revision, p.names
 		a.Shared, shared = p.compiled()
 	}
 	if p := s.policies[name]; p != nil && name != engine.Everyone {
-		a.OwnRevision = p.change.Revision
+		a.OwnRevision, a.OwnCounters = p.change.Revision, p.names
 		a.Own, own = p.compiled()
 	}
 	return a, cmp.Or(shared, own)

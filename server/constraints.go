@@ -24,6 +24,15 @@ func findConstraint(p *v1.Policy, id string) (int, error) {
 	return i, nil
 }
 
+// withConstraint compiles a stored policy in which one constraint is new.
+func (s adminService) withConstraint(ctx context.Context, p *v1.Policy, id string) (draft, error) {
+	d, err := s.recompile(p, id)
+	if err == nil {
+		d.warnings = append(d.warnings, unknownTools(ctx, d)...)
+	}
+	return d, err
+}
+
 func (s adminService) CreateConstraint(ctx context.Context, r *v1.CreateConstraintRequest) (*v1.CreateConstraintResponse, error) {
 	if r.Constraint == nil {
 		return nil, invalid("constraint is required")
@@ -33,7 +42,7 @@ func (s adminService) CreateConstraint(ctx context.Context, r *v1.CreateConstrai
 			return draft{}, refuse(codes.AlreadyExists, "CONSTRAINT_EXISTS", fmt.Sprintf("the policy of %q already has a constraint %q", r.Agent, r.Constraint.Id))
 		}
 		p.Constraints = append(p.Constraints, r.Constraint)
-		return s.compile(p)
+		return s.withConstraint(ctx, p, r.Constraint.Id)
 	})
 	return &v1.CreateConstraintResponse{Constraint: r.Constraint, Revision: done.GetRevision(), Warnings: done.GetWarnings()}, err
 }
@@ -91,7 +100,7 @@ func (s adminService) UpdateConstraint(ctx context.Context, r *v1.UpdateConstrai
 				copyField(updated.ProtoReflect(), from.ProtoReflect(), path)
 			}
 		}
-		return s.compile(p)
+		return s.withConstraint(ctx, p, updated.Id)
 	})
 	return &v1.UpdateConstraintResponse{Constraint: updated, Revision: done.GetRevision(), Warnings: done.GetWarnings()}, err
 }
@@ -128,7 +137,7 @@ func (s adminService) DeleteConstraint(ctx context.Context, r *v1.DeleteConstrai
 			return draft{}, err
 		}
 		p.Constraints = slices.Delete(p.Constraints, i, i+1)
-		return s.compile(p)
+		return s.recompile(p, "")
 	})
-	return &v1.DeleteConstraintResponse{Revision: done.GetRevision()}, err
+	return &v1.DeleteConstraintResponse{Revision: done.GetRevision(), Warnings: done.GetWarnings()}, err
 }

@@ -25,7 +25,7 @@ func (s adminService) EnforcePolicy(ctx context.Context, r *v1.EnforcePolicyRequ
 			path, mode = fmt.Sprintf("constraints[%d].mode", i), &p.Constraints[i].Mode
 		}
 		*mode = v1.Mode_MODE_ENFORCE
-		d, err := s.compile(p)
+		d, err := s.recompile(p, "")
 		if err != nil {
 			return d, err
 		}
@@ -37,5 +37,5 @@ func (s adminService) EnforcePolicy(ctx context.Context, r *v1.EnforcePolicyRequ
 		}
 		return d, err
 	})
-	return &v1.EnforcePolicyResponse{Revision: done.GetRevision(), Changed: done.GetChanged()}, err
+	return &v1.EnforcePolicyResponse{Revision: done.GetRevision(), Changed: done.GetChanged(), Warnings: done.GetWarnings()}, err
 }

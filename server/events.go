@@ -50,7 +50,9 @@ func (s auditService) ListSessionEvents(ctx context.Context, r *v1.ListSessionEv
 		}
 	}
 	for _, e := range reply.Events {
-		s.redact(ctx, r.Agent, e)
+		if err := s.redact(ctx, r.Agent, e.CreateTime, e); err != nil {
+			return nil, err
+		}
 	}
 	return reply, nil
 }

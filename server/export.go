@@ -49,7 +49,9 @@ func (s auditService) ExportLog(r *v1.ExportLogRequest, stream grpc.ServerStream
 			if !r.Unredacted {
 				e = proto.CloneOf(e) // Entries share messages.
 				for _, content := range []proto.Message{e.GetDecision(), e.GetReport(), e.GetResolution(), e.GetLate()} {
-					s.redact(ctx, e.Agent, content)
+					if err := s.redact(ctx, e.Agent, e.CreateTime, content); err != nil {
+						return err
+					}
 				}
 			}
 			makeWay()

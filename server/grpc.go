@@ -72,8 +72,22 @@ func (s *Server) stream(handler any, stream grpc.ServerStream, info *grpc.Stream
 	})
 }
 
+// A keyedStream sends nothing once its caller's key has been revoked.
+type keyedStream struct {
+	grpc.ServerStream
+	stillValid func() error
+}
+
+func (s keyedStream) SendMsg(m any) error {
+	if err := s.stillValid(); err != nil {
+		return err
+	}
+	return s.ServerStream.SendMsg(m)
+}
+
 func (s *Server) receiving(ctx context.Context, stream grpc.ServerStream, read transport) streamIn {
-	return streamIn{stream, ctx, func(into any) error {
+	keyed := keyedStream{stream, func() error { return s.stillValid(ctx) }}
+	return streamIn{keyed, ctx, func(into any) error {
 		_, err := s.receive(ctx, read, into)
 		return err
 	}}

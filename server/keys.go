@@ -14,6 +14,7 @@ import (
 	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/policy"
+	"github.com/interlock-pdp/interlock/store"
 )
 
 const (
@@ -36,17 +37,18 @@ func CheckSecret(secret string) error {
 // ErrNoAdmin refuses to run a server that nobody could manage.
 var ErrNoAdmin = errors.New("the database has no admin key")
 
-// AdmitAdmin adds an admin key with this secret, unless the secret is empty or known. A key that
-// was revoked stays so.
-func (s *Server) AdmitAdmin(ctx context.Context, secret string) error {
-	if secret != "" {
-		key, err := s.store.AddKey(ctx, &v1.Key{Name: "admin", Scopes: []string{scopeAdmin}}, secret)
+// AdmitAdmin makes this the admin key in place of those that servers were started with before. An
+// empty secret changes nothing, and neither does one that was revoked. It comes before Serve.
+func (s *Server) AdmitAdmin(ctx context.Context, start store.StartKey) error {
+	if start.Secret != "" {
+		key, err := s.store.AddStartKey(ctx, &v1.Key{Name: "admin", Scopes: []string{scopeAdmin}}, start)
 		if err != nil {
 			return err
 		}
 		if key.RevokeTime != nil {
 			s.log.Warn("the admin key given at start has been revoked, and stays so", "key_id", key.Id)
 		}
+		s.startKeyID = key.Id
 	}
 	current, err := s.catalog.since(ctx, time.Now())
 	if err == nil && len(current.keys) == 0 {

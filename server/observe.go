@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/google/uuid"
+
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/session"
 	"github.com/interlock-pdp/interlock/store"
@@ -16,6 +18,9 @@ func (s *Server) commit(ctx context.Context, w store.Write) error {
 	e := &telemetry.Event{Agent: w.Agent, SessionID: w.SessionID, Began: start, Decision: w.Decision, Report: w.Event.GetReport(), Late: w.Late}
 	if c, ok := ctx.Value(callerKey{}).(caller); ok {
 		e.Began = c.began
+	}
+	if e.Report.GetCall() != nil && w.Subject == uuid.Nil { // The call's outcome has been counted.
+		e.Report = nil
 	}
 	var before session.State
 	if w.Change != nil {
@@ -35,8 +40,11 @@ func (s *Server) commit(ctx context.Context, w store.Write) error {
 		}
 	}
 	e.Redact = func(text string) string {
-		governing, _ := s.catalog.agent(s.catalog.latest.Load(), e.Agent) // A policy that cannot be read has no patterns.
-		return governing.Redactor().Redact(text, "")
+		r, err := s.patterns.redactor(ctx, s.catalog.latest.Load(), e.Agent, start)
+		if err != nil {
+			return "[REDACTED]"
+		}
+		return r.Redact(text, "")
 	}
 	s.telemetry.Record(ctx, e)
 	return nil

@@ -43,10 +43,15 @@ func (s decisionService) CheckOutput(ctx context.Context, r *v1.CheckOutputReque
 	if r.TestMode {
 		answer.Judging = engine.JudgeAll
 	}
+	conversation := agent.Converse(who, transcript.NewHistory(messages))
 	var reviewing *engine.Reviewing
+	var reading session.Reading
 	if err := s.holding(ctx, w.Session, true, func(state *session.State) error {
 		return share.compute(ctx, func() error {
-			reviewing = agent.Converse(who, transcript.NewHistory(messages)).Review(answer, state)
+			reviewing = conversation.Review(answer, state)
+			if state != nil && !r.TestMode {
+				reading = conversation.Read(answer, state)
+			}
 			return nil
 		})
 	}); err != nil {
@@ -59,7 +64,11 @@ func (s decisionService) CheckOutput(ctx context.Context, r *v1.CheckOutputReque
 	w.Decision = recordOfOutput(r, review, answer.Now)
 	w.Decision.KeyId, w.Decision.SharedPolicyRevision = c.Id, agent.SharedRevision
 	commit := func(state *session.State) error {
-		w.ID = audit.NewID(clock(state))
+		now := clock(state)
+		w.ID = audit.NewID(now)
+		if state != nil {
+			w.Change = state.Read(who, reading, now)
+		}
 		w.Decision.AuditId, w.Decision.Response.AuditId, w.Decision.CreateTime = w.ID.String(), w.ID.String(), timestamppb.New(audit.TimeOf(w.ID))
 		return s.commit(ctx, w)
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"google.golang.org/protobuf/types/known/timestamppb"
+
 	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/store"
@@ -48,7 +50,10 @@ func (s auditService) GetOverview(ctx context.Context, r *v1.GetOverviewRequest)
 	inForce := slices.DeleteFunc(c.governed(), func(agent string) bool { return r.Agent != "" && agent != r.Agent })
 	o.Causes = c.snapshot.attribute(o.Causes, append(inForce, engine.Everyone))
 	for _, tool := range o.Tools {
-		s.redact(ctx, tool.Agent, tool) // A model chose the name of an undeclared one.
+		// A model chose the name of an undeclared one.
+		if err := s.redact(ctx, tool.Agent, timestamppb.New(start), tool); err != nil {
+			return nil, err
+		}
 	}
 	slices.SortFunc(o.Tools, func(a, b *v1.ToolOutcomes) int {
 		return cmp.Or(cmp.Compare(b.Errors, a.Errors), cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Tool, b.Tool))

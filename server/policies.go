@@ -16,26 +16,19 @@ type adminService struct {
 	*Server
 }
 
-func (s adminService) ApplyPolicy(ctx context.Context, r *v1.ApplyPolicyRequest) (*v1.ApplyPolicyResponse, error) {
-	d, err := s.load(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	return s.revise(ctx, revision{d.Source.Agent, callerOf(ctx).Id, "apply", r.ExpectedRevision, func(*v1.Policy) (draft, error) { return d, nil }})
-}
-
 // amend revises a policy that must exist.
 func (s adminService) amend(ctx context.Context, agent, summary string, expected *int32, edit func(*v1.Policy) (draft, error)) (*v1.ApplyPolicyResponse, error) {
 	c := callerOf(ctx)
 	if err := c.reach("agent", agent); err != nil {
 		return nil, err
 	}
-	return s.revise(ctx, revision{agent, c.Id, summary, expected, func(current *v1.Policy) (draft, error) {
+	existing := func(current *v1.Policy) (draft, error) {
 		if current == nil {
 			return draft{}, errUnknownAgent(agent)
 		}
 		return edit(current)
-	}})
+	}
+	return s.revise(ctx, revision{agent: agent, keyID: c.Id, summary: summary, expected: expected, edit: existing, vet: s.nameFailingTests(ctx)})
 }
 
 // stored returns a revision that has a policy, or the current one for 0.
@@ -104,11 +97,14 @@ func (s adminService) RollbackPolicy(ctx context.Context, r *v1.RollbackPolicyRe
 	if err != nil {
 		return nil, err
 	}
-	d, err := s.compile(earlier.Policy)
-	if d.text = earlier.Source; err != nil {
+	d, err := s.recompile(earlier.Policy, "")
+	if err != nil {
 		return nil, err
 	}
-	summary := fmt.Sprintf("roll back to revision %d", r.Revision)
-	done, err := s.revise(ctx, revision{r.Agent, callerOf(ctx).Id, summary, r.ExpectedRevision, func(*v1.Policy) (draft, error) { return d, nil }})
-	return &v1.RollbackPolicyResponse{Revision: done.GetRevision()}, err
+	d.text = earlier.Source
+	done, err := s.revise(ctx, revision{
+		agent: r.Agent, keyID: callerOf(ctx).Id, summary: fmt.Sprintf("roll back to revision %d", r.Revision), expected: r.ExpectedRevision,
+		edit: func(*v1.Policy) (draft, error) { return d, nil }, vet: s.nameFailingTests(ctx),
+	})
+	return &v1.RollbackPolicyResponse{Revision: done.GetRevision(), Warnings: done.GetWarnings()}, err
 }

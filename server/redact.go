@@ -7,37 +7,81 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/structpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/guard"
+	"github.com/interlock-pdp/interlock/guard/personal"
 )
 
-// identifiers are the text fields that an audit view leaves whole, since records are found by them.
+// identifiers are the text fields that a view leaves whole, since records are found by them.
 // Every other is redacted, so a new field is too.
 var identifiers = map[protoreflect.Name]bool{
 	"audit_id": true, "agent": true, "session_id": true, "key_id": true, "approval_id": true, "constraint_id": true, "amount": true,
 }
 
-// redact takes personal data out of one agent's record, in place.
-func (s *Server) redact(ctx context.Context, agent string, record proto.Message) {
-	governing, _ := s.catalog.agent(callerOf(ctx).snapshot, agent) // A policy that cannot be read has no patterns.
-	redactMessage(governing.Redactor(), record.ProtoReflect())
+// actors are the fields that say who acted, often by a mail address. They lose only secrets and card numbers.
+var actors = map[protoreflect.FullName]bool{"interlock.v1.Principal.id": true, "interlock.v1.Resolution.approver": true}
+
+var (
+	personalData    = guard.Personal(personal.All)
+	secretsAndCards = guard.Personal(personal.KindsOf(v1.DataKind_DATA_KIND_SECRET, v1.DataKind_DATA_KIND_CARD))
+)
+
+// redact takes personal data out of one agent's record of a certain time, in place.
+func (s *Server) redact(ctx context.Context, agent string, at *timestamppb.Timestamp, record proto.Message) error {
+	own, err := s.patterns.redactor(ctx, callerOf(ctx).snapshot, agent, at.AsTime())
+	if err == nil {
+		redactRecord(guard.Any(append(own, personalData)...), record)
+	}
+	return err
 }
 
-func redactMessage(r guard.Redactor, m protoreflect.Message) {
+func (s *Server) redactDecisions(ctx context.Context, decisions ...*v1.Decision) error {
+	for _, d := range decisions {
+		if err := s.redact(ctx, d.History.Agent, d.CreateTime, d); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// redactForApprover takes secrets and card numbers out of all but the arguments that are to be approved.
+func redactForApprover(d *v1.Decision) {
+	proposal := proto.CloneOf(d.Proposal)
+	redactRecord(secretsAndCards, d)
+	d.Proposal = proposal
+}
+
+func redactRecord(find guard.Finder, record proto.Message) {
+	var secrets guard.Secrets
+	redactMessage(secrets.Noting(find), record.ProtoReflect())
+	if repeats := secrets.Repeats(); repeats != nil {
+		redactMessage(repeats, record.ProtoReflect())
+	}
+}
+
+func redactText(find guard.Finder, text, label string) string {
+	return guard.Remove(text, find.In(text, label))
+}
+
+func redactMessage(find guard.Finder, m protoreflect.Message) {
 	if attributes, ok := m.Interface().(*structpb.Struct); ok {
-		redactValue(r, structpb.NewStructValue(attributes), "")
+		redactValue(find, structpb.NewStructValue(attributes), "")
 		return
 	}
 	m.Range(func(field protoreflect.FieldDescriptor, v protoreflect.Value) bool {
 		one := func(v protoreflect.Value) protoreflect.Value {
 			if field.Message() != nil {
-				redactMessage(r, v.Message())
+				redactMessage(find, v.Message())
 				return v
 			}
-			return protoreflect.ValueOfString(r.Redact(v.String(), ""))
+			return protoreflect.ValueOfString(redactText(find, v.String(), ""))
 		}
 		switch {
 		case field.Message() == nil && field.Kind() != protoreflect.StringKind, identifiers[field.Name()]:
+		case actors[field.FullName()]:
+			m.Set(field, protoreflect.ValueOfString(redactText(secretsAndCards, v.String(), "")))
 		case field.IsList():
 			for i := range v.List().Len() {
 				v.List().Set(i, one(v.List().Get(i)))
@@ -49,24 +93,24 @@ func redactMessage(r guard.Redactor, m protoreflect.Message) {
 	})
 }
 
-func redactValue(r guard.Redactor, v *structpb.Value, label string) {
+func redactValue(find guard.Finder, v *structpb.Value, label string) {
 	switch kind := v.Kind.(type) {
 	case *structpb.Value_StringValue:
-		kind.StringValue = r.Redact(kind.StringValue, label)
+		kind.StringValue = redactText(find, kind.StringValue, label)
 	case *structpb.Value_NumberValue:
 		text := strconv.FormatFloat(kind.NumberValue, 'f', -1, 64)
-		if shown := r.Redact(text, label); shown != text {
+		if shown := redactText(find, text, label); shown != text {
 			v.Kind = &structpb.Value_StringValue{StringValue: shown}
 		}
 	case *structpb.Value_ListValue:
 		for _, item := range kind.ListValue.GetValues() {
-			redactValue(r, item, label)
+			redactValue(find, item, label)
 		}
 	case *structpb.Value_StructValue:
 		fields := map[string]*structpb.Value{}
 		for name, item := range kind.StructValue.GetFields() {
-			redactValue(r, item, name)
-			fields[r.Redact(name, "")] = item
+			redactValue(find, item, name)
+			fields[redactText(find, name, "")] = item
 		}
 		kind.StructValue.Fields = fields
 	}

@@ -32,8 +32,10 @@ func (s decisionService) Report(ctx context.Context, r *v1.ReportRequest) (*v1.R
 			return errUnknownAgent(r.Agent)
 		}
 		w.Event = &storagev1.EventRecord{KeyId: c.Id, Event: &storagev1.EventRecord_Report{Report: r}}
-		w.Subject, _ = uuid.Parse(r.GetCall().GetAuditId())
 		w.Change, err = agent.Report(state, r, now)
+		if w.Change != nil && w.Change.Entry.ReportedCall != "" { // A second report gives the call no outcome.
+			w.Subject, _ = uuid.Parse(r.GetCall().GetAuditId())
+		}
 		return err
 	})
 	return &v1.ReportResponse{Changed: changed}, err

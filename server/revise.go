@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -11,72 +12,8 @@ import (
 
 	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/policy"
 	"github.com/interlock-pdp/interlock/store"
 )
-
-// A draft is a policy that loads.
-type draft struct {
-	*engine.Policy
-	// text and doc are the document that it came from, if any.
-	text     string
-	doc      *policy.Document
-	warnings []*v1.Problem
-}
-
-type policySource interface {
-	GetYaml() string
-	GetPolicy() *v1.Policy
-}
-
-// Reading a policy takes up to a hundred times its size, so those above largePolicy take turns.
-const largePolicy = 256 << 10
-
-// load reads the policy of a request, for an agent that the caller covers.
-func (s *Server) load(ctx context.Context, r policySource) (d draft, err error) {
-	if len(r.GetYaml())+proto.Size(r.GetPolicy()) > largePolicy {
-		if err := s.largePolicies.enter(ctx, "another large policy is being read"); err != nil {
-			return d, err
-		}
-		defer s.largePolicies.leave()
-	}
-	switch limit, items := s.config.Limits.PolicyBytes, policy.Items(r.GetYaml()); {
-	case r.GetPolicy() != nil:
-		d, err = s.compile(r.GetPolicy())
-	case r.GetYaml() == "":
-		return d, invalid("one of yaml and policy is required")
-	case len(r.GetYaml()) > limit:
-		return d, overLimit("bytes in the policy", len(r.GetYaml()), limit)
-	case items > max(limit, largePolicy)/16:
-		return d, overLimit("lines and items in the policy", items, max(limit, largePolicy)/16)
-	default:
-		docs := policy.Parse("", []byte(r.GetYaml()))
-		if len(docs) > 1 {
-			return d, invalid("yaml holds %d documents; send one policy at a time", len(docs))
-		}
-		d, err = s.loadDocument(docs[0])
-	}
-	if err != nil {
-		return d, err
-	}
-	return d, callerOf(ctx).reach("agent", d.Source.Agent)
-}
-
-func (s *Server) loadDocument(doc *policy.Document) (draft, error) {
-	d := draft{text: doc.Source, doc: doc}
-	if d.Policy, d.warnings = engine.Load(doc, s.config.Limits.Limits); d.Policy == nil {
-		return d, errPolicy(d.warnings)
-	}
-	return d, nil
-}
-
-func (s *Server) compile(source *v1.Policy) (d draft, err error) {
-	policy.Normalize(source)
-	if d.Policy, d.warnings = engine.Compile(source, s.config.Limits.Limits); d.Policy == nil {
-		return d, errPolicy(d.warnings)
-	}
-	return d, nil
-}
 
 // A revision is a change that is asked for.
 type revision struct {
@@ -85,55 +22,107 @@ type revision struct {
 	// edit is given the current policy, which it may change, or nil. It may be called again.
 	// A draft with no policy deletes.
 	edit func(current *v1.Policy) (draft, error)
+	// vet, if set, may refuse a draft that differs from the current policy, or return warnings about it.
+	vet func(current *v1.Policy, d draft) ([]*v1.Problem, error)
+	// validateOnly stops short of storing it.
+	validateOnly bool
 }
 
 // revise makes a change unless it changes nothing. Either way the result is live here on return.
 func (s *Server) revise(ctx context.Context, r revision) (*v1.ApplyPolicyResponse, error) {
 	for {
-		head, err := s.store.Revision(ctx, r.agent, 0)
-		if err != nil && !errors.Is(err, store.ErrNotFound) && !errors.Is(err, store.ErrDamaged) {
-			return nil, err
+		reply, err := s.reviseOnce(ctx, r)
+		if !errors.Is(err, store.ErrStale) {
+			return reply, err
 		}
-		latest := head.Change.Revision
-		if e := r.expected; e != nil && *e != latest && (*e != 0 || head.Policy != nil) {
-			return nil, refuse(codes.Aborted, "STALE_REVISION", fmt.Sprintf("expected_revision is %d, but the policy of %q is at revision %d", *e, r.agent, latest))
-		}
-		d, err := r.edit(proto.CloneOf(head.Policy))
+	}
+}
+
+// reviseOnce returns store.ErrStale if another change came first.
+func (s *Server) reviseOnce(ctx context.Context, r revision) (*v1.ApplyPolicyResponse, error) {
+	head, err := s.head(ctx, r.agent)
+	if err != nil {
+		return nil, err
+	}
+	latest := head.Change.Revision
+	if e := r.expected; e != nil && *e != latest && (*e != 0 || head.Policy != nil) {
+		return nil, refuse(codes.Aborted, "STALE_REVISION", fmt.Sprintf("expected_revision is %d, but the policy of %q is at revision %d", *e, r.agent, latest))
+	}
+	d, err := r.edit(proto.CloneOf(head.Policy))
+	if err != nil {
+		return nil, err
+	}
+	reply := &v1.ApplyPolicyResponse{Agent: r.agent, Revision: latest, Changed: !proto.Equal(d.source(), head.Policy), Warnings: d.warnings}
+	if reply.Changed && r.vet != nil {
+		warnings, err := r.vet(head.Policy, d)
 		if err != nil {
 			return nil, err
 		}
-		next := store.Revision{Change: &v1.Revision{Agent: r.agent, Revision: latest + 1, KeyId: r.keyID, Summary: r.summary}, Source: d.text}
-		if d.Policy != nil {
-			next.Policy = d.Source
-		}
-		reply := &v1.ApplyPolicyResponse{Agent: r.agent, Revision: latest, Changed: !proto.Equal(next.Policy, head.Policy), Warnings: d.warnings}
-		if reply.Changed {
-			s.catalog.offered.Store(d.Policy)
-			if err = s.store.AddRevision(ctx, next); errors.Is(err, store.ErrStale) {
-				continue
-			} else if err != nil {
-				return nil, err
-			}
-			reply.Revision++
-			s.log.Info("policy changed", "agent", r.agent, "revision", reply.Revision, "change", r.summary, "key_id", r.keyID)
-		}
+		reply.Warnings = slices.Concat(reply.Warnings, warnings)
+	}
+	if !reply.Changed || r.validateOnly {
 		s.refresh(ctx)
 		return reply, nil
 	}
+	reply.Revision++
+	return reply, s.addRevision(ctx, head, d, &v1.Revision{Agent: r.agent, Revision: reply.Revision, KeyId: r.keyID, Summary: r.summary})
+}
+
+// head returns an agent's latest revision. It has no policy if there is none, or that is damaged.
+func (s *Server) head(ctx context.Context, agent string) (store.Revision, error) {
+	head, err := s.store.Revision(ctx, agent, 0)
+	if errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrDamaged) {
+		return head, nil
+	}
+	return head, err
+}
+
+func (s *Server) addRevision(ctx context.Context, head store.Revision, d draft, change *v1.Revision) error {
+	next := d.Succeed(engine.CountersOf(head.Policy, head.Counters), change.Revision)
+	if err := s.fillWindows(ctx, change.Agent, next.NewWindows); err != nil {
+		return err
+	}
+	s.catalog.offered.Store(d.Policy)
+	if err := s.store.AddRevision(ctx, store.Revision{Change: change, Policy: d.source(), Source: d.text, Counters: next.Counters}); err != nil {
+		return err
+	}
+	s.log.Info("policy changed", "agent", change.Agent, "revision", change.Revision, "change", change.Summary, "key_id", change.KeyId)
+	s.refresh(ctx)
+	s.fillWindowsAgain(ctx, change.Agent, next.NewWindows)
+	return nil
 }
 
 // refresh makes a stored change live on this replica. Should that fail, the snapshot soon ages out.
 func (s *Server) refresh(ctx context.Context) { _, _ = s.catalog.since(ctx, time.Now()) }
 
-// ApplyFile applies a policy from the operator's files, unless it is the one that was last applied
-// so. A restart therefore undoes no change that was made through the API.
-func (s *Server) ApplyFile(ctx context.Context, p *engine.Policy, text string) error {
-	if last, err := s.store.FromFile(ctx, p.Source.Agent); err != nil || proto.Equal(last, p.Source) {
-		return err
+// failingTests returns a problem for each test of a draft that fails beside shared, or if that is
+// nil beside the "*" policy in force.
+func (s *Server) failingTests(ctx context.Context, d draft, shared *engine.Policy) ([]*v1.Problem, error) {
+	if len(d.source().GetTests()) == 0 {
+		return nil, nil
 	}
-	edit := func(*v1.Policy) (draft, error) { return draft{Policy: p, text: text}, nil }
-	if _, err := s.revise(ctx, revision{agent: p.Source.Agent, summary: "apply a file at start", edit: edit}); err != nil {
-		return err
+	if shared == nil {
+		current, err := s.catalog.since(ctx, time.Now())
+		if err != nil {
+			return nil, err
+		}
+		others, _ := s.catalog.agent(current, engine.Everyone) // One that does not load must not hold up other changes.
+		shared = others.Shared
 	}
-	return s.store.SetFromFile(ctx, p.Source)
+	problems := d.FailingTests(ctx, shared, s.config.Limits.Limits, time.Now())
+	for i := 0; d.doc != nil && i < len(problems); i++ {
+		d.doc.Locate(problems[i], 0)
+	}
+	return problems, ctx.Err()
+}
+
+// nameFailingTests vets a change that an incident may need, and that therefore goes through.
+func (s *Server) nameFailingTests(ctx context.Context) func(*v1.Policy, draft) ([]*v1.Problem, error) {
+	return func(_ *v1.Policy, d draft) ([]*v1.Problem, error) {
+		problems, err := s.failingTests(ctx, d, nil)
+		for _, p := range problems {
+			p.Warning = true
+		}
+		return problems, err
+	}
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -22,18 +23,21 @@ func (s auditService) search(ctx context.Context, agents []string, r *v1.ListDec
 		fields := []string{d.Tool, d.Proposal.GetArguments(), d.Response.Reason, d.History.SessionId, d.History.Principal.GetId()}
 		return slices.ContainsFunc(fields, func(text string) bool { return strings.Contains(strings.ToLower(text), sought) })
 	}
+	var unredacted error
 	found, next, reached, err := s.store.Search(ctx, agents, r, p.Page, func(d *v1.Decision) bool {
 		if !holds(d) { // Redaction is dear, and most records end here.
 			return false
 		}
 		shown := proto.CloneOf(d)
-		s.redact(ctx, d.History.Agent, shown)
+		unredacted = cmp.Or(unredacted, s.redactDecisions(ctx, shown))
 		return holds(shown)
 	})
-	s.redactDecisions(ctx, found)
+	if err := cmp.Or(err, unredacted, s.redactDecisions(ctx, found...)); err != nil {
+		return nil, err
+	}
 	reply := &v1.ListDecisionsResponse{Decisions: found, NextPageToken: p.token(next)}
 	if next != "" {
 		reply.SearchedTime = timestamppb.New(reached)
 	}
-	return reply, err
+	return reply, nil
 }

@@ -71,6 +71,11 @@ type Server struct {
 	late     *lateJudge
 	services []service
 	shares   *shares
+	patterns *patterns
+	// startKeyID names the admin key that this replica was started with, if any.
+	startKeyID string
+	// refusedFiles has by agent each *v1.Policy that was refused at start.
+	refusedFiles sync.Map
 	// reads has a gate for each key's ID.
 	reads                        sync.Map
 	largeRequests, largePolicies gate
@@ -96,11 +101,13 @@ type service struct {
 // New loads the policies and keys.
 func New(ctx context.Context, c Config) (*Server, error) {
 	s := &Server{config: c, store: c.Store, log: c.Log, catalog: newCatalog(c), draining: make(chan struct{}), backtests: make(chan struct{}, maxBacktests)}
+	s.patterns = &patterns{store: c.Store}
 	s.verifications = make(chan struct{}, maxVerifications)
 	s.largeRequests, s.largePolicies = make(gate, largeDecodes), make(gate, 1)
 	s.late, s.shares, s.outage.Interval = newLateJudge(s), newShares(&s.config), 10*time.Second
 	s.hits, s.telemetry = make(chan budgetHit, 1024), telemetry.New(c.Log, c.Traces, func() bool { return s.catalog.failure.Load() == nil })
 	s.catalog.loaded = s.telemetry.Declare
+	s.telemetry.WatchRefusedFiles(s.countRefusedFiles)
 	for _, method := range v1.DecisionService_ServiceDesc.Methods {
 		s.telemetry.Expect(method.MethodName)
 	}

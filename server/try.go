@@ -30,12 +30,11 @@ func (s adminService) TryDecision(ctx context.Context, r *v1.TryDecisionRequest)
 	}
 	reply := &v1.TryDecisionResponse{Before: verdictOf(stored.Response)}
 	return reply, s.backtesting(ctx, r.UseJudge, func(ctx context.Context) error {
-		b, agents, window, err := s.prepareBacktest(callerOf(ctx).snapshot, d)
+		start := stored.CreateTime.AsTime()
+		end := start.Add(time.Microsecond)
+		b, err := s.prepareBacktest(ctx, d, start, end, r.UseJudge)
 		if err != nil {
 			return err
-		}
-		if b.Start = stored.CreateTime.AsTime(); r.UseJudge {
-			b.Judge = s.config.Judge
 		}
 		b.Watch = func(other *v1.Decision, after *v1.EvaluateResponse, unjudged bool) {
 			if other.AuditId == stored.AuditId {
@@ -46,11 +45,15 @@ func (s adminService) TryDecision(ctx context.Context, r *v1.TryDecisionRequest)
 			return b.Alone(ctx, stored)
 		}
 		makeWay := s.pacer()
-		return s.store.Scan(ctx, agents, b.Start.Add(-window), b.Start.Add(time.Microsecond), func(step session.Step) error {
+		err = s.store.Scan(ctx, b.agents, b.earliest, end, func(step session.Step) error {
 			makeWay()
 			_, err := b.Take(ctx, step)
 			return err
 		})
+		if err == nil && reply.After == nil {
+			return refuse(codes.FailedPrecondition, "DECISION_ERASED", "the session of that decision was erased, so it cannot be tried")
+		}
+		return err
 	})
 }
 

@@ -16,20 +16,32 @@ type waiters struct {
 	byApproval map[string]map[chan *v1.Approval]bool
 }
 
-// await returns the approval once it is settled, or as it is when the time is up or the server stops.
+// await returns the approval once it is settled, or as it is when the time is up or the server
+// stops. It fails if the caller's key is revoked meanwhile.
 func (s *Server) await(ctx context.Context, a *v1.Approval, wait time.Duration) (*v1.Approval, error) {
 	settled := make(chan *v1.Approval, 1)
 	s.waiters.add(a.Id, settled)
 	defer s.waiters.remove(a.Id, settled)
-	select {
-	case answered := <-settled:
-		return answered, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case <-time.After(wait):
-	case <-s.draining:
+	timeUp, recheck := time.After(wait), time.Tick(maxAge)
+	for {
+		select {
+		case answered := <-settled:
+			if _, err := s.catalog.since(ctx, time.Now()); err != nil { // Another replica may just have revoked it.
+				return nil, err
+			}
+			return answered, s.stillValid(ctx)
+		case <-recheck:
+			if err := s.stillValid(ctx); err != nil {
+				return nil, err
+			}
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-timeUp:
+			return a, s.stillValid(ctx)
+		case <-s.draining:
+			return a, s.stillValid(ctx)
+		}
 	}
-	return a, nil
 }
 
 func (w *waiters) add(id string, c chan *v1.Approval) {

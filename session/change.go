@@ -20,8 +20,8 @@ var ErrUnknownCall = errors.New("this session has no live decision with that aud
 // A Change is what one request does to a session. Making one leaves the state as it is.
 type Change struct {
 	Entry *storagev1.SessionEntry
-	// Refunded is the call whose windowed charges must be given back with the entry.
-	Refunded Call
+	// Refunded has the decisions whose charges must be given back to their windows with the entry.
+	Refunded []Call
 
 	state *State
 	now   time.Time
@@ -65,7 +65,7 @@ func (c *Change) Decide(who *v1.SessionHistory, call *storagev1.Call) {
 	if call.Counted {
 		c.Entry.Totals.ToolCalls++
 	}
-	if earlier, _ := c.state.Request(call.Request, c.now); call.Denied && !earlier.Denied {
+	if call.Denied && !c.state.request(call.Request, c.now).denied {
 		c.Entry.Totals.Denials++
 	}
 }
@@ -90,10 +90,12 @@ func (c *Change) ReportCall(r *v1.CallReport) (bool, error) {
 	}
 	c.Entry.ReportedCall, c.Entry.Refund = r.AuditId, r.Outcome == v1.Outcome_OUTCOME_NOT_EXECUTED
 	if c.Entry.Refund {
-		c.Refunded = call
+		c.Refunded = c.state.decisionsOf(r.AuditId)
 	}
-	if totals := c.Entry.Totals; c.Entry.Refund && call.Counted {
-		if totals.ToolCalls--; totals.ExceededBudget == ToolCalls {
+	if slices.ContainsFunc(c.Refunded, func(call Call) bool { return call.Counted }) {
+		totals := c.Entry.Totals
+		totals.ToolCalls--
+		if totals.ExceededBudget == ToolCalls {
 			totals.ExceededBudget = ""
 		}
 	}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -17,6 +18,12 @@ type Claim struct {
 	Window time.Duration
 	// Waived means that a person has approved going past Max.
 	Waived bool
+}
+
+// A Spend is what one call added to the counter of a limit with a window.
+type Spend struct {
+	Time   time.Time
+	Amount *apd.Decimal
 }
 
 // Usage is how a claim's counter stands without the claim.
@@ -103,6 +110,25 @@ func (ws *Windows) Refund(call Call) {
 			}
 		}
 	}
+}
+
+// ClaimOf returns a claim that adds to a window what has been allowed already.
+func ClaimOf(c *storagev1.Charge, window time.Duration) Claim {
+	return Claim{Counter: c.Counter, Amount: amountOf(c), Window: window, Waived: true}
+}
+
+// CounterName returns the name of the counter that a charge went to.
+func CounterName(c *storagev1.Charge) string { return cmp.Or(c.CounterName, c.ConstraintId) }
+
+// Standing returns the decisions whose charges have not been given back, oldest first.
+func (s *State) Standing() (calls []Call) {
+	for _, call := range s.calls {
+		if len(call.Charges) > 0 && !call.refunded {
+			calls = append(calls, call)
+		}
+	}
+	slices.SortFunc(calls, func(a, b Call) int { return a.Time.Compare(b.Time) })
+	return calls
 }
 
 // Usage returns what a claim's counter has taken within its window.

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
+	"github.com/interlock-pdp/interlock/internal/digest"
 	"github.com/interlock-pdp/interlock/internal/spelling"
 )
 
@@ -16,6 +17,48 @@ const LoopMemory = 64
 type recentCall struct {
 	auditID  string
 	likeness *storagev1.Likeness
+	newWrite bool
+}
+
+func (s *State) addRecent(c *storagev1.Call) {
+	s.recent = append(s.recent[max(0, len(s.recent)+1-LoopMemory):], recentCall{c.AuditId, c.Likeness, c.NewWrite})
+	if c.NewWrite {
+		put(&s.writes, digestOf(c.Likeness), true)
+	}
+}
+
+// forgetRecent takes out a call that never ran.
+func (s *State) forgetRecent(auditID string) {
+	i := slices.IndexFunc(s.recent, func(r recentCall) bool { return r.auditID == auditID })
+	if i < 0 {
+		return
+	}
+	if s.recent[i].newWrite {
+		delete(s.writes, digestOf(s.recent[i].likeness))
+	}
+	s.recent = slices.Delete(s.recent, i, i+1)
+}
+
+func digestOf(l *storagev1.Likeness) digest.Sum {
+	return digest.Of(append([]string{string(l.Exact)}, l.Words...)...)
+}
+
+// IsNewWrite reports whether a write is unlike the recent calls, and is no older write over again.
+func (s *State) IsNewWrite(l *storagev1.Likeness) bool {
+	return !s.writes[digestOf(l)] && s.Repeats(l) == 0
+}
+
+// NewWriteSince reports whether a new write has been allowed since a call like this one last was.
+func (s *State) NewWriteSince(l *storagev1.Likeness) bool {
+	for _, r := range slices.Backward(s.recent) {
+		if Alike(r.likeness, l) {
+			return false
+		}
+		if r.newWrite {
+			return true
+		}
+	}
+	return false
 }
 
 // Repeats counts the recent calls that are the same as this one, or nearly.

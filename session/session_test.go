@@ -151,9 +151,7 @@ func TestARequestIsForgottenAfterTenMinutes(t *testing.T) {
 	change(&s, start, func(c *session.Change) {
 		c.Decide(nil, &storagev1.Call{AuditId: "a", Request: []byte("r"), Replayable: true})
 	})
-	_, atTen := s.Request([]byte("r"), minute(10))
-	_, atEleven := s.Request([]byte("r"), minute(11))
-	if !atTen || atEleven {
+	if atTen, atEleven := s.Retry([]byte("r"), minute(10)), s.Retry([]byte("r"), minute(11)); atTen == nil || atEleven != nil {
 		t.Error(atTen, atEleven)
 	}
 }

@@ -13,10 +13,8 @@ import (
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/digest"
 )
-
-// RetryWindow is how long a request_id is remembered.
-const RetryWindow = 10 * time.Minute
 
 // A State is a session as of some entry. The zero value is a session that has not started.
 // Its exported fields are for reading only.
@@ -26,29 +24,33 @@ type State struct {
 	Updated  time.Time
 	// Labels and Offered are sorted.
 	Labels, Offered []string
+	// Sensitive has the values that results have shown, oldest first.
+	Sensitive []*storagev1.SensitiveValue
 
 	calls      map[string]Call // by audit ID
-	requests   map[string]Request
+	requests   map[string]request
+	retries    map[string][]string // the audit IDs of a call's later allows, by that of its first
+	sensitive  map[sensitiveKey]bool
 	modelCalls map[string]bool
 	spent      map[string]*apd.Decimal // by counter, windowed ones too: a revision may drop the window
 	recent     []recentCall
+	writes     map[digest.Sum]bool // each that was unlike any before it
 	approvals  approvals
 }
 
-// A Call is what a later report needs to know of a live decision.
+// A Call is what a later report or retry needs to know of a live decision.
 type Call struct {
+	AuditID  string
 	Tool     string
 	Counted  bool
 	Charges  []*storagev1.Charge
 	Time     time.Time
 	Reported bool
 	refunded bool
-}
-
-// A Request is the latest decision made for a request_id.
-type Request struct {
-	AuditID            string
-	Replayable, Denied bool
+	// first is the audit ID of the decision that first allowed the call, if this one allowed it again.
+	first string
+	// allow is nil unless a retry can use this decision.
+	allow *allow
 }
 
 // Apply moves the state past one entry, which must not be changed afterwards.
@@ -65,7 +67,10 @@ func (s *State) Apply(e *storagev1.SessionEntry) {
 	}
 	s.Labels, s.Offered = union(s.Labels, e.NewLabels), union(s.Offered, e.NewOfferedTools)
 	if e.Call != nil {
-		s.addCall(e.Call)
+		s.addCall(e)
+	}
+	for _, v := range e.NewSensitiveValues {
+		s.addSensitive(v)
 	}
 	if e.ReportedCall != "" {
 		s.reportCall(e.ReportedCall, e.Refund)
@@ -78,25 +83,31 @@ func (s *State) Apply(e *storagev1.SessionEntry) {
 	}
 }
 
-func (s *State) addCall(c *storagev1.Call) {
-	put(&s.calls, c.AuditId, Call{Tool: c.Tool, Counted: c.Counted, Charges: c.Charges, Time: s.Updated})
+func (s *State) addCall(e *storagev1.SessionEntry) {
+	c := e.Call
+	call := Call{AuditID: c.AuditId, Tool: c.Tool, Counted: c.Counted, Charges: c.Charges, Time: s.Updated}
+	if c.Replayable {
+		call.first, call.allow = c.RetryOf, allowOf(e)
+	}
+	put(&s.calls, c.AuditId, call)
 	if c.Request != nil {
-		earlier, _ := s.Request(c.Request, s.Updated)
-		put(&s.requests, string(c.Request), Request{c.AuditId, c.Replayable, c.Denied || earlier.Denied})
+		s.addRequest(c)
 	}
 	s.charge(c.Charges, add)
 	if c.Likeness != nil {
-		s.recent = append(s.recent[max(0, len(s.recent)+1-LoopMemory):], recentCall{c.AuditId, c.Likeness})
+		s.addRecent(c)
 	}
 }
 
+// reportCall gives the outcome to every decision that allowed the one call.
 func (s *State) reportCall(auditID string, refund bool) {
-	c := s.calls[auditID]
-	c.Reported, c.refunded = true, refund
-	put(&s.calls, auditID, c)
-	if refund {
-		s.charge(c.Charges, subtract)
-		s.recent = slices.DeleteFunc(s.recent, func(r recentCall) bool { return r.auditID == auditID })
+	for _, c := range s.decisionsOf(auditID) {
+		c.Reported, c.refunded = true, refund
+		put(&s.calls, c.AuditID, c)
+		if refund {
+			s.charge(c.Charges, subtract)
+			s.forgetRecent(c.AuditID)
+		}
 	}
 }
 
@@ -118,18 +129,6 @@ func (s *State) Spent(counter []byte) *apd.Decimal {
 func (s *State) Call(auditID string) (Call, bool) {
 	c, ok := s.calls[auditID]
 	return c, ok
-}
-
-// Request finds a recent decision by its request's digest. One that was refunded cannot be
-// replayed, or the call would run without having been paid for.
-func (s *State) Request(digest []byte, now time.Time) (Request, bool) {
-	r, ok := s.requests[string(digest)]
-	c := s.calls[r.AuditID]
-	if !ok || now.Sub(c.Time) > RetryWindow {
-		return Request{}, false
-	}
-	r.Replayable = r.Replayable && !c.refunded
-	return r, true
 }
 
 const (
@@ -155,7 +154,8 @@ func (s *State) Route(requested string) string {
 func (s *State) Clone() *State {
 	c := *s
 	c.calls, c.requests, c.modelCalls, c.spent = maps.Clone(s.calls), maps.Clone(s.requests), maps.Clone(s.modelCalls), maps.Clone(s.spent)
-	c.recent, c.approvals = slices.Clone(s.recent), s.approvals.clone()
+	c.retries, c.sensitive, c.writes = maps.Clone(s.retries), maps.Clone(s.sensitive), maps.Clone(s.writes)
+	c.Sensitive, c.recent, c.approvals = slices.Clip(s.Sensitive), slices.Clone(s.recent), s.approvals.clone()
 	return &c
 }
 
@@ -169,9 +169,9 @@ func union(sorted, more []string) []string {
 	return slices.Compact(all)
 }
 
-func put[V any](m *map[string]V, key string, value V) {
+func put[K comparable, V any](m *map[K]V, key K, value V) {
 	if *m == nil {
-		*m = map[string]V{}
+		*m = map[K]V{}
 	}
 	(*m)[key] = value
 }

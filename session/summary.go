@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -30,16 +31,11 @@ func (s *State) Summary() *v1.Session {
 	summary.OfferedTools, summary.Labels = s.Offered, s.Labels
 
 	limits, sums := map[string]*storagev1.Charge{}, map[string]*apd.Decimal{}
-	for _, call := range s.calls {
-		if call.refunded {
-			continue
-		}
+	for _, call := range s.Standing() {
 		for _, c := range call.Charges {
-			key := c.ConstraintId + "\x00" + strconv.FormatBool(c.Shared)
-			if limits[key] == nil {
-				limits[key], sums[key] = c, new(apd.Decimal)
-			}
-			sums[key] = add(sums[key], amountOf(c))
+			key := CounterName(c) + "\x00" + strconv.FormatBool(c.Shared)
+			limits[key] = c // The latest has the limit's latest ID.
+			sums[key] = add(cmp.Or(sums[key], new(apd.Decimal)), amountOf(c))
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(limits)) {

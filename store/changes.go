@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strconv"
@@ -22,15 +23,13 @@ const (
 	revisionTexts = `SELECT ARRAY[agent, revision::text, (extract(epoch FROM created_at) * 1e6)::bigint::text, key_id, summary,
 		coalesce(encode(sha256(policy), 'hex'), ''), coalesce(encode(sha256(source), 'hex'), '')] FROM revisions`
 	keyTexts = `SELECT ARRAY[id::text, encode(hash, 'hex'), name, to_json(scopes)::text, to_json(agents)::text, creator_id,
-		coalesce((extract(epoch FROM revoked_at) * 1e6)::bigint::text, '')] FROM keys`
+		coalesce((extract(epoch FROM revoked_at) * 1e6)::bigint::text, '')]
+		|| array_remove(ARRAY[(extract(epoch FROM retired_at) * 1e6)::bigint::text], NULL) FROM keys`
 )
 
-// keyOf returns the key that a change created or revoked, or nil.
+// keyOf returns the key that a change is about, or nil.
 func keyOf(c *v1.Change) *v1.Key {
-	if k := c.GetKeyCreated(); k != nil {
-		return k
-	}
-	return c.GetKeyRevoked()
+	return cmp.Or(c.GetKeyCreated(), c.GetKeyRevoked(), c.GetKeyRetired(), c.GetKeyRestored())
 }
 
 // record gives a change its ID and sequence number, and adds it to the chain. A policy's or a key's

@@ -2,11 +2,16 @@ package store
 
 import (
 	"context"
+	"errors"
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/cockroachdb/apd/v3"
 
 	"github.com/interlock-pdp/interlock/audit"
+	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/session"
 )
 
@@ -43,10 +48,78 @@ func (s *Store) spendRows(w Write) (rows []spendRow) {
 	if w.Change == nil {
 		return rows
 	}
-	for _, c := range w.Change.Refunded.Charges {
-		if c.Windowed {
-			rows = append(rows, spendRow{Counter: s.counterHash(c.Counter), At: audit.TimeOf(w.Subject), AuditID: w.Subject.String(), Amount: c.Amount})
+	for _, call := range w.Change.Refunded {
+		for _, c := range call.Charges { // One that had no window may have been carried into one since.
+			rows = append(rows, s.spendOf(call, c))
 		}
 	}
 	return rows
+}
+
+func (s *Store) spendOf(call session.Call, c *storagev1.Charge) spendRow {
+	return spendRow{Counter: s.counterHash(c.Counter), At: call.Time, AuditID: call.AuditID, Amount: c.Amount}
+}
+
+// CarrySpends adds to counters with a window what the open sessions of these agents, or of all,
+// spent before there was one. carries picks the charges, and none is older than since. Carrying a
+// charge twice changes nothing.
+func (s *Store) CarrySpends(ctx context.Context, agents []string, since time.Time, carries func(*storagev1.Charge) bool) error {
+	for after := []byte{}; ; {
+		logs, err := s.openSessions(ctx, agents, since, after)
+		if err != nil || len(logs) == 0 {
+			return err
+		}
+		var rows []spendRow
+		for _, log := range logs {
+			sess := newSession(s, log)
+			if err := sess.sync(ctx, s.slow); err != nil && !errors.Is(err, ErrDamaged) { // A damaged one must not hold up a change.
+				return err
+			}
+			for _, call := range sess.state.Standing() {
+				for _, c := range call.Charges {
+					if !c.Windowed && call.Time.After(since) && carries(c) {
+						rows = append(rows, s.spendOf(call, c))
+					}
+				}
+			}
+		}
+		for some := range slices.Chunk(rows, scanPage) { // Decisions wait for the counters that it locks.
+			if err := s.slow.one(ctx, `SELECT carry_spends($1)`, []any{asJSON(some)}, new(bool)); err != nil {
+				return err
+			}
+		}
+		after = logs[len(logs)-1]
+	}
+}
+
+// openSessions returns a page of the logs of sessions that can go on, and may have been used since a time.
+func (s *Store) openSessions(ctx context.Context, agents []string, since time.Time, after []byte) (logs [][]byte, err error) {
+	var w where
+	w.agents(agents)
+	w.and(true, "log > ? AND end_state IN (0, ?)", after, int16(v1.EndState_END_STATE_ABANDONED))
+	w.and(true, "(SELECT used_at FROM session_log l WHERE l.log = sessions.log ORDER BY version DESC LIMIT 1) > ?", since.Add(-keepInterval))
+	var log []byte
+	err = s.slow.each(ctx, `SELECT log FROM sessions`+w.String()+`ORDER BY log LIMIT `+strconv.Itoa(scanPage), w.args(), []any{&log}, func() error {
+		logs = append(logs, log)
+		return nil
+	})
+	return logs, err
+}
+
+// UnseenSpends returns, oldest first, what a counter took in a period from calls that a scan of
+// these agents, or of all, cannot play: those of other agents, and those that were erased or pruned.
+func (s *Store) UnseenSpends(ctx context.Context, counter []byte, agents []string, from, to time.Time) (found []session.Spend, err error) {
+	var seen where
+	seen.agents(agents)
+	seen.and(true, "id = spends.audit_id AND erasure IS NULL")
+	sql := `SELECT at, amount::text FROM spends WHERE NOT EXISTS (SELECT FROM records` + seen.String() + `)
+		AND counter = ` + seen.param(s.counterHash(counter)) + ` AND at > ` + seen.param(from) + ` AND at < ` + seen.param(to) + ` ORDER BY at`
+	var at time.Time
+	var text string
+	err = s.slow.each(ctx, sql, seen.args(), []any{&at, &text}, func() error {
+		amount, _, err := apd.NewFromString(text)
+		found = append(found, session.Spend{Time: at, Amount: amount})
+		return err
+	})
+	return found, err
 }

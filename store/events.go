@@ -106,7 +106,8 @@ func (t *timeline) event(ctx context.Context, r *audit.Record) (Event, error) {
 	at := audit.TimeOf(r.ID)
 	e := Event{SessionEvent: &v1.SessionEvent{CreateTime: timestamppb.New(at), Erased: r.Erasure != 0}}
 	effect, live := t.effects[at.UnixMicro()]
-	if live = live && !r.Test && r.Kind != audit.Output; live {
+	live = live && !r.Test
+	if live {
 		e.Totals, e.Elapsed, e.Spending, e.Route = effect.totals, durationpb.New(effect.elapsed), effect.spending, effect.route
 	}
 	if r.Kind == audit.Event {

@@ -24,23 +24,26 @@ type KeyHash [16]byte
 // guess a secret nor add one.
 func (s *Store) HashKey(secret string) KeyHash { return KeyHash(s.hash("key", secret)) }
 
-// AddKey stores and logs a key with this secret unless there is one, and returns the key that has it.
+// AddKey stores and logs a key with a new secret, and returns it.
 func (s *Store) AddKey(ctx context.Context, k *v1.Key, secret string) (*v1.Key, error) {
 	hash := s.HashKey(secret)
-	err := s.configure(ctx, func(ctx context.Context, tx *configTx) (refusal, err error) {
-		id := audit.NewID(time.Now())
-		added, err := tx.Exec(ctx, `INSERT INTO keys VALUES ($1, $2, $3, $4, coalesce($5::text[], '{}'), $6) ON CONFLICT (hash) DO NOTHING`,
-			id, hash[:], k.Name, k.Scopes, k.Agents, k.CreatorKeyId)
-		if err != nil || added.RowsAffected() == 0 {
-			return nil, err
-		}
-		logged := &v1.Key{Id: id.String(), Name: k.Name, Scopes: k.Scopes, Agents: k.Agents, CreatorKeyId: k.CreatorKeyId}
-		return nil, tx.record(ctx, &v1.Change{KeyId: k.CreatorKeyId, Event: &v1.Change_KeyCreated{KeyCreated: logged}})
-	})
+	err := s.configure(ctx, func(ctx context.Context, tx *configTx) (refusal, err error) { return nil, tx.addKey(ctx, k, hash) })
 	if err != nil {
 		return nil, err
 	}
 	return s.key(ctx, "hash = ?", hash[:])
+}
+
+// addKey changes nothing if there is a key with this hash.
+func (tx *configTx) addKey(ctx context.Context, k *v1.Key, hash KeyHash) error {
+	id := audit.NewID(time.Now())
+	added, err := tx.Exec(ctx, `INSERT INTO keys VALUES ($1, $2, $3, $4, coalesce($5::text[], '{}'), $6) ON CONFLICT (hash) DO NOTHING`,
+		id, hash[:], k.Name, k.Scopes, k.Agents, k.CreatorKeyId)
+	if err != nil || added.RowsAffected() == 0 {
+		return err
+	}
+	logged := &v1.Key{Id: id.String(), Name: k.Name, Scopes: k.Scopes, Agents: k.Agents, CreatorKeyId: k.CreatorKeyId}
+	return tx.record(ctx, &v1.Change{KeyId: k.CreatorKeyId, Event: &v1.Change_KeyCreated{KeyCreated: logged}})
 }
 
 // Key returns a key by its ID.
@@ -72,7 +75,7 @@ func (s *Store) Keys(ctx context.Context, agents []string, p Page) (found []*v1.
 	return found, err
 }
 
-// ValidKeys returns every key that has not been revoked.
+// ValidKeys returns every key that has not been revoked, retired ones too.
 func (s *Store) ValidKeys(ctx context.Context) (map[KeyHash]*v1.Key, error) {
 	var w where
 	w.and(true, "revoked_at IS NULL")
@@ -84,12 +87,15 @@ func (s *Store) eachKey(ctx context.Context, w *where, most int, yield func(KeyH
 	var k v1.Key
 	var id uuid.UUID
 	var hash []byte
-	var revoked *time.Time
-	return s.quick.each(ctx, `SELECT id, hash, name, scopes, agents, creator_id, revoked_at FROM keys`+w.String()+`ORDER BY id LIMIT nullif(`+strconv.Itoa(most)+`, 0)`,
-		w.args(), []any{&id, &hash, &k.Name, &k.Scopes, &k.Agents, &k.CreatorKeyId, &revoked}, func() error {
+	var revoked, retired *time.Time
+	return s.quick.each(ctx, `SELECT id, hash, name, scopes, agents, creator_id, revoked_at, retired_at FROM keys`+w.String()+`ORDER BY id LIMIT nullif(`+strconv.Itoa(most)+`, 0)`,
+		w.args(), []any{&id, &hash, &k.Name, &k.Scopes, &k.Agents, &k.CreatorKeyId, &revoked, &retired}, func() error {
 			found := proto.CloneOf(&k)
 			if found.Id, found.CreateTime = id.String(), timestamppb.New(audit.TimeOf(id)); revoked != nil {
 				found.RevokeTime = timestamppb.New(*revoked)
+			}
+			if retired != nil {
+				found.RetireTime = timestamppb.New(*retired)
 			}
 			var h KeyHash
 			copy(h[:], hash)
@@ -97,6 +103,9 @@ func (s *Store) eachKey(ctx context.Context, w *where, most int, yield func(KeyH
 			return nil
 		})
 }
+
+// managesAll is true of a row of keys that could undo any other change to them.
+const managesAll = `revoked_at IS NULL AND 'admin' = ANY (scopes) AND agents = '{}'`
 
 // RevokeKey takes a key that exists, and the ID of the one that asks. Revoking it again changes nothing.
 func (s *Store) RevokeKey(ctx context.Context, k *v1.Key, keyID string) error {
@@ -106,7 +115,7 @@ func (s *Store) RevokeKey(ctx context.Context, k *v1.Key, keyID string) error {
 			return nil, err
 		}
 		var left bool
-		err = tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM keys WHERE revoked_at IS NULL AND 'admin' = ANY (scopes) AND agents = '{}')`).Scan(&left)
+		err = tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM keys WHERE retired_at IS NULL AND `+managesAll+`)`).Scan(&left)
 		if err != nil {
 			return nil, err
 		}

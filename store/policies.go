@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 )
 
@@ -19,6 +20,8 @@ type Revision struct {
 	// Policy is nil if the change deleted it. Source is the document that it came from, if any.
 	Policy *v1.Policy
 	Source string
+	// Counters is nil if each is named by its limit's ID.
+	Counters *storagev1.Counters
 }
 
 const revisionColumns = `agent, revision, created_at, key_id, summary, policy IS NULL`
@@ -27,26 +30,52 @@ const revisionColumns = `agent, revision, created_at, key_id, summary, policy IS
 func (s *Store) Revision(ctx context.Context, agent string, revision int32) (Revision, error) {
 	r := Revision{Change: &v1.Revision{}}
 	var created time.Time
-	var policy, source []byte
+	var policy, source, counters []byte
 	c := r.Change
-	err := s.quick.one(ctx, `SELECT `+revisionColumns+`, policy, source FROM revisions
+	err := s.quick.one(ctx, `SELECT `+revisionColumns+`, policy, source, counters FROM revisions
 			WHERE agent = $1 AND revision = coalesce(nullif($2, 0), (SELECT revision FROM policies WHERE agent = $1))`,
-		[]any{column(agent), revision}, &c.Agent, &c.Revision, &created, &c.KeyId, &c.Summary, &c.Deleted, &policy, &source)
+		[]any{column(agent), revision}, &c.Agent, &c.Revision, &created, &c.KeyId, &c.Summary, &c.Deleted, &policy, &source, &counters)
 	if err != nil {
 		return r, err
 	}
 	c.CreateTime, r.Source = timestamppb.New(created), string(source)
+	if counters != nil {
+		r.Counters = &storagev1.Counters{}
+		if err := decode(counters, nil, r.Counters); err != nil {
+			r.Counters = nil
+			return r, err
+		}
+	}
 	r.Policy, err = decodePolicy(policy)
 	return r, err
 }
 
-// Policies lists the latest change of each agent that has a policy, by name. After is an agent, and
-// a Size of 0 means all. With agents it keeps to those.
+// RevisionsAfter yields the revisions of an agent's policy that follow one, oldest first, with only
+// their number, time and policy. One that did not delete the policy has none if it is damaged.
+func (s *Store) RevisionsAfter(ctx context.Context, agent string, after int32, yield func(Revision)) error {
+	var number int32
+	var created time.Time
+	var policy []byte
+	return s.slow.each(ctx, `SELECT revision, created_at, policy FROM revisions WHERE agent = $1 AND revision > $2 ORDER BY revision`,
+		[]any{column(agent), after}, []any{&number, &created, &policy}, func() error {
+			p, _ := decodePolicy(policy)
+			yield(Revision{Change: &v1.Revision{Revision: number, CreateTime: timestamppb.New(created), Deleted: policy == nil}, Policy: p})
+			return nil
+		})
+}
+
+// Policies lists the latest change of each agent that has a policy, by name. After is an agent.
+// With agents it keeps to those.
 func (s *Store) Policies(ctx context.Context, agents []string, p Page) ([]*v1.Revision, error) {
 	var w where
 	w.agents(agents)
 	w.and(true, "policy IS NOT NULL AND agent > ?", column(p.After))
-	return s.changes(ctx, `SELECT `+revisionColumns+` FROM policies NATURAL JOIN revisions`+w.String()+`ORDER BY agent LIMIT nullif(`+strconv.Itoa(p.Size)+`, 0)`, w.args()...)
+	return s.changes(ctx, `SELECT `+revisionColumns+` FROM policies NATURAL JOIN revisions`+w.String()+`ORDER BY agent LIMIT `+strconv.Itoa(p.Size), w.args()...)
+}
+
+// LatestRevisions returns the latest change of every agent that has had a policy.
+func (s *Store) LatestRevisions(ctx context.Context) ([]*v1.Revision, error) {
+	return s.changes(ctx, `SELECT `+revisionColumns+` FROM policies NATURAL JOIN revisions`)
 }
 
 // Revisions lists the changes to an agent's policy, newest first. After is a revision's number.
@@ -72,10 +101,15 @@ func (s *Store) AddRevision(ctx context.Context, r Revision) error {
 	if err != nil {
 		return err
 	}
+	counters, err := proto.Marshal(r.Counters)
+	if err != nil {
+		return err
+	}
 	c := r.Change
 	return s.configure(ctx, func(ctx context.Context, tx *configTx) (refusal, err error) {
-		added, err := tx.Exec(ctx, `INSERT INTO revisions (agent, revision, key_id, summary, policy, source) VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING`,
-			c.Agent, c.Revision, c.KeyId, c.Summary, policy, []byte(r.Source))
+		added, err := tx.Exec(ctx, `INSERT INTO revisions (agent, revision, key_id, summary, policy, source, counters)
+			VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`,
+			c.Agent, c.Revision, c.KeyId, c.Summary, policy, []byte(r.Source), counters)
 		if err != nil {
 			return nil, err
 		}
@@ -90,6 +124,22 @@ func (s *Store) AddRevision(ctx context.Context, r Revision) error {
 	})
 }
 
+// LastFile returns the policy of the latest revision that was as a file had it, or nil.
+func (s *Store) LastFile(ctx context.Context, agent string) (*v1.Policy, error) {
+	var policy []byte
+	err := s.quick.one(ctx, `SELECT policy FROM policies p JOIN revisions r ON r.agent = p.agent AND r.revision = p.file_revision WHERE p.agent = $1`,
+		[]any{agent}, &policy)
+	if err != nil && !errors.Is(err, ErrNotFound) {
+		return nil, err
+	}
+	return decodePolicy(policy)
+}
+
+// SetLastFile notes that a revision is as a file has it.
+func (s *Store) SetLastFile(ctx context.Context, agent string, revision int32) error {
+	return s.quick.exec(ctx, `UPDATE policies SET file_revision = greatest(file_revision, $2) WHERE agent = $1`, agent, revision)
+}
+
 // FromFile returns the policy that SetFromFile last gave for an agent, or nil.
 func (s *Store) FromFile(ctx context.Context, agent string) (*v1.Policy, error) {
 	var policy []byte
@@ -99,7 +149,7 @@ func (s *Store) FromFile(ctx context.Context, agent string) (*v1.Policy, error) 
 	return decodePolicy(policy)
 }
 
-// SetFromFile notes that a file with this policy has been applied.
+// SetFromFile notes that a server has applied a file with this policy at its start.
 func (s *Store) SetFromFile(ctx context.Context, p *v1.Policy) error {
 	policy, err := encodePolicy(p)
 	if err != nil {

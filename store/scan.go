@@ -18,7 +18,8 @@ const scanPage = 256
 func live(agents []string, from, to uuid.UUID) *where {
 	w := &where{}
 	w.agents(agents)
-	w.and(true, "id >= ? AND id < ? AND NOT test AND kind NOT IN (?, ?)", from, to, audit.Late, audit.Output)
+	w.and(true, "id >= ? AND id < ? AND NOT test AND kind <> ?", from, to, audit.Late)
+	w.and(true, "(kind <> ? OR session IS NOT NULL)", audit.Output) // A session remembers what it showed.
 	return w
 }
 
@@ -132,9 +133,9 @@ func (sc *scan) meet(ctx context.Context, records []audit.Record) (map[string]uu
 	var r audit.Record
 	var found span
 	return met, sc.slow.each(ctx, `SELECT s.agent, s.session, r.ids[1], r.ids[cardinality(r.ids)] FROM unnest($1::text[], $2::bytea[]) AS s (agent, session),
-			LATERAL (SELECT array_agg(id ORDER BY id) FILTER (WHERE agent = s.agent AND id < $3 AND NOT test AND kind NOT IN ($4, $5)) AS ids
+			LATERAL (SELECT array_agg(id ORDER BY id) FILTER (WHERE agent = s.agent AND id < $3 AND NOT test AND kind <> $4) AS ids
 				FROM records WHERE session = s.session) AS r`,
-		[]any{agents, hashes, sc.to, audit.Late, audit.Output}, []any{&r.Agent, &r.Session, &found.first, &found.last}, func() error {
+		[]any{agents, hashes, sc.to, audit.Late}, []any{&r.Agent, &r.Session, &found.first, &found.last}, func() error {
 			sc.sessions[sessionOf(&r)] = found
 			return nil
 		})

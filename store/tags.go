@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/google/uuid"
+
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 )
 
@@ -30,6 +32,14 @@ func (w *Write) findings() (findings []*v1.Finding, testBlocked bool) {
 	return r.GetFindings(), r.GetVerdict() == allow && r.GetTestVerdict() != allow
 }
 
+// outcomeReport returns the report that gives a call its outcome, if the write is that.
+func (w *Write) outcomeReport() *v1.CallReport {
+	if w.Subject == uuid.Nil {
+		return nil
+	}
+	return w.Event.GetReport().GetCall()
+}
+
 func (w *Write) tags() (tags []string) {
 	findings, testBlocked := w.findings()
 	for _, f := range findings {
@@ -40,7 +50,7 @@ func (w *Write) tags() (tags []string) {
 	if testBlocked {
 		tags = append(tags, tagTestBlocked)
 	}
-	if w.Event.GetReport().GetCall().GetOutcome() == v1.Outcome_OUTCOME_ERROR {
+	if w.outcomeReport().GetOutcome() == v1.Outcome_OUTCOME_ERROR {
 		tags = append(tags, tagFailed)
 	}
 	if w.Event.GetResolution() != nil {

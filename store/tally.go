@@ -83,7 +83,7 @@ func (w *Write) tallies() (list []tally) {
 			tallyJudgement(j, add)
 		}
 	}
-	if report := w.Event.GetReport().GetCall(); report != nil {
+	if report := w.outcomeReport(); report != nil {
 		call, _ := w.Session.State().Call(report.AuditId)
 		add(outcomeMetrics[report.Outcome], column(call.Tool), 1)
 	}

@@ -4,23 +4,30 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/policy"
 )
 
 func applyCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "apply PATH...",
-		Short:   "Put policies in force",
-		Long:    "Put policies in force. Nothing is sent unless all of them load. Their tests are not run: see `interlock check`.",
+		Use:   "apply PATH...",
+		Short: "Put policies in force",
+		Long: "Put policies in force. None is applied unless all of them load, each that has changed passes its own\n" +
+			"tests, and none would undo a change that was made through the API or the console.",
 		Example: "  interlock apply policies/",
 		Args:    cobra.MinimumNArgs(1),
 	}
 	expected := expectedFlag(cmd)
+	overwrite := cmd.Flags().Bool("overwrite", false, "also undo changes that were made through the API or the console")
 	return clientCommand(cmd, func(ctx context.Context, c *client, paths []string) error {
 		policies, err := loadPolicies(cmd, paths, engine.AnyPolicy) // The limits are the server's to keep.
 		if err != nil {
@@ -29,15 +36,24 @@ func applyCommand() *cobra.Command {
 		if *expected != nil && len(policies) > 1 {
 			return usagef("--expected-revision is for one policy, and there are %d", len(policies))
 		}
+		policies = policies.sharedFirst()
+		var requests []*v1.ApplyPolicyRequest
 		for _, p := range policies {
-			r := &v1.ApplyPolicyRequest{Source: &v1.ApplyPolicyRequest_Policy{Policy: p.Source}, ExpectedRevision: *expected}
+			r := &v1.ApplyPolicyRequest{Source: &v1.ApplyPolicyRequest_Policy{Policy: p.Source}, ExpectedRevision: *expected, FromFile: true, Overwrite: *overwrite}
 			if p.doc.Source != "" { // The text keeps its comments.
 				r.Source = &v1.ApplyPolicyRequest_Yaml{Yaml: p.doc.Source}
 			}
-			reply, err := c.ApplyPolicy(ctx, r)
+			requests = append(requests, r)
+		}
+		if err := validateAll(ctx, c, policies, requests); err != nil {
+			return err
+		}
+		for i, p := range policies {
+			reply, err := c.ApplyPolicy(ctx, requests[i])
 			if err != nil {
 				return fmt.Errorf("%s: %w", p.Source.Agent, c.explain(err))
 			}
+			printProblems(cmd, serverWarnings(reply.Warnings))
 			format := "%s: unchanged at revision %d"
 			if reply.Changed {
 				format = "%s: revision %d is in force"
@@ -47,6 +63,45 @@ func applyCommand() *cobra.Command {
 			}
 		}
 		return nil
+	})
+}
+
+// sharedFirst puts "*" before the policies whose tests run beside it.
+func (ps localPolicies) sharedFirst() localPolicies {
+	i := slices.IndexFunc(ps, func(p localPolicy) bool { return p.Source.Agent == engine.Everyone })
+	if i < 0 {
+		return ps
+	}
+	return slices.Concat(ps[i:i+1], ps[:i], ps[i+1:])
+}
+
+// validateAll asks whether the server would take each of several requests, and returns every refusal.
+func validateAll(ctx context.Context, c *client, policies localPolicies, requests []*v1.ApplyPolicyRequest) error {
+	if len(requests) == 1 {
+		return nil
+	}
+	var refusals []error
+	for i, p := range policies {
+		r := proto.CloneOf(requests[i])
+		r.ValidateOnly = true
+		if shared := policies.find(engine.Everyone); shared != nil && shared != p.Policy {
+			r.SharedPolicy = shared.Source
+		}
+		_, err := c.ApplyPolicy(ctx, r)
+		if code := status.Code(err); code == codes.Unavailable || code == codes.Unauthenticated {
+			return err
+		}
+		if err != nil {
+			refusals = append(refusals, fmt.Errorf("%s: %w", p.Source.Agent, c.explain(err)))
+		}
+	}
+	return errors.Join(refusals...)
+}
+
+// serverWarnings leaves out those of loading, which have been printed with their files' names.
+func serverWarnings(all []*v1.Problem) []*v1.Problem {
+	return slices.DeleteFunc(all, func(p *v1.Problem) bool {
+		return p.Check == policy.CheckLoad || p.Check == policy.CheckUncheckedArguments
 	})
 }
 
@@ -62,6 +117,7 @@ func rollbackCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		printProblems(cmd, reply.Warnings)
 		return c.result(reply, "%s: revision %d is in force, with the content of revision %d", args[0], reply.Revision, *number)
 	})
 }

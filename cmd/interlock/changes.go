@@ -40,6 +40,10 @@ func describeChange(c *v1.Change) string {
 		return "created " + describeKey(e.KeyCreated)
 	case *v1.Change_KeyRevoked:
 		return "revoked " + describeKey(e.KeyRevoked)
+	case *v1.Change_KeyRetired:
+		return "retired " + describeKey(e.KeyRetired)
+	case *v1.Change_KeyRestored:
+		return "restored " + describeKey(e.KeyRestored)
 	case *v1.Change_Pruning:
 		text := fmt.Sprintf("pruned %s from before %s", phrase.Count(e.Pruning.Records, "record"), when(e.Pruning.BeforeTime))
 		if e.Pruning.Faults > 0 {

@@ -83,6 +83,7 @@ func constraintFlags(cmd *cobra.Command) func(id string) (*v1.Constraint, []stri
 	f.StringVar(&limit.Sum, "limit-sum", "", "a CEL expression for what a call adds to the limit (default: 1)")
 	f.StringVar(&limit.Per, "limit-per", "", "a CEL expression whose values each have a counter")
 	window := f.Duration("limit-window", 0, "count across sessions, over this sliding window")
+	f.StringVar(&limit.Restart, "limit-restart", "", "any text that the limit has not had before, to start its count from zero")
 	f.StringVar(&k.Message, "message", "", "what the model and people are told when it stops a call")
 	f.BoolVar(&k.Invariant, "invariant", false, "make it a hard rule")
 	enumFlag(cmd, &k.Otherwise, "otherwise", "what happens to a call that does not meet it")
@@ -147,6 +148,7 @@ func deleteConstraintCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		printProblems(cmd, reply.Warnings)
 		return c.result(reply, "%s: revision %d is in force", args[0], reply.Revision)
 	})
 }

@@ -86,7 +86,7 @@ func runDemo(cmd *cobra.Command, dir string, allowPlaintext bool) error {
 	config.Store = db.Store
 	s, err := server.New(ctx, config)
 	if err == nil {
-		err = s.AdmitAdmin(ctx, key)
+		err = s.AdmitAdmin(ctx, store.StartKey{Secret: key})
 	}
 	if err != nil {
 		return err

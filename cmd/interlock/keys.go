@@ -42,9 +42,9 @@ func listKeysCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List keys, without their secrets", Args: cobra.NoArgs}
 	return clientCommand(cmd, func(ctx context.Context, c *client, _ []string) error {
 		return listing[*v1.Key]{
-			noun: "key", headings: []any{"ID", "NAME", "SCOPES", "AGENTS", "CREATED", "REVOKED"},
+			noun: "key", headings: []any{"ID", "NAME", "SCOPES", "AGENTS", "CREATED", "REVOKED", "RETIRED"},
 			row: func(k *v1.Key) []any {
-				return []any{k.Id, k.Name, strings.Join(k.Scopes, ","), cmp.Or(strings.Join(k.Agents, ","), "(all)"), when(k.CreateTime), when(k.RevokeTime)}
+				return []any{k.Id, k.Name, strings.Join(k.Scopes, ","), cmp.Or(strings.Join(k.Agents, ","), "(all)"), when(k.CreateTime), when(k.RevokeTime), when(k.RetireTime)}
 			},
 			fetch: func(size int32, token string) ([]*v1.Key, string, error) {
 				page, err := c.ListKeys(ctx, &v1.ListKeysRequest{PageSize: size, PageToken: token})

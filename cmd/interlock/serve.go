@@ -13,6 +13,7 @@ import (
 	"github.com/interlock-pdp/interlock/console"
 	"github.com/interlock-pdp/interlock/judge"
 	"github.com/interlock-pdp/interlock/server"
+	"github.com/interlock-pdp/interlock/store"
 )
 
 const (
@@ -136,15 +137,15 @@ func (o *serveOptions) serve(cmd *cobra.Command) error {
 	config.Store = db.Store
 	s, err := server.New(ctx, config)
 	if err == nil {
-		err = s.AdmitAdmin(ctx, db.adminKey)
+		err = s.AdmitAdmin(ctx, store.StartKey{Secret: db.adminKey, SelfMade: db.keyFile != ""})
 	}
 	if errors.Is(err, server.ErrNoAdmin) {
 		return fmt.Errorf("%w: set %s, such as to the output of `openssl rand -hex 24`", err, adminKeyVariable)
 	} else if err != nil {
 		return err
 	}
-	for _, p := range policies {
-		if err := s.ApplyFile(ctx, p.Policy, p.doc.Source); err != nil {
+	for _, p := range policies.sharedFirst() {
+		if err := s.ApplyFile(ctx, p.Policy, p.doc); err != nil {
 			return fmt.Errorf("apply the policy of %q: %w", p.Source.Agent, err)
 		}
 		if p.NeedsJudge() && config.Judge == nil {

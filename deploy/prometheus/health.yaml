@@ -48,3 +48,9 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: 'The constraint {{ $labels.constraint }} keeps failing to run, and so denies calls by {{ $labels.agent }}.'
+
+      - alert: InterlockPolicyFileRefused
+        expr: max(interlock_refused_policy_files) > 0
+        labels: {severity: page}
+        annotations:
+          summary: A replica refused a policy file at start, so that file is not in force. Its log says which, and why.

@@ -9,6 +9,7 @@ tests:
       - {series: 'interlock_requests_total{method="Evaluate", code="InvalidArgument"}', values: 0+5x21}
       - {series: 'interlock_judgements_total{ruling="error"}', values: 0x12 1x9}
       - {series: 'interlock_findings_total{agent="a", code="rule_error", constraint="k", mode="test"}', values: 0+9x21}
+      - {series: interlock_refused_policy_files, values: 0x21}
     promql_expr_test:
       - {eval_time: 21m, expr: 'count_over_time(ALERTS{alertstate="firing"}[30m])', exp_samples: []}
 
@@ -25,6 +26,7 @@ tests:
       - {series: 'interlock_commit_duration_seconds_bucket{le="1"}', values: 0+100x20}
       - {series: 'interlock_commit_duration_seconds_bucket{le="+Inf"}', values: 0+100x20}
       - {series: 'interlock_findings_total{agent="a", code="rule_error", constraint="k", mode="enforce"}', values: 0+1x20}
+      - {series: interlock_refused_policy_files, values: 1x20}
     promql_expr_test:
       - eval_time: 20m
         expr: count by (alertname) (ALERTS{alertstate="firing"})
@@ -35,3 +37,4 @@ tests:
           - {labels: '{alertname="InterlockJudgeFailing"}', value: 1}
           - {labels: '{alertname="InterlockCommitsSlow"}', value: 1}
           - {labels: '{alertname="InterlockRuleErrors"}', value: 1}
+          - {labels: '{alertname="InterlockPolicyFileRefused"}', value: 1}

@@ -46,6 +46,12 @@ func Start(t testing.TB, url string, options ...func(*server.Config)) *Replica {
 // StartWith is Start with the keys of other secrets.
 func StartWith(t testing.TB, url string, keys *audit.Keys, options ...func(*server.Config)) *Replica {
 	t.Helper()
+	return StartAs(t, url, keys, store.StartKey{Secret: AdminKey}, options...)
+}
+
+// StartAs is StartWith with another admin key.
+func StartAs(t testing.TB, url string, keys *audit.Keys, admin store.StartKey, options ...func(*server.Config)) *Replica {
+	t.Helper()
 	log := slog.New(slog.DiscardHandler)
 	if testing.Verbose() {
 		log = slog.New(slog.NewTextHandler(t.Output(), nil))
@@ -59,7 +65,7 @@ func StartWith(t testing.TB, url string, keys *audit.Keys, options ...func(*serv
 	}
 	r.Server, err = server.New(t.Context(), config)
 	check(t, err)
-	check(t, r.AdmitAdmin(t.Context(), AdminKey))
+	check(t, r.AdmitAdmin(t.Context(), admin))
 
 	rpc, web := Listen(t), Listen(t)
 	r.GRPCAddr, r.HTTPAddr = rpc.Addr().String(), web.Addr().String()

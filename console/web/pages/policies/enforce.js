@@ -6,6 +6,7 @@ import { count } from '../../lib/format.js';
 import { confirmDialog, failure, toast } from '../../ui/feedback.js';
 import { startOf } from '../../ui/filters.js';
 import { link, muted, notice } from '../../ui/parts.js';
+import { failingTests } from './review.js';
 
 /**
  * Says how often it has fired in test mode.
@@ -30,7 +31,7 @@ async function record(agent, id, signal) {
 export function enforceButton(agent, { policy, revision }, id, signal) {
   async function action() {
     const done = await call('AdminService/EnforcePolicy', { agent, constraint_id: id, expected_revision: revision });
-    toast(`Enforcing, as of revision ${done.revision}.`);
+    toast(`Enforcing, as of revision ${done.revision}.${failingTests(done.warnings)}`);
     reload();
   }
   function onclick() {

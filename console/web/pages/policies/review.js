@@ -15,3 +15,12 @@ export function reviewDialog(options, before, after) {
   dialog.classList.add('wide');
   dialog.addEventListener('close', () => open.abort());
 }
+
+/**
+ * Names the tests that fail after a change that went through in spite of them, as a sentence to add.
+ * @param {v1.Problem[] | undefined} warnings
+ */
+export function failingTests(warnings = []) {
+  const names = warnings.filter((w) => w.check === 'failing-test').map((w) => `“${w.subject}”`);
+  return names.length > 0 ? ` These of its tests fail: ${names.join(', ')}.` : '';
+}

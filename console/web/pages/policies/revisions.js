@@ -8,7 +8,7 @@ import { pagedTable } from '../../ui/table.js';
 import { changes } from './changes.js';
 import { plainLines } from './draft.js';
 import { authors, current, frame } from './frame.js';
-import { reviewDialog } from './review.js';
+import { failingTests, reviewDialog } from './review.js';
 
 /**
  * Revision 0, and one that deleted the policy, have no text.
@@ -31,7 +31,7 @@ async function textOf(agent, revision, signal) {
 function askToRollBack(agent, stored, revision, text, signal) {
   async function action() {
     const done = await call('AdminService/RollbackPolicy', { agent, revision, expected_revision: stored.revision ?? 0 });
-    toast(`Revision ${done.revision} is in force, with the content of revision ${revision}.`);
+    toast(`Revision ${done.revision} is in force, with the content of revision ${revision}.${failingTests(done.warnings)}`);
     go(href(['policies', agent, 'revisions']));
   }
   reviewDialog({ title: `Roll back to revision ${revision}?`, confirm: 'Roll back', action, signal }, plainLines(stored.yaml), text);

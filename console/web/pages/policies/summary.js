@@ -77,7 +77,7 @@ export async function summaryPage({ params: [agent], signal }) {
   ];
   return [
     frame(agent, stored, '', [muted(all.length > 0 ? `Lint has ${count(all.length, 'remark')}` : 'Lint has no remarks'), policy.mode === 'MODE_TEST' && enforce(undefined)]),
-    policy.mode === 'MODE_TEST' && notice('test', 'This policy is in test mode: it reports what it would stop, and stops nothing.'),
+    policy.mode === 'MODE_TEST' && notice('test', 'This policy is in test mode: it reports what it would stop, and stops only what breaks an invariant.'),
     left.size > 0 && card('Other remarks', padded(remarks(/^/))),
     parts,
   ];
