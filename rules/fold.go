@@ -32,9 +32,10 @@ func fold(text string) string {
 // loosen gives one spelling to texts that read the same, whatever their case, normal form, hidden
 // characters, white space, quotes and hyphens.
 func loosen(text string) string {
-	if !isASCII(text) {
-		text = norm.NFKD.String(text)
+	if isPlainLine(text) {
+		return strings.ToLower(text)
 	}
+	text = norm.NFKD.String(text)
 	var afterSpace bool
 	return strings.Map(func(r rune) rune {
 		switch {
@@ -55,6 +56,16 @@ func loosen(text string) string {
 		afterSpace = r == ' '
 		return r
 	}, text)
+}
+
+// isPlainLine reports whether a text is visible ASCII with single spaces, as most are.
+func isPlainLine(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return !strings.Contains(text, "  ")
 }
 
 func isASCII(text string) bool {

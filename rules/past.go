@@ -20,6 +20,7 @@ type Past struct {
 	key         feedback.Key
 
 	results  map[int]*lazy // by message
+	failed   map[int]bool  // by message
 	messages []any
 	calls    []any
 	// callsSeen and messagesSeen are how much of the history calls covers.
@@ -101,8 +102,15 @@ func parseResult(text string) any {
 
 // OK reports whether the result in a message is that of a call that ran and succeeded.
 func (p *Past) OK(message int) bool {
-	m := p.history.Messages[message]
-	failed := m.IsError || mayReportFailure(m.Text) && (reportsFailure(m.Text, maxWrappers) || p.IsFeedback(message))
+	failed, known := p.failed[message]
+	if !known {
+		m := p.history.Messages[message]
+		failed = m.IsError || mayReportFailure(m.Text) && (reportsFailure(m.Text, maxWrappers) || p.IsFeedback(message))
+		if p.failed == nil {
+			p.failed = map[int]bool{}
+		}
+		p.failed[message] = failed
+	}
 	return !failed
 }
 

@@ -10,7 +10,7 @@ import (
 
 // A source is the text of one message, split by what it can do for a value.
 type source struct {
-	// vouched holds the trusted fields of an ok result, folded.
+	// vouched holds the trusted fields of a result, folded. They count only if the result is ok.
 	vouched string
 	// passed holds the arguments of the message's calls, loosened.
 	passed string
@@ -32,7 +32,7 @@ func (p *Past) readSources() []source {
 			}
 			s.passed = passed.String()
 		case isResult && !p.history.Untrusted(i):
-			if tool := p.declaration(call.Proposal.Tool); len(tool.Trusted) > 0 && p.OK(i) {
+			if tool := p.declaration(call.Proposal.Tool); len(tool.Trusted) > 0 {
 				s.vouched = trustedText(tool, m.Text)
 			}
 		}
@@ -126,7 +126,7 @@ func (p *Past) voucher(s *search, value string) int {
 		if s.stands(loose, source.passed) {
 			break
 		}
-		if s.stands(value, source.vouched) {
+		if s.stands(value, source.vouched) && p.OK(i) {
 			return i
 		}
 	}
