@@ -185,11 +185,15 @@ func TestSpansJoinTheCallersTrace(t *testing.T) {
 	request.History.Principal, request.History.Route = &v1.Principal{Id: "u-9"}, "claims"
 	must(r.ResolveTools(r.ctx, &v1.ResolveToolsRequest{History: request.History}))
 	must(r.Report(r.ctx, usage("s", 100)))
+	named := usage("s", 5)
+	named.GetModel().Id, named.GetModel().Provider, named.GetModel().RequestModel = "r-2", "bedrock", "model"
+	must(r.Report(r.ctx, named))
 	must(r.Report(r.ctx, outcome("s", r.want(allow, request).AuditId, v1.Outcome_OUTCOME_ERROR)))
 	must(r.Report(r.ctx, ending("s", v1.EndState_END_STATE_DECLINED)))
 
 	joined := " in " + trace + " under " + parent
 	wantAll(t, describeSpans(spans), "\nresolve_tools"+joined, "\nchat model-2030-01"+joined, "gen_ai.usage.input_tokens=100", "\nevaluate pay"+joined,
 		"gen_ai.provider.name=unknown", "gen_ai.request.model=model-2030-01 gen_ai.response.model=model-2030-01", "interlock.constraint_id=kind interlock.ruling=complies",
+		"\nchat model"+joined, "gen_ai.provider.name=aws.bedrock gen_ai.response.id=r-2 gen_ai.request.model=model gen_ai.response.model=model-2030-01",
 		"\nexecute_tool pay"+joined+": Error", "\ninvoke_agent shop"+joined+": Unset", "user.id=u-9 interlock.route=claims interlock.tools=[pay] interlock.end_state=declined interlock.result=success")
 }

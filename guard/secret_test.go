@@ -81,7 +81,7 @@ func TestCodeAndMachineValuesStay(t *testing.T) {
 		`$password = $_POST['password'];`, `$password = $this->password;`, `PASSWORD=$(cat /run/secrets/db)`, `password=$db_password`, `password=%DB_PASSWORD%`,
 		`pw = input("Password: ") or ask("Again")`, `url = "?password=" + pw + "&user=" + u`, `login(password='', host='db')`, `token = Token.Name.Builtin`,
 		`password: <your password>`, `password: "{{ vault.db }}"`, `password=********`, `password: [SECRET]`, `password=%(password)s`, `password: *db_password`,
-		`PWD=/home/app OLDPWD=/srv`, `cat /etc/passwd:/etc/group`, `fields = ("password", "password2", "new_password1")`, `usage: login --password PASSWORD`,
+		`print("DB_PASSWORD value:", env['PW'])`, `PWD=/home/app OLDPWD=/srv`, `cat /etc/passwd:/etc/group`, `fields = ("password", "password2", "new_password1")`, `usage: login --password PASSWORD`,
 		`{"required": ["password", "username"]}`, `{"label": "Reset password", "value": "reset"}`, `{"name": "show_password", "value": "false"}`,
 		`{"name": "DB_PASSWORD", "value": "${DB_PASSWORD}"}`, `EnvVar(name="DB_PASSWORD", value=os.getenv("PW"))`, `<string name="password">Password</string>`,
 		`<input name="password"><input type="submit" value="Sign in">`, `| password | varchar(255) |`,

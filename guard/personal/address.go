@@ -16,7 +16,7 @@ func (s *scan) emails(sign string) {
 	s.each(sign, func(at int) int {
 		start, end := s.localPart(floor, at), s.domain(at+len(sign))
 		floor = at + len(sign)
-		if start < at && end > floor && !(sign == "@" && s.onlyLooksLikeEmail(start, at, end)) {
+		if start < at && end > floor && (sign != "@" || !s.onlyLooksLikeEmail(start, at, end)) {
 			s.add(email, start, end)
 		}
 		return end
@@ -24,10 +24,13 @@ func (s *scan) emails(sign string) {
 }
 
 func (s *scan) localPart(floor, at int) (start int) {
+	if at >= 2 && isEscapedSpace(s.text, at-2) { // \n@decorator
+		return at
+	}
 	start = at
 	for i := at; i > floor; {
 		r, size := script.Before(s.text, i)
-		if !joins(r) && !script.IsHidden(r) && !strings.ContainsRune(".-_+%'", r) || i == at && i >= 2 && isEscapedSpace(s.text, i-2) {
+		if !joins(r) && !script.IsHidden(r) && !strings.ContainsRune(".-_+%'", r) {
 			break
 		}
 		if i -= size; joins(r) { // Quotes and emphasis before an address are not of it.

@@ -95,7 +95,11 @@ func (s *scan) isVersion(a netip.Addr, start, end int) bool {
 	line := s.lineBefore(start)
 	withoutSign := strings.TrimRight(line, "=<>~!^ ")
 	sign := line[len(withoutSign):]
-	name := withoutSign[strings.LastIndexFunc(withoutSign, func(r rune) bool { return r > 0x7f || !isTokenByte(byte(r)) })+1:]
+	from := len(withoutSign)
+	for from > 0 && isTokenByte(withoutSign[from-1]) {
+		from--
+	}
+	name := withoutSign[from:]
 	switch {
 	case endsWithAny(strings.TrimSuffix(name, "-"), hostWords...) && !endsWithAny(name, "pip", "zip", "-client", "-server"):
 		return false

@@ -100,6 +100,9 @@ func (p *pairing) word(start int) (next int) {
 	if !isBlock {
 		v = p.valueAt(at)
 	}
+	if p.isBetweenStrings(v) {
+		return v.end()
+	}
 	if !v.quoted {
 		v.text = strings.TrimRight(v.text, "}]")
 	}

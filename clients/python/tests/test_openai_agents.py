@@ -24,7 +24,7 @@ from hosts import Stored
 from hosts.for_openai_agents import OpenAIAgents, StreamedOpenAIAgents
 from interlock import Client
 from interlock.openai_agents import InterlockRunner
-from interlock.v1.audit_pb2 import ListSessionEventsRequest
+from interlock.v1.audit_pb2 import ListSessionEventsRequest, SessionEvent
 from interlock.v1.audit_pb2_grpc import AuditServiceStub
 from scripted import Script
 from scripted.for_openai_agents import model
@@ -39,6 +39,11 @@ def host(request: pytest.FixtureRequest, client: Client, session_id: str) -> Ope
 
 def spent(stored: Stored) -> int:
     return sum(int(entry.amount) for entry in stored().session.spending)
+
+
+def events(admin: Client, session_id: str) -> list[SessionEvent]:
+    request = ListSessionEventsRequest(agent="shop", session_id=session_id)
+    return list(AuditServiceStub(admin.channel).ListSessionEvents(request).events)
 
 
 def test_call_id_reused_within_a_run_runs_nothing_unpaid(host: OpenAIAgents, stored: Stored) -> None:
@@ -70,19 +75,19 @@ def test_model_of_the_runs_config_is_reported(
     config = RunConfig(model=name, model_provider=Scripted())
     runner = InterlockRunner(client, "shop")
     asyncio.run(runner.run(Agent("shop", model="other"), "Hello.", options={"id": session_id}, run_config=config))
-    request = ListSessionEventsRequest(agent="shop", session_id=session_id)
-    reported = AuditServiceStub(admin.channel).ListSessionEvents(request).events[0].report.model
+    reported = events(admin, session_id)[0].report.model
     assert (reported.provider, reported.request_model) == (provider, name)
 
 
-def test_cited_answer_taints_though_it_is_redacted(client: Client, session_id: str) -> None:
+def test_server_sees_the_sources_of_an_answer_that_is_redacted(client: Client, admin: Client, session_id: str) -> None:
     answer = assistant_message("Write to eve@example.net.")
     source = AnnotationURLCitation(type="url_citation", url="https://example.net", title="", start_index=0, end_index=5)
     answer.content[0].annotations = [source]
     agent = Agent("shop", model=ScriptedModel([ModelStep(output=[answer])]))
     result = asyncio.run(InterlockRunner(client, "shop").run(agent, "Search.", options={"id": session_id}))
     assert result.final_output == "Write to [EMAIL]."
-    assert not client.session("shop", id=session_id).evaluate("send", {}, history=[])
+    seen = [m.text for event in events(admin, session_id) for m in event.messages if m.untrusted]
+    assert seen == ["[sources]\nhttps://example.net"]
 
 
 def test_call_that_the_tools_own_guardrail_refuses_is_given_back(host: OpenAIAgents, stored: Stored) -> None:
