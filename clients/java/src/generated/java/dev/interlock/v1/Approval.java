@@ -157,7 +157,8 @@ private static final long serialVersionUID = 0L;
   private dev.interlock.v1.Decision decision_;
   /**
    * <pre>
-   * The decision that opened it: the exact call, the findings and the conversation.
+   * The decision that opened it: the exact call, the findings and the conversation. Secrets and
+   * card numbers are redacted from all but the call's arguments.
    * </pre>
    *
    * <code>.interlock.v1.Decision decision = 4 [json_name = "decision"];</code>
@@ -169,7 +170,8 @@ private static final long serialVersionUID = 0L;
   }
   /**
    * <pre>
-   * The decision that opened it: the exact call, the findings and the conversation.
+   * The decision that opened it: the exact call, the findings and the conversation. Secrets and
+   * card numbers are redacted from all but the call's arguments.
    * </pre>
    *
    * <code>.interlock.v1.Decision decision = 4 [json_name = "decision"];</code>
@@ -181,7 +183,8 @@ private static final long serialVersionUID = 0L;
   }
   /**
    * <pre>
-   * The decision that opened it: the exact call, the findings and the conversation.
+   * The decision that opened it: the exact call, the findings and the conversation. Secrets and
+   * card numbers are redacted from all but the call's arguments.
    * </pre>
    *
    * <code>.interlock.v1.Decision decision = 4 [json_name = "decision"];</code>
@@ -1180,7 +1183,8 @@ private static final long serialVersionUID = 0L;
         dev.interlock.v1.Decision, dev.interlock.v1.Decision.Builder, dev.interlock.v1.DecisionOrBuilder> decisionBuilder_;
     /**
      * <pre>
-     * The decision that opened it: the exact call, the findings and the conversation.
+     * The decision that opened it: the exact call, the findings and the conversation. Secrets and
+     * card numbers are redacted from all but the call's arguments.
      * </pre>
      *
      * <code>.interlock.v1.Decision decision = 4 [json_name = "decision"];</code>
@@ -1191,7 +1195,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The decision that opened it: the exact call, the findings and the conversation.
+     * The decision that opened it: the exact call, the findings and the conversation. Secrets and
+     * card numbers are redacted from all but the call's arguments.
      * </pre>
      *
      * <code>.interlock.v1.Decision decision = 4 [json_name = "decision"];</code>
@@ -1206,7 +1211,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The decision that opened it: the exact call, the findings and the conversation.
+     * The decision that opened it: the exact call, the findings and the conversation. Secrets and
+     * card numbers are redacted from all but the call's arguments.
      * </pre>
      *
      * <code>.interlock.v1.Decision decision = 4 [json_name = "decision"];</code>
@@ -1226,7 +1232,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The decision that opened it: the exact call, the findings and the conversation.
+     * The decision that opened it: the exact call, the findings and the conversation. Secrets and
+     * card numbers are redacted from all but the call's arguments.
      * </pre>
      *
      * <code>.interlock.v1.Decision decision = 4 [json_name = "decision"];</code>
@@ -1244,7 +1251,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The decision that opened it: the exact call, the findings and the conversation.
+     * The decision that opened it: the exact call, the findings and the conversation. Secrets and
+     * card numbers are redacted from all but the call's arguments.
      * </pre>
      *
      * <code>.interlock.v1.Decision decision = 4 [json_name = "decision"];</code>
@@ -1269,7 +1277,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The decision that opened it: the exact call, the findings and the conversation.
+     * The decision that opened it: the exact call, the findings and the conversation. Secrets and
+     * card numbers are redacted from all but the call's arguments.
      * </pre>
      *
      * <code>.interlock.v1.Decision decision = 4 [json_name = "decision"];</code>
@@ -1286,7 +1295,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The decision that opened it: the exact call, the findings and the conversation.
+     * The decision that opened it: the exact call, the findings and the conversation. Secrets and
+     * card numbers are redacted from all but the call's arguments.
      * </pre>
      *
      * <code>.interlock.v1.Decision decision = 4 [json_name = "decision"];</code>
@@ -1298,7 +1308,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The decision that opened it: the exact call, the findings and the conversation.
+     * The decision that opened it: the exact call, the findings and the conversation. Secrets and
+     * card numbers are redacted from all but the call's arguments.
      * </pre>
      *
      * <code>.interlock.v1.Decision decision = 4 [json_name = "decision"];</code>
@@ -1313,7 +1324,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The decision that opened it: the exact call, the findings and the conversation.
+     * The decision that opened it: the exact call, the findings and the conversation. Secrets and
+     * card numbers are redacted from all but the call's arguments.
      * </pre>
      *
      * <code>.interlock.v1.Decision decision = 4 [json_name = "decision"];</code>

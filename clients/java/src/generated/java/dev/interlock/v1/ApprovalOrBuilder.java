@@ -53,7 +53,8 @@ public interface ApprovalOrBuilder extends
 
   /**
    * <pre>
-   * The decision that opened it: the exact call, the findings and the conversation.
+   * The decision that opened it: the exact call, the findings and the conversation. Secrets and
+   * card numbers are redacted from all but the call's arguments.
    * </pre>
    *
    * <code>.interlock.v1.Decision decision = 4 [json_name = "decision"];</code>
@@ -62,7 +63,8 @@ public interface ApprovalOrBuilder extends
   boolean hasDecision();
   /**
    * <pre>
-   * The decision that opened it: the exact call, the findings and the conversation.
+   * The decision that opened it: the exact call, the findings and the conversation. Secrets and
+   * card numbers are redacted from all but the call's arguments.
    * </pre>
    *
    * <code>.interlock.v1.Decision decision = 4 [json_name = "decision"];</code>
@@ -71,7 +73,8 @@ public interface ApprovalOrBuilder extends
   dev.interlock.v1.Decision getDecision();
   /**
    * <pre>
-   * The decision that opened it: the exact call, the findings and the conversation.
+   * The decision that opened it: the exact call, the findings and the conversation. Secrets and
+   * card numbers are redacted from all but the call's arguments.
    * </pre>
    *
    * <code>.interlock.v1.Decision decision = 4 [json_name = "decision"];</code>

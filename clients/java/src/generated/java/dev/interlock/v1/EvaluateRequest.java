@@ -151,8 +151,9 @@ private static final long serialVersionUID = 0L;
   private volatile java.lang.Object requestId_ = "";
   /**
    * <pre>
-   * Makes retries safe within a session: for ten minutes the same call with the same ID gets its
-   * earlier ALLOW back, and spends nothing.
+   * Makes retries safe within a session: for ten minutes, and until it is reported, the same call
+   * with the same ID gets its earlier ALLOW back. After a change of policy it is checked again, and
+   * keeps its approval. Either way it spends nothing twice.
    * </pre>
    *
    * <code>string request_id = 5 [json_name = "requestId"];</code>
@@ -173,8 +174,9 @@ private static final long serialVersionUID = 0L;
   }
   /**
    * <pre>
-   * Makes retries safe within a session: for ten minutes the same call with the same ID gets its
-   * earlier ALLOW back, and spends nothing.
+   * Makes retries safe within a session: for ten minutes, and until it is reported, the same call
+   * with the same ID gets its earlier ALLOW back. After a change of policy it is checked again, and
+   * keeps its approval. Either way it spends nothing twice.
    * </pre>
    *
    * <code>string request_id = 5 [json_name = "requestId"];</code>
@@ -1112,8 +1114,9 @@ private static final long serialVersionUID = 0L;
     private java.lang.Object requestId_ = "";
     /**
      * <pre>
-     * Makes retries safe within a session: for ten minutes the same call with the same ID gets its
-     * earlier ALLOW back, and spends nothing.
+     * Makes retries safe within a session: for ten minutes, and until it is reported, the same call
+     * with the same ID gets its earlier ALLOW back. After a change of policy it is checked again, and
+     * keeps its approval. Either way it spends nothing twice.
      * </pre>
      *
      * <code>string request_id = 5 [json_name = "requestId"];</code>
@@ -1133,8 +1136,9 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * Makes retries safe within a session: for ten minutes the same call with the same ID gets its
-     * earlier ALLOW back, and spends nothing.
+     * Makes retries safe within a session: for ten minutes, and until it is reported, the same call
+     * with the same ID gets its earlier ALLOW back. After a change of policy it is checked again, and
+     * keeps its approval. Either way it spends nothing twice.
      * </pre>
      *
      * <code>string request_id = 5 [json_name = "requestId"];</code>
@@ -1155,8 +1159,9 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * Makes retries safe within a session: for ten minutes the same call with the same ID gets its
-     * earlier ALLOW back, and spends nothing.
+     * Makes retries safe within a session: for ten minutes, and until it is reported, the same call
+     * with the same ID gets its earlier ALLOW back. After a change of policy it is checked again, and
+     * keeps its approval. Either way it spends nothing twice.
      * </pre>
      *
      * <code>string request_id = 5 [json_name = "requestId"];</code>
@@ -1173,8 +1178,9 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * Makes retries safe within a session: for ten minutes the same call with the same ID gets its
-     * earlier ALLOW back, and spends nothing.
+     * Makes retries safe within a session: for ten minutes, and until it is reported, the same call
+     * with the same ID gets its earlier ALLOW back. After a change of policy it is checked again, and
+     * keeps its approval. Either way it spends nothing twice.
      * </pre>
      *
      * <code>string request_id = 5 [json_name = "requestId"];</code>
@@ -1188,8 +1194,9 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * Makes retries safe within a session: for ten minutes the same call with the same ID gets its
-     * earlier ALLOW back, and spends nothing.
+     * Makes retries safe within a session: for ten minutes, and until it is reported, the same call
+     * with the same ID gets its earlier ALLOW back. After a change of policy it is checked again, and
+     * keeps its approval. Either way it spends nothing twice.
      * </pre>
      *
      * <code>string request_id = 5 [json_name = "requestId"];</code>

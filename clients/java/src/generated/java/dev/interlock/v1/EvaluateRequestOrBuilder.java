@@ -77,8 +77,9 @@ public interface EvaluateRequestOrBuilder extends
 
   /**
    * <pre>
-   * Makes retries safe within a session: for ten minutes the same call with the same ID gets its
-   * earlier ALLOW back, and spends nothing.
+   * Makes retries safe within a session: for ten minutes, and until it is reported, the same call
+   * with the same ID gets its earlier ALLOW back. After a change of policy it is checked again, and
+   * keeps its approval. Either way it spends nothing twice.
    * </pre>
    *
    * <code>string request_id = 5 [json_name = "requestId"];</code>
@@ -87,8 +88,9 @@ public interface EvaluateRequestOrBuilder extends
   java.lang.String getRequestId();
   /**
    * <pre>
-   * Makes retries safe within a session: for ten minutes the same call with the same ID gets its
-   * earlier ALLOW back, and spends nothing.
+   * Makes retries safe within a session: for ten minutes, and until it is reported, the same call
+   * with the same ID gets its earlier ALLOW back. After a change of policy it is checked again, and
+   * keeps its approval. Either way it spends nothing twice.
    * </pre>
    *
    * <code>string request_id = 5 [json_name = "requestId"];</code>

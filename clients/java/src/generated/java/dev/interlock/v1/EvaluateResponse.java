@@ -359,7 +359,8 @@ private static final long serialVersionUID = 0L;
   private boolean replayed_ = false;
   /**
    * <pre>
-   * This is the earlier decision for the same `request_id`.
+   * The call has been allowed before under the same `request_id`. If no policy has changed since,
+   * this is that decision.
    * </pre>
    *
    * <code>bool replayed = 9 [json_name = "replayed"];</code>
@@ -1871,7 +1872,8 @@ private static final long serialVersionUID = 0L;
     private boolean replayed_ ;
     /**
      * <pre>
-     * This is the earlier decision for the same `request_id`.
+     * The call has been allowed before under the same `request_id`. If no policy has changed since,
+     * this is that decision.
      * </pre>
      *
      * <code>bool replayed = 9 [json_name = "replayed"];</code>
@@ -1883,7 +1885,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * This is the earlier decision for the same `request_id`.
+     * The call has been allowed before under the same `request_id`. If no policy has changed since,
+     * this is that decision.
      * </pre>
      *
      * <code>bool replayed = 9 [json_name = "replayed"];</code>
@@ -1899,7 +1902,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * This is the earlier decision for the same `request_id`.
+     * The call has been allowed before under the same `request_id`. If no policy has changed since,
+     * this is that decision.
      * </pre>
      *
      * <code>bool replayed = 9 [json_name = "replayed"];</code>

@@ -174,7 +174,8 @@ public interface EvaluateResponseOrBuilder extends
 
   /**
    * <pre>
-   * This is the earlier decision for the same `request_id`.
+   * The call has been allowed before under the same `request_id`. If no policy has changed since,
+   * this is that decision.
    * </pre>
    *
    * <code>bool replayed = 9 [json_name = "replayed"];</code>
