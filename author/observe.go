@@ -102,7 +102,7 @@ func (d *drafter) arguments(t *tool, proposal *v1.ToolCallProposal) (args map[st
 	if fault != nil {
 		return nil, fault.Message
 	}
-	if faults := t.schema.Validate(args); len(faults) > 0 {
+	if faults := t.schema.Validate(t.schema.WithDefaults(args)); len(faults) > 0 {
 		return nil, faults[0].Message
 	}
 	return args, ""

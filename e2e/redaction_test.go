@@ -31,7 +31,9 @@ func TestAnApproverSeesTheWholeCallAndNoOtherSecret(t *testing.T) {
 		user("Write to ann@example.com. DB_PASSWORD="+password),
 		&v1.Message{Role: v1.Role_ROLE_ASSISTANT, Text: "I will use " + password + ".", ToolCalls: []*v1.ToolCallProposal{{Tool: "find", Arguments: `{"card": ` + card + `}`}}},
 		&v1.Message{Role: v1.Role_ROLE_TOOL, Text: "Charged " + card})
-	request.History.Principal = &v1.Principal{Id: "u-1", Attributes: must(structpb.NewStruct(map[string]any{"access_token": token}))}
+	request.History.Principal = &v1.Principal{Id: "u-1", Attributes: must(structpb.NewStruct(map[string]any{
+		"env": []any{map[string]any{"name": "ACCESS_TOKEN", "value": token}}, "card": 5555555555554444,
+	}))}
 	held, desk := r.want(ask, request), r.key("approve")
 	look := func() {
 		one := must(r.GetApproval(desk, &v1.GetApprovalRequest{ApprovalId: held.ApprovalId, Explain: true}))

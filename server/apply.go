@@ -48,7 +48,7 @@ func (s adminService) ApplyPolicy(ctx context.Context, r *v1.ApplyPolicyRequest)
 		a.shared = shared.Policy
 	}
 	if a.shared == nil { // Otherwise the "*" policy in force is about to go.
-		a.warnings = append(a.warnings, unknownTools(ctx, d)...)
+		a.warnings = append(a.warnings, callerOf(ctx).snapshot.unknownTools(d)...)
 	}
 	return s.apply(ctx, a)
 }
@@ -146,4 +146,14 @@ func (s *Server) countRefusedFiles() (n int) {
 		}
 	}
 	return n
+}
+
+// WarnOfUnknownTools logs each tool that the "*" policy names and no agent has. It follows the last ApplyFile.
+func (s *Server) WarnOfUnknownTools() {
+	current := s.catalog.latest.Load()
+	if inForce, _ := s.catalog.agent(current, engine.Everyone); inForce.Shared != nil {
+		for _, problem := range current.unknownTools(draft{Policy: inForce.Shared}) {
+			s.log.Warn(`the "*" policy names a tool that no agent has`, "problem", policy.Describe(problem))
+		}
+	}
 }

@@ -28,7 +28,7 @@ func findConstraint(p *v1.Policy, id string) (int, error) {
 func (s adminService) withConstraint(ctx context.Context, p *v1.Policy, id string) (draft, error) {
 	d, err := s.recompile(p, id)
 	if err == nil {
-		d.warnings = append(d.warnings, unknownTools(ctx, d)...)
+		d.warnings = append(d.warnings, callerOf(ctx).snapshot.unknownTools(d)...)
 	}
 	return d, err
 }

@@ -29,7 +29,7 @@ func (s adminService) TestPolicy(ctx context.Context, r *v1.TestPolicyRequest) (
 	if err != nil {
 		return nil, err
 	}
-	reply := &v1.TestPolicyResponse{Passed: true, Warnings: append(d.warnings, unknownTools(ctx, d)...), Results: d.Test(ctx, others.Shared, others.Limits, s.config.Judge, time.Now())}
+	reply := &v1.TestPolicyResponse{Passed: true, Warnings: append(d.warnings, callerOf(ctx).snapshot.unknownTools(d)...), Results: d.Test(ctx, others.Shared, others.Limits, s.config.Judge, time.Now())}
 	for _, result := range reply.Results {
 		reply.Passed = reply.Passed && result.Status != v1.TestStatus_TEST_STATUS_FAILED
 	}
@@ -55,15 +55,15 @@ func (s adminService) LintPolicy(ctx context.Context, r *v1.LintPolicyRequest) (
 	} else if remarks, err = linted.RemarksByMeaning(ctx, reader); err != nil {
 		return nil, cmp.Or(ctx.Err(), refuse(codes.Unavailable, "JUDGE_UNAVAILABLE", err.Error()))
 	}
-	remarks = slices.Concat(d.warnings, remarks, unknownTools(ctx, d))
+	remarks = slices.Concat(d.warnings, remarks, callerOf(ctx).snapshot.unknownTools(d))
 	policy.SortProblems(remarks)
 	return &v1.LintPolicyResponse{Remarks: remarks, Agent: d.Source.Agent}, nil
 }
 
 // unknownTools warns of tools that the "*" policy names and no agent has, with the draft in place of
 // its stored revision. A stored policy that does not load has no tools to offer.
-func unknownTools(ctx context.Context, d draft) []*v1.Problem {
-	stored := callerOf(ctx).snapshot.policies
+func (s *snapshot) unknownTools(d draft) []*v1.Problem {
+	stored := s.policies
 	if d.Source.Agent != engine.Everyone && stored[engine.Everyone] == nil {
 		return nil
 	}

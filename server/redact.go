@@ -2,7 +2,7 @@ package server
 
 import (
 	"context"
-	"strconv"
+	"encoding/json"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -61,13 +61,13 @@ func redactRecord(find guard.Finder, record proto.Message) {
 	}
 }
 
-func redactText(find guard.Finder, text, label string) string {
-	return guard.Remove(text, find.In(text, label))
+func redactText(find guard.Finder, text string) string {
+	return guard.Remove(text, find.In(text, ""))
 }
 
 func redactMessage(find guard.Finder, m protoreflect.Message) {
 	if attributes, ok := m.Interface().(*structpb.Struct); ok {
-		redactValue(find, structpb.NewStructValue(attributes), "")
+		redactAttributes(find, attributes)
 		return
 	}
 	m.Range(func(field protoreflect.FieldDescriptor, v protoreflect.Value) bool {
@@ -76,12 +76,12 @@ func redactMessage(find guard.Finder, m protoreflect.Message) {
 				redactMessage(find, v.Message())
 				return v
 			}
-			return protoreflect.ValueOfString(redactText(find, v.String(), ""))
+			return protoreflect.ValueOfString(redactText(find, v.String()))
 		}
 		switch {
 		case field.Message() == nil && field.Kind() != protoreflect.StringKind, identifiers[field.Name()]:
 		case actors[field.FullName()]:
-			m.Set(field, protoreflect.ValueOfString(redactText(secretsAndCards, v.String(), "")))
+			m.Set(field, protoreflect.ValueOfString(redactText(secretsAndCards, v.String())))
 		case field.IsList():
 			for i := range v.List().Len() {
 				v.List().Set(i, one(v.List().Get(i)))
@@ -93,25 +93,15 @@ func redactMessage(find guard.Finder, m protoreflect.Message) {
 	})
 }
 
-func redactValue(find guard.Finder, v *structpb.Value, label string) {
-	switch kind := v.Kind.(type) {
-	case *structpb.Value_StringValue:
-		kind.StringValue = redactText(find, kind.StringValue, label)
-	case *structpb.Value_NumberValue:
-		text := strconv.FormatFloat(kind.NumberValue, 'f', -1, 64)
-		if shown := redactText(find, text, label); shown != text {
-			v.Kind = &structpb.Value_StringValue{StringValue: shown}
-		}
-	case *structpb.Value_ListValue:
-		for _, item := range kind.ListValue.GetValues() {
-			redactValue(find, item, label)
-		}
-	case *structpb.Value_StructValue:
-		fields := map[string]*structpb.Value{}
-		for name, item := range kind.StructValue.GetFields() {
-			redactValue(find, item, name)
-			fields[redactText(find, name, "")] = item
-		}
-		kind.StructValue.Fields = fields
+// redactAttributes reads them as JSON, where a secret's name may stand beside it.
+func redactAttributes(find guard.Finder, attributes *structpb.Struct) {
+	whole, _ := json.Marshal(attributes.AsMap()) // What is stored has passed engine.CheckAttributes.
+	shown := redactText(find, string(whole))
+	if shown == string(whole) {
+		return
 	}
+	var fields map[string]any
+	_ = json.Unmarshal([]byte(shown), &fields) // JSON stays JSON. Otherwise none is shown.
+	redacted, _ := structpb.NewStruct(fields)
+	attributes.Fields = redacted.GetFields()
 }

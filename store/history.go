@@ -35,6 +35,9 @@ func (h *History) fingerprint(known *memo) {
 	defer buffers.Put(buffer)
 	for i, m := range h.messages {
 		b := digest.Append((*buffer)[:0], strconv.Itoa(int(m.Role)), m.Text, m.CallId, m.Tool, strconv.FormatBool(m.IsError), strconv.FormatBool(m.Untrusted))
+		if m.Running { // Only then, so that stored fingerprints stay as they are.
+			b = digest.Append(b, "running")
+		}
 		for _, call := range m.ToolCalls {
 			b = digest.Append(b, call.Tool, call.Arguments, call.CallId)
 		}

@@ -79,7 +79,9 @@ func eventRemains(e *storagev1.EventRecord) *storagev1.EventRecord {
 		report.Report = &v1.ReportRequest_Call{Call: &v1.CallReport{AuditId: r.Call.AuditId, Outcome: r.Call.Outcome, Latency: r.Call.Latency}}
 	case *v1.ReportRequest_Model:
 		m := r.Model
-		report.Report = &v1.ReportRequest_Model{Model: &v1.ModelReport{Model: m.Model, InputTokens: m.InputTokens, OutputTokens: m.OutputTokens, Latency: m.Latency}}
+		report.Report = &v1.ReportRequest_Model{Model: &v1.ModelReport{
+			Provider: m.Provider, RequestModel: m.RequestModel, Model: m.Model, InputTokens: m.InputTokens, OutputTokens: m.OutputTokens, Latency: m.Latency,
+		}}
 	case *v1.ReportRequest_End:
 		report.Report = &v1.ReportRequest_End{End: &v1.EndReport{State: r.End.State}}
 	}

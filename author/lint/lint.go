@@ -31,7 +31,6 @@ const (
 	unpromptedTool     = "unprompted-tool"
 	promptWithoutTool  = "prompt-without-tool"
 	unenforcedNever    = "unenforced-never"
-	unknownTool        = "unknown-tool"
 	unlimitedRoute     = "unlimited-route"
 	overlookedDefault  = "overlooked-default"
 	refusedDeclaration = "refused-declaration"
@@ -39,11 +38,14 @@ const (
 	incomplete         = "incomplete"
 )
 
+// CheckUnknownTool names the warnings of UnknownTools.
+const CheckUnknownTool = "unknown-tool"
+
 // Checks lists the name of every warning.
 var Checks = []string{
 	subjectiveTerm, weakPhrasing, timeWithoutZone, unknownTerm, numericLimit, missingDescription, thinDescription, longDescription,
 	contradiction, shadowed, neverFires, promptForbidden, unusedPermission, unpromptedTool, promptWithoutTool, unenforcedNever,
-	unknownTool, unlimitedRoute, overlookedDefault, refusedDeclaration, unknownCheck, incomplete, policy.CheckUncheckedArguments, policy.CheckLoad,
+	CheckUnknownTool, unlimitedRoute, overlookedDefault, refusedDeclaration, unknownCheck, incomplete, policy.CheckUncheckedArguments, policy.CheckLoad,
 }
 
 // A Draft is a policy to lint.

@@ -51,9 +51,9 @@ func (l *linter) checkMentions(all []mention, known *toolNames) {
 		problem, fix, _ := l.diagnose(m, known)
 		switch {
 		case problem != "":
-			l.remark(unknownTool, m.at, fmt.Sprintf("%q %s", m.pattern, problem), fix)
+			l.remark(CheckUnknownTool, m.at, fmt.Sprintf("%q %s", m.pattern, problem), fix)
 		case !known.open && l.steps > 0:
-			l.remark(unknownTool, m.at, fmt.Sprintf("%q matches no tool of any agent", m.pattern), "correct it, or silence this if the tool is yet to come")
+			l.remark(CheckUnknownTool, m.at, fmt.Sprintf("%q matches no tool of any agent", m.pattern), "correct it, or silence this if the tool is yet to come")
 		}
 	}
 }
@@ -67,7 +67,7 @@ func (l *linter) checkSharedMentions(known *toolNames) {
 		seen[m.pattern] = true
 		if problem, fix, meant := l.diagnose(m, own); problem != "" {
 			i := slices.IndexFunc(l.Source.Tools, func(t *v1.Tool) bool { return t.Name == meant })
-			l.remark(unknownTool, at{path: fmt.Sprintf("tools[%d].name", i)}, fmt.Sprintf(`in the "*" policy, %q at %s %s`, m.pattern, m.path, problem), fix+" there")
+			l.remark(CheckUnknownTool, at{path: fmt.Sprintf("tools[%d].name", i)}, fmt.Sprintf(`in the "*" policy, %q at %s %s`, m.pattern, m.path, problem), fix+" there")
 		}
 	}
 }

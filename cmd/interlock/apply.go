@@ -12,9 +12,9 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/interlock-pdp/interlock/author/lint"
 	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/policy"
 )
 
 func applyCommand() *cobra.Command {
@@ -53,7 +53,7 @@ func applyCommand() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("%s: %w", p.Source.Agent, c.explain(err))
 			}
-			printProblems(cmd, serverWarnings(reply.Warnings))
+			printProblems(cmd, serverWarnings(reply.Warnings, i == len(policies)-1))
 			format := "%s: unchanged at revision %d"
 			if reply.Changed {
 				format = "%s: revision %d is in force"
@@ -98,10 +98,11 @@ func validateAll(ctx context.Context, c *client, policies localPolicies, request
 	return errors.Join(refusals...)
 }
 
-// serverWarnings leaves out those of loading, which have been printed with their files' names.
-func serverWarnings(all []*v1.Problem) []*v1.Problem {
+// serverWarnings leaves out those of loading, which have been printed with their files' names. Which
+// tools no agent has is known only with the last policy.
+func serverWarnings(all []*v1.Problem, isLast bool) []*v1.Problem {
 	return slices.DeleteFunc(all, func(p *v1.Problem) bool {
-		return p.Check == policy.CheckLoad || p.Check == policy.CheckUncheckedArguments
+		return p.Check != engine.CheckFailingTest && (p.Check != lint.CheckUnknownTool || !isLast)
 	})
 }
 

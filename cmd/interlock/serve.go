@@ -153,6 +153,8 @@ func (o *serveOptions) serve(cmd *cobra.Command) error {
 		}
 	}
 
+	s.WarnOfUnknownTools()
+
 	// Rules need no judge, so a fault in it does not keep the service from starting.
 	for _, err := range probe(ctx, o.opened) {
 		config.Log.Error("the judge failed its check; while it cannot answer, no call passes a judged constraint", "cause", err)

@@ -54,8 +54,12 @@ test('a draft is checked at its lines, tried, backtested and saved', async ({ pa
   await editor(page).press('Control+s');
   await expect(region(page, 'Changes').locator('ins')).toHaveText(/args.amount < 50/);
   await expect(region(page, 'Backtest')).toContainText('Of 2 calls, 1 would get a stricter verdict and 0 a looser one.');
-  expect((await agent.stored()).revision).toBe(1);
   await button(page.getByRole('dialog'), 'Save').click();
+  await expect(page.getByRole('dialog').getByRole('alert')).toContainText('"a small bill" fails');
+  expect((await agent.stored()).revision).toBe(1);
+  await page.keyboard.press('Escape');
+  await edit(page, 'amount: 60', 'amount: 40');
+  await save(page);
   await expect(page.getByRole('heading', { level: 1 })).toContainText('Revision 2');
   expect((await agent.call('pay', { amount: 80 })).verdict).toBe('VERDICT_DENY');
 });
@@ -109,6 +113,17 @@ test('a revision shows its diff, and can be rolled back to', async ({ page, open
   await button(page.getByRole('dialog'), 'Roll back').click();
   await expect(rows(page.getByRole('main')).first()).toContainText(/Revision 3Roll back to revision 1 In force.*by admin/);
   expect((await agent.stored()).yaml).toBe(agent.policy(capAt(100)));
+});
+
+test('a rollback names the tests that it leaves failing', async ({ page, open, agent }) => {
+  await agent.apply(capAt(100, 'tests: [{name: a small bill, tool: pay, args: {amount: 60}, want: allow}]\n'));
+  await agent.rpc('AdminService/UpdateConstraint', { agent: agent.name, constraint: { id: 'cap', require: 'args.amount < 5' } });
+  await agent.apply(capAt(200));
+  await open(`policies/${agent.name}/revisions`);
+  await page.getByRole('link', { name: 'Revision 2' }).click();
+  await button(page, 'Roll back to this').click();
+  await button(page.getByRole('dialog'), 'Roll back').click();
+  await expect(page.locator('.toasts')).toContainText('These of its tests fail: “a small bill”.');
 });
 
 test('a new policy starts in test mode, and one step enforces it or a constraint', async ({ page, open, agent }) => {

@@ -791,7 +791,8 @@ func (x *ResolveToolsRequest) GetHostTools() []*Tool {
 
 type ResolveToolsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+	// In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+	// `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
 	Tools   []*Tool `protobuf:"bytes,1,rep,name=tools,proto3" json:"tools,omitempty"`
 	AuditId string  `protobuf:"bytes,2,opt,name=audit_id,json=auditId,proto3" json:"audit_id,omitempty"`
 	// JSON text: the value of `tools` in the vendor's request, or in MCP's `tools/list` result.

@@ -444,7 +444,9 @@ class ResolveToolsResponse(_message.Message):
     policy_revision: _builtins.int
     @_builtins.property
     def tools(self) -> _containers.RepeatedCompositeFieldContainer[_tool_pb2.Tool]:
-        """In the policy's order, with only `name`, `description`, `effect` and `parameters`."""
+        """In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+        `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
+        """
 
     @_builtins.property
     def test_hidden(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:

@@ -250,7 +250,8 @@ export const ResolveToolsRequestSchema: GenMessage<ResolveToolsRequest> = /*@__P
  */
 export type ResolveToolsResponse = Message<"interlock.v1.ResolveToolsResponse"> & {
   /**
-   * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+   * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+   * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
    *
    * @generated from field: repeated interlock.v1.Tool tools = 1;
    */

@@ -50,7 +50,8 @@ private static final long serialVersionUID = 0L;
   private java.util.List<dev.interlock.v1.Tool> tools_;
   /**
    * <pre>
-   * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+   * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+   * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
    * </pre>
    *
    * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -61,7 +62,8 @@ private static final long serialVersionUID = 0L;
   }
   /**
    * <pre>
-   * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+   * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+   * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
    * </pre>
    *
    * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -73,7 +75,8 @@ private static final long serialVersionUID = 0L;
   }
   /**
    * <pre>
-   * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+   * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+   * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
    * </pre>
    *
    * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -84,7 +87,8 @@ private static final long serialVersionUID = 0L;
   }
   /**
    * <pre>
-   * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+   * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+   * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
    * </pre>
    *
    * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -95,7 +99,8 @@ private static final long serialVersionUID = 0L;
   }
   /**
    * <pre>
-   * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+   * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+   * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
    * </pre>
    *
    * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -883,7 +888,8 @@ private static final long serialVersionUID = 0L;
 
     /**
      * <pre>
-     * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+     * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+     * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
      * </pre>
      *
      * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -897,7 +903,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+     * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+     * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
      * </pre>
      *
      * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -911,7 +918,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+     * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+     * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
      * </pre>
      *
      * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -925,7 +933,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+     * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+     * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
      * </pre>
      *
      * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -946,7 +955,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+     * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+     * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
      * </pre>
      *
      * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -964,7 +974,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+     * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+     * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
      * </pre>
      *
      * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -984,7 +995,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+     * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+     * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
      * </pre>
      *
      * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -1005,7 +1017,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+     * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+     * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
      * </pre>
      *
      * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -1023,7 +1036,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+     * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+     * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
      * </pre>
      *
      * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -1041,7 +1055,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+     * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+     * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
      * </pre>
      *
      * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -1060,7 +1075,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+     * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+     * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
      * </pre>
      *
      * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -1077,7 +1093,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+     * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+     * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
      * </pre>
      *
      * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -1094,7 +1111,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+     * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+     * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
      * </pre>
      *
      * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -1105,7 +1123,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+     * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+     * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
      * </pre>
      *
      * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -1119,7 +1138,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+     * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+     * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
      * </pre>
      *
      * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -1134,7 +1154,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+     * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+     * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
      * </pre>
      *
      * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -1145,7 +1166,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+     * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+     * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
      * </pre>
      *
      * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -1157,7 +1179,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+     * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+     * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
      * </pre>
      *
      * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>

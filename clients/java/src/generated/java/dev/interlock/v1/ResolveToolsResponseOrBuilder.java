@@ -10,7 +10,8 @@ public interface ResolveToolsResponseOrBuilder extends
 
   /**
    * <pre>
-   * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+   * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+   * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
    * </pre>
    *
    * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -19,7 +20,8 @@ public interface ResolveToolsResponseOrBuilder extends
       getToolsList();
   /**
    * <pre>
-   * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+   * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+   * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
    * </pre>
    *
    * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -27,7 +29,8 @@ public interface ResolveToolsResponseOrBuilder extends
   dev.interlock.v1.Tool getTools(int index);
   /**
    * <pre>
-   * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+   * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+   * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
    * </pre>
    *
    * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -35,7 +38,8 @@ public interface ResolveToolsResponseOrBuilder extends
   int getToolsCount();
   /**
    * <pre>
-   * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+   * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+   * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
    * </pre>
    *
    * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
@@ -44,7 +48,8 @@ public interface ResolveToolsResponseOrBuilder extends
       getToolsOrBuilderList();
   /**
    * <pre>
-   * In the policy's order, with only `name`, `description`, `effect` and `parameters`.
+   * In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
+   * `declarations` has a tool under another name, since its vendor would refuse this one, that is in `aliases`.
    * </pre>
    *
    * <code>repeated .interlock.v1.Tool tools = 1 [json_name = "tools"];</code>
