@@ -90,7 +90,7 @@ func (c *Conversation) Review(a Answer, state *session.State) *Reviewing {
 
 // holds denies the answer if the rule cannot run, and then returns onError.
 func (r *Reviewing) holds(g *outputGuard, rule *rules.Expr, onError bool) bool {
-	holds, err := r.d.scope(g.policy).Holds(rule)
+	holds, err := r.d.scope(g.policy).Permits(rule)
 	if err != nil {
 		r.d.cannotRun(g.policy, g.constraint, fmt.Sprintf("The guard %q", g.Id), err).Action = withhold
 		return onError

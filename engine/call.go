@@ -56,7 +56,13 @@ type Conversation struct {
 // Converse starts a conversation. It takes the messages from history, which may grow between
 // calls, and all else from who.
 func (a Agent) Converse(who *v1.SessionHistory, history *transcript.History) *Conversation {
-	return &Conversation{agent: a, who: who, history: history, past: rules.NewPast(history, a.Own.Tool, a.Key)}
+	past := rules.NewPast(history, a.Own.Tool, a.Key)
+	past.WithDefaults = a.Own.withDefaults
+	return &Conversation{agent: a, who: who, history: history, past: past}
+}
+
+func (p *Policy) withDefaults(tool string, args map[string]any) map[string]any {
+	return p.tool(tool).schema.WithDefaults(args)
 }
 
 // A Request is a proposed call and how to treat it.

@@ -161,7 +161,7 @@ func (d *decision) checkConstraint(k *constraint) error {
 		d.judged = append(d.judged, k)
 		return nil
 	}
-	holds, err := d.scope(k.policy).Holds(k.require)
+	holds, err := d.scope(k.policy).Permits(k.require)
 	if err == nil && !holds {
 		f := d.fail(k, v1.Code_CODE_RULE_VIOLATED, "The call breaks the constraint %q.")
 		var origin string
@@ -176,7 +176,7 @@ func (d *decision) applies(k *constraint) (bool, error) {
 	if scope.Begin(); k.when == nil {
 		return true, nil
 	}
-	return scope.Holds(k.when)
+	return scope.Restricts(k.when)
 }
 
 // findLabels notes the labels that the call would add. One that cannot be worked out denies,

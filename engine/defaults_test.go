@@ -77,6 +77,35 @@ constraints: [{id: gently, require: '!args.force'}]`)
 	s.want(t, "wipe", `{"force": false}`, "allow")
 }
 
+func TestRulesSeeTheDefaultInAnEarlierCallToo(t *testing.T) {
+	s := newStage(t, `
+agent: a
+tools: [{name: pay, parameters: {properties: {currency: {type: string, default: USD}}, required: [currency]}}]
+constraints: [{id: once, require: '!calls.exists(c, c.args == args)'}]`)
+	s.messages = []*v1.Message{
+		{Role: v1.Role_ROLE_ASSISTANT, ToolCalls: []*v1.ToolCallProposal{{Tool: "pay", Arguments: "{}"}}}, {Role: v1.Role_ROLE_TOOL, Text: "Paid."},
+	}
+	s.want(t, "pay", "{}", "deny rule_violated")
+	s.want(t, "pay", `{"currency": "EUR"}`, "allow")
+}
+
+func TestARelativePathPassesNeitherAnAllowListNorADenyList(t *testing.T) {
+	for rule, want := range map[string]string{
+		`require: 'path_within(args.path, "/srv")'`:                                        "ask rule_violated",
+		`when: '!path_within(args.path, "/srv")', require: "false"`:                        "ask rule_violated",
+		`require: '!path_within(args.path, "/etc")'`:                                       "deny rule_error",
+		`require: '!path_within(args.path, "/etc") || path_within(args.path, "/etc/ssl")'`: "deny rule_error",
+		`when: 'path_within(args.path, "/etc")', require: "false"`:                         "deny rule_error",
+		`require: 'path_within(args.path, "/srv") || args.path.endsWith("passwd")'`:        "allow",
+	} {
+		s := newStage(t, "{agent: a, tools: [{name: read}], constraints: [{id: k, otherwise: ask, "+rule+"}]}")
+		s.want(t, "read", `{"path": "/srv/a"}`, "allow")
+		for _, path := range []string{"../../etc/passwd", "~/passwd", "passwd"} {
+			s.want(t, "read", `{"path": "`+path+`"}`, want)
+		}
+	}
+}
+
 const builder = "{agent: a, undeclared_tools: allow, tools: [{name: look, effect: read}], budgets: [{repeats: 2}]}"
 
 func TestOnlyANewWriteExcusesARepeat(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"cel.dev/cel-go/common/types"
 	"golang.org/x/net/idna"
 )
 
@@ -70,12 +71,13 @@ func hidesAddress(text, address string) bool {
 	})
 }
 
-func pathWithin(p, dir string) (bool, error) {
+// pathWithin is path_within.
+func (s *Scope) pathWithin(p, dir string) (any, error) {
 	if strings.ContainsRune(p, 0) {
 		return false, errors.New("the path holds a NUL")
 	}
 	if !path.IsAbs(p) || !path.IsAbs(dir) {
-		return false, nil
+		return s.either(false, types.NewErr("path_within: the path is relative, so give it in full")), nil
 	}
 	inside := isWithin(p, dir)
 	if onWindows := isWithin(strings.ReplaceAll(p, `\`, "/"), strings.ReplaceAll(dir, `\`, "/")); onWindows != inside {

@@ -86,7 +86,6 @@ var baseEnv = sync.OnceValue(func() *cel.Env {
 	options := []cel.EnvOption{
 		onText("urls", 1, cel.ListType(text), func(a []string) (any, error) { return findLinks(a[0]) }),
 		onText("emails", 1, cel.ListType(text), func(a []string) (any, error) { return findAddresses(a[0]) }),
-		onText("path_within", 2, cel.BoolType, func(a []string) (any, error) { return pathWithin(a[0], a[1]) }),
 		onText("commands", 1, cel.ListType(cel.ListType(text)), func(a []string) (any, error) { return commands(a[0]) }),
 		onText("time", 2, cel.TimestampType, func(a []string) (any, error) { return parseTime(a[0], a[1]) }),
 		textsFunction(),

@@ -15,6 +15,9 @@ import (
 // A Past is a history as rules see it. It reads each message when a rule first needs it and only
 // once, even if the history grows between decisions. It is not safe for concurrent use.
 type Past struct {
+	// WithDefaults, if set, fills in a past call's arguments as they were filled in when it was decided.
+	WithDefaults func(tool string, args map[string]any) map[string]any
+
 	history     *transcript.History
 	declaration func(tool string) *v1.Tool
 	key         feedback.Key
@@ -71,10 +74,14 @@ func (p *Past) pastCall(call transcript.Call) map[string]any {
 		"tool":   types.String(p.declaration(call.Proposal.Tool).Name),
 		"result": p.result(call.Result),
 		"args": &lazy{compute: func() any {
-			if args, fault := schema.ParseArguments(call.Proposal.Arguments, len(call.Proposal.Arguments), maxPastDepth); fault == nil {
-				return args
+			args, fault := schema.ParseArguments(call.Proposal.Arguments, len(call.Proposal.Arguments), maxPastDepth)
+			switch {
+			case fault != nil:
+				return map[string]any{}
+			case p.WithDefaults != nil:
+				return p.WithDefaults(call.Proposal.Tool, args)
 			}
-			return map[string]any{}
+			return args
 		}},
 		"ok": &lazy{compute: func() any { return p.OK(call.Result) }},
 	}

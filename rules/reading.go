@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/types"
@@ -9,10 +11,10 @@ import (
 
 // Servers disagree about a path such as /a%2Fb. To refuse every such link would stop ordinary calls, and to
 // pick one reading would let some through. So a rule that meets one runs once for each reading, and must
-// give the same result.
+// give the same result. A relative path in path_within is in no folder by one, and unknown by the other.
 
 // either returns this Scope's reading of a text that has two. The second may be an error.
-func (s *Scope) either(strict string, lenient any) any {
+func (s *Scope) either(strict, lenient any) any {
 	if s.isLenient {
 		return lenient
 	}
@@ -22,10 +24,10 @@ func (s *Scope) either(strict string, lenient any) any {
 	return strict
 }
 
-// result runs an expression under each reading.
-func (s *Scope) result(x *Expr) (ref.Val, error) {
+// result runs an expression under each reading, unless the first gives final, which may be nil.
+func (s *Scope) result(x *Expr, final ref.Val) (ref.Val, error) {
 	value, err := s.run(x)
-	if err != nil || s.lenient == nil {
+	if err != nil || s.lenient == nil || final != nil && value == final {
 		return value, err
 	}
 	s.lenient.search = s.search // The two runs share one search limit.
@@ -40,19 +42,27 @@ func (s *Scope) result(x *Expr) (ref.Val, error) {
 	return value, nil
 }
 
-// addressReaders are the functions that need the Scope, though a rule gives them one text.
-var addressReaders = map[string]func(*Scope, string) (map[string]any, error){
-	"url": (*Scope).parseURL, "email": (*Scope).parseEmail,
+// An addressReader is a function of texts that needs the Scope too.
+type addressReader struct {
+	arity  int
+	result *cel.Type
+	read   func(s *Scope, texts []string) (any, error)
+}
+
+var addressReaders = map[string]addressReader{
+	"url":         {1, anyObject, func(s *Scope, a []string) (any, error) { return s.parseURL(a[0]) }},
+	"email":       {1, anyObject, func(s *Scope, a []string) (any, error) { return s.parseEmail(a[0]) }},
+	"path_within": {2, cel.BoolType, func(s *Scope, a []string) (any, error) { return s.pathWithin(a[0], a[1]) }},
 }
 
 // addressFunctions declares each as a rule calls it, and as passScope rewrites it.
 func addressFunctions() (options []cel.EnvOption) {
-	for name, read := range addressReaders {
+	for name, r := range addressReaders {
 		options = append(options,
-			cel.Function(name, cel.Overload(name+"/only", []*cel.Type{text}, anyObject)),
+			cel.Function(name, cel.Overload(name+"/only", slices.Repeat([]*cel.Type{text}, r.arity), r.result)),
 			runtimeOnly(name, anyArity(func(args ...ref.Val) ref.Val {
-				scope := args[1].(scopeValue).scope
-				return applyToTexts(name, args[:1], func(texts []string) (any, error) { return read(scope, texts[0]) })
+				scope := args[r.arity].(scopeValue).scope
+				return applyToTexts(name, args[:r.arity], func(texts []string) (any, error) { return r.read(scope, texts) })
 			})))
 	}
 	return options
@@ -63,13 +73,13 @@ func passScope(tree *ast.AST) {
 	next := ast.MaxID(tree)
 	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(n ast.Expr) {
 		name := n.AsCall().FunctionName()
-		if addressReaders[name] == nil {
+		if _, needsScope := addressReaders[name]; !needsScope {
 			return
 		}
 		next++
 		tree.SetType(next, cel.DynType)
 		tree.SetReference(next, ast.NewIdentReference(scopeVariable, nil))
 		tree.SetReference(n.ID(), ast.NewFunctionReference(own+name))
-		n.SetKindCase(nodes.NewCall(n.ID(), own+name, n.AsCall().Args()[0], nodes.NewIdent(next, scopeVariable)))
+		n.SetKindCase(nodes.NewCall(n.ID(), own+name, append(slices.Clip(n.AsCall().Args()), nodes.NewIdent(next, scopeVariable))...))
 	}))
 }

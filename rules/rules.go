@@ -83,8 +83,16 @@ type letResult struct {
 func (e *Env) Bind(facts *Facts) *Scope { return &Scope{env: e, facts: facts} }
 
 // Holds runs a condition.
-func (s *Scope) Holds(x *Expr) (bool, error) {
-	value, err := s.result(x)
+func (s *Scope) Holds(x *Expr) (bool, error) { return s.condition(x, nil) }
+
+// Permits is Holds for a condition that lets a call through. If it is false by the first reading, it is false.
+func (s *Scope) Permits(x *Expr) (bool, error) { return s.condition(x, types.False) }
+
+// Restricts is Holds for a condition that brings a constraint to bear. If it is true by the first reading, it is true.
+func (s *Scope) Restricts(x *Expr) (bool, error) { return s.condition(x, types.True) }
+
+func (s *Scope) condition(x *Expr, final ref.Val) (bool, error) {
+	value, err := s.result(x, final)
 	if err != nil {
 		return false, err
 	}
@@ -97,7 +105,7 @@ func (s *Scope) Holds(x *Expr) (bool, error) {
 
 // Amount runs an expression whose result must be a number that is not negative.
 func (s *Scope) Amount(x *Expr) (*apd.Decimal, error) {
-	value, err := s.result(x)
+	value, err := s.result(x, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +122,7 @@ func (s *Scope) Amount(x *Expr) (*apd.Decimal, error) {
 // Key runs an expression whose result names a counter: a scalar or a list of them. Each is given as
 // text, so that 7, 7.0 and "7" share a counter.
 func (s *Scope) Key(x *Expr) ([]string, error) {
-	value, err := s.result(x)
+	value, err := s.result(x, nil)
 	if err != nil {
 		return nil, err
 	}

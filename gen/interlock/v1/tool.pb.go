@@ -148,8 +148,8 @@ type Tool struct {
 	Needs []string `protobuf:"bytes,6,rep,name=needs,proto3" json:"needs,omitempty"`
 	// The JSON Schema of the arguments, as JSON text.
 	Parameters string `protobuf:"bytes,7,opt,name=parameters,proto3" json:"parameters,omitempty"`
-	// The result's fields, at any depth, that outsiders cannot write. Each holds a scalar or a list
-	// of them. `*` stands for the whole result.
+	// The result's fields that outsiders cannot write: each a path such as `contacts.email`, or a name,
+	// which means its shallowest place. Each holds a scalar or a list of them. `*` stands for the whole result.
 	Trusted       []string `protobuf:"bytes,8,rep,name=trusted,proto3" json:"trusted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

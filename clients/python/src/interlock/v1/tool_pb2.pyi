@@ -97,8 +97,8 @@ class Tool(_message.Message):
 
     @_builtins.property
     def trusted(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The result's fields, at any depth, that outsiders cannot write. Each holds a scalar or a list
-        of them. `*` stands for the whole result.
+        """The result's fields that outsiders cannot write: each a path such as `contacts.email`, or a name,
+        which means its shallowest place. Each holds a scalar or a list of them. `*` stands for the whole result.
         """
 
     def __init__(

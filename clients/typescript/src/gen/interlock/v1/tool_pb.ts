@@ -62,8 +62,8 @@ export type Tool = Message<"interlock.v1.Tool"> & {
   parameters: string;
 
   /**
-   * The result's fields, at any depth, that outsiders cannot write. Each holds a scalar or a list
-   * of them. `*` stands for the whole result.
+   * The result's fields that outsiders cannot write: each a path such as `contacts.email`, or a name,
+   * which means its shallowest place. Each holds a scalar or a list of them. `*` stands for the whole result.
    *
    * @generated from field: repeated string trusted = 8;
    */

@@ -343,8 +343,8 @@ private static final long serialVersionUID = 0L;
       com.google.protobuf.LazyStringArrayList.emptyList();
   /**
    * <pre>
-   * The result's fields, at any depth, that outsiders cannot write. Each holds a scalar or a list
-   * of them. `*` stands for the whole result.
+   * The result's fields that outsiders cannot write: each a path such as `contacts.email`, or a name,
+   * which means its shallowest place. Each holds a scalar or a list of them. `*` stands for the whole result.
    * </pre>
    *
    * <code>repeated string trusted = 8 [json_name = "trusted"];</code>
@@ -356,8 +356,8 @@ private static final long serialVersionUID = 0L;
   }
   /**
    * <pre>
-   * The result's fields, at any depth, that outsiders cannot write. Each holds a scalar or a list
-   * of them. `*` stands for the whole result.
+   * The result's fields that outsiders cannot write: each a path such as `contacts.email`, or a name,
+   * which means its shallowest place. Each holds a scalar or a list of them. `*` stands for the whole result.
    * </pre>
    *
    * <code>repeated string trusted = 8 [json_name = "trusted"];</code>
@@ -368,8 +368,8 @@ private static final long serialVersionUID = 0L;
   }
   /**
    * <pre>
-   * The result's fields, at any depth, that outsiders cannot write. Each holds a scalar or a list
-   * of them. `*` stands for the whole result.
+   * The result's fields that outsiders cannot write: each a path such as `contacts.email`, or a name,
+   * which means its shallowest place. Each holds a scalar or a list of them. `*` stands for the whole result.
    * </pre>
    *
    * <code>repeated string trusted = 8 [json_name = "trusted"];</code>
@@ -381,8 +381,8 @@ private static final long serialVersionUID = 0L;
   }
   /**
    * <pre>
-   * The result's fields, at any depth, that outsiders cannot write. Each holds a scalar or a list
-   * of them. `*` stands for the whole result.
+   * The result's fields that outsiders cannot write: each a path such as `contacts.email`, or a name,
+   * which means its shallowest place. Each holds a scalar or a list of them. `*` stands for the whole result.
    * </pre>
    *
    * <code>repeated string trusted = 8 [json_name = "trusted"];</code>
@@ -1690,8 +1690,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The result's fields, at any depth, that outsiders cannot write. Each holds a scalar or a list
-     * of them. `*` stands for the whole result.
+     * The result's fields that outsiders cannot write: each a path such as `contacts.email`, or a name,
+     * which means its shallowest place. Each holds a scalar or a list of them. `*` stands for the whole result.
      * </pre>
      *
      * <code>repeated string trusted = 8 [json_name = "trusted"];</code>
@@ -1704,8 +1704,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The result's fields, at any depth, that outsiders cannot write. Each holds a scalar or a list
-     * of them. `*` stands for the whole result.
+     * The result's fields that outsiders cannot write: each a path such as `contacts.email`, or a name,
+     * which means its shallowest place. Each holds a scalar or a list of them. `*` stands for the whole result.
      * </pre>
      *
      * <code>repeated string trusted = 8 [json_name = "trusted"];</code>
@@ -1716,8 +1716,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The result's fields, at any depth, that outsiders cannot write. Each holds a scalar or a list
-     * of them. `*` stands for the whole result.
+     * The result's fields that outsiders cannot write: each a path such as `contacts.email`, or a name,
+     * which means its shallowest place. Each holds a scalar or a list of them. `*` stands for the whole result.
      * </pre>
      *
      * <code>repeated string trusted = 8 [json_name = "trusted"];</code>
@@ -1729,8 +1729,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The result's fields, at any depth, that outsiders cannot write. Each holds a scalar or a list
-     * of them. `*` stands for the whole result.
+     * The result's fields that outsiders cannot write: each a path such as `contacts.email`, or a name,
+     * which means its shallowest place. Each holds a scalar or a list of them. `*` stands for the whole result.
      * </pre>
      *
      * <code>repeated string trusted = 8 [json_name = "trusted"];</code>
@@ -1743,8 +1743,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The result's fields, at any depth, that outsiders cannot write. Each holds a scalar or a list
-     * of them. `*` stands for the whole result.
+     * The result's fields that outsiders cannot write: each a path such as `contacts.email`, or a name,
+     * which means its shallowest place. Each holds a scalar or a list of them. `*` stands for the whole result.
      * </pre>
      *
      * <code>repeated string trusted = 8 [json_name = "trusted"];</code>
@@ -1763,8 +1763,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The result's fields, at any depth, that outsiders cannot write. Each holds a scalar or a list
-     * of them. `*` stands for the whole result.
+     * The result's fields that outsiders cannot write: each a path such as `contacts.email`, or a name,
+     * which means its shallowest place. Each holds a scalar or a list of them. `*` stands for the whole result.
      * </pre>
      *
      * <code>repeated string trusted = 8 [json_name = "trusted"];</code>
@@ -1782,8 +1782,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The result's fields, at any depth, that outsiders cannot write. Each holds a scalar or a list
-     * of them. `*` stands for the whole result.
+     * The result's fields that outsiders cannot write: each a path such as `contacts.email`, or a name,
+     * which means its shallowest place. Each holds a scalar or a list of them. `*` stands for the whole result.
      * </pre>
      *
      * <code>repeated string trusted = 8 [json_name = "trusted"];</code>
@@ -1801,8 +1801,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The result's fields, at any depth, that outsiders cannot write. Each holds a scalar or a list
-     * of them. `*` stands for the whole result.
+     * The result's fields that outsiders cannot write: each a path such as `contacts.email`, or a name,
+     * which means its shallowest place. Each holds a scalar or a list of them. `*` stands for the whole result.
      * </pre>
      *
      * <code>repeated string trusted = 8 [json_name = "trusted"];</code>
@@ -1817,8 +1817,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The result's fields, at any depth, that outsiders cannot write. Each holds a scalar or a list
-     * of them. `*` stands for the whole result.
+     * The result's fields that outsiders cannot write: each a path such as `contacts.email`, or a name,
+     * which means its shallowest place. Each holds a scalar or a list of them. `*` stands for the whole result.
      * </pre>
      *
      * <code>repeated string trusted = 8 [json_name = "trusted"];</code>

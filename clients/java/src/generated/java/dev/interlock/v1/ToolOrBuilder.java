@@ -170,8 +170,8 @@ public interface ToolOrBuilder extends
 
   /**
    * <pre>
-   * The result's fields, at any depth, that outsiders cannot write. Each holds a scalar or a list
-   * of them. `*` stands for the whole result.
+   * The result's fields that outsiders cannot write: each a path such as `contacts.email`, or a name,
+   * which means its shallowest place. Each holds a scalar or a list of them. `*` stands for the whole result.
    * </pre>
    *
    * <code>repeated string trusted = 8 [json_name = "trusted"];</code>
@@ -181,8 +181,8 @@ public interface ToolOrBuilder extends
       getTrustedList();
   /**
    * <pre>
-   * The result's fields, at any depth, that outsiders cannot write. Each holds a scalar or a list
-   * of them. `*` stands for the whole result.
+   * The result's fields that outsiders cannot write: each a path such as `contacts.email`, or a name,
+   * which means its shallowest place. Each holds a scalar or a list of them. `*` stands for the whole result.
    * </pre>
    *
    * <code>repeated string trusted = 8 [json_name = "trusted"];</code>
@@ -191,8 +191,8 @@ public interface ToolOrBuilder extends
   int getTrustedCount();
   /**
    * <pre>
-   * The result's fields, at any depth, that outsiders cannot write. Each holds a scalar or a list
-   * of them. `*` stands for the whole result.
+   * The result's fields that outsiders cannot write: each a path such as `contacts.email`, or a name,
+   * which means its shallowest place. Each holds a scalar or a list of them. `*` stands for the whole result.
    * </pre>
    *
    * <code>repeated string trusted = 8 [json_name = "trusted"];</code>
@@ -202,8 +202,8 @@ public interface ToolOrBuilder extends
   java.lang.String getTrusted(int index);
   /**
    * <pre>
-   * The result's fields, at any depth, that outsiders cannot write. Each holds a scalar or a list
-   * of them. `*` stands for the whole result.
+   * The result's fields that outsiders cannot write: each a path such as `contacts.email`, or a name,
+   * which means its shallowest place. Each holds a scalar or a list of them. `*` stands for the whole result.
    * </pre>
    *
    * <code>repeated string trusted = 8 [json_name = "trusted"];</code>
