@@ -145,7 +145,7 @@ func (w *writer) send(link audit.Link, items []*item) (hash []byte, stale []int3
 	ctx, cancel := context.WithTimeout(context.Background(), quickLimit)
 	defer cancel()
 	err = w.pool.QueryRow(ctx, `SELECT stored, stale FROM commit_batch($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14,
-			$15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26)`,
+			$15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26) WHERE `+hearWarnings,
 		nullable(link.Writer), link.Sequence, link.Hash, link.Signature,
 		c.id, c.subject, c.kind, c.verdict, c.test, c.agent, c.session, c.tool, c.tags, c.body,
 		c.item, c.log, c.version, c.first, c.count, c.live, c.entry, c.messages,

@@ -18,6 +18,8 @@ type target struct {
 	config *pgxpool.Config
 	// pooled means that a pooler such as PgBouncer answers, so each transaction may get another server.
 	pooled bool
+	// suitable means that its defaults were, at start, the settings that the store relies on.
+	suitable bool
 }
 
 // reach finds out what answers at a URL, and brings its schema up to date.
@@ -44,8 +46,8 @@ func reach(ctx context.Context, url string, log *slog.Logger) (target, error) {
 		return target{}, failure(err)
 	}
 	defer conn.Close(ctx)
-	pooled, err := probe(ctx, conn)
-	if err != nil {
+	db := target{config: config}
+	if err := db.probe(ctx, conn); err != nil {
 		return target{}, failure(err)
 	}
 	if err := migrations.Apply(ctx, conn, withSettings(pgx.TxOptions{})); err != nil {
@@ -57,32 +59,32 @@ func reach(ctx context.Context, url string, log *slog.Logger) (target, error) {
 	}
 
 	setTextFormats(config.ConnConfig, encoding)
-	if !pooled {
+	if !db.pooled {
 		config.ConnConfig.AfterConnect = setForSession
 	}
 	// A pooler's next server may never have heard of a named statement. A mode that the URL sets stands.
-	if pooled && !strings.Contains(url, "default_query_exec_mode") {
+	if db.pooled && !strings.Contains(url, "default_query_exec_mode") {
 		config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	}
-	return target{config, pooled}, nil
+	return db, nil
 }
 
 var errReadOnly = errors.New("it is read-only: connect to the primary, and turn default_transaction_read_only off for Interlock's role")
 
-// probe reports whether a pooler answers, and refuses a database that takes no writes. It does not
+// probe learns what answers, and refuses a database that takes no writes. The store does not
 // override default_transaction_read_only, by which operators fence a primary that they are leaving.
-func probe(ctx context.Context, conn *pgx.Conn) (pooled bool, err error) {
+func (t *target) probe(ctx context.Context, conn *pgx.Conn) error {
 	var pid uint32
 	var readOnly bool
-	err = conn.QueryRow(ctx, `SELECT pg_backend_pid(), current_setting('transaction_read_only')::boolean`).Scan(&pid, &readOnly)
+	err := conn.QueryRow(ctx, `SELECT pg_backend_pid(), current_setting('transaction_read_only')::boolean, `+defaultsSuit()).Scan(&pid, &readOnly, &t.suitable)
 	if err != nil {
-		return false, err
+		return err
 	}
 	if readOnly {
-		return false, errReadOnly
+		return errReadOnly
 	}
-	// A pooler greets its client with a process ID of its own making.
-	return pid != conn.PgConn().PID(), nil
+	t.pooled = pid != conn.PgConn().PID() // A pooler greets its client with a process ID of its own making.
+	return nil
 }
 
 // clientEncoding returns the one under which stored text reads back as it was written.

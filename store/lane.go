@@ -12,9 +12,9 @@ import (
 // settings that the store relies on.
 type lane struct {
 	pool *pgxpool.Pool
-	// pooled means that no setting outlasts a transaction, so each must bring its own.
-	pooled bool
-	limit  time.Duration
+	// sendsSettings has each transaction bring them, since behind a pooler none outlasts one.
+	sendsSettings bool
+	limit         time.Duration
 }
 
 const (
@@ -57,21 +57,21 @@ func (l lane) exec(ctx context.Context, sql string, args ...any) error {
 // The methods below are as in pgx, and each takes one round trip.
 
 func (l lane) BeginTx(ctx context.Context, options pgx.TxOptions) (pgx.Tx, error) {
-	if l.pooled {
+	if l.sendsSettings {
 		options = withSettings(options)
 	}
 	return l.pool.BeginTx(ctx, options)
 }
 
 func (l lane) SendBatch(ctx context.Context, b *pgx.Batch) pgx.BatchResults {
-	if l.pooled {
+	if l.sendsSettings {
 		return l.sendWithSettings(ctx, setForTransaction, b)
 	}
 	return l.pool.SendBatch(ctx, b)
 }
 
 func (l lane) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
-	if l.pooled {
+	if l.sendsSettings {
 		rows := l.queryWithSettings(ctx, sql, args)
 		return rows, rows.Err()
 	}
@@ -79,7 +79,7 @@ func (l lane) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, err
 }
 
 func (l lane) QueryRow(ctx context.Context, sql string, args ...any) pgx.Row {
-	if l.pooled {
+	if l.sendsSettings {
 		return firstRow{l.queryWithSettings(ctx, sql, args)}
 	}
 	return l.pool.QueryRow(ctx, sql, args...)

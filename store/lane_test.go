@@ -29,7 +29,7 @@ const (
 	showSettings = `SELECT string_agg(current_setting(name), ' ') FROM unnest('{transaction_isolation, statement_timeout, lock_timeout,
 		idle_in_transaction_session_timeout, client_min_messages, gin_fuzzy_search_limit, DateStyle, standard_conforming_strings,
 		client_encoding}'::text[]) AS name`
-	reliedOn = "read committed 0 0 0 warning 0 ISO, MDY on UTF8"
+	reliedOn = "read committed 0 0 0 notice 0 ISO, MDY on UTF8"
 )
 
 // oddLane has one connection, with defaults that the store cannot work under.
@@ -38,6 +38,9 @@ func oddLane(t *testing.T, pooled bool) lane {
 	t.Setenv("PGOPTIONS", oddDefaults)
 	db, err := reach(t.Context(), url, slog.New(slog.DiscardHandler))
 	must(t, err)
+	if db.suitable {
+		t.Error("the odd defaults were taken to suit")
+	}
 	db.config.MaxConns = 1
 	if pooled {
 		db.pooled = true
@@ -78,6 +81,13 @@ func TestEachWayThroughALaneHasItsSettings(t *testing.T) {
 				t.Errorf("the pooler's next client would get %q", left)
 			}
 		})
+	}
+}
+
+func TestTheDefaultsOfPostgresItselfSuit(t *testing.T) {
+	db, err := reach(t.Context(), pgtest.URL(t), slog.New(slog.DiscardHandler))
+	if err != nil || !db.suitable {
+		t.Errorf("got %+v, %v", db, err)
 	}
 }
 

@@ -11,10 +11,10 @@ var beginReadCommitted = beginStatement(pgx.TxOptions{})
 
 // sendWithSettings sends a batch as one transaction that first makes its settings, all in one round
 // trip. The next result to be read is that of the batch's own first statement.
-func (l lane) sendWithSettings(ctx context.Context, settings string, b *pgx.Batch) pgx.BatchResults {
+func (l lane) sendWithSettings(ctx context.Context, set string, b *pgx.Batch) pgx.BatchResults {
 	var whole pgx.Batch
 	whole.Queue(beginReadCommitted)
-	whole.Queue(settings)
+	whole.Queue(set)
 	whole.QueuedQueries = append(whole.QueuedQueries, b.QueuedQueries...)
 	whole.Queue("COMMIT")
 	results := l.pool.SendBatch(ctx, &whole)
@@ -25,14 +25,14 @@ func (l lane) sendWithSettings(ctx context.Context, settings string, b *pgx.Batc
 }
 
 func (l lane) queryWithSettings(ctx context.Context, sql string, args []any) pgx.Rows {
-	settings := setForTransaction
+	set := setForTransaction
 	if len(args) > 0 && args[0] == planForValues { // A batch takes no mode for one statement.
-		settings += ", set_config('plan_cache_mode', 'force_custom_plan', true)"
+		set += ", set_config('plan_cache_mode', 'force_custom_plan', true)"
 		args = args[1:]
 	}
 	var b pgx.Batch
 	b.Queue(sql, args...)
-	results := l.sendWithSettings(ctx, settings, &b)
+	results := l.sendWithSettings(ctx, set, &b)
 	rows, _ := results.Query()
 	return &batchRows{Rows: rows, results: results}
 }

@@ -28,20 +28,35 @@ func setTextFormats(config *pgx.ConnConfig, clientEncoding string) {
 	}
 }
 
-// setAll returns a statement that makes the other settings, for the transaction or for the session.
+// settings are the others. Each value is Postgres's own default, spelt as Postgres reports it.
+var settings = []struct{ name, value string }{
+	// Each query has a limit of its own, and verification takes as long as the log needs.
+	{"statement_timeout", "0"},
+	{"lock_timeout", "0"},
+	{"idle_in_transaction_session_timeout", "0"},
+	{"transaction_timeout", "0"}, // Since Postgres 17.
+	// Only a warning says that a commit did not wait for the standby.
+	{"client_min_messages", "notice"},
+	// A limit would make a search by tag skip records at random.
+	{"gin_fuzzy_search_limit", "0"},
+}
+
+// setAll returns a statement that makes those settings that the server knows, for the transaction or for the session.
 func setAll(local bool) string {
-	set := func(name, value string) string { return fmt.Sprintf("set_config('%s', '%s', %t)", name, value, local) }
-	return "SELECT " + strings.Join([]string{
-		// Each query has a limit of its own, and verification takes as long as the log needs.
-		set("statement_timeout", "0"),
-		set("lock_timeout", "0"),
-		set("idle_in_transaction_session_timeout", "0"),
-		"CASE WHEN current_setting('transaction_timeout', true) IS NOT NULL THEN " + set("transaction_timeout", "0") + " END", // Since Postgres 17.
-		// Only a warning says that a commit did not wait for the standby.
-		set("client_min_messages", "warning"),
-		// A limit would make a search by tag skip records at random.
-		set("gin_fuzzy_search_limit", "0"),
-	}, ", ")
+	var calls []string
+	for _, s := range settings {
+		calls = append(calls, fmt.Sprintf("CASE WHEN current_setting('%[1]s', true) IS NOT NULL THEN set_config('%[1]s', '%[2]s', %[3]t) END", s.name, s.value, local))
+	}
+	return "SELECT " + strings.Join(calls, ", ")
+}
+
+// defaultsSuit returns an SQL condition: that a transaction has the settings without making them.
+func defaultsSuit() string {
+	conditions := []string{"current_setting('transaction_isolation') = 'read committed'"}
+	for _, s := range settings {
+		conditions = append(conditions, fmt.Sprintf("coalesce(current_setting('%s', true) = '%s', true)", s.name, s.value))
+	}
+	return strings.Join(conditions, " AND ")
 }
 
 var setForTransaction = setAll(true)

@@ -24,6 +24,9 @@ type standby struct {
 // hasStandby is an SQL condition.
 const hasStandby = `current_setting('synchronous_standby_names') <> ''`
 
+// hearWarnings is an SQL condition that always holds, and lets the commit's warning through.
+const hearWarnings = `set_config('client_min_messages', 'notice', true) IS NOT NULL`
+
 func (s *standby) notice(_ *pgconn.PgConn, n *pgconn.Notice) {
 	if n.Routine == "SyncRepWaitForLSN" { // The message may be translated.
 		s.cancelled.Add(1)

@@ -25,7 +25,11 @@ const (
 
 // A writer commits whatever queued while its last commit ran, as one link of its own chain.
 type writer struct {
-	pool lane
+	// Behind a pooler, decisions are spared the settings while the defaults suit. A default that has
+	// changed since can only fail a commit, so the first failure ends that.
+	pool   lane
+	pooled bool
+
 	keys *audit.Keys
 	log  *slog.Logger
 
@@ -44,13 +48,17 @@ type writer struct {
 // startWriter takes a connection of its own, so that no reader can keep decisions waiting.
 func startWriter(ctx context.Context, db target, standby *standby, keys *audit.Keys, log *slog.Logger) (*writer, error) {
 	config := db.config.Copy()
+	db.config = config
 	config.MinConns, config.MinIdleConns, config.MaxConns = 0, 0, 1
 	config.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false } // A failed batch is tried again.
-	pool, err := target{config, db.pooled}.openLane(ctx, quickLimit)
+	pool, err := db.openLane(ctx, quickLimit)
 	if err != nil {
 		return nil, err
 	}
-	w := &writer{pool: pool, keys: keys, log: log, standby: standby, queue: make(chan *item, queueLength), stopped: make(chan struct{}), heads: make(chan audit.Link, 64)}
+	if db.suitable {
+		pool.sendsSettings = false
+	}
+	w := &writer{pool: pool, pooled: db.pooled, keys: keys, log: log, standby: standby, queue: make(chan *item, queueLength), stopped: make(chan struct{}), heads: make(chan audit.Link, 64)}
 	w.startChain()
 	go w.run()
 	return w, nil
@@ -173,6 +181,7 @@ func (w *writer) store(items []*item) ([]*item, error) {
 		}
 		if failingSince.IsZero() {
 			failingSince = time.Now()
+			w.pool.sendsSettings = w.pooled
 		}
 		if time.Since(failingSince) > patience || errors.Is(err, context.DeadlineExceeded) {
 			w.startChain()

@@ -126,6 +126,28 @@ func TestWorkThatWaitsOutlastsTheRolesLimitsAndGoesOnFromWhatChanged(t *testing.
 	})
 }
 
+func TestBehindAPoolerCommitsGoOnAfterADefaultHasChanged(t *testing.T) {
+	t.Parallel()
+	db := newPrimary(t)
+	_, url := bounce(t, db, "transaction", 4)
+	r := serve(t, url)
+	r.apply(smallShop)
+	// Only the first of these errors is tried again.
+	check(t, query(db.admin(), `CREATE FUNCTION insist() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+			IF current_setting('transaction_isolation') <> 'read committed' THEN RAISE serialization_failure; END IF;
+			IF current_setting('client_min_messages') = 'error' THEN RAISE data_exception; END IF;
+			RETURN NULL; END $$;
+		CREATE CONSTRAINT TRIGGER insist AFTER INSERT ON records INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION insist()`))
+	for _, change := range [][2]string{{"client_min_messages", "error"}, {"default_transaction_isolation", "serializable"}} {
+		name, value := change[0], change[1]
+		check(t, query(db.admin(), "ALTER SYSTEM SET "+name+" = "+value))
+		check(t, query(db.admin(), "SELECT pg_reload_conf()"))
+		await(t, url, "SELECT current_setting('"+name+"') = '"+value+"'")
+		_, err := r.Evaluate(asAdmin, call(name, "", "pay", "{}"))
+		check(t, err)
+	}
+}
+
 func TestAFencedDatabaseIsNotWrittenTo(t *testing.T) {
 	withDefaults(t, map[string]string{"default_transaction_read_only": "on"}, func(t *testing.T, _ *node, url string) {
 		launch(t, secrets, "--database-url", url).wantRefusal("read-only", "default_transaction_read_only")
