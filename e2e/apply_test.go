@@ -10,6 +10,7 @@ import (
 	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/policy"
+	"github.com/interlock-pdp/interlock/server"
 	"github.com/interlock-pdp/interlock/store"
 )
 
@@ -23,10 +24,14 @@ func (r *replica) freeze() {
 	must(r.CreateConstraint(r.ctx, &v1.CreateConstraintRequest{Agent: "shop", Constraint: &v1.Constraint{Id: "freeze", Tools: []string{"look"}, Require: "false"}}))
 }
 
-func (r *replica) startWithFile(text string) error {
-	doc := policy.Parse("shop.yaml", []byte(text))[0]
-	p, _ := engine.Load(doc, engine.DefaultLimits)
-	return r.server.ApplyFile(r.t.Context(), p, doc)
+func (r *replica) startWithFile(texts ...string) error {
+	var files []server.File
+	for _, text := range texts {
+		doc := policy.Parse("shop.yaml", []byte(text))[0]
+		p, _ := engine.Load(doc, engine.DefaultLimits)
+		files = append(files, server.File{Policy: p, Doc: doc})
+	}
+	return r.server.ApplyFiles(r.t.Context(), files)
 }
 
 func TestAPolicyThatFailsItsOwnTestsIsNotApplied(t *testing.T) {
@@ -88,6 +93,47 @@ func TestAServerStartsOnTheStoredPolicyIfItRefusesAFile(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "all is denied") {
 		t.Errorf(`with no "*" to fall back on: got %v`, err)
 	}
+}
+
+func TestAConstraintThatMovesBetweenFilesIsNeverInNeither(t *testing.T) {
+	t.Parallel()
+	const shared, never = "agent: '*'\n", "constraints: [{id: never, tools: [pay], require: 'false'}]\n"
+	for edited, files := range map[string][2][]string{
+		"*":    {{shared, shop + never}, {shared + never, shop}},
+		"shop": {{shared + never, shop}, {shared, shop + never}},
+	} {
+		r := serve(t)
+		check(r.startWithFile(files[0]...))
+		must(r.CreateConstraint(r.ctx, &v1.CreateConstraintRequest{Agent: edited, Constraint: &v1.Constraint{Id: "incident", Require: "true"}}))
+		check(r.startWithFile(files[1]...))
+		r.want(deny, pay("", 1))
+		wantAll(t, r.metrics(), "\ninterlock_refused_policy_files 2")
+	}
+}
+
+func TestAStartPassesOverAFileThatHasBeenApplied(t *testing.T) {
+	t.Parallel()
+	r := serve(t)
+	check(r.startWithFile(shop))
+	edited := yaml(passesItself)
+	edited.FromFile = true
+	must(r.ApplyPolicy(r.ctx, edited))
+	r.freeze()
+	check(r.startWithFile(passesItself))
+	r.want(deny, call("", "look", ""))
+	wantAll(t, r.metrics(), "\ninterlock_refused_policy_files 0")
+}
+
+func TestAStartKeepsAConstraintThatAnotherFileAdded(t *testing.T) {
+	t.Parallel()
+	r := serve(t)
+	check(r.startWithFile(shop))
+	other := yaml(passesItself)
+	other.FromFile = true
+	must(r.ApplyPolicy(r.ctx, other))
+	check(r.startWithFile(shop + "prompt: Changed."))
+	r.want(deny, pay("", 500))
+	wantAll(t, r.metrics(), "\ninterlock_refused_policy_files 1")
 }
 
 func TestAStoredPolicyWithAPastedCharacterCanStillBeEditedAndRestored(t *testing.T) {

@@ -23,22 +23,28 @@ func Lost(base, current, next *v1.Policy) (lost []string) {
 		return []string{"the policy was deleted, and would come back"}
 	}
 	before, now, after := partsOf(base), partsOf(current), partsOf(next)
-	paths := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(now))
+	reworked := reworkedItems(before, now)
+	// Any key may weaken an item that was reworked, so all of them count as changed.
+	changed := func(path string) bool {
+		p := cmp.Or(now[path], after[path])
+		return !now[path].equals(before[path]) || reworked[p.item] && !isWording(path)
+	}
+	paths := slices.AppendSeq(slices.Collect(maps.Keys(now)), maps.Keys(after))
 	slices.Sort(paths)
 	for _, path := range slices.Compact(paths) {
 		is, will := now[path], after[path]
-		if is.equals(before[path]) || is.equals(will) {
+		if is.equals(will) || !changed(path) {
 			continue
 		}
 		// What goes or comes back whole is described once.
-		if parent := cmp.Or(is, will).parent; parent != "" && (now[parent] == nil || after[parent] == nil) {
-			if !now[parent].equals(before[parent]) || now[parent] == nil {
-				continue
-			}
+		if parent := cmp.Or(is, will).parent; parent != "" && (now[parent] == nil || after[parent] == nil && changed(parent)) {
+			continue
 		}
 		switch {
 		case will == nil:
 			lost = append(lost, fmt.Sprintf("%s would be removed: %s", path, is))
+		case is == nil && before[path] == nil:
+			lost = append(lost, fmt.Sprintf("%s would be added: %s", path, will))
 		case is == nil:
 			lost = append(lost, fmt.Sprintf("%s was removed, and would come back: %s", path, will))
 		default:
@@ -48,10 +54,43 @@ func Lost(base, current, next *v1.Policy) (lost []string) {
 	return lost
 }
 
+// Dropped describes each constraint of current that is in neither of two versions of one file.
+func Dropped(earlier, current, next *v1.Policy) (dropped []string) {
+	known := map[string]bool{}
+	for _, k := range slices.Concat(earlier.GetConstraints(), next.GetConstraints()) {
+		known[k.Id] = true
+	}
+	for _, k := range current.GetConstraints() {
+		if !known[k.Id] {
+			dropped = append(dropped, fmt.Sprintf("constraints[%s] would be removed: %s", k.Id, &part{holder: k}))
+		}
+	}
+	return dropped
+}
+
+// reworkedItems returns the paths of the items, such as constraints, that are new or differ in more than their wording.
+func reworkedItems(before, now parts) map[string]bool {
+	items := map[string]bool{}
+	for _, side := range []parts{before, now} {
+		for path, p := range side {
+			if p.item != "" && !now[path].equals(before[path]) && !isWording(path) {
+				items[p.item] = true
+			}
+		}
+	}
+	return items
+}
+
+func isWording(path string) bool {
+	return strings.HasSuffix(path, ".message") || strings.HasSuffix(path, ".description")
+}
+
 // A part is a value in a policy, or something that holds others, such as a constraint.
 type part struct {
 	parent string
-	value  string
+	// item is the path of the constraint, tool, guard or other item of a list that it is, or is in.
+	item  string
+	value string
 	// holder is set in place of value.
 	holder proto.Message
 }
@@ -111,6 +150,12 @@ func (all parts) addFields(parent string, m protoreflect.Message) {
 
 func (all parts) add(parent, path string, field protoreflect.FieldDescriptor, v protoreflect.Value) {
 	p := &part{parent: parent}
+	if parent != "" {
+		p.item = all[parent].item
+	}
+	if p.item == "" && field.IsList() && field.Message() != nil {
+		p.item = path
+	}
 	all[path] = p
 	switch {
 	case field.Message() == nil:

@@ -7,8 +7,6 @@ import (
 	"slices"
 
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
@@ -23,6 +21,8 @@ type application struct {
 	expected       *int32
 	// fromFile means that the policy is kept in a file, which may not know of changes made by other means.
 	fromFile, overwrite bool
+	// atStart means that a starting server reads that file.
+	atStart bool
 	// validateOnly changes nothing. shared may then stand in for the "*" policy in force.
 	validateOnly bool
 	shared       *engine.Policy
@@ -77,17 +77,31 @@ func (s *Server) vet(ctx context.Context, a application, current *v1.Policy) (wa
 	if !a.fromFile || a.overwrite {
 		return problems, nil
 	}
-	base, err := s.store.LastFile(ctx, a.Source.Agent)
-	if errors.Is(err, store.ErrDamaged) { // The file may be what mends it.
-		return problems, nil
-	}
-	if err != nil {
+	switch lost, err := s.lostBy(ctx, a, current); {
+	case errors.Is(err, store.ErrDamaged): // The file may be what mends it.
+	case err != nil:
 		return nil, err
-	}
-	if lost := policy.Lost(base, current, a.Source); len(lost) > 0 {
+	case len(lost) > 0:
 		return nil, errWouldOverwrite(lost)
 	}
 	return problems, nil
+}
+
+// lostBy describes what a file would undo.
+func (s *Server) lostBy(ctx context.Context, a application, current *v1.Policy) ([]string, error) {
+	base, err := s.store.LastFile(ctx, a.Source.Agent)
+	if err != nil {
+		return nil, err
+	}
+	if lost := policy.Lost(base, current, a.Source); len(lost) > 0 || !a.atStart {
+		return lost, nil
+	}
+	// The last file may have been another than the server's own, such as a copy that was edited in an incident.
+	own, err := s.store.FromFile(ctx, a.Source.Agent)
+	if err != nil || own == nil {
+		return nil, err
+	}
+	return policy.Dropped(own, current, a.Source), nil
 }
 
 // errWouldOverwrite keeps within the trailers that gRPC clients accept, as errPolicy does.
@@ -102,58 +116,4 @@ func errWouldOverwrite(lost []string) error {
 	}
 	message += "\nCopy them into the file from `interlock get`, or drop them with `interlock apply --overwrite`."
 	return refuse(codes.FailedPrecondition, "WOULD_OVERWRITE", message)
-}
-
-// ApplyFile applies a policy from the operator's files at start, unless it is the one that was last
-// applied so. A restart therefore undoes no change that was made through the API. If the file is
-// refused, the stored policy stays in force, and the log and the metrics say so.
-func (s *Server) ApplyFile(ctx context.Context, p *engine.Policy, doc *policy.Document) error {
-	agent := p.Source.Agent
-	if last, err := s.store.FromFile(ctx, agent); err != nil || proto.Equal(last, p.Source) {
-		return err
-	}
-	_, err := s.apply(ctx, application{draft: draft{Policy: p, text: doc.Source, doc: doc}, summary: "apply a file at start", fromFile: true})
-	if err == nil {
-		return s.store.SetFromFile(ctx, p.Source)
-	}
-	refusal, wasRefused := status.FromError(err)
-	if !wasRefused {
-		return err
-	}
-	head, err := s.head(ctx, agent)
-	if err != nil {
-		return err
-	}
-	if agent == engine.Everyone && head.Change.Revision == 0 { // Every agent would run without it.
-		return errors.New(refusal.Message())
-	}
-	s.log.Error("a policy file was refused, and what is stored stays in force", "agent", agent, "revision", head.Change.Revision, "cause", refusal.Message())
-	s.refusedFiles.Store(agent, p.Source)
-	return nil
-}
-
-// countRefusedFiles leaves out those that have since been put in force.
-func (s *Server) countRefusedFiles() (n int) {
-	for agent, refused := range s.refusedFiles.Range {
-		var inForce *engine.Policy
-		if live := s.catalog.latest.Load().policies[agent.(string)]; live != nil {
-			inForce, _ = live.compiled()
-		}
-		if inForce != nil && proto.Equal(inForce.Source, refused.(*v1.Policy)) {
-			s.refusedFiles.Delete(agent)
-		} else {
-			n++
-		}
-	}
-	return n
-}
-
-// WarnOfUnknownTools logs each tool that the "*" policy names and no agent has. It follows the last ApplyFile.
-func (s *Server) WarnOfUnknownTools() {
-	current := s.catalog.latest.Load()
-	if inForce, _ := s.catalog.agent(current, engine.Everyone); inForce.Shared != nil {
-		for _, problem := range current.unknownTools(draft{Policy: inForce.Shared}) {
-			s.log.Warn(`the "*" policy names a tool that no agent has`, "problem", policy.Describe(problem))
-		}
-	}
 }

@@ -144,15 +144,16 @@ func (o *serveOptions) serve(cmd *cobra.Command) error {
 	} else if err != nil {
 		return err
 	}
+	var files []server.File
 	for _, p := range policies.sharedFirst() {
-		if err := s.ApplyFile(ctx, p.Policy, p.doc); err != nil {
-			return fmt.Errorf("apply the policy of %q: %w", p.Source.Agent, err)
-		}
+		files = append(files, server.File{Policy: p.Policy, Doc: p.doc})
 		if p.NeedsJudge() && config.Judge == nil {
 			config.Log.Warn("a policy needs a judge and --judge is not set, so no call passes its judged constraints", "agent", p.Source.Agent)
 		}
 	}
-
+	if err := s.ApplyFiles(ctx, files); err != nil {
+		return err
+	}
 	s.WarnOfUnknownTools()
 
 	// Rules need no judge, so a fault in it does not keep the service from starting.
