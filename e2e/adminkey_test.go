@@ -70,6 +70,19 @@ func TestAChangedAdminKeyRetiresTheOldOneAndLocksNobodyOut(t *testing.T) {
 	wantAll(t, faults, "is not as its logged change left it")
 }
 
+func TestAnAdminKeyThatWasMadeThroughTheAPIIsRetiredToo(t *testing.T) {
+	t.Parallel()
+	url := pgtest.URL(t)
+	first := startAs(t, url, secret, store.StartKey{Secret: oldKey})
+	made := must(first.CreateKey(first.ctx, &v1.CreateKeyRequest{Name: "next", Scopes: []string{"admin"}})).Secret
+	startAs(t, url, secret, store.StartKey{Secret: made}).wantKeys()
+	last := startAs(t, url, secret, store.StartKey{Secret: newKey})
+	if last.takes(made) != "" {
+		t.Error("the key that was replaced still works")
+	}
+	last.wantVerified()
+}
+
 func TestANewKeyInTheDataDirectoryRetiresTheOldOne(t *testing.T) {
 	t.Parallel()
 	url := pgtest.URL(t)

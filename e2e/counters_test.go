@@ -70,6 +70,41 @@ func TestANewWindowStartsWithWhatOpenSessionsSpent(t *testing.T) {
 	}
 }
 
+func TestAWindowPerPrincipalStartsWithWhatEachOnesSessionsSpent(t *testing.T) {
+	t.Parallel()
+	for _, id := range []string{"cap", "daily"} {
+		r := serve(t, capped("shop", "cap", ""))
+		retried := payBy("u-1", "first", 60)
+		retried.RequestId = "r"
+		r.want(allow, retried)
+		r.want(allow, payBy("u-2", "second", 10))
+		apply(capped("shop", id, ", window: 24h, per: principal.id"), r)
+		r.want(allow, retried)
+		r.want(deny, payBy("u-1", "third", 41))
+		r.want(allow, payBy("u-1", "third", 40))
+		r.want(allow, payBy("u-2", "second", 90))
+	}
+}
+
+func TestTwoLimitsThatComeOfOneBothGoOnFromItsCount(t *testing.T) {
+	t.Parallel()
+	const two = shop + `constraints:
+- {id: weekly, tools: [pay], limit: {sum: args.amount, max: %d, window: 7d}}
+- {id: daily, tools: [pay], limit: {sum: args.amount, max: %d, window: 24h}}`
+	for before, after := range map[string]string{"": fmt.Sprintf(two, 500, 100), ", window: 1h": fmt.Sprintf(two, 100, 500), ", window: 2h": fmt.Sprintf(two, 500, 100)} {
+		r := serve(t, capped("shop", "cap", before))
+		r.want(allow, pay("a", 50))
+		refunded := r.want(allow, pay("a", 20))
+		apply(after, r)
+		if denied := r.want(deny, pay("b", 31)); denied.Findings[0].RetryAfter.GetSeconds() == 0 {
+			t.Errorf("got %v", denied)
+		}
+		must(r.Report(r.ctx, outcome("a", refunded.AuditId, v1.Outcome_OUTCOME_NOT_EXECUTED)))
+		r.want(allow, pay("b", 50))
+		r.want(deny, pay("b", 1))
+	}
+}
+
 // A waitingJudge passes each call once it is told to.
 type waitingJudge struct{ asked, answer chan struct{} }
 

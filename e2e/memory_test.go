@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
@@ -96,5 +97,15 @@ func TestErasureTakesTheValuesThatASessionRemembers(t *testing.T) {
 	r.erase("u-1", true)
 	if got := must(r.CheckOutput(r.ctx, checking("84,500"))).Text; got != "84,500" || stateHolding(t, connect(t, url), "diabetes") > 0 {
 		t.Errorf("got %q, or the state holds the value", got)
+	}
+}
+
+func TestAValueStaysHiddenWhenItsToolIsRenamed(t *testing.T) {
+	t.Parallel()
+	r := serve(t, remembering)
+	showings["Report"](r)
+	apply(strings.ReplaceAll(remembering, "look", "view"), r)
+	if got := must(r.CheckOutput(r.ctx, checking("Ann earns 84,500."))).Text; got != "Ann earns [REDACTED]." {
+		t.Errorf("got %q", got)
 	}
 }

@@ -99,3 +99,12 @@ func TestAPolicysPatternsOutlastIt(t *testing.T) {
 		}
 	}
 }
+
+func TestAnApproverSeesWhatAPolicysPatternMatchesOnlyInTheCall(t *testing.T) {
+	t.Parallel()
+	r := serve(t, alwaysAsks, `{agent: '*', output: {detect: [{id: vault, pattern: 'VLT-\d+'}]}}`)
+	held := r.want(ask, call("s", "send", `{"token": "VLT-1"}`, user("Not VLT-2.")))
+	shown := must(r.GetApproval(r.key("approve"), &v1.GetApprovalRequest{ApprovalId: held.ApprovalId}))
+	wantAll(t, fmt.Sprint(shown), "VLT-1", "[VAULT]")
+	wantNone(t, shown, "VLT-2")
+}

@@ -4,8 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/protobuf/proto"
+
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/digest"
 	"github.com/interlock-pdp/interlock/session"
 )
 
@@ -19,7 +22,20 @@ func (f *finding) asks() bool { return f.verdict == ask && !f.Test }
 
 // wasShown reports whether an approval, which may be nil, put a constraint to its approver.
 func wasShown(a *storagev1.Approval, k *constraint) bool {
-	return slices.Contains(a.GetAsks(), k.key())
+	if slices.Contains(a.GetAsks(), k.key()) {
+		return true
+	}
+	rule := k.ruleDigest()
+	return slices.ContainsFunc(a.GetAskedRules(), func(asked []byte) bool { return slices.Equal(asked, rule) })
+}
+
+// ruleDigest stays the same when a constraint is only renamed.
+func (k *constraint) ruleDigest() []byte {
+	rule := withoutMessage(k.Constraint)
+	rule.Id = ""
+	encoded, _ := proto.MarshalOptions{Deterministic: true}.Marshal(rule) // A policy that has loaded always encodes.
+	sum := digest.Of(k.policy.Source.Agent, string(encoded))
+	return sum[:16]
 }
 
 // granted returns the approval that answers every constraint that asks, or nil. A retry keeps the one that it used.
@@ -66,6 +82,7 @@ func (d *decision) checkApproval() {
 		for _, f := range d.findings {
 			if f.asks() {
 				opened.Asks = append(opened.Asks, f.constraint.key())
+				opened.AskedRules = append(opened.AskedRules, f.constraint.ruleDigest())
 			}
 		}
 		d.Approval = d.ApprovalID()

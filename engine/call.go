@@ -21,7 +21,7 @@ type Agent struct {
 	Own, Shared                 *Policy
 	OwnRevision, SharedRevision int32
 	// OwnCounters and SharedCounters may be nil, where no stored count matters.
-	OwnCounters, SharedCounters CounterNames
+	OwnCounters, SharedCounters Counters
 	Limits                      Limits
 	// Key seals feedback. It may be nil.
 	Key feedback.Key
@@ -125,19 +125,22 @@ func (c *Call) SetUsage(claim session.Claim, u session.Usage) {
 func (c *Call) ForgetUsage() { c.usage = nil }
 
 // Identity is the digest of the principal, the tool and the arguments.
-func (c *Call) Identity() []byte {
+func (c *Call) Identity() []byte { return c.identityAs(c.tool.Name) }
+
+func (c *Call) identityAs(tool string) []byte {
 	if c.args == nil {
-		sum := digest.Of(c.who.GetPrincipal().GetId(), c.tool.Name, c.Proposal.GetArguments())
+		sum := digest.Of(c.who.GetPrincipal().GetId(), tool, c.Proposal.GetArguments())
 		return sum[:]
 	}
-	return session.Identify(c.who.GetPrincipal().GetId(), c.tool.Name, c.args)
+	return session.Identify(c.who.GetPrincipal().GetId(), tool, c.args)
 }
 
-// retryKey is nil for a call that cannot be told to be a retry.
+// retryKey is nil for a call that cannot be told to be a retry. It has the tool's name as it was
+// sent, which no revision changes.
 func (c *Call) retryKey() []byte {
 	if c.RequestID == "" {
 		return nil
 	}
-	sum := digest.Of(c.RequestID, strconv.Itoa(int(c.Twins)), string(c.Identity()))
+	sum := digest.Of(c.RequestID, strconv.Itoa(int(c.Twins)), string(c.identityAs(c.Proposal.GetTool())))
 	return sum[:16]
 }

@@ -237,7 +237,9 @@ func (k *constraint) excepts(t *tool) bool {
 	for _, name := range t.names {
 		covered := len(k.Tools) == 0 || matchesAny(k.Tools, name)
 		// A host's prefix, as in mcp__shop__refund, makes no other tool of it.
-		prefixed := strings.HasSuffix(name, "__"+t.Name) && matchesAny(k.Except, t.Name)
+		prefixed := slices.ContainsFunc(t.names, func(plain string) bool {
+			return strings.HasSuffix(name, "__"+plain) && matchesAny(k.Except, plain)
+		})
 		if covered && !prefixed && !matchesAny(k.Except, name) {
 			return false
 		}

@@ -21,6 +21,7 @@ func TestALimitKeepsItsCountWhileItCountsTheSameThing(t *testing.T) {
 		original = "- {id: cap, tools: [pay], " + limit + "}\n"
 		renamed  = "- {id: new, tools: [pay], " + limit + "}\n"
 		other    = "- {id: other, require: 'true'}\n"
+		loose    = "- {id: loose, tools: [pay], limit: {sum: args.amount, max: 99}}\n"
 		kept     = 20
 		fresh    = 50
 	)
@@ -31,19 +32,25 @@ func TestALimitKeepsItsCountWhileItCountsTheSameThing(t *testing.T) {
 		revisions []string
 		left      int
 	}{
-		"renamed":                    {[]string{renamed}, kept},
-		"renamed there and back":     {[]string{renamed, original}, kept},
-		"renamed and spaced":         {[]string{"- {id: new, tools: [pay], limit: {sum: ' args . amount', max: 50}}"}, kept},
-		"renamed and raised":         {[]string{"- {id: new, tools: [pay], limit: {sum: args.amount, max: 60}}"}, 30},
-		"renamed, by an alias":       {[]string{"- {id: new, tools: [settle], " + limit + "}"}, kept},
-		"renamed and widened":        {[]string{"- {id: new, tools: [pay*], " + limit + "}"}, kept},
-		"renamed, for all tools":     {[]string{"- {id: new, " + limit + "}"}, kept},
-		"deleted and made again":     {[]string{other, renamed}, kept},
-		"copied and then deleted":    {[]string{original + renamed, original + renamed + other, renamed}, kept},
-		"its sum changed":            {[]string{"- {id: cap, tools: [pay], limit: {sum: args.amount * 1, max: 50}}"}, kept},
-		"its ID given to another":    {[]string{renamed + "- {id: cap, tools: [pay], limit: {max: 2}}"}, kept},
-		"its ID later reused":        {[]string{renamed, renamed + "- {id: cap, tools: [pay], limit: {max: 2}}"}, kept},
-		"widened, beside a newcomer": {[]string{"- {id: new, tools: [pay], limit: {sum: args.amount, max: 99}}\n- {id: cap, " + limit + "}"}, kept},
+		"renamed":                              {[]string{renamed}, kept},
+		"renamed there and back":               {[]string{renamed, original}, kept},
+		"renamed and spaced":                   {[]string{"- {id: new, tools: [pay], limit: {sum: ' args . amount', max: 50}}"}, kept},
+		"renamed and raised":                   {[]string{"- {id: new, tools: [pay], limit: {sum: args.amount, max: 60}}"}, 30},
+		"renamed, by an alias":                 {[]string{"- {id: new, tools: [settle], " + limit + "}"}, kept},
+		"renamed and widened":                  {[]string{"- {id: new, tools: [pay*], " + limit + "}"}, kept},
+		"renamed, for all tools":               {[]string{"- {id: new, " + limit + "}"}, kept},
+		"deleted and made again":               {[]string{other, renamed}, kept},
+		"copied and then deleted":              {[]string{original + renamed, original + renamed + other, renamed}, kept},
+		"its sum changed":                      {[]string{"- {id: cap, tools: [pay], limit: {sum: args.amount * 1, max: 50}}"}, kept},
+		"its ID given to another":              {[]string{renamed + "- {id: cap, tools: [pay], limit: {max: 2}}"}, kept},
+		"its ID later reused":                  {[]string{renamed, renamed + "- {id: cap, tools: [pay], limit: {max: 2}}"}, kept},
+		"widened, beside a newcomer":           {[]string{"- {id: new, tools: [pay], limit: {sum: args.amount, max: 99}}\n- {id: cap, " + limit + "}"}, kept},
+		"renamed and respelt":                  {[]string{`- {id: new, tools: [pay], limit: {sum: 'args["amount"]', max: 50}}`}, kept},
+		"renamed, after one like it":           {[]string{loose + renamed}, kept},
+		"renamed, after one in test mode":      {[]string{"- {id: trial, mode: test, tools: [pay], limit: {sum: args.amount, max: 99}}\n" + renamed}, kept},
+		"raised, beside a newcomer":            {[]string{"- {id: cap, tools: [pay], limit: {sum: args.amount, max: 99}}\n" + renamed}, kept},
+		"divided and then renamed":             {[]string{loose + renamed, loose + original, other, original}, kept},
+		"widened, and its ID given to a count": {[]string{"- {id: cap, limit: {max: 2}}\n- {id: new, " + limit + "}"}, kept},
 
 		"renamed with another sum": {[]string{"- {id: new, tools: [pay], limit: {sum: args.amount * 1, max: 50}}"}, fresh},
 		"renamed and narrowed":     {[]string{"- {id: new, tools: [pay], when: args.amount > 0, " + limit + "}"}, fresh},

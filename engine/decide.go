@@ -3,9 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
@@ -72,7 +70,7 @@ func (c *Call) Decide(state *session.State) *Decision {
 		d.retry = state.Retry(retryKey, c.Now)
 		d.Change = state.Change(c.who, c.Now)
 		showsMore := d.Change.Remember(c.reading(state))
-		if d.retry != nil && d.retry.Revisions == c.agent.revisions() && !showsMore {
+		if !showsMore && d.retry.Stands(c.agent.revisions()) && c.agent.Own.offers(c.tool, c.who) {
 			return &Decision{ReplayOf: d.retry.Latest}
 		}
 	}
@@ -202,20 +200,6 @@ func (d *decision) findLabels(sound bool) {
 			}
 		}
 	}
-}
-
-// invariantNeeds reports whether an invariant may read a label: it names it, or a let of its policy does.
-func (a Agent) invariantNeeds(l label) bool {
-	names := func(rule string) bool { return strings.Contains(rule, l.name) }
-	for _, p := range a.policies() {
-		inLet := slices.ContainsFunc(slices.Collect(maps.Values(p.Source.Let)), names)
-		for _, k := range p.constraints {
-			if k.Invariant && (inLet || names(k.When) || names(k.Require) || names(k.Limit.GetSum()) || names(k.Limit.GetPer())) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // record describes the call's effect. A policy in test mode counts as if it were enforced.

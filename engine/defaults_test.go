@@ -38,8 +38,14 @@ func TestAnInvariantHoldsInTheSharedPolicyInTestMode(t *testing.T) {
 func TestALabelThatAnInvariantNeedsMustRunInTestMode(t *testing.T) {
 	const labels = payTool + "mode: test\nlabels: {large: args.amount > 100}\n"
 	newStage(t, labels).want(t, "pay", "", "allow (rule_error)")
-	s := newStage(t, labels+`constraints: [{id: once, require: '!("large" in session.labels)', invariant: true}]`)
-	s.want(t, "pay", "", "deny rule_error")
+	for rule, want := range map[string]string{
+		`!("large" in session.labels)`:                 "deny rule_error",
+		`size(session.labels) == 0`:                    "deny rule_error",
+		`!session.labels.exists(l, l.startsWith("l"))`: "deny rule_error",
+		`!("other" in session.labels)`:                 "allow (rule_error)",
+	} {
+		newStage(t, labels+fmt.Sprintf("constraints: [{id: once, require: '%s', invariant: true}]", rule)).want(t, "pay", "", want)
+	}
 }
 
 func TestNoNameTakesAToolOutOfTheSharedPolicy(t *testing.T) {
@@ -52,6 +58,7 @@ func TestNoNameTakesAToolOutOfTheSharedPolicy(t *testing.T) {
 		{all, "wire", "get_paid", "deny rule_violated"},
 		{all, "get_paid", "wire", "deny rule_violated"},
 		{all, "get_order", "mcp__shop__get_order", "allow"},
+		{all, "mcp__shop__get_order", "get_order", "allow"},
 	} {
 		s := newStage(t, fmt.Sprintf("{agent: a, tools: [{name: %s, aliases: [%s]}]}", c.name, c.alias),
 			fmt.Sprintf("{agent: '*', constraints: [{id: frozen, %s, require: 'false'}]}", c.scope))

@@ -151,7 +151,7 @@ func (s *stage) revise(t testing.TB, text string) {
 	s.Own = load(t, text)
 	s.OwnRevision++
 	s.counters = s.Own.Succeed(s.counters, s.OwnRevision).Counters
-	s.OwnCounters = NamesOf(s.counters)
+	s.OwnCounters = InUse(s.counters)
 }
 
 // report reports whether the session took the report.

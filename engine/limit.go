@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/cockroachdb/apd/v3"
@@ -9,7 +10,6 @@ import (
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/internal/digest"
 	"github.com/interlock-pdp/interlock/rules"
 	"github.com/interlock-pdp/interlock/rules/schema"
 	"github.com/interlock-pdp/interlock/session"
@@ -73,7 +73,7 @@ func (d *decision) checkLimit(k *constraint) error {
 	}
 	usage, known := d.usage[string(c.Counter)]
 	if c.Window == 0 {
-		usage, known = session.Usage{Spent: d.state.Spent(c.Counter)}, true
+		usage, known = session.Usage{Spent: d.state.Counted(c.Claim)}, true
 	}
 	c.assumed, c.Waived = !known, known && !c.Fits(usage)
 	d.claims = append(d.claims, c)
@@ -107,9 +107,15 @@ func (d *decision) claim(k *constraint) (c claim, err error) {
 			return c, err
 		}
 	}
-	counter := digest.Of(append([]string{k.policy.Source.Agent, d.agent.counterName(k)}, per...)...)
-	c.Counter = counter[:16]
-	c.paid = d.retry.Paid(c.Counter)
+	name, earlier := d.agent.counterOf(k)
+	c.Counter = k.policy.counterKey(name, per)
+	for _, name := range earlier {
+		c.Earlier = append(c.Earlier, k.policy.counterKey(name, per))
+	}
+	c.paid = d.retry.Paid(c.Counter) || slices.ContainsFunc(c.Earlier, d.retry.Paid)
+	if !c.paid && per != nil && c.Window > 0 && d.retry.Paid(k.policy.counterKey(name, nil)) {
+		_, c.paid = k.perOf(d.who) // WindowsOf has then carried it over.
+	}
 	if c.paid && c.Amount.Cmp(c.Max) <= 0 { // One that is too large by itself must still not fit.
 		c.Amount = new(apd.Decimal)
 	}
@@ -136,7 +142,7 @@ func (d *decision) spend() (charges []*storagev1.Charge) {
 		}
 		k := c.constraint
 		charge := &storagev1.Charge{Counter: c.Counter, ConstraintId: k.Id, Shared: k.policy != d.agent.Own, Amount: session.Plain(c.Amount), Windowed: c.Window > 0}
-		if name := d.agent.counterName(k); name != k.Id {
+		if name, _ := d.agent.counterOf(k); name != k.Id {
 			charge.CounterName = name
 		}
 		charges = append(charges, charge)

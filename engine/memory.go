@@ -26,11 +26,15 @@ func (g sensitiveGuard) covers(own *Policy, tool string) bool {
 // find returns a finder of the guard's values among those that an answer's session has read.
 func (g sensitiveGuard) find(a *Answer) guard.Finder {
 	var values []string
-	for _, read := range [][]*storagev1.SensitiveValue{a.remembered, a.sensitiveValues()} {
-		for _, v := range read {
-			if g.fields.Has(v.Field) && g.covers(a.agent.Own, v.Tool) {
-				values = append(values, v.Value)
-			}
+	for _, v := range a.remembered {
+		// A tool that the policy no longer declares may have been renamed.
+		if g.fields.Has(v.Field) && (g.covers(a.agent.Own, v.Tool) || !a.agent.Own.tool(v.Tool).declared) {
+			values = append(values, v.Value)
+		}
+	}
+	for _, v := range a.sensitiveValues() {
+		if g.fields.Has(v.Field) && g.covers(a.agent.Own, v.Tool) {
+			values = append(values, v.Value)
 		}
 	}
 	return guard.Sensitive(values)

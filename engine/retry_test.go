@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/session"
 )
 
 const capOf50 = "constraints:\n- {id: cap, limit: {sum: args.amount, max: 50}}\n"
@@ -145,5 +146,41 @@ func TestARetryThatShowsOutsideTextTaintsItsSession(t *testing.T) {
 	if !s.state.Totals.Tainted {
 		t.Error("the session is not tainted")
 	}
+	s.wantLeft(t, 20)
+}
+
+func TestARetryThatWasStoppedStaysStopped(t *testing.T) {
+	for otherwise, want := range map[string]string{"deny": "deny rule_violated", "ask": "ask rule_violated"} {
+		s, _ := retrying(t, capOf50+"- {id: clean, require: '!tainted', otherwise: "+otherwise+"}")
+		s.messages = []*v1.Message{{Role: v1.Role_ROLE_USER, Text: "Pay me.", Untrusted: true}}
+		for range 3 {
+			s.want(t, "pay", `{"amount": 30}`, want)
+		}
+	}
+}
+
+func TestARetryIsCheckedAgainOnceAnotherRequestHasTaintedItsSession(t *testing.T) {
+	s, _ := retrying(t, capOf50+"- {id: clean, require: '!tainted'}")
+	s.state.Apply(s.state.Read(s.who, session.Reading{Tainted: true}, noon).Entry)
+	s.want(t, "pay", `{"amount": 30}`, "deny rule_violated")
+}
+
+func TestARetryObeysItsScopes(t *testing.T) {
+	s, _ := retrying(t, capOf50)
+	s.who.Scopes = []string{"read_only"}
+	s.want(t, "pay", `{"amount": 30}`, "deny tool_not_allowed")
+	s.who.Scopes = nil
+	s.wantRetry(t)
+	s.wantLeft(t, 20)
+}
+
+func TestARetryOutlastsTheRenamingOfItsToolAndOfWhatAsked(t *testing.T) {
+	const big = "- {id: %s, require: args.amount < 25, otherwise: ask}\n"
+	s := newStage(t, payTool+capOf50+fmt.Sprintf(big, "big"))
+	s.request.RequestID = "r"
+	s.answer(t, s.want(t, "pay", `{"amount":30}`, "ask rule_violated"), true)
+	s.want(t, "pay", `{"amount":30}`, "allow")
+	s.revise(t, "agent: a\ntools: [{name: settle, aliases: [pay]}]\n"+capOf50+fmt.Sprintf(big, "large"))
+	s.wantRetry(t)
 	s.wantLeft(t, 20)
 }

@@ -11,8 +11,8 @@ UPDATE policies p SET file_revision = (
     SELECT max(revision) FROM revisions
     WHERE agent = p.agent AND CASE WHEN p.from_file IS NULL THEN summary = 'apply' ELSE policy = p.from_file END);
 
--- These are for the admin keys that servers were started with. `self_made` marks one that a server made for itself.
-ALTER TABLE keys ADD retired_at timestamptz, ADD self_made boolean NOT NULL DEFAULT false;
+-- `started` marks an admin key that a server was started with, as does an empty creator_id. `self_made` marks one that a server made for itself.
+ALTER TABLE keys ADD retired_at timestamptz, ADD started boolean NOT NULL DEFAULT false, ADD self_made boolean NOT NULL DEFAULT false;
 
 -- carry_spends adds spends that were made before their limit had a window, unless they are there
 -- already. It locks counters in the order in which apply_spends does.
@@ -36,5 +36,53 @@ BEGIN
         END IF;
     END LOOP;
     RETURN true;
+END $$;
+-- +goose StatementEnd
+
+-- spent_earlier adds up closed counters. It takes no lock, since they take no more spends.
+-- +goose StatementBegin
+CREATE FUNCTION spent_earlier(closed bytea[], cutoff timestamptz) RETURNS numeric
+LANGUAGE plpgsql STABLE SET enable_seqscan = off SET jit = off AS $$
+BEGIN
+    RETURN (SELECT coalesce(sum(amount), 0) FROM spends WHERE counter = ANY (closed) AND at > cutoff);
+END $$;
+-- +goose StatementEnd
+
+-- apply_spends also counts towards a ceiling the closed counters that a limit goes on from.
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION apply_spends(list jsonb) RETURNS integer[] LANGUAGE plpgsql AS $$
+DECLARE
+    s       record;
+    c       counters;
+    spent   numeric;
+    refused integer[];
+BEGIN
+    FOR s IN
+        SELECT * FROM jsonb_to_recordset(list)
+            AS (item integer, counter bytea, at timestamptz, audit_id uuid, amount numeric, cutoff timestamptz, ceiling numeric,
+                earlier bytea[])
+        ORDER BY counter, item
+    LOOP
+        LOOP -- Retention may delete a counter that is not locked.
+            SELECT * INTO c FROM counters WHERE counter = s.counter FOR UPDATE;
+            EXIT WHEN FOUND;
+            INSERT INTO counters VALUES (s.counter, 0, s.at) ON CONFLICT DO NOTHING;
+        END LOOP;
+        IF s.cutoff IS NULL THEN
+            DELETE FROM spends WHERE counter = s.counter AND at = s.at AND audit_id = s.audit_id;
+            IF FOUND AND s.at > c.horizon THEN
+                UPDATE counters SET total = total - s.amount WHERE counter = s.counter;
+            END IF;
+            CONTINUE;
+        END IF;
+        spent := spent_after(c, s.cutoff) + s.amount;
+        IF spent > s.ceiling OR s.earlier IS NOT NULL AND spent + spent_earlier(s.earlier, s.cutoff) > s.ceiling THEN
+            refused := refused || s.item;
+        ELSE
+            INSERT INTO spends VALUES (s.counter, s.at, s.audit_id, s.amount);
+            UPDATE counters SET total = spent, horizon = s.cutoff WHERE counter = s.counter;
+        END IF;
+    END LOOP;
+    RETURN refused;
 END $$;
 -- +goose StatementEnd

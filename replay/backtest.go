@@ -15,7 +15,7 @@ import (
 type Backtest struct {
 	Draft *engine.Policy
 	// Counters are those that the draft would have if it were applied.
-	Counters engine.CounterNames
+	Counters engine.Counters
 	// Unseen, if set, returns what a counter took from calls that are in no step, or were erased.
 	Unseen func(ctx context.Context, counter []byte) ([]session.Spend, error)
 	// Current returns what governs an agent now, and Revision a policy that once did.

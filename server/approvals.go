@@ -62,7 +62,9 @@ func (s approvalService) GetApproval(ctx context.Context, r *v1.GetApprovalReque
 			return nil, err
 		}
 	}
-	redactForApprover(a.Decision)
+	if err := s.redactForApprover(ctx, a.Decision); err != nil {
+		return nil, err
+	}
 	return reply, nil
 }
 
@@ -81,7 +83,9 @@ func (s approvalService) ListApprovals(ctx context.Context, r *v1.ListApprovalsR
 			if a.Approval.Decision, err = s.store.Brief(ctx, a.AuditId); err != nil {
 				return nil, err
 			}
-			redactForApprover(a.Approval.Decision)
+			if err := s.redactForApprover(ctx, a.Approval.Decision); err != nil {
+				return nil, err
+			}
 		}
 		if size += proto.Size(a); i == p.Size || i > 0 && size > store.PageBytes {
 			reply.NextPageToken = p.token(found[i-1].Approval.Id)

@@ -134,7 +134,7 @@ func (s *Server) prepareBacktest(ctx context.Context, d draft, start, end time.T
 	next := d.Succeed(engine.CountersOf(head.Policy, head.Counters), head.Change.Revision+1)
 	b.earliest = start.Add(-window)
 	b.Backtest = &replay.Backtest{
-		Draft: d.Policy, Counters: engine.NamesOf(next.Counters), Start: start,
+		Draft: d.Policy, Counters: engine.InUse(next.Counters), Start: start,
 		Current: func(name string) engine.Agent {
 			agent, _ := s.catalog.agent(current, name) // Only the policy that the draft replaces can be broken.
 			return agent

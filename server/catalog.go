@@ -14,7 +14,6 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/interlock-pdp/interlock/engine"
-	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/feedback"
 	"github.com/interlock-pdp/interlock/policy"
@@ -38,10 +37,8 @@ type snapshot struct {
 }
 
 type livePolicy struct {
-	change *v1.Revision
-	// counters has those of its limits, and names what the engine needs of them.
-	counters *storagev1.Counters
-	names    engine.CounterNames
+	change   *v1.Revision
+	counters engine.Counters
 	// compiled waits for the policy, so that a large one delays only the calls that it governs.
 	// It fails for one that was stored by a later version, or is damaged.
 	compiled func() (*engine.Policy, error)
@@ -161,8 +158,7 @@ func (c *catalog) fetch(ctx context.Context, change *v1.Revision) (*livePolicy, 
 		}
 		return compiled, err
 	})}
-	p.counters = engine.CountersOf(r.Policy, r.Counters)
-	p.names = engine.NamesOf(p.counters)
+	p.counters = engine.InUse(r.Counters)
 	go func() { _, _ = p.compiled() }()
 	return p, nil
 }
@@ -185,11 +181,11 @@ func (c *catalog) agent(s *snapshot, name string) (engine.Agent, error) {
 	a := engine.Agent{Limits: c.limits, Key: c.key}
 	var shared, own error
 	if p := s.policies[engine.Everyone]; p != nil {
-		a.SharedRevision, a.SharedCounters = p.change.Revision, p.names
+		a.SharedRevision, a.SharedCounters = p.change.Revision, p.counters
 		a.Shared, shared = p.compiled()
 	}
 	if p := s.policies[name]; p != nil && name != engine.Everyone {
-		a.OwnRevision, a.OwnCounters = p.change.Revision, p.names
+		a.OwnRevision, a.OwnCounters = p.change.Revision, p.counters
 		a.Own, own = p.compiled()
 	}
 	return a, cmp.Or(shared, own)

@@ -47,10 +47,16 @@ func (s *Server) redactDecisions(ctx context.Context, decisions ...*v1.Decision)
 }
 
 // redactForApprover takes secrets and card numbers out of all but the arguments that are to be approved.
-func redactForApprover(d *v1.Decision) {
+// A policy's own patterns go too, since they may be for secrets.
+func (s *Server) redactForApprover(ctx context.Context, d *v1.Decision) error {
+	own, err := s.patterns.redactor(ctx, callerOf(ctx).snapshot, d.History.Agent, d.CreateTime.AsTime())
+	if err != nil {
+		return err
+	}
 	proposal := proto.CloneOf(d.Proposal)
-	redactRecord(secretsAndCards, d)
+	redactRecord(guard.Any(append(own, secretsAndCards)...), d)
 	d.Proposal = proposal
+	return nil
 }
 
 func redactRecord(find guard.Finder, record proto.Message) {

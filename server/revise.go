@@ -79,7 +79,7 @@ func (s *Server) head(ctx context.Context, agent string) (store.Revision, error)
 
 func (s *Server) addRevision(ctx context.Context, head store.Revision, d draft, change *v1.Revision) error {
 	next := d.Succeed(engine.CountersOf(head.Policy, head.Counters), change.Revision)
-	if err := s.fillWindows(ctx, change.Agent, next.NewWindows); err != nil {
+	if err := s.fillWindows(ctx, d.Policy, next); err != nil {
 		return err
 	}
 	s.catalog.offered.Store(d.Policy)
@@ -88,7 +88,7 @@ func (s *Server) addRevision(ctx context.Context, head store.Revision, d draft, 
 	}
 	s.log.Info("policy changed", "agent", change.Agent, "revision", change.Revision, "change", change.Summary, "key_id", change.KeyId)
 	s.refresh(ctx)
-	s.fillWindowsAgain(ctx, change.Agent, next.NewWindows)
+	s.fillWindowsAgain(ctx, d.Policy, next)
 	return nil
 }
 

@@ -12,7 +12,9 @@ import (
 
 // A Claim is what a call would add to the counter of a limit.
 type Claim struct {
-	Counter     []byte
+	Counter []byte
+	// Earlier has closed counters whose counts this one goes on from.
+	Earlier     [][]byte
 	Amount, Max *apd.Decimal
 	// Window is zero for a limit within one session.
 	Window time.Duration
@@ -119,6 +121,15 @@ func ClaimOf(c *storagev1.Charge, window time.Duration) Claim {
 
 // CounterName returns the name of the counter that a charge went to.
 func CounterName(c *storagev1.Charge) string { return cmp.Or(c.CounterName, c.ConstraintId) }
+
+// Counted returns what the limit of a claim with no window has counted.
+func (s *State) Counted(c Claim) *apd.Decimal {
+	total := s.Spent(c.Counter)
+	for _, counter := range c.Earlier {
+		total = add(total, s.Spent(counter))
+	}
+	return total
+}
 
 // Standing returns the decisions whose charges have not been given back, oldest first.
 func (s *State) Standing() (calls []Call) {

@@ -22,6 +22,8 @@ type request struct {
 	denied  bool
 	// allowed is the audit ID of the decision that first allowed it, if one did.
 	allowed string
+	// withdrawn means that its latest decision did not allow it.
+	withdrawn bool
 }
 
 // Revisions are those of an agent's policy and of the "*" policy.
@@ -48,7 +50,7 @@ func allowOf(e *storagev1.SessionEntry) *allow {
 }
 
 func (s *State) addRequest(c *storagev1.Call) {
-	r := request{decided: s.Updated, denied: c.Denied || s.request(c.Request, s.Updated).denied, allowed: c.RetryOf}
+	r := request{decided: s.Updated, denied: c.Denied || s.request(c.Request, s.Updated).denied, allowed: c.RetryOf, withdrawn: !c.Replayable}
 	switch {
 	case !c.Replayable:
 	case c.RetryOf == "":
@@ -80,28 +82,39 @@ func (s *State) decisionsOf(auditID string) []Call {
 
 // A Retry is a call that has been allowed and paid for, and is not known to have run.
 type Retry struct {
-	// First and Latest are the audit IDs of decisions that allowed it, and Revisions made the latest.
+	// First and Latest are the audit IDs of decisions that allowed it.
 	First, Latest string
-	Revisions     Revisions
 	// Approval is the latest that it used, if any.
 	Approval *storagev1.Approval
 
 	state     *State
 	decisions []Call
+	withdrawn bool
 }
 
 // Retry returns nil unless a request's digest is that of such a call. After a report, the same
 // request asks for a new run of the call, and after the session's end for none.
 func (s *State) Retry(digest []byte, now time.Time) *Retry {
-	first := s.request(digest, now).allowed
+	request := s.request(digest, now)
+	first := request.allowed
 	if first == "" || s.calls[first].Reported || s.Ended() {
 		return nil
 	}
-	r := &Retry{First: first, state: s, decisions: s.decisionsOf(first)}
+	r := &Retry{First: first, state: s, decisions: s.decisionsOf(first), withdrawn: request.withdrawn}
 	for _, c := range r.decisions {
-		r.Latest, r.Revisions, r.Approval = c.AuditID, c.allow.revisions, cmp.Or(c.allow.approval, r.Approval)
+		r.Latest, r.Approval = c.AuditID, cmp.Or(c.allow.approval, r.Approval)
 	}
 	return r
+}
+
+// Stands reports whether the latest allow can be given again unchecked: nothing has overruled it, the
+// policies are the same, and the session has not been tainted since. r may be nil.
+func (r *Retry) Stands(now Revisions) bool {
+	if r == nil || r.withdrawn {
+		return false
+	}
+	latest := r.decisions[len(r.decisions)-1].allow
+	return latest.revisions == now && latest.totals.Tainted == r.state.Totals.Tainted
 }
 
 // Paid reports whether the call has added to a counter. r may be nil.

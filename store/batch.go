@@ -54,6 +54,8 @@ type (
 		// Cutoff is zero in a refund, and Ceiling empty if there is none to keep.
 		Cutoff  time.Time `json:"cutoff,omitzero"`
 		Ceiling string    `json:"ceiling,omitzero"`
+		// Earlier has closed counters that count towards the ceiling too.
+		Earlier []bytea `json:"earlier,omitzero"`
 	}
 	sessionRow struct {
 		Log       bytea     `json:"log"`

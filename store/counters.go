@@ -20,10 +20,11 @@ func (s *Store) Usage(ctx context.Context, c session.Claim, now time.Time) (u se
 	var spent string
 	var frees *time.Time // the spend whose lapse makes room
 	err = s.quick.one(ctx, `SELECT spent::text, CASE WHEN spent + $3::numeric > $4::numeric AND $3::numeric <= $4::numeric THEN (
-				SELECT at FROM (SELECT at, sum(amount) OVER (ORDER BY at, audit_id) AS lapsed FROM spends WHERE counter = $1 AND at > $2) AS s
+				SELECT at FROM (SELECT at, sum(amount) OVER (ORDER BY at, audit_id) AS lapsed FROM spends
+					WHERE counter = ANY ($5::bytea[] || $1::bytea) AND at > $2) AS s
 				WHERE lapsed >= spent + $3::numeric - $4::numeric LIMIT 1) END
-			FROM coalesce((SELECT spent_after(c, $2) FROM counters c WHERE counter = $1), 0) AS spent`,
-		[]any{s.counterHash(c.Counter), now.Add(-c.Window), session.Plain(c.Amount), session.Plain(c.Max)}, &spent, &frees)
+			FROM (SELECT coalesce((SELECT spent_after(c, $2) FROM counters c WHERE counter = $1), 0) + spent_earlier($5, $2) AS spent OFFSET 0) AS counted`,
+		[]any{s.counterHash(c.Counter), now.Add(-c.Window), session.Plain(c.Amount), session.Plain(c.Max), s.earlierHashes(c)}, &spent, &frees)
 	if err != nil {
 		return u, err
 	}
@@ -36,12 +37,22 @@ func (s *Store) Usage(ctx context.Context, c session.Claim, now time.Time) (u se
 
 func (s *Store) counterHash(counter []byte) []byte { return s.hash("counter", string(counter)) }
 
+func (s *Store) earlierHashes(c session.Claim) (hashes [][]byte) {
+	for _, counter := range c.Earlier {
+		hashes = append(hashes, s.counterHash(counter))
+	}
+	return hashes
+}
+
 func (s *Store) spendRows(w Write) (rows []spendRow) {
 	now := audit.TimeOf(w.ID)
 	for _, c := range w.Claims {
 		row := spendRow{Counter: s.counterHash(c.Counter), At: now, AuditID: w.ID.String(), Amount: session.Plain(c.Amount), Cutoff: now.Add(-c.Window).Truncate(time.Microsecond)}
 		if !c.Waived {
 			row.Ceiling = session.Plain(c.Max)
+		}
+		for _, hash := range s.earlierHashes(c) {
+			row.Earlier = append(row.Earlier, hash)
 		}
 		rows = append(rows, row)
 	}
@@ -50,20 +61,22 @@ func (s *Store) spendRows(w Write) (rows []spendRow) {
 	}
 	for _, call := range w.Change.Refunded {
 		for _, c := range call.Charges { // One that had no window may have been carried into one since.
-			rows = append(rows, s.spendOf(call, c))
+			rows = append(rows, s.spendOf(call, c.Counter, c.Amount))
 		}
 	}
 	return rows
 }
 
-func (s *Store) spendOf(call session.Call, c *storagev1.Charge) spendRow {
-	return spendRow{Counter: s.counterHash(c.Counter), At: call.Time, AuditID: call.AuditID, Amount: c.Amount}
+func (s *Store) spendOf(call session.Call, counter []byte, amount string) spendRow {
+	return spendRow{Counter: s.counterHash(counter), At: call.Time, AuditID: call.AuditID, Amount: amount}
 }
 
+// A Carrier returns what a charge that one session made adds to windows.
+type Carrier func(who *v1.SessionHistory, c *storagev1.Charge) []session.Claim
+
 // CarrySpends adds to counters with a window what the open sessions of these agents, or of all,
-// spent before there was one. carries picks the charges, and none is older than since. Carrying a
-// charge twice changes nothing.
-func (s *Store) CarrySpends(ctx context.Context, agents []string, since time.Time, carries func(*storagev1.Charge) bool) error {
+// spent before there was one, and after since. Carrying a charge twice changes nothing.
+func (s *Store) CarrySpends(ctx context.Context, agents []string, since time.Time, carry Carrier) error {
 	for after := []byte{}; ; {
 		logs, err := s.openSessions(ctx, agents, since, after)
 		if err != nil || len(logs) == 0 {
@@ -75,13 +88,7 @@ func (s *Store) CarrySpends(ctx context.Context, agents []string, since time.Tim
 			if err := sess.sync(ctx, s.slow); err != nil && !errors.Is(err, ErrDamaged) { // A damaged one must not hold up a change.
 				return err
 			}
-			for _, call := range sess.state.Standing() {
-				for _, c := range call.Charges {
-					if !c.Windowed && call.Time.After(since) && carries(c) {
-						rows = append(rows, s.spendOf(call, c))
-					}
-				}
-			}
+			rows = append(rows, s.carried(sess.state, since, carry)...)
 		}
 		for some := range slices.Chunk(rows, scanPage) { // Decisions wait for the counters that it locks.
 			if err := s.slow.one(ctx, `SELECT carry_spends($1)`, []any{asJSON(some)}, new(bool)); err != nil {
@@ -90,6 +97,22 @@ func (s *Store) CarrySpends(ctx context.Context, agents []string, since time.Tim
 		}
 		after = logs[len(logs)-1]
 	}
+}
+
+func (s *Store) carried(state *session.State, since time.Time, carry Carrier) (rows []spendRow) {
+	id := state.Identity
+	who := &v1.SessionHistory{Agent: id.GetAgent(), SessionId: id.GetSessionId(), Principal: id.GetPrincipal(), Route: id.GetRoute()}
+	for _, call := range state.Standing() {
+		for _, c := range call.Charges {
+			if c.Windowed || !call.Time.After(since) {
+				continue
+			}
+			for _, claim := range carry(who, c) {
+				rows = append(rows, s.spendOf(call, claim.Counter, c.Amount))
+			}
+		}
+	}
+	return rows
 }
 
 // openSessions returns a page of the logs of sessions that can go on, and may have been used since a time.

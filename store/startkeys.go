@@ -24,7 +24,7 @@ func (s *Store) AddStartKey(ctx context.Context, k *v1.Key, start StartKey) (*v1
 		if err := tx.addKey(ctx, k, hash); err != nil {
 			return nil, err
 		}
-		marked, err := tx.Exec(ctx, `UPDATE keys SET self_made = $2 WHERE hash = $1 AND `+managesAll, hash[:], start.SelfMade)
+		marked, err := tx.Exec(ctx, `UPDATE keys SET started = true, self_made = $2 WHERE hash = $1 AND `+managesAll, hash[:], start.SelfMade)
 		if err != nil || marked.RowsAffected() == 0 {
 			return nil, err
 		}
@@ -32,8 +32,8 @@ func (s *Store) AddStartKey(ctx context.Context, k *v1.Key, start StartKey) (*v1
 		if err != nil {
 			return nil, err
 		}
-		retired, err := tx.changeKeys(ctx, `retired_at = now() WHERE hash <> $1 AND creator_id = '' AND retired_at IS NULL AND revoked_at IS NULL
-			AND (self_made OR NOT $2)`, hash[:], start.SelfMade)
+		retired, err := tx.changeKeys(ctx, `retired_at = now() WHERE hash <> $1 AND (started OR creator_id = '')
+			AND retired_at IS NULL AND revoked_at IS NULL AND (self_made OR NOT $2)`, hash[:], start.SelfMade)
 		if err != nil {
 			return nil, err
 		}

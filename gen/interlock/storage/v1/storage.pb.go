@@ -895,14 +895,16 @@ type Counter struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Stored counts are found by it. It is the ID that its limit first had, unless that was taken.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// Its limit as it last was, without its message. Unset once a `restart` has closed the counter.
+	// Its limit as it last was, without its message. Unset once the counter is closed, as by a `restart`.
 	Limit *v1.Constraint `protobuf:"bytes,2,opt,name=limit,proto3" json:"limit,omitempty"`
 	// The policy no longer has the limit.
 	Unused bool `protobuf:"varint,3,opt,name=unused,proto3" json:"unused,omitempty"`
 	// Every `restart` that its limit has had.
 	Restarts []string `protobuf:"bytes,4,rep,name=restarts,proto3" json:"restarts,omitempty"`
 	// The name of an older counter that has counted the same calls ever since this one began.
-	CopyOf        string `protobuf:"bytes,5,opt,name=copy_of,json=copyOf,proto3" json:"copy_of,omitempty"`
+	CopyOf string `protobuf:"bytes,5,opt,name=copy_of,json=copyOf,proto3" json:"copy_of,omitempty"`
+	// The names of closed counters whose counts it goes on from. Another limit may go on from them too.
+	Earlier       []string `protobuf:"bytes,6,rep,name=earlier,proto3" json:"earlier,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -972,6 +974,13 @@ func (x *Counter) GetCopyOf() string {
 	return ""
 }
 
+func (x *Counter) GetEarlier() []string {
+	if x != nil {
+		return x.Earlier
+	}
+	return nil
+}
+
 // What tells a call from a repeat of it.
 type Likeness struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1037,9 +1046,11 @@ type Approval struct {
 	// The digest of the principal, the tool and the arguments.
 	Call []byte `protobuf:"bytes,3,opt,name=call,proto3" json:"call,omitempty"`
 	// The constraints that the approver is shown, each as its policy's agent, a NUL and its ID.
-	Asks          []string `protobuf:"bytes,4,rep,name=asks,proto3" json:"asks,omitempty"`
-	Agent         string   `protobuf:"bytes,5,opt,name=agent,proto3" json:"agent,omitempty"`
-	SessionId     string   `protobuf:"bytes,6,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	Asks      []string `protobuf:"bytes,4,rep,name=asks,proto3" json:"asks,omitempty"`
+	Agent     string   `protobuf:"bytes,5,opt,name=agent,proto3" json:"agent,omitempty"`
+	SessionId string   `protobuf:"bytes,6,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	// The digests of those constraints without their IDs and messages, by which a renamed one is known.
+	AskedRules    [][]byte `protobuf:"bytes,7,rep,name=asked_rules,json=askedRules,proto3" json:"asked_rules,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1114,6 +1125,13 @@ func (x *Approval) GetSessionId() string {
 		return x.SessionId
 	}
 	return ""
+}
+
+func (x *Approval) GetAskedRules() [][]byte {
+	if x != nil {
+		return x.AskedRules
+	}
+	return nil
 }
 
 // The body of a change's record.
@@ -1314,16 +1332,17 @@ const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"\bwindowed\x18\x05 \x01(\bR\bwindowed\x12!\n" +
 	"\fcounter_name\x18\x06 \x01(\tR\vcounterName\"E\n" +
 	"\bCounters\x129\n" +
-	"\bcounters\x18\x01 \x03(\v2\x1d.interlock.storage.v1.CounterR\bcounters\"\x9a\x01\n" +
+	"\bcounters\x18\x01 \x03(\v2\x1d.interlock.storage.v1.CounterR\bcounters\"\xb4\x01\n" +
 	"\aCounter\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12.\n" +
 	"\x05limit\x18\x02 \x01(\v2\x18.interlock.v1.ConstraintR\x05limit\x12\x16\n" +
 	"\x06unused\x18\x03 \x01(\bR\x06unused\x12\x1a\n" +
 	"\brestarts\x18\x04 \x03(\tR\brestarts\x12\x17\n" +
-	"\acopy_of\x18\x05 \x01(\tR\x06copyOf\"6\n" +
+	"\acopy_of\x18\x05 \x01(\tR\x06copyOf\x12\x18\n" +
+	"\aearlier\x18\x06 \x03(\tR\aearlier\"6\n" +
 	"\bLikeness\x12\x14\n" +
 	"\x05exact\x18\x01 \x01(\fR\x05exact\x12\x14\n" +
-	"\x05words\x18\x02 \x03(\tR\x05words\"\xb6\x01\n" +
+	"\x05words\x18\x02 \x03(\tR\x05words\"\xd7\x01\n" +
 	"\bApproval\x122\n" +
 	"\bapproval\x18\x01 \x01(\v2\x16.interlock.v1.ApprovalR\bapproval\x12\x19\n" +
 	"\baudit_id\x18\x02 \x01(\tR\aauditId\x12\x12\n" +
@@ -1331,7 +1350,9 @@ const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"\x04asks\x18\x04 \x03(\tR\x04asks\x12\x14\n" +
 	"\x05agent\x18\x05 \x01(\tR\x05agent\x12\x1d\n" +
 	"\n" +
-	"session_id\x18\x06 \x01(\tR\tsessionId\"[\n" +
+	"session_id\x18\x06 \x01(\tR\tsessionId\x12\x1f\n" +
+	"\vasked_rules\x18\a \x03(\fR\n" +
+	"askedRules\"[\n" +
 	"\fChangeRecord\x12,\n" +
 	"\x06change\x18\x01 \x01(\v2\x14.interlock.v1.ChangeR\x06change\x12\x1d\n" +
 	"\n" +
