@@ -1,0 +1,49 @@
+package release
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/interlock-pdp/interlock/store/pgtest"
+)
+
+const mailer = `
+agent: mail
+tools: [{name: send, parameters: {type: object, properties: {to: {type: string}}}}]
+constraints: [{id: rate, limit: {max: 3, window: 1h}}]`
+
+func saved(t *testing.T, text string) string {
+	file := filepath.Join(t.TempDir(), "policy.yaml")
+	check(t, os.WriteFile(file, []byte(text), 0o600))
+	return file
+}
+
+// The changelog tells operators to do this before they upgrade.
+func TestABacktestFindsTheStoredCallsThatWouldNowBeDenied(t *testing.T) {
+	_, released := release(t)
+	url := pgtest.URL(t)
+	old := released.Serve(t, url, "--policy", saved(t, mailer))
+	released.Run(t, "eval", "--server", old.GRPCAddr, "--agent", "mail", "send", `{"to": "a"}`)
+	released.Run(t, "eval", "--server", old.GRPCAddr, "--agent", "mail", "send", `{"to": "a", "bcc": "b"}`)
+	old.Stop()
+
+	report := current.Run(t, "backtest", saved(t, `agent: "*"`), "--server", current.Serve(t, url).GRPCAddr)
+	if !strings.Contains(report, "Of 2 decisions, 1 would be stricter and 0 less strict") || !strings.Contains(report, "bcc") {
+		t.Errorf("got %s", report)
+	}
+}
+
+func TestOldAndNewReplicasKeepOneCount(t *testing.T) {
+	_, released := release(t)
+	url := pgtest.URL(t)
+	replicas := []string{released.Serve(t, url, "--policy", saved(t, mailer)).GRPCAddr, current.Serve(t, url).GRPCAddr}
+	for i, want := range []string{"ALLOW", "ALLOW", "ALLOW", "DENY", "DENY"} {
+		stdout, stderr, _ := released.Try("eval", "--server", replicas[i%2], "--agent", "mail", "--session", "s", "send", `{"to": "a"}`)
+		if !strings.HasPrefix(stdout, want) {
+			t.Errorf("call %d: got %s%s, want %s", i, stdout, stderr, want)
+		}
+	}
+	current.Run(t, "audit", "verify", "--server", replicas[1])
+}
