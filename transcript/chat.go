@@ -10,13 +10,14 @@ func (c *converter) chatMessage(m object) {
 	if role == "tool" || role == "function" || m.text("tool_call_id") != "" {
 		out := c.output(m.get("content"))
 		out.attachments = append(out.attachments, chatAttachments(m)...)
-		c.result(m.text("tool_call_id"), m.text("name"), out, outcomeOf(m))
+		c.result(m.text("tool_call_id"), openAIName(m), out, outcomeOf(m))
 	} else {
 		c.beginRole(role)
 		c.chatSpeech(m)
 	}
 	if m.has("function_call") {
-		c.chatFunction("", m.object("function_call"))
+		function := m.object("function_call")
+		c.call("", openAIName(function), textOf(function.get("arguments")))
 	}
 	for call := range m.objects("tool_calls") {
 		c.chatCall(call)
@@ -60,15 +61,20 @@ func (c *converter) chatCall(call object) {
 	id := call.text("id")
 	switch {
 	case call.has("function"):
-		c.chatFunction(id, call.object("function"))
+		function := call.object("function")
+		c.call(id, chatName(call, function), textOf(function.get("arguments")))
 	case call.has("custom"):
 		custom := call.object("custom")
-		c.call(id, custom.text("name"), custom.wrapped("input"))
+		c.call(id, chatName(call, custom), custom.wrapped("input"))
 	default:
 		c.failf(`a tool call needs "function" or "custom"`)
 	}
 }
 
-func (c *converter) chatFunction(id string, function object) {
-	c.call(id, function.text("name"), textOf(function.get("arguments")))
+// chatName takes the namespace from beside the name, or else from the call around it.
+func chatName(call, named object) string {
+	if name, namespace := named.text("name"), call.text("namespace"); !named.holds("namespace") && namespace != "" && namespace != name {
+		return qualified(namespace, name)
+	}
+	return openAIName(named)
 }

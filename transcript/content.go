@@ -103,7 +103,7 @@ func (c *converter) block(block object) {
 	case visualBlock:
 		c.picture(t.detail)
 	case audioBlock:
-		c.sound(t.detail)
+		c.audio(name, block)
 	case attachmentBlock:
 		c.attach(c.attachmentText(t.detail, block))
 	case reasoningBlock:

@@ -98,7 +98,16 @@ func (d dialect) withHint(err error, data []byte, limit int) error {
 }
 
 func (d dialect) convert(data []byte, limit int) ([]*v1.Message, error) {
-	c := converter{format: d.format}
+	c := &converter{format: d.format}
+	messages, err := d.readAll(c, data, limit)
+	if err == nil && c.heard.several && c.heard.vouched {
+		// The first speaker was taken for the user before a second was heard.
+		return d.readAll(&converter{format: d.format, heard: hearing{several: true}}, data, limit)
+	}
+	return messages, err
+}
+
+func (d dialect) readAll(c *converter, data []byte, limit int) ([]*v1.Message, error) {
 	s := c.scan(data)
 	if s.next() != jsontext.KindBeginArray {
 		return nil, errors.New("a transcript must be a JSON array of messages")
@@ -108,7 +117,7 @@ func (d dialect) convert(data []byte, limit int) ([]*v1.Message, error) {
 			return nil, ErrTooLong
 		}
 		if message := s.object().checked(); c.err == nil {
-			d.read(&c, message)
+			d.read(c, message)
 		}
 		if c.err != nil {
 			return nil, fmt.Errorf("messages[%d]: %w", i, c.err)

@@ -119,7 +119,7 @@ func TestMalformedTranscriptsAreRefused(t *testing.T) {
 // Reading on after the first repeat would take quadratic time.
 func TestRepeatedKeyEndsAGeminiPart(t *testing.T) {
 	c := converter{format: gemini, speaker: user}
-	c.geminiPart([]byte(`{"text": "a", "text": "b", "text": "c"}`), new(hearing))
+	c.geminiPart([]byte(`{"text": "a", "text": "b", "text": "c"}`))
 	if c.err == nil || len(c.texts) > 0 {
 		t.Errorf("read %q, with error %v", c.texts, c.err)
 	}

@@ -22,6 +22,7 @@ type converter struct {
 	messages []*v1.Message
 	// shown has the types of result so far that an answer may cite.
 	shown map[string]bool
+	heard hearing
 
 	// The turn that is still open.
 	speaker v1.Role
@@ -70,7 +71,7 @@ func (c *converter) attach(text string) {
 	c.messages = append(c.messages, &v1.Message{Role: role, Text: text, Untrusted: true})
 }
 
-// picture adds an image or a video. It may show anyone's words, unless the model made it.
+// picture adds an image, a video or a recording. It may hold anyone's words, unless the model made it.
 func (c *converter) picture(placeholder string) {
 	if c.speaker == assistant {
 		c.say(placeholder)
@@ -86,15 +87,6 @@ func (c *converter) sound(placeholder string) {
 	} else {
 		c.attach(placeholder)
 	}
-}
-
-// qualified names a tool of a namespace, a toolset or an MCP server, so that it cannot pass for
-// another tool of the same name.
-func qualified(group, name string) string {
-	if group == "" || name == "" {
-		return name
-	}
-	return group + "." + name
 }
 
 func (c *converter) call(id, name, arguments string) {

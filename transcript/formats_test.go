@@ -122,7 +122,7 @@ var anthropicCases = []conversion{
 		"a fetched PDF becomes a placeholder",
 		`{"role": "assistant", "content": [{"type": "web_fetch_tool_result", "tool_use_id": "s", "content": {"type": "web_fetch_result",
 			"url": "https://example.com/a.pdf", "content": {"type": "document", "source": {"type": "base64", "media_type": "application/pdf", "data": "QQ=="}}}}]}`,
-		[]string{"tool #s: [document]\nhttps://example.com/a.pdf"},
+		[]string{"tool #s: [document]\nhttps://example.com/a.pdf", "user untrusted: [document]"},
 	},
 	{
 		"documents and search results are untrusted",

@@ -33,44 +33,17 @@ func (c *converter) geminiContent(content object) {
 	default:
 		c.failf("%.40q is not a role of this format", role)
 	}
-	var heard hearing
-	c.each(parts, func(part jsontext.Value) { c.geminiPart(part, &heard) }) // The API takes a lone part in place of a list.
-	c.transcribe(heard)
+	if c.speaker == assistant {
+		c.heard.recording = false
+	}
+	c.each(parts, c.geminiPart) // The API takes a lone part in place of a list.
+	c.transcribe()
 	c.cite(content, geminiSources...)
 }
 
 // geminiSources are the members that tell what a model read. An answer has them beside its
 // content, and applications keep them on the content or on a part.
 var geminiSources = []string{"groundingMetadata", "citationMetadata", "urlContextMetadata"}
-
-// A hearing has the transcriptions in one content.
-type hearing struct {
-	texts []string
-	// speaker is the first label of a speaker.
-	speaker string
-	// others is set if they may hold another person's words: there is a second speaker, a video or a file.
-	others bool
-}
-
-func (h *hearing) add(transcription object) {
-	if text := transcription.text("text"); text != "" {
-		h.texts = append(h.texts, text)
-	}
-	if label := transcription.text("speakerLabel"); label != "" {
-		h.speaker = cmp.Or(h.speaker, label)
-		h.others = h.others || label != h.speaker
-	}
-}
-
-func (c *converter) transcribe(h hearing) {
-	switch text := strings.Join(h.texts, "\n"); {
-	case text == "":
-	case h.others:
-		c.attach(text)
-	default:
-		c.sound(text)
-	}
-}
 
 func (c *converter) geminiHasCall(parts jsontext.Value) bool {
 	found := false
@@ -81,7 +54,7 @@ func (c *converter) geminiHasCall(parts jsontext.Value) bool {
 	return found
 }
 
-func (c *converter) geminiPart(source jsontext.Value, heard *hearing) {
+func (c *converter) geminiPart(source jsontext.Value) {
 	if source.Kind() == jsontext.KindString {
 		c.geminiText(textOf(source))
 		return
@@ -91,13 +64,13 @@ func (c *converter) geminiPart(source jsontext.Value, heard *hearing) {
 	for _, m := range part.members {
 		// Stop at an error: each repeat of a key would search all the members again.
 		if c.err == nil && m.value.Kind() != jsontext.KindNull {
-			c.geminiMember(part, m, heard)
+			c.geminiMember(part, m)
 		}
 	}
 }
 
 // geminiMember converts one member of a part. A part has no type: each member says what it holds.
-func (c *converter) geminiMember(part object, m member, heard *hearing) {
+func (c *converter) geminiMember(part object, m member) {
 	name := string(m.name)
 	switch name {
 	case "text":
@@ -123,10 +96,10 @@ func (c *converter) geminiMember(part object, m member, heard *hearing) {
 		c.result(result.text("id"), "code_execution", output{text: result.text("output")}, state)
 	case "inlineData", "fileData":
 		if c.speaker != assistant || !part.flag("thought") {
-			c.geminiMedia(camelCased(part.object(name)).text("mimeType"), heard)
+			c.geminiMedia(camelCased(part.object(name)).text("mimeType"), name == "fileData")
 		}
 	case "audioTranscription":
-		heard.add(camelCased(part.object(name)))
+		c.hear(camelCased(part.object(name)))
 	case "thought", "thoughtSignature", "mediaResolution", "mediaProcessing":
 	default:
 		c.geminiUnknown(name, m.value)
@@ -135,9 +108,10 @@ func (c *converter) geminiMember(part object, m member, heard *hearing) {
 
 // geminiResult keeps a response whole, so that rules can parse it.
 func (c *converter) geminiResult(result object) {
-	out, state := output{text: textOf(result.get("response"))}, succeeded
+	response := result.get("response")
+	out, state := output{textOf(response), c.mediaIn(response, maxMediaDepth)}, succeeded
 	if result.holds("parts") {
-		out.attachments = []string{"[file]"}
+		out.attachments = append(out.attachments, "[file]")
 	}
 	if result.flag("willContinue") {
 		state = running
@@ -171,17 +145,17 @@ func (c *converter) geminiText(text string) {
 	}
 }
 
-func (c *converter) geminiMedia(mimeType string, heard *hearing) {
-	switch kind, _, _ := strings.Cut(mimeType, "/"); kind {
-	case "audio":
+func (c *converter) geminiMedia(mimeType string, isLinked bool) {
+	switch kind, _, _ := strings.Cut(mimeType, "/"); {
+	case kind == "audio" && !isLinked:
 		c.sound("[audio]")
-	case "image":
+	case kind == "image":
 		c.picture("[image]")
-	case "video":
-		heard.others = true
-		c.picture("[video]")
+	case kind == "audio", kind == "video":
+		c.heard.recording = true
+		c.picture("[" + kind + "]")
 	default:
-		heard.others = true
+		c.heard.recording = true
 		c.attach("[file]")
 	}
 }

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"slices"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
@@ -35,8 +36,9 @@ const none = -1
 //
 // IDs may be missing or reused, so a result takes the earliest unanswered call that the first of
 // these yields: its ID and name in the latest assistant turn, its ID in that turn, its ID in an
-// earlier turn, its name in the latest turn, its name on a running call of an earlier turn, any
-// call of the latest turn. A result that is marked running leaves its call open for the next.
+// earlier turn, its name in the latest turn, its name on a running call of an earlier turn, the
+// next call of the latest turn unless that is of another tool than it names. A result that is
+// marked running leaves its call open for the next.
 func NewHistory(messages []*v1.Message) *History {
 	h := &History{Messages: slices.Clip(messages), answers: make([]int, 0, len(messages))}
 	h.pair()
@@ -59,7 +61,7 @@ func (h *History) pair() {
 		case tool:
 			call = p.find(m.GetCallId(), m.GetTool())
 			if call != none {
-				p.calls[call].Result, p.calls[call].ended = i, !m.GetRunning()
+				p.answer(call, i, m.GetRunning())
 			}
 		default:
 		}
@@ -77,15 +79,26 @@ func (h *History) CallOf(message int) (Call, bool) {
 }
 
 // Untrusted reports whether the message with this index is marked untrusted, or is a result that
-// answers no call.
+// may be of any tool: it answers no call, or has only another call's ID to say which.
 func (h *History) Untrusted(message int) bool {
 	m := h.Messages[message]
-	return m.GetUntrusted() || m.GetRole() == tool && h.answers[message] == none
+	if m.GetUntrusted() || m.GetRole() != tool {
+		return m.GetUntrusted()
+	}
+	call, answers := h.CallOf(message)
+	return !answers || m.GetTool() == "" && differ(m.GetCallId(), call.Proposal.GetCallId())
+}
+
+// differ reports whether two IDs are both given, and are not the same.
+func differ(a, b string) bool {
+	return a != "" && b != "" && a != b
 }
 
 // A pairing finds the call that each result answers.
 type pairing struct {
 	calls []Call
+	// turn is the message of the latest turn.
+	turn int
 	// next is where the unanswered calls of the latest turn start.
 	next int
 	// latest indexes the latest turn's calls. It is built only once a result comes out of order.
@@ -128,10 +141,21 @@ func (p *pairing) beginTurn(message int, proposals []*v1.ToolCallProposal) {
 			p.earlier.push(clue{tool: name}, i)
 		}
 	}
-	p.next, p.latest = len(p.calls), nil
+	p.turn, p.next, p.latest = message, len(p.calls), nil
 	for _, proposal := range proposals {
 		p.calls = append(p.calls, Call{Proposal: proposal, Message: message, Result: none})
 	}
+}
+
+func (p *pairing) answer(call, message int, isRunning bool) {
+	c := &p.calls[call]
+	if name := c.Proposal.GetTool(); isRunning && c.Result == none && c.Message < p.turn && name != "" {
+		// It was not known to be running when its turn ended.
+		stack := p.earlier[clue{tool: name}]
+		at, _ := slices.BinarySearchFunc(stack, call, func(a, b int) int { return cmp.Or(p.calls[a].Message-p.calls[b].Message, b-a) })
+		p.earlier[clue{tool: name}] = slices.Insert(stack, at, call)
+	}
+	c.Result, c.ended = message, !isRunning
 }
 
 func (p *pairing) find(id, name string) int {
@@ -160,7 +184,7 @@ func (p *pairing) find(id, name string) int {
 	if call == none {
 		call = p.earlier.top(clue{tool: name}, p.calls)
 	}
-	if call == none {
+	if call == none && inOrder != none && (name == "" || goesBy(p.calls[inOrder].Proposal.GetTool(), name)) {
 		return inOrder
 	}
 	return call

@@ -33,7 +33,8 @@ func checkPairing(t fataler, h *History) {
 	}
 	for i, m := range h.Messages {
 		c, paired := h.CallOf(i)
-		if paired && c.Result != i && !m.GetRunning() || h.Untrusted(i) != (m.GetUntrusted() || m.GetRole() == tool && !paired) {
+		isStray := !paired || m.GetTool() == "" && differ(m.GetCallId(), c.Proposal.GetCallId())
+		if paired && c.Result != i && !m.GetRunning() || h.Untrusted(i) != (m.GetUntrusted() || m.GetRole() == tool && isStray) {
 			t.Fatalf("%q: message %d has call %+v, and untrusted is %t", describe(h.Messages), i, c, h.Untrusted(i))
 		}
 	}
@@ -48,12 +49,16 @@ func TestPairing(t *testing.T) {
 		"by ID":                  {[]*v1.Message{calls(f1, g2), answer("2", ""), answer("1", "")}, []int{2, 1}},
 		"by name":                {[]*v1.Message{calls(f, g, f), answer("", "g"), answer("", "f"), answer("", "f")}, []int{2, 1, 3}},
 		"by order":               {[]*v1.Message{calls(f, g), answer("", ""), answer("", "")}, []int{1, 2}},
-		"by order if none fits":  {[]*v1.Message{calls(f1, g2), answer("9", "h")}, []int{1, none}},
+		"by order if none fits":  {[]*v1.Message{calls(f1, g2), answer("9", "")}, []int{1, none}},
+		"another ID and name":    {[]*v1.Message{calls(f1), answer("9", "h"), answer("1", "f")}, []int{2}},
+		"another name":           {[]*v1.Message{calls(f), answer("", "h")}, []int{none}},
+		"name without its group": {[]*v1.Message{calls(call("", "crm.f", "")), answer("", "f")}, []int{1}},
 		"ID before name":         {[]*v1.Message{calls(f1, g2), answer("2", "f")}, []int{none, 1}},
 		"ID reused in a turn":    {[]*v1.Message{calls(f1, call("1", "g", "")), answer("1", "g"), answer("1", "")}, []int{2, 1}},
 		"ID reused across turns": {[]*v1.Message{calls(f1), calls(f1), answer("1", "")}, []int{none, 2}},
 		"late result":            {[]*v1.Message{calls(f1), says(user, "?"), calls(g2), answer("1", "")}, []int{3, none}},
 		"late, without an ID":    {[]*v1.Message{calls(f), says(assistant, "."), answer("", "f")}, []int{none}},
+		"running only later":     {[]*v1.Message{calls(f1), calls(), {Role: tool, CallId: "1", Running: true}, answer("", "f")}, []int{3}},
 		"second result":          {[]*v1.Message{calls(f1), answer("1", ""), answer("1", "")}, []int{1}},
 		"result before its call": {[]*v1.Message{answer("1", ""), calls(f1)}, []int{none}},
 	} {
@@ -68,6 +73,19 @@ func TestUntrusted(t *testing.T) {
 	for i, want := range []bool{false, true, false, false, true} {
 		if h.Untrusted(i) != want {
 			t.Errorf("message %d: want %t", i, want)
+		}
+	}
+}
+
+func TestAResultWithOnlyAnotherIDIsUntrusted(t *testing.T) {
+	for _, tc := range []struct {
+		callID, resultID, name string
+		want                   bool
+	}{{"1", "9", "", true}, {"1", "9", "f", false}, {"", "9", "", false}, {"1", "", "", false}} {
+		h := NewHistory([]*v1.Message{calls(call(tc.callID, "f", "")), answer(tc.resultID, tc.name)})
+		wantResults(t, h, 1)
+		if h.Untrusted(1) != tc.want {
+			t.Errorf("%+v: untrusted is %t", tc, !tc.want)
 		}
 	}
 }

@@ -14,10 +14,10 @@ import (
 // does not depend on whether the caller sent that turn along.
 //
 // It applies when the last assistant turn, with only results and attachments after it, has an
-// unanswered call with the proposal's tool and either its ID or equal arguments. If no call of the
-// turn was answered the whole turn goes, and otherwise its unanswered calls do. An untrusted turn
-// keeps its text, which must still taint. The input is never changed; with nothing to drop it is
-// returned as it is.
+// unanswered call with the proposal's tool, in any group, and either its ID or equal arguments. If
+// no call of the turn was answered the whole turn goes, and otherwise its unanswered calls do. An
+// untrusted turn keeps its text, which must still taint. The input is never changed; with nothing
+// to drop it is returned as it is.
 func WithoutPending(messages []*v1.Message, proposal *v1.ToolCallProposal) []*v1.Message {
 	last := len(messages) - 1
 	for last >= 0 && (messages[last].GetRole() == tool || isAttachment(messages[last])) {
@@ -53,7 +53,7 @@ func mayBePending(calls []*v1.ToolCallProposal, results []*v1.Message, proposal 
 		}
 		calls = calls[1:]
 	}
-	return slices.ContainsFunc(calls, func(call *v1.ToolCallProposal) bool { return call.GetTool() == proposal.GetTool() })
+	return slices.ContainsFunc(calls, func(call *v1.ToolCallProposal) bool { return goesBy(call.GetTool(), proposal.GetTool()) })
 }
 
 func splitCalls(h *History, message int) (answered, unanswered []*v1.ToolCallProposal) {
@@ -72,7 +72,7 @@ func splitCalls(h *History, message int) (answered, unanswered []*v1.ToolCallPro
 func includes(calls []*v1.ToolCallProposal, proposal *v1.ToolCallProposal) bool {
 	for _, call := range calls {
 		sameID := call.GetCallId() != "" && call.GetCallId() == proposal.GetCallId()
-		if call.GetTool() == proposal.GetTool() && (sameID || call.GetArguments() == proposal.GetArguments()) {
+		if goesBy(call.GetTool(), proposal.GetTool()) && (sameID || call.GetArguments() == proposal.GetArguments()) {
 			return true
 		}
 	}
@@ -80,7 +80,7 @@ func includes(calls []*v1.ToolCallProposal, proposal *v1.ToolCallProposal) bool 
 	// with other spacing or key order.
 	want := decodeArguments(proposal)
 	return want != nil && slices.ContainsFunc(calls, func(call *v1.ToolCallProposal) bool {
-		return call.GetTool() == proposal.GetTool() && reflect.DeepEqual(decodeArguments(call), want)
+		return goesBy(call.GetTool(), proposal.GetTool()) && reflect.DeepEqual(decodeArguments(call), want)
 	})
 }
 

@@ -67,7 +67,7 @@ func pairSlowly(messages []*v1.Message) (results []int) {
 		}
 		id, name := m.GetCallId(), m.GetTool()
 		_ = take(turns[0], id, name) || id != "" && take(slices.Concat(turns...), id, "") ||
-			take(turns[0], "", name) || name != "" && take(stillRunning, "", name) || take(turns[0], "", "")
+			take(turns[0], "", name) || name != "" && take(stillRunning, "", name)
 	}
 	return results
 }

@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -52,7 +51,7 @@ func (c *converter) responsesToolItem(kind string, item object) {
 		c.responsesCall(kind, item)
 	case strings.HasSuffix(kind, "_output"):
 		c.endTurn()
-		c.result(responsesCallID(item), responsesName(item), c.responsesOutput(item), c.responsesOutcome(kind, item))
+		c.result(responsesCallID(item), openAIName(item), c.responsesOutput(item), c.responsesOutcome(kind, item))
 	case looksLikeToolTraffic(kind, item):
 		c.failf("%.40q is not an item type of this format", kind)
 	default:
@@ -61,7 +60,7 @@ func (c *converter) responsesToolItem(kind string, item object) {
 }
 
 func (c *converter) responsesCall(kind string, item object) {
-	id, name := responsesCallID(item), responsesName(item)
+	id, name := responsesCallID(item), openAIName(item)
 	if name == "" {
 		name = strings.TrimSuffix(kind, "_call")
 	}
@@ -93,15 +92,6 @@ func (c *converter) responsesCall(kind string, item object) {
 }
 
 func responsesCallID(item object) string { return item.text(item.first("call_id", "id")) }
-
-// responsesName is the name that the OpenAI Agents SDK gives a tool.
-func responsesName(item object) string {
-	name, namespace := item.text("name"), item.text("namespace")
-	if namespace == name { // The API puts a deferred function that has no namespace in one of its own name.
-		namespace = ""
-	}
-	return qualified(cmp.Or(item.text("server_label"), namespace), name)
-}
 
 func (c *converter) responsesOutcome(kind string, item object) outcome {
 	switch {
@@ -139,5 +129,5 @@ func (c *converter) responsesOutput(item object) output {
 	if kind == attachmentBlock {
 		return output{attachments: []string{text}}
 	}
-	return output{text: text}
+	return output{text, c.mediaIn(v, maxMediaDepth)}
 }

@@ -62,7 +62,7 @@ func (c *converter) result(id, name string, out output, state outcome) {
 // output reads a result's content: a string, content blocks, or else JSON that stays as it stands.
 func (c *converter) output(v jsontext.Value) output {
 	if v.Kind() != jsontext.KindBeginArray {
-		return output{text: textOf(v)}
+		return output{textOf(v), c.mediaIn(v, maxMediaDepth)}
 	}
 	var texts, attachments []string
 	hasBlocks := false
@@ -74,9 +74,12 @@ func (c *converter) output(v jsontext.Value) output {
 		} else {
 			texts = append(texts, text)
 		}
+		if kind == unknownBlock {
+			attachments = append(attachments, c.mediaIn(element, maxMediaDepth)...)
+		}
 	}
 	if !hasBlocks {
-		return output{text: string(v)}
+		return output{string(v), attachments}
 	}
 	return output{strings.Join(texts, "\n"), attachments}
 }
@@ -101,6 +104,9 @@ func (c *converter) resultBlock(v jsontext.Value) (string, blockKind) {
 		return c.attachmentText(t.detail, block.checked()), textBlock
 	case t.kind == attachmentBlock && (name != "file" || block.has("file")): // "file" may be a word of the tool's own.
 		return c.attachmentText(t.detail, block.checked()), attachmentBlock
+	}
+	if placeholder := c.foreignMedia(block); placeholder != "" {
+		return c.attachmentText(placeholder, block), attachmentBlock
 	}
 	return string(v), unknownBlock
 }
