@@ -1,61 +1,117 @@
 package rules
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 
 	"cel.dev/cel-go/common/types"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// explanations are the keys with which a result says why its call failed.
-var explanations = []string{
-	"message", "msg", "error", "error_message", "errorMessage", "code", "error_code", "errorCode", "reason", "detail", "details", "content", "extensions",
-}
-
-// reportsFailure tells whether a result says that its own call failed. Only the top of the result,
-// and of what a wrapper holds, speaks of the call: a field further down describes something else.
+// reportsFailure tells whether a result says that its own call failed or has not finished. Only the top of
+// the result, and of what a wrapper holds, speaks of the call: a field further down describes something else.
 func reportsFailure(result string, wrappersLeft int) bool {
 	object := members(result)
+	namesFailure := false
 	for key, values := range object {
-		if slices.ContainsFunc(values, func(value jsontext.Value) bool { return saysFailed(object, key, value) }) {
-			return true
+		for _, raw := range values {
+			if saysFailed(plainKey(key), raw) {
+				return true
+			}
+			namesFailure = namesFailure || tellsOfFailure(plainKey(key), raw)
 		}
+	}
+	if namesFailure && !holdsData(object) {
+		return true
 	}
 	return wrappersLeft > 0 && slices.ContainsFunc(wrappedResults(object), func(inner string) bool { return reportsFailure(inner, wrappersLeft-1) })
 }
 
-func saysFailed(object map[string][]jsontext.Value, key string, raw jsontext.Value) bool {
-	value := func() any { return parseResult(string(raw)) }
-	switch strings.ToLower(key) {
+var keySeparators = strings.NewReplacer("_", "", "-", "")
+
+// plainKey gives one spelling for request_id, requestId and Request-ID.
+func plainKey(key string) string { return keySeparators.Replace(strings.ToLower(key)) }
+
+// saysFailed reports whether a field says that the call did not succeed, whatever stands beside it.
+func saysFailed(key string, raw jsontext.Value) bool {
+	switch key {
 	case "error":
-		return !isEmpty(value())
-	case "iserror", "is_error":
-		return isFlag(value(), true)
+		return !isEmpty(parseResult(string(raw)))
+	case "iserror":
+		return isFlag(parseResult(string(raw)), true)
 	case "success", "ok":
-		return isFlag(value(), false)
-	case "status":
-		// Beside any other field, or alone, it may be the status of a job that was looked up.
-		return value() == "error" && len(object) > 1 && explainsOnly(object, key)
-	case "errors":
-		// GraphQL and JSON:API. Beside data, it is a part that failed, or a count.
-		return raw.Kind() == '[' && !isEmpty(value()) && explainsOnly(object, key)
+		return isFlag(parseResult(string(raw)), false)
+	case "resulttype": // MCP's. Other APIs use the name for the shape of their data.
+		return isOneOf(raw, "input_required", "task")
+	case "task": // MCP's stand-in for a result that is to be fetched later.
+		task := members(string(raw))
+		return (task["taskId"] != nil || task["task_id"] != nil) && slices.ContainsFunc(task["status"], func(status jsontext.Value) bool {
+			return isOneOf(status, "working", "input_required", "failed", "cancelled")
+		})
 	}
 	return false
 }
 
-// explainsOnly reports whether an object has nothing beside a key but explanations and nulls.
-func explainsOnly(object map[string][]jsontext.Value, key string) bool {
-	if len(object) > len(explanations) || len(object[key]) > len(explanations) {
-		return false // This keeps the time linear.
+// tellsOfFailure reports whether a field says that something failed. Beside data that may be a job which
+// was looked up, or one part of a query.
+func tellsOfFailure(key string, raw jsontext.Value) bool {
+	switch key {
+	case "status", "statuscode", "httpstatus":
+		code, _ := strconv.Atoi(strings.Trim(string(raw), `"`))
+		return 400 <= code && code < 600 || isOneOf(raw, "error", "errored", "fail", "failed", "failure")
+	case "errors", "errormessage", "errormessages", "errormsg":
+		return raw.Kind() != '0' && !isHollow(raw) // A number is a count.
 	}
-	for other, values := range object {
-		if other != key && !slices.Contains(explanations, other) && values[0].Kind() != 'n' {
+	return false
+}
+
+func isOneOf(raw jsontext.Value, words ...string) bool {
+	if raw.Kind() != '"' {
+		return false
+	}
+	text, _ := parseResult(string(raw)).(string)
+	return slices.Contains(words, strings.ToLower(text))
+}
+
+var (
+	// envelopeKeys say why a call failed, or belong to the request and not to what it asked for.
+	envelopeKeys = strings.Fields(`message messages msg code reason cause detail details description title type hint help suggestion
+		content body extensions exception stack stacktrace traceback warnings statuscode statustext statusmessage
+		requestid reqid trace traceid correlationid timestamp time path method instance version apiversion
+		meta metadata responsemetadata headers docs docsurl documentationurl moreinfo remainingattempts`)
+	envelopePrefixes = []string{"error", "failure", "retry", "attempt", "http"}
+)
+
+// holdsData reports whether an object describes anything but a failure and the request that met it.
+func holdsData(object map[string][]jsontext.Value) bool {
+	for key, values := range object {
+		key = plainKey(key)
+		isEnvelope := slices.Contains(envelopeKeys, key) ||
+			slices.ContainsFunc(envelopePrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
+		if !isEnvelope && !isHollow(values[0]) && !tellsOfFailure(key, values[0]) {
+			return true
+		}
+	}
+	return false
+}
+
+// isHollow reports whether a value holds nothing at any depth but null, false and empty texts.
+func isHollow(raw jsontext.Value) bool {
+	d := jsontext.NewDecoder(bytes.NewReader(raw), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for {
+		token, err := d.ReadToken()
+		if err != nil {
+			return true
+		}
+		parent, read := d.StackIndex(d.StackDepth())
+		isKey := parent == '{' && read%2 == 1
+		if kind := token.Kind(); kind == '0' || kind == 't' || kind == '"' && !isKey && token.String() != "" {
 			return false
 		}
 	}
-	return true
 }
 
 func isFlag(value any, want bool) bool {
@@ -137,7 +193,6 @@ func members(text string) map[string][]jsontext.Value {
 
 // mayReportFailure spares most results from being read.
 func mayReportFailure(result string) bool {
-	return slices.ContainsFunc([]string{"rror", "RROR", "uccess", "UCCESS", `"ok`, `"Ok`, `"OK`, `\u00`}, func(sign string) bool {
-		return strings.Contains(result, sign)
-	})
+	signs := []string{"rror", "RROR", "uccess", "UCCESS", "tatus", "TATUS", `"ok`, `"Ok`, `"OK`, "input_required", `"task"`, `\u00`}
+	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(result, sign) })
 }
