@@ -79,7 +79,7 @@ func (c *Conversation) Review(a Answer, state *session.State) *Reviewing {
 	r.d.facts.Answer, r.d.scopes = r.shown, [2]*rules.Scope{} // A let may have read the answer as it was.
 	for _, g := range guards {
 		if g.require != nil && !r.holds(g, g.require, true) {
-			r.keep(g, g.failure(v1.Code_CODE_RULE_VIOLATED, "The answer breaks the constraint %q."))
+			r.keep(g, g.failure(v1.Code_CODE_RULE_VIOLATED, "The answer breaks the constraint %q.")).tell(r.d.scope(g.policy).Advice())
 		}
 		if g.isJudged() {
 			r.judged = append(r.judged, g)
@@ -90,6 +90,7 @@ func (c *Conversation) Review(a Answer, state *session.State) *Reviewing {
 
 // holds denies the answer if the rule cannot run, and then returns onError.
 func (r *Reviewing) holds(g *outputGuard, rule *rules.Expr, onError bool) bool {
+	r.d.scope(g.policy).Begin()
 	holds, err := r.d.scope(g.policy).Permits(rule)
 	if err != nil {
 		r.d.cannotRun(g.policy, g.constraint, fmt.Sprintf("The guard %q", g.Id), err).Action = withhold

@@ -57,7 +57,7 @@ type Conversation struct {
 // calls, and all else from who.
 func (a Agent) Converse(who *v1.SessionHistory, history *transcript.History) *Conversation {
 	past := rules.NewPast(history, a.Own.Tool, a.Key)
-	past.WithDefaults = a.Own.withDefaults
+	past.WithDefaults, past.Declares = a.Own.withDefaults, a.Own.declares
 	return &Conversation{agent: a, who: who, history: history, past: past}
 }
 

@@ -165,6 +165,7 @@ func (d *decision) checkConstraint(k *constraint) error {
 		var origin string
 		f.Path, origin = d.scope(k.policy).Doubt()
 		f.tell(origin)
+		f.tell(d.scope(k.policy).Advice())
 	}
 	return err
 }

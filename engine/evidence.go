@@ -15,10 +15,14 @@ func (a *Answer) evidence() *guard.Evidence {
 		switch call, answers := a.history.CallOf(i); {
 		case answers:
 			t := a.agent.Own.tool(call.Proposal.Tool)
-			e.Calls = append(e.Calls, guard.Call{
+			c := guard.Call{
 				Tool: t.Name, ID: call.Proposal.CallId, Arguments: call.Proposal.Arguments, Result: m.Text,
 				IsRead: t.Effect == v1.Effect_EFFECT_READ, OK: a.past.OK(i), Blocked: a.past.IsFeedback(i),
-			})
+			}
+			if tools := a.agent.Own.mayBe(t.Name); len(tools) > 0 {
+				c.MayBe, c.IsRead = tools[0].Name, tools[0].Effect == v1.Effect_EFFECT_READ
+			}
+			e.Calls = append(e.Calls, c)
 		case a.history.Untrusted(i):
 			e.Passages = append(e.Passages, m.Text)
 		case m.Role != v1.Role_ROLE_ASSISTANT:

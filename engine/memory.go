@@ -20,7 +20,7 @@ type sensitiveGuard struct {
 
 // covers takes "" for a tool that is not known, and may be any.
 func (g sensitiveGuard) covers(own *Policy, tool string) bool {
-	return tool == "" || len(g.tools) == 0 || own.tool(tool).matches(g.tools)
+	return tool == "" || len(g.tools) == 0 || own.mayMatch(tool, g.tools)
 }
 
 // find returns a finder of the guard's values among those that an answer's session has read.

@@ -14,6 +14,7 @@ import (
 	"github.com/interlock-pdp/interlock/internal/spelling"
 	"github.com/interlock-pdp/interlock/policy"
 	"github.com/interlock-pdp/interlock/rules/schema"
+	"github.com/interlock-pdp/interlock/transcript"
 )
 
 // A tool is a declared one, or a stand-in with only a name.
@@ -41,6 +42,32 @@ func (p *Policy) tool(name string) *tool {
 
 // Tool returns the declaration that a name or an alias stands for, or one with only that name.
 func (p *Policy) Tool(name string) *v1.Tool { return p.tool(name).Tool }
+
+func (p *Policy) declares(name string) bool {
+	return p != nil && (p.byName[name] != nil || p.bySafeName[name] != nil)
+}
+
+// mayBe returns the tools that a past call to an undeclared GROUP.TOOL may have been to, the declared
+// first. The call counts against the agent as one to each of them, and in its favour as none.
+func (p *Policy) mayBe(name string) []*tool {
+	if p.declares(name) {
+		return nil
+	}
+	var declared, others []*tool
+	for _, own := range transcript.OwnNames(name) {
+		if t := p.tool(own); t.declared {
+			declared = append(declared, t)
+		} else {
+			others = append(others, t)
+		}
+	}
+	return append(declared, others...)
+}
+
+// mayMatch reports whether any pattern matches a tool that a past call to a name may have been to.
+func (p *Policy) mayMatch(name string, patterns []string) bool {
+	return p.tool(name).matches(patterns) || slices.ContainsFunc(p.mayBe(name), func(t *tool) bool { return t.matches(patterns) })
+}
 
 // DefaultAt returns the default of a tool's optional argument, which rules do not see, or nil.
 func (p *Policy) DefaultAt(tool string, path []string) any {

@@ -68,7 +68,9 @@ type Evidence struct {
 type Call struct {
 	// Tool is the declared name.
 	Tool, ID, Arguments, Result string
-	IsRead                      bool
+	// MayBe is the TOOL of an undeclared GROUP.TOOL. IsRead is then that tool's.
+	MayBe  string
+	IsRead bool
 	// OK is false if the call failed or was blocked, and Blocked says which.
 	OK, Blocked bool
 }

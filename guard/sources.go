@@ -30,6 +30,9 @@ func readSources(e *Evidence, phrases []string) *sources {
 			continue
 		}
 		s.names[strings.ToLower(call.ID)], s.names[strings.ToLower(call.Tool)] = true, true
+		if call.MayBe != "" {
+			s.names[strings.ToLower(call.MayBe)] = true
+		}
 		s.readSource(call.Result)
 		if !call.IsRead { // What was really sent is a fact. What was searched for is not.
 			eachText(call.Arguments, func(text string, _ []string) { s.read(text) })

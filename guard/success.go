@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -51,6 +52,20 @@ type record struct {
 	failed *Call
 	// telltale finds the values of its arguments that no successful call had.
 	telltale Finder
+	// unsure is a call that succeeded, and may have been to one of the tools.
+	unsure *Call
+}
+
+// claimRecord counts a call that may have been to a claim's tool only if it failed.
+func claimRecord(calls []Call, covers func(tool string) bool) *record {
+	mayCover := func(call *Call) bool { return call.MayBe != "" && covers(call.MayBe) }
+	r := recordOf(calls, func(call *Call) bool { return covers(call.Tool) || !call.OK && mayCover(call) })
+	for i := range calls {
+		if call := &calls[i]; call.OK && !covers(call.Tool) && mayCover(call) {
+			r.unsure = call
+		}
+	}
+	return r
 }
 
 func recordOf(calls []Call, covers func(*Call) bool) *record {
@@ -82,6 +97,8 @@ func (r *record) fault(sentence string) string {
 	switch {
 	case r.succeeded && r.telltale(sentence, "") == nil:
 		return ""
+	case r.unsure != nil:
+		return fmt.Sprintf("a claim that something was done, though the policy does not list %.128q among the aliases of %.128q", r.unsure.Tool, r.unsure.MayBe)
 	case r.failed == nil:
 		return "a claim that something was done, though no such call was made"
 	case r.failed.Blocked:
@@ -106,7 +123,7 @@ func (s *Success) Check(answer string, e *Evidence, offered Deeds, matches func(
 	q := &inquiry{offered: offered, calls: e.Calls, deeds: map[string]Deeds{}, records: map[int]*record{}}
 	own := make([]*record, len(s.claims))
 	for i, c := range s.claims {
-		own[i] = recordOf(e.Calls, func(call *Call) bool { return matches(c.Tools, call.Tool) })
+		own[i] = claimRecord(e.Calls, func(tool string) bool { return matches(c.Tools, tool) })
 	}
 	for _, at := range sentences(answer) {
 		sentence, fault := answer[at.start:at.end], ""
@@ -146,7 +163,7 @@ func (q *inquiry) record(deed int) *record {
 	if q.records[deed] == nil {
 		q.records[deed] = recordOf(q.calls, func(call *Call) bool {
 			if q.deeds[call.Tool] == 0 {
-				q.deeds[call.Tool] = DeedsOf(call.Tool)
+				q.deeds[call.Tool] = DeedsOf(cmp.Or(call.MayBe, call.Tool)) // A group's name is no verb.
 			}
 			return !call.IsRead && q.deeds[call.Tool]&(1<<deed) != 0
 		})

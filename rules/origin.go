@@ -56,7 +56,7 @@ func (p *Past) origin(value string) (place string, message int) {
 }
 
 // Begin starts a new constraint, with a full search limit and no doubt.
-func (s *Scope) Begin() { s.doubted, s.search = "", search{} }
+func (s *Scope) Begin() { s.doubted, s.advice, s.search = "", "", search{} }
 
 // Doubt describes the first value since Begin that from_user, trusted or planted found wanting. It
 // gives the argument that holds the value, if one does, and a sentence that does not repeat the value.

@@ -17,6 +17,8 @@ import (
 type Past struct {
 	// WithDefaults, if set, fills in a past call's arguments as they were filled in when it was decided.
 	WithDefaults func(tool string, args map[string]any) map[string]any
+	// Declares, if set, tells whether a name is that of a declared tool, or an alias.
+	Declares func(tool string) bool
 
 	history     *transcript.History
 	declaration func(tool string) *v1.Tool
@@ -28,6 +30,11 @@ type Past struct {
 	calls    []any
 	// callsSeen and messagesSeen are how much of the history calls covers.
 	callsSeen, messagesSeen int
+
+	// unknown has the unknownNames among the first namesSeen calls, and isUnknown has them as a set.
+	unknown   []string
+	isUnknown map[string]bool
+	namesSeen int
 
 	taintSeen int
 	tainted   bool
@@ -61,7 +68,7 @@ func (p *Past) callList() []any {
 	}
 	for _, call := range p.history.Calls[p.callsSeen:] {
 		if call.Result >= 0 {
-			p.calls = append(p.calls, p.pastCall(call))
+			p.calls = append(p.calls, p.pastCall(call, call.Proposal.Tool))
 		}
 	}
 	p.callsSeen, p.messagesSeen = len(p.history.Calls), len(p.history.Messages)
@@ -69,9 +76,9 @@ func (p *Past) callList() []any {
 }
 
 // pastCall parses nothing until a rule reads it.
-func (p *Past) pastCall(call transcript.Call) map[string]any {
+func (p *Past) pastCall(call transcript.Call, tool string) map[string]any {
 	return map[string]any{
-		"tool":   types.String(p.declaration(call.Proposal.Tool).Name),
+		"tool":   types.String(p.declaration(tool).Name),
 		"result": p.result(call.Result),
 		"args": &lazy{compute: func() any {
 			args, fault := schema.ParseArguments(call.Proposal.Arguments, len(call.Proposal.Arguments), maxPastDepth)
@@ -79,7 +86,7 @@ func (p *Past) pastCall(call transcript.Call) map[string]any {
 			case fault != nil:
 				return map[string]any{}
 			case p.WithDefaults != nil:
-				return p.WithDefaults(call.Proposal.Tool, args)
+				return p.WithDefaults(tool, args)
 			}
 			return args
 		}},

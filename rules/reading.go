@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"cel.dev/cel-go/cel"
@@ -19,20 +21,35 @@ func (s *Scope) either(strict, lenient any) any {
 		return lenient
 	}
 	if lenient != strict && s.lenient == nil {
-		s.lenient = &Scope{env: s.env, facts: s.facts, isLenient: true}
+		s.lenient = &Scope{env: s.env, facts: s.facts, isLenient: true, guessedCalls: s.guessedCalls}
 	}
 	return strict
 }
 
-// result runs an expression under each reading, unless the first gives final, which may be nil.
+// result runs an expression under each reading of its paths and of the past calls, until one gives
+// final, which may be nil.
 func (s *Scope) result(x *Expr, final ref.Val) (ref.Val, error) {
+	value, err := s.underPaths(x, final)
+	if err == nil && (final == nil || value != final) {
+		return s.underGuesses(x, value, final)
+	}
+	advice := s.adviceOn(x)
+	if err != nil && advice != "" {
+		return nil, fmt.Errorf("%w. %s", err, advice)
+	}
+	s.advice = cmp.Or(advice, s.advice)
+	return value, err
+}
+
+// underPaths runs an expression under each reading of its paths, unless the first gives final.
+func (s *Scope) underPaths(x *Expr, final ref.Val) (ref.Val, error) {
 	value, err := s.run(x)
 	if err != nil || s.lenient == nil || final != nil && value == final {
 		return value, err
 	}
 	s.lenient.search = s.search // The two runs share one search limit.
 	other, err := s.lenient.run(x)
-	s.search = s.lenient.search
+	s.search, s.readHistory = s.lenient.search, s.readHistory || s.lenient.readHistory
 	if err != nil {
 		return nil, err
 	}

@@ -72,6 +72,12 @@ type Scope struct {
 	// lenient is set once a rule has read a text that has two readings. It isLenient, and takes the second.
 	lenient   *Scope
 	isLenient bool
+	// readHistory is set once a rule has read calls or tainted.
+	readHistory bool
+	// guessedCalls, if set, stands in for calls.
+	guessedCalls []any
+	// advice names an alias for want of which a rule since Begin may have stopped the call.
+	advice string
 }
 
 type letResult struct {
@@ -161,7 +167,11 @@ type activation Scope
 func (a *activation) Parent() interpreter.Activation { return nil }
 
 func (a *activation) ResolveName(name string) (any, bool) {
+	if name == "calls" && a.guessedCalls != nil {
+		return a.guessedCalls, true
+	}
 	if v, ok := variables[name]; ok {
+		a.readHistory = a.readHistory || name == "calls" || name == "tainted"
 		return v.value(a.facts), true
 	}
 	if name == scopeVariable {
