@@ -3,10 +3,12 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
 
+	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/rules/schema"
 	"github.com/interlock-pdp/interlock/session"
@@ -100,7 +102,7 @@ func (d *decision) checkBudget() bool {
 	if b == nil || b.Repeats == nil || d.facts.Args == nil {
 		return true
 	}
-	d.likeness = session.LikenessOf(d.tool.Name, d.facts.Args)
+	d.likeness = d.tool.likenessOf(d.facts.Args)
 	if d.loops(*b.Repeats) {
 		d.stop(v1.Code_CODE_LOOP_DETECTED, "This call repeats earlier ones that brought nothing new, so use their results or try something else.")
 		return false
@@ -126,18 +128,32 @@ func (d *decision) loops(most int64) bool {
 	return !d.state.NewWriteSince(d.likeness) && !d.makesProgress()
 }
 
-// makesProgress reports whether the last two results of this call in the history differ.
+func (t *tool) likenessOf(args map[string]any) *storagev1.Likeness {
+	if t.effect() == v1.Effect_EFFECT_READ {
+		return session.LikenessOf(t.Name, args)
+	}
+	return session.LikenessOfWrite(t.Name, args)
+}
+
+// makesProgress reports whether the last two results of this call in the history show any.
 func (d *decision) makesProgress() bool {
-	var results []string
+	var results []session.Result
 	for i := len(d.history.Calls) - 1; i >= 0 && len(results) < 2; i-- {
 		call := d.history.Calls[i]
-		if call.Result < 0 || d.agent.Own.Tool(call.Proposal.Tool).Name != d.tool.Name || d.past.IsFeedback(call.Result) {
+		if call.Result < 0 || !d.mayBeThisTool(call.Proposal.Tool) || d.past.IsFeedback(call.Result) {
 			continue
 		}
 		args, fault := schema.ParseArguments(call.Proposal.Arguments, d.agent.Limits.ArgumentBytes, d.agent.Limits.ArgumentDepth)
-		if fault == nil && session.Alike(session.LikenessOf(d.tool.Name, d.tool.schema.WithDefaults(args)), d.likeness) {
-			results = append(results, strings.TrimSpace(d.history.Messages[call.Result].Text))
+		if fault == nil && session.Alike(d.tool.likenessOf(d.tool.schema.WithDefaults(args)), d.likeness) {
+			m := d.history.Messages[call.Result]
+			results = append(results, session.Result{Text: m.Text, Failed: !m.Running && !d.past.OK(call.Result)})
 		}
 	}
-	return len(results) == 2 && results[0] != results[1]
+	return len(results) == 2 && session.ShowsProgress(results[0], results[1], d.tool.effect() == v1.Effect_EFFECT_READ)
+}
+
+// mayBeThisTool takes a past call in any group, since a caller that proposes TOOL may record GROUP.TOOL.
+func (d *decision) mayBeThisTool(name string) bool {
+	isThis := func(t *tool) bool { return t.Name == d.tool.Name }
+	return isThis(d.agent.Own.tool(name)) || slices.ContainsFunc(d.agent.Own.mayBe(name), isThis)
 }
