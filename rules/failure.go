@@ -24,7 +24,7 @@ func reportsFailure(result string, wrappersLeft int) bool {
 			namesFailure = namesFailure || tellsOfFailure(plainKey(key), raw)
 		}
 	}
-	if namesFailure && !holdsData(object) {
+	if namesFailure && (isJSendFailure(object) || !holdsData(object)) {
 		return true
 	}
 	return wrappersLeft > 0 && slices.ContainsFunc(wrappedResults(object), func(inner string) bool { return reportsFailure(inner, wrappersLeft-1) })
@@ -66,6 +66,12 @@ func tellsOfFailure(key string, raw jsontext.Value) bool {
 		return raw.Kind() != '0' && !isHollow(raw) // A number is a count.
 	}
 	return false
+}
+
+// isJSendFailure knows the one form whose data is the explanation.
+func isJSendFailure(object map[string][]jsontext.Value) bool {
+	status := object["status"]
+	return status != nil && isOneOf(status[0], "fail") && hasOnly(object, "status", []string{"data", "message", "code"})
 }
 
 func isOneOf(raw jsontext.Value, words ...string) bool {

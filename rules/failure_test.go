@@ -15,7 +15,7 @@ func TestAResultThatSaysItFailedIsNotOK(t *testing.T) {
 		`{"Status": "error", "Message": "kim"}`, `{"status": "ERROR", "message": "kim"}`, `{"status": "error"}`,
 		`{"status": "failed", "message": "kim", "attempts_left": 2, "verified": false}`, `{"status": 404, "title": "kim", "type": "about:blank"}`,
 		`{"errors": [{"message": "kim"}], "data": {"verify": null}}`, `{"errors": [{"message": "kim"}], "status": 400}`, `{"errors": {"code": ["kim"]}}`,
-		`{"errorMessage": "kim", "errorType": "Exception", "stackTrace": ["a"]}`, `{"statusCode": 500, "body": "kim"}`,
+		`{"errorMessage": "kim", "errorType": "Exception", "stackTrace": ["a"]}`, `{"status": "fail", "data": {"code": "kim"}}`, `{"statusCode": 500, "body": "kim"}`,
 		`{"resultType": "input_required", "inputRequests": {}}`, `{"task": {"taskId": "1", "status": "working"}}`,
 		`{"jsonrpc": "2.0", "id": 1, "result": {"resultType": "task", "taskId": "1"}}`,
 	} {
