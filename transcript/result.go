@@ -21,7 +21,7 @@ const (
 // outcomeOf reads the members in which a result says how its call stands. A status that it does
 // not know is a failure.
 func outcomeOf(result object) outcome {
-	if result.flag("is_error") {
+	if result.flag("is_error") || result.get("isError").Kind() == jsontext.KindTrue { // Hosts pass on MCP's spelling.
 		return failed
 	}
 	switch textOf(result.get("status")) {

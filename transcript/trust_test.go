@@ -64,8 +64,8 @@ var chatTrust = []conversion{
 	},
 	{
 		"a status",
-		`{"role": "tool", "status": "error", "content": "a"}, {"role": "tool", "status": "success", "content": "b"}`,
-		[]string{"tool failed: a", "tool: b"},
+		`{"role": "tool", "status": "error", "content": "a"}, {"role": "tool", "status": "success", "content": "b"}, {"role": "tool", "isError": true, "content": "c"}`,
+		[]string{"tool failed: a", "tool: b", "tool failed: c"},
 	},
 }
 
