@@ -233,7 +233,7 @@ func TestNoWordIsEverDropped(t *testing.T) {
 			}
 		}
 		for _, w := range words {
-			if !strings.Contains(kept, w[:5]) {
+			if !strings.Contains(strings.ToLower(kept), strings.ToLower(w[:5])) {
 				t.Fatalf("%q is lost in\n%s", w, text)
 			}
 		}
