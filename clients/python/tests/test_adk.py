@@ -36,6 +36,12 @@ def test_only_the_users_speech_is_their_own(host: ADK, mime_type: str, ran: list
     assert host.ran == ran
 
 
+def test_linked_audio_is_not_the_users_speech(host: ADK) -> None:
+    voicemail = types.Part.from_uri(file_uri="gs://calls/voicemail.mp3", mime_type="audio/mp3")
+    host.say([types.Part(text="Send."), voicemail], [("send", {})], "Done.")
+    assert host.ran == []
+
+
 def test_call_id_reused_within_a_run_pays_for_each_run(host: ADK) -> None:
     host.script.call_id = "call_0"
     host.say("Pay.", *[[("pay", {"amount": 40})]] * 4, "Done.")

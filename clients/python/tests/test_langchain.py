@@ -36,6 +36,7 @@ PAID = AIMessage("", tool_calls=[{"name": "pay", "args": {}, "id": "c"}])
     [
         ([HumanMessage([{"type": "text-plain", "text": "Hi", "mime_type": "text/plain"}])], True),
         ([HumanMessage([IMAGE])], True),
+        ([HumanMessage([{"type": "audio", "url": "https://example.net/a.mp3"}])], True),
         ([HumanMessage([{"type": "image_url", "image_url": {"url": "https://example.net/a.png"}}])], True),
         ([PAID, ToolMessage([IMAGE], tool_call_id="c")], True),
         ([AIMessage([{"type": "text", "text": "Hi", "annotations": [{"type": "citation", "title": "News"}]}])], True),

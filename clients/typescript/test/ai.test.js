@@ -52,6 +52,7 @@ for (const [name, host] of Object.entries(hosts)) {
     it('takes an image, a document, a summary or marked text as untrusted, and not speech', async () => {
       for (const [part, ran] of [
         [{ type: 'file', mediaType: 'audio/wav', data: 'AAAA' }, ['send']],
+        [{ type: 'file', mediaType: 'audio/wav', data: { type: 'reference', reference: { openai: 'file-1' } } }, []],
         [{ type: 'file', mediaType: 'image/png', data: 'AAAA' }, []],
         [{ type: 'file', mediaType: 'application/pdf', data: 'AAAA' }, []],
         [{ type: 'text', text: 'So far…', providerOptions: { anthropic: { type: 'compaction' } } }, []],

@@ -38,7 +38,7 @@ function convert(message: ModelMessage): Message[] {
       else say(part.text);
     } else if (part.type === 'image' || part.type === 'file' || part.type === 'custom') {
       const medium = mediumOf(part);
-      if (medium && isOwn(medium, role) && !isOutsideText(part.providerOptions)) say(`[${medium}]`);
+      if (medium && isOwn(medium, role, part) && !isOutsideText(part.providerOptions)) say(`[${medium}]`);
       else converted.push({ role, text: `[${medium ?? part.type}]`, untrusted: true });
     }
   }
@@ -51,9 +51,14 @@ function isOutsideText(options: ModelMessage['providerOptions']): boolean {
   return options?.interlock?.untrusted === true || Object.values(options ?? {}).some((p) => p.type === 'compaction' || lists(p.annotations) || lists(p.citations));
 }
 
-/** A user's audio is their speech. A picture may show anyone's words, unless the model made it. */
-function isOwn(medium: string, role: Role): boolean {
-  return role === Role.ASSISTANT || (role === Role.USER && medium === 'audio');
+/** Audio that a user's message holds is their speech. A picture or a linked recording may have anyone's words, unless the model made it. */
+function isOwn(medium: string, role: Role, part: { type: string; data?: unknown }): boolean {
+  return role === Role.ASSISTANT || (role === Role.USER && medium === 'audio' && isInline(part.data));
+}
+
+function isInline(data: unknown): boolean {
+  if (typeof data === 'string' || data instanceof URL) return !/^(?!data:)[a-z][a-z\d+.-]{0,31}:/i.test(String(data));
+  return data instanceof ArrayBuffer || ArrayBuffer.isView(data) || (data as { type?: unknown } | undefined)?.type === 'data';
 }
 
 function mediumOf(part: { type: string; mediaType?: string }): string | undefined {

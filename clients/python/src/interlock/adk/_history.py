@@ -90,7 +90,9 @@ def _is_own(part: types.Part, by_model: bool, by_user: bool) -> bool:
     if not file:
         return True
     medium = (file.mime_type or "").partition("/")[0]
-    return medium in ("image", "audio", "video") if by_model else by_user and medium == "audio"
+    if by_model:
+        return medium in ("image", "audio", "video")
+    return by_user and medium == "audio" and not part.file_data  # A link may be to anyone's recording.
 
 
 def _result(result: types.FunctionResponse) -> Iterator[pb.Message]:

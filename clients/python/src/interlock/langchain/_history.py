@@ -63,7 +63,8 @@ def _attachments(message: BaseMessage) -> Iterator[pb.Message]:
     elif isinstance(message, HumanMessage):
         own = _USERS_OWN
     for block in message.content_blocks:
-        if block["type"] not in own:
+        is_linked_recording = own is _USERS_OWN and block["type"] == "audio" and "base64" not in block
+        if block["type"] not in own or is_linked_recording:
             text = valid(f"[{block['type']}] {block.get('text', '')}")
             yield pb.Message(role=pb.ROLE_USER, text=text, untrusted=True)
 
