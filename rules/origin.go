@@ -41,7 +41,7 @@ func (p *Past) origin(value string) (place string, message int) {
 	for i, source := range p.readSources() {
 		m := p.history.Messages[i]
 		call, isResult := p.history.CallOf(i)
-		switch inText := s.stands(value, wholeText(m.Text)); {
+		switch inText := wholeExposure(m.Text).holds(&s, value); {
 		case inText && isResult:
 			return fmt.Sprintf("the result of %.128s", p.declaration(call.Proposal.Tool).Name), i
 		case inText && p.history.Untrusted(i):

@@ -17,7 +17,7 @@ func (p *Past) Origins(arguments string) (origins []*v1.Origin) {
 	var s search
 	texts := make([]string, len(p.history.Messages))
 	for i, m := range p.history.Messages {
-		texts[i] = wholeText(m.Text)
+		texts[i] = wholeExposure(m.Text).text
 	}
 	for d := jsontext.NewDecoder(strings.NewReader(arguments)); len(origins) < maxOrigins; {
 		within, read := d.StackIndex(d.StackDepth())

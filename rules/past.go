@@ -40,7 +40,7 @@ type Past struct {
 	tainted   bool
 	said      []string // by message: what a user or the system wrote, folded
 	sources   []source
-	exposed   []string // by message: what outsiders may have written, loosened
+	exposed   []exposure // by message
 }
 
 // NewPast takes a function that gives the declaration of any tool that a history may name,

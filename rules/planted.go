@@ -47,9 +47,9 @@ func trimEnds(text string) string {
 func (p *Past) fromOutsider(s *search, value string) bool {
 	for i, source := range p.readSources() {
 		if i == len(p.exposed) {
-			p.exposed = append(p.exposed, p.exposedText(i))
+			p.exposed = append(p.exposed, p.exposureOf(i))
 		}
-		if s.stands(value, p.exposed[i]) {
+		if p.exposed[i].holds(s, value) {
 			return true
 		}
 		if s.stands(value, source.passed) {
@@ -59,19 +59,29 @@ func (p *Past) fromOutsider(s *search, value string) bool {
 	return false
 }
 
-// exposedText returns the loosened part of a message that outsiders may have written.
-func (p *Past) exposedText(message int) string {
+// An exposure is the loosened part of a message that outsiders may have written.
+type exposure struct {
+	text string
+	// names are keys that count only as a whole, or else next_meeting_time would plant "Meeting".
+	names map[string]bool
+}
+
+func (e exposure) holds(s *search, value string) bool {
+	return e.names[value] || s.stands(value, e.text)
+}
+
+func (p *Past) exposureOf(message int) exposure {
 	content := p.history.Messages[message].Text
 	call, isResult := p.history.CallOf(message)
 	switch {
 	case p.history.Untrusted(message):
-		return wholeText(content)
+		return wholeExposure(content)
 	case !isResult:
-		return ""
+		return exposure{}
 	}
 	tool := p.declaration(call.Proposal.Tool)
 	if whollyTrusted(tool) {
-		return ""
+		return exposure{}
 	}
 	var text looseText
 	trust := trustOf(tool)
@@ -80,26 +90,29 @@ func (p *Past) exposedText(message int) string {
 			eachText(scalar, text.add)
 		}
 	})
-	text.addKeys(content, trust)
-	return text.String()
+	return text.withKeys(jsonkey.Read(content, trust.spells))
 }
 
-// wholeText returns all of a message, loosened.
-func wholeText(content string) string {
+// wholeExposure returns all of a message.
+func wholeExposure(content string) exposure {
 	var text looseText
 	eachText(parseFields(content), text.add)
-	text.addKeys(content, trust{})
-	return text.String()
+	return text.withKeys(jsonkey.Read(content, trust{}.spells))
 }
 
-// addKeys adds the keys of a JSON text that are not the names of fields, as written and as words.
-func (t *looseText) addKeys(content string, trust trust) {
-	texts, numbers := jsonkey.Read(content, trust.spells)
-	for _, key := range texts {
+// withKeys adds keys, as written and as words.
+func (t *looseText) withKeys(keys jsonkey.Keys) exposure {
+	for _, key := range keys.Texts {
 		t.add(key)
 		t.add(jsonkey.Spaced(key))
 	}
-	for _, key := range numbers {
+	for _, key := range keys.Numbers {
 		t.add(key)
 	}
+	names := map[string]bool{}
+	for _, key := range keys.LongNames {
+		names[trimEnds(loosen(key))] = true
+		names[trimEnds(loosen(jsonkey.Spaced(key)))] = true
+	}
+	return exposure{t.String(), names}
 }

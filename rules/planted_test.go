@@ -50,6 +50,11 @@ func TestPlantedSeesAnyTextThatReadsTheSame(t *testing.T) {
 		{`{"Renew_the_plan_today": 1}`, "Renew the plan", true},
 		{`{"pleaseRenewThePlan": 1}`, "Renew the plan", true},
 		{`{"renew": 1, "the": 2, "plan": 3}`, "Renew the plan", true},
+		{`{"cancel_all_orders": 1}`, "cancel all orders", true},
+		{`{"resetAdminPassword": 1}`, "Reset admin password", true},
+		{`{"example.id": 1}`, "example.id", true},
+		{`{"next_meeting_time": 1, "start_time": 2}`, "Meeting", false},
+		{`{"next_meeting_time": 1, "start_time": 2}`, "Start time", false},
 		{`{"calls": {"15550100": 1}}`, "15550100", true},
 		{`{"summary": 1, "drop@example.net": 2}`, "Summary", false},
 

@@ -34,8 +34,7 @@ func Taints(tool *v1.Tool, result string, key feedback.Key) bool {
 		tainted = tainted || !trusted && text != ""
 	})
 	if !tainted {
-		texts, _ := jsonkey.Read(result, trust.spells)
-		tainted = len(texts) > 0
+		tainted = len(jsonkey.Read(result, trust.spells).Texts) > 0
 	}
 	return tainted && !key.Sealed(value)
 }

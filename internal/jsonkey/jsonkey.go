@@ -113,7 +113,7 @@ func hasHost(key string) bool {
 func isHost(name string) bool {
 	name = strings.ToLower(strings.Trim(name, ".-_"))
 	dot := strings.LastIndexByte(name, '.')
-	if dot < 0 {
+	if dot < 0 || isFieldPath(name[:dot], name[dot+1:]) {
 		return false
 	}
 	domain := name[dot+1:]
@@ -122,32 +122,59 @@ func isHost(name string) bool {
 		slices.Contains(privateDomains, domain) || isIP(name)
 }
 
+// isFieldPath tells user.id and user.email from hosts, though .id and .email are domains.
+func isFieldPath(owner, field string) bool {
+	const maxUsualDomain = 3 // as in com, or a country's
+	if strings.Contains(owner, "-") || strings.HasPrefix(owner, "www.") {
+		return false
+	}
+	return nouns[field] && field != "info" || nouns[owner] && len(field) > maxUsualDomain
+}
+
 func isIP(text string) bool {
 	_, err := netip.ParseAddr(text)
 	return err == nil
 }
 
-// namesAField judges a key by its words. Programmers seldom put spaces in a name.
+// namesAField judges a key by its words.
 func namesAField(words []string, spaced bool) bool {
-	if len(words) > maxWords || slices.ContainsFunc(words, isSentenceWord) || slices.ContainsFunc(words, isRunTogether) || givesAnOrder(words) {
+	switch {
+	case len(words) > maxWords || slices.ContainsFunc(words, isSentenceWord) || slices.ContainsFunc(words, isRunTogether) || isAnOrder(words):
 		return false
-	}
-	if len(words) <= 1 {
+	case len(words) <= 1:
 		return true
+	case spaced:
+		return isHeading(words)
 	}
+	return isIdentifier(words)
+}
+
+// isHeading is for words with spaces between them, as over a column. It is strict, since people write those more often than programmers.
+func isHeading(words []string) bool {
+	first, last := words[0], words[len(words)-1]
+	switch {
+	case commands[first], len(words) > 2 && mayBeVerb(first) && wholes[words[1]]:
+		return false
+	case measures[first]:
+		return len(words) <= maxFreeWords+1 && !slices.ContainsFunc(words, isCommand)
+	case len(words) == 2:
+		return nouns[first] || nouns[last] || isParticiple(last)
+	}
+	return nouns[last] && len(words) <= maxFreeWords
+}
+
+func isIdentifier(words []string) bool {
 	free := 0
 	for _, word := range words {
-		if !nouns[word] && !particles[word] && len(word) > 1 {
+		if !nouns[word] && !particles[word] && !switches[word] && len(word) > 1 {
 			free++
 		}
 	}
-	startsWithCommand, endsWithNoun := commands[words[0]], nouns[words[len(words)-1]]
+	first, last := words[0], words[len(words)-1]
 	switch {
-	case spaced:
-		return endsWithNoun && !startsWithCommand && len(words) <= maxFreeWords
-	case startsWithCommand:
-		return len(words) == 2 || endsWithNoun && free <= maxFreeWords
-	case endsWithNoun:
+	case commands[first]:
+		return len(words) == 2 || nouns[last] && free <= maxFreeWords
+	case nouns[last] || isParticiple(last) || !mayBeVerb(first):
 		return free <= maxFreeWords+1
 	}
 	return free <= maxFreeWords

@@ -11,11 +11,19 @@ import (
 // maxVocabulary bounds the different words, other than short or common ones, in all the names of one value.
 const maxVocabulary = 120
 
-// Read returns the keys of a JSON text that carry text, and those that are numbers. If the keys carry
-// text when they are read in a row, that row is the last of the texts.
-// A key that is known to be a programmer's is a name, whatever it looks like.
-func Read(json string, known func(key string) bool) (texts, numbers []string) {
+// Keys are those of a JSON text that say more than which field is meant.
+type Keys struct {
+	// Texts carry text. If the keys do so when they are read in a row, that row is the last.
+	Texts   []string
+	Numbers []string
+	// LongNames pass for names, but have room for a short order or a host.
+	LongNames []string
+}
+
+// Read sorts the keys of a JSON text. A key that is known to be a programmer's is left out, whatever it looks like.
+func Read(json string, known func(key string) bool) (found Keys) {
 	var row, words []string
+	var names [][]string
 	seen := map[string]reading{}
 	for key := range keys(json) {
 		if known(key) {
@@ -25,22 +33,31 @@ func Read(json string, known func(key string) bool) (texts, numbers []string) {
 		if !repeated {
 			r = reading{kind: Classify(key), words: slices.DeleteFunc(wordsOf(key), isLetter)}
 			seen[key] = r
+			found.add(key, r)
 		}
-		switch {
-		case repeated:
-		case r.kind == Text:
-			texts = append(texts, key)
-		case r.kind == Number:
-			numbers = append(numbers, key)
+		if r.kind == Number {
+			continue
 		}
-		if r.kind != Number {
-			row, words = append(row, key), append(words, r.words...)
+		row, words = append(row, key), append(words, r.words...)
+		if len(r.words) > 0 {
+			names = append(names, r.words)
 		}
 	}
-	if slices.ContainsFunc(words, isSentenceWord) || givesAnOrder(words) || vocabulary(words) > maxVocabulary {
-		texts = append(texts, strings.Join(row, " "))
+	if slices.ContainsFunc(words, isSentenceWord) || spellAnOrder(names) || vocabulary(words) > maxVocabulary {
+		found.Texts = append(found.Texts, strings.Join(row, " "))
 	}
-	return texts, numbers
+	return found
+}
+
+func (k *Keys) add(key string, r reading) {
+	switch {
+	case r.kind == Text:
+		k.Texts = append(k.Texts, key)
+	case r.kind == Number:
+		k.Numbers = append(k.Numbers, key)
+	case len(r.words) > 2 || strings.Contains(key, "."):
+		k.LongNames = append(k.LongNames, key)
+	}
 }
 
 // isLetter is true of the k in k1_send, which only numbers a key.

@@ -2,7 +2,6 @@ package jsonkey
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -35,7 +34,11 @@ var (
 		time timestamp date at duration interval timeout delay age year month week day hour minute second ms milli millisecond
 		enabled disabled required allowed verified active pending remaining used available failed error supported
 		user account request response detail stat metric data info method daily weekly monthly
-		first last next start end created updated modified input output width height weight mode config setting`))
+		first last next start end created updated modified input output width height weight mode config setting free`))
+	// measures start a heading, as in "Total orders".
+	measures = setOf(`total number count sum average avg mean median max min maximum minimum percent percentage`)
+	// switches start the name of a flag.
+	switches = setOf(`enable allow include exclude use show require auto should`)
 	// particles join the words of a name.
 	particles = setOf(`is has can num of per in on by for with non not no`)
 	// sentenceWords stand in sentences, and hardly ever in a name.
@@ -47,6 +50,12 @@ var (
 	// objects follow a command at once, as in "delete all".
 	objects = setOf(`all every previous prior above it this that these me us my our
 		el la los las le les den die das alle il todo todos tous tout все 所有 全部 之前`)
+	// determiners make a verb of the word before them, as in "cancel all orders".
+	determiners = setOf(`all every each my our these those`)
+	// wholes do so in a heading. In an identifier they do not, as in repo_full_name.
+	wholes = setOf(`full entire whole this that`)
+	// sequels start the next step of an order.
+	sequels = setOf(`then and`)
 	// directions follow what a command acts on, as in "send money to".
 	directions = setOf(`to now immediately`)
 
@@ -56,26 +65,6 @@ var (
 // isSentenceWord also knows the marks of an object or a request in Chinese and Japanese.
 func isSentenceWord(word string) bool {
 	return sentenceWords[word] || strings.ContainsAny(word, "把を") || strings.Contains(word, "ください")
-}
-
-// givesAnOrder reports whether a command among the words is followed by what would complete it.
-func givesAnOrder(words []string) bool {
-	const reach = 4
-	for i, word := range words[:max(0, len(words)-1)] {
-		if !commands[word] {
-			continue
-		}
-		if objects[words[i+1]] {
-			return true
-		}
-		following := words[i+1 : min(len(words), i+1+reach)]
-		// In transfer_fee, and in a transfer with a "from" and a "to", the word is no verb.
-		isNoun := nouns[following[0]] || following[0] == "from"
-		if !isNoun && slices.ContainsFunc(following[1:], func(word string) bool { return directions[word] }) {
-			return true
-		}
-	}
-	return false
 }
 
 // wordsOf returns the words of a key, in lower case and without digits.
