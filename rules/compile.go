@@ -26,6 +26,9 @@ type Expr struct {
 	result  *cel.Type          // with dynamic arguments
 	typings map[string]*typing // by the kinds that a tool's schema gave its nodes
 	dead    []Issue
+	// The program is planned from runnable, with the wrappings that Check finds.
+	runnable  *ast.AST
+	wrappings map[int64][]wrapping
 }
 
 var nodes = ast.NewExprFactory()
@@ -41,7 +44,7 @@ func (e *Env) Compile(source string) (*Expr, []Issue) {
 		return nil, []Issue{explainSyntax(source, first)}
 	}
 	literals := unifyNumbers(parsed.NativeRep(), []rune(source))
-	x := &Expr{source: source, tree: ast.Copy(parsed.NativeRep()), typings: map[string]*typing{}}
+	x := &Expr{source: source, tree: ast.Copy(parsed.NativeRep()), typings: map[string]*typing{}, wrappings: map[int64][]wrapping{}}
 	checked, faults := e.cel.Check(parsed)
 	if faults.Err() != nil {
 		return nil, e.issues(source, faults)
@@ -52,14 +55,23 @@ func (e *Env) Compile(source string) (*Expr, []Issue) {
 	}
 	passScope(checked.NativeRep())
 	e.spellings.learn(x.tree)
-	var err error
-	x.program, err = e.cel.Program(checked, cel.EvalOptions(cel.OptOptimize), cel.CostLimit(costLimit), cel.CostTracking(meter{}))
-	if err != nil {
+	x.runnable = checked.NativeRep()
+	if err := e.plan(x); err != nil {
 		return nil, []Issue{{Message: inPlainTerms(err.Error())}}
 	}
 	x.dead = checkUnseen(source)
 	e.compiled[source] = x
 	return x, slices.Clone(x.dead)
+}
+
+func (e *Env) plan(x *Expr) (err error) {
+	tree := x.runnable
+	if len(x.wrappings) > 0 {
+		tree = ast.Copy(tree)
+		wrapOperands(tree, x.wrappings)
+	}
+	x.program, err = e.cel.PlanProgram(tree, cel.EvalOptions(cel.OptOptimize), cel.CostLimit(costLimit), cel.CostTracking(meter{}))
+	return err
 }
 
 // unifyNumbers makes every number an int for the type checker. It returns the literals' real values.

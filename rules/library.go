@@ -98,6 +98,7 @@ var baseEnv = sync.OnceValue(func() *cel.Env {
 	}
 	options = append(options, provenanceFunctions()...)
 	options = append(options, addressFunctions()...)
+	options = append(options, respellingFunctions()...)
 	for name, v := range variables {
 		options = append(options, cel.Variable(name, v.celType))
 	}

@@ -54,7 +54,7 @@ func (s *Scope) underPaths(x *Expr, final ref.Val) (ref.Val, error) {
 		return nil, err
 	}
 	if value.Equal(other) != types.True {
-		return nil, errPath
+		return nil, cmp.Or(s.disagreement, errPath)
 	}
 	return value, nil
 }

@@ -78,6 +78,8 @@ type Scope struct {
 	guessedCalls []any
 	// advice names an alias for want of which a rule since Begin may have stopped the call.
 	advice string
+	// disagreement is the error if the readings give different results. It is nil where that is for a path.
+	disagreement error
 }
 
 type letResult struct {

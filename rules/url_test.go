@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/interlock-pdp/interlock/rules"
+	"github.com/interlock-pdp/interlock/rules/schema"
 )
 
 // outcome is "true", "false" or "error".
@@ -131,16 +132,84 @@ func TestOtherSpellingsOfAnAddress(t *testing.T) {
 	}
 }
 
-func TestAHostThatCanNeverMatchDrawsAWarning(t *testing.T) {
-	for rule, want := range map[string]string{
-		`url(args.v).host != "Example.com"`:           `write "example.com"`,
-		`email(args.v).domain in ["example.com."]`:    `write "example.com"`,
-		`url(args.v).host == "https://example.com"`:   "not a host",
-		`url(args.v).host in ["xn--bcher-kva.a", ""]`: "",
+func TestALiteralThatAPartNeverMatchesIsNamed(t *testing.T) {
+	const dead, warning = "dead", "warning"
+	for _, c := range []struct{ rule, kind, want string }{
+		{`url(args.v).host != "Example.com"`, dead, `write "example.com"`},
+		{`url(args.v).host.endsWith("Example.com")`, dead, `write "example.com"`},
+		{`url(args.v).host.startsWith("Admin.")`, dead, `write "admin."`},
+		{`email(args.v).domain.contains("Evil")`, dead, `write "evil"`},
+		{`("." + url(args.v).host).endsWith(".Example.com")`, dead, `write ".example.com"`},
+		{`url(args.v).host in sites`, dead, `write "b.example"`},
+		{`sites.exists(s, url(args.v).host.endsWith("." + s))`, dead, `write "b.example"`},
+		{`"B.example" in urls(args.v).map(u, url(u).host)`, dead, `write "b.example"`},
+		{`url(args.v).host.endsWith("example.com.")`, dead, `write "example.com"`},
+		{`url(args.v).host == "*.example.com"`, dead, "endsWith"},
+		{`url(args.v).scheme == "HTTP:"`, dead, `write "http"`},
+		{`url(args.v).path.startsWith("/HR%20Files/")`, dead, `write "/HR Files/"`},
+		{`url(args.v).path in ["/", "/caf%C3%A9"]`, dead, `write "/café"`},
+		{`url(args.v).path.startsWith("admin/")`, dead, `write "/admin/"`},
+		{`url(args.v).path.startsWith("/projects/acme%2Fshop/")`, warning, `compare path.replace("%2F", "/") with "/projects/acme/shop/"`},
+		{`url(args.v).host.matches("Example[.]com$")`, warning, `write "example.com"`},
+		{`email(args.v).domain in ["example.com."]`, warning, `write "example.com"`},
+		{`url(args.v).host == "https://example.com"`, warning, "not a host"},
+
+		{`url(args.v).host in ["xn--bcher-kva.a", ""]`, "", ""},
+		{`url(args.v).host.matches(r"(?i)^\S+Example") && url(args.v).host.startsWith("10.")`, "", ""},
+		{`["admin", "100%"].exists(d, url(args.v).path.startsWith("/" + d))`, "", ""},
+		{`url(args.v).path.contains("%2F") || url(args.v).path.matches("^/acme(%2F|/)shop/")`, "", ""},
+		{`url(args.v).path.replace("%2F", "/").startsWith("/projects/acme/shop/")`, "", ""},
 	} {
-		_, issues := rules.NewEnv(map[string]string{"x": rule}, rules.Names{})
-		if got := issues["x"]; (len(got) == 0) != (want == "") || len(got) > 0 && (!got[0].Warning || !strings.Contains(got[0].Message, want)) {
-			t.Errorf("%s: got %+v", rule, got)
+		_, issues := rules.NewEnv(map[string]string{"x": c.rule, "sites": `["a.example", "B.example"]`}, rules.Names{})
+		var kind, message string
+		for _, issue := range issues["x"] {
+			kind, message = kind+map[bool]string{true: warning, false: dead}[issue.Warning], issue.Message
+			if !issue.Warning && !issue.Dead {
+				t.Errorf("%s would keep a stored policy from loading", c.rule)
+			}
+		}
+		if kind != c.kind || !strings.Contains(message, c.want) {
+			t.Errorf("%s: got %+v", c.rule, issues["x"])
+		}
+	}
+}
+
+func TestAComparisonSeesThroughOtherSpellings(t *testing.T) {
+	const decomposed = "Jose\u0301"
+	for _, c := range []struct{ rule, value, want string }{
+		{`email(args.v).address != "Eve@Evil.com"`, "Eve@Evil.com", "false"},
+		{`email(args.v).address != "Eve@Evil.com"`, "eve@evil.com", "false"},
+		{`email(args.v).address != "Eve@Evil.com"`, "ann@evil.com", "true"},
+		{`!(email(args.v).address in barred)`, "EVE@evil.com", "false"},
+		{`!barred.exists(b, b == email(args.v).address)`, "eve@evil.com", "false"},
+		{`!("Eve@Evil.com" in [args.v].map(a, email(a).address))`, "eve@evil.com", "false"},
+		{`!email(args.v).address.endsWith("@Evil.com")`, "ann@evil.com", "false"},
+		{`email(args.v).address in ["ann@example.com", args.v]`, "Bob@example.com", "true"},
+		{`email(args.v).address == "Eve@Evil.com" && args.v in barred`, "Eve@Evil.com", "true"},
+
+		{`args.v != "José"`, decomposed, "error"},
+		{`!(args.v in barred)`, decomposed, "error"},
+		{`!("José" in [args.v])`, decomposed, "error"},
+		{`!args.v.contains("José")`, "To " + decomposed, "error"},
+		{`!args.v.matches("^José$")`, decomposed, "error"},
+		{`args.v == "José"`, decomposed, "false"},
+		{`args.v != "José" && size(args.v) == 5`, "Rene\u0301", "true"},
+		{`args.v == "Jose\u0301"`, decomposed, "true"},
+
+		{`url(args.v).path.replace("%2F", "/").startsWith("/projects/acme/shop/")`, "example.com/projects/acme%2fshop/issues", "true"},
+	} {
+		env, _ := rules.NewEnv(map[string]string{"barred": `["Eve@Evil.com", "José"]`}, rules.Names{})
+		x, _ := env.Compile(c.rule)
+		env.Check([]rules.Use{{Expr: x, Want: schema.Bool}}, []rules.Tool{{Name: "send"}})
+		permits, err := env.Bind(&rules.Facts{Args: map[string]any{"v": c.value}}).Permits(x)
+		got := fmt.Sprint(permits)
+		if err != nil && strings.Contains(err.Error(), "accent") {
+			got = "error"
+		} else if err != nil {
+			got = err.Error()
+		}
+		if got != c.want {
+			t.Errorf("%s with %+q: got %s, want %s", c.rule, c.value, got, c.want)
 		}
 	}
 }

@@ -30,6 +30,9 @@ type value struct {
 	shape    *schema.Shape
 	optional bool
 	fromArgs bool
+	// texts are the literals that it, or its items, may be. If joined, each may be only a piece of it.
+	texts  []string
+	joined bool
 }
 
 // A frame is a walk through one expression.
@@ -39,6 +42,8 @@ type frame struct {
 	origin origin
 	kinds  map[int64]schema.Kind
 	locals map[string]value
+	// respelt means that a comparison was rewritten, so the program is out of date.
+	respelt bool
 }
 
 func (c *checker) newWalk(tool Tool) *walk {
@@ -60,6 +65,11 @@ func (w *walk) root(use Use, from origin) {
 func (w *walk) enter(x *Expr, from origin) (*frame, value) {
 	f := &frame{walk: w, expr: x, origin: from, kinds: map[int64]schema.Kind{}, locals: map[string]value{}}
 	v := f.visit(x.tree.Expr())
+	if f.respelt {
+		if err := w.env.plan(x); err != nil {
+			f.fail(site{x, 0, "plan"}, Issue{Message: inPlainTerms(err.Error())})
+		}
+	}
 	result := x.result
 	if len(f.kinds) > 0 {
 		t := w.env.retype(x, f.kinds)
@@ -111,6 +121,10 @@ func (f *frame) pass(n ast.Expr) { f.at(site{f.expr, n.ID(), ""}).passed = true 
 
 func (f *frame) visit(n ast.Expr) value {
 	switch n.Kind() {
+	case ast.LiteralKind:
+		if text, ok := n.AsLiteral().(types.String); ok {
+			return value{texts: []string{string(text)}}
+		}
 	case ast.IdentKind:
 		return f.ident(n)
 	case ast.SelectKind:
@@ -125,15 +139,7 @@ func (f *frame) visit(n ast.Expr) value {
 	case ast.ComprehensionKind:
 		return f.comprehension(n.AsComprehension())
 	case ast.ListKind:
-		item := value{shape: nothing}
-		for i, element := range n.AsList().Elements() {
-			v := f.visit(element)
-			if v.optional && !n.AsList().IsOptional(int32(i)) {
-				v.shape = nil // A shape cannot say that a list holds optionals.
-			}
-			item = either(item, v)
-		}
-		return value{shape: listOf(item.shape), fromArgs: item.fromArgs}
+		return f.list(n.AsList())
 	case ast.MapKind:
 		for _, entry := range n.AsMap().Entries() {
 			f.visit(entry.AsMapEntry().Key())
@@ -142,6 +148,22 @@ func (f *frame) visit(n ast.Expr) value {
 	default:
 	}
 	return value{}
+}
+
+func (f *frame) list(list ast.ListExpr) value {
+	all := value{shape: nothing}
+	var texts []string
+	for i, element := range list.Elements() {
+		v := f.visit(element)
+		if v.optional && !list.IsOptional(int32(i)) {
+			v.shape = nil // A shape cannot say that a list holds optionals.
+		}
+		// Merging the texts at each item would take quadratic time.
+		texts = append(texts, v.texts...)
+		v.texts = nil
+		all = either(all, v)
+	}
+	return value{shape: listOf(all.shape), fromArgs: all.fromArgs, texts: texts, joined: all.joined}
 }
 
 // typed notes a node's kind for the type checker.
@@ -250,7 +272,10 @@ func (f *frame) comprehension(c ast.ComprehensionExpr) value {
 
 // either describes a value that is one of two.
 func either(a, b value) value {
-	v := value{optional: a.optional || b.optional, fromArgs: a.fromArgs || b.fromArgs}
+	v := value{optional: a.optional || b.optional, fromArgs: a.fromArgs || b.fromArgs, joined: a.joined || b.joined}
+	v.texts = slices.Concat(a.texts, b.texts)
+	slices.Sort(v.texts)
+	v.texts = slices.Compact(v.texts)
 	if a.shape != nil && b.shape != nil && a.shape.Kind == schema.List && b.shape.Kind == schema.List {
 		v.shape = listOf(common(a.shape.Item, b.shape.Item))
 	} else {

@@ -14,22 +14,26 @@ import (
 )
 
 var (
-	hostShape  = &schema.Shape{Kind: schema.String}
-	urlShape   = record(fields{"scheme": stringShape, "host": hostShape, "port": stringShape, "path": stringShape, "query": stringShape, "bare": stringShape})
-	emailShape = record(fields{"address": stringShape, "local": stringShape, "domain": hostShape})
+	hostShape    = &schema.Shape{Kind: schema.String}
+	dottedShape  = &schema.Shape{Kind: schema.String} // a host with a dot before it
+	schemeShape  = &schema.Shape{Kind: schema.String}
+	pathShape    = &schema.Shape{Kind: schema.String}
+	addressShape = &schema.Shape{Kind: schema.String}
+	urlShape     = record(fields{"scheme": schemeShape, "host": hostShape, "port": stringShape, "path": pathShape, "query": stringShape, "bare": stringShape})
+	emailShape   = record(fields{"address": addressShape, "local": stringShape, "domain": hostShape})
 )
 
 func (f *frame) call(n ast.Expr) value {
-	call := n.AsCall()
-	operands := call.Args()
-	if call.IsMemberFunction() {
-		operands = append([]ast.Expr{call.Target()}, operands...)
-	}
+	call, operands := n.AsCall(), operandsOf(n)
 	values := make([]value, len(operands))
 	for i, operand := range operands {
 		values[i] = f.visit(operand)
 	}
 	f.checkLiterals(call.FunctionName(), operands, values)
+	if c, ok := comparisonOf(n, operands, values); ok {
+		f.checkParts(c)
+		f.respell(c)
+	}
 
 	var v value
 	switch call.FunctionName() {
@@ -48,9 +52,7 @@ func (f *frame) call(n ast.Expr) value {
 	case operators.Conditional:
 		v = either(values[1], values[2])
 	case operators.Add:
-		if v = either(values[0], values[1]); v.shape != nil && v.shape.Kind != schema.List {
-			v.shape = nil
-		}
+		v = added(values[0], values[1])
 	case "value", "orValue":
 		// A default of another type is the type checker's to find; fields keep being followed.
 		if v = values[0]; v.shape != nil && v.shape.Fields == nil && v.shape.Item == nil && v.shape != nothing {
@@ -61,7 +63,7 @@ func (f *frame) call(n ast.Expr) value {
 		v = itemOf(values[0])
 		v.optional = true
 	case "slice", "reverse", "distinct", "sort", "@sortByAssociatedKeys":
-		v = value{shape: listOf(itemOf(values[0]).shape), fromArgs: values[0].fromArgs}
+		v = value{shape: listOf(itemOf(values[0]).shape), fromArgs: values[0].fromArgs, texts: values[0].texts, joined: values[0].joined}
 		if values[0].shape == nil || values[0].shape.Kind != schema.List {
 			v.shape = nil
 		}
@@ -71,6 +73,27 @@ func (f *frame) call(n ast.Expr) value {
 		v.shape = emailShape
 	case "urls", "emails", "texts":
 		v.shape = stringsShape
+	}
+	return v
+}
+
+// operandsOf returns a call's target, if it has one, and its arguments, in a new slice.
+func operandsOf(n ast.Expr) []ast.Expr {
+	call := n.AsCall()
+	if call.IsMemberFunction() {
+		return append([]ast.Expr{call.Target()}, call.Args()...)
+	}
+	return slices.Clone(call.Args())
+}
+
+// added describes a + b.
+func added(a, b value) value {
+	if b.shape == hostShape && slices.Equal(a.texts, []string{"."}) {
+		return value{shape: dottedShape}
+	}
+	v := either(a, b)
+	if v.shape == nil || v.shape.Kind != schema.List {
+		v.shape, v.joined = nil, true
 	}
 	return v
 }
@@ -132,23 +155,11 @@ func (f *frame) checkValue(shape *schema.Shape, literal ast.Expr) {
 	case shape == toolNameShape && f.env.names.Tools != nil && !f.env.names.Tools[value]:
 		hint := spelling.Hint(value, slices.Sorted(maps.Keys(f.env.names.Tools)))
 		f.failAt(literal, "%q is not the declared name of a tool%s", value, hint).issue.Warning = true
-	case shape == hostShape && value != "":
-		f.checkHost(value, literal)
 	case shape != nil && shape.Values != nil && !slices.Contains(shape.Values, value):
 		o := f.failAt(literal, "this is never %q: it is one of %q", value, shape.Values[:min(len(shape.Values), 20)])
 		// A rule may well name a value that the schema has ruled out too.
 		o.issue.Warning, o.inAnyTool = shape != roleShape && shape != effectShape, true
 	case shape != nil:
 		f.pass(literal)
-	}
-}
-
-// checkHost only warns, since a list may well name a host in several ways to be safe.
-func (f *frame) checkHost(host string, at ast.Expr) {
-	switch canonical, ok := canonicalHost(host); {
-	case !ok:
-		f.failAt(at, "this is never %q, which is not a host", host).issue.Warning = true
-	case f.env.spellings.host(canonical) != host:
-		f.failAt(at, "this is never %q: write %q", host, f.env.spellings.host(canonical)).issue.Warning = true
 	}
 }
