@@ -148,7 +148,11 @@ func TestWhatDiffersFromHowItLooksIsRefusedUnlessItIsStored(t *testing.T) {
 		"constraints: [{id: k, require: \"tool != 'wi\u200bpe'\"}]",
 		"constraints: [{id: k, tools: [\"wi\u200bpe\"], require: 'false'}]",
 		"tools: [{name: \"cafe\u0301\"}]",
+		"tools: [{name: t, parameters: {properties: {to: {not: {enum: [\"eve\u200b\"]}}}}}]",
+		"tools: [{name: t, parameters: {not: {$ref: '#/$defs/a'}, $defs: {a: {const: {to: \"Jose\u0301\"}}}}}]",
+		"tools: [{name: t, parameters: {properties: {to: {pattern: \"^(?!Acme\u00a0Ltd)\"}}}}]",
 		"output: {sensitive: [{fields: [\"base\u00a0pay\"]}]}",
+		"output: {citations: {pattern: \"#\u200b([0-9]+)\"}}",
 		"output: {detect: [{pattern: \"B\u200b-1\"}]}",
 	} {
 		doc := policy.Parse("", []byte("agent: a\nundeclared_tools: allow\n"+part))[0]

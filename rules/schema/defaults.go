@@ -1,9 +1,14 @@
 package schema
 
 import (
+	"cmp"
 	"maps"
+	"net/url"
 	"slices"
+	"strconv"
+	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
@@ -17,14 +22,23 @@ func (s *Schema) WithDefaults(args map[string]any) map[string]any {
 	filled := args
 	// After a fault nothing is filled in, so Validate refuses the arguments that needed it.
 	_ = s.use(func(v *validator) []Fault {
-		filled, _ = v.fillObject(v.certain(parts{{Schema: v.schema}}, args), args)
+		filled, _ = (&filler{validator: v}).fillObject(v.certain(parts{{Schema: v.schema}}, args), args)
 		return nil
 	})
 	return filled
 }
 
+// maxNested bounds the defaults that go into one default, since a schema may contain itself.
+const maxNested = 100
+
+type filler struct {
+	*validator
+	// nested counts the defaults within the one that is being filled. It is nil outside any.
+	nested *int
+}
+
 // fill copies only the objects and lists that it changes.
-func (v *validator) fill(ps parts, value any) (filled any, changed bool) {
+func (v *filler) fill(ps parts, value any) (filled any, changed bool) {
 	if len(ps) == 0 {
 		return value, false
 	}
@@ -49,7 +63,7 @@ func (v *validator) fill(ps parts, value any) (filled any, changed bool) {
 	return list, changed
 }
 
-func (v *validator) fillObject(ps parts, object map[string]any) (filled map[string]any, changed bool) {
+func (v *filler) fillObject(ps parts, object map[string]any) (filled map[string]any, changed bool) {
 	changes := map[string]any{}
 	for name, field := range object {
 		if !isContainer(field) {
@@ -90,17 +104,27 @@ func (v *validator) certain(ps parts, value any) parts {
 	return ps
 }
 
-func (v *validator) soundDefault(field parts) (value any, ok bool) {
+// soundDefault returns a field's default, with the defaults of its own required fields.
+func (v *filler) soundDefault(field parts) (value any, ok bool) {
 	found := field.nearestDefault()
 	if found == nil {
 		return nil, false
 	}
+	inner := &filler{validator: v.validator, nested: cmp.Or(v.nested, new(int))}
+	*inner.nested++
+	if *inner.nested > maxNested {
+		return nil, false
+	}
+	value = *found
+	if filled, changed := inner.fill(field, value); changed {
+		value = filled
+	}
 	for _, p := range field {
-		if p.Validate(*found) != nil {
+		if p.Validate(value) != nil {
 			return nil, false
 		}
 	}
-	return *found, len(v.findUnlisted(field, *found)) == 0
+	return value, len(v.findUnlisted(field, value)) == 0
 }
 
 // nearestDefault returns the default of the parts themselves, or else of what they refer to, or nil.
@@ -111,12 +135,52 @@ func (ps parts) nearestDefault() *any {
 		if p.Default != nil {
 			return p.Default
 		}
-		ps = ps.with(p.Ref, false)
+		ps = ps.with(p.Ref, false).with(besideNull(p.AnyOf), false).with(besideNull(p.OneOf), false)
 		for _, s := range p.AllOf {
 			ps = ps.with(s, false)
 		}
 	}
 	return nil
+}
+
+// besideNull returns the "this" of a union "this or null", and nil for any other.
+func besideNull(union []*jsonschema.Schema) *jsonschema.Schema {
+	others := slices.DeleteFunc(slices.Clone(union), func(branch *jsonschema.Schema) bool {
+		return branch.Types != nil && slices.Equal(branch.Types.ToStrings(), []string{"null"})
+	})
+	if len(others) != 1 {
+		return nil
+	}
+	return others[0]
+}
+
+// restoreDefaults puts back those beside a $ref, which the library drops for draft 7. Generators write them, and tools use them.
+func restoreDefaults(all []*jsonschema.Schema, document any) {
+	for _, s := range all {
+		place, isOwn := strings.CutPrefix(s.Location, location+"#")
+		if s.Ref == nil || s.Default != nil || !isOwn {
+			continue
+		}
+		if value, found := objectAtFragment(document, place)["default"]; found {
+			s.Default = &value
+		}
+	}
+}
+
+// objectAtFragment returns the object to which the fragment of a link points, or nil.
+func objectAtFragment(document any, fragment string) map[string]any {
+	place, _ := url.PathUnescape(fragment)
+	for step := range jsontext.Pointer(place).Tokens() {
+		list, _ := document.([]any)
+		object, _ := document.(map[string]any)
+		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(list) {
+			document = list[i]
+		} else {
+			document = object[step]
+		}
+	}
+	object, _ := document.(map[string]any)
+	return object
 }
 
 // mayFillDefaults reports whether a name that is required anywhere has a default anywhere.

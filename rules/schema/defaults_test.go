@@ -24,6 +24,12 @@ func TestWithDefaults(t *testing.T) {
 		{field(`{"$ref": "#/$defs/n", "default": 2.50}`), `{}`, `{"x": 2.50}`},
 		{`{"allOf": [{"required": ["x"]}, {"properties": {"x": {"default": 1}}}]}`, `{}`, `{"x": 1}`},
 		{`{"properties": {"next": {"$ref": "#"}, "x": {"default": [1]}}, "required": ["x"]}`, `{"next": {}}`, `{"x": [1], "next": {"x": [1]}}`},
+		{field(`{"anyOf": [{"type": "string", "default": "a"}, {"type": "null"}]}`), `{}`, `{"x": "a"}`},
+		{field(`{"oneOf": [{"type": "null"}, {"$ref": "#/$defs/n"}]}`), `{}`, `{"x": 1}`},
+		{field(`{"anyOf": [{"type": "string", "default": "a"}, {"type": "number"}]}`), `{}`, `{}`},
+		{field(`{"$ref": "#/$defs/flag", "default": {}}`), `{}`, `{"x": {"v": false}}`},
+		{`{"$schema": "http://json-schema.org/draft-07/schema#", "definitions": {"e": {"enum": ["a"]}}, "required": ["x/é y"],
+			"allOf": [{"properties": {"x/é y": {"$ref": "#/definitions/e", "default": "a"}}}]}`, `{}`, `{"x/é y": "a"}`},
 		{field(`{"type": ["string", "null"], "default": null}`), `{}`, `{"x": null}`},
 		{field(`{"type": "STRING", "nullable": true, "default": null, "title": null}`), `{}`, `{}`},
 

@@ -83,6 +83,7 @@ func newValidator(document any) (*validator, error) {
 	}
 	var recursive bool
 	v.all, recursive = reachable(v.schema)
+	restoreDefaults(v.all, document)
 	v.kinds = map[*jsonschema.Schema]Kind{}
 	for _, s := range v.all {
 		kindsWithin(s, v.kinds)

@@ -3,6 +3,7 @@ package schema
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,6 +35,32 @@ type Shape struct {
 	Values []string          // all the strings that it can be, if they are few
 
 	folded map[string]string // declared names by their folded form
+}
+
+// Paths returns the path of each declared field, the shallowest first. It stops at a thousand, since shapes may be cyclic.
+func (s *Shape) Paths() (paths [][]string) {
+	const maxPlaces = 1000
+	type place struct {
+		shape *Shape
+		path  []string
+	}
+	places := []place{{s, nil}}
+	for i := 0; i < min(len(places), maxPlaces); i++ {
+		shape, path := places[i].shape, slices.Clip(places[i].path)
+		if len(path) > 0 && path[len(path)-1] != EachItem {
+			paths = append(paths, path)
+		}
+		if shape == nil {
+			continue
+		}
+		for _, name := range slices.Sorted(maps.Keys(shape.Fields)) {
+			places = append(places, place{shape.Fields[name], append(path, name)})
+		}
+		if shape.Item != nil {
+			places = append(places, place{shape.Item, append(path, EachItem)})
+		}
+	}
+	return paths
 }
 
 // maxShapes bounds the combinations that nested unions can make. Past it values are dynamic.

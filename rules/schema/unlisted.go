@@ -50,7 +50,7 @@ func (u *unlistedSearch) visitObject(ps parts, object map[string]any, path []str
 	closed := ps.areClosed()
 	var unlisted, containers []string
 	for name, field := range object {
-		if closed && !ps.list(name) {
+		if closed && !ps.list(name, object) {
 			unlisted = append(unlisted, name)
 		} else if isContainer(field) {
 			containers = append(containers, name)
@@ -60,7 +60,7 @@ func (u *unlistedSearch) visitObject(ps parts, object map[string]any, path []str
 	slices.Sort(unlisted)
 	slices.Sort(containers)
 	for _, name := range unlisted[:min(len(unlisted), maxFaults-len(u.faults))] {
-		u.faults = append(u.faults, *faultAt(pointer(append(path, name)), notAParameter+ps.accepted(len(path) == 0)))
+		u.faults = append(u.faults, *faultAt(pointer(append(path, name)), notAParameter+ps.accepted(object, len(path) == 0)))
 	}
 	for _, name := range containers {
 		u.visit(ps.ofField(name), object[name], append(path, name))
@@ -171,15 +171,15 @@ func (ps parts) areClosed() (closed bool) {
 	return closed
 }
 
-// list reports whether the parts name a property. One that they require counts, or else no call could pass.
-func (ps parts) list(name string) bool {
+// list reports whether the parts name a property. One that they require of this object counts, or else it could not pass.
+func (ps parts) list(name string, object map[string]any) bool {
 	for _, p := range ps {
 		if p.Properties[name] != nil {
 			return true
 		}
 	}
 	for _, p := range ps {
-		if slices.Contains(mayRequire(p.Schema), name) {
+		if slices.Contains(requiredOf(p.Schema, object), name) {
 			return true
 		}
 		for pattern := range p.PatternProperties {
@@ -191,14 +191,18 @@ func (ps parts) list(name string) bool {
 	return false
 }
 
-func mayRequire(s *jsonschema.Schema) []string {
+func requiredOf(s *jsonschema.Schema, object map[string]any) []string {
 	names := slices.Clip(s.Required)
-	for _, more := range s.DependentRequired {
-		names = append(names, more...)
+	for name, more := range s.DependentRequired {
+		if _, given := object[name]; given {
+			names = append(names, more...)
+		}
 	}
-	for _, dependency := range s.Dependencies {
+	for name, dependency := range s.Dependencies {
 		more, _ := dependency.([]string)
-		names = append(names, more...)
+		if _, given := object[name]; given {
+			names = append(names, more...)
+		}
 	}
 	return names
 }
@@ -207,7 +211,7 @@ func mayRequire(s *jsonschema.Schema) []string {
 const maxAccepted = 40
 
 // accepted tells the model what it may write in an object.
-func (ps parts) accepted(isRoot bool) string {
+func (ps parts) accepted(object map[string]any, isRoot bool) string {
 	choices := map[string]bool{}
 	for _, p := range ps {
 		for name, field := range p.Properties {
@@ -215,7 +219,7 @@ func (ps parts) accepted(isRoot bool) string {
 				choices[fmt.Sprintf("%.64q", name)] = true
 			}
 		}
-		for _, name := range mayRequire(p.Schema) {
+		for _, name := range requiredOf(p.Schema, object) {
 			choices[fmt.Sprintf("%.64q", name)] = true
 		}
 		for pattern := range p.PatternProperties {

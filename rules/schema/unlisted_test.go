@@ -81,6 +81,8 @@ func TestAnArgumentThatIsNotListedIsRefused(t *testing.T) {
 		`{"if": ` + a + `, "then": {"required": ["b"]}}`:                                             {`{"b": 1, "z": 1}`: ""},
 		`{"properties": {"a": {}}, "if": {"additionalProperties": true}}`:                            {`{"z": 1}`: "/z"},
 		`{"properties": {"a": {}}, "not": {"properties": {"z": {"const": 0}}, "required": ["z"]}}`:   {`{"z": 1}`: "/z"},
+		`{"properties": {"a": {}}, "dependentRequired": {"a": ["b"]}}`:                               {`{"a": 1, "b": 1}`: "", `{"b": 1}`: "/b"},
+		`{` + draft7 + `"properties": {"a": {}}, "dependencies": {"a": ["b"]}}`:                      {`{"a": 1, "b": 1}`: "", `{"b": 1}`: "/b"},
 		`{"properties": {"a": {}}, "dependentSchemas": {"a": ` + b + `}}`:                            {`{"a": 1, "b": 1}`: "", `{"b": 1}`: "/b"},
 		`{` + draft7 + `"properties": {"a": {}}, "dependencies": {"a": ` + b + `}}`:                  {`{"a": 1, "b": 1}`: "", `{"b": 1}`: "/b"},
 
