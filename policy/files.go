@@ -13,6 +13,7 @@ import (
 // depth and in order of name, its *.yaml, *.yml and *.policy.json, less the files that tools_from
 // names, and each other *.json that holds a policy. It must give at least one. Any other file that
 // looks like a policy, by its name or its text, is an error, unless it is a backup beside its original.
+// So is a *.json that does not parse, since there is no telling what it was.
 //
 // Symbolic links are followed and hidden entries skipped: a Kubernetes volume keeps its files in
 // a hidden folder and links to them. A path that comes up twice is listed once.
@@ -114,13 +115,20 @@ func classify(path string) (take bool, refusal error) {
 	if err != nil && ext == ".json" {
 		return false, err
 	}
+	const leaveOut = "to leave it out, move it or start its name with a dot"
 	isPolicy := looksLikePolicy(name, data) && ext != ".md"
+	// These may hold comments, which no parser here takes.
+	isPolicy = isPolicy || (ext == ".jsonc" || ext == ".json5") && hasPolicyKeys(data) && checkJSON(data) != nil
 	switch {
 	case isPolicy && ext == ".json":
 		return true, nil
 	case isPolicy || original != nil && !hasOriginal:
-		return false, fmt.Errorf("%q looks like a policy, but its name does not end in .yaml, .yml or .json; "+
-			"rename it, or to leave it out, move it or start its name with a dot", path)
+		return false, fmt.Errorf("%q looks like a policy, but its name does not end in .yaml, .yml or .json; rename it, or %s", path, leaveOut)
+	case ext != ".json":
+		return false, nil
+	}
+	if err := checkJSON(data); err != nil {
+		return false, fmt.Errorf("%q may be a policy, but %w; mend it, or %s", path, err, leaveOut)
 	}
 	return false, nil
 }

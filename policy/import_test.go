@@ -136,7 +136,7 @@ func TestMissingFiles(t *testing.T) {
 
 func TestFiles(t *testing.T) {
 	t.Chdir(writeFiles(t, map[string]string{
-		"p/..data/linked.yaml": "", "p/.hidden.yaml": "", "p/b/c.yml": "", "p/a.policy.json": "", "p/tools.json": "", "none/x.txt": "",
+		"p/..data/linked.yaml": "", "p/.hidden.yaml": "", "p/b/c.yml": "", "p/a.policy.json": "", "p/tools.json": "[]", "none/x.txt": "",
 	}))
 	for link, target := range map[string]string{"p/linked.yaml": "..data/linked.yaml", "p/b/loop": ".."} {
 		if err := os.Symlink(target, link); err != nil {

@@ -1,7 +1,9 @@
 package policy
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -9,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -18,11 +21,14 @@ import (
 // sampleBytes is how much of a file is read to tell whether it is a policy. A recording may be far larger.
 const sampleBytes = 1 << 20
 
+// anyQuote takes the curly ones of a word processor too.
+const anyQuote = `["'\p{Pi}\p{Pf}]?`
+
 var (
 	// firstKey finds the key with which a YAML or JSON document starts.
-	firstKey = regexp.MustCompile(`^(?:\s|#.*|//.*|%.*|[-\[{]|` + "```.*" + `)*["']?([\w$]+)["']?\s*:`)
+	firstKey = regexp.MustCompile(`^(?:\s|#.*|//.*|/\*(?s:.*?)\*/|%.*|[-\[{]|` + "```.*" + `)*` + anyQuote + `([\w$]+)` + anyQuote + `\s*:`)
 	// These find keys in a text that does not parse, or is cut short.
-	agentKey    = keyPattern("agent", `[\s\pZ]*["'\w*]`)
+	agentKey    = keyPattern("agent", `[\s\pZ]*["'\p{Pi}\p{Pf}\w*]`)
 	policyKey   = keyPattern("constraints|tools_from|undeclared_tools|budgets", "")
 	messagesKey = keyPattern("messages", "")
 
@@ -32,7 +38,7 @@ var (
 )
 
 func keyPattern(keys, value string) *regexp.Regexp {
-	return regexp.MustCompile(`(?m)(?:^|[{,])\s*["']?(?:` + keys + `)["']?\s*:` + value)
+	return regexp.MustCompile(`(?mi)(?:^|[{,])\s*` + anyQuote + `(?:` + keys + `)` + anyQuote + `\s*:` + value)
 }
 
 // sample returns the start of a file, as UTF-8 if it has a byte order mark.
@@ -58,29 +64,64 @@ func looksLikePolicy(name string, data []byte) bool {
 		return slices.ContainsFunc(src.roots, isPolicyNode)
 	}
 	isRecording := slices.Contains([]string{".jsonl", ".ndjson"}, strings.ToLower(filepath.Ext(name)))
-	return !isRecording && isPolicyKey(string(first[1])) && agentKey.Match(data) && (policyKey.Match(data) || !messagesKey.Match(data))
+	return !isRecording && isPolicyKey(string(first[1])) && hasPolicyKeys(data)
+}
+
+// hasPolicyKeys is for a text that does not parse.
+func hasPolicyKeys(data []byte) bool {
+	return agentKey.Match(data) && (policyKey.Match(data) || !messagesKey.Match(data))
+}
+
+// checkJSON says why a sample is not JSON. It takes several values, as a recording has.
+func checkJSON(sample []byte) error {
+	d := jsontext.NewDecoder(bytes.NewReader(sample), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for values := 0; ; values++ {
+		switch err := d.SkipValue(); {
+		case err == nil:
+		case errors.Is(err, io.EOF) && values == 0:
+			return errors.New("it is empty")
+		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF) && len(sample) == sampleBytes:
+			return nil
+		default:
+			return fmt.Errorf("it is not JSON from line %d on", 1+bytes.Count(sample[:d.InputOffset()], []byte("\n")))
+		}
+	}
 }
 
 func isPolicyKey(key string) bool {
 	fields := (*v1.Policy)(nil).ProtoReflect().Descriptor().Fields()
-	return key == toolsFromKey || key == "$schema" || fields.ByTextName(key) != nil || fields.ByJSONName(key) != nil
+	lower := strings.ToLower(key)
+	return lower == toolsFromKey || key == "$schema" || fields.ByTextName(lower) != nil || fields.ByJSONName(key) != nil
 }
 
 func isPolicyNode(n *node) bool {
 	if n.kind == kindList {
 		return slices.ContainsFunc(n.items, isPolicyNode)
 	}
-	if n.get("constraints", toolsFromKey, "undeclared_tools") != nil {
+	// The API's requests and replies hold one under this key.
+	if wrapped := n.getInAnyCase("policy"); wrapped != nil && isPolicyNode(wrapped) {
 		return true
 	}
-	agent := n.get("agent")
-	if agent == nil || n.get("messages") != nil { // A recording may name its agent and tools.
+	if n.getInAnyCase("constraints", toolsFromKey, "undeclared_tools") != nil {
+		return true
+	}
+	agent := n.getInAnyCase("agent")
+	if agent == nil || n.getInAnyCase("messages") != nil { // A recording may name its agent and tools.
 		return false
 	}
 	// Claude Code's settings may have these three.
 	return agent.text == "*" || slices.ContainsFunc(n.entries, func(e entry) bool {
-		return isPolicyKey(e.key.text) && !slices.Contains([]string{"$schema", "agent", "permissions"}, e.key.text)
+		return isPolicyKey(e.key.text) && !slices.Contains([]string{"$schema", "agent", "permissions"}, strings.ToLower(e.key.text))
 	})
+}
+
+func (n *node) getInAnyCase(keys ...string) *node {
+	for _, e := range n.entries {
+		if slices.Contains(keys, strings.ToLower(e.key.text)) {
+			return e.value
+		}
+	}
+	return nil
 }
 
 // importsOf returns the files that a policy file names under tools_from. Loading it reports any fault.
