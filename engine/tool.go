@@ -74,6 +74,9 @@ func (p *Policy) DefaultAt(tool string, path []string) any {
 	return p.tool(tool).schema.DefaultAt(path)
 }
 
+// ArgumentPaths returns the path of each argument that a tool's schema lists.
+func (p *Policy) ArgumentPaths(tool string) [][]string { return p.tool(tool).schema.Shape().Paths() }
+
 func (t *tool) effect() v1.Effect { return cmp.Or(t.Effect, v1.Effect_EFFECT_WRITE) }
 
 // matches reports whether any pattern matches the tool's name or an alias.

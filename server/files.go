@@ -146,7 +146,7 @@ func (s *Server) WarnOfUnknownTools() {
 	current := s.catalog.latest.Load()
 	if inForce, _ := s.catalog.agent(current, engine.Everyone); inForce.Shared != nil {
 		for _, problem := range current.unknownTools(draft{Policy: inForce.Shared}) {
-			s.log.Warn(`the "*" policy names a tool that no agent has`, "problem", policy.Describe(problem))
+			s.log.Warn(`the "*" policy names a tool or a label that no agent has`, "problem", policy.Describe(problem))
 		}
 	}
 }

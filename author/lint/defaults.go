@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/operators"
@@ -19,7 +20,7 @@ import (
 // the call give the default that the tool then uses.
 func (l *linter) checkDefaults() {
 	for _, p := range []*v1.Policy{l.Source, l.sharedSource()} {
-		c := &defaultsCheck{linter: l, source: p, tracer: newTracer(p.GetLet()), known: map[string]*reading{}}
+		c := &defaultsCheck{linter: l, source: p, tracer: newTracer(p.GetLet()), known: map[string]*reading{}, gathered: map[string][]path{}}
 		for i, k := range p.GetConstraints() {
 			c.checkConstraint(i, k)
 		}
@@ -32,6 +33,8 @@ type defaultsCheck struct {
 	source *v1.Policy
 	env    *rules.Env          // made when it is first needed
 	known  map[string]*reading // by the expression's text
+	// gathered has the result of defaultsBelow, by the path's text.
+	gathered map[string][]path
 }
 
 func (c *defaultsCheck) checkConstraint(index int, k *v1.Constraint) {
@@ -90,8 +93,10 @@ func (c *defaultsCheck) read(source string) *reading {
 		if p := c.pathOf(e, bound); p != nil {
 			r.values[p.String()] = p
 		}
-		if p := c.testedBy(e, bound); p.startsWith(path{"args"}) {
-			r.values[p.String()], r.tested[p.String()] = p, p
+		for _, p := range c.testedBy(e, bound) {
+			if p.startsWith(path{"args"}) {
+				r.values[p.String()], r.tested[p.String()] = p, p
+			}
 		}
 		if name := e.AsCall().FunctionName(); name == "from_user" || name == "trusted" || name == "planted" {
 			r.values["messages"] = path{"messages"}
@@ -100,20 +105,73 @@ func (c *defaultsCheck) read(source string) *reading {
 	return r
 }
 
-// testedBy returns the path whose absence e allows for, or nil.
-func (c *defaultsCheck) testedBy(e ast.Expr, bound locals) path {
+// testedBy returns the paths whose absence e allows for.
+func (c *defaultsCheck) testedBy(e ast.Expr, bound locals) []path {
 	operands := operandsOf(e)
 	switch e.AsCall().FunctionName() {
 	case operators.Has:
-		return c.pathOf(operands[0], bound)
+		return []path{c.pathOf(operands[0], bound)}
 	case operators.OptSelect, operators.OptIndex:
-		return c.pathOf(e, bound)
+		return []path{c.pathOf(e, bound)}
 	case operators.In:
 		if name, ok := textOf(operands[0]); ok {
-			return c.pathOf(operands[1], bound).then(name)
+			return []path{c.pathOf(operands[1], bound).then(name)}
 		}
+	case "texts":
+		return c.gatheredBy(operands, bound)
 	}
 	return nil
+}
+
+// gatheredBy returns the arguments that a call of texts takes if they are there.
+func (c *defaultsCheck) gatheredBy(operands []ast.Expr, bound locals) (taken []path) {
+	for _, value := range append(operands[:1:1], operands[0].AsList().Elements()...) {
+		root := c.pathOf(value, bound)
+		if !root.startsWith(path{"args"}) {
+			continue
+		}
+		for _, p := range c.defaultsBelow(root) {
+			if field, _ := textOf(operands[len(operands)-1]); len(operands) == 1 || slices.Contains(p[len(root):], field) {
+				taken = append(taken, p)
+			}
+		}
+	}
+	return taken
+}
+
+// defaultsBelow returns the arguments inside root that have a default with text in it, in any tool.
+func (c *defaultsCheck) defaultsBelow(root path) []path {
+	found, known := c.gathered[root.String()]
+	if known {
+		return found
+	}
+	byText := map[string]path{}
+	for _, t := range c.tools {
+		for _, steps := range c.ArgumentPaths(t.Name) {
+			p := append(path{"args"}, steps...)
+			if c.afford(10) && len(p) > len(root) && p.startsWith(root) && hasText(c.DefaultAt(t.Name, steps)) {
+				byText[p.String()] = p
+			}
+		}
+	}
+	found = slices.Collect(maps.Values(byText))
+	c.gathered[root.String()] = found
+	return found
+}
+
+// hasText reports whether texts would find anything in a value.
+func hasText(value any) bool {
+	switch value := value.(type) {
+	case nil, bool:
+		return false
+	case string:
+		return strings.TrimSpace(value) != ""
+	case []any:
+		return slices.ContainsFunc(value, hasText)
+	case map[string]any:
+		return hasText(slices.Collect(maps.Values(value)))
+	}
+	return true
 }
 
 // readsOnly reports whether nothing but one argument bears on the expression.

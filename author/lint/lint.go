@@ -38,14 +38,18 @@ const (
 	incomplete         = "incomplete"
 )
 
-// CheckUnknownTool names the warnings of UnknownTools.
-const CheckUnknownTool = "unknown-tool"
+// These name the warnings of UnknownTools.
+const (
+	CheckUnknownTool  = "unknown-tool"
+	CheckUnknownLabel = "unknown-label"
+)
 
 // Checks lists the name of every warning.
 var Checks = []string{
 	subjectiveTerm, weakPhrasing, timeWithoutZone, unknownTerm, numericLimit, missingDescription, thinDescription, longDescription,
 	contradiction, shadowed, neverFires, promptForbidden, unusedPermission, unpromptedTool, promptWithoutTool, unenforcedNever,
-	CheckUnknownTool, unlimitedRoute, overlookedDefault, refusedDeclaration, unknownCheck, incomplete, policy.CheckUncheckedArguments, policy.CheckLoad,
+	CheckUnknownTool, CheckUnknownLabel, unlimitedRoute, overlookedDefault, refusedDeclaration, unknownCheck, incomplete,
+	policy.CheckUncheckedArguments, policy.CheckLoad,
 }
 
 // A Draft is a policy to lint.

@@ -40,7 +40,7 @@ func TestMarkedRemarks(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	seen := setOf(incomplete, policy.CheckLoad, policy.CheckUncheckedArguments, longDescription)
+	seen := setOf(incomplete, policy.CheckLoad, policy.CheckUncheckedArguments, longDescription, CheckUnknownLabel)
 	for _, file := range files {
 		text, _ := os.ReadFile(file)
 		got := map[int][]*v1.Problem{}

@@ -13,7 +13,7 @@ import (
 	"github.com/interlock-pdp/interlock/rules/schema"
 )
 
-// A mention is a place where a policy names tools.
+// A mention is a place where a policy names tools or labels.
 type mention struct {
 	at
 	// pattern is a name or a glob. tool.startsWith("a") counts as the glob a*.
@@ -25,8 +25,8 @@ type mention struct {
 }
 
 // mentionsIn lists those in the parts of a policy that the "*" policy may have.
-func mentionsIn(p *v1.Policy) []mention {
-	m := mentions{tracer: newTracer(p.Let), added: map[[2]string]bool{}}
+func mentionsIn(p *v1.Policy) *mentions {
+	m := &mentions{tracer: newTracer(p.Let), added: map[addedLet]bool{}}
 	for _, name := range slices.Sorted(maps.Keys(p.Let)) {
 		m.addRule("let."+name, p.Let[name])
 	}
@@ -43,14 +43,19 @@ func mentionsIn(p *v1.Policy) []mention {
 		m.addRule(place+"limit.per", k.Limit.GetPer())
 	}
 	m.addOutput(p.Output)
-	return m.found
+	return m
 }
 
 type mentions struct {
 	*tracer
-	found []mention
-	// added has each let whose texts are among those, with the form that they took.
-	added map[[2]string]bool
+	tools, labels []mention
+	added         map[addedLet]bool
+}
+
+// An addedLet is one whose texts are in a list of mentions, with the form that they took.
+type addedLet struct {
+	name, form string
+	list       *[]mention
 }
 
 func (m *mentions) addOutput(o *v1.Output) {
@@ -78,7 +83,7 @@ func (m *mentions) addOutput(o *v1.Output) {
 
 func (m *mentions) addList(place string, patterns []string, byName bool) {
 	for i, pattern := range patterns {
-		m.found = append(m.found, mention{at: at{path: fmt.Sprintf("%s[%d]", place, i)}, pattern: pattern, byName: byName})
+		m.tools = append(m.tools, mention{at: at{path: fmt.Sprintf("%s[%d]", place, i)}, pattern: pattern, byName: byName})
 	}
 }
 
@@ -94,47 +99,54 @@ func (m *mentions) addRule(place, source string) {
 		return
 	}
 	m.walk(tree.Expr(), nil, func(e ast.Expr, bound locals) {
-		operands := operandsOf(e)
+		function, operands := e.AsCall().FunctionName(), operandsOf(e)
+		isSymmetric := function == operators.Equals || function == operators.NotEquals || function == operators.In
+		if len(operands) == 3 && operands[0].AsIdent() == "sets" {
+			operands, isSymmetric = operands[1:], true
+		}
 		if len(operands) != 2 {
 			return
 		}
-		function, value, other := e.AsCall().FunctionName(), operands[0], operands[1]
 		form := globOf[function]
-		if function == operators.Equals || function == operators.NotEquals || function == operators.In {
+		if isSymmetric {
 			form = "%s"
-			if !m.isToolName(value, bound) && function != operators.In {
-				value, other = other, value
-			}
 		}
-		if form == "" || !m.isToolName(value, bound) {
-			return
+		if list := m.listFor(operands[0], bound); list != nil && form != "" {
+			m.addTexts(list, place, tree, operands[1], bound, form)
+		} else if list := m.listFor(operands[1], bound); list != nil && isSymmetric {
+			m.addTexts(list, place, tree, operands[0], bound, form)
 		}
-		m.addTexts(place, tree, other, bound, form)
 	})
 }
 
 // addTexts adds a text, or those of a list. One that a let holds is placed in that let.
-func (m *mentions) addTexts(place string, tree *ast.AST, e ast.Expr, bound locals, form string) {
+func (m *mentions) addTexts(list *[]mention, place string, tree *ast.AST, e ast.Expr, bound locals, form string) {
 	if source := m.let(e, bound); source != "" {
-		key := [2]string{e.AsIdent(), form}
+		key := addedLet{e.AsIdent(), form, list}
 		if m.added[key] {
 			return
 		}
 		m.added[key] = true
 		if tree := logic.Parse(source); tree != nil {
-			m.addTexts("let."+e.AsIdent(), tree, tree.Expr(), nil, form)
+			m.addTexts(list, "let."+e.AsIdent(), tree, tree.Expr(), nil, form)
 		}
 		return
 	}
 	for _, item := range append([]ast.Expr{e}, e.AsList().Elements()...) {
 		if text, ok := textOf(item); ok && text != "" {
 			span, _ := tree.SourceInfo().GetOffsetRange(item.ID())
-			m.found = append(m.found, mention{at{path: place, offset: int(span.Start)}, fmt.Sprintf(form, text), true, true})
+			*list = append(*list, mention{at{path: place, offset: int(span.Start)}, fmt.Sprintf(form, text), true, true})
 		}
 	}
 }
 
-func (m *mentions) isToolName(e ast.Expr, bound locals) bool {
-	p := m.pathOf(e, bound)
-	return slices.Equal(p, path{"tool"}) || slices.Equal(p, path{"calls", schema.EachItem, "tool"})
+// listFor returns the list for the texts that e is compared with, or nil if e holds neither tools' names nor labels.
+func (m *mentions) listFor(e ast.Expr, bound locals) *[]mention {
+	switch p := m.pathOf(e, bound); {
+	case slices.Equal(p, path{"tool"}), slices.Equal(p, path{"calls", schema.EachItem, "tool"}):
+		return &m.tools
+	case p.startsWith(path{"session", "labels"}):
+		return &m.labels
+	}
+	return nil
 }

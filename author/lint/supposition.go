@@ -61,7 +61,7 @@ func (s *supposition) tellsApart(source string) bool {
 		if let := s.let(e, bound); let != "" {
 			apart = apart || !s.afford(100) || s.tellsApart(let)
 		}
-		if slices.Equal(s.testedBy(e, bound), s.argument) {
+		if slices.ContainsFunc(s.testedBy(e, bound), func(p path) bool { return slices.Equal(p, s.argument) }) {
 			tests++
 		}
 		if e.AsCall().FunctionName() == "orValue" && slices.Equal(s.pathOf(e, bound), s.argument) && s.isDefault(operandsOf(e)[1]) {

@@ -12,11 +12,11 @@ import (
 	"github.com/interlock-pdp/interlock/policy"
 )
 
-// UnknownTools returns the warnings about tools that the "*" policy names and no agent has. policies
-// are all that are known, and may include that one and an earlier revision of the draft.
+// UnknownTools returns the warnings about tools and labels that the "*" policy names and no agent has.
+// policies are all that are known, and may include that one and an earlier revision of the draft.
 //
 // A draft of the "*" policy is told of each such name. An agent's draft is told of those in
-// d.Shared that were probably meant for one of its own tools.
+// d.Shared that were probably meant for one of its own.
 func (d Draft) UnknownTools(policies []*engine.Policy) []*v1.Problem {
 	l := &linter{Draft: d, steps: maxSteps, offsets: map[*v1.Problem]int{}}
 	var agents []*v1.Policy
@@ -27,9 +27,11 @@ func (d Draft) UnknownTools(policies []*engine.Policy) []*v1.Problem {
 	}
 	switch {
 	case d.Source.Agent == engine.Everyone && len(agents) > 0:
-		l.checkMentions(mentionsIn(d.Source), toolNamesOf(agents...))
+		l.checkMentions(mentionsIn(d.Source).tools, toolNamesOf(agents...))
+		l.checkLabels(labelsOf(append(agents, d.Source)...))
 	case d.Source.Agent != engine.Everyone && d.Shared != nil:
 		l.checkSharedMentions(toolNamesOf(append(agents, d.Source)...))
+		l.checkSharedLabels(labelsOf(append(agents, d.Source, d.Shared.Source)...))
 	}
 	l.checkComplete()
 	return l.finish()
@@ -39,7 +41,7 @@ func (d Draft) UnknownTools(policies []*engine.Policy) []*v1.Problem {
 func (l *linter) checkComparisons() {
 	if l.Source.UndeclaredTools == v1.UndeclaredTools_UNDECLARED_TOOLS_ALLOW {
 		inLists := func(m mention) bool { return !m.inRule }
-		l.checkMentions(slices.DeleteFunc(mentionsIn(l.Source), inLists), toolNamesOf(l.Source))
+		l.checkMentions(slices.DeleteFunc(mentionsIn(l.Source).tools, inLists), toolNamesOf(l.Source))
 	}
 }
 
@@ -60,7 +62,7 @@ func (l *linter) checkMentions(all []mention, known *toolNames) {
 
 func (l *linter) checkSharedMentions(known *toolNames) {
 	own, seen := toolNamesOf(l.Source), map[string]bool{}
-	for _, m := range mentionsIn(l.Shared.Source) {
+	for _, m := range mentionsIn(l.Shared.Source).tools {
 		if seen[m.pattern] || l.matchesAny(m, known) {
 			continue
 		}

@@ -85,6 +85,26 @@ func TestAnAgentIsToldOnlyOfWhatWasMeantForItsTools(t *testing.T) {
 	}
 }
 
+func TestAMisspeltLabelIsNamedInTheSharedPolicy(t *testing.T) {
+	const agent = "---\nagent: hr\nlabels: {saw_salary: 'true'}\n"
+	for _, rule := range []string{
+		`!("%s" in session.labels)`, `session.labels.all(l, l != "%s")`, `!sets.intersects(session.?labels.orValue([]), ["own", "%s"])`,
+	} {
+		text := "agent: '*'\nlabels: {own: 'true'}\nconstraints: [{id: k, require: '" + rule + "'}]\n"
+		for index := range 2 {
+			if got := unknownTools(t, index, fmt.Sprintf(text, "saw_salary")+agent); got != "" {
+				t.Errorf("%s: a known label draws %s", rule, got)
+			}
+			if got := unknownTools(t, index, fmt.Sprintf(text, "saw_salry")+agent); !strings.Contains(got, `write "saw_salary"`) || !strings.HasSuffix(got, "[unknown-label]") {
+				t.Errorf("%s: policy %d got %q", rule, index, got)
+			}
+		}
+		if got := unknownTools(t, 0, fmt.Sprintf(text, "saw_salry")); got != "" {
+			t.Errorf("%s: no agent is known, and yet: %s", rule, got)
+		}
+	}
+}
+
 func TestTooManyToolsForOneRequest(t *testing.T) {
 	for count, want := range map[int]string{maxOpenAITools: "", maxOpenAITools + 1: "2:1 refused-declaration tools"} {
 		text := "agent: a\ntools:\n"

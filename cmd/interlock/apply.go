@@ -102,7 +102,7 @@ func validateAll(ctx context.Context, c *client, policies localPolicies, request
 // tools no agent has is known only with the last policy.
 func serverWarnings(all []*v1.Problem, isLast bool) []*v1.Problem {
 	return slices.DeleteFunc(all, func(p *v1.Problem) bool {
-		return p.Check != engine.CheckFailingTest && (p.Check != lint.CheckUnknownTool || !isLast)
+		return p.Check != engine.CheckFailingTest && (p.Check != lint.CheckUnknownTool && p.Check != lint.CheckUnknownLabel || !isLast)
 	})
 }
 

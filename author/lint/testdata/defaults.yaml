@@ -10,6 +10,10 @@ tools:
         plain: {type: integer}
         unset: {type: [integer, "null"], default: null}
         seen: {type: integer, default: 1000}
+        nullable: {anyOf: [{type: integer, default: 100}, {type: "null"}]}
+        to: {type: string, default: all@example.com}
+        note: {type: string, default: ""}
+        copies: {type: array, items: {properties: {address: {type: string, default: all@example.com}}}}
         dir: {type: string, default: /srv/data}
         options: {anyOf: [{$ref: "#/$defs/options"}, {type: "null"}]}
         steps: {type: array, items: {$ref: "#/$defs/options"}}
@@ -32,6 +36,10 @@ constraints:
   - {id: outside, require: '!has(args.dir) || path_within(args.dir, "/tmp")'} # want: overlooked-default
   - {id: sum, limit: {sum: args.?small.orValue(0), max: 5000}} # want: overlooked-default
   - {id: counted, when: has(args.small), limit: {sum: args.small, max: 4000}} # want: overlooked-default
+  - {id: or-null, require: args.?nullable.orValue(1) <= 10} # want: overlooked-default
+  - {id: gathered, require: 'trusted(texts(args, "to"))'} # want: overlooked-default
+  - {id: gathered-below, require: 'trusted(texts(args, "address"))'} # want: overlooked-default
+  - {id: gathered-whole, require: 'trusted(texts([args.sql, args.?copies]))'} # want: overlooked-default
   - {id: judged, when: has(args.rows) && args.rows > 100, intent: true} # want: overlooked-default
 
   - {id: harmless, require: '(!has(args.small) || args.small <= 100) && args.sql != ""'}
@@ -41,6 +49,8 @@ constraints:
   - {id: same-sum, limit: {sum: args.?small.orValue(10.0) * size(args.sql), max: 3000}}
   - {id: same-by-hand, require: '(has(args.rows) ? args.rows : 1000) <= 100'}
   - {id: demanded, require: has(args.rows) && args.rows <= 100}
+  - {id: gathered-blank, require: 'trusted(texts(args, "note"))'}
+  - {id: gathered-harmless, require: 'texts(args, "to").all(a, a.endsWith("@example.com")) && args.sql != ""'}
   - {id: no-default, when: has(args.plain), require: args.plain <= 100}
   - {id: null-default, when: has(args.unset), require: args.unset != 100}
   - {id: filled-in, when: has(args.seen), require: args.seen <= 100}
