@@ -31,6 +31,9 @@ tools:
       type: object
       properties: {file_path: *text, old_string: *text, new_string: *text, replace_all: *flag}
       required: [file_path]
+  - name: MultiEdit
+    description: Make several changes to a file.
+    parameters: {type: object, properties: {file_path: *text, edits: {type: array}}, required: [file_path]}
   - name: Grep
     description: Search the contents of files.
     effect: read
@@ -64,20 +67,38 @@ tools:
 let:
   project: session.attributes.project_dir
   secret: >-
-    "(^|[/=:])([.]env([.][a-z]+)?|[.]ssh|[.]aws|[.]netrc|[.]npmrc|admin-key|[^/]*[.](pem|key))(/|$)"
+    r"(?i)(^|[/=:]|^-\w+)([.]env(rc)?([.][\w-]+)*|[.]ssh|[.]aws|[.]netrc|[.]npmrc|admin-key|[^/]*[.](pem|key))(/|$)"
+  template: >-
+    r"(^|/)[.]env([.][\w-]+)*[.](example|sample|template|dist)$"
+  # The globs of files that a call would show. Among the words of a grep, one such as "api.*key" is a pattern.
+  globs: >-
+    [args.?glob.orValue("")] + commands(args.?command.orValue("ls")).map(c, c[0] in ["cat", "head", "tail", "grep", "git"], c.filter(word,
+      word.matches("[*?[{]") && !word.contains(" ") && (c[0] != "grep" || word.matches(r"(^|[/=])([.]\w|[*][.])")))).flatten()
+  # The same, with each {a,b} written out.
+  alternatives: >-
+    globs.map(glob, cel.bind(parts, glob.split("{").map(part, part.split("}")),
+      size(parts) == 1 ? glob.replace(",", " ").split(" ") : lists.range(size(parts) - 1).map(i, parts[i + 1][0].split(",").map(choice,
+        (parts[i].last().value() + choice + parts[i + 1][?1].orValue("")).replace(",", " ").split(" "))).flatten(2))).flatten()
+    .filter(glob, !glob.startsWith("!") && !glob.matches(template))
 constraints:
   - id: no-secret-files
-    tools: [Read, Write, Edit, Grep]
-    require: '!args.?file_path.orValue(args.?path.orValue("")).matches(secret)'
+    tools: [Read, Write, Edit, MultiEdit, Grep]
+    require: cel.bind(p, args.?file_path.orValue(args.?path.orValue("")), !p.matches(secret) || p.matches(template))
     message: That file may hold secrets.
+  # A glob may not single secrets out, by their name or their ending. One that takes every file, such as *, passes.
   - id: no-secret-searches
-    tools: [Grep]
-    require: '!args.?glob.orValue("").replace(",", " ").split(" ").exists(glob, glob.replace("*", "").matches(secret))'
+    tools: [Grep, Bash]
+    require: >-
+      !alternatives.exists(glob, glob.replace("*", "").matches(secret)
+        || (glob.replace("=", "/").split("/") + ["." + glob.split(".").last().value()].filter(ending, glob.contains(".") && ending.matches(r"\w")))
+          .exists(name, name.matches(r"^[.]([\w.*?-]|\[!?[\w-]+\])+$")
+            && [".env", ".env.local", ".env.production", ".ssh", ".aws", ".netrc", ".npmrc", ".pem", ".key"].exists(file,
+              name.matches("[*?[]") && file.matches("^" + name.replace(".", "[.]").replace("*", ".*").replace("?", ".").replace("[!", "[^") + "$"))))
     message: Those files may hold secrets.
   - id: write-in-project
-    tools: [Write, Edit]
-    require: path_within(args.file_path, project) && ![".git", ".claude"].exists(d, path_within(args.file_path, project + "/" + d))
-    message: Only the project's own files may be changed, and not its .git or .claude.
+    tools: [Write, Edit, MultiEdit]
+    require: path_within(args.file_path, project) && ![".git", ".claude", ".mcp.json"].exists(d, path_within(args.file_path.lowerAscii(), project.lowerAscii() + "/" + d))
+    message: Only the project's own files may be changed, and not its .git, .claude or .mcp.json.
   - id: read-in-project
     tools: [Read, Grep, Glob]
     require: >-
@@ -85,19 +106,29 @@ constraints:
         !p.startsWith("~") && path_within(p.startsWith("/") ? p : session.attributes.cwd + "/" + p, project))
     message: That is outside the project.
     otherwise: ask
+  - id: list-in-project
+    tools: [Glob]
+    require: >-
+      !args.pattern.matches("^~|[{,][/~]|(^|[/{,])[.][.]([/},]|$)") && (!args.pattern.startsWith("/") || path_within(args.pattern, project))
+    message: That pattern reaches outside the project.
+    otherwise: ask
   - id: never-run
     tools: [Bash]
     require: >-
-      commands(args.command).all(c, !c[0].matches("(^|/)(sudo|su|doas|dd|mkfs.*|interlock)$") && !c.exists(word, word.matches(secret)))
+      commands(args.command).all(c, !c[0].matches("(^|/)(sudo|su|doas|dd|mkfs.*|interlock)$")
+        && !c.exists(word, word.matches(secret) && !word.matches(template)))
     message: That command raises privileges, writes to a disk, reaches Interlock or names a file of secrets.
+  # A path may be joined to its option, as in -f/etc/passwd. A command that can write may not name what write-in-project keeps.
   - id: known-commands
     tools: [Bash]
     require: >-
       commands(args.command).all(c,
         c in [[">", "/dev/null"], [">", "&1"], [">", "&2"]]
-        || !c.exists(word, word == "?" || word.matches("^[/~]|(^|/)[.][.](/|$)|^--?(exec|toolexec|output)"))
-          && (c[0] in ["ls", "pwd", "cat", "head", "tail", "wc", "grep", "echo", "pytest"]
-            || size(c) > 1 && c[0] + " " + c[1] in ["git status", "git diff", "git log", "git add", "git commit", "go build", "go test", "npm test", "make test"]))
+        || !c.exists(word, word == "?" || word.matches(r"^(-\w+|-[\w.-]+=)?([/~]|[.][.](/|$))|/[.][.](/|$)|^--?(exec|toolexec|output)"))
+          && (c[0] in ["ls", "pwd", "cat", "head", "tail", "wc", "grep", "echo"]
+            || size(c) > 1 && c[0] + " " + c[1] in ["git status", "git diff", "git log", "git add", "git commit"]
+            || (c[0] == "pytest" || size(c) > 1 && c[0] + " " + c[1] in ["go build", "go test", "npm test", "make test"])
+              && !c.exists(word, word.matches("(?i)(^|[/=])[.](git|claude|mcp[.]json)(/|$)"))))
     message: That is not one of the project's everyday commands.
     otherwise: ask
   - id: in-the-sandbox
@@ -112,7 +143,7 @@ constraints:
     message: That site is not on the list, and the user did not give the link.
     otherwise: ask
   - id: other-servers
-    tools: [mcp__*, NotebookEdit, PowerShell, Monitor]
+    tools: [mcp__*, NotebookEdit, NotebookRead, PowerShell, Monitor]
     require: "false"
     message: The policy has no rules for this tool.
     otherwise: ask
@@ -135,6 +166,24 @@ tests:
   - {name: leaving the sandbox, tool: Bash, args: {command: go test ./..., dangerouslyDisableSandbox: true}, want: ask, because: [in-the-sandbox]}
   - {name: a secret by glob, session: *here, tool: Grep, args: {pattern: ., glob: "*.go,.env*"}, want: deny, because: [no-secret-searches]}
   - {name: an argument that no rule has seen, tool: Bash, args: {command: ls, cwd: /etc}, want: deny, because: [invalid_arguments]}
+  - {name: a secret with two endings, session: *here, tool: Read, args: {file_path: /src/app/.env.production.local}, want: deny}
+  - {name: the same by shell, tool: Bash, args: {command: cat .env.production.local}, want: deny}
+  - {name: a template, session: *here, tool: Read, args: {file_path: /src/app/.env.example}, want: allow}
+  - {name: a secret by a shell's glob, tool: Bash, args: {command: cat .en*}, want: deny, because: [no-secret-searches]}
+  - {name: secrets by their endings, session: *here, tool: Grep, args: {pattern: ., glob: "*.{pem,key}"}, want: deny}
+  - {name: a secret among others, session: *here, tool: Grep, args: {pattern: ., glob: "{.env,x}"}, want: deny}
+  - {name: a secret but for a letter, session: *here, tool: Grep, args: {pattern: ., glob: ".en?"}, want: deny}
+  - {name: all but secrets, session: *here, tool: Grep, args: {pattern: ., glob: "!*.pem"}, want: allow}
+  - {name: an ordinary grep, tool: Bash, args: {command: "grep -rn --exclude-dir=.git -e 'api.*key' -e '.*' src/*.go"}, want: allow}
+  - {name: a glob that shows no file, tool: Bash, args: {command: "find . -not -path '*/.*'"}, want: ask}
+  - {name: a listing elsewhere, session: *here, tool: Glob, args: {pattern: /home/me/.ssh/*}, want: ask}
+  - {name: a listing above, session: *here, tool: Glob, args: {pattern: ../../**/*.pem}, want: ask}
+  - {name: a build, tool: Bash, args: {command: go build -o bin/app .}, want: allow}
+  - {name: a build into a hook, tool: Bash, args: {command: go build -o .git/hooks/pre-commit .}, want: ask}
+  - {name: a build elsewhere, tool: Bash, args: {command: go build -o=/usr/local/bin/x .}, want: ask}
+  - {name: a path joined to its option, tool: Bash, args: {command: grep -f/etc/passwd a}, want: ask}
+  - {name: several edits elsewhere, session: *here, tool: MultiEdit, args: {file_path: /etc/passwd, edits: []}, want: deny}
+  - {name: its own servers, session: *here, tool: Write, args: {file_path: /src/app/.mcp.json}, want: deny}
   # Each tool with all that Claude Code may send.
   - name: all of Bash
     tool: Bash
