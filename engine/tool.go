@@ -81,14 +81,7 @@ func (t *tool) effect() v1.Effect { return cmp.Or(t.Effect, v1.Effect_EFFECT_WRI
 
 // matches reports whether any pattern matches the tool's name or an alias.
 func (t *tool) matches(patterns []string) bool {
-	for _, pattern := range patterns {
-		for _, name := range t.names {
-			if policy.MatchGlob(pattern, name) {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(t.names, func(name string) bool { return matchesAny(patterns, name) })
 }
 
 func (c *compiler) compileTools() {

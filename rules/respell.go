@@ -77,7 +77,7 @@ func wrapOperands(tree *ast.AST, wrappings map[int64][]wrapping) {
 			tree.SetType(wrapper, cel.DynType)
 			tree.SetReference(wrapper, ast.NewFunctionReference(own+w.function))
 
-			call, operands := n.AsCall(), operandsOf(n)
+			call, operands := n.AsCall(), OperandsOf(n)
 			operands[w.operand] = nodes.NewCall(wrapper, own+w.function, operands[w.operand], nodes.NewIdent(scope, scopeVariable))
 			if call.IsMemberFunction() {
 				n.SetKindCase(nodes.NewMemberCall(n.ID(), call.FunctionName(), operands[0], operands[1:]...))

@@ -24,7 +24,7 @@ var (
 )
 
 func (f *frame) call(n ast.Expr) value {
-	call, operands := n.AsCall(), operandsOf(n)
+	call, operands := n.AsCall(), OperandsOf(n)
 	values := make([]value, len(operands))
 	for i, operand := range operands {
 		values[i] = f.visit(operand)
@@ -77,8 +77,8 @@ func (f *frame) call(n ast.Expr) value {
 	return v
 }
 
-// operandsOf returns a call's target, if it has one, and its arguments, in a new slice.
-func operandsOf(n ast.Expr) []ast.Expr {
+// OperandsOf returns a call's target, if it has one, and its arguments, in a new slice.
+func OperandsOf(n ast.Expr) []ast.Expr {
 	call := n.AsCall()
 	if call.IsMemberFunction() {
 		return append([]ast.Expr{call.Target()}, call.Args()...)

@@ -58,11 +58,9 @@ func (s *Server) load(ctx context.Context, r policySource) (d draft, err error) 
 }
 
 func (s *Server) loadDocument(doc *policy.Document) (draft, error) {
-	d := draft{text: doc.Source, doc: doc}
-	if d.Policy, d.warnings = engine.Load(doc, s.config.Limits.Limits); d.Policy == nil {
-		return d, errPolicy(d.warnings)
-	}
-	return d, nil
+	d, err := draftOf(engine.Load(doc, s.config.Limits.Limits))
+	d.text, d.doc = doc.Source, doc
+	return d, err
 }
 
 func (s *Server) compile(source *v1.Policy) (draft, error) {

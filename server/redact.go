@@ -30,9 +30,14 @@ var (
 
 // redact takes personal data out of one agent's record of a certain time, in place.
 func (s *Server) redact(ctx context.Context, agent string, at *timestamppb.Timestamp, record proto.Message) error {
+	return s.redactKinds(ctx, personalData, agent, at, record)
+}
+
+// redactKinds takes out some kinds of data, and what the policies' own patterns match.
+func (s *Server) redactKinds(ctx context.Context, kinds guard.Finder, agent string, at *timestamppb.Timestamp, record proto.Message) error {
 	own, err := s.patterns.redactor(ctx, callerOf(ctx).snapshot, agent, at.AsTime())
 	if err == nil {
-		redactRecord(guard.Any(append(own, personalData)...), record)
+		redactRecord(guard.Any(append(own, kinds)...), record)
 	}
 	return err
 }
@@ -49,14 +54,10 @@ func (s *Server) redactDecisions(ctx context.Context, decisions ...*v1.Decision)
 // redactForApprover takes secrets and card numbers out of all but the arguments that are to be approved.
 // A policy's own patterns go too, since they may be for secrets.
 func (s *Server) redactForApprover(ctx context.Context, d *v1.Decision) error {
-	own, err := s.patterns.redactor(ctx, callerOf(ctx).snapshot, d.History.Agent, d.CreateTime.AsTime())
-	if err != nil {
-		return err
-	}
 	proposal := proto.CloneOf(d.Proposal)
-	redactRecord(guard.Any(append(own, secretsAndCards)...), d)
+	err := s.redactKinds(ctx, secretsAndCards, d.History.Agent, d.CreateTime, d)
 	d.Proposal = proposal
-	return nil
+	return err
 }
 
 func redactRecord(find guard.Finder, record proto.Message) {

@@ -107,7 +107,7 @@ func (c *defaultsCheck) read(source string) *reading {
 
 // testedBy returns the paths whose absence e allows for.
 func (c *defaultsCheck) testedBy(e ast.Expr, bound locals) []path {
-	operands := operandsOf(e)
+	operands := rules.OperandsOf(e)
 	switch e.AsCall().FunctionName() {
 	case operators.Has:
 		return []path{c.pathOf(operands[0], bound)}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/interlock-pdp/interlock/author/internal/logic"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/rules"
 	"github.com/interlock-pdp/interlock/rules/schema"
 )
 
@@ -99,7 +100,7 @@ func (m *mentions) addRule(place, source string) {
 		return
 	}
 	m.walk(tree.Expr(), nil, func(e ast.Expr, bound locals) {
-		function, operands := e.AsCall().FunctionName(), operandsOf(e)
+		function, operands := e.AsCall().FunctionName(), rules.OperandsOf(e)
 		isSymmetric := function == operators.Equals || function == operators.NotEquals || function == operators.In
 		if len(operands) == 3 && operands[0].AsIdent() == "sets" {
 			operands, isSymmetric = operands[1:], true

@@ -10,6 +10,7 @@ import (
 	"cel.dev/cel-go/common/types"
 
 	"github.com/interlock-pdp/interlock/author/internal/logic"
+	"github.com/interlock-pdp/interlock/rules"
 	"github.com/interlock-pdp/interlock/rules/schema"
 )
 
@@ -60,7 +61,7 @@ func (t *tracer) pathOf(e ast.Expr, bound locals) path {
 		return t.pathOf(e.AsSelect().Operand(), bound).then(e.AsSelect().FieldName())
 	default:
 	}
-	operands := operandsOf(e)
+	operands := rules.OperandsOf(e)
 	if len(operands) == 0 {
 		return nil
 	}
@@ -97,7 +98,7 @@ func (t *tracer) pathOfName(name string, bound locals) path {
 // walk visits e and every expression in it. It does not enter lets.
 func (t *tracer) walk(e ast.Expr, bound locals, visit func(ast.Expr, locals)) {
 	visit(e, bound)
-	inner := operandsOf(e)
+	inner := rules.OperandsOf(e)
 	switch e.Kind() {
 	case ast.SelectKind:
 		inner = []ast.Expr{e.AsSelect().Operand()}
@@ -132,15 +133,6 @@ func (bound locals) with(name string, p path) locals {
 	maps.Copy(inner, bound)
 	inner[name] = p
 	return inner
-}
-
-// operandsOf returns a call's target, if it has one, and its arguments.
-func operandsOf(e ast.Expr) []ast.Expr {
-	call := e.AsCall()
-	if call.IsMemberFunction() {
-		return append([]ast.Expr{call.Target()}, call.Args()...)
-	}
-	return call.Args()
 }
 
 func textOf(e ast.Expr) (string, bool) {

@@ -64,7 +64,7 @@ func (s *supposition) tellsApart(source string) bool {
 		if slices.ContainsFunc(s.testedBy(e, bound), func(p path) bool { return slices.Equal(p, s.argument) }) {
 			tests++
 		}
-		if e.AsCall().FunctionName() == "orValue" && slices.Equal(s.pathOf(e, bound), s.argument) && s.isDefault(operandsOf(e)[1]) {
+		if e.AsCall().FunctionName() == "orValue" && slices.Equal(s.pathOf(e, bound), s.argument) && s.isDefault(rules.OperandsOf(e)[1]) {
 			tests--
 		}
 	})

@@ -3,12 +3,8 @@ package schema
 import (
 	"cmp"
 	"maps"
-	"net/url"
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
@@ -157,30 +153,14 @@ func besideNull(union []*jsonschema.Schema) *jsonschema.Schema {
 // restoreDefaults puts back those beside a $ref, which the library drops for draft 7. Generators write them, and tools use them.
 func restoreDefaults(all []*jsonschema.Schema, document any) {
 	for _, s := range all {
-		place, isOwn := strings.CutPrefix(s.Location, location+"#")
-		if s.Ref == nil || s.Default != nil || !isOwn {
+		if s.Ref == nil || s.Default != nil {
 			continue
 		}
-		if value, found := objectAtFragment(document, place)["default"]; found {
+		source, _ := sourceOf(s, document).(map[string]any)
+		if value, found := source["default"]; found {
 			s.Default = &value
 		}
 	}
-}
-
-// objectAtFragment returns the object to which the fragment of a link points, or nil.
-func objectAtFragment(document any, fragment string) map[string]any {
-	place, _ := url.PathUnescape(fragment)
-	for step := range jsontext.Pointer(place).Tokens() {
-		list, _ := document.([]any)
-		object, _ := document.(map[string]any)
-		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(list) {
-			document = list[i]
-		} else {
-			document = object[step]
-		}
-	}
-	object, _ := document.(map[string]any)
-	return object
 }
 
 // mayFillDefaults reports whether a name that is required anywhere has a default anywhere.

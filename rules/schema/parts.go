@@ -1,8 +1,12 @@
 package schema
 
 import (
+	"net/url"
 	"slices"
+	"strconv"
+	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
@@ -156,4 +160,23 @@ func (v *validator) onlyBranch(branches []*jsonschema.Schema, value any) (only *
 		only = branch
 	}
 	return only
+}
+
+// sourceOf returns the JSON in a document that s was compiled from. For a schema of another document it is an empty one.
+func sourceOf(s *jsonschema.Schema, document any) any {
+	fragment, isLocal := strings.CutPrefix(s.Location, location+"#")
+	pointer, err := url.PathUnescape(fragment)
+	if !isLocal || err != nil {
+		return map[string]any{}
+	}
+	for step := range jsontext.Pointer(pointer).Tokens() {
+		list, _ := document.([]any)
+		object, _ := document.(map[string]any)
+		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(list) {
+			document = list[i]
+		} else {
+			document = object[step]
+		}
+	}
+	return document
 }

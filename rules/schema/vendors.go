@@ -3,13 +3,10 @@ package schema
 import (
 	"encoding/json"
 	"maps"
-	"net/url"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
@@ -167,7 +164,7 @@ func (f flattener) merge(flat map[string]any) {
 
 	var conditions []string
 	for _, p := range certain {
-		source, _ := f.source(p.Schema).(map[string]any)
+		source, _ := sourceOf(p.Schema, f.root).(map[string]any)
 		for _, key := range []string{"description", "additionalProperties", "patternProperties"} {
 			if flat[key] == nil && source[key] != nil {
 				flat[key] = source[key]
@@ -191,7 +188,7 @@ func (f flattener) fields(ps parts) map[string][]any {
 	fields, seen := map[string][]any{}, map[[2]string]bool{}
 	for _, p := range ps {
 		for name, field := range p.Properties {
-			source := f.source(field)
+			source := sourceOf(field, f.root)
 			text, _ := json.Marshal(source)
 			if key := [2]string{name, string(text)}; !seen[key] && source != false {
 				fields[name], seen[key] = append(fields[name], source), true
@@ -237,24 +234,4 @@ func (f flattener) required(ps parts) (required []any) {
 		}
 	}
 	return required
-}
-
-// source returns the JSON that s was compiled from. For a schema of another document it is an empty one.
-func (f flattener) source(s *jsonschema.Schema) any {
-	fragment, isLocal := strings.CutPrefix(s.Location, location+"#")
-	pointer, err := url.PathUnescape(fragment)
-	if !isLocal || err != nil {
-		return map[string]any{}
-	}
-	var node any = f.root
-	for step := range jsontext.Pointer(pointer).Tokens() {
-		switch container := node.(type) {
-		case map[string]any:
-			node = container[step]
-		case []any:
-			index, _ := strconv.Atoi(step)
-			node = container[index]
-		}
-	}
-	return node
 }
