@@ -22,11 +22,14 @@ func (f *finding) asks() bool { return f.verdict == ask && !f.Test }
 
 // wasShown reports whether an approval, which may be nil, put a constraint to its approver.
 func wasShown(a *storagev1.Approval, k *constraint) bool {
-	if slices.Contains(a.GetAsks(), k.key()) {
+	if a == nil {
+		return false
+	}
+	if slices.Contains(a.Asks, k.key()) {
 		return true
 	}
 	rule := k.ruleDigest()
-	return slices.ContainsFunc(a.GetAskedRules(), func(asked []byte) bool { return slices.Equal(asked, rule) })
+	return slices.ContainsFunc(a.AskedRules, func(asked []byte) bool { return slices.Equal(asked, rule) })
 }
 
 // ruleDigest stays the same when a constraint is only renamed.

@@ -1,7 +1,5 @@
 -- What carries over from one revision of a policy to the next, and from one start to the next.
 
--- +goose Up
-
 -- An interlock.storage.v1.Counters. If it is NULL, each counter is named by its limit's ID.
 ALTER TABLE revisions ADD counters bytea;
 
@@ -16,7 +14,6 @@ ALTER TABLE keys ADD retired_at timestamptz, ADD started boolean NOT NULL DEFAUL
 
 -- carry_spends adds spends that were made before their limit had a window, unless they are there
 -- already. It locks counters in the order in which apply_spends does.
--- +goose StatementBegin
 CREATE FUNCTION carry_spends(list jsonb) RETURNS boolean LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     s record;
@@ -37,19 +34,15 @@ BEGIN
     END LOOP;
     RETURN true;
 END $$;
--- +goose StatementEnd
 
 -- spent_earlier adds up closed counters. It takes no lock, since they take no more spends.
--- +goose StatementBegin
 CREATE FUNCTION spent_earlier(closed bytea[], cutoff timestamptz) RETURNS numeric
-LANGUAGE plpgsql STABLE SET enable_seqscan = off SET jit = off AS $$
+LANGUAGE plpgsql STABLE STRICT SET enable_seqscan = off SET jit = off AS $$
 BEGIN
     RETURN (SELECT coalesce(sum(amount), 0) FROM spends WHERE counter = ANY (closed) AND at > cutoff);
 END $$;
--- +goose StatementEnd
 
 -- apply_spends also counts towards a ceiling the closed counters that a limit goes on from.
--- +goose StatementBegin
 CREATE OR REPLACE FUNCTION apply_spends(list jsonb) RETURNS integer[] LANGUAGE plpgsql AS $$
 DECLARE
     s       record;
@@ -85,4 +78,3 @@ BEGIN
     END LOOP;
     RETURN refused;
 END $$;
--- +goose StatementEnd

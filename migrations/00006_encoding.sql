@@ -1,7 +1,6 @@
 -- Interlock sends UTF-8 and must read the same bytes back. Postgres converts them from and to the
 -- connection's client_encoding, so every connection needs the one that the data was written under.
 
--- +goose Up
 ALTER TABLE deployment ADD COLUMN client_encoding text NOT NULL DEFAULT 'UTF8';
 
 -- What is stored already was written under the connection's default, which is in force here.

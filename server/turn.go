@@ -218,7 +218,7 @@ func (t *turn) record(ctx context.Context, id uuid.UUID, call *pending, d *engin
 	} else {
 		w.Change, w.Claims = d.Change, d.Claims
 		if d.Change != nil {
-			w.Claims = slices.Concat(d.Claims, t.catalog.lateClaims(callerOf(ctx).snapshot, who, d.Change.Entry.Call.GetCharges()))
+			w.Claims = append(slices.Clip(d.Claims), t.catalog.lateClaims(callerOf(ctx).snapshot, who, d.Change.Entry.Call.GetCharges())...)
 		}
 	}
 	if err := t.commit(ctx, w); err != nil {

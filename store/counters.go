@@ -23,7 +23,7 @@ func (s *Store) Usage(ctx context.Context, c session.Claim, now time.Time) (u se
 				SELECT at FROM (SELECT at, sum(amount) OVER (ORDER BY at, audit_id) AS lapsed FROM spends
 					WHERE counter = ANY ($5::bytea[] || $1::bytea) AND at > $2) AS s
 				WHERE lapsed >= spent + $3::numeric - $4::numeric LIMIT 1) END
-			FROM (SELECT coalesce((SELECT spent_after(c, $2) FROM counters c WHERE counter = $1), 0) + spent_earlier($5, $2) AS spent OFFSET 0) AS counted`,
+			FROM (SELECT coalesce((SELECT spent_after(c, $2) FROM counters c WHERE counter = $1), 0) + coalesce(spent_earlier($5, $2), 0) AS spent OFFSET 0) AS counted`,
 		[]any{s.counterHash(c.Counter), now.Add(-c.Window), session.Plain(c.Amount), session.Plain(c.Max), s.earlierHashes(c)}, &spent, &frees)
 	if err != nil {
 		return u, err
