@@ -77,7 +77,7 @@ func (d *decision) checkApproval() {
 		if granted.Approval.Status != session.Used {
 			d.Change.UseApproval(granted)
 		}
-	case verdict != ask:
+	case verdict != ask || d.HostAsks:
 	case status == session.Pending:
 		d.Approval = a.Id
 	case d.ApprovalID != nil:

@@ -76,6 +76,8 @@ type Request struct {
 	// RequestID and Twins, the number of identical calls before it in its batch, tell a retry.
 	RequestID string
 	Twins     int32
+	// HostAsks and HostRead are those of an EvaluateRequest.
+	HostAsks, HostRead bool
 	// Judging says which questions must be answered before the decision stands.
 	Judging Judging
 	// CheckedAtCommit means that the commit fails if a claim does not fit, so that an allowed
@@ -105,6 +107,9 @@ func (c *Conversation) Propose(r Request) *Call {
 		return call
 	}
 	call.covered = call.tool.covering(c.agent.Own, c.agent.Shared)
+	if call.isUndeclaredRead() {
+		call.covered = naming(call.covered, call.tool.Name)
+	}
 	var fault *schema.Fault
 	if call.args, fault = schema.ParseArguments(r.Proposal.GetArguments(), c.agent.Limits.ArgumentBytes, c.agent.Limits.ArgumentDepth); fault != nil {
 		call.faults, call.checked = []schema.Fault{*fault}, true

@@ -78,7 +78,7 @@ func (c *Call) Decide(state *session.State) *Decision {
 		d.facts.Labels = d.retry.Labels()
 	}
 
-	sound := d.checkTool() && d.checkSession() && d.checkBudget() && d.checkArguments()
+	sound := d.checkAccess() && d.checkArguments()
 	// A policy in test mode that would have stopped here does not excuse the call from its invariants, nor from the shared policy.
 	if sound || d.verdict() != deny {
 		d.checkConstraints(sound)
@@ -102,9 +102,13 @@ func (c *Call) begin(state *session.State) *decision {
 	if !hasSession {
 		state = &noSession
 	}
+	effect := c.tool.Effect
+	if c.isUndeclaredRead() {
+		effect = v1.Effect_EFFECT_READ
+	}
 	return &decision{Call: c, state: state, facts: rules.Facts{
-		Tool: c.tool.Name, Effect: c.tool.Effect, Args: c.args, Now: c.Now, Session: c.who, Past: c.past,
-		Route: state.Route(c.who.GetRoute()), Labels: state.Labels, Tainted: state.Totals.GetTainted(), NoSession: !hasSession,
+		Tool: c.tool.Name, Effect: effect, Args: c.args, Now: c.Now, Session: c.who, Past: c.past,
+		Route: state.Route(c.who.GetRoute()), Labels: state.Labels, Tainted: state.Tainted(c.who), NoSession: !hasSession,
 	}}
 }
 
@@ -117,6 +121,11 @@ func (d *decision) scope(p *Policy) *rules.Scope {
 		*slot = p.env.Bind(&d.facts)
 	}
 	return *slot
+}
+
+// checkAccess reports whether the session may call the tool at all, and has room to.
+func (d *decision) checkAccess() bool {
+	return d.isUndeclaredRead() || d.checkTool() && d.checkSession() && d.checkBudget()
 }
 
 func (d *decision) checkArguments() bool {
@@ -182,7 +191,7 @@ func (d *decision) applies(k *constraint) (bool, error) {
 // since the rules that depend on it would otherwise never fire.
 func (d *decision) findLabels(sound bool) {
 	for _, p := range d.agent.policies() {
-		if d.Change == nil || d.verdict() == deny {
+		if d.Change == nil || d.verdict() == deny || d.isUndeclaredRead() {
 			return
 		}
 		for _, l := range p.labels {
@@ -209,9 +218,9 @@ func (d *decision) record(retryKey []byte) {
 	if d.Change == nil {
 		return
 	}
-	own, allowed := d.agent.Own, d.verdict() == allow
+	own, verdict := d.agent.Own, d.verdict()
 	call := &storagev1.Call{AuditId: d.AuditID, Tool: d.tool.storedName(), Request: retryKey, Charges: charges}
-	call.Counted = d.verdictIfEnforced(own) == allow && !d.retry.Counted()
+	call.Counted = d.mayRun(d.verdictIfEnforced(own)) && !d.retry.Counted() && !d.isUndeclaredRead()
 	call.Denied = slices.ContainsFunc(d.findings, func(f *finding) bool {
 		return f.verdict == deny && f.standsIfEnforced(own) && f.Code != v1.Code_CODE_JUDGE_UNAVAILABLE
 	})
@@ -222,11 +231,14 @@ func (d *decision) record(retryKey []byte) {
 	if d.retry != nil {
 		call.RetryOf = d.retry.First
 	}
-	if retryKey != nil && allowed && (call.Counted || len(charges) > 0 || d.retry != nil) {
+	if retryKey != nil && d.mayRun(verdict) && (call.Counted || len(charges) > 0 || d.retry != nil) {
 		call.Replayable, call.PolicyRevision, call.SharedPolicyRevision = true, d.agent.OwnRevision, d.agent.SharedRevision
 	}
-	d.Change.Decide(d.who, call)
-	if allowed {
+	// A refund keeps labels, so a call that the host's user may yet refuse must not set them now.
+	if verdict == allow {
 		d.Change.Entry.NewLabels = d.labels
+	} else if d.mayRun(verdict) {
+		call.LabelsIfRun = d.labels
 	}
+	d.Change.Decide(d.who, call)
 }

@@ -110,9 +110,12 @@ func (d *decision) respond() *Decision {
 	if len(d.Unread) > 0 || len(d.Questions) > 0 {
 		return &Decision{Unread: d.Unread, Questions: d.Questions}
 	}
-	r := &v1.EvaluateResponse{Verdict: d.verdict(), TestVerdict: allow, AuditId: d.AuditID, PolicyRevision: d.agent.OwnRevision, Effect: d.tool.effect()}
-	r.CheckResult = r.Verdict == allow && d.agent.checksResults(d.tool)
-	r.Replayed = r.Verdict == allow && d.retry != nil
+	r := &v1.EvaluateResponse{Verdict: d.verdict(), TestVerdict: allow, AuditId: d.AuditID, PolicyRevision: d.agent.OwnRevision}
+	if !d.isUndeclaredRead() {
+		r.Effect = d.tool.effect()
+	}
+	r.CheckResult = d.mayRun(r.Verdict) && d.agent.checksResults(d.tool)
+	r.Replayed = d.mayRun(r.Verdict) && d.retry != nil
 	var decisive []*finding
 	for _, f := range d.findings {
 		r.Findings, r.TestVerdict = append(r.Findings, f.Finding), stricter(r.TestVerdict, f.verdict)
@@ -127,6 +130,8 @@ func (d *decision) respond() *Decision {
 		r.Reason = "A person approved the call."
 	case r.TestVerdict != allow:
 		r.Reason = "Allowed only because of test mode: " + oneLine(d.findings[0].told)
+	case d.isUndeclaredRead() && len(d.covered) == 0:
+		r.Reason = "No policy governs this read."
 	default:
 		r.Reason = "The call passed every check."
 	}

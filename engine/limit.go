@@ -157,7 +157,7 @@ func (d *decision) spends(c claim) bool {
 	case c.paid:
 		return false
 	case k.inTest():
-		return !c.Waived && d.verdictIfEnforced(k.policy) == allow
+		return !c.Waived && d.mayRun(d.verdictIfEnforced(k.policy))
 	}
-	return d.verdict() == allow
+	return d.mayRun(d.verdict())
 }

@@ -225,6 +225,14 @@ func (a Agent) guards() (all []*outputGuard) {
 	return all
 }
 
+// MayStream reports whether no guard can change or withhold an answer. A rule that cannot run withholds
+// it, so a guard with one counts even if it only flags.
+func (a Agent) MayStream() bool {
+	return !slices.ContainsFunc(a.guards(), func(g *outputGuard) bool {
+		return !g.inTest() && (g.action != flag || g.unless != nil || g.require != nil)
+	})
+}
+
 // A Pattern is an author's own kind of data to redact.
 type Pattern struct{ ID, Source string }
 

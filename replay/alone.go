@@ -24,7 +24,8 @@ func (b *Backtest) Alone(ctx context.Context, stored *v1.Decision) error {
 	var after *v1.EvaluateResponse
 	if stored.Proposal != nil {
 		c := agent.Converse(stored.History, transcript.NewHistory(transcript.WithoutPending(messages, stored.Proposal)))
-		after = c.Propose(engine.Request{Proposal: stored.Proposal, Now: now, AuditID: stored.AuditId}).Settle(ctx, judge, state, &session.Windows{}).Response
+		request := engine.Request{Proposal: stored.Proposal, Now: now, AuditID: stored.AuditId, HostAsks: stored.HostAsks, HostRead: stored.HostRead}
+		after = c.Propose(request).Settle(ctx, judge, state, &session.Windows{}).Response
 	} else {
 		answer := engine.Answer{Text: stored.Output.GetText(), ResultOf: stored.Tool, Now: now}
 		r := agent.Converse(stored.History, transcript.NewHistory(messages)).Review(answer, state).Finish(ctx, judge).Response

@@ -118,6 +118,7 @@ func (b *Backtest) decide(ctx context.Context, agent engine.Agent, step session.
 	past := transcript.NewHistory(transcript.WithoutPending(stored.History.Messages, cmp.Or(step.Decision.Pending, stored.Proposal)))
 	d := agent.Converse(stored.History, past).Propose(engine.Request{
 		Proposal: stored.Proposal, Now: step.Time, AuditID: stored.AuditId, RequestID: stored.RequestId, Twins: step.Decision.Twins,
+		HostAsks: stored.HostAsks, HostRead: stored.HostRead,
 		// The stored answer then finds its approval. One that nobody was asked for stays pending.
 		ApprovalID: func() string { return cmp.Or(stored.Response.ApprovalId, stored.AuditId) },
 	}).Settle(ctx, judge, state, windows)

@@ -31,7 +31,7 @@ func (s decisionService) ResolveTools(ctx context.Context, r *v1.ResolveToolsReq
 	if agent.Own == nil {
 		return nil, errUnknownAgent(who.Agent)
 	}
-	reply := &v1.ResolveToolsResponse{PolicyRevision: agent.OwnRevision}
+	reply := &v1.ResolveToolsResponse{PolicyRevision: agent.OwnRevision, MayStream: agent.MayStream()}
 	reply.Tools, reply.TestHidden = agent.Own.Resolve(who)
 	if reply.Declarations, err = declare(agent.Own, r.Format, reply.Tools); err != nil {
 		return nil, err

@@ -69,6 +69,9 @@ func (t *turn) converse(messages []*v1.Message, proposals []*v1.ToolCallProposal
 func (t *turn) decide(ctx context.Context, proposal *v1.ToolCallProposal) (*v1.EvaluateResponse, error) {
 	t.decided.Add(1)
 	r := engine.Request{Proposal: proposal, RequestID: t.request.GetRequestId()}
+	if single, ok := t.request.(*v1.EvaluateRequest); ok {
+		r.HostAsks, r.HostRead = single.HostAsks, single.HostRead
+	}
 	call := &pending{Call: t.conversation.Propose(r), behind: t.request.GetTestMode() && t.recorded == 0}
 	if t.twins != nil && r.RequestID != "" {
 		identity := string(call.Identity())
@@ -206,7 +209,7 @@ func (t *turn) record(ctx context.Context, id uuid.UUID, call *pending, d *engin
 		Decision: &v1.Decision{
 			AuditId: call.AuditID, CreateTime: timestamppb.New(audit.TimeOf(id)), Now: timestamppb.New(call.Now), KeyId: t.keyID,
 			Proposal: call.Proposal, History: who, RequestId: call.RequestID, TestMode: test, SharedPolicyRevision: t.agent.SharedRevision,
-			Response: d.Response, Tool: d.Tool, Judgements: d.Judgements, ApprovalId: d.Approval,
+			Response: d.Response, Tool: d.Tool, Judgements: d.Judgements, ApprovalId: d.Approval, HostAsks: call.HostAsks, HostRead: call.HostRead,
 		},
 	}
 	if t.strangers[call.Proposal] {

@@ -36,6 +36,7 @@ func (s *State) Change(who *v1.SessionHistory, now time.Time) *Change {
 	if !s.Ended() {
 		c.Entry.Totals.EndState = open
 	}
+	c.Entry.Totals.Tainted = s.Tainted(who)
 	c.Entry.Totals.TokensUsed = max(c.Entry.Totals.TokensUsed, who.GetTokensUsed())
 	if s.Identity == nil || s.Identity.Principal == nil && who.GetPrincipal() != nil && !s.Identity.RouteFixed {
 		c.identify(who)
@@ -91,6 +92,8 @@ func (c *Change) ReportCall(r *v1.CallReport) (bool, error) {
 	c.Entry.ReportedCall, c.Entry.Refund = r.AuditId, r.Outcome == v1.Outcome_OUTCOME_NOT_EXECUTED
 	if c.Entry.Refund {
 		c.Refunded = c.state.decisionsOf(r.AuditId)
+	} else {
+		c.Entry.NewLabels = call.labelsIfRun
 	}
 	if slices.ContainsFunc(c.Refunded, func(call Call) bool { return call.Counted }) {
 		totals := c.Entry.Totals

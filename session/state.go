@@ -49,6 +49,8 @@ type Call struct {
 	refunded bool
 	// first is the audit ID of the decision that first allowed the call, if this one allowed it again.
 	first string
+	// labelsIfRun are for a call that was put to the host's user.
+	labelsIfRun []string
 	// allow is nil unless a retry can use this decision.
 	allow *allow
 }
@@ -85,7 +87,7 @@ func (s *State) Apply(e *storagev1.SessionEntry) {
 
 func (s *State) addCall(e *storagev1.SessionEntry) {
 	c := e.Call
-	call := Call{AuditID: c.AuditId, Tool: c.Tool, Counted: c.Counted, Charges: c.Charges, Time: s.Updated}
+	call := Call{AuditID: c.AuditId, Tool: c.Tool, Counted: c.Counted, Charges: c.Charges, Time: s.Updated, labelsIfRun: c.LabelsIfRun}
 	if c.Replayable {
 		call.first, call.allow = c.RetryOf, allowOf(e)
 	}
@@ -140,6 +142,11 @@ const (
 func (s *State) Ended() bool {
 	end := s.Totals.GetEndState()
 	return end != open && end != abandoned
+}
+
+// Tainted reports whether a request's session has read outsiders' text, or has a past that nobody knows.
+func (s *State) Tainted(who *v1.SessionHistory) bool {
+	return s.Totals.GetTainted() || s.Identity == nil && who.GetResumed()
 }
 
 // Route returns the route of a call that asks for the given one.

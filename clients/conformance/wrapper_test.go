@@ -74,10 +74,12 @@ var wrapperTrials = map[string]func(*trial){
 		t.serverDown()
 		t.failedWith(t.ran(running(scripted("look", works).or(scripted("look_elsewhere", works)), 0), false, ""), "not_checked", true)
 	},
-	"run: a report that fails loses no result": func(t *trial) {
+	"run: the tool's words are withheld until the server has stored that they were read": func(t *trial) {
 		t.spoil(loseEvery[*v1.ReportResponse])
 		t.client.Attempts = 1
-		t.equal("the result", t.ran(running(scripted("pay", works), 1), true, "pay"), "done")
+		t.failedWith(t.ran(running(scripted("pay", works), 1), false, "pay"), "result_withheld", false)
+		t.failedWith(t.ran(running(scripted("pay", busy), 2), false, "pay"), "result_withheld", false)
+		t.failedWith(t.ran(running(scripted("pay", crashes), 3), false, "pay"), "tool_failed", false)
 	},
 	"run: a result is redacted if the policy asks, or else withheld": func(t *trial) {
 		customer := step{Return: object(`{"mail": "ana@example.com"}`)}

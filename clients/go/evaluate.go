@@ -32,6 +32,11 @@ type Options struct {
 	RequestID string
 	// TestMode changes nothing on the server. Such a verdict does not permit a run.
 	TestMode bool
+	// HostAsks means that your own user answers an ask, and the call then runs with no second evaluation.
+	// The ask spends at once, so report what became of it. It is for Evaluate alone, as HostRead is.
+	HostAsks bool
+	// HostRead means that the call is a read by the host, which passes unless the policy names it.
+	HostRead bool
 }
 
 // A Decision is the server's answer about one call.
@@ -73,7 +78,7 @@ func (s *Session) context(o Options) (*v1.SessionHistory, error) {
 // Evaluate decides one call. Run the tool only if the decision is Allowed. Otherwise give the model
 // its Feedback as the result, or after an error the [Feedback] of that.
 func (s *Session) Evaluate(ctx context.Context, call Call, o Options) (_ *Decision, err error) {
-	r := &v1.EvaluateRequest{RequestId: cmp.Or(o.RequestID, rand.Text()), TestMode: o.TestMode}
+	r := &v1.EvaluateRequest{RequestId: cmp.Or(o.RequestID, rand.Text()), TestMode: o.TestMode, HostAsks: o.HostAsks, HostRead: o.HostRead}
 	if r.Proposal, err = call.proposal(); err != nil {
 		return nil, err
 	}
@@ -101,6 +106,9 @@ func (s *Session) Evaluate(ctx context.Context, call Call, o Options) (_ *Decisi
 
 // EvaluateBatch decides the parallel calls of one model turn, in order. It does not wait for approvals.
 func (s *Session) EvaluateBatch(ctx context.Context, calls []Call, o Options) (_ []*Decision, err error) {
+	if o.HostAsks || o.HostRead {
+		return nil, errors.New("interlock: HostAsks and HostRead do not apply to a batch")
+	}
 	r := &v1.EvaluateBatchRequest{RequestId: cmp.Or(o.RequestID, rand.Text()), TestMode: o.TestMode, Proposals: make([]*v1.ToolCallProposal, len(calls))}
 	for i, call := range calls {
 		if r.Proposals[i], err = call.proposal(); err != nil {

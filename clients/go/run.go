@@ -77,12 +77,17 @@ func (s *Session) Run(ctx context.Context, tool Tool, call Call, o Options) Resu
 			outcome = v1.Outcome_OUTCOME_NOT_EXECUTED
 		}
 	}
-	// The tool has run, so its result is not held back for a report that fails.
-	if err := s.ReportCall(context.WithoutCancel(ctx), d.AuditId, outcome, result.Text, time.Since(started)); err != nil {
-		slog.WarnContext(ctx, "a tool's outcome could not be reported to Interlock", "audit_id", d.AuditId, "cause", err)
+	unreported := s.ReportCall(context.WithoutCancel(ctx), d.AuditId, outcome, result.Text, time.Since(started))
+	if unreported != nil {
+		slog.WarnContext(ctx, "a tool's outcome could not be reported to Interlock", "audit_id", d.AuditId, "cause", unreported)
 	}
 	if harmless && tool.Fallback != nil && ctx.Err() == nil {
 		return s.Run(ctx, *tool.Fallback, call, o)
+	}
+	// The model reads none of the tool's own words until the server has stored their taint.
+	if _, isToolError := errors.AsType[*ToolError](err); unreported != nil && (err == nil || isToolError) {
+		result.Text, result.OK, result.Err = Withheld, false, unreported
+		return result
 	}
 	if result.Text, err = s.CheckResult(ctx, d, result.Text); err != nil {
 		result.Text, result.OK, result.Err = Withheld, false, err

@@ -23,6 +23,9 @@ type SessionOptions struct {
 	Route      string
 	Scopes     []string
 	Attributes map[string]any
+	// Resumed means that the conversation may have a past that you did not see. If the server does not
+	// know the session, it starts tainted.
+	Resumed bool
 }
 
 // A Principal is the person or system that an agent acts for, as you have authenticated it.
@@ -52,6 +55,7 @@ func (s *Session) who(h History) (who *v1.SessionHistory, err error) {
 	o := s.options
 	who = &v1.SessionHistory{
 		Agent: s.agent, SessionId: o.ID, Route: o.Route, Scopes: o.Scopes, Principal: &v1.Principal{Id: o.Principal.ID, Roles: o.Principal.Roles},
+		Resumed: o.Resumed,
 	}
 	if who.Attributes, err = asStruct(o.Attributes); err != nil {
 		return nil, err

@@ -17,7 +17,7 @@ from relay import Relay
 
 ROOT = Path(__file__).parents[3]
 POLICIES = [
-    Path(__file__).with_name("policy.yaml"),
+    *sorted(Path(__file__).parent.rglob("policy*.yaml")),
     ROOT / "examples/storefront/policy.yaml",
     ROOT / "examples/skills/policy.yaml",
 ]

@@ -9,11 +9,16 @@ export function outcomeOfFailure(decision: Decision, error: unknown): Outcome {
   return error instanceof ToolError && error.notExecuted && decision.effect !== Effect.READ ? Outcome.NOT_EXECUTED : Outcome.ERROR;
 }
 
-/** Does not reject, and cannot be cancelled: the tool has run, so its result is not held back for a report. */
-export async function reportOutcome(session: Session, { auditId }: Decision, outcome: Outcome, result = '', started = performance.now()): Promise<void> {
+/**
+ * Does not reject, and cannot be cancelled. It gives the cause if the report failed. A model must then
+ * not read the result, since its taint is not stored.
+ */
+export async function reportOutcome(session: Session, { auditId }: Decision, outcome: Outcome, result = '', started = performance.now()): Promise<{ error: unknown } | undefined> {
   try {
     await session.reportCall({ auditId, outcome, result, latencyMs: performance.now() - started });
+    return undefined;
   } catch (error) {
     session.connection.warn(`the outcome of ${auditId} could not be reported`, error);
+    return { error };
   }
 }

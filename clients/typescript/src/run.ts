@@ -6,7 +6,7 @@ import { asExactText, asText } from './json.js';
 import { outcomeOfFailure, reportOutcome } from './outcome.js';
 import type { Session } from './session.js';
 import { checkAttempts, checkTimeout, pause, sleep } from './timing.js';
-import { cancelled, explain, WITHHELD } from './tool-error.js';
+import { cancelled, explain, ToolError, WITHHELD } from './tool-error.js';
 
 /** A function that `Session.run` may call. */
 export interface Tool<Arguments = Record<string, unknown>> {
@@ -70,10 +70,12 @@ export async function run<A>(session: Session, tool: Tool<A>, call: Omit<Call, '
     result = { text: JSON.stringify(explain(error, isRead)), ok: false, tool: name, decision, error };
   }
   const outcome = result.ok ? Outcome.OK : outcomeOfFailure(decision, result.error);
-  await reportOutcome(session, decision, outcome, result.text, started);
+  const unreported = await reportOutcome(session, decision, outcome, result.text, started);
 
   const harmless = !result.ok && (isRead || outcome === Outcome.NOT_EXECUTED);
   if (harmless && tool.fallback && !signal?.aborted) return run(session, tool.fallback, { id: call.id, arguments: json }, options);
+  // A failure in the wrapper's own words holds no outside text.
+  if (unreported && (result.ok || result.error instanceof ToolError)) return { ...result, text: WITHHELD, ok: false, error: unreported.error };
   try {
     return { ...result, text: await session.checkResult(decision, result.text, { signal }) };
   } catch (error) {

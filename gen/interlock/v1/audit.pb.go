@@ -182,7 +182,10 @@ type Decision struct {
 	Output *CheckedOutput `protobuf:"bytes,18,opt,name=output,proto3" json:"output,omitempty"`
 	// Its principal's content was erased. What is left is its time, agent, tool, key, revisions and
 	// verdicts, and the codes and constraints of its findings.
-	Erased        bool `protobuf:"varint,19,opt,name=erased,proto3" json:"erased,omitempty"`
+	Erased bool `protobuf:"varint,19,opt,name=erased,proto3" json:"erased,omitempty"`
+	// As in EvaluateRequest.
+	HostAsks      bool `protobuf:"varint,20,opt,name=host_asks,json=hostAsks,proto3" json:"host_asks,omitempty"`
+	HostRead      bool `protobuf:"varint,21,opt,name=host_read,json=hostRead,proto3" json:"host_read,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -346,6 +349,20 @@ func (x *Decision) GetOutput() *CheckedOutput {
 func (x *Decision) GetErased() bool {
 	if x != nil {
 		return x.Erased
+	}
+	return false
+}
+
+func (x *Decision) GetHostAsks() bool {
+	if x != nil {
+		return x.HostAsks
+	}
+	return false
+}
+
+func (x *Decision) GetHostRead() bool {
+	if x != nil {
+		return x.HostRead
 	}
 	return false
 }
@@ -1864,7 +1881,7 @@ var File_interlock_v1_audit_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_audit_proto_rawDesc = "" +
 	"\n" +
-	"\x18interlock/v1/audit.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18interlock/v1/chain.proto\x1a\x19interlock/v1/change.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1einterlock/v1/explanation.proto\x1a\x1ainterlock/v1/history.proto\x1a\x1cinterlock/v1/judgement.proto\x1a\x1binterlock/v1/overview.proto\x1a\x19interlock/v1/policy.proto\x1a\x1ainterlock/v1/session.proto\"\xb2\x06\n" +
+	"\x18interlock/v1/audit.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18interlock/v1/chain.proto\x1a\x19interlock/v1/change.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1einterlock/v1/explanation.proto\x1a\x1ainterlock/v1/history.proto\x1a\x1cinterlock/v1/judgement.proto\x1a\x1binterlock/v1/overview.proto\x1a\x19interlock/v1/policy.proto\x1a\x1ainterlock/v1/session.proto\"\xec\x06\n" +
 	"\bDecision\x12\x19\n" +
 	"\baudit_id\x18\x01 \x01(\tR\aauditId\x12;\n" +
 	"\vcreate_time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
@@ -1890,7 +1907,9 @@ const file_interlock_v1_audit_proto_rawDesc = "" +
 	"\roffered_tools\x18\x10 \x03(\tR\fofferedTools\x12#\n" +
 	"\rchanged_tools\x18\x11 \x03(\tR\fchangedTools\x123\n" +
 	"\x06output\x18\x12 \x01(\v2\x1b.interlock.v1.CheckedOutputR\x06output\x12\x16\n" +
-	"\x06erased\x18\x13 \x01(\bR\x06erased\"H\n" +
+	"\x06erased\x18\x13 \x01(\bR\x06erased\x12\x1b\n" +
+	"\thost_asks\x18\x14 \x01(\bR\bhostAsks\x12\x1b\n" +
+	"\thost_read\x18\x15 \x01(\bR\bhostRead\"H\n" +
 	"\rCheckedOutput\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x19\n" +
 	"\x05shown\x18\x02 \x01(\tH\x00R\x05shown\x88\x01\x01B\b\n" +

@@ -397,7 +397,15 @@ type EvaluateRequest struct {
 	// Makes retries safe within a session: for ten minutes, and until it is reported, the same call
 	// with the same ID gets its earlier ALLOW back. After a change of policy it is checked again, and
 	// keeps its approval. Either way it spends nothing twice.
-	RequestId     string `protobuf:"bytes,5,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	RequestId string `protobuf:"bytes,5,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// The host puts VERDICT_ASK to its own user, and runs the call on a yes with no second evaluation.
+	// So an ask opens no approval, and spends at once as an allow does. Report what became of it:
+	// OUTCOME_NOT_EXECUTED gives that back, and any other outcome sets the call's labels.
+	HostAsks bool `protobuf:"varint,6,opt,name=host_asks,json=hostAsks,proto3" json:"host_asks,omitempty"`
+	// The proposal is no tool call but a read by the host, such as MCP's `resources/read`. If the policy
+	// declares a tool of that name, it is a call of that tool. Otherwise it meets only the constraints
+	// that name it, and spends no budget.
+	HostRead      bool `protobuf:"varint,7,opt,name=host_read,json=hostRead,proto3" json:"host_read,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -467,6 +475,20 @@ func (x *EvaluateRequest) GetRequestId() string {
 	return ""
 }
 
+func (x *EvaluateRequest) GetHostAsks() bool {
+	if x != nil {
+		return x.HostAsks
+	}
+	return false
+}
+
+func (x *EvaluateRequest) GetHostRead() bool {
+	if x != nil {
+		return x.HostRead
+	}
+	return false
+}
+
 type EvaluateResponse struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Verdict Verdict                `protobuf:"varint,1,opt,name=verdict,proto3,enum=interlock.v1.Verdict" json:"verdict,omitempty"`
@@ -487,7 +509,8 @@ type EvaluateResponse struct {
 	// The call has been allowed before under the same `request_id`. If no policy has changed since,
 	// this is that decision.
 	Replayed bool `protobuf:"varint,9,opt,name=replayed,proto3" json:"replayed,omitempty"`
-	// What the policy says the tool does. Only a read is safe to repeat.
+	// What the policy says the tool does. Only a read is safe to repeat. It is unspecified for a
+	// `host_read` that the policy does not declare.
 	Effect Effect `protobuf:"varint,10,opt,name=effect,proto3,enum=interlock.v1.Effect" json:"effect,omitempty"`
 	// The policy asks that the tool's result go through CheckOutput before the model reads it.
 	CheckResult   bool `protobuf:"varint,11,opt,name=check_result,json=checkResult,proto3" json:"check_result,omitempty"`
@@ -801,7 +824,9 @@ type ResolveToolsResponse struct {
 	TestHidden     []string `protobuf:"bytes,4,rep,name=test_hidden,json=testHidden,proto3" json:"test_hidden,omitempty"`
 	PolicyRevision int32    `protobuf:"varint,5,opt,name=policy_revision,json=policyRevision,proto3" json:"policy_revision,omitempty"`
 	// One for each of `host_tools`, in order.
-	Matches       []*ToolMatch `protobuf:"bytes,6,rep,name=matches,proto3" json:"matches,omitempty"`
+	Matches []*ToolMatch `protobuf:"bytes,6,rep,name=matches,proto3" json:"matches,omitempty"`
+	// No enforced output guard can remove or deny, so the agent's text may be shown before CheckOutput.
+	MayStream     bool `protobuf:"varint,7,opt,name=may_stream,json=mayStream,proto3" json:"may_stream,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -876,6 +901,13 @@ func (x *ResolveToolsResponse) GetMatches() []*ToolMatch {
 		return x.Matches
 	}
 	return nil
+}
+
+func (x *ResolveToolsResponse) GetMayStream() bool {
+	if x != nil {
+		return x.MayStream
+	}
+	return false
 }
 
 // How one of the caller's tools stands with the policy.
@@ -1690,14 +1722,16 @@ var File_interlock_v1_decision_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\n" +
-	"\x1binterlock/v1/decision.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ainterlock/v1/history.proto\x1a\x17interlock/v1/tool.proto\"\xef\x01\n" +
+	"\x1binterlock/v1/decision.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1ainterlock/v1/history.proto\x1a\x17interlock/v1/tool.proto\"\xa9\x02\n" +
 	"\x0fEvaluateRequest\x12:\n" +
 	"\bproposal\x18\x01 \x01(\v2\x1e.interlock.v1.ToolCallProposalR\bproposal\x126\n" +
 	"\ahistory\x18\x02 \x01(\v2\x1c.interlock.v1.SessionHistoryR\ahistory\x12\x1b\n" +
 	"\ttest_mode\x18\x03 \x01(\bR\btestMode\x12,\n" +
 	"\x03now\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x03now\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\x05 \x01(\tR\trequestId\"\xb6\x03\n" +
+	"request_id\x18\x05 \x01(\tR\trequestId\x12\x1b\n" +
+	"\thost_asks\x18\x06 \x01(\bR\bhostAsks\x12\x1b\n" +
+	"\thost_read\x18\a \x01(\bR\bhostRead\"\xb6\x03\n" +
 	"\x10EvaluateResponse\x12/\n" +
 	"\averdict\x18\x01 \x01(\x0e2\x15.interlock.v1.VerdictR\averdict\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x19\n" +
@@ -1725,7 +1759,7 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\ahistory\x18\x01 \x01(\v2\x1c.interlock.v1.SessionHistoryR\ahistory\x120\n" +
 	"\x06format\x18\x02 \x01(\x0e2\x18.interlock.v1.ToolFormatR\x06format\x121\n" +
 	"\n" +
-	"host_tools\x18\x03 \x03(\v2\x12.interlock.v1.ToolR\thostTools\"\xfc\x01\n" +
+	"host_tools\x18\x03 \x03(\v2\x12.interlock.v1.ToolR\thostTools\"\x9b\x02\n" +
 	"\x14ResolveToolsResponse\x12(\n" +
 	"\x05tools\x18\x01 \x03(\v2\x12.interlock.v1.ToolR\x05tools\x12\x19\n" +
 	"\baudit_id\x18\x02 \x01(\tR\aauditId\x12\"\n" +
@@ -1733,7 +1767,9 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\vtest_hidden\x18\x04 \x03(\tR\n" +
 	"testHidden\x12'\n" +
 	"\x0fpolicy_revision\x18\x05 \x01(\x05R\x0epolicyRevision\x121\n" +
-	"\amatches\x18\x06 \x03(\v2\x17.interlock.v1.ToolMatchR\amatches\"\xd1\x01\n" +
+	"\amatches\x18\x06 \x03(\v2\x17.interlock.v1.ToolMatchR\amatches\x12\x1d\n" +
+	"\n" +
+	"may_stream\x18\a \x01(\bR\tmayStream\"\xd1\x01\n" +
 	"\tToolMatch\x12\x1c\n" +
 	"\tpermitted\x18\x01 \x01(\bR\tpermitted\x12#\n" +
 	"\rdeclared_name\x18\x02 \x01(\tR\fdeclaredName\x12/\n" +

@@ -222,7 +222,10 @@ type SessionHistory struct {
 	// The conversation in a vendor's format, in place of `messages`.
 	Transcript *Transcript `protobuf:"bytes,8,opt,name=transcript,proto3" json:"transcript,omitempty"`
 	// The tokens that the session has used so far, for its `tokens` budget.
-	TokensUsed    int64 `protobuf:"varint,9,opt,name=tokens_used,json=tokensUsed,proto3" json:"tokens_used,omitempty"`
+	TokensUsed int64 `protobuf:"varint,9,opt,name=tokens_used,json=tokensUsed,proto3" json:"tokens_used,omitempty"`
+	// The conversation may have begun before this caller saw any of it. If the server does not know the
+	// session, nobody knows what it has read, so it starts tainted.
+	Resumed       bool `protobuf:"varint,10,opt,name=resumed,proto3" json:"resumed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -318,6 +321,13 @@ func (x *SessionHistory) GetTokensUsed() int64 {
 		return x.TokensUsed
 	}
 	return 0
+}
+
+func (x *SessionHistory) GetResumed() bool {
+	if x != nil {
+		return x.Resumed
+	}
+	return false
 }
 
 // The person or system that an agent acts for, as the orchestrator has authenticated it.
@@ -553,7 +563,7 @@ const file_interlock_v1_history_proto_rawDesc = "" +
 	"\x10ToolCallProposal\x12\x12\n" +
 	"\x04tool\x18\x01 \x01(\tR\x04tool\x12\x1c\n" +
 	"\targuments\x18\x02 \x01(\tR\targuments\x12\x17\n" +
-	"\acall_id\x18\x03 \x01(\tR\x06callId\"\xf1\x02\n" +
+	"\acall_id\x18\x03 \x01(\tR\x06callId\"\x8b\x03\n" +
 	"\x0eSessionHistory\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1d\n" +
 	"\n" +
@@ -569,7 +579,9 @@ const file_interlock_v1_history_proto_rawDesc = "" +
 	"transcript\x18\b \x01(\v2\x18.interlock.v1.TranscriptR\n" +
 	"transcript\x12\x1f\n" +
 	"\vtokens_used\x18\t \x01(\x03R\n" +
-	"tokensUsed\"j\n" +
+	"tokensUsed\x12\x18\n" +
+	"\aresumed\x18\n" +
+	" \x01(\bR\aresumed\"j\n" +
 	"\tPrincipal\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05roles\x18\x02 \x03(\tR\x05roles\x127\n" +

@@ -3,7 +3,7 @@
 from interlock._blocking import Client, Session
 from interlock._client import AsyncClient
 from interlock._decision import Call, Decision
-from interlock._errors import InterlockError, feedback
+from interlock._errors import InterlockError, UnguardedToolError, feedback
 from interlock._history import History, anthropic, gemini, openai_chat, openai_responses
 from interlock._identity import Principal, SessionOptions
 from interlock._session import AsyncSession
@@ -23,6 +23,7 @@ __all__ = [
     "SessionOptions",
     "Tool",
     "ToolError",
+    "UnguardedToolError",
     "anthropic",
     "feedback",
     "gemini",

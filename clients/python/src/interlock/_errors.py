@@ -1,5 +1,6 @@
 """Requests that got no answer."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import grpc
@@ -24,6 +25,15 @@ class InterlockError(Exception):
     def retryable(self) -> bool:
         """Whether the same request may succeed later."""
         return self.code in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
+
+
+class UnguardedToolError(Exception):
+    """An adapter cannot check some of a run's tools, so the run does not start. `tools` has their names."""
+
+    def __init__(self, reasons: Mapping[str, str]) -> None:
+        self.tools = sorted(reasons)
+        listed = "; ".join(f"{name!r}: {reasons[name]}" for name in self.tools)
+        super().__init__(f"Interlock cannot guard {listed}. To run these with no check, pass unguarded={self.tools!r}.")
 
 
 def feedback(error: BaseException | None) -> str:

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +11,7 @@ from cachetools import LRUCache
 
 from interlock._client import BaseClient, view
 from interlock._decision import Decision
-from interlock._errors import InterlockError, feedback
+from interlock._errors import InterlockError, UnguardedToolError, feedback
 from interlock._history import History
 from interlock._identity import SessionOptions
 from interlock._io import ASYNCIO, IO
@@ -51,7 +51,20 @@ class Settings:
     agent: str
     approver: BaseClient | None
     check_output: bool
+    unguarded: frozenset[str] = frozenset()
     tool_lists: Recent = field(default_factory=Recent)
+
+    def refuse_unguarded(self, reasons: Mapping[str, str]) -> None:
+        """Takes why each tool cannot be guarded, by its name. Raises unless the caller has listed them all."""
+        if unlisted := {name: reason for name, reason in reasons.items() if name not in self.unguarded}:
+            raise UnguardedToolError(unlisted)
+
+
+def names_of(unguarded: Iterable[str]) -> frozenset[str]:
+    """Reads an adapter's `unguarded` argument."""
+    if isinstance(unguarded, str):
+        raise TypeError(f"unguarded takes a list of names, as in unguarded=[{unguarded!r}]")
+    return frozenset(unguarded)
 
 
 @dataclass(frozen=True)
@@ -100,6 +113,17 @@ class Guard:
         self._settings.tool_lists.put(key, (time.monotonic(), permitted))
         return permitted
 
+    async def may_stream(self) -> bool:
+        """Whether text may be shown before its check. It asks each time, so that a new guard holds at once."""
+        if not self._settings.check_output:
+            return True
+        try:
+            _, may_stream = await self._session._resolve(())
+        except InterlockError as error:
+            log.warning("text is held until its check, since the policy's guards are not known: %s", error)
+            return False
+        return may_stream
+
     async def decide(self, tool: str, arguments: object, call_id: str | None, history: History) -> Decision:
         """Each evaluation has a request ID of its own, so none is a replay of an earlier run's."""
         try:
@@ -144,7 +168,8 @@ class Guard:
             text = as_text("the result", result)
         except ValueError:
             text = str(result)  # As the frameworks show it to a model.
-        await report(self._session, decision, "ok" if ok else "error", text, time.monotonic() - started)
+        if await report(self._session, decision, "ok" if ok else "error", text, time.monotonic() - started):
+            return WITHHELD
         try:
             checked = await self._session.check_result(decision, text)
         except InterlockError as error:
@@ -169,7 +194,7 @@ class Guard:
             log.warning("a model's usage could not be reported: %s", error)
 
     async def shown(self, answer: str, history: History) -> str:
-        """Returns what may be shown of a final answer."""
+        """Returns what may be shown of an answer, or of the text beside a call."""
         if not (answer and self._settings.check_output):
             return answer
         try:

@@ -47,9 +47,12 @@ async def run(
     except Exception as cause:
         error, failure = cause, explain(cause, is_read)
         text, outcome = failure.json(), "not_executed" if failure.not_executed and not is_read else "error"
-    await report(session, decision, outcome, text, time.monotonic() - started)
+    unreported = await report(session, decision, outcome, text, time.monotonic() - started)
     if error is not None and tool.fallback and (is_read or outcome == "not_executed"):
         return await run(session, evaluate, tool.fallback, arguments)
+    # A failure in the wrapper's own words holds no outside text.
+    if unreported and (error is None or isinstance(error, ToolError)):
+        return Result(WITHHELD, False, tool.name, decision, unreported)
     try:
         return Result(await session.check_result(decision, text), error is None, tool.name, decision, error)
     except InterlockError as cause:
@@ -58,12 +61,14 @@ async def run(
 
 async def report(
     session: "AsyncSession", decision: Decision, outcome: "Outcome", text: str = "", latency: float = 0
-) -> None:
-    """The tool has run, so its result is not held back for a report that fails."""
+) -> InterlockError | None:
+    """Returns the cause if the report failed. A model must then not read the text, since its taint is not stored."""
     try:
         await session.report_call(decision.audit_id, outcome, text, latency=latency)
     except InterlockError as error:
         log.warning("the outcome of decision %s could not be reported: %s", decision.audit_id, error)
+        return error
+    return None
 
 
 async def _attempts(io: IO, tool: Tool, arguments: Any, is_read: bool) -> str:

@@ -128,12 +128,18 @@ class AsyncSession:
 
     async def permitted(self, names: Iterable[str]) -> list[str]:
         """Returns those of the names that the session may call."""
+        permitted, _ = await self._resolve(names)
+        return permitted
+
+    async def _resolve(self, names: Iterable[str]) -> tuple[list[str], bool]:
+        """Returns the permitted names, and whether text may be shown before its check."""
         tools = [tool_pb2.Tool(name=name) for name in names]
         request = pb.ResolveToolsRequest(history=self._who, host_tools=tools)
-        matches = (await self._link.send(self._link.decisions.ResolveTools, request)).matches
-        if len(matches) != len(tools):
-            raise InterlockError(f"the server matched {len(matches)} tools of {len(tools)}")
-        return [tool.name for tool, match in zip(tools, matches, strict=True) if match.permitted]
+        reply = await self._link.send(self._link.decisions.ResolveTools, request)
+        if len(reply.matches) != len(tools):
+            raise InterlockError(f"the server matched {len(reply.matches)} tools of {len(tools)}")
+        permitted = [tool.name for tool, match in zip(tools, reply.matches, strict=True) if match.permitted]
+        return permitted, reply.may_stream
 
     async def check_output(self, answer: str, *, history: History = ()) -> pb.CheckOutputResponse:
         """Runs the output guards on an answer. Show the reply's `text` in its place, and after an error neither."""

@@ -637,8 +637,10 @@ type Call struct {
 	// With `replayable`: the revisions that decided.
 	PolicyRevision       int32 `protobuf:"varint,11,opt,name=policy_revision,json=policyRevision,proto3" json:"policy_revision,omitempty"`
 	SharedPolicyRevision int32 `protobuf:"varint,12,opt,name=shared_policy_revision,json=sharedPolicyRevision,proto3" json:"shared_policy_revision,omitempty"`
-	unknownFields        protoimpl.UnknownFields
-	sizeCache            protoimpl.SizeCache
+	// If it was put to the host's user: the labels that it sets once it is reported to have run.
+	LabelsIfRun   []string `protobuf:"bytes,13,rep,name=labels_if_run,json=labelsIfRun,proto3" json:"labels_if_run,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Call) Reset() {
@@ -753,6 +755,13 @@ func (x *Call) GetSharedPolicyRevision() int32 {
 		return x.SharedPolicyRevision
 	}
 	return 0
+}
+
+func (x *Call) GetLabelsIfRun() []string {
+	if x != nil {
+		return x.LabelsIfRun
+	}
+	return nil
 }
 
 // What a call added to one counter.
@@ -1307,7 +1316,7 @@ const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"\vroute_fixed\x18\x05 \x01(\bR\n" +
 	"routeFixed\x129\n" +
 	"\n" +
-	"start_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\"\xac\x03\n" +
+	"start_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\"\xd0\x03\n" +
 	"\x04Call\x12\x19\n" +
 	"\baudit_id\x18\x01 \x01(\tR\aauditId\x12\x12\n" +
 	"\x04tool\x18\x02 \x01(\tR\x04tool\x12\x18\n" +
@@ -1323,7 +1332,8 @@ const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"\bretry_of\x18\n" +
 	" \x01(\tR\aretryOf\x12'\n" +
 	"\x0fpolicy_revision\x18\v \x01(\x05R\x0epolicyRevision\x124\n" +
-	"\x16shared_policy_revision\x18\f \x01(\x05R\x14sharedPolicyRevision\"\xb6\x01\n" +
+	"\x16shared_policy_revision\x18\f \x01(\x05R\x14sharedPolicyRevision\x12\"\n" +
+	"\rlabels_if_run\x18\r \x03(\tR\vlabelsIfRun\"\xb6\x01\n" +
 	"\x06Charge\x12\x18\n" +
 	"\acounter\x18\x01 \x01(\fR\acounter\x12#\n" +
 	"\rconstraint_id\x18\x02 \x01(\tR\fconstraintId\x12\x16\n" +

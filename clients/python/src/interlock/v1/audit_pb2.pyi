@@ -113,6 +113,8 @@ class Decision(_message.Message):
     CHANGED_TOOLS_FIELD_NUMBER: _builtins.int
     OUTPUT_FIELD_NUMBER: _builtins.int
     ERASED_FIELD_NUMBER: _builtins.int
+    HOST_ASKS_FIELD_NUMBER: _builtins.int
+    HOST_READ_FIELD_NUMBER: _builtins.int
     audit_id: _builtins.str
     tool: _builtins.str
     """The tool's declared name, or the proposal's if it has none."""
@@ -128,6 +130,9 @@ class Decision(_message.Message):
     """Its principal's content was erased. What is left is its time, agent, tool, key, revisions and
     verdicts, and the codes and constraints of its findings.
     """
+    host_asks: _builtins.bool
+    """As in EvaluateRequest."""
+    host_read: _builtins.bool
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -188,10 +193,12 @@ class Decision(_message.Message):
         changed_tools: _abc.Iterable[_builtins.str] | None = ...,
         output: Global___CheckedOutput | None = ...,
         erased: _builtins.bool = ...,
+        host_asks: _builtins.bool = ...,
+        host_read: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "history", b"history", "late", b"late", "now", b"now", "output", b"output", "proposal", b"proposal", "report", b"report", "response", b"response"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["approval_id", b"approval_id", "audit_id", b"audit_id", "changed_tools", b"changed_tools", "create_time", b"create_time", "erased", b"erased", "history", b"history", "judgements", b"judgements", "key_id", b"key_id", "late", b"late", "now", b"now", "offered_tools", b"offered_tools", "output", b"output", "proposal", b"proposal", "report", b"report", "request_id", b"request_id", "response", b"response", "shared_policy_revision", b"shared_policy_revision", "test_mode", b"test_mode", "tool", b"tool"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["approval_id", b"approval_id", "audit_id", b"audit_id", "changed_tools", b"changed_tools", "create_time", b"create_time", "erased", b"erased", "history", b"history", "host_asks", b"host_asks", "host_read", b"host_read", "judgements", b"judgements", "key_id", b"key_id", "late", b"late", "now", b"now", "offered_tools", b"offered_tools", "output", b"output", "proposal", b"proposal", "report", b"report", "request_id", b"request_id", "response", b"response", "shared_policy_revision", b"shared_policy_revision", "test_mode", b"test_mode", "tool", b"tool"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -240,12 +240,24 @@ class EvaluateRequest(_message.Message):
     TEST_MODE_FIELD_NUMBER: _builtins.int
     NOW_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    HOST_ASKS_FIELD_NUMBER: _builtins.int
+    HOST_READ_FIELD_NUMBER: _builtins.int
     test_mode: _builtins.bool
     """Answer as for a live call, but change no state and record the decision as a test."""
     request_id: _builtins.str
     """Makes retries safe within a session: for ten minutes, and until it is reported, the same call
     with the same ID gets its earlier ALLOW back. After a change of policy it is checked again, and
     keeps its approval. Either way it spends nothing twice.
+    """
+    host_asks: _builtins.bool
+    """The host puts VERDICT_ASK to its own user, and runs the call on a yes with no second evaluation.
+    So an ask opens no approval, and spends at once as an allow does. Report what became of it:
+    OUTCOME_NOT_EXECUTED gives that back, and any other outcome sets the call's labels.
+    """
+    host_read: _builtins.bool
+    """The proposal is no tool call but a read by the host, such as MCP's `resources/read`. If the policy
+    declares a tool of that name, it is a call of that tool. Otherwise it meets only the constraints
+    that name it, and spends no budget.
     """
     @_builtins.property
     def proposal(self) -> _history_pb2.ToolCallProposal: ...
@@ -263,10 +275,12 @@ class EvaluateRequest(_message.Message):
         test_mode: _builtins.bool = ...,
         now: _timestamp_pb2.Timestamp | None = ...,
         request_id: _builtins.str = ...,
+        host_asks: _builtins.bool = ...,
+        host_read: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["history", b"history", "now", b"now", "proposal", b"proposal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["history", b"history", "now", b"now", "proposal", b"proposal", "request_id", b"request_id", "test_mode", b"test_mode"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["history", b"history", "host_asks", b"host_asks", "host_read", b"host_read", "now", b"now", "proposal", b"proposal", "request_id", b"request_id", "test_mode", b"test_mode"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -305,7 +319,9 @@ class EvaluateResponse(_message.Message):
     this is that decision.
     """
     effect: _tool_pb2.Effect.ValueType
-    """What the policy says the tool does. Only a read is safe to repeat."""
+    """What the policy says the tool does. Only a read is safe to repeat. It is unspecified for a
+    `host_read` that the policy does not declare.
+    """
     check_result: _builtins.bool
     """The policy asks that the tool's result go through CheckOutput before the model reads it."""
     @_builtins.property
@@ -438,10 +454,13 @@ class ResolveToolsResponse(_message.Message):
     TEST_HIDDEN_FIELD_NUMBER: _builtins.int
     POLICY_REVISION_FIELD_NUMBER: _builtins.int
     MATCHES_FIELD_NUMBER: _builtins.int
+    MAY_STREAM_FIELD_NUMBER: _builtins.int
     audit_id: _builtins.str
     declarations: _builtins.str
     """JSON text: the value of `tools` in the vendor's request, or in MCP's `tools/list` result."""
     policy_revision: _builtins.int
+    may_stream: _builtins.bool
+    """No enforced output guard can remove or deny, so the agent's text may be shown before CheckOutput."""
     @_builtins.property
     def tools(self) -> _containers.RepeatedCompositeFieldContainer[_tool_pb2.Tool]:
         """In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
@@ -465,10 +484,11 @@ class ResolveToolsResponse(_message.Message):
         test_hidden: _abc.Iterable[_builtins.str] | None = ...,
         policy_revision: _builtins.int = ...,
         matches: _abc.Iterable[Global___ToolMatch] | None = ...,
+        may_stream: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit_id", b"audit_id", "declarations", b"declarations", "matches", b"matches", "policy_revision", b"policy_revision", "test_hidden", b"test_hidden", "tools", b"tools"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit_id", b"audit_id", "declarations", b"declarations", "matches", b"matches", "may_stream", b"may_stream", "policy_revision", b"policy_revision", "test_hidden", b"test_hidden", "tools", b"tools"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -117,6 +117,7 @@ class SessionHistory(_message.Message):
     MESSAGES_FIELD_NUMBER: _builtins.int
     TRANSCRIPT_FIELD_NUMBER: _builtins.int
     TOKENS_USED_FIELD_NUMBER: _builtins.int
+    RESUMED_FIELD_NUMBER: _builtins.int
     agent: _builtins.str
     """The agent whose policy decides. Required."""
     session_id: _builtins.str
@@ -125,6 +126,10 @@ class SessionHistory(_message.Message):
     """The kind of task, which selects the budget. A session keeps the route of its first live call."""
     tokens_used: _builtins.int
     """The tokens that the session has used so far, for its `tokens` budget."""
+    resumed: _builtins.bool
+    """The conversation may have begun before this caller saw any of it. If the server does not know the
+    session, nobody knows what it has read, so it starts tainted.
+    """
     @_builtins.property
     def scopes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Each scope narrows the session's tools. `read_only` is built in; an unknown scope leaves none."""
@@ -157,10 +162,11 @@ class SessionHistory(_message.Message):
         messages: _abc.Iterable[Global___Message] | None = ...,
         transcript: Global___Transcript | None = ...,
         tokens_used: _builtins.int = ...,
+        resumed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "principal", b"principal", "transcript", b"transcript"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "attributes", b"attributes", "messages", b"messages", "principal", b"principal", "route", b"route", "scopes", b"scopes", "session_id", b"session_id", "tokens_used", b"tokens_used", "transcript", b"transcript"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "attributes", b"attributes", "messages", b"messages", "principal", b"principal", "resumed", b"resumed", "route", b"route", "scopes", b"scopes", "session_id", b"session_id", "tokens_used", b"tokens_used", "transcript", b"transcript"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

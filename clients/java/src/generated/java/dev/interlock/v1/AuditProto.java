@@ -43,7 +43,7 @@ public final class AuditProto {
       "\032\037google/protobuf/timestamp.proto\032\033inter" +
       "lock/v1/decision.proto\032\032interlock/v1/his" +
       "tory.proto\032\034interlock/v1/judgement.proto" +
-      "\"\262\006\n\010Decision\022\031\n\010audit_id\030\001 \001(\tR\007auditId" +
+      "\"\354\006\n\010Decision\022\031\n\010audit_id\030\001 \001(\tR\007auditId" +
       "\022;\n\013create_time\030\002 \001(\0132\032.google.protobuf." +
       "TimestampR\ncreateTime\022:\n\010proposal\030\003 \001(\0132" +
       "\036.interlock.v1.ToolCallProposalR\010proposa" +
@@ -63,18 +63,20 @@ public final class AuditProto {
       "d_tools\030\020 \003(\tR\014offeredTools\022#\n\rchanged_t" +
       "ools\030\021 \003(\tR\014changedTools\0223\n\006output\030\022 \001(\013" +
       "2\033.interlock.v1.CheckedOutputR\006output\022\026\n" +
-      "\006erased\030\023 \001(\010R\006erased\"H\n\rCheckedOutput\022\022" +
-      "\n\004text\030\001 \001(\tR\004text\022\031\n\005shown\030\002 \001(\tH\000R\005sho" +
-      "wn\210\001\001B\010\n\006_shown\"\266\001\n\016LateJudgements\0227\n\nju" +
-      "dgements\030\001 \003(\0132\027.interlock.v1.JudgementR" +
-      "\njudgements\0221\n\010findings\030\002 \003(\0132\025.interloc" +
-      "k.v1.FindingR\010findings\0228\n\014test_verdict\030\003" +
-      " \001(\0162\025.interlock.v1.VerdictR\013testVerdict" +
-      "B\260\001\n\020dev.interlock.v1B\nAuditProtoP\001Z?git" +
-      "hub.com/interlock-pdp/interlock/gen/inte" +
-      "rlock/v1;interlockv1\242\002\003IXX\252\002\014Interlock.V" +
-      "1\312\002\014Interlock\\V1\342\002\030Interlock\\V1\\GPBMetad" +
-      "ata\352\002\rInterlock::V1b\006proto3"
+      "\006erased\030\023 \001(\010R\006erased\022\033\n\thost_asks\030\024 \001(\010" +
+      "R\010hostAsks\022\033\n\thost_read\030\025 \001(\010R\010hostRead\"" +
+      "H\n\rCheckedOutput\022\022\n\004text\030\001 \001(\tR\004text\022\031\n\005" +
+      "shown\030\002 \001(\tH\000R\005shown\210\001\001B\010\n\006_shown\"\266\001\n\016La" +
+      "teJudgements\0227\n\njudgements\030\001 \003(\0132\027.inter" +
+      "lock.v1.JudgementR\njudgements\0221\n\010finding" +
+      "s\030\002 \003(\0132\025.interlock.v1.FindingR\010findings" +
+      "\0228\n\014test_verdict\030\003 \001(\0162\025.interlock.v1.Ve" +
+      "rdictR\013testVerdictB\260\001\n\020dev.interlock.v1B" +
+      "\nAuditProtoP\001Z?github.com/interlock-pdp/" +
+      "interlock/gen/interlock/v1;interlockv1\242\002" +
+      "\003IXX\252\002\014Interlock.V1\312\002\014Interlock\\V1\342\002\030Int" +
+      "erlock\\V1\\GPBMetadata\352\002\rInterlock::V1b\006p" +
+      "roto3"
     };
     descriptor = com.google.protobuf.Descriptors.FileDescriptor
       .internalBuildGeneratedFileFrom(descriptorData,
@@ -89,7 +91,7 @@ public final class AuditProto {
     internal_static_interlock_v1_Decision_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_Decision_descriptor,
-        new java.lang.String[] { "AuditId", "CreateTime", "Proposal", "History", "Response", "Tool", "SharedPolicyRevision", "TestMode", "Now", "KeyId", "Judgements", "Late", "RequestId", "ApprovalId", "Report", "OfferedTools", "ChangedTools", "Output", "Erased", });
+        new java.lang.String[] { "AuditId", "CreateTime", "Proposal", "History", "Response", "Tool", "SharedPolicyRevision", "TestMode", "Now", "KeyId", "Judgements", "Late", "RequestId", "ApprovalId", "Report", "OfferedTools", "ChangedTools", "Output", "Erased", "HostAsks", "HostRead", });
     internal_static_interlock_v1_CheckedOutput_descriptor =
       getDescriptor().getMessageTypes().get(1);
     internal_static_interlock_v1_CheckedOutput_fieldAccessorTable = new

@@ -742,6 +742,32 @@ private static final long serialVersionUID = 0L;
     return erased_;
   }
 
+  public static final int HOST_ASKS_FIELD_NUMBER = 20;
+  private boolean hostAsks_ = false;
+  /**
+   * <pre>
+   * As in EvaluateRequest.
+   * </pre>
+   *
+   * <code>bool host_asks = 20 [json_name = "hostAsks"];</code>
+   * @return The hostAsks.
+   */
+  @java.lang.Override
+  public boolean getHostAsks() {
+    return hostAsks_;
+  }
+
+  public static final int HOST_READ_FIELD_NUMBER = 21;
+  private boolean hostRead_ = false;
+  /**
+   * <code>bool host_read = 21 [json_name = "hostRead"];</code>
+   * @return The hostRead.
+   */
+  @java.lang.Override
+  public boolean getHostRead() {
+    return hostRead_;
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -812,6 +838,12 @@ private static final long serialVersionUID = 0L;
     }
     if (erased_ != false) {
       output.writeBool(19, erased_);
+    }
+    if (hostAsks_ != false) {
+      output.writeBool(20, hostAsks_);
+    }
+    if (hostRead_ != false) {
+      output.writeBool(21, hostRead_);
     }
     getUnknownFields().writeTo(output);
   }
@@ -901,6 +933,14 @@ private static final long serialVersionUID = 0L;
       size += com.google.protobuf.CodedOutputStream
         .computeBoolSize(19, erased_);
     }
+    if (hostAsks_ != false) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeBoolSize(20, hostAsks_);
+    }
+    if (hostRead_ != false) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeBoolSize(21, hostRead_);
+    }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
     return size;
@@ -978,6 +1018,10 @@ private static final long serialVersionUID = 0L;
     }
     if (getErased()
         != other.getErased()) return false;
+    if (getHostAsks()
+        != other.getHostAsks()) return false;
+    if (getHostRead()
+        != other.getHostRead()) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -1051,6 +1095,12 @@ private static final long serialVersionUID = 0L;
     hash = (37 * hash) + ERASED_FIELD_NUMBER;
     hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
         getErased());
+    hash = (37 * hash) + HOST_ASKS_FIELD_NUMBER;
+    hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
+        getHostAsks());
+    hash = (37 * hash) + HOST_READ_FIELD_NUMBER;
+    hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
+        getHostRead());
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -1259,6 +1309,8 @@ private static final long serialVersionUID = 0L;
         outputBuilder_ = null;
       }
       erased_ = false;
+      hostAsks_ = false;
+      hostRead_ = false;
       return this;
     }
 
@@ -1385,6 +1437,12 @@ private static final long serialVersionUID = 0L;
       }
       if (((from_bitField0_ & 0x00040000) != 0)) {
         result.erased_ = erased_;
+      }
+      if (((from_bitField0_ & 0x00080000) != 0)) {
+        result.hostAsks_ = hostAsks_;
+      }
+      if (((from_bitField0_ & 0x00100000) != 0)) {
+        result.hostRead_ = hostRead_;
       }
       result.bitField0_ |= to_bitField0_;
     }
@@ -1537,6 +1595,12 @@ private static final long serialVersionUID = 0L;
       if (other.getErased() != false) {
         setErased(other.getErased());
       }
+      if (other.getHostAsks() != false) {
+        setHostAsks(other.getHostAsks());
+      }
+      if (other.getHostRead() != false) {
+        setHostRead(other.getHostRead());
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -1684,6 +1748,16 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00040000;
               break;
             } // case 152
+            case 160: {
+              hostAsks_ = input.readBool();
+              bitField0_ |= 0x00080000;
+              break;
+            } // case 160
+            case 168: {
+              hostRead_ = input.readBool();
+              bitField0_ |= 0x00100000;
+              break;
+            } // case 168
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -3958,6 +4032,82 @@ private static final long serialVersionUID = 0L;
     public Builder clearErased() {
       bitField0_ = (bitField0_ & ~0x00040000);
       erased_ = false;
+      onChanged();
+      return this;
+    }
+
+    private boolean hostAsks_ ;
+    /**
+     * <pre>
+     * As in EvaluateRequest.
+     * </pre>
+     *
+     * <code>bool host_asks = 20 [json_name = "hostAsks"];</code>
+     * @return The hostAsks.
+     */
+    @java.lang.Override
+    public boolean getHostAsks() {
+      return hostAsks_;
+    }
+    /**
+     * <pre>
+     * As in EvaluateRequest.
+     * </pre>
+     *
+     * <code>bool host_asks = 20 [json_name = "hostAsks"];</code>
+     * @param value The hostAsks to set.
+     * @return This builder for chaining.
+     */
+    public Builder setHostAsks(boolean value) {
+
+      hostAsks_ = value;
+      bitField0_ |= 0x00080000;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * As in EvaluateRequest.
+     * </pre>
+     *
+     * <code>bool host_asks = 20 [json_name = "hostAsks"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearHostAsks() {
+      bitField0_ = (bitField0_ & ~0x00080000);
+      hostAsks_ = false;
+      onChanged();
+      return this;
+    }
+
+    private boolean hostRead_ ;
+    /**
+     * <code>bool host_read = 21 [json_name = "hostRead"];</code>
+     * @return The hostRead.
+     */
+    @java.lang.Override
+    public boolean getHostRead() {
+      return hostRead_;
+    }
+    /**
+     * <code>bool host_read = 21 [json_name = "hostRead"];</code>
+     * @param value The hostRead to set.
+     * @return This builder for chaining.
+     */
+    public Builder setHostRead(boolean value) {
+
+      hostRead_ = value;
+      bitField0_ |= 0x00100000;
+      onChanged();
+      return this;
+    }
+    /**
+     * <code>bool host_read = 21 [json_name = "hostRead"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearHostRead() {
+      bitField0_ = (bitField0_ & ~0x00100000);
+      hostRead_ = false;
       onChanged();
       return this;
     }

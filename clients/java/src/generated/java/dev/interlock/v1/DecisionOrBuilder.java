@@ -416,4 +416,20 @@ public interface DecisionOrBuilder extends
    * @return The erased.
    */
   boolean getErased();
+
+  /**
+   * <pre>
+   * As in EvaluateRequest.
+   * </pre>
+   *
+   * <code>bool host_asks = 20 [json_name = "hostAsks"];</code>
+   * @return The hostAsks.
+   */
+  boolean getHostAsks();
+
+  /**
+   * <code>bool host_read = 21 [json_name = "hostRead"];</code>
+   * @return The hostRead.
+   */
+  boolean getHostRead();
 }

@@ -108,129 +108,131 @@ public final class DecisionProto {
       ".v1\032\036google/protobuf/duration.proto\032\037goo" +
       "gle/protobuf/timestamp.proto\032\032interlock/" +
       "v1/history.proto\032\027interlock/v1/tool.prot" +
-      "o\"\357\001\n\017EvaluateRequest\022:\n\010proposal\030\001 \001(\0132" +
+      "o\"\251\002\n\017EvaluateRequest\022:\n\010proposal\030\001 \001(\0132" +
       "\036.interlock.v1.ToolCallProposalR\010proposa" +
       "l\0226\n\007history\030\002 \001(\0132\034.interlock.v1.Sessio" +
       "nHistoryR\007history\022\033\n\ttest_mode\030\003 \001(\010R\010te" +
       "stMode\022,\n\003now\030\004 \001(\0132\032.google.protobuf.Ti" +
       "mestampR\003now\022\035\n\nrequest_id\030\005 \001(\tR\treques" +
-      "tId\"\266\003\n\020EvaluateResponse\022/\n\007verdict\030\001 \001(" +
-      "\0162\025.interlock.v1.VerdictR\007verdict\022\026\n\006rea" +
-      "son\030\002 \001(\tR\006reason\022\031\n\010audit_id\030\003 \001(\tR\007aud" +
-      "itId\0221\n\010findings\030\004 \003(\0132\025.interlock.v1.Fi" +
-      "ndingR\010findings\022\032\n\010feedback\030\005 \001(\tR\010feedb" +
-      "ack\0228\n\014test_verdict\030\006 \001(\0162\025.interlock.v1" +
-      ".VerdictR\013testVerdict\022\'\n\017policy_revision" +
-      "\030\007 \001(\005R\016policyRevision\022\037\n\013approval_id\030\010 " +
-      "\001(\tR\napprovalId\022\032\n\010replayed\030\t \001(\010R\010repla" +
-      "yed\022,\n\006effect\030\n \001(\0162\024.interlock.v1.Effec" +
-      "tR\006effect\022!\n\014check_result\030\013 \001(\010R\013checkRe" +
-      "sult\"\366\001\n\024EvaluateBatchRequest\022<\n\tproposa" +
-      "ls\030\001 \003(\0132\036.interlock.v1.ToolCallProposal" +
-      "R\tproposals\0226\n\007history\030\002 \001(\0132\034.interlock" +
-      ".v1.SessionHistoryR\007history\022\033\n\ttest_mode" +
-      "\030\003 \001(\010R\010testMode\022,\n\003now\030\004 \001(\0132\032.google.p" +
-      "rotobuf.TimestampR\003now\022\035\n\nrequest_id\030\005 \001" +
-      "(\tR\trequestId\"U\n\025EvaluateBatchResponse\022<" +
-      "\n\tdecisions\030\001 \003(\0132\036.interlock.v1.Evaluat" +
-      "eResponseR\tdecisions\"\262\001\n\023ResolveToolsReq" +
-      "uest\0226\n\007history\030\001 \001(\0132\034.interlock.v1.Ses" +
-      "sionHistoryR\007history\0220\n\006format\030\002 \001(\0162\030.i" +
-      "nterlock.v1.ToolFormatR\006format\0221\n\nhost_t" +
-      "ools\030\003 \003(\0132\022.interlock.v1.ToolR\thostTool" +
-      "s\"\374\001\n\024ResolveToolsResponse\022(\n\005tools\030\001 \003(" +
-      "\0132\022.interlock.v1.ToolR\005tools\022\031\n\010audit_id" +
-      "\030\002 \001(\tR\007auditId\022\"\n\014declarations\030\003 \001(\tR\014d" +
-      "eclarations\022\037\n\013test_hidden\030\004 \003(\tR\ntestHi" +
-      "dden\022\'\n\017policy_revision\030\005 \001(\005R\016policyRev" +
-      "ision\0221\n\007matches\030\006 \003(\0132\027.interlock.v1.To" +
-      "olMatchR\007matches\"\321\001\n\tToolMatch\022\034\n\tpermit" +
-      "ted\030\001 \001(\010R\tpermitted\022#\n\rdeclared_name\030\002 " +
-      "\001(\tR\014declaredName\022/\n\023description_changed" +
-      "\030\003 \001(\010R\022descriptionChanged\022-\n\022parameters" +
-      "_changed\030\004 \001(\010R\021parametersChanged\022!\n\014che" +
-      "ck_result\030\005 \001(\010R\013checkResult\"\221\001\n\022CheckOu" +
-      "tputRequest\0226\n\007history\030\001 \001(\0132\034.interlock" +
-      ".v1.SessionHistoryR\007history\022\022\n\004text\030\002 \001(" +
-      "\tR\004text\022\033\n\ttest_mode\030\003 \001(\010R\010testMode\022\022\n\004" +
-      "tool\030\004 \001(\tR\004tool\"\277\002\n\023CheckOutputResponse" +
-      "\022/\n\007verdict\030\001 \001(\0162\025.interlock.v1.Verdict" +
-      "R\007verdict\022\022\n\004text\030\002 \001(\tR\004text\0221\n\010finding" +
-      "s\030\003 \003(\0132\025.interlock.v1.FindingR\010findings" +
-      "\022\031\n\010audit_id\030\004 \001(\tR\007auditId\022\026\n\006reason\030\005 " +
-      "\001(\tR\006reason\022\032\n\010feedback\030\006 \001(\tR\010feedback\022" +
-      "8\n\014test_verdict\030\007 \001(\0162\025.interlock.v1.Ver" +
-      "dictR\013testVerdict\022\'\n\017policy_revision\030\010 \001" +
-      "(\005R\016policyRevision\"\336\001\n\rReportRequest\022\024\n\005" +
-      "agent\030\001 \001(\tR\005agent\022\035\n\nsession_id\030\002 \001(\tR\t" +
-      "sessionId\022.\n\004call\030\003 \001(\0132\030.interlock.v1.C" +
-      "allReportH\000R\004call\0221\n\005model\030\004 \001(\0132\031.inter" +
-      "lock.v1.ModelReportH\000R\005model\022+\n\003end\030\005 \001(" +
-      "\0132\027.interlock.v1.EndReportH\000R\003endB\010\n\006rep" +
-      "ort\"*\n\016ReportResponse\022\030\n\007changed\030\001 \001(\010R\007" +
-      "changed\"\245\001\n\nCallReport\022\031\n\010audit_id\030\001 \001(\t" +
-      "R\007auditId\022/\n\007outcome\030\002 \001(\0162\025.interlock.v" +
-      "1.OutcomeR\007outcome\022\026\n\006result\030\003 \001(\tR\006resu" +
-      "lt\0223\n\007latency\030\004 \001(\0132\031.google.protobuf.Du" +
-      "rationR\007latency\"\361\001\n\013ModelReport\022\016\n\002id\030\001 " +
-      "\001(\tR\002id\022\024\n\005model\030\002 \001(\tR\005model\022!\n\014input_t" +
-      "okens\030\003 \001(\003R\013inputTokens\022#\n\routput_token" +
-      "s\030\004 \001(\003R\014outputTokens\0223\n\007latency\030\005 \001(\0132\031" +
-      ".google.protobuf.DurationR\007latency\022\032\n\010pr" +
-      "ovider\030\006 \001(\tR\010provider\022#\n\rrequest_model\030" +
-      "\007 \001(\tR\014requestModel\"9\n\tEndReport\022,\n\005stat" +
-      "e\030\001 \001(\0162\026.interlock.v1.EndStateR\005state\"\312" +
-      "\002\n\007Finding\022&\n\004code\030\001 \001(\0162\022.interlock.v1." +
-      "CodeR\004code\022\030\n\007message\030\002 \001(\tR\007message\022#\n\r" +
-      "constraint_id\030\003 \001(\tR\014constraintId\022\022\n\004pat" +
-      "h\030\004 \001(\tR\004path\022\034\n\tretryable\030\005 \001(\010R\tretrya" +
-      "ble\022\022\n\004test\030\006 \001(\010R\004test\022:\n\013retry_after\030\007" +
-      " \001(\0132\031.google.protobuf.DurationR\nretryAf" +
-      "ter\022,\n\006action\030\010 \001(\0162\024.interlock.v1.Actio" +
-      "nR\006action\022(\n\005spans\030\t \003(\0132\022.interlock.v1." +
-      "SpanR\005spans\".\n\004Span\022\024\n\005start\030\001 \001(\005R\005star" +
-      "t\022\020\n\003end\030\002 \001(\005R\003end*_\n\007Outcome\022\027\n\023OUTCOM" +
-      "E_UNSPECIFIED\020\000\022\016\n\nOUTCOME_OK\020\001\022\021\n\rOUTCO" +
-      "ME_ERROR\020\002\022\030\n\024OUTCOME_NOT_EXECUTED\020\003*\304\001\n" +
-      "\010EndState\022\031\n\025END_STATE_UNSPECIFIED\020\000\022\027\n\023" +
-      "END_STATE_COMPLETED\020\001\022\026\n\022END_STATE_DECLI" +
-      "NED\020\002\022\024\n\020END_STATE_BUDGET\020\003\022\023\n\017END_STATE" +
-      "_ERROR\020\004\022\022\n\016END_STATE_USER\020\005\022\027\n\023END_STAT" +
-      "E_ABANDONED\020\006\022\024\n\020END_STATE_ERASED\020\007*X\n\007V" +
-      "erdict\022\027\n\023VERDICT_UNSPECIFIED\020\000\022\021\n\rVERDI" +
-      "CT_ALLOW\020\001\022\020\n\014VERDICT_DENY\020\002\022\017\n\013VERDICT_" +
-      "ASK\020\003*U\n\006Action\022\026\n\022ACTION_UNSPECIFIED\020\000\022" +
-      "\017\n\013ACTION_FLAG\020\001\022\021\n\rACTION_REMOVE\020\002\022\017\n\013A" +
-      "CTION_DENY\020\003*\255\004\n\004Code\022\024\n\020CODE_UNSPECIFIE" +
-      "D\020\000\022\026\n\022CODE_UNKNOWN_AGENT\020\n\022\025\n\021CODE_UNKN" +
-      "OWN_TOOL\020\013\022\031\n\025CODE_TOOL_NOT_ALLOWED\020\014\022\031\n" +
-      "\025CODE_SESSION_REQUIRED\020\024\022\026\n\022CODE_SESSION" +
-      "_ENDED\020\025\022\030\n\024CODE_BUDGET_EXCEEDED\020\036\022\026\n\022CO" +
-      "DE_LOOP_DETECTED\020\037\022\032\n\026CODE_INVALID_ARGUM" +
-      "ENTS\020(\022\026\n\022CODE_RULE_VIOLATED\0202\022\023\n\017CODE_R" +
-      "ULE_ERROR\0203\022\027\n\023CODE_LIMIT_EXCEEDED\0204\022\027\n\023" +
-      "CODE_JUDGE_VIOLATED\020<\022\030\n\024CODE_JUDGE_UNCE" +
-      "RTAIN\020=\022\032\n\026CODE_JUDGE_UNAVAILABLE\020>\022\032\n\026C" +
-      "ODE_APPROVAL_REJECTED\020F\022\026\n\022CODE_PERSONAL" +
-      "_DATA\020P\022\030\n\024CODE_SENSITIVE_VALUE\020Q\022\027\n\023COD" +
-      "E_UNKNOWN_SOURCE\020R\022\032\n\026CODE_UNSUPPORTED_C" +
-      "LAIM\020S\022\026\n\022CODE_FALSE_SUCCESS\020T\022\024\n\020CODE_L" +
-      "ISTED_WORD\020U2\246\003\n\017DecisionService\022I\n\010Eval" +
-      "uate\022\035.interlock.v1.EvaluateRequest\032\036.in" +
-      "terlock.v1.EvaluateResponse\022X\n\rEvaluateB" +
-      "atch\022\".interlock.v1.EvaluateBatchRequest" +
-      "\032#.interlock.v1.EvaluateBatchResponse\022U\n" +
-      "\014ResolveTools\022!.interlock.v1.ResolveTool" +
-      "sRequest\032\".interlock.v1.ResolveToolsResp" +
-      "onse\022C\n\006Report\022\033.interlock.v1.ReportRequ" +
-      "est\032\034.interlock.v1.ReportResponse\022R\n\013Che" +
-      "ckOutput\022 .interlock.v1.CheckOutputReque" +
-      "st\032!.interlock.v1.CheckOutputResponseB\263\001" +
-      "\n\020dev.interlock.v1B\rDecisionProtoP\001Z?git" +
-      "hub.com/interlock-pdp/interlock/gen/inte" +
-      "rlock/v1;interlockv1\242\002\003IXX\252\002\014Interlock.V" +
-      "1\312\002\014Interlock\\V1\342\002\030Interlock\\V1\\GPBMetad" +
-      "ata\352\002\rInterlock::V1b\006proto3"
+      "tId\022\033\n\thost_asks\030\006 \001(\010R\010hostAsks\022\033\n\thost" +
+      "_read\030\007 \001(\010R\010hostRead\"\266\003\n\020EvaluateRespon" +
+      "se\022/\n\007verdict\030\001 \001(\0162\025.interlock.v1.Verdi" +
+      "ctR\007verdict\022\026\n\006reason\030\002 \001(\tR\006reason\022\031\n\010a" +
+      "udit_id\030\003 \001(\tR\007auditId\0221\n\010findings\030\004 \003(\013" +
+      "2\025.interlock.v1.FindingR\010findings\022\032\n\010fee" +
+      "dback\030\005 \001(\tR\010feedback\0228\n\014test_verdict\030\006 " +
+      "\001(\0162\025.interlock.v1.VerdictR\013testVerdict\022" +
+      "\'\n\017policy_revision\030\007 \001(\005R\016policyRevision" +
+      "\022\037\n\013approval_id\030\010 \001(\tR\napprovalId\022\032\n\010rep" +
+      "layed\030\t \001(\010R\010replayed\022,\n\006effect\030\n \001(\0162\024." +
+      "interlock.v1.EffectR\006effect\022!\n\014check_res" +
+      "ult\030\013 \001(\010R\013checkResult\"\366\001\n\024EvaluateBatch" +
+      "Request\022<\n\tproposals\030\001 \003(\0132\036.interlock.v" +
+      "1.ToolCallProposalR\tproposals\0226\n\007history" +
+      "\030\002 \001(\0132\034.interlock.v1.SessionHistoryR\007hi" +
+      "story\022\033\n\ttest_mode\030\003 \001(\010R\010testMode\022,\n\003no" +
+      "w\030\004 \001(\0132\032.google.protobuf.TimestampR\003now" +
+      "\022\035\n\nrequest_id\030\005 \001(\tR\trequestId\"U\n\025Evalu" +
+      "ateBatchResponse\022<\n\tdecisions\030\001 \003(\0132\036.in" +
+      "terlock.v1.EvaluateResponseR\tdecisions\"\262" +
+      "\001\n\023ResolveToolsRequest\0226\n\007history\030\001 \001(\0132" +
+      "\034.interlock.v1.SessionHistoryR\007history\0220" +
+      "\n\006format\030\002 \001(\0162\030.interlock.v1.ToolFormat" +
+      "R\006format\0221\n\nhost_tools\030\003 \003(\0132\022.interlock" +
+      ".v1.ToolR\thostTools\"\233\002\n\024ResolveToolsResp" +
+      "onse\022(\n\005tools\030\001 \003(\0132\022.interlock.v1.ToolR" +
+      "\005tools\022\031\n\010audit_id\030\002 \001(\tR\007auditId\022\"\n\014dec" +
+      "larations\030\003 \001(\tR\014declarations\022\037\n\013test_hi" +
+      "dden\030\004 \003(\tR\ntestHidden\022\'\n\017policy_revisio" +
+      "n\030\005 \001(\005R\016policyRevision\0221\n\007matches\030\006 \003(\013" +
+      "2\027.interlock.v1.ToolMatchR\007matches\022\035\n\nma" +
+      "y_stream\030\007 \001(\010R\tmayStream\"\321\001\n\tToolMatch\022" +
+      "\034\n\tpermitted\030\001 \001(\010R\tpermitted\022#\n\rdeclare" +
+      "d_name\030\002 \001(\tR\014declaredName\022/\n\023descriptio" +
+      "n_changed\030\003 \001(\010R\022descriptionChanged\022-\n\022p" +
+      "arameters_changed\030\004 \001(\010R\021parametersChang" +
+      "ed\022!\n\014check_result\030\005 \001(\010R\013checkResult\"\221\001" +
+      "\n\022CheckOutputRequest\0226\n\007history\030\001 \001(\0132\034." +
+      "interlock.v1.SessionHistoryR\007history\022\022\n\004" +
+      "text\030\002 \001(\tR\004text\022\033\n\ttest_mode\030\003 \001(\010R\010tes" +
+      "tMode\022\022\n\004tool\030\004 \001(\tR\004tool\"\277\002\n\023CheckOutpu" +
+      "tResponse\022/\n\007verdict\030\001 \001(\0162\025.interlock.v" +
+      "1.VerdictR\007verdict\022\022\n\004text\030\002 \001(\tR\004text\0221" +
+      "\n\010findings\030\003 \003(\0132\025.interlock.v1.FindingR" +
+      "\010findings\022\031\n\010audit_id\030\004 \001(\tR\007auditId\022\026\n\006" +
+      "reason\030\005 \001(\tR\006reason\022\032\n\010feedback\030\006 \001(\tR\010" +
+      "feedback\0228\n\014test_verdict\030\007 \001(\0162\025.interlo" +
+      "ck.v1.VerdictR\013testVerdict\022\'\n\017policy_rev" +
+      "ision\030\010 \001(\005R\016policyRevision\"\336\001\n\rReportRe" +
+      "quest\022\024\n\005agent\030\001 \001(\tR\005agent\022\035\n\nsession_i" +
+      "d\030\002 \001(\tR\tsessionId\022.\n\004call\030\003 \001(\0132\030.inter" +
+      "lock.v1.CallReportH\000R\004call\0221\n\005model\030\004 \001(" +
+      "\0132\031.interlock.v1.ModelReportH\000R\005model\022+\n" +
+      "\003end\030\005 \001(\0132\027.interlock.v1.EndReportH\000R\003e" +
+      "ndB\010\n\006report\"*\n\016ReportResponse\022\030\n\007change" +
+      "d\030\001 \001(\010R\007changed\"\245\001\n\nCallReport\022\031\n\010audit" +
+      "_id\030\001 \001(\tR\007auditId\022/\n\007outcome\030\002 \001(\0162\025.in" +
+      "terlock.v1.OutcomeR\007outcome\022\026\n\006result\030\003 " +
+      "\001(\tR\006result\0223\n\007latency\030\004 \001(\0132\031.google.pr" +
+      "otobuf.DurationR\007latency\"\361\001\n\013ModelReport" +
+      "\022\016\n\002id\030\001 \001(\tR\002id\022\024\n\005model\030\002 \001(\tR\005model\022!" +
+      "\n\014input_tokens\030\003 \001(\003R\013inputTokens\022#\n\rout" +
+      "put_tokens\030\004 \001(\003R\014outputTokens\0223\n\007latenc" +
+      "y\030\005 \001(\0132\031.google.protobuf.DurationR\007late" +
+      "ncy\022\032\n\010provider\030\006 \001(\tR\010provider\022#\n\rreque" +
+      "st_model\030\007 \001(\tR\014requestModel\"9\n\tEndRepor" +
+      "t\022,\n\005state\030\001 \001(\0162\026.interlock.v1.EndState" +
+      "R\005state\"\312\002\n\007Finding\022&\n\004code\030\001 \001(\0162\022.inte" +
+      "rlock.v1.CodeR\004code\022\030\n\007message\030\002 \001(\tR\007me" +
+      "ssage\022#\n\rconstraint_id\030\003 \001(\tR\014constraint" +
+      "Id\022\022\n\004path\030\004 \001(\tR\004path\022\034\n\tretryable\030\005 \001(" +
+      "\010R\tretryable\022\022\n\004test\030\006 \001(\010R\004test\022:\n\013retr" +
+      "y_after\030\007 \001(\0132\031.google.protobuf.Duration" +
+      "R\nretryAfter\022,\n\006action\030\010 \001(\0162\024.interlock" +
+      ".v1.ActionR\006action\022(\n\005spans\030\t \003(\0132\022.inte" +
+      "rlock.v1.SpanR\005spans\".\n\004Span\022\024\n\005start\030\001 " +
+      "\001(\005R\005start\022\020\n\003end\030\002 \001(\005R\003end*_\n\007Outcome\022" +
+      "\027\n\023OUTCOME_UNSPECIFIED\020\000\022\016\n\nOUTCOME_OK\020\001" +
+      "\022\021\n\rOUTCOME_ERROR\020\002\022\030\n\024OUTCOME_NOT_EXECU" +
+      "TED\020\003*\304\001\n\010EndState\022\031\n\025END_STATE_UNSPECIF" +
+      "IED\020\000\022\027\n\023END_STATE_COMPLETED\020\001\022\026\n\022END_ST" +
+      "ATE_DECLINED\020\002\022\024\n\020END_STATE_BUDGET\020\003\022\023\n\017" +
+      "END_STATE_ERROR\020\004\022\022\n\016END_STATE_USER\020\005\022\027\n" +
+      "\023END_STATE_ABANDONED\020\006\022\024\n\020END_STATE_ERAS" +
+      "ED\020\007*X\n\007Verdict\022\027\n\023VERDICT_UNSPECIFIED\020\000" +
+      "\022\021\n\rVERDICT_ALLOW\020\001\022\020\n\014VERDICT_DENY\020\002\022\017\n" +
+      "\013VERDICT_ASK\020\003*U\n\006Action\022\026\n\022ACTION_UNSPE" +
+      "CIFIED\020\000\022\017\n\013ACTION_FLAG\020\001\022\021\n\rACTION_REMO" +
+      "VE\020\002\022\017\n\013ACTION_DENY\020\003*\255\004\n\004Code\022\024\n\020CODE_U" +
+      "NSPECIFIED\020\000\022\026\n\022CODE_UNKNOWN_AGENT\020\n\022\025\n\021" +
+      "CODE_UNKNOWN_TOOL\020\013\022\031\n\025CODE_TOOL_NOT_ALL" +
+      "OWED\020\014\022\031\n\025CODE_SESSION_REQUIRED\020\024\022\026\n\022COD" +
+      "E_SESSION_ENDED\020\025\022\030\n\024CODE_BUDGET_EXCEEDE" +
+      "D\020\036\022\026\n\022CODE_LOOP_DETECTED\020\037\022\032\n\026CODE_INVA" +
+      "LID_ARGUMENTS\020(\022\026\n\022CODE_RULE_VIOLATED\0202\022" +
+      "\023\n\017CODE_RULE_ERROR\0203\022\027\n\023CODE_LIMIT_EXCEE" +
+      "DED\0204\022\027\n\023CODE_JUDGE_VIOLATED\020<\022\030\n\024CODE_J" +
+      "UDGE_UNCERTAIN\020=\022\032\n\026CODE_JUDGE_UNAVAILAB" +
+      "LE\020>\022\032\n\026CODE_APPROVAL_REJECTED\020F\022\026\n\022CODE" +
+      "_PERSONAL_DATA\020P\022\030\n\024CODE_SENSITIVE_VALUE" +
+      "\020Q\022\027\n\023CODE_UNKNOWN_SOURCE\020R\022\032\n\026CODE_UNSU" +
+      "PPORTED_CLAIM\020S\022\026\n\022CODE_FALSE_SUCCESS\020T\022" +
+      "\024\n\020CODE_LISTED_WORD\020U2\246\003\n\017DecisionServic" +
+      "e\022I\n\010Evaluate\022\035.interlock.v1.EvaluateReq" +
+      "uest\032\036.interlock.v1.EvaluateResponse\022X\n\r" +
+      "EvaluateBatch\022\".interlock.v1.EvaluateBat" +
+      "chRequest\032#.interlock.v1.EvaluateBatchRe" +
+      "sponse\022U\n\014ResolveTools\022!.interlock.v1.Re" +
+      "solveToolsRequest\032\".interlock.v1.Resolve" +
+      "ToolsResponse\022C\n\006Report\022\033.interlock.v1.R" +
+      "eportRequest\032\034.interlock.v1.ReportRespon" +
+      "se\022R\n\013CheckOutput\022 .interlock.v1.CheckOu" +
+      "tputRequest\032!.interlock.v1.CheckOutputRe" +
+      "sponseB\263\001\n\020dev.interlock.v1B\rDecisionPro" +
+      "toP\001Z?github.com/interlock-pdp/interlock" +
+      "/gen/interlock/v1;interlockv1\242\002\003IXX\252\002\014In" +
+      "terlock.V1\312\002\014Interlock\\V1\342\002\030Interlock\\V1" +
+      "\\GPBMetadata\352\002\rInterlock::V1b\006proto3"
     };
     descriptor = com.google.protobuf.Descriptors.FileDescriptor
       .internalBuildGeneratedFileFrom(descriptorData,
@@ -245,7 +247,7 @@ public final class DecisionProto {
     internal_static_interlock_v1_EvaluateRequest_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_EvaluateRequest_descriptor,
-        new java.lang.String[] { "Proposal", "History", "TestMode", "Now", "RequestId", });
+        new java.lang.String[] { "Proposal", "History", "TestMode", "Now", "RequestId", "HostAsks", "HostRead", });
     internal_static_interlock_v1_EvaluateResponse_descriptor =
       getDescriptor().getMessageTypes().get(1);
     internal_static_interlock_v1_EvaluateResponse_fieldAccessorTable = new
@@ -275,7 +277,7 @@ public final class DecisionProto {
     internal_static_interlock_v1_ResolveToolsResponse_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_ResolveToolsResponse_descriptor,
-        new java.lang.String[] { "Tools", "AuditId", "Declarations", "TestHidden", "PolicyRevision", "Matches", });
+        new java.lang.String[] { "Tools", "AuditId", "Declarations", "TestHidden", "PolicyRevision", "Matches", "MayStream", });
     internal_static_interlock_v1_ToolMatch_descriptor =
       getDescriptor().getMessageTypes().get(6);
     internal_static_interlock_v1_ToolMatch_fieldAccessorTable = new

@@ -197,6 +197,40 @@ private static final long serialVersionUID = 0L;
     }
   }
 
+  public static final int HOST_ASKS_FIELD_NUMBER = 6;
+  private boolean hostAsks_ = false;
+  /**
+   * <pre>
+   * The host puts VERDICT_ASK to its own user, and runs the call on a yes with no second evaluation.
+   * So an ask opens no approval, and spends at once as an allow does. Report what became of it:
+   * OUTCOME_NOT_EXECUTED gives that back, and any other outcome sets the call's labels.
+   * </pre>
+   *
+   * <code>bool host_asks = 6 [json_name = "hostAsks"];</code>
+   * @return The hostAsks.
+   */
+  @java.lang.Override
+  public boolean getHostAsks() {
+    return hostAsks_;
+  }
+
+  public static final int HOST_READ_FIELD_NUMBER = 7;
+  private boolean hostRead_ = false;
+  /**
+   * <pre>
+   * The proposal is no tool call but a read by the host, such as MCP's `resources/read`. If the policy
+   * declares a tool of that name, it is a call of that tool. Otherwise it meets only the constraints
+   * that name it, and spends no budget.
+   * </pre>
+   *
+   * <code>bool host_read = 7 [json_name = "hostRead"];</code>
+   * @return The hostRead.
+   */
+  @java.lang.Override
+  public boolean getHostRead() {
+    return hostRead_;
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -226,6 +260,12 @@ private static final long serialVersionUID = 0L;
     if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(requestId_)) {
       com.google.protobuf.GeneratedMessageV3.writeString(output, 5, requestId_);
     }
+    if (hostAsks_ != false) {
+      output.writeBool(6, hostAsks_);
+    }
+    if (hostRead_ != false) {
+      output.writeBool(7, hostRead_);
+    }
     getUnknownFields().writeTo(output);
   }
 
@@ -253,6 +293,14 @@ private static final long serialVersionUID = 0L;
     }
     if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(requestId_)) {
       size += com.google.protobuf.GeneratedMessageV3.computeStringSize(5, requestId_);
+    }
+    if (hostAsks_ != false) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeBoolSize(6, hostAsks_);
+    }
+    if (hostRead_ != false) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeBoolSize(7, hostRead_);
     }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
@@ -288,6 +336,10 @@ private static final long serialVersionUID = 0L;
     }
     if (!getRequestId()
         .equals(other.getRequestId())) return false;
+    if (getHostAsks()
+        != other.getHostAsks()) return false;
+    if (getHostRead()
+        != other.getHostRead()) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -316,6 +368,12 @@ private static final long serialVersionUID = 0L;
     }
     hash = (37 * hash) + REQUEST_ID_FIELD_NUMBER;
     hash = (53 * hash) + getRequestId().hashCode();
+    hash = (37 * hash) + HOST_ASKS_FIELD_NUMBER;
+    hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
+        getHostAsks());
+    hash = (37 * hash) + HOST_READ_FIELD_NUMBER;
+    hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
+        getHostRead());
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -472,6 +530,8 @@ private static final long serialVersionUID = 0L;
         nowBuilder_ = null;
       }
       requestId_ = "";
+      hostAsks_ = false;
+      hostRead_ = false;
       return this;
     }
 
@@ -529,6 +589,12 @@ private static final long serialVersionUID = 0L;
       }
       if (((from_bitField0_ & 0x00000010) != 0)) {
         result.requestId_ = requestId_;
+      }
+      if (((from_bitField0_ & 0x00000020) != 0)) {
+        result.hostAsks_ = hostAsks_;
+      }
+      if (((from_bitField0_ & 0x00000040) != 0)) {
+        result.hostRead_ = hostRead_;
       }
       result.bitField0_ |= to_bitField0_;
     }
@@ -594,6 +660,12 @@ private static final long serialVersionUID = 0L;
         bitField0_ |= 0x00000010;
         onChanged();
       }
+      if (other.getHostAsks() != false) {
+        setHostAsks(other.getHostAsks());
+      }
+      if (other.getHostRead() != false) {
+        setHostRead(other.getHostRead());
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -651,6 +723,16 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00000010;
               break;
             } // case 42
+            case 48: {
+              hostAsks_ = input.readBool();
+              bitField0_ |= 0x00000020;
+              break;
+            } // case 48
+            case 56: {
+              hostRead_ = input.readBool();
+              bitField0_ |= 0x00000040;
+              break;
+            } // case 56
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -1209,6 +1291,106 @@ private static final long serialVersionUID = 0L;
       checkByteStringIsUtf8(value);
       requestId_ = value;
       bitField0_ |= 0x00000010;
+      onChanged();
+      return this;
+    }
+
+    private boolean hostAsks_ ;
+    /**
+     * <pre>
+     * The host puts VERDICT_ASK to its own user, and runs the call on a yes with no second evaluation.
+     * So an ask opens no approval, and spends at once as an allow does. Report what became of it:
+     * OUTCOME_NOT_EXECUTED gives that back, and any other outcome sets the call's labels.
+     * </pre>
+     *
+     * <code>bool host_asks = 6 [json_name = "hostAsks"];</code>
+     * @return The hostAsks.
+     */
+    @java.lang.Override
+    public boolean getHostAsks() {
+      return hostAsks_;
+    }
+    /**
+     * <pre>
+     * The host puts VERDICT_ASK to its own user, and runs the call on a yes with no second evaluation.
+     * So an ask opens no approval, and spends at once as an allow does. Report what became of it:
+     * OUTCOME_NOT_EXECUTED gives that back, and any other outcome sets the call's labels.
+     * </pre>
+     *
+     * <code>bool host_asks = 6 [json_name = "hostAsks"];</code>
+     * @param value The hostAsks to set.
+     * @return This builder for chaining.
+     */
+    public Builder setHostAsks(boolean value) {
+
+      hostAsks_ = value;
+      bitField0_ |= 0x00000020;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The host puts VERDICT_ASK to its own user, and runs the call on a yes with no second evaluation.
+     * So an ask opens no approval, and spends at once as an allow does. Report what became of it:
+     * OUTCOME_NOT_EXECUTED gives that back, and any other outcome sets the call's labels.
+     * </pre>
+     *
+     * <code>bool host_asks = 6 [json_name = "hostAsks"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearHostAsks() {
+      bitField0_ = (bitField0_ & ~0x00000020);
+      hostAsks_ = false;
+      onChanged();
+      return this;
+    }
+
+    private boolean hostRead_ ;
+    /**
+     * <pre>
+     * The proposal is no tool call but a read by the host, such as MCP's `resources/read`. If the policy
+     * declares a tool of that name, it is a call of that tool. Otherwise it meets only the constraints
+     * that name it, and spends no budget.
+     * </pre>
+     *
+     * <code>bool host_read = 7 [json_name = "hostRead"];</code>
+     * @return The hostRead.
+     */
+    @java.lang.Override
+    public boolean getHostRead() {
+      return hostRead_;
+    }
+    /**
+     * <pre>
+     * The proposal is no tool call but a read by the host, such as MCP's `resources/read`. If the policy
+     * declares a tool of that name, it is a call of that tool. Otherwise it meets only the constraints
+     * that name it, and spends no budget.
+     * </pre>
+     *
+     * <code>bool host_read = 7 [json_name = "hostRead"];</code>
+     * @param value The hostRead to set.
+     * @return This builder for chaining.
+     */
+    public Builder setHostRead(boolean value) {
+
+      hostRead_ = value;
+      bitField0_ |= 0x00000040;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The proposal is no tool call but a read by the host, such as MCP's `resources/read`. If the policy
+     * declares a tool of that name, it is a call of that tool. Otherwise it meets only the constraints
+     * that name it, and spends no budget.
+     * </pre>
+     *
+     * <code>bool host_read = 7 [json_name = "hostRead"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearHostRead() {
+      bitField0_ = (bitField0_ & ~0x00000040);
+      hostRead_ = false;
       onChanged();
       return this;
     }

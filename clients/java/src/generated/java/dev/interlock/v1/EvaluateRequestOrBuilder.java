@@ -98,4 +98,28 @@ public interface EvaluateRequestOrBuilder extends
    */
   com.google.protobuf.ByteString
       getRequestIdBytes();
+
+  /**
+   * <pre>
+   * The host puts VERDICT_ASK to its own user, and runs the call on a yes with no second evaluation.
+   * So an ask opens no approval, and spends at once as an allow does. Report what became of it:
+   * OUTCOME_NOT_EXECUTED gives that back, and any other outcome sets the call's labels.
+   * </pre>
+   *
+   * <code>bool host_asks = 6 [json_name = "hostAsks"];</code>
+   * @return The hostAsks.
+   */
+  boolean getHostAsks();
+
+  /**
+   * <pre>
+   * The proposal is no tool call but a read by the host, such as MCP's `resources/read`. If the policy
+   * declares a tool of that name, it is a call of that tool. Otherwise it meets only the constraints
+   * that name it, and spends no budget.
+   * </pre>
+   *
+   * <code>bool host_read = 7 [json_name = "hostRead"];</code>
+   * @return The hostRead.
+   */
+  boolean getHostRead();
 }

@@ -375,7 +375,8 @@ private static final long serialVersionUID = 0L;
   private int effect_ = 0;
   /**
    * <pre>
-   * What the policy says the tool does. Only a read is safe to repeat.
+   * What the policy says the tool does. Only a read is safe to repeat. It is unspecified for a
+   * `host_read` that the policy does not declare.
    * </pre>
    *
    * <code>.interlock.v1.Effect effect = 10 [json_name = "effect"];</code>
@@ -386,7 +387,8 @@ private static final long serialVersionUID = 0L;
   }
   /**
    * <pre>
-   * What the policy says the tool does. Only a read is safe to repeat.
+   * What the policy says the tool does. Only a read is safe to repeat. It is unspecified for a
+   * `host_read` that the policy does not declare.
    * </pre>
    *
    * <code>.interlock.v1.Effect effect = 10 [json_name = "effect"];</code>
@@ -1919,7 +1921,8 @@ private static final long serialVersionUID = 0L;
     private int effect_ = 0;
     /**
      * <pre>
-     * What the policy says the tool does. Only a read is safe to repeat.
+     * What the policy says the tool does. Only a read is safe to repeat. It is unspecified for a
+     * `host_read` that the policy does not declare.
      * </pre>
      *
      * <code>.interlock.v1.Effect effect = 10 [json_name = "effect"];</code>
@@ -1930,7 +1933,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * What the policy says the tool does. Only a read is safe to repeat.
+     * What the policy says the tool does. Only a read is safe to repeat. It is unspecified for a
+     * `host_read` that the policy does not declare.
      * </pre>
      *
      * <code>.interlock.v1.Effect effect = 10 [json_name = "effect"];</code>
@@ -1945,7 +1949,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * What the policy says the tool does. Only a read is safe to repeat.
+     * What the policy says the tool does. Only a read is safe to repeat. It is unspecified for a
+     * `host_read` that the policy does not declare.
      * </pre>
      *
      * <code>.interlock.v1.Effect effect = 10 [json_name = "effect"];</code>
@@ -1958,7 +1963,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * What the policy says the tool does. Only a read is safe to repeat.
+     * What the policy says the tool does. Only a read is safe to repeat. It is unspecified for a
+     * `host_read` that the policy does not declare.
      * </pre>
      *
      * <code>.interlock.v1.Effect effect = 10 [json_name = "effect"];</code>
@@ -1976,7 +1982,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * What the policy says the tool does. Only a read is safe to repeat.
+     * What the policy says the tool does. Only a read is safe to repeat. It is unspecified for a
+     * `host_read` that the policy does not declare.
      * </pre>
      *
      * <code>.interlock.v1.Effect effect = 10 [json_name = "effect"];</code>

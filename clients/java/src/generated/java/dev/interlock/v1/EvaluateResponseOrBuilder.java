@@ -185,7 +185,8 @@ public interface EvaluateResponseOrBuilder extends
 
   /**
    * <pre>
-   * What the policy says the tool does. Only a read is safe to repeat.
+   * What the policy says the tool does. Only a read is safe to repeat. It is unspecified for a
+   * `host_read` that the policy does not declare.
    * </pre>
    *
    * <code>.interlock.v1.Effect effect = 10 [json_name = "effect"];</code>
@@ -194,7 +195,8 @@ public interface EvaluateResponseOrBuilder extends
   int getEffectValue();
   /**
    * <pre>
-   * What the policy says the tool does. Only a read is safe to repeat.
+   * What the policy says the tool does. Only a read is safe to repeat. It is unspecified for a
+   * `host_read` that the policy does not declare.
    * </pre>
    *
    * <code>.interlock.v1.Effect effect = 10 [json_name = "effect"];</code>

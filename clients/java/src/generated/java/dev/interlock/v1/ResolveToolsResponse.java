@@ -322,6 +322,21 @@ private static final long serialVersionUID = 0L;
     return matches_.get(index);
   }
 
+  public static final int MAY_STREAM_FIELD_NUMBER = 7;
+  private boolean mayStream_ = false;
+  /**
+   * <pre>
+   * No enforced output guard can remove or deny, so the agent's text may be shown before CheckOutput.
+   * </pre>
+   *
+   * <code>bool may_stream = 7 [json_name = "mayStream"];</code>
+   * @return The mayStream.
+   */
+  @java.lang.Override
+  public boolean getMayStream() {
+    return mayStream_;
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -353,6 +368,9 @@ private static final long serialVersionUID = 0L;
     }
     for (int i = 0; i < matches_.size(); i++) {
       output.writeMessage(6, matches_.get(i));
+    }
+    if (mayStream_ != false) {
+      output.writeBool(7, mayStream_);
     }
     getUnknownFields().writeTo(output);
   }
@@ -389,6 +407,10 @@ private static final long serialVersionUID = 0L;
       size += com.google.protobuf.CodedOutputStream
         .computeMessageSize(6, matches_.get(i));
     }
+    if (mayStream_ != false) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeBoolSize(7, mayStream_);
+    }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
     return size;
@@ -416,6 +438,8 @@ private static final long serialVersionUID = 0L;
         != other.getPolicyRevision()) return false;
     if (!getMatchesList()
         .equals(other.getMatchesList())) return false;
+    if (getMayStream()
+        != other.getMayStream()) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -445,6 +469,9 @@ private static final long serialVersionUID = 0L;
       hash = (37 * hash) + MATCHES_FIELD_NUMBER;
       hash = (53 * hash) + getMatchesList().hashCode();
     }
+    hash = (37 * hash) + MAY_STREAM_FIELD_NUMBER;
+    hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
+        getMayStream());
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -595,6 +622,7 @@ private static final long serialVersionUID = 0L;
         matchesBuilder_.clear();
       }
       bitField0_ = (bitField0_ & ~0x00000020);
+      mayStream_ = false;
       return this;
     }
 
@@ -662,6 +690,9 @@ private static final long serialVersionUID = 0L;
       }
       if (((from_bitField0_ & 0x00000010) != 0)) {
         result.policyRevision_ = policyRevision_;
+      }
+      if (((from_bitField0_ & 0x00000040) != 0)) {
+        result.mayStream_ = mayStream_;
       }
     }
 
@@ -784,6 +815,9 @@ private static final long serialVersionUID = 0L;
           }
         }
       }
+      if (other.getMayStream() != false) {
+        setMayStream(other.getMayStream());
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -857,6 +891,11 @@ private static final long serialVersionUID = 0L;
               }
               break;
             } // case 50
+            case 56: {
+              mayStream_ = input.readBool();
+              bitField0_ |= 0x00000040;
+              break;
+            } // case 56
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -1857,6 +1896,50 @@ private static final long serialVersionUID = 0L;
         matches_ = null;
       }
       return matchesBuilder_;
+    }
+
+    private boolean mayStream_ ;
+    /**
+     * <pre>
+     * No enforced output guard can remove or deny, so the agent's text may be shown before CheckOutput.
+     * </pre>
+     *
+     * <code>bool may_stream = 7 [json_name = "mayStream"];</code>
+     * @return The mayStream.
+     */
+    @java.lang.Override
+    public boolean getMayStream() {
+      return mayStream_;
+    }
+    /**
+     * <pre>
+     * No enforced output guard can remove or deny, so the agent's text may be shown before CheckOutput.
+     * </pre>
+     *
+     * <code>bool may_stream = 7 [json_name = "mayStream"];</code>
+     * @param value The mayStream to set.
+     * @return This builder for chaining.
+     */
+    public Builder setMayStream(boolean value) {
+
+      mayStream_ = value;
+      bitField0_ |= 0x00000040;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * No enforced output guard can remove or deny, so the agent's text may be shown before CheckOutput.
+     * </pre>
+     *
+     * <code>bool may_stream = 7 [json_name = "mayStream"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearMayStream() {
+      bitField0_ = (bitField0_ & ~0x00000040);
+      mayStream_ = false;
+      onChanged();
+      return this;
     }
     @java.lang.Override
     public final Builder setUnknownFields(

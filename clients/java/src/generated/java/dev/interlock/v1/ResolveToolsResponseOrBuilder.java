@@ -179,4 +179,14 @@ public interface ResolveToolsResponseOrBuilder extends
    */
   dev.interlock.v1.ToolMatchOrBuilder getMatchesOrBuilder(
       int index);
+
+  /**
+   * <pre>
+   * No enforced output guard can remove or deny, so the agent's text may be shown before CheckOutput.
+   * </pre>
+   *
+   * <code>bool may_stream = 7 [json_name = "mayStream"];</code>
+   * @return The mayStream.
+   */
+  boolean getMayStream();
 }

@@ -434,6 +434,22 @@ private static final long serialVersionUID = 0L;
     return tokensUsed_;
   }
 
+  public static final int RESUMED_FIELD_NUMBER = 10;
+  private boolean resumed_ = false;
+  /**
+   * <pre>
+   * The conversation may have begun before this caller saw any of it. If the server does not know the
+   * session, nobody knows what it has read, so it starts tainted.
+   * </pre>
+   *
+   * <code>bool resumed = 10 [json_name = "resumed"];</code>
+   * @return The resumed.
+   */
+  @java.lang.Override
+  public boolean getResumed() {
+    return resumed_;
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -474,6 +490,9 @@ private static final long serialVersionUID = 0L;
     }
     if (tokensUsed_ != 0L) {
       output.writeInt64(9, tokensUsed_);
+    }
+    if (resumed_ != false) {
+      output.writeBool(10, resumed_);
     }
     getUnknownFields().writeTo(output);
   }
@@ -521,6 +540,10 @@ private static final long serialVersionUID = 0L;
       size += com.google.protobuf.CodedOutputStream
         .computeInt64Size(9, tokensUsed_);
     }
+    if (resumed_ != false) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeBoolSize(10, resumed_);
+    }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
     return size;
@@ -563,6 +586,8 @@ private static final long serialVersionUID = 0L;
     }
     if (getTokensUsed()
         != other.getTokensUsed()) return false;
+    if (getResumed()
+        != other.getResumed()) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -603,6 +628,9 @@ private static final long serialVersionUID = 0L;
     hash = (37 * hash) + TOKENS_USED_FIELD_NUMBER;
     hash = (53 * hash) + com.google.protobuf.Internal.hashLong(
         getTokensUsed());
+    hash = (37 * hash) + RESUMED_FIELD_NUMBER;
+    hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
+        getResumed());
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -775,6 +803,7 @@ private static final long serialVersionUID = 0L;
         transcriptBuilder_ = null;
       }
       tokensUsed_ = 0L;
+      resumed_ = false;
       return this;
     }
 
@@ -855,6 +884,9 @@ private static final long serialVersionUID = 0L;
       }
       if (((from_bitField0_ & 0x00000100) != 0)) {
         result.tokensUsed_ = tokensUsed_;
+      }
+      if (((from_bitField0_ & 0x00000200) != 0)) {
+        result.resumed_ = resumed_;
       }
       result.bitField0_ |= to_bitField0_;
     }
@@ -966,6 +998,9 @@ private static final long serialVersionUID = 0L;
       if (other.getTokensUsed() != 0L) {
         setTokensUsed(other.getTokensUsed());
       }
+      if (other.getResumed() != false) {
+        setResumed(other.getResumed());
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -1052,6 +1087,11 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00000100;
               break;
             } // case 72
+            case 80: {
+              resumed_ = input.readBool();
+              bitField0_ |= 0x00000200;
+              break;
+            } // case 80
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -2315,6 +2355,53 @@ private static final long serialVersionUID = 0L;
     public Builder clearTokensUsed() {
       bitField0_ = (bitField0_ & ~0x00000100);
       tokensUsed_ = 0L;
+      onChanged();
+      return this;
+    }
+
+    private boolean resumed_ ;
+    /**
+     * <pre>
+     * The conversation may have begun before this caller saw any of it. If the server does not know the
+     * session, nobody knows what it has read, so it starts tainted.
+     * </pre>
+     *
+     * <code>bool resumed = 10 [json_name = "resumed"];</code>
+     * @return The resumed.
+     */
+    @java.lang.Override
+    public boolean getResumed() {
+      return resumed_;
+    }
+    /**
+     * <pre>
+     * The conversation may have begun before this caller saw any of it. If the server does not know the
+     * session, nobody knows what it has read, so it starts tainted.
+     * </pre>
+     *
+     * <code>bool resumed = 10 [json_name = "resumed"];</code>
+     * @param value The resumed to set.
+     * @return This builder for chaining.
+     */
+    public Builder setResumed(boolean value) {
+
+      resumed_ = value;
+      bitField0_ |= 0x00000200;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The conversation may have begun before this caller saw any of it. If the server does not know the
+     * session, nobody knows what it has read, so it starts tainted.
+     * </pre>
+     *
+     * <code>bool resumed = 10 [json_name = "resumed"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearResumed() {
+      bitField0_ = (bitField0_ & ~0x00000200);
+      resumed_ = false;
       onChanged();
       return this;
     }

@@ -243,4 +243,15 @@ public interface SessionHistoryOrBuilder extends
    * @return The tokensUsed.
    */
   long getTokensUsed();
+
+  /**
+   * <pre>
+   * The conversation may have begun before this caller saw any of it. If the server does not know the
+   * session, nobody knows what it has read, so it starts tainted.
+   * </pre>
+   *
+   * <code>bool resumed = 10 [json_name = "resumed"];</code>
+   * @return The resumed.
+   */
+  boolean getResumed();
 }
