@@ -9,6 +9,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/phrase"
+	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
 
 // questionKey names the gateway's question among a result's input requests, and starts the ID of its own requests.
@@ -16,8 +17,8 @@ const questionKey = "interlock-approval"
 
 // canElicit reports whether a host's capabilities include asking its user to fill in a form.
 func canElicit(capabilities value) bool {
-	elicitation := asObject(capabilities).object("elicitation")
-	return elicitation != nil && (elicitation.get("form") != nil || elicitation.get("url") == nil)
+	elicitation := rawjson.Parse(capabilities).Child("elicitation")
+	return elicitation != nil && (elicitation.Get("form") != nil || elicitation.Get("url") == nil)
 }
 
 // question has a field to set, since some hosts accept an empty form unseen.
@@ -59,7 +60,7 @@ func (g *Gateway) elicit(ctx context.Context, c *call, push func(value)) object 
 	g.questions.Store(id, answer)
 	defer g.questions.Delete(id)
 	q["jsonrpc"], q["id"] = "2.0", id
-	push(encode(q))
+	push(rawjson.Encode(q))
 	select {
 	case reply := <-answer:
 		return reply
@@ -70,21 +71,21 @@ func (g *Gateway) elicit(ctx context.Context, c *call, push func(value)) object 
 
 // answerQuestion reports whether a response from the host is meant for the gateway.
 func (g *Gateway) answerQuestion(m message) bool {
-	if answer, ok := g.questions.LoadAndDelete(m.text("id")); ok {
-		answer.(chan object) <- m.object.object("result")
+	if answer, ok := g.questions.LoadAndDelete(m.Text("id")); ok {
+		answer.(chan object) <- m.Child("result")
 	}
-	return strings.HasPrefix(m.text("id"), questionKey)
+	return strings.HasPrefix(m.Text("id"), questionKey)
 }
 
 // resolve records what the host's user said, and reports whether it was an answer. A question that
 // was only dismissed leaves the approval open.
 func (g *Gateway) resolve(ctx context.Context, r *request, c *call, reply object) bool {
-	action := reply.text("action")
+	action := reply.Text("action")
 	if action != "accept" && action != "decline" {
 		return false
 	}
 	if _, err := g.Approver.ResolveApproval(ctx, &v1.ResolveApprovalRequest{
-		ApprovalId: c.decision.ApprovalId, Approve: action == "accept" && reply.object("content").isTrue("approve"),
+		ApprovalId: c.decision.ApprovalId, Approve: action == "accept" && reply.Child("content").IsTrue("approve"),
 		Approver: cmp.Or(r.conversation.principal, "the MCP host's user"),
 	}); err != nil {
 		g.Log.Error("the user's answer could not be recorded", "approval_id", c.decision.ApprovalId, "cause", err)

@@ -10,6 +10,7 @@ import (
 
 	interlock "github.com/interlock-pdp/interlock/clients/go"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
 
 // A call is one run of a tool. It spans several requests if someone asks the host for input.
@@ -31,8 +32,8 @@ func (l *link) decide(ctx context.Context, r *request, push func(value)) (to rou
 		}
 	}()
 	ctx = r.traced(ctx)
-	c := &call{id: rand.Text(), tool: r.params.text("name"), arguments: cmp.Or(string(r.params.get("arguments")), "{}"), started: time.Now()}
-	switch unclear := r.params.ambiguous("name", "arguments", "requestState"); {
+	c := &call{id: rand.Text(), tool: r.params.Text("name"), arguments: cmp.Or(string(r.params.Get("arguments")), "{}"), started: time.Now()}
+	switch unclear := r.params.Ambiguous("name", "arguments", "requestState"); {
 	case unclear != "":
 		return r.refuse(invalidParams, errAmbiguous(unclear).Error())
 	case c.tool == "":
@@ -42,19 +43,19 @@ func (l *link) decide(ctx context.Context, r *request, push func(value)) (to rou
 	}
 
 	forward, asked := r.line, false
-	if state := r.params.text("requestState"); state != "" {
+	if state := r.params.Text("requestState"); state != "" {
 		earlier := r.conversation.resume(state, c)
 		if earlier == nil {
 			return r.refuse(invalidParams, "the requestState has been used, or belongs to another call; make the call again without it")
 		}
-		params := r.params.without("requestState")
+		params := r.params.Without("requestState")
 		if c.id, asked = earlier.id, earlier.decision.NeedsApproval(); asked {
-			l.resolve(ctx, r, earlier, params.object("inputResponses").object(questionKey))
-			params = params.without("inputResponses")
+			l.resolve(ctx, r, earlier, params.Child("inputResponses").Child(questionKey))
+			params = params.Without("inputResponses")
 		} else if earlier.serverState != nil {
-			params = params.with("requestState", earlier.serverState)
+			params = params.With("requestState", earlier.serverState)
 		}
-		forward = encode(r.with("params", params))
+		forward = rawjson.Encode(r.With("params", params))
 	}
 
 	err := r.evaluate(ctx, c)
@@ -102,9 +103,9 @@ func (g *Gateway) block(r *request, c *call) routing {
 func (r *request) toolError(text string) value { return success(r.id, r.errorResult(text)) }
 
 func (r *request) errorResult(text string) object {
-	result := object{}.with("content", []fields{{"type": "text", "text": text}}).with("isError", true)
+	result := object{}.With("content", []fields{{"type": "text", "text": text}}).With("isError", true)
 	if r.meta("protocolVersion") != nil {
-		return result.with("resultType", "complete")
+		return result.With("resultType", "complete")
 	}
 	return result
 }

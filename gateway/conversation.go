@@ -8,6 +8,7 @@ import (
 
 	interlock "github.com/interlock-pdp/interlock/clients/go"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
 
 const (
@@ -119,7 +120,7 @@ func (c *conversation) resume(state string, k *call) *call {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	earlier := c.paused[state]
-	if earlier == nil || earlier.tool != k.tool || canonical(value(earlier.arguments)) != canonical(value(k.arguments)) {
+	if earlier == nil || earlier.tool != k.tool || rawjson.Canonical(value(earlier.arguments)) != rawjson.Canonical(value(k.arguments)) {
 		return nil
 	}
 	delete(c.paused, state)

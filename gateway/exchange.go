@@ -11,6 +11,8 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"net/url"
+
+	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
 
 const (
@@ -130,7 +132,7 @@ func (x *exchange) checkJSON(r *http.Response) error {
 	if err != nil {
 		return err
 	}
-	if r.StatusCode/100 == 2 && len(body) > 0 || asObject(body).get("jsonrpc") != nil && !x.unsent {
+	if r.StatusCode/100 == 2 && len(body) > 0 || rawjson.Parse(body).Get("jsonrpc") != nil && !x.unsent {
 		if body = x.link.fromServer(x.in.Context(), body); body == nil {
 			return errors.New("its response answers no request")
 		}

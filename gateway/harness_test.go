@@ -16,6 +16,7 @@ import (
 
 	interlock "github.com/interlock-pdp/interlock/clients/go"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/rawjson"
 	"github.com/interlock-pdp/interlock/server/servertest"
 	"github.com/interlock-pdp/interlock/store/pgtest"
 )
@@ -35,14 +36,14 @@ func TestMain(m *testing.M) {
 
 // echo answers a request with the result that its _meta holds, or else with what it received.
 func echo(line []byte) string {
-	m := asObject(line)
-	switch reply := m.object("params").object("_meta").get("reply"); {
-	case m.get("id") == nil || string(reply) == `"never"`:
+	m := rawjson.Parse(line)
+	switch reply := m.Child("params").Child("_meta").Get("reply"); {
+	case m.Get("id") == nil || string(reply) == `"never"`:
 		return ""
 	case reply != nil:
-		return fmt.Sprintf(`{"id":%s, "result":%s}`, m.get("id"), reply)
+		return fmt.Sprintf(`{"id":%s, "result":%s}`, m.Get("id"), reply)
 	}
-	return fmt.Sprintf(`{"id":%s, "result":{"got":%s,"key":%q}}`, m.get("id"), line, os.Getenv("INTERLOCK_KEY"))
+	return fmt.Sprintf(`{"id":%s, "result":{"got":%s,"key":%q}}`, m.Get("id"), line, os.Getenv("INTERLOCK_KEY"))
 }
 
 const policy = `

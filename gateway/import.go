@@ -7,6 +7,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
 
 // mostImported stops a server whose pages never end.
@@ -28,7 +29,7 @@ func Import(ctx context.Context, transport mcp.Transport) (tools []*v1.Tool, _ e
 		}
 		tool := &v1.Tool{Name: listed.Name, Description: listed.Description, Effect: claimedEffect(listed.Annotations)}
 		if listed.InputSchema != nil {
-			tool.Parameters = string(encode(listed.InputSchema))
+			tool.Parameters = string(rawjson.Encode(listed.InputSchema))
 		}
 		tools = append(tools, tool)
 	}

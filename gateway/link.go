@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 
 	"go.opentelemetry.io/otel/propagation"
+
+	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
 
 // mostPending bounds the unanswered requests of a link.
@@ -51,31 +53,31 @@ func (r *request) refuse(code int, text string) routing {
 
 // meta reads one of the protocol's own keys, which only revisions without `initialize` send.
 func (r *request) meta(key string) value {
-	return r.params.object("_meta").get("io.modelcontextprotocol/" + key)
+	return r.params.Child("_meta").Get("io.modelcontextprotocol/" + key)
 }
 
 // traced joins the trace that the host named in the request.
 func (r *request) traced(ctx context.Context) context.Context {
-	meta := r.params.object("_meta")
-	return propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{"traceparent": meta.text("traceparent"), "tracestate": meta.text("tracestate")})
+	meta := r.params.Child("_meta")
+	return propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{"traceparent": meta.Text("traceparent"), "tracestate": meta.Text("tracestate")})
 }
 
 // fromHost does not block. For a tool call it gives no routing: pass the request to decide.
 func (l *link) fromHost(text []byte, join func() (*conversation, error)) (*request, routing) {
 	m, err := readMessage(text)
-	r := &request{message: m, params: m.object.object("params")}
+	r := &request{message: m, params: m.Child("params")}
 	switch isFollowed := slices.Contains(followed, m.method); {
 	case err != nil:
 		return nil, r.refuse(invalidRequest, err.Error())
 	case m.method == "" && l.answerQuestion(m), m.id == nil && isFollowed:
 		return nil, routing{}
 	case m.method == "notifications/cancelled":
-		l.abandon(l.take(r.params.get("requestId")), false)
+		l.abandon(l.take(r.params.Get("requestId")), false)
 		fallthrough
 	case m.method == "" || m.id == nil:
 		return nil, routing{toServer: m.line}
 	case m.method == "initialize":
-		l.elicits.Store(canElicit(r.params.get("capabilities")))
+		l.elicits.Store(canElicit(r.params.Get("capabilities")))
 	case isFollowed:
 		r.conversation, err = join()
 	}
@@ -95,7 +97,7 @@ func (r *request) isCall() bool { return r != nil && r.method == "tools/call" }
 func (l *link) add(r *request) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	key := canonical(r.id)
+	key := rawjson.Canonical(r.id)
 	switch {
 	case l.pending[key] != nil:
 		return errors.New("a request with this ID has not been answered yet")
@@ -113,7 +115,7 @@ func (l *link) add(r *request) error {
 func (l *link) take(id value) *request {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	key := canonical(id)
+	key := rawjson.Canonical(id)
 	r := l.pending[key]
 	if r != nil {
 		delete(l.pending, key)
@@ -139,16 +141,16 @@ func (l *link) fromServer(ctx context.Context, text []byte) value {
 	case err != nil:
 		l.Log.Warn("dropped output of the MCP server", "cause", err, "start", fmt.Sprintf("%.200s", text))
 		return nil
-	case m.method == "notifications/tasks" && m.object.object("params").get("result") != nil:
+	case m.method == "notifications/tasks" && m.Child("params").Get("result") != nil:
 		return nil // The host gets the result, checked, when it next polls.
-	case m.method != "", m.id == nil && m.get("result") == nil:
+	case m.method != "", m.id == nil && m.Get("result") == nil:
 		return m.line
 	}
 	r := l.take(m.id)
 	if r == nil || r.isCall() && r.call == nil {
 		return nil
 	}
-	if unclear := m.object.object("result").ambiguous("tools", "content", "structuredContent", "isError", "result"); unclear != "" && r.conversation != nil {
+	if unclear := m.Child("result").Ambiguous("tools", "content", "structuredContent", "isError", "result"); unclear != "" && r.conversation != nil {
 		l.abandon(r, false)
 		return failure(r.id, internalError, "the server's result was withheld: "+errAmbiguous(unclear).Error())
 	}
@@ -160,7 +162,7 @@ func (l *link) fromServer(ctx context.Context, text []byte) value {
 	case "tasks/get", "tasks/result":
 		return l.polled(ctx, r, m)
 	case "resources/read", "prompts/get":
-		if result := m.get("result"); result != nil {
+		if result := m.Get("result"); result != nil {
 			r.conversation.read(string(result))
 		}
 	}

@@ -4,20 +4,21 @@ import (
 	"context"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
 
 // listed leaves in a page of the server's tools only those that the session may call.
 func (g *Gateway) listed(ctx context.Context, r *request, m message) value {
-	result := m.object.object("result")
+	result := m.Child("result")
 	if result == nil {
 		return m.line
 	}
 	var offered []object
 	var described []*v1.Tool
-	for _, item := range result.list("tools") {
-		if tool := asObject(item); tool.text("name") != "" && tool.ambiguous("name", "description", "inputSchema") == "" {
+	for _, item := range result.List("tools") {
+		if tool := rawjson.Parse(item); tool.Text("name") != "" && tool.Ambiguous("name", "description", "inputSchema") == "" {
 			offered = append(offered, tool)
-			described = append(described, &v1.Tool{Name: tool.text("name"), Description: tool.text("description"), Parameters: string(tool.get("inputSchema"))})
+			described = append(described, &v1.Tool{Name: tool.Text("name"), Description: tool.Text("description"), Parameters: string(tool.Get("inputSchema"))})
 		}
 	}
 	reply, err := r.conversation.Match(ctx, described)
@@ -41,19 +42,19 @@ func (g *Gateway) listed(ctx context.Context, r *request, m message) value {
 			continue
 		}
 		if match.DescriptionChanged && g.Drift == Pin {
-			tool = tool.with("description", declared[match.DeclaredName].GetDescription())
+			tool = tool.With("description", declared[match.DeclaredName].GetDescription())
 		}
 		if match.ParametersChanged && g.Drift == Pin {
 			// MCP demands the type, which a policy may leave out.
-			tool = tool.with("inputSchema", asObject(value(declared[match.DeclaredName].GetParameters())).with("type", "object"))
+			tool = tool.With("inputSchema", rawjson.Parse(value(declared[match.DeclaredName].GetParameters())).With("type", "object"))
 		}
 		if match.CheckResult {
-			tool = tool.without("outputSchema") // A host would refuse a placeholder where it expects a number or an address.
+			tool = tool.Without("outputSchema") // A host would refuse a placeholder where it expects a number or an address.
 		}
 		shown = append(shown, tool)
 	}
-	if result.get("cacheScope") != nil {
-		result = result.with("cacheScope", "private") // The list now depends on who asked.
+	if result.Get("cacheScope") != nil {
+		result = result.With("cacheScope", "private") // The list now depends on who asked.
 	}
-	return encode(m.with("result", result.with("tools", shown)))
+	return rawjson.Encode(m.With("result", result.With("tools", shown)))
 }

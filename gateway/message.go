@@ -4,6 +4,15 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+
+	"github.com/interlock-pdp/interlock/internal/rawjson"
+)
+
+type (
+	value  = rawjson.Value
+	object = rawjson.Object
+	// fields is for the gateway's own messages.
+	fields = map[string]any
 )
 
 // JSON-RPC's error codes.
@@ -15,7 +24,7 @@ const (
 
 // A message is one JSON-RPC request, notification or response.
 type message struct {
-	object
+	rawjson.Object
 	// line is the message as it came, on one line.
 	line   value
 	id     value
@@ -26,16 +35,16 @@ type message struct {
 // string, and a peer that splits lines at a lone carriage return would read a message of its own there.
 func readMessage(text []byte) (message, error) {
 	text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte("\ufeff")))
-	m := message{object: asObject(text), line: text}
-	m.id, m.method = m.get("id"), m.text("method")
-	switch unclear := m.ambiguous("id", "method", "params", "result", "error"); {
+	m := message{Object: rawjson.Parse(text), line: text}
+	m.id, m.method = m.Get("id"), m.Text("method")
+	switch unclear := m.Ambiguous("id", "method", "params", "result", "error"); {
 	case bytes.HasPrefix(text, []byte("[")):
 		return m, errors.New("a batch is not supported; send each message by itself")
-	case m.object == nil:
+	case m.Object == nil:
 		return m, errors.New("the message is not a JSON object")
 	case unclear != "":
 		return m, errAmbiguous(unclear)
-	case m.get("method") != nil && (m.method == "" || m.get("result") != nil || m.get("error") != nil):
+	case m.Get("method") != nil && (m.method == "" || m.Get("result") != nil || m.Get("error") != nil):
 		return m, errors.New("the message is neither a request nor a response")
 	}
 	for i, c := range text {
@@ -51,9 +60,9 @@ func errAmbiguous(name string) error {
 }
 
 func success(id value, result any) value {
-	return encode(fields{"jsonrpc": "2.0", "id": id, "result": result})
+	return rawjson.Encode(fields{"jsonrpc": "2.0", "id": id, "result": result})
 }
 
 func failure(id value, code int, text string) value {
-	return encode(fields{"jsonrpc": "2.0", "id": id, "error": fields{"code": code, "message": text}})
+	return rawjson.Encode(fields{"jsonrpc": "2.0", "id": id, "error": fields{"code": code, "message": text}})
 }

@@ -7,37 +7,39 @@ import (
 
 	interlock "github.com/interlock-pdp/interlock/clients/go"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/mcpresult"
+	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
 
 // returned takes the server's response to a tool call.
 func (g *Gateway) returned(ctx context.Context, r *request, m message) value {
-	c, result := r.call, m.object.object("result")
-	switch kind, task := result.text("resultType"), cmp.Or(result.object("task").text("taskId"), result.text("taskId")); {
-	case len(result.list("content")) > 0, result.get("structuredContent") != nil:
+	c, result := r.call, m.Child("result")
+	switch kind, task := result.Text("resultType"), cmp.Or(result.Child("task").Text("taskId"), result.Text("taskId")); {
+	case len(result.List("content")) > 0, result.Get("structuredContent") != nil:
 	case kind == "input_required":
-		c.serverState = result.get("requestState")
-		return encode(m.with("result", result.with("requestState", r.conversation.pause(c))))
-	case task != "" && result.get("result") == nil:
+		c.serverState = result.Get("requestState")
+		return rawjson.Encode(m.With("result", result.With("requestState", r.conversation.pause(c))))
+	case task != "" && result.Get("result") == nil:
 		r.conversation.keep(r.conversation.tasks, task, c)
 		return m.line
 	}
-	return g.finished(ctx, r, c, m.object, m.line)
+	return g.finished(ctx, r, c, m.Object, m.line)
 }
 
 // polled takes the server's response about a task, which is a call whose result is fetched later.
 func (g *Gateway) polled(ctx context.Context, r *request, m message) value {
-	c, status := r.conversation.task(r.params.text("taskId")), m.object.object("result")
+	c, status := r.conversation.task(r.params.Text("taskId")), m.Child("result")
 	switch {
-	case r.method == "tasks/get" && status.get("result") == nil && status.get("error") == nil:
+	case r.method == "tasks/get" && status.Get("result") == nil && status.Get("error") == nil:
 		return m.line
 	case c == nil && status == nil:
 		return m.line
 	case c == nil:
 		return failure(r.id, invalidParams, "the task's result was withheld: it was not started in this session")
 	case r.method == "tasks/get":
-		return encode(m.with("result", g.finished(ctx, r, c, status, m.get("result"))))
+		return rawjson.Encode(m.With("result", g.finished(ctx, r, c, status, m.Get("result"))))
 	}
-	return g.finished(ctx, r, c, m.object, m.line)
+	return g.finished(ctx, r, c, m.Object, m.line)
 }
 
 // finished takes an object with a call's `result` or `error`, and its text. It returns the text for the host.
@@ -46,18 +48,18 @@ func (g *Gateway) finished(ctx context.Context, r *request, c *call, response ob
 		redacted, err := redact(ctx, r.conversation, c, response)
 		if err != nil {
 			g.Log.Error("a result was withheld, because it could not be redacted", "tool", c.tool, "cause", err)
-			redacted = response.without("error").with("result", r.errorResult(interlock.Withheld))
+			redacted = response.Without("error").With("result", r.errorResult(interlock.Withheld))
 		}
-		response, text = redacted, encode(redacted)
+		response, text = redacted, rawjson.Encode(redacted)
 	}
-	outcome, result := v1.Outcome_OUTCOME_OK, response.object("result")
+	outcome, result := v1.Outcome_OUTCOME_OK, response.Child("result")
 	if result == nil {
-		g.conclude(ctx, r.conversation, c, v1.Outcome_OUTCOME_ERROR, response.object("error").text("message"))
+		g.conclude(ctx, r.conversation, c, v1.Outcome_OUTCOME_ERROR, response.Child("error").Text("message"))
 		return text
-	} else if result.isTrue("isError") {
+	} else if result.IsTrue("isError") {
 		outcome = v1.Outcome_OUTCOME_ERROR
 	}
-	g.conclude(ctx, r.conversation, c, outcome, gist(result))
+	g.conclude(ctx, r.conversation, c, outcome, mcpresult.Text(result))
 	return text
 }
 

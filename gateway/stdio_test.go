@@ -10,6 +10,7 @@ import (
 	"time"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
 
 func TestMessagesPassAsTheyWereWritten(t *testing.T) {
@@ -104,7 +105,7 @@ func TestAResultIsRedactedWhereverItHoldsText(t *testing.T) {
 }
 
 func stateOf(reply string) string {
-	return `,"requestState":` + string(asObject(value(reply)).object("result").get("requestState"))
+	return `,"requestState":` + string(rawjson.Parse(value(reply)).Child("result").Get("requestState"))
 }
 
 func TestACallThatTheServerPausesSpendsOnce(t *testing.T) {
