@@ -106,10 +106,7 @@ func (c *Conversation) Propose(r Request) *Call {
 	if c.agent.Own == nil {
 		return call
 	}
-	call.covered = call.tool.covering(c.agent.Own, c.agent.Shared)
-	if call.isUndeclaredRead() {
-		call.covered = naming(call.covered, call.tool.Name)
-	}
+	call.covered = call.constraintsOf(c.agent)
 	var fault *schema.Fault
 	if call.args, fault = schema.ParseArguments(r.Proposal.GetArguments(), c.agent.Limits.ArgumentBytes, c.agent.Limits.ArgumentDepth); fault != nil {
 		call.faults, call.checked = []schema.Fault{*fault}, true

@@ -54,8 +54,12 @@ func (a Agent) checks(d *v1.Decision) (checks []*v1.Check) {
 	}
 	// reached says whether constraints were checked: under true, those that the agent's test mode does not cover.
 	reached := map[bool]v1.CheckResult{false: passed, true: passed}
+	call := &Call{Request: Request{HostRead: d.HostRead}, tool: a.Own.tool(d.Proposal.Tool)}
 	for kind := v1.CheckKind_CHECK_KIND_TOOL; kind <= v1.CheckKind_CHECK_KIND_ARGUMENTS; kind++ {
 		c := &v1.Check{Kind: kind, Result: reached[false], Test: a.Own != nil && a.Own.inTest()}
+		if call.isUndeclaredRead() && kind != v1.CheckKind_CHECK_KIND_ARGUMENTS {
+			c.Result = skipped
+		}
 		if add(c, func(f *v1.Finding) bool { return int(f.Code)/10 == int(kind) }); c.Result == failed {
 			if reached[false] = skipped; !c.Findings[0].Test {
 				reached[true] = skipped
@@ -66,7 +70,7 @@ func (a Agent) checks(d *v1.Decision) (checks []*v1.Check) {
 		return checks
 	}
 	wasApproved := d.ApprovalId != "" && d.Response.Verdict == allow
-	for _, k := range a.Own.tool(d.Proposal.Tool).covering(a.Own, a.Shared) {
+	for _, k := range call.constraintsOf(a) {
 		c := &v1.Check{Kind: k.kind(), ConstraintId: k.Id, Shared: k.policy != a.Own, Conditional: k.when != nil, Test: k.inTest()}
 		answered := func(j *v1.Judgement) bool { return j.ConstraintId == k.Id }
 		c.Result = reached[c.Shared || k.Invariant]

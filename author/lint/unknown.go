@@ -102,6 +102,10 @@ func toolNamesOf(agents ...*v1.Policy) *toolNames {
 
 // matchesAny is also true once there are no steps left.
 func (l *linter) matchesAny(m mention, known *toolNames) bool {
+	namesRead := func(read string) bool { return engine.NamesRead(m.pattern, read) }
+	if !m.inRule && slices.ContainsFunc(engine.MCPReads, namesRead) {
+		return true
+	}
 	counts := func(name string) bool { return known.declared[name] == name || known.declared[name] != "" && !m.byName }
 	if !policy.IsGlob(m.pattern) {
 		return counts(m.pattern)
