@@ -88,7 +88,7 @@ def refusal(tool: str, told: str) -> Decision:
 
 
 class Guard:
-    """One conversation. Only `permitted` raises when the server fails."""
+    """One conversation. Only `permitted` and `read` raise when the server fails."""
 
     def __init__(self, settings: Settings, options: SessionOptions, io: IO = ASYNCIO) -> None:
         self._settings = settings
@@ -131,6 +131,15 @@ class Guard:
         except (InterlockError, ValueError) as error:
             log.error("a call of %s could not be checked, and does not run: %s", tool, error)
             return refusal(tool, feedback(error))
+
+    async def read(self, name: str, history: History) -> None:
+        """Commits that the model is to read the history's outside text. If this raises, it must not.
+
+        A policy can refuse that with a constraint on `name`.
+        """
+        decision = await self._session._read(name, history)
+        if not decision:
+            raise PermissionError(f"the policy does not allow {name}: {decision.reason}")
 
     async def forward(self, approval_id: str, approve: bool, note: str = "") -> bool:
         """Has the approver, if any, answer the approval that was shown. Returns False if that failed."""

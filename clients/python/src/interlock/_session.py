@@ -141,6 +141,13 @@ class AsyncSession:
         permitted = [tool.name for tool, match in zip(tools, reply.matches, strict=True) if match.permitted]
         return permitted, reply.may_stream
 
+    async def _read(self, name: str, history: History) -> Decision:
+        """Decides a read by the host, which is no tool call. The server then holds the history's taint."""
+        request = pb.EvaluateRequest(
+            proposal=proposal(Call(name)), history=self._with(history), request_id=uuid.uuid4().hex, host_read=True
+        )
+        return Decision(name, await self._link.send(self._link.decisions.Evaluate, request))
+
     async def check_output(self, answer: str, *, history: History = ()) -> pb.CheckOutputResponse:
         """Runs the output guards on an answer. Show the reply's `text` in its place, and after an error neither."""
         request = pb.CheckOutputRequest(history=self._with(history), text=valid(answer))
