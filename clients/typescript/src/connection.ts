@@ -1,3 +1,4 @@
+import { createHmac, createSecretKey, type KeyObject } from 'node:crypto';
 import { create, type DescMessage, type DescMethodUnary, fromBinary, type MessageInitShape, type MessageShape, toBinary } from '@bufbuild/protobuf';
 import { Client as Channel, Metadata, type ServiceError, status } from '@grpc/grpc-js';
 import { addressOf, type Config, type Settings, settingsOf } from './config.js';
@@ -19,12 +20,15 @@ export interface SendOptions extends RequestOptions {
 /** Sends requests with the key, the trace context, a deadline and retries. */
 export class Connection {
   readonly settings: Omit<Settings, 'key' | 'credentials'>;
+  /** @internal Every process that has the API key derives the same, and the application's users cannot. */
+  readonly sealingKey: KeyObject;
   readonly #channel: Channel;
   readonly #metadata = new Metadata();
 
   constructor(config: Config) {
     const { key, credentials, ...settings } = settingsOf(config);
     this.settings = settings;
+    this.sealingKey = createSecretKey(createHmac('sha256', key).update('interlock client sealing key').digest());
     this.#metadata.set('authorization', `Bearer ${key}`);
     const address = addressOf(settings.server);
     this.#channel = new Channel(address, credentials, {

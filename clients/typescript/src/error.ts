@@ -24,6 +24,21 @@ export class InterlockError extends Error {
   }
 }
 
+/** An adapter cannot stop some of a run's tools, so the run does not go on. */
+export class UnguardedToolError extends Error {
+  override readonly name = 'UnguardedToolError';
+  /** Their names. */
+  readonly tools: string[];
+
+  /** Takes why each tool cannot be guarded, by its name. */
+  constructor(reasons: Record<string, string>) {
+    const tools = Object.keys(reasons).sort();
+    const listed = tools.map((name) => `${JSON.stringify(name)}: ${reasons[name]}`).join('; ');
+    super(`interlock: cannot guard ${listed}. To let these run all the same, give protect the option unguarded: ${JSON.stringify(tools)}.`);
+    this.tools = tools;
+  }
+}
+
 /**
  * The result to give a model whose call could not be checked because of `error`. It does not show
  * the cause, and does not taint the session.

@@ -2,7 +2,7 @@ export { Client, type Resolution } from './client.js';
 export type { Config } from './config.js';
 export type { RequestOptions } from './connection.js';
 export type { Call, Decision, EvaluateOptions } from './decision.js';
-export { feedbackFor, InterlockError } from './error.js';
+export { feedbackFor, InterlockError, UnguardedToolError } from './error.js';
 export { History } from './history.js';
 export type { Result, RunOptions, Tool } from './run.js';
 export type { CallReport, Principal, Session, SessionOptions, Usage } from './session.js';

@@ -19,3 +19,22 @@ export function asExactText(what: string, value: unknown): string {
   // UTF-8 would replace half a surrogate pair. As an escape it reaches the server, which denies it.
   return text.replace(/\p{Surrogate}/gu, (half) => JSON.stringify(half).slice(1, -1));
 }
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Returns undefined for text that is not JSON. */
+export function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Every text in a value, at any depth. */
+export function textsIn(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [];
+}

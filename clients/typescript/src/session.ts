@@ -118,6 +118,11 @@ export class Session {
     return names.filter((_, i) => matches[i]!.permitted);
   }
 
+  /** Whether text may be shown before `checkOutput`, since no guard can remove or deny. After an error, hold it. */
+  async mayStream({ signal }: RequestOptions = {}): Promise<boolean> {
+    return (await this.tools({ signal })).mayStream;
+  }
+
   /** Runs the policy's output guards on an answer. Show the reply's `text` in its place, and after an error show neither. */
   async checkOutput(answer: string, { history, signal }: RequestOptions & { history?: History } = {}): Promise<CheckOutputResponse> {
     return this.connection.send(rpc.checkOutput, { history: { ...this.who, ...History.fields(history) }, text: answer }, { signal });
