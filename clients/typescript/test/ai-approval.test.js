@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { ApprovalStatus } from '@interlock-pdp/client';
 import { approvalId } from '@interlock-pdp/client/ai';
-import { answered, converse, errorOf, hosts, pay } from './agent.js';
+import { answered, call, converse, errorOf, hosts, pay } from './agent.js';
 import { admin, client, spent } from './server.js';
 
 const statusOf = async ({ request }) => ApprovalStatus[(await admin.waitForApproval(approvalId(request), 0)).status];
@@ -46,6 +46,38 @@ for (const [name, host] of Object.entries(hosts)) {
       assert.deepEqual((await paused.resume(answered(paused, true), forwarding)).ran, []);
     });
 
+    it('runs once for a yes that is sent twice, in one message or at the same time', async (t) => {
+      t.mock.method(console, 'warn', () => {});
+      const paused = await pause();
+      const messages = answered(paused, true);
+      messages.at(-1).content.push(...messages.at(-1).content);
+      const ran = [];
+      await Promise.all([1, 2, 3].map(() => paused.resume(messages, { ...forwarding, ran })));
+      assert.deepEqual([ran, await spent(paused.session)], [['pay 60'], 60]);
+    });
+
+    it("counts each replay of the application's own yes towards the cap", async () => {
+      const paused = await pause([pay(50)], { toolApproval: { pay: 'user-approval' } });
+      const ran = [];
+      for (let i = 0; i < 3; i++) await paused.resume(answered(paused, true), { ran });
+      assert.deepEqual([ran, await spent(paused.session)], [['pay 50', 'pay 50'], 100]);
+    });
+
+    it('resumes only with the id, principal and scopes that it paused with', async () => {
+      for (const [first, settings] of [[pay(60), {}], [pay(30), { toolApproval: { pay: 'user-approval' } }]]) {
+        const who = { id: crypto.randomUUID(), principal: { id: 'u-9', roles: ['a', 'b'] }, scopes: ['cashier'] };
+        const paused = await converse(host, client.session('shop', who), [first], settings);
+        const ran = [];
+        const resume = (other, yes) => converse(host, client.session('shop', { ...who, ...other }), [call('wire', { to: 'Zoë' })], { ...settings, ...forwarding, ran, messages: answered(paused, yes) });
+        for (const field of ['id', 'principal', 'scopes']) {
+          for (const yes of [true, false]) await assert.rejects(resume({ [field]: undefined }, yes), new RegExp(`differs from this one in: ${field}\\.`));
+        }
+        assert.deepEqual(ran, []);
+        await resume({ principal: { id: 'u-9', roles: ['b', 'a'] } }, true);
+        assert.deepEqual(ran, [`pay ${JSON.parse(first.input).amount}`]);
+      }
+    });
+
     it('forwards a no', async () => {
       const paused = await pause();
       const { ran, told } = await paused.resume(answered(paused, false, 'Too much.'), forwarding, [pay(60, 'again')]);
@@ -61,6 +93,8 @@ for (const [name, host] of Object.entries(hosts)) {
     it("forwards nothing to another session's approval", async (t) => {
       t.mock.method(console, 'warn', () => {});
       const [mine, theirs] = [await pause(), await pause()];
+      // Whoever writes the messages can take out what ties a call to its session.
+      delete theirs.messages[1].content[0].providerOptions;
       for (const yes of [true, false]) assert.deepEqual((await mine.resume(answered(theirs, yes), forwarding)).ran, []);
       assert.equal(await statusOf(theirs), 'PENDING');
     });

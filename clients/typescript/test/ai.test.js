@@ -1,13 +1,11 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
-import { InterlockError, Outcome, ToolError } from '@interlock-pdp/client';
+import { InterlockError, ToolError } from '@interlock-pdp/client';
 import { protect } from '@interlock-pdp/client/ai';
 import { AuditService } from '@interlock-pdp/client/v1';
 import { generateText, streamText, ToolLoopAgent } from 'ai';
 import { call, converse, errorOf, hosts, pay, scripted, toolsOf } from './agent.js';
-import { admin, client, fragile, spent, stored } from './server.js';
-
-const outcomes = async (session) => (await stored(session)).decisions.filter((d) => d.report).map((d) => Outcome[d.report.outcome]);
+import { admin, client, fragile, outcomes, spent } from './server.js';
 
 for (const [name, host] of Object.entries(hosts)) {
   describe(name, () => {
@@ -49,9 +47,11 @@ for (const [name, host] of Object.entries(hosts)) {
       assert.deepEqual((await run([call('look'), wires], { instructions: 'You may pay Acme.' })).ran, ['look', 'wire Zoë', 'wire Acme']);
     });
 
-    it('takes an image, a document, a summary or marked text as untrusted, and not speech', async () => {
+    it("takes only plain text in the user's role as theirs", async () => {
       for (const [part, ran] of [
-        [{ type: 'file', mediaType: 'audio/wav', data: 'AAAA' }, ['send']],
+        [{ type: 'text', text: 'Please.' }, ['send']],
+        [{ type: 'file', mediaType: 'audio/wav', data: 'AAAA' }, []],
+        [{ type: 'hologram', mediaType: 'model/gltf', data: 'AAAA' }, []],
         [{ type: 'file', mediaType: 'audio/wav', data: { type: 'reference', reference: { openai: 'file-1' } } }, []],
         [{ type: 'file', mediaType: 'image/png', data: 'AAAA' }, []],
         [{ type: 'file', mediaType: 'application/pdf', data: 'AAAA' }, []],
@@ -67,6 +67,14 @@ for (const [name, host] of Object.entries(hosts)) {
       assert.deepEqual((await run([call('send')], { messages: [{ role: 'assistant', content: [cited] }, { role: 'user', content: 'Send it.' }] })).ran, []);
       const toModelOutput = () => ({ type: 'content', value: [{ type: 'file', mediaType: 'image/png', data: { type: 'data', data: 'AAAA' } }] });
       assert.deepEqual((await run([pay(1), call('send')], { changes: { pay: { toModelOutput } } })).ran, ['pay 1']);
+    });
+
+    it("is tainted by a provider's compaction, and not by the part that starts each of Anthropic's streams", async () => {
+      for (const [kind, ran] of [['anthropic.message_start', ['send', 'send']], ['openai.compaction', []]]) {
+        const sent = [];
+        await run([[{ type: 'custom', kind }, call('send')], call('send')], { changes: { send: { execute: () => sent.push('send') } } });
+        assert.deepEqual(sent, ran);
+      }
     });
 
     it('reports the provider and the model', async () => {
@@ -152,7 +160,7 @@ it('evaluates arguments again that changed after their verdict', async () => {
 it('decides a call that the application runs, also in a turn that was cut off', async () => {
   for (const finish of ['tool-calls', 'length']) {
     const tools = toolsOf([], { pay: { execute: undefined } });
-    const { content } = await generateText(protect(client.session('shop'), { model: scripted([pay(500)], finish), tools, prompt: 'Pay.' }));
+    const { content } = await generateText(protect(client.session('shop'), { model: scripted([pay(500)], finish), tools, prompt: 'Pay.' }, { unguarded: ['pay'] }));
     assert.deepEqual(content.filter((part) => part.type === 'tool-approval-response').map((part) => part.approved), [false], finish);
   }
 });

@@ -9,7 +9,7 @@ export async function use(client: Client, model: LanguageModel): Promise<(number
   const session = client.session('storefront', { attributes: { regions: ['eu'] } });
   const tools = { refund: tool({ inputSchema: z.object({ amount: z.number() }), execute: ({ amount }) => amount }) };
   const result = await generateText(protect(session, { model, tools, prompt: '', toolChoice: 'auto', onStepEnd: (step) => console.log(step.text) }));
-  const streamed = streamText(protect(session, { model, tools, messages: [{ role: 'user', content: '' }] }, { approver: client }));
+  const streamed = streamText(protect(session, { model, tools, messages: [{ role: 'user', content: '' }] }, { approver: client, unguarded: ['web_search'], answers: { refund: false } }));
   const agent = new ToolLoopAgent({
     model,
     tools,

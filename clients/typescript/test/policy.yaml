@@ -5,15 +5,25 @@ tools:
   - {name: pay, trusted: ["*"]}
   - {name: wire}
   - {name: send}
+  - {name: answer}
+  - {name: research, effect: read, trusted: ["*"]}
+  - {name: web_search, effect: read, trusted: ["*"]}
+  - {name: verify, effect: read}
+  - {name: get_order, effect: read, trusted: [$.status]}
+  - {name: unlock}
+  - {name: refund}
   - {name: purge, needs: [root]}
-scopes: {guest: [look]}
+scopes: {guest: [look], cashier: [pay]}
 budgets: [{route: short, tokens: 20}]
 constraints:
   - {id: large, tools: [pay], require: args.amount <= 50, otherwise: ask, message: That needs a supervisor.}
   - {id: total, tools: [pay], limit: {sum: args.amount, max: 120}}
   - {id: known-payee, tools: [wire], require: trusted(args.to)}
   - {id: clean, tools: [send], require: "!tainted"}
+  - {id: verified, tools: [unlock], require: 'calls.exists(c, c.tool == "verify" && c.ok)'}
+  - {id: paid, tools: [refund], require: '!tainted && calls.exists(c, c.tool == "get_order" && c.ok && c.result.total >= args.amount)'}
 output:
-  redact: [email]
+  refusal: I cannot say that.
+  redact: [email, card]
   results: [get_customer]
   words: [{id: rude, words: [darn], action: deny}]

@@ -12,7 +12,7 @@ import { AdminService } from '@interlock-pdp/client/v1';
 const data = mkdtempSync(join(tmpdir(), 'interlock-'));
 chmodSync(data, 0o755); // Under root, Postgres runs as another user.
 const adminKey = randomUUID();
-const policies = ['test/policy.yaml', '../../examples/storefront/policy.yaml'].flatMap((file) => ['--policy', file]);
+const policies = ['test/policy.yaml', 'test/flagging.yaml', '../../examples/storefront/policy.yaml'].flatMap((file) => ['--policy', file]);
 const server = spawn(process.env.INTERLOCK, ['serve', '--data-dir', data, '--grpc-addr', '127.0.0.1:0', '--http-addr', '127.0.0.1:0', '--json', ...policies], {
   env: { ...process.env, INTERLOCK_ADMIN_KEY: adminKey },
   stdio: ['ignore', 'ignore', 'pipe'],

@@ -1,7 +1,7 @@
 // What the tests need of the server that run.js starts.
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
-import { Client } from '@interlock-pdp/client';
+import { Client, Outcome } from '@interlock-pdp/client';
 import { AuditService } from '@interlock-pdp/client/v1';
 
 export const client = new Client();
@@ -9,6 +9,7 @@ export const admin = new Client({ key: process.env.INTERLOCK_ADMIN_KEY });
 
 export const stored = (session) => admin.call(AuditService.method.getSession, { agent: session.agent, sessionId: session.id });
 export const spent = async (session) => Number((await stored(session)).session.spending[0]?.amount ?? 0);
+export const outcomes = async (session) => (await stored(session)).decisions.filter((d) => d.report).map((d) => Outcome[d.report.outcome]);
 
 /** A client whose way to the server can be cut, and what it has logged. */
 export async function fragile(t) {

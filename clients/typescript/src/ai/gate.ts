@@ -1,19 +1,29 @@
-import type { Instructions, ModelMessage } from 'ai';
+import type { ModelMessage } from 'ai';
 import type { Client } from '../client.js';
 import type { Decision } from '../decision.js';
 import { feedbackFor } from '../error.js';
 import { Outcome } from '../gen/interlock/v1/decision_pb.js';
+import { History, type Message } from '../history.js';
 import { asExactText } from '../json.js';
 import { reportOutcome } from '../outcome.js';
 import type { Session } from '../session.js';
-import { argumentsOf, historyOf } from './history.js';
+import type { Answers } from './answers.js';
+import { argumentsOf, messagesOf } from './history.js';
 import type { Proposed, Status } from './own-approval.js';
+import type { ToolCall } from './parts.js';
 import { answersIn, forward, pauseReason } from './pause.js';
+import type { Steps } from './step.js';
+import type { Unguarded } from './unguarded.js';
 
-interface ToolCall {
-  toolName: string;
-  toolCallId: string;
-  input: unknown;
+interface Parts {
+  session: Session;
+  approver: Client | undefined;
+  steps: Steps;
+  unguarded: Unguarded;
+  /** Undefined if text is not checked. */
+  answers: Answers | undefined;
+  /** The names of the tools that come from an MCP server. */
+  mcpTools: ReadonlySet<string>;
 }
 
 /**
@@ -21,31 +31,39 @@ interface ToolCall {
  * there, and its ALLOW is kept as a ticket for one run with those arguments.
  */
 export class Gate {
-  /** The model's turn ended in such a way that the SDK will run none of its calls. */
-  cutOff = false;
-  /** The SDK gives both hooks the same array, and makes a new one for each step. */
-  readonly #tickets = new WeakMap<ModelMessage[], { key: string; decision: Decision }[]>();
+  readonly session: Session;
+  readonly steps: Steps;
+  readonly unguarded: Unguarded;
+  readonly answers: Answers | undefined;
+  readonly mcpTools: ReadonlySet<string>;
+  readonly #approver: Client | undefined;
 
-  constructor(
-    readonly session: Session,
-    readonly approver: Client | undefined,
-    /** The system prompt, which the SDK gives to neither hook. */
-    public instructions: Instructions | undefined,
-  ) {}
+  constructor(parts: Parts) {
+    this.session = parts.session;
+    this.steps = parts.steps;
+    this.unguarded = parts.unguarded;
+    this.answers = parts.answers;
+    this.mcpTools = parts.mcpTools;
+    this.#approver = parts.approver;
+  }
 
   /** The approval hook. The stricter of Interlock's verdict and the application's own stands. */
   async decide({ toolCall, tools, messages }: Proposed, own: Status): Promise<Status> {
-    const answer = answersIn(messages).find((a) => a.approve && a.toolCallId === toolCall.toolCallId);
+    const { toolName, toolCallId } = toolCall;
+    const step = this.steps.of(messages);
+    step.parent?.decided.add(toolCallId);
+    const answer = answersIn(messages).find((a) => a.approve && a.toolCallId === toolCallId);
     // The application runs a tool that has no `execute`, however the turn ended.
-    const dropped = this.cutOff && !answer && tools?.[toolCall.toolName]?.execute;
+    const dropped = step.cutOff && tools?.[toolName]?.execute;
     if (own.type === 'denied' || toolCall.providerExecuted || dropped) return own;
-    let decision: Decision;
+    let json: string, decision: Decision;
     try {
-      decision = await this.#evaluate(toolCall, messages);
+      json = jsonOf(toolCall);
+      decision = await this.#evaluate(toolCall, json, messages);
       // Edited arguments, or a resumption that is replayed, open an approval that nobody was shown.
-      if (this.approver && decision.needsApproval && decision.approvalId === answer?.shown) {
-        await forward(this.session, this.approver, answer);
-        decision = await this.#evaluate(toolCall, messages);
+      if (this.#approver && decision.needsApproval && decision.approvalId === answer?.shown) {
+        await forward(this.session, this.#approver, answer);
+        decision = await this.#evaluate(toolCall, json, messages);
       }
     } catch (error) {
       return { type: 'denied', reason: this.notChecked(toolCall, error) };
@@ -53,17 +71,29 @@ export class Gate {
     // A resumed call cannot pause again: the SDK would take that as a yes.
     if (decision.needsApproval && !answer) return { type: 'user-approval', reason: pauseReason(decision) };
     if (!decision.allowed) return { type: 'denied', reason: decision.feedback };
-    if (own.type === 'user-approval' && !answer) await reportOutcome(this.session, decision, Outcome.NOT_EXECUTED);
-    else this.#tickets.set(messages, [...(this.#tickets.get(messages) ?? []), { key: keyOf(toolCall), decision }]);
+    if (own.type === 'user-approval' && !answer) await this.giveBack(decision);
+    else step.tickets.push({ toolName, toolCallId, json, decision });
     return own;
   }
 
-  /** The decision for a call that is about to run. One with no ticket, such as a call by another tool, is evaluated now. */
-  async admit(call: ToolCall, messages: ModelMessage[]): Promise<Decision> {
-    const tickets = this.#tickets.get(messages) ?? [];
-    const key = keyOf(call);
-    const index = tickets.findIndex((ticket) => ticket.key === key);
-    return index < 0 ? this.#evaluate(call, messages) : tickets.splice(index, 1)[0]!.decision;
+  /**
+   * The decision for a call that is about to run with the arguments `json`. One with no ticket, such as a
+   * second try or a call by another tool, is evaluated now.
+   */
+  async admit(call: ToolCall, json: string, messages: ModelMessage[]): Promise<Decision> {
+    const { tickets } = this.steps.of(messages);
+    const own = tickets.filter(({ toolName, toolCallId }) => toolName === call.toolName && toolCallId === call.toolCallId);
+    const ticket = own.find((candidate) => candidate.json === json) ?? own[0];
+    if (ticket) {
+      tickets.splice(tickets.indexOf(ticket), 1);
+      if (ticket.json === json) return ticket.decision;
+      await this.giveBack(ticket.decision);
+    }
+    return this.#evaluate(call, json, messages);
+  }
+
+  async giveBack(decision: Decision): Promise<void> {
+    await reportOutcome(this.session, decision, Outcome.NOT_EXECUTED);
   }
 
   /** Logs why a call could not be evaluated, and returns what the model is told. */
@@ -72,11 +102,18 @@ export class Gate {
     return feedbackFor(error);
   }
 
-  #evaluate({ toolName, toolCallId, input }: ToolCall, messages: ModelMessage[]): Promise<Decision> {
-    return this.session.evaluate({ tool: toolName, id: toolCallId, arguments: argumentsOf(input) }, { history: historyOf(this.instructions, messages) });
+  /** All that the model has read by the end of the step that has these messages, and then `more`. */
+  history(messages: ModelMessage[], more: Message[] = []): History {
+    const said = messages.filter((message) => !this.steps.isCatalog(message));
+    return History.messages([...messagesOf(this.steps.of(messages), said, this.mcpTools), ...more]);
+  }
+
+  #evaluate({ toolName, toolCallId }: ToolCall, json: string, messages: ModelMessage[]): Promise<Decision> {
+    return this.session.evaluate({ tool: toolName, id: toolCallId, arguments: json }, { history: this.history(messages) });
   }
 }
 
-function keyOf({ toolName, toolCallId, input }: ToolCall): string {
-  return asExactText('the arguments', [toolName, toolCallId, input]);
+/** A call's arguments as they stand now. Hooks share the object, and may change it. */
+export function jsonOf({ input }: ToolCall): string {
+  return asExactText('the arguments', argumentsOf(input));
 }

@@ -1,83 +1,136 @@
 import { create } from '@bufbuild/protobuf';
-import type { Instructions, ModelMessage, ToolResultPart } from 'ai';
+import type { ModelMessage, SystemModelMessage, ToolResultPart } from 'ai';
 import { Role, ToolCallProposalSchema } from '../gen/interlock/v1/history_pb.js';
-import { History, type Message } from '../history.js';
-import { asText } from '../json.js';
+import type { Message } from '../history.js';
+import { asText, isObject, textsIn } from '../json.js';
+import type { Content } from './parts.js';
+import { readOutput } from './result.js';
+import type { Step } from './step.js';
+import type { Parent } from './subagent.js';
+
+type Part = Exclude<ModelMessage['content'], string>[number];
 
 const roles = { system: Role.SYSTEM, user: Role.USER, assistant: Role.ASSISTANT, tool: Role.TOOL };
 
-/** Converts as the server converts a vendor's transcript. */
-export function historyOf(instructions: Instructions | undefined, messages: ModelMessage[]): History {
-  const system = typeof instructions === 'string' ? [{ role: 'system' as const, content: instructions }] : [instructions ?? []].flat();
-  return History.messages([...system, ...messages].flatMap(convert));
+/** The parts that rules do not read, and the role in which each belongs. */
+const silentIn: Record<string, Role> = {
+  reasoning: Role.ASSISTANT,
+  'reasoning-file': Role.ASSISTANT,
+  'tool-approval-request': Role.ASSISTANT,
+  'tool-approval-response': Role.TOOL,
+};
+
+/** The custom parts that only describe a reply. Any other may stand for outside text, as a compaction does. */
+const BOOKKEEPING = ['anthropic.message_start', 'anthropic.fallback'];
+
+/** Converts a step's prompt, and what its provider has read for it. */
+export function messagesOf({ instructions, parent, reply }: Step, messages: ModelMessage[], mcpTools: ReadonlySet<string>): Message[] {
+  const system: SystemModelMessage[] = typeof instructions === 'string' ? [{ role: 'system', content: instructions }] : [instructions ?? []].flat();
+  const prompt = [...system, ...messages].flatMap((message) => {
+    const untrusted = isMarked(message.providerOptions) || (parent !== undefined && isWrittenBy(parent, message));
+    return convert(message, untrusted, mcpTools);
+  });
+  return [...prompt, ...reply.flatMap(readByProvider)];
 }
 
 /** Arguments are an object, so the free-form input of a custom tool is put in one. */
 export function argumentsOf(input: unknown): object {
-  return typeof input === 'object' && input !== null && !Array.isArray(input) ? input : { input };
+  return isObject(input) ? input : { input };
 }
 
-function convert(message: ModelMessage): Message[] {
+export function callOf(tool: string, callId: string, json: string): Message {
+  return { role: Role.ASSISTANT, toolCalls: [create(ToolCallProposalSchema, { tool, callId, arguments: json })] };
+}
+
+/** A sub-agent's prompt is its parent's, and so are instructions into which a tool has put its input. */
+function isWrittenBy({ typed, input }: Parent, message: ModelMessage): boolean {
+  if (message.role === 'system') return textsIn(input).some((text) => text !== '' && message.content.includes(text));
+  return message.role === 'user' && !typed.has(message);
+}
+
+function convert(message: ModelMessage, untrusted: boolean, mcpTools: ReadonlySet<string>): Message[] {
   const role = roles[message.role];
-  const untrusted = message.providerOptions?.interlock?.untrusted === true;
   if (typeof message.content === 'string') return [{ role, text: message.content, untrusted }];
   const converted: Message[] = [];
-  // Parts join one message until a result or outside text comes between them.
+  // Parts join one message until a result comes between them.
   let open: Message | undefined;
   const current = () => (open ??= converted[converted.push({ role, untrusted }) - 1]!);
-  const say = (text: string) => (current().text = open?.text ? `${open.text}\n${text}` : text);
   for (const part of message.content) {
-    if (part.type === 'tool-call') {
+    if (part.type === 'tool-call' && role === Role.ASSISTANT) {
       const call = create(ToolCallProposalSchema, { tool: part.toolName, callId: part.toolCallId, arguments: asText('the arguments', argumentsOf(part.input)) });
       (current().toolCalls ??= []).push(call);
     } else if (part.type === 'tool-result') {
-      converted.push({ role: Role.TOOL, tool: part.toolName, callId: part.toolCallId, untrusted, ...resultOf(part.output) }, ...attachmentsOf(part.output));
+      // A result in any other role is of a tool that the provider ran, which may have any name.
+      converted.push(...resultOf(part, untrusted || role !== Role.TOOL, mcpTools.has(part.toolName)));
       open = undefined;
-    } else if (part.type === 'text') {
-      if (isOutsideText(part.providerOptions)) converted.push({ role, text: part.text, untrusted: true });
-      else say(part.text);
-    } else if (part.type === 'image' || part.type === 'file' || part.type === 'custom') {
-      const medium = mediumOf(part);
-      if (medium && isOwn(medium, role, part) && !isOutsideText(part.providerOptions)) say(`[${medium}]`);
-      else converted.push({ role, text: `[${medium ?? part.type}]`, untrusted: true });
+    } else if (isOwn(part, role)) {
+      const speaker = current();
+      speaker.text = speaker.text ? `${speaker.text}\n${textOf(part)}` : textOf(part);
+    } else if (!isSilent(part, role)) {
+      converted.push(outsideText(textOf(part), role === Role.TOOL ? Role.USER : role));
     }
   }
   return converted;
 }
 
+/** Only text is a user's own. A model's own are also the pictures and sounds that it made. */
+function isOwn(part: Part, role: Role): boolean {
+  if (part.type === 'text') return role !== Role.TOOL && !isOutsideText(part.providerOptions);
+  return part.type === 'file' && role === Role.ASSISTANT && mediumOf(part) !== undefined && !isOutsideText(part.providerOptions);
+}
+
+function isSilent(part: Part, role: Role): boolean {
+  return part.type === 'custom' ? role === Role.ASSISTANT && BOOKKEEPING.includes(part.kind) : silentIn[part.type] === role;
+}
+
+function isMarked(options: ModelMessage['providerOptions']): boolean {
+  return options?.interlock?.untrusted === true;
+}
+
 /** Text that the application has marked, that the provider wrote to sum up earlier turns, or that cites what the model read. */
 function isOutsideText(options: ModelMessage['providerOptions']): boolean {
   const lists = (sources: unknown) => Array.isArray(sources) && sources.length > 0;
-  return options?.interlock?.untrusted === true || Object.values(options ?? {}).some((p) => p.type === 'compaction' || lists(p.annotations) || lists(p.citations));
+  return isMarked(options) || Object.values(options ?? {}).some((p) => p?.type === 'compaction' || lists(p?.annotations) || lists(p?.citations));
 }
 
-/** Audio that a user's message holds is their speech. A picture or a linked recording may have anyone's words, unless the model made it. */
-function isOwn(medium: string, role: Role, part: { type: string; data?: unknown }): boolean {
-  return role === Role.ASSISTANT || (role === Role.USER && medium === 'audio' && isInline(part.data));
-}
-
-function isInline(data: unknown): boolean {
-  if (typeof data === 'string' || data instanceof URL) return !/^(?!data:)[a-z][a-z\d+.-]{0,31}:/i.test(String(data));
-  return data instanceof ArrayBuffer || ArrayBuffer.isView(data) || (data as { type?: unknown } | undefined)?.type === 'data';
+function textOf(part: { type: string; text?: string; mediaType?: string }): string {
+  return part.type === 'text' ? part.text! : `[${mediumOf(part) ?? part.type}]`;
 }
 
 function mediumOf(part: { type: string; mediaType?: string }): string | undefined {
   return /^(image|audio|video)\b/.exec(part.mediaType ?? part.type)?.[1];
 }
 
-function resultOf(output: ToolResultPart['output']): { text: string; isError: boolean } {
-  switch (output.type) {
-    case 'execution-denied':
-      return { text: output.reason ?? '', isError: true };
-    case 'content':
-      return { text: output.value.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join('\n'), isError: false };
-    default:
-      return { text: asText('a result', output.value), isError: output.type.startsWith('error') };
-  }
+function outsideText(text: string, role = Role.USER): Message {
+  return { role, text, untrusted: true };
 }
 
 /** A result's images and files follow it, since no policy can name a trusted field in them. */
-function attachmentsOf(output: ToolResultPart['output']): Message[] {
-  const parts = output.type === 'content' ? output.value.filter((part) => part.type !== 'text') : [];
-  return parts.map((part) => ({ role: Role.USER, text: `[${mediumOf(part) ?? 'file'}]`, untrusted: true }));
+function resultOf({ toolName, toolCallId, output }: ToolResultPart, untrusted: boolean, fromMcp: boolean): Message[] {
+  const attachments = output.type === 'content' ? output.value.filter((part) => part.type !== 'text') : [];
+  return [{ role: Role.TOOL, tool: toolName, callId: toolCallId, untrusted, ...readOutput(output, fromMcp) }, ...attachments.map((part) => outsideText(textOf(part)))];
+}
+
+/** A model can search and then call a tool within one reply, which no message holds yet. */
+function readByProvider(part: Content): Message[] {
+  switch (part.type) {
+    case 'tool-call':
+      return part.providerExecuted ? [callOf(part.toolName, part.toolCallId, part.input)] : [];
+    case 'tool-result':
+      return [{ role: Role.TOOL, tool: part.toolName, callId: part.toolCallId, text: asText('a result', part.result), isError: part.isError, untrusted: true }];
+    case 'source':
+      return [outsideText([part.title, part.sourceType === 'url' ? part.url : part.filename].join(' '))];
+    case 'text':
+      if (part.citations?.length) return part.citations.flatMap(({ source }) => readByProvider(source));
+      return isOutsideText(part.providerMetadata) ? [outsideText('[citation]')] : [];
+    case 'custom':
+      return BOOKKEEPING.includes(part.kind) ? [] : [outsideText('[custom]')];
+    default:
+      return [];
+  }
+}
+
+/** Whether a reply shows outside text of a kind that the SDK leaves out of its messages. */
+export function hasSources(reply: Content[]): boolean {
+  return reply.some((part) => part.type === 'source' || (part.type === 'text' && readByProvider(part).length > 0));
 }

@@ -1,92 +1,188 @@
-import { gateway, type LanguageModel, type LanguageModelMiddleware, wrapLanguageModel } from 'ai';
-import type { History } from '../history.js';
+import { gateway, type LanguageModel, type LanguageModelMiddleware, type ModelMessage, wrapLanguageModel } from 'ai';
+import { Checker } from './check.js';
 import type { Gate } from './gate.js';
+import { hasSources } from './history.js';
 import { offered } from './offered.js';
+import type { CallOptions, Content, Generated, StreamPart, Turn } from './parts.js';
+import { withSession } from './resume.js';
+import { Review } from './review.js';
+import { openReasoning } from './seal.js';
+import type { Step } from './step.js';
+import { Collector, replay } from './stream.js';
 
-type Streamed = Awaited<ReturnType<NonNullable<LanguageModelMiddleware['wrapStream']>>>;
-type Part = Streamed['stream'] extends ReadableStream<infer P> ? P : never;
-type Finish = Pick<Extract<Part, { type: 'finish' }>, 'usage' | 'finishReason'>;
+type Model = Exclude<LanguageModel, string>;
 
-/** Wraps the model of one step, to filter its tools, report its usage and, given a history, check its text. */
-export function guardModel(model: LanguageModel, gate: Gate, history: History | undefined): LanguageModel {
-  const { session } = gate;
-  const inner = typeof model === 'string' ? (globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway).languageModel(model) : model;
-  const started = performance.now();
+/** The SDK leaves a reply's sources out of its messages. This part stays there in their place, so that they still taint. */
+const SOURCES = { type: 'custom', kind: 'interlock.sources' } as const;
 
-  async function finished({ usage, finishReason }: Finish, answeredBy: string | undefined): Promise<void> {
-    gate.cutOff = finishReason.unified !== 'stop' && finishReason.unified !== 'tool-calls';
-    const names = { provider: providerOf(inner.provider), requestModel: inner.modelId, model: answeredBy ?? inner.modelId };
-    await session
-      .reportModel({ ...names, inputTokens: usage.inputTokens.total, outputTokens: usage.outputTokens.total, latencyMs: performance.now() - started })
-      .catch((error: unknown) => session.connection.warn("a model's usage could not be reported", error));
-  }
+/** The model behind each stand-in. */
+const originals = new WeakMap<object, LanguageModel>();
 
-  /** Returns undefined if the text may stay as it is. */
-  async function replacement(text: string, signal?: AbortSignal): Promise<string | undefined> {
-    const checked = history && text ? (await session.checkOutput(text, { history, signal })).text : text;
-    return checked === text ? undefined : checked;
-  }
+/** Only `prepareStep` can guard the model that a step really uses. This stand-in stops a run that has lost that hook. */
+export function standInFor(model: LanguageModel): LanguageModel {
+  const transformParams = () => Promise.reject(new Error('interlock: prepareStep was replaced after protect, so nothing would check the model. Give your prepareStep to protect.'));
+  const standIn = wrapLanguageModel({ model: resolve(model), middleware: { transformParams } });
+  originals.set(standIn, model);
+  return standIn;
+}
 
+export function originalOf(model: LanguageModel): LanguageModel {
+  return originals.get(model as object) ?? model;
+}
+
+/** Wraps the model of one step, to filter its tools, report its usage and check its text. */
+export function guardModel(model: LanguageModel, gate: Gate, messages: ModelMessage[]): LanguageModel {
+  const inner = resolve(originalOf(model));
   const middleware: LanguageModelMiddleware = {
-    // The SDK still knows a tool that is hidden here, so a call of one is evaluated and gets its feedback.
-    async transformParams({ params }) {
-      if (!params.tools?.length) return params;
-      const permitted = await offered(session, params.tools.map((tool) => tool.name), params.abortSignal);
-      return { ...params, tools: params.tools.filter((tool) => permitted.includes(tool.name)) };
-    },
-
-    async wrapGenerate({ doGenerate, params }) {
-      const result = await doGenerate();
-      await finished(result, result.response?.modelId);
-      const text = await replacement(result.content.map((part) => (part.type === 'text' ? part.text : '')).join(''), params.abortSignal);
-      return text === undefined ? result : { ...result, content: replace(result.content, [{ type: 'text', text }]) };
-    },
-
+    transformParams: ({ params }) => prepare(gate, params),
+    wrapGenerate: ({ doGenerate, params }) => new Exchange(gate, inner, messages, params).generate(doGenerate),
     async wrapStream({ doStream, params }) {
-      const result = await doStream();
-      // Text waits for its check, and calls wait until the usage is reported. What follows waits too, to keep its order.
-      const waits = (part: Part) => part.type === 'finish' || (part.type === 'tool-call' && !part.providerExecuted) || (history && isText(part));
-      let held: Part[] = [];
-      let answeredBy: string | undefined;
-      const hold = new TransformStream<Part, Part>({
-        transform(part, out) {
-          if (part.type === 'response-metadata') answeredBy = part.modelId ?? answeredBy;
-          if (part.type !== 'ping' && (held.length > 0 || waits(part))) held.push(part);
-          else out.enqueue(part);
-        },
-        async flush(out) {
-          const finish = held.find((part) => part.type === 'finish');
-          if (finish) await finished(finish, answeredBy);
-          else gate.cutOff = true;
-          try {
-            const delta = await replacement(held.map((part) => (part.type === 'text-delta' ? part.delta : '')).join(''), params.abortSignal);
-            const id = 'checked';
-            if (delta !== undefined) held = replace(held, [{ type: 'text-start', id }, { type: 'text-delta', id, delta }, { type: 'text-end', id }]);
-          } catch (error) {
-            held = [{ type: 'error', error }];
-            if (finish) held.push({ ...finish, finishReason: { unified: 'error', raw: undefined } });
-          }
-          for (const part of held) out.enqueue(part);
-        },
-      });
-      return { ...result, stream: result.stream.pipeThrough(hold) };
+      const exchange = new Exchange(gate, inner, messages, params);
+      const [result, mayStream] = await Promise.all([doStream(), exchange.askMayStream()]);
+      return { ...result, stream: result.stream.pipeThrough(mayStream ? exchange.passText() : exchange.holdText()) };
     },
   };
   return wrapLanguageModel({ model: inner, middleware });
+}
+
+function resolve(model: LanguageModel): Model {
+  return typeof model === 'string' ? (globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway).languageModel(model) : model;
+}
+
+async function prepare({ session, unguarded }: Gate, request: CallOptions): Promise<CallOptions> {
+  unguarded.checkRequest(request);
+  const prompt = openReasoning(session.connection, request.prompt).map((message) =>
+    message.role === 'assistant' ? { ...message, content: message.content.filter((part) => part.type !== 'custom' || part.kind !== SOURCES.kind) } : message,
+  );
+  if (!request.tools?.length) return { ...request, prompt };
+  // The SDK still knows a tool that is hidden here, so a call of one is evaluated and gets its feedback.
+  const permitted = new Set(await offered(session, request.tools.map((tool) => tool.name), request.abortSignal));
+  return { ...request, prompt, tools: request.tools.filter((tool) => permitted.has(tool.name)) };
+}
+
+/** One request to a model. */
+class Exchange {
+  readonly #started = performance.now();
+  readonly #step: Step;
+
+  constructor(
+    readonly gate: Gate,
+    readonly model: Model,
+    readonly messages: ModelMessage[],
+    readonly request: CallOptions,
+  ) {
+    this.#step = gate.steps.of(messages);
+  }
+
+  /** It asks for each request, so that a new guard holds at once. */
+  async askMayStream(): Promise<boolean> {
+    const { session, answers } = this.gate;
+    const signal = this.request.abortSignal;
+    try {
+      this.#step.mayStream = !answers || (await session.mayStream({ signal }));
+    } catch (error) {
+      this.#step.mayStream = false;
+      if (!signal?.aborted) session.connection.warn("text is held until its check, since the policy's guards are not known", error);
+    }
+    return this.#step.mayStream;
+  }
+
+  async generate(doGenerate: () => PromiseLike<Generated>): Promise<Generated> {
+    const [result, mayStream] = await Promise.all([doGenerate(), this.askMayStream()]);
+    await this.#reportUsage(result.usage, result.response?.modelId);
+    this.#record(result);
+    const turn = await this.#review(result);
+    const response = mayStream ? result.response : { ...result.response, body: undefined };
+    return { ...result, ...turn, response, content: this.#marked(turn.content) };
+  }
+
+  /** Lets nothing of the reply out until all of it is checked. */
+  holdText(): TransformStream<StreamPart, StreamPart> {
+    const reply = new Collector();
+    return new TransformStream({
+      transform(part, out) {
+        reply.add(part);
+        if (part.type === 'stream-start' || part.type === 'response-metadata' || part.type === 'ping') out.enqueue(part);
+      },
+      flush: (out) =>
+        this.#end(reply, out, async () => {
+          const { content, finishReason, providerMetadata } = await this.#review(reply.turn);
+          return [...replay(this.#marked(content)), ...reply.errors, ...(reply.finish ? [{ ...reply.finish, finishReason, providerMetadata }] : [])];
+        }),
+    });
+  }
+
+  /** Lets text through. A call waits until the reply's usage and sources are known, and what follows it waits too, to keep its order. */
+  passText(): TransformStream<StreamPart, StreamPart> {
+    const { session } = this.gate;
+    const reply = new Collector();
+    const waiting: StreamPart[] = [];
+    return new TransformStream({
+      transform(part, out) {
+        reply.add(part);
+        if (part.type === 'finish') return;
+        const marked = part.type === 'tool-call' ? withSession(session, part) : part;
+        const waits = waiting.length > 0 ? part.type !== 'ping' : part.type === 'tool-call' && !part.providerExecuted;
+        if (waits) waiting.push(marked);
+        else out.enqueue(marked);
+      },
+      flush: (out) =>
+        this.#end(reply, out, async () => {
+          await this.#review(reply.turn).catch((error: unknown) => session.connection.warn('a streamed answer could not be recorded', error));
+          return [...waiting, ...this.#sources(), ...(reply.finish ? [reply.finish] : [])];
+        }),
+    });
+  }
+
+  /** Ends a stream with the parts that `rest` gives, or with its error and none of them. */
+  async #end(reply: Collector, out: TransformStreamDefaultController<StreamPart>, rest: () => Promise<StreamPart[]>): Promise<void> {
+    const { finish } = reply;
+    if (finish) await this.#reportUsage(finish.usage, reply.modelId);
+    try {
+      this.#record(reply.turn);
+      for (const part of await rest()) out.enqueue(part);
+    } catch (error) {
+      out.enqueue({ type: 'error', error });
+      if (finish) out.enqueue({ type: 'finish', usage: finish.usage, finishReason: { unified: 'error', raw: undefined } });
+    }
+  }
+
+  /** Keeps what the step's calls are decided on. */
+  #record({ content, finishReason }: Turn): void {
+    this.#step.reply = content;
+    this.#step.cutOff = finishReason.unified !== 'stop' && finishReason.unified !== 'tool-calls';
+    for (const part of content) {
+      if (part.type === 'tool-call' && part.providerExecuted) this.gate.unguarded.checkProviderCall(part.toolName, this.request);
+    }
+  }
+
+  async #review(turn: Turn): Promise<Turn> {
+    const { session, answers } = this.gate;
+    if (!answers) return turn;
+    const checker = new Checker(session, this.gate.history(this.messages), this.request.abortSignal);
+    return new Review(checker, answers, this.request).of(turn, this.#step.mayStream);
+  }
+
+  #marked(content: Content[]): Content[] {
+    return [...content.map((part) => (part.type === 'tool-call' ? withSession(this.gate.session, part) : part)), ...this.#sources()];
+  }
+
+  #sources(): (typeof SOURCES)[] {
+    return hasSources(this.#step.reply) ? [{ ...SOURCES }] : [];
+  }
+
+  async #reportUsage({ inputTokens, outputTokens }: Generated['usage'], answeredBy: string | undefined): Promise<void> {
+    const { session } = this.gate;
+    const { provider, modelId } = this.model;
+    const names = { provider: providerOf(provider), requestModel: modelId, model: answeredBy ?? modelId };
+    await session
+      .reportModel({ ...names, inputTokens: inputTokens.total, outputTokens: outputTokens.total, latencyMs: performance.now() - this.#started })
+      .catch((error: unknown) => session.connection.warn("a model's usage could not be reported", error));
+  }
 }
 
 /** The SDK names a provider with its API, as in `openai.responses`. Its gateway has the provider in the model's name. */
 function providerOf(name: string): string | undefined {
   if (name.includes('vertex')) return 'vertex';
   return name === 'gateway' ? undefined : name.split('.')[0];
-}
-
-function isText({ type }: { type: string }): boolean {
-  return type === 'text' || type.startsWith('text-');
-}
-
-/** Puts `text` where the first text stood, and drops the rest of it. */
-function replace<P extends { type: string }>(parts: P[], text: P[]): P[] {
-  const first = parts.findIndex(isText);
-  return parts.flatMap((part, i) => (i === first ? text : isText(part) ? [] : [part]));
 }

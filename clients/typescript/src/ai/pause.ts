@@ -1,4 +1,4 @@
-import type { ModelMessage } from 'ai';
+import type { AssistantContent, ModelMessage } from 'ai';
 import type { Client } from '../client.js';
 import type { Decision } from '../decision.js';
 import { ApprovalStatus } from '../gen/interlock/v1/approval_pb.js';
@@ -26,8 +26,8 @@ export interface Answer {
 export function answersIn(messages: ModelMessage[]): Answer[] {
   const last = messages.at(-1);
   if (last?.role !== 'tool') return [];
-  const parts = messages.flatMap((message) => (message.role === 'assistant' && typeof message.content !== 'string' ? message.content : []));
-  const requests = parts.filter((part) => part.type === 'tool-approval-request');
+  if (!last.content.some((part) => part.type === 'tool-approval-response')) return [];
+  const requests = assistantParts(messages).filter((part) => part.type === 'tool-approval-request');
   const results = last.content.filter((part) => part.type === 'tool-result');
   return last.content.flatMap((response) => {
     if (response.type !== 'tool-approval-response') return [];
@@ -35,6 +35,10 @@ export function answersIn(messages: ModelMessage[]): Answer[] {
     if (!request || (response.approved && results.some((part) => part.toolCallId === request.toolCallId))) return [];
     return { toolCallId: request.toolCallId, shown: approvalId(request), approve: response.approved, note: response.reason };
   });
+}
+
+export function assistantParts(messages: ModelMessage[]): Exclude<AssistantContent, string> {
+  return messages.flatMap((message) => (message.role === 'assistant' && typeof message.content !== 'string' ? message.content : []));
 }
 
 /** Passes an answer on, if its approval is of this session and still open. A failure leaves the call blocked. */
