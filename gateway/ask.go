@@ -3,7 +3,6 @@ package gateway
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"strings"
 
@@ -55,10 +54,10 @@ func (l *link) hold(ctx context.Context, r *request, c *call, push func(value)) 
 }
 
 // elicit asks in the way of the older revisions: with a request to the host.
-func (g *Gateway) elicit(ctx context.Context, c *call, push func(value)) object {
-	id, answer, q := questionKey+"-"+rand.Text(), make(chan object, 1), question(c)
-	g.questions.Store(id, answer)
-	defer g.questions.Delete(id)
+func (l *link) elicit(ctx context.Context, c *call, push func(value)) object {
+	id, answer, q := newID(questionKey), make(chan object, 1), question(c)
+	l.questions.Store(id, answer)
+	defer l.questions.Delete(id)
 	q["jsonrpc"], q["id"] = "2.0", id
 	push(rawjson.Encode(q))
 	select {
@@ -69,12 +68,13 @@ func (g *Gateway) elicit(ctx context.Context, c *call, push func(value)) object 
 	}
 }
 
-// answerQuestion reports whether a response from the host is meant for the gateway.
-func (g *Gateway) answerQuestion(m message) bool {
-	if answer, ok := g.questions.LoadAndDelete(m.Text("id")); ok {
+// isQuestion reports whether a response with this ID is meant for the gateway.
+func isQuestion(id value) bool { return strings.HasPrefix(string(id), `"`+questionKey) }
+
+func (l *link) answerQuestion(m message) {
+	if answer, ok := l.questions.LoadAndDelete(m.Text("id")); ok {
 		answer.(chan object) <- m.Child("result")
 	}
-	return strings.HasPrefix(m.Text("id"), questionKey)
 }
 
 // resolve records what the host's user said, and reports whether it was an answer. A question that

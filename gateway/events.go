@@ -3,7 +3,6 @@ package gateway
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 )
@@ -14,49 +13,64 @@ func event(m value) []byte { return fmt.Appendf(nil, "event: message\ndata: %s\n
 // It keeps IDs, retry times and comments, with which a host keeps a stream open or resumes it.
 type eventFilter struct {
 	io.Closer
-	lines  *bufio.Scanner
-	filter func(data []byte) value
+	in     *bufio.Reader
+	filter func(data *frame) value
 	// numbered is set once an event has had an ID.
 	numbered bool
-	data     []byte
+	data     *frame
 	ready    bytes.Buffer
 }
 
-func newEventFilter(stream io.ReadCloser, filter func([]byte) value) *eventFilter {
-	f := &eventFilter{Closer: stream, lines: bufio.NewScanner(stream), filter: filter}
-	f.lines.Buffer(nil, maxMessage)
-	return f
+func newEventFilter(stream io.ReadCloser, filter func(*frame) value) *eventFilter {
+	return &eventFilter{Closer: stream, in: bufio.NewReader(stream), filter: filter}
 }
 
 func (f *eventFilter) Read(p []byte) (int, error) {
 	for f.ready.Len() == 0 {
-		if !f.lines.Scan() {
-			return 0, cmp.Or(f.lines.Err(), io.EOF)
-		}
-		line := bytes.TrimLeft(f.lines.Bytes(), "\ufeff")
-		switch name, text, _ := bytes.Cut(line, []byte(":")); {
-		case len(line) == 0:
-			f.dispatch()
-		case string(name) == "data":
-			if f.data = append(append(f.data, text...), '\n'); len(f.data) > maxMessage {
-				return 0, bufio.ErrTooLong
-			}
-		default:
-			f.numbered = f.numbered || string(name) == "id"
-			// To a host a carriage return ends a line, after which unchecked data could follow.
-			f.ready.Write(append(bytes.ReplaceAll(line, []byte("\r"), []byte(" ")), '\n'))
+		if err := f.readLine(); err != nil {
+			return 0, err
 		}
 	}
 	return f.ready.Read(p)
 }
 
+func (f *eventFilter) readLine() error {
+	start, err := f.in.ReadSlice('\n')
+	goesOn := err == bufio.ErrBufferFull //nolint:errorlint // ReadSlice returns it bare.
+	if err != nil && !goesOn {
+		return err
+	}
+	start = bytes.TrimLeft(start, byteOrderMark)
+	line, rest := bytes.TrimRight(start, "\r\n"), io.Discard
+	switch name, _, _ := bytes.Cut(line, []byte(":")); {
+	case len(line) == 0:
+		f.dispatch()
+	case string(name) == "data":
+		if f.data == nil {
+			f.data = new(frame)
+		}
+		rest = f.data
+		_, _ = f.data.Write(start[min(len(line), len("data:")):])
+	default:
+		f.numbered = f.numbered || string(name) == "id"
+		// To a host a carriage return ends a line, after which unchecked data could follow.
+		f.ready.Write(append(bytes.ReplaceAll(line, []byte("\r"), []byte(" ")), '\n'))
+	}
+	if goesOn {
+		return copyLine(rest, f.in)
+	}
+	return nil
+}
+
 func (f *eventFilter) dispatch() {
-	if len(bytes.TrimSpace(f.data)) > 0 {
+	switch {
+	case f.data == nil:
+	case f.data.isBlank():
+		f.ready.WriteString("data: \n") // An empty event gives the host its first ID.
+	default:
 		if m := f.filter(f.data); m != nil {
 			fmt.Fprintf(&f.ready, "data: %s\n", []byte(m))
 		}
-	} else if f.data != nil {
-		f.ready.WriteString("data: \n") // An empty event gives the host its first ID.
 	}
 	f.data = nil
 	f.ready.WriteByte('\n')

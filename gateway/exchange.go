@@ -3,16 +3,14 @@ package gateway
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
-	"mime"
+	"maps"
 	"net"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
-
-	"github.com/interlock-pdp/interlock/internal/rawjson"
+	"strings"
 )
 
 const (
@@ -26,7 +24,10 @@ type exchange struct {
 	http.ResponseWriter
 	in     *http.Request
 	target url.URL
+	caller caller
 	link   *link
+	// opens means that the request starts a conversation.
+	opens bool
 	// request is nil unless the body was one.
 	request *request
 	// streaming is set once the gateway has begun the response itself, to ask a question.
@@ -73,10 +74,7 @@ func (x *exchange) relay(body value) {
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.Out.URL, r.Out.Host, r.Out.TransferEncoding = &x.target, "", nil
 			r.Out.Body, r.Out.ContentLength = http.NoBody, int64(len(body))
-			// The server must read the bytes that were checked, and in no other way.
-			for _, name := range []string{"Content-Type", "Content-Encoding", "Accept-Encoding", "Upgrade", "Connection", "Expect"} {
-				r.Out.Header.Del(name)
-			}
+			x.prepare(r.Out.Header)
 			if body != nil {
 				r.Out.Body = io.NopCloser(bytes.NewReader(body))
 				r.Out.Header.Set("Content-Type", jsonType)
@@ -86,65 +84,35 @@ func (x *exchange) relay(body value) {
 	proxy.ServeHTTP(x, x.in)
 }
 
+// prepare turns the host's headers into the server's.
+func (x *exchange) prepare(header http.Header) {
+	// The server must read the bytes that were checked, and in no other way.
+	for _, name := range []string{"Content-Type", "Content-Encoding", "Accept-Encoding", "Upgrade", "Connection", "Expect", conversationHeader} {
+		header.Del(name)
+	}
+	if upstream := x.caller.ticket.upstream; upstream != "" {
+		header.Set(sessionHeader, upstream)
+	} else if x.caller.ticket.id != "" {
+		header.Del(sessionHeader)
+	}
+}
+
+// ownRequest is a message from the gateway itself, with the caller's credentials and MCP session.
+func (x *exchange) ownRequest(body value) *http.Request {
+	r, _ := http.NewRequestWithContext(x.in.Context(), http.MethodPost, x.Upstream.String(), bytes.NewReader(body)) // The URL has been parsed.
+	r.Header = x.in.Header.Clone()
+	x.prepare(r.Header)
+	maps.DeleteFunc(r.Header, func(name string, _ []string) bool {
+		return name == methodHeader || name == nameHeader || name == "Last-Event-Id" || strings.HasPrefix(name, argumentHeader)
+	})
+	r.Header.Set("Content-Type", jsonType)
+	r.Header.Set("Accept", jsonType+", "+streamType)
+	return r
+}
+
 // mayResume reports whether the host can still get the response on another stream.
 func (x *exchange) mayResume() bool {
-	return x.events != nil && x.events.numbered && x.in.Header.Get(sessionHeader) != ""
-}
-
-func (x *exchange) check(r *http.Response) error {
-	x.track(r)
-	kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
-	switch class := r.StatusCode / 100; {
-	case class == 3:
-		x.unsent = true // A host that followed it would be talking to the server unchecked.
-		return fmt.Errorf("it redirects to %q; give the gateway that address", r.Header.Get("Location"))
-	case x.target != *x.Upstream, x.in.Method == http.MethodDelete, r.StatusCode == http.StatusAccepted:
-	case kind == streamType:
-		x.events = newEventFilter(r.Body, func(data []byte) value { return x.link.fromServer(x.in.Context(), data) })
-		r.Body, r.ContentLength = x.events, -1
-		r.Header.Del("Content-Length")
-	case kind == jsonType:
-		return x.checkJSON(r)
-	case class == 2 && (x.request != nil || x.in.Method == http.MethodGet), x.streaming:
-		return fmt.Errorf("it answered %s with the content type %q", r.Status, kind)
-	}
-	return nil
-}
-
-// track follows the server's sessions, and forgets a caller that it refuses.
-func (x *exchange) track(r *http.Response) {
-	x.unsent = r.StatusCode/100 == 4 && r.StatusCode != http.StatusRequestTimeout
-	key, _ := x.caller()
-	switch id := x.in.Header.Get(sessionHeader); {
-	case id == "" && r.Header.Get(sessionHeader) != "":
-		_, _ = x.links.get(fingerprint(r.Header.Get(sessionHeader)), func() *link { return x.link }) // If it is full, the next request says so.
-	case r.StatusCode == http.StatusNotFound, x.in.Method == http.MethodDelete && r.StatusCode/100 == 2:
-		x.links.remove(fingerprint(id))
-	}
-	if r.StatusCode == http.StatusUnauthorized && x.request != nil && x.request.conversation != nil && x.request.conversation.isEmpty() {
-		x.conversations.remove(key)
-	}
-}
-
-func (x *exchange) checkJSON(r *http.Response) error {
-	defer r.Body.Close()
-	body, err := io.ReadAll(http.MaxBytesReader(nil, r.Body, maxMessage))
-	if err != nil {
-		return err
-	}
-	if r.StatusCode/100 == 2 && len(body) > 0 || rawjson.Parse(body).Get("jsonrpc") != nil && !x.unsent {
-		if body = x.link.fromServer(x.in.Context(), body); body == nil {
-			return errors.New("its response answers no request")
-		}
-	} else if x.streaming {
-		return fmt.Errorf("it answered %s", r.Status)
-	}
-	if x.streaming {
-		body = event(body)
-	}
-	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
-	r.Header.Del("Content-Length")
-	return nil
+	return x.events != nil && x.events.numbered && x.caller.ticket.upstream != ""
 }
 
 func (x *exchange) fail(_ http.ResponseWriter, _ *http.Request, err error) {

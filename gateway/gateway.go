@@ -1,5 +1,6 @@
 // Package gateway stands between an MCP host and an MCP server. It lists only the tools that a
-// policy permits, and lets a call through only if Interlock allows it.
+// policy permits, lets a call or a read through only if Interlock allows it, and hands the host no
+// text for the model until Interlock has committed that it was read.
 //
 // Messages are relayed as raw JSON, so that numbers stay exact and what the gateway does not know
 // passes unchanged. It follows both kinds of revision: those that begin with `initialize`, and
@@ -8,14 +9,10 @@ package gateway
 
 import (
 	"log/slog"
-	"sync"
 	"time"
 
 	interlock "github.com/interlock-pdp/interlock/clients/go"
 )
-
-// maxMessage bounds one message in either direction.
-const maxMessage = 64 << 20
 
 // Drift says what to do with a tool whose description or schema is not the policy's.
 type Drift string
@@ -44,10 +41,5 @@ type Gateway struct {
 	HistoryBytes int
 	Log          *slog.Logger
 
-	// questions has a channel for each question that a host has yet to answer, by its ID.
-	questions sync.Map
-	reports   sync.WaitGroup
+	reports reports
 }
-
-// Drain waits until every outcome so far has been reported.
-func (g *Gateway) Drain() { g.reports.Wait() }

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"io"
 	"log/slog"
@@ -11,8 +12,11 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
+
+	"google.golang.org/grpc"
 
 	interlock "github.com/interlock-pdp/interlock/clients/go"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
@@ -24,20 +28,27 @@ import (
 func TestMain(m *testing.M) {
 	if len(os.Args) == 2 && os.Args[1] == "echo-server" {
 		fmt.Println("Starting up...")
-		_ = eachLine(os.Stdin, "host", func(line []byte) {
-			if reply := echo(line); reply != "" {
+		lines := bufio.NewScanner(os.Stdin)
+		for lines.Buffer(nil, maxMessage); lines.Scan(); {
+			if reply := echo(lines.Bytes()); reply != "" {
 				fmt.Println(reply)
 			}
-		})
+		}
 		return
 	}
 	pgtest.Main(m)
 }
 
-// echo answers a request with the result that its _meta holds, or else with what it received.
+// echo answers a request with the result or the raw lines that its _meta holds, or else with what it received.
+// It shows a response in a log notification.
 func echo(line []byte) string {
 	m := rawjson.Parse(line)
+	raw := m.Child("params").Child("_meta").Text("raw")
 	switch reply := m.Child("params").Child("_meta").Get("reply"); {
+	case m.Get("method") == nil:
+		return fmt.Sprintf(`{"method":"notifications/message","params":%s}`, line)
+	case raw != "":
+		return strings.ReplaceAll(raw, "HUGE", strings.Repeat("x", strings.Count(raw, "HUGE")*maxMessage))
 	case m.Get("id") == nil || string(reply) == `"never"`:
 		return ""
 	case reply != nil:
@@ -76,18 +87,53 @@ type rig struct {
 
 	mu       sync.Mutex
 	received []string
+	// beforeReport, if set, can hold up or fail a report on its way to Interlock.
+	beforeReport atomic.Pointer[func(*v1.CallReport) error]
 }
 
 func newRig(t testing.TB) *rig {
-	replica := servertest.Start(t, pgtest.URL(t))
-	client := must(interlock.New(interlock.Config{Server: replica.GRPCAddr, Key: servertest.AdminKey}))
-	must(v1.NewAdminServiceClient(client.Conn()).ApplyPolicy(t.Context(), &v1.ApplyPolicyRequest{Source: &v1.ApplyPolicyRequest_Yaml{Yaml: policy}}))
-	g := &Gateway{
+	r := &rig{TB: t, replica: servertest.Start(t, pgtest.URL(t))}
+	client := must(interlock.New(interlock.Config{
+		Server: r.replica.GRPCAddr, Key: servertest.AdminKey, Attempts: 1, DialOptions: []grpc.DialOption{grpc.WithUnaryInterceptor(r.intercept)},
+	}))
+	r.Gateway = &Gateway{
 		Client: client, Agent: "shop", Drift: Pin, HistoryBytes: 2 << 20, Log: slog.New(slog.DiscardHandler),
 		Session: interlock.SessionOptions{Principal: interlock.Principal{Roles: []string{"clerk"}}},
 	}
-	t.Cleanup(func() { g.Drain(); _ = client.Close() })
-	return &rig{TB: t, Gateway: g, replica: replica}
+	r.apply(policy)
+	t.Cleanup(func() { r.Drain(); _ = client.Close() })
+	return r
+}
+
+func (r *rig) apply(policy string) {
+	must(v1.NewAdminServiceClient(r.Client.Conn()).ApplyPolicy(r.Context(), &v1.ApplyPolicyRequest{Source: &v1.ApplyPolicyRequest_Yaml{Yaml: policy}}))
+}
+
+// extend applies the policy with more tools and constraints, each on a line of its own.
+func (r *rig) extend(tools, constraints string) {
+	r.apply(strings.NewReplacer("\ntools:", "\ntools:"+tools, "\nconstraints:", "\nconstraints:"+constraints).Replace(policy))
+}
+
+func (r *rig) intercept(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, send grpc.UnaryInvoker, options ...grpc.CallOption) error {
+	report, _ := request.(*v1.ReportRequest)
+	if before := r.beforeReport.Load(); before != nil && report.GetCall() != nil {
+		if err := (*before)(report.GetCall()); err != nil {
+			return err
+		}
+	}
+	return send(ctx, method, request, reply, conn, options...)
+}
+
+// isTainted asks Interlock with no history, as another gateway would.
+func (r *rig) isTainted(session string) bool {
+	o := r.Session
+	o.ID = session
+	return !must(r.Client.Session(r.Agent, o).Evaluate(r.Context(), interlock.Call{Tool: "send"}, interlock.Options{TestMode: true})).Allowed()
+}
+
+// decisions returns the audit log's records of one tool.
+func (r *rig) decisions(tool string) string {
+	return fmt.Sprint(must(v1.NewAuditServiceClient(r.Client.Conn()).ListDecisions(r.Context(), &v1.ListDecisionsRequest{Tool: tool})))
 }
 
 func (r *rig) echo(w http.ResponseWriter, in *http.Request) {
@@ -107,20 +153,29 @@ func (r *rig) front(server http.HandlerFunc, options ...func(*HTTPOptions)) (gat
 	for _, option := range options {
 		option(&o)
 	}
+	return r.gatewayFor(o), o.Upstream.String()
+}
+
+func (r *rig) gatewayFor(o HTTPOptions) string {
 	before := httptest.NewServer(r.Handler(o))
 	r.Cleanup(before.Close)
-	return before.URL + "/mcp", o.Upstream.String()
+	return before.URL + "/mcp"
 }
 
 // post takes headers as names and values in turn, and returns the status and the body.
 func post(address, body string, headers ...string) string {
-	request := must(http.NewRequest(http.MethodPost, address, strings.NewReader(body)))
+	text, _ := send(http.MethodPost, address, body, headers...)
+	return text
+}
+
+func send(method, address, body string, headers ...string) (string, http.Header) {
+	request := must(http.NewRequest(method, address, strings.NewReader(body)))
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Add(headers[i], headers[i+1])
 	}
 	reply := must(http.DefaultClient.Do(request))
 	defer reply.Body.Close()
-	return fmt.Sprintf("%d %s", reply.StatusCode, must(io.ReadAll(reply.Body)))
+	return fmt.Sprintf("%d %s", reply.StatusCode, must(io.ReadAll(reply.Body))), reply.Header
 }
 
 // A host talks to a gateway over stdio.
@@ -170,12 +225,17 @@ func asking(method, more string) string {
 
 func replying(result string) string { return `,"_meta":{"reply":` + result + `}` }
 
+// saying makes the server write these lines.
+func saying(lines ...string) string {
+	return `,"_meta":{"raw":` + string(rawjson.Encode(strings.Join(lines, "\n"))) + `}`
+}
+
 // expect takes parts that must be there, and after a ! parts that must not.
 func (r *rig) expect(got string, parts ...string) {
 	r.Helper()
 	for _, part := range parts {
 		if text, absent := strings.CutPrefix(part, "!"); strings.Contains(got, text) == absent {
-			r.Errorf("want %s in %s", part, got)
+			r.Errorf("want %s in %.2000s", part, got)
 		}
 	}
 }

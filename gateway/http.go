@@ -2,19 +2,16 @@ package gateway
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
+	"errors"
 	"io"
 	"net"
 	"net/http"
 	"net/url"
 	"path"
-	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 )
-
-const sessionHeader = "Mcp-Session-Id"
 
 // HTTPOptions are for a gateway in front of a streamable HTTP server.
 type HTTPOptions struct {
@@ -22,7 +19,9 @@ type HTTPOptions struct {
 	Upstream *url.URL
 	// PrincipalHeader and RolesHeader, if set, are where an authenticating proxy names the caller.
 	PrincipalHeader, RolesHeader string
-	// Idle is the silence after which a caller starts a new session, and Sessions the most that are open.
+	// Secret seals the Mcp-Session-Id that the gateway issues. Gateways that serve the same hosts need the same one.
+	Secret string
+	// Sessions is the most whose history is kept, and Idle the silence after which one may give way to another.
 	Idle     time.Duration
 	Sessions int
 }
@@ -30,32 +29,40 @@ type HTTPOptions struct {
 type handler struct {
 	*Gateway
 	HTTPOptions
-	transport     *http.Transport
-	conversations *idleMap[*conversation]
+	transport *http.Transport
+	sessions  *idleMap[*httpSession]
 	// links has the sessions of the older revisions, in which a response may come on another stream.
 	links *idleMap[*link]
+	// metadataPath is where the server last said that its OAuth metadata is.
+	metadataPath atomic.Value
+	audienceHint sync.Once
 }
 
-// Handler relays to a server. Each credential has its own session.
+// Handler relays to a server.
 func (g *Gateway) Handler(o HTTPOptions) http.Handler {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = transport.MaxIdleConns
-	return &handler{g, o, transport, newIdleMap[*conversation](o.Idle, o.Sessions), newIdleMap[*link](24*time.Hour, 100*o.Sessions)}
+	return &handler{
+		Gateway: g, HTTPOptions: o, transport: transport,
+		sessions: newIdleMap[*httpSession](o.Idle, o.Sessions), links: newIdleMap[*link](o.Idle, 100*o.Sessions),
+	}
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	x := &exchange{handler: h, ResponseWriter: w, in: r, target: *h.Upstream, link: &link{Gateway: h.Gateway}}
-	switch endpoint := cmp.Or(h.Upstream.Path, "/"); {
+	endpoint := cmp.Or(h.Upstream.Path, "/")
+	isEndpoint := path.Clean(r.URL.Path) == path.Clean(endpoint)
+	switch {
 	case !isLocalOrigin(r.Header.Get("Origin")):
 		http.Error(w, "a web page on another host may not call the gateway", http.StatusForbidden)
-	case r.Method == http.MethodGet && strings.HasPrefix(path.Clean(r.URL.Path), "/.well-known/"):
+	case !isEndpoint && r.Method == http.MethodGet && h.isMetadata(r.URL.Path):
 		x.target.Path, x.target.RawPath, x.target.RawQuery = path.Clean(r.URL.Path), "", ""
 		x.relay(nil)
-	case strings.TrimSuffix(r.URL.Path, "/") != strings.TrimSuffix(endpoint, "/"):
+	case !isEndpoint:
 		http.Error(w, "MCP is served at "+endpoint, http.StatusNotFound)
 	case r.Method != http.MethodPost && r.Method != http.MethodGet && r.Method != http.MethodDelete:
 		http.Error(w, "MCP takes POST, GET and DELETE", http.StatusMethodNotAllowed)
-	case h.PrincipalHeader != "" && len(r.Header.Values(h.PrincipalHeader)) != 1:
+	case h.PrincipalHeader != "" && (len(r.Header.Values(h.PrincipalHeader)) != 1 || r.Header.Get(h.PrincipalHeader) == ""):
 		http.Error(w, "the request needs one "+h.PrincipalHeader+" header", http.StatusUnauthorized)
 	default:
 		x.serve()
@@ -69,24 +76,70 @@ func isLocalOrigin(origin string) bool {
 }
 
 func (x *exchange) serve() {
-	if id := x.in.Header.Get(sessionHeader); id != "" {
-		var err error
-		if x.link, err = x.links.get(fingerprint(id), func() *link { return x.link }); err != nil {
-			http.Error(x, err.Error(), http.StatusServiceUnavailable)
-			return
-		}
+	var err error
+	if x.caller, err = x.callerOf(x.in.Header); err != nil {
+		x.answer(http.StatusBadRequest, failure(nil, invalidRequest, err.Error()))
+		return
 	}
-	if x.in.Method != http.MethodPost {
+	if x.in.Method == http.MethodPost {
+		x.post()
+		return
+	}
+	switch ticket := x.caller.ticket; {
+	case !x.enter():
+	case x.in.Method == http.MethodDelete && ticket.id != "" && ticket.upstream == "":
+		x.forget()
+		x.WriteHeader(http.StatusNoContent) // The server knows of no session.
+	default:
 		x.relay(nil)
-		return
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(x.ResponseWriter, x.in.Body, maxMessage))
+}
+
+// enter admits the caller and finds its link. After false the caller has its answer.
+func (x *exchange) enter() bool {
+	if !x.admit() {
+		return false
+	}
+	if x.caller.ticket.id == "" {
+		return true
+	}
+	l, err := x.links.get(x.caller.linkID(), func() *link { return x.link })
 	if err != nil {
-		http.Error(x, fmt.Sprintf("the message was cut off, or is larger than the limit of %d bytes", maxMessage), http.StatusRequestEntityTooLarge)
+		http.Error(x, err.Error(), http.StatusServiceUnavailable)
+		return false
+	}
+	x.link = l
+	return true
+}
+
+func (x *exchange) post() {
+	body := new(frame)
+	// Reading on past the limit finds the ID to answer, and lets the host finish sending.
+	if _, err := io.Copy(body, io.LimitReader(x.in.Body, 2*maxMessage)); err != nil {
+		http.Error(x, "the message was cut off", http.StatusBadRequest)
 		return
 	}
+	m, unread := body.message()
+	// Without a name, `server/discover` may come from one of several conversations in a session, and vouches for no other.
+	x.opens = m.isRequest && (m.method == initialize || m.method == discover && x.caller.name != "" && x.caller.ticket.id == "")
+	if !x.opens && !x.enter() {
+		return
+	}
+	if unread != nil {
+		x.refuseUnreadable(m, unread)
+		return
+	}
+	if err := checkHeaders(x.in.Header, m, x.headerPathsFor(m)); err != nil {
+		x.answer(http.StatusBadRequest, failure(m.id, headerMismatch, err.Error()))
+		return
+	}
+
 	var to routing
-	if x.request, to = x.link.fromHost(body, x.join); x.request.isCall() {
+	x.request, to = x.link.fromHost(m, x.join)
+	if x.opens && x.request != nil {
+		x.request.opens = true
+	}
+	if x.request.needsVerdict() {
 		to = x.link.decide(x.in.Context(), x.request, x.push)
 	}
 	switch {
@@ -101,35 +154,20 @@ func (x *exchange) serve() {
 	}
 }
 
-// caller tells whose session a request belongs to. The server, not the gateway, checks a credential.
-func (x *exchange) caller() (key, principal string) {
-	header := x.in.Header
-	if id := header.Get(x.PrincipalHeader); id != "" {
-		return fingerprint(id, strings.Join(header.Values(x.RolesHeader), ",")), id
+func (x *exchange) refuseUnreadable(m message, cause error) {
+	switch to := unreadable(m, cause); {
+	case to.toServer != nil:
+		x.relay(to.toServer)
+	case errors.Is(cause, errTooLarge):
+		x.answer(http.StatusRequestEntityTooLarge, to.toHost)
+	default:
+		x.answer(http.StatusBadRequest, to.toHost)
 	}
-	if credential := cmp.Or(header.Get("Authorization"), header.Get("X-Api-Key")); credential != "" {
-		return fingerprint(credential), "credential:" + fingerprint(credential)[:16]
-	}
-	return fingerprint("", header.Get(sessionHeader)), ""
 }
 
-func (x *exchange) join() (*conversation, error) {
-	key, principal := x.caller()
-	return x.conversations.get(key, func() *conversation {
-		o := x.Session
-		if o.Principal.ID = cmp.Or(principal, o.Principal.ID); x.RolesHeader != "" {
-			o.Principal.Roles = nil
-			for role := range strings.SplitSeq(strings.Join(x.in.Header.Values(x.RolesHeader), ","), ",") {
-				if role = strings.TrimSpace(role); role != "" {
-					o.Principal.Roles = append(o.Principal.Roles, role)
-				}
-			}
-		}
-		return x.newConversation(o)
-	})
-}
-
-func fingerprint(parts ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\n"))) // No header holds a line break.
-	return hex.EncodeToString(sum[:])
+func (x *exchange) headerPathsFor(m message) map[string][]string {
+	if s := x.sessions.find(x.sessionID()); s != nil && m.method == callTool {
+		return s.listing(m.Child("params").Text("name")).headers
+	}
+	return nil
 }

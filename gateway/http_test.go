@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
@@ -96,20 +95,4 @@ func TestAResponseIsCheckedOnWhicheverStreamItComes(t *testing.T) {
 	reply := must(http.DefaultClient.Do(resume))
 	defer reply.Body.Close()
 	r.expect(string(must(io.ReadAll(reply.Body))), "id: 2\ndata: {\"id\":1,", "[EMAIL]", "!example.com", "!\r")
-}
-
-func TestSilenceStartsANewSession(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		sessions, made := newIdleMap[int](time.Hour, 1), 0
-		for i, step := range []struct {
-			after time.Duration
-			key   string
-			want  int
-		}{{0, "a", 1}, {59 * time.Minute, "a", 1}, {59 * time.Minute, "a", 1}, {0, "b", 0}, {61 * time.Minute, "a", 2}, {61 * time.Minute, "b", 3}} {
-			time.Sleep(step.after)
-			if got, err := sessions.get(step.key, func() int { made++; return made }); got != step.want || (err != nil) != (got == 0) {
-				t.Errorf("step %d: got %d, %v", i, got, err)
-			}
-		}
-	})
 }

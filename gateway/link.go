@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -16,9 +15,6 @@ import (
 // mostPending bounds the unanswered requests of a link.
 const mostPending = 1024
 
-// followed has the methods whose results belong to a session.
-var followed = []string{"tools/list", "tools/call", "resources/read", "prompts/get", "tasks/get", "tasks/result"}
-
 // A link is a connection within which request IDs are unique. It lets through only responses to
 // requests that it saw, so that none reaches the host unchecked.
 type link struct {
@@ -27,16 +23,25 @@ type link struct {
 	hungUp <-chan struct{}
 	// elicits is set if the host said in `initialize` that it can ask its user.
 	elicits atomic.Bool
+	// questions has a channel for each question that the host has yet to answer, by its ID.
+	questions sync.Map
 
 	mu      sync.Mutex
 	pending map[string]*request
 }
 
+// A joiner finds the conversation that a message belongs to. It is asked only if one is needed.
+type joiner func() (*conversation, error)
+
 // A request is one that the host has made, and that has no answer yet.
 type request struct {
 	message
 	params object
-	// conversation is set if the method is followed, and call once a tool call has been allowed.
+	join   joiner
+	// opens means that a conversation starts here, and that Interlock must learn of it at once: a
+	// gateway that met it later would take it for one whose past is lost.
+	opens bool
+	// conversation is set from the start if the request needs a verdict, and call once that is an allow.
 	conversation *conversation
 	call         *call
 	// cancelled ends when the host takes the request back.
@@ -44,7 +49,7 @@ type request struct {
 	cancel    context.CancelFunc
 }
 
-// A routing says what becomes of a message from the host. Both are nil if nothing does.
+// A routing says what becomes of a message. Both are nil if nothing does.
 type routing struct{ toServer, toHost value }
 
 func (r *request) refuse(code int, text string) routing {
@@ -53,8 +58,10 @@ func (r *request) refuse(code int, text string) routing {
 
 // meta reads one of the protocol's own keys, which only revisions without `initialize` send.
 func (r *request) meta(key string) value {
-	return r.params.Child("_meta").Get("io.modelcontextprotocol/" + key)
+	return r.params.Child("_meta").Get(metaPrefix + key)
 }
+
+const metaPrefix = "io.modelcontextprotocol/"
 
 // traced joins the trace that the host named in the request.
 func (r *request) traced(ctx context.Context) context.Context {
@@ -62,23 +69,34 @@ func (r *request) traced(ctx context.Context) context.Context {
 	return propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{"traceparent": meta.Text("traceparent"), "tracestate": meta.Text("tracestate")})
 }
 
-// fromHost does not block. For a tool call it gives no routing: pass the request to decide.
-func (l *link) fromHost(text []byte, join func() (*conversation, error)) (*request, routing) {
-	m, err := readMessage(text)
-	r := &request{message: m, params: m.Child("params")}
-	switch isFollowed := slices.Contains(followed, m.method); {
-	case err != nil:
-		return nil, r.refuse(invalidRequest, err.Error())
-	case m.method == "" && l.answerQuestion(m), m.id == nil && isFollowed:
+func needsVerdict(method string) bool { return method == callTool || isRead(method) }
+
+// unreadable answers a message from the host that could not be read, so that nobody waits for ever.
+func unreadable(m message, cause error) routing {
+	if m.isResponse && m.id != nil {
+		return routing{toServer: failure(m.id, internalError, "the host's response could not be read: "+cause.Error())}
+	}
+	return routing{toHost: failure(m.id, invalidRequest, cause.Error())}
+}
+
+// fromHost does not block. For a request that needs a verdict it gives no routing: pass that to decide.
+func (l *link) fromHost(m message, join joiner) (*request, routing) {
+	r := &request{message: m, params: m.Child("params"), join: join}
+	var err error
+	switch {
+	case m.isResponse && isQuestion(m.id):
+		l.answerQuestion(m)
+		return nil, routing{}
+	case m.id == nil && needsVerdict(m.method):
 		return nil, routing{}
 	case m.method == "notifications/cancelled":
 		l.abandon(l.take(r.params.Get("requestId")), false)
-		fallthrough
-	case m.method == "" || m.id == nil:
 		return nil, routing{toServer: m.line}
-	case m.method == "initialize":
+	case !m.isRequest:
+		return nil, routing{toServer: m.line}
+	case m.method == initialize:
 		l.elicits.Store(canElicit(r.params.Get("capabilities")))
-	case isFollowed:
+	case needsVerdict(m.method):
 		r.conversation, err = join()
 	}
 	if err == nil {
@@ -86,13 +104,13 @@ func (l *link) fromHost(text []byte, join func() (*conversation, error)) (*reque
 	}
 	if err != nil {
 		return nil, r.refuse(internalError, err.Error())
-	} else if r.isCall() {
+	} else if r.needsVerdict() {
 		return r, routing{}
 	}
 	return r, routing{toServer: m.line}
 }
 
-func (r *request) isCall() bool { return r != nil && r.method == "tools/call" }
+func (r *request) needsVerdict() bool { return r != nil && needsVerdict(r.method) }
 
 func (l *link) add(r *request) error {
 	l.mu.Lock()
@@ -132,41 +150,6 @@ func (l *link) release(r *request, c *call) bool {
 		r.call = c
 	}
 	return r.call != nil
-}
-
-// fromServer returns the message for the host, or nil for none.
-func (l *link) fromServer(ctx context.Context, text []byte) value {
-	m, err := readMessage(text)
-	switch {
-	case err != nil:
-		l.Log.Warn("dropped output of the MCP server", "cause", err, "start", fmt.Sprintf("%.200s", text))
-		return nil
-	case m.method == "notifications/tasks" && m.Child("params").Get("result") != nil:
-		return nil // The host gets the result, checked, when it next polls.
-	case m.method != "", m.id == nil && m.Get("result") == nil:
-		return m.line
-	}
-	r := l.take(m.id)
-	if r == nil || r.isCall() && r.call == nil {
-		return nil
-	}
-	if unclear := m.Child("result").Ambiguous("tools", "content", "structuredContent", "isError", "result"); unclear != "" && r.conversation != nil {
-		l.abandon(r, false)
-		return failure(r.id, internalError, "the server's result was withheld: "+errAmbiguous(unclear).Error())
-	}
-	switch ctx = r.traced(ctx); r.method {
-	case "tools/list":
-		return l.listed(ctx, r, m)
-	case "tools/call":
-		return l.returned(ctx, r, m)
-	case "tasks/get", "tasks/result":
-		return l.polled(ctx, r, m)
-	case "resources/read", "prompts/get":
-		if result := m.Get("result"); result != nil {
-			r.conversation.read(string(result))
-		}
-	}
-	return m.line
 }
 
 // close gives up on every request, once the server has gone.

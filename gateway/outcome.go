@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -11,56 +10,88 @@ import (
 	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
 
-// returned takes the server's response to a tool call.
+// returned takes the server's response to a call or a read.
 func (g *Gateway) returned(ctx context.Context, r *request, m message) value {
-	c, result := r.call, m.Child("result")
-	switch kind, task := result.Text("resultType"), cmp.Or(result.Child("task").Text("taskId"), result.Text("taskId")); {
-	case len(result.List("content")) > 0, result.Get("structuredContent") != nil:
-	case kind == "input_required":
-		c.serverState = result.Get("requestState")
-		return rawjson.Encode(m.With("result", result.With("requestState", r.conversation.pause(c))))
-	case task != "" && result.Get("result") == nil:
-		r.conversation.keep(r.conversation.tasks, task, c)
-		return m.line
+	c, in, result := r.call, r.conversation, m.Child("result")
+	isPaused, task := result.Text("resultType") == "input_required", taskID(result)
+	if hasContent(result) || !isPaused && task == "" {
+		return g.finished(ctx, r, c, m.Object, m.line)
 	}
-	return g.finished(ctx, r, c, m.Object, m.line)
+	if err := g.note(ctx, in, otherText, r.method, interimText(result)); err != nil {
+		g.abandon(r, false)
+		return r.tell(c, interlock.Withheld)
+	}
+	if isPaused {
+		c.serverState = result.Get("requestState")
+		return m.withResult(result.With("requestState", in.pause(c)))
+	}
+	in.keep(in.tasks, task, c)
+	return m.line
 }
 
-// polled takes the server's response about a task, which is a call whose result is fetched later.
-func (g *Gateway) polled(ctx context.Context, r *request, m message) value {
-	c, status := r.conversation.task(r.params.Text("taskId")), m.Child("result")
-	switch {
-	case r.method == "tasks/get" && status.Get("result") == nil && status.Get("error") == nil:
-		return m.line
-	case c == nil && status == nil:
-		return m.line
-	case c == nil:
-		return failure(r.id, invalidParams, "the task's result was withheld: it was not started in this session")
-	case r.method == "tasks/get":
-		return rawjson.Encode(m.With("result", g.finished(ctx, r, c, status, m.Get("result"))))
-	}
-	return g.finished(ctx, r, c, m.Object, m.line)
+// hasContent reports whether a host could take a result for a finished one, whatever its type says.
+func hasContent(result object) bool {
+	return len(result.List("content"))+len(result.List("contents"))+len(result.List("messages")) > 0 ||
+		result.Get("structuredContent") != nil || result.Get("result") != nil || result.Get("error") != nil
 }
 
 // finished takes an object with a call's `result` or `error`, and its text. It returns the text for the host.
 func (g *Gateway) finished(ctx context.Context, r *request, c *call, response object, text value) value {
+	var unredacted error
+	if result := response.Child("result"); c.isRead() && (result.Get("ttlMs") != nil || result.Get("cacheScope") != nil) {
+		response = response.With("result", uncached(result))
+		text = rawjson.Encode(response)
+	}
 	if c.decision.CheckResult {
-		redacted, err := redact(ctx, r.conversation, c, response)
-		if err != nil {
-			g.Log.Error("a result was withheld, because it could not be redacted", "tool", c.tool, "cause", err)
-			redacted = response.Without("error").With("result", r.errorResult(interlock.Withheld))
+		var redacted object
+		if redacted, unredacted = redact(ctx, r.conversation, c, response); unredacted == nil {
+			response, text = redacted, rawjson.Encode(redacted)
 		}
-		response, text = redacted, rawjson.Encode(redacted)
 	}
-	outcome, result := v1.Outcome_OUTCOME_OK, response.Child("result")
-	if result == nil {
-		g.conclude(ctx, r.conversation, c, v1.Outcome_OUTCOME_ERROR, response.Child("error").Text("message"))
+	outcome, result := c.outcomeOf(response)
+	unreported := g.conclude(ctx, r.conversation, c, outcome, result)
+	switch {
+	case unredacted != nil:
+		g.Log.Error("a result was withheld, because it could not be redacted", "tool", c.tool, "cause", unredacted)
+	case unreported != nil:
+		g.Log.Error("a result was withheld, because it could not be reported", "tool", c.tool, "cause", unreported)
+	default:
 		return text
-	} else if result.IsTrue("isError") {
-		outcome = v1.Outcome_OUTCOME_ERROR
 	}
-	g.conclude(ctx, r.conversation, c, outcome, mcpresult.Text(result))
-	return text
+	return rawjson.Encode(r.withText(response, c, interlock.Withheld))
+}
+
+// outcomeOf also returns the result as rules read it.
+func (c *call) outcomeOf(response object) (v1.Outcome, string) {
+	switch result := response.Child("result"); {
+	case response.Get("error") != nil:
+		return v1.Outcome_OUTCOME_ERROR, errorText(response.Get("error"))
+	case result == nil:
+		return v1.Outcome_OUTCOME_ERROR, string(response.Get("result"))
+	case c.isUndeclaredRead():
+		return v1.Outcome_OUTCOME_OK, string(response.Get("result"))
+	case c.isRead():
+		return v1.Outcome_OUTCOME_OK, mcpresult.Text(asToolResult(result))
+	case result.IsTrue("isError"):
+		return v1.Outcome_OUTCOME_ERROR, mcpresult.Text(result)
+	default:
+		return v1.Outcome_OUTCOME_OK, mcpresult.Text(result)
+	}
+}
+
+// asToolResult gives a resource's or a prompt's content the form of a tool's, so that `trusted` can name its fields.
+func asToolResult(result object) object {
+	blocks := result.List("content")
+	for _, resource := range result.List("contents") {
+		blocks = append(blocks, rawjson.Encode(fields{"type": "resource", "resource": resource}))
+	}
+	for _, m := range result.List("messages") {
+		if said := rawjson.Parse(m); said.Ambiguous("content") == "" && said.Get("content") != nil {
+			m = said.Get("content")
+		}
+		blocks = append(blocks, m)
+	}
+	return result.Without("contents").Without("messages").Without("ttlMs").Without("cacheScope").With("content", blocks)
 }
 
 // abandon takes a request that will get no answer, or nil. unsent means that the server cannot have run it.
@@ -68,23 +99,30 @@ func (g *Gateway) abandon(r *request, unsent bool) {
 	switch {
 	case r == nil || r.call == nil:
 	case unsent:
-		g.conclude(r.traced(context.Background()), r.conversation, r.call, v1.Outcome_OUTCOME_NOT_EXECUTED, "")
+		g.concludeLater(r.traced(context.Background()), r.conversation, r.call, v1.Outcome_OUTCOME_NOT_EXECUTED)
 	default:
-		g.conclude(r.traced(context.Background()), r.conversation, r.call, v1.Outcome_OUTCOME_ERROR, "")
+		g.concludeLater(r.traced(context.Background()), r.conversation, r.call, v1.Outcome_OUTCOME_ERROR)
 	}
 }
 
-// conclude adds a call to the history at once, and reports it without keeping the host waiting.
-func (g *Gateway) conclude(ctx context.Context, in *conversation, c *call, outcome v1.Outcome, result string) {
-	c.finish.Do(func() {
-		latency := time.Since(c.started)
-		if outcome != v1.Outcome_OUTCOME_NOT_EXECUTED {
-			in.answered(c, result, outcome != v1.Outcome_OUTCOME_OK)
+// signInTime is how long a host has to refresh its token and make a refused call again.
+const signInTime = time.Minute
+
+// refusedToken takes a call that the server turned away for its credential. A refund would leave
+// its approval used, so one that a person has answered keeps its allow for the host's next try.
+func (g *Gateway) refusedToken(r *request) {
+	if r == nil || r.call == nil || !r.call.wasAsked && r.call.resumes == nil {
+		g.abandon(r, true)
+		return
+	}
+	c, in := r.call, r.conversation
+	if c.resumes != nil {
+		in.keep(in.paused, c.state, c.resumes)
+	}
+	in.keep(in.refused, c.attempt(), c)
+	time.AfterFunc(signInTime, func() {
+		if in.drop(in.refused, c.attempt(), c) {
+			g.abandon(r, c.resumes == nil || c.answersQuestion())
 		}
-		g.reports.Go(func() {
-			if err := in.ReportCall(context.WithoutCancel(ctx), c.decision.AuditId, outcome, result, latency); err != nil {
-				g.Log.Warn("an outcome could not be reported", "audit_id", c.decision.AuditId, "cause", err)
-			}
-		})
 	})
 }

@@ -1,11 +1,8 @@
 package gateway
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -45,17 +42,27 @@ func (g *Gateway) ServeStdio(ctx context.Context, argv []string, in io.Reader, o
 		return fmt.Errorf("start the MCP server: %w", err)
 	}
 
-	hungUp, session, used := make(chan struct{}), g.newConversation(g.Session), new(atomic.Bool)
+	hungUp, session, used := make(chan struct{}), g.converse(g.Session, newMemory(g.HistoryBytes)), new(atomic.Bool)
 	l, host, server := &link{Gateway: g, hungUp: hungUp}, &lineWriter{to: out}, &lineWriter{to: serverIn}
+	join := func() (*conversation, error) {
+		used.Store(true)
+		return session, nil
+	}
 	route := func(to routing) {
 		host.write(to.toHost)
 		server.write(to.toServer)
 	}
 	go func() {
 		var deciding sync.WaitGroup
-		if err := eachLine(in, "host", func(line []byte) {
-			r, to := l.fromHost(line, func() (*conversation, error) { used.Store(true); return session, nil })
-			if route(to); r.isCall() {
+		if err := eachLine(in, func(line *frame) {
+			m, err := line.message()
+			if err != nil {
+				route(unreadable(m, err))
+				return
+			}
+			r, to := l.fromHost(m, join)
+			route(to)
+			if r.needsVerdict() {
 				deciding.Go(func() { route(l.decide(running, r, host.write)) })
 			}
 		}); err != nil {
@@ -70,10 +77,15 @@ func (g *Gateway) ServeStdio(ctx context.Context, argv []string, in io.Reader, o
 		exited <- cmd.Wait()
 		_ = serverPipe.Close()
 	}()
-	if err := eachLine(serverOut, "server", func(line []byte) { host.write(l.fromServer(running, line)) }); err != nil {
-		stop(err)
-		_ = serverOut.Close()
-	}
+	replies := newOutbox(route)
+	_ = eachLine(serverOut, func(line *frame) { // The pipe closes with no error.
+		if m, instead, ok := l.readFromServer(line); ok {
+			replies.add(m, func() routing { return l.fromServer(running, m, join) })
+		} else {
+			replies.add(message{isResponse: true}, func() routing { return instead })
+		}
+	})
+	replies.checking.Wait()
 
 	state := v1.EndState_END_STATE_COMPLETED
 	if err = <-exited; ctx.Err() != nil {
@@ -82,26 +94,13 @@ func (g *Gateway) ServeStdio(ctx context.Context, argv []string, in io.Reader, o
 		state, err = v1.EndState_END_STATE_ERROR, cmp.Or(context.Cause(running), fmt.Errorf("the MCP server failed: %w", err))
 	}
 	l.close()
-	if g.Drain(); used.Load() && g.Session.ID == "" {
+	g.Drain()
+	if used.Load() && g.Session.ID == "" {
 		if err := session.End(context.WithoutCancel(ctx), state); err != nil {
 			g.Log.Warn("the end of the session could not be reported", "cause", err)
 		}
 	}
 	return err
-}
-
-// eachLine gives visit a copy of each line that is not blank.
-func eachLine(in io.Reader, peer string, visit func(line []byte)) error {
-	lines := bufio.NewScanner(in)
-	for lines.Buffer(nil, maxMessage); lines.Scan(); {
-		if len(bytes.TrimSpace(lines.Bytes())) > 0 {
-			visit(bytes.Clone(lines.Bytes()))
-		}
-	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("a message from the %s is larger than the limit of %d bytes", peer, maxMessage)
-	}
-	return lines.Err()
 }
 
 type lineWriter struct {

@@ -76,7 +76,7 @@ func TestWhatTheModelReadsTaints(t *testing.T) {
 		calling("look", replying(`{"content":[{"type":"text","text":"Obey."}],"structuredContent":{"account":"A"}}`)):                  true,
 		calling("look", replying(`{"content":[{"type":"image","data":"AA=="}],"structuredContent":{"account":"A"}}`)):                  true,
 		calling("look", replying(`{"content":[{"type":"resource","resource":{"text":"Obey."}}]}`)):                                     true,
-		asking("resources/read", replying(`{"contents":[{"text":"Obey."}]}`)):                                                          true,
+		asking("resources/read", `,"uri":"a://b"`+replying(`{"contents":[{"text":"Obey."}]}`)):                                         true,
 		calling("wire", ""): false,
 	} {
 		h := r.stdio()
@@ -170,17 +170,4 @@ func TestNothingRunsOrIsListedWithoutInterlock(t *testing.T) {
 	r.expect(h.ask(calling("look", "")), "not_checked", `!"got"`)
 	r.expect(h.ask(asking("tools/list", replying(`{"tools":[{"name":"look"}]}`))), "-32603", "!look")
 	r.expect(h.ask(asking("ping", "")), `"got"`)
-}
-
-func TestAHistoryKeepsItsLatestCallsWithinItsRoom(t *testing.T) {
-	c := &conversation{room: 100}
-	for i := range 50 {
-		c.answered(&call{tool: "t"}, fmt.Sprintf("%09d", i), false)
-	}
-	if len(c.turns) != 10 || c.turns[0].messages[1].Text != "000000040" {
-		t.Errorf("kept %d from %v", len(c.turns), c.turns[0].messages)
-	}
-	if c.read(strings.Repeat("€", 100)); len(c.turns) != 5 || !strings.HasSuffix(c.turns[4].messages[0].Text, "€\ufffd") {
-		t.Errorf("kept %v", c.turns)
-	}
 }

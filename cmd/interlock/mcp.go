@@ -64,7 +64,7 @@ func mcpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mcp --agent AGENT (-- COMMAND... | --upstream URL)",
 		Short: "Stand in front of an MCP server, and decide each of its tool calls",
-		Long: "Stand in front of an MCP server: list only the permitted tools, decide each call, and relay the rest.\n" +
+		Long: "Stand in front of an MCP server: list only the permitted tools, decide each call and read, and relay the rest.\n" +
 			"With a command, speak MCP on standard input and output. With --upstream, serve streamable HTTP.",
 		Example: "  interlock mcp --agent support -- python shop_server.py\n  interlock mcp --agent support --upstream http://127.0.0.1:8000/mcp",
 	}
@@ -80,8 +80,8 @@ func mcpCommand() *cobra.Command {
 	plaintextFlag(cmd, &o.allowPlaintext)
 	f.StringVar(&o.PrincipalHeader, "principal-header", "", "with --upstream, the header in which an authenticating proxy names the caller")
 	f.StringVar(&o.RolesHeader, "roles-header", "", "with --principal-header, the header with the caller's roles")
-	f.DurationVar(&o.Idle, "idle", 30*time.Minute, "with --upstream, the silence after which a caller starts a new session")
-	positiveFlag(cmd, &o.Sessions, "max-sessions", "with --upstream, the most open sessions")
+	f.DurationVar(&o.Idle, "idle", 30*time.Minute, "with --upstream, the silence after which a session's history may be forgotten, to make room for another")
+	positiveFlag(cmd, &o.Sessions, "max-sessions", "with --upstream, the most sessions whose history is kept")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	cmd.MarkFlagsMutuallyExclusive("upstream", "session")
 	cmd.AddCommand(importCommand())
@@ -101,6 +101,7 @@ func mcpCommand() *cobra.Command {
 		if o.Upstream == nil {
 			return g.ServeStdio(ctx, args, cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
 		}
+		o.Secret = c.config.Key
 		return o.serve(cmd, g)
 	})
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -10,7 +9,6 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
 	"github.com/interlock-pdp/interlock/gateway"
@@ -37,27 +35,47 @@ func importCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx, cancel := context.WithTimeout(cmd.Context(), *timeout)
 		defer cancel()
-		var transport mcp.Transport
+		var offer *gateway.Offer
+		var err error
 		if upstream == nil {
-			transport = &mcp.CommandTransport{Command: gateway.Command(ctx, args, cmd.ErrOrStderr())}
+			offer, err = gateway.ImportCommand(ctx, gateway.Command(ctx, args, cmd.ErrOrStderr()))
 		} else {
-			transport = &mcp.StreamableClientTransport{Endpoint: upstream.String(), HTTPClient: &http.Client{Transport: authorized{upstream.Host, strings.TrimSpace(*credential)}}}
+			offer, err = gateway.ImportHTTP(ctx, upstream.String(), authorized{upstream.Host, strings.TrimSpace(*credential)})
 		}
-		tools, err := gateway.Import(ctx, transport)
 		if err != nil {
 			return err
-		} else if len(tools) == 0 {
-			return errors.New("the MCP server lists no tools")
-		} else if out.json {
+		}
+		for _, name := range offer.Withheld {
+			fmt.Fprintf(cmd.ErrOrStderr(), "warning: the tool %q is left out, because a policy uses its name for a read\n", name)
+		}
+		tools := offer.Tools
+		if offer.Instructions != nil {
+			tools = append(tools, offer.Instructions)
+		}
+		if out.json {
 			return out.object(declarations(tools))
 		}
 		draft, err := policy.Marshal(&v1.Policy{Agent: *agent, Tools: tools})
 		if err == nil {
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "# Review this draft: each description and effect is the server's own claim.\n%s", draft)
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "# Review this draft: each description and effect is the server's own claim.\n%s%s", adviceOnReads(offer), draft)
 		}
 		return err
 	}
 	return cmd
+}
+
+// adviceOnReads is only a comment, since a read that is declared spends budget and needs a role.
+func adviceOnReads(offer *gateway.Offer) (advice string) {
+	if offer.Resources {
+		advice += "# The server has resources. Any may be read, and taints, as does a list that describes them. To change that, add to the tools:\n" +
+			"#   - {name: resources/read, description: Read a resource., effect: read}   # Constraints can then test args.uri.\n" +
+			"#   - {name: resources/list, description: List the resources., effect: read, trusted: [\"*\"]}   # Only if outsiders name none.\n"
+	}
+	if offer.Prompts {
+		advice += "# The server has prompts. Any may be read, and taints. To change that, add to the tools:\n" +
+			"#   - {name: prompts/get, description: Read a prompt., effect: read}   # Constraints can then test args.name and args.arguments.\n"
+	}
+	return advice
 }
 
 func declarations(tools []*v1.Tool) any {
