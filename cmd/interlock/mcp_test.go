@@ -2,8 +2,8 @@ package main
 
 import (
 	"bufio"
-	"encoding/json"
 	"io"
+	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/spf13/cobra"
 )
 
 // asProgram makes the test binary behave as the interlock command, for hosts that start one.
@@ -52,16 +53,35 @@ const peerPolicy = `
 agent: shop
 tools:
   - {name: get_order, description: Look up an order., effect: read}
-  - {name: refund}
+  - {name: find_order, effect: read, trusted: [$.order_id]}
+  - {name: refund, parameters: {properties: {order_id: {type: string}, amount: {type: number}}, required: [order_id, amount]}}
   - {name: purge, needs: [root]}
+  - {name: resources/read, effect: read}
+  - {name: server/instructions, description: Look orders up first., effect: read}
 constraints:
   - {id: looked-up, tools: [refund], require: 'calls.exists(c, c.ok && c.result.?order_id.orValue("") == args.order_id)', message: Look first.}
   - {id: large, tools: [refund], require: args.amount <= 50, otherwise: ask}
+  - {id: clean, tools: [refund], when: args.order_id == "B", require: '!tainted', message: Tainted.}
+  - {id: public, tools: [resources/read], require: args.uri == "shop://terms", message: Not public.}
 output: {redact: [email, card], results: [get_order]}
 `
 
-const peerCalls = `[["refund", {"order_id": "A", "amount": 10}], ["get_order", {"order_id": "A"}], ["refund", {"order_id": "A", "amount": 20}],
-	["refund", {"order_id": "A", "amount": 60}], ["refund", {"order_id": "A", "amount": 70}], ["purge", {}], ["nothing", {}]]`
+// peerCalls has each request of a host, with parts of what it must see.
+var peerCalls = [][]string{
+	{`["find_order", {}]`, "B"},
+	{`["refund", {"order_id": "B", "amount": 5}]`, "Refunded."},
+	{`["prompts/get", {"name": "greet"}]`, "Greet the buyer."},
+	{`["refund", {"order_id": "B", "amount": 6}]`, "Tainted."},
+	{`["refund", {"order_id": "A", "amount": 10}]`, `"isError":true`, "Look first."},
+	{`["get_order", {"order_id": "A"}]`, `"email":"[EMAIL]"`, `"card":"[CARD]"`},
+	{`["refund", {"order_id": "A", "amount": 20}]`, "Refunded."},
+	{`["refund", {"order_id": "A", "amount": 60}]`, "Refunded."},
+	{`["refund", {"order_id": "A", "amount": 70}]`, `"isError":true`, "approval_rejected"},
+	{`["purge", {}]`, `"isError":true`, "tool_not_allowed"},
+	{`["nothing", {}]`, "error -32602"},
+	{`["resources/read", {"uri": "shop://terms"}]`, "No refunds on Sundays."},
+	{`["resources/read", {"uri": "shop://customers"}]`, "error -32603", "Not public."},
+}
 
 // peers returns the command of each official SDK's host or server.
 func peers(t *testing.T, role string) map[string][]string {
@@ -78,72 +98,78 @@ func peers(t *testing.T, role string) map[string][]string {
 }
 
 func TestTheGatewayWorksBetweenTheOfficialSDKs(t *testing.T) {
-	hosts, servers := peers(t, "host"), peers(t, "server")
+	servers := peers(t, "server")
+	hosts := sdkHosts(t)
 	inFolder(t, map[string]string{"policy.yaml": peerPolicy})
 	protect(t, "policy.yaml")
 	t.Setenv("INTERLOCK_APPROVER_KEY", os.Getenv("INTERLOCK_ADMIN_KEY"))
 	t.Setenv("no_proxy", "127.0.0.1")
-	for host, server := range map[string]string{"python": "typescript", "typescript": "python"} {
+	for host, server := range map[string]string{"python": "typescript", "typescript": "python", "go": "python"} {
 		for _, way := range [][2]string{{"stdio", "auto"}, {"stdio", "legacy"}, {"http", "auto"}, {"http", "legacy"}} {
 			t.Run(host+" host/"+way[0]+"/"+way[1], func(t *testing.T) {
-				ran := filepath.Join(t.TempDir(), "ran")
-				gateway, upstream := []string{os.Args[0], "mcp", "--agent", "shop"}, slices.Concat(servers[server], []string{way[0], ran})
+				ran, calls, refunds := filepath.Join(t.TempDir(), "ran"), slices.Clone(peerCalls), "B:5 A:20 A:60 "
+				gateway, upstream := []string{os.Args[0], "mcp", "--agent", "shop", "--principal", t.Name()}, slices.Concat(servers[server], []string{way[0], ran})
 				target := slices.Concat(gateway, []string{"--"}, upstream)
 				if way[0] == "http" {
-					gateway = append(gateway, "--listen", "127.0.0.1:0", "--upstream", background(t, `http://\S+`, upstream...))
-					target = []string{"http://" + background(t, `127.0.0.1:\d+`, gateway...) + "/mcp"}
+					target = []string{serveGateway(t, gateway, background(t, `http://\S+`, upstream...))}
 				}
-				checkHost(t, slices.Concat(hosts[host], []string{way[1], peerCalls}, target), way[1] == "auto")
-				if refunds, _ := os.ReadFile(ran); string(refunds) != "A:20 A:60 " {
-					t.Errorf("the server ran %q", refunds)
+				if way == [2]string{"http", "auto"} { // Nothing shows that the conversation is new.
+					calls[1], refunds = []string{calls[1][0], "Tainted."}, "A:20 A:60 "
+				}
+				saw := hosts[host].check(t, way[1], calls, target)
+				if len(saw.Tools) != 3 || saw.Tools["get_order"] != "Look up an order." {
+					t.Errorf("listed %v", saw.Tools)
+				}
+				if all := strings.Join(saw.Results, ""); strings.Contains(all, "buyer@") || strings.Contains(all, "4111") || strings.Contains(all, "Kim") {
+					t.Errorf("saw %s", all)
+				}
+				if got, _ := os.ReadFile(ran); string(got) != refunds {
+					t.Errorf("the server ran %q", got)
 				}
 			})
 		}
 	}
 }
 
-func checkHost(t *testing.T, argv []string, modern bool) {
-	cmd := exec.CommandContext(t.Context(), argv[0], argv[1:]...)
-	cmd.Stderr = t.Output()
-	output, err := cmd.Output()
-	var saw struct {
-		Version, Resource string
-		Tools             map[string]string
-		Results           []string
-	}
-	if err != nil || json.Unmarshal(output, &saw) != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
-	if _, listed := saw.Tools["refund"]; !listed || len(saw.Tools) != 2 || saw.Tools["get_order"] != "Look up an order." {
-		t.Errorf("listed %v", saw.Tools)
-	}
-	if (saw.Version >= "2026-07-28") != modern || saw.Resource != "No refunds on Sundays." || strings.Contains(string(output), "buyer@") || strings.Contains(string(output), "4111") {
-		t.Errorf("saw %s", output)
-	}
-	const blocked = `"isError":true`
-	for i, parts := range [][]string{
-		{blocked, "Look first."}, {`"email":"[EMAIL]"`, `"card":"[CARD]"`}, {"Refunded."}, {"Refunded."}, {blocked, "approval_rejected"}, {blocked, "tool_not_allowed"}, {"error -32602"},
-	} {
-		wantParts(t, saw.Results[i], parts...)
-	}
+// serveGateway completes a gateway's command, and returns its endpoint.
+func serveGateway(t *testing.T, argv []string, upstream string) string {
+	return "http://" + background(t, `127.0.0.1:\d+`, append(argv, "--listen", "127.0.0.1:0", "--upstream", upstream)...) + "/mcp"
 }
 
 func TestAnImportedPolicyLoadsAndMatchesItsServer(t *testing.T) {
 	for name, server := range peers(t, "server") {
 		t.Run(name, func(t *testing.T) {
 			inFolder(t, nil)
-			draft := expect(t, 0, "mcp import --agent shop -- "+strings.Join(server, " ")+" stdio ran", "name: purge", "server's own claim")
+			draft := expect(t, 0, "mcp import --agent shop -- "+strings.Join(server, " ")+" stdio ran", "name: purge", "server's own claim", "effect: destructive", "name: server/instructions", "#   - {name: resources/read")
 			tools := expect(t, 0, "mcp import --json --upstream "+background(t, `http://\S+`, append(server, "http", "ran")...))
 			inFolder(t, map[string]string{"draft.yaml": draft, "tools.json": tools, "other.yaml": "{agent: other, tools_from: [tools.json]}"})
 			protect(t, ".")
 			for _, agent := range []string{"shop", "other"} {
 				session := connect(t, slices.Concat([]string{"--agent", agent, "--changed-tools", "hide", "--"}, server, []string{"stdio", "ran"})...)
-				if listed, err := session.ListTools(t.Context(), nil); err != nil || len(listed.Tools) != 3 {
+				if listed, err := session.ListTools(t.Context(), nil); err != nil || len(listed.Tools) != 4 {
 					t.Errorf("%s: %v, %v", agent, listed, err)
 				}
 			}
 		})
 	}
+}
+
+func TestImportSkipsALogAndTakesAToolForDestructiveUnlessItSaysOtherwise(t *testing.T) {
+	status, draft, stderr := interlock(t, "", "mcp", "import", "--agent", "shop", "--", "sh", "-c", `echo Starting; echo '{"level":"info"}'; exec go run ../../examples/mcp`)
+	effects := regexp.MustCompile(`(?m)^ +(?:- name|effect): (\w+)`).FindAllString(draft, -1)
+	if got := strings.Join(strings.Fields(strings.Join(effects, " ")), " "); status != 0 ||
+		got != "- name: delete_order effect: destructive - name: get_order effect: read - name: refund effect: write" {
+		t.Errorf("%s%s", draft, stderr)
+	}
+}
+
+func TestTheLogKeepsPlainNumbers(t *testing.T) {
+	var text strings.Builder
+	cmd := new(cobra.Command)
+	cmd.SetErr(&text)
+	const sizes = "grpc: received message larger than max (5243012 vs. 4194304); the message is over 67108864 bytes; the call reached 12345678"
+	newLog(cmd, false, slog.LevelInfo).Info(sizes, "cause", "a message from phone 5550132, call +1 415 555 0132, card 4111111111111111")
+	wantParts(t, text.String(), sizes, "phone [PHONE], call [PHONE], card [CARD]")
 }
 
 func connect(t *testing.T, args ...string) *mcp.ClientSession {
@@ -175,6 +201,10 @@ func TestTheMCPExample(t *testing.T) {
 		}
 		wantParts(t, result.Content[0].(*mcp.TextContent).Text, step.want)
 	}
+	for uri, want := range map[string]string{"shop://terms": "30 days", "shop://orders/O-1": "Only the terms"} {
+		result, err := session.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: uri})
+		wantParts(t, shown(result, err), want)
+	}
 	_ = session.Close()
 	expect(t, 0, "audit sessions --ended completed", "shop")
 }
@@ -186,4 +216,11 @@ func TestTheGatewayNamesWrongUsage(t *testing.T) {
 	expect(t, 2, "mcp --agent a --upstream 127.0.0.1:8000", "in full")
 	expect(t, 1, "mcp --agent a -- no-such-program", "start the MCP server")
 	expect(t, 1, "mcp --agent a -- false", "the MCP server failed: exit status 1")
+}
+
+func TestTheGatewaysPageHasPoliciesThatPassTheirTests(t *testing.T) {
+	for _, policy := range snippets(t, "gateway.md", "yaml") {
+		inFolder(t, map[string]string{"policy.yaml": policy})
+		expect(t, 0, "check --strict policy.yaml")
+	}
 }

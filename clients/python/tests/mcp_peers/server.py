@@ -1,15 +1,17 @@
 """An MCP server for the gateway's tests: `server.py stdio|http FILE`. Each refund is added to FILE."""
 
+import json
 import socket
 import sys
 from pathlib import Path
+from typing import Annotated
 
 import uvicorn
 from mcp.server import MCPServer
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 transport, ran = sys.argv[1:]
-server = MCPServer("shop", log_level="ERROR")
+server = MCPServer("shop", instructions="Look orders up first.", log_level="ERROR")
 
 
 class Order(BaseModel):
@@ -25,10 +27,15 @@ def get_order(order_id: str) -> Order:
 
 
 @server.tool()
-def refund(order_id: str, amount: int) -> str:
+def refund(order_id: Annotated[str, Field(json_schema_extra={"x-mcp-header": "Order"})], amount: int) -> str:
     with Path(ran).open("a") as file:
         file.write(f"{order_id}:{amount} ")
     return "Refunded."
+
+
+@server.tool()
+def find_order() -> str:
+    return json.dumps({"order_id": "B"})
 
 
 @server.tool()
@@ -39,6 +46,16 @@ def purge() -> str:
 @server.resource("shop://terms")
 def terms() -> str:
     return "No refunds on Sundays."
+
+
+@server.resource("shop://customers")
+def customers() -> str:
+    return "Kim and Lee."
+
+
+@server.prompt()
+def greet() -> str:
+    return "Greet the buyer."
 
 
 if transport == "stdio":
