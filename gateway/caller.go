@@ -8,10 +8,8 @@ import (
 )
 
 const (
-	// conversationHeader lets a host name its conversation.
+	// conversationHeader lets a host that has no ticket tell its conversations apart.
 	conversationHeader = "Interlock-Session"
-	// shortestName makes a name hard to guess, where nothing else keeps one caller from another's session.
-	shortestName = 32
 
 	versionHeader = "Mcp-Protocol-Version"
 	// firstWithoutInitialize is the first revision in which each request stands alone.
@@ -45,30 +43,33 @@ func (h *handler) callerOf(header http.Header) (c caller, _ error) {
 			c.roles = append(c.roles, role)
 		}
 	}
-	switch {
-	case len(header.Values(conversationHeader)) > 1 || len(header.Values(sessionHeader)) > 1:
+	if len(header.Values(conversationHeader)) > 1 || len(header.Values(sessionHeader)) > 1 {
 		return c, fmt.Errorf("a request may have one %s header and one %s header", conversationHeader, sessionHeader)
-	case c.name != "" && len(c.name) < shortestName && c.verified == "" && c.credential != "":
-		return c, fmt.Errorf("%s needs at least %d characters that nobody can guess, such as a random UUID", conversationHeader, shortestName)
 	}
 	return c, nil
 }
 
-// hasHandle reports whether the request says which conversation it belongs to.
-func (c caller) hasHandle() bool { return c.name != "" || c.ticket.id != "" }
-
-// sessionID is the same on every gateway. With a handle it does not depend on the credential, which may be refreshed.
+// sessionID is the same on every gateway. A ticket's does not depend on the credential, which may be
+// refreshed. A name is only the host's claim, so it tells apart the sessions of one caller.
 func (c caller) sessionID(configuredPrincipal string) string {
-	kind, key := "shared", ""
-	switch {
-	case c.name != "":
-		kind, key = "named", c.name
-	case c.ticket.id != "":
-		kind, key = "ticket", c.ticket.id
-	case c.verified == "":
-		key = c.credential
+	if c.ticket.id != "" {
+		return "mcp-" + fingerprint(configuredPrincipal, c.verified, "ticket", c.ticket.id)[:32]
 	}
-	return "mcp-" + fingerprint(configuredPrincipal, c.verified, kind, key)[:32]
+	return "mcp-" + fingerprint(configuredPrincipal, c.verified, "name", c.refreshable(), c.name)[:32]
+}
+
+// refreshable returns the credential's digest if nothing else says who the caller is.
+func (c caller) refreshable() string {
+	if c.verified != "" {
+		return ""
+	}
+	return c.credential
+}
+
+// opensWith reports whether a method shows that a session which Interlock does not know has no past.
+// `server/discover` shows it only for a named conversation, and only if a new token would not hide that past.
+func (c caller) opensWith(method string) bool {
+	return method == initialize || method == discover && c.ticket.id == "" && c.name != "" && c.refreshable() == ""
 }
 
 // linkID is the same for all requests whose responses the server can send on each other's streams.

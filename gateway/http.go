@@ -120,8 +120,7 @@ func (x *exchange) post() {
 		return
 	}
 	m, unread := body.message()
-	// Without a name, `server/discover` may come from one of several conversations in a session, and vouches for no other.
-	x.opens = m.isRequest && (m.method == initialize || m.method == discover && x.caller.name != "" && x.caller.ticket.id == "")
+	x.opens = m.isRequest && x.caller.opensWith(m.method)
 	if !x.opens && !x.enter() {
 		return
 	}

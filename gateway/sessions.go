@@ -85,15 +85,15 @@ func (x *exchange) join() (*conversation, error) {
 		o.Principal.Roles = x.caller.roles
 	}
 	in := x.converse(o, s.memory)
-	in.isShared = !x.caller.hasHandle()
+	in.isShared = x.caller.ticket.id == "" && x.caller.name == ""
 	return in, nil
 }
 
-// admit lets a caller act in the session that it names only once the server has accepted its
+// admit lets a caller act in a ticket's session only once the server has accepted its
 // credential there. The gateway decides a call before the server sees it, so a stranger could
 // otherwise spend the session's budget, or use its approvals. After false the caller has its answer.
 func (x *exchange) admit() bool {
-	if !x.caller.hasHandle() || x.caller.verified != "" || x.sessions.find(x.sessionID()).hasAdmitted(x.proof()) {
+	if x.caller.ticket.id == "" || x.caller.verified != "" || x.sessions.find(x.sessionID()).hasAdmitted(x.proof()) {
 		return true
 	}
 	reply, err := x.transport.RoundTrip(x.probe())
@@ -161,15 +161,13 @@ func (x *exchange) track(r *http.Response) {
 		x.forget()
 	case c.ticket.id != "" && c.ticket.upstream == "" && x.in.Method == http.MethodGet && r.StatusCode == http.StatusNotFound:
 		r.StatusCode = http.StatusMethodNotAllowed // With a ticket, the host would take it for the end of its session.
-	case r.StatusCode == http.StatusUnauthorized && !c.hasHandle() && x.request.needsVerdict() && x.request.conversation.isEmpty() && c.verified == "":
+	case r.StatusCode == http.StatusUnauthorized && c.ticket.id == "" && x.request.needsVerdict() && x.request.conversation.isEmpty() && c.verified == "":
 		x.sessions.remove(x.sessionID())
 	}
 }
 
-// forget takes an MCP session that has ended. A named conversation goes on in the next.
+// forget takes an MCP session that has ended.
 func (x *exchange) forget() {
 	x.links.remove(x.caller.linkID())
-	if x.caller.name == "" {
-		x.sessions.remove(x.sessionID())
-	}
+	x.sessions.remove(x.sessionID())
 }

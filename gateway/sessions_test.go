@@ -15,7 +15,6 @@ import (
 const (
 	auth        = "Authorization"
 	named       = "Interlock-Session"
-	longName    = "0b0f8a52-6f0e-4c1c-9d5e-3a7c1e2b4d68"
 	perHour     = "\n  - {id: hourly, tools: [customer], limit: {max: 1, per: principal.id, window: 1h}}"
 	noInit      = "2026-07-28"
 	versionName = "Mcp-Protocol-Version"
@@ -89,7 +88,7 @@ func TestSilenceAloneForgetsNothing(t *testing.T) {
 func TestAConversationWhosePastIsUnknownStartsTainted(t *testing.T) {
 	r := newRig(t)
 	gateway, upstream := r.front(r.checking(true, new(atomic.Value)))
-	for _, headers := range [][]string{{sessionHeader, "own"}, {auth, "a", versionName, noInit}, {versionName, noInit}, {named, longName, versionName, noInit}} {
+	for _, headers := range [][]string{{sessionHeader, "own"}, {auth, "a", versionName, noInit}, {versionName, noInit}, {named, "a", versionName, noInit}} {
 		post(gateway, asking("tools/list", replying(`{"tools":[]}`)), headers...)
 		post(gateway, asking("server/discover", replying("{}")), headers...)
 		r.expect(post(gateway, calling("send", ""), headers...), "rule_violated")
@@ -100,20 +99,27 @@ func TestAConversationWhosePastIsUnknownStartsTainted(t *testing.T) {
 	r.expect(post(gateway, calling("send", ""), auth, "new", versionName, noInit), "rule_violated")
 }
 
-func TestAHostCanNameItsConversation(t *testing.T) {
+func TestANameTellsApartOnlyOneCallersConversations(t *testing.T) {
 	r := newRig(t)
-	gateway, upstream := r.front(r.checking(false, new(atomic.Value)))
-	as := func(token string) []string { return []string{auth, token, named, longName, versionName, noInit} }
-	post(gateway, asking("server/discover", replying("{}")), as("first")...)
-	r.expect(post(gateway, calling("send", ""), as("first")...), `"got"`)
-	r.expect(post(gateway, calling("pay", ""), as("first")...), `"got"`)
+	gateway, upstream := r.front(r.echo)
+	as := func(token, name string) []string { return []string{auth, token, named, name, versionName, noInit} }
+	for _, headers := range [][]string{as("kim", "a"), as("kim", "b"), as("lee", "a")} {
+		post(gateway, asking("server/discover", replying("{}")), headers...)
+		r.expect(post(gateway, calling("send", ""), headers...), "rule_violated") // The token may be a refreshed one.
+		r.expect(post(gateway, calling("pay", ""), headers...), `"got"`)
+		r.expect(post(r.restarted(upstream), calling("pay", ""), headers...), "limit_exceeded")
+	}
+}
 
-	gateway = r.restarted(upstream)
-	post(gateway, asking("server/discover", replying("{}")), as("refreshed")...)
-	r.expect(post(gateway, calling("send", ""), as("refreshed")...), "rule_violated")
-	r.expect(post(gateway, calling("pay", ""), named, longName, sessionHeader, open(gateway, named, longName)), "limit_exceeded")
-	r.expect(post(gateway, calling("look", ""), as("bad")...), "401")
-	r.expect(post(gateway, calling("look", ""), auth, "first", named, "chat-1"), "400", "32 characters")
+func TestAVerifiedCallersNamedConversationStartsCleanAndKeepsItsSession(t *testing.T) {
+	r := newRig(t)
+	for i, want := range []string{`"got"`, `!"got"`} {
+		restarted, _ := r.front(r.echo, func(o *HTTPOptions) { o.PrincipalHeader = "X-User" })
+		headers := []string{"X-User", "kim", auth, fmt.Sprint("token-", i), named, "a", versionName, noInit}
+		post(restarted, asking("server/discover", replying("{}")), headers...)
+		r.expect(post(restarted, calling("send", ""), headers...), want)
+		r.expect(post(restarted, calling("pay", ""), headers...), want)
+	}
 }
 
 func TestAStrangerCannotActInASession(t *testing.T) {
