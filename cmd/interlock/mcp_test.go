@@ -158,7 +158,7 @@ func TestImportSkipsALogAndTakesAToolForDestructiveUnlessItSaysOtherwise(t *test
 	status, draft, stderr := interlock(t, "", "mcp", "import", "--agent", "shop", "--", "sh", "-c", `echo Starting; echo '{"level":"info"}'; exec go run ../../examples/mcp`)
 	effects := regexp.MustCompile(`(?m)^ +(?:- name|effect): (\w+)`).FindAllString(draft, -1)
 	if got := strings.Join(strings.Fields(strings.Join(effects, " ")), " "); status != 0 ||
-		got != "- name: delete_order effect: destructive - name: get_order effect: read - name: refund effect: write" {
+		got != "- name: delete_order effect: destructive - name: get_order effect: read - name: refund" { // A write is the default.
 		t.Errorf("%s%s", draft, stderr)
 	}
 }
