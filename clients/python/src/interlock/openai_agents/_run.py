@@ -1,139 +1,91 @@
-"""The state of one run, and what happens around each of its model requests."""
+"""The state of one run."""
 
-import contextlib
-import time
-from collections.abc import Iterator
 from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import Any
 
-from agents import Agent, FunctionTool, Model, ModelResponse, RunContextWrapper, RunState, Tool, ToolApprovalItem
-from agents.util._approvals import parse_function_tool_arguments
-from openai.types.responses import ResponseFunctionToolCall, ResponseOutputMessage, ResponseOutputText
+from agents import Agent, RunConfig, RunState
 
-from interlock import Decision, History, openai_responses
-from interlock._guard import Guard, ModelCall
-from interlock.openai_agents._model import identify
-from interlock.openai_agents._pause import approval, mark
-from interlock.openai_agents._tools import GuardedCall, guarded
+from interlock import History, UnguardedToolError, openai_responses
+from interlock._guard import Guard, Settings
+from interlock.openai_agents._items import Item
+from interlock.openai_agents._saved import Saved
 
-current: ContextVar["Run | None"] = ContextVar("interlock_run", default=None)
+
+@dataclass
+class Caller:
+    """A tool that is running. An agent that it runs is a sub-agent."""
+
+    run: "Run"
+    arguments: str
+    # Whether it comes from Agent.as_tool().
+    is_agent: bool = False
+    # Whether an MCP server has answered it with isError.
+    mcp_failed: bool = False
+    # Why an agent that it ran was stopped. The SDK would take that for a mere failure of the tool.
+    refusal: UnguardedToolError | None = None
+
+
+@dataclass
+class Request:
+    """What a model is about to be asked."""
+
+    agent: Agent[Any]
+    prompt: str | None
+    input: list[Any]
 
 
 class Run:
-    def __init__(self, guard: Guard, resumed: RunState[Any, Any] | None, incremental: bool) -> None:
-        """In an `incremental` run the vendor keeps the conversation, and each request has only what is new."""
-        self.guard = guard
-        self.calls: dict[str, ResponseFunctionToolCall] = {}
-        # Decisions that the SDK's question about approval has made, and that no run has used yet.
-        self.decided: dict[tuple[str, str, str], Decision] = {}
-        # The model that the run's config puts in the place of each agent's own.
-        self.model: str | Model | None = None
-        self._incremental = incremental
-        self._prompt: str | None = None
-        self._items: list[Any] = []
-        self._asked_at: float | None = None
-        self._offered: list[Tool] = []
-        self._resumed = resumed
-        self._unanswered: dict[str, dict[str, str]] = {}
+    def __init__(self, settings: Settings, saved: Saved, given: object, caller: Caller | None, is_shown: bool) -> None:
+        """`given` is the run's input. `is_shown` is false if the run's text goes only to the tool that started it."""
+        self.settings = settings
+        self.saved = saved
+        self.log = saved.log
+        self.guard = Guard(settings, saved.options)
+        self.state = given if isinstance(given, RunState) else None
+        self.caller = caller
+        self.checks_text = is_shown and settings.check_output
+        self.config: RunConfig | dict[str, Any] = {}
+        self.request: Request | None = None
+        self.has_begun = False
+        # Whether the SDK is running the guarded copies of a turn's tools.
+        self.is_in_plan = False
+        # The keys of the messages that a session_input_callback made.
+        self.injected: set[str] = set()
+        # The results that were checked as answers.
+        self.answers: set[str] = set()
 
-    @contextlib.contextmanager
-    def left(self) -> Iterator[None]:
-        """An agent that a tool runs is no part of this run."""
-        token = current.set(None)
+    @property
+    def parent(self) -> "Run | None":
+        """The run that started this one, if they share a session."""
+        if self.caller and self.caller.run.is_of(self.settings.agent, self.saved.options["id"]):
+            return self.caller.run
+        return None
+
+    def is_of(self, agent: str, session_id: str) -> bool:
+        return (self.settings.agent, self.saved.options["id"]) == (agent, session_id)
+
+    def refuse_unguarded(self, reasons: dict[str, str]) -> None:
+        """Stops this run, and those that wait for it, unless the caller has listed all these tools."""
         try:
-            yield
-        finally:
-            current.reset(token)
+            self.settings.refuse_unguarded(reasons)
+        except UnguardedToolError as error:
+            run = self
+            while run.caller:
+                run.caller.refusal = error
+                run = run.caller.run
+            raise
 
-    async def take(self, tool: str, arguments: str, call_id: str) -> Decision:
-        """Returns a decision that nothing else can use."""
-        decision = self.decided.pop((tool, arguments, call_id), None)
-        return await self.guard.decide(tool, arguments, call_id, self._history()) if decision is None else decision
+    def setting(self, name: str) -> Any:
+        """Returns a field of the run's config."""
+        return self.config.get(name) if isinstance(self.config, dict) else getattr(self.config, name)
 
-    async def settle(self) -> None:
-        """Gives back what was allowed and then did not run, as when the tool's own guardrail refused it."""
-        while self.decided:
-            await self.guard.give_back(self.decided.popitem()[1])
+    def history(self, *more: Item) -> History:
+        return openai_responses([*self._items(), *more])
 
-    def restore(self, interruptions: list[ToolApprovalItem]) -> None:
-        """The SDK rebuilds an interruption that stays unanswered, and drops its approval."""
-        for item in interruptions:
-            if isinstance(call := item.raw_item, ResponseFunctionToolCall) and call.call_id in self._unanswered:
-                mark(call, self._unanswered[call.call_id])
+    def _items(self) -> list[Item]:
+        return self.log.after(self.parent._items() if self.parent else [])
 
-    async def tools(self, agent: Agent[Any], context: RunContextWrapper[Any], own: list[Tool]) -> list[Tool]:
-        tools = [guarded(self, tool) if isinstance(tool, FunctionTool) else tool for tool in own]
-        if state := self._resumed:
-            self._resumed = None
-            await self._resume(state, agent, context)
-            return tools  # These are for the calls that paused, and no model sees them.
-        permitted = await self.guard.permitted(t.qualified_name for t in tools if isinstance(t, FunctionTool))
-        self._offered = [t for t in tools if not isinstance(t, FunctionTool) or t.qualified_name in permitted]
-        return self._offered
 
-    async def not_offered(self, tool: str, call_id: str) -> str | None:
-        """Returns the feedback on a call that the SDK has no tool for, or None if the policy allows it."""
-        decision = await self.take(tool, self.calls[call_id].arguments, call_id)
-        await self.guard.give_back(decision)
-        return decision.feedback or None
-
-    async def before_model(self, prompt: str | None, items: list[Any]) -> None:
-        await self.settle()
-        self._prompt, self._items = prompt, [*self._items, *items] if self._incremental else list(items)
-        self._asked_at = time.monotonic()
-
-    async def after_model(self, agent: Agent[Any], context: RunContextWrapper[Any], response: ModelResponse) -> None:
-        provider, name = identify(self.model or agent.model)
-        usage = response.usage
-        await self.guard.count(ModelCall(self._asked_at, provider, name), None, usage.input_tokens, usage.output_tokens)
-        self.calls = {item.call_id: item for item in response.output if isinstance(item, ResponseFunctionToolCall)}
-        for call in self.calls.values():
-            if parse_function_tool_arguments(call.arguments) is None and self._asks_nobody(call):
-                # The SDK would stop for a person, where the model can be told what is wrong.
-                context.approve_tool(ToolApprovalItem(agent=agent, raw_item=call))
-        if not self.calls:
-            await self._check([item for item in response.output if isinstance(item, ResponseOutputMessage)])
-        self._items += response.output
-
-    def _asks_nobody(self, call: ResponseFunctionToolCall) -> bool:
-        invokers = [t.on_invoke_tool for t in self._offered if isinstance(t, FunctionTool) and t.name == call.name]
-        return {isinstance(i, GuardedCall) and i.tool.needs_approval is False for i in invokers} == {True}
-
-    async def _check(self, messages: list[ResponseOutputMessage]) -> None:
-        for message in messages:
-            parts = [part for part in message.content if isinstance(part, ResponseOutputText)]
-            text = "".join(part.text for part in parts)
-            # An answer that is replaced loses its annotations, so the server learns here what the model read.
-            sources = [part.model_copy(update={"text": ""}) for part in parts if part.annotations]
-            history = self._history({"role": "assistant", "content": sources}) if sources else self._history()
-            if (shown := await self.guard.shown(text, history)) != text:
-                message.content = [ResponseOutputText(type="output_text", text=shown, annotations=[])]
-
-    async def _resume(self, state: RunState[Any, Any], agent: Agent[Any], context: RunContextWrapper[Any]) -> None:
-        saved = state.to_json(context_serializer=lambda _: {})
-        first = saved["original_input"]
-        self._prompt = await agent.get_system_prompt(context)
-        self._items = [{"role": "user", "content": first}] if isinstance(first, str) else list(first)
-        self._items += [item["raw_item"] for item in saved["generated_items"] if item["type"] != "tool_approval_item"]
-        for item in state.get_interruptions():
-            if not isinstance(call := item.raw_item, ResponseFunctionToolCall):
-                continue
-            self.calls[call.call_id] = call
-            answer = context.get_approval_status(call.name, call.call_id, existing_pending=item)
-            if not (shown := approval(item)):
-                continue
-            if answer is None:
-                self._unanswered[call.call_id] = shown
-                continue
-            note = context.get_rejection_message(call.name, call.call_id, existing_pending=item)
-            await self.guard.forward(shown["approval_id"], answer, note or "")
-            if not answer:
-                decision = await self.take(item.qualified_name or call.name, call.arguments, call.call_id)
-                context.reject_tool(item, rejection_message=(await self.guard.decline(decision)).feedback)
-
-    def with_result(self, call_id: str, text: str) -> History:
-        return self._history({"type": "function_call_output", "call_id": call_id, "output": text})
-
-    def _history(self, *more: object) -> History:
-        prompt = [{"role": "system", "content": self._prompt}] if self._prompt else []
-        return openai_responses([*prompt, *self._items, *more])
+current: ContextVar[Run | None] = ContextVar("interlock_run", default=None)
+calling: ContextVar[Caller | None] = ContextVar("interlock_caller", default=None)

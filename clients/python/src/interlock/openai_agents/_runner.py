@@ -1,24 +1,25 @@
 """The runner."""
 
-import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import Any
 
-from agents import Agent, RunHooks, Runner, RunResult, RunResultStreaming, RunState, TResponseInputItem
+from agents import Agent, Runner, RunResult, RunResultStreaming, RunState, TResponseInputItem
 
 from interlock import AsyncClient, Client, SessionOptions
-from interlock._guard import Guard, Settings
-from interlock.openai_agents._hooks import Hooks, attach, configure
-from interlock.openai_agents._run import Run, current
+from interlock._guard import Settings, names_of
+from interlock.openai_agents._lifetime import prepare
+from interlock.openai_agents._run import Run, calling
+from interlock.openai_agents._saved import Saved, load
 
 Input = str | list[TResponseInputItem] | RunState[Any, Any]
 
 
 class InterlockRunner:
-    """Takes the place of the SDK's Runner, and guards the function tools and answers of the agents that it runs.
+    """Takes the place of the SDK's Runner, and guards the tools and the text of the agents that it runs.
 
     The session is the run's `session` or `conversation_id`. A run's `options` may name another, the
-    principal, the route and the scopes. `approver` passes on the answers to interruptions.
+    principal, the route and the scopes, and a run that is resumed keeps those. `approver` passes on the
+    answers to interruptions. `unguarded` names the tools that cannot be guarded and may run all the same.
     """
 
     def __init__(
@@ -28,51 +29,41 @@ class InterlockRunner:
         *,
         approver: Client | AsyncClient | None = None,
         check_output: bool = True,
+        unguarded: Iterable[str] = (),
     ) -> None:
-        self._settings = Settings(client, agent, approver, check_output)
+        self._settings = Settings(client, agent, approver, check_output, names_of(unguarded))
 
     async def run(
         self, starting_agent: Agent[Any], input: Input, *, options: SessionOptions | None = None, **run_options: Any
     ) -> RunResult:
-        with self._guarding(starting_agent, input, options, run_options) as (run, guarded):
-            result = await Runner.run(starting_agent, input, **guarded)
-        run.restore(result.interruptions)
-        return result
+        return await Runner.run(starting_agent, input, **self._prepare(starting_agent, input, options, run_options))
 
     def run_sync(
         self, starting_agent: Agent[Any], input: Input, *, options: SessionOptions | None = None, **run_options: Any
     ) -> RunResult:
-        with self._guarding(starting_agent, input, options, run_options) as (run, guarded):
-            result = Runner.run_sync(starting_agent, input, **guarded)
-        run.restore(result.interruptions)
-        return result
+        return Runner.run_sync(starting_agent, input, **self._prepare(starting_agent, input, options, run_options))
 
     def run_streamed(
         self, starting_agent: Agent[Any], input: Input, *, options: SessionOptions | None = None, **run_options: Any
     ) -> RunResultStreaming:
-        with self._guarding(starting_agent, input, options, run_options) as (run, guarded):
-            result = Runner.run_streamed(starting_agent, input, **guarded)
-        if result.run_loop_task:
-            result.run_loop_task.add_done_callback(lambda _: run.restore(result.interruptions))
-        return result
+        return Runner.run_streamed(starting_agent, input, **self._prepare(starting_agent, input, options, run_options))
 
-    @contextlib.contextmanager
-    def _guarding(
+    def _prepare(
         self, agent: Agent[Any], input: Input, options: SessionOptions | None, given: dict[str, Any]
-    ) -> Iterator[tuple[Run, dict[str, Any]]]:
-        options = options or SessionOptions()
-        session_id = options.get("id") or getattr(given.get("session"), "session_id", given.get("conversation_id"))
+    ) -> dict[str, Any]:
+        saved = load(input)
+        if saved is None and isinstance(input, RunState) and options is None:
+            raise ValueError(
+                "This RunState does not say whom its run acted for. "
+                "Pass options= with the session's id, principal, route, scopes and attributes."
+            )
+        saved = saved or Saved({})
+        caller = calling.get()
+        who: SessionOptions = {**saved.options, **(options or {})}
+        session_id = who.get("id") or getattr(given.get("session"), "session_id", given.get("conversation_id"))
         if not session_id:
             raise ValueError('Interlock needs a session: pass session=, conversation_id= or options={"id": ...}')
-        resumed = input if isinstance(input, RunState) else None
-        incremental = any(map(given.get, ("conversation_id", "previous_response_id", "auto_previous_response_id")))
-        run = Run(Guard(self._settings, {**options, "id": session_id}), resumed, incremental)
-        attach(agent)
-        if resumed and resumed._current_agent:
-            attach(resumed._current_agent)
-        hooks, config = Hooks(run, given.get("hooks") or RunHooks()), configure(run, given.get("run_config"))
-        token = current.set(run)
-        try:
-            yield run, {**given, "hooks": hooks, "run_config": config}
-        finally:
-            current.reset(token)
+        if caller and caller.run.is_of(self._settings.agent, session_id):
+            who = {**caller.run.saved.options, **who}
+        saved.options = {**who, "id": session_id}
+        return prepare(Run(self._settings, saved, input, caller, is_shown=True), agent, given)
