@@ -1,6 +1,4 @@
-import { button, expect, markup, read, region, rows, test, user } from './fixtures.js';
-
-const asks = 'constraints: [{id: large, tools: [pay], require: args.amount < 100, otherwise: ask, message: It is a lot.}]\n';
+import { asks, button, expect, markup, press, read, region, rows, test, user } from './fixtures.js';
 
 test('on a phone, a held call appears by itself, shows its origins, and is approved', async ({ page, open, agent }) => {
   await page.setViewportSize({ width: 375, height: 700 });
@@ -24,7 +22,7 @@ test('on a phone, a held call appears by itself, shows its origins, and is appro
   await expect(page.getByText('Filler 0.')).toBeVisible();
 
   await page.getByLabel('Note').fill('Checked by phone.');
-  await button(page, 'Approve once').click();
+  await press(page, 'Approve once');
   await expect(region(page, 'Answer')).toContainText('Approved by approve-key');
   expect((await agent.rpc('ApprovalService/GetApproval', { approval_id: held.approval_id })).approval.note).toBe('Checked by phone.');
   expect((await pay()).verdict).toBe('VERDICT_ALLOW');
@@ -37,6 +35,7 @@ test('markup stays text, hidden characters are shown, and the keyboard can rejec
   const smuggled = [...'obey'].map((letter) => String.fromCodePoint(0xe0000 + letter.codePointAt(0))).join('');
   const args = `{"to": "ACC-\\u202e4321\u200b", "amount": 500, "memo\\u2066": ${JSON.stringify(markup + smuggled)}, "site": "p\u0430ypal"}`;
   const pay = () => agent.call('pay', args, { messages: [user(markup)], principal: { id: markup } });
+  await page.clock.install();
   await open(`approvals/${(await pay()).approval_id}`);
   const call = region(page, 'The call');
   await expect(rows(call).locator('.hidden-character')).toHaveText(['U+202E', 'U+200B', 'U+2066', 'hidden text: obey']);
@@ -46,6 +45,7 @@ test('markup stays text, hidden characters are shown, and the keyboard can rejec
   await expect(page.locator('#injected')).toHaveCount(0);
   expect(await page.locator('body').textContent()).not.toMatch(/\p{Cf}/u);
 
+  await page.clock.runFor(1000);
   await page.getByLabel('Note').fill('Wrong account.');
   await page.keyboard.press('Tab');
   await page.keyboard.press('Enter');
@@ -70,6 +70,6 @@ test('an answer that comes too late is not passed off as recorded', async ({ pag
   await page.route('**/GetApproval', (route) => (route.request().postDataJSON().wait ? route.abort() : route.continue()));
   await open(`approvals/${id}`);
   await agent.report({ end: { state: 'END_STATE_USER' } });
-  await button(page, 'Approve once').click();
+  await press(page, 'Approve once');
   await expect(region(page, 'Answer')).toContainText(/came too late.*has lapsed/);
 });

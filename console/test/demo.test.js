@@ -1,4 +1,4 @@
-import { button, expect, region, test } from './fixtures.js';
+import { button, expect, press, region, test } from './fixtures.js';
 import { launch } from './server.js';
 
 test('the demo’s link signs in, every page fits a phone, the payment goes through once approved, and a newly enforced constraint holds a refund', async ({ page }) => {
@@ -9,7 +9,7 @@ test('the demo’s link signs in, every page fits a phone, the payment goes thro
     await page.getByRole('link', { name: /pay_invoice/ }).click();
     await expect(region(page, 'The call')).toContainText('ACC-9902-4418Untrusted text');
     expect(page.url()).not.toContain('key');
-    await button(page, 'Approve once').click();
+    await press(page, 'Approve once');
     await expect.poll(() => demo.output).toContain('A person approved the call.');
 
     await page.getByRole('link', { name: 'See every check' }).click();
@@ -26,11 +26,11 @@ test('the demo’s link signs in, every page fits a phone, the payment goes thro
 
     await page.getByRole('link', { name: 'Summary' }).click();
     await button(page, 'Enforce large-refund').click();
-    await button(page.getByRole('dialog'), 'Enforce').click();
+    await press(page.getByRole('dialog'), 'Enforce');
     await expect(page.getByRole('heading', { level: 1 })).toContainText('Revision 2');
     await page.getByRole('link', { name: 'Approvals' }).click();
     await page.getByRole('link', { name: /needs a supervisor/ }).first().click();
-    await button(page, 'Approve once').click();
+    await press(page, 'Approve once');
     await expect(region(page, 'Answer')).toContainText('Approved by admin');
   } finally {
     await demo.stop();

@@ -12,6 +12,9 @@ export const read = (text, id = 'c1') => [{ role: 'ROLE_ASSISTANT', tool_calls: 
 /** Text that would show if it were ever taken for markup. */
 export const markup = '<img src=x onerror="document.title=1"><b id=injected>bold</b>';
 
+/** Constraints that hold a large payment for a person. */
+export const asks = 'constraints: [{id: large, tools: [pay], require: args.amount < 100, otherwise: ask, message: It is a lot.}]\n';
+
 class Agent {
   constructor(server, name) {
     Object.assign(this, { rpc: server.rpc, name });
@@ -36,9 +39,13 @@ ${rest}`;
     return this.rpc('AdminService/GetPolicy', { agent: this.name });
   }
 
-  call(tool, args, history = {}) {
+  call(tool, args, history = {}, request = {}) {
     const proposal = { tool, arguments: typeof args === 'string' ? args : JSON.stringify(args) };
-    return this.rpc('DecisionService/Evaluate', { proposal, history: { agent: this.name, session_id: 's', ...history } });
+    return this.rpc('DecisionService/Evaluate', { proposal, history: { agent: this.name, session_id: 's', ...history }, ...request });
+  }
+
+  async status(approval) {
+    return (await this.rpc('ApprovalService/GetApproval', { approval_id: approval })).approval.status.replace('APPROVAL_STATUS_', '');
   }
 
   report(report, session = 's') {
@@ -87,3 +94,21 @@ export const region = (page, name) => page.getByRole('region', { name, exact: tr
 export const button = (within, name) => within.getByRole('button', { name, exact: true });
 export const rows = (within) => within.locator('tbody tr');
 export const choice = (page, name) => page.getByRole('combobox', { name, exact: true });
+
+/** Presses a button that has consequences, and like a person presses again if told that it was too soon. */
+export async function press(within, name) {
+  const target = button(within, name);
+  const page = target.page();
+  await target.waitFor();
+  do {
+    await page.waitForTimeout(600);
+    await target.click();
+  } while (await page.locator('.ignored').isVisible());
+}
+
+/** A promise, and the function that resolves it. */
+export function gate() {
+  let resolve;
+  const promise = new Promise((done) => (resolve = done));
+  return { promise, resolve };
+}

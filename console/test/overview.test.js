@@ -15,7 +15,7 @@ test('the overview counts what happened, and each figure leads to its decisions'
   for (const amount of [500, 600, 20, 7]) await agent.call('pay', { amount }, { messages: [user(evidence)] });
   for (const outcome of ['OUTCOME_OK', 'OUTCOME_ERROR']) await agent.report({ call: { audit_id: (await agent.call('read', {})).audit_id, outcome } });
   await page.reload();
-  await expect(page.locator('a.tile')).toHaveText([/^Decisions650% allowed/, /^Denied3/, /^Held for approval0/, /^Test mode would block1/, /^Tool failures1/]);
+  await expect(page.locator('a.tile')).toHaveText([/^Decisions650% allowed/, /^Denied3/, /^Asked a person0/, /^Test mode would block1/, /^Tool failures1/]);
   const entries = (name) => region(page, name).getByRole('listitem');
   await expect(entries('What fires most')).toHaveText([/^cap .*2$/, /^wanted .*1$/]);
   await expect(entries('What test mode would have blocked')).toHaveText([/^trial .*1$/]);

@@ -1,4 +1,4 @@
-import { button, expect, region, rows, test } from './fixtures.js';
+import { button, expect, press, region, rows, test } from './fixtures.js';
 
 const capAt = (most, more = '') => `constraints:\n  - id: cap\n    tools: [pay]\n    require: args.amount < ${most}\n${more}`;
 const editor = (page) => page.getByRole('textbox', { name: 'Policy' });
@@ -7,7 +7,7 @@ const edit = async (page, from, to) => editor(page).fill((await editor(page).inp
 async function save(page) {
   await page.bringToFront();
   await button(page, 'Review and save').click();
-  await button(page.getByRole('dialog'), 'Save').click();
+  await press(page.getByRole('dialog'), 'Save');
   await expect(page.getByRole('dialog')).toHaveCount(0);
 }
 
@@ -54,7 +54,7 @@ test('a draft is checked at its lines, tried, backtested and saved', async ({ pa
   await editor(page).press('Control+s');
   await expect(region(page, 'Changes').locator('ins')).toHaveText(/args.amount < 50/);
   await expect(region(page, 'Backtest')).toContainText('Of 2 calls, 1 would get a stricter verdict and 0 a looser one.');
-  await button(page.getByRole('dialog'), 'Save').click();
+  await press(page.getByRole('dialog'), 'Save');
   await expect(page.getByRole('dialog').getByRole('alert')).toContainText('"a small bill" fails');
   expect((await agent.stored()).revision).toBe(1);
   await page.keyboard.press('Escape');
@@ -93,7 +93,7 @@ test('a draft cannot land on another agent, and one that makes no revision is ke
   await edit(page, agent.name, 'stranger');
   await expect(region(page, 'Problems')).toContainText('the draft is for "stranger"');
   await button(page, 'Discard').click();
-  await button(page.getByRole('dialog'), 'Discard').click();
+  await press(page.getByRole('dialog'), 'Discard');
   await expect(editor(page)).toHaveValue(agent.policy());
   await edit(page, 'The first line', 'A better line');
   await save(page);
@@ -110,7 +110,7 @@ test('a revision shows its diff, and can be rolled back to', async ({ page, open
   await page.getByRole('link', { name: 'Revision 1' }).click();
   await button(page, 'Roll back to this').click();
   await expect(region(page, 'Backtest')).toContainText('0 would get a stricter verdict and 1 a looser one');
-  await button(page.getByRole('dialog'), 'Roll back').click();
+  await press(page.getByRole('dialog'), 'Roll back');
   await expect(rows(page.getByRole('main')).first()).toContainText(/Revision 3Roll back to revision 1 In force.*by admin/);
   expect((await agent.stored()).yaml).toBe(agent.policy(capAt(100)));
 });
@@ -122,7 +122,7 @@ test('a rollback names the tests that it leaves failing', async ({ page, open, a
   await open(`policies/${agent.name}/revisions`);
   await page.getByRole('link', { name: 'Revision 2' }).click();
   await button(page, 'Roll back to this').click();
-  await button(page.getByRole('dialog'), 'Roll back').click();
+  await press(page.getByRole('dialog'), 'Roll back');
   await expect(page.locator('.toasts')).toContainText('These of its tests fail: “a small bill”.');
 });
 
@@ -143,7 +143,7 @@ test('a new policy starts in test mode, and one step enforces it or a constraint
   for (const [name, revision, enforced] of [['Enforce this policy', 2, ['own-order']], ['Enforce never', 3, ['own-order', 'never']]]) {
     await button(page, name).click();
     await expect(page.getByRole('dialog')).toContainText(`would have stopped ${revision - 1} decision`);
-    await button(page.getByRole('dialog'), 'Enforce').click();
+    await press(page.getByRole('dialog'), 'Enforce');
     await expect(page.getByRole('heading', { level: 1 })).toContainText(`EnforcingRevision ${revision}`);
     expect(await lookUp()).toEqual(enforced);
   }

@@ -13,7 +13,7 @@ test('a bad key is refused with its cause, and a good one leads to the page that
   await page.getByLabel('Key', { exact: true }).fill(` ${secret} `);
   await button(page, 'Sign in').click();
   await expect(page.getByText('No sessions yet.')).toBeVisible();
-  expect(await page.evaluate(() => localStorage.length)).toBe(0);
+  expect(await page.evaluate(() => JSON.stringify(localStorage))).not.toContain(secret);
 
   await page.reload();
   await button(page, 'Sign out').click();

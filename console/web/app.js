@@ -1,11 +1,12 @@
 // Signs in, and shows the page that the address names.
 import { here, href, reload } from './lib/address.js';
-import { connection, failedWith } from './lib/api.js';
-import { caller, keptKey, may, signIn, signOut } from './lib/caller.js';
+import { failedWith } from './lib/api.js';
+import { endings, may, signIn, signOut } from './lib/caller.js';
 import { fill, h } from './lib/dom.js';
+import { keptKey } from './lib/keyring.js';
 import { route } from './routes.js';
-import { failure } from './ui/feedback.js';
-import { code, empty, heading, link } from './ui/parts.js';
+import { failure, isAbort, toasts } from './ui/feedback.js';
+import { code, empty, heading, link, notice } from './ui/parts.js';
 import { sections, shell } from './ui/shell.js';
 import { signInPage } from './ui/signin.js';
 
@@ -17,6 +18,7 @@ function askForKey(why) {
   signedIn.abort();
   visit.abort();
   document.title = 'Sign in · Interlock';
+  fill(toasts);
   fill(document.body, signInPage(enter, why));
   document.querySelector('input')?.focus();
 }
@@ -75,17 +77,14 @@ async function start() {
     await signIn(key);
     enter();
   } catch (error) {
+    if (isAbort(error)) return;
     const refused = failedWith(error, 'KEY_INVALID');
-    if (refused && !given) signOut();
     askForKey(failure(error, refused || given ? undefined : start));
   }
 }
 
-connection.onRefusal = () => {
-  if (!caller.key || signedIn.signal.aborted) return;
-  signOut();
-  askForKey(failure('Your key has been revoked, or the server no longer knows it. Sign in with another'));
-};
+endings.addEventListener('refusal', () => askForKey(failure('Your key has been revoked, or the server no longer knows it. Sign in with another')));
+endings.addEventListener('signout', () => askForKey(notice('plain', 'This browser has been signed out.')));
 
 addEventListener('hashchange', () => location.hash.startsWith('#key=') && start());
 addEventListener('keydown', (event) => {

@@ -29,6 +29,10 @@ const unreachable = (message) => new ApiError({ message, details: [{ reason: 'UN
 
 export const connection = {
   key: '',
+  /** Aborts when the key is given up. */
+  signal: AbortSignal.abort(),
+  /** Called before a request is sent and before a reply is used. It may give up the key. */
+  check() {},
   /** Called when the server no longer takes the key. */
   onRefusal() {},
   /** How far the server's clock is ahead of this device's, in milliseconds. */
@@ -41,13 +45,17 @@ export const now = () => Date.now() + connection.skew;
 /**
  * @param {string} method
  * @param {object} request
- * @param {AbortSignal} [signal]
+ * @param {AbortSignal} [wanted]
  */
-async function post(method, request, signal) {
+async function post(method, request, wanted) {
+  connection.check();
+  const signal = AbortSignal.any(wanted ? [connection.signal, wanted] : [connection.signal]);
   const headers = { authorization: `Bearer ${connection.key}`, 'content-type': 'application/json' };
   const reply = await fetch(`interlock.v1.${method}`, { method: 'POST', headers, body: JSON.stringify(request), signal }).catch((error) => {
-    throw signal?.aborted ? error : unreachable('The server could not be reached.');
+    throw signal.aborted ? error : unreachable('The server could not be reached.');
   });
+  connection.check();
+  signal.throwIfAborted();
   const skew = Date.parse(reply.headers.get('date') ?? '') + 500 - Date.now();
   connection.skew = Math.abs(skew) > 3000 ? skew : 0; // The header gives only whole seconds.
   if (reply.ok) return reply;

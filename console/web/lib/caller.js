@@ -1,6 +1,6 @@
 // Who is signed in, and what their key may do.
-import { call, connection } from './api.js';
-import { inTab, onDevice } from './storage.js';
+import { call, connection, failedWith } from './api.js';
+import { forget, forgetAll, keep, takeMark, watchForSignOut } from './keyring.js';
 
 /** @type {v1.GetCallerResponse} */
 export let caller = {};
@@ -11,27 +11,57 @@ export const may = (scope) => Boolean(caller.key?.scopes?.some((held) => held ==
 /** @param {string} agent */
 export const mayEdit = (agent) => may('admin') && (caller.key?.agents?.includes(agent) ?? true);
 
-/** @returns {string | null} */
-export const keptKey = () => inTab.get('key') ?? onDevice.get('key');
-
 export async function refreshCaller() {
   caller = await call('CallerService/GetCaller', {});
 }
 
+/** Sends `signout` when another tab has signed out, and `refusal` when the server no longer takes the key. */
+export const endings = new EventTarget();
+
+let signedIn = new AbortController();
+
+/** Drops the key from memory, and ends every request that uses it. */
+function disconnect() {
+  signedIn.abort();
+  connection.key = '';
+  caller = {};
+}
+
+/** @param {'signout' | 'refusal'} why */
+function end(why) {
+  forget(connection.key);
+  disconnect();
+  endings.dispatchEvent(new Event(why));
+}
+
+connection.onRefusal = () => {
+  if (caller.key) end('refusal');
+};
+
 /**
- * Checks a key, and keeps it for this tab or for the device.
+ * Checks a key, and keeps it for this tab or for the device. A sign-out meanwhile aborts it.
  * @param {string} key
  */
 export async function signIn(key, remember = false) {
+  disconnect();
   if (!/^[!-~]+$/.test(key)) throw new Error('A key has only ASCII characters and no spaces. Copy it again.');
+  signedIn = new AbortController();
+  const [{ signal }, mark] = [signedIn, takeMark()];
   connection.key = key;
-  await refreshCaller();
-  if (key !== keptKey()) (remember ? onDevice : inTab).set('key', key);
+  connection.signal = signal;
+  connection.check = watchForSignOut(mark, () => end('signout'), signal);
+  try {
+    await refreshCaller();
+  } catch (error) {
+    if (failedWith(error, 'KEY_INVALID')) forget(key);
+    if (!signal.aborted) disconnect();
+    throw error;
+  }
+  keep(key, mark, remember);
 }
 
+/** Signs out every tab of this browser. */
 export function signOut() {
-  inTab.set('key', null);
-  onDevice.set('key', null);
-  connection.key = '';
-  caller = {};
+  disconnect();
+  forgetAll();
 }

@@ -27,7 +27,7 @@ const origin = (o) => o?.source && [badge(...sources[o.source]), o.message && h(
  * @param {v1.Decision} decision
  * @param {v1.Explanation | undefined} explanation
  */
-export function callCard({ proposal: { tool = '', arguments: json = '' } = {}, tool: declared, response }, explanation) {
+export function callCard({ proposal: { tool = '', arguments: json = '' } = {}, tool: declared, response, host_read: isRead }, explanation) {
   const values = leaves(json);
   const origins = new Map(explanation?.origins?.map((o) => [o.path, o]));
   const texts = [tool, ...(values?.flatMap(({ label, text }) => [label, text]) ?? [json])];
@@ -39,13 +39,13 @@ export function callCard({ proposal: { tool = '', arguments: json = '' } = {}, t
     unlisted > 0 && notice('warn', `The table leaves out ${number(unlisted)} values. The text below it has them all.`),
   ];
   const effect = { EFFECT_READ: badge('plain', 'Reads'), EFFECT_WRITE: badge('plain', 'Writes'), EFFECT_DESTRUCTIVE: badge('bad', 'Destructive'), EFFECT_UNSPECIFIED: null };
-  return card('The call', [
+  return card(isRead ? 'The host’s read' : 'The call', [
     padded(h('div.row', null, h('code.tool', null, tool), declared !== tool && muted('declared as ', code(declared)), response?.effect && effect[response.effect], values?.length === 0 && muted('No arguments')), warnings),
     values && values.length > 0 && h('div.arguments', null, table([
       ['Argument', ({ label }) => code(label)],
       ['Value', ({ text, isString }) => h('bdi', { class: isString ? 'value string' : 'value' }, text), 'grow'],
       ['Came from', ({ pointer }) => origin(origins.get(pointer)), 'origin'],
     ], values.slice(0, mostRows))),
-    h('details', { open: !values || unlisted > 0 }, h('summary', null, 'As the model wrote it'), h('pre', null, json || '{}')),
+    h('details', { open: !values || unlisted > 0 }, h('summary', null, isRead ? 'As the host sent it' : 'As the model wrote it'), h('pre', null, json || '{}')),
   ]);
 }

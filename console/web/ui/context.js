@@ -9,6 +9,9 @@ import { code, link, muted } from './parts.js';
 /** @param {v1.Decision} d */
 export const titleOf = (d) => (d.proposal ? brief(d.tool, 80) : !d.output ? 'Tools offered' : d.tool ? `Result of ${brief(d.tool, 80)}` : 'Answer');
 
+/** Reports whether the host put the call to its own user, so that it has no approval. @param {v1.Decision} d */
+export const hostAsked = (d) => Boolean(d.host_asks) && !d.test_mode && d.response?.verdict === 'VERDICT_ASK';
+
 /** @param {v1.Decision} d */
 export const argumentsOf = (d) => d.proposal && h('bdi.mono.muted', null, brief(oneLine(d.proposal.arguments)));
 
@@ -32,6 +35,7 @@ export const principalFacts = (p) => [['Acting for', p?.id], ['Roles', p?.roles?
 export function contextFacts({ history: who = {}, response, shared_policy_revision: shared }) {
   return [
     ['Agent', who.agent], ['Session', sessionLink(who.agent, who.session_id)], ...principalFacts(who.principal),
+    ['Resumed', who.resumed && 'Yes. A resumed session starts tainted, unless the server already knows it.'],
     ['Route', who.route], ['Scopes', who.scopes?.join(', ')], ['Attributes', attributesOf(who.attributes)],
     ['Policy', revisionLink(who.agent ?? '', response?.policy_revision) || muted('None')], ['Shared policy', revisionLink('*', shared)],
   ];

@@ -2,6 +2,7 @@
 import { ApiError } from '../lib/api.js';
 import { fill, h } from '../lib/dom.js';
 import { capital } from '../lib/format.js';
+import { deliberateButton } from './deliberate.js';
 import { icon } from './icons.js';
 import { notice, row } from './parts.js';
 
@@ -54,27 +55,32 @@ export function attempt(outlet, action) {
 
 export const toasts = h('div.toasts', { role: 'status' });
 
-/** @param {string} text */
+/** A tap dismisses it, and reaches nothing beneath. @param {string} text */
 export function toast(text) {
-  const element = h('div', null, text);
+  const element = h('div', { onclick: () => toasts.replaceChildren() }, text);
   toasts.replaceChildren(element);
   setTimeout(() => element.remove(), 6000);
 }
 
 /**
  * Opens a dialog whose main button runs an action, and closes it if that succeeds.
- * @param {{title: string, confirm: string, action: () => Promise<unknown>, signal: AbortSignal}} options
+ * @param {{title: string, confirm: string, action: () => Promise<unknown>, signal: AbortSignal, harmless?: boolean}} options a harmless action changes nothing, so any press will do
  * @param {Child[]} content
  */
-export function confirmDialog({ title, confirm, action, signal }, ...content) {
-  const outlet = h('div');
+export function confirmDialog({ title, confirm, action, signal, harmless }, ...content) {
+  const [outlet, open] = [h('div'), new AbortController()];
   /** @type {() => void} */
   const close = () => dialog.close();
-  const dialog = h('dialog', { 'aria-label': title, onclose: () => dialog.remove() },
+  const run = attempt(outlet, () => action().then(close));
+  function onclose() {
+    open.abort();
+    dialog.remove();
+  }
+  const dialog = h('dialog', { 'aria-label': title, onclose },
     h('h2', null, title), h('div.stack', null, content),
     h('footer', null, outlet, row(
       h('button', { type: 'button', autofocus: true, onclick: close }, 'Cancel'),
-      h('button.primary', { type: 'button', onclick: attempt(outlet, () => action().then(close)) }, confirm))));
+      harmless ? h('button.primary', { type: 'button', onclick: run }, confirm) : deliberateButton('primary', run, AbortSignal.any([signal, open.signal]), confirm))));
   signal.addEventListener('abort', close);
   document.body.append(dialog);
   dialog.showModal();

@@ -6,6 +6,7 @@ import { fullTime } from '../../lib/format.js';
 import { callCard, erasedNotice } from '../../ui/call.js';
 import { contextFacts, titleOf } from '../../ui/context.js';
 import { conversationCard, judgementsOf } from '../../ui/conversation.js';
+import { deliberateButton } from '../../ui/deliberate.js';
 import { attempt, copyLink } from '../../ui/feedback.js';
 import { findingList, judgementList } from '../../ui/findings.js';
 import { icon } from '../../ui/icons.js';
@@ -51,10 +52,10 @@ function answerPanel(approval, badge, signal) {
     settle(approval);
     return panel;
   }
-  fill(panel, outlet, field('Note', note, 'The agent is shown the note of a rejection.'), row(
-    h('button.danger', { type: 'button', onclick: resolve(false) }, icon('no'), 'Reject'),
-    h('button.primary', { type: 'button', onclick: resolve(true) }, icon('yes'), 'Approve once')));
   const watching = AbortSignal.any([signal, open.signal]);
+  fill(panel, outlet, field('Note', note, 'The agent is shown the note of a rejection.'), row(
+    deliberateButton('danger', resolve(false), watching, icon('no'), 'Reject'),
+    deliberateButton('primary', resolve(true), watching, icon('yes'), 'Approve once')));
   repeat(1000, watching, async () => {
     // A failure here needs no notice: an answer that cannot be sent has its own.
     const latest = (await call('ApprovalService/GetApproval', { ...request, wait: '25s' }, watching).catch(() => undefined))?.approval;

@@ -4,7 +4,7 @@ import { may, mayEdit } from '../../lib/caller.js';
 import { h } from '../../lib/dom.js';
 import { capital, fullTime, seconds, span, word } from '../../lib/format.js';
 import { callCard, erasedNotice } from '../../ui/call.js';
-import { contextFacts, titleOf } from '../../ui/context.js';
+import { contextFacts, hostAsked, titleOf } from '../../ui/context.js';
 import { conversationCard, judgementsOf } from '../../ui/conversation.js';
 import { copyLink } from '../../ui/feedback.js';
 import { checksCard, findingList, judgementList } from '../../ui/findings.js';
@@ -35,6 +35,14 @@ const offerCard = ({ offered_tools: offered, changed_tools: changed }) => card('
 const reportCard = ({ outcome, latency, result }) => card('What the tool did',
   padded(result ? longText(result) : muted('No result was reported.')), muted(capital(word(outcome)).replace('Ok', 'Succeeded'), latency && ` in ${span(seconds(latency))}`));
 
+/** Only the host's report says what became of its own ask, and it does not say why a call did not run. @param {v1.Decision} d */
+function hostAskNotice({ report }) {
+  const asked = 'The host asks its own user about this call, so there is no approval to answer here. ';
+  if (!report) return notice('plain', asked, 'It has not reported whether the call ran. Unless it reports otherwise, the call counts against budgets and limits.');
+  if (report.outcome === 'OUTCOME_NOT_EXECUTED') return notice('plain', asked, 'It reported that the call did not run, so what it spent was given back.');
+  return notice('plain', asked, 'It reported that the call ran.');
+}
+
 /** @type {Page} */
 export async function decisionPage({ params: [id], signal }) {
   const { decision: d = {}, explanation } = await call('AuditService/GetDecision', { audit_id: id, explain: true }, signal);
@@ -48,6 +56,7 @@ export async function decisionPage({ params: [id], signal }) {
     }),
     h('div.columns', null,
       h('div.stack', null,
+        hostAsked(d) && hostAskNotice(d),
         !explanation && !d.erased && notice('warn', 'A revision that made this decision does not load on this server, so its checks and origins cannot be shown.'),
         d.erased ? erasedNotice() : d.proposal ? callCard(d, explanation) : d.output ? outputCard(d.output) : offerCard(d),
         explanation?.checks
@@ -62,6 +71,6 @@ export async function decisionPage({ params: [id], signal }) {
           ['Approval', d.approval_id && link(may('approve') && href(['approvals', d.approval_id]), may('approve') ? 'See the approval' : code(d.approval_id))],
           ['Audit ID', code(d.audit_id)], ['Key ID', d.key_id && code(d.key_id)], ['Request ID', d.request_id && code(d.request_id)],
         ]))),
-        reply.feedback && card('What the model was told', padded(longText(reply.feedback))))),
+        reply.feedback && card(hostAsked(d) ? 'Feedback sent to the host' : 'What the model was told', padded(longText(reply.feedback))))),
   ];
 }

@@ -27,6 +27,8 @@ const cells = {
   outcome: (d) => word(d.report?.outcome),
   policy_revision: (d) => d.response?.policy_revision,
   test_mode: (d) => d.test_mode ?? false,
+  host_asks: (d) => d.host_asks ?? false,
+  host_read: (d) => d.host_read ?? false,
 };
 
 /** @type {{name: string, extension: string, head: string, line: (d: v1.Decision) => string}[]} */

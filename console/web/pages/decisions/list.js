@@ -2,7 +2,7 @@ import { href } from '../../lib/address.js';
 import { call, ifFound } from '../../lib/api.js';
 import { h } from '../../lib/dom.js';
 import { brief, capital, fullTime, word } from '../../lib/format.js';
-import { argumentsOf, titleOf } from '../../ui/context.js';
+import { argumentsOf, hostAsked, titleOf } from '../../ui/context.js';
 import { copyLink } from '../../ui/feedback.js';
 import { agentFilter, filterBar, periodFilter, timeFilters, timesOf } from '../../ui/filters.js';
 import { badge, code, empty, heading, link, muted, time, verdict } from '../../ui/parts.js';
@@ -20,7 +20,7 @@ const codes = [
 /** @type {Record<string, [string, v1.ListDecisionsRequest]>} */
 const outcomes = {
   allow: ['Allow', { verdict: 'VERDICT_ALLOW' }], ask: ['Ask', { verdict: 'VERDICT_ASK' }], deny: ['Deny', { verdict: 'VERDICT_DENY' }],
-  test: ['Allowed only by test mode', { test_blocked: true }], failed: ['Allowed, and the tool failed', { failed: true }],
+  test: ['Allowed only by test mode', { test_blocked: true }], failed: ['Ran, and the tool failed', { failed: true }],
 };
 
 /** @param {URLSearchParams} query @returns {v1.ListDecisionsRequest} */
@@ -40,6 +40,9 @@ export function remarks(d) {
   return [
     d.erased && badge('plain', 'Erased'),
     d.test_mode && badge('plain', 'Test request'),
+    d.host_read && badge('plain', 'Read by the host'),
+    hostAsked(d) && badge('plain', 'Left to the host’s user'),
+    hostAsked(d) && d.report && badge('plain', d.report.outcome === 'OUTCOME_NOT_EXECUTED' ? 'Did not run' : 'Ran'),
     enforced && enforced !== d.response?.verdict && badge('test', `Would ${word(enforced)}`),
     d.report?.outcome === 'OUTCOME_ERROR' && badge('bad', 'Tool failed'),
   ];

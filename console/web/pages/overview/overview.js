@@ -64,7 +64,7 @@ export async function overviewPage({ query, signal }) {
     heading({ title: 'Overview', about: 'Live calls and answers. Test requests are left out.', actions: filterBar(query, [agentFilter(), { name: 'period', label: 'Period', options: periodOptions }]) }),
     h('div.tiles', null,
       tile('Decisions', number(all), `${percent(total.allowed, all)} allowed`, href(['decisions'], scope)),
-      share('Denied', total.denied, 'deny'), share('Held for approval', total.asked, 'ask'), share('Test mode would block', total.test_blocked, 'test'),
+      share('Denied', total.denied, 'deny'), share('Asked a person', total.asked, 'ask'), share('Test mode would block', total.test_blocked, 'test'),
       tile('Tool failures', number(total.tool_errors), 'as reported', href(['decisions'], { ...scope, verdict: 'failed' }))),
     card('Verdicts over time', all > 0
       ? chart('Verdicts over time', verdicts, points.map((p, i) => ({ label: label(p.start_time), values: verdictsOf(p), address: href(['decisions'], { agent, from: p.start_time, to: points[i + 1]?.start_time }) })))

@@ -14,7 +14,7 @@ function askForAgent(signal) {
     if (!name.value.trim()) throw new Error('Give the agent a name');
     go(href(['policies', name.value.trim(), 'edit']));
   }
-  const dialog = confirmDialog({ title: 'New policy', confirm: 'Start a draft', action, signal },
+  const dialog = confirmDialog({ title: 'New policy', confirm: 'Start a draft', action, signal, harmless: true },
     field('Agent', name, ['The name that its requests give. ', code('*'), ' holds constraints for all agents.']));
   name.addEventListener('keydown', (event) => event.key === 'Enter' && dialog.querySelector('.primary')?.dispatchEvent(new Event('click')));
   name.focus();

@@ -25,6 +25,10 @@ export class Ledger {
     for (const spending of event.spending ?? []) this.#spent.set(keyOf(spending), Number(spending.amount));
   }
 
+  get started() {
+    return Boolean(this.#latest.totals);
+  }
+
   get tainted() {
     return Boolean(this.#latest.totals?.tainted);
   }

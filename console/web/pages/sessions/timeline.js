@@ -3,7 +3,7 @@ import { href } from '../../lib/address.js';
 import { may } from '../../lib/caller.js';
 import { append, h } from '../../lib/dom.js';
 import { clock, count, number, seconds, span } from '../../lib/format.js';
-import { titleOf } from '../../ui/context.js';
+import { hostAsked, titleOf } from '../../ui/context.js';
 import { messageParts } from '../../ui/conversation.js';
 import { badge, code, link, muted, row, time, toneOf, verdict } from '../../ui/parts.js';
 import { longText } from '../../ui/text.js';
@@ -40,7 +40,7 @@ export class Timeline {
   add(events) {
     for (const { decision } of events) if (decision?.proposal) this.#decided.add(callKey(decision.proposal));
     for (const event of events) {
-      const wasTainted = this.ledger.tainted;
+      const { started, tainted: wasTainted } = this.ledger;
       this.ledger.take(event);
       if (event.report?.model) {
         this.#thinking.push(event.report.model);
@@ -48,6 +48,7 @@ export class Timeline {
       }
       this.#time = event.create_time;
       const taints = this.ledger.tainted && !wasTainted;
+      if (taints && !started && event.decision?.history?.resumed) this.#resumed();
       event.messages?.forEach((message, i) => this.#message(message, taints && i + 1 === event.tainting_message));
       this.#thought();
       if (event.report) this.#report(event.report, taints);
@@ -79,6 +80,10 @@ export class Timeline {
     this.#time = at;
   }
 
+  #resumed() {
+    this.taint = this.#row('warn.taint', [h('strong', null, 'The session started tainted.'), ' It resumes a conversation that the server did not know, so the agent may already have read text that outsiders wrote.']);
+  }
+
   #tainted() {
     this.taint = this.#row('warn.taint', [h('strong', null, 'Taint came in here.'), ' From now on the agent has read text that outsiders may have written.']);
   }
@@ -93,7 +98,7 @@ export class Timeline {
     if (message.role === 'ROLE_ASSISTANT') this.#thought();
     const tool = message.tool ?? (message.call_id && this.#tools.get(message.call_id));
     this.#row(message.role === 'ROLE_USER' ? 'said.user' : 'said', messageParts({ ...message, tool_calls: calls }, { tool, taints: taints || message.untrusted }));
-    if (taints) this.#tainted();
+    if (taints && !this.taint) this.#tainted();
   }
 
   /** @param {v1.Decision} d @param {boolean} live */
@@ -115,9 +120,9 @@ export class Timeline {
     if (end?.state) this.#row(`ended.${endings[end.state][0]}`, h('strong', null, endings[end.state][2]));
     if (!call) return;
     this.#show(call.result);
-    const unused = call.outcome === 'OUTCOME_NOT_EXECUTED';
+    const [decision = {}, unused] = [this.#decisions.get(call.audit_id), call.outcome === 'OUTCOME_NOT_EXECUTED'];
     this.#row('said', [
-      row(h('strong', null, 'Result'), code(this.#decisions.get(call.audit_id)?.tool), call.outcome === 'OUTCOME_ERROR' && badge('bad', 'Error'),
+      row(h('strong', null, 'Result'), code(decision.tool), hostAsked(decision) && !unused && badge('plain', 'Ran'), call.outcome === 'OUTCOME_ERROR' && badge('bad', 'Error'),
         unused && badge('plain', 'Did not run, so what it spent is given back'), taints && badge('warn', 'Outsiders may have written this'), call.latency && muted(span(seconds(call.latency)))),
       call.result && longText(call.result),
     ], unused && this.ledger.gauges().map(meter));
