@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from hosts import Stored
 from hosts.for_langchain import LangChain, LangGraph
-from interlock import Client
+from interlock import Client, Principal
 from interlock.v1.decision_pb2 import OUTCOME_ERROR
 from scripted import Script
 from scripted.for_langchain import Model
@@ -55,7 +55,7 @@ def test_what_a_speaker_passes_on_taints(
 
 def test_edited_arguments_need_an_approval_of_their_own(client: Client, admin: Client, session_id: str) -> None:
     host = LangGraph(client, session_id)
-    host.adapter_options = {"approver": admin}
+    host.adapter_options, host.who = {"approver": admin}, {"principal": Principal("ann")}
     (shown,) = host.say("Pay.", [LARGE], "Done.").pauses
     graph = host.build()
     old = graph.get_state(host.config).values["messages"][-1]

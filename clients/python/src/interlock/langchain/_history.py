@@ -3,23 +3,19 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, RemoveMessage, SystemMessage, ToolMessage
 
 from interlock._json import as_text, valid
+from interlock.langchain._results import read_result
 from interlock.v1 import history_pb2 as pb
 
 # The kinds of block that are a speaker's own. Any other, such as a screenshot or a document, is untrusted.
 _USERS_OWN = {"text", "audio"}
-_MODELS_OWN = _USERS_OWN | {
-    "refusal",
-    "reasoning",
-    "image",
-    "video",
-    "tool_call",
-    "invalid_tool_call",
-    "server_tool_call",
-}
-_SOURCES = ("annotations", "citations", "search_results")
+_MODELS_OWN = _USERS_OWN | {"refusal", "reasoning", "image", "video", "tool_call", "invalid_tool_call"}
+_SOURCES = ("annotations", "citations", "search_results", "grounding_metadata", "tool_outputs")
+
+_SOURCE = "lc_source"  # LangChain's mark on a message that no person typed.
+_OUTSIDE = "interlock_outside"
 
 
 def messages_of(state: Any, key: str = "messages") -> Sequence[BaseMessage]:
@@ -27,33 +23,72 @@ def messages_of(state: Any, key: str = "messages") -> Sequence[BaseMessage]:
     return found
 
 
-def history(system_prompt: str, messages: Iterable[BaseMessage]) -> list[pb.Message]:
-    prompt = [SystemMessage(system_prompt)] if system_prompt else []
-    return [converted for message in (*prompt, *messages) for converted in _convert(message)]
+def history(system_prompt: str, messages: Iterable[BaseMessage], is_sub_agent: bool) -> list[pb.Message]:
+    """A sub-agent's input was written by its parent, whatever its role."""
+    prompt = [pb.Message(role=pb.ROLE_SYSTEM, text=valid(system_prompt))] if system_prompt else []
+    return prompt + [converted for message in messages for converted in _convert(message, is_sub_agent)]
 
 
-def _convert(message: BaseMessage) -> Iterator[pb.Message]:
-    text = valid(message.text)
+def untrusted(text: str) -> pb.Message:
+    return pb.Message(role=pb.ROLE_USER, text=valid(text), untrusted=True)
+
+
+def is_typed(message: BaseMessage) -> bool:
+    return isinstance(message, HumanMessage) and not _is_injected(message)
+
+
+def mark_outside(message: BaseMessage) -> None:
+    """Records that outsiders may have written a message, or what the model read before it wrote it."""
+    message.response_metadata = {**message.response_metadata, _OUTSIDE: True}
+
+
+def mark_injected(added: Iterable[BaseMessage], before: Iterable[BaseMessage]) -> None:
+    """Marks what a tool or a middleware writes in the user's or the system's role, unless it stood there before."""
+    spoken = [message for message in added if not isinstance(message, AIMessage | ToolMessage | RemoveMessage)]
+    known = {(m.type, str(m.text)) for m in before if not _is_injected(m)} if spoken else set()
+    for message in spoken:
+        if (message.type, str(message.text)) not in known:
+            mark_outside(message)
+
+
+def shows_outside(message: AIMessage) -> bool:
+    """Whether the message holds the trace of a vendor's tool."""
+    return _cites(message) or any(_attachments(message))
+
+
+def _is_injected(message: BaseMessage) -> bool:
+    return bool(message.additional_kwargs.get(_SOURCE) or message.response_metadata.get(_OUTSIDE))
+
+
+def _convert(message: BaseMessage, is_sub_agent: bool) -> Iterator[pb.Message]:
+    is_marked = bool(message.response_metadata.get(_OUTSIDE))
     if isinstance(message, ToolMessage):
-        failed = message.status == "error"
+        result, ok = read_result(message)
         yield pb.Message(
-            role=pb.ROLE_TOOL, text=text, call_id=message.tool_call_id, tool=message.name or "", is_error=failed
+            role=pb.ROLE_TOOL,
+            text=valid(result),
+            call_id=message.tool_call_id,
+            tool=message.name or "",
+            is_error=is_marked or not ok,
+            untrusted=is_marked,
         )
         yield from _attachments(message)
         return
     yield from _attachments(message)
+    text = valid(message.text)
     if isinstance(message, AIMessage):
+        if is_marked:
+            yield untrusted("[outside text]")
         calls = (
             pb.ToolCallProposal(tool=c["name"], arguments=valid(as_text("a call", c["args"])), call_id=c["id"] or "")
             for c in (*message.tool_calls, *message.invalid_tool_calls)
             if c["name"]
         )
         yield pb.Message(role=pb.ROLE_ASSISTANT, text=text, tool_calls=calls, untrusted=_cites(message))
-    elif isinstance(message, SystemMessage):
-        yield pb.Message(role=pb.ROLE_SYSTEM, text=text)
+    elif is_sub_agent or _is_injected(message) or not isinstance(message, HumanMessage | SystemMessage):
+        yield untrusted(text)
     else:
-        is_summary = message.additional_kwargs.get("lc_source") == "summarization"
-        yield pb.Message(role=pb.ROLE_USER, text=text, untrusted=is_summary or not isinstance(message, HumanMessage))
+        yield pb.Message(role=pb.ROLE_USER if isinstance(message, HumanMessage) else pb.ROLE_SYSTEM, text=text)
 
 
 def _attachments(message: BaseMessage) -> Iterator[pb.Message]:
@@ -65,11 +100,10 @@ def _attachments(message: BaseMessage) -> Iterator[pb.Message]:
     for block in message.content_blocks:
         is_linked_recording = own is _USERS_OWN and block["type"] == "audio" and "base64" not in block
         if block["type"] not in own or is_linked_recording:
-            text = valid(f"[{block['type']}] {block.get('text', '')}")
-            yield pb.Message(role=pb.ROLE_USER, text=text, untrusted=True)
+            yield untrusted(f"[{block['type']}] {block.get('text', '')}")
 
 
 def _cites(message: AIMessage) -> bool:
     """A search model's answer may be the only trace of the outside text that it read."""
-    places: list[Mapping[str, Any]] = [message.additional_kwargs, *message.content_blocks]
+    places: list[Mapping[str, Any]] = [message.additional_kwargs, message.response_metadata, *message.content_blocks]
     return any(place.get(name) for place in places for name in _SOURCES)

@@ -1,24 +1,27 @@
-"""One tool call of a ToolNode."""
+"""One tool call of a ToolNode, through any middleware."""
 
-import functools
-import logging
-import time
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable
+from contextvars import ContextVar
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
+from langchain_core.messages import AIMessage, ToolMessage
 from langgraph.errors import GraphBubbleUp
 from langgraph.graph import END
 from langgraph.prebuilt.tool_node import ToolCallRequest
-from langgraph.types import Command, Send, interrupt
+from langgraph.types import Send
 
-from interlock._decision import Decision
-from interlock._guard import Guard, pause
 from interlock._history import with_result
-from interlock._run import explain
-from interlock.langchain._history import history, messages_of
+from interlock.langchain._allow import Allow
+from interlock.langchain._bridge import Handler, Wrapper, using
+from interlock.langchain._conversation import Conversation
+from interlock.langchain._history import messages_of
+from interlock.langchain._hold import Hold
+from interlock.langchain._nested import BlockedError, Watch
+from interlock.langchain._pause import Pauses, is_sent
+from interlock.langchain._results import messages_in, read_result
+from interlock.langchain._updates import check_update
 
-log = logging.getLogger("interlock")
+CALL: ContextVar["Call"] = ContextVar("interlock_call")
 
 
 def send_tool_calls(state: Any, node: str = "tools", messages_key: str = "messages") -> list[Send] | str:
@@ -30,66 +33,142 @@ def send_tool_calls(state: Any, node: str = "tools", messages_key: str = "messag
     return [Send(node, [call]) for call in getattr(last, "tool_calls", ())] or END
 
 
-async def call_tool(
-    guard: Guard,
-    request: ToolCallRequest,
-    run: Callable[[ToolCallRequest], Awaitable[Any]],
-    system_prompt: str,
-    messages_key: str,
-) -> Any:
-    call, messages = request.tool_call, messages_of(request.state, messages_key)
-    said = history(system_prompt, messages)
+class Call:
+    """`run` stands outside all middleware, and `execute` inside, next to the tool.
 
-    async def decide() -> Decision:
-        return await guard.decide(call["name"], call["args"], call["id"], said)
+    A middleware that might run the call itself gets it only with an allow, in `through`. If it passes the same call
+    on, the allow goes with it, once. A changed or repeated call is decided anew.
+    """
 
-    decision = await decide()
-    # A rerun replays every earlier answer, so one counts only for the approval that it names.
-    while (shown := pause(decision)) and _may_pause(request, messages[-1]):
-        answer = interrupt({**shown, "tool": call["name"], "arguments": call["args"]})
-        if not isinstance(answer, Mapping) or answer.get("approval_id") != decision.approval_id:
-            continue
-        if isinstance(approve := answer.get("approve"), bool):
-            recorded = await guard.forward(decision.approval_id, approve, answer.get("note", ""))
-            decision = await decide() if approve else await guard.decline(await decide())
-            if not recorded:  # After another pause this answer would be replayed, and overrule a later one.
-                break
-    if not decision:
-        return ToolMessage(decision.feedback, name=call["name"], tool_call_id=call["id"], status="error")
-    if request.tool is None:
-        await guard.give_back(decision)
-        return await run(request)  # The node words the error.
+    def __init__(self, conversation: Conversation, request: ToolCallRequest) -> None:
+        self._conversation, self._guard = conversation, conversation.guard
+        self._id = request.tool_call["id"]
+        self._tools = {tool.name: tool for tool in request.runtime.tools}
+        self._said = conversation.history()
+        last = conversation.messages[-1]
+        is_alone = is_sent(request.runtime.config) or (isinstance(last, AIMessage) and len(last.tool_calls) == 1)
+        self._pauses = Pauses(request.runtime.config, is_alone)
+        self._passed_on: list[Allow] = []
+        # The latest run, the texts of its results as they were reported, and whether the latest try failed.
+        self._ran: Allow | None = None
+        self._reported: set[str] = set()
+        self._failed = False
+        self._feedback: set[str] = set()
 
-    started = time.monotonic()
+    async def run(self, request: ToolCallRequest, handler: Handler) -> Any:
+        hold = Hold(self._conversation.io, active=not await self._guard.may_stream())
+        with hold.muting(request.runtime.config), using(CALL, self):
+            output = await handler(request)
+        results = self._results(output)
+        # A Command may add other messages than the result.
+        before = [*self._conversation.messages, *results]
+        await check_update(self._conversation, output, before, is_trusted=False, is_held=hold.active)
+        for result in results:
+            if self._failed:
+                result.status = "error"  # A middleware may have put it in other words.
+            if self._ran and read_result(result)[0] not in self._reported | self._feedback:
+                await self._ran.finish(self._guard, result)
+            await self._check_answer(request, result)
+        await hold.release_result(output)
+        return output
+
+    async def execute(self, request: ToolCallRequest, handler: Handler) -> Any:
+        """The tool that will run decides the name, since a middleware may change one and not the other."""
+        allow = await self._allow(request.tool.get_name() if request.tool else request.tool_call["name"], request)
+        if not allow.decision:
+            return self._refuse(request, allow.decision.feedback)
+        if request.tool is None:
+            self._failed = True
+            await self._guard.give_back(allow.decision)
+            return await handler(request)  # The node words the error.
+        try:
+            output = await self._watched(allow, request, handler(request))
+        except GraphBubbleUp:
+            raise
+        except Exception as error:
+            await self._fail(allow, error)
+            raise
+        return await self._finish(allow, output)
+
+    async def through(self, middleware: Wrapper, request: ToolCallRequest, handler: Handler) -> Any:
+        allow = await self._allow(request.tool_call["name"], request)
+        if not allow.decision:
+            return self._refuse(request, allow.decision.feedback)
+        held = [allow]
+
+        async def pass_on(passed: ToolCallRequest) -> Any:
+            if allow.run_id is None and (unused := _take(held)):
+                self._passed_on.append(unused)
+            try:
+                return await handler(passed)
+            finally:
+                if unclaimed := _take(self._passed_on):
+                    await self._guard.give_back(unclaimed.decision)
+
+        try:
+            output = await self._watched(allow, request, middleware(request, pass_on))
+        except GraphBubbleUp:
+            if held and allow.run_id is None:  # It asks a person first, and the resume is decided anew.
+                await self._guard.give_back(allow.decision)
+            raise
+        except Exception as error:
+            if _take(held):
+                await self._fail(allow, error)
+            raise
+        return await self._finish(allow, output) if _take(held) else output
+
+    async def _allow(self, name: str, request: ToolCallRequest) -> Allow:
+        arguments = request.tool_call["args"]
+        if passed_on := _take(self._passed_on):
+            if passed_on.is_for(name, arguments):
+                return passed_on
+            await self._guard.give_back(passed_on.decision)
+        return Allow(await self._pauses.decide(self._guard, name, arguments, self._id, self._said), arguments, self._id)
+
+    async def _watched(self, allow: Allow, request: ToolCallRequest, work: Awaitable[Any]) -> Any:
+        try:
+            with Watch(self._conversation, allow, self._tools).watching():
+                return await work
+        except BlockedError as blocked:
+            return self._refuse(request, str(blocked))
+
+    def _refuse(self, request: ToolCallRequest, feedback: str) -> ToolMessage:
+        self._failed = True
+        self._feedback.add(feedback)
+        return ToolMessage(feedback, name=request.tool_call["name"], tool_call_id=self._id, status="error")
+
+    async def _fail(self, allow: Allow, error: Exception) -> None:
+        self._ran, self._failed = allow, True
+        await allow.fail(self._guard, error)
+
+    async def _finish(self, allow: Allow, output: Any) -> Any:
+        results = self._results(output) or [ToolMessage("", tool_call_id="")]
+        for result in results:
+            await allow.finish(self._guard, result)
+        self._ran, self._failed = allow, any(result.status == "error" for result in results)
+        self._reported.update(read_result(result)[0] for result in results)
+        return output
+
+    async def _check_answer(self, request: ToolCallRequest, result: ToolMessage) -> None:
+        """The result of a `return_direct` tool is the run's answer."""
+        name = self._ran.decision.tool if self._ran else request.tool_call["name"]
+        tools = (self._tools.get(its_name or "") for its_name in (name, request.tool_call["name"], result.name))
+        text = read_result(result)[0]
+        if any(tool and tool.return_direct for tool in tools) and text not in self._feedback:
+            shown = await self._guard.shown(text, with_result(self._said, name, self._id, text))
+            if shown != text:
+                result.content, result.artifact = shown, None
+
+    def _results(self, output: Any) -> list[ToolMessage]:
+        messages = messages_in(output, self._conversation.messages_key)
+        return [
+            message for message in messages if isinstance(message, ToolMessage) and message.tool_call_id == self._id
+        ]
+
+
+def _take(allows: list[Allow]) -> Allow | None:
+    """Of two threads, only one gets it."""
     try:
-        output = await run(request)
-    except GraphBubbleUp:
-        raise
-    except Exception as error:
-        await guard.finish(decision, explain(error, is_read=False).json(), False, started)
-        raise
-    final = functools.partial(with_result, said, call["name"], call["id"]) if request.tool.return_direct else None
-    for message in list(_results(output, call["id"], messages_key)) or [ToolMessage("", tool_call_id="")]:
-        checked = await guard.finish(decision, str(message.text), message.status != "error", started, final)
-        if checked is not None:
-            message.content = checked
-    return output
-
-
-def _may_pause(request: ToolCallRequest, last: BaseMessage) -> bool:
-    sent = request.runtime.config["metadata"]["langgraph_path"][0] == "__pregel_push"
-    if sent or (isinstance(last, AIMessage) and len(last.tool_calls) == 1):
-        return True
-    log.warning("a call that needs approval cannot pause beside others: route to the node with send_tool_calls")
-    return False
-
-
-def _results(output: object, call_id: str | None, messages_key: str) -> Iterator[ToolMessage]:
-    if isinstance(output, ToolMessage) and output.tool_call_id == call_id:
-        yield output
-    elif isinstance(output, Command):
-        update = output.update
-        yield from _results(update.get(messages_key) if isinstance(update, Mapping) else update, call_id, messages_key)
-    elif isinstance(output, list):
-        for part in output:
-            yield from _results(part, call_id, messages_key)
+        return allows.pop()
+    except IndexError:
+        return None
