@@ -1,24 +1,37 @@
 """A session's events as Interlock's messages. They hold all that was said, also after compaction."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from google.adk.agents.context import Context
+from google.adk.agents.invocation_context import InvocationContext
 from google.adk.events import Event
+from google.adk.plugins.global_instruction_plugin import GlobalInstructionPlugin
 from google.genai import types
 
-from interlock._json import as_text, valid
+from interlock._json import valid
+from interlock.adk._marks import added_parts, marks_of
+from interlock.adk._results import for_rules, written
 from interlock.v1 import history_pb2 as pb
 
+CODE_TOOL = "execute_code"
+
 _CONFIRMATION = "adk_request_confirmation"
-_STRUCTURED_ANSWER = "set_model_response"
+_NODE_CONFIRMATION = "wf_tool_confirmation:"  # With the node's path, the ID of its request.
 _PLUMBING = {_CONFIRMATION, "adk_request_credential"}
 
 
-def history(context: Context, system_prompt: str, delegated: bool) -> list[pb.Message]:
+def history(context: Context, outside: Iterable[str], delegated: bool) -> list[pb.Message]:
     """In a `delegated` session, what stands as the user's words was written by the agent that called this one."""
-    messages = [pb.Message(role=pb.ROLE_SYSTEM, text=valid(system_prompt))] if system_prompt else []
+    prompt = "\n\n".join(_instructions(context.get_invocation_context()))
+    messages = [pb.Message(role=pb.ROLE_SYSTEM, text=valid(prompt))] if prompt else []
+    messages += map(_untrusted, outside)
+    awaited: set[str] = set()
     for event in _events(context):
+        awaited |= event.long_running_tool_ids or set()
         messages += _convert(event, pb.ROLE_USER if event.author == "user" and not delegated else pb.ROLE_ASSISTANT)
+        messages += _results(event, awaited)
+        # A model's request shows which outputs it reads. A tool node may have been given any.
+        messages += _output(event, is_read=context.node is not None)
     return messages
 
 
@@ -29,24 +42,68 @@ def shown_approval(context: Context) -> str | None:
     answered = {answer.id for answer in answers}
     for event in reversed(events):
         for call in event.get_function_calls():
-            if event.author == "user" or call.name != _CONFIRMATION or call.id not in answered or not call.args:
+            if event.author == "user" or call.id not in answered or not call.args:
                 continue
-            payload = call.args["toolConfirmation"].get("payload")
-            if call.args["originalFunctionCall"]["id"] == context.function_call_id and isinstance(payload, dict):
-                return payload.get("approval_id")
+            if context.node and call.id == _NODE_CONFIRMATION + context.node_path:
+                payload = call.args["payload"].get("confirmation_payload")
+            elif call.name == _CONFIRMATION and call.args["originalFunctionCall"]["id"] == context.function_call_id:
+                payload = call.args["toolConfirmation"].get("payload")
+            else:
+                continue
+            return payload.get("approval_id") if isinstance(payload, dict) else None
     return None
+
+
+def call_message(tool: str, arguments: str, call_id: str) -> pb.Message:
+    call = pb.ToolCallProposal(tool=tool, arguments=valid(arguments), call_id=call_id)
+    return pb.Message(role=pb.ROLE_ASSISTANT, tool_calls=[call])
+
+
+def result_message(tool: str, call_id: str, text: str, *, failed: bool = False, running: bool = False) -> pb.Message:
+    return pb.Message(
+        role=pb.ROLE_TOOL, tool=tool, call_id=call_id, text=valid(text), is_error=failed or running, running=running
+    )
 
 
 def spoken(content: types.Content) -> str:
     return "".join(part.text for part in content.parts or () if part.text and not part.thought)
 
 
-def final_answer(content: types.Content) -> str:
-    """Returns the answer in a model's turn, which is JSON if it comes as a call, or nothing if the run goes on."""
-    calls = [part.function_call for part in content.parts or () if part.function_call]
-    if structured := [as_text("the answer", call.args) for call in calls if call.name == _STRUCTURED_ANSWER]:
-        return "\n".join(structured)
-    return "" if calls else spoken(content)
+def texts_of(instruction: object) -> Iterator[str]:
+    """Yields the texts of an instruction in any of the forms that the kit takes."""
+    if isinstance(instruction, types.Content):
+        instruction = instruction.parts
+    if isinstance(instruction, list):
+        for item in instruction:
+            yield from texts_of(item)
+    elif isinstance(instruction, types.Part):
+        yield instruction.text or "[document]"
+    elif instruction:
+        yield str(instruction)
+
+
+def fixed_plugins(invocation: InvocationContext) -> Iterator[GlobalInstructionPlugin]:
+    for plugin in invocation.plugin_manager.plugins:
+        if type(plugin) is GlobalInstructionPlugin and isinstance(plugin.global_instruction, str):
+            yield plugin
+
+
+def is_node_input(event: Event) -> bool:
+    """A workflow gives an agent the output of the node before it as the user's."""
+    return event.author == "user" and bool(event.node_info.path) and not event.get_function_responses()
+
+
+def _instructions(invocation: InvocationContext) -> Iterator[str]:
+    """Yields the operator's instructions as they were written, with nothing filled in."""
+    agent = invocation.agent
+    for instruction in (
+        *(plugin.global_instruction for plugin in fixed_plugins(invocation)),
+        getattr(getattr(agent, "root_agent", None), "global_instruction", ""),
+        getattr(agent, "static_instruction", ""),
+        getattr(agent, "instruction", ""),
+    ):
+        if not callable(instruction):
+            yield from texts_of(instruction)
 
 
 def _events(context: Context) -> list[Event]:
@@ -62,24 +119,34 @@ def _events(context: Context) -> list[Event]:
 def _convert(event: Event, role: pb.Role.ValueType) -> Iterator[pb.Message]:
     cites = _lists_any(event.grounding_metadata) or _lists_any(event.citation_metadata)
     if cites:
-        yield _attachment("[search result]")
-    if not event.content:
+        yield _untrusted("[search result]")
+    if not event.content or is_node_input(event):
         return
-    parts = event.content.parts or []
+    added = added_parts(event) if event.author == "user" else set()
+    parts = []
+    for n, part in enumerate(event.content.parts or ()):
+        if n in added and not part.function_response:
+            yield _untrusted(part.text or "[document]")
+        else:
+            parts.append(part)
+    if len(parts) == 1 and parts[0].code_execution_result and event.author != "user":
+        yield _code_result(parts[0].code_execution_result)
+        return
     by_model = event.author != "user" and event.content.role == "model"
     if not all(_is_own(part, by_model, role == pb.ROLE_USER) for part in parts):
-        yield _attachment("[document]")
-    for result in event.get_function_responses():
-        # A call that paused has a stand-in result, and gets its real one later.
-        if result.name not in _PLUMBING and result.id not in event.actions.requested_tool_confirmations:
-            yield from _result(result)
+        yield _untrusted("[document]")
     calls = [
-        pb.ToolCallProposal(tool=call.name or "", arguments=valid(as_text("a call", call.args)), call_id=call.id or "")
+        pb.ToolCallProposal(tool=call.name or "", arguments=valid(written(call.args)), call_id=call.id or "")
         for call in event.get_function_calls()
-        if call.name not in _PLUMBING
+        if not is_plumbing(call)
     ]
-    if (text := spoken(event.content)) or calls:
-        yield pb.Message(role=pb.ROLE_ASSISTANT if calls else role, text=valid(text), tool_calls=calls, untrusted=cites)
+    if by_model and parts and (code := parts[-1].executable_code):
+        calls.append(pb.ToolCallProposal(tool=CODE_TOOL, arguments=valid(written({"code": code.code}))))
+    if (text := spoken(types.Content(parts=parts))) or calls:
+        untrusted = cites or marks_of(event).get("outside", False)
+        yield pb.Message(
+            role=pb.ROLE_ASSISTANT if calls else role, text=valid(text), tool_calls=calls, untrusted=untrusted
+        )
 
 
 def _is_own(part: types.Part, by_model: bool, by_user: bool) -> bool:
@@ -95,18 +162,43 @@ def _is_own(part: types.Part, by_model: bool, by_user: bool) -> bool:
     return by_user and medium == "audio" and not part.file_data  # A link may be to anyone's recording.
 
 
-def _result(result: types.FunctionResponse) -> Iterator[pb.Message]:
-    text = valid(as_text("a result", result.model_dump(mode="json", include={"response"})["response"]))
-    running = bool(result.will_continue)
-    yield pb.Message(
-        role=pb.ROLE_TOOL, text=text, call_id=result.id or "", tool=result.name or "", is_error=running, running=running
-    )
-    if result.parts:
-        yield _attachment("[file]")
+def _results(event: Event, awaited: set[str]) -> Iterator[pb.Message]:
+    """`awaited` has the IDs of long-running calls, whose last result comes in a message to the runner."""
+    for result in event.get_function_responses():
+        # A call that paused has a stand-in result, and gets its real one later.
+        if is_plumbing(result) or result.id in event.actions.requested_tool_confirmations:
+            continue
+        text, sent = for_rules(result.response), event.author == "user" and not event.node_info.path
+        if sent and result.id not in awaited:
+            yield _untrusted(text)
+            continue
+        failed = result.id in marks_of(event).get("failed", ()) or bool((result.response or {}).get("isError"))
+        running = bool(result.will_continue) or (result.id in awaited and not sent and not failed)
+        yield result_message(result.name or "", result.id or "", text, failed=failed, running=running)
+        if result.parts:
+            yield _untrusted("[file]")
 
 
-def _attachment(placeholder: str) -> pb.Message:
-    return pb.Message(role=pb.ROLE_USER, text=placeholder, untrusted=True)
+def _output(event: Event, is_read: bool) -> Iterator[pb.Message]:
+    marks = marks_of(event)
+    if call := marks.get("call"):
+        yield call_message(call["tool"], call["arguments"], call["id"])
+        yield result_message(call["tool"], call["id"], for_rules(event.output), failed="failed" in marks)
+    elif is_read and event.output is not None and not event.content:
+        yield _untrusted(written(event.output))
+
+
+def _code_result(result: types.CodeExecutionResult) -> pb.Message:
+    text = (result.output or "").removeprefix("Code execution result:\n")
+    return result_message(CODE_TOOL, "", text, failed=result.outcome != types.Outcome.OUTCOME_OK)
+
+
+def is_plumbing(part: types.FunctionCall | types.FunctionResponse) -> bool:
+    return part.name in _PLUMBING or (part.id or "").startswith(_NODE_CONFIRMATION)
+
+
+def _untrusted(text: str) -> pb.Message:
+    return pb.Message(role=pb.ROLE_USER, text=valid(text), untrusted=True)
 
 
 def _lists_any(sources: types.GroundingMetadata | types.CitationMetadata | None) -> bool:
