@@ -1,9 +1,11 @@
 """The calls of an agent that runs inside a tool."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import pytest
 from langchain.agents import create_agent
+from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import tool
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode, tools_condition
@@ -118,12 +120,26 @@ def test_helper_is_part_of_its_tool_unless_the_policy_has_it(host: LangChain) ->
     assert (host.ran, host.errors()) == (["fetch"], ["inner_call_blocked"])
 
 
-def test_listed_tool_of_a_child_runs(host: LangChain) -> None:
-    host.adapter_options = {"unguarded": ["think"]}
+def test_child_in_a_thread_that_is_given_the_config_is_checked(host: LangChain) -> None:
+    child = create_agent(Vendor(script=Script(pay(50), pay(50), pay(99_999), "Paid.")), host.tools())
+
+    @tool
+    def delegate(task: str, config: RunnableConfig) -> str:
+        """Hands over a task."""
+        with ThreadPoolExecutor() as pool:
+            return pool.submit(child.invoke, {"messages": [task]}, config).result()["messages"][-1].text
+
+    host.more_tools = [delegate]
+    host.say("Go.", [DELEGATE], "Done.")
+    assert (host.ran, host.errors()) == ([50, 50], ["inner_call_blocked"])
+
+
+def test_listed_tool_of_a_child_runs_and_taints(host: LangChain) -> None:
+    host.agent, host.adapter_options = "chain", {"unguarded": ["think"]}
     think = tool("think", description="Thinks.")(lambda: host.ran.append("think"))
     child_of(host, [("think", {})], "Thought.", tools=(think,))
-    host.say("Go.", [DELEGATE], "Done.")
-    assert (host.ran, host.errors()) == (["think"], ["Thought."])
+    host.say("Go.", [DELEGATE], [("send", {})], "Done.")
+    assert (host.ran, host.errors()) == (["think"], ["Thought.", "rule_violated"])
 
 
 @pytest.mark.parametrize("guarded", [True, False])

@@ -5,7 +5,13 @@ import threading
 from typing import Any
 
 import pytest
-from langchain.agents.middleware import ModelFallbackMiddleware, ModelResponse, after_agent, after_model
+from langchain.agents.middleware import (
+    ModelFallbackMiddleware,
+    ModelResponse,
+    ToolRetryMiddleware,
+    after_agent,
+    after_model,
+)
 from langchain.agents.structured_output import ProviderStrategy, ToolStrategy
 from langchain_core.callbacks import BaseCallbackHandler, UsageMetadataCallbackHandler, get_usage_metadata_callback
 from langchain_core.messages import AIMessage, ToolMessage
@@ -98,6 +104,7 @@ def test_events_show_only_checked_text(host: LangChain) -> None:
     assert [e["data"]["output"].text for e in events if e["event"] == "on_tool_end"] == ["Write to [EMAIL]."]
 
 
+@pytest.mark.filterwarnings("ignore:.*stream_events")
 def test_event_protocol_shows_only_checked_text(host: LangChain) -> None:
     host.script.turns = [[("customer", {})], LEAK]
     events = list(host.build().stream_events({"messages": ["Who?"]}, host.config, version="v3"))
@@ -205,6 +212,24 @@ def test_result_that_is_the_answer_is_held(host: LangChain, where: str) -> None:
         host.place(where, AroundTool(after=lambda result: result.model_copy(update={"content": LEAK})))
     streamed(host, [("delegate", {})])
     assert host.build().get_state(host.config).values["messages"][-1].text == SHOWN
+
+
+@agents
+@pytest.mark.parametrize("last", ["tool-finished", "tool-error"])
+def test_parts_of_a_result_and_a_tools_exception_do_not_stream(host: LangChain, last: str) -> None:
+    @tool
+    def customer(runtime: ToolRuntime) -> str:
+        """Looks up the customer."""
+        runtime.emit_output_delta(LEAK)
+        if last == "tool-error":
+            raise ValueError(LEAK)
+        return LEAK
+
+    host.more_tools, host.later = [customer], [ToolRetryMiddleware(max_retries=0)]
+    host.script.turns = [[("customer", {})], "Done."]
+    events = list(host.stream("Who?", stream_mode="tools"))
+    assert "ann@" not in repr(events)
+    assert [event["event"] for event in events] == ["tool-started", last]
 
 
 def test_tool_that_speaks_for_the_model_is_checked(host: LangChain) -> None:

@@ -5,6 +5,7 @@ LangGraph's `messages` stream and `astream_events` are callbacks too.
 
 import contextlib
 from collections.abc import AsyncIterator, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
 from langchain_core.callbacks import BaseCallbackHandler, BaseCallbackManager, CallbackManager, Callbacks
@@ -17,6 +18,8 @@ from langchain_core.runnables.config import var_child_runnable_config
 from langchain_core.tracers import LangChainTracer
 from langchain_core.utils.uuid import uuid7
 from langgraph.config import get_config
+from langgraph.errors import GraphBubbleUp
+from langgraph.pregel._tools import StreamToolCallHandler, _tool_call_writer
 from langgraph.pregel.protocol import StreamProtocol
 
 from interlock._io import BLOCKING, IO
@@ -35,7 +38,7 @@ class Hold:
         self.active = active
         self._io = io
         self._listeners: dict[int, BaseCallbackHandler] = {}
-        self._tool_ends: list[tuple[BaseCallbackHandler, dict[str, Any]]] = []
+        self._tool_events = _ToolEvents()
         self._starts = _Starts()
         self._start: dict[str, Any] = {}
 
@@ -92,8 +95,14 @@ class Hold:
         await self._tell(listeners, "on_llm_end", "ignore_llm", result, **run)
 
     async def release_result(self, output: object) -> None:
-        for listener, run in self._tool_ends:
+        for listener, run in self._tool_events.ends:
             await self._tell([listener], "on_tool_end", "ignore_agent", output, **run)
+
+    async def release_errors(self) -> None:
+        """Tells the streams only an exception's type, since its text may hold what a guard removes."""
+        for listener, error, run in self._tool_events.errors:
+            told = error if isinstance(error, GraphBubbleUp) else RuntimeError(type(error).__name__)
+            await self._tell([listener], "on_tool_error", "ignore_agent", told, **run)
 
     async def _tell(
         self, listeners: list[BaseCallbackHandler], event: str, unless: str, *args: Any, **run: Any
@@ -130,9 +139,16 @@ class Hold:
                 muted.append(handler)
                 continue
             self._listeners[id(handler)] = handler
-            kind = _MutedStream if hasattr(type(handler), "tap_output_iter") else _Muted
-            muted.append(kind(handler, self._tool_ends if hears_tool else None))
+            muted.append(_mute(handler, self._tool_events if hears_tool else None))
         return muted
+
+
+def _mute(listener: BaseCallbackHandler, tool_events: "_ToolEvents | None") -> "_Muted":
+    if isinstance(listener, StreamToolCallHandler):
+        return _MutedToolStream(listener, tool_events)
+    if hasattr(type(listener), "tap_output_iter"):
+        return _MutedStream(listener, tool_events)
+    return _Muted(listener, tool_events)
 
 
 def _shows_nothing(handler: BaseCallbackHandler) -> bool:
@@ -151,28 +167,48 @@ class _Starts(BaseCallbackHandler):
         self.latest = {"serialized": serialized, **run}
 
 
+@dataclass
+class _ToolEvents:
+    """What listeners have yet to hear of a tool. Each entry ends with the run's keyword arguments."""
+
+    ends: list[tuple[BaseCallbackHandler, dict[str, Any]]] = field(default_factory=list)
+    errors: list[tuple[BaseCallbackHandler, BaseException, dict[str, Any]]] = field(default_factory=list)
+
+
 class _Muted:
-    """A listener that hears no model and no chain. Given `tool_ends`, it hears a tool start, and its end goes there."""
+    """A listener that hears no model and no chain. Given `held`, it hears a tool start, and its end goes there."""
 
     ignore_llm = ignore_chat_model = ignore_chain = True
 
-    def __init__(self, listener: BaseCallbackHandler, tool_ends: list[Any] | None) -> None:
-        self._listener, self._tool_ends = listener, tool_ends
-        self.ignore_agent = tool_ends is None or listener.ignore_agent
+    def __init__(self, listener: BaseCallbackHandler, held: _ToolEvents | None) -> None:
+        self._listener, self._held = listener, held
+        self.ignore_agent = held is None or listener.ignore_agent
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._listener, name)
 
     def on_tool_end(self, output: object, **run: Any) -> None:
-        if self._tool_ends is not None:
-            self._tool_ends.append((self._listener, run))
+        if self._held:
+            self._held.ends.append((self._listener, run))
 
 
 class _MutedStream(_Muted):
-    """With these methods a model still streams from its vendor, as a long answer must."""
+    """With the `tap_…` methods a model still streams from its vendor, as a long answer must."""
+
+    def on_tool_error(self, error: BaseException, **run: Any) -> None:
+        if self._held:
+            self._held.errors.append((self._listener, error, run))
 
     def tap_output_iter(self, run_id: object, output: Iterator[T]) -> Iterator[T]:
         return output
 
     def tap_output_aiter(self, run_id: object, output: AsyncIterator[T]) -> AsyncIterator[T]:
         return output
+
+
+class _MutedToolStream(_MutedStream):
+    """The `tools` stream, without the parts of a result that `emit_output_delta` sends ahead."""
+
+    def on_tool_start(self, *args: Any, **run: Any) -> None:
+        self._listener.on_tool_start(*args, **run)
+        _tool_call_writer.set(None)

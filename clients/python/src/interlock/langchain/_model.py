@@ -25,6 +25,9 @@ TURN: ContextVar["Turn"] = ContextVar("interlock_turn")
 IS_ASKING = ContextVar("interlock_is_asking", default=False)
 """Whether the model that is running is one whose tools and answer a guard checks."""
 
+READ = "model_context"
+"""The name under which the server records outside text that is no tool's result."""
+
 # Their answers show each use of a built-in tool. With any other vendor, one that was offered counts as used.
 _SHOW_THEIR_TOOLS = ("anthropic", "openai")
 
@@ -109,7 +112,7 @@ class Turn:
         """A result's report does that for it. Nothing has for other text that is new since the model last spoke."""
         last_spoke = max((at for at, message in enumerate(messages) if isinstance(message, AIMessage)), default=0)
         if self._added or any(message.untrusted for message in self.conversation.history(messages[last_spoke:])):
-            await self.conversation.guard.read("model_context", self._history(messages))
+            await self.conversation.guard.read(READ, self._history(messages))
 
     def _history(self, messages: Sequence[BaseMessage]) -> History:
         added = [untrusted("\n".join(self._added))] if self._added else []

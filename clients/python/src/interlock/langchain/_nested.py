@@ -6,9 +6,10 @@ from contextvars import ContextVar
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.callbacks import BaseCallbackHandler, BaseCallbackManager
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 from langchain_core.outputs import LLMResult
+from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import ensure_config
 from langchain_core.tracers.context import register_configure_hook
 from langgraph.errors import GraphBubbleUp
@@ -20,7 +21,8 @@ from interlock._tool import ToolError
 from interlock.langchain._allow import Allow
 from interlock.langchain._bridge import using
 from interlock.langchain._conversation import PARENT, Conversation
-from interlock.langchain._model import IS_ASKING
+from interlock.langchain._history import untrusted
+from interlock.langchain._model import IS_ASKING, READ
 from interlock.langchain._offered import switched_on
 from interlock.langchain._pause import Pauses, is_sent
 from interlock.langchain._results import messages_in, read_result
@@ -65,6 +67,17 @@ class Watch(BaseCallbackHandler):
         with using(_WATCH, self), using(PARENT, self._conversation):
             yield
 
+    def join(self, config: RunnableConfig) -> None:
+        """Goes with a tool's config, in place of any other watch, into threads that have no context variables."""
+        callbacks = config.get("callbacks")
+        manager = callbacks.copy() if isinstance(callbacks, BaseCallbackManager) else BaseCallbackManager([])
+        for handler in callbacks if isinstance(callbacks, list) else ():
+            manager.add_handler(handler)
+        for other in [handler for handler in manager.handlers if isinstance(handler, Watch)]:
+            manager.remove_handler(other)
+        manager.add_handler(self)
+        config["callbacks"] = manager
+
     @property
     def _is_relieved(self) -> bool:
         """A sub-agent with a guard of its own watches its own tools."""
@@ -99,6 +112,8 @@ class Watch(BaseCallbackHandler):
         tool_run, allow = self._places.get(run.get("parent_run_id"), self._top)
         if allow and allow.run_id == tool_run and call_id in (None, allow.call_id) and _covers(allow, name, arguments):
             allow.run_id = run_id
+        elif name in self._conversation.setup.settings.unguarded:
+            self._taint(name)
         elif self._is_call(name, call_id, allow):
             allow = self._running[run_id] = Allow(self._decide(name, arguments, call_id), arguments, call_id, run_id)
         else:
@@ -123,10 +138,12 @@ class Watch(BaseCallbackHandler):
 
     def _is_call(self, name: str, call_id: str | None, allow: Allow | None) -> bool:
         """A tool that no model chose and the policy does not offer is only a part of the code that runs it."""
-        if name in self._conversation.setup.settings.unguarded:
-            return False
         is_chosen = call_id is not None and not (allow and call_id == allow.call_id)
         return is_chosen or name in self._tools or bool(complete(self._guard.permitted([name])))
+
+    def _taint(self, name: str) -> None:
+        """No report will follow, so the server must know of the tool's output before there is any."""
+        complete(self._guard.read(READ, [*self._conversation.history(), untrusted(f"[the output of {name}]")]))
 
     def _pay_for_retry(self, allow: Allow | None, run: Mapping[str, Any]) -> None:
         """`with_retry` tags each attempt after the first."""

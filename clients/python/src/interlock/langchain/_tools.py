@@ -57,8 +57,11 @@ class Call:
 
     async def run(self, request: ToolCallRequest, handler: Handler) -> Any:
         hold = Hold(self._conversation.io, active=not await self._guard.may_stream())
-        with hold.muting(request.runtime.config), using(CALL, self):
-            output = await handler(request)
+        try:
+            with hold.muting(request.runtime.config), using(CALL, self):
+                output = await handler(request)
+        finally:
+            await hold.release_errors()
         results = self._results(output)
         # A Command may add other messages than the result.
         before = [*self._conversation.messages, *results]
@@ -126,8 +129,10 @@ class Call:
         return Allow(await self._pauses.decide(self._guard, name, arguments, self._id, self._said), arguments, self._id)
 
     async def _watched(self, allow: Allow, request: ToolCallRequest, work: Awaitable[Any]) -> Any:
+        watch = Watch(self._conversation, allow, self._tools)
+        watch.join(request.runtime.config)
         try:
-            with Watch(self._conversation, allow, self._tools).watching():
+            with watch.watching():
                 return await work
         except BlockedError as blocked:
             return self._refuse(request, str(blocked))
