@@ -240,6 +240,7 @@ class Teleporter:
         ("crm", {"tools": [HostedMCPTool({"type": "mcp", "server_label": "crm"})]}),
         ("teleport", {"tools": [Teleporter()]}),
         ("tools", {"model_settings": ModelSettings(extra_body={"tools": [{"type": "web_search"}]})}),
+        ("clock", {"model_settings": ModelSettings(reasoning={"experimental": {"persistent": {"deadline": "24h"}}})}),
     ],
 )
 def test_tool_that_cannot_be_guarded_stops_the_run_at_its_start(shop: Workshop, name: str, options: Any) -> None:

@@ -37,6 +37,12 @@ def take_prompt(run: Run, agent: Agent[Any], prompt: str | None) -> None:
         run.log.prompt = [{"role": role, "content": prompt or ""}]
 
 
+def take_live_input(run: Run) -> None:
+    """Takes in what the user has typed during the run."""
+    if queue := run.setting("input_queue"):
+        _attribute(run, [message for _, message in queue._in_flight])
+
+
 def _take(run: Run, items: list[Any]) -> None:
     _attribute(run, items)
     run.log.catch_up(items)

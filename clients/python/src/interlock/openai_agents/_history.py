@@ -73,6 +73,10 @@ class Log:
         self.items[self.turn : self.turn] = added
         self.turn += len(added)
 
+    def outside(self) -> list[Item]:
+        """Returns the items with outside text that no report of a call tells the server of."""
+        return [item for item in [*self.prompt, *self.items] if _is_attachment(item)]
+
     def after(self, parent: list[Item]) -> list[Item]:
         return [*parent, _BREAK, *self.prompt, *self.items]
 
@@ -109,6 +113,12 @@ def untrusted(text: str) -> Item:
 
 def computer_arguments(call: Item) -> Item:
     return {"actions": call.get("actions") or [action for action in [call.get("action")] if action]}
+
+
+def _is_attachment(item: Item) -> bool:
+    if item.get("role") in ("user", "system", "developer"):
+        return any("text" not in part for part in parts_of(item.get("content")))
+    return item.get("type") in ("compaction", "item_reference")
 
 
 def _message(item: Item, role: str | None) -> list[Item]:

@@ -72,10 +72,11 @@ def unguardable(run: Run, agent: Agent[Any], tools: Iterable[Tool]) -> dict[str,
     if any(memory.generate for memory in memories_of(agent)):
         reasons["memory"] = "the SDK writes memories with agents of its own, which run commands"
     for settings in agent.model_settings, run.setting("model_settings"):
-        for name in "extra_body", "extra_args":
-            extra = settings.get(name) if isinstance(settings, dict) else getattr(settings, name, None)
+        for extra in _field(settings, "extra_body"), _field(settings, "extra_args"):
             if isinstance(extra, dict):
                 reasons |= {added: _HOSTED for added in ("tools", "web_search_options") if added in extra}
+        if _field(settings, "reasoning", "experimental", "persistent"):
+            reasons["clock"] = f"persistent reasoning adds it, and {_HOSTED}"
     return reasons
 
 
@@ -89,6 +90,13 @@ async def offered(run: Run, agent: Agent[Any], tools: list[Tool]) -> list[Tool]:
     if agent.prompt and not kept and not agent.handoffs:
         run.refuse_unguarded({"prompt": "a request with no tools gets those of the stored prompt"})
     return kept
+
+
+def _field(settings: object, *path: str) -> object:
+    """The SDK takes settings as objects or as dicts."""
+    for name in path:
+        settings = settings.get(name) if isinstance(settings, dict) else getattr(settings, name, None)
+    return settings
 
 
 def _obstacle(tool: Tool) -> tuple[str, str] | None:

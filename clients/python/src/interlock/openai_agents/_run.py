@@ -48,6 +48,8 @@ class Run:
         self.config: RunConfig | dict[str, Any] = {}
         self.request: Request | None = None
         self.has_begun = False
+        # The log's outside text, as the server last committed it.
+        self.committed: list[Item] = []
         # Whether the SDK is running the guarded copies of a turn's tools.
         self.is_in_plan = False
         # The keys of the messages that a session_input_callback made.
@@ -77,8 +79,8 @@ class Run:
             raise
 
     def setting(self, name: str) -> Any:
-        """Returns a field of the run's config."""
-        return self.config.get(name) if isinstance(self.config, dict) else getattr(self.config, name)
+        """Returns a field of the run's config, or None if this version of the SDK lacks it."""
+        return self.config.get(name) if isinstance(self.config, dict) else getattr(self.config, name, None)
 
     def history(self, *more: Item) -> History:
         return openai_responses([*self._items(), *more])

@@ -20,7 +20,7 @@ from interlock.openai_agents._answer import checked_output
 from interlock.openai_agents._authors import begin
 from interlock.openai_agents._handoffs import execute_handoffs
 from interlock.openai_agents._kinds import offered
-from interlock.openai_agents._model import get_response, stream_response
+from interlock.openai_agents._model import for_the_model, get_response, stream_response
 from interlock.openai_agents._pause import pass_on_answers
 from interlock.openai_agents._plan import execute_plan
 from interlock.openai_agents._run import Run, calling, current
@@ -39,6 +39,8 @@ def install() -> None:
     _wrap(turn_resolution, "execute_handoffs", execute_handoffs)
     _wrap(turn_resolution, "check_for_final_output_from_tools", _answer_from_tools)
     _wrap(MCPUtil, "_extract_custom_data", _note_mcp_result)
+    if hasattr(run_loop, "_prepare_model_attempt"):  # Later versions may send a copy of what the hooks saw.
+        _wrap(run_loop, "_prepare_model_attempt", _prepare_attempt)
 
 
 def _wrap(owner: object, name: str, guarded: Callable[..., Any]) -> None:
@@ -78,6 +80,11 @@ async def _answer_from_tools(run: Run, own: Any, agent: Agent[Any], *args: Any) 
     if not result.is_final_output:
         return result
     return dataclasses.replace(result, final_output=await checked_output(run, agent, result.final_output))
+
+
+def _prepare_attempt(run: Run, own: Any, *args: Any, **options: Any) -> Any:
+    items, settings = own(*args, **options)
+    return for_the_model(run, items), settings
 
 
 def _note_mcp_result(_: Run, own: Any, **options: Any) -> Any:

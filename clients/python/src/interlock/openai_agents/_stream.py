@@ -13,6 +13,8 @@ from interlock.openai_agents._items import as_dict
 
 _OPENING = ("response.created", "response.queued", "response.in_progress")
 _FAILING = ("response.failed", "response.incomplete", "response.error", "error")
+# Items with no text of the model's, which the SDK sends back to the vendor.
+_RECORDS = ("program", "compaction", "configuration_update", "reasoning_deadline", "current_time_reminder")
 
 
 async def checked_stream(
@@ -27,7 +29,7 @@ async def checked_stream(
             kind = getattr(event, "type", "")
             if kind == "response.output_item.done":
                 done.append(event.item)
-            if kind == "response.completed":
+            if _has_whole_response(event):
                 event.response.output = event.response.output or done  # As the SDK would.
                 await check(event.response)
             if may_stream:
@@ -38,15 +40,18 @@ async def checked_stream(
                 yield released.model_copy(update={"sequence_number": next(numbers)})
 
 
+def _has_whole_response(event: Any) -> bool:
+    """The SDK also goes on with a response that stops at a checkpoint."""
+    control = getattr(event, "_agents_control", None)
+    return getattr(event, "type", "") == "response.completed" or bool(control and control.checkpoint_reason)
+
+
 def _released(held: list[Any]) -> list[Any]:
     """Returns the events that may follow now that the last has come."""
     last = held[-1]
     kind = getattr(last, "type", "")
-    if kind in _OPENING or kind in _FAILING:
-        response = getattr(last, "response", None)
-        return [last.model_copy(update={"response": response.model_copy(update={"output": []})}) if response else last]
-    if kind != "response.completed":
-        return []
+    if not _has_whole_response(last):
+        return [_without_output(last)] if kind in _OPENING or kind in _FAILING else []
     of_calls = defaultdict(list)
     for event in filter(_is_of_call, held):
         of_calls[event.output_index].append(event)
@@ -57,6 +62,11 @@ def _released(held: list[Any]) -> list[Any]:
     return [*released, last]
 
 
+def _without_output(event: Any) -> Any:
+    response = getattr(event, "response", None)
+    return event.model_copy(update={"response": response.model_copy(update={"output": []})}) if response else event
+
+
 def _is_text(item: object) -> bool:
     return isinstance(item, ResponseOutputMessage | ResponseReasoningItem)
 
@@ -64,7 +74,7 @@ def _is_text(item: object) -> bool:
 def _is_tool_traffic(item: object) -> bool:
     """The SDK ignores an item that is neither this nor text, and a guard cannot read it."""
     kind = as_dict(item).get("type", "")
-    return bool(kind.endswith(("_call", "_output")) or kind.startswith("mcp_") or kind in ("program", "compaction"))
+    return bool(kind.endswith(("_call", "_output")) or kind.startswith("mcp_") or kind in _RECORDS)
 
 
 def _is_of_call(event: Any) -> bool:
