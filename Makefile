@@ -12,6 +12,7 @@ CERBOS   := bin/tools/cerbos-0.55.0/cerbos
 APIDIFF  := bin/tools/apidiff
 GOVULN   := bin/tools/govulncheck
 KUBELINT := bin/tools/python/bin/kubernetes-validate
+CLAUDE   := bin/tools/claude-code-2.1.358/claude
 
 # The clients with a Makefile of their own. Each has targets here, such as test-python and lint-java.
 CLIENTS := python typescript java
@@ -41,7 +42,7 @@ listed  = $(shell go list -e $(PACKAGES))
 export RAPID_SEED ?= 1
 export RAPID_NOFAILFILE ?= true
 
-.PHONY: build setup test test-go test-clients bench bench-growth bench-limits bench-go bench-clients breaking generate generate-go \
+.PHONY: build setup test test-go test-clients test-claude-code bench bench-growth bench-limits bench-go bench-clients breaking generate generate-go \
 	lint lint-go lint-proto lint-generated lint-modules lint-deploy lint-clients vulncheck \
 	$(foreach job,setup test bench lint generate,$(call each,$(job)) $(job)-console)
 
@@ -68,6 +69,13 @@ test-clients: $(call each,test)
 
 $(call each,test): test-%: build setup-%
 	$(MAKE) -C clients/$* test
+
+# The hook inside Claude Code, in a network namespace that has only loopback. It needs Linux, root and an installed
+# Postgres. TESTFLAGS=-record renews the recordings that test-go replays.
+test-claude-code: build $(CLAUDE)
+	go test -c -o bin/claudecode.test ./e2e/claudecode
+	cd e2e/claudecode && unshare --net sh -c 'ip link set lo up && exec "$$@"' - env -i PATH="$$PATH" \
+		../../bin/claudecode.test -claude ../../$(CLAUDE) -interlock ../../bin/interlock $(TESTFLAGS)
 
 # BENCHFLAGS=-h lists the settings.
 bench: build $(OPA) $(CERBOS)
@@ -163,6 +171,11 @@ bin/tools/cerbos-%/cerbos:
 	mkdir -p $(@D)
 	name=cerbos-$$(node -p 'process.platform + "-" + process.arch') && cd $(@D) && \
 		tar -xzf "$$(npm pack --silent @cerbos/$$name@$*)" && chmod +x package/$$name && mv package/$$name cerbos
+
+bin/tools/claude-code-%/claude:
+	mkdir -p $(@D)
+	cd $(@D) && archive=$$(npm pack --silent @anthropic-ai/claude-code-linux-$$(node -p process.arch)@$*) && \
+		tar -xzf $$archive --strip-components=1 package/claude && rm $$archive
 
 $(GOVULN): tools/vuln/go.mod tools/vuln/go.sum
 	GOBIN='$(CURDIR)/bin/tools' go -C tools/vuln install tool

@@ -8,6 +8,7 @@ require (
 	cel.dev/cel-go v0.33.4
 	github.com/anthropics/anthropic-sdk-go/v2 v2.27.0
 	github.com/cockroachdb/apd/v3 v3.2.3
+	github.com/creack/pty v1.1.24
 	github.com/dlclark/regexp2/v2 v2.15.0
 	github.com/fergusstrange/embedded-postgres/v2 v2.0.1
 	github.com/go-json-experiment/json v1.27.2

@@ -1,4 +1,4 @@
-// Package hook answers Claude Code's tool hooks. Each event is one run of a process.
+// Package hook answers Claude Code's tool hooks. Each event is one run of a process, and several may run at once.
 package hook
 
 import (
@@ -7,132 +7,121 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	interlock "github.com/interlock-pdp/interlock/clients/go"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 )
 
-// lenient leaves repeated keys in a call's arguments for Interlock to refuse and record.
-var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-
-const preToolUse = "PreToolUse"
-
-// An Event is what Claude Code writes to a hook.
-type Event struct {
-	Name           string         `json:"hook_event_name"`
-	SessionID      string         `json:"session_id"`
-	TranscriptPath string         `json:"transcript_path"`
-	Cwd            string         `json:"cwd"`
-	PermissionMode string         `json:"permission_mode"`
-	Subagent       string         `json:"agent_type"`
-	Tool           string         `json:"tool_name"`
-	Input          jsontext.Value `json:"tool_input"`
-	CallID         string         `json:"tool_use_id"`
-	Response       jsontext.Value `json:"tool_response"`
-	Error          string         `json:"error"`
-	DurationMillis float64        `json:"duration_ms"`
-}
-
-// Parse reads an event.
-func Parse(text string) (e Event, _ error) {
-	if err := json.Unmarshal([]byte(text), &e, lenient); err != nil {
-		return e, fmt.Errorf("the input is not a Claude Code hook event: %w", err)
-	}
-	if e.Name = cmp.Or(e.Name, preToolUse); e.IsProposal() && e.Tool == "" {
-		return e, errors.New("the event has no tool_name")
-	}
-	return e, nil
-}
-
-// IsProposal reports whether a tool is waiting for the hook's answer.
-func (e Event) IsProposal() bool { return e.Name == preToolUse }
-
-// A Hook has the settings for one event.
-type Hook struct {
-	Client  *interlock.Client
+// Settings are the same for every event of a session.
+type Settings struct {
+	// Server tells this hook's calls from those of a hook that asks another server.
+	Server  string
 	Agent   string
 	Session interlock.SessionOptions
 	// Wait, if set, is how long to wait for an approver in place of asking Claude Code's user.
 	Wait time.Duration
-	// HistoryBytes is how much of the end of the transcript is read.
-	HistoryBytes int64
-	// Ledger pairs a result with its decision.
-	Ledger Ledger
-	Log    *slog.Logger
+	// HistoryBytes bounds the history that is sent with a call.
+	HistoryBytes int
+	// StateDir is where a call is kept until its outcome has been reported.
+	StateDir string
 }
 
-func (h Hook) session(e Event) *interlock.Session {
-	o := h.Session
-	o.ID = cmp.Or(o.ID, e.SessionID)
+// A Hook answers one event.
+type Hook struct {
+	Settings
+	event Event
+	out   io.Writer
+}
+
+// New returns a Hook that writes its answer to out.
+func New(s Settings, e Event, out io.Writer) *Hook { return &Hook{Settings: s, event: e, out: out} }
+
+// Answer does what the event calls for. After an error, call [Hook.Fail].
+func (h *Hook) Answer(ctx context.Context, client *interlock.Client) error {
+	switch e := h.event; {
+	case e.IsProposal():
+		return h.decide(ctx, h.session(client))
+	case e.isResult():
+		return h.report(ctx, h.session(client))
+	case e.kind() == sessionEnd:
+		return h.settle(ctx, h.session(client), newConversation())
+	}
+	return fmt.Errorf("the hook is for %s, %s, %s, %s and %s, not for %.64q",
+		preToolUse, preSkillCommand, postToolUse, postToolUseFailure, sessionEnd, h.event.Name)
+}
+
+// Fail answers an event that could not be checked: it blocks a call, and withholds a result. The cause
+// is shown to the user and not to the model. It is returned if the event has no such answer.
+func (h *Hook) Fail(cause error) error {
+	switch {
+	case h.event.IsProposal():
+		r := h.permission("deny", interlock.Feedback(cause))
+		r.Notice = "Interlock blocked a call that it could not check: " + cause.Error()
+		return h.write(r)
+	case h.event.isResult():
+		return h.withhold(errors.Join(cause, h.keepReport()))
+	}
+	return cause
+}
+
+// sessionID is that of the conversation's start, so that a fork sheds no label and refills no limit.
+func (h *Hook) sessionID() string {
+	if h.Session.ID == "" {
+		h.Session.ID = cmp.Or(forkedFrom(h.event.TranscriptPath), h.event.SessionID)
+	}
+	return h.Session.ID
+}
+
+func (h *Hook) session(client *interlock.Client) *interlock.Session {
+	o, e := h.Session, h.event
+	o.ID = h.sessionID()
 	o.Attributes = map[string]any{
 		"cwd": e.Cwd, "project_dir": cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), e.Cwd), "permission_mode": e.PermissionMode, "subagent": e.Subagent,
 	}
-	return h.Client.Session(h.Agent, o)
+	return client.Session(h.Agent, o)
 }
 
-// Decide writes the answer to a proposal. After an error, call [Deny].
-func (h Hook) Decide(ctx context.Context, e Event, out io.Writer) error {
-	messages, err := readTranscript(e.TranscriptPath, h.HistoryBytes)
+func (h *Hook) call() interlock.Call {
+	return interlock.Call{Tool: h.event.Tool, Arguments: []byte(h.event.Input), ID: h.event.CallID}
+}
+
+func (h *Hook) decide(ctx context.Context, s *interlock.Session) error {
+	c, err := h.readConversation(ctx)
 	if err != nil {
 		return err
 	}
-	call := interlock.Call{Tool: e.Tool, Arguments: []byte(e.Input), ID: e.CallID}
-	d, err := h.session(e).Evaluate(ctx, call, interlock.Options{History: interlock.Messages(messages...), RequestID: e.CallID, Wait: h.Wait})
-	switch {
-	case err != nil:
+	if err := h.settle(ctx, s, c); err != nil {
 		return err
-	case d.Allowed():
-		// No answer leaves the call to Claude Code's own permissions, which "allow" would skip.
-		h.expectResult(e, d)
+	}
+	// Claude Code has no prompt for a skill's command.
+	hostAsks := h.Wait == 0 && h.event.kind() == preToolUse
+	d, err := s.Evaluate(ctx, h.call(), interlock.Options{History: c.latest(h.HistoryBytes), RequestID: h.event.CallID, Wait: h.Wait, HostAsks: hostAsks})
+	if err != nil {
+		return err
+	}
+	asksUser := d.NeedsApproval() && hostAsks
+	if !d.Allowed() && !asksUser {
+		return h.write(h.permission("deny", d.Feedback))
+	}
+	if err := h.expectOutcome(d); err != nil {
+		return errors.Join(err, s.ReportCall(ctx, d.AuditId, v1.Outcome_OUTCOME_NOT_EXECUTED, "", 0))
+	}
+	if asksUser {
+		return h.write(h.permission("ask", askLead+d.Reason))
+	}
+	// No answer leaves the call to Claude Code's own permissions, which "allow" would skip.
+	return nil
+}
+
+// expectOutcome must succeed before the call may run, since nothing else could report it.
+func (h *Hook) expectOutcome(d *interlock.Decision) error {
+	e := h.event
+	if e.CallID == "" || h.sessionID() == "" || e.kind() == preSkillCommand {
 		return nil
-	case d.NeedsApproval() && h.Wait == 0:
-		h.expectResult(e, d)
-		return answer(out, "ask", d.Reason, "")
 	}
-	return answer(out, "deny", d.Feedback, "")
-}
-
-// expectResult may fail without harm to the verdict, since the transcript shows the result too.
-func (h Hook) expectResult(e Event, d *interlock.Decision) {
-	if err := h.Ledger.put(e, d.AuditId); err != nil {
-		h.Log.Warn("the call's outcome will not be reported; see --state-dir", "cause", err)
-	}
-}
-
-// Deny blocks a call that got no verdict. The cause is for the user, and not for the model.
-func Deny(out io.Writer, cause error) error {
-	return answer(out, "deny", interlock.Feedback(cause), "Interlock blocked a call that it could not check: "+cause.Error())
-}
-
-func answer(out io.Writer, decision, reason, notice string) error {
-	reply := map[string]any{"hookSpecificOutput": map[string]string{"hookEventName": preToolUse, "permissionDecision": decision, "permissionDecisionReason": reason}}
-	if notice != "" {
-		reply["systemMessage"] = notice
-	}
-	text, err := json.Marshal(reply, lenient, json.Deterministic(true))
-	if err == nil {
-		_, err = out.Write(append(text, '\n'))
-	}
-	return err
-}
-
-// Report records how a call went, so that its result taints the session before the transcript shows it.
-func (h Hook) Report(ctx context.Context, e Event) error {
-	outcome, result := v1.Outcome_OUTCOME_OK, resultText(e.Response)
-	if e.Name == "PostToolUseFailure" {
-		outcome, result = v1.Outcome_OUTCOME_ERROR, e.Error
-	} else if e.Name != "PostToolUse" {
-		return fmt.Errorf("the hook is for PreToolUse, PostToolUse and PostToolUseFailure, not for %.64q", e.Name)
-	}
-	auditID, err := h.Ledger.take(e)
-	if auditID == "" {
-		return err
-	}
-	return h.session(e).ReportCall(ctx, auditID, outcome, result, time.Duration(e.DurationMillis*float64(time.Millisecond)))
+	return h.ledger().put(openCall{
+		ID: e.CallID, AuditID: d.AuditId, Arguments: fingerprint(e.Input), CheckResult: d.CheckResult, Transcript: e.ownTranscript(),
+	})
 }

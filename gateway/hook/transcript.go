@@ -1,151 +1,177 @@
 package hook
 
 import (
+	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"regexp"
+	"path/filepath"
 	"strings"
+	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
-	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
 
-// An entry is a line of Claude Code's transcript.
-type entry struct {
-	Type string `json:"type"`
-	// These three mark text in the user's role that the user did not write.
-	IsMeta           bool `json:"isMeta"`
-	IsCompactSummary bool `json:"isCompactSummary"`
-	IsSidechain      bool `json:"isSidechain"`
-	Message          struct {
-		Content jsontext.Value `json:"content"`
-	} `json:"message"`
-}
+// Claude Code writes its transcript about ten times a second, so a call may reach the hook before
+// the prompt that led to it reaches the file.
+const (
+	patience     = 5 * time.Second
+	pollInterval = 5 * time.Millisecond
+)
 
-type block struct {
-	Type    string         `json:"type"`
-	Text    string         `json:"text"`
-	ID      string         `json:"id"`
-	Name    string         `json:"name"`
-	Input   jsontext.Value `json:"input"`
-	CallID  string         `json:"tool_use_id"`
-	Content jsontext.Value `json:"content"`
-	IsError bool           `json:"is_error"`
-}
+// fileBytesPerHistoryByte allows for all that a transcript holds beside the conversation, such as copies of each request.
+const fileBytesPerHistoryByte = 8
 
-// blocksOf takes text, or a list of blocks. It gives nil for anything else.
-func blocksOf(content jsontext.Value) (blocks []block) {
-	if text, err := jsontext.AppendUnquote(nil, content); content.Kind() == '"' && (err == nil || len(text) > 0) {
-		return []block{{Type: "text", Text: string(text)}}
-	}
-	if json.Unmarshal(content, &blocks, lenient) != nil {
-		return nil
-	}
-	return blocks
-}
+var byteOrderMark = []byte("\ufeff")
 
-// resultText gives media a placeholder, and leaves a result that is not made of blocks as JSON.
-func resultText(content jsontext.Value) string {
-	var texts []string
-	for _, b := range blocksOf(content) {
-		if b.Type != "text" {
-			b.Text = "[" + b.Type + "]"
-		}
-		texts = append(texts, b.Text)
+// readConversation returns all that came before the event. For a sub-agent, that is the main
+// conversation and then its own. What cannot be seen may have been an outsider's, and is marked so.
+func (h *Hook) readConversation(ctx context.Context) (*conversation, error) {
+	c, e := newConversation(), h.event
+	if e.TranscriptPath == "" {
+		return c, nil
 	}
-	if texts == nil {
-		return string(content)
-	}
-	return strings.Join(texts, "\n")
-}
-
-// readTranscript converts the last bytes of a transcript. Text that is left out or cannot be read
-// may have been an outsider's, so it is marked as that.
-func readTranscript(path string, most int64) (messages []*v1.Message, _ error) {
-	text, cut, err := tail(path, most)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil // It is written only after the first turn.
-	} else if err != nil {
-		return nil, fmt.Errorf("read the transcript: %w", err)
-	}
-	c := converter{calls: map[string]*v1.ToolCallProposal{}}
-	if cut {
-		_, text, _ = bytes.Cut(text, []byte("\n"))
-		c.outside("[earlier conversation]")
-	}
-	for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\ufeff"))) {
-		var e entry
-		if err := json.Unmarshal(line, &e, lenient); err == nil {
-			c.add(e)
-		} else if bytes.HasSuffix(line, []byte("\n")) && len(bytes.TrimSpace(line)) > 0 { // The last line may be half written.
-			c.outside("[unreadable entry]")
+	if e.SubagentID != "" {
+		if err := h.follow(e.TranscriptPath, c).catchUp(); err != nil {
+			return nil, err
 		}
 	}
-	return c.messages, nil
+	own := h.follow(e.ownTranscript(), c)
+	if err := own.catchUp(); err != nil {
+		return nil, err
+	}
+	if e.kind() != preToolUse || e.CallID == "" {
+		return c, nil
+	}
+	if own.exists || !h.ledger().isUnwritten(own.path) {
+		if err := h.awaitCall(ctx, own); err != nil {
+			return nil, err
+		}
+	}
+	if !c.shows(e.CallID) {
+		c.outside("[conversation that the transcript does not show]")
+	}
+	return c, nil
 }
 
-func tail(path string, most int64) (text []byte, cut bool, err error) {
-	file, err := os.Open(path) //nolint:gosec // Claude Code names the file.
+// awaitCall reads on until the transcript has the proposed call, and with it all that the model had read.
+func (h *Hook) awaitCall(ctx context.Context, own *follower) error {
+	for deadline := time.Now().Add(patience); !own.into.shows(h.event.CallID) && time.Now().Before(deadline); {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pollInterval):
+		}
+		if !own.exists {
+			own.path = h.event.ownTranscript()
+		}
+		if err := own.catchUp(); err != nil {
+			return err
+		}
+	}
+	if !own.exists {
+		h.ledger().noteUnwritten(own.path)
+	}
+	return nil
+}
+
+// ownTranscript is the file of the agent that made the call. A workflow's agents have theirs in a folder for each run.
+func (e Event) ownTranscript() string {
+	if e.SubagentID == "" || e.TranscriptPath == "" {
+		return e.TranscriptPath
+	}
+	folder := filepath.Join(strings.TrimSuffix(e.TranscriptPath, ".jsonl"), "subagents")
+	name := "agent-" + e.SubagentID + ".jsonl"
+	if found, _ := fs.Glob(os.DirFS(folder), "workflows/*/"+name); len(found) > 0 {
+		return filepath.Join(folder, found[0])
+	}
+	return filepath.Join(folder, name)
+}
+
+// forkedFrom returns the session in which a forked conversation began, which its first answer names.
+func forkedFrom(transcript string) string {
+	file, err := os.Open(transcript) //nolint:gosec // Claude Code names the file.
 	if err != nil {
-		return nil, false, err
+		return ""
 	}
 	defer file.Close()
-	size, err := file.Seek(0, io.SeekEnd)
-	if err != nil {
-		return nil, false, err
-	}
-	text, err = io.ReadAll(io.NewSectionReader(file, max(0, size-most), most))
-	return text, size > most, err
-}
-
-type converter struct {
-	messages []*v1.Message
-	calls    map[string]*v1.ToolCallProposal
-}
-
-func (c *converter) outside(text string) {
-	c.messages = append(c.messages, &v1.Message{Role: v1.Role_ROLE_USER, Text: text, Untrusted: true})
-}
-
-// wrapped matches the tags in which Claude Code puts the output of commands, and notices, into the user's turn.
-var wrapped = regexp.MustCompile(`<[a-z-]+-(?:stdout|stderr|notification|reminder|message)>|<ide_`)
-
-// add puts each call just before its result, since the file interleaves parallel ones.
-func (c *converter) add(e entry) {
-	if e.Type != "user" && e.Type != "assistant" {
-		return
-	}
-	for _, b := range blocksOf(e.Message.Content) {
-		switch call := c.calls[b.CallID]; {
-		case b.Type == "tool_use":
-			c.calls[b.ID] = &v1.ToolCallProposal{Tool: b.Name, Arguments: valid(string(b.Input)), CallId: b.ID}
-		case b.Type == "tool_result" && call != nil:
-			c.messages = append(c.messages, &v1.Message{Role: v1.Role_ROLE_ASSISTANT, ToolCalls: []*v1.ToolCallProposal{call}},
-				&v1.Message{Role: v1.Role_ROLE_TOOL, CallId: b.CallID, Text: valid(resultText(b.Content)), IsError: b.IsError})
-		case b.Type == "tool_result":
-			c.outside(valid(resultText(b.Content)))
-		case e.Type == "assistant" && b.Type == "text":
-			c.messages = append(c.messages, &v1.Message{Role: v1.Role_ROLE_ASSISTANT, Text: b.Text})
-		case e.Type == "assistant":
-		case b.Type != "text":
-			c.outside("[" + b.Type + "]")
-		case e.IsMeta || e.IsCompactSummary || e.IsSidechain || isWrapped(b.Text):
-			c.outside(b.Text)
-		default:
-			c.messages = append(c.messages, &v1.Message{Role: v1.Role_ROLE_USER, Text: b.Text})
+	for lines := bufio.NewReader(file); ; {
+		line, err := lines.ReadBytes('\n')
+		if err != nil {
+			return ""
+		}
+		if entry := rawjson.Parse(line); entry.Text("type") == "assistant" {
+			return entry.Text("requestSessionId")
 		}
 	}
 }
 
-// isWrapped leaves out the tags around a slash command, which the user did type.
-func isWrapped(text string) bool {
-	return wrapped.MatchString(strings.ReplaceAll(text, "<command-message>", ""))
+// A follower adds the end of a transcript to a conversation, and then each line that is appended.
+type follower struct {
+	path string
+	into *conversation
+	// most is how many bytes are read at once, and offset is where the first unread line starts.
+	most, offset int64
+	exists       bool
 }
 
-func valid(text string) string { return strings.ToValidUTF8(text, "\ufffd") }
+func (h *Hook) follow(path string, into *conversation) *follower {
+	const ceiling = 1 << 30
+	return &follower{path: path, into: into, most: min(int64(h.HistoryBytes), ceiling) * fileBytesPerHistoryByte}
+}
+
+func (f *follower) catchUp() error {
+	text, start, err := tail(f.path, f.offset, f.most)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("read the transcript: %w", err)
+	}
+	f.exists = true
+	cut := start > f.offset
+	f.offset = start
+	for line := range bytes.Lines(text) {
+		entry := rawjson.Parse(bytes.TrimPrefix(line, byteOrderMark))
+		if entry == nil && !bytes.HasSuffix(line, []byte("\n")) {
+			break // It is still being written.
+		}
+		f.offset += int64(len(line))
+		switch {
+		case cut:
+			f.into.outside(earlier)
+			cut = false
+		case entry != nil:
+			f.into.add(entry)
+		case len(bytes.TrimSpace(line)) > 0:
+			f.into.outside("[unreadable entry]")
+		}
+	}
+	return nil
+}
+
+// tail returns a file from an offset on, or its last bytes if there are more than most.
+func tail(path string, from, most int64) (text []byte, start int64, _ error) {
+	file, err := os.Open(path) //nolint:gosec // Claude Code names the file.
+	if err != nil {
+		return nil, 0, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, 0, err
+	}
+	if info.IsDir() {
+		return nil, 0, fmt.Errorf("%s is a folder", path)
+	}
+	start = max(from, info.Size()-most)
+	text = make([]byte, max(0, info.Size()-start))
+	n, err := file.ReadAt(text, start)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return text[:n], start, err
+}
