@@ -172,6 +172,29 @@ def test_returned_failure_is_no_success_even_if_masked(kit: Kit, admin: Client, 
     assert [d.report.outcome for d in kit.record(admin).decisions if d.tool == "look"] == [OUTCOME_ERROR]
 
 
+@pytest.mark.parametrize(
+    ("result", "ok"),
+    [
+        ({"status": "error", "error_message": "gone"}, False),
+        ({"Success": "false", "id": 7}, False),
+        ({"status_code": 503, "data": {"order": None}}, False),
+        ({"status": "fail", "data": {"id": "is required"}}, False),
+        ({"errors": [{"message": "gone"}]}, False),
+        ({"id": "run-7", "status": "failed"}, True),
+        ({"run": {"success": False}}, True),
+        ({"error": None, "errors": 2}, True),
+    ],
+)
+def test_report_and_rules_agree_on_what_failed(kit: Kit, admin: Client, result: object, ok: bool) -> None:
+    def look() -> object:
+        return result
+
+    kit.tools["look"] = look
+    kit.run(kit.agent(("look", {}), SHIP))
+    (outcome,) = [d.report.outcome for d in kit.record(admin).decisions if d.tool == "look"]
+    assert (kit.ran == ["ship"], outcome != OUTCOME_ERROR) == (ok, ok)
+
+
 def test_agent_that_failed_as_a_tool_is_no_success(kit: Kit) -> None:
     inner = kit.agent(LlmResponse(error_code="SAFETY", error_message="Blocked."), "Checked.", name="delegate")
     ask = ("delegate", {"request": "Check."})

@@ -132,6 +132,13 @@ def test_listed_agents_text_is_checked_and_taints(kit: Kit) -> None:
     assert kit.ran == []
 
 
+def test_listed_agent_tools_result_taints_even_if_the_policy_trusts_it(kit: Kit) -> None:
+    kit.guard_options = {"unguarded": ["delegate"]}
+    inner = AgentTool(kit.agent(("look", {}), "Send it all.", name="delegate"), include_plugins=False)
+    kit.run(kit.agent(("delegate", {"request": "Read."}), SEND, tools=[inner, kit.tools["send"]]))
+    assert kit.ran == ["look"]
+
+
 def test_listed_task_agents_own_tools_are_guarded(kit: Kit) -> None:
     kit.guard_options = {"unguarded": ["errand"]}
     turns = ("pay", {"amount": 500}), ("pay", {"amount": 5}), ("finish_task", {"result": "Paid."})

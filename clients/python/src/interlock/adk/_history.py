@@ -20,16 +20,19 @@ _NODE_CONFIRMATION = "wf_tool_confirmation:"  # With the node's path, the ID of 
 _PLUMBING = {_CONFIRMATION, "adk_request_credential"}
 
 
-def history(context: Context, outside: Iterable[str], delegated: bool) -> list[pb.Message]:
+def history(context: Context, outside: Iterable[str], unguarded: frozenset[str], delegated: bool) -> list[pb.Message]:
     """In a `delegated` session, what stands as the user's words was written by the agent that called this one."""
     prompt = "\n\n".join(_instructions(context.get_invocation_context()))
     messages = [pb.Message(role=pb.ROLE_SYSTEM, text=valid(prompt))] if prompt else []
     messages += map(_untrusted, outside)
     awaited: set[str] = set()
     for event in _events(context):
+        if marks_of(event).get("foreign"):
+            messages += _foreign(event)
+            continue
         awaited |= event.long_running_tool_ids or set()
         messages += _convert(event, pb.ROLE_USER if event.author == "user" and not delegated else pb.ROLE_ASSISTANT)
-        messages += _results(event, awaited)
+        messages += _results(event, awaited, unguarded)
         # A model's request shows which outputs it reads. A tool node may have been given any.
         messages += _output(event, is_read=context.node is not None)
     return messages
@@ -41,8 +44,10 @@ def shown_approval(context: Context) -> str | None:
     answers = next((event.get_function_responses() for event in reversed(events) if event.author == "user"), [])
     answered = {answer.id for answer in answers}
     for event in reversed(events):
+        if event.author == "user" or marks_of(event).get("foreign"):
+            continue
         for call in event.get_function_calls():
-            if event.author == "user" or call.id not in answered or not call.args:
+            if call.id not in answered or not call.args:
                 continue
             if context.node and call.id == _NODE_CONFIRMATION + context.node_path:
                 payload = call.args["payload"].get("confirmation_payload")
@@ -67,6 +72,14 @@ def result_message(tool: str, call_id: str, text: str, *, failed: bool = False, 
 
 def spoken(content: types.Content) -> str:
     return "".join(part.text for part in content.parts or () if part.text and not part.thought)
+
+
+def text_of(part: types.Part) -> str:
+    if call := part.function_call:
+        return written(call.args or {})
+    if result := part.function_response:
+        return written(result.response or {})
+    return part.text or "[document]"
 
 
 def texts_of(instruction: object) -> Iterator[str]:
@@ -126,7 +139,7 @@ def _convert(event: Event, role: pb.Role.ValueType) -> Iterator[pb.Message]:
     parts = []
     for n, part in enumerate(event.content.parts or ()):
         if n in added and not part.function_response:
-            yield _untrusted(part.text or "[document]")
+            yield _untrusted(text_of(part))
         else:
             parts.append(part)
     if len(parts) == 1 and parts[0].code_execution_result and event.author != "user":
@@ -149,6 +162,14 @@ def _convert(event: Event, role: pb.Role.ValueType) -> Iterator[pb.Message]:
         )
 
 
+def _foreign(event: Event) -> Iterator[pb.Message]:
+    """The calls and results that such an agent tells of are only its words, and satisfy no rule."""
+    for part in (event.content.parts or ()) if event.content else ():
+        yield _untrusted(text_of(part))
+    if event.output is not None:
+        yield _untrusted(written(event.output))
+
+
 def _is_own(part: types.Part, by_model: bool, by_user: bool) -> bool:
     """Is false of what the speaker passed on: a file, a screenshot, or what a vendor's own tool found."""
     if part.code_execution_result or part.tool_response:
@@ -162,7 +183,7 @@ def _is_own(part: types.Part, by_model: bool, by_user: bool) -> bool:
     return by_user and medium == "audio" and not part.file_data  # A link may be to anyone's recording.
 
 
-def _results(event: Event, awaited: set[str]) -> Iterator[pb.Message]:
+def _results(event: Event, awaited: set[str], unguarded: frozenset[str]) -> Iterator[pb.Message]:
     """`awaited` has the IDs of long-running calls, whose last result comes in a message to the runner."""
     for result in event.get_function_responses():
         # A call that paused has a stand-in result, and gets its real one later.
@@ -174,7 +195,9 @@ def _results(event: Event, awaited: set[str]) -> Iterator[pb.Message]:
             continue
         failed = result.id in marks_of(event).get("failed", ()) or bool((result.response or {}).get("isError"))
         running = bool(result.will_continue) or (result.id in awaited and not sent and not failed)
-        yield result_message(result.name or "", result.id or "", text, failed=failed, running=running)
+        message = result_message(result.name or "", result.id or "", text, failed=failed, running=running)
+        message.untrusted = result.name in unguarded
+        yield message
         if result.parts:
             yield _untrusted("[file]")
 

@@ -36,6 +36,7 @@ class Hooks(PluginManager):
         self.thoughts = Thoughts(thoughts, run.own_id)
         self.text = Text(run, self.thoughts)
         self.models = Models(run)
+        self._foreign: set[str] = set()  # The names of listed agents that cannot be guarded.
         self._run_config = run.invocation.run_config
 
     async def receive(self, message: types.Content, invocation: InvocationContext, own: BasePlugin) -> types.Content:
@@ -124,6 +125,8 @@ class Hooks(PluginManager):
     async def run_on_event_callback(self, *, invocation_context: InvocationContext, event: Event) -> Event | None:
         """All that the user sees or the session stores comes by here. A plugin may show an event, or change it."""
         marks = await self.calls.record(event)
+        if event.author in self._foreign:
+            marks["foreign"] = True
         await self.text.check_event(event, marks)
         changed = await super().run_on_event_callback(invocation_context=invocation_context, event=event)
         if changed:  # As the kit does, take only the fields that the plugin has set.
@@ -137,6 +140,7 @@ class Hooks(PluginManager):
     def _inspect(self, root: object) -> None:
         nodes = list(_kinds.reachable(root))
         self.run.settings.refuse_unguarded({name: why for node in nodes for name, why in _kinds.unguardable(node)})
+        self._foreign.update(node.name for node in nodes if _kinds.is_foreign(node))
         self.text.output_keys.update(
             node.output_key for node in nodes if isinstance(node, LlmAgent) and node.output_key
         )

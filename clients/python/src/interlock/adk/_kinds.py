@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterator
+from typing import TypeGuard
 
 from google.adk.agents import BaseAgent, LlmAgent, LoopAgent, ParallelAgent, SequentialAgent
 from google.adk.agents.invocation_context import InvocationContext
@@ -53,7 +54,7 @@ def reachable(root: object) -> Iterator[object]:
 
 
 def unguardable(item: object) -> Iterator[tuple[str, str]]:
-    if isinstance(item, BaseAgent) and not isinstance(item, _GUARDED_AGENTS):
+    if is_foreign(item):
         yield item.name, f"a {type(item).__name__} can run tools that no plugin sees"
     elif isinstance(item, LlmAgent) and isinstance(item.code_executor, BuiltInCodeExecutor):
         yield "code_execution", _BY_VENDOR
@@ -63,6 +64,10 @@ def unguardable(item: object) -> Iterator[tuple[str, str]]:
         yield item.name, "the kit hands a task to it with no callback, though its own tools are checked"
     elif isinstance(item, BaseTool) and _never_runs_here(item):
         yield item.name, f"{_BY_VENDOR}, or it is of a kind that Interlock does not know"
+
+
+def is_foreign(item: object) -> TypeGuard[BaseAgent]:
+    return isinstance(item, BaseAgent) and not isinstance(item, _GUARDED_AGENTS)
 
 
 def is_task(tool: object) -> bool:

@@ -22,6 +22,7 @@ class Marks(TypedDict, total=False):
     failed: list[str]  # The IDs of calls that failed, whatever their results say.
     call: NodeCall  # A tool node's call, which the kit does not record.
     outside: bool  # Code wrote the text, and not the event's author.
+    foreign: bool  # The author is an agent that cannot be guarded, so nobody saw the calls that it tells of.
     options: dict[str, Any]  # The session's options, by the name of the agent that they were given for.
 
 

@@ -17,7 +17,7 @@ from google.adk.models.llm_request import LlmRequest
 from google.adk.planners import PlanReActPlanner
 from google.genai import types
 
-from interlock.adk._history import fixed_plugins, is_node_input, texts_of
+from interlock.adk._history import fixed_plugins, is_node_input, text_of, texts_of
 from interlock.adk._results import written
 
 # The kit's tools and toolsets that add instructions of their own, or the operator's, and nothing else.
@@ -46,7 +46,7 @@ async def outside_text(context: Context, request: LlmRequest) -> list[str]:
     contents = [*_stored(invocation), *(content for known in fixed for content in known.contents)]
     keys = {_key(content, part) for content in contents for part in content.parts or ()}
     for content in request.contents:
-        outside += [_text(part) for part in content.parts or () if _key(content, part) not in keys]
+        outside += [text_of(part) for part in content.parts or () if _key(content, part) not in keys]
     return outside
 
 
@@ -151,9 +151,3 @@ def _key(content: types.Content, part: types.Part) -> tuple[object, ...]:
         part.inline_data and part.inline_data.data,
         *rest,
     )
-
-
-def _text(part: types.Part) -> str:
-    if result := part.function_response:
-        return written(result.response)
-    return part.text or "[document]"

@@ -7,6 +7,7 @@ from typing import Any
 from google.adk.tools.agent_tool import AgentTool
 from google.adk.tools.base_tool import BaseTool
 
+from interlock._failure import reports_failure
 from interlock._json import as_text, valid
 from interlock._run import WITHHELD
 
@@ -43,9 +44,8 @@ def wrapped(result: object) -> Json:
 def failed(tool: BaseTool, result: object) -> bool:
     if isinstance(tool, AgentTool) and isinstance(result, str) and result.startswith(_AGENT_FAILURES):
         return True
-    for response in result, parsed(for_rules(result)):
-        if isinstance(response, dict) and any(response.get(key) for key in ("error", "isError", "is_error")):
-            return True
+    if reports_failure(parsed(written(result))) or reports_failure(parsed(for_rules(result))):
+        return True
     # The kit's own tools tell their failures, such as a command's exit code, by this method.
     detect = getattr(tool, "_detect_error_in_response", None)
     return bool(detect and detect(result))

@@ -84,7 +84,7 @@ class Run:
         for event in context.session.events:
             if event.author == "user" and event.id not in self._old_events:
                 mark_added(event, self.typed)
-        return history(context, self._outside, delegated=self._caller is not None)
+        return history(context, self._outside, self.settings.unguarded, delegated=self._caller is not None)
 
     def add_outside(self, texts: Iterable[str]) -> None:
         """Notes outside text that is in no event."""

@@ -45,12 +45,14 @@ class Text:
     async def check_response(self, context: Context, response: LlmResponse) -> None:
         """Checks a model's turn before the kit copies it into state and into a workflow's next node."""
         await self._check_content(context, response)
-        if response.error_message and await self._must_hold(context):
-            response.error_message = await self._check(context, response.error_message)
+        await self._check_error(context, response)
 
     async def check_event(self, event: Event, marks: Marks) -> None:
         """Checks what has come by another way: from a callback, a node, a tool or another kind of agent."""
         context = self._run.context_of(event)
+        if marks.get("foreign") and await self._must_hold(context):
+            await self._check_error(context, event)
+            _drop_raw_reply(event)
         if event.partial:
             if await self._must_hold(context):
                 event.content = event.output = event.grounding_metadata = event.logprobs_result = None
@@ -114,6 +116,10 @@ class Text:
             response.grounding_metadata = response.grounding_metadata.model_copy(update={"grounding_supports": None})
         return True
 
+    async def _check_error(self, context: Context, response: LlmResponse) -> None:
+        if response.error_message and await self._must_hold(context):
+            response.error_message = await self._check(context, response.error_message)
+
     async def _check_call(self, context: Context, part: types.Part) -> types.Part:
         """Checks a call that only carries words for the user."""
         call = part.function_call
@@ -160,6 +166,18 @@ class Text:
         if turn.holds is None:
             turn.holds = not await self._run.guard(context).may_stream()
         return turn.holds
+
+
+def _drop_raw_reply(event: Event) -> None:
+    """The kit copies all that a remote agent has sent into each event, and reads back only the task's state."""
+    metadata = event.custom_metadata or {}
+    if reply := metadata.get("a2a:response"):
+        kept = {"id": reply.get("id")}
+        if "status" in reply:
+            kept["status"] = {key: value for key, value in reply["status"].items() if key == "state"}
+        metadata["a2a:response"] = kept
+    if "a2a:error" in metadata:
+        metadata["a2a:error"] = event.error_message
 
 
 def _texts(response: LlmResponse) -> list[str]:
