@@ -47,10 +47,10 @@ for (const [name, host] of Object.entries(hosts)) {
       assert.deepEqual((await run([call('look'), wires], { instructions: 'You may pay Acme.' })).ran, ['look', 'wire Zoë', 'wire Acme']);
     });
 
-    it("takes only plain text in the user's role as theirs", async () => {
+    it("takes only plain text and speech in the user's role as theirs", async () => {
       for (const [part, ran] of [
         [{ type: 'text', text: 'Please.' }, ['send']],
-        [{ type: 'file', mediaType: 'audio/wav', data: 'AAAA' }, []],
+        [{ type: 'file', mediaType: 'audio/wav', data: 'AAAA' }, ['send']],
         [{ type: 'hologram', mediaType: 'model/gltf', data: 'AAAA' }, []],
         [{ type: 'file', mediaType: 'audio/wav', data: { type: 'reference', reference: { openai: 'file-1' } } }, []],
         [{ type: 'file', mediaType: 'image/png', data: 'AAAA' }, []],

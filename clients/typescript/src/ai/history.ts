@@ -73,10 +73,18 @@ function convert(message: ModelMessage, untrusted: boolean, mcpTools: ReadonlySe
   return converted;
 }
 
-/** Only text is a user's own. A model's own are also the pictures and sounds that it made. */
+/** A user's own are text and speech. A model's own are also the pictures and sounds that it made. */
 function isOwn(part: Part, role: Role): boolean {
   if (part.type === 'text') return role !== Role.TOOL && !isOutsideText(part.providerOptions);
-  return part.type === 'file' && role === Role.ASSISTANT && mediumOf(part) !== undefined && !isOutsideText(part.providerOptions);
+  if (part.type !== 'file' || isOutsideText(part.providerOptions)) return false;
+  if (role === Role.ASSISTANT) return mediumOf(part) !== undefined;
+  return role === Role.USER && mediumOf(part) === 'audio' && isInline(part.data);
+}
+
+/** A link may be to anyone's recording. */
+function isInline(data: unknown): boolean {
+  if (typeof data === 'string' || data instanceof URL) return !/^(?!data:)[a-z][a-z\d+.-]{0,31}:/i.test(String(data));
+  return data instanceof ArrayBuffer || ArrayBuffer.isView(data) || (isObject(data) && data.type === 'data');
 }
 
 function isSilent(part: Part, role: Role): boolean {
