@@ -30,7 +30,7 @@ test('a host’s read is not passed off as the model’s call', async ({ page, o
   await expect(rows(page)).toHaveText([/Read by the host/]);
   await rows(page).getByRole('link').click();
   await expect(region(page, 'The host’s read')).toContainText(/notes\.txt.*As the host sent it/);
-  await expect(page.getByRole('main')).not.toContainText(/the model wrote|may use the toolPassed/);
+  await expect(page.getByRole('main')).not.toContainText(/the model wrote|may use the tool|Not reached/);
 });
 
 test('a resumed session that the server did not know starts tainted, and no message is blamed', async ({ page, open, agent }) => {

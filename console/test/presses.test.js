@@ -239,6 +239,17 @@ test.describe('on a phone', () => {
     await expectStatus(page, agent, id, 'APPROVED');
   });
 
+  test('the hint about an ignored tap can be read in full, and gives way to the note', async ({ page, open, agent }) => {
+    await open(`approvals/${await hold(agent)}`);
+    const hint = page.getByRole('alert');
+    for (const dismiss of [() => hint.tap(), () => page.getByLabel('Note').focus()]) {
+      await tap(page, await centre(approve(page)));
+      await expect(hint).toBeInViewport({ ratio: 1 });
+      await dismiss();
+      await expect(hint).toHaveCount(0);
+    }
+  });
+
   test('a tap on a toast only dismisses it', async ({ page, open, agent }) => {
     const id = await read({ page, open, agent });
     const toast = page.locator('.toasts div');

@@ -124,9 +124,15 @@ export function deliberateButton(kind, action, signal, ...content) {
   return button;
 }
 
-/** The hint floats, so that the button stays where it is for the next press. @param {HTMLElement} button */
+/**
+ * The hint floats, so that the button stays where it is for the next press. It gives way to a user who wants what it covers.
+ * @param {HTMLElement} button
+ */
 function explain(button) {
-  const hint = h('p.ignored', { role: 'alert' }, 'That press was ignored, in case it was meant for something else. Wait a moment, then press again.');
+  /** @type {() => void} */
+  const dismiss = () => hint.remove();
+  const hint = h('p.ignored', { role: 'alert', onclick: dismiss }, 'That press was ignored, in case it was an accident. Wait a moment, then press again.');
   button.parentElement?.append(hint);
-  setTimeout(() => hint.remove(), hintTime);
+  addEventListener('focusin', dismiss, { once: true });
+  setTimeout(dismiss, hintTime);
 }

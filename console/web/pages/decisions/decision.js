@@ -32,7 +32,7 @@ const offerCard = ({ offered_tools: offered, changed_tools: changed }) => card('
   changed && notice('warn', 'The caller’s description or schema was not the policy’s for: ', code(changed.join(', ')))));
 
 /** @param {v1.CallReport} report */
-const reportCard = ({ outcome, latency, result }) => card('What the tool did',
+const reportCard = ({ outcome, latency, result }, isRead = false) => card(isRead ? 'What the host got' : 'What the tool did',
   padded(result ? longText(result) : muted('No result was reported.')), muted(capital(word(outcome)).replace('Ok', 'Succeeded'), latency && ` in ${span(seconds(latency))}`));
 
 /** Only the host's report says what became of its own ask, and it does not say why a call did not run. @param {v1.Decision} d */
@@ -41,6 +41,16 @@ function hostAskNotice({ report }) {
   if (!report) return notice('plain', asked, 'It has not reported whether the call ran. Unless it reports otherwise, the call counts against budgets and limits.');
   if (report.outcome === 'OUTCOME_NOT_EXECUTED') return notice('plain', asked, 'It reported that the call did not run, so what it spent was given back.');
   return notice('plain', asked, 'It reported that the call ran.');
+}
+
+/**
+ * A host's read that the policy does not declare has no effect, and the steps that it skips are only for tools.
+ * @param {v1.Decision} d
+ * @param {v1.Check[]} checks
+ */
+function checksThatApply(d, checks) {
+  if (!d.host_read || d.response?.effect) return checks;
+  return checks.filter((check) => check.constraint_id || check.result !== 'CHECK_RESULT_SKIPPED');
 }
 
 /** @type {Page} */
@@ -60,10 +70,10 @@ export async function decisionPage({ params: [id], signal }) {
         !explanation && !d.erased && notice('warn', 'A revision that made this decision does not load on this server, so its checks and origins cannot be shown.'),
         d.erased ? erasedNotice() : d.proposal ? callCard(d, explanation) : d.output ? outputCard(d.output) : offerCard(d),
         explanation?.checks
-          ? checksCard(explanation.checks, toneOf(reply.verdict), (check) => (check.shared ? shared : own).find((k) => k.id === check.constraint_id))
+          ? checksCard(checksThatApply(d, explanation.checks), toneOf(reply.verdict), (check) => (check.shared ? shared : own).find((k) => k.id === check.constraint_id))
           : findings.length > 0 && card('Findings', findingList(findings)),
         judgements.length > 0 && card('The judge', judgementList(judgements)),
-        d.report && !d.erased && reportCard(d.report),
+        d.report && !d.erased && reportCard(d.report, d.host_read),
         !isOffer && !d.erased && conversationCard(d, explanation)),
       h('div.stack.side', null,
         card('Details', padded(facts([
