@@ -21,12 +21,13 @@ import (
 const asProgram = "INTERLOCK_TEST_AS_PROGRAM"
 
 // protect serves a policy, and gives later commands its address.
-func protect(t *testing.T, policy string) {
+func protect(t *testing.T, policy string) (stop func()) {
 	t.Helper()
 	useDatabase(t)
-	welcome, _ := serving(t, "--policy", policy)
+	welcome, stop := serving(t, "--policy", policy)
 	t.Setenv("INTERLOCK_SERVER", grpcAddr(welcome))
 	t.Setenv(asProgram, "1")
+	return stop
 }
 
 // background starts a process, and returns the first match of a pattern in its output.
