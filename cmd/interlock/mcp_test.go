@@ -55,7 +55,7 @@ agent: shop
 tools:
   - {name: get_order, description: Look up an order., effect: read}
   - {name: find_order, effect: read, trusted: [$.order_id]}
-  - {name: refund, parameters: {properties: {order_id: {type: string}, amount: {type: number}}, required: [order_id, amount]}}
+  - {name: refund, trusted: ["*"], parameters: {properties: {order_id: {type: string}, amount: {type: number}}, required: [order_id, amount]}}
   - {name: purge, needs: [root]}
   - {name: resources/read, effect: read}
   - {name: server/instructions, description: Look orders up first., effect: read}
