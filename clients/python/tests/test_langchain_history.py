@@ -69,6 +69,7 @@ def blocks(*texts: str) -> list[dict[str, str]]:
         {"error": "No such customer."},
         {"error": "Locked.", "since": datetime.date(2030, 1, 31)},
         {"result": '{"success": false}'},
+        {"status": "failed", "message": "No such customer."},
         {"content": blocks("No such customer."), "isError": True},
         CallToolResult(content=[TextContent(type="text", text="No such customer.")], is_error=True),
         ToolException("No such customer."),

@@ -55,6 +55,7 @@ FAILURES = {
     "dict": verify(lambda: {"error": "no", "at": datetime.date(2030, 1, 1), "score": float("nan")}),
     "model": verify(lambda: Problem(error="no")),
     "success false": verify(lambda: {"success": False}),
+    "failed status": verify(lambda: {"status": "failed", "message": "no"}),
     "text block": verify(lambda: {"type": "text", "text": '{"error": "no"}'}),
     "own words": verify(broken, failure_error_function=lambda *_: "Sorry."),
     "timeout": verify(endless, timeout=0.01),

@@ -8,6 +8,8 @@ from typing import Any
 from langchain_core.messages import BaseMessage, ToolMessage, convert_to_messages
 from langgraph.types import Command, Overwrite, Send
 
+from interlock._failure import reports_failure
+
 _MAX_WRAPPERS = 4
 _MCP_KEYS = {"content", "structuredContent", "structured_content", "isError", "is_error", "_meta", "meta"}
 _MCP_KEYS |= {"resultType", "result_type"}
@@ -21,7 +23,7 @@ def read_result(message: ToolMessage) -> tuple[str, bool]:
     ok = message.status != "error" and not _PRINTED_FAILURE.match(text)
     for _ in range(_MAX_WRAPPERS):
         value = _parsed(text)
-        ok = ok and not _reports_failure(value)
+        ok = ok and not reports_failure(value)
         inner = _wrapped(value)
         if inner is None:
             break
@@ -76,15 +78,6 @@ def _parsed(text: str) -> Any:
         return json.loads(text, object_pairs_hook=without_repeats) if text.lstrip()[:1] in ("{", "[") else None
     except (ValueError, RecursionError):
         return None
-
-
-def _reports_failure(value: Any) -> bool:
-    if not isinstance(value, dict):
-        return False
-    is_flagged = value.get("isError") is True or value.get("is_error") is True
-    is_unfinished = value.get("resultType", value.get("result_type")) in ("input_required", "task")
-    is_denied = value.get("success") is False or value.get("ok") is False
-    return is_flagged or is_unfinished or is_denied or bool(value.get("error"))
 
 
 def _wrapped(value: Any) -> str | None:

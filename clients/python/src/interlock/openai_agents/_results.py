@@ -11,17 +11,14 @@ import simplejson
 from agents import ItemHelpers
 from pydantic import BaseModel
 
+from interlock._failure import reports_failure
 from interlock._json import plain
 from interlock._tool import ToolError
 from interlock.openai_agents._items import parsed, text_in
 
 
 def says_it_failed(text: str) -> bool:
-    value = parsed(text)
-    if not isinstance(value, dict):
-        return False
-    denies_success = value.get("success") is False or value.get("ok") is False
-    return denies_success or bool(value.get("error")) or value.get("isError") is True
+    return reports_failure(parsed(text))
 
 
 def as_failure(text: str, code: str = "tool_failed") -> str:
