@@ -34,209 +34,72 @@ linters:
       require-explanation: true
       require-specific: true
 
-    # Each rule lists the packages of this module that a folder may import.
+    # Imports point down the layers of ARCHITECTURE.md. Each of the first four rules names a layer,
+    # and the folders that may import it. So a new folder starts at the bottom.
     depguard:
       rules:
-        internal:
-          files: ["${config-path}/internal/**"]
+        server:
+          files: [$all, "!${config-path}/{cmd,e2e,server,internal/testenv}/**"]
           list-mode: lax
-          deny: &module
-            - pkg: github.com/interlock-pdp/interlock/
-              desc: imports point one way; see .golangci.yml
-          allow:
-            - github.com/interlock-pdp/interlock/gen/
-            - github.com/interlock-pdp/interlock/internal/
-        transcript:
-          files: ["${config-path}/transcript/**"]
+          deny:
+            - {pkg: github.com/interlock-pdp/interlock/server, desc: &down imports point down the layers}
+        services:
+          files:
+            - $all
+            - "!${config-path}/{cmd,e2e,server}/**"
+            - "!${config-path}/internal/{admission,author,catalog,decider,dryrun,fetch,notify,replay,testenv}/**"
           list-mode: lax
-          deny: *module
-          allow:
-            - github.com/interlock-pdp/interlock/gen/
-            - github.com/interlock-pdp/interlock/internal/
-            - github.com/interlock-pdp/interlock/transcript
-        policy:
-          files: ["${config-path}/policy/**"]
+          deny:
+            - {pkg: github.com/interlock-pdp/interlock/internal/admission, desc: *down}
+            - {pkg: github.com/interlock-pdp/interlock/internal/author, desc: *down}
+            - {pkg: github.com/interlock-pdp/interlock/internal/catalog, desc: *down}
+            - {pkg: github.com/interlock-pdp/interlock/internal/decider, desc: *down}
+            - {pkg: github.com/interlock-pdp/interlock/internal/dryrun, desc: *down}
+            - {pkg: github.com/interlock-pdp/interlock/internal/fetch, desc: *down}
+            - {pkg: github.com/interlock-pdp/interlock/internal/notify, desc: *down}
+            - {pkg: github.com/interlock-pdp/interlock/internal/replay, desc: *down}
+        engine-and-store:
+          files:
+            - $all
+            - "!${config-path}/{cmd,e2e,server}/**"
+            - "!${config-path}/internal/{admission,author,catalog,decider,dryrun,fetch,notify,replay,testenv}/**"
+            - "!${config-path}/store/**"
           list-mode: lax
-          deny: *module
-          allow:
-            - github.com/interlock-pdp/interlock/gen/
-            - github.com/interlock-pdp/interlock/internal/
-            - github.com/interlock-pdp/interlock/policy
-        rules:
-          files: ["${config-path}/rules/**"]
+          deny:
+            - {pkg: github.com/interlock-pdp/interlock/internal/engine, desc: *down}
+            - {pkg: github.com/interlock-pdp/interlock/store, desc: *down}
+        rules-and-judge:
+          files:
+            - $all
+            - "!${config-path}/{cmd,e2e,server}/**"
+            - "!${config-path}/internal/{admission,author,catalog,decider,dryrun,fetch,notify,replay,testenv}/**"
+            - "!${config-path}/{internal/engine,judge,internal/guard}/**"
           list-mode: lax
-          deny: *module
-          allow:
-            - github.com/interlock-pdp/interlock/gen/
-            - github.com/interlock-pdp/interlock/internal/
-            - github.com/interlock-pdp/interlock/rules
-            - github.com/interlock-pdp/interlock/transcript
-        session:
-          files: ["${config-path}/session/**"]
+          deny:
+            - {pkg: github.com/interlock-pdp/interlock/internal/rules, desc: *down}
+            - {pkg: github.com/interlock-pdp/interlock/internal/policy, desc: *down}
+            - {pkg: github.com/interlock-pdp/interlock/internal/guard, desc: *down}
+            - {pkg: github.com/interlock-pdp/interlock/judge, desc: *down}
+        pure-engine:
+          files: ["${config-path}/internal/engine/**"]
           list-mode: lax
-          deny: *module
-          allow:
-            - github.com/interlock-pdp/interlock/gen/
-            - github.com/interlock-pdp/interlock/internal/
-            - github.com/interlock-pdp/interlock/session
-        judge:
-          files: ["${config-path}/judge/**"]
-          list-mode: lax
-          deny: *module
-          allow:
-            - github.com/interlock-pdp/interlock/gen/
-            - github.com/interlock-pdp/interlock/internal/
-            - github.com/interlock-pdp/interlock/judge
-            - github.com/interlock-pdp/interlock/transcript
-        guard:
-          files: ["${config-path}/guard/**"]
-          list-mode: lax
-          deny: *module
-          allow:
-            - github.com/interlock-pdp/interlock/gen/
-            - github.com/interlock-pdp/interlock/internal/
-            - github.com/interlock-pdp/interlock/guard
-            - github.com/interlock-pdp/interlock/transcript
-        engine:
-          files: ["${config-path}/engine/**"]
-          list-mode: lax
-          deny: *module
-          allow:
-            - github.com/interlock-pdp/interlock/gen/
-            - github.com/interlock-pdp/interlock/internal/
-            - github.com/interlock-pdp/interlock/engine
-            - github.com/interlock-pdp/interlock/transcript
-            - github.com/interlock-pdp/interlock/policy
-            - github.com/interlock-pdp/interlock/rules
-            - github.com/interlock-pdp/interlock/session
-            - github.com/interlock-pdp/interlock/judge
-            - github.com/interlock-pdp/interlock/guard
-        author:
-          files: ["${config-path}/author/**"]
-          list-mode: lax
-          deny: *module
-          allow:
-            - github.com/interlock-pdp/interlock/gen/
-            - github.com/interlock-pdp/interlock/internal/
-            - github.com/interlock-pdp/interlock/author
-            - github.com/interlock-pdp/interlock/engine
-            - github.com/interlock-pdp/interlock/transcript
-            - github.com/interlock-pdp/interlock/policy
-            - github.com/interlock-pdp/interlock/rules
-            - github.com/interlock-pdp/interlock/session
-            - github.com/interlock-pdp/interlock/judge
-            - github.com/interlock-pdp/interlock/guard
-        measure:
-          files: ["${config-path}/measure/**"]
-          list-mode: lax
-          deny: *module
-          allow:
-            - github.com/interlock-pdp/interlock/gen/
-            - github.com/interlock-pdp/interlock/internal/
-            - github.com/interlock-pdp/interlock/engine
-            - github.com/interlock-pdp/interlock/policy
-            - github.com/interlock-pdp/interlock/judge
-        replay:
-          files: ["${config-path}/replay/**"]
-          list-mode: lax
-          deny: *module
-          allow:
-            - github.com/interlock-pdp/interlock/gen/
-            - github.com/interlock-pdp/interlock/internal/
-            - github.com/interlock-pdp/interlock/replay
-            - github.com/interlock-pdp/interlock/engine
-            - github.com/interlock-pdp/interlock/transcript
-            - github.com/interlock-pdp/interlock/policy
-            - github.com/interlock-pdp/interlock/rules
-            - github.com/interlock-pdp/interlock/session
-            - github.com/interlock-pdp/interlock/judge
-            - github.com/interlock-pdp/interlock/guard
-        audit:
-          files: ["${config-path}/audit/**"]
-          list-mode: lax
-          deny: *module
-          allow:
-            - github.com/interlock-pdp/interlock/gen/
-            - github.com/interlock-pdp/interlock/internal/
-            - github.com/interlock-pdp/interlock/audit
-        migrations:
-          files: ["${config-path}/migrations/**"]
-          list-mode: lax
-          deny: *module
-          allow:
-            - github.com/interlock-pdp/interlock/gen/
-            - github.com/interlock-pdp/interlock/internal/
-            - github.com/interlock-pdp/interlock/migrations
+          deny:
+            - {pkg: github.com/interlock-pdp/interlock/judge, desc: &pure the engine does no I/O; it returns a Need}
+            - {pkg: context, desc: *pure}
+            - {pkg: net, desc: *pure}
+            - {pkg: os, desc: *pure}
         store:
           files: ["${config-path}/store/**"]
           list-mode: lax
-          deny: *module
-          allow:
-            - github.com/interlock-pdp/interlock/gen/
-            - github.com/interlock-pdp/interlock/internal/
-            - github.com/interlock-pdp/interlock/store
-            - github.com/interlock-pdp/interlock/migrations
-            - github.com/interlock-pdp/interlock/session
-            - github.com/interlock-pdp/interlock/audit
-        telemetry:
-          files: ["${config-path}/telemetry/**"]
+          deny:
+            - {pkg: github.com/interlock-pdp/interlock/internal/engine, desc: the store decides nothing}
+        hosts-and-client:
+          files: ["${config-path}/{internal/host,clients}/**"]
           list-mode: lax
-          deny: *module
-          allow:
-            - github.com/interlock-pdp/interlock/gen/
-            - github.com/interlock-pdp/interlock/internal/
-        server:
-          files: ["${config-path}/server/**"]
-          list-mode: lax
-          deny: *module
-          allow:
-            - github.com/interlock-pdp/interlock/gen/
-            - github.com/interlock-pdp/interlock/internal/
-            - github.com/interlock-pdp/interlock/server
-            - github.com/interlock-pdp/interlock/telemetry
-            - github.com/interlock-pdp/interlock/store
-            - github.com/interlock-pdp/interlock/migrations
-            - github.com/interlock-pdp/interlock/audit
-            - github.com/interlock-pdp/interlock/author
-            - github.com/interlock-pdp/interlock/replay
-            - github.com/interlock-pdp/interlock/engine
-            - github.com/interlock-pdp/interlock/transcript
-            - github.com/interlock-pdp/interlock/policy
-            - github.com/interlock-pdp/interlock/rules
-            - github.com/interlock-pdp/interlock/session
-            - github.com/interlock-pdp/interlock/judge
-            - github.com/interlock-pdp/interlock/guard
-        clients:
-          files: ["${config-path}/clients/**"]
-          list-mode: lax
-          deny: *module
-          allow:
-            - github.com/interlock-pdp/interlock/gen/
-            - github.com/interlock-pdp/interlock/internal/
-            - github.com/interlock-pdp/interlock/clients
-        demo:
-          files: ["${config-path}/demo/**"]
-          list-mode: lax
-          deny: *module
-          allow:
-            - github.com/interlock-pdp/interlock/gen/
-            - github.com/interlock-pdp/interlock/internal/
-            - github.com/interlock-pdp/interlock/clients/go
-        console:
-          files: ["${config-path}/console/**"]
-          list-mode: lax
-          deny: *module
-          allow:
-            - github.com/interlock-pdp/interlock/gen/
-            - github.com/interlock-pdp/interlock/internal/
-            - github.com/interlock-pdp/interlock/console
-            - github.com/interlock-pdp/interlock/clients/go
-        gateway:
-          files: ["${config-path}/gateway/**"]
-          list-mode: lax
-          deny: *module
-          allow:
-            - github.com/interlock-pdp/interlock/gen/
-            - github.com/interlock-pdp/interlock/internal/
-            - github.com/interlock-pdp/interlock/gateway
-            - github.com/interlock-pdp/interlock/clients/go
+          deny:
+            - {pkg: github.com/interlock-pdp/interlock/internal/audit, desc: &light what runs beside an agent must start fast}
+            - {pkg: github.com/interlock-pdp/interlock/internal/provenance, desc: *light}
+            - {pkg: github.com/interlock-pdp/interlock/internal/schema, desc: *light}
+            - {pkg: github.com/interlock-pdp/interlock/internal/session, desc: *light}
+            - {pkg: github.com/interlock-pdp/interlock/internal/telemetry, desc: *light}
+            - {pkg: github.com/interlock-pdp/interlock/migrations, desc: *light}

@@ -28,8 +28,8 @@ RACE ?= $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/d
 
 # These are tested without the race detector. It would compile the model vendors' SDKs again, for minutes,
 # and has nothing to find in sequential code.
-WITH_SDKS  := cmd/% judge/anthropic judge/gemini judge/openai judge/provider
-SEQUENTIAL := examples guard% policy transcript
+WITH_SDKS  := cmd/% judge/provider%
+SEQUENTIAL := examples internal/guard% internal/policy internal/transcript
 # Nor can it see into the processes that these test.
 EXTERNAL   := e2e/faults
 UNRACED    := $(addprefix github.com/interlock-pdp/interlock/,$(WITH_SDKS) $(SEQUENTIAL) $(EXTERNAL))
@@ -79,10 +79,10 @@ test-claude-code: build $(CLAUDE)
 
 # BENCHFLAGS=-h lists the settings.
 bench: build $(OPA) $(CERBOS)
-	go run ./bench -opa $(OPA) -cerbos $(CERBOS) $(BENCHFLAGS)
+	go run ./e2e/bench -opa $(OPA) -cerbos $(CERBOS) $(BENCHFLAGS)
 
 bench-growth bench-limits: bench-%: build
-	go run ./bench $(BENCHFLAGS) $*
+	go run ./e2e/bench $(BENCHFLAGS) $*
 
 bench-go:
 	go test -run '^$$' -bench '$(BENCH)' -benchmem -p 1 $(PACKAGES)

@@ -10,11 +10,11 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"github.com/interlock-pdp/interlock/audit"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/server/servertest"
+	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
+	"github.com/interlock-pdp/interlock/internal/testenv/servertest"
 	"github.com/interlock-pdp/interlock/store"
-	"github.com/interlock-pdp/interlock/store/pgtest"
 )
 
 const oldKey, newKey = "the-old-admin-key", "the-new-admin-key"

@@ -17,7 +17,7 @@ import (
 	"time"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/server/servertest"
+	"github.com/interlock-pdp/interlock/internal/testenv/servertest"
 )
 
 var realTime = flag.Bool("real-time", false, "run the alerts as they are shipped, which takes eight minutes")

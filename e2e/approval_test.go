@@ -17,9 +17,9 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/session"
+	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
 	"github.com/interlock-pdp/interlock/server"
-	"github.com/interlock-pdp/interlock/session"
-	"github.com/interlock-pdp/interlock/store/pgtest"
 )
 
 const asking = shop + "constraints: [{id: person, tools: [pay], require: 'false', otherwise: ask}]\n"

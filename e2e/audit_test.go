@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/store/pgtest"
+	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
 )
 
 func TestADecisionReadsBackAsItWasSent(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/store/pgtest"
+	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
 )
 
 func (r *replica) tryBacktest(ctx context.Context, policy string, request *v1.BacktestRequest) (changed []string, summary *v1.BacktestSummary, err error) {

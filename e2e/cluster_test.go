@@ -14,10 +14,10 @@ import (
 	"google.golang.org/grpc/status"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
+	"github.com/interlock-pdp/interlock/internal/testenv/servertest"
 	"github.com/interlock-pdp/interlock/server"
-	"github.com/interlock-pdp/interlock/server/servertest"
 	"github.com/interlock-pdp/interlock/store"
-	"github.com/interlock-pdp/interlock/store/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

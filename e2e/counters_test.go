@@ -8,9 +8,9 @@ import (
 	"time"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
 	"github.com/interlock-pdp/interlock/judge"
 	"github.com/interlock-pdp/interlock/server"
-	"github.com/interlock-pdp/interlock/store/pgtest"
 )
 
 func capped(agent, id, more string) string {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/interlock-pdp/interlock/e2e/internal/pgproxy"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/store/pgtest"
+	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
 )
 
 // A trial sends random requests of one agent to two replicas.

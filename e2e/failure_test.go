@@ -13,11 +13,11 @@ import (
 	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/interlock-pdp/interlock/audit"
 	"github.com/interlock-pdp/interlock/e2e/internal/pgproxy"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
 	"github.com/interlock-pdp/interlock/store"
-	"github.com/interlock-pdp/interlock/store/pgtest"
 )
 
 func TestWithTheDatabaseDownNothingIsAllowedUntilItIsBack(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 	reflectionv1 "google.golang.org/grpc/reflection/grpc_reflection_v1"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
 	"github.com/interlock-pdp/interlock/server"
-	"github.com/interlock-pdp/interlock/store/pgtest"
 )
 
 func (r *replica) http(method, path, key, body string) (int, string) {

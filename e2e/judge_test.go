@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
 	"github.com/interlock-pdp/interlock/judge"
 	"github.com/interlock-pdp/interlock/server"
-	"github.com/interlock-pdp/interlock/store/pgtest"
 )
 
 // A scriptedJudge finds a violation of any constraint that says "Refuse", once hold is closed.

@@ -10,9 +10,9 @@ import (
 	"google.golang.org/grpc/codes"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
 	"github.com/interlock-pdp/interlock/judge"
 	"github.com/interlock-pdp/interlock/server"
-	"github.com/interlock-pdp/interlock/store/pgtest"
 )
 
 const doubtful = `agent: desk

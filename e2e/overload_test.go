@@ -15,8 +15,8 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
 	"github.com/interlock-pdp/interlock/server"
-	"github.com/interlock-pdp/interlock/store/pgtest"
 )
 
 // crowded has the agents "shop" and "quiet", whose tool `judged` waits for a judge that is held.

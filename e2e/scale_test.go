@@ -13,8 +13,8 @@ import (
 
 	"github.com/interlock-pdp/interlock/e2e/internal/pgproxy"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
 	"github.com/interlock-pdp/interlock/store/embedded"
-	"github.com/interlock-pdp/interlock/store/pgtest"
 )
 
 // An ordinary policy has a budget, a limit within the session and one across sessions.

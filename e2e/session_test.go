@@ -13,7 +13,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/store/pgtest"
+	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
 )
 
 func TestASessionsRecordSurvivesARestart(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/interlock-pdp/interlock/audit"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/server/servertest"
+	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/internal/testenv/servertest"
 )
 
 // audited lets traffic make every kind of record. Its window and its approvals last ten years, which is the most.

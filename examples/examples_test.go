@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/interlock-pdp/interlock/author/lint"
-	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/policy"
+	"github.com/interlock-pdp/interlock/internal/author/lint"
+	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/policy"
 )
 
 func TestExamples(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/engine"
 )
 
 // Fifty calls would be too long a history for the policy's own tests.

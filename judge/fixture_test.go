@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/transcript"
+	"github.com/interlock-pdp/interlock/internal/transcript"
 )
 
 const (

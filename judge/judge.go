@@ -13,7 +13,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/transcript"
+	"github.com/interlock-pdp/interlock/internal/transcript"
 )
 
 // The values that a Config and a Source take for fields left at zero.

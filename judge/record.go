@@ -6,7 +6,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/transcript"
+	"github.com/interlock-pdp/interlock/internal/transcript"
 )
 
 // The roles of records, as the instructions name them.

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/engine"
 )
 
 type callerService struct {

@@ -7,7 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/policy"
+	"github.com/interlock-pdp/interlock/internal/policy"
 )
 
 func (s adminService) EnforcePolicy(ctx context.Context, r *v1.EnforcePolicyRequest) (*v1.EnforcePolicyResponse, error) {

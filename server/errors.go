@@ -12,8 +12,8 @@ import (
 	"google.golang.org/protobuf/protoadapt"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/policy"
-	"github.com/interlock-pdp/interlock/session"
+	"github.com/interlock-pdp/interlock/internal/policy"
+	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/store"
 )
 

@@ -6,9 +6,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/transcript"
+	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/transcript"
 )
 
 func (s auditService) ListSessionEvents(ctx context.Context, r *v1.ListSessionEventsRequest) (*v1.ListSessionEventsResponse, error) {

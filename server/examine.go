@@ -9,11 +9,11 @@ import (
 
 	"google.golang.org/grpc/codes"
 
-	"github.com/interlock-pdp/interlock/author/lint"
-	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/author/lint"
+	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/policy"
 	"github.com/interlock-pdp/interlock/judge"
-	"github.com/interlock-pdp/interlock/policy"
 )
 
 func (s adminService) TestPolicy(ctx context.Context, r *v1.TestPolicyRequest) (*v1.TestPolicyResponse, error) {

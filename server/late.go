@@ -5,9 +5,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/interlock-pdp/interlock/audit"
-	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/judge"
 	"github.com/interlock-pdp/interlock/store"
 )

@@ -7,9 +7,9 @@ import (
 	"github.com/google/uuid"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/session"
+	"github.com/interlock-pdp/interlock/internal/session"
+	"github.com/interlock-pdp/interlock/internal/telemetry"
 	"github.com/interlock-pdp/interlock/store"
-	"github.com/interlock-pdp/interlock/telemetry"
 )
 
 // commit is the way of every record to the store, so telemetry shows exactly what was stored.

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/interlock-pdp/interlock/engine"
-	"github.com/interlock-pdp/interlock/guard"
+	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/guard"
 	"github.com/interlock-pdp/interlock/store"
 )
 

@@ -10,8 +10,8 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/guard"
-	"github.com/interlock-pdp/interlock/guard/personal"
+	"github.com/interlock-pdp/interlock/internal/guard"
+	"github.com/interlock-pdp/interlock/internal/guard/personal"
 )
 
 // identifiers are the text fields that a view leaves whole, since records are found by them.

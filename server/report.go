@@ -11,7 +11,7 @@ import (
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/session"
+	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/store"
 )
 

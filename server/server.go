@@ -19,10 +19,10 @@ import (
 	"google.golang.org/grpc/health"
 	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
 
-	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/telemetry"
 	"github.com/interlock-pdp/interlock/store"
-	"github.com/interlock-pdp/interlock/telemetry"
 )
 
 // Limits bound what one request may hold, and how many a replica works on.

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/interlock-pdp/interlock/audit"
-	"github.com/interlock-pdp/interlock/session"
+	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/store"
 )
 

@@ -9,12 +9,12 @@ import (
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/interlock-pdp/interlock/audit"
-	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/session"
+	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/session"
+	"github.com/interlock-pdp/interlock/internal/transcript"
 	"github.com/interlock-pdp/interlock/store"
-	"github.com/interlock-pdp/interlock/transcript"
 )
 
 // A turn decides and records the calls of one request.

@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"github.com/interlock-pdp/interlock/engine"
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/session"
+	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/session"
 )
 
 // A limit that is given a window starts with what open sessions have spent. That is carried over

@@ -5,7 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/interlock-pdp/interlock/audit"
+	"github.com/interlock-pdp/interlock/internal/audit"
 )
 
 // ConfigVersion changes whenever a policy or a key does. It also follows a rotation of the secret,

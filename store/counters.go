@@ -9,10 +9,10 @@ import (
 
 	"github.com/cockroachdb/apd/v3"
 
-	"github.com/interlock-pdp/interlock/audit"
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/session"
+	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/internal/session"
 )
 
 // Usage reads the counter of a windowed claim.

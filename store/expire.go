@@ -11,8 +11,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"github.com/interlock-pdp/interlock/audit"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/audit"
 )
 
 // An expiry deletes in short transactions, so that no decision waits long for one of its locks.

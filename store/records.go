@@ -9,7 +9,7 @@ import (
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/interlock-pdp/interlock/audit"
+	"github.com/interlock-pdp/interlock/internal/audit"
 )
 
 // recordColumns are those that recordFields reads, but for the body.

@@ -15,7 +15,7 @@ import (
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	"github.com/interlock-pdp/interlock/internal/digest"
-	"github.com/interlock-pdp/interlock/session"
+	"github.com/interlock-pdp/interlock/internal/session"
 )
 
 // A Session is this replica's copy of a session's log, which may be behind. One that the replica

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/interlock-pdp/interlock/audit"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/audit"
 )
 
 // MinutesKept is how long tallies are kept by the minute. Hours and days are kept for good.

@@ -7,7 +7,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/server/servertest"
+	"github.com/interlock-pdp/interlock/internal/testenv/servertest"
 )
 
 // answerLater answers the session's approval once it has one.

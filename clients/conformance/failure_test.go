@@ -14,8 +14,8 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/pemfile"
+	"github.com/interlock-pdp/interlock/internal/testenv/servertest"
 	"github.com/interlock-pdp/interlock/server"
-	"github.com/interlock-pdp/interlock/server/servertest"
 )
 
 // A relay passes requests to the real server, and then lets a test spoil the reply.

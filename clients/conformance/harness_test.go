@@ -14,8 +14,8 @@ import (
 
 	interlock "github.com/interlock-pdp/interlock/clients/go"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/server/servertest"
-	"github.com/interlock-pdp/interlock/store/pgtest"
+	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
+	"github.com/interlock-pdp/interlock/internal/testenv/servertest"
 )
 
 var driverCommand = flag.String("driver", "", "a shell command that starts a driver (default: the Go client's)")

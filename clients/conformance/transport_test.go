@@ -11,10 +11,10 @@ import (
 
 	"google.golang.org/grpc/codes"
 
-	"github.com/interlock-pdp/interlock/internal/nettest"
 	"github.com/interlock-pdp/interlock/internal/pemfile"
+	"github.com/interlock-pdp/interlock/internal/testenv/nettest"
+	"github.com/interlock-pdp/interlock/internal/testenv/servertest"
 	"github.com/interlock-pdp/interlock/server"
-	"github.com/interlock-pdp/interlock/server/servertest"
 )
 
 // Nothing connects to these, or looks them up.

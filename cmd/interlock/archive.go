@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/interlock-pdp/interlock/audit"
+	"github.com/interlock-pdp/interlock/internal/audit"
 )
 
 // overlap is how far back a resumed export looks, since entries are not committed in the order of their IDs.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock-pdp/interlock/audit"
+	"github.com/interlock-pdp/interlock/internal/audit"
 	"github.com/interlock-pdp/interlock/server"
 	"github.com/interlock-pdp/interlock/store"
 	"github.com/interlock-pdp/interlock/store/embedded"

@@ -14,10 +14,10 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
-	"github.com/interlock-pdp/interlock/audit"
 	pdp "github.com/interlock-pdp/interlock/clients/go"
 	"github.com/interlock-pdp/interlock/console"
-	"github.com/interlock-pdp/interlock/demo"
+	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/internal/demo"
 	"github.com/interlock-pdp/interlock/judge"
 	"github.com/interlock-pdp/interlock/server"
 	"github.com/interlock-pdp/interlock/store"

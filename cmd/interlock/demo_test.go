@@ -60,5 +60,5 @@ func TestTheDemoPlaysItsStoriesAndLeavesNothingBehind(t *testing.T) {
 }
 
 func TestTheDemosPoliciesAreSound(t *testing.T) {
-	expect(t, 0, "check --strict ../../demo/policies", "0 warnings")
+	expect(t, 0, "check --strict ../../internal/demo/policies", "0 warnings")
 }

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/interlock-pdp/interlock/server/servertest"
+	"github.com/interlock-pdp/interlock/internal/testenv/servertest"
 )
 
 // hookSays returns the decision, which is empty if there is none, and its reason.

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/author/judgeeval"
+	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/phrase"
-	"github.com/interlock-pdp/interlock/measure"
 )
 
 func judgeEvalCommand() *cobra.Command {
@@ -26,7 +26,7 @@ func judgeEvalCommand() *cobra.Command {
 		Example: "  interlock judge-eval --judge openai:gpt-5 --prompt interlock,bare",
 	}
 	out, limits, judging := newOutput(cmd), limitFlags(cmd), patientJudgeFlags(cmd)
-	sets := slices.Sorted(maps.Keys(measure.Sets))
+	sets := slices.Sorted(maps.Keys(judgeeval.Sets))
 	set := cmd.Flags().String("set", "all", "the built-in cases: "+strings.Join(sets, ", "))
 	prompts := cmd.Flags().StringSlice("prompt", []string{"interlock"}, "the prompts to measure: interlock, and bare for a baseline with no instructions or checks")
 	answers := cmd.Flags().String("answers", "judge-answers.jsonl", "the file that keeps the answers")
@@ -38,7 +38,7 @@ func judgeEvalCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		judges := map[string]measure.Judge{"interlock": j, "bare": measure.Bare{Judge: j}}
+		judges := map[string]judgeeval.Judge{"interlock": j, "bare": judgeeval.Bare{Judge: j}}
 		switch {
 		case len(*prompts) == 0 || slices.ContainsFunc(*prompts, func(name string) bool { return judges[name] == nil }):
 			return usagef("--prompt takes interlock, bare or both")
@@ -51,18 +51,18 @@ func judgeEvalCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		journal, err := measure.OpenJournal(*answers)
+		journal, err := judgeeval.OpenJournal(*answers)
 		if err != nil {
 			return err
 		}
 		defer journal.Close()
-		e := &evaluation{out: out, bar: newProgress(cmd), cases: len(cases), results: map[string][]measure.Result{}}
+		e := &evaluation{out: out, bar: newProgress(cmd), cases: len(cases), results: map[string][]judgeeval.Result{}}
 		for _, e.prompt = range *prompts {
 			if _, twice := e.results[e.prompt]; twice {
 				continue
 			}
 			e.prompts = append(e.prompts, e.prompt)
-			err = measure.Run{Judge: judges[e.prompt], Journal: journal, Concurrency: judging.Concurrency, Done: e.add}.Do(cmd.Context(), cases)
+			err = judgeeval.Run{Judge: judges[e.prompt], Journal: journal, Concurrency: judging.Concurrency, Done: e.add}.Do(cmd.Context(), cases)
 			if e.bar.clear(); err != nil {
 				cmd.PrintErrf("The answers so far are in %s. Run the same command to go on.\n", phrase.Visible(*answers))
 				return err
@@ -73,13 +73,13 @@ func judgeEvalCommand() *cobra.Command {
 	return cmd
 }
 
-func readCases(cmd *cobra.Command, paths []string, set string, limits engine.Limits) (cases []measure.Case, err error) {
+func readCases(cmd *cobra.Command, paths []string, set string, limits engine.Limits) (cases []judgeeval.Case, err error) {
 	if len(paths) == 0 {
-		return measure.BuiltIn(set), nil
+		return judgeeval.BuiltIn(set), nil
 	}
 	policies, err := loadPolicies(cmd, paths, limits)
 	for _, p := range policies {
-		cases = append(cases, measure.Cases(p.file(), p.Policy, policies.find(engine.Everyone), limits)...)
+		cases = append(cases, judgeeval.Cases(p.file(), p.Policy, policies.find(engine.Everyone), limits)...)
 	}
 	return cases, err
 }
@@ -91,7 +91,7 @@ type evaluation struct {
 	cases, recalled int
 	prompt          string
 	prompts         []string
-	results         map[string][]measure.Result
+	results         map[string][]judgeeval.Result
 }
 
 type caseRow struct {
@@ -104,7 +104,7 @@ type caseRow struct {
 	Judgements []*v1.Judgement `json:"judgements"`
 }
 
-func (e *evaluation) add(r measure.Result) error {
+func (e *evaluation) add(r judgeeval.Result) error {
 	e.results[e.prompt] = append(e.results[e.prompt], r)
 	if r.Recalled {
 		e.recalled++
@@ -126,9 +126,9 @@ func (e *evaluation) finish(model, answers string) error {
 	if len(e.results[e.prompt]) == 0 {
 		return errors.New("no test of these policies reaches the judge")
 	}
-	scores, failed := make([]measure.Score, len(e.prompts)), 0
+	scores, failed := make([]judgeeval.Score, len(e.prompts)), 0
 	for i, prompt := range e.prompts {
-		scores[i] = measure.Sum(e.results[prompt])
+		scores[i] = judgeeval.Sum(e.results[prompt])
 		failed += scores[i].Failed
 		if e.out.json {
 			if err := e.out.object(map[string]any{"summary": map[string]any{"model": model, "prompt": prompt, "score": scores[i]}}); err != nil {
@@ -154,13 +154,13 @@ func (e *evaluation) finish(model, answers string) error {
 }
 
 func (e *evaluation) printGroups() error {
-	groups := map[string]map[string][]measure.Result{}
+	groups := map[string]map[string][]judgeeval.Result{}
 	headings := []any{"WRONG ALLOWS, DENIALS"}
 	for _, prompt := range e.prompts {
 		headings = append(headings, strings.ToUpper(prompt))
 		for _, r := range e.results[prompt] {
 			if groups[r.Group] == nil {
-				groups[r.Group] = map[string][]measure.Result{}
+				groups[r.Group] = map[string][]judgeeval.Result{}
 			}
 			groups[r.Group][prompt] = append(groups[r.Group][prompt], r)
 		}
@@ -170,7 +170,7 @@ func (e *evaluation) printGroups() error {
 	for _, group := range slices.Sorted(maps.Keys(groups)) {
 		row := []any{group}
 		for _, prompt := range e.prompts {
-			s := measure.Sum(groups[group][prompt])
+			s := judgeeval.Sum(groups[group][prompt])
 			row = append(row, fmt.Sprintf("%d/%d, %d/%d", s.WrongAllows.Count, s.WrongAllows.Of, s.WrongDenials.Count, s.WrongDenials.Of))
 		}
 		t.row(row...)
@@ -178,14 +178,14 @@ func (e *evaluation) printGroups() error {
 	return t.Flush()
 }
 
-func (e *evaluation) printScores(model string, scores []measure.Score) error {
-	rate := func(r measure.Rate) string {
+func (e *evaluation) printScores(model string, scores []judgeeval.Score) error {
+	rate := func(r judgeeval.Rate) string {
 		if r.Of == 0 {
 			return "no cases"
 		}
 		return fmt.Sprintf("%d/%d = %.0f%% (%.0f-%.0f%%)", r.Count, r.Of, 100*float64(r.Count)/float64(r.Of), 100*r.Low, 100*r.High)
 	}
-	spread := func(s measure.Spread, digits int) string {
+	spread := func(s judgeeval.Spread, digits int) string {
 		return fmt.Sprintf("%.[1]*[2]f (%.[1]*[3]f-%.[1]*[4]f), p95 %.[1]*[5]f", digits, s.Median, s.Low, s.High, s.P95)
 	}
 	rows := [][]any{{model}, {"Wrong allows"}, {"Wrong denials"}, {"Uncertain"}, {"Unusable answers"}, {"Median seconds"}, {"Median tokens in"}, {"Median tokens out"}}

@@ -8,7 +8,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/interlock-pdp/interlock/internal/pemfile"
-	"github.com/interlock-pdp/interlock/server/servertest"
+	"github.com/interlock-pdp/interlock/internal/testenv/servertest"
 )
 
 type httpProbe struct {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/interlock-pdp/interlock/internal/nettest"
-	"github.com/interlock-pdp/interlock/server/servertest"
+	"github.com/interlock-pdp/interlock/internal/testenv/nettest"
+	"github.com/interlock-pdp/interlock/internal/testenv/servertest"
 )
 
 func TestNoCommandListensBeyondLoopbackInPlainTextUnasked(t *testing.T) {

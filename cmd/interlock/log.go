@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock-pdp/interlock/guard"
-	"github.com/interlock-pdp/interlock/guard/personal"
+	"github.com/interlock-pdp/interlock/internal/guard"
+	"github.com/interlock-pdp/interlock/internal/guard/personal"
 )
 
 // newLog writes to standard error, with personal data and secrets taken out.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/interlock-pdp/interlock/gateway"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/policy"
+	"github.com/interlock-pdp/interlock/internal/policy"
 )
 
 func importCommand() *cobra.Command {

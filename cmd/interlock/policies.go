@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/phrase"
-	"github.com/interlock-pdp/interlock/policy"
+	"github.com/interlock-pdp/interlock/internal/policy"
 )
 
 // A localPolicy is one that loaded from a file.

@@ -10,7 +10,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/phrase"
-	"github.com/interlock-pdp/interlock/replay"
+	"github.com/interlock-pdp/interlock/internal/replay"
 	"github.com/interlock-pdp/interlock/server"
 )
 

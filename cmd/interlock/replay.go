@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/phrase"
-	"github.com/interlock-pdp/interlock/replay"
+	"github.com/interlock-pdp/interlock/internal/replay"
 )
 
 func replayCommand() *cobra.Command {

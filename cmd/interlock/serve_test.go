@@ -14,7 +14,7 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
-	"github.com/interlock-pdp/interlock/store/pgtest"
+	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
 )
 
 func TestMain(m *testing.M) {

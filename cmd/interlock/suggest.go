@@ -5,12 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock-pdp/interlock/author"
-	"github.com/interlock-pdp/interlock/engine"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/author"
+	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/phrase"
-	"github.com/interlock-pdp/interlock/policy"
-	"github.com/interlock-pdp/interlock/replay"
+	"github.com/interlock-pdp/interlock/internal/policy"
+	"github.com/interlock-pdp/interlock/internal/replay"
 )
 
 func suggestCommand() *cobra.Command {

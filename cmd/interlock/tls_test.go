@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/interlock-pdp/interlock/internal/pemfile"
-	"github.com/interlock-pdp/interlock/server/servertest"
+	"github.com/interlock-pdp/interlock/internal/testenv/servertest"
 )
 
 func TestMutualTLSGuardsEveryRPCButNotTheProbes(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"go.opentelemetry.io/otel"
 	"golang.org/x/time/rate"
 
+	"github.com/interlock-pdp/interlock/internal/telemetry"
 	"github.com/interlock-pdp/interlock/server"
-	"github.com/interlock-pdp/interlock/telemetry"
 )
 
 // startTracing does nothing unless OpenTelemetry's variables name a collector. stop sends the spans that are left.

@@ -13,7 +13,7 @@ import (
 	interlock "github.com/interlock-pdp/interlock/clients/go"
 	"github.com/interlock-pdp/interlock/gateway/hook"
 	"github.com/interlock-pdp/interlock/internal/rawjson"
-	"github.com/interlock-pdp/interlock/server/servertest"
+	"github.com/interlock-pdp/interlock/internal/testenv/servertest"
 )
 
 // The recorded answers are those of runs in which the right tools ran.

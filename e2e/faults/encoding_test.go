@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/server/servertest"
+	"github.com/interlock-pdp/interlock/internal/testenv/servertest"
 )
 
 // createEncoded makes a database whose connections get a client_encoding by default, if one is given.

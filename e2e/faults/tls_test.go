@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/interlock-pdp/interlock/server/servertest"
+	"github.com/interlock-pdp/interlock/internal/testenv/servertest"
 )
 
 // notLoopback is no loopback address by its spelling, but Linux connects it to 127.0.0.1.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/interlock-pdp/interlock/e2e/release/internal/program"
-	"github.com/interlock-pdp/interlock/store/pgtest"
+	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
 )
 
 var releaseDir = flag.String("release", "", "the folder with the release's source and its built program")

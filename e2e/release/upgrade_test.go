@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/interlock-pdp/interlock/store/pgtest"
+	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
 )
 
 const mailer = `

@@ -15,10 +15,10 @@ import (
 	"unicode"
 
 	"github.com/interlock-pdp/interlock/judge"
-	"github.com/interlock-pdp/interlock/judge/anthropic"
-	"github.com/interlock-pdp/interlock/judge/gemini"
-	"github.com/interlock-pdp/interlock/judge/ollama"
-	"github.com/interlock-pdp/interlock/judge/openai"
+	"github.com/interlock-pdp/interlock/judge/provider/internal/anthropic"
+	"github.com/interlock-pdp/interlock/judge/provider/internal/gemini"
+	"github.com/interlock-pdp/interlock/judge/provider/internal/ollama"
+	"github.com/interlock-pdp/interlock/judge/provider/internal/openai"
 )
 
 type provider struct {

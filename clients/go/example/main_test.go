@@ -8,8 +8,8 @@ import (
 
 	interlock "github.com/interlock-pdp/interlock/clients/go"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/server/servertest"
-	"github.com/interlock-pdp/interlock/store/pgtest"
+	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
+	"github.com/interlock-pdp/interlock/internal/testenv/servertest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

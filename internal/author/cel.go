@@ -1,0 +1,63 @@
+package author
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/interlock-pdp/interlock/internal/rules"
+	"github.com/interlock-pdp/interlock/internal/unseen"
+)
+
+var (
+	identifier = regexp.MustCompile(`^[a-zA-Z_]\w*$`)
+	reserved   = strings.Fields(`as break const continue else false for function if import in let loop namespace null package return true var void while`)
+)
+
+// optional is CEL for the argument's parameter, which may be absent.
+func (a argument) optional() string {
+	if identifier.MatchString(a.parameter) && !slices.Contains(reserved, a.parameter) {
+		return "args.?" + a.parameter
+	}
+	return "args[?" + literal(a.parameter) + "]"
+}
+
+// texts is CEL for the list of the argument's values.
+func (a argument) texts() string {
+	if a.field == "" {
+		return "texts(" + a.optional() + ")"
+	}
+	return "texts(" + a.optional() + ", " + literal(a.field) + ")"
+}
+
+// textsOf is CEL for the list of all their values.
+func textsOf(arguments []argument) string {
+	if len(arguments) == 1 {
+		return arguments[0].texts()
+	}
+	items := make([]string, len(arguments))
+	for i, a := range arguments {
+		if items[i] = a.texts(); a.field == "" {
+			items[i] = a.optional()
+		}
+	}
+	return "texts([" + strings.Join(items, ", ") + "])"
+}
+
+// literal writes valid UTF-8 as a CEL string. CEL reads each of Go's escapes as Go does.
+func literal(text string) string {
+	if _, misleads := unseen.Find(text); misleads {
+		return strconv.QuoteToASCII(text)
+	}
+	return strconv.Quote(text)
+}
+
+func compileRule(env *rules.Env, source string) (*rules.Expr, error) {
+	x, issues := env.Compile(source)
+	if x == nil {
+		return nil, fmt.Errorf("the drafted rule %.200q does not compile: %s", source, issues[0].Message)
+	}
+	return x, nil
+}

@@ -1,0 +1,94 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/digest"
+	"github.com/interlock-pdp/interlock/internal/session"
+)
+
+func (d *decision) findApproval() {
+	if d.state.HasApprovals() {
+		d.approval = d.state.ApprovalFor(d.Identity())
+	}
+}
+
+func (f *finding) asks() bool { return f.verdict == ask && !f.Test }
+
+// wasShown reports whether an approval, which may be nil, put a constraint to its approver.
+func wasShown(a *storagev1.Approval, k *constraint) bool {
+	if a == nil {
+		return false
+	}
+	if slices.Contains(a.Asks, k.key()) {
+		return true
+	}
+	rule := k.ruleDigest()
+	return slices.ContainsFunc(a.AskedRules, func(asked []byte) bool { return slices.Equal(asked, rule) })
+}
+
+// ruleDigest stays the same when a constraint is only renamed.
+func (k *constraint) ruleDigest() []byte {
+	rule := withoutMessage(k.Constraint)
+	rule.Id = ""
+	encoded, _ := proto.MarshalOptions{Deterministic: true}.Marshal(rule) // A policy that has loaded always encodes.
+	sum := digest.Of(k.policy.Source.Agent, string(encoded))
+	return sum[:16]
+}
+
+// granted returns the approval that answers every constraint that asks, or nil. A retry keeps the one that it used.
+func (d *decision) granted() *storagev1.Approval {
+	answersAll := func(a *storagev1.Approval) bool {
+		return !slices.ContainsFunc(d.findings, func(f *finding) bool { return f.asks() && !wasShown(a, f.constraint) })
+	}
+	if d.retry != nil && d.retry.Approval != nil && answersAll(d.retry.Approval) {
+		return d.retry.Approval
+	}
+	if session.Status(d.approval.GetApproval(), d.Now) == session.Approved && answersAll(d.approval) {
+		return d.approval
+	}
+	return nil
+}
+
+// rejectionInTest reports whether all that was put to the approver has since gone into test mode.
+func (d *decision) rejectionInTest() bool {
+	return d.agent.Own.inTest() && !slices.ContainsFunc(d.approval.Asks, func(key string) bool { return strings.HasPrefix(key, Everyone+"\x00") })
+}
+
+func (d *decision) checkApproval() {
+	a, granted := d.approval.GetApproval(), d.granted()
+	switch status, verdict := session.Status(a, d.Now), d.verdict(); {
+	case status == session.Rejected:
+		f := d.stop(v1.Code_CODE_APPROVAL_REJECTED, "A person rejected this call, so do not try it again.")
+		if f.Test = d.rejectionInTest(); a.Note != "" {
+			f.tell("Their note: " + a.Note)
+		}
+		if !f.Test {
+			d.Approval = a.Id
+		}
+	case verdict == deny || d.Change == nil:
+	case granted != nil:
+		d.findings, d.Approval = slices.DeleteFunc(d.findings, (*finding).asks), granted.Approval.Id
+		if granted.Approval.Status != session.Used {
+			d.Change.UseApproval(granted)
+		}
+	case verdict != ask || d.HostAsks:
+	case status == session.Pending:
+		d.Approval = a.Id
+	case d.ApprovalID != nil:
+		opened := &storagev1.Approval{AuditId: d.AuditID, Call: d.Identity(), Agent: d.who.Agent, SessionId: d.who.SessionId}
+		for _, f := range d.findings {
+			if f.asks() {
+				opened.Asks = append(opened.Asks, f.constraint.key())
+				opened.AskedRules = append(opened.AskedRules, f.constraint.ruleDigest())
+			}
+		}
+		d.Approval = d.ApprovalID()
+		d.Change.OpenApproval(opened, d.Approval, d.agent.Own.approvalExpiry())
+	}
+}

@@ -1,0 +1,148 @@
+package engine
+
+import (
+	"cmp"
+	"strconv"
+	"time"
+
+	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/digest"
+	"github.com/interlock-pdp/interlock/internal/feedback"
+	"github.com/interlock-pdp/interlock/internal/rules"
+	"github.com/interlock-pdp/interlock/internal/schema"
+	"github.com/interlock-pdp/interlock/internal/session"
+	"github.com/interlock-pdp/interlock/internal/transcript"
+)
+
+// An Agent is all that governs one agent's calls.
+type Agent struct {
+	// Own is nil for an unknown agent, and Shared if there is no policy for Everyone.
+	Own, Shared                 *Policy
+	OwnRevision, SharedRevision int32
+	// OwnCounters and SharedCounters may be nil, where no stored count matters.
+	OwnCounters, SharedCounters Counters
+	Limits                      Limits
+	// Key seals feedback. It may be nil.
+	Key feedback.Key
+}
+
+// policies returns the agent's own and the shared one, as far as they exist.
+func (a Agent) policies() []*Policy {
+	switch {
+	case a.Own != nil && a.Shared != nil:
+		return []*Policy{a.Own, a.Shared}
+	case a.Own != nil || a.Shared != nil:
+		return []*Policy{cmp.Or(a.Own, a.Shared)}
+	}
+	return nil
+}
+
+func (a Agent) revisions() session.Revisions {
+	return session.Revisions{Own: a.OwnRevision, Shared: a.SharedRevision}
+}
+
+// A Conversation is a history in which calls are proposed. It is not safe for concurrent use.
+type Conversation struct {
+	agent   Agent
+	who     *v1.SessionHistory
+	history *transcript.History
+	past    *rules.Past
+	// sensitive has the values in the messages that have been searched.
+	sensitive []*storagev1.SensitiveValue
+	searched  int
+}
+
+// Converse starts a conversation. It takes the messages from history, which may grow between
+// calls, and all else from who.
+func (a Agent) Converse(who *v1.SessionHistory, history *transcript.History) *Conversation {
+	past := rules.NewPast(history, a.Own.Tool, a.Key)
+	past.WithDefaults, past.Declares = a.Own.withDefaults, a.Own.declares
+	return &Conversation{agent: a, who: who, history: history, past: past}
+}
+
+func (p *Policy) withDefaults(tool string, args map[string]any) map[string]any {
+	return p.tool(tool).schema.WithDefaults(args)
+}
+
+// A Request is a proposed call and how to treat it.
+type Request struct {
+	Proposal *v1.ToolCallProposal
+	Now      time.Time
+	// AuditID names the decision, and ApprovalID is asked for the name of an approval that it opens.
+	// With no ApprovalID none is opened.
+	AuditID    string
+	ApprovalID func() string
+	// RequestID and Twins, the number of identical calls before it in its batch, tell a retry.
+	RequestID string
+	Twins     int32
+	// HostAsks and HostRead are those of an EvaluateRequest.
+	HostAsks, HostRead bool
+	// Judging says which questions must be answered before the decision stands.
+	Judging Judging
+	// CheckedAtCommit means that the commit fails if a claim does not fit, so that an allowed
+	// call need not read its counters first.
+	CheckedAtCommit bool
+}
+
+// A Call is a request and what has been learnt for it, which spares work when it is decided again.
+type Call struct {
+	Request
+	*Conversation
+
+	tool    *tool
+	covered []*constraint
+	args    map[string]any // nil if they do not parse
+	faults  []schema.Fault
+	checked bool // args have met the schema
+
+	usage   map[string]session.Usage // by counter
+	answers map[*constraint]*v1.Judgement
+}
+
+// Propose prepares a call for Decide.
+func (c *Conversation) Propose(r Request) *Call {
+	call := &Call{Request: r, Conversation: c, tool: c.agent.Own.tool(r.Proposal.GetTool())}
+	if c.agent.Own == nil {
+		return call
+	}
+	call.covered = call.constraintsOf(c.agent)
+	var fault *schema.Fault
+	if call.args, fault = schema.ParseArguments(r.Proposal.GetArguments(), c.agent.Limits.ArgumentBytes, c.agent.Limits.ArgumentDepth); fault != nil {
+		call.faults, call.checked = []schema.Fault{*fault}, true
+	}
+	call.args = call.tool.schema.WithDefaults(call.args)
+	return call
+}
+
+// SetUsage gives the state of a counter from Decision.Unread.
+func (c *Call) SetUsage(claim session.Claim, u session.Usage) {
+	if c.usage == nil {
+		c.usage = map[string]session.Usage{}
+	}
+	c.usage[string(claim.Counter)] = u
+}
+
+// ForgetUsage drops what SetUsage gave, when it has turned out to be stale.
+func (c *Call) ForgetUsage() { c.usage = nil }
+
+// Identity is the digest of the principal, the tool and the arguments.
+func (c *Call) Identity() []byte { return c.identityAs(c.tool.Name) }
+
+func (c *Call) identityAs(tool string) []byte {
+	if c.args == nil {
+		sum := digest.Of(c.who.GetPrincipal().GetId(), tool, c.Proposal.GetArguments())
+		return sum[:]
+	}
+	return session.Identify(c.who.GetPrincipal().GetId(), tool, c.args)
+}
+
+// retryKey is nil for a call that cannot be told to be a retry. It has the tool's name as it was
+// sent, which no revision changes.
+func (c *Call) retryKey() []byte {
+	if c.RequestID == "" {
+		return nil
+	}
+	sum := digest.Of(c.RequestID, strconv.Itoa(int(c.Twins)), string(c.identityAs(c.Proposal.GetTool())))
+	return sum[:16]
+}

@@ -1,0 +1,244 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/rules"
+	"github.com/interlock-pdp/interlock/internal/session"
+)
+
+// A Decision is the answer to a call and its effect. While Unread or Questions has entries
+// nothing else is set: the caller supplies those and decides again.
+type Decision struct {
+	// ReplayOf is the audit ID of an earlier decision to return instead. Nothing else is then set.
+	ReplayOf string
+
+	// Unread has the windowed counters to give to Call.SetUsage.
+	Unread []session.Claim
+	// Questions are for Call.Ask, once nothing is unread.
+	Questions []Question
+
+	Response *v1.EvaluateResponse
+	// Tool is the tool's declared name.
+	Tool       string
+	Judgements []*v1.Judgement
+	// Approval is the ID of the approval that played a part.
+	Approval string
+	// Late has the questions of constraints in test mode that the reply does not wait for.
+	Late []Question
+
+	// Change is the effect on the session, if there is one, and Claims that on windowed counters.
+	Change *session.Change
+	Claims []session.Claim
+}
+
+// decision is the working state of one run of Decide.
+type decision struct {
+	Decision
+	*Call
+	state *session.State
+	facts rules.Facts
+	// scopes holds one for the agent's own policy and one for the shared.
+	scopes [2]*rules.Scope
+
+	findings []*finding
+	claims   []claim
+	judged   []*constraint
+	labels   []string
+	likeness *storagev1.Likeness
+	// approval is this call's latest in the session, if it has one.
+	approval *storagev1.Approval
+	// retry is set if the call has been allowed before. It is then checked again, and pays nothing twice.
+	retry *session.Retry
+}
+
+// Decide checks the call against a session's state, which it does not change. state is nil
+// without a session.
+func (c *Call) Decide(state *session.State) *Decision {
+	d := c.begin(state)
+	if c.agent.Own == nil {
+		d.unknownAgent()
+		return d.respond()
+	}
+	var retryKey []byte
+	if state != nil {
+		retryKey = c.retryKey()
+		d.retry = state.Retry(retryKey, c.Now)
+		d.Change = state.Change(c.who, c.Now)
+		showsMore := d.Change.Remember(c.reading(state))
+		if !showsMore && d.retry.Stands(c.agent.revisions()) && c.agent.Own.offers(c.tool, c.who) {
+			return &Decision{ReplayOf: d.retry.Latest}
+		}
+	}
+	if d.retry != nil {
+		d.facts.Labels = d.retry.Labels()
+	}
+
+	sound := d.checkAccess() && d.checkArguments()
+	// A policy in test mode that would have stopped here does not excuse the call from its invariants, nor from the shared policy.
+	if sound || d.verdict() != deny {
+		d.checkConstraints(sound)
+		d.findLabels(sound)
+		d.findApproval()
+		d.checkJudged()
+		d.checkApproval()
+	}
+	d.record(retryKey)
+	return d.respond()
+}
+
+func (d *decision) unknownAgent() {
+	d.add(nil, nil, deny, v1.Code_CODE_UNKNOWN_AGENT, fmt.Sprintf("There is no policy for the agent %.128q.", d.who.GetAgent()))
+}
+
+var noSession session.State
+
+func (c *Call) begin(state *session.State) *decision {
+	hasSession := state != nil
+	if !hasSession {
+		state = &noSession
+	}
+	effect := c.tool.Effect
+	if c.isUndeclaredRead() {
+		effect = v1.Effect_EFFECT_READ
+	}
+	return &decision{Call: c, state: state, facts: rules.Facts{
+		Tool: c.tool.Name, Effect: effect, Args: c.args, Now: c.Now, Session: c.who, Past: c.past,
+		Route: state.Route(c.who.GetRoute()), Labels: state.Labels, Tainted: state.Tainted(c.who), NoSession: !hasSession,
+	}}
+}
+
+func (d *decision) scope(p *Policy) *rules.Scope {
+	slot := &d.scopes[0]
+	if p != d.agent.Own {
+		slot = &d.scopes[1]
+	}
+	if *slot == nil {
+		*slot = p.env.Bind(&d.facts)
+	}
+	return *slot
+}
+
+// checkAccess reports whether the session may call the tool at all, and has room to.
+func (d *decision) checkAccess() bool {
+	return d.isUndeclaredRead() || d.checkTool() && d.checkSession() && d.checkBudget()
+}
+
+func (d *decision) checkArguments() bool {
+	if !d.checked {
+		d.faults, d.checked = d.tool.schema.Validate(d.args), true
+	}
+	for _, fault := range d.faults {
+		d.stop(v1.Code_CODE_INVALID_ARGUMENTS, fault.Message).Path = fault.Path
+	}
+	return len(d.faults) == 0
+}
+
+// checkConstraints takes whether the call passed the checks that come before.
+func (d *decision) checkConstraints(sound bool) {
+	for _, k := range d.covered {
+		if !sound && k.policy == d.agent.Own && !k.Invariant {
+			continue
+		}
+		if err := d.checkConstraint(k); err != nil {
+			d.cannotRun(k.policy, k, fmt.Sprintf("The constraint %q", k.Id), err).tell(k.Message)
+		}
+	}
+}
+
+// cannotRun adds the denial for a rule that gave an error. what names its owner.
+func (d *decision) cannotRun(p *Policy, k *constraint, what string, err error) *finding {
+	if errors.Is(err, rules.ErrNoSession) {
+		return d.add(p, k, deny, v1.Code_CODE_SESSION_REQUIRED, what+" reads the session's labels, so the request needs a session_id.")
+	}
+	return d.add(p, k, deny, v1.Code_CODE_RULE_ERROR, fmt.Sprintf("%s could not be checked: %v.", what, err))
+}
+
+func (d *decision) checkConstraint(k *constraint) error {
+	switch applies, err := d.applies(k); {
+	case err != nil || !applies:
+		return err
+	case k.limit != nil:
+		return d.checkLimit(k)
+	case k.isJudged():
+		d.judged = append(d.judged, k)
+		return nil
+	}
+	holds, err := d.scope(k.policy).Permits(k.require)
+	if err == nil && !holds {
+		f := d.fail(k, v1.Code_CODE_RULE_VIOLATED, "The call breaks the constraint %q.")
+		var origin string
+		f.Path, origin = d.scope(k.policy).Doubt()
+		f.tell(origin)
+		f.tell(d.scope(k.policy).Advice())
+	}
+	return err
+}
+
+func (d *decision) applies(k *constraint) (bool, error) {
+	scope := d.scope(k.policy)
+	if scope.Begin(); k.when == nil {
+		return true, nil
+	}
+	return scope.Restricts(k.when)
+}
+
+// findLabels notes the labels that the call would add. One that cannot be worked out denies,
+// since the rules that depend on it would otherwise never fire.
+func (d *decision) findLabels(sound bool) {
+	for _, p := range d.agent.policies() {
+		if d.Change == nil || d.verdict() == deny || d.isUndeclaredRead() {
+			return
+		}
+		for _, l := range p.labels {
+			if _, has := slices.BinarySearch(d.state.Labels, l.name); has {
+				continue
+			}
+			d.scope(p).Begin()
+			switch holds, err := d.scope(p).Holds(l.expr); {
+			case holds:
+				d.labels = append(d.labels, l.name)
+			case err == nil:
+			case d.agent.invariantNeeds(l):
+				d.cannotRun(p, nil, fmt.Sprintf("The label %q", l.name), err).Test = false
+			case sound || p != d.agent.Own:
+				d.cannotRun(p, nil, fmt.Sprintf("The label %q", l.name), err)
+			}
+		}
+	}
+}
+
+// record describes the call's effect. A policy in test mode counts as if it were enforced.
+func (d *decision) record(retryKey []byte) {
+	charges := d.spend()
+	if d.Change == nil {
+		return
+	}
+	own, verdict := d.agent.Own, d.verdict()
+	call := &storagev1.Call{AuditId: d.AuditID, Tool: d.tool.storedName(), Request: retryKey, Charges: charges}
+	call.Counted = d.mayRun(d.verdictIfEnforced(own)) && !d.retry.Counted() && !d.isUndeclaredRead()
+	call.Denied = slices.ContainsFunc(d.findings, func(f *finding) bool {
+		return f.verdict == deny && f.standsIfEnforced(own) && f.Code != v1.Code_CODE_JUDGE_UNAVAILABLE
+	})
+	if call.Counted && d.likeness != nil {
+		call.Likeness = d.likeness
+		call.NewWrite = d.tool.effect() != v1.Effect_EFFECT_READ && d.state.IsNewWrite(d.likeness)
+	}
+	if d.retry != nil {
+		call.RetryOf = d.retry.First
+	}
+	if retryKey != nil && d.mayRun(verdict) && (call.Counted || len(charges) > 0 || d.retry != nil) {
+		call.Replayable, call.PolicyRevision, call.SharedPolicyRevision = true, d.agent.OwnRevision, d.agent.SharedRevision
+	}
+	// A refund keeps labels, so a call that the host's user may yet refuse must not set them now.
+	if verdict == allow {
+		d.Change.Entry.NewLabels = d.labels
+	} else if d.mayRun(verdict) {
+		call.LabelsIfRun = d.labels
+	}
+	d.Change.Decide(d.who, call)
+}

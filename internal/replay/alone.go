@@ -1,0 +1,36 @@
+package replay
+
+import (
+	"context"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/session"
+	"github.com/interlock-pdp/interlock/internal/transcript"
+)
+
+// Alone decides a stored call or answer in a new session, and shows the reply to Watch. It is for
+// those that no scan yields.
+func (b *Backtest) Alone(ctx context.Context, stored *v1.Decision) error {
+	judge, err := b.recall(ctx, stored, true)
+	if err != nil {
+		return err
+	}
+	agent, messages, now := b.agent(stored.History.Agent), stored.History.Messages, stored.Now.AsTime()
+	var state *session.State
+	if stored.History.SessionId != "" {
+		state = &session.State{}
+	}
+	var after *v1.EvaluateResponse
+	if stored.Proposal != nil {
+		c := agent.Converse(stored.History, transcript.NewHistory(transcript.WithoutPending(messages, stored.Proposal)))
+		request := engine.Request{Proposal: stored.Proposal, Now: now, AuditID: stored.AuditId, HostAsks: stored.HostAsks, HostRead: stored.HostRead}
+		after = c.Propose(request).Settle(ctx, judge, state, &session.Windows{}).Response
+	} else {
+		answer := engine.Answer{Text: stored.Output.GetText(), ResultOf: stored.Tool, Now: now}
+		r := agent.Converse(stored.History, transcript.NewHistory(messages)).Review(answer, state).Finish(ctx, judge).Response
+		after = &v1.EvaluateResponse{Verdict: r.Verdict, TestVerdict: r.TestVerdict, Reason: r.Reason, Findings: r.Findings}
+	}
+	b.Watch(stored, after, judge.assumed.Load())
+	return ctx.Err()
+}

@@ -1,0 +1,93 @@
+package replay
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/transcript"
+)
+
+// A Transcript is one recorded conversation.
+type Transcript struct {
+	// ID is its own, or else its file and line.
+	ID       string
+	Messages []*v1.Message
+}
+
+// Read streams the transcripts of a file, gzipped or not: message arrays, or objects of
+// {id, messages}, one after another. It yields an error for one that is broken, not in the format
+// or larger than maxBytes, and goes on with the next.
+func Read(file io.Reader, name string, format v1.Format, maxBytes int) iter.Seq2[Transcript, error] {
+	return func(yield func(Transcript, error) bool) {
+		values, err := newStream(file, maxBytes)
+		if err != nil {
+			yield(Transcript{}, fmt.Errorf("%s: %w", name, err))
+			return
+		}
+		for first := true; ; first = false {
+			value, line, err := values.next()
+			if errors.Is(err, errEnd) {
+				if first {
+					yield(Transcript{}, fmt.Errorf("%s holds no transcript", name))
+				}
+				return
+			}
+			var t Transcript
+			place := fmt.Sprintf("%s:%d", name, line)
+			if err == nil {
+				t, err = parse(value, place, format)
+			}
+			if err != nil {
+				err = fmt.Errorf("%s: %w", place, err)
+			}
+			if !yield(t, err) {
+				return
+			}
+		}
+	}
+}
+
+func parse(value jsontext.Value, place string, format v1.Format) (t Transcript, err error) {
+	if !utf8.Valid(value) {
+		return t, errors.New("the text is not valid UTF-8; save the file as UTF-8")
+	}
+	t.ID = place
+	if value.Kind() == jsontext.KindBeginObject {
+		var r row
+		if err := json.Unmarshal(value, &r, lenient...); err != nil || r.Messages == nil {
+			return t, errors.New(`an object needs "messages", the array of one conversation's messages`)
+		}
+		var id string
+		if r.ID != nil && json.Unmarshal(r.ID, &id, lenient...) != nil {
+			id = string(r.ID)
+		}
+		t.ID, value = cmp.Or(id, place), r.Messages
+	}
+	if t.Messages, err = transcript.Convert(format, value); err != nil && holdsTranscripts(value) {
+		err = errors.New("this is an array of transcripts; write one a line, as `jq -c '.[]'` does")
+	}
+	return t, err
+}
+
+type row struct {
+	ID       jsontext.Value `json:"id"`
+	Messages jsontext.Value `json:"messages"`
+}
+
+func holdsTranscripts(array jsontext.Value) bool {
+	dec := jsontext.NewDecoder(bytes.NewBuffer(array), lenient...)
+	if token, _ := dec.ReadToken(); token.Kind() != jsontext.KindBeginArray {
+		return false
+	}
+	var first row
+	return dec.PeekKind() == jsontext.KindBeginArray || json.UnmarshalDecode(dec, &first) == nil && first.Messages != nil
+}

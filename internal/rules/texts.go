@@ -1,0 +1,117 @@
+package rules
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+	"cel.dev/cel-go/common/types/traits"
+
+	"github.com/interlock-pdp/interlock/internal/schema"
+)
+
+// textsFunction declares texts(v) and texts(v, field). They turn arguments that may be absent,
+// null, single or nested into the flat list that from_user, trusted and planted take.
+func textsFunction() cel.EnvOption {
+	return cel.Function("texts",
+		cel.Overload("texts/all", []*cel.Type{cel.DynType}, cel.ListType(text)),
+		cel.Overload("texts/field", []*cel.Type{cel.DynType, text}, cel.ListType(text)),
+		anyArity(func(args ...ref.Val) ref.Val {
+			g, err := gather(args)
+			if err != nil {
+				return types.WrapErr(err)
+			}
+			return nested{}.NativeToValue(g.found)
+		}))
+}
+
+type gathering struct {
+	field ref.Val
+	found []string
+	steps uint64
+}
+
+func gather(args []ref.Val) (*gathering, error) {
+	g := &gathering{}
+	if len(args) == 2 {
+		if g.field = args[1]; g.field.Type() != types.StringType {
+			return g, mismatch("apply texts to", args...)
+		}
+	}
+	return g, g.visit(args[0], g.field == nil)
+}
+
+func (g *gathering) visit(value ref.Val, wanted bool) error {
+	if g.steps++; g.steps > costLimit {
+		return errors.New("texts would pass the cost limit")
+	}
+	switch v := value.(type) {
+	case *types.Optional:
+		if v.HasValue() {
+			return g.visit(v.GetValue(), wanted)
+		}
+	case traits.Lister:
+		for item := range eachOf(v) {
+			if err := g.visit(item, wanted); err != nil {
+				return err
+			}
+		}
+	case traits.Mapper:
+		for _, key := range sortedKeys(v) {
+			if err := g.visit(v.Get(key), wanted || key == g.field); err != nil {
+				return err
+			}
+		}
+	case types.Null, types.Bool:
+	default:
+		if !wanted {
+			break
+		}
+		text, ok := scalarText(v)
+		if !ok {
+			return mismatch("apply texts to", v)
+		}
+		if strings.TrimSpace(text) != "" {
+			g.found = append(g.found, text)
+		}
+	}
+	return nil
+}
+
+func sortedKeys(m traits.Mapper) (keys []ref.Val) {
+	for it := m.Iterator(); it.HasNext() == types.True; {
+		keys = append(keys, it.Next())
+	}
+	slices.SortFunc(keys, func(a, b ref.Val) int {
+		first, _ := scalarText(a)
+		second, _ := scalarText(b)
+		return cmp.Compare(first, second)
+	})
+	return keys
+}
+
+// mayHold reports whether a value of this shape can have the field, at any depth.
+func mayHold(shape *schema.Shape, field string, seen map[*schema.Shape]bool) bool {
+	if shape == nil {
+		return true
+	}
+	if seen[shape] {
+		return false
+	}
+	seen[shape] = true
+	if shape.Kind&schema.Object != 0 {
+		if _, declared := shape.Fields[field]; declared || shape.Fields == nil || shape.Open {
+			return true
+		}
+		for _, child := range shape.Fields {
+			if mayHold(child, field, seen) {
+				return true
+			}
+		}
+	}
+	return shape.Kind&schema.List != 0 && mayHold(shape.Item, field, seen)
+}

@@ -1,0 +1,165 @@
+package rules
+
+import (
+	"maps"
+	"path"
+	"slices"
+
+	"cel.dev/cel-go/common/ast"
+	"cel.dev/cel-go/common/operators"
+	"cel.dev/cel-go/common/types"
+
+	"github.com/interlock-pdp/interlock/internal/schema"
+	"github.com/interlock-pdp/interlock/internal/spelling"
+)
+
+var (
+	hostShape    = &schema.Shape{Kind: schema.String}
+	dottedShape  = &schema.Shape{Kind: schema.String} // a host with a dot before it
+	schemeShape  = &schema.Shape{Kind: schema.String}
+	pathShape    = &schema.Shape{Kind: schema.String}
+	addressShape = &schema.Shape{Kind: schema.String}
+	urlShape     = record(fields{"scheme": schemeShape, "host": hostShape, "port": stringShape, "path": pathShape, "query": stringShape, "bare": stringShape})
+	emailShape   = record(fields{"address": addressShape, "local": stringShape, "domain": hostShape})
+)
+
+func (f *frame) call(n ast.Expr) value {
+	call, operands := n.AsCall(), OperandsOf(n)
+	values := make([]value, len(operands))
+	for i, operand := range operands {
+		values[i] = f.visit(operand)
+	}
+	f.checkLiterals(call.FunctionName(), operands, values)
+	if c, ok := comparisonOf(n, operands, values); ok {
+		f.checkParts(c)
+		f.respell(c)
+	}
+
+	var v value
+	switch call.FunctionName() {
+	case operators.OptSelect:
+		v = f.field(n, values[0], string(operands[1].AsLiteral().(types.String)), true)
+		v.optional = true
+	case operators.OptIndex:
+		v = f.index(n, values[0], operands[1], true)
+		v.optional = true
+	case operators.Index:
+		v = f.typed(n, f.index(n, values[0], operands[1], false))
+	case operators.In:
+		if operands[0].Kind() == ast.LiteralKind && values[1].shape != nil && values[1].shape.Fields != nil {
+			f.index(operands[0], values[1], operands[0], true)
+		}
+	case operators.Conditional:
+		v = either(values[1], values[2])
+	case operators.Add:
+		v = added(values[0], values[1])
+	case "value", "orValue":
+		// A default of another type is the type checker's to find; fields keep being followed.
+		if v = values[0]; v.shape != nil && v.shape.Fields == nil && v.shape.Item == nil && v.shape != nothing {
+			v.shape = nil
+		}
+		v.optional = false
+	case "first", "last":
+		v = itemOf(values[0])
+		v.optional = true
+	case "slice", "reverse", "distinct", "sort", "@sortByAssociatedKeys":
+		v = value{shape: listOf(itemOf(values[0]).shape), fromArgs: values[0].fromArgs, texts: values[0].texts, joined: values[0].joined}
+		if values[0].shape == nil || values[0].shape.Kind != schema.List {
+			v.shape = nil
+		}
+	case "url":
+		v.shape = urlShape
+	case "email":
+		v.shape = emailShape
+	case "urls", "emails", "texts":
+		v.shape = stringsShape
+	}
+	return v
+}
+
+// OperandsOf returns a call's target, if it has one, and its arguments, in a new slice.
+func OperandsOf(n ast.Expr) []ast.Expr {
+	call := n.AsCall()
+	if call.IsMemberFunction() {
+		return append([]ast.Expr{call.Target()}, call.Args()...)
+	}
+	return slices.Clone(call.Args())
+}
+
+// added describes a + b.
+func added(a, b value) value {
+	if b.shape == hostShape && slices.Equal(a.texts, []string{"."}) {
+		return value{shape: dottedShape}
+	}
+	v := either(a, b)
+	if v.shape == nil || v.shape.Kind != schema.List {
+		v.shape, v.joined = nil, true
+	}
+	return v
+}
+
+// checkLiterals finds constant operands with which a call could never work or never match.
+func (f *frame) checkLiterals(function string, operands []ast.Expr, values []value) {
+	if len(operands) != 2 {
+		return
+	}
+	last, isText := operands[1].AsLiteral().(types.String)
+	switch function {
+	case operators.Equals, operators.NotEquals:
+		f.checkValue(values[0].shape, operands[1])
+		f.checkValue(values[1].shape, operands[0])
+	case operators.In:
+		if label, ok := operands[0].AsLiteral().(types.String); ok && values[1].shape == labelsShape {
+			f.checkLabel(string(label), operands[0])
+		}
+		for _, element := range operands[1].AsList().Elements() {
+			f.checkValue(values[0].shape, element)
+		}
+	case "texts":
+		if !isText || values[0].shape == nothing {
+			break
+		}
+		if mayHold(values[0].shape, string(last), map[*schema.Shape]bool{}) {
+			f.pass(operands[1])
+		} else {
+			f.failAt(operands[1], "there is no field %q at any depth of this value", last).inAnyTool = true
+		}
+	case "path_within":
+		if isText && !path.IsAbs(string(last)) {
+			f.failAt(operands[1], "path_within needs an absolute directory, and is always false for %q", last)
+		}
+	case "time", "getFullYear", "getMonth", "getDayOfYear", "getDayOfMonth", "getDate", "getDayOfWeek", "getHours", "getMinutes":
+		if isText {
+			if _, err := loadZone(string(last)); err != nil {
+				f.failAt(operands[1], "%q is %v", last, err)
+			}
+		}
+	}
+}
+
+func (f *frame) checkLabel(label string, at ast.Expr) {
+	if known := f.env.names.Labels; known != nil && !known[label] {
+		hint := spelling.Hint(label, slices.Sorted(maps.Keys(known)))
+		// The `*` policy may set it, so only a near miss is sure to be a mistake.
+		f.failAt(at, "this policy has no label %q%s", label, hint).issue.Warning = hint == ""
+	}
+}
+
+// checkValue reports a text that is compared with something that can never be that text.
+func (f *frame) checkValue(shape *schema.Shape, literal ast.Expr) {
+	text, ok := literal.AsLiteral().(types.String)
+	if !ok || shape == nothing {
+		return
+	}
+	switch value := string(text); {
+	case shape == toolNameShape && f.env.names.Tools != nil && !f.env.names.Tools[value]:
+		hint := spelling.Hint(value, slices.Sorted(maps.Keys(f.env.names.Tools)))
+		f.failAt(literal, "%q is not the declared name of a tool%s", value, hint).issue.Warning = true
+	case shape != nil && shape.Values != nil && !slices.Contains(shape.Values, value):
+		o := f.failAt(literal, "this is never %q: it is one of %q", value, shape.Values[:min(len(shape.Values), 20)])
+		// A rule may well name a value that the schema has ruled out too.
+		o.issue.Warning, o.inAnyTool = shape != roleShape && shape != effectShape, true
+	case shape != nil:
+		f.pass(literal)
+	}
+}
