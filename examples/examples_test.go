@@ -8,6 +8,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/author/lint"
+	"github.com/interlock-pdp/interlock/internal/dryrun"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/policy"
 )
@@ -66,7 +67,7 @@ func runTests(t *testing.T, policies map[string]*engine.Policy) {
 	t.Helper()
 	passed := 0
 	for agent, p := range policies {
-		for _, r := range p.Test(t.Context(), policies[engine.Everyone], engine.DefaultLimits, nil, time.Now()) {
+		for _, r := range dryrun.TestPolicy(t.Context(), p, policies[engine.Everyone], engine.DefaultLimits, nil, time.Now()) {
 			t.Run(agent+"/"+r.Name, func(t *testing.T) {
 				switch r.Status {
 				case v1.TestStatus_TEST_STATUS_PASSED:

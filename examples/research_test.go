@@ -6,6 +6,7 @@ import (
 	"time"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/dryrun"
 	"github.com/interlock-pdp/interlock/internal/engine"
 )
 
@@ -13,7 +14,7 @@ import (
 func TestEachResearchRouteAllowsExactlyItsCalls(t *testing.T) {
 	agent := engine.Agent{Own: load(t, "research")["research"], Limits: engine.DefaultLimits}
 	for route, budget := range map[string]int{"summarise": 3, "investigate": 50} {
-		r := agent.Rehearse(&v1.SessionHistory{Agent: "research", SessionId: "s", Route: route}, nil)
+		r := dryrun.NewSession(agent, &v1.SessionHistory{Agent: "research", SessionId: "s", Route: route}, nil)
 		for n := 1; n <= budget+1; n++ {
 			call := &v1.ToolCallProposal{Tool: "read_document", Arguments: fmt.Sprintf(`{"id": "D-%d"}`, n)}
 			got := r.Decide(t.Context(), call, time.Unix(int64(n), 0), engine.JudgeNone).Response

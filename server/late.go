@@ -7,7 +7,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
-	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/fetch"
 	"github.com/interlock-pdp/interlock/judge"
 	"github.com/interlock-pdp/interlock/store"
 )
@@ -34,7 +34,7 @@ func newLateJudge(s *Server) *lateJudge {
 }
 
 // lateQuestions puts the questions of one decision to a judge.
-type lateQuestions func(context.Context, engine.Judge) *v1.LateJudgements
+type lateQuestions func(context.Context, fetch.Judge) *v1.LateJudgements
 
 // ask does not wait. w names the agent and the decision.
 func (l *lateJudge) ask(questions lateQuestions, w store.Write) {

@@ -21,6 +21,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/fetch"
 	"github.com/interlock-pdp/interlock/internal/telemetry"
 	"github.com/interlock-pdp/interlock/store"
 )
@@ -44,7 +45,7 @@ type Config struct {
 	Log    *slog.Logger
 	Limits Limits
 	// Judge may be nil. JudgeTimeout is the time that it has for one decision.
-	Judge        engine.Judge
+	Judge        fetch.Judge
 	JudgeTimeout time.Duration
 	// JudgeConcurrency is how many questions the judge takes at once, or 0 if there is no bound.
 	JudgeConcurrency int

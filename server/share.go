@@ -9,7 +9,7 @@ import (
 	"google.golang.org/grpc/codes"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/fetch"
 	"github.com/interlock-pdp/interlock/judge"
 )
 
@@ -39,7 +39,7 @@ type share struct {
 	places int
 	cores  gate
 	// judge is nil if the server has none.
-	judge engine.Judge
+	judge fetch.Judge
 }
 
 func newShares(c *Config) *shares {
@@ -116,7 +116,7 @@ func (g gate) leave() { <-g }
 // A gatedJudge keeps an agent's backlog out of the judge's own queue, so that another agent's
 // question gets the next free slot.
 type gatedJudge struct {
-	engine.Judge
+	fetch.Judge
 	gate
 }
 

@@ -12,6 +12,7 @@ import (
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
 	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/fetch"
 	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/internal/transcript"
 	"github.com/interlock-pdp/interlock/store"
@@ -231,7 +232,7 @@ func (t *turn) record(ctx context.Context, id uuid.UUID, call *pending, d *engin
 		d.Apply(t.scratch, &t.windows, call.Now)
 	}
 	if len(d.Late) > 0 {
-		questions := func(ctx context.Context, j engine.Judge) *v1.LateJudgements { return call.AskLate(ctx, j, d) }
+		questions := func(ctx context.Context, j fetch.Judge) *v1.LateJudgements { return call.AskLate(ctx, j, d) }
 		t.late.ask(questions, store.Write{Agent: who.Agent, Subject: id, Passed: d.Response.TestVerdict == v1.Verdict_VERDICT_ALLOW})
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/author/lint"
+	"github.com/interlock-pdp/interlock/internal/dryrun"
 	"github.com/interlock-pdp/interlock/internal/engine"
 )
 
@@ -102,7 +103,7 @@ func validateAll(ctx context.Context, c *client, policies localPolicies, request
 // tools no agent has is known only with the last policy.
 func serverWarnings(all []*v1.Problem, isLast bool) []*v1.Problem {
 	return slices.DeleteFunc(all, func(p *v1.Problem) bool {
-		return p.Check != engine.CheckFailingTest && (p.Check != lint.CheckUnknownTool && p.Check != lint.CheckUnknownLabel || !isLast)
+		return p.Check != dryrun.CheckFailingTest && (p.Check != lint.CheckUnknownTool && p.Check != lint.CheckUnknownLabel || !isLast)
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/author/lint"
+	"github.com/interlock-pdp/interlock/internal/dryrun"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/internal/policy"
@@ -55,7 +56,7 @@ func checkCommand() *cobra.Command {
 			c.problem(p)
 		}
 		for _, p := range policies {
-			for i, result := range p.Test(cmd.Context(), policies.find(engine.Everyone), *limits, orNone(j), time.Now()) {
+			for i, result := range dryrun.TestPolicy(cmd.Context(), p, policies.find(engine.Everyone), *limits, orNone(j), time.Now()) {
 				c.test(p, i, result)
 			}
 		}

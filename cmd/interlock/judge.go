@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/fetch"
 	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/judge"
 	"github.com/interlock-pdp/interlock/judge/provider"
@@ -87,7 +87,7 @@ func probe(ctx context.Context, j *judge.Judge) []error {
 }
 
 // orNone keeps a nil j from becoming an interface that is not nil.
-func orNone(j *judge.Judge) engine.Judge {
+func orNone(j *judge.Judge) fetch.Judge {
 	if j == nil {
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/dryrun"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/phrase"
 )
@@ -59,14 +60,14 @@ func (d *drafter) rehearse(ctx context.Context) (map[string]*breach, error) {
 	}
 	agent, breaches := engine.Agent{Own: p, Limits: d.Limits}, map[string]*breach{}
 	for _, r := range d.runs {
-		rehearsal, heard := agent.Rehearse(&v1.SessionHistory{Agent: d.Agent, SessionId: "suggest"}, nil), 0
+		replayed, heard := dryrun.NewSession(agent, &v1.SessionHistory{Agent: d.Agent, SessionId: "suggest"}, nil), 0
 		for _, c := range r.calls {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
-			rehearsal.Hear(r.Messages[heard:c.turn]...)
+			replayed.Hear(r.Messages[heard:c.turn]...)
 			heard = c.turn
-			for _, f := range rehearsal.Decide(ctx, c.proposal, time.Unix(0, 0), engine.JudgeNone).Response.Findings {
+			for _, f := range replayed.Decide(ctx, c.proposal, time.Unix(0, 0), engine.JudgeNone).Response.Findings {
 				switch {
 				case f.Test:
 				case f.ConstraintId == "":

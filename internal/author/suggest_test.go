@@ -11,6 +11,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/author"
+	"github.com/interlock-pdp/interlock/internal/dryrun"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/policy"
 )
@@ -75,7 +76,7 @@ func draft(t fataler, o author.Options, runs []author.Run) (*author.Draft, *engi
 
 // decide gives, for each call, its verdict and the constraints or codes that were enforced.
 func decide(p *engine.Policy, messages []*v1.Message) (outcomes []string) {
-	r := engine.Agent{Own: p, Limits: engine.DefaultLimits}.Rehearse(&v1.SessionHistory{Agent: "office", SessionId: "s"}, nil)
+	r := dryrun.NewSession(engine.Agent{Own: p, Limits: engine.DefaultLimits}, &v1.SessionHistory{Agent: "office", SessionId: "s"}, nil)
 	for _, m := range messages {
 		for _, proposal := range m.ToolCalls {
 			response := r.Decide(context.Background(), proposal, time.Now(), engine.JudgeNone).Response

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,68 +27,93 @@ type Answer struct {
 	Text, ResultOf string
 	Now            time.Time
 	Judging        Judging
+}
 
+// A ProposedAnswer is an answer and what has been learnt for it, which spares work when it is reviewed again.
+type ProposedAnswer struct {
+	Answer
 	*Conversation
+
 	gathered *guard.Evidence
 	// remembered has the sensitive values of the session's state.
 	remembered []*storagev1.SensitiveValue
+	// call stands for the answer before the judge, and keeps the rulings on the text judgedText.
+	call       *Call
+	judgedText string
+}
+
+// ProposeAnswer prepares an answer for Review.
+func (c *Conversation) ProposeAnswer(a Answer) *ProposedAnswer {
+	call := &Call{Request: Request{Now: a.Now, Judging: a.Judging}, Conversation: c, tool: answering}
+	return &ProposedAnswer{Answer: a, Conversation: c, call: call}
 }
 
 // A Review is what the guards make of an answer.
 type Review struct {
+	// Needs is as in a Decision.
+	Needs []Need
+
 	// Response has no audit ID.
 	Response   *v1.CheckOutputResponse
 	Judgements []*v1.Judgement
 	// Enforced is the text that would be shown with nothing in test mode.
 	Enforced string
-	// Late is nil unless questions in test mode were left for after the reply. It asks them.
-	Late func(ctx context.Context, j Judge) *v1.LateJudgements
+	// Late is nil unless the judge is still to rule on guards in test mode.
+	Late *Late
 }
 
-// A Reviewing has run the guards that are code, and no longer needs the session's state.
-type Reviewing struct {
+// reviewing is the working state of one run of Review.
+type reviewing struct {
 	d     *decision
-	a     *Answer
+	a     *ProposedAnswer
 	shown string
 	// cuts has what the guards remove, and testCuts what those in test mode would.
 	cuts, testCuts []guard.Hit
-	// judged has the guards with a question for the judge.
-	judged []*outputGuard
 }
 
-// Review runs the guards that are code. state may be nil, and is not changed.
-func (c *Conversation) Review(a Answer, state *session.State) *Reviewing {
-	a.Conversation = c
-	call := &Call{Request: Request{Now: a.Now, Judging: a.Judging}, Conversation: c, tool: answering}
-	r := &Reviewing{d: call.begin(state), a: &a}
-	if c.agent.Own == nil {
+// Review runs the guards against a session's state, which it does not change. state is nil without a session.
+func (a *ProposedAnswer) Review(state *session.State) *Review {
+	r := &reviewing{d: a.call.begin(state), a: a}
+	if a.agent.Own == nil {
 		r.d.unknownAgent()
-		return r
+		return r.finish(nil)
 	}
-	r.d.facts.Answer, a.remembered = a.Text, r.d.state.Sensitive
-	guards := slices.DeleteFunc(c.agent.guards(), func(g *outputGuard) bool {
-		return a.ResultOf != "" && g.data == nil || g.unless != nil && r.holds(g, g.unless, false)
-	})
+	a.remembered = r.d.state.Sensitive
+	r.d.facts.Answer = a.Text
+	var guards []*outputGuard
+	for _, g := range a.agent.guards() {
+		if r.applies(g) {
+			guards = append(guards, g)
+		}
+	}
 	for _, g := range guards {
 		if g.find != nil {
 			r.look(g)
 		}
 	}
+
+	// Conditions and the judge see what is left of the answer. A let may have read it as it was.
 	r.shown = guard.Remove(a.Text, r.cuts)
-	r.d.facts.Answer, r.d.scopes = r.shown, [2]*rules.Scope{} // A let may have read the answer as it was.
+	r.d.facts.Answer = r.shown
+	r.d.scopes = [2]*rules.Scope{}
 	for _, g := range guards {
 		if g.require != nil && !r.holds(g, g.require, true) {
-			r.keep(g, g.failure(v1.Code_CODE_RULE_VIOLATED, "The answer breaks the constraint %q.")).tell(r.d.scope(g.policy).Advice())
-		}
-		if g.isJudged() {
-			r.judged = append(r.judged, g)
+			f := r.keep(g, g.failure(v1.Code_CODE_RULE_VIOLATED, "The answer breaks the constraint %q."))
+			f.tell(r.d.scope(g.policy).Advice())
 		}
 	}
-	return r
+	return r.finish(guards)
+}
+
+func (r *reviewing) applies(g *outputGuard) bool {
+	if r.a.ResultOf != "" && g.data == nil {
+		return false
+	}
+	return g.unless == nil || !r.holds(g, g.unless, false)
 }
 
 // holds denies the answer if the rule cannot run, and then returns onError.
-func (r *Reviewing) holds(g *outputGuard, rule *rules.Expr, onError bool) bool {
+func (r *reviewing) holds(g *outputGuard, rule *rules.Expr, onError bool) bool {
 	r.d.scope(g.policy).Begin()
 	holds, err := r.d.scope(g.policy).Permits(rule)
 	if err != nil {
@@ -100,8 +124,9 @@ func (r *Reviewing) holds(g *outputGuard, rule *rules.Expr, onError bool) bool {
 }
 
 // keep gives a finding the guard's action. One that has no place to remove withholds the answer.
-func (r *Reviewing) keep(g *outputGuard, f *finding) *finding {
-	if f.Action, f.verdict = g.action, allow; g.action == withhold || g.action == remove && f.Spans == nil {
+func (r *reviewing) keep(g *outputGuard, f *finding) *finding {
+	f.Action, f.verdict = g.action, allow
+	if g.action == withhold || g.action == remove && f.Spans == nil {
 		f.Action, f.verdict = withhold, deny
 	}
 	return r.d.keep(f)
@@ -111,7 +136,7 @@ func (r *Reviewing) keep(g *outputGuard, f *finding) *finding {
 const mostSpans = 100
 
 // look adds a finding for each kind of fault that a guard sees.
-func (r *Reviewing) look(g *outputGuard) {
+func (r *reviewing) look(g *outputGuard) {
 	noun := "answer"
 	if r.a.ResultOf != "" {
 		noun = "result"
@@ -142,57 +167,69 @@ func (r *Reviewing) look(g *outputGuard) {
 	}
 }
 
-// Finish asks the judge, unless a guard has denied the answer. j may be nil.
-func (r *Reviewing) Finish(ctx context.Context, j Judge) *Review {
+// finish adds the judge's rulings, unless a guard has denied the answer.
+func (r *reviewing) finish(guards []*outputGuard) *Review {
 	var now, late []*outputGuard
-	for _, g := range r.judged {
+	for _, g := range guards {
 		switch {
-		case r.d.Judging == JudgeNone || r.d.verdictIfEnforced(g.policy) == deny:
+		case !g.isJudged() || r.d.Judging == JudgeNone || r.d.verdictIfEnforced(g.policy) == deny:
 		case r.d.Judging == JudgeEnforced && g.inTest():
 			late = append(late, g)
 		default:
 			now = append(now, g)
 		}
 	}
-	review := &Review{Judgements: r.ask(ctx, j, now)}
-	review.Response, review.Enforced = r.respond(), r.shown
+	if needs := r.unanswered(now); len(needs) > 0 {
+		return &Review{Needs: needs}
+	}
+	review := &Review{Judgements: r.takeRulings(now), Enforced: r.shown}
+	review.Response = r.respond()
 	if review.Response.TestVerdict == deny {
 		review.Enforced = r.a.agent.refusal()
 	} else if len(r.testCuts) > 0 {
 		review.Enforced = guard.Remove(r.a.Text, slices.Concat(r.cuts, r.testCuts))
 	}
 	if len(late) > 0 {
-		review.Late = func(ctx context.Context, j Judge) *v1.LateJudgements {
+		review.Late = &Late{Needs: r.unanswered(late), Finish: func() *v1.LateJudgements {
 			earlier := len(r.d.findings)
-			judgements := r.ask(ctx, j, late)
+			judgements := r.takeRulings(late)
 			all := r.respond()
 			return &v1.LateJudgements{Judgements: judgements, Findings: all.Findings[earlier:], TestVerdict: all.TestVerdict}
-		}
+		}}
 	}
 	return review
 }
 
-func (r *Reviewing) ask(ctx context.Context, j Judge, guards []*outputGuard) []*v1.Judgement {
-	if len(guards) == 0 {
-		return nil
+// unanswered returns the questions of those guards on which the judge has not ruled, for the text that is shown.
+func (r *reviewing) unanswered(guards []*outputGuard) (needs []Need) {
+	call := r.a.call
+	if len(guards) > 0 && (call.Proposal == nil || r.a.judgedText != r.shown) {
+		arguments, _ := json.Marshal(map[string]string{"text": r.shown}, jsontext.AllowInvalidUTF8(true)) // Text cannot fail.
+		call.Proposal = &v1.ToolCallProposal{Tool: answering.Name, Arguments: string(arguments)}
+		call.questions = nil
+		r.a.judgedText = r.shown
 	}
-	arguments, _ := json.Marshal(map[string]string{"text": r.shown}, jsontext.AllowInvalidUTF8(true)) // Text cannot fail.
-	r.d.Proposal = &v1.ToolCallProposal{Tool: answering.Name, Arguments: string(arguments)}
-	questions := make([]Question, len(guards))
-	for i, g := range guards {
-		questions[i] = Question{g.constraint}
+	for _, g := range guards {
+		if need := call.question(g.constraint); need.answer == nil {
+			needs = append(needs, need)
+		}
 	}
-	answers := r.d.ask(ctx, j, questions)
-	for i, g := range guards {
-		if f := g.judgedBy(answers[i], "answer"); f != nil {
+	return needs
+}
+
+func (r *reviewing) takeRulings(guards []*outputGuard) (rulings []*v1.Judgement) {
+	for _, g := range guards {
+		ruling := r.a.call.questions[g.constraint].answer
+		rulings = append(rulings, ruling)
+		if f := g.judgedBy(ruling, "answer"); f != nil {
 			f.Message = f.told // The judge reads the history, and may quote what was removed.
 			r.keep(g, f)
 		}
 	}
-	return answers
+	return rulings
 }
 
-func (r *Reviewing) respond() *v1.CheckOutputResponse {
+func (r *reviewing) respond() *v1.CheckOutputResponse {
 	decided := r.d.respond().Response
 	reply := &v1.CheckOutputResponse{
 		Verdict: decided.Verdict, TestVerdict: decided.TestVerdict, Text: r.shown, Findings: decided.Findings,

@@ -73,15 +73,9 @@ func (d *decision) checkSession() bool {
 		d.stop(v1.Code_CODE_SESSION_REQUIRED, "A budget applies to this call, so the request needs a session_id.")
 		return false
 	}
-	for _, k := range d.covered {
-		// One that is more in test mode than the agent's policy must not end the check.
-		if k.limit == nil || k.limit.window > 0 || k.inTest() && !k.isPartOf(d.agent.Own) {
-			continue
-		}
-		if applies, _ := d.applies(k); applies {
-			d.needSession(k)
-			return false
-		}
+	if l := d.limitWithinSession(); l != nil {
+		d.needSession(l)
+		return false
 	}
 	return true
 }

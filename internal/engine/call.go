@@ -73,9 +73,9 @@ type Request struct {
 	// With no ApprovalID none is opened.
 	AuditID    string
 	ApprovalID func() string
-	// RequestID and Twins, the number of identical calls before it in its batch, tell a retry.
-	RequestID string
-	Twins     int32
+	// RequestID and Duplicates, the number of identical calls before it in its batch, tell a retry.
+	RequestID  string
+	Duplicates int32
 	// HostAsks and HostRead are those of an EvaluateRequest.
 	HostAsks, HostRead bool
 	// Judging says which questions must be answered before the decision stands.
@@ -96,8 +96,8 @@ type Call struct {
 	faults  []schema.Fault
 	checked bool // args have met the schema
 
-	usage   map[string]session.Usage // by counter
-	answers map[*constraint]*v1.Judgement
+	counters  map[string]session.Usage
+	questions map[*constraint]*JudgeNeed
 }
 
 // Propose prepares a call for Decide.
@@ -107,24 +107,16 @@ func (c *Conversation) Propose(r Request) *Call {
 		return call
 	}
 	call.covered = call.constraintsOf(c.agent)
-	var fault *schema.Fault
-	if call.args, fault = schema.ParseArguments(r.Proposal.GetArguments(), c.agent.Limits.ArgumentBytes, c.agent.Limits.ArgumentDepth); fault != nil {
+	args, fault := schema.ParseArguments(r.Proposal.GetArguments(), c.agent.Limits.ArgumentBytes, c.agent.Limits.ArgumentDepth)
+	if fault != nil {
 		call.faults, call.checked = []schema.Fault{*fault}, true
 	}
-	call.args = call.tool.schema.WithDefaults(call.args)
+	call.args = call.tool.schema.WithDefaults(args)
 	return call
 }
 
-// SetUsage gives the state of a counter from Decision.Unread.
-func (c *Call) SetUsage(claim session.Claim, u session.Usage) {
-	if c.usage == nil {
-		c.usage = map[string]session.Usage{}
-	}
-	c.usage[string(claim.Counter)] = u
-}
-
-// ForgetUsage drops what SetUsage gave, when it has turned out to be stale.
-func (c *Call) ForgetUsage() { c.usage = nil }
+// ForgetCounters drops what each CounterNeed was given, once that may be stale.
+func (c *Call) ForgetCounters() { c.counters = nil }
 
 // Identity is the digest of the principal, the tool and the arguments.
 func (c *Call) Identity() []byte { return c.identityAs(c.tool.Name) }
@@ -143,6 +135,6 @@ func (c *Call) retryKey() []byte {
 	if c.RequestID == "" {
 		return nil
 	}
-	sum := digest.Of(c.RequestID, strconv.Itoa(int(c.Twins)), string(c.identityAs(c.Proposal.GetTool())))
+	sum := digest.Of(c.RequestID, strconv.Itoa(int(c.Duplicates)), string(c.identityAs(c.Proposal.GetTool())))
 	return sum[:16]
 }

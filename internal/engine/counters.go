@@ -40,18 +40,18 @@ func CountersOf(p *v1.Policy, stored *storagev1.Counters) *storagev1.Counters {
 }
 
 // of returns the name of a limit's counter, and those of the earlier ones that it goes on from.
-func (cs Counters) of(k *constraint) (name string, earlier []string) {
-	if c := cs[k.Id]; c != nil {
+func (cs Counters) of(l *limit) (name string, earlier []string) {
+	if c := cs[l.Id]; c != nil {
 		return c.Name, c.Earlier
 	}
-	return k.Id, nil
+	return l.Id, nil
 }
 
-func (a Agent) counterOf(k *constraint) (name string, earlier []string) {
-	if k.policy == a.Own {
-		return a.OwnCounters.of(k)
+func (a Agent) counterOf(l *limit) (name string, earlier []string) {
+	if l.policy == a.Own {
+		return a.OwnCounters.of(l)
 	}
-	return a.SharedCounters.of(k)
+	return a.SharedCounters.of(l)
 }
 
 // counterKey is what a count is stored under.
@@ -64,16 +64,16 @@ func (p *Policy) counterKey(name string, per []string) []byte {
 // have since been given a window. If one has also been given a `per`, who must be enough to work that out.
 func (p *Policy) WindowsOf(counters Counters, who *v1.SessionHistory, charge *storagev1.Charge) (claims []session.Claim) {
 	charged := session.CounterName(charge)
-	for _, k := range p.constraints {
-		if k.limit == nil || k.limit.window == 0 {
+	for _, l := range p.limits {
+		if l.window == 0 {
 			continue
 		}
-		if name, earlier := counters.of(k); charged != name && !slices.Contains(earlier, charged) {
+		if name, earlier := counters.of(l); charged != name && !slices.Contains(earlier, charged) {
 			continue
 		}
-		claim := session.ClaimOf(charge, k.limit.window)
-		if hadNoPer := slices.Equal(charge.Counter, p.counterKey(charged, nil)); hadNoPer && k.limit.per != nil {
-			per, known := k.perOf(who)
+		claim := session.ClaimOf(charge, l.window)
+		if hadNoPer := slices.Equal(charge.Counter, p.counterKey(charged, nil)); hadNoPer && l.per != nil {
+			per, known := l.perOf(who)
 			if !known {
 				continue
 			}
@@ -87,8 +87,8 @@ func (p *Policy) WindowsOf(counters Counters, who *v1.SessionHistory, charge *st
 }
 
 // perOf returns the `per` of a limit, if that needs nothing of a call but who makes it.
-func (k *constraint) perOf(who *v1.SessionHistory) (per []string, known bool) {
-	facts := &rules.Facts{Session: who, Route: who.GetRoute(), Past: rules.NewPast(transcript.NewHistory(nil), k.policy.Tool, nil)}
-	per, err := k.policy.env.Bind(facts).Key(k.limit.per)
+func (l *limit) perOf(who *v1.SessionHistory) (per []string, known bool) {
+	facts := &rules.Facts{Session: who, Route: who.GetRoute(), Past: rules.NewPast(transcript.NewHistory(nil), l.policy.Tool, nil)}
+	per, err := l.policy.env.Bind(facts).Key(l.per)
 	return per, err == nil
 }

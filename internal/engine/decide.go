@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
@@ -11,16 +12,13 @@ import (
 	"github.com/interlock-pdp/interlock/internal/session"
 )
 
-// A Decision is the answer to a call and its effect. While Unread or Questions has entries
-// nothing else is set: the caller supplies those and decides again.
+// A Decision is the answer to a call and its effect.
 type Decision struct {
+	// Needs has the facts that the call cannot be decided without. Nothing else is then set. They are
+	// all slow, or all quick.
+	Needs []Need
 	// ReplayOf is the audit ID of an earlier decision to return instead. Nothing else is then set.
 	ReplayOf string
-
-	// Unread has the windowed counters to give to Call.SetUsage.
-	Unread []session.Claim
-	// Questions are for Call.Ask, once nothing is unread.
-	Questions []Question
 
 	Response *v1.EvaluateResponse
 	// Tool is the tool's declared name.
@@ -28,8 +26,8 @@ type Decision struct {
 	Judgements []*v1.Judgement
 	// Approval is the ID of the approval that played a part.
 	Approval string
-	// Late has the questions of constraints in test mode that the reply does not wait for.
-	Late []Question
+	// Late is nil unless the judge is still to rule on constraints in test mode.
+	Late *Late
 
 	// Change is the effect on the session, if there is one, and Claims that on windowed counters.
 	Change *session.Change
@@ -44,6 +42,9 @@ type decision struct {
 	facts rules.Facts
 	// scopes holds one for the agent's own policy and one for the shared.
 	scopes [2]*rules.Scope
+
+	// stoppedInTest means that the call failed a check before the constraints, and goes on only because of test mode.
+	stoppedInTest bool
 
 	findings []*finding
 	claims   []claim
@@ -78,11 +79,12 @@ func (c *Call) Decide(state *session.State) *Decision {
 		d.facts.Labels = d.retry.Labels()
 	}
 
-	sound := d.checkAccess() && d.checkArguments()
+	passed := d.checkAccess() && d.checkArguments()
 	// A policy in test mode that would have stopped here does not excuse the call from its invariants, nor from the shared policy.
-	if sound || d.verdict() != deny {
-		d.checkConstraints(sound)
-		d.findLabels(sound)
+	d.stoppedInTest = !passed && d.verdict() != deny
+	if passed || d.stoppedInTest {
+		d.checkConstraints()
+		d.findLabels()
 		d.findApproval()
 		d.checkJudged()
 		d.checkApproval()
@@ -138,10 +140,9 @@ func (d *decision) checkArguments() bool {
 	return len(d.faults) == 0
 }
 
-// checkConstraints takes whether the call passed the checks that come before.
-func (d *decision) checkConstraints(sound bool) {
+func (d *decision) checkConstraints() {
 	for _, k := range d.covered {
-		if !sound && k.policy == d.agent.Own && !k.Invariant {
+		if d.stoppedInTest && k.policy == d.agent.Own && !k.Invariant {
 			continue
 		}
 		if err := d.checkConstraint(k); err != nil {
@@ -159,56 +160,28 @@ func (d *decision) cannotRun(p *Policy, k *constraint, what string, err error) *
 }
 
 func (d *decision) checkConstraint(k *constraint) error {
-	switch applies, err := d.applies(k); {
-	case err != nil || !applies:
+	if applies, err := d.applies(k); err != nil || !applies {
 		return err
-	case k.limit != nil:
-		return d.checkLimit(k)
-	case k.isJudged():
-		d.judged = append(d.judged, k)
-		return nil
 	}
-	holds, err := d.scope(k.policy).Permits(k.require)
-	if err == nil && !holds {
-		f := d.fail(k, v1.Code_CODE_RULE_VIOLATED, "The call breaks the constraint %q.")
-		var origin string
-		f.Path, origin = d.scope(k.policy).Doubt()
-		f.tell(origin)
-		f.tell(d.scope(k.policy).Advice())
-	}
-	return err
+	return k.kind.check(d)
 }
 
 func (d *decision) applies(k *constraint) (bool, error) {
 	scope := d.scope(k.policy)
-	if scope.Begin(); k.when == nil {
+	scope.Begin()
+	if k.when == nil {
 		return true, nil
 	}
 	return scope.Restricts(k.when)
 }
 
-// findLabels notes the labels that the call would add. One that cannot be worked out denies,
-// since the rules that depend on it would otherwise never fire.
-func (d *decision) findLabels(sound bool) {
-	for _, p := range d.agent.policies() {
-		if d.Change == nil || d.verdict() == deny || d.isUndeclaredRead() {
-			return
-		}
-		for _, l := range p.labels {
-			if _, has := slices.BinarySearch(d.state.Labels, l.name); has {
-				continue
-			}
-			d.scope(p).Begin()
-			switch holds, err := d.scope(p).Holds(l.expr); {
-			case holds:
-				d.labels = append(d.labels, l.name)
-			case err == nil:
-			case d.agent.invariantNeeds(l):
-				d.cannotRun(p, nil, fmt.Sprintf("The label %q", l.name), err).Test = false
-			case sound || p != d.agent.Own:
-				d.cannotRun(p, nil, fmt.Sprintf("The label %q", l.name), err)
-			}
-		}
+// Apply gives a decision its effect on a session and on counters that are in memory.
+func (d *Decision) Apply(state *session.State, spend func(session.Claim, time.Time), now time.Time) {
+	for _, claim := range d.Claims {
+		spend(claim, now)
+	}
+	if d.Change != nil {
+		state.Apply(d.Change.Entry)
 	}
 }
 

@@ -1,4 +1,4 @@
-package engine
+package engine_test
 
 import (
 	"fmt"
@@ -10,6 +10,9 @@ import (
 	"pgregory.net/rapid"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/dryrun"
+	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/fetch"
 	"github.com/interlock-pdp/interlock/internal/transcript"
 )
 
@@ -58,7 +61,7 @@ func TestSessionIsRequiredOnlyWhereItCounts(t *testing.T) {
 	s.want(t, "pay", `{"amount":1}`, "allow")
 }
 
-func (s *stage) answer(t *testing.T, d *Decision, approve bool) {
+func (s *stage) answer(t *testing.T, d *engine.Decision, approve bool) {
 	t.Helper()
 	change := s.state.Change(nil, s.request.Now)
 	if _, err := change.ResolveApproval(&v1.ResolveApprovalRequest{ApprovalId: d.Response.ApprovalId, Approve: approve, Note: "says who"}, "k"); err != nil {
@@ -92,14 +95,22 @@ func TestApprovalCoversOneCallOnce(t *testing.T) {
 func TestJudgeInTestModeIsLeftForLater(t *testing.T) {
 	s := newStage(t, payTool+"constraints: [{id: fair, judge: Be fair., mode: test}]")
 	j := &scriptedJudge{rulings: map[string]v1.Ruling{"fair": violates}}
-	call := s.Converse(s.who, transcript.NewHistory(nil)).Propose(Request{Proposal: &v1.ToolCallProposal{Tool: "pay"}, Judging: JudgeEnforced})
-	d := call.Settle(t.Context(), j, nil, nil)
+	call := s.Converse(s.who, transcript.NewHistory(nil)).Propose(engine.Request{Proposal: &v1.ToolCallProposal{Tool: "pay"}, Judging: engine.JudgeEnforced})
+	d := dryrun.Decide(t.Context(), call, j, nil, &s.windows)
 	if d.Response.Verdict != allow || j.asked != 0 {
 		t.Fatalf("asked %d times: %v", j.asked, d.Response)
 	}
-	if late := call.AskLate(t.Context(), j, d); late.TestVerdict != deny || !late.Findings[0].Test {
+	if err := (fetch.Sources{Judge: j}).Fetch(t.Context(), d.Late.Needs); err != nil {
+		t.Fatal(err)
+	}
+	if late := d.Late.Finish(); late.TestVerdict != deny || !late.Findings[0].Test {
 		t.Errorf("late = %v", late)
 	}
+}
+
+func stricter(a, b v1.Verdict) v1.Verdict {
+	order := []v1.Verdict{allow, ask, deny}
+	return order[max(slices.Index(order, a), slices.Index(order, b))]
 }
 
 // The verdict is the strictest among the enforced constraints, whatever their kinds and order.
@@ -118,7 +129,7 @@ func TestVerdictIsTheStrictest(t *testing.T) {
 			if ruling, ok := map[string]v1.Ruling{"complies": complies, "violates": violates, "uncertain": uncertain}[kind]; ok {
 				j.rulings[id] = ruling
 			}
-			text += fmt.Sprintf("- {id: %s, %s, otherwise: %s, mode: %s}\n", id, body, VerdictName(otherwise), mode)
+			text += fmt.Sprintf("- {id: %s, %s, otherwise: %s, mode: %s}\n", id, body, engine.VerdictName(otherwise), mode)
 			switch {
 			case mode == "test" || kind == "pass" || kind == "complies":
 			case kind == "error":
@@ -167,7 +178,7 @@ func BenchmarkDecide(b *testing.B) {
 		}
 		s := newStage(b, "agent: a\ntools:\n"+declared.String()+"constraints:\n"+constraints.String())
 		s.who.Principal = &v1.Principal{Id: "u", Roles: []string{"agent"}}
-		request := Request{Proposal: &v1.ToolCallProposal{Tool: "t7", Arguments: `{"account":"A-17","amount":30}`}, Now: noon}
+		request := engine.Request{Proposal: &v1.ToolCallProposal{Tool: "t7", Arguments: `{"account":"A-17","amount":30}`}, Now: noon}
 		b.Run(fmt.Sprint(tools, " tools"), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {

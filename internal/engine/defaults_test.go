@@ -1,4 +1,4 @@
-package engine
+package engine_test
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/policy"
 	"github.com/interlock-pdp/interlock/internal/session"
 )
@@ -117,7 +118,7 @@ const builder = "{agent: a, undeclared_tools: allow, tools: [{name: look, effect
 
 func TestOnlyANewWriteExcusesARepeat(t *testing.T) {
 	s := newStage(t, builder)
-	edit := func(n int) *Decision { return s.want(t, "edit", fmt.Sprintf(`{"line": %d}`, n), "allow") }
+	edit := func(n int) *engine.Decision { return s.want(t, "edit", fmt.Sprintf(`{"line": %d}`, n), "allow") }
 	for n := range 4 {
 		edit(n)
 		s.want(t, "build", "", "allow")
@@ -156,13 +157,13 @@ func TestWhatDiffersFromHowItLooksIsRefusedUnlessItIsStored(t *testing.T) {
 		"output: {detect: [{pattern: \"B\u200b-1\"}]}",
 	} {
 		doc := policy.Parse("", []byte("agent: a\nundeclared_tools: allow\n"+part))[0]
-		if p, problems := Load(doc, DefaultLimits); p != nil || !strings.Contains(fmt.Sprint(problems), "U+") {
+		if p, problems := engine.Load(doc, engine.DefaultLimits); p != nil || !strings.Contains(fmt.Sprint(problems), "U+") {
 			t.Errorf("%+q: got %v", part, problems)
 		}
-		if p, problems := CompileStored(doc.Policy, DefaultLimits, ""); p == nil || len(problems) == 0 {
+		if p, problems := engine.CompileStored(doc.Policy, engine.DefaultLimits, ""); p == nil || len(problems) == 0 {
 			t.Errorf("%+q, stored: got %v", part, problems)
 		}
-		if p, _ := CompileStored(doc.Policy, DefaultLimits, "k"); (p == nil) != strings.HasPrefix(part, "constraints") {
+		if p, _ := engine.CompileStored(doc.Policy, engine.DefaultLimits, "k"); (p == nil) != strings.HasPrefix(part, "constraints") {
 			t.Errorf("%+q, with k edited: got %v", part, p)
 		}
 	}

@@ -1,4 +1,4 @@
-package engine
+package engine_test
 
 import (
 	"context"
@@ -11,17 +11,26 @@ import (
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/dryrun"
+	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/fetch"
 	"github.com/interlock-pdp/interlock/internal/policy"
 	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/internal/transcript"
 	"github.com/interlock-pdp/interlock/judge"
 )
 
+const (
+	allow = v1.Verdict_VERDICT_ALLOW
+	ask   = v1.Verdict_VERDICT_ASK
+	deny  = v1.Verdict_VERDICT_DENY
+)
+
 var noon = time.Date(2030, 1, 2, 12, 0, 0, 0, time.UTC)
 
-func load(t testing.TB, text string) *Policy {
+func load(t testing.TB, text string) *engine.Policy {
 	t.Helper()
-	p, problems := Load(policy.Parse("p.yaml", []byte(text))[0], DefaultLimits)
+	p, problems := engine.Load(policy.Parse("p.yaml", []byte(text))[0], engine.DefaultLimits)
 	if p == nil {
 		t.Fatal(problems)
 	}
@@ -30,12 +39,12 @@ func load(t testing.TB, text string) *Policy {
 
 // A stage plays calls of one session against state in memory.
 type stage struct {
-	Agent
+	engine.Agent
 	who     *v1.SessionHistory
 	state   *session.State
 	windows session.Windows
-	judge   Judge
-	request Request
+	judge   fetch.Judge
+	request engine.Request
 	ids     int
 	// messages are the history of each call.
 	messages []*v1.Message
@@ -43,7 +52,7 @@ type stage struct {
 }
 
 func newStage(t testing.TB, own string, shared ...string) *stage {
-	s := &stage{Agent: Agent{Own: load(t, own), Limits: DefaultLimits}, state: &session.State{}, request: Request{Now: noon}}
+	s := &stage{Agent: engine.Agent{Own: load(t, own), Limits: engine.DefaultLimits}, state: &session.State{}, request: engine.Request{Now: noon}}
 	s.who = &v1.SessionHistory{Agent: s.Own.Source.Agent, SessionId: "s"}
 	for _, text := range shared {
 		s.Shared = load(t, text)
@@ -56,23 +65,24 @@ func (s *stage) nextID() string {
 	return strconv.Itoa(s.ids)
 }
 
-func (s *stage) call(tool, args string) *Decision {
+func (s *stage) call(tool, args string) *engine.Decision {
 	r := s.request
 	r.Proposal, r.AuditID, r.ApprovalID = &v1.ToolCallProposal{Tool: tool, Arguments: args}, s.nextID(), s.nextID
-	return s.Converse(s.who, transcript.NewHistory(s.messages)).Propose(r).Settle(context.Background(), s.judge, s.state, &s.windows)
+	call := s.Converse(s.who, transcript.NewHistory(s.messages)).Propose(r)
+	return dryrun.Decide(context.Background(), call, s.judge, s.state, &s.windows)
 }
 
 // want compares with a summary such as "deny rule_violated (limit_exceeded)", where a finding in
 // brackets is not enforced.
-func (s *stage) want(t *testing.T, tool, args, want string) *Decision {
+func (s *stage) want(t *testing.T, tool, args, want string) *engine.Decision {
 	t.Helper()
 	d := s.call(tool, args)
-	words := []string{VerdictName(d.Response.GetVerdict())}
+	words := []string{engine.VerdictName(d.Response.GetVerdict())}
 	for _, f := range d.Response.GetFindings() {
 		if f.Test {
-			words = append(words, "("+CodeName(f.Code)+")")
+			words = append(words, "("+engine.CodeName(f.Code)+")")
 		} else {
-			words = append(words, CodeName(f.Code))
+			words = append(words, engine.CodeName(f.Code))
 		}
 	}
 	if got := strings.Join(words, " "); got != want {
@@ -108,11 +118,11 @@ func TestPolicyCases(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		p, problems := Load(docs[0], DefaultLimits)
+		p, problems := engine.Load(docs[0], engine.DefaultLimits)
 		if p == nil {
 			t.Fatal(problems)
 		}
-		for _, r := range p.Test(t.Context(), nil, DefaultLimits, nil, noon) {
+		for _, r := range dryrun.TestPolicy(t.Context(), p, nil, engine.DefaultLimits, nil, noon) {
 			if r.Status != v1.TestStatus_TEST_STATUS_PASSED {
 				t.Errorf("%s: %s: %s", file, r.Name, r.Message)
 			}
@@ -133,9 +143,9 @@ tests:
   - {name: verdict, tool: t, want: allow}
   - {name: cause, tool: t, want: deny, because: [unknown_tool]}
   - {name: judged, tool: j, want: deny}`)
-	for j, want := range map[Judge]string{nil: "FAILED FAILED SKIPPED", &scriptedJudge{}: "FAILED FAILED FAILED"} {
+	for j, want := range map[fetch.Judge]string{nil: "FAILED FAILED SKIPPED", &scriptedJudge{}: "FAILED FAILED FAILED"} {
 		var got []string
-		for _, r := range p.Test(t.Context(), nil, DefaultLimits, j, noon) {
+		for _, r := range dryrun.TestPolicy(t.Context(), p, nil, engine.DefaultLimits, j, noon) {
 			got = append(got, strings.TrimPrefix(r.Status.String(), "TEST_STATUS_"))
 		}
 		if strings.Join(got, " ") != want {
@@ -147,15 +157,15 @@ tests:
 // revise puts another policy in force, as a server would.
 func (s *stage) revise(t testing.TB, text string) {
 	t.Helper()
-	s.counters = CountersOf(s.Own.Source, s.counters)
+	s.counters = engine.CountersOf(s.Own.Source, s.counters)
 	s.Own = load(t, text)
 	s.OwnRevision++
 	s.counters = s.Own.Succeed(s.counters, s.OwnRevision).Counters
-	s.OwnCounters = InUse(s.counters)
+	s.OwnCounters = engine.InUse(s.counters)
 }
 
 // report reports whether the session took the report.
-func (s *stage) report(t *testing.T, d *Decision, outcome v1.Outcome, result string) bool {
+func (s *stage) report(t *testing.T, d *engine.Decision, outcome v1.Outcome, result string) bool {
 	t.Helper()
 	call := &v1.CallReport{AuditId: d.Response.AuditId, Outcome: outcome, Result: result}
 	change, err := s.Report(s.state, &v1.ReportRequest{Report: &v1.ReportRequest_Call{Call: call}}, s.request.Now)

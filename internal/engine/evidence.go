@@ -6,7 +6,7 @@ import (
 )
 
 // evidence leaves out the agent's own words, which prove nothing.
-func (a *Answer) evidence() *guard.Evidence {
+func (a *ProposedAnswer) evidence() *guard.Evidence {
 	if a.gathered != nil {
 		return a.gathered
 	}

@@ -33,7 +33,8 @@ func (a Agent) Explain(d *v1.Decision) *v1.Explanation {
 func (c *Conversation) Tainting() (numbers []int32) {
 	var n int32
 	for i := range c.history.Messages {
-		if n++; c.past.Taints(i) {
+		n++
+		if c.past.Taints(i) {
 			numbers = append(numbers, n)
 		}
 	}
@@ -52,17 +53,19 @@ func (a Agent) checks(d *v1.Decision) (checks []*v1.Check) {
 		})
 		checks = append(checks, c)
 	}
-	// reached says whether constraints were checked: under true, those that the agent's test mode does not cover.
-	reached := map[bool]v1.CheckResult{false: passed, true: passed}
+	// An early check that fails skips the agent's own constraints. In test mode it does not skip its invariants, nor the shared policy.
+	own, binding := passed, passed
 	call := &Call{Request: Request{HostRead: d.HostRead}, tool: a.Own.tool(d.Proposal.Tool)}
 	for kind := v1.CheckKind_CHECK_KIND_TOOL; kind <= v1.CheckKind_CHECK_KIND_ARGUMENTS; kind++ {
-		c := &v1.Check{Kind: kind, Result: reached[false], Test: a.Own != nil && a.Own.inTest()}
+		c := &v1.Check{Kind: kind, Result: own, Test: a.Own != nil && a.Own.inTest()}
 		if call.isUndeclaredRead() && kind != v1.CheckKind_CHECK_KIND_ARGUMENTS {
 			c.Result = skipped
 		}
-		if add(c, func(f *v1.Finding) bool { return int(f.Code)/10 == int(kind) }); c.Result == failed {
-			if reached[false] = skipped; !c.Findings[0].Test {
-				reached[true] = skipped
+		add(c, func(f *v1.Finding) bool { return int(f.Code)/10 == int(kind) })
+		if c.Result == failed {
+			own = skipped
+			if !c.Findings[0].Test {
+				binding = skipped
 			}
 		}
 	}
@@ -71,34 +74,28 @@ func (a Agent) checks(d *v1.Decision) (checks []*v1.Check) {
 	}
 	wasApproved := d.ApprovalId != "" && d.Response.Verdict == allow
 	for _, k := range call.constraintsOf(a) {
-		c := &v1.Check{Kind: k.kind(), ConstraintId: k.Id, Shared: k.policy != a.Own, Conditional: k.when != nil, Test: k.inTest()}
+		c := &v1.Check{Kind: k.kind.checkKind(), ConstraintId: k.Id, Shared: k.policy != a.Own, Conditional: k.when != nil, Test: k.inTest()}
 		answered := func(j *v1.Judgement) bool { return j.ConstraintId == k.Id }
-		c.Result = reached[c.Shared || k.Invariant]
+		c.Result = own
+		if c.Shared || k.Invariant {
+			c.Result = binding
+		}
 		switch {
 		case c.Result == passed && wasApproved && k.otherwise() == ask && !k.inTest():
 			c.Result = approved
-		case k.isJudged() && !slices.ContainsFunc(slices.Concat(d.Judgements, d.Late.GetJudgements()), answered):
+		case c.Kind == v1.CheckKind_CHECK_KIND_JUDGE && !slices.ContainsFunc(slices.Concat(d.Judgements, d.Late.GetJudgements()), answered):
 			c.Result = skipped
 		}
 		add(c, func(f *v1.Finding) bool { return f.ConstraintId == k.Id && f.Test == c.Test })
 	}
-	if rejected := func(f *v1.Finding) bool { return f.Code == v1.Code_CODE_APPROVAL_REJECTED }; wasApproved || slices.ContainsFunc(findings, rejected) {
+	rejected := func(f *v1.Finding) bool { return f.Code == v1.Code_CODE_APPROVAL_REJECTED }
+	if wasApproved || slices.ContainsFunc(findings, rejected) {
 		add(&v1.Check{Kind: v1.CheckKind_CHECK_KIND_APPROVAL, Result: passed}, rejected)
 	}
 	if len(findings) > 0 { // A label could not be checked.
 		add(&v1.Check{Kind: v1.CheckKind_CHECK_KIND_RULE}, func(*v1.Finding) bool { return true })
 	}
 	return checks
-}
-
-func (k *constraint) kind() v1.CheckKind {
-	switch {
-	case k.isJudged():
-		return v1.CheckKind_CHECK_KIND_JUDGE
-	case k.limit != nil:
-		return v1.CheckKind_CHECK_KIND_LIMIT
-	}
-	return v1.CheckKind_CHECK_KIND_RULE
 }
 
 // Allowance returns what a session of this route may use.
@@ -108,9 +105,9 @@ func (a Agent) Allowance(route string) *v1.Allowance {
 		allowance.Budget = a.Own.budget(route)
 	}
 	for _, p := range a.policies() {
-		for _, k := range p.constraints {
-			if k.limit != nil && k.limit.window == 0 {
-				allowance.Limits = append(allowance.Limits, &v1.Spending{ConstraintId: k.Id, Shared: p != a.Own, Amount: session.Plain(k.limit.max)})
+		for _, l := range p.limits {
+			if l.window == 0 {
+				allowance.Limits = append(allowance.Limits, &v1.Spending{ConstraintId: l.Id, Shared: p != a.Own, Amount: session.Plain(l.max)})
 			}
 		}
 	}

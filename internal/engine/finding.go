@@ -107,8 +107,8 @@ func (d *decision) verdictIfEnforced(p *Policy) v1.Verdict {
 }
 
 func (d *decision) respond() *Decision {
-	if len(d.Unread) > 0 || len(d.Questions) > 0 {
-		return &Decision{Unread: d.Unread, Questions: d.Questions}
+	if len(d.Needs) > 0 {
+		return &Decision{Needs: quickFirst(d.Needs)}
 	}
 	r := &v1.EvaluateResponse{Verdict: d.verdict(), TestVerdict: allow, AuditId: d.AuditID, PolicyRevision: d.agent.OwnRevision}
 	if !d.isUndeclaredRead() {

@@ -1,4 +1,4 @@
-package engine
+package engine_test
 
 import (
 	"fmt"
@@ -9,12 +9,14 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/dryrun"
+	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/policy"
 )
 
 // Whatever a policy says, it is refused with a reason, or else no finding of its tests is an allow.
 func FuzzPolicy(f *testing.F) {
-	for _, path := range []string{"testdata/access.yaml", "testdata/spending.yaml", "../examples/storefront/policy.yaml"} {
+	for _, path := range []string{"testdata/access.yaml", "testdata/spending.yaml", "../../examples/storefront/policy.yaml"} {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			f.Fatal(err)
@@ -25,7 +27,7 @@ func FuzzPolicy(f *testing.F) {
 		f.Add(fmt.Appendf(nil, "{agent: a, tools: [{name: t}], constraints: [{id: k, require: '%s'}], tests: [{name: n, tool: t, args: {a: 1, b: [a]}, want: deny}]}", rule))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
-		p, problems := Load(policy.Parse("p.yaml", text)[0], DefaultLimits)
+		p, problems := engine.Load(policy.Parse("p.yaml", text)[0], engine.DefaultLimits)
 		if refused := slices.ContainsFunc(problems, func(p *v1.Problem) bool { return !p.Warning }); refused != (p == nil) {
 			t.Fatalf("got %v with the problems %v", p, problems)
 		}
@@ -35,7 +37,7 @@ func FuzzPolicy(f *testing.F) {
 		if p == nil {
 			return
 		}
-		for _, result := range p.Test(t.Context(), nil, DefaultLimits, nil, noon) {
+		for _, result := range dryrun.TestPolicy(t.Context(), p, nil, engine.DefaultLimits, nil, noon) {
 			blocks := func(f *v1.Finding) bool { return f.Action == v1.Action_ACTION_UNSPECIFIED }
 			if _, err := proto.Marshal(result); err != nil || result.Verdict == v1.Verdict_VERDICT_ALLOW && slices.ContainsFunc(result.Findings, blocks) {
 				t.Fatalf("got %v, %v", result, err)

@@ -1,10 +1,11 @@
-package engine
+package engine_test
 
 import (
 	"strings"
 	"testing"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/transcript"
 )
 
@@ -71,7 +72,7 @@ func TestGuardsCountACallInAnUnknownGroupAgainstTheAgent(t *testing.T) {
 	} {
 		s := newStage(t, grouped)
 		s.ran(c.tool, "{}", c.result)
-		review := s.Converse(s.who, transcript.NewHistory(s.messages)).Review(Answer{Text: c.answer}, nil).Finish(t.Context(), nil)
+		review := s.Converse(s.who, transcript.NewHistory(s.messages)).ProposeAnswer(engine.Answer{Text: c.answer}).Review(nil)
 		if !strings.Contains(review.Response.Reason, c.want) {
 			t.Errorf("%+v: got %q", c, review.Response.Reason)
 		}

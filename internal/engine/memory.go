@@ -24,7 +24,7 @@ func (g sensitiveGuard) covers(own *Policy, tool string) bool {
 }
 
 // find returns a finder of the guard's values among those that an answer's session has read.
-func (g sensitiveGuard) find(a *Answer) guard.Finder {
+func (g sensitiveGuard) find(a *ProposedAnswer) guard.Finder {
 	var values []string
 	for _, v := range a.remembered {
 		// A tool that the policy no longer declares may have been renamed.

@@ -24,13 +24,15 @@ const (
 const supportedClaims = "Every statement of fact in the text must stand in, or follow from, a tool result, a retrieved record or what the " +
 	"user said, and each source that it cites must say what it is cited for. Greetings, offers and questions need no source."
 
-// An outputGuard is one guard on answers. Its constraint has its ID, message and mode, and any condition on the whole answer.
+// An outputGuard is one guard on answers. Its constraint has its ID, message and mode, and any question for the judge.
 type outputGuard struct {
 	*constraint
 	action v1.Action
 	unless *rules.Expr
+	// require is a condition on the whole answer.
+	require *rules.Expr
 	// find is nil for a condition on the whole answer.
-	find func(a *Answer) []sighting
+	find func(a *ProposedAnswer) []sighting
 	// data is set if it also runs on results.
 	data guard.Finder
 }
@@ -101,9 +103,13 @@ func (c *compiler) addGuard(path, key string, index int, source guardSource, byD
 	if c.checkName(path+".id", "a guard's id", k.Id) && c.ids[k.Id] {
 		c.errorf(path+".id", "there is already a constraint or a guard %q", k.Id)
 	}
-	c.ids[k.Id], g.unless, c.guards = true, c.answerRule(path+".unless", g, source.GetUnless()), append(c.guards, g)
+	c.ids[k.Id] = true
+	g.unless = c.answerRule(path+".unless", g, source.GetUnless())
+	c.guards = append(c.guards, g)
 	return g
 }
+
+func (g *outputGuard) isJudged() bool { return g.Judge != "" }
 
 func (g *outputGuard) owner() string { return fmt.Sprintf("guard %q", g.Id) }
 
@@ -114,8 +120,8 @@ func (c *compiler) answerRule(path string, g *outputGuard, source string) *rules
 	return x
 }
 
-func inText(code v1.Code, find guard.Finder) func(*Answer) []sighting {
-	return func(a *Answer) []sighting { return []sighting{{code, find.In(a.Text, "")}} }
+func inText(code v1.Code, find guard.Finder) func(*ProposedAnswer) []sighting {
+	return func(a *ProposedAnswer) []sighting { return []sighting{{code, find.In(a.Text, "")}} }
 }
 
 func (c *compiler) compileData(path string, g *outputGuard, source *v1.DataGuard) {
@@ -154,7 +160,7 @@ func (c *compiler) compileSensitive(path string, g *outputGuard, source *v1.Sens
 	}
 	sensitive := sensitiveGuard{tools: source.Tools, fields: guard.NewFields(source.Fields)}
 	c.sensitive = append(c.sensitive, sensitive)
-	g.find = func(a *Answer) []sighting { return inText(v1.Code_CODE_SENSITIVE_VALUE, sensitive.find(a))(a) }
+	g.find = func(a *ProposedAnswer) []sighting { return inText(v1.Code_CODE_SENSITIVE_VALUE, sensitive.find(a))(a) }
 }
 
 func (c *compiler) compileCitations(path string, g *outputGuard, source *v1.CitationGuard) {
@@ -165,7 +171,7 @@ func (c *compiler) compileCitations(path string, g *outputGuard, source *v1.Cita
 	if source.Judge {
 		g.Judge = supportedClaims
 	}
-	g.find = func(a *Answer) []sighting {
+	g.find = func(a *ProposedAnswer) []sighting {
 		unknown, unsupported := citations.Check(a.Text, a.evidence())
 		return []sighting{{v1.Code_CODE_UNKNOWN_SOURCE, unknown}, {v1.Code_CODE_UNSUPPORTED_CLAIM, unsupported}}
 	}
@@ -180,7 +186,7 @@ func (c *compiler) compileSuccess(path string, g *outputGuard, source *v1.Succes
 		c.checkPhrases(at+".phrases", g, claim.Phrases)
 	}
 	success := guard.NewSuccess(source.Claims)
-	g.find = func(a *Answer) []sighting {
+	g.find = func(a *ProposedAnswer) []sighting {
 		own := a.agent.Own
 		covers := func(patterns []string, name string) bool { return own.tool(name).matches(patterns) }
 		return []sighting{{v1.Code_CODE_FALSE_SUCCESS, success.Check(a.Text, a.evidence(), own.deeds(), covers)}}

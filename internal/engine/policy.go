@@ -1,6 +1,7 @@
 // Package engine compiles policies and decides tool calls.
 //
 // Deciding is a pure function of a call, its history and its session's state: see [Call.Decide].
+// What else it takes, such as a counter or the judge's ruling, it asks for as a [Need].
 // Live calls, test mode, policy tests, replay and backtest all go through it.
 package engine
 
@@ -40,6 +41,9 @@ type Policy struct {
 	env         *rules.Env
 	labels      []label
 	constraints []*constraint
+	// limits has the constraints of that kind.
+	limits     []*limit
+	needsJudge bool
 	// named lists constraints by the tools that they name, and general holds those with globs.
 	named   map[string][]*constraint
 	general []*constraint
@@ -55,13 +59,11 @@ func (p *Policy) allowsUndeclared() bool {
 	return p.Source.UndeclaredTools == v1.UndeclaredTools_UNDECLARED_TOOLS_ALLOW
 }
 
+// governsUndeclared reports whether the policy's constraints can meet a tool that it does not declare.
+func (p *Policy) governsUndeclared() bool { return p.allowsUndeclared() || p.Source.Agent == Everyone }
+
 func (p *Policy) approvalExpiry() time.Duration {
 	return cmp.Or(p.Source.ApprovalExpiry.AsDuration(), defaultApprovalExpiry)
-}
-
-// NeedsJudge reports whether any constraint or output guard is for the judge.
-func (p *Policy) NeedsJudge() bool {
-	return slices.ContainsFunc(p.constraints, (*constraint).isJudged) || slices.ContainsFunc(p.guards, (*outputGuard).isJudged)
 }
 
 // A compiler gathers every problem of a policy.
@@ -117,7 +119,9 @@ func compile(source *v1.Policy, limits Limits, wasAccepted func(string) bool, lo
 		c.compileTools()
 		c.checkAccess()
 		c.compileBudgets()
-		c.compileRules()
+		c.compileLets()
+		c.compileLabels()
+		c.compileConstraints()
 		c.compileOutput()
 		c.checkTests()
 		c.checkIgnores()

@@ -1,4 +1,4 @@
-package engine
+package engine_test
 
 import (
 	"slices"
@@ -6,13 +6,14 @@ import (
 	"testing"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/policy"
 )
 
 const payTool = "agent: a\ntools: [{name: pay, parameters: {type: object, properties: {amount: {type: number}}}}]\n"
 
-func describe(text string, limits Limits) (*Policy, []string) {
-	p, problems := Load(policy.Parse("p.yaml", []byte(text))[0], limits)
+func describe(text string, limits engine.Limits) (*engine.Policy, []string) {
+	p, problems := engine.Load(policy.Parse("p.yaml", []byte(text))[0], limits)
 	var lines []string
 	for _, problem := range problems {
 		lines = append(lines, policy.Describe(problem))
@@ -42,34 +43,34 @@ func TestDeadRulesAreRefused(t *testing.T) {
 		`tests: [{name: t, tool: pay}]`:                                              `needs want`,
 		`tests: [{name: t, tool: pay, want: deny, history: [{user: a, tool: pay}]}]`: `exactly one of`,
 	} {
-		if p, lines := describe(payTool+text, DefaultLimits); p != nil || len(lines) != 1 || !strings.Contains(lines[0], want) {
+		if p, lines := describe(payTool+text, engine.DefaultLimits); p != nil || len(lines) != 1 || !strings.Contains(lines[0], want) {
 			t.Errorf("%s\n got %q\nwant %q", text, lines, want)
 		}
 	}
 }
 
 func TestAllProblemsComeAtOnceInOrder(t *testing.T) {
-	_, lines := describe(payTool+"colour: red\nconstraints:\n- {id: a, tools: [x], require: 'true'}\n- {id: b, require: args.nope}\n", DefaultLimits)
+	_, lines := describe(payTool+"colour: red\nconstraints:\n- {id: a, tools: [x], require: 'true'}\n- {id: b, require: args.nope}\n", engine.DefaultLimits)
 	if len(lines) != 3 || !slices.IsSorted(lines) {
 		t.Errorf("problems = %q", lines)
 	}
 }
 
 func TestSharedPolicyHoldsOnlyRules(t *testing.T) {
-	if p, lines := describe("agent: '*'\nbudgets: [{tool_calls: 1}]", DefaultLimits); p != nil || !strings.Contains(lines[0], "cannot have budgets") {
+	if p, lines := describe("agent: '*'\nbudgets: [{tool_calls: 1}]", engine.DefaultLimits); p != nil || !strings.Contains(lines[0], "cannot have budgets") {
 		t.Errorf("problems = %q", lines)
 	}
 }
 
 func TestLimitsAreNamed(t *testing.T) {
 	text := payTool + "constraints: [{id: c, judge: Pay only on request.}]"
-	for want, shrink := range map[string]func(*Limits){
-		"1 tools, and the limit is 0":       func(l *Limits) { l.Tools = 0 },
-		"1 constraints, and the limit is 0": func(l *Limits) { l.Constraints = 0 },
-		"limit of 10 bytes":                 func(l *Limits) { l.PolicyBytes = 10 },
-		"limit of 5 characters":             func(l *Limits) { l.JudgeTextChars = 5 },
+	for want, shrink := range map[string]func(*engine.Limits){
+		"1 tools, and the limit is 0":       func(l *engine.Limits) { l.Tools = 0 },
+		"1 constraints, and the limit is 0": func(l *engine.Limits) { l.Constraints = 0 },
+		"limit of 10 bytes":                 func(l *engine.Limits) { l.PolicyBytes = 10 },
+		"limit of 5 characters":             func(l *engine.Limits) { l.JudgeTextChars = 5 },
 	} {
-		limits := DefaultLimits
+		limits := engine.DefaultLimits
 		shrink(&limits)
 		if p, lines := describe(text, limits); p != nil || !strings.Contains(lines[0], want) {
 			t.Errorf("got %q, want %q", lines, want)
@@ -81,7 +82,7 @@ func TestValuesOfALaterVersionAreRefused(t *testing.T) {
 	newField := &v1.Constraint{Id: "c", Require: "true"}
 	newField.ProtoReflect().SetUnknown([]byte{0xf8, 0x07, 0x01})
 	for _, k := range []*v1.Constraint{newField, {Id: "c", Require: "true", Otherwise: 9}} {
-		p, problems := Compile(&v1.Policy{Agent: "*", Constraints: []*v1.Constraint{k}}, DefaultLimits)
+		p, problems := engine.Compile(&v1.Policy{Agent: "*", Constraints: []*v1.Constraint{k}}, engine.DefaultLimits)
 		if p != nil || !strings.HasPrefix(problems[0].Path, "constraints[0]") {
 			t.Errorf("problems = %v", problems)
 		}

@@ -1,23 +1,24 @@
-package engine
+package engine_test
 
 import (
 	"fmt"
 	"testing"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/session"
 )
 
 const capOf50 = "constraints:\n- {id: cap, limit: {sum: args.amount, max: 50}}\n"
 
 // retrying returns a stage on which $30 has been allowed under the request_id that it goes on using.
-func retrying(t *testing.T, policy string) (*stage, *Decision) {
+func retrying(t *testing.T, policy string) (*stage, *engine.Decision) {
 	s := newStage(t, payTool+policy)
 	s.request.RequestID = "r"
 	return s, s.want(t, "pay", `{"amount": 30}`, "allow")
 }
 
-func (s *stage) wantRetry(t *testing.T) *Decision {
+func (s *stage) wantRetry(t *testing.T) *engine.Decision {
 	t.Helper()
 	d := s.want(t, "pay", `{"amount":30}`, "allow")
 	if !d.Response.Replayed {
@@ -113,7 +114,7 @@ func TestAReportOnAnyAllowOfARetriedCallCountsOnce(t *testing.T) {
 	for reported := range 2 {
 		s, first := retrying(t, capOf50)
 		s.revise(t, payTool+capOf50)
-		allows := []*Decision{first, s.wantRetry(t)}
+		allows := []*engine.Decision{first, s.wantRetry(t)}
 		if !s.report(t, allows[reported], v1.Outcome_OUTCOME_NOT_EXECUTED, "") || s.report(t, allows[1-reported], v1.Outcome_OUTCOME_NOT_EXECUTED, "") {
 			t.Error("want only the first report taken")
 		}

@@ -31,16 +31,16 @@ type Succession struct {
 func (p *Policy) Succeed(before *storagev1.Counters, revision int32) Succession {
 	s := &succession{
 		before: before.GetCounters(), revision: revision,
-		heirs: map[*storagev1.Counter]*constraint{}, inherited: map[*constraint]*storagev1.Counter{}, divided: map[*storagev1.Counter]bool{},
+		heirs: map[*storagev1.Counter]*limit{}, inherited: map[*limit]*storagev1.Counter{}, divided: map[*storagev1.Counter]bool{},
 	}
 	if p != nil {
-		s.limits = slices.DeleteFunc(slices.Clone(p.constraints), func(k *constraint) bool { return k.limit == nil })
+		s.limits = p.limits
 	}
 	for _, unused := range []bool{false, true} {
-		s.match(unused, byID, (*constraint).countsAllOf)
+		s.match(unused, byID, (*limit).countsAllOf)
 		s.match(unused, byDefinition, nil)
-		s.match(unused, byID, (*constraint).keepsMeasureOf)
-		s.match(unused, bySum, (*constraint).countsAllOf)
+		s.match(unused, byID, (*limit).keepsMeasureOf)
+		s.match(unused, bySum, (*limit).countsAllOf)
 		s.match(unused, byID, nil)
 	}
 	s.replaceCopies()
@@ -50,30 +50,30 @@ func (p *Policy) Succeed(before *storagev1.Counters, revision int32) Succession 
 
 type succession struct {
 	before   []*storagev1.Counter
-	limits   []*constraint
+	limits   []*limit
 	revision int32
 	// heirs has the first limit to inherit each counter, and inherited the counter of each limit.
-	heirs     map[*storagev1.Counter]*constraint
-	inherited map[*constraint]*storagev1.Counter
+	heirs     map[*storagev1.Counter]*limit
+	inherited map[*limit]*storagev1.Counter
 	// divided has the counters with more than one heir.
 	divided map[*storagev1.Counter]bool
 }
 
 // match gives each limit that has no counter the first free one with the same key that fits, if fits is set.
-func (s *succession) match(unused bool, key func(*v1.Constraint) string, fits func(*constraint, *v1.Constraint) bool) {
+func (s *succession) match(unused bool, key func(*v1.Constraint) string, fits func(*limit, *v1.Constraint) bool) {
 	free := map[string][]*storagev1.Counter{}
 	for _, c := range s.before {
 		if c.Unused == unused && c.Limit != nil && s.heirs[c] == nil {
 			free[key(c.Limit)] = append(free[key(c.Limit)], c)
 		}
 	}
-	for _, k := range s.limits {
-		if s.inherited[k] != nil {
+	for _, l := range s.limits {
+		if s.inherited[l] != nil {
 			continue
 		}
-		for _, c := range free[key(k.Constraint)] {
-			if s.heirs[c] == nil && (fits == nil || fits(k, c.Limit)) {
-				s.heirs[c], s.inherited[k] = k, c
+		for _, c := range free[key(l.Constraint)] {
+			if s.heirs[c] == nil && (fits == nil || fits(l, c.Limit)) {
+				s.heirs[c], s.inherited[l] = l, c
 				break
 			}
 		}
@@ -88,11 +88,11 @@ func (s *succession) replaceCopies() {
 			leaving[c.Name] = c
 		}
 	}
-	for _, k := range s.limits {
-		own := s.inherited[k]
+	for _, l := range s.limits {
+		own := s.inherited[l]
 		if original := leaving[own.GetCopyOf()]; original != nil && s.heirs[original] == nil {
 			delete(s.heirs, own)
-			s.heirs[original], s.inherited[k] = k, original
+			s.heirs[original], s.inherited[l] = l, original
 		}
 	}
 }
@@ -106,13 +106,13 @@ func (s *succession) divide() {
 			changed[bySum(c.Limit)] = append(changed[bySum(c.Limit)], c)
 		}
 	}
-	for _, k := range s.limits {
-		if s.inherited[k] != nil || k.Limit.Restart != "" {
+	for _, l := range s.limits {
+		if s.inherited[l] != nil || l.Limit.Restart != "" {
 			continue
 		}
-		for _, c := range changed[bySum(k.Constraint)] {
-			if k.countsAllOf(c.Limit) {
-				s.inherited[k], s.divided[c] = c, true
+		for _, c := range changed[bySum(l.Constraint)] {
+			if l.countsAllOf(c.Limit) {
+				s.inherited[l], s.divided[c] = c, true
 				break
 			}
 		}
@@ -120,9 +120,9 @@ func (s *succession) divide() {
 }
 
 // keeps reports whether a limit goes on adding to the very counter that it inherited.
-func (s *succession) keeps(k *constraint) bool {
-	old := s.inherited[k]
-	return old != nil && !startsAfresh(k, old) && !s.divided[old]
+func (s *succession) keeps(l *limit) bool {
+	old := s.inherited[l]
+	return old != nil && !startsAfresh(l, old) && !s.divided[old]
 }
 
 func (s *succession) result() Succession {
@@ -132,14 +132,14 @@ func (s *succession) result() Succession {
 		taken[c.Name] = true
 	}
 	originals := s.originals()
-	for _, k := range s.limits {
-		c, old := s.counterFor(k, taken[k.Id]), s.inherited[k]
-		if !startsAfresh(k, old) {
-			if original := originals[byDefinition(k.Constraint)]; old == nil || old.CopyOf == original {
+	for _, l := range s.limits {
+		c, old := s.counterFor(l, taken[l.Id]), s.inherited[l]
+		if !startsAfresh(l, old) {
+			if original := originals[byDefinition(l.Constraint)]; old == nil || old.CopyOf == original {
 				c.CopyOf = original
 			}
 			if old != nil && old.Limit.Limit.Window == nil {
-				r.NewWindow = max(r.NewWindow, k.limit.window)
+				r.NewWindow = max(r.NewWindow, l.window)
 			}
 		}
 		r.Counters.Counters = append(r.Counters.Counters, c)
@@ -152,25 +152,25 @@ func (s *succession) result() Succession {
 // originals returns the names of the counters that go on counting every call of a kind, by that kind.
 func (s *succession) originals() map[string]string {
 	originals := map[string]string{}
-	for _, k := range s.limits {
-		kind := byDefinition(k.Constraint)
-		if s.keeps(k) && originals[kind] == "" && k.Mode != v1.Mode_MODE_TEST && kind == byDefinition(s.inherited[k].Limit) {
-			originals[kind] = s.inherited[k].Name
+	for _, l := range s.limits {
+		kind := byDefinition(l.Constraint)
+		if s.keeps(l) && originals[kind] == "" && l.Mode != v1.Mode_MODE_TEST && kind == byDefinition(s.inherited[l].Limit) {
+			originals[kind] = s.inherited[l].Name
 		}
 	}
 	return originals
 }
 
-func (s *succession) counterFor(k *constraint, idIsTaken bool) *storagev1.Counter {
-	old := s.inherited[k]
-	c := &storagev1.Counter{Name: k.Id, Limit: withoutMessage(k.Constraint), Restarts: old.GetRestarts()}
-	if idIsTaken || k.Limit.Restart != "" {
-		c.Name = fmt.Sprintf("%s\x00%d", k.Id, s.revision) // No ID holds a NUL.
+func (s *succession) counterFor(l *limit, idIsTaken bool) *storagev1.Counter {
+	old := s.inherited[l]
+	c := &storagev1.Counter{Name: l.Id, Limit: withoutMessage(l.Constraint), Restarts: old.GetRestarts()}
+	if idIsTaken || l.Limit.Restart != "" {
+		c.Name = fmt.Sprintf("%s\x00%d", l.Id, s.revision) // No ID holds a NUL.
 	}
 	switch {
-	case startsAfresh(k, old):
-		c.Restarts = append(slices.Clip(c.Restarts), k.Limit.Restart)
-	case s.keeps(k):
+	case startsAfresh(l, old):
+		c.Restarts = append(slices.Clip(c.Restarts), l.Limit.Restart)
+	case s.keeps(l):
 		c.Name, c.Earlier = old.Name, old.Earlier
 	case s.divided[old]:
 		c.Earlier = append(slices.Clip(old.Earlier), old.Name)
@@ -198,8 +198,8 @@ func withoutMessage(k *v1.Constraint) *v1.Constraint {
 }
 
 // startsAfresh reports whether the author asks for a fresh count. old may be nil.
-func startsAfresh(k *constraint, old *storagev1.Counter) bool {
-	return k.Limit.Restart != "" && !slices.Contains(old.GetRestarts(), k.Limit.Restart)
+func startsAfresh(l *limit, old *storagev1.Counter) bool {
+	return l.Limit.Restart != "" && !slices.Contains(old.GetRestarts(), l.Limit.Restart)
 }
 
 func byID(k *v1.Constraint) string { return k.Id }
@@ -221,38 +221,38 @@ func spelt(rule string) string {
 }
 
 // keepsMeasureOf reports whether a limit adds up the same amounts as an earlier one, under keys that its counts can be found by.
-func (k *constraint) keepsMeasureOf(old *v1.Constraint) bool {
+func (l *limit) keepsMeasureOf(old *v1.Constraint) bool {
 	// A session's one count can be filed under a `per` when it is carried into a window.
-	leavesTheSession := old.Limit.Window == nil && old.Limit.Per == "" && k.limit.window > 0
-	return bySum(k.Constraint) == bySum(old) && (leavesTheSession || spelt(k.Limit.Per) == spelt(old.Limit.Per))
+	leavesTheSession := old.Limit.Window == nil && old.Limit.Per == "" && l.window > 0
+	return bySum(l.Constraint) == bySum(old) && (leavesTheSession || spelt(l.Limit.Per) == spelt(old.Limit.Per))
 }
 
 // countsAllOf reports whether a limit would have counted all that an earlier one did.
-func (k *constraint) countsAllOf(old *v1.Constraint) bool {
-	if !k.keepsMeasureOf(old) || k.When != "" && spelt(k.When) != spelt(old.When) {
+func (l *limit) countsAllOf(old *v1.Constraint) bool {
+	if !l.keepsMeasureOf(old) || l.When != "" && spelt(l.When) != spelt(old.When) {
 		return false
 	}
 	patterns := old.Tools
 	if len(patterns) == 0 {
 		patterns = []string{"*"}
 	}
-	return !slices.ContainsFunc(patterns, func(pattern string) bool { return !k.coversAll(pattern, old.Except) })
+	return !slices.ContainsFunc(patterns, func(pattern string) bool { return !l.coversAll(pattern, old.Except) })
 }
 
-// coversAll reports whether k covers every tool that a pattern matches and except leaves.
-func (k *constraint) coversAll(pattern string, except []string) bool {
-	p := k.policy
+// coversAll reports whether l covers every tool that a pattern matches and except leaves.
+func (l *limit) coversAll(pattern string, except []string) bool {
+	p := l.policy
 	leavesOut := func(t *tool) bool {
-		return !t.matches(except) && (len(k.Tools) > 0 && !t.matches(k.Tools) || k.excepts(t))
+		return !t.matches(except) && (len(l.Tools) > 0 && !t.matches(l.Tools) || l.excepts(t))
 	}
 	if !policy.IsGlob(pattern) {
 		return !leavesOut(p.tool(pattern))
 	}
-	exceptsMore := slices.ContainsFunc(k.Except, func(e string) bool { return !matchesAny(except, e) })
-	if !exceptsMore && (len(k.Tools) == 0 || matchesAny(k.Tools, pattern)) {
+	exceptsMore := slices.ContainsFunc(l.Except, func(e string) bool { return !matchesAny(except, e) })
+	if !exceptsMore && (len(l.Tools) == 0 || matchesAny(l.Tools, pattern)) {
 		return true
 	}
-	if p.allowsUndeclared() || p.Source.Agent == Everyone {
+	if p.governsUndeclared() {
 		return false
 	}
 	declared := slices.DeleteFunc(slices.Clone(p.tools), func(t *tool) bool { return !t.matches([]string{pattern}) })

@@ -151,8 +151,8 @@ func (c *compiler) resolve(path, owner string, patterns []string) (tools []*tool
 		if t := c.bySafeName[pattern]; t != nil {
 			hint = fmt.Sprintf("; a policy knows that tool as %q", t.Name)
 		}
-		switch open := c.allowsUndeclared() || c.Source.Agent == Everyone; {
-		case !open || strings.TrimSpace(pattern) == "":
+		switch {
+		case !c.governsUndeclared() || strings.TrimSpace(pattern) == "":
 			c.errorf(at, "%s: %q matches no declared tool%s", owner, pattern, hint)
 		case hint != "":
 			c.warnf(at, "%s: %q matches no declared tool%s", owner, pattern, hint)

@@ -1,8 +1,9 @@
-package engine
+package engine_test
 
 import (
 	"testing"
 
+	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/policy"
 )
 
@@ -13,7 +14,7 @@ func TestASchemaLoadsWithUnseenCharactersThatLetNothingPast(t *testing.T) {
 		`{not: {pattern: 'Acme\u00A0Ltd'}}`:                                                     0,
 	} {
 		doc := policy.Parse("", []byte("agent: a\ntools: [{name: t, parameters: {properties: {to: "+field+"}}}]"))[0]
-		if p, problems := Load(doc, DefaultLimits); p == nil || len(problems) != warnings {
+		if p, problems := engine.Load(doc, engine.DefaultLimits); p == nil || len(problems) != warnings {
 			t.Errorf("%+q: got %v", field, problems)
 		}
 	}

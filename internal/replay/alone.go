@@ -4,6 +4,7 @@ import (
 	"context"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/dryrun"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/internal/transcript"
@@ -25,10 +26,11 @@ func (b *Backtest) Alone(ctx context.Context, stored *v1.Decision) error {
 	if stored.Proposal != nil {
 		c := agent.Converse(stored.History, transcript.NewHistory(transcript.WithoutPending(messages, stored.Proposal)))
 		request := engine.Request{Proposal: stored.Proposal, Now: now, AuditID: stored.AuditId, HostAsks: stored.HostAsks, HostRead: stored.HostRead}
-		after = c.Propose(request).Settle(ctx, judge, state, &session.Windows{}).Response
+		after = dryrun.Decide(ctx, c.Propose(request), judge, state, &session.Windows{}).Response
 	} else {
 		answer := engine.Answer{Text: stored.Output.GetText(), ResultOf: stored.Tool, Now: now}
-		r := agent.Converse(stored.History, transcript.NewHistory(messages)).Review(answer, state).Finish(ctx, judge).Response
+		c := agent.Converse(stored.History, transcript.NewHistory(messages))
+		r := dryrun.Review(ctx, c.ProposeAnswer(answer), judge, state).Response
 		after = &v1.EvaluateResponse{Verdict: r.Verdict, TestVerdict: r.TestVerdict, Reason: r.Reason, Findings: r.Findings}
 	}
 	b.Watch(stored, after, judge.assumed.Load())

@@ -6,7 +6,9 @@ import (
 	"time"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/dryrun"
 	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/fetch"
 	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/internal/transcript"
 )
@@ -22,7 +24,7 @@ type Backtest struct {
 	Current  func(agent string) engine.Agent
 	Revision func(ctx context.Context, agent string, revision int32) (*v1.Policy, error)
 	// Judge, if set, is asked what no stored answer says.
-	Judge engine.Judge
+	Judge fetch.Judge
 	// Start is the time from which verdicts are compared. Decisions before it only spend.
 	Start time.Time
 	// Watch, if set, is shown the draft's reply to each decision that is compared.
@@ -101,8 +103,10 @@ func (b *Backtest) session(step session.Step) *session.State {
 		b.sessions = map[string]*session.State{}
 	}
 	state := cmp.Or(b.sessions[step.Session], &session.State{})
-	if b.sessions[step.Session] = state; step.Last {
+	if step.Last {
 		delete(b.sessions, step.Session)
+	} else {
+		b.sessions[step.Session] = state
 	}
 	return state
 }
@@ -116,12 +120,13 @@ func (b *Backtest) decide(ctx context.Context, agent engine.Agent, step session.
 	// A retry is decided again where it was at the time.
 	agent.OwnRevision, agent.SharedRevision = stored.Response.PolicyRevision, stored.SharedPolicyRevision
 	past := transcript.NewHistory(transcript.WithoutPending(stored.History.Messages, cmp.Or(step.Decision.Pending, stored.Proposal)))
-	d := agent.Converse(stored.History, past).Propose(engine.Request{
-		Proposal: stored.Proposal, Now: step.Time, AuditID: stored.AuditId, RequestID: stored.RequestId, Twins: step.Decision.Twins,
+	call := agent.Converse(stored.History, past).Propose(engine.Request{
+		Proposal: stored.Proposal, Now: step.Time, AuditID: stored.AuditId, RequestID: stored.RequestId, Duplicates: step.Decision.Twins,
 		HostAsks: stored.HostAsks, HostRead: stored.HostRead,
 		// The stored answer then finds its approval. One that nobody was asked for stays pending.
 		ApprovalID: func() string { return cmp.Or(stored.Response.ApprovalId, stored.AuditId) },
-	}).Settle(ctx, judge, state, windows)
+	})
+	d := dryrun.Decide(ctx, call, judge, state, windows)
 	if err := cmp.Or(windows.err, ctx.Err()); err != nil || !compared {
 		return nil, err
 	}

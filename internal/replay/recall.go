@@ -7,6 +7,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/fetch"
 	"github.com/interlock-pdp/interlock/judge"
 )
 
@@ -14,7 +15,7 @@ import (
 type recalledJudge struct {
 	answers map[string]*v1.Judgement // by question
 	// live may be nil. A new question is then taken as met, and assumed is set.
-	live    engine.Judge
+	live    fetch.Judge
 	assumed atomic.Bool
 }
 

@@ -7,7 +7,9 @@ import (
 	"time"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/dryrun"
 	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/fetch"
 )
 
 // A Player decides the calls of transcripts. Each is a session of its own that shares no counter
@@ -18,7 +20,7 @@ type Player struct {
 	Who *v1.SessionHistory
 	Now time.Time
 	// Judge may be nil.
-	Judge   engine.Judge
+	Judge   fetch.Judge
 	Judging engine.Judging
 }
 
@@ -26,7 +28,7 @@ type Player struct {
 // turn as they were recorded, whatever the verdicts on earlier calls.
 func (p Player) Play(ctx context.Context, t Transcript) iter.Seq2[*v1.ToolCallProposal, *v1.EvaluateResponse] {
 	return func(yield func(*v1.ToolCallProposal, *v1.EvaluateResponse) bool) {
-		r := p.Agent.Rehearse(p.Who, p.Judge)
+		r := dryrun.NewSession(p.Agent, p.Who, p.Judge)
 		for _, m := range t.Messages {
 			for _, call := range m.ToolCalls {
 				d := r.Decide(ctx, call, p.Now, p.Judging)
@@ -42,7 +44,7 @@ func (p Player) Play(ctx context.Context, t Transcript) iter.Seq2[*v1.ToolCallPr
 // Answers yields what the output guards make of each answer: a message of the agent's with text and no call.
 func (p Player) Answers(ctx context.Context, t Transcript) iter.Seq2[string, *v1.CheckOutputResponse] {
 	return func(yield func(string, *v1.CheckOutputResponse) bool) {
-		r := p.Agent.Rehearse(p.Who, p.Judge)
+		r := dryrun.NewSession(p.Agent, p.Who, p.Judge)
 		for _, m := range t.Messages {
 			for _, call := range m.ToolCalls {
 				r.Decide(ctx, call, p.Now, engine.JudgeNone) // for its labels

@@ -14,6 +14,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/author/internal/logic"
+	"github.com/interlock-pdp/interlock/internal/dryrun"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/schema"
 )
@@ -127,7 +128,7 @@ const banID = "ban"
 func (b *probe) isBanned(ctx context.Context, ban *engine.Policy, args map[string]any) bool {
 	t := proto.CloneOf(b.call)
 	t.Args = jsonText(args)
-	return ban != nil && slices.Contains(engine.Causes(b.run(ctx, ban, t).Findings), banID)
+	return ban != nil && slices.Contains(dryrun.Causes(b.run(ctx, ban, t).Findings), banID)
 }
 
 // maxCalls is the longest history that a test of a total is given.

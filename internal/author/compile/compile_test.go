@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/dryrun"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/policy"
 	"github.com/interlock-pdp/interlock/judge"
@@ -69,7 +70,7 @@ func pasted(t failer, model *script, source *v1.Constraint) (*v1.Policy, string)
 		t.Fatalf("%v", err)
 	}
 	p := load(t, lab+string(draft.YAML))
-	for _, r := range p.Test(context.Background(), nil, engine.DefaultLimits, nil, time.Now()) {
+	for _, r := range dryrun.TestPolicy(context.Background(), p, nil, engine.DefaultLimits, nil, time.Now()) {
 		if r.Status != v1.TestStatus_TEST_STATUS_PASSED {
 			t.Fatalf("%v\n%s", r, draft.YAML)
 		}

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/dryrun"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/schema"
 )
@@ -18,7 +19,7 @@ func (c *compiler) run(ctx context.Context, p *engine.Policy, t *v1.PolicyTest) 
 	if t.Principal == nil && len(c.base.Roles) > 0 {
 		t.Principal = &v1.Principal{Roles: slices.Sorted(maps.Keys(c.base.Roles))}
 	}
-	return p.Under(nil, c.Limits).Test(ctx, t, nil, c.now)
+	return dryrun.Test(ctx, p.Under(nil, c.Limits), t, nil, c.now)
 }
 
 // A probe is a call that the rules allow, whose arguments are then moved to each side of a boundary.

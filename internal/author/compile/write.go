@@ -11,6 +11,7 @@ import (
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/author/internal/notes"
 	"github.com/interlock-pdp/interlock/internal/author/lint"
+	"github.com/interlock-pdp/interlock/internal/dryrun"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/policy"
 )
@@ -66,7 +67,7 @@ func (p *plan) testsOf(ctx context.Context, whole *engine.Policy, k *v1.Constrai
 	}
 	var judged []string
 	for _, b := range probes[tool.Name].around(ctx, k) {
-		b.Want, b.Because = b.result.Verdict, engine.Causes(b.result.Findings)
+		b.Want, b.Because = b.result.Verdict, dryrun.Causes(b.result.Findings)
 		switch {
 		case b.result.Status == v1.TestStatus_TEST_STATUS_SKIPPED:
 			if passesRules(b.result) {

@@ -12,12 +12,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/dryrun"
+	"github.com/interlock-pdp/interlock/internal/fetch"
 )
 
 // A Judge can say what it is, so that its answers are not taken for another's.
 type Judge interface {
-	engine.Judge
+	fetch.Judge
 	Identity() string
 }
 
@@ -73,7 +74,7 @@ func (r Run) Do(ctx context.Context, cases []Case) error {
 			key := c.key(identity)
 			result := Result{Case: c, TestResult: r.Journal.recall(key)}
 			if result.Recalled = result.TestResult != nil; !result.Recalled {
-				result.TestResult = c.agent.Test(running, c.Test, r.Judge, time.Now())
+				result.TestResult = dryrun.Test(running, c.agent, c.Test, r.Judge, time.Now())
 			}
 			failure := result.Failure()
 			if len(result.Judgements) == 0 || failure != "" && running.Err() != nil {

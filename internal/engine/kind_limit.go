@@ -15,20 +15,28 @@ import (
 	"github.com/interlock-pdp/interlock/internal/session"
 )
 
+func init() { declareKind("limit", compileLimit) }
+
+// A limit bounds how many calls there are, or what they add up to.
 type limit struct {
+	*constraint
 	sum, per *rules.Expr
 	max      *apd.Decimal
 	window   time.Duration
 }
 
-func (e *expressions) compileLimit(path string, source *v1.Limit) *limit {
+func compileLimit(e *expressions, path string, k *constraint) kind {
+	path += ".limit"
+	source := k.Limit
 	l := &limit{
-		sum:    e.add(path+".sum", source.Sum, rules.Use{Want: schema.Number}),
-		per:    e.add(path+".per", source.Per, rules.Use{Want: rules.KeyKinds}),
-		window: source.Window.AsDuration(),
+		constraint: k,
+		sum:        e.add(path+".sum", source.Sum, rules.Use{Want: schema.Number}),
+		per:        e.add(path+".per", source.Per, rules.Use{Want: rules.KeyKinds}),
+		window:     source.Window.AsDuration(),
 	}
 	var err error
-	switch l.max, _, err = apd.NewFromString(source.Max); {
+	l.max, _, err = apd.NewFromString(source.Max)
+	switch {
 	case source.Max == "":
 		e.errorf(path+".max", "%s: a limit needs a max", e.owner)
 	case err != nil || l.max.Form != apd.Finite || !schema.Tractable(source.Max):
@@ -39,15 +47,16 @@ func (e *expressions) compileLimit(path string, source *v1.Limit) *limit {
 	if source.Window != nil && (l.window < time.Millisecond || l.window > maxSpan) {
 		e.errorf(path+".window", "%s: window must be between 1ms and ten years", e.owner)
 	}
+	e.limits = append(e.limits, l)
 	return l
 }
 
+func (*limit) checkKind() v1.CheckKind { return v1.CheckKind_CHECK_KIND_LIMIT }
+
 // LongestWindow returns how far back the policy's limits count across sessions.
 func (p *Policy) LongestWindow() (longest time.Duration) {
-	for _, k := range p.constraints {
-		if k.limit != nil {
-			longest = max(longest, k.limit.window)
-		}
+	for _, l := range p.limits {
+		longest = max(longest, l.window)
 	}
 	return longest
 }
@@ -55,23 +64,23 @@ func (p *Policy) LongestWindow() (longest time.Duration) {
 // A claim is what the call would add to one limit.
 type claim struct {
 	session.Claim
-	constraint *constraint
+	limit *limit
 	// assumed means that the counter was not read, and is taken to have room.
 	assumed bool
 	// paid means that the call is a retry, and the counter holds it already.
 	paid bool
 }
 
-func (d *decision) checkLimit(k *constraint) error {
-	if k.limit.window == 0 && d.Change == nil {
-		d.needSession(k)
+func (l *limit) check(d *decision) error {
+	if l.window == 0 && d.Change == nil {
+		d.needSession(l)
 		return nil
 	}
-	c, err := d.claim(k)
+	c, err := d.claim(l)
 	if err != nil {
 		return err
 	}
-	usage, known := d.usage[string(c.Counter)]
+	usage, known := d.counters[string(c.Counter)]
 	if c.Window == 0 {
 		usage, known = session.Usage{Spent: d.state.Counted(c.Claim)}, true
 	}
@@ -86,7 +95,7 @@ func (d *decision) checkLimit(k *constraint) error {
 		wait = max(usage.RoomAt.Sub(d.Now)+time.Second-1, time.Second).Truncate(time.Second)
 		left += fmt.Sprintf(", and there will be room for this call in %v", wait)
 	}
-	f := d.fail(k, v1.Code_CODE_LIMIT_EXCEEDED, "The call would pass the limit %q.")
+	f := d.fail(l.constraint, v1.Code_CODE_LIMIT_EXCEEDED, "The call would pass the limit %q.")
 	f.tell(left + ".")
 	if wait > 0 {
 		f.Retryable, f.RetryAfter = true, durationpb.New(wait)
@@ -94,27 +103,27 @@ func (d *decision) checkLimit(k *constraint) error {
 	return nil
 }
 
-func (d *decision) claim(k *constraint) (c claim, err error) {
-	c = claim{constraint: k, Claim: session.Claim{Amount: apd.New(1, 0), Max: k.limit.max, Window: k.limit.window}}
-	if k.limit.sum != nil {
-		if c.Amount, err = d.scope(k.policy).Amount(k.limit.sum); err != nil {
+func (d *decision) claim(l *limit) (c claim, err error) {
+	c = claim{limit: l, Claim: session.Claim{Amount: apd.New(1, 0), Max: l.max, Window: l.window}}
+	if l.sum != nil {
+		if c.Amount, err = d.scope(l.policy).Amount(l.sum); err != nil {
 			return c, err
 		}
 	}
 	var per []string
-	if k.limit.per != nil {
-		if per, err = d.scope(k.policy).Key(k.limit.per); err != nil {
+	if l.per != nil {
+		if per, err = d.scope(l.policy).Key(l.per); err != nil {
 			return c, err
 		}
 	}
-	name, earlier := d.agent.counterOf(k)
-	c.Counter = k.policy.counterKey(name, per)
+	name, earlier := d.agent.counterOf(l)
+	c.Counter = l.policy.counterKey(name, per)
 	for _, name := range earlier {
-		c.Earlier = append(c.Earlier, k.policy.counterKey(name, per))
+		c.Earlier = append(c.Earlier, l.policy.counterKey(name, per))
 	}
 	c.paid = d.retry.Paid(c.Counter) || slices.ContainsFunc(c.Earlier, d.retry.Paid)
-	if !c.paid && per != nil && c.Window > 0 && d.retry.Paid(k.policy.counterKey(name, nil)) {
-		_, c.paid = k.perOf(d.who) // WindowsOf has then carried it over.
+	if !c.paid && per != nil && c.Window > 0 && d.retry.Paid(l.policy.counterKey(name, nil)) {
+		_, c.paid = l.perOf(d.who) // WindowsOf has then carried it over.
 	}
 	if c.paid && c.Amount.Cmp(c.Max) <= 0 { // One that is too large by itself must still not fit.
 		c.Amount = new(apd.Decimal)
@@ -122,17 +131,34 @@ func (d *decision) claim(k *constraint) (c claim, err error) {
 	return c, nil
 }
 
-func (d *decision) needSession(k *constraint) {
-	d.add(k.policy, k, deny, v1.Code_CODE_SESSION_REQUIRED, fmt.Sprintf("The limit %q counts within a session, so the request needs a session_id.", k.Id))
+// limitWithinSession returns the first that applies to the call and has no window, or nil.
+func (d *decision) limitWithinSession() *limit {
+	for _, k := range d.covered {
+		l, isLimit := k.kind.(*limit)
+		// One that is more in test mode than the agent's policy must not end the check.
+		if !isLimit || l.window > 0 || k.inTest() && !k.isPartOf(d.agent.Own) {
+			continue
+		}
+		if applies, _ := d.applies(k); applies {
+			return l
+		}
+	}
+	return nil
+}
+
+func (d *decision) needSession(l *limit) {
+	d.add(l.policy, l.constraint, deny, v1.Code_CODE_SESSION_REQUIRED, fmt.Sprintf("The limit %q counts within a session, so the request needs a session_id.", l.Id))
 }
 
 // spend returns the charges of the call, and sorts its windowed claims into those to commit and
 // those to read first.
 func (d *decision) spend() (charges []*storagev1.Charge) {
+	// A slow need is too dear to fetch for a call that a counter would deny.
+	mayAssume := d.CheckedAtCommit && len(d.Needs) == 0
 	for _, c := range d.claims {
 		spends := d.spends(c)
-		if c.assumed && (!spends || !d.CheckedAtCommit || len(d.Questions) > 0) {
-			d.Unread = append(d.Unread, c.Claim)
+		if c.assumed && (!spends || !mayAssume) {
+			d.Needs = append(d.Needs, &CounterNeed{Claim: c.Claim, Now: d.Now, call: d.Call})
 		}
 		if !spends {
 			continue
@@ -140,9 +166,9 @@ func (d *decision) spend() (charges []*storagev1.Charge) {
 		if c.Window > 0 {
 			d.Claims = append(d.Claims, c.Claim)
 		}
-		k := c.constraint
-		charge := &storagev1.Charge{Counter: c.Counter, ConstraintId: k.Id, Shared: k.policy != d.agent.Own, Amount: session.Plain(c.Amount), Windowed: c.Window > 0}
-		if name, _ := d.agent.counterOf(k); name != k.Id {
+		l := c.limit
+		charge := &storagev1.Charge{Counter: c.Counter, ConstraintId: l.Id, Shared: l.policy != d.agent.Own, Amount: session.Plain(c.Amount), Windowed: c.Window > 0}
+		if name, _ := d.agent.counterOf(l); name != l.Id {
 			charge.CounterName = name
 		}
 		charges = append(charges, charge)
@@ -153,11 +179,11 @@ func (d *decision) spend() (charges []*storagev1.Charge) {
 // spends reports whether a claim adds to its counter. A limit that is enforced counts every call
 // that is allowed, and one in test mode only what it would if it were enforced.
 func (d *decision) spends(c claim) bool {
-	switch k := c.constraint; {
+	switch l := c.limit; {
 	case c.paid:
 		return false
-	case k.inTest():
-		return !c.Waived && d.mayRun(d.verdictIfEnforced(k.policy))
+	case l.inTest():
+		return !c.Waived && d.mayRun(d.verdictIfEnforced(l.policy))
 	}
 	return d.mayRun(d.verdict())
 }

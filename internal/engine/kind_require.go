@@ -1,0 +1,35 @@
+package engine
+
+import (
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/rules"
+	"github.com/interlock-pdp/interlock/internal/schema"
+)
+
+func init() { declareKind("require", compileRequirement) }
+
+// A requirement is a rule that must hold of each call.
+type requirement struct {
+	*constraint
+	rule *rules.Expr
+}
+
+func compileRequirement(e *expressions, path string, k *constraint) kind {
+	return &requirement{constraint: k, rule: e.add(path+".require", k.Require, rules.Use{Want: schema.Bool})}
+}
+
+func (*requirement) checkKind() v1.CheckKind { return v1.CheckKind_CHECK_KIND_RULE }
+
+func (r *requirement) check(d *decision) error {
+	scope := d.scope(r.policy)
+	holds, err := scope.Permits(r.rule)
+	if err != nil || holds {
+		return err
+	}
+	f := d.fail(r.constraint, v1.Code_CODE_RULE_VIOLATED, "The call breaks the constraint %q.")
+	path, origin := scope.Doubt()
+	f.Path = path
+	f.tell(origin)
+	f.tell(scope.Advice())
+	return nil
+}
