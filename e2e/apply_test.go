@@ -8,9 +8,9 @@ import (
 	"google.golang.org/grpc/codes"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/catalog"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/policy"
-	"github.com/interlock-pdp/interlock/server"
 	"github.com/interlock-pdp/interlock/store"
 )
 
@@ -25,13 +25,13 @@ func (r *replica) freeze() {
 }
 
 func (r *replica) startWithFile(texts ...string) error {
-	var files []server.File
+	var files []catalog.File
 	for _, text := range texts {
 		doc := policy.Parse("shop.yaml", []byte(text))[0]
 		p, _ := engine.Load(doc, engine.DefaultLimits)
-		files = append(files, server.File{Policy: p, Doc: doc})
+		files = append(files, catalog.File{Policy: p, Doc: doc})
 	}
-	return r.server.ApplyFiles(r.t.Context(), files)
+	return r.server.Catalog().ApplyFiles(r.t.Context(), files)
 }
 
 func TestAPolicyThatFailsItsOwnTestsIsNotApplied(t *testing.T) {

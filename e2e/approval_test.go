@@ -17,6 +17,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/notify"
 	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
 	"github.com/interlock-pdp/interlock/server"
@@ -93,7 +94,7 @@ func TestTheWebhookIsSignedAndTriedUntilItIsDelivered(t *testing.T) {
 	id := silent.want(ask, call("s", "pay", `{"to": "private", "amount": 1}`)).ApprovalId
 	for range 2 {
 		start(t, url, func(c *server.Config) {
-			c.Webhook = must(server.NewWebhook(receiver.URL+"/hook", "whsec_"+base64.StdEncoding.EncodeToString(key)))
+			c.Webhook = must(notify.NewWebhook(receiver.URL+"/hook", "whsec_"+base64.StdEncoding.EncodeToString(key)))
 		})
 	}
 	db := connect(t, url)

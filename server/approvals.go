@@ -10,6 +10,9 @@ import (
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/catalog"
+	"github.com/interlock-pdp/interlock/internal/decider"
+	"github.com/interlock-pdp/interlock/internal/refusal"
 	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/store"
 )
@@ -26,7 +29,7 @@ type approvalService struct {
 
 func (s approvalService) find(ctx context.Context, id string) (*storagev1.Approval, error) {
 	if id == "" {
-		return nil, invalid("approval_id is required")
+		return nil, refusal.Invalid("approval_id is required")
 	}
 	a, err := s.store.Approval(ctx, id, time.Now())
 	if err != nil {
@@ -38,7 +41,7 @@ func (s approvalService) find(ctx context.Context, id string) (*storagev1.Approv
 func (s approvalService) GetApproval(ctx context.Context, r *v1.GetApprovalRequest) (*v1.GetApprovalResponse, error) {
 	wait := r.Wait.AsDuration()
 	if !isSpan(r.Wait) || wait > maxWait {
-		return nil, invalid("wait must be between 0 and one hour")
+		return nil, refusal.Invalid("wait must be between 0 and one hour")
 	}
 	stored, err := s.find(ctx, r.ApprovalId)
 	if err != nil {
@@ -68,6 +71,33 @@ func (s approvalService) GetApproval(ctx context.Context, r *v1.GetApprovalReque
 	return reply, nil
 }
 
+// await returns the approval once it is settled, or as it is when the time is up or the server
+// stops. It fails if the caller's key is revoked meanwhile.
+func (s *Server) await(ctx context.Context, a *v1.Approval, wait time.Duration) (*v1.Approval, error) {
+	settled, stop := s.waiters.Wait(a.Id)
+	defer stop()
+	timeUp, recheck := time.After(wait), time.Tick(catalog.MaxAge)
+	for {
+		select {
+		case answered := <-settled:
+			if _, err := s.catalog.Fresh(ctx); err != nil { // Another replica may just have revoked it.
+				return nil, err
+			}
+			return answered, s.stillValid(ctx)
+		case <-recheck:
+			if err := s.stillValid(ctx); err != nil {
+				return nil, err
+			}
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-timeUp:
+			return a, s.stillValid(ctx)
+		case <-s.draining:
+			return a, s.stillValid(ctx)
+		}
+	}
+}
+
 func (s approvalService) ListApprovals(ctx context.Context, r *v1.ListApprovalsRequest) (*v1.ListApprovalsResponse, error) {
 	agents, p, err := listing(ctx, r.Agent, r)
 	if err != nil {
@@ -87,7 +117,8 @@ func (s approvalService) ListApprovals(ctx context.Context, r *v1.ListApprovalsR
 				return nil, err
 			}
 		}
-		if size += proto.Size(a); i == p.Size || i > 0 && size > store.PageBytes {
+		size += proto.Size(a)
+		if i == p.Size || i > 0 && size > store.PageBytes {
 			reply.NextPageToken = p.token(found[i-1].Approval.Id)
 			break
 		}
@@ -98,22 +129,17 @@ func (s approvalService) ListApprovals(ctx context.Context, r *v1.ListApprovalsR
 
 func (s approvalService) ResolveApproval(ctx context.Context, r *v1.ResolveApprovalRequest) (*v1.ResolveApprovalResponse, error) {
 	if n := utf8.RuneCountInString(r.Note); n > maxNoteChars {
-		return nil, overLimit("characters in the note", n, maxNoteChars)
+		return nil, refusal.OverLimit("characters in the note", n, maxNoteChars)
 	}
 	if n := utf8.RuneCountInString(r.Approver); n > maxNameChars {
-		return nil, overLimit("characters in approver", n, maxNameChars)
+		return nil, refusal.OverLimit("characters in approver", n, maxNameChars)
 	}
 	a, err := s.find(ctx, r.ApprovalId)
 	if err != nil {
 		return nil, err
 	}
-	c, reply := callerOf(ctx), &v1.ResolveApprovalResponse{}
+	c := callerOf(ctx)
 	r.ApprovalId, r.Approver = a.Approval.Id, cmp.Or(r.Approver, c.Name)
-	_, err = s.changeSession(ctx, a.Agent, a.SessionId, func(w *store.Write, state *session.State, now time.Time) (err error) {
-		w.Event = &storagev1.EventRecord{KeyId: c.Id, Event: &storagev1.EventRecord_Resolution{Resolution: r}}
-		w.Change = state.Change(nil, now)
-		reply.Approval, err = w.Change.ResolveApproval(r, c.Id)
-		return err
-	})
-	return reply, err
+	resolved, err := s.decider.ResolveApproval(ctx, decider.Caller{KeyID: c.Id, Began: c.began}, a, r)
+	return &v1.ResolveApprovalResponse{Approval: resolved}, err
 }

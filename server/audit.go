@@ -4,6 +4,7 @@ import (
 	"context"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/refusal"
 )
 
 type auditService struct {
@@ -14,7 +15,7 @@ type auditService struct {
 // decision returns a stored decision whole, if the caller covers its agent.
 func (s *Server) decision(ctx context.Context, auditID string) (*v1.Decision, error) {
 	if auditID == "" {
-		return nil, invalid("audit_id is required")
+		return nil, refusal.Invalid("audit_id is required")
 	}
 	d, err := s.store.Decision(ctx, auditID)
 	if err != nil {
@@ -37,6 +38,18 @@ func (s auditService) GetDecision(ctx context.Context, r *v1.GetDecisionRequest)
 	return reply, s.redact(ctx, d.History.Agent, d.CreateTime, reply)
 }
 
+// explain returns nil if the decision was erased, or a revision that decided no longer loads.
+func (s *Server) explain(ctx context.Context, d *v1.Decision) (*v1.Explanation, error) {
+	if d.Erased {
+		return nil, nil
+	}
+	agent, err := s.catalog.AgentOf(ctx, d)
+	if agent == nil {
+		return nil, err
+	}
+	return agent.Explain(d), nil
+}
+
 func (s auditService) ListDecisions(ctx context.Context, r *v1.ListDecisionsRequest) (*v1.ListDecisionsResponse, error) {
 	agents, p, err := listing(ctx, r.Agent, r)
 	if err != nil {
@@ -46,7 +59,7 @@ func (s auditService) ListDecisions(ctx context.Context, r *v1.ListDecisionsRequ
 		return nil, err
 	}
 	if !isKnown(r.Kind) || !isKnown(r.Code) {
-		return nil, invalid("kind or code has a value that this server does not know")
+		return nil, refusal.Invalid("kind or code has a value that this server does not know")
 	}
 	if r.Text != "" {
 		return s.search(ctx, agents, r, p)
@@ -60,7 +73,7 @@ func (s auditService) ListDecisions(ctx context.Context, r *v1.ListDecisionsRequ
 
 func (s auditService) GetSession(ctx context.Context, r *v1.GetSessionRequest) (*v1.GetSessionResponse, error) {
 	if r.Agent == "" || r.SessionId == "" {
-		return nil, invalid("agent and session_id are required")
+		return nil, refusal.Invalid("agent and session_id are required")
 	}
 	agents, p, err := listing(ctx, r.Agent, r)
 	if err != nil {

@@ -12,6 +12,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/catalog"
+	"github.com/interlock-pdp/interlock/internal/refusal"
 	"github.com/interlock-pdp/interlock/store"
 )
 
@@ -43,7 +45,7 @@ func scopeOf(method string) string {
 type caller struct {
 	*v1.Key
 	hash     store.KeyHash
-	snapshot *snapshot
+	snapshot *catalog.Snapshot
 	began    time.Time
 }
 
@@ -59,9 +61,9 @@ func (c caller) has(scope string) bool {
 func (c caller) reach(field, agent string) error {
 	switch {
 	case agent == "":
-		return invalid("%s is required", field)
+		return refusal.Invalid("%s is required", field)
 	case len(c.Agents) > 0 && !slices.Contains(c.Agents, agent):
-		return forbidden("this key does not cover the agent %.128q", agent)
+		return refusal.Forbidden("this key does not cover the agent %.128q", agent)
 	}
 	return nil
 }
@@ -69,7 +71,7 @@ func (c caller) reach(field, agent string) error {
 // owns is reach for something that was sought by its ID, whose agent is not the caller's to know.
 func (c caller) owns(what, agent string) error {
 	if c.reach("", agent) != nil {
-		return forbidden("this key does not cover the agent of that %s", what)
+		return refusal.Forbidden("this key does not cover the agent of that %s", what)
 	}
 	return nil
 }
@@ -77,7 +79,7 @@ func (c caller) owns(what, agent string) error {
 // reachAll checks that the key is tied to no agents.
 func (c caller) reachAll() error {
 	if len(c.Agents) > 0 {
-		return forbidden("this call needs a key that covers all agents")
+		return refusal.Forbidden("this call needs a key that covers all agents")
 	}
 	return nil
 }
@@ -95,12 +97,14 @@ func (s *Server) authenticate(ctx context.Context, method string, authorization 
 	if len(authorization) == 1 {
 		scheme, secret, _ = strings.Cut(authorization[0], " ")
 	}
-	if secret = strings.TrimSpace(secret); secret == "" || !strings.EqualFold(scheme, "Bearer") {
-		return c, refuse(codes.Unauthenticated, "KEY_MISSING", "send a key in one header, as `authorization: Bearer <key>`")
+	secret = strings.TrimSpace(secret)
+	if secret == "" || !strings.EqualFold(scheme, "Bearer") {
+		return c, refusal.New(codes.Unauthenticated, "KEY_MISSING", "send a key in one header, as `authorization: Bearer <key>`")
 	}
 	c.hash = s.store.HashKey(secret)
-	if c.snapshot, err = s.catalog.current(ctx); err == nil && s.validKey(c.snapshot, c.hash) == nil {
-		c.snapshot, err = s.catalog.since(ctx, time.Now()) // Another replica may just have made it.
+	c.snapshot, err = s.catalog.Current(ctx)
+	if err == nil && s.validKey(c.snapshot, c.hash) == nil {
+		c.snapshot, err = s.catalog.Fresh(ctx) // Another replica may just have made it.
 	}
 	if err != nil {
 		return c, err
@@ -113,19 +117,19 @@ func (s *Server) authenticate(ctx context.Context, method string, authorization 
 		return c, nil
 	}
 	if scope := scopeOf(method); !c.has(scope) && (method != v1.ApprovalService_GetApproval_FullMethodName || !c.has(scopeEvaluate)) {
-		return c, forbidden("this call needs a key with the scope %q", scope)
+		return c, refusal.Forbidden("this call needs a key with the scope %q", scope)
 	}
 	return c, nil
 }
 
 func errInvalidKey() error {
-	return refuse(codes.Unauthenticated, "KEY_INVALID", "the key is unknown, or has been revoked or retired")
+	return refusal.New(codes.Unauthenticated, "KEY_INVALID", "the key is unknown, or has been revoked or retired")
 }
 
 // validKey returns nil for a key that this replica does not take. It takes the one that it was
 // started with even once that is retired, so that a rolling restart locks nobody out.
-func (s *Server) validKey(in *snapshot, hash store.KeyHash) *v1.Key {
-	key := in.keys[hash]
+func (s *Server) validKey(in *catalog.Snapshot, hash store.KeyHash) *v1.Key {
+	key := in.Key(hash)
 	if key.GetRetireTime() != nil && key.Id != s.startKeyID {
 		return nil
 	}
@@ -134,7 +138,7 @@ func (s *Server) validKey(in *snapshot, hash store.KeyHash) *v1.Key {
 
 // stillValid is for a request that lasts. It fails once this replica knows that its key no longer holds.
 func (s *Server) stillValid(ctx context.Context) error {
-	if s.validKey(s.catalog.latest.Load(), callerOf(ctx).hash) == nil {
+	if s.validKey(s.catalog.Latest(), callerOf(ctx).hash) == nil {
 		return errInvalidKey()
 	}
 	return nil

@@ -9,7 +9,8 @@ import (
 	"google.golang.org/grpc/codes"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/catalog"
+	"github.com/interlock-pdp/interlock/internal/refusal"
 	"github.com/interlock-pdp/interlock/internal/replay"
 	"github.com/interlock-pdp/interlock/internal/session"
 )
@@ -17,10 +18,6 @@ import (
 const (
 	maxBacktests     = 2
 	progressInterval = 200 * time.Millisecond
-	// While calls are being decided, a backtest rests for restFactor times each stint of work.
-	stint       = 5 * time.Millisecond
-	restFactor  = 3
-	longestRest = time.Second
 )
 
 func (s adminService) Backtest(r *v1.BacktestRequest, stream grpc.ServerStreamingServer[v1.BacktestResponse]) error {
@@ -39,27 +36,14 @@ func (s *Server) backtesting(request context.Context, useJudge bool, run func(co
 	if useJudge && s.config.Judge == nil {
 		return errNoJudge("use_judge")
 	}
-	select {
-	case s.backtests <- struct{}{}:
-		defer func() { <-s.backtests }()
-	default:
-		return refuse(codes.ResourceExhausted, "TOO_MANY_BACKTESTS", fmt.Sprintf("%d backtests are running on this server, which is the limit", maxBacktests))
+	if !s.backtests.TryEnter() {
+		return refusal.New(codes.ResourceExhausted, "TOO_MANY_BACKTESTS", fmt.Sprintf("%d backtests are running on this server, which is the limit", maxBacktests))
 	}
+	defer s.backtests.Leave()
 	return s.unlessStopping(request, run)
 }
 
-// unlessStopping runs long work, which must not keep the server from stopping.
-func (s *Server) unlessStopping(request context.Context, run func(context.Context) error) error {
-	ctx, cancel := s.untilDraining(request)
-	defer cancel()
-	err := run(ctx)
-	if err != nil && ctx.Err() != nil && request.Err() == nil {
-		return refuse(codes.Unavailable, "STOPPING", "the server is stopping; try again")
-	}
-	return err
-}
-
-func (s *Server) backtest(ctx context.Context, r *v1.BacktestRequest, d draft, send func(*v1.BacktestResponse) error) error {
+func (s *Server) backtest(ctx context.Context, r *v1.BacktestRequest, d catalog.Draft, send func(*v1.BacktestResponse) error) error {
 	end := time.Now()
 	if r.EndTime != nil && r.EndTime.AsTime().Before(end) {
 		end = r.EndTime.AsTime()
@@ -68,7 +52,7 @@ func (s *Server) backtest(ctx context.Context, r *v1.BacktestRequest, d draft, s
 	if err != nil {
 		return err
 	}
-	total, err := s.store.CountDecisions(ctx, b.agents, b.Start, end)
+	total, err := s.store.CountDecisions(ctx, b.Agents, b.Start, end)
 	if err != nil {
 		return err
 	}
@@ -84,12 +68,13 @@ func (s *Server) backtest(ctx context.Context, r *v1.BacktestRequest, d draft, s
 		return err
 	}
 	makeWay := s.pacer()
-	err = s.store.Scan(ctx, b.agents, b.earliest, end, func(step session.Step) error {
+	err = s.store.Scan(ctx, b.Agents, b.Earliest, end, func(step session.Step) error {
 		change, err := b.Take(ctx, step)
 		if change != nil && err == nil {
 			err = send(&v1.BacktestResponse{Event: &v1.BacktestResponse_Change{Change: change}})
 		}
-		if makeWay(); err != nil {
+		makeWay()
+		if err != nil {
 			return err
 		}
 		return progress()
@@ -98,71 +83,14 @@ func (s *Server) backtest(ctx context.Context, r *v1.BacktestRequest, d draft, s
 		return err
 	}
 	summary := b.Summary()
-	summary.Warnings = d.warnings
+	summary.Warnings = d.Warnings
 	return send(&v1.BacktestResponse{Event: &v1.BacktestResponse_Summary{Summary: summary}})
 }
 
-// A backtest is ready to take the steps of a period.
-type backtest struct {
-	*replay.Backtest
-	// agents are those whose decisions it needs, or nil for all. It needs them from earliest, so
-	// that sliding windows are full at its start.
-	agents   []string
-	earliest time.Time
-}
-
-func (s *Server) prepareBacktest(ctx context.Context, d draft, start, end time.Time, useJudge bool) (*backtest, error) {
-	current, b := callerOf(ctx).snapshot, &backtest{}
-	if d.Source.Agent != engine.Everyone {
-		b.agents = []string{d.Source.Agent}
-	}
-	window := d.LongestWindow()
-	for name, p := range current.policies {
-		if name == d.Source.Agent || b.agents != nil && name != engine.Everyone {
-			continue
-		}
-		compiled, err := p.compiled()
-		if err != nil {
-			return nil, err
-		}
-		window = max(window, compiled.LongestWindow())
-	}
-	head, err := s.head(ctx, d.Source.Agent)
-	if err != nil {
-		return nil, err
-	}
-	next := d.Succeed(engine.CountersOf(head.Policy, head.Counters), head.Change.Revision+1)
-	b.earliest = start.Add(-window)
-	b.Backtest = &replay.Backtest{
-		Draft: d.Policy, Counters: engine.InUse(next.Counters), Start: start,
-		Current: func(name string) engine.Agent {
-			agent, _ := s.catalog.agent(current, name) // Only the policy that the draft replaces can be broken.
-			return agent
-		},
-		Revision: func(ctx context.Context, agent string, number int32) (*v1.Policy, error) {
-			r, err := s.store.Revision(ctx, agent, number)
-			return r.Policy, err
-		},
-		Unseen: func(ctx context.Context, counter []byte) ([]session.Spend, error) {
-			return s.store.UnseenSpends(ctx, counter, b.agents, b.earliest, end)
-		},
-	}
-	if useJudge {
+func (s *Server) prepareBacktest(ctx context.Context, d catalog.Draft, start, end time.Time, useJudge bool) (*replay.Backtest, error) {
+	b, err := replay.NewBacktest(ctx, s.store, s.catalog, callerOf(ctx).snapshot, d.Policy, start, end)
+	if err == nil && useJudge {
 		b.Judge = s.config.Judge
 	}
-	return b, nil
-}
-
-// pacer returns a function to call between pieces of work that can wait.
-func (s *Server) pacer() func() {
-	since, decided := time.Now(), s.decided.Load()
-	return func() {
-		if worked := time.Since(since); worked > stint {
-			if now := s.decided.Load(); now != decided {
-				decided = now
-				time.Sleep(min(restFactor*worked, longestRest))
-			}
-			since = time.Now()
-		}
-	}
+	return b, err
 }

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
@@ -21,7 +20,7 @@ func (s callerService) GetCaller(ctx context.Context, _ *v1.GetCallerRequest) (*
 
 // governed returns the agents that have a policy and that the key covers, sorted.
 func (c caller) governed() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.snapshot.policies)), func(agent string) bool {
+	return slices.DeleteFunc(c.snapshot.Agents(), func(agent string) bool {
 		return agent == engine.Everyone || c.reach("", agent) != nil
 	})
 }

@@ -11,35 +11,37 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/catalog"
+	"github.com/interlock-pdp/interlock/internal/refusal"
 )
 
 func findConstraint(p *v1.Policy, id string) (int, error) {
 	if id == "" {
-		return 0, invalid("the constraint's id is required")
+		return 0, refusal.Invalid("the constraint's id is required")
 	}
 	i := slices.IndexFunc(p.Constraints, func(k *v1.Constraint) bool { return k.Id == id })
 	if i < 0 {
-		return 0, notFound("the policy of %q has no constraint %.128q", p.Agent, id)
+		return 0, refusal.NotFound("the policy of %q has no constraint %.128q", p.Agent, id)
 	}
 	return i, nil
 }
 
 // withConstraint compiles a stored policy in which one constraint is new.
-func (s adminService) withConstraint(ctx context.Context, p *v1.Policy, id string) (draft, error) {
-	d, err := s.recompile(p, id)
+func (s adminService) withConstraint(ctx context.Context, p *v1.Policy, id string) (catalog.Draft, error) {
+	d, err := s.catalog.Recompile(p, id)
 	if err == nil {
-		d.warnings = append(d.warnings, callerOf(ctx).snapshot.unknownTools(d)...)
+		d.Warnings = append(d.Warnings, callerOf(ctx).snapshot.UnknownTools(d)...)
 	}
 	return d, err
 }
 
 func (s adminService) CreateConstraint(ctx context.Context, r *v1.CreateConstraintRequest) (*v1.CreateConstraintResponse, error) {
 	if r.Constraint == nil {
-		return nil, invalid("constraint is required")
+		return nil, refusal.Invalid("constraint is required")
 	}
-	done, err := s.amend(ctx, r.Agent, "create constraint "+r.Constraint.Id, r.ExpectedRevision, func(p *v1.Policy) (draft, error) {
+	done, err := s.amend(ctx, r.Agent, "create constraint "+r.Constraint.Id, r.ExpectedRevision, func(p *v1.Policy) (catalog.Draft, error) {
 		if _, err := findConstraint(p, r.Constraint.Id); err == nil {
-			return draft{}, refuse(codes.AlreadyExists, "CONSTRAINT_EXISTS", fmt.Sprintf("the policy of %q already has a constraint %q", r.Agent, r.Constraint.Id))
+			return catalog.Draft{}, refusal.New(codes.AlreadyExists, "CONSTRAINT_EXISTS", fmt.Sprintf("the policy of %q already has a constraint %q", r.Agent, r.Constraint.Id))
 		}
 		p.Constraints = append(p.Constraints, r.Constraint)
 		return s.withConstraint(ctx, p, r.Constraint.Id)
@@ -81,16 +83,17 @@ func (s adminService) UpdateConstraint(ctx context.Context, r *v1.UpdateConstrai
 	paths := r.UpdateMask.GetPaths()
 	whole := slices.Equal(paths, []string{"*"})
 	if !whole && len(paths) > 0 && !r.UpdateMask.IsValid(&v1.Constraint{}) {
-		return nil, invalid("update_mask must be * or name fields of a constraint, not %.200q", paths)
+		return nil, refusal.Invalid("update_mask must be * or name fields of a constraint, not %.200q", paths)
 	}
 	var updated *v1.Constraint
-	done, err := s.amend(ctx, r.Agent, "update constraint "+r.Constraint.GetId(), r.ExpectedRevision, func(p *v1.Policy) (draft, error) {
+	done, err := s.amend(ctx, r.Agent, "update constraint "+r.Constraint.GetId(), r.ExpectedRevision, func(p *v1.Policy) (catalog.Draft, error) {
 		i, err := findConstraint(p, r.Constraint.GetId())
 		if err != nil {
-			return draft{}, err
+			return catalog.Draft{}, err
 		}
 		from := proto.CloneOf(r.Constraint)
-		switch updated = p.Constraints[i]; {
+		updated = p.Constraints[i]
+		switch {
 		case whole:
 			updated, p.Constraints[i] = from, from
 		case len(paths) == 0:
@@ -131,13 +134,13 @@ func copyField(to, from protoreflect.Message, path string) {
 }
 
 func (s adminService) DeleteConstraint(ctx context.Context, r *v1.DeleteConstraintRequest) (*v1.DeleteConstraintResponse, error) {
-	done, err := s.amend(ctx, r.Agent, "delete constraint "+r.Id, r.ExpectedRevision, func(p *v1.Policy) (draft, error) {
+	done, err := s.amend(ctx, r.Agent, "delete constraint "+r.Id, r.ExpectedRevision, func(p *v1.Policy) (catalog.Draft, error) {
 		i, err := findConstraint(p, r.Id)
 		if err != nil {
-			return draft{}, err
+			return catalog.Draft{}, err
 		}
 		p.Constraints = slices.Delete(p.Constraints, i, i+1)
-		return s.recompile(p, "")
+		return s.catalog.Recompile(p, "")
 	})
 	return &v1.DeleteConstraintResponse{Revision: done.GetRevision(), Warnings: done.GetWarnings()}, err
 }

@@ -8,12 +8,13 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/refusal"
 	"github.com/interlock-pdp/interlock/internal/transcript"
 )
 
 func (s auditService) ListSessionEvents(ctx context.Context, r *v1.ListSessionEventsRequest) (*v1.ListSessionEventsResponse, error) {
 	if r.Agent == "" || r.SessionId == "" {
-		return nil, invalid("agent and session_id are required")
+		return nil, refusal.Invalid("agent and session_id are required")
 	}
 	_, p, err := listing(ctx, r.Agent, r)
 	if err != nil {
@@ -24,7 +25,7 @@ func (s auditService) ListSessionEvents(ctx context.Context, r *v1.ListSessionEv
 		return nil, err
 	}
 	if len(events) == 0 && r.PageToken == "" {
-		return nil, notFound("the agent %.128q has no session %.128q", r.Agent, r.SessionId)
+		return nil, refusal.NotFound("the agent %.128q has no session %.128q", r.Agent, r.SessionId)
 	}
 	reply := &v1.ListSessionEventsResponse{NextPageToken: p.token(next)}
 	var agent *engine.Agent
@@ -36,10 +37,11 @@ func (s auditService) ListSessionEvents(ctx context.Context, r *v1.ListSessionEv
 			continue
 		}
 		if now := [2]int32{d.Response.PolicyRevision, d.SharedPolicyRevision}; now != revisions {
-			if agent, err = s.decider(ctx, d); err != nil {
+			if agent, err = s.catalog.AgentOf(ctx, d); err != nil {
 				return nil, err
 			}
-			if revisions, e.Allowance = now, new(v1.Allowance); agent != nil {
+			revisions, e.Allowance = now, new(v1.Allowance)
+			if agent != nil {
 				e.Allowance = proto.CloneOf(agent.Allowance(e.Route)) // Redaction writes to it.
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/refusal"
 )
 
 func (s auditService) ListChanges(ctx context.Context, r *v1.ListChangesRequest) (*v1.ListChangesResponse, error) {
@@ -63,11 +64,11 @@ func (s auditService) ExportLog(r *v1.ExportLogRequest, stream grpc.ServerStream
 func checkExport(c caller, r *v1.ExportLogRequest) error {
 	switch {
 	case r.Unredacted && !c.has(scopeAdmin):
-		return forbidden("an unredacted export needs a key with the scope %q", scopeAdmin)
+		return refusal.Forbidden("an unredacted export needs a key with the scope %q", scopeAdmin)
 	case r.AfterId != "" && uuid.Validate(r.AfterId) != nil:
-		return invalid("after_id must be the ID of an entry")
+		return refusal.Invalid("after_id must be the ID of an entry")
 	case slices.ContainsFunc(r.Kinds, func(k v1.EntryKind) bool { return !isSet(k) }):
-		return invalid("kinds has a value that this server does not know")
+		return refusal.Invalid("kinds has a value that this server does not know")
 	}
 	return checkPeriod(r.StartTime, r.EndTime)
 }

@@ -15,6 +15,9 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/interlock-pdp/interlock/internal/catalog"
+	"github.com/interlock-pdp/interlock/internal/refusal"
 )
 
 // bodyTimeout is how long a client has to send its request.
@@ -26,7 +29,7 @@ func (s *Server) httpServer() *http.Server {
 	mux.HandleFunc("GET /readyz", s.serveReady)
 	mux.Handle("GET /metrics", s.telemetry.Handler())
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
-		(&exchange{w: w}).fail(notFound("there is no such method; call one as POST /interlock.v1.DecisionService/Evaluate"))
+		(&exchange{w: w}).fail(refusal.NotFound("there is no such method; call one as POST /interlock.v1.DecisionService/Evaluate"))
 	})
 	if s.config.Console != nil {
 		mux.Handle("GET /{$}", s.config.Console)
@@ -50,7 +53,8 @@ func (s *Server) httpServer() *http.Server {
 		Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 5 * time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelDebug),
 	}
-	if web.TLSConfig = s.config.TLS.Clone(); s.wantsCertificate() {
+	web.TLSConfig = s.config.TLS.Clone()
+	if s.wantsCertificate() {
 		web.TLSConfig.ClientAuth = tls.VerifyClientCertIfGiven // Health probes have none.
 	}
 	return web
@@ -59,7 +63,7 @@ func (s *Server) httpServer() *http.Server {
 func (s *Server) wantsCertificate() bool { return s.config.TLS != nil && s.config.TLS.ClientCAs != nil }
 
 func (s *Server) serveReady(w http.ResponseWriter, r *http.Request) {
-	if _, err := s.catalog.current(r.Context()); err != nil {
+	if _, err := s.catalog.Current(r.Context()); err != nil {
 		http.Error(w, "the database is unavailable", http.StatusServiceUnavailable)
 		return
 	}
@@ -72,7 +76,7 @@ func (s *Server) route(mux *http.ServeMux, service, name string, handle func(*ex
 		x := &exchange{w: w, r: r, limit: s.config.Limits.RequestBytes}
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(bodyTimeout))
 		if s.wantsCertificate() && len(r.TLS.VerifiedChains) == 0 {
-			x.fail(refuse(codes.Unauthenticated, "CERTIFICATE_MISSING", "this server needs a client certificate"))
+			x.fail(refusal.New(codes.Unauthenticated, "CERTIFICATE_MISSING", "this server needs a client certificate"))
 			return
 		}
 		if err := s.guard(r.Context(), method, r.Header.Values, func(ctx context.Context) error { x.ctx = ctx; return handle(x) }); err != nil {
@@ -96,7 +100,7 @@ var toJSON = protojson.MarshalOptions{UseProtoNames: true}
 
 func (x *exchange) read(in *incoming) error {
 	tooLarge := func() error {
-		return refuse(codes.ResourceExhausted, "OVER_LIMIT", fmt.Sprintf("the request is larger than the limit of %d bytes", x.limit))
+		return refusal.New(codes.ResourceExhausted, "OVER_LIMIT", fmt.Sprintf("the request is larger than the limit of %d bytes", x.limit))
 	}
 	if x.r.ContentLength > int64(x.limit) {
 		return tooLarge()
@@ -105,7 +109,7 @@ func (x *exchange) read(in *incoming) error {
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return tooLarge()
 	} else if err != nil {
-		return invalid("the request could not be read: %v", err)
+		return refusal.Invalid("the request could not be read: %v", err)
 	}
 	_ = http.NewResponseController(x.w).SetReadDeadline(time.Time{})
 	in.accept(len(body), func() { in.fromJSON(body) })
@@ -141,8 +145,8 @@ func (x *exchange) start(contentType string, code int) {
 // fail writes a google.rpc.Status. A stream that has started ends with it, under "error".
 func (x *exchange) fail(err error) {
 	s := status.Convert(err)
-	if p, ok := errors.AsType[*policyError](err); ok {
-		s = p.whole()
+	if p, ok := errors.AsType[*catalog.PolicyError](err); ok {
+		s = p.Whole()
 	}
 	text, _ := toJSON.Marshal(s.Proto())
 	if x.started {

@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/policy"
+	"github.com/interlock-pdp/interlock/internal/refusal"
 	"github.com/interlock-pdp/interlock/store"
 )
 
@@ -50,8 +50,8 @@ func (s *Server) AdmitAdmin(ctx context.Context, start store.StartKey) error {
 		}
 		s.startKeyID = key.Id
 	}
-	current, err := s.catalog.since(ctx, time.Now())
-	if err == nil && len(current.keys) == 0 {
+	current, err := s.catalog.Fresh(ctx)
+	if err == nil && !current.HasKeys() {
 		return ErrNoAdmin
 	}
 	return err
@@ -64,7 +64,7 @@ func (s adminService) CreateKey(ctx context.Context, r *v1.CreateKeyRequest) (*v
 	c := callerOf(ctx)
 	key := &v1.Key{Name: r.Name, Scopes: distinct(r.Scopes), Agents: distinct(r.Agents), CreatorKeyId: c.Id}
 	if !c.covers(key) {
-		return nil, forbidden("this key can only make keys that are tied to its own agents")
+		return nil, refusal.Forbidden("this key can only make keys that are tied to its own agents")
 	}
 	secret := NewSecret()
 	key, err := s.store.AddKey(ctx, key, secret)
@@ -84,25 +84,25 @@ func (c caller) covers(key *v1.Key) bool {
 func checkKey(r *v1.CreateKeyRequest) error {
 	switch {
 	case strings.TrimSpace(r.Name) == "":
-		return invalid("name is required")
+		return refusal.Invalid("name is required")
 	case utf8.RuneCountInString(r.Name) > maxNameChars || strings.ContainsFunc(r.Name, unicode.IsControl):
-		return invalid("name must be one line of at most %d characters", maxNameChars)
+		return refusal.Invalid("name must be one line of at most %d characters", maxNameChars)
 	case len(r.Scopes) == 0:
-		return invalid("scopes needs at least one of %s", strings.Join(Scopes, ", "))
+		return refusal.Invalid("scopes needs at least one of %s", strings.Join(Scopes, ", "))
 	case len(r.Agents) > maxKeyAgents:
-		return overLimit("agents", len(r.Agents), maxKeyAgents)
+		return refusal.OverLimit("agents", len(r.Agents), maxKeyAgents)
 	}
 	for _, scope := range r.Scopes {
 		if !slices.Contains(Scopes, scope) {
-			return invalid("%.64q is not a scope; the scopes are %s", scope, strings.Join(Scopes, ", "))
+			return refusal.Invalid("%.64q is not a scope; the scopes are %s", scope, strings.Join(Scopes, ", "))
 		}
 	}
 	for _, agent := range r.Agents {
 		if policy.IsGlob(agent) {
-			return invalid("agents are matched exactly, so %.128q would match none; name no agents for a key that covers all", agent)
+			return refusal.Invalid("agents are matched exactly, so %.128q would match none; name no agents for a key that covers all", agent)
 		}
 		if agent == "" || agent != strings.TrimSpace(agent) || len(agent) > engine.MaxNameBytes || strings.ContainsFunc(agent, unicode.IsControl) {
-			return invalid("%+.128q cannot be the name of an agent", agent)
+			return refusal.Invalid("%+.128q cannot be the name of an agent", agent)
 		}
 	}
 	return nil
@@ -120,7 +120,7 @@ func (s adminService) ListKeys(ctx context.Context, r *v1.ListKeysRequest) (*v1.
 
 func (s adminService) RevokeKey(ctx context.Context, r *v1.RevokeKeyRequest) (*v1.RevokeKeyResponse, error) {
 	if r.Id == "" {
-		return nil, invalid("id is required")
+		return nil, refusal.Invalid("id is required")
 	}
 	key, err := s.store.Key(ctx, r.Id)
 	if err != nil {
@@ -128,13 +128,13 @@ func (s adminService) RevokeKey(ctx context.Context, r *v1.RevokeKeyRequest) (*v
 	}
 	c := callerOf(ctx)
 	if !c.covers(key) {
-		return nil, forbidden("this key can only revoke keys that are tied to its own agents")
+		return nil, refusal.Forbidden("this key can only revoke keys that are tied to its own agents")
 	}
 	if err := s.store.RevokeKey(ctx, key, c.Id); err != nil {
 		return nil, err
 	}
 	s.log.Info("key revoked", "revoked_key_id", key.Id, "key_id", c.Id)
-	s.refresh(ctx)
+	s.catalog.Refresh(ctx)
 	key, err = s.store.Key(ctx, key.Id)
 	return &v1.RevokeKeyResponse{Key: key}, err
 }

@@ -10,24 +10,16 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/catalog"
 	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/refusal"
 	"github.com/interlock-pdp/interlock/store"
 )
 
-const (
-	foldInterval = 2 * time.Second
-	maxSteps     = 1500
-)
+const maxSteps = 1500
 
 var stepWidths = map[v1.Step]time.Duration{
 	v1.Step_STEP_UNSPECIFIED: time.Hour, v1.Step_STEP_MINUTE: time.Minute, v1.Step_STEP_HOUR: time.Hour, v1.Step_STEP_DAY: 24 * time.Hour,
-}
-
-// foldTallies leaves an overview little to catch up on. What fails now is done the next time.
-func (s *Server) foldTallies(ctx context.Context) {
-	if err := s.store.FoldTallies(ctx, time.Now()); err != nil {
-		s.log.Debug("the overview's counts were not brought up to date", "error", err)
-	}
 }
 
 func (s auditService) GetOverview(ctx context.Context, r *v1.GetOverviewRequest) (*v1.GetOverviewResponse, error) {
@@ -48,7 +40,7 @@ func (s auditService) GetOverview(ctx context.Context, r *v1.GetOverviewRequest)
 		return nil, err
 	}
 	inForce := slices.DeleteFunc(c.governed(), func(agent string) bool { return r.Agent != "" && agent != r.Agent })
-	o.Causes = c.snapshot.attribute(o.Causes, append(inForce, engine.Everyone))
+	o.Causes = attribute(c.snapshot, o.Causes, append(inForce, engine.Everyone))
 	for _, tool := range o.Tools {
 		// A model chose the name of an undeclared one.
 		if err := s.redact(ctx, tool.Agent, timestamppb.New(start), tool); err != nil {
@@ -69,33 +61,35 @@ func stepsOf(r *v1.GetOverviewRequest, now time.Time) (start time.Time, steps in
 	if r.EndTime != nil {
 		end = r.EndTime.AsTime()
 	}
-	if start = end.Add(-24 * time.Hour); r.StartTime != nil {
+	start = end.Add(-24 * time.Hour)
+	if r.StartTime != nil {
 		start = r.StartTime.AsTime()
 	}
 	switch {
 	case width == 0:
-		return start, 0, invalid("step must be STEP_MINUTE, STEP_HOUR or STEP_DAY")
+		return start, 0, refusal.Invalid("step must be STEP_MINUTE, STEP_HOUR or STEP_DAY")
 	case start.Unix() < 0:
-		return start, 0, invalid("the period cannot start before 1970")
+		return start, 0, refusal.Invalid("the period cannot start before 1970")
 	case width == time.Minute && now.Sub(start) > store.MinutesKept:
-		return start, 0, invalid("minutes are kept for two days; ask for an earlier period by the hour")
+		return start, 0, refusal.Invalid("minutes are kept for two days; ask for an earlier period by the hour")
 	}
 	start = start.Truncate(width)
-	if steps = int((end.Sub(start)-1)/width) + 1; steps > maxSteps {
-		return start, 0, overLimit("steps in the period", steps, maxSteps)
+	steps = int((end.Sub(start)-1)/width) + 1
+	if steps > maxSteps {
+		return start, 0, refusal.OverLimit("steps in the period", steps, maxSteps)
 	}
 	return start, max(steps, 1), nil
 }
 
 // attribute gives the shared policy its causes, adds the constraints of these agents that never fired, and sorts them.
-func (s *snapshot) attribute(counted []*v1.Cause, agents []string) []*v1.Cause {
+func attribute(policies *catalog.Snapshot, counted []*v1.Cause, agents []string) []*v1.Cause {
 	type key struct {
 		agent, id string
 		code      v1.Code
 	}
 	causes := map[key]*v1.Cause{}
 	for _, agent := range agents {
-		for _, id := range s.constraintIDs(agent) {
+		for _, id := range policies.ConstraintIDs(agent) {
 			causes[key{agent: agent, id: id}] = &v1.Cause{Agent: agent, ConstraintId: id}
 		}
 	}
@@ -110,19 +104,4 @@ func (s *snapshot) attribute(counted []*v1.Cause, agents []string) []*v1.Cause {
 	return slices.SortedFunc(maps.Values(causes), func(a, b *v1.Cause) int {
 		return cmp.Or(cmp.Compare(b.Fired+b.FiredInTest, a.Fired+a.FiredInTest), cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.ConstraintId, b.ConstraintId), cmp.Compare(a.Code, b.Code))
 	})
-}
-
-// constraintIDs includes output guards. A policy that does not load has none.
-func (s *snapshot) constraintIDs(agent string) (ids []string) {
-	if s.policies[agent] == nil {
-		return nil
-	}
-	p, err := s.policies[agent].compiled()
-	if err != nil {
-		return nil
-	}
-	for _, k := range p.Source.Constraints {
-		ids = append(ids, k.Id)
-	}
-	return append(ids, p.GuardIDs()...)
 }

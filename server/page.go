@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/interlock-pdp/interlock/internal/refusal"
 	"github.com/interlock-pdp/interlock/store"
 )
 
@@ -37,14 +38,15 @@ func pagerOf(r pagedRequest) (pager, error) {
 	encoded, err := proto.MarshalOptions{Deterministic: true}.MarshalAppend([]byte(query.Descriptor().Name()), query.Interface())
 	p := pager{Page: store.Page{Size: min(cmp.Or(int(r.GetPageSize()), defaultPageSize), maxPageSize)}, query: encoded}
 	if p.Size < 0 {
-		return p, invalid("page_size cannot be negative")
+		return p, refusal.Invalid("page_size cannot be negative")
 	}
 	if r.GetPageToken() == "" {
 		return p, err
 	}
 	token, _ := base64.RawURLEncoding.DecodeString(r.GetPageToken())
-	if p.After = string(token[min(len(token), checkSize):]); p.After == "" || !bytes.HasPrefix(token, p.check(p.After)) {
-		return p, invalid("page_token is not from this list with these filters")
+	p.After = string(token[min(len(token), checkSize):])
+	if p.After == "" || !bytes.HasPrefix(token, p.check(p.After)) {
+		return p, refusal.Invalid("page_token is not from this list with these filters")
 	}
 	return p, err
 }
@@ -76,11 +78,11 @@ func cut[T any](p pager, items []T, cursor func(T) string) ([]T, string) {
 func checkPeriod(start, end *timestamppb.Timestamp) error {
 	switch {
 	case start != nil && !start.IsValid():
-		return invalid("start_time is not a valid time")
+		return refusal.Invalid("start_time is not a valid time")
 	case end != nil && !end.IsValid():
-		return invalid("end_time is not a valid time")
+		return refusal.Invalid("end_time is not a valid time")
 	case start != nil && end != nil && end.AsTime().Before(start.AsTime()):
-		return invalid("end_time is before start_time")
+		return refusal.Invalid("end_time is before start_time")
 	}
 	return nil
 }

@@ -7,7 +7,10 @@ import (
 	"strconv"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/catalog"
+	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/policy"
+	"github.com/interlock-pdp/interlock/internal/refusal"
 	"github.com/interlock-pdp/interlock/store"
 )
 
@@ -16,19 +19,53 @@ type adminService struct {
 	*Server
 }
 
+// load reads the policy of a request, for an agent that the caller covers.
+func (s adminService) load(ctx context.Context, r catalog.Source) (catalog.Draft, error) {
+	d, err := s.catalog.Load(ctx, r)
+	if err != nil {
+		return d, err
+	}
+	return d, callerOf(ctx).reach("agent", d.Source.Agent)
+}
+
+func (s adminService) ApplyPolicy(ctx context.Context, r *v1.ApplyPolicyRequest) (*v1.ApplyPolicyResponse, error) {
+	d, err := s.load(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	a := catalog.Application{
+		Draft: d, KeyID: callerOf(ctx).Id, Summary: "apply", Expected: r.ExpectedRevision,
+		FromFile: r.FromFile, Overwrite: r.Overwrite || r.ExpectedRevision != nil, ValidateOnly: r.ValidateOnly,
+	}
+	if r.SharedPolicy != nil {
+		if !r.ValidateOnly || r.SharedPolicy.Agent != engine.Everyone {
+			return nil, refusal.Invalid(`shared_policy goes with validate_only, and its agent must be "*"`)
+		}
+		shared, err := s.catalog.Compile(r.SharedPolicy)
+		if err != nil {
+			return nil, err
+		}
+		a.Shared = shared.Policy
+	}
+	if a.Shared == nil { // Otherwise the "*" policy in force is about to go.
+		a.Warnings = append(a.Warnings, callerOf(ctx).snapshot.UnknownTools(d)...)
+	}
+	return s.catalog.Apply(ctx, a)
+}
+
 // amend revises a policy that must exist.
-func (s adminService) amend(ctx context.Context, agent, summary string, expected *int32, edit func(*v1.Policy) (draft, error)) (*v1.ApplyPolicyResponse, error) {
+func (s adminService) amend(ctx context.Context, agent, summary string, expected *int32, edit func(*v1.Policy) (catalog.Draft, error)) (*v1.ApplyPolicyResponse, error) {
 	c := callerOf(ctx)
 	if err := c.reach("agent", agent); err != nil {
 		return nil, err
 	}
-	existing := func(current *v1.Policy) (draft, error) {
+	existing := func(current *v1.Policy) (catalog.Draft, error) {
 		if current == nil {
-			return draft{}, errUnknownAgent(agent)
+			return catalog.Draft{}, refusal.UnknownAgent(agent)
 		}
 		return edit(current)
 	}
-	return s.revise(ctx, revision{agent: agent, keyID: c.Id, summary: summary, expected: expected, edit: existing, vet: s.nameFailingTests(ctx)})
+	return s.catalog.Revise(ctx, catalog.Revision{Agent: agent, KeyID: c.Id, Summary: summary, Expected: expected, Edit: existing})
 }
 
 // stored returns a revision that has a policy, or the current one for 0.
@@ -39,9 +76,9 @@ func (s adminService) stored(ctx context.Context, agent string, number int32) (r
 	r, err = s.store.Revision(ctx, agent, number)
 	switch {
 	case err == nil && r.Policy == nil:
-		return r, notFound("revision %d deleted the policy of the agent %q", r.Change.Revision, agent)
+		return r, refusal.NotFound("revision %d deleted the policy of the agent %q", r.Change.Revision, agent)
 	case number == 0 && errors.Is(err, store.ErrNotFound):
-		return r, errUnknownAgent(agent)
+		return r, refusal.UnknownAgent(agent)
 	}
 	return r, named(err, "the agent %.128q has no revision %d", agent, number)
 }
@@ -69,13 +106,13 @@ func (s adminService) ListPolicies(ctx context.Context, r *v1.ListPoliciesReques
 }
 
 func (s adminService) DeletePolicy(ctx context.Context, r *v1.DeletePolicyRequest) (*v1.DeletePolicyResponse, error) {
-	done, err := s.amend(ctx, r.Agent, "delete", r.ExpectedRevision, func(*v1.Policy) (draft, error) { return draft{}, nil })
+	done, err := s.amend(ctx, r.Agent, "delete", r.ExpectedRevision, func(*v1.Policy) (catalog.Draft, error) { return catalog.Draft{}, nil })
 	return &v1.DeletePolicyResponse{Revision: done.GetRevision()}, err
 }
 
 func (s adminService) ListRevisions(ctx context.Context, r *v1.ListRevisionsRequest) (*v1.ListRevisionsResponse, error) {
 	if r.Agent == "" {
-		return nil, invalid("agent is required")
+		return nil, refusal.Invalid("agent is required")
 	}
 	_, p, err := listing(ctx, r.Agent, r)
 	if err != nil {
@@ -83,7 +120,7 @@ func (s adminService) ListRevisions(ctx context.Context, r *v1.ListRevisionsRequ
 	}
 	found, err := s.store.Revisions(ctx, r.Agent, p.oneMore())
 	if err == nil && len(found) == 0 {
-		return nil, errUnknownAgent(r.Agent)
+		return nil, refusal.UnknownAgent(r.Agent)
 	}
 	found, token := cut(p, found, func(c *v1.Revision) string { return strconv.Itoa(int(c.Revision)) })
 	return &v1.ListRevisionsResponse{Revisions: found, NextPageToken: token}, err
@@ -91,20 +128,20 @@ func (s adminService) ListRevisions(ctx context.Context, r *v1.ListRevisionsRequ
 
 func (s adminService) RollbackPolicy(ctx context.Context, r *v1.RollbackPolicyRequest) (*v1.RollbackPolicyResponse, error) {
 	if r.Revision < 1 {
-		return nil, invalid("revision is required, and counts from 1")
+		return nil, refusal.Invalid("revision is required, and counts from 1")
 	}
 	earlier, err := s.stored(ctx, r.Agent, r.Revision)
 	if err != nil {
 		return nil, err
 	}
-	d, err := s.recompile(earlier.Policy, "")
+	d, err := s.catalog.Recompile(earlier.Policy, "")
 	if err != nil {
 		return nil, err
 	}
-	d.text = earlier.Source
-	done, err := s.revise(ctx, revision{
-		agent: r.Agent, keyID: callerOf(ctx).Id, summary: fmt.Sprintf("roll back to revision %d", r.Revision), expected: r.ExpectedRevision,
-		edit: func(*v1.Policy) (draft, error) { return d, nil }, vet: s.nameFailingTests(ctx),
+	d.Text = earlier.Source
+	done, err := s.catalog.Revise(ctx, catalog.Revision{
+		Agent: r.Agent, KeyID: callerOf(ctx).Id, Summary: fmt.Sprintf("roll back to revision %d", r.Revision), Expected: r.ExpectedRevision,
+		Edit: func(*v1.Policy) (catalog.Draft, error) { return d, nil },
 	})
 	return &v1.RollbackPolicyResponse{Revision: done.GetRevision(), Warnings: done.GetWarnings()}, err
 }

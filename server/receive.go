@@ -14,6 +14,10 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/admission"
+	"github.com/interlock-pdp/interlock/internal/refusal"
 )
 
 const (
@@ -47,13 +51,13 @@ func (s *Server) receive(ctx context.Context, read transport, into any) (memory 
 	id := callerOf(ctx).Id
 	found, known := s.reads.Load(id)
 	if !known {
-		found, _ = s.reads.LoadOrStore(id, make(gate, readsPerKey))
+		found, _ = s.reads.LoadOrStore(id, make(admission.Gate, readsPerKey))
 	}
-	reads := found.(gate)
-	if err := reads.enter(ctx, "requests with this key come faster than they can be read"); err != nil {
+	reads := found.(admission.Gate)
+	if err := reads.Enter(ctx, "requests with this key come faster than they can be read"); err != nil {
 		return 0, err
 	}
-	leave := sync.OnceFunc(reads.leave)
+	leave := sync.OnceFunc(reads.Leave)
 	defer leave()
 	defer time.AfterFunc(readLease, leave).Stop()
 	in := &incoming{Message: into.(proto.Message), ctx: ctx, server: s}
@@ -69,14 +73,36 @@ func (s *Server) call(ctx context.Context, handler any, m grpc.MethodDesc, read 
 	defer func() { leave() }()
 	return m.Handler(handler, ctx, func(into any) error {
 		memory, err := s.receive(ctx, read, into)
-		if agent, isDecision := agentOf(into); err == nil && isDecision {
-			var left func()
-			if left, err = s.shares.occupy(s.shares.of(callerOf(ctx), agent), memory); err == nil {
-				leave = left
-			}
+		agent, isDecision := agentOf(into)
+		if err != nil || !isDecision {
+			return err
+		}
+		left, err := s.shareOf(callerOf(ctx), agent).Admit(memory)
+		if err == nil {
+			leave = left
 		}
 		return err
 	}, nil)
+}
+
+// shareOf gives one share to all the names that have no policy or that the key does not cover, so
+// a caller gains nothing by making names up.
+func (s *Server) shareOf(c caller, agent string) *admission.Share {
+	if !c.snapshot.Has(agent) || c.reach("", agent) != nil {
+		agent = ""
+	}
+	return s.shares.Of(agent)
+}
+
+// agentOf returns the agent of a request to the DecisionService.
+func agentOf(request any) (agent string, isDecision bool) {
+	switch r := request.(type) {
+	case *v1.EvaluateRequest, *v1.EvaluateBatchRequest, *v1.CheckOutputRequest, *v1.ResolveToolsRequest:
+		return r.(interface{ GetHistory() *v1.SessionHistory }).GetHistory().GetAgent(), true
+	case *v1.ReportRequest:
+		return r.Agent, true
+	}
+	return "", false
 }
 
 func (in *incoming) maxValues() int { return in.server.config.Limits.values() }
@@ -84,10 +110,11 @@ func (in *incoming) maxValues() int { return in.server.config.Limits.values() }
 // accept calls decode when it is the turn of a request of this size.
 func (in *incoming) accept(size int, decode func()) {
 	if size > largeRequest {
-		if in.err = in.server.largeRequests.enter(in.ctx, "large requests come faster than they can be decoded"); in.err != nil {
+		in.err = in.server.largeRequests.Enter(in.ctx, "large requests come faster than they can be decoded")
+		if in.err != nil {
 			return
 		}
-		defer in.server.largeRequests.leave()
+		defer in.server.largeRequests.Leave()
 	}
 	decode()
 }
@@ -103,10 +130,11 @@ func (in *incoming) fromJSON(data []byte) {
 }
 
 func (in *incoming) decode(data []byte, values int, unmarshal func([]byte, proto.Message) error, fault string) {
-	if in.memory = len(data) + values*valueBytes; values > in.maxValues() {
-		in.err = refuse(codes.InvalidArgument, "OVER_LIMIT", fmt.Sprintf("the request has more messages, calls and other items than the limit of %d", in.maxValues()))
+	in.memory = len(data) + values*valueBytes
+	if values > in.maxValues() {
+		in.err = refusal.New(codes.InvalidArgument, "OVER_LIMIT", fmt.Sprintf("the request has more messages, calls and other items than the limit of %d", in.maxValues()))
 	} else if err := unmarshal(data, in.Message); err != nil {
-		in.err = invalid(fault, in.ProtoReflect().Descriptor().Name(), err)
+		in.err = refusal.Invalid(fault, in.ProtoReflect().Descriptor().Name(), err)
 	}
 }
 

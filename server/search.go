@@ -11,12 +11,13 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/refusal"
 )
 
 // search matches what is left after redaction, or a caller could confirm a guess at what was taken out.
 func (s auditService) search(ctx context.Context, agents []string, r *v1.ListDecisionsRequest, p pager) (*v1.ListDecisionsResponse, error) {
 	if n := utf8.RuneCountInString(r.Text); n > maxNameChars {
-		return nil, overLimit("characters in text", n, maxNameChars)
+		return nil, refusal.OverLimit("characters in text", n, maxNameChars)
 	}
 	sought := strings.ToLower(r.Text)
 	holds := func(d *v1.Decision) bool {

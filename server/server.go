@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"go.opentelemetry.io/otel/trace"
@@ -20,8 +19,12 @@ import (
 	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/admission"
+	"github.com/interlock-pdp/interlock/internal/catalog"
+	"github.com/interlock-pdp/interlock/internal/decider"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/fetch"
+	"github.com/interlock-pdp/interlock/internal/notify"
 	"github.com/interlock-pdp/interlock/internal/telemetry"
 	"github.com/interlock-pdp/interlock/store"
 )
@@ -52,10 +55,10 @@ type Config struct {
 	// TLS may be nil. With ClientCAs, every RPC needs a client certificate.
 	TLS *tls.Config
 	// Webhook may be nil.
-	Webhook *Webhook
+	Webhook *notify.Webhook
 	// Traces may be nil.
 	Traces trace.TracerProvider
-	Watch  Watch
+	Watch  decider.Watch
 	// Retention is the age at which records are deleted: 0 for never, or else at least MinRetention.
 	Retention time.Duration
 	// Console, which may be nil, answers the HTTP port's GET / and GET /console/.
@@ -64,32 +67,24 @@ type Config struct {
 
 // A Server is one replica.
 type Server struct {
-	config   Config
-	store    *store.Store
-	log      *slog.Logger
-	catalog  *catalog
-	waiters  waiters
-	late     *lateJudge
-	services []service
-	shares   *shares
-	patterns *patterns
+	config    Config
+	store     *store.Store
+	log       *slog.Logger
+	telemetry *telemetry.Telemetry
+	catalog   *catalog.Catalog
+	decider   *decider.Decider
+	waiters   notify.Waiters
+	services  []service
 	// startKeyID names the admin key that this replica was started with, if any.
 	startKeyID string
-	// refusedFiles has by agent each *v1.Policy that was refused at start.
-	refusedFiles sync.Map
-	// reads has a gate for each key's ID.
-	reads                        sync.Map
-	largeRequests, largePolicies gate
 
-	telemetry *telemetry.Telemetry
-	hits      chan budgetHit
+	shares *admission.Shares
+	// reads has a gate for each key's ID.
+	reads                                   sync.Map
+	largeRequests, backtests, verifications admission.Gate
+
 	// draining is closed when the server starts to stop.
 	draining chan struct{}
-	// decided counts decisions, so that a backtest can tell when to make way.
-	decided   atomic.Int64
-	backtests chan struct{}
-	// verifications has a place for each that is running.
-	verifications chan struct{}
 	// outage keeps a failing database from flooding the log.
 	outage rate.Sometimes
 }
@@ -101,14 +96,20 @@ type service struct {
 
 // New loads the policies and keys.
 func New(ctx context.Context, c Config) (*Server, error) {
-	s := &Server{config: c, store: c.Store, log: c.Log, catalog: newCatalog(c), draining: make(chan struct{}), backtests: make(chan struct{}, maxBacktests)}
-	s.patterns = &patterns{store: c.Store}
-	s.verifications = make(chan struct{}, maxVerifications)
-	s.largeRequests, s.largePolicies = make(gate, largeDecodes), make(gate, 1)
-	s.late, s.shares, s.outage.Interval = newLateJudge(s), newShares(&s.config), 10*time.Second
-	s.hits, s.telemetry = make(chan budgetHit, 1024), telemetry.New(c.Log, c.Traces, func() bool { return s.catalog.failure.Load() == nil })
-	s.catalog.loaded = s.telemetry.Declare
-	s.telemetry.WatchRefusedFiles(s.countRefusedFiles)
+	s := &Server{
+		config: c, store: c.Store, log: c.Log, draining: make(chan struct{}), outage: rate.Sometimes{Interval: 10 * time.Second},
+		shares:        admission.NewShares(admission.Config{InFlight: c.Limits.InFlight, Judge: c.Judge, JudgeConcurrency: c.JudgeConcurrency}),
+		largeRequests: make(admission.Gate, largeDecodes),
+		backtests:     make(admission.Gate, maxBacktests),
+		verifications: make(admission.Gate, maxVerifications),
+	}
+	s.telemetry = telemetry.New(c.Log, c.Traces, func() bool { return s.catalog.Healthy() })
+	s.catalog = catalog.New(catalog.Config{Store: c.Store, Log: c.Log, Limits: c.Limits.Limits, Loaded: s.telemetry.Declare})
+	s.decider = decider.New(decider.Config{
+		Store: c.Store, Catalog: s.catalog, Telemetry: s.telemetry, Log: c.Log, Judge: c.Judge, JudgeTimeout: c.JudgeTimeout, Watch: c.Watch,
+		Limits: decider.Limits{Messages: c.Limits.Messages, HostTools: c.Limits.Tools, ContextBytes: c.Limits.ContextBytes},
+	})
+	s.telemetry.WatchRefusedFiles(s.catalog.RefusedFiles)
 	for _, method := range v1.DecisionService_ServiceDesc.Methods {
 		s.telemetry.Expect(method.MethodName)
 	}
@@ -119,9 +120,12 @@ func New(ctx context.Context, c Config) (*Server, error) {
 		{&v1.AuditService_ServiceDesc, auditService{Server: s}},
 		{&v1.CallerService_ServiceDesc, callerService{Server: s}},
 	}
-	_, err := s.catalog.since(ctx, time.Now())
+	_, err := s.catalog.Fresh(ctx)
 	return s, err
 }
+
+// Catalog takes the policy files that the server is started with.
+func (s *Server) Catalog() *catalog.Catalog { return s.catalog }
 
 // grace is how long requests have to finish when the server stops.
 const grace = 35 * time.Second
@@ -140,19 +144,7 @@ func (s *Server) Serve(ctx context.Context, grpcListener, httpListener net.Liste
 	})
 
 	var background sync.WaitGroup
-	background.Go(func() { every(ctx, pollInterval, func() { s.pollConfig(ctx, checks) }) })
-	background.Go(func() { every(ctx, pollInterval, func() { s.wakeWaiters(ctx) }) })
-	background.Go(func() { s.countHits(ctx) })
-	if idle := s.config.Watch.Idle; idle > 0 {
-		background.Go(func() { every(ctx, min(max(idle/10, pollInterval), time.Minute), func() { s.closeSilent(ctx) }) })
-	}
-	background.Go(func() { every(ctx, foldInterval, func() { s.foldTallies(ctx) }) })
-	if s.config.Retention > 0 {
-		background.Go(func() { s.retain(ctx); every(ctx, retainInterval, func() { s.retain(ctx) }) })
-	}
-	if s.config.Webhook != nil {
-		background.Go(func() { every(ctx, pollInterval, func() { s.announce(ctx, &background) }) })
-	}
+	s.startJobs(ctx, &background, checks)
 
 	<-ctx.Done()
 	close(s.draining)
@@ -163,7 +155,7 @@ func (s *Server) Serve(ctx context.Context, grpcListener, httpListener net.Liste
 	background.Go(func() { _ = web.Shutdown(deadline) })
 	rpc.GracefulStop()
 	background.Wait()
-	s.late.stop()
+	s.decider.Stop()
 	if err := group.Wait(); !errors.Is(err, http.ErrServerClosed) && !errors.Is(err, grpc.ErrServerStopped) {
 		return err
 	}
@@ -174,26 +166,5 @@ func (s *Server) setHealth(checks *health.Server, status healthv1.HealthCheckRes
 	checks.SetServingStatus("", status)
 	for _, service := range s.services {
 		checks.SetServingStatus(service.ServiceName, status)
-	}
-}
-
-func (s *Server) pollConfig(ctx context.Context, checks *health.Server) {
-	status := healthv1.HealthCheckResponse_SERVING
-	if _, err := s.catalog.since(ctx, time.Now()); err != nil {
-		status = healthv1.HealthCheckResponse_NOT_SERVING
-	}
-	s.setHealth(checks, status)
-}
-
-func every(ctx context.Context, interval time.Duration, do func()) {
-	tick := time.NewTicker(interval)
-	defer tick.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick.C:
-			do()
-		}
 	}
 }

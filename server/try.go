@@ -8,6 +8,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/refusal"
 	"github.com/interlock-pdp/interlock/internal/session"
 )
 
@@ -22,11 +23,11 @@ func (s adminService) TryDecision(ctx context.Context, r *v1.TryDecisionRequest)
 	}
 	switch agent := stored.History.Agent; {
 	case d.Source.Agent != agent && d.Source.Agent != engine.Everyone:
-		return nil, invalid("the decision is of the agent %.128q, and the draft is for %q", agent, d.Source.Agent)
+		return nil, refusal.Invalid("the decision is of the agent %.128q, and the draft is for %q", agent, d.Source.Agent)
 	case stored.Erased:
-		return nil, refuse(codes.FailedPrecondition, "DECISION_ERASED", "the content of that decision was erased, so it cannot be tried")
+		return nil, refusal.New(codes.FailedPrecondition, "DECISION_ERASED", "the content of that decision was erased, so it cannot be tried")
 	case stored.Proposal == nil && stored.Output == nil:
-		return nil, invalid("that record is a list of tools, which has no verdict to try")
+		return nil, refusal.Invalid("that record is a list of tools, which has no verdict to try")
 	}
 	reply := &v1.TryDecisionResponse{Before: verdictOf(stored.Response)}
 	return reply, s.backtesting(ctx, r.UseJudge, func(ctx context.Context) error {
@@ -45,13 +46,13 @@ func (s adminService) TryDecision(ctx context.Context, r *v1.TryDecisionRequest)
 			return b.Alone(ctx, stored)
 		}
 		makeWay := s.pacer()
-		err = s.store.Scan(ctx, b.agents, b.earliest, end, func(step session.Step) error {
+		err = s.store.Scan(ctx, b.Agents, b.Earliest, end, func(step session.Step) error {
 			makeWay()
 			_, err := b.Take(ctx, step)
 			return err
 		})
 		if err == nil && reply.After == nil {
-			return refuse(codes.FailedPrecondition, "DECISION_ERASED", "the session of that decision was erased, so it cannot be tried")
+			return refusal.New(codes.FailedPrecondition, "DECISION_ERASED", "the session of that decision was erased, so it cannot be tried")
 		}
 		return err
 	})

@@ -2,19 +2,16 @@ package server
 
 import (
 	"context"
-	"slices"
 	"time"
 	"unicode/utf8"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/refusal"
 	"github.com/interlock-pdp/interlock/store"
 )
 
-const (
-	// MinRetention is far longer than a retry, or a commit in progress, can need a record for.
-	MinRetention   = time.Hour
-	retainInterval = 6 * time.Hour
-)
+// MinRetention is far longer than a retry, or a commit in progress, can need a record for.
+const MinRetention = time.Hour
 
 func (s adminService) PruneLog(ctx context.Context, r *v1.PruneLogRequest) (reply *v1.PruneLogResponse, err error) {
 	c := callerOf(ctx)
@@ -22,10 +19,10 @@ func (s adminService) PruneLog(ctx context.Context, r *v1.PruneLogRequest) (repl
 		return nil, err
 	}
 	if !r.BeforeTime.IsValid() {
-		return nil, invalid("before_time is required, and must be a valid time")
+		return nil, refusal.Invalid("before_time is required, and must be a valid time")
 	}
 	if time.Since(r.BeforeTime.AsTime()) < MinRetention-time.Minute { // The caller's clock may be ahead.
-		return nil, invalid("only what is at least an hour old can be deleted, since retries still need the rest")
+		return nil, refusal.Invalid("only what is at least an hour old can be deleted, since retries still need the rest")
 	}
 	err = s.unlessStopping(ctx, func(ctx context.Context) (err error) {
 		reply, err = s.prune(ctx, store.Retention{Before: r.BeforeTime.AsTime(), Confirm: r.Confirm, DespiteDamage: r.DespiteDamage, KeyID: c.Id})
@@ -34,28 +31,19 @@ func (s adminService) PruneLog(ctx context.Context, r *v1.PruneLogRequest) (repl
 	return reply, err
 }
 
-// retain may run on several replicas at once: each then deletes what the others have not.
-func (s *Server) retain(ctx context.Context) {
-	if _, err := s.prune(ctx, store.Retention{Before: time.Now().Add(-s.config.Retention), Confirm: true}); err != nil && ctx.Err() == nil {
-		s.log.Error("the audit log could not be pruned", "error", err)
-	}
-}
-
 // prune keeps the spends that any policy's window still reaches.
 func (s *Server) prune(ctx context.Context, r store.Retention) (*v1.PruneLogResponse, error) {
-	current, err := s.catalog.since(ctx, time.Now())
+	current, err := s.catalog.Fresh(ctx)
+	if err != nil {
+		return nil, err
+	}
+	window, err := current.LongestWindow(current.Agents())
 	if err != nil {
 		return nil, err
 	}
 	r.SpendsBefore = r.Before
-	for _, p := range current.policies {
-		compiled, err := p.compiled()
-		if err != nil {
-			return nil, err
-		}
-		if window := compiled.LongestWindow(); window > 0 {
-			r.SpendsBefore = slices.MinFunc([]time.Time{r.SpendsBefore, time.Now().Add(-window).Add(-MinRetention)}, time.Time.Compare)
-		}
+	if reach := time.Now().Add(-window - MinRetention); window > 0 && reach.Before(r.Before) {
+		r.SpendsBefore = reach
 	}
 	done, err := s.store.Prune(ctx, r)
 	if err == nil && r.Confirm {
@@ -70,10 +58,10 @@ func (s adminService) ErasePrincipal(ctx context.Context, r *v1.ErasePrincipalRe
 		return nil, err
 	}
 	if r.PrincipalId == "" {
-		return nil, invalid("principal_id is required")
+		return nil, refusal.Invalid("principal_id is required")
 	}
 	if n := utf8.RuneCountInString(r.Reason); n > maxNameChars {
-		return nil, overLimit("characters in the reason", n, maxNameChars)
+		return nil, refusal.OverLimit("characters in the reason", n, maxNameChars)
 	}
 	err := s.unlessStopping(ctx, func(ctx context.Context) (err error) {
 		reply.Erasure, err = s.store.Erase(ctx, r, c.Id)

@@ -9,6 +9,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/internal/refusal"
 )
 
 // maxVerifications is low, since each holds a connection and a snapshot while it runs.
@@ -21,15 +22,13 @@ func (s auditService) VerifyLog(r *v1.VerifyLogRequest, stream grpc.ServerStream
 	heads := make([]audit.Link, len(r.Heads))
 	for i, h := range r.Heads {
 		if heads[i], err = audit.LinkOf(h); err != nil {
-			return invalid("heads[%d]: %v", i, err)
+			return refusal.Invalid("heads[%d]: %v", i, err)
 		}
 	}
-	select {
-	case s.verifications <- struct{}{}:
-		defer func() { <-s.verifications }()
-	default:
-		return refuse(codes.ResourceExhausted, "TOO_MANY_VERIFICATIONS", fmt.Sprintf("%d verifications are running on this server, which is the limit", maxVerifications))
+	if !s.verifications.TryEnter() {
+		return refusal.New(codes.ResourceExhausted, "TOO_MANY_VERIFICATIONS", fmt.Sprintf("%d verifications are running on this server, which is the limit", maxVerifications))
 	}
+	defer s.verifications.Leave()
 	return s.unlessStopping(stream.Context(), func(ctx context.Context) error {
 		makeWay := s.pacer()
 		summary, err := s.store.Inspect(ctx, heads, func(event *v1.VerifyLogResponse) error {

@@ -11,6 +11,9 @@ import (
 
 	pdp "github.com/interlock-pdp/interlock/clients/go"
 	"github.com/interlock-pdp/interlock/console"
+	"github.com/interlock-pdp/interlock/internal/catalog"
+	"github.com/interlock-pdp/interlock/internal/decider"
+	"github.com/interlock-pdp/interlock/internal/notify"
 	"github.com/interlock-pdp/interlock/judge"
 	"github.com/interlock-pdp/interlock/server"
 	"github.com/interlock-pdp/interlock/store"
@@ -31,7 +34,7 @@ type serveOptions struct {
 	tls            struct{ cert, key, clientCA string }
 	webhook        struct{ url, secret string }
 	limits         server.Limits
-	watch          server.Watch
+	watch          decider.Watch
 	level          slog.Level
 	retention      time.Duration
 }
@@ -48,7 +51,7 @@ func serveCommand() *cobra.Command {
 		Example: "  interlock serve --policy policies/",
 		Args:    cobra.NoArgs,
 	}
-	o, f := &serveOptions{database: databaseFlags(cmd), judge: judgeFlags(cmd), limits: server.DefaultLimits, watch: server.DefaultWatch}, cmd.Flags()
+	o, f := &serveOptions{database: databaseFlags(cmd), judge: judgeFlags(cmd), limits: server.DefaultLimits, watch: decider.DefaultWatch}, cmd.Flags()
 	limits := limitFlags(cmd)
 	o.judge.fallbackFlags(cmd)
 	f.StringArrayVar(&o.policies, "policy", nil, "a policy file or folder, applied if it has changed since the last start; repeat for more")
@@ -93,7 +96,7 @@ func (o *serveOptions) config(cmd *cobra.Command) (c server.Config, err error) {
 	}
 	c.Judge, c.Console = orNone(o.opened), console.Handler()
 	if o.webhook.url != "" {
-		if c.Webhook, err = server.NewWebhook(o.webhook.url, o.webhook.secret); err != nil {
+		if c.Webhook, err = notify.NewWebhook(o.webhook.url, o.webhook.secret); err != nil {
 			return c, usageError{err}
 		}
 	}
@@ -144,17 +147,17 @@ func (o *serveOptions) serve(cmd *cobra.Command) error {
 	} else if err != nil {
 		return err
 	}
-	var files []server.File
+	var files []catalog.File
 	for _, p := range policies.sharedFirst() {
-		files = append(files, server.File{Policy: p.Policy, Doc: p.doc})
+		files = append(files, catalog.File{Policy: p.Policy, Doc: p.doc})
 		if p.NeedsJudge() && config.Judge == nil {
 			config.Log.Warn("a policy needs a judge and --judge is not set, so no call passes its judged constraints", "agent", p.Source.Agent)
 		}
 	}
-	if err := s.ApplyFiles(ctx, files); err != nil {
+	if err := s.Catalog().ApplyFiles(ctx, files); err != nil {
 		return err
 	}
-	s.WarnOfUnknownTools()
+	s.Catalog().WarnOfUnknownTools()
 
 	// Rules need no judge, so a fault in it does not keep the service from starting.
 	for _, err := range probe(ctx, o.opened) {

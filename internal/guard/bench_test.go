@@ -15,7 +15,7 @@ func finders(e *Evidence) map[string]func(string) []Hit {
 		results = append(results, call.Result)
 	}
 	return map[string]func(string) []Hit{
-		"data": plain(everyKind), "words": plain(Words([]string{"darn", "heck no", "笨蛋", "a a a a b"})),
+		"data": plain(PersonalData), "words": plain(Words([]string{"darn", "heck no", "笨蛋", "a a a a b"})),
 		"sensitive": plain(sensitiveIn(NewFields([]string{"salary"}), results)), "citations": citing(Citations{Required: true}, e), "success": succeeding(e),
 	}
 }

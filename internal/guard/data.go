@@ -52,11 +52,9 @@ func Pattern(name string, pattern *regexp.Regexp) Finder {
 // A Redactor removes every kind of personal data, and what its finders find.
 type Redactor []Finder
 
-var everyKind = Personal(personal.All)
-
 // Redact returns the text with placeholders. JSON stays JSON.
 func (r Redactor) Redact(text, label string) string {
-	hits := everyKind.In(text, label)
+	hits := PersonalData.In(text, label)
 	for _, find := range r {
 		hits = append(hits, find.In(text, label)...)
 	}

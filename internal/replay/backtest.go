@@ -6,29 +6,35 @@ import (
 	"time"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/catalog"
 	"github.com/interlock-pdp/interlock/internal/dryrun"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/fetch"
 	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/internal/transcript"
+	"github.com/interlock-pdp/interlock/store"
 )
 
 // A Backtest takes stored requests in order, as if a draft had been in force from the first.
 type Backtest struct {
-	Draft *engine.Policy
-	// Counters are those that the draft would have if it were applied.
-	Counters engine.Counters
-	// Unseen, if set, returns what a counter took from calls that are in no step, or were erased.
-	Unseen func(ctx context.Context, counter []byte) ([]session.Spend, error)
-	// Current returns what governs an agent now, and Revision a policy that once did.
-	Current  func(agent string) engine.Agent
-	Revision func(ctx context.Context, agent string, revision int32) (*v1.Policy, error)
+	// Agents are those whose steps it needs, or nil for all. It needs them from Earliest, so that
+	// sliding windows are full at its start.
+	Agents   []string
+	Earliest time.Time
 	// Judge, if set, is asked what no stored answer says.
 	Judge fetch.Judge
 	// Start is the time from which verdicts are compared. Decisions before it only spend.
 	Start time.Time
 	// Watch, if set, is shown the draft's reply to each decision that is compared.
 	Watch func(stored *v1.Decision, after *v1.EvaluateResponse, unjudged bool)
+
+	draft *engine.Policy
+	// counters are those that the draft would have if it were applied.
+	counters engine.Counters
+	current  *catalog.Snapshot
+	store    *store.Store
+	// unseen returns what a counter took from calls that are in no step, or were erased.
+	unseen func(ctx context.Context, counter []byte) ([]session.Spend, error)
 
 	sessions  map[string]*session.State
 	windows   windows
@@ -79,18 +85,16 @@ func (b *Backtest) windowsFor(ctx context.Context, step session.Step) *windows {
 	if step.Earlier {
 		return &windows{}
 	}
-	if b.Unseen != nil {
-		b.windows.unseen = func(counter []byte) ([]session.Spend, error) { return b.Unseen(ctx, counter) }
-	}
+	b.windows.unseen = func(counter []byte) ([]session.Spend, error) { return b.unseen(ctx, counter) }
 	return &b.windows
 }
 
 func (b *Backtest) agent(name string) engine.Agent {
-	agent := b.Current(name)
-	if b.Draft.Source.Agent == engine.Everyone {
-		agent.Shared, agent.SharedCounters = b.Draft, b.Counters
+	agent, _ := b.current.Agent(name) // Only the policy that the draft replaces can be broken.
+	if b.draft.Source.Agent == engine.Everyone {
+		agent.Shared, agent.SharedCounters = b.draft, b.counters
 	} else {
-		agent.Own, agent.OwnCounters = b.Draft, b.Counters
+		agent.Own, agent.OwnCounters = b.draft, b.counters
 	}
 	return agent
 }
@@ -144,4 +148,4 @@ func (b *Backtest) decide(ctx context.Context, agent engine.Agent, step session.
 func (b *Backtest) Compared() int64 { return b.tally.decisions + b.tally.erased }
 
 // Summary sums up the steps so far.
-func (b *Backtest) Summary() *v1.BacktestSummary { return b.tally.summary(b.Draft.Source.Constraints) }
+func (b *Backtest) Summary() *v1.BacktestSummary { return b.tally.summary(b.draft.Source.Constraints) }

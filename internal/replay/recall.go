@@ -70,12 +70,12 @@ func (b *Backtest) questionsOf(ctx context.Context, r policyRevision) (map[strin
 	if known, ok := b.questions[r]; ok || r.number == 0 {
 		return known, nil
 	}
-	p, err := b.Revision(ctx, r.agent, r.number)
+	revision, err := b.store.Revision(ctx, r.agent, r.number)
 	if b.questions == nil {
 		b.questions = map[policyRevision]map[string]string{}
 	}
 	b.questions[r] = map[string]string{}
-	for _, k := range p.GetConstraints() {
+	for _, k := range revision.Policy.GetConstraints() {
 		if question := questionOf(k); question != "" {
 			b.questions[r][k.Id] = question
 		}

@@ -74,7 +74,8 @@ func (p *Proxy) serve(client net.Conn) {
 		return
 	}
 	c := p.target.Load()
-	postgres, err := net.Dial(pgconn.NetworkAddress(c.Host, c.Port))
+	network, address := pgconn.NetworkAddress(c.Host, c.Port)
+	postgres, err := net.Dial(network, address)
 	if err != nil {
 		_ = client.Close()
 		return

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/internal/decider"
 	"github.com/interlock-pdp/interlock/server"
 	"github.com/interlock-pdp/interlock/store"
 )
@@ -59,7 +60,7 @@ func StartAs(t testing.TB, url string, keys *audit.Keys, admin store.StartKey, o
 	db, err := store.Open(t.Context(), url, keys, log)
 	check(t, err)
 	r := &Replica{Store: db}
-	config := server.Config{Store: r.Store, Log: log, Limits: server.DefaultLimits, JudgeTimeout: time.Minute, Watch: server.DefaultWatch}
+	config := server.Config{Store: r.Store, Log: log, Limits: server.DefaultLimits, JudgeTimeout: time.Minute, Watch: decider.DefaultWatch}
 	for _, option := range options {
 		option(&config)
 	}

@@ -1,11 +1,10 @@
-package server
+package engine
 
 import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/internal/engine"
 )
 
 // A declaration has the fields of every vendor's. Each format sets its own.
@@ -24,14 +23,11 @@ type declaration struct {
 	Annotations map[string]bool `json:"annotations,omitzero"`
 }
 
-// declare returns the value of `tools` in a vendor's request, or "" if no format is asked for.
+// Declarations returns the value of `tools` in a vendor's request, or "" if no format is asked for.
 // A tool whose name the vendor would refuse is declared under another, which becomes its one alias.
-func declare(p *engine.Policy, format v1.ToolFormat, tools []*v1.Tool) (string, error) {
+func (p *Policy) Declarations(format v1.ToolFormat, tools []*v1.Tool) (string, error) {
 	if format == v1.ToolFormat_TOOL_FORMAT_UNSPECIFIED {
 		return "", nil
-	}
-	if !isKnown(format) {
-		return "", invalid("%d is not a tool format", format)
 	}
 	list := make([]declaration, len(tools))
 	for i, t := range tools {

@@ -1,4 +1,4 @@
-package server
+package catalog
 
 import (
 	"context"
@@ -15,7 +15,7 @@ import (
 // has the revision. A request that began before that and commits later carries its own.
 
 // fillWindows takes the policy of a new revision, and what becomes of its counters.
-func (s *Server) fillWindows(ctx context.Context, p *engine.Policy, next engine.Succession) error {
+func (c *Catalog) fillWindows(ctx context.Context, p *engine.Policy, next engine.Succession) error {
 	if next.NewWindow == 0 {
 		return nil
 	}
@@ -24,27 +24,27 @@ func (s *Server) fillWindows(ctx context.Context, p *engine.Policy, next engine.
 		agents = nil
 	}
 	counters := engine.InUse(next.Counters)
-	return s.store.CarrySpends(ctx, agents, time.Now().Add(-next.NewWindow), func(who *v1.SessionHistory, c *storagev1.Charge) []session.Claim {
-		if c.Shared != shared {
+	return c.store.CarrySpends(ctx, agents, time.Now().Add(-next.NewWindow), func(who *v1.SessionHistory, charge *storagev1.Charge) []session.Claim {
+		if charge.Shared != shared {
 			return nil
 		}
-		return p.WindowsOf(counters, who, c)
+		return p.WindowsOf(counters, who, charge)
 	})
 }
 
 // fillWindowsAgain goes on if the caller leaves, since the revision is in force.
-func (s *Server) fillWindowsAgain(ctx context.Context, p *engine.Policy, next engine.Succession) {
+func (c *Catalog) fillWindowsAgain(ctx context.Context, p *engine.Policy, next engine.Succession) {
 	if next.NewWindow == 0 {
 		return
 	}
-	time.Sleep(maxAge + pollInterval)
-	if err := s.fillWindows(context.WithoutCancel(ctx), p, next); err != nil {
-		s.log.Error("a limit's new window may lack the calls of the last seconds before it", "agent", p.Source.Agent, "error", err)
+	time.Sleep(MaxAge + PollInterval)
+	if err := c.fillWindows(context.WithoutCancel(ctx), p, next); err != nil {
+		c.log.Error("a limit's new window may lack the calls of the last seconds before it", "agent", p.Source.Agent, "error", err)
 	}
 }
 
-// lateClaims returns the claims of each charge whose limit has been given a window since a request began.
-func (c *catalog) lateClaims(began *snapshot, who *v1.SessionHistory, charges []*storagev1.Charge) (claims []session.Claim) {
+// LateClaims returns the claims of each charge whose limit has been given a window since a request began.
+func (c *Catalog) LateClaims(began *Snapshot, who *v1.SessionHistory, charges []*storagev1.Charge) (claims []session.Claim) {
 	latest := c.latest.Load()
 	for _, charge := range charges {
 		owner := who.Agent

@@ -1,4 +1,4 @@
-package server
+package catalog
 
 import (
 	"context"
@@ -15,13 +15,8 @@ import (
 // patternLag is longer than a request can go on under a revision that has been replaced.
 const patternLag = 5 * time.Minute
 
-// patterns knows what each revision of a policy asked to have redacted, so that a record stays
-// redacted when its policy changes, is deleted or does not load. It reads an agent's revisions on first use.
-type patterns struct {
-	store   *store.Store
-	byAgent sync.Map // of *patternHistory
-}
-
+// A patternHistory has what each revision of a policy asked to have redacted, so that a record stays
+// redacted when its policy changes, is deleted or does not load. It is read on first use.
 type patternHistory struct {
 	sync.Mutex
 	// revision is the latest that has been read.
@@ -36,10 +31,10 @@ type patternPeriod struct {
 	finders  []guard.Finder
 }
 
-// redactor has the patterns of an agent's policy and of "*": those in force at a time, and the latest.
-func (p *patterns) redactor(ctx context.Context, in *snapshot, agent string, at time.Time) (r guard.Redactor, err error) {
+// Redactor has the patterns of an agent's policy and of "*": those in force at a time, and the latest.
+func (c *Catalog) Redactor(ctx context.Context, in *Snapshot, agent string, at time.Time) (r guard.Redactor, err error) {
 	for _, owner := range []string{agent, engine.Everyone} {
-		periods, err := p.periods(ctx, in, owner)
+		periods, err := c.patternPeriods(ctx, in, owner)
 		if err != nil {
 			return nil, err
 		}
@@ -53,17 +48,17 @@ func (p *patterns) redactor(ctx context.Context, in *snapshot, agent string, at 
 	return r, nil
 }
 
-func (p *patterns) periods(ctx context.Context, in *snapshot, agent string) ([]patternPeriod, error) {
+func (c *Catalog) patternPeriods(ctx context.Context, in *Snapshot, agent string) ([]patternPeriod, error) {
 	latest := in.revisions[agent]
 	if latest == 0 {
 		return nil, nil
 	}
-	found, _ := p.byAgent.LoadOrStore(agent, &patternHistory{})
+	found, _ := c.patterns.LoadOrStore(agent, &patternHistory{})
 	h := found.(*patternHistory)
 	h.Lock()
 	defer h.Unlock()
 	if h.revision < latest {
-		if err := p.store.RevisionsAfter(ctx, agent, h.revision, h.add); err != nil {
+		if err := c.store.RevisionsAfter(ctx, agent, h.revision, h.add); err != nil {
 			return nil, err
 		}
 	}

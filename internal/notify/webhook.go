@@ -1,4 +1,4 @@
-package server
+package notify
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -17,6 +18,7 @@ import (
 	"time"
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
+	"github.com/interlock-pdp/interlock/store"
 )
 
 const (
@@ -48,26 +50,26 @@ func NewWebhook(address, secret string) (*Webhook, error) {
 	}}, nil
 }
 
-// announce starts the deliveries that are due. The database says which, so none is lost in a restart.
-func (s *Server) announce(ctx context.Context, deliveries *sync.WaitGroup) {
-	hook := s.config.Webhook
-	due, _ := s.store.Unannounced(ctx, time.Now(), webhookLease, cap(hook.sending)-len(hook.sending))
+// Announce starts the deliveries that are due. The database says which, so none is lost in a restart.
+func (w *Webhook) Announce(ctx context.Context, db *store.Store, log *slog.Logger, deliveries *sync.WaitGroup) {
+	due, _ := db.Unannounced(ctx, time.Now(), webhookLease, cap(w.sending)-len(w.sending))
 	for _, a := range due {
-		hook.sending <- struct{}{}
+		w.sending <- struct{}{}
 		deliveries.Go(func() {
-			defer func() { <-hook.sending }()
+			defer func() { <-w.sending }()
 			ctx := context.WithoutCancel(ctx)
-			err := s.deliver(ctx, a)
-			if err = errors.Join(err, s.store.Announced(ctx, a.Approval.Id, webhookLease, err == nil)); err != nil {
-				s.log.Warn("an approval will be announced again", "approval_id", a.Approval.Id, "error", err)
+			err := w.deliver(ctx, db, a)
+			err = errors.Join(err, db.Announced(ctx, a.Approval.Id, webhookLease, err == nil))
+			if err != nil {
+				log.Warn("an approval will be announced again", "approval_id", a.Approval.Id, "error", err)
 			}
 		})
 	}
 }
 
 // deliver sends no arguments and no conversation: those are for an approver's key.
-func (s *Server) deliver(ctx context.Context, a *storagev1.Approval) error {
-	d, err := s.store.Brief(ctx, a.AuditId)
+func (w *Webhook) deliver(ctx context.Context, db *store.Store, a *storagev1.Approval) error {
+	d, err := db.Brief(ctx, a.AuditId)
 	if err != nil {
 		return err
 	}
@@ -84,7 +86,7 @@ func (s *Server) deliver(ctx context.Context, a *storagev1.Approval) error {
 	if err != nil {
 		return err
 	}
-	return s.config.Webhook.post(ctx, a.Approval.Id, body)
+	return w.post(ctx, a.Approval.Id, body)
 }
 
 func (w *Webhook) post(ctx context.Context, id string, body []byte) error {

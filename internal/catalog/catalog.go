@@ -1,7 +1,7 @@
-package server
+// Package catalog keeps the policies and keys that are in force on a replica, and makes changes to policies.
+package catalog
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,81 +11,93 @@ import (
 	"time"
 
 	"golang.org/x/sync/singleflight"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/proto"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/admission"
 	"github.com/interlock-pdp/interlock/internal/engine"
-	"github.com/interlock-pdp/interlock/internal/feedback"
 	"github.com/interlock-pdp/interlock/internal/policy"
+	"github.com/interlock-pdp/interlock/internal/refusal"
 	"github.com/interlock-pdp/interlock/store"
 )
 
 const (
-	pollInterval = 200 * time.Millisecond
-	// maxAge is the age past which no request is answered from a snapshot.
-	maxAge = time.Second
+	// PollInterval is how often a replica calls [Catalog.Fresh].
+	PollInterval = 200 * time.Millisecond
+	// MaxAge is the age past which no request is answered from a snapshot.
+	MaxAge = time.Second
 )
 
-// A snapshot has every change to policies and keys that was made before it was checked.
-type snapshot struct {
-	checked  time.Time
-	version  int64
-	policies map[string]*livePolicy
-	// revisions has the latest of every agent, also of one whose policy was deleted.
-	revisions map[string]int32
-	keys      map[store.KeyHash]*v1.Key
+// Config holds the settings of a Catalog.
+type Config struct {
+	Store  *store.Store
+	Log    *slog.Logger
+	Limits engine.Limits
+	// Loaded is told of each agent's policy that is read.
+	Loaded func(*v1.Policy)
 }
 
-type livePolicy struct {
-	change   *v1.Revision
-	counters engine.Counters
-	// compiled waits for the policy, so that a large one delays only the calls that it governs.
-	// It fails for one that was stored by a later version, or is damaged.
-	compiled func() (*engine.Policy, error)
-}
-
-// A catalog keeps the latest snapshot. It compiles aside, and swaps one pointer.
-type catalog struct {
+// A Catalog keeps the latest snapshot. It compiles aside, and swaps one pointer.
+type Catalog struct {
 	store  *store.Store
 	log    *slog.Logger
 	limits engine.Limits
-	key    feedback.Key
-	// loaded is told of each agent's policy that is read.
 	loaded func(*v1.Policy)
 
-	latest  atomic.Pointer[snapshot]
+	latest  atomic.Pointer[Snapshot]
 	loading singleflight.Group
 	// failure is the error of the latest refresh, if it had one.
 	failure atomic.Pointer[error]
 	// offered is a policy that this replica is about to store, and need not compile again.
 	offered atomic.Pointer[engine.Policy]
+
+	largePolicies admission.Gate
+	// patterns has a *patternHistory by agent.
+	patterns sync.Map
+	// refusedFiles has by agent each *v1.Policy that was refused at start.
+	refusedFiles sync.Map
 }
 
-func newCatalog(c Config) *catalog {
-	cat := &catalog{store: c.Store, log: c.Log, limits: c.Limits.Limits, key: c.Store.FeedbackKey()}
-	cat.latest.Store(&snapshot{version: -1})
-	return cat
+// New returns a catalog that has read nothing yet.
+func New(c Config) *Catalog {
+	catalog := &Catalog{store: c.Store, log: c.Log, limits: c.Limits, loaded: c.Loaded, largePolicies: make(admission.Gate, 1)}
+	catalog.latest.Store(&Snapshot{version: -1, limits: c.Limits, feedbackKey: c.Store.FeedbackKey()})
+	return catalog
 }
 
-// current does not wait for a database that is known to be failing: the poll finds when it is back.
-func (c *catalog) current(ctx context.Context) (*snapshot, error) {
-	oldest := time.Now().Add(-maxAge)
-	if err := c.failure.Load(); err != nil && c.latest.Load().checked.Before(oldest) {
+// Latest returns the snapshot at hand, however old.
+func (c *Catalog) Latest() *Snapshot { return c.latest.Load() }
+
+// Healthy reports whether the latest try at reading the database worked.
+func (c *Catalog) Healthy() bool { return c.failure.Load() == nil }
+
+// Current returns a snapshot that is no older than MaxAge. It does not wait for a database that is
+// known to be failing: the poll finds when it is back.
+func (c *Catalog) Current(ctx context.Context) (*Snapshot, error) {
+	oldest := time.Now().Add(-MaxAge)
+	if err := c.failure.Load(); err != nil && c.Latest().checked.Before(oldest) {
 		return nil, *err
 	}
 	return c.since(ctx, oldest)
 }
 
+// Fresh returns a snapshot with every change that was stored before the call.
+func (c *Catalog) Fresh(ctx context.Context) (*Snapshot, error) { return c.since(ctx, time.Now()) }
+
+// Refresh makes a stored change live on this replica. Should that fail, the snapshot soon ages out.
+func (c *Catalog) Refresh(ctx context.Context) { _, _ = c.Fresh(ctx) }
+
 // since returns a snapshot that was checked no earlier than t.
-func (c *catalog) since(ctx context.Context, t time.Time) (*snapshot, error) {
+func (c *Catalog) since(ctx context.Context, t time.Time) (*Snapshot, error) {
 	for {
-		if s := c.latest.Load(); !s.checked.Before(t) {
+		if s := c.Latest(); !s.checked.Before(t) {
 			return s, nil
 		}
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
-		case result := <-c.loading.DoChan("", c.refresh):
+		case result := <-c.loading.DoChan("", c.reload):
 			if result.Err != nil {
 				return nil, result.Err
 			}
@@ -93,7 +105,7 @@ func (c *catalog) since(ctx context.Context, t time.Time) (*snapshot, error) {
 	}
 }
 
-func (c *catalog) refresh() (any, error) {
+func (c *Catalog) reload() (any, error) {
 	next := *c.latest.Load()
 	next.checked = time.Now()
 	if err := c.update(context.Background(), &next); err != nil {
@@ -102,13 +114,14 @@ func (c *catalog) refresh() (any, error) {
 		}
 		return nil, err
 	}
-	if c.latest.Store(&next); c.failure.Swap(nil) != nil {
+	c.latest.Store(&next)
+	if c.failure.Swap(nil) != nil {
 		c.log.Info("policies can be read again")
 	}
 	return nil, nil
 }
 
-func (c *catalog) update(ctx context.Context, s *snapshot) error {
+func (c *Catalog) update(ctx context.Context, s *Snapshot) error {
 	version, err := c.store.ConfigVersion(ctx)
 	if err != nil || version == s.version {
 		return err
@@ -139,7 +152,7 @@ func (c *catalog) update(ctx context.Context, s *snapshot) error {
 	return nil
 }
 
-func (c *catalog) fetch(ctx context.Context, change *v1.Revision) (*livePolicy, error) {
+func (c *Catalog) fetch(ctx context.Context, change *v1.Revision) (*livePolicy, error) {
 	r, unread := c.store.Revision(ctx, change.Agent, change.Revision)
 	if unread != nil && !errors.Is(unread, store.ErrDamaged) {
 		return nil, unread
@@ -149,12 +162,13 @@ func (c *catalog) fetch(ctx context.Context, change *v1.Revision) (*livePolicy, 
 	}
 	offered := c.offered.Load()
 	p := &livePolicy{change: change, compiled: sync.OnceValues(func() (compiled *engine.Policy, err error) {
-		if err = unread; err == nil {
+		err = unread
+		if err == nil {
 			compiled, err = compileStored(r.Policy, offered)
 		}
 		if err != nil {
 			c.log.Error("a stored policy does not load, so its calls fail", "agent", change.Agent, "revision", change.Revision, "error", err)
-			err = errBrokenPolicy(fmt.Sprintf("revision %d of the policy of %q does not load on this server: %v", change.Revision, change.Agent, err))
+			err = refusal.New(codes.FailedPrecondition, "POLICY_UNREADABLE", fmt.Sprintf("revision %d of the policy of %q does not load on this server: %v", change.Revision, change.Agent, err))
 		}
 		return compiled, err
 	})}
@@ -174,19 +188,4 @@ func compileStored(source *v1.Policy, offered *engine.Policy) (*engine.Policy, e
 		}
 	}
 	return compiled, nil
-}
-
-// agent returns what governs an agent's calls. An unknown agent has no policy of its own.
-func (c *catalog) agent(s *snapshot, name string) (engine.Agent, error) {
-	a := engine.Agent{Limits: c.limits, Key: c.key}
-	var shared, own error
-	if p := s.policies[engine.Everyone]; p != nil {
-		a.SharedRevision, a.SharedCounters = p.change.Revision, p.counters
-		a.Shared, shared = p.compiled()
-	}
-	if p := s.policies[name]; p != nil && name != engine.Everyone {
-		a.OwnRevision, a.OwnCounters = p.change.Revision, p.counters
-		a.Own, own = p.compiled()
-	}
-	return a, cmp.Or(shared, own)
 }

@@ -1,4 +1,4 @@
-package server
+package decider
 
 import (
 	"context"
@@ -13,11 +13,11 @@ import (
 )
 
 // commit is the way of every record to the store, so telemetry shows exactly what was stored.
-func (s *Server) commit(ctx context.Context, w store.Write) error {
+func (d *Decider) commit(ctx context.Context, c Caller, w *store.Write) error {
 	start := time.Now()
 	e := &telemetry.Event{Agent: w.Agent, SessionID: w.SessionID, Began: start, Decision: w.Decision, Report: w.Event.GetReport(), Late: w.Late}
-	if c, ok := ctx.Value(callerKey{}).(caller); ok {
-		e.Began = c.began
+	if !c.Began.IsZero() {
+		e.Began = c.Began
 	}
 	if e.Report.GetCall() != nil && w.Subject == uuid.Nil { // The call's outcome has been counted.
 		e.Report = nil
@@ -26,27 +26,27 @@ func (s *Server) commit(ctx context.Context, w store.Write) error {
 	if w.Change != nil {
 		before = *w.Session.State()
 	}
-	if err := s.store.Commit(ctx, w); err != nil {
+	if err := d.Store.Commit(ctx, *w); err != nil {
 		return err
 	}
-	s.telemetry.Committed(time.Since(start))
+	d.Telemetry.Committed(time.Since(start))
 	if w.Change != nil {
 		describeChange(e, &before, w.Session.State())
 		for _, a := range w.Change.Entry.Approvals {
 			e.Approvals = append(e.Approvals, a.Approval)
 		}
 		if e.Change.BudgetHit != "" && e.Change.Principal != "" {
-			s.noteHit(budgetHit{w.Agent, w.SessionID, e.Change.Principal})
+			d.noteHit(budgetHit{w.Agent, w.SessionID, e.Change.Principal})
 		}
 	}
 	e.Redact = func(text string) string {
-		r, err := s.patterns.redactor(ctx, s.catalog.latest.Load(), e.Agent, start)
+		r, err := d.Catalog.Redactor(ctx, d.Catalog.Latest(), e.Agent, start)
 		if err != nil {
 			return "[REDACTED]"
 		}
 		return r.Redact(text, "")
 	}
-	s.telemetry.Record(ctx, e)
+	d.Telemetry.Record(ctx, e)
 	return nil
 }
 

@@ -1,0 +1,141 @@
+package decider
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/fetch"
+	"github.com/interlock-pdp/interlock/internal/session"
+	"github.com/interlock-pdp/interlock/store"
+)
+
+// A call is one of a batch, on its way to being recorded.
+type call struct {
+	*batch
+	proposed *engine.Call
+
+	// These are of the latest time that it was decided. state is nil without a session.
+	id       uuid.UUID
+	state    *session.State
+	decision *engine.Decision
+
+	readCounters bool
+}
+
+func (c *call) evaluate(ctx context.Context) (*v1.EvaluateResponse, error) {
+	err := c.run(ctx, &request{
+		Caller: c.caller, sessions: c.sessions, loadFirst: c.testMode && c.who.SessionId != "" && c.testState == nil,
+		decide: c.decide, forget: c.forgetCounters, sources: fetch.Sources{Judge: c.caller.Share.Judge, Counter: c.readCounter},
+	})
+	if err == nil && c.decision.ReplayOf != "" {
+		err = c.replay(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if c.testMode {
+		c.testState = c.state
+		c.decision.Apply(c.testState, c.testWindows.Spend, c.proposed.Now)
+	}
+	c.judgeLater(c.decision.Late, c.who.Agent, c.id, c.decision.Response.TestVerdict)
+	return c.decision.Response, nil
+}
+
+func (c *call) decide() (plan, error) {
+	c.state = c.currentState()
+	c.stamp()
+	c.decision = c.proposed.Decide(c.state)
+	if c.decision.Response == nil { // It has needs, or is a replay.
+		return plan{needs: c.decision.Needs}, nil
+	}
+	return plan{write: c.record()}, nil
+}
+
+func (c *call) currentState() *session.State {
+	switch {
+	case c.who.SessionId == "":
+		return nil
+	case !c.testMode:
+		return c.sessions.state()
+	case c.testState == nil:
+		return c.sessions.state().Clone()
+	}
+	return c.testState
+}
+
+// stamp gives the call its time and its audit ID.
+func (c *call) stamp() {
+	if c.testMode {
+		c.proposed.Now = clock(nil)
+	} else {
+		c.proposed.Now = clock(c.state)
+	}
+	c.id = audit.NewID(c.proposed.Now)
+	c.proposed.AuditID = c.id.String()
+	if c.now != nil {
+		c.proposed.Now = c.now.AsTime()
+	}
+}
+
+func (c *call) readCounter(ctx context.Context, claim session.Claim, now time.Time) (session.Usage, error) {
+	c.readCounters = true
+	usage, err := c.Store.Usage(ctx, claim, now)
+	if err != nil {
+		return usage, err
+	}
+	return usage.Plus(c.testWindows.Usage(claim, now)), nil
+}
+
+func (c *call) forgetCounters() {
+	c.proposed.ForgetCounters()
+	if len(c.decision.Claims) > 0 { // The commit may have failed because a counter is full.
+		c.proposed.CheckedAtCommit = false
+	}
+}
+
+func (c *call) record() *store.Write {
+	p, d := c.proposed, c.decision
+	w := &store.Write{
+		ID: c.id, Agent: c.who.Agent, SessionID: c.who.SessionId, Session: c.sessions.own(), History: c.history, Twins: p.Duplicates,
+		Decision: &v1.Decision{
+			AuditId: p.AuditID, CreateTime: timestamppb.New(audit.TimeOf(c.id)), Now: timestamppb.New(p.Now), KeyId: c.caller.KeyID,
+			Proposal: p.Proposal, History: c.who, RequestId: p.RequestID, TestMode: c.testMode, SharedPolicyRevision: c.agent.SharedRevision,
+			Response: d.Response, Tool: d.Tool, Judgements: d.Judgements, ApprovalId: d.Approval, HostAsks: p.HostAsks, HostRead: p.HostRead,
+		},
+	}
+	if c.notInHistory[p.Proposal] {
+		w.Pending = c.pending
+	}
+	if c.testMode {
+		// The counters may show a call of this session that the state, read before them, does not.
+		w.Verify = c.readCounters && c.who.SessionId != ""
+		return w
+	}
+	w.Change, w.Claims = d.Change, d.Claims
+	if d.Change != nil {
+		w.Claims = append(slices.Clip(d.Claims), c.Catalog.LateClaims(c.caller.Policies, c.who, d.Change.Entry.Call.GetCharges())...)
+	}
+	return w
+}
+
+// replay gives a retry the response of its earlier decision. In test mode it still has a record of its own.
+func (c *call) replay(ctx context.Context) error {
+	earlier, err := c.Store.Brief(ctx, c.decision.ReplayOf)
+	if err != nil {
+		return err
+	}
+	c.decision.Response, c.decision.Tool = earlier.Response, earlier.Tool
+	c.decision.Response.Replayed = true
+	if !c.testMode {
+		return nil
+	}
+	c.decision.Response.AuditId = c.proposed.AuditID
+	return c.run(ctx, &request{Caller: c.caller, sessions: c.sessions, decide: func() (plan, error) { return plan{write: c.record()}, nil }})
+}

@@ -1,0 +1,63 @@
+// Package decider decides live requests, and records each before it is answered. run.go has the
+// path that all of them take; each other file says what one kind of request decides.
+package decider
+
+import (
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/interlock-pdp/interlock/internal/admission"
+	"github.com/interlock-pdp/interlock/internal/catalog"
+	"github.com/interlock-pdp/interlock/internal/fetch"
+	"github.com/interlock-pdp/interlock/internal/telemetry"
+	"github.com/interlock-pdp/interlock/store"
+)
+
+// Limits bound what one request may hold.
+type Limits struct {
+	Messages, HostTools int
+	// ContextBytes bounds all of a history but its messages, which each record stores again.
+	ContextBytes int
+}
+
+// Config holds the settings of a Decider.
+type Config struct {
+	Store     *store.Store
+	Catalog   *catalog.Catalog
+	Telemetry *telemetry.Telemetry
+	Log       *slog.Logger
+	Limits    Limits
+	// Judge may be nil. It rules on what replies do not wait for; a caller's share has the judge for the rest.
+	Judge fetch.Judge
+	// JudgeTimeout is the time that the judge has for one decision.
+	JudgeTimeout time.Duration
+	Watch        Watch
+}
+
+// A Decider is safe for concurrent use.
+type Decider struct {
+	Config
+	late *lateJudge
+	hits chan budgetHit
+	// calls counts those decided.
+	calls atomic.Int64
+}
+
+// New returns a decider, which must be stopped.
+func New(c Config) *Decider {
+	return &Decider{Config: c, late: newLateJudge(), hits: make(chan budgetHit, 1024)}
+}
+
+// Calls returns how many have been decided, so that work which can wait knows when to make way.
+func (d *Decider) Calls() int64 { return d.calls.Load() }
+
+// A Caller is who makes a request. The server has checked that its key covers the agent.
+type Caller struct {
+	KeyID string
+	// Began is when the request came.
+	Began time.Time
+	// Policies is the snapshot that the whole request goes by.
+	Policies *catalog.Snapshot
+	Share    *admission.Share
+}
