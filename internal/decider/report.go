@@ -45,6 +45,9 @@ func (d *Decider) Report(ctx context.Context, c Caller, r *v1.ReportRequest) (*v
 // ResolveApproval records a person's answer.
 func (d *Decider) ResolveApproval(ctx context.Context, c Caller, a *storagev1.Approval, r *v1.ResolveApprovalRequest) (resolved *v1.Approval, err error) {
 	err = d.change(ctx, c, a.Agent, a.SessionId, func(state *session.State, now time.Time) (_ *store.Write, err error) {
+		if state == nil { // Erasure has taken the approval's session.
+			state = &session.State{}
+		}
 		change := state.Change(nil, now)
 		if resolved, err = change.ResolveApproval(r, c.KeyID); err != nil {
 			return nil, err
