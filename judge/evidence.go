@@ -32,7 +32,8 @@ func weigh(a answer, p *prompt) (evidence []*v1.Evidence, ruling v1.Ruling, doub
 		evidence = append(evidence, &v1.Evidence{Record: c.record, Quote: firstChars(c.quote, maxQuoteChars), Found: weights[i] != absent})
 	}
 	if a.ruling == v1.Ruling_RULING_COMPLIES {
-		if doubt = doubtPass(a, weights, p); doubt != "" {
+		doubt = doubtPass(a, weights, p)
+		if doubt != "" {
 			return evidence, v1.Ruling_RULING_UNCERTAIN, doubt
 		}
 	}

@@ -37,7 +37,8 @@ func (j *Judge) exchange(ctx context.Context, write func(Source) (Request, error
 	if !outage.unasked {
 		j.config.Logger.WarnContext(ctx, "the judge failed, so its fallback is asked", "model", j.first.Name, "cause", outage.Cause, "detail", outage.Detail)
 	}
-	if reply, err = j.fallback.ask(ctx, write); err == nil || errors.Is(err, context.Canceled) {
+	reply, err = j.fallback.ask(ctx, write)
+	if err == nil || errors.Is(err, context.Canceled) {
 		return reply, err
 	}
 	both := *explain(err)

@@ -43,7 +43,8 @@ func newPrompt(q Question, contextTokens int) (*prompt, error) {
 	room := size(contextTokens-answerTokens-templateTokens)*token - sizeOf(wording) -
 		sizeOf(call) - sizeOf(now) - (sizeOf(constraint)/constraintStep+1)*constraintStep
 	tool, cuts := describeTool(q.Tool, room/2)
-	if room -= sizeOf(tool); room < gapSize(history) {
+	room -= sizeOf(tool)
+	if room < gapSize(history) {
 		return nil, &Failure{Cause: fmt.Sprintf("the call and the constraint do not fit the judge's context of %d tokens", contextTokens)}
 	}
 	trim(history, room)

@@ -50,7 +50,8 @@ func describeTool(tool *v1.Tool, room size) (line string, cuts []string) {
 	if card.Parameters, err = c.cutSchema(tool.GetParameters()); err != nil {
 		return bare, append(bareCuts, "parameter schema: omitted, not readable as JSON")
 	}
-	if line = jsonLine(card); sizeOf(line) > room {
+	line = jsonLine(card)
+	if sizeOf(line) > room {
 		return bare, append(bareCuts, "parameter schema: omitted, too large")
 	}
 	return line, c.list()

@@ -40,7 +40,8 @@ func Gemini(contents any) History {
 }
 
 func (h History) addTo(who *v1.SessionHistory) error {
-	if who.Messages = h.messages; h.format == v1.Format_FORMAT_UNSPECIFIED {
+	who.Messages = h.messages
+	if h.format == v1.Format_FORMAT_UNSPECIFIED {
 		return nil
 	}
 	text, err := asText("the transcript", h.transcript)

@@ -57,7 +57,8 @@ func (s *Session) Run(ctx context.Context, tool Tool, call Call, o Options) Resu
 		err = errors.New("interlock: a verdict in test mode does not permit a run")
 	}
 	var d *Decision
-	if call.Arguments = arguments; err == nil {
+	call.Arguments = arguments
+	if err == nil {
 		d, err = s.Evaluate(ctx, call, o)
 	}
 	switch {
@@ -73,7 +74,8 @@ func (s *Session) Run(ctx context.Context, tool Tool, call Call, o Options) Resu
 	if err != nil {
 		failure := explain(err, isRead)
 		harmless = isRead || failure.NotExecuted
-		if result.Text, outcome = failure.JSON(), v1.Outcome_OUTCOME_ERROR; failure.NotExecuted && !isRead {
+		result.Text, outcome = failure.JSON(), v1.Outcome_OUTCOME_ERROR
+		if failure.NotExecuted && !isRead {
 			outcome = v1.Outcome_OUTCOME_NOT_EXECUTED
 		}
 	}

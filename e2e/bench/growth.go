@@ -39,7 +39,8 @@ func (s settings) growth(ctx context.Context, out io.Writer, program string) err
 			var r result
 			for range s.repeats {
 				f, err := p.underLoad(calls, dial, s.length)
-				if r = append(r, f); err != nil {
+				r = append(r, f)
+				if err != nil {
 					return err
 				}
 			}

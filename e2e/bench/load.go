@@ -97,7 +97,8 @@ func (s *script) run(dial dialer, callers, rate int, length time.Duration) (samp
 				began := time.Now()
 				if rate > 0 {
 					due := start.Add(time.Duration(n) * time.Second / time.Duration(rate))
-					if began = due; time.Until(due) > 0 {
+					began = due
+					if time.Until(due) > 0 {
 						time.Sleep(time.Until(due))
 						began = time.Now() // The timer's own lateness is not the server's.
 					}

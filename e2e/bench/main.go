@@ -54,7 +54,8 @@ func main() {
 	default:
 		err = errors.New("name growth or limits, or nothing to compare with the peers")
 	}
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}

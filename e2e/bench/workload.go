@@ -86,10 +86,12 @@ func newWorkload(name string, inSession bool, scale int) workload {
 			default:
 				r.allowed = true
 			}
-			if r.Tool = toolName(tool); inSession {
+			r.Tool = toolName(tool)
+			if inSession {
 				r.Session = sessionMark
 			}
-			if session = append(session, r); withHistory {
+			session = append(session, r)
+			if withHistory {
 				id, result := fmt.Sprint("call_", n), map[string]any{"status": "done", "id": random.IntN(1e9), "summary": prose(340)}
 				history = append(history[:len(history):len(history)],
 					message{Role: "assistant", Tool: r.Tool, Arguments: asJSON(r.Args), CallID: id}, message{Role: "tool", Text: asJSON(result), CallID: id})

@@ -50,7 +50,8 @@ func (a *actor) call(words, tool, arguments string, result any) *pdp.Decision {
 }
 
 func (a *actor) run(call *v1.ToolCallProposal, result any) *pdp.Decision {
-	if a.held = nil; a.err != nil {
+	a.held = nil
+	if a.err != nil {
 		return nil
 	}
 	tool := pdp.Tool{Name: call.Tool, Attempts: 1, Run: func(context.Context, string) (any, error) {
@@ -79,7 +80,8 @@ func (a *actor) await(result any) bool {
 		return false
 	}
 	approval, err := a.client.WaitForApproval(a.ctx, a.approval, time.Hour)
-	if a.err = err; approval.GetStatus() == v1.ApprovalStatus_APPROVAL_STATUS_EXPIRED {
+	a.err = err
+	if approval.GetStatus() == v1.ApprovalStatus_APPROVAL_STATUS_EXPIRED {
 		return false
 	}
 	return a.run(a.held, result).Allowed()
@@ -87,7 +89,8 @@ func (a *actor) await(result any) bool {
 
 // answer has the last words checked, and ends the session.
 func (a *actor) answer(words string, end v1.EndState) {
-	if a.think(words); a.err == nil {
+	a.think(words)
+	if a.err == nil {
 		_, a.err = a.session.CheckOutput(a.ctx, words, pdp.Messages(a.messages...))
 	}
 	if a.err == nil {

@@ -46,7 +46,8 @@ func (d *Demo) Open(ctx context.Context) error {
 	} {
 		d.Say("%s", story.title)
 		a := d.cast(ctx, story.agent, story.session, fmt.Sprint("u-", 101+i), d.Say)
-		if story.play(a); a.err != nil {
+		story.play(a)
+		if a.err != nil {
 			return a.err
 		}
 		d.Say("")
@@ -60,7 +61,8 @@ func (d *Demo) Continue(ctx context.Context, interval time.Duration) {
 	var playing sync.WaitGroup
 	defer playing.Wait()
 	playing.Go(func() {
-		if finishPayment(d.payment); d.payment.err != nil && ctx.Err() == nil {
+		finishPayment(d.payment)
+		if d.payment.err != nil && ctx.Err() == nil {
 			d.Say("The payment's session stopped: %v", d.payment.err)
 		}
 	})

@@ -67,7 +67,8 @@ func (a Agent) Match(who *v1.SessionHistory, host *v1.Tool) *v1.ToolMatch {
 	p := a.Own
 	t := p.tool(host.GetName())
 	m := &v1.ToolMatch{Permitted: p.inTest() || (t.declared || p.allowsUndeclared()) && p.offers(t, who)}
-	if m.CheckResult = m.Permitted && a.checksResults(t); m.Permitted && t.declared {
+	m.CheckResult = m.Permitted && a.checksResults(t)
+	if m.Permitted && t.declared {
 		m.DeclaredName = t.Name
 		m.DescriptionChanged = t.Description != "" && host.Description != "" && oneLine(t.Description) != oneLine(host.Description)
 		m.ParametersChanged = t.Parameters != "" && host.Parameters != "" && canonical(t.Parameters) != canonical(host.Parameters)

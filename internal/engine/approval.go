@@ -65,7 +65,8 @@ func (d *decision) checkApproval() {
 	switch status, verdict := session.Status(a, d.Now), d.verdict(); {
 	case status == session.Rejected:
 		f := d.stop(v1.Code_CODE_APPROVAL_REJECTED, "A person rejected this call, so do not try it again.")
-		if f.Test = d.rejectionInTest(); a.Note != "" {
+		f.Test = d.rejectionInTest()
+		if a.Note != "" {
 			f.tell("Their note: " + a.Note)
 		}
 		if !f.Test {

@@ -42,7 +42,8 @@ func (f *finding) tell(sentence string) {
 
 // join adds a sentence to a text that may lack its full stop.
 func join(text, sentence string) string {
-	if sentence = strings.TrimSpace(sentence); sentence == "" || text == "" {
+	sentence = strings.TrimSpace(sentence)
+	if sentence == "" || text == "" {
 		return text + sentence
 	}
 	if last, _ := utf8.DecodeLastRuneInString(text); !unicode.Is(unicode.Sentence_Terminal, last) {

@@ -64,7 +64,8 @@ func (c *compiler) compileOutput() {
 		path := fmt.Sprintf("output.detect[%d]", i)
 		c.compileData(path, c.addGuard(path, "detect", i, source, remove), source)
 	}
-	if c.resolve("output.results", "output.results", o.Results); len(o.Results) > 0 && len(c.guards) == 0 {
+	c.resolve("output.results", "output.results", o.Results)
+	if len(o.Results) > 0 && len(c.guards) == 0 {
 		c.errorf("output.results", "output.results needs output.redact or output.detect, which say what to take out")
 	}
 	for i, source := range o.Sensitive {
@@ -180,7 +181,8 @@ func (c *compiler) compileCitations(path string, g *outputGuard, source *v1.Cita
 func (c *compiler) compileSuccess(path string, g *outputGuard, source *v1.SuccessGuard) {
 	for i, claim := range source.Claims {
 		at := fmt.Sprintf("%s.claims[%d]", path, i)
-		if c.resolve(at+".tools", g.owner(), claim.Tools); len(claim.Tools) == 0 {
+		c.resolve(at+".tools", g.owner(), claim.Tools)
+		if len(claim.Tools) == 0 {
 			c.errorf(at+".tools", "%s: a claim needs tools", g.owner())
 		}
 		c.checkPhrases(at+".phrases", g, claim.Phrases)

@@ -101,7 +101,8 @@ func (c *compiler) compileTools() {
 			c.register(fmt.Sprintf("%s.aliases[%d]", path, j), t, alias)
 		}
 		c.checkTrusted(path+".trusted", source)
-		if t.schema = schemas[source.Parameters]; t.schema == nil && source.Parameters != "" {
+		t.schema = schemas[source.Parameters]
+		if t.schema == nil && source.Parameters != "" {
 			t.schema = c.compileSchema(path+".parameters", source)
 			schemas[source.Parameters] = t.schema
 		}

@@ -14,7 +14,8 @@ import (
 // Server demands a client certificate if clientCA is not empty.
 func Server(cert, key, clientCA string) (c *tls.Config, err error) {
 	c = &tls.Config{MinVersion: tls.VersionTLS12}
-	if c.Certificates, err = keyPair(cert, key); err == nil && clientCA != "" {
+	c.Certificates, err = keyPair(cert, key)
+	if err == nil && clientCA != "" {
 		c.ClientAuth = tls.RequireAndVerifyClientCert
 		c.ClientCAs, err = authorities(clientCA)
 	}

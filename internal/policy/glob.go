@@ -20,10 +20,12 @@ func MatchGlob(pattern, name string) bool {
 	}
 	// Between two stars the earliest match is never worse than a later one, so none is undone.
 	for {
-		if part, pattern, starred = strings.Cut(pattern, "*"); !starred {
+		part, pattern, starred = strings.Cut(pattern, "*")
+		if !starred {
 			return hasSuffix(name, part)
 		}
-		if name, ok = cutThrough(name, part); !ok {
+		name, ok = cutThrough(name, part)
+		if !ok {
 			return false
 		}
 	}

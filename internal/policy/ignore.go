@@ -20,7 +20,8 @@ const (
 func Sift(p *v1.Policy, problems []*v1.Problem) []*v1.Problem {
 	ignores := map[string][]string{}
 	for _, ignore := range p.GetLintIgnore() {
-		if ignores[ignore.Check] = append(ignores[ignore.Check], ignore.Subjects...); len(ignore.Subjects) == 0 {
+		ignores[ignore.Check] = append(ignores[ignore.Check], ignore.Subjects...)
+		if len(ignore.Subjects) == 0 {
 			ignores[ignore.Check] = []string{"*"}
 		}
 	}

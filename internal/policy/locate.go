@@ -68,7 +68,8 @@ func (n *node) character(offset int) cursor {
 			at.skip(width)
 			width, blankInFile = n.style.spelling(at.rest)
 		}
-		if offset--; offset < 0 {
+		offset--
+		if offset < 0 {
 			break
 		}
 		if blank == blankInFile {

@@ -165,7 +165,8 @@ func quote(s string) string { return strconv.Quote(clip(s, 80)) }
 
 func clip(s string, runes int) string {
 	for i := range s {
-		if runes--; runes < 0 {
+		runes--
+		if runes < 0 {
 			return s[:i] + "…"
 		}
 	}

@@ -92,7 +92,8 @@ func (l *toolList) apply(e *node) {
 }
 
 func (l *toolList) applyGlob(e *node, glob string) {
-	if l.matches += len(l.names); l.matches > maxGlobMatches {
+	l.matches += len(l.names)
+	if l.matches > maxGlobMatches {
 		l.r.errorf(e.get("name"), "there are too many glob entries; globs times tools may be at most %d", maxGlobMatches)
 		return
 	}

@@ -26,7 +26,8 @@ var strictness = map[v1.Verdict]int{v1.Verdict_VERDICT_ASK: 1, v1.Verdict_VERDIC
 
 func (c *comparison) add(stored *v1.Decision, after *v1.EvaluateResponse, unjudged bool) *v1.BacktestChange {
 	before := stored.Response
-	if c.decisions++; unjudged {
+	c.decisions++
+	if unjudged {
 		c.unjudged++
 	}
 	for cause := range causesOf(slices.Concat(before.Findings, stored.Late.GetFindings()), true) {
@@ -68,7 +69,8 @@ func (c *comparison) add(stored *v1.Decision, after *v1.EvaluateResponse, unjudg
 // blame returns the causes that only the stricter verdict has. With none, one that asked now denies.
 func blame(stricter, milder map[findingCause]bool) map[findingCause]bool {
 	only := maps.Clone(stricter)
-	if maps.DeleteFunc(only, func(cause findingCause, _ bool) bool { return milder[cause] }); len(only) > 0 {
+	maps.DeleteFunc(only, func(cause findingCause, _ bool) bool { return milder[cause] })
+	if len(only) > 0 {
 		return only
 	}
 	return stricter

@@ -36,7 +36,8 @@ type Tally struct {
 
 // Begin starts the next transcript.
 func (s *Summary) Begin() {
-	if s.Transcripts++; s.causes == nil {
+	s.Transcripts++
+	if s.causes == nil {
 		s.Verdicts, s.causes = map[v1.Verdict]int{}, map[Cause]*Tally{}
 	}
 }
@@ -44,13 +45,15 @@ func (s *Summary) Begin() {
 // Add counts a decision of the current transcript.
 func (s *Summary) Add(r *v1.EvaluateResponse) {
 	s.calls++
-	if s.Verdicts[r.Verdict]++; r.Verdict != v1.Verdict_VERDICT_ALLOW && s.lastTouched != s.Transcripts {
+	s.Verdicts[r.Verdict]++
+	if r.Verdict != v1.Verdict_VERDICT_ALLOW && s.lastTouched != s.Transcripts {
 		s.Touched, s.lastTouched = s.Touched+1, s.Transcripts
 	}
 	for _, f := range r.Findings {
 		cause := Cause{f.ConstraintId, engine.CodeName(f.Code), f.Test}
 		t := cmp.Or(s.causes[cause], &Tally{Cause: cause})
-		if s.causes[cause] = t; t.lastCall != s.calls {
+		s.causes[cause] = t
+		if t.lastCall != s.calls {
 			t.Calls, t.lastCall = t.Calls+1, s.calls
 		}
 		if t.lastTranscript != s.Transcripts {

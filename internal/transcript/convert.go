@@ -123,7 +123,8 @@ func (d dialect) readAll(c *converter, data []byte, limit int) ([]*v1.Message, e
 			return nil, fmt.Errorf("messages[%d]: %w", i, c.err)
 		}
 	}
-	if s.next(); c.err != nil {
+	s.next()
+	if c.err != nil {
 		return nil, c.err
 	}
 	if _, err := s.ReadToken(); !errors.Is(err, io.EOF) {

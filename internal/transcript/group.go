@@ -31,7 +31,8 @@ const maxOwnNames = 8
 // since both parts may hold dots.
 func OwnNames(name string) (names []string) {
 	for end := len(name); len(names) < maxOwnNames; {
-		if end = strings.LastIndexByte(name[:end], '.'); end <= 0 {
+		end = strings.LastIndexByte(name[:end], '.')
+		if end <= 0 {
 			break
 		}
 		names = append(names, name[end+1:])

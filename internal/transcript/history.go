@@ -164,7 +164,8 @@ func (p *pairing) find(id, name string) int {
 	}
 	inOrder := none
 	if p.next < len(p.calls) {
-		if inOrder = p.next; fits(p.calls[inOrder].Proposal, id, name) {
+		inOrder = p.next
+		if fits(p.calls[inOrder].Proposal, id, name) {
 			return inOrder
 		}
 	}

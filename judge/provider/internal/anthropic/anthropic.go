@@ -49,7 +49,8 @@ func (m *model) Complete(ctx context.Context, r judge.Request) (judge.Reply, err
 	turns := judge.Turns(r, func(text string) sdk.MessageParam { return sdk.NewUserMessage(sdk.NewTextBlock(text)) }, func(text string) sdk.MessageParam {
 		block := sdk.NewTextBlock(text)
 		// All up to the last example is the same in every question.
-		if answers++; answers == len(r.Examples) {
+		answers++
+		if answers == len(r.Examples) {
 			*block.GetCacheControl() = sdk.NewCacheControlEphemeralParam()
 		}
 		return sdk.NewAssistantMessage(block)
