@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 
@@ -103,9 +102,9 @@ func (s *Scope) guesses(x *Expr, uses ...string) (guesses []guess) {
 	if !s.readHistory && s.doubted == "" || len(s.facts.Past.unknownNames()) == 0 {
 		return nil
 	}
-	past, m := s.facts.Past, mentions{names: map[string]bool{}, texts: map[string]bool{}}
-	m.add(s.env, x)
-	if !slices.ContainsFunc(uses, func(name string) bool { return m.names[name] }) {
+	past := s.facts.Past
+	m := s.env.mentionsIn(x)
+	if !slices.ContainsFunc(uses, func(name string) bool { return m.names[name] || m.functions[name] }) {
 		return nil
 	}
 	isNamed := func(name string) bool {
@@ -124,24 +123,6 @@ func (s *Scope) guesses(x *Expr, uses ...string) (guesses []guess) {
 		}
 	}
 	return guesses
-}
-
-// mentions has the variables and functions, and the literal texts, of an expression and the lets that it uses.
-type mentions struct{ names, texts map[string]bool }
-
-func (m mentions) add(env *Env, x *Expr) {
-	ast.PostOrderVisit(x.tree.Expr(), ast.NewExprVisitor(func(n ast.Expr) {
-		if text, isText := n.AsLiteral().(types.String); isText {
-			m.texts[string(text)] = true
-		}
-		m.names[n.AsCall().FunctionName()] = true
-		if name := n.AsIdent(); !m.names[name] {
-			m.names[name] = true
-			if let := env.lets[name]; let != nil {
-				m.add(env, let)
-			}
-		}
-	}))
 }
 
 // unknownNames returns each name of the form GROUP.TOOL in the history that the policy does not declare.
