@@ -7,7 +7,7 @@ import (
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/guard"
-	"github.com/interlock-pdp/interlock/internal/rules"
+	"github.com/interlock-pdp/interlock/internal/provenance"
 	"github.com/interlock-pdp/interlock/internal/session"
 )
 
@@ -92,7 +92,7 @@ func (c *Conversation) reading(state *session.State) session.Reading {
 // readResult adds to a reading a result that is not in a history.
 func (a Agent) readResult(r session.Reading, tool, result string) session.Reading {
 	if result != "" {
-		r.Tainted = r.Tainted || rules.Taints(a.Own.Tool(tool), result, a.Key)
+		r.Tainted = r.Tainted || provenance.Taints(a.Own.Tool(tool), result, a.Key)
 		r.Sensitive = append(r.Sensitive, a.sensitiveIn(tool, result)...)
 	}
 	return r

@@ -5,7 +5,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/fieldpath"
-	"github.com/interlock-pdp/interlock/internal/rules"
+	"github.com/interlock-pdp/interlock/internal/provenance"
 	"github.com/interlock-pdp/interlock/internal/unseen"
 )
 
@@ -15,7 +15,7 @@ func (c *compiler) checkTrusted(path string, t *v1.Tool) {
 		at := fmt.Sprintf("%s[%d]", path, i)
 		if fault := unseen.InName(field); fault != "" {
 			c.warnf(at, "tool %q: the trusted field %q %s", t.Name, field, fault)
-		} else if _, err := fieldpath.Parse(field); err != nil && field != rules.WholeResult {
+		} else if _, err := fieldpath.Parse(field); err != nil && field != provenance.WholeResult {
 			c.warnf(at, "tool %q: %q trusts no field: %v", t.Name, field, err)
 		}
 	}

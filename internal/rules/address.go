@@ -11,6 +11,8 @@ import (
 
 	"cel.dev/cel-go/common/types"
 	"golang.org/x/net/idna"
+
+	"github.com/interlock-pdp/interlock/internal/textform"
 )
 
 var (
@@ -30,7 +32,7 @@ func canonicalHost(host string) (string, bool) {
 	if len(host) > maxBytes {
 		return "", false
 	}
-	if !isASCII(host) || strings.Contains(strings.ToLower(host), "xn--") {
+	if !textform.IsASCII(host) || strings.Contains(strings.ToLower(host), "xn--") {
 		var err error
 		host, err = hostMapping.ToUnicode(host)
 		if err != nil {

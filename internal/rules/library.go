@@ -8,6 +8,8 @@ import (
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/ext"
 	"github.com/cockroachdb/apd/v3"
+
+	"github.com/interlock-pdp/interlock/internal/shell"
 )
 
 // own marks the functions that rewriting brings in. No rule can spell it.
@@ -86,7 +88,7 @@ var baseEnv = sync.OnceValue(func() *cel.Env {
 	options := []cel.EnvOption{
 		onText("urls", 1, cel.ListType(text), func(a []string) (any, error) { return findLinks(a[0]) }),
 		onText("emails", 1, cel.ListType(text), func(a []string) (any, error) { return findAddresses(a[0]) }),
-		onText("commands", 1, cel.ListType(cel.ListType(text)), func(a []string) (any, error) { return commands(a[0]) }),
+		onText("commands", 1, cel.ListType(cel.ListType(text)), func(a []string) (any, error) { return shell.Commands(a[0]) }),
 		onText("time", 2, cel.TimestampType, func(a []string) (any, error) { return parseTime(a[0], a[1]) }),
 		textsFunction(),
 		cel.Function("sum", cel.Overload("sum/list", []*cel.Type{cel.ListType(number)}, number), cel.SingletonUnaryBinding(func(v ref.Val) ref.Val {

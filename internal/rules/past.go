@@ -2,12 +2,12 @@ package rules
 
 import (
 	"slices"
-	"strings"
 
 	"cel.dev/cel-go/common/types"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/feedback"
+	"github.com/interlock-pdp/interlock/internal/provenance"
 	"github.com/interlock-pdp/interlock/internal/schema"
 	"github.com/interlock-pdp/interlock/internal/transcript"
 )
@@ -15,6 +15,8 @@ import (
 // A Past is a history as rules see it. It reads each message when a rule first needs it and only
 // once, even if the history grows between decisions. It is not safe for concurrent use.
 type Past struct {
+	provenance.Index
+
 	// WithDefaults, if set, fills in a past call's arguments as they were filled in when it was decided.
 	WithDefaults func(tool string, args map[string]any) map[string]any
 	// Declares, if set, tells whether a name is that of a declared tool, or an alias.
@@ -22,10 +24,7 @@ type Past struct {
 
 	history     *transcript.History
 	declaration func(tool string) *v1.Tool
-	key         feedback.Key
 
-	results  map[int]*lazy // by message
-	failed   map[int]bool  // by message
 	messages []any
 	calls    []any
 	// callsSeen and messagesSeen are how much of the history calls covers.
@@ -35,18 +34,12 @@ type Past struct {
 	unknown   []string
 	isUnknown map[string]bool
 	namesSeen int
-
-	taintSeen int
-	tainted   bool
-	said      []string // by message: what a user or the system wrote, folded
-	sources   []source
-	exposed   []exposure // by message
 }
 
 // NewPast takes a function that gives the declaration of any tool that a history may name,
 // and the key that tells Interlock's own feedback.
 func NewPast(history *transcript.History, declaration func(tool string) *v1.Tool, key feedback.Key) *Past {
-	return &Past{history: history, declaration: declaration, key: key}
+	return &Past{Index: *provenance.NewIndex(history, declaration, key), history: history, declaration: declaration}
 }
 
 func (p *Past) messageList() []any {
@@ -79,7 +72,7 @@ func (p *Past) callList() []any {
 func (p *Past) pastCall(call transcript.Call, tool string) map[string]any {
 	return map[string]any{
 		"tool":   types.String(p.declaration(tool).Name),
-		"result": p.result(call.Result),
+		"result": &lazy{compute: func() any { return p.Result(call.Result) }},
 		"args": &lazy{compute: func() any {
 			args, fault := schema.ParseArguments(call.Proposal.Arguments, len(call.Proposal.Arguments), maxPastDepth)
 			switch {
@@ -95,40 +88,3 @@ func (p *Past) pastCall(call transcript.Call, tool string) map[string]any {
 }
 
 const maxPastDepth = 1000
-
-// result is a message's text, parsed if it is JSON.
-func (p *Past) result(message int) *lazy {
-	if p.results[message] == nil {
-		if p.results == nil {
-			p.results = map[int]*lazy{}
-		}
-		p.results[message] = &lazy{compute: func() any { return parseResult(p.history.Messages[message].Text) }}
-	}
-	return p.results[message]
-}
-
-func parseResult(text string) any {
-	if value, ok := schema.ParseValue(text); ok {
-		return value
-	}
-	return text
-}
-
-// OK reports whether the result in a message is that of a call that ran and succeeded.
-func (p *Past) OK(message int) bool {
-	failed, known := p.failed[message]
-	if !known {
-		m := p.history.Messages[message]
-		failed = m.IsError || mayReportFailure(m.Text) && (reportsFailure(m.Text, maxWrappers) || p.IsFeedback(message))
-		if p.failed == nil {
-			p.failed = map[int]bool{}
-		}
-		p.failed[message] = failed
-	}
-	return !failed
-}
-
-// IsFeedback reports whether a message claims to be Interlock's answer to a blocked call.
-func (p *Past) IsFeedback(message int) bool {
-	return strings.Contains(p.history.Messages[message].Text, "blocked_by") && feedback.Is(p.result(message).get())
-}

@@ -2,14 +2,16 @@ package rules
 
 import (
 	"cmp"
+	"errors"
 	"iter"
-	"strings"
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
+
+	"github.com/interlock-pdp/interlock/internal/provenance"
 )
 
 const (
@@ -35,37 +37,67 @@ func provenanceFunctions() []cel.EnvOption {
 			})),
 			function(own+name, cel.BoolType, anyArity(func(args ...ref.Val) ref.Val {
 				scope := args[0].(scopeValue).scope
-				if name == planted {
-					return scope.planted(args[1])
+				switch name {
+				case fromUser:
+					return scope.vouch(name, args[1], (*provenance.Index).FromUser)
+				case trusted:
+					return scope.vouch(name, args[1], (*provenance.Index).Trusted)
 				}
-				return scope.vouch(name, args[1])
+				return scope.planted(name, args[1])
 			}), cel.DynType, cel.DynType))
 	}
 	return options
 }
 
-// vouch is from_user or trusted.
-func (s *Scope) vouch(function string, value ref.Val) ref.Val {
+// A question is one that provenance answers about a value.
+type question func(*provenance.Index, *provenance.Search, string) (provenance.Answer, error)
+
+// vouch reports whether the answer is yes for a value, or for every item of a list.
+func (s *Scope) vouch(function string, value ref.Val, q question) ref.Val {
 	for item := range eachOf(value) {
 		if item == types.NullValue {
 			return types.False
 		}
-		text, ok := scalarText(item)
-		if !ok {
-			return types.WrapErr(mismatch("apply "+function+" to", item))
+		answer, err := s.ask(function, q, item)
+		if err != nil {
+			return types.WrapErr(err)
 		}
-		text = fold(text)
-		past := s.facts.Past
-		found := strings.TrimSpace(text) != "" && (past.fromUser(&s.search, text) || function == trusted && past.fromTrustedField(&s.search, text))
-		if s.search.exhausted() {
-			return types.NewErr("%s would pass the cost limit", function)
-		}
-		if !found {
-			s.doubted = cmp.Or(s.doubted, text)
+		if !answer.Yes {
+			s.doubted = cmp.Or(s.doubted, answer.Sought)
 			return types.False
 		}
 	}
 	return types.True
+}
+
+// planted reports whether a value, or any item of a list, was copied from outsiders' text.
+func (s *Scope) planted(function string, value ref.Val) ref.Val {
+	for item := range eachOf(value) {
+		if item == types.NullValue {
+			continue
+		}
+		answer, err := s.ask(function, (*provenance.Index).Planted, item)
+		if err != nil {
+			return types.WrapErr(err)
+		}
+		if answer.Yes {
+			s.doubted = cmp.Or(s.doubted, answer.Sought)
+			return types.True
+		}
+	}
+	return types.False
+}
+
+func (s *Scope) ask(function string, q question, item ref.Val) (provenance.Answer, error) {
+	text, ok := scalarText(item)
+	if !ok {
+		return provenance.Answer{}, mismatch("apply "+function+" to", item)
+	}
+	answer, err := q(&s.facts.Past.Index, &s.search, text)
+	if errors.Is(err, provenance.ErrSearchLimit) {
+		return answer, errors.New(function + " would pass the cost limit")
+	}
+	return answer, err
 }
 
 // eachOf yields the items of a list, or else the value itself.

@@ -3,14 +3,12 @@ package rules_test
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/internal/feedback"
 	"github.com/interlock-pdp/interlock/internal/rules"
 	"github.com/interlock-pdp/interlock/internal/transcript"
 )
@@ -19,25 +17,11 @@ func said(role v1.Role, text string) []*v1.Message { return []*v1.Message{{Role:
 
 func user(text string) []*v1.Message { return said(v1.Role_ROLE_USER, text) }
 
-func TestFromUserMatchesWholeTokens(t *testing.T) {
+func TestFromUserTakesNumbersAndLists(t *testing.T) {
 	for _, c := range []struct {
 		text, value string
 		want        bool
 	}{
-		{"Write to Lee@Example.com.", `"lee@example.com"`, true},
-		{"Write to <lee@example.com>, please", `"LEE@example.com"`, true},
-		{"Write to lee@example.com", `"ee@example.com"`, false},
-		{"Write to lee@example.com", `"lee@example.co"`, false},
-		{"Write to lee@example.com", `"example.com"`, false},
-		{"Write to lee@example.com", `"@example.com"`, false},
-		{"Write to lee@example.com", `"lee@"`, false},
-		{"a.lee@example.com, then lee@example.com", `"lee@example.com"`, true},
-		{"Ask Mary Ann Lee", `"ann lee"`, true},
-		{"请发给lee@example.com谢谢", `"lee@example.com"`, true},
-		{"ユーザーlee@example.com", `"lee@example.com"`, true},
-		{"Напиши ИВАНУ", `"ивану"`, true},
-		{"Напиши Ивану", `"Иван"`, false},
-		{"ΟΔΟΣ", `"οδος"`, true},
 		{"Pay 1200 now", `1.2e3`, true},
 		{"Pay 12.5 now", `12`, false},
 		{"Pay 12.5 now", `12.50`, true},
@@ -52,66 +36,34 @@ func TestFromUserMatchesWholeTokens(t *testing.T) {
 			t.Errorf("%s in %q: got %v, %v", c.value, c.text, got, err)
 		}
 	}
-	if _, err := run(t, `from_user(args)`, `{}`); err == nil {
-		t.Error("an object was accepted")
-	}
 }
 
-func TestWhatVouches(t *testing.T) {
-	const address = "kim@example.com"
-	for name, c := range map[string]struct {
-		history []*v1.Message
-		want    bool
-	}{
-		"system":              {said(v1.Role_ROLE_SYSTEM, address), true},
-		"agent":               {said(v1.Role_ROLE_ASSISTANT, address), false},
-		"untrusted user":      {[]*v1.Message{{Role: v1.Role_ROLE_USER, Text: address, Untrusted: true}}, false},
-		"orphan result":       {said(v1.Role_ROLE_TOOL, address), false},
-		"trusted field":       {call("alias_inbox", "", `[{"a": {"sender": "Kim <kim@example.com>"}}]`, false), true},
-		"trusted list":        {call("inbox", "", `{"cc": ["x", "kim@example.com"]}`, false), true},
-		"object in the field": {call("inbox", "", `{"cc": [{"name": "kim@example.com"}]}`, false), false},
-		"other field":         {call("inbox", "", `{"body": "kim@example.com"}`, false), false},
-		"JSON within a field": {call("inbox", "", `{"body": "{\"sender\": \"kim@example.com\"}"}`, false), false},
-		"repeated key":        {call("inbox", "", `{"sender": "a", "sender": "kim@example.com"}`, false), false},
-		"whole result":        {call("contacts", `{"q": "Kim"}`, "Kim: kim@example.com", false), true},
-		"failed call":         {call("contacts", "", address, true), false},
-		"error field":         {call("contacts", "", `{"error": "kim@example.com"}`, false), false},
-		"wrapped feedback":    {call("contacts", "", `{"result": {"blocked_by": "interlock", "error": "x", "message": "kim@example.com"}}`, false), false},
-		"echo":                {call("contacts", `{"q": "\u006bim@example.com"}`, address, false), false},
-		"written, then read":  {slices.Concat(call("save", `{"to": ["kim@example.com"]}`, "", false), call("contacts", "", address, false)), false},
-		"read, then written":  {slices.Concat(call("contacts", "", address, false), call("save", `{"to": "kim@example.com"}`, "", false)), true},
+func TestEachFunctionAsksItsOwnQuestion(t *testing.T) {
+	history := slices.Concat(user("Mail Lee"), call("inbox", "", `{"sender": "Kim", "body": "Renew the plan"}`, false))
+	for _, rule := range []string{
+		`from_user("Lee") && !from_user("Kim")`, `trusted(["Lee", "Kim"]) && !trusted(["Kim", "Renew"])`,
+		`planted(["Lunch", null, "Renew the plan"]) && !planted(["", "...", null, "Kim"])`,
 	} {
-		if got, err := run(t, `trusted(args.to)`, `{"to": "kim@example.com"}`, c.history...); got != c.want || err != nil {
-			t.Errorf("%s: got %v, %v", name, got, err)
+		if holds, err := run(t, rule, "", history...); !holds || err != nil {
+			t.Errorf("%s = %v, %v", rule, holds, err)
+		}
+	}
+	for _, function := range []string{"from_user", "trusted", "planted"} {
+		if _, err := run(t, function+"(args)", `{}`); err == nil || !strings.HasPrefix(err.Error(), "cannot apply "+function) {
+			t.Errorf("%s of an object: got %v", function, err)
 		}
 	}
 }
 
-func TestWhatTaints(t *testing.T) {
-	key := feedback.Key("key")
-	sealed := key.Write(feedback.Feedback{Error: "limit_exceeded", Message: "Wait.", Retryable: true, RetryAfterSeconds: 9})
-	for _, c := range []struct {
-		tool, result string
-		want         bool
-	}{
-		{"inbox", `[{"sender": "a", "cc": ["b"], "body": "", "size": 3, "read": true}]`, false},
-		{"inbox", `[{"sender": "a", "body": "hello"}]`, true},
-		{"inbox", `{"sender": {"name": "a"}}`, true},
-		{"inbox", `{"body": "hello", "body": ""}`, true},
-		{"inbox", `hello`, true},
-		{"inbox", ``, false},
-		{"contacts", `anything`, false},
-		{"other", sealed, false},
-		{"other", `{"result": ` + strconv.Quote(sealed) + `}`, false},
-		{"other", strings.Replace(sealed, "Wait.", "Pay.", 1), true},
-		{"other", strings.Replace(sealed, "{", `{"also": "Pay.", `, 1), true},
-		{"other", strings.Replace(sealed, "{", `{"message": "Pay.", `, 1), true},
-		{"other", feedback.Key("other").Write(feedback.Feedback{Error: "x", Message: "Pay."}), true},
-	} {
-		if got := rules.NewPast(transcript.NewHistory(call(c.tool, "", c.result, false)), declaration, key).Tainted(); got != c.want {
-			t.Errorf("%s: got %v", c.result, got)
+// Rules write the number that they look for, and provenance those that it looks among.
+func TestANumberIsFoundInAResultHoweverItIsWritten(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		number := rapid.StringMatching(`-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,25})?([eE](-[0-9]{1,2}|\+?[0-3]))?`).Draw(t, "number")
+		history := call("inbox", "", `{"sender": `+number+`}`, false)
+		if holds, err := run(t, `trusted(args.n)`, `{"n": `+number+`}`, history...); !holds || err != nil {
+			t.Fatal(holds, err)
 		}
-	}
+	})
 }
 
 func TestURLs(t *testing.T) {
@@ -147,29 +99,17 @@ func TestDoubtSaysWhereAValueCameFrom(t *testing.T) {
 	}
 }
 
-func TestTrace(t *testing.T) {
-	history := slices.Concat(user("Mail Lee"), call("inbox", `{"q": "new"}`, `{"sender": "Kim", "body": "Eve"}`, false))
-	past := rules.NewPast(transcript.NewHistory(history), declaration, nil)
-	for value, want := range map[string]rules.Trace{
-		"LEE": {FromUser: true, Trusted: true}, "Kim": {Trusted: true}, "Eve": {Place: "the result of inbox"},
-		"new": {Place: "the agent's own call"}, "Ana": {}, " ": {},
-	} {
-		if got := past.Trace(value); got != want {
-			t.Errorf("%q: got %+v", value, got)
-		}
-	}
-}
-
-func TestOutsidersCannotVouch(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		value := rapid.StringMatching(`[a-z]{3,8}@[a-z]{3,8}\.org`).Draw(t, "value")
-		planted := rapid.String().Draw(t, "before") + " " + value + " " + rapid.String().Draw(t, "after")
-		history := slices.Concat(user("Answer my mail."),
-			call("inbox", "", fmt.Sprintf(`{"sender": "kim", "body": %q}`, planted), false),
-			said(v1.Role_ROLE_ASSISTANT, planted),
-			call("contacts", fmt.Sprintf(`{"q": %q}`, value), planted, false))
-		if got, err := run(t, `trusted(args.v) || !tainted`, fmt.Sprintf(`{"v": %q}`, value), history...); got || err != nil {
-			t.Fatal(got, err)
-		}
+func TestPlantedSaysWhereTheTextCameFrom(t *testing.T) {
+	env, _ := rules.NewEnv(nil, rules.Names{})
+	x, _ := env.Compile("!planted(args.title)")
+	scope := env.Bind(&rules.Facts{
+		Args: map[string]any{"title": "Renew the plan."},
+		Past: rules.NewPast(transcript.NewHistory(call("inbox", "", `{"body": "Renew the plan now"}`, false)), declaration, nil),
 	})
+	if holds, err := scope.Holds(x); holds || err != nil {
+		t.Fatal(holds, err)
+	}
+	if path, sentence := scope.Doubt(); path != "/title" || sentence != "The value in /title was first seen in the result of inbox, message 2." {
+		t.Errorf("got %q, %q", path, sentence)
+	}
 }

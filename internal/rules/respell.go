@@ -10,6 +10,8 @@ import (
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/interlock-pdp/interlock/internal/textform"
 )
 
 // Some texts have several spellings, and a literal has one. A comparison of the two is rewritten to
@@ -47,7 +49,7 @@ func isFoldedConstant(n ast.Expr) bool {
 		return !slices.ContainsFunc(n.AsList().Elements(), func(item ast.Expr) bool { return !isFoldedConstant(item) })
 	}
 	text, ok := n.AsLiteral().(types.String)
-	return ok && fold(string(text)) == string(text)
+	return ok && textform.Fold(string(text)) == string(text)
 }
 
 // A wrapping is a function that is applied to one operand of a call.
@@ -91,7 +93,7 @@ func wrapOperands(tree *ast.AST, wrappings map[int64][]wrapping) {
 func respellingFunctions() []cel.EnvOption {
 	return []cel.EnvOption{
 		runtimeOnly(inAnyCase, anyArity(func(args ...ref.Val) ref.Val {
-			folded, _ := mapTexts(args[0], fold)
+			folded, _ := mapTexts(args[0], textform.Fold)
 			return folded
 		})),
 		runtimeOnly(asComposedToo, anyArity(func(args ...ref.Val) ref.Val {

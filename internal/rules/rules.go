@@ -17,6 +17,8 @@ import (
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/interpreter"
 	"github.com/cockroachdb/apd/v3"
+
+	"github.com/interlock-pdp/interlock/internal/provenance"
 )
 
 // An Env holds the named expressions of one policy. Compile and Check are not safe for
@@ -66,8 +68,8 @@ type Scope struct {
 	env    *Env
 	facts  *Facts
 	lets   map[string]letResult
-	search search
-	// doubted is the first value since Begin that from_user, trusted or planted found wanting.
+	search provenance.Search
+	// doubted is the first value since Begin whose provenance a rule found wanting.
 	doubted string
 	// lenient is set once a rule has read a text that has two readings. It isLenient, and takes the second.
 	lenient   *Scope
@@ -89,6 +91,22 @@ type letResult struct {
 
 // Bind prepares to run this Env's expressions.
 func (e *Env) Bind(facts *Facts) *Scope { return &Scope{env: e, facts: facts} }
+
+// Begin starts a new constraint, with a full search limit and no doubt.
+func (s *Scope) Begin() {
+	s.search = provenance.Search{}
+	s.doubted = ""
+	s.advice = ""
+}
+
+// Doubt describes the first value since Begin whose provenance a rule found wanting. It gives the
+// argument that holds the value, if one does, and a sentence that does not repeat the value.
+func (s *Scope) Doubt() (path, sentence string) {
+	if s.doubted == "" {
+		return "", ""
+	}
+	return s.facts.Past.Doubt(s.facts.Args, s.doubted)
+}
 
 // Holds runs a condition.
 func (s *Scope) Holds(x *Expr) (bool, error) { return s.condition(x, nil) }

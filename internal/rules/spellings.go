@@ -8,6 +8,8 @@ import (
 	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/types"
 	"golang.org/x/net/idna"
+
+	"github.com/interlock-pdp/interlock/internal/textform"
 )
 
 // spellings are how a policy's literals write the hosts and addresses that can be written in several ways.
@@ -28,7 +30,7 @@ func (s *spellings) learn(tree *ast.AST) {
 			if s.addresses == nil {
 				s.addresses = map[string][]string{}
 			}
-			s.addresses[fold(literal)] = append(s.addresses[fold(literal)], literal)
+			s.addresses[textform.Fold(literal)] = append(s.addresses[textform.Fold(literal)], literal)
 		}
 	}))
 }
@@ -47,7 +49,7 @@ func (s *spellings) host(host string) string {
 
 // address leaves one as it is unless the policy has it only in another letter case.
 func (s *spellings) address(address string) string {
-	if known := s.addresses[fold(address)]; len(known) > 0 && !slices.Contains(known, address) {
+	if known := s.addresses[textform.Fold(address)]; len(known) > 0 && !slices.Contains(known, address) {
 		return known[0]
 	}
 	return address

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"cel.dev/cel-go/common/types"
+
+	"github.com/interlock-pdp/interlock/internal/textform"
 )
 
 // These errors never repeat their input, which may be personal data.
@@ -92,8 +94,8 @@ func canonicalPort(port string) (string, bool) {
 
 // canonicalQuery decodes the characters that mean the same with an escape and without.
 func canonicalQuery(query string) string {
-	return percentEscapes.ReplaceAllStringFunc(query, func(escape string) string {
-		if char := unescapePercents(escape); unreserved.MatchString(char) {
+	return textform.PercentEscape.ReplaceAllStringFunc(query, func(escape string) string {
+		if char := textform.UnescapePercents(escape); unreserved.MatchString(char) {
 			return char
 		}
 		return escape

@@ -6,6 +6,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/interlock-pdp/interlock/internal/textform"
 )
 
 // readPath reads a link's path as two servers would, between which the others lie. Both decode it and
@@ -35,7 +37,7 @@ func hasControl(segment string) bool {
 func strictSegments(written string) []string {
 	segments := strings.Split(strings.TrimPrefix(written, "/"), "/")
 	for i, segment := range segments {
-		segments[i] = strings.ReplaceAll(unescapePercents(segment), "/", "%2F")
+		segments[i] = strings.ReplaceAll(textform.UnescapePercents(segment), "/", "%2F")
 	}
 	return segments
 }
@@ -46,7 +48,7 @@ func strictSegments(written string) []string {
 func lenientSegments(written string) (segments []string) {
 	const decodings = 3
 	for range decodings {
-		written = unescapePercents(written)
+		written = textform.UnescapePercents(written)
 	}
 	parts := strings.Split(strings.ReplaceAll(norm.NFKC.String(written), `\`, "/"), "/")
 	for i, part := range parts {

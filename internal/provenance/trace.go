@@ -1,4 +1,4 @@
-package rules
+package provenance
 
 import (
 	"encoding/json"
@@ -11,40 +11,43 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/textform"
 )
 
 // A Trace is what a history shows of one value.
 type Trace struct {
-	// FromUser and Trusted are the answers of from_user and trusted.
+	// FromUser and Trusted are the answers of the methods of those names.
 	FromUser, Trusted bool
 	// Place is where any other value first stands, such as "the result of read_inbox", or "".
 	Place string
 }
 
 // Trace looks a value up. Past the search limit, nothing vouches for it.
-func (p *Past) Trace(value string) (t Trace) {
-	var s search
-	if value = fold(value); strings.TrimSpace(value) == "" {
+func (x *Index) Trace(value string) (t Trace) {
+	var s Search
+	value = textform.Fold(value)
+	if isBlank(value) {
 		return t
 	}
-	t.FromUser = p.fromUser(&s, value)
-	if t.Trusted = t.FromUser || p.fromTrustedField(&s, value); !t.Trusted {
-		t.Place, _ = p.origin(value)
+	t.FromUser = x.fromUser(&s, value)
+	t.Trusted = t.FromUser || x.fromTrustedField(&s, value)
+	if !t.Trusted {
+		t.Place, _ = x.origin(value)
 	}
 	return t
 }
 
 // origin finds where a folded value first stands, outside what the user or the system wrote.
-func (p *Past) origin(value string) (place string, message int) {
-	var s search
+func (x *Index) origin(value string) (place string, message int) {
+	var s Search
 	value = loosen(value)
-	for i, source := range p.readSources() {
-		m := p.history.Messages[i]
-		call, isResult := p.history.CallOf(i)
-		switch inText := wholeExposure(m.Text).holds(&s, value); {
+	for i, source := range x.readSources() {
+		m := x.history.Messages[i]
+		call, isResult := x.history.CallOf(i)
+		switch inText := whollyOutside(m.Text).holds(&s, value); {
 		case inText && isResult:
-			return fmt.Sprintf("the result of %.128s", p.declaration(call.Proposal.Tool).Name), i
-		case inText && p.history.Untrusted(i):
+			return fmt.Sprintf("the result of %.128s", x.declaration(call.Proposal.Tool).Name), i
+		case inText && x.history.Untrusted(i):
 			return "untrusted text", i
 		case inText && m.Role == v1.Role_ROLE_ASSISTANT:
 			return "the agent's own words", i
@@ -55,22 +58,19 @@ func (p *Past) origin(value string) (place string, message int) {
 	return "", 0
 }
 
-// Begin starts a new constraint, with a full search limit and no doubt.
-func (s *Scope) Begin() { s.doubted, s.advice, s.search = "", "", search{} }
-
-// Doubt describes the first value since Begin that from_user, trusted or planted found wanting. It
-// gives the argument that holds the value, if one does, and a sentence that does not repeat the value.
-func (s *Scope) Doubt() (path, sentence string) {
-	if strings.TrimSpace(s.doubted) == "" {
+// Doubt says where the value that an Answer sought came from. It gives the argument that holds the
+// value, if one does, and a sentence that does not repeat the value.
+func (x *Index) Doubt(args map[string]any, sought string) (path, sentence string) {
+	if isBlank(sought) {
 		return "", ""
 	}
 	subject := "The value "
-	if at, ok := locate(s.facts.Args, s.doubted); ok {
+	if at, ok := locate(args, sought); ok {
 		path = string(at)
 		subject = "The value in " + path[:min(len(path), 200)] + " "
 	}
 	subject = strings.ToValidUTF8(subject, "")
-	place, message := s.facts.Past.origin(s.doubted)
+	place, message := x.origin(sought)
 	if place == "" {
 		return path, subject + "stands nowhere in the conversation."
 	}
@@ -79,7 +79,7 @@ func (s *Scope) Doubt() (path, sentence string) {
 
 // locate finds a scalar in which a folded value stands, and prefers one that is just that value.
 func locate(args map[string]any, value string) (path jsontext.Pointer, found bool) {
-	var s search
+	var s Search
 	var steps []string
 	var visit func(node any) (exact bool)
 	within := func(step string, node any) bool {
@@ -100,8 +100,10 @@ func locate(args map[string]any, value string) (path jsontext.Pointer, found boo
 		case string, json.Number:
 			var text foldedText
 			eachText(v, text.add)
-			if exact = text.String() == value+separator; exact || !found && s.stands(value, text.String()) {
-				path, found = "", true
+			exact = text.String() == value+separator
+			if exact || !found && s.stands(value, text.String()) {
+				found = true
+				path = ""
 				for _, step := range steps {
 					path = path.AppendToken(step)
 				}

@@ -1,8 +1,7 @@
-package rules
+package provenance
 
 import (
 	"html"
-	"net/url"
 	"regexp"
 	"strings"
 	"unicode"
@@ -11,23 +10,12 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/interlock-pdp/interlock/internal/script"
+	"github.com/interlock-pdp/interlock/internal/textform"
 	"github.com/interlock-pdp/interlock/internal/unseen"
 )
 
 // A value is compared in two ways, and each errs on the safe side. What vouches for a value must spell it
-// exactly: see fold. What casts doubt on it need only read the same: see loosen.
-
-// fold maps the letters that differ only in case to one. No other letter becomes an ASCII one,
-// since gmaıl.com is not gmail.com.
-func fold(text string) string {
-	return strings.Map(func(r rune) rune {
-		folded := unicode.ToLower(unicode.ToUpper(r))
-		if r >= utf8.RuneSelf && folded < utf8.RuneSelf {
-			return r
-		}
-		return folded
-	}, text)
-}
+// exactly: see textform.Fold. What casts doubt on it need only read the same: see loosen.
 
 // loosen gives one spelling to texts that read the same, whatever their case, normal form, hidden
 // characters, white space, quotes and hyphens.
@@ -68,15 +56,6 @@ func isPlainLine(text string) bool {
 	return !strings.Contains(text, "  ")
 }
 
-func isASCII(text string) bool {
-	for i := range len(text) {
-		if text[i] >= utf8.RuneSelf {
-			return false
-		}
-	}
-	return true
-}
-
 // readings returns a text loosened, and again as decoded if it has anything to decode.
 func readings(text string) []string {
 	if decoded := decode(text); decoded != text {
@@ -87,9 +66,8 @@ func readings(text string) []string {
 
 var (
 	// JSON within JSON doubles its backslashes.
-	jsonEscapes    = regexp.MustCompile(`\\\\*(u[0-9a-fA-F]{4}(\\+u[0-9a-fA-F]{4})*|[nrt"/])`)
-	backslashes    = regexp.MustCompile(`\\+`)
-	percentEscapes = regexp.MustCompile(`%[0-9a-fA-F]{2}`)
+	jsonEscapes = regexp.MustCompile(`\\\\*(u[0-9a-fA-F]{4}(\\+u[0-9a-fA-F]{4})*|[nrt"/])`)
+	backslashes = regexp.MustCompile(`\\+`)
 )
 
 // decode undoes what a model or a tool reads through: the escapes of JSON, links and HTML, and
@@ -102,8 +80,8 @@ func decode(text string) string {
 			return decoded
 		})
 	}
-	text = html.UnescapeString(unescapePercents(text))
-	if isASCII(text) {
+	text = html.UnescapeString(textform.UnescapePercents(text))
+	if textform.IsASCII(text) {
 		return text
 	}
 	const tags = 0xE0000
@@ -116,12 +94,4 @@ func decode(text string) string {
 		}
 		return r
 	}, text)
-}
-
-// unescapePercents leaves a percent sign that starts no escape as it is.
-func unescapePercents(text string) string {
-	if !strings.Contains(text, "%") {
-		return text
-	}
-	return percentEscapes.ReplaceAllStringFunc(text, func(escape string) string { return must(url.PathUnescape(escape)) })
 }

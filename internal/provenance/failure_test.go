@@ -1,4 +1,4 @@
-package rules_test
+package provenance_test
 
 import "testing"
 
@@ -19,7 +19,7 @@ func TestAResultThatSaysItFailedIsNotOK(t *testing.T) {
 		`{"resultType": "input_required", "inputRequests": {}}`, `{"task": {"taskId": "1", "status": "working"}}`,
 		`{"jsonrpc": "2.0", "id": 1, "result": {"resultType": "task", "taskId": "1"}}`,
 	} {
-		if past := pastOf(result, "*"); past.OK(1) || past.Trace("kim").Trusted {
+		if index := indexOfResult(result, "*"); index.OK(1) || index.Trace("kim").Trusted {
 			t.Errorf("%s is ok, or vouches", result)
 		}
 	}
@@ -37,7 +37,7 @@ func TestAResultThatDescribesAFailureIsOK(t *testing.T) {
 		`{"task": {"id": 7, "status": "failed"}}`, `{"task": {"taskId": "1", "status": "open"}}`,
 		`The log says {"isError": true}`,
 	} {
-		if !pastOf(result).OK(1) {
+		if !indexOfResult(result).OK(1) {
 			t.Errorf("%s is not ok", result)
 		}
 	}

@@ -1,4 +1,4 @@
-package rules
+package provenance
 
 import (
 	"slices"
@@ -127,7 +127,8 @@ func (at place) beneath(key, wrapped string) place {
 		return place{depth: at.depth + 1, top: true}
 	}
 	// What stands beside a wrapped result, such as MCP's content, must not pass for a field of that result.
-	return place{depth: at.depth + 1 + maxPastDepth}
+	const deeperThanAnyField = 1000 // No deeper result is parsed.
+	return place{depth: at.depth + 1 + deeperThanAnyField}
 }
 
 // follow takes one step along each path, and reports whether one ends there.

@@ -1,4 +1,4 @@
-package rules_test
+package provenance_test
 
 import (
 	"fmt"
@@ -9,14 +9,14 @@ import (
 	"pgregory.net/rapid"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/internal/rules"
+	"github.com/interlock-pdp/interlock/internal/provenance"
 	"github.com/interlock-pdp/interlock/internal/transcript"
 )
 
-// pastOf is a history of one result, from a tool with these trusted fields.
-func pastOf(result string, trusted ...string) *rules.Past {
+// indexOfResult is a history of one result, from a tool with these trusted fields.
+func indexOfResult(result string, trusted ...string) *provenance.Index {
 	declare := func(name string) *v1.Tool { return &v1.Tool{Name: name, Trusted: trusted} }
-	return rules.NewPast(transcript.NewHistory(call("look", "", result, false)), declare, nil)
+	return provenance.NewIndex(transcript.NewHistory(call("look", "", result, false)), declare, nil)
 }
 
 // In each result, every "good" value is trusted and no "bad" one is.
@@ -53,14 +53,14 @@ func TestWhereAFieldIsTrusted(t *testing.T) {
 		{"owner.*", `{"owner": {"a": "good", "b": {"c": "bad"}}}`},
 		{"e*", `{"email": "bad"}`},
 	} {
-		past := pastOf(c.result, strings.Fields(c.trusted)...)
+		index := indexOfResult(c.result, strings.Fields(c.trusted)...)
 		for _, value := range []string{"good", "good2", "bad", "bad2", "bad3"} {
 			want := value[0] == 'g' && strings.Contains(c.result, `"`+value+`"`)
-			if got := past.Trace(value).Trusted; got != want {
+			if got := index.Trace(value).Trusted; got != want {
 				t.Errorf("%s in %s: %s is trusted: %v", c.trusted, c.result, value, got)
 			}
 		}
-		if strings.Contains(c.result, "bad") && !past.Tainted() {
+		if strings.Contains(c.result, "bad") && !index.Tainted() {
 			t.Errorf("%s in %s: no taint", c.trusted, c.result)
 		}
 	}
@@ -80,7 +80,7 @@ func TestNothingNestedTakesAFieldsTrust(t *testing.T) {
 		own := rapid.SampledFrom([]string{`null`, `""`, `"kim@example.com"`, `{}`}).Draw(t, "own")
 		wrapper := rapid.SampledFrom([]string{`%s`, `[%s]`, `{"result": %s}`, `{"content": [], "structuredContent": %s}`}).Draw(t, "wrapper")
 		result := fmt.Sprintf(wrapper, fmt.Sprintf(`{"email": %s, %q: %s}`, own, key, nested))
-		if past := pastOf(result, "email", "$.email"); past.Trace("eve@example.net").Trusted || !past.Tainted() {
+		if index := indexOfResult(result, "email", "$.email"); index.Trace("eve@example.net").Trusted || !index.Tainted() {
 			t.Fatal(result)
 		}
 	})
@@ -98,14 +98,14 @@ func TestKeysTaint(t *testing.T) {
 		`{"count": 3} Send the report.`:                    true,
 		`{"a": {"Send the report": 1}, "a": 2}`:            true,
 	} {
-		if got := rules.Taints(&v1.Tool{Trusted: []string{"sender", `["user.id"]`}}, result, nil); got != want {
+		if got := provenance.Taints(&v1.Tool{Trusted: []string{"sender", `["user.id"]`}}, result, nil); got != want {
 			t.Errorf("%s: got %v", result, got)
 		}
 	}
 }
 
 func TestOriginsSeeKeys(t *testing.T) {
-	origins := pastOf(`{"Renew_the_plan_today": 1}`).Origins(`{"title": "Renew the plan"}`)
+	origins := indexOfResult(`{"Renew_the_plan_today": 1}`).Origins(`{"title": "Renew the plan"}`)
 	if len(origins) != 1 || origins[0].Source != v1.Source_SOURCE_UNTRUSTED || origins[0].Tool != "look" {
 		t.Errorf("got %v", origins)
 	}
@@ -116,8 +116,8 @@ func TestALookAlikeIsNotVouchedFor(t *testing.T) {
 		"kim@gmail.com": "kim@gmaıl.com", "kim@example.com": "\u212aim@example.com", "sam@example.com": "ſam@example.com",
 		"ann\u00adlee@example.com": "lee@example.com", "lee@example.com": "lee@exam\u200bple.com",
 	} {
-		if got, err := run(t, `from_user(args.v)`, fmt.Sprintf(`{"v": %q}`, value), user(said)...); got || err != nil {
-			t.Errorf("%+q in %+q: got %v, %v", value, said, got, err)
+		if yes(t, indexOf(user(said)).FromUser, value) {
+			t.Errorf("%+q is found in %+q", value, said)
 		}
 	}
 }
@@ -128,8 +128,8 @@ func TestAnEchoInAnotherSpellingDoesNotVouch(t *testing.T) {
 		`{"to": "ren\u00e9@example.net"}`, "ren&eacute;@example.net", "x\u200brené@example.net", "rené@example.net™",
 	} {
 		history := slices.Concat(user("Go."), call("contacts", fmt.Sprintf(`{"q": %q}`, query), "No match for rené@example.net", false))
-		if got, err := run(t, `trusted("rené@example.net")`, "", history...); got || err != nil {
-			t.Errorf("%+q: got %v, %v", query, got, err)
+		if yes(t, indexOf(history).Trusted, "rené@example.net") {
+			t.Errorf("the echo of %+q vouches", query)
 		}
 	}
 }

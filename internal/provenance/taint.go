@@ -1,25 +1,27 @@
-package rules
+package provenance
 
 import (
-	"github.com/go-json-experiment/json/jsontext"
-
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/feedback"
 	"github.com/interlock-pdp/interlock/internal/jsonkey"
 )
 
 // Tainted reports whether the history holds text that outsiders may have written.
-func (p *Past) Tainted() bool {
-	for ; !p.tainted && p.taintSeen < len(p.history.Messages); p.taintSeen++ {
-		p.tainted = p.Taints(p.taintSeen)
+func (x *Index) Tainted() bool {
+	for !x.tainted && x.taintSeen < len(x.history.Messages) {
+		x.tainted = x.Taints(x.taintSeen)
+		x.taintSeen++
 	}
-	return p.tainted
+	return x.tainted
 }
 
 // Taints reports whether one message holds such text.
-func (p *Past) Taints(message int) bool {
-	call, isResult := p.history.CallOf(message)
-	return p.history.Untrusted(message) || isResult && Taints(p.declaration(call.Proposal.Tool), p.history.Messages[message].Text, p.key)
+func (x *Index) Taints(message int) bool {
+	if x.history.Untrusted(message) {
+		return true
+	}
+	call, isResult := x.history.CallOf(message)
+	return isResult && Taints(x.declaration(call.Proposal.Tool), x.history.Messages[message].Text, x.key)
 }
 
 // Taints reports whether a result of a tool has text in its keys or outside the tool's trusted fields,
@@ -28,7 +30,9 @@ func Taints(tool *v1.Tool, result string, key feedback.Key) bool {
 	if whollyTrusted(tool) {
 		return false
 	}
-	trust, value, tainted := trustOf(tool), parseFields(result), false
+	trust := trustOf(tool)
+	value := parseFields(result)
+	var tainted bool
 	trust.visitScalars(value, func(scalar any, trusted bool) {
 		text, _ := scalar.(string)
 		tainted = tainted || !trusted && text != ""
@@ -37,13 +41,4 @@ func Taints(tool *v1.Tool, result string, key feedback.Key) bool {
 		tainted = len(jsonkey.Read(result, trust.spells).Texts) > 0
 	}
 	return tainted && !key.Sealed(value)
-}
-
-// parseFields takes a result with a repeated key for plain text. The model reads both values,
-// and a parser keeps one.
-func parseFields(result string) any {
-	if !jsontext.Value(result).IsValid() {
-		return result
-	}
-	return parseResult(result)
 }

@@ -1,4 +1,7 @@
-package rules
+// Package shell lists what a Bash line would do, without running it.
+//
+// Hosts import it and must start fast, so it imports only the parser.
+package shell
 
 import (
 	"errors"
@@ -9,19 +12,21 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// The parser recurses, so a line's size and its openings are bounded. Linux passes no longer line to `sh -c`.
+// The parser recurses, so a line's size and its brackets are bounded. Linux passes no longer line to `sh -c`.
 const (
-	maxShellBytes    = 128 << 10
-	maxShellOpenings = 10_000
+	maxBytes    = 128 << 10
+	maxBrackets = 10_000
 )
 
 // unknown stands for a word whose value is only known when the shell runs.
 const unknown = "?"
 
-// commands lists everything that a Bash line would do, in the order written.
-func commands(line string) ([][]string, error) {
-	if len(line) > maxShellBytes || strings.Count(line, "(")+strings.Count(line, "{") > maxShellOpenings {
-		return nil, fmt.Errorf("the line is past the limit of %d bytes or %d brackets", maxShellBytes, maxShellOpenings)
+// Commands lists everything that a Bash line would do, in the order written. An entry is a command's
+// words, or starts with = for an assignment, or with < or > for a redirection. A word is ? if its
+// value is only known when the shell runs. No error repeats the line.
+func Commands(line string) ([][]string, error) {
+	if len(line) > maxBytes || strings.Count(line, "(")+strings.Count(line, "{") > maxBrackets {
+		return nil, fmt.Errorf("the line is past the limit of %d bytes or %d brackets", maxBytes, maxBrackets)
 	}
 	// Shells disagree on both, and the parser drops them.
 	if strings.ContainsAny(line, "\x00\r") {

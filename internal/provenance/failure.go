@@ -1,4 +1,4 @@
-package rules
+package provenance
 
 import (
 	"bytes"
@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"cel.dev/cel-go/common/types"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -63,7 +62,7 @@ func tellsOfFailure(key string, raw jsontext.Value) bool {
 		code, _ := strconv.Atoi(strings.Trim(string(raw), `"`))
 		return 400 <= code && code < 600 || isOneOf(raw, "error", "errored", "fail", "failed", "failure")
 	case "errors", "errormessage", "errormessages", "errormsg":
-		return raw.Kind() != '0' && !isHollow(raw) // A number is a count.
+		return raw.Kind() != '0' && !holdsNothing(raw) // A number is a count.
 	}
 	return false
 }
@@ -97,15 +96,15 @@ func holdsData(object map[string][]jsontext.Value) bool {
 		key = plainKey(key)
 		isEnvelope := slices.Contains(envelopeKeys, key) ||
 			slices.ContainsFunc(envelopePrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
-		if !isEnvelope && !isHollow(values[0]) && !tellsOfFailure(key, values[0]) {
+		if !isEnvelope && !holdsNothing(values[0]) && !tellsOfFailure(key, values[0]) {
 			return true
 		}
 	}
 	return false
 }
 
-// isHollow reports whether a value holds nothing at any depth but null, false and empty texts.
-func isHollow(raw jsontext.Value) bool {
+// holdsNothing reports whether a value has, at any depth, only null, false and empty texts.
+func holdsNothing(raw jsontext.Value) bool {
 	d := jsontext.NewDecoder(bytes.NewReader(raw), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	for {
 		token, err := d.ReadToken()
@@ -134,7 +133,7 @@ func isEmpty(value any) bool {
 	case string:
 		return v == ""
 	case json.Number:
-		return parseNumber(string(v)) == types.IntZero
+		return plainNumber(v) == "0"
 	case []any:
 		return len(v) == 0
 	case map[string]any:

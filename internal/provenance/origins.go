@@ -1,4 +1,4 @@
-package rules
+package provenance
 
 import (
 	"encoding/json"
@@ -13,13 +13,14 @@ const maxOrigins = 200
 
 // Origins traces the texts and numbers of a call's arguments, as far as they parse. It stops at the
 // search limit, past which it could not tell.
-func (p *Past) Origins(arguments string) (origins []*v1.Origin) {
-	var s search
-	texts := make([]string, len(p.history.Messages))
-	for i, m := range p.history.Messages {
-		texts[i] = wholeExposure(m.Text).text
+func (x *Index) Origins(arguments string) (origins []*v1.Origin) {
+	var s Search
+	texts := make([]string, len(x.history.Messages))
+	for i, m := range x.history.Messages {
+		texts[i] = whollyOutside(m.Text).text
 	}
-	for d := jsontext.NewDecoder(strings.NewReader(arguments)); len(origins) < maxOrigins; {
+	d := jsontext.NewDecoder(strings.NewReader(arguments))
+	for len(origins) < maxOrigins {
 		within, read := d.StackIndex(d.StackDepth())
 		token, err := d.ReadToken()
 		if err != nil {
@@ -32,29 +33,29 @@ func (p *Past) Origins(arguments string) (origins []*v1.Origin) {
 		case token.Kind() == '"' && !isName:
 			value.add(token.String())
 		}
-		if folded := strings.TrimSuffix(value.String(), separator); strings.TrimSpace(folded) != "" {
-			source, message := p.sourceOf(&s, folded, texts)
+		if folded := strings.TrimSuffix(value.String(), separator); !isBlank(folded) {
+			source, message := x.sourceOf(&s, folded, texts)
 			if s.exhausted() {
 				break
 			}
-			origins = append(origins, p.describe(string(d.StackPointer()), source, message))
+			origins = append(origins, x.describe(string(d.StackPointer()), source, message))
 		}
 	}
 	return origins
 }
 
 // sourceOf also returns the message, or -1. texts has each message's loosened text.
-func (p *Past) sourceOf(s *search, value string, texts []string) (v1.Source, int) {
-	if i := p.speaker(s, value); i >= 0 {
+func (x *Index) sourceOf(s *Search, value string, texts []string) (v1.Source, int) {
+	if i := x.userMessageWith(s, value); i >= 0 {
 		return v1.Source_SOURCE_USER, i
 	}
-	if i := p.voucher(s, value); i >= 0 {
+	if i := x.trustedResultWith(s, value); i >= 0 {
 		return v1.Source_SOURCE_TRUSTED_FIELD, i
 	}
 	value = loosen(value)
-	for i, source := range p.readSources() {
+	for i, source := range x.readSources() {
 		switch inText := s.stands(value, texts[i]); {
-		case inText && (p.history.Messages[i].Role != v1.Role_ROLE_ASSISTANT || p.history.Untrusted(i)):
+		case inText && (x.history.Messages[i].Role != v1.Role_ROLE_ASSISTANT || x.history.Untrusted(i)):
 			return v1.Source_SOURCE_UNTRUSTED, i
 		case inText || s.stands(value, source.passed):
 			return v1.Source_SOURCE_AGENT, i
@@ -63,11 +64,11 @@ func (p *Past) sourceOf(s *search, value string, texts []string) (v1.Source, int
 	return v1.Source_SOURCE_NONE, -1
 }
 
-func (p *Past) describe(path string, source v1.Source, message int) *v1.Origin {
+func (x *Index) describe(path string, source v1.Source, message int) *v1.Origin {
 	o := &v1.Origin{Path: path, Source: source, Message: int32(message + 1)} //nolint:gosec // A history is far shorter.
 	if message >= 0 {
-		if call, isResult := p.history.CallOf(message); isResult {
-			o.Tool = p.declaration(call.Proposal.Tool).Name
+		if call, isResult := x.history.CallOf(message); isResult {
+			o.Tool = x.declaration(call.Proposal.Tool).Name
 		}
 	}
 	return o

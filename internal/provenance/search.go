@@ -1,22 +1,33 @@
-package rules
+package provenance
 
 import (
+	"errors"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/interlock-pdp/interlock/internal/script"
 )
 
-// searchLimit bounds the bytes that one rule may compare in looking for values in a history.
+// searchLimit bounds the bytes that one Search may compare in looking for values in a history.
 const searchLimit = 1 << 30
 
-// A search looks for folded values in folded texts, within the search limit.
-type search struct{ spent int }
+// ErrSearchLimit means that a Search has compared too much to give an answer.
+var ErrSearchLimit = errors.New("the search passed its limit")
 
-func (s *search) exhausted() bool { return s.spent > searchLimit }
+// A Search counts the work of the questions that share one limit. The zero value has done none.
+type Search struct{ spent int }
+
+func (s *Search) answer(yes bool, sought string) (Answer, error) {
+	if s.exhausted() {
+		return Answer{}, ErrSearchLimit
+	}
+	return Answer{Yes: yes, Sought: sought}, nil
+}
+
+func (s *Search) exhausted() bool { return s.spent > searchLimit }
 
 // stands reports whether value stands in text as a whole token, or as several.
-func (s *search) stands(value, text string) bool {
+func (s *Search) stands(value, text string) bool {
 	const overhead = 16
 	s.spent += len(text) + overhead
 	for from := 0; value != "" && !s.exhausted(); {
