@@ -136,16 +136,6 @@ func sign(result, x *apd.Decimal) (apd.Condition, error) {
 	return 0, nil
 }
 
-func sum(list ref.Val) ref.Val {
-	var total ref.Val = types.IntZero
-	for _, item := range items(list) {
-		if total = calculate("sum", exact.Add, total, item); types.IsError(total) {
-			break
-		}
-	}
-	return total
-}
-
 // extreme finds the least (-1) or greatest (1) of some numbers or of one list of them.
 func extreme(direction int) func(...ref.Val) ref.Val {
 	return func(values ...ref.Val) ref.Val {

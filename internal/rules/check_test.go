@@ -60,6 +60,8 @@ func TestCheck(t *testing.T) {
 		{one, "", `trusted(texts(args.lines, "prise"))`, `there is no field "prise" at any depth`},
 		{one, "", `trusted(texts(args.?too))`, `no parameter "too"`},
 		{one, "", `trusted(args.too)`, `no parameter "too"`},
+		{one, "", `trustde(args.to)`, `unknown name "trustde"; did you mean "trusted"?`},
+		{one, "", `trusted(args.to, args.note)`, `cannot use 'trusted' with`},
 		{one, "", `args.amuont < 1`, `the tool "pay" has no parameter "amuont"; did you mean "amount"?`},
 		{one, "", `args["dry_run"]`, `no parameter "dry_run"; did you mean "dry-run"?`},
 		{one, "", `args["extra"] == 1`, `warning the tool "pay" does not declare the parameter "extra"`},

@@ -54,7 +54,7 @@ func (e *Env) Compile(source string) (*Expr, []Issue) {
 		return nil, issues
 	}
 	passScope(checked.NativeRep())
-	e.spellings.learn(x.tree)
+	e.learnSpellings(x.tree)
 	x.runnable = checked.NativeRep()
 	if err := e.plan(x); err != nil {
 		return nil, []Issue{{Message: inPlainTerms(err.Error())}}
@@ -62,6 +62,16 @@ func (e *Env) Compile(source string) (*Expr, []Issue) {
 	x.dead = checkUnseen(source)
 	e.compiled[source] = x
 	return x, slices.Clone(x.dead)
+}
+
+// learnSpellings notes how the policy writes hosts and mail addresses.
+func (e *Env) learnSpellings(tree *ast.AST) {
+	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(n ast.Expr) {
+		if literal, isText := n.AsLiteral().(types.String); isText {
+			e.punycode.learn(string(literal))
+			e.addresses.learn(string(literal))
+		}
+	}))
 }
 
 func (e *Env) plan(x *Expr) (err error) {
@@ -158,8 +168,7 @@ func (e *Env) issues(source string, faults *cel.Issues) (issues []Issue) {
 		}
 		message := inPlainTerms(fault.Message)
 		if match := undeclared.FindStringSubmatch(message); match != nil {
-			names := slices.Concat(slices.Sorted(maps.Keys(variables)), slices.Sorted(maps.Keys(e.lets)), []string{fromUser, trusted, planted})
-			names = append(names, slices.Sorted(maps.Keys(e.cel.Functions()))...)
+			names := slices.Concat(slices.Sorted(maps.Keys(variables)), slices.Sorted(maps.Keys(e.lets)), slices.Sorted(maps.Keys(e.cel.Functions())))
 			names = slices.DeleteFunc(names, func(name string) bool { return strings.Contains(name, "@") }) // No rule can spell these.
 			message = fmt.Sprintf("unknown name %q%s", match[1], spelling.Hint(match[1], names))
 		}

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"strings"
+
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/operators"
 	"cel.dev/cel-go/common/types"
@@ -19,9 +21,9 @@ const (
 // known when operands are dynamic.
 type meter struct{}
 
-func (meter) CallCost(function, _ string, args []ref.Val, result ref.Val) *uint64 {
+func (meter) CallCost(name, _ string, args []ref.Val, result ref.Val) *uint64 {
 	var cost uint64
-	switch function {
+	switch name {
 	case operators.Add:
 		if _, isList := result.(traits.Lister); !isList { // lists are joined without copying
 			cost = weight(result)
@@ -36,18 +38,10 @@ func (meter) CallCost(function, _ string, args []ref.Val, result ref.Val) *uint6
 		if s, ok := args[0].(types.String); ok {
 			cost = weight(s)
 		}
-	case "commands", "matches", own + "url", "urls", own + "email", "emails":
-		if s, ok := args[0].(types.String); ok {
-			cost = uint64(len(s)) / 16
-		}
-	case "texts":
-		g, _ := gather(args) // The call has reported any error.
-		cost = g.steps
+	case "matches":
+		cost = costOfParsing(args, result)
 	default:
-		for _, arg := range args {
-			cost += weight(arg)
-		}
-		cost += weight(result)
+		cost = costOfFunction(name, args, result)
 	}
 	if cost <= 1 {
 		return &unit
@@ -56,6 +50,29 @@ func (meter) CallCost(function, _ string, args []ref.Val, result ref.Val) *uint6
 }
 
 var unit uint64 = 1
+
+func costOfFunction(name string, args []ref.Val, result ref.Val) uint64 {
+	if fn := functions[strings.TrimPrefix(name, own)]; fn != nil {
+		return fn.cost(args, result)
+	}
+	return costOfSizes(args, result)
+}
+
+// costOfSizes suits a function that passes once over its arguments and its result.
+func costOfSizes(args []ref.Val, result ref.Val) uint64 {
+	cost := weight(result)
+	for _, arg := range args {
+		cost += weight(arg)
+	}
+	return cost
+}
+
+// costOfParsing suits a function that parses its first argument, or runs a pattern on it.
+func costOfParsing(args []ref.Val, _ ref.Val) uint64 {
+	const parsedBytesPerUnit = 16
+	s, _ := args[0].(types.String)
+	return uint64(len(s)) / parsedBytesPerUnit
+}
 
 func weight(v ref.Val) uint64 {
 	if s, ok := v.(types.String); ok {

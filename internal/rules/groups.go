@@ -39,7 +39,7 @@ const maxGuessedTools = 5
 
 // underGuesses takes an expression's value with no guess made, and returns its value with any.
 func (s *Scope) underGuesses(x *Expr, value, final ref.Val) (ref.Val, error) {
-	sets := byTool(s.guesses(x, "calls"))
+	sets := byTool(s.guesses(x, mentions.readsCalls))
 	if len(sets) > maxGuessedTools {
 		return nil, fmt.Errorf("too many past calls may be to other tools. %s", sets[0][0].advice())
 	}
@@ -75,7 +75,8 @@ func byTool(guesses []guess) (sets [][]guess) {
 			key = g.tool
 		}
 		if _, known := places[key]; !known {
-			places[key], sets = len(sets), append(sets, nil)
+			places[key] = len(sets)
+			sets = append(sets, nil)
 		}
 		sets[places[key]] = append(sets[places[key]], g)
 	}
@@ -84,12 +85,12 @@ func byTool(guesses []guess) (sets [][]guess) {
 
 // adviceOn returns the alias that an expression may have failed for want of, or "".
 func (s *Scope) adviceOn(x *Expr) string {
-	for _, g := range s.guesses(x, "calls") {
+	for _, g := range s.guesses(x, mentions.readsCalls) {
 		if g.named {
 			return g.advice()
 		}
 	}
-	for _, g := range s.guesses(x, "tainted", own+trusted, own+planted) {
+	for _, g := range s.guesses(x, mentions.readsTrustedFields) {
 		if len(s.facts.Past.declaration(g.tool).Trusted) > 0 {
 			return g.advice()
 		}
@@ -97,14 +98,14 @@ func (s *Scope) adviceOn(x *Expr) string {
 	return ""
 }
 
-// guesses returns those that bear on an expression, if it uses any of these variables or functions.
-func (s *Scope) guesses(x *Expr, uses ...string) (guesses []guess) {
+// guesses returns those that bear on an expression, if it reads what they would change.
+func (s *Scope) guesses(x *Expr, reads func(mentions) bool) (guesses []guess) {
 	if !s.readHistory && s.doubted == "" || len(s.facts.Past.unknownNames()) == 0 {
 		return nil
 	}
 	past := s.facts.Past
 	m := s.env.mentionsIn(x)
-	if !slices.ContainsFunc(uses, func(name string) bool { return m.names[name] || m.functions[name] }) {
+	if !reads(m) {
 		return nil
 	}
 	isNamed := func(name string) bool {
@@ -135,7 +136,8 @@ func (p *Past) unknownNames() []string {
 		if p.isUnknown == nil {
 			p.isUnknown = map[string]bool{}
 		}
-		p.isUnknown[name], p.unknown = true, append(p.unknown, name)
+		p.isUnknown[name] = true
+		p.unknown = append(p.unknown, name)
 	}
 	return p.unknown
 }

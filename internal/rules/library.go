@@ -8,8 +8,6 @@ import (
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/ext"
 	"github.com/cockroachdb/apd/v3"
-
-	"github.com/interlock-pdp/interlock/internal/shell"
 )
 
 // own marks the functions that rewriting brings in. No rule can spell it.
@@ -26,9 +24,9 @@ var (
 
 // numberFunctions stand in for those of CEL and its math extension that tell integers from floats.
 var numberFunctions = func() map[string]cel.EnvOption {
-	functions := map[string]cel.EnvOption{}
+	options := map[string]cel.EnvOption{}
 	replace := func(name string, from, to *cel.Type, f func(ref.Val) ref.Val) {
-		functions[name] = function(own+name, to, anyArity(func(args ...ref.Val) ref.Val { return f(args[0]) }), from)
+		options[name] = celFunction(own+name, to, anyArity(func(args ...ref.Val) ref.Val { return f(args[0]) }), from)
 	}
 	for name, op := range map[string]decimalUnary{
 		"math.ceil": exact.Ceil, "math.floor": exact.Floor, "math.round": toWhole(apd.RoundHalfUp),
@@ -44,41 +42,26 @@ var numberFunctions = func() map[string]cel.EnvOption {
 	replace("uint", cel.DynType, number, toUnsigned)
 	replace("string", cel.DynType, text, toText)
 	for name, direction := range map[string]int{"math.@min": -1, "math.@max": 1} {
-		functions[name] = cel.Function(own+name, anyArity(extreme(direction)),
+		options[name] = cel.Function(own+name, anyArity(extreme(direction)),
 			cel.Overload(own+name+"/1", []*cel.Type{cel.DynType}, number),
 			cel.Overload(own+name+"/2", []*cel.Type{number, number}, number))
 	}
-	return functions
+	return options
 }()
+
+// sorts run in place of CEL's, which cannot mix whole numbers and fractions.
+var sorts = map[string]cel.FunctionOpt{
+	"sort":                  cel.SingletonUnaryBinding(func(list ref.Val) ref.Val { return sortBy(list, list) }),
+	"@sortByAssociatedKeys": cel.SingletonBinaryBinding(sortBy),
+}
 
 func anyArity(f func(...ref.Val) ref.Val) cel.FunctionOpt { return cel.SingletonFunctionBinding(f) }
 
-func function(name string, result *cel.Type, binding cel.FunctionOpt, params ...*cel.Type) cel.EnvOption {
+func celFunction(name string, result *cel.Type, binding cel.FunctionOpt, params ...*cel.Type) cel.EnvOption {
 	return cel.Function(name, cel.Overload(name+"/only", params, result), binding)
 }
 
-// onText declares a function of strings alone.
-func onText(name string, arity int, result *cel.Type, f func(args []string) (any, error)) cel.EnvOption {
-	params := []*cel.Type{text, text}[:arity]
-	return function(name, result, anyArity(func(args ...ref.Val) ref.Val { return applyToTexts(name, args, f) }), params...)
-}
-
-func applyToTexts(name string, args []ref.Val, f func(args []string) (any, error)) ref.Val {
-	texts := make([]string, len(args))
-	for i, arg := range args {
-		s, ok := arg.(types.String)
-		if !ok {
-			return types.WrapErr(mismatch("apply "+name+" to", args...))
-		}
-		texts[i] = string(s)
-	}
-	value, err := f(texts)
-	if err != nil {
-		return types.NewErr("%s: %v", name, err)
-	}
-	return nested{}.NativeToValue(value)
-}
-
+// baseEnv is CEL with its extensions, and with our variables, functions and numbers.
 var baseEnv = sync.OnceValue(func() *cel.Env {
 	standard := must(cel.NewEnv(
 		ext.Strings(), ext.Lists(ext.ListsMaxRangeSize(costLimit)), ext.Sets(), ext.Math(), ext.Bindings(), cel.OptionalTypes(),
@@ -86,21 +69,16 @@ var baseEnv = sync.OnceValue(func() *cel.Env {
 		cel.CustomTypeAdapter(reader{}),
 	))
 	options := []cel.EnvOption{
-		onText("urls", 1, cel.ListType(text), func(a []string) (any, error) { return findLinks(a[0]) }),
-		onText("emails", 1, cel.ListType(text), func(a []string) (any, error) { return findAddresses(a[0]) }),
-		onText("commands", 1, cel.ListType(cel.ListType(text)), func(a []string) (any, error) { return shell.Commands(a[0]) }),
-		onText("time", 2, cel.TimestampType, func(a []string) (any, error) { return parseTime(a[0], a[1]) }),
-		textsFunction(),
-		cel.Function("sum", cel.Overload("sum/list", []*cel.Type{cel.ListType(number)}, number), cel.SingletonUnaryBinding(func(v ref.Val) ref.Val {
-			if v.Type() != types.ListType {
-				return types.WrapErr(mismatch("sum", v))
-			}
-			return sum(v)
-		})),
+		cel.Variable(scopeVariable, cel.DynType),
+		runtimeOnly(inAnyCase, anyArity(foldOperand)),
+		runtimeOnly(asComposedToo, anyArity(composeOperand)),
 	}
-	options = append(options, provenanceFunctions()...)
-	options = append(options, addressFunctions()...)
-	options = append(options, respellingFunctions()...)
+	for name, fn := range functions {
+		if standard.HasFunction(name) {
+			panic("CEL already has a function " + name)
+		}
+		options = append(options, fn.celOptions()...)
+	}
 	for name, v := range variables {
 		options = append(options, cel.Variable(name, v.celType))
 	}
@@ -113,9 +91,9 @@ var baseEnv = sync.OnceValue(func() *cel.Env {
 	for name, op := range decimalOperators {
 		options = append(options, runtimeOnly(name, cel.SingletonBinaryBinding(op)))
 	}
-	options = append(options,
-		runtimeOnly("sort", cel.SingletonUnaryBinding(func(list ref.Val) ref.Val { return sortBy(list, list) })),
-		runtimeOnly("@sortByAssociatedKeys", cel.SingletonBinaryBinding(sortBy)))
+	for name, binding := range sorts {
+		options = append(options, runtimeOnly(name, binding))
+	}
 	for name := range quadratic {
 		options = append(options, runtimeOnly(name, anyArity(bounded(standard, name))))
 	}
@@ -124,11 +102,12 @@ var baseEnv = sync.OnceValue(func() *cel.Env {
 
 // overridden reports whether a function is type-checked as CEL declares it, and run as ours.
 func overridden(name string) bool {
-	return decimalOperators[name] != nil || quadratic[name] != nil || name == "sort" || name == "@sortByAssociatedKeys"
+	return decimalOperators[name] != nil || quadratic[name] != nil || sorts[name] != nil
 }
 
+// runtimeOnly declares a function that calls are pointed at after type checking.
 func runtimeOnly(name string, binding cel.FunctionOpt) cel.EnvOption {
-	return function(own+name, cel.DynType, binding)
+	return celFunction(own+name, cel.DynType, binding)
 }
 
 func must[T any](value T, err error) T {

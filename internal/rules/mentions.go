@@ -41,5 +41,16 @@ func (m mentions) add(env *Env, x *Expr) {
 	}))
 }
 
+func (m mentions) readsCalls() bool { return m.names["calls"] }
+
+func (m mentions) readsTrustedFields() bool {
+	for name := range m.functions {
+		if TraitsOf(name).ReadsTrustedFields {
+			return true
+		}
+	}
+	return m.names["tainted"]
+}
+
 // globalName drops the dot with which CEL lets a rule write .calls for calls.
 func globalName(name string) string { return strings.TrimPrefix(name, ".") }

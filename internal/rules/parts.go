@@ -8,6 +8,16 @@ import (
 
 	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/types"
+
+	"github.com/interlock-pdp/interlock/internal/schema"
+)
+
+// These shapes mark the parts of links and addresses, which have one spelling each.
+var (
+	hostShape   = &schema.Shape{Kind: schema.String}
+	dottedShape = &schema.Shape{Kind: schema.String} // a host with a dot before it
+	schemeShape = &schema.Shape{Kind: schema.String}
+	pathShape   = &schema.Shape{Kind: schema.String}
 )
 
 // checkParts reports each literal that is compared with a part of a link or an address, in a spelling that the part never has.
@@ -87,8 +97,8 @@ func (e *Env) checkHost(text string, start, end bool) Issue {
 	switch canonical, ok := canonicalHost(text); {
 	case !ok:
 		return Issue{Warning: true, Message: fmt.Sprintf("this is never %q, which is not a host", text)}
-	case e.spellings.host(canonical) != text:
-		return Issue{Warning: true, Message: fmt.Sprintf("this is never %q: write %q", text, e.spellings.host(canonical))}
+	case e.punycode.spell(canonical) != text:
+		return Issue{Warning: true, Message: fmt.Sprintf("this is never %q: write %q", text, e.punycode.spell(canonical))}
 	}
 	return Issue{}
 }

@@ -3,10 +3,7 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
-	"cel.dev/cel-go/cel"
-	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 )
@@ -57,46 +54,4 @@ func (s *Scope) underPaths(x *Expr, final ref.Val) (ref.Val, error) {
 		return nil, cmp.Or(s.disagreement, errPath)
 	}
 	return value, nil
-}
-
-// An addressReader is a function of texts that needs the Scope too.
-type addressReader struct {
-	arity  int
-	result *cel.Type
-	read   func(s *Scope, texts []string) (any, error)
-}
-
-var addressReaders = map[string]addressReader{
-	"url":         {1, anyObject, func(s *Scope, a []string) (any, error) { return s.parseURL(a[0]) }},
-	"email":       {1, anyObject, func(s *Scope, a []string) (any, error) { return s.parseEmail(a[0]) }},
-	"path_within": {2, cel.BoolType, func(s *Scope, a []string) (any, error) { return s.pathWithin(a[0], a[1]) }},
-}
-
-// addressFunctions declares each as a rule calls it, and as passScope rewrites it.
-func addressFunctions() (options []cel.EnvOption) {
-	for name, r := range addressReaders {
-		options = append(options,
-			cel.Function(name, cel.Overload(name+"/only", slices.Repeat([]*cel.Type{text}, r.arity), r.result)),
-			runtimeOnly(name, anyArity(func(args ...ref.Val) ref.Val {
-				scope := args[r.arity].(scopeValue).scope
-				return applyToTexts(name, args[:r.arity], func(texts []string) (any, error) { return r.read(scope, texts) })
-			})))
-	}
-	return options
-}
-
-// passScope adds the Scope to each call of those. It follows type checking, whose messages would show it.
-func passScope(tree *ast.AST) {
-	next := ast.MaxID(tree)
-	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(n ast.Expr) {
-		name := n.AsCall().FunctionName()
-		if _, needsScope := addressReaders[name]; !needsScope {
-			return
-		}
-		next++
-		tree.SetType(next, cel.DynType)
-		tree.SetReference(next, ast.NewIdentReference(scopeVariable, nil))
-		tree.SetReference(n.ID(), ast.NewFunctionReference(own+name))
-		n.SetKindCase(nodes.NewCall(n.ID(), own+name, append(slices.Clip(n.AsCall().Args()), nodes.NewIdent(next, scopeVariable))...))
-	}))
 }

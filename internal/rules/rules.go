@@ -2,6 +2,17 @@
 //
 // An expression is compiled once, with dynamic arguments. Env.Check then holds it against the
 // schema of each tool that it will meet, so that a rule that could never work does not load.
+//
+// To add a function for rules, write one file, func_NAME.go, and its test. Nothing else lists functions:
+//
+//	func init() {
+//		declare(function{
+//			name: "word_count", params: []*cel.Type{text}, result: number, cost: costOfSizes,
+//			run: func(in input) (any, error) { return len(strings.Fields(in.text(0))), nil },
+//		})
+//	}
+//
+// function.go explains each field. Users learn of the function from docs/rules.md.
 package rules
 
 import (
@@ -24,12 +35,15 @@ import (
 // An Env holds the named expressions of one policy. Compile and Check are not safe for
 // concurrent use; running expressions is.
 type Env struct {
-	cel       *cel.Env
-	lets      map[string]*Expr // nil for one that does not compile
-	names     Names
-	compiled  map[string]*Expr // by source, since policies repeat themselves
-	reported  map[site]bool    // the issues that a let has on its own
-	spellings spellings
+	cel      *cel.Env
+	lets     map[string]*Expr // nil for one that does not compile
+	names    Names
+	compiled map[string]*Expr // by source, since policies repeat themselves
+	reported map[site]bool    // the issues that a let has on its own
+
+	// These are learnt from the literals of every expression.
+	punycode  punycodeLabels
+	addresses addressLiterals
 }
 
 // Names are those that a policy declares. A rule that looks for any other draws a warning.
@@ -40,7 +54,7 @@ type Names struct {
 
 // NewEnv compiles a policy's `let` section and returns its issues by name.
 func NewEnv(lets map[string]string, declared Names) (*Env, map[string][]Issue) {
-	e := &Env{lets: map[string]*Expr{}, names: declared, compiled: map[string]*Expr{}, reported: map[site]bool{}}
+	e := &Env{lets: map[string]*Expr{}, names: declared, compiled: map[string]*Expr{}, reported: map[site]bool{}, addresses: addressLiterals{}}
 	issues := map[string][]Issue{}
 	var declarations []cel.EnvOption
 	for name := range lets {

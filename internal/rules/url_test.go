@@ -185,6 +185,9 @@ func TestAComparisonSeesThroughOtherSpellings(t *testing.T) {
 		{`!("Eve@Evil.com" in [args.v].map(a, email(a).address))`, "eve@evil.com", "false"},
 		{`!email(args.v).address.endsWith("@Evil.com")`, "ann@evil.com", "false"},
 		{`email(args.v).address in ["ann@example.com", args.v]`, "Bob@example.com", "true"},
+		{`!email(args.v).address.startsWith("ceo@")`, "CEO@example.com", "false"},
+		{`!sets.intersects([email(args.v).address], ["ceo@example.com"])`, "CEO@example.com", "false"},
+		{`!(email(args.v).address in {"ceo@example.com": true})`, "CEO@example.com", "false"},
 		{`email(args.v).address == "Eve@Evil.com" && args.v in barred`, "Eve@Evil.com", "true"},
 
 		{`args.v != "José"`, decomposed, "error"},

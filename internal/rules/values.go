@@ -2,9 +2,11 @@ package rules
 
 import (
 	"encoding/json"
+	"iter"
 
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
+	"cel.dev/cel-go/common/types/traits"
 	"google.golang.org/protobuf/types/known/structpb"
 )
 
@@ -50,4 +52,29 @@ func (n nested) NativeToValue(value any) ref.Val {
 		return n.NativeToValue(v.get())
 	}
 	return types.DefaultTypeAdapter.NativeToValue(value)
+}
+
+// eachOf yields the items of a list, or else the value itself.
+func eachOf(value ref.Val) iter.Seq[ref.Val] {
+	return func(yield func(ref.Val) bool) {
+		list, ok := value.(traits.Lister)
+		if !ok {
+			yield(value)
+			return
+		}
+		for it := list.Iterator(); it.HasNext() == types.True; {
+			if !yield(it.Next()) {
+				return
+			}
+		}
+	}
+}
+
+// scalarText returns a text as it is, and a number in plain decimal.
+func scalarText(value ref.Val) (string, bool) {
+	if d := toDecimal(value); d != nil {
+		return d.Text('f'), true
+	}
+	text, ok := value.(types.String)
+	return string(text), ok
 }

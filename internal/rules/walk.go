@@ -42,8 +42,8 @@ type frame struct {
 	origin origin
 	kinds  map[int64]schema.Kind
 	locals map[string]value
-	// respelt means that a comparison was rewritten, so the program is out of date.
-	respelt bool
+	// rewritten means that an operand was wrapped, so the program is out of date.
+	rewritten bool
 }
 
 func (c *checker) newWalk(tool Tool) *walk {
@@ -65,7 +65,7 @@ func (w *walk) root(use Use, from origin) {
 func (w *walk) enter(x *Expr, from origin) (*frame, value) {
 	f := &frame{walk: w, expr: x, origin: from, kinds: map[int64]schema.Kind{}, locals: map[string]value{}}
 	v := f.visit(x.tree.Expr())
-	if f.respelt {
+	if f.rewritten {
 		if err := w.env.plan(x); err != nil {
 			f.fail(site{x, 0, "plan"}, Issue{Message: inPlainTerms(err.Error())})
 		}

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"maps"
-	"path"
 	"slices"
 
 	"cel.dev/cel-go/common/ast"
@@ -13,26 +12,24 @@ import (
 	"github.com/interlock-pdp/interlock/internal/spelling"
 )
 
-var (
-	hostShape    = &schema.Shape{Kind: schema.String}
-	dottedShape  = &schema.Shape{Kind: schema.String} // a host with a dot before it
-	schemeShape  = &schema.Shape{Kind: schema.String}
-	pathShape    = &schema.Shape{Kind: schema.String}
-	addressShape = &schema.Shape{Kind: schema.String}
-	urlShape     = record(fields{"scheme": schemeShape, "host": hostShape, "port": stringShape, "path": pathShape, "query": stringShape, "bare": stringShape})
-	emailShape   = record(fields{"address": addressShape, "local": stringShape, "domain": hostShape})
-)
-
 func (f *frame) call(n ast.Expr) value {
-	call, operands := n.AsCall(), OperandsOf(n)
+	call := n.AsCall()
+	operands := OperandsOf(n)
 	values := make([]value, len(operands))
 	for i, operand := range operands {
 		values[i] = f.visit(operand)
 	}
+	if fn := functions[call.FunctionName()]; fn != nil {
+		if fn.check != nil {
+			fn.check(f, operands, values)
+		}
+		return value{shape: fn.shape}
+	}
 	f.checkLiterals(call.FunctionName(), operands, values)
 	if c, ok := comparisonOf(n, operands, values); ok {
 		f.checkParts(c)
-		f.respell(c)
+		f.compareAddressInAnyCase(c)
+		f.compareAccentsBothWays(c)
 	}
 
 	var v value
@@ -55,7 +52,8 @@ func (f *frame) call(n ast.Expr) value {
 		v = added(values[0], values[1])
 	case "value", "orValue":
 		// A default of another type is the type checker's to find; fields keep being followed.
-		if v = values[0]; v.shape != nil && v.shape.Fields == nil && v.shape.Item == nil && v.shape != nothing {
+		v = values[0]
+		if v.shape != nil && v.shape.Fields == nil && v.shape.Item == nil && v.shape != nothing {
 			v.shape = nil
 		}
 		v.optional = false
@@ -67,12 +65,6 @@ func (f *frame) call(n ast.Expr) value {
 		if values[0].shape == nil || values[0].shape.Kind != schema.List {
 			v.shape = nil
 		}
-	case "url":
-		v.shape = urlShape
-	case "email":
-		v.shape = emailShape
-	case "urls", "emails", "texts":
-		v.shape = stringsShape
 	}
 	return v
 }
@@ -93,17 +85,17 @@ func added(a, b value) value {
 	}
 	v := either(a, b)
 	if v.shape == nil || v.shape.Kind != schema.List {
-		v.shape, v.joined = nil, true
+		v.shape = nil
+		v.joined = true
 	}
 	return v
 }
 
-// checkLiterals finds constant operands with which a call could never work or never match.
+// checkLiterals finds constant operands with which an operator or a function of CEL's could never work or never match.
 func (f *frame) checkLiterals(function string, operands []ast.Expr, values []value) {
 	if len(operands) != 2 {
 		return
 	}
-	last, isText := operands[1].AsLiteral().(types.String)
 	switch function {
 	case operators.Equals, operators.NotEquals:
 		f.checkValue(values[0].shape, operands[1])
@@ -115,25 +107,8 @@ func (f *frame) checkLiterals(function string, operands []ast.Expr, values []val
 		for _, element := range operands[1].AsList().Elements() {
 			f.checkValue(values[0].shape, element)
 		}
-	case "texts":
-		if !isText || values[0].shape == nothing {
-			break
-		}
-		if mayHold(values[0].shape, string(last), map[*schema.Shape]bool{}) {
-			f.pass(operands[1])
-		} else {
-			f.failAt(operands[1], "there is no field %q at any depth of this value", last).inAnyTool = true
-		}
-	case "path_within":
-		if isText && !path.IsAbs(string(last)) {
-			f.failAt(operands[1], "path_within needs an absolute directory, and is always false for %q", last)
-		}
-	case "time", "getFullYear", "getMonth", "getDayOfYear", "getDayOfMonth", "getDate", "getDayOfWeek", "getHours", "getMinutes":
-		if isText {
-			if _, err := loadZone(string(last)); err != nil {
-				f.failAt(operands[1], "%q is %v", last, err)
-			}
-		}
+	case "getFullYear", "getMonth", "getDayOfYear", "getDayOfMonth", "getDate", "getDayOfWeek", "getHours", "getMinutes":
+		f.checkZone(operands[1])
 	}
 }
 
@@ -158,7 +133,8 @@ func (f *frame) checkValue(shape *schema.Shape, literal ast.Expr) {
 	case shape != nil && shape.Values != nil && !slices.Contains(shape.Values, value):
 		o := f.failAt(literal, "this is never %q: it is one of %q", value, shape.Values[:min(len(shape.Values), 20)])
 		// A rule may well name a value that the schema has ruled out too.
-		o.issue.Warning, o.inAnyTool = shape != roleShape && shape != effectShape, true
+		o.issue.Warning = shape != roleShape && shape != effectShape
+		o.inAnyTool = true
 	case shape != nil:
 		f.pass(literal)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/interlock-pdp/interlock/internal/author/lint"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/policy"
+	"github.com/interlock-pdp/interlock/internal/rules"
 	"github.com/interlock-pdp/interlock/internal/spelling"
 )
 
@@ -158,15 +159,12 @@ func (p *plan) admit(ctx context.Context, k *v1.Constraint, it item, words []wor
 	return nil
 }
 
-// outside matches what a rule can read besides the arguments, which an example does not give.
-var outside = regexp.MustCompile(`\b(calls|messages|principal|session|now|tainted|from_user|trusted|planted)\b`)
-
 func (p *plan) checkSense(ctx context.Context, alone *engine.Policy, k *v1.Constraint) error {
 	if remarks := (lint.Draft{Policy: alone}).RuleRemarks(); len(remarks) > 0 {
 		return errors.New(remarks[0].Message)
 	}
-	source := k.When + " " + k.Require
-	if k.Require == "" || k.Require == "false" || outside.MatchString(source) || slices.ContainsFunc(celName.FindAllString(source, -1), func(name string) bool { return p.base.Let[name] != "" }) {
+	names := celName.FindAllString(k.When+" "+k.Require, -1)
+	if k.Require == "" || k.Require == "false" || slices.ContainsFunc(names, p.readsBeyondArguments) {
 		return nil
 	}
 	for _, t := range covered(alone) {
@@ -181,3 +179,12 @@ func (p *plan) checkSense(ctx context.Context, alone *engine.Policy, k *v1.Const
 }
 
 var celName = regexp.MustCompile(`[A-Za-z_]\w*`)
+
+// readsBeyondArguments reports whether a name in a rule may read what an example does not give.
+func (p *plan) readsBeyondArguments(name string) bool {
+	switch name {
+	case "calls", "messages", "principal", "session", "now", "tainted":
+		return true
+	}
+	return rules.TraitsOf(name).ReadsHistory || p.base.Let[name] != ""
+}

@@ -98,7 +98,7 @@ func (c *defaultsCheck) read(source string) *reading {
 				r.values[p.String()], r.tested[p.String()] = p, p
 			}
 		}
-		if name := e.AsCall().FunctionName(); name == "from_user" || name == "trusted" || name == "planted" {
+		if rules.TraitsOf(e.AsCall().FunctionName()).ReadsHistory {
 			r.values["messages"] = path{"messages"}
 		}
 	})
@@ -117,7 +117,8 @@ func (c *defaultsCheck) testedBy(e ast.Expr, bound locals) []path {
 		if name, ok := textOf(operands[0]); ok {
 			return []path{c.pathOf(operands[1], bound).then(name)}
 		}
-	case "texts":
+	}
+	if rules.TraitsOf(e.AsCall().FunctionName()).GathersTexts {
 		return c.gatheredBy(operands, bound)
 	}
 	return nil

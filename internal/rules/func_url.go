@@ -8,10 +8,22 @@ import (
 	"strconv"
 	"strings"
 
+	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
 
 	"github.com/interlock-pdp/interlock/internal/textform"
 )
+
+func init() {
+	declare(function{
+		name: "url", params: []*cel.Type{text}, result: anyObject, cost: costOfParsing,
+		run:        func(in input) (any, error) { return in.scope.parseURL(in.text(0)) },
+		needsScope: true,
+		shape: record(fields{
+			"scheme": schemeShape, "host": hostShape, "port": stringShape, "path": pathShape, "query": stringShape, "bare": stringShape,
+		}),
+	})
+}
 
 // These errors never repeat their input, which may be personal data.
 var (
@@ -24,7 +36,7 @@ var (
 	unreserved     = regexp.MustCompile(`^[\w.~-]$`)
 )
 
-// parseURL is url. The path is worked out only if the rule reads it, so a rule on the host never fails for it.
+// parseURL works the path out only if the rule reads it, so a rule on the host never fails for it.
 func (s *Scope) parseURL(link string) (map[string]any, error) {
 	bare := !hasAuthority.MatchString(link)
 	if bare {
@@ -41,7 +53,7 @@ func (s *Scope) parseURL(link string) (map[string]any, error) {
 	}
 	authority, path, rest := splitLink(link)
 	return map[string]any{
-		"scheme": u.Scheme, "host": s.env.spellings.host(host), "port": port, "query": canonicalQuery(u.RawQuery),
+		"scheme": u.Scheme, "host": s.env.punycode.spell(host), "port": port, "query": canonicalQuery(u.RawQuery),
 		"path": &lazy{compute: func() any {
 			strict, lenient, ok := readPath(path)
 			if !ok {

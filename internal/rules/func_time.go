@@ -6,7 +6,19 @@ import (
 	"sync"
 	"time"
 	_ "time/tzdata" // zones work where the system has none
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/ast"
+	"cel.dev/cel-go/common/types"
 )
+
+func init() {
+	declare(function{
+		name: "time", params: []*cel.Type{text, text}, result: cel.TimestampType, cost: costOfSizes,
+		run:   func(in input) (any, error) { return parseTime(in.text(0), in.text(1)) },
+		check: func(f *frame, args []ast.Expr, _ []value) { f.checkZone(args[1]) },
+	})
+}
 
 var (
 	errZone = errors.New("not a time zone; use a name such as America/New_York or UTC, or an offset such as -05:00")
@@ -45,4 +57,14 @@ func loadZone(name string) (*time.Location, error) {
 	}
 	zones.Store(name, location)
 	return location, nil
+}
+
+func (f *frame) checkZone(arg ast.Expr) {
+	zone, isLiteral := arg.AsLiteral().(types.String)
+	if !isLiteral {
+		return
+	}
+	if _, err := loadZone(string(zone)); err != nil {
+		f.failAt(arg, "%q is %v", zone, err)
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
@@ -14,19 +15,27 @@ import (
 	"github.com/interlock-pdp/interlock/internal/schema"
 )
 
-// textsFunction declares texts(v) and texts(v, field). They turn arguments that may be absent,
-// null, single or nested into the flat list that from_user, trusted and planted take.
-func textsFunction() cel.EnvOption {
-	return cel.Function("texts",
-		cel.Overload("texts/all", []*cel.Type{cel.DynType}, cel.ListType(text)),
-		cel.Overload("texts/field", []*cel.Type{cel.DynType, text}, cel.ListType(text)),
-		anyArity(func(args ...ref.Val) ref.Val {
-			g, err := gather(args)
+// texts(v) and texts(v, field) turn arguments that may be absent, null, single or nested into the
+// flat list that the functions for provenance take.
+func init() {
+	declare(function{
+		name: "texts", params: []*cel.Type{cel.DynType, text}, result: cel.ListType(text),
+		cost: func(args []ref.Val, _ ref.Val) uint64 {
+			g, _ := gather(args) // The call has reported any error.
+			return g.steps
+		},
+		run: func(in input) (any, error) {
+			g, err := gather(in.args)
 			if err != nil {
-				return types.WrapErr(err)
+				return types.WrapErr(err), nil
 			}
-			return nested{}.NativeToValue(g.found)
-		}))
+			return g.found, nil
+		},
+		lastIsOptional: true,
+		shape:          stringsShape,
+		check:          checkGatheredField,
+		Traits:         Traits{GathersTexts: true},
+	})
 }
 
 type gathering struct {
@@ -38,7 +47,8 @@ type gathering struct {
 func gather(args []ref.Val) (*gathering, error) {
 	g := &gathering{}
 	if len(args) == 2 {
-		if g.field = args[1]; g.field.Type() != types.StringType {
+		g.field = args[1]
+		if g.field.Type() != types.StringType {
 			return g, mismatch("apply texts to", args...)
 		}
 	}
@@ -46,7 +56,8 @@ func gather(args []ref.Val) (*gathering, error) {
 }
 
 func (g *gathering) visit(value ref.Val, wanted bool) error {
-	if g.steps++; g.steps > costLimit {
+	g.steps++
+	if g.steps > costLimit {
 		return errors.New("texts would pass the cost limit")
 	}
 	switch v := value.(type) {
@@ -92,6 +103,21 @@ func sortedKeys(m traits.Mapper) (keys []ref.Val) {
 		return cmp.Compare(first, second)
 	})
 	return keys
+}
+
+func checkGatheredField(f *frame, args []ast.Expr, values []value) {
+	if len(args) < 2 || values[0].shape == nothing {
+		return
+	}
+	field, isLiteral := args[1].AsLiteral().(types.String)
+	if !isLiteral {
+		return
+	}
+	if mayHold(values[0].shape, string(field), map[*schema.Shape]bool{}) {
+		f.pass(args[1])
+	} else {
+		f.failAt(args[1], "there is no field %q at any depth of this value", field).inAnyTool = true
+	}
 }
 
 // mayHold reports whether a value of this shape can have the field, at any depth.
