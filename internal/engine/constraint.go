@@ -17,8 +17,8 @@ type constraint struct {
 	index  int
 	when   *rules.Expr
 	kind   kind
-	// rules has the text of each of its expressions.
-	rules []string
+	// rules has each of its expressions.
+	rules []*rules.Expr
 }
 
 func (k *constraint) inTest() bool {
@@ -79,7 +79,9 @@ func (c *compiler) compileConstraint(path string, k *constraint) {
 	k.when = e.add(path+".when", k.When, rules.Use{Want: schema.Bool})
 	e.compileKind(path, k)
 	e.checkInvariant(path+".invariant", k)
-	k.rules = e.sources
+	for _, use := range e.uses {
+		k.rules = append(k.rules, use.Expr)
+	}
 	tools := e.coveredTools(path, k)
 	if readsArgs := e.check(tools); readsArgs {
 		e.warnOfUncheckedArguments(path+".id", tools)

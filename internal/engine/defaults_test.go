@@ -43,10 +43,15 @@ func TestALabelThatAnInvariantNeedsMustRunInTestMode(t *testing.T) {
 		`!("large" in session.labels)`:                 "deny rule_error",
 		`size(session.labels) == 0`:                    "deny rule_error",
 		`!session.labels.exists(l, l.startsWith("l"))`: "deny rule_error",
+		`!("large" in texts(session))`:                 "deny rule_error",
 		`!("other" in session.labels)`:                 "allow (rule_error)",
 	} {
 		newStage(t, labels+fmt.Sprintf("constraints: [{id: once, require: '%s', invariant: true}]", rule)).want(t, "pay", "", want)
 	}
+	const throughALabel = `mode: test
+labels: {large: args.amount > 100, risky: '"large" in session.labels'}
+constraints: [{id: once, require: '!("risky" in session.labels)', invariant: true}]`
+	newStage(t, payTool+throughALabel).want(t, "pay", "", "deny rule_error")
 }
 
 func TestNoNameTakesAToolOutOfTheSharedPolicy(t *testing.T) {

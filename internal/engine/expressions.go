@@ -14,8 +14,6 @@ type expressions struct {
 	owner string
 	uses  []rules.Use
 	paths []string
-	// sources has the text of each.
-	sources []string
 }
 
 // add returns nil for an expression that is empty or faulty.
@@ -29,7 +27,6 @@ func (e *expressions) add(path, source string, use rules.Use) *rules.Expr {
 		use.Expr = expr
 		e.uses = append(e.uses, use)
 		e.paths = append(e.paths, path)
-		e.sources = append(e.sources, source)
 	}
 	return expr
 }

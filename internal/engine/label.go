@@ -3,7 +3,6 @@ package engine
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -63,30 +62,21 @@ func (d *decision) findLabel(p *Policy, l label) {
 	}
 }
 
-var oneLabel = regexp.MustCompile(`["'][^"']*["']\s+in\s+session\.labels\b`)
-
 // invariantNeeds reports whether an invariant may depend on a label, by itself or through a let or another label.
 func (a Agent) invariantNeeds(l label) bool {
-	var texts []string
-	var hasInvariant bool
+	var hasInvariant, labelReadsIt bool
 	for _, p := range a.policies() {
+		readsIt := func(x *rules.Expr) bool { return p.env.MayReadLabel(x, l.name) }
 		for _, k := range p.constraints {
-			if k.Invariant {
-				texts = append(texts, k.rules...)
-				hasInvariant = true
+			if !k.Invariant {
+				continue
 			}
+			if slices.ContainsFunc(k.rules, readsIt) {
+				return true
+			}
+			hasInvariant = true
 		}
+		labelReadsIt = labelReadsIt || slices.ContainsFunc(p.labels, func(other label) bool { return readsIt(other.expr) })
 	}
-	if !hasInvariant {
-		return false
-	}
-	for _, p := range a.policies() {
-		texts = slices.AppendSeq(texts, maps.Values(p.Source.Let))
-		texts = slices.AppendSeq(texts, maps.Values(p.Source.Labels))
-	}
-	return slices.ContainsFunc(texts, func(rule string) bool {
-		readsAllLabels := strings.Contains(oneLabel.ReplaceAllString(rule, ""), "labels")
-		namesIt := strings.Contains(rule, "labels") && strings.Contains(rule, l.name)
-		return readsAllLabels || namesIt
-	})
+	return hasInvariant && labelReadsIt
 }
