@@ -140,9 +140,7 @@ func TestParallelRequestsOnTwoReplicasAreExact(t *testing.T) {
 			}
 		}
 	})
-	if _, err := tr.replicas[1].store.Verify(t.Context()); err != nil {
-		t.Error(err)
-	}
+	tr.replicas[1].wantVerified()
 	seen["lost ack"] = int(tr.proxy.Lost.Load())
 	t.Log(seen)
 	for _, event := range []string{"lost ack", "approval used", "pay OK VERDICT_ALLOW true", "pay OK VERDICT_DENY false", "refund OK VERDICT_UNSPECIFIED true"} {

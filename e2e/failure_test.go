@@ -46,8 +46,8 @@ func TestWithTheDatabaseDownNothingIsAllowedUntilItIsBack(t *testing.T) {
 	eventually(t, "the replica is ready", isReady(true))
 	r.want(allow, call("s", "look", ""))
 	r.want(deny, call("s", "look", ""))
-	if n, err := r.store.Verify(t.Context()); n != 3 || err != nil {
-		t.Errorf("the log has %d records: %v", n, err)
+	if n := r.wantVerified().Records; n != 3 {
+		t.Errorf("the log has %d records", n)
 	}
 }
 
@@ -60,8 +60,8 @@ func TestACommitWhoseAnswerIsLostCountsOnce(t *testing.T) {
 	r.decision(r.want(allow, call("s", "look", "")).AuditId)
 	r.want(allow, call("s", "look", ""))
 	r.want(deny, call("other", "look", ""))
-	if n, err := r.store.Verify(t.Context()); n != 3 || err != nil || p.Lost.Load() != 3 {
-		t.Errorf("the log has %d records after %d lost answers: %v", n, p.Lost.Load(), err)
+	if n := r.wantVerified().Records; n != 3 || p.Lost.Load() != 3 {
+		t.Errorf("the log has %d records after %d lost answers", n, p.Lost.Load())
 	}
 }
 
@@ -79,7 +79,7 @@ func TestARetryFindsACallThatWasStoredButFailed(t *testing.T) {
 		t.Error("the retry was decided afresh")
 	}
 	r.want(deny, call("s", "look", ""))
-	must(r.store.Verify(t.Context()))
+	r.wantVerified()
 }
 
 func TestAReplicaFollowsADatabaseThatWasRestored(t *testing.T) {
@@ -170,8 +170,8 @@ func TestARecordThatPostgresRefusesFailsAlone(t *testing.T) {
 		})
 	}
 	wg.Wait()
-	if n, err := r.store.Verify(t.Context()); n != 32 || err != nil {
-		t.Errorf("the log has %d records: %v", n, err)
+	if n := r.wantVerified().Records; n != 32 {
+		t.Errorf("the log has %d records", n)
 	}
 }
 

@@ -18,11 +18,12 @@ import (
 	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
 	"github.com/interlock-pdp/interlock/server"
 	"github.com/interlock-pdp/interlock/store"
+	"github.com/interlock-pdp/interlock/store/upkeep"
 )
 
 // prune goes to the store, since the API deletes nothing as young as a test's records.
 func (r *replica) prune(before time.Time) *v1.PruneLogResponse {
-	return must(r.store.Prune(r.t.Context(), store.Retention{Before: before, Confirm: true}))
+	return must(r.store.Upkeep().Prune(r.t.Context(), upkeep.Retention{Before: before, Confirm: true}))
 }
 
 // recordAt stores a decision of an earlier time, in a session if one is named.
@@ -49,7 +50,7 @@ func TestRetentionKeepsLiveSessionsLimitsAndOpenApprovals(t *testing.T) {
 	must(db.Exec(t.Context(), "UPDATE session_log SET used_at = now() - interval '2 hours' WHERE log = (SELECT log FROM sessions ORDER BY started_at LIMIT 1)"))
 
 	now := time.Now()
-	planned := must(r.store.Prune(t.Context(), store.Retention{Before: now}))
+	planned := must(r.store.Upkeep().Prune(t.Context(), upkeep.Retention{Before: now}))
 	if r.wantVerified().Records != visitRecords+1 {
 		t.Fatal("the dry run changed something")
 	}
@@ -74,7 +75,7 @@ func TestRetentionKeepsLiveSessionsLimitsAndOpenApprovals(t *testing.T) {
 	r.backtest(audited, &v1.BacktestRequest{})
 	must(r.ListSessionEvents(r.ctx, &v1.ListSessionEventsRequest{Agent: "shop", SessionId: v.session}))
 
-	must(r.store.Prune(t.Context(), store.Retention{Before: now.Add(9 * time.Hour), SpendsBefore: now.Add(9 * time.Hour), Confirm: true}))
+	must(r.store.Upkeep().Prune(t.Context(), upkeep.Retention{Before: now.Add(9 * time.Hour), SpendsBefore: now.Add(9 * time.Hour), Confirm: true}))
 	for _, table := range []string{"records", "batches", "session_log", "sessions", "approvals", "spends", "counters"} {
 		if n := number(t, db, "SELECT count(*) FROM "+table); n != 0 {
 			t.Errorf("%s has %d rows left", table, n)

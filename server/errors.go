@@ -10,6 +10,7 @@ import (
 	"github.com/interlock-pdp/interlock/internal/refusal"
 	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/store"
+	"github.com/interlock-pdp/interlock/store/upkeep"
 )
 
 // named says what was sought, if err is that it was not found.
@@ -38,9 +39,9 @@ func (s *Server) translate(ctx context.Context, method string, err error) error 
 		return refusal.New(codes.FailedPrecondition, "APPROVAL_NOT_PENDING", err.Error())
 	case errors.Is(err, store.ErrLastAdmin):
 		return refusal.New(codes.FailedPrecondition, "LAST_ADMIN_KEY", err.Error())
-	case errors.Is(err, store.ErrNoNextSecret):
+	case errors.Is(err, upkeep.ErrNoNextSecret):
 		return refusal.New(codes.FailedPrecondition, "NO_NEXT_SECRET", err.Error()+"; first start every replica with a new one in INTERLOCK_NEXT_SECRET")
-	case errors.Is(err, store.ErrWouldHideDamage):
+	case errors.Is(err, upkeep.ErrWouldHideDamage):
 		return refusal.New(codes.FailedPrecondition, "LOG_DAMAGED", err.Error()+"; nothing was deleted")
 	case errors.Is(err, store.ErrOverloaded):
 		return refusal.Overloaded(err.Error())

@@ -9,7 +9,7 @@ import (
 	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
 
 	"github.com/interlock-pdp/interlock/internal/catalog"
-	"github.com/interlock-pdp/interlock/store"
+	"github.com/interlock-pdp/interlock/store/upkeep"
 )
 
 const (
@@ -50,7 +50,7 @@ func (s *Server) foldTallies(ctx context.Context) {
 
 // retain may run on several replicas at once: each then deletes what the others have not.
 func (s *Server) retain(ctx context.Context) {
-	if _, err := s.prune(ctx, store.Retention{Before: time.Now().Add(-s.config.Retention), Confirm: true}); err != nil && ctx.Err() == nil {
+	if _, err := s.prune(ctx, upkeep.Retention{Before: time.Now().Add(-s.config.Retention), Confirm: true}); err != nil && ctx.Err() == nil {
 		s.log.Error("the audit log could not be pruned", "error", err)
 	}
 }

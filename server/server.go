@@ -27,6 +27,7 @@ import (
 	"github.com/interlock-pdp/interlock/internal/notify"
 	"github.com/interlock-pdp/interlock/internal/telemetry"
 	"github.com/interlock-pdp/interlock/store"
+	"github.com/interlock-pdp/interlock/store/upkeep"
 )
 
 // Limits bound what one request may hold, and how many a replica works on.
@@ -69,6 +70,7 @@ type Config struct {
 type Server struct {
 	config    Config
 	store     *store.Store
+	upkeep    *upkeep.Upkeep
 	log       *slog.Logger
 	telemetry *telemetry.Telemetry
 	catalog   *catalog.Catalog
@@ -97,7 +99,7 @@ type service struct {
 // New loads the policies and keys.
 func New(ctx context.Context, c Config) (*Server, error) {
 	s := &Server{
-		config: c, store: c.Store, log: c.Log, draining: make(chan struct{}), outage: rate.Sometimes{Interval: 10 * time.Second},
+		config: c, store: c.Store, upkeep: c.Store.Upkeep(), log: c.Log, draining: make(chan struct{}), outage: rate.Sometimes{Interval: 10 * time.Second},
 		shares:        admission.NewShares(admission.Config{InFlight: c.Limits.InFlight, Judge: c.Judge, JudgeConcurrency: c.JudgeConcurrency}),
 		largeRequests: make(admission.Gate, largeDecodes),
 		backtests:     make(admission.Gate, maxBacktests),

@@ -7,7 +7,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/refusal"
-	"github.com/interlock-pdp/interlock/store"
+	"github.com/interlock-pdp/interlock/store/upkeep"
 )
 
 // MinRetention is far longer than a retry, or a commit in progress, can need a record for.
@@ -25,14 +25,14 @@ func (s adminService) PruneLog(ctx context.Context, r *v1.PruneLogRequest) (repl
 		return nil, refusal.Invalid("only what is at least an hour old can be deleted, since retries still need the rest")
 	}
 	err = s.unlessStopping(ctx, func(ctx context.Context) (err error) {
-		reply, err = s.prune(ctx, store.Retention{Before: r.BeforeTime.AsTime(), Confirm: r.Confirm, DespiteDamage: r.DespiteDamage, KeyID: c.Id})
+		reply, err = s.prune(ctx, upkeep.Retention{Before: r.BeforeTime.AsTime(), Confirm: r.Confirm, DespiteDamage: r.DespiteDamage, KeyID: c.Id})
 		return err
 	})
 	return reply, err
 }
 
 // prune keeps the spends that any policy's window still reaches.
-func (s *Server) prune(ctx context.Context, r store.Retention) (*v1.PruneLogResponse, error) {
+func (s *Server) prune(ctx context.Context, r upkeep.Retention) (*v1.PruneLogResponse, error) {
 	current, err := s.catalog.Fresh(ctx)
 	if err != nil {
 		return nil, err
@@ -45,7 +45,7 @@ func (s *Server) prune(ctx context.Context, r store.Retention) (*v1.PruneLogResp
 	if reach := time.Now().Add(-window - MinRetention); window > 0 && reach.Before(r.Before) {
 		r.SpendsBefore = reach
 	}
-	done, err := s.store.Prune(ctx, r)
+	done, err := s.upkeep.Prune(ctx, r)
 	if err == nil && r.Confirm {
 		s.log.Info("audit log pruned", "before", done.Pruning.BeforeTime.AsTime(), "records", done.Pruning.Records, "sessions", done.Sessions, "key_id", r.KeyID)
 	}
@@ -64,7 +64,7 @@ func (s adminService) ErasePrincipal(ctx context.Context, r *v1.ErasePrincipalRe
 		return nil, refusal.OverLimit("characters in the reason", n, maxNameChars)
 	}
 	err := s.unlessStopping(ctx, func(ctx context.Context) (err error) {
-		reply.Erasure, err = s.store.Erase(ctx, r, c.Id)
+		reply.Erasure, err = s.upkeep.Erase(ctx, r, c.Id)
 		return err
 	})
 	if err == nil && r.Confirm {
@@ -78,14 +78,14 @@ func (s adminService) RotateSecret(ctx context.Context, r *v1.RotateSecretReques
 	if err := c.reachAll(); err != nil {
 		return nil, err
 	}
-	rotation := s.store.NextRotation()
+	rotation := s.upkeep.NextRotation()
 	if rotation == nil {
-		return nil, store.ErrNoNextSecret
+		return nil, upkeep.ErrNoNextSecret
 	}
 	if !r.Confirm {
 		return &v1.RotateSecretResponse{Rotation: rotation}, nil
 	}
-	rotation, err := s.store.Rotate(ctx, c.Id)
+	rotation, err := s.upkeep.Rotate(ctx, c.Id)
 	if err == nil {
 		s.log.Info("secret rotated", "fingerprint", rotation.NewFingerprint, "key_id", c.Id)
 	}

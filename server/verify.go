@@ -31,7 +31,7 @@ func (s auditService) VerifyLog(r *v1.VerifyLogRequest, stream grpc.ServerStream
 	defer s.verifications.Leave()
 	return s.unlessStopping(stream.Context(), func(ctx context.Context) error {
 		makeWay := s.pacer()
-		summary, err := s.store.Inspect(ctx, heads, func(event *v1.VerifyLogResponse) error {
+		summary, err := s.upkeep.Verify(ctx, heads, func(event *v1.VerifyLogResponse) error {
 			makeWay()
 			return stream.Send(event)
 		})

@@ -9,11 +9,9 @@ import (
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/internal/digest"
 	"github.com/interlock-pdp/interlock/internal/session"
+	"github.com/interlock-pdp/interlock/store/internal/postgres"
 )
-
-func approvalPlace(id string) []byte { return digest.Append(nil, "approval", id) }
 
 // Approval returns one approval. Like all here, its status is as of now.
 func (s *Store) Approval(ctx context.Context, id string, now time.Time) (*storagev1.Approval, error) {
@@ -21,7 +19,7 @@ func (s *Store) Approval(ctx context.Context, id string, now time.Time) (*storag
 	if err != nil {
 		return nil, ErrNotFound
 	}
-	found, err := s.approvals(ctx, s.quick, now, `SELECT id::text, body FROM approvals WHERE id = $1`, parsed)
+	found, err := s.db.Approvals(ctx, s.db.Quick, now, `SELECT id::text, body FROM approvals WHERE id = $1`, parsed)
 	if err != nil {
 		return nil, err
 	}
@@ -33,26 +31,26 @@ func (s *Store) Approval(ctx context.Context, id string, now time.Time) (*storag
 
 // Approvals lists the approvals of these agents, or of all, newest first. After is an approval's ID.
 func (s *Store) Approvals(ctx context.Context, agents []string, f *v1.ListApprovalsRequest, now time.Time, p Page) ([]*storagev1.Approval, error) {
-	var w where
-	w.agents(agents)
-	w.and(f.SessionId != "", "session = ?", s.sessionHash(f.SessionId))
-	w.and(f.Status != 0 && f.Status != session.Expired, "status = ?::integer", int32(f.Status))
-	w.and(f.Status == session.Pending || f.Status == session.Approved, "expires_at > ?", now)
-	w.and(f.Status == session.Expired, "status = 4 OR status <= 2 AND expires_at <= ?", now)
+	var w postgres.Where
+	w.Agents(agents)
+	w.AndIf(f.SessionId != "", "session = ?", s.db.SessionHash(f.SessionId))
+	w.AndIf(f.Status != 0 && f.Status != session.Expired, "status = ?::integer", int32(f.Status))
+	w.AndIf(f.Status == session.Pending || f.Status == session.Approved, "expires_at > ?", now)
+	w.AndIf(f.Status == session.Expired, "status = 4 OR status <= 2 AND expires_at <= ?", now)
 	after, err := uuid.Parse(p.After)
-	w.and(err == nil, "id < ?", after)
-	return s.approvals(ctx, s.slow, now, `SELECT a.id::text, body FROM approvals a`+w.String()+`ORDER BY a.id DESC LIMIT `+strconv.Itoa(p.Size), w.args()...)
+	w.AndIf(err == nil, "id < ?", after)
+	return s.db.Approvals(ctx, s.db.Slow, now, `SELECT a.id::text, body FROM approvals a`+w.String()+`ORDER BY a.id DESC LIMIT `+strconv.Itoa(p.Size), w.Args()...)
 }
 
 // Settled returns those of these approvals that are no longer pending.
 func (s *Store) Settled(ctx context.Context, ids []string, now time.Time) ([]*storagev1.Approval, error) {
-	return s.approvals(ctx, s.quick, now, `SELECT id::text, body FROM approvals WHERE id = ANY ($1::text[]::uuid[]) AND (status <> 1 OR expires_at <= $2)`, ids, now)
+	return s.db.Approvals(ctx, s.db.Quick, now, `SELECT id::text, body FROM approvals WHERE id = ANY ($1::text[]::uuid[]) AND (status <> 1 OR expires_at <= $2)`, ids, now)
 }
 
 // Unannounced takes some pending approvals that are due to be announced. Unless Announced is called,
 // each is due again on any replica after lease, and a wait that doubles up to five minutes.
 func (s *Store) Unannounced(ctx context.Context, now time.Time, lease time.Duration, most int) ([]*storagev1.Approval, error) {
-	return s.approvals(ctx, s.quick, now, `UPDATE approvals
+	return s.db.Approvals(ctx, s.db.Quick, now, `UPDATE approvals
 			SET announcements = announcements + 1, announce_at = $2::timestamptz + least(2 ^ least(announcements, 9), 300) * interval '1 second'
 			WHERE id IN (SELECT id FROM approvals WHERE status = 1 AND expires_at > $1 AND announce_at <= $1 ORDER BY announce_at LIMIT $3 FOR UPDATE SKIP LOCKED)
 			RETURNING id::text, body`, now, now.Add(lease), most)
@@ -60,20 +58,6 @@ func (s *Store) Unannounced(ctx context.Context, now time.Time, lease time.Durat
 
 // Announced ends the lease on an approval: for good if it was delivered.
 func (s *Store) Announced(ctx context.Context, id string, lease time.Duration, delivered bool) error {
-	return s.quick.one(ctx, `UPDATE approvals SET announce_at = CASE WHEN NOT $3 THEN announce_at - $2::interval END WHERE id = $1 RETURNING true`,
+	return s.db.Quick.One(ctx, `UPDATE approvals SET announce_at = CASE WHEN NOT $3 THEN announce_at - $2::interval END WHERE id = $1 RETURNING true`,
 		[]any{id, lease, delivered}, new(bool))
-}
-
-func (s *Store) approvals(ctx context.Context, l lane, now time.Time, sql string, args ...any) (found []*storagev1.Approval, err error) {
-	var id string
-	var body []byte
-	err = l.each(ctx, sql, args, []any{&id, &body}, func() error {
-		a := &storagev1.Approval{}
-		err := s.open(body, approvalPlace(id), a)
-		if err == nil {
-			a.Approval.Status, found = session.Status(a.Approval, now), append(found, a)
-		}
-		return err
-	})
-	return found, err
 }

@@ -13,6 +13,8 @@ import (
 
 	"github.com/interlock-pdp/interlock/internal/audit"
 	"github.com/interlock-pdp/interlock/internal/digest"
+	"github.com/interlock-pdp/interlock/store/internal/postgres"
+	"github.com/interlock-pdp/interlock/store/internal/tables"
 )
 
 // An item is the rows of one Write, which are stored together or not at all.
@@ -22,7 +24,7 @@ type item struct {
 
 	record    audit.Record
 	digest    digest.Sum
-	entry     *entryRow
+	entry     *tables.EntryRow
 	spends    []spendRow
 	session   *sessionRow
 	approvals []approvalRow
@@ -33,14 +35,7 @@ func (it *item) size() int {
 	if it.entry == nil {
 		return len(it.record.Body)
 	}
-	return len(it.record.Body) + len(it.entry.body) + len(it.entry.messages)
-}
-
-type entryRow struct {
-	log                   []byte
-	version, first, count int32
-	live                  bool
-	body, messages        []byte
+	return len(it.record.Body) + len(it.entry.Body) + len(it.entry.Messages)
 }
 
 // The rows that few items have travel as JSON, under their columns' names.
@@ -100,14 +95,25 @@ type columns struct {
 
 func (c *columns) add(place int, it *item) {
 	r := &it.record
-	c.id, c.subject = append(c.id, nullable(r.ID)), append(c.subject, nullable(r.Subject))
-	c.kind, c.verdict, c.test = append(c.kind, int16(r.Kind)), append(c.verdict, r.Verdict), append(c.test, r.Test)
-	c.agent, c.tool, c.tags = append(c.agent, r.Agent), append(c.tool, r.Tool), append(c.tags, strings.Join(r.Tags, "\n"))
-	c.session, c.body = append(c.session, r.Session), append(c.body, r.Body)
+	c.id = append(c.id, nullable(r.ID))
+	c.subject = append(c.subject, nullable(r.Subject))
+	c.kind = append(c.kind, int16(r.Kind))
+	c.verdict = append(c.verdict, r.Verdict)
+	c.test = append(c.test, r.Test)
+	c.agent = append(c.agent, r.Agent)
+	c.tool = append(c.tool, r.Tool)
+	c.tags = append(c.tags, strings.Join(r.Tags, "\n"))
+	c.session = append(c.session, r.Session)
+	c.body = append(c.body, r.Body)
 	if e := it.entry; e != nil {
-		c.item, c.log, c.version = append(c.item, int32(place)), append(c.log, e.log), append(c.version, e.version) //nolint:gosec // A batch is short.
-		c.first, c.count, c.live = append(c.first, e.first), append(c.count, e.count), append(c.live, e.live)
-		c.entry, c.messages = append(c.entry, e.body), append(c.messages, e.messages)
+		c.item = append(c.item, int32(place)) //nolint:gosec // A batch is short.
+		c.log = append(c.log, e.Log)
+		c.version = append(c.version, e.Version)
+		c.first = append(c.first, e.First)
+		c.count = append(c.count, e.Count)
+		c.live = append(c.live, e.Live)
+		c.entry = append(c.entry, e.Body)
+		c.messages = append(c.messages, e.Messages)
 	}
 	for _, spend := range it.spends {
 		spend.Item = place
@@ -144,7 +150,7 @@ func (w *writer) send(link audit.Link, items []*item) (hash []byte, stale []int3
 	for place, it := range items {
 		c.add(place, it)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), quickLimit)
+	ctx, cancel := context.WithTimeout(context.Background(), postgres.QuickLimit)
 	defer cancel()
 	err = w.pool.QueryRow(ctx, `SELECT stored, stale FROM commit_batch($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14,
 			$15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26) WHERE `+hearWarnings,

@@ -28,7 +28,7 @@ func (c *cache) acquire(s *Store, log []byte) *Session {
 		sess = newSession(s, log)
 		c.byLog[string(log)] = sess
 	} else if sess.users == 0 {
-		c.wake(sess)
+		c.removeIdle(sess)
 	}
 	sess.users++
 	return sess
@@ -37,20 +37,23 @@ func (c *cache) acquire(s *Store, log []byte) *Session {
 func (c *cache) release(sess *Session) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if sess.users--; sess.users > 0 {
+	sess.users--
+	if sess.users > 0 {
 		return
 	}
-	sess.idle, c.idleBytes = c.idle.PushBack(sess), c.idleBytes+c.weigh(sess)
+	sess.idle = c.idle.PushBack(sess)
+	c.idleBytes += c.weigh(sess)
 	for c.idleBytes > c.limit {
 		oldest := c.idle.Front().Value.(*Session)
-		c.wake(oldest)
+		c.removeIdle(oldest)
 		delete(c.byLog, string(oldest.log))
 	}
 }
 
-func (c *cache) wake(sess *Session) {
+func (c *cache) removeIdle(sess *Session) {
 	c.idle.Remove(sess.idle)
-	sess.idle, c.idleBytes = nil, c.idleBytes-c.weigh(sess)
+	sess.idle = nil
+	c.idleBytes -= c.weigh(sess)
 }
 
 // weigh keeps one long session from pushing out all others, and then itself.

@@ -22,7 +22,8 @@ func TestALongSessionStaysCachedBesideOthers(t *testing.T) {
 	c.release(c.acquire(nil, []byte("short")))
 	long := c.acquire(nil, []byte("long"))
 	long.bytes = 1 << 30
-	if c.release(long); len(c.byLog) != 2 {
+	c.release(long)
+	if len(c.byLog) != 2 {
 		t.Errorf("the cache holds %v", c.byLog)
 	}
 }

@@ -11,6 +11,8 @@ import (
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
 	"github.com/interlock-pdp/interlock/internal/session"
+	"github.com/interlock-pdp/interlock/store/internal/postgres"
+	"github.com/interlock-pdp/interlock/store/internal/tables"
 )
 
 // A Write is one audit record and the effect of what it records.
@@ -29,10 +31,10 @@ type Write struct {
 	// Passed goes with Late: until then, not even test mode had found against the subject.
 	Passed bool
 
-	// History has a decision's messages. Twins and Pending are as in storagev1.DecisionRecord.
-	History *History
-	Twins   int32
-	Pending *v1.ToolCallProposal
+	// History has a decision's messages. Duplicates and Pending are the twins and pending of storagev1.DecisionRecord.
+	History    *History
+	Duplicates int32
+	Pending    *v1.ToolCallProposal
 
 	// Session, which the caller has locked, takes Change and the messages. Without one the messages
 	// are stored in the record.
@@ -47,83 +49,95 @@ type Write struct {
 //
 // ErrStale means that the session or a counter is not as the write assumed. The caller must sync
 // the session, read the counters and decide again.
-func (s *Store) Commit(ctx context.Context, w Write) (err error) {
+func (s *Store) Commit(ctx context.Context, w Write) error {
+	now := audit.TimeOf(w.ID)
 	if w.Session != nil {
-		if err := w.Session.keep(ctx, audit.TimeOf(w.ID)); err != nil {
+		if err := w.Session.keep(ctx, now); err != nil {
 			return err
 		}
 	}
-	it := &item{ctx: ctx, record: audit.Record{ID: w.ID, Subject: w.Subject, Agent: column(w.Agent), Session: s.sessionHash(w.SessionID)}}
 	entry := &storagev1.SessionEntry{}
 	if w.Change != nil {
 		entry = w.Change.Entry
 	}
-	var body proto.Message
-	var unseen []*v1.Message
-	switch r := &it.record; {
-	case w.Event != nil:
-		r.Kind, body = audit.Event, w.Event
-	case w.Late != nil:
-		r.Kind, body = audit.Late, w.Late
-	case w.Decision.Proposal == nil && w.Decision.Output == nil:
-		r.Kind, body = audit.Offer, &storagev1.DecisionRecord{Decision: w.Decision}
-	default:
-		d := w.Decision
-		r.Kind, r.Tool, r.Test = audit.Decision, column(d.Tool), d.TestMode
-		if d.Output != nil {
-			r.Kind = audit.Output
-		}
-		r.Verdict = int16(d.Response.Verdict) //nolint:gosec // There are three.
-		record := &storagev1.DecisionRecord{Decision: d, Twins: w.Twins, Pending: w.Pending}
-		body, unseen = record, w.History.attach(record, w.Session, entry)
-	}
-	it.record.Tags, it.tallies = w.tags(), w.tallies()
-	if it.record.Body, err = s.seal(body, it.record.Place()); err != nil {
+	record, unseen, err := s.sealRecord(&w, entry)
+	if err != nil {
 		return err
 	}
-	it.digest, it.spends = it.record.Digest(), s.spendRows(w)
+	it := &item{ctx: ctx, record: record, digest: record.Digest(), spends: s.spendRows(w), tallies: w.tallies()}
 	if w.Change != nil || len(unseen) > 0 || w.Verify {
 		if err := w.Session.addRows(it, entry, unseen); err != nil {
 			return err
 		}
 	}
-	if err = s.writer.write(it); err == nil && it.entry != nil {
-		w.Session.apply(entry, it.entry.body, audit.TimeOf(w.ID))
+	if err := s.writer.write(it); err != nil {
+		return err
 	}
-	return err
+	if it.entry != nil {
+		w.Session.apply(entry, it.entry.Body, now)
+	}
+	return nil
 }
 
-func (s *Store) sessionHash(id string) []byte {
-	if id == "" {
-		return nil
+// sealRecord makes a write's audit record. It also returns the messages that the session has not
+// stored yet, and adds their fingerprints to entry.
+func (s *Store) sealRecord(w *Write, entry *storagev1.SessionEntry) (r audit.Record, unseen []*v1.Message, err error) {
+	r = audit.Record{ID: w.ID, Subject: w.Subject, Agent: postgres.Column(w.Agent), Session: s.db.SessionHash(w.SessionID), Tags: w.tags()}
+	var body proto.Message
+	switch d := w.Decision; {
+	case w.Event != nil:
+		r.Kind = audit.Event
+		body = w.Event
+	case w.Late != nil:
+		r.Kind = audit.Late
+		body = w.Late
+	case d.Proposal == nil && d.Output == nil:
+		r.Kind = audit.Offer
+		body = &storagev1.DecisionRecord{Decision: d}
+	default:
+		r.Kind = audit.Decision
+		if d.Output != nil {
+			r.Kind = audit.Output
+		}
+		r.Tool = postgres.Column(d.Tool)
+		r.Test = d.TestMode
+		r.Verdict = int16(d.Response.Verdict) //nolint:gosec // There are three.
+		record := &storagev1.DecisionRecord{Decision: d, Twins: w.Duplicates, Pending: w.Pending}
+		unseen = w.History.attach(record, w.Session, entry)
+		body = record
 	}
-	return s.hash("session", id)
+	r.Body, err = s.db.Seal(body, r.Place())
+	return r, unseen, err
 }
 
 // addRows gives an item the session's next entry, and the rows to search by that it changes.
 func (sess *Session) addRows(it *item, e *storagev1.SessionEntry, unseen []*v1.Message) (err error) {
 	s := sess.store
-	row := &entryRow{log: sess.log, version: sess.version + 1, first: count(sess.fingerprints), count: count(unseen), live: e.Time != nil}
-	if row.body, err = s.seal(e, entryPlace(row.log, row.version)); err != nil {
+	row := &tables.EntryRow{Log: sess.log, Version: sess.version + 1, First: tables.Count(sess.fingerprints), Count: tables.Count(unseen), Live: e.Time != nil}
+	row.Body, err = s.db.Seal(e, tables.EntryPlace(row.Log, row.Version))
+	if err != nil {
 		return err
 	}
-	if it.entry = row; len(unseen) > 0 {
-		if row.messages, err = s.seal(&storagev1.MessageChunk{Messages: unseen}, messagesPlace(row.log, row.first)); err != nil {
+	it.entry = row
+	if len(unseen) > 0 {
+		row.Messages, err = s.db.Seal(&storagev1.MessageChunk{Messages: unseen}, tables.MessagesPlace(row.Log, row.First))
+		if err != nil {
 			return err
 		}
 	}
-	if e.Identity != nil || row.live && e.Totals.EndState != sess.state.Totals.GetEndState() {
+	if e.Identity != nil || row.Live && e.Totals.EndState != sess.state.Totals.GetEndState() {
 		id := cmp.Or(e.Identity, sess.state.Identity)
 		it.session = &sessionRow{
-			Log: sess.log, StartedAt: id.StartTime.AsTime(), Agent: it.record.Agent, Principal: s.principalHash(id.Principal.GetId()),
-			Route: column(id.Route), EndState: int32(e.Totals.EndState),
+			Log: sess.log, StartedAt: id.StartTime.AsTime(), Agent: it.record.Agent, Principal: s.db.PrincipalHash(id.Principal.GetId()),
+			Route: postgres.Column(id.Route), EndState: int32(e.Totals.EndState),
 		}
-		if it.session.Body, err = s.seal(id, identityPlace(sess.log)); err != nil {
+		it.session.Body, err = s.db.Seal(id, tables.IdentityPlace(sess.log))
+		if err != nil {
 			return err
 		}
 	}
 	for _, a := range e.Approvals {
-		body, err := s.seal(a, approvalPlace(a.Approval.Id))
+		body, err := s.db.Seal(a, tables.ApprovalPlace(a.Approval.Id))
 		if err != nil {
 			return err
 		}
@@ -134,5 +148,3 @@ func (sess *Session) addRows(it *item, e *storagev1.SessionEntry, unseen []*v1.M
 	}
 	return nil
 }
-
-func count[T any](list []T) int32 { return int32(len(list)) } //nolint:gosec // No such list nears 2³¹.

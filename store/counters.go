@@ -13,13 +13,15 @@ import (
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
 	"github.com/interlock-pdp/interlock/internal/session"
+	"github.com/interlock-pdp/interlock/store/internal/postgres"
+	"github.com/interlock-pdp/interlock/store/internal/tables"
 )
 
 // Usage reads the counter of a windowed claim.
 func (s *Store) Usage(ctx context.Context, c session.Claim, now time.Time) (u session.Usage, err error) {
 	var spent string
 	var frees *time.Time // the spend whose lapse makes room
-	err = s.quick.one(ctx, `SELECT spent::text, CASE WHEN spent + $3::numeric > $4::numeric AND $3::numeric <= $4::numeric THEN (
+	err = s.db.Quick.One(ctx, `SELECT spent::text, CASE WHEN spent + $3::numeric > $4::numeric AND $3::numeric <= $4::numeric THEN (
 				SELECT at FROM (SELECT at, sum(amount) OVER (ORDER BY at, audit_id) AS lapsed FROM spends
 					WHERE counter = ANY ($5::bytea[] || $1::bytea) AND at > $2) AS s
 				WHERE lapsed >= spent + $3::numeric - $4::numeric LIMIT 1) END
@@ -35,7 +37,7 @@ func (s *Store) Usage(ctx context.Context, c session.Claim, now time.Time) (u se
 	return u, err
 }
 
-func (s *Store) counterHash(counter []byte) []byte { return s.hash("counter", string(counter)) }
+func (s *Store) counterHash(counter []byte) []byte { return s.db.Hash("counter", string(counter)) }
 
 func (s *Store) earlierHashes(c session.Claim) (hashes [][]byte) {
 	for _, counter := range c.Earlier {
@@ -85,13 +87,13 @@ func (s *Store) CarrySpends(ctx context.Context, agents []string, since time.Tim
 		var rows []spendRow
 		for _, log := range logs {
 			sess := newSession(s, log)
-			if err := sess.sync(ctx, s.slow); err != nil && !errors.Is(err, ErrDamaged) { // A damaged one must not hold up a change.
+			if err := sess.sync(ctx, s.db.Slow); err != nil && !errors.Is(err, ErrDamaged) { // A damaged one must not hold up a change.
 				return err
 			}
 			rows = append(rows, s.carried(sess.state, since, carry)...)
 		}
 		for some := range slices.Chunk(rows, scanPage) { // Decisions wait for the counters that it locks.
-			if err := s.slow.one(ctx, `SELECT carry_spends($1)`, []any{asJSON(some)}, new(bool)); err != nil {
+			if err := s.db.Slow.One(ctx, `SELECT carry_spends($1)`, []any{asJSON(some)}, new(bool)); err != nil {
 				return err
 			}
 		}
@@ -117,12 +119,12 @@ func (s *Store) carried(state *session.State, since time.Time, carry Carrier) (r
 
 // openSessions returns a page of the logs of sessions that can go on, and may have been used since a time.
 func (s *Store) openSessions(ctx context.Context, agents []string, since time.Time, after []byte) (logs [][]byte, err error) {
-	var w where
-	w.agents(agents)
-	w.and(true, "log > ? AND end_state IN (0, ?)", after, int16(v1.EndState_END_STATE_ABANDONED))
-	w.and(true, "(SELECT used_at FROM session_log l WHERE l.log = sessions.log ORDER BY version DESC LIMIT 1) > ?", since.Add(-keepInterval))
+	var w postgres.Where
+	w.Agents(agents)
+	w.And("log > ? AND end_state IN (0, ?)", after, int16(v1.EndState_END_STATE_ABANDONED))
+	w.And("(SELECT used_at FROM session_log l WHERE l.log = sessions.log ORDER BY version DESC LIMIT 1) > ?", since.Add(-tables.KeepInterval))
 	var log []byte
-	err = s.slow.each(ctx, `SELECT log FROM sessions`+w.String()+`ORDER BY log LIMIT `+strconv.Itoa(scanPage), w.args(), []any{&log}, func() error {
+	err = s.db.Slow.Each(ctx, `SELECT log FROM sessions`+w.String()+`ORDER BY log LIMIT `+strconv.Itoa(scanPage), w.Args(), []any{&log}, func() error {
 		logs = append(logs, log)
 		return nil
 	})
@@ -132,14 +134,14 @@ func (s *Store) openSessions(ctx context.Context, agents []string, since time.Ti
 // UnseenSpends returns, oldest first, what a counter took in a period from calls that a scan of
 // these agents, or of all, cannot play: those of other agents, and those that were erased or pruned.
 func (s *Store) UnseenSpends(ctx context.Context, counter []byte, agents []string, from, to time.Time) (found []session.Spend, err error) {
-	var seen where
-	seen.agents(agents)
-	seen.and(true, "id = spends.audit_id AND erasure IS NULL")
+	var seen postgres.Where
+	seen.Agents(agents)
+	seen.And("id = spends.audit_id AND erasure IS NULL")
 	sql := `SELECT at, amount::text FROM spends WHERE NOT EXISTS (SELECT FROM records` + seen.String() + `)
-		AND counter = ` + seen.param(s.counterHash(counter)) + ` AND at > ` + seen.param(from) + ` AND at < ` + seen.param(to) + ` ORDER BY at`
+		AND counter = ` + seen.Param(s.counterHash(counter)) + ` AND at > ` + seen.Param(from) + ` AND at < ` + seen.Param(to) + ` ORDER BY at`
 	var at time.Time
 	var text string
-	err = s.slow.each(ctx, sql, seen.args(), []any{&at, &text}, func() error {
+	err = s.db.Slow.Each(ctx, sql, seen.Args(), []any{&at, &text}, func() error {
 		amount, _, err := apd.NewFromString(text)
 		found = append(found, session.Spend{Time: at, Amount: amount})
 		return err

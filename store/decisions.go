@@ -8,6 +8,7 @@ import (
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/store/internal/tables"
 )
 
 // Decision returns a decision or an offer of tools, with its messages and what was added later.
@@ -16,10 +17,10 @@ func (s *Store) Decision(ctx context.Context, auditID string) (*v1.Decision, err
 	if err != nil {
 		return nil, err
 	}
-	if err := s.restore(ctx, record, library{}, 0); err != nil {
+	if err := s.restore(ctx, record, logMessages{}, 0); err != nil {
 		return nil, err
 	}
-	return record.Decision, s.addSequels(ctx, []*v1.Decision{record.Decision}, true)
+	return record.Decision, s.addLaterRecords(ctx, []*v1.Decision{record.Decision}, true)
 }
 
 // Brief returns a decision as it was made, without its messages.
@@ -38,30 +39,33 @@ func (s *Store) decisionRecord(ctx context.Context, auditID string) (*storagev1.
 		return nil, ErrNotFound
 	}
 	var r audit.Record
-	err = s.quick.one(ctx, `SELECT `+recordColumns+`, body FROM records WHERE id = $1 AND kind IN ($2, $3, $4)`, []any{id, audit.Decision, audit.Offer, audit.Output}, recordFields(&r)...)
+	err = s.db.Quick.One(ctx, `SELECT `+tables.RecordColumns+`, body FROM records WHERE id = $1 AND kind IN ($2, $3, $4)`, []any{id, audit.Decision, audit.Offer, audit.Output}, tables.RecordFields(&r)...)
 	if err != nil {
 		return nil, err
 	}
 	record := &storagev1.DecisionRecord{}
-	return record, s.openRecord(&r, record)
+	return record, s.db.OpenRecord(&r, record)
 }
 
-// addSequels gives decisions their late judgements and their reports.
-func (s *Store) addSequels(ctx context.Context, decisions []*v1.Decision, withResults bool) error {
-	byID, ids := map[string]*v1.Decision{}, make([]string, len(decisions))
+// addLaterRecords gives decisions their late judgements and their reports.
+func (s *Store) addLaterRecords(ctx context.Context, decisions []*v1.Decision, withResults bool) error {
+	byID := map[string]*v1.Decision{}
+	ids := make([]string, len(decisions))
 	for i, d := range decisions {
-		byID[d.AuditId], ids[i] = d, d.AuditId
+		byID[d.AuditId] = d
+		ids[i] = d.AuditId
 	}
 	var r audit.Record
-	return s.slow.each(ctx, `SELECT `+recordColumns+`, body FROM records WHERE subject = ANY ($1::text[]::uuid[])`, []any{ids}, recordFields(&r), func() error {
+	return s.db.Slow.Each(ctx, `SELECT `+tables.RecordColumns+`, body FROM records WHERE subject = ANY ($1::text[]::uuid[])`, []any{ids}, tables.RecordFields(&r), func() error {
 		d := byID[r.Subject.String()]
 		if r.Kind == audit.Late {
 			d.Late = &v1.LateJudgements{}
-			return s.openRecord(&r, d.Late)
+			return s.db.OpenRecord(&r, d.Late)
 		}
 		var event storagev1.EventRecord
-		err := s.openRecord(&r, &event)
-		if d.Report = event.GetReport().GetCall(); d.Report != nil && !withResults {
+		err := s.db.OpenRecord(&r, &event)
+		d.Report = event.GetReport().GetCall()
+		if d.Report != nil && !withResults {
 			d.Report.Result = ""
 		}
 		return err

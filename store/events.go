@@ -13,6 +13,8 @@ import (
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
 	"github.com/interlock-pdp/interlock/internal/session"
+	"github.com/interlock-pdp/interlock/store/internal/postgres"
+	"github.com/interlock-pdp/interlock/store/internal/tables"
 )
 
 // An Event is a v1.SessionEvent without the parts that need a policy.
@@ -28,16 +30,17 @@ type Event struct {
 
 // Events lists what happened in a session, oldest first.
 func (s *Store) Events(ctx context.Context, agent, id string, p Page) (events []Event, next string, err error) {
-	var w where
-	w.agents([]string{agent})
-	w.and(true, "session = ? AND kind <> ?", s.sessionHash(id), audit.Late)
-	t := timeline{Store: s, known: library{}}
+	var w postgres.Where
+	w.Agents([]string{agent})
+	w.And("session = ? AND kind <> ?", s.db.SessionHash(id), audit.Late)
+	t := timeline{Store: s, known: logMessages{}}
 	_, _ = fmt.Sscan(p.After, &p.After, &t.seen) // The first page has neither.
-	records, more, err := s.records(ctx, &w, false, p)
+	records, more, err := s.db.Records(ctx, tables.RecordQuery{Where: &w, Size: p.Size, After: p.After})
 	if err != nil || len(records) == 0 {
 		return nil, "", err
 	}
-	if t.effects, err = s.effects(ctx, s.logHash(agent, id)); err != nil {
+	t.effects, err = s.effects(ctx, s.db.LogHash(agent, id))
+	if err != nil {
 		return nil, "", err
 	}
 	var decisions []*v1.Decision
@@ -46,14 +49,16 @@ func (s *Store) Events(ctx context.Context, agent, id string, p Page) (events []
 		if err != nil {
 			return nil, "", err
 		}
-		if events, size = append(events, e), size+proto.Size(e.SessionEvent); e.GetDecision() != nil {
+		events = append(events, e)
+		size += proto.Size(e.SessionEvent)
+		if e.GetDecision() != nil {
 			decisions = append(decisions, e.GetDecision())
 		}
 	}
 	if more != "" || len(events) < len(records) {
 		next = fmt.Sprint(records[len(events)-1].ID.String(), " ", t.seen)
 	}
-	err = s.addSequels(ctx, decisions, false)
+	err = s.addLaterRecords(ctx, decisions, false)
 	for _, d := range decisions {
 		d.Report = nil
 	}
@@ -71,24 +76,27 @@ type effect struct {
 
 // effects are found by their time in Unix microseconds, which is that of their record.
 func (s *Store) effects(ctx context.Context, log []byte) (map[int64]effect, error) {
-	effects, state := map[int64]effect{}, &session.State{}
+	effects := map[int64]effect{}
+	state := &session.State{}
 	var version int32
 	var body []byte
-	return effects, s.slow.each(ctx, `SELECT version, body FROM session_log WHERE log = $1 AND live ORDER BY version`, []any{log}, []any{&version, &body}, func() error {
+	return effects, s.db.Slow.Each(ctx, `SELECT version, body FROM session_log WHERE log = $1 AND live ORDER BY version`, []any{log}, []any{&version, &body}, func() error {
 		entry := &storagev1.SessionEntry{}
-		if err := s.open(body, entryPlace(log, version), entry); err != nil {
+		if err := s.db.Unseal(body, tables.EntryPlace(log, version), entry); err != nil {
 			return err
 		}
 		e := effect{totals: entry.Totals, taints: entry.Totals.GetTainted() && !state.Totals.GetTainted()}
 		state.Apply(entry)
 		charges := entry.Call.GetCharges()
-		if call, _ := state.Call(entry.ReportedCall); entry.Refund {
+		if entry.Refund {
+			call, _ := state.Call(entry.ReportedCall)
 			charges = call.Charges
 		}
 		for _, c := range charges {
 			e.spending = append(e.spending, &v1.Spending{ConstraintId: c.ConstraintId, Shared: c.Shared, Amount: session.Plain(state.Spent(c.Counter))})
 		}
-		e.elapsed, e.route = state.Elapsed(state.Updated), state.Identity.GetRoute()
+		e.elapsed = state.Elapsed(state.Updated)
+		e.route = state.Identity.GetRoute()
 		effects[state.Updated.UnixMicro()] = e
 		return nil
 	})
@@ -97,7 +105,7 @@ func (s *Store) effects(ctx context.Context, log []byte) (map[int64]effect, erro
 type timeline struct {
 	*Store
 	effects map[int64]effect
-	known   library
+	known   logMessages
 	// seen counts the messages of the log that earlier events have given.
 	seen int32
 }
@@ -108,11 +116,14 @@ func (t *timeline) event(ctx context.Context, r *audit.Record) (Event, error) {
 	effect, live := t.effects[at.UnixMicro()]
 	live = live && !r.Test
 	if live {
-		e.Totals, e.Elapsed, e.Spending, e.Route = effect.totals, durationpb.New(effect.elapsed), effect.spending, effect.route
+		e.Totals = effect.totals
+		e.Elapsed = durationpb.New(effect.elapsed)
+		e.Spending = effect.spending
+		e.Route = effect.route
 	}
 	if r.Kind == audit.Event {
 		var record storagev1.EventRecord
-		err := t.openRecord(r, &record)
+		err := t.db.OpenRecord(r, &record)
 		if answer := record.GetResolution(); answer != nil {
 			e.Event = &v1.SessionEvent_Resolution{Resolution: resolutionOf(answer)}
 		} else {
@@ -121,15 +132,16 @@ func (t *timeline) event(ctx context.Context, r *audit.Record) (Event, error) {
 		return e, err
 	}
 	var record storagev1.DecisionRecord
-	if err := t.openRecord(r, &record); err != nil {
+	if err := t.db.OpenRecord(r, &record); err != nil {
 		return e, err
 	}
 	e.Event = &v1.SessionEvent_Decision{Decision: record.Decision}
 	// Checking every history against its digest would take time in the square of the session's length.
-	if err := t.fetch(ctx, &record, t.known, readAhead); err != nil {
+	if err := t.fetchMessages(ctx, &record, t.known, readAhead); err != nil {
 		return e, err
 	}
-	place, seen := 0, t.seen
+	place := 0
+	seen := t.seen
 	for _, run := range record.Ranges {
 		for n := max(run.First, seen); n < run.First+run.Count; n++ {
 			if t.known[n] == nil {
@@ -139,15 +151,18 @@ func (t *timeline) event(ctx context.Context, r *audit.Record) (Event, error) {
 				e.Erased = true
 				continue
 			}
-			e.Messages, e.Fresh = append(e.Messages, proto.CloneOf(t.known[n])), append(e.Fresh, place+int(n-run.First))
+			e.Messages = append(e.Messages, proto.CloneOf(t.known[n]))
+			e.Fresh = append(e.Fresh, place+int(n-run.First))
 		}
-		place, t.seen = place+int(run.Count), max(t.seen, run.First+run.Count)
+		place += int(run.Count)
+		t.seen = max(t.seen, run.First+run.Count)
 	}
 	if live && effect.taints {
 		if err := t.restore(ctx, &record, t.known, 0); err != nil {
 			return e, err
 		}
-		e.History, record.Decision.History.Messages = record.Decision.History.Messages, nil
+		e.History = record.Decision.History.Messages
+		record.Decision.History.Messages = nil
 	}
 	return e, nil
 }

@@ -14,6 +14,8 @@ import (
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/store/internal/postgres"
+	"github.com/interlock-pdp/interlock/store/internal/tables"
 )
 
 var entryKinds = map[audit.Kind]v1.EntryKind{
@@ -28,26 +30,24 @@ var entryKinds = map[audit.Kind]v1.EntryKind{
 func (s *Store) Export(ctx context.Context, agents []string, f *v1.ExportLogRequest, yield func(*v1.LogEntry) error) error {
 	x := &export{Store: s, agents: agents, filter: f, yield: yield}
 	x.lastChange, _ = uuid.Parse(f.AfterId)
-	for page := (Page{Size: scanPage, After: f.AfterId}); ; {
-		w := x.selection()
-		w.and(len(f.Kinds) > 0, kindCondition(f.Kinds))
-		var either []string
-		if f.SessionId != "" {
-			own := "session = " + w.param(s.sessionHash(f.SessionId))
-			either = []string{own, "session IS NULL AND subject IN (SELECT id FROM records WHERE " + own + ")"}
-		}
-		records, next, err := s.records(ctx, w, false, page, either...)
-		for i := 0; i < len(records) && err == nil; i++ {
-			if err = x.changesBefore(ctx, records[i].ID); err == nil {
-				err = x.emit(ctx, &records[i])
-			}
-		}
+	after := f.AfterId
+	for {
+		records, next, err := x.page(ctx, after)
 		if err != nil {
 			return err
 		}
-		if page.After = next; next == "" {
+		for i := range records {
+			if err := x.changesBefore(ctx, records[i].ID); err != nil {
+				return err
+			}
+			if err := x.emit(ctx, &records[i]); err != nil {
+				return err
+			}
+		}
+		if next == "" {
 			return x.changesBefore(ctx, uuid.Max)
 		}
+		after = next
 	}
 }
 
@@ -67,40 +67,60 @@ func kindCondition(kinds []v1.EntryKind) string {
 
 type export struct {
 	*Store
-	agents []string
-	filter *v1.ExportLogRequest
-	yield  func(*v1.LogEntry) error
-	shelf  shelf
+	agents   []string
+	filter   *v1.ExportLogRequest
+	yield    func(*v1.LogEntry) error
+	messages messageCache
 	// changes have been read and are yet to be yielded. lastChange is the last that was read.
 	changes    []audit.Record
 	lastChange uuid.UUID
 	allRead    bool
 }
 
-func (x *export) selection() *where {
-	w := &where{}
-	w.agents(x.agents)
-	w.period(x.filter.StartTime, x.filter.EndTime)
+func (x *export) selection() *postgres.Where {
+	w := &postgres.Where{}
+	w.Agents(x.agents)
+	w.Period(x.filter.StartTime, x.filter.EndTime)
 	return w
 }
 
-func (x *export) changesBefore(ctx context.Context, id uuid.UUID) (err error) {
+func (x *export) page(ctx context.Context, after string) (records []audit.Record, next string, err error) {
+	q := tables.RecordQuery{Where: x.selection(), Size: scanPage, After: after}
+	q.Where.AndIf(len(x.filter.Kinds) > 0, kindCondition(x.filter.Kinds))
+	if id := x.filter.SessionId; id != "" {
+		own := "session = " + q.Where.Param(x.db.SessionHash(id))
+		q.Either = []string{own, "session IS NULL AND subject IN (SELECT id FROM records WHERE " + own + ")"}
+	}
+	return x.db.Records(ctx, q)
+}
+
+// changesBefore yields the changes up to an ID, which have a table of their own.
+func (x *export) changesBefore(ctx context.Context, id uuid.UUID) error {
 	if f := x.filter; f.SessionId != "" || len(f.Kinds) > 0 && !slices.Contains(f.Kinds, v1.EntryKind_ENTRY_KIND_CHANGE) {
 		return nil
 	}
-	for err == nil {
+	for {
 		if len(x.changes) == 0 && !x.allRead {
-			w := x.selection()
-			w.and(true, "id > ?", x.lastChange)
-			x.changes, err = x.changeRecords(ctx, w, "id", scanPage)
-			x.allRead = len(x.changes) < scanPage
+			if err := x.readChanges(ctx); err != nil {
+				return err
+			}
 		}
-		if err != nil || len(x.changes) == 0 || bytes.Compare(x.changes[0].ID[:], id[:]) > 0 {
-			break
+		if len(x.changes) == 0 || bytes.Compare(x.changes[0].ID[:], id[:]) > 0 {
+			return nil
 		}
-		err = x.emit(ctx, &x.changes[0])
-		x.lastChange, x.changes = x.changes[0].ID, x.changes[1:]
+		if err := x.emit(ctx, &x.changes[0]); err != nil {
+			return err
+		}
+		x.lastChange = x.changes[0].ID
+		x.changes = x.changes[1:]
 	}
+}
+
+func (x *export) readChanges(ctx context.Context) (err error) {
+	w := x.selection()
+	w.And("id > ?", x.lastChange)
+	x.changes, err = x.changeRecords(ctx, w, "id", scanPage)
+	x.allRead = len(x.changes) < scanPage
 	return err
 }
 
@@ -118,26 +138,32 @@ func (x *export) emit(ctx context.Context, r *audit.Record) error {
 }
 
 func (x *export) fill(ctx context.Context, e *v1.LogEntry, r *audit.Record) (err error) {
-	body := bodyOf(r.Kind)
-	if err := x.openRecord(r, body); err != nil {
+	body := tables.BodyOf(r.Kind)
+	if err := x.db.OpenRecord(r, body); err != nil {
 		return err
 	}
 	switch b := body.(type) {
 	case *storagev1.ChangeRecord:
-		e.KeyId, e.Content = b.Change.KeyId, &v1.LogEntry_Change{Change: b.Change}
+		e.KeyId = b.Change.KeyId
+		e.Content = &v1.LogEntry_Change{Change: b.Change}
 	case *v1.LateJudgements:
 		e.Content = &v1.LogEntry_Late{Late: b}
 	case *storagev1.EventRecord:
-		if e.KeyId, e.Content = b.KeyId, (&v1.LogEntry_Report{Report: b.GetReport()}); b.GetResolution() != nil {
-			e.Kind, e.Content = v1.EntryKind_ENTRY_KIND_APPROVAL, &v1.LogEntry_Resolution{Resolution: resolutionOf(b.GetResolution())}
+		e.KeyId = b.KeyId
+		e.Content = &v1.LogEntry_Report{Report: b.GetReport()}
+		if b.GetResolution() != nil {
+			e.Kind = v1.EntryKind_ENTRY_KIND_APPROVAL
+			e.Content = &v1.LogEntry_Resolution{Resolution: resolutionOf(b.GetResolution())}
 		}
 	case *storagev1.DecisionRecord:
 		if x.filter.OmitMessages {
 			b.Decision.History.Messages = nil
 		} else {
-			err = x.restoreFrom(ctx, &x.shelf, b)
+			err = x.restoreCached(ctx, &x.messages, b)
 		}
-		e.KeyId, e.Erased, e.Content = b.Decision.KeyId, b.Decision.Erased, &v1.LogEntry_Decision{Decision: b.Decision}
+		e.KeyId = b.Decision.KeyId
+		e.Erased = b.Decision.Erased
+		e.Content = &v1.LogEntry_Decision{Decision: b.Decision}
 	}
 	return err
 }

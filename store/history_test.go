@@ -5,10 +5,8 @@ import (
 	"strconv"
 	"testing"
 
-	"google.golang.org/protobuf/reflect/protoreflect"
 	"pgregory.net/rapid"
 
-	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/digest"
 )
 
@@ -53,31 +51,6 @@ func TestALongSessionKeepsFewRuns(t *testing.T) {
 			if _, runs, added := send(&log, shape(all)); turn > 0 && (runs > 6 || added > 3) {
 				t.Fatalf("%s: turn %d has %d runs and adds %d messages", name, turn, runs, added)
 			}
-		}
-	}
-}
-
-func TestEachFieldOfAMessageIsInItsFingerprint(t *testing.T) {
-	sum := func(m *v1.Message) string {
-		h := NewHistory([]*v1.Message{m})
-		h.fingerprint(nil)
-		return string(h.digest)
-	}
-	fields := new(v1.Message).ProtoReflect().Descriptor().Fields()
-	for i := range fields.Len() {
-		m := new(v1.Message).ProtoReflect()
-		switch field := fields.Get(i); field.Kind() {
-		case protoreflect.BoolKind:
-			m.Set(field, protoreflect.ValueOfBool(true))
-		case protoreflect.StringKind:
-			m.Set(field, protoreflect.ValueOfString("x"))
-		case protoreflect.EnumKind:
-			m.Set(field, protoreflect.ValueOfEnum(1))
-		default:
-			m.Mutable(field).List().AppendMutable()
-		}
-		if sum(m.Interface().(*v1.Message)) == sum(&v1.Message{}) {
-			t.Errorf("%s is left out", fields.Get(i).Name())
 		}
 	}
 }

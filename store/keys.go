@@ -12,6 +12,8 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/store/internal/postgres"
+	"github.com/interlock-pdp/interlock/store/internal/tables"
 )
 
 // ErrLastAdmin refuses a revocation that would lock everyone out.
@@ -22,12 +24,14 @@ type KeyHash [16]byte
 
 // HashKey hashes under a key of the deployment's, so that access to the database alone can neither
 // guess a secret nor add one.
-func (s *Store) HashKey(secret string) KeyHash { return KeyHash(s.hash("key", secret)) }
+func (s *Store) HashKey(secret string) KeyHash { return KeyHash(s.db.Hash("key", secret)) }
 
 // AddKey stores and logs a key with a new secret, and returns it.
 func (s *Store) AddKey(ctx context.Context, k *v1.Key, secret string) (*v1.Key, error) {
 	hash := s.HashKey(secret)
-	err := s.configure(ctx, func(ctx context.Context, tx *configTx) (refusal, err error) { return nil, tx.addKey(ctx, k, hash) })
+	err := s.db.Configure(ctx, func(ctx context.Context, tx *tables.ConfigTx) (refusal, err error) {
+		return nil, addKey(ctx, tx, k, hash)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +39,7 @@ func (s *Store) AddKey(ctx context.Context, k *v1.Key, secret string) (*v1.Key, 
 }
 
 // addKey changes nothing if there is a key with this hash.
-func (tx *configTx) addKey(ctx context.Context, k *v1.Key, hash KeyHash) error {
+func addKey(ctx context.Context, tx *tables.ConfigTx, k *v1.Key, hash KeyHash) error {
 	id := audit.NewID(time.Now())
 	added, err := tx.Exec(ctx, `INSERT INTO keys VALUES ($1, $2, $3, $4, coalesce($5::text[], '{}'), $6) ON CONFLICT (hash) DO NOTHING`,
 		id, hash[:], k.Name, k.Scopes, k.Agents, k.CreatorKeyId)
@@ -43,7 +47,7 @@ func (tx *configTx) addKey(ctx context.Context, k *v1.Key, hash KeyHash) error {
 		return err
 	}
 	logged := &v1.Key{Id: id.String(), Name: k.Name, Scopes: k.Scopes, Agents: k.Agents, CreatorKeyId: k.CreatorKeyId}
-	return tx.record(ctx, &v1.Change{KeyId: k.CreatorKeyId, Event: &v1.Change_KeyCreated{KeyCreated: logged}})
+	return tx.Record(ctx, &v1.Change{KeyId: k.CreatorKeyId, Event: &v1.Change_KeyCreated{KeyCreated: logged}})
 }
 
 // Key returns a key by its ID.
@@ -56,9 +60,10 @@ func (s *Store) Key(ctx context.Context, id string) (*v1.Key, error) {
 }
 
 func (s *Store) key(ctx context.Context, condition string, value any) (found *v1.Key, err error) {
-	var w where
-	w.and(true, condition, value)
-	if err = s.eachKey(ctx, &w, 1, func(_ KeyHash, k *v1.Key) { found = k }); err == nil && found == nil {
+	var w postgres.Where
+	w.And(condition, value)
+	err = s.eachKey(ctx, &w, 1, func(_ KeyHash, k *v1.Key) { found = k })
+	if err == nil && found == nil {
 		err = ErrNotFound
 	}
 	return found, err
@@ -67,31 +72,33 @@ func (s *Store) key(ctx context.Context, condition string, value any) (found *v1
 // Keys lists keys, oldest first. With agents it keeps to the keys that are tied to some of them
 // and no others. After is a key's ID.
 func (s *Store) Keys(ctx context.Context, agents []string, p Page) (found []*v1.Key, err error) {
-	var w where
-	w.and(len(agents) > 0, "agents <> '{}' AND agents <@ ?", agents)
+	var w postgres.Where
+	w.AndIf(len(agents) > 0, "agents <> '{}' AND agents <@ ?", agents)
 	after, err := uuid.Parse(p.After)
-	w.and(err == nil, "id > ?", after)
+	w.AndIf(err == nil, "id > ?", after)
 	err = s.eachKey(ctx, &w, p.Size, func(_ KeyHash, k *v1.Key) { found = append(found, k) })
 	return found, err
 }
 
 // ValidKeys returns every key that has not been revoked, retired ones too.
 func (s *Store) ValidKeys(ctx context.Context) (map[KeyHash]*v1.Key, error) {
-	var w where
-	w.and(true, "revoked_at IS NULL")
+	var w postgres.Where
+	w.And("revoked_at IS NULL")
 	keys := map[KeyHash]*v1.Key{}
 	return keys, s.eachKey(ctx, &w, 0, func(hash KeyHash, k *v1.Key) { keys[hash] = k })
 }
 
-func (s *Store) eachKey(ctx context.Context, w *where, most int, yield func(KeyHash, *v1.Key)) error {
+func (s *Store) eachKey(ctx context.Context, w *postgres.Where, most int, yield func(KeyHash, *v1.Key)) error {
 	var k v1.Key
 	var id uuid.UUID
 	var hash []byte
 	var revoked, retired *time.Time
-	return s.quick.each(ctx, `SELECT id, hash, name, scopes, agents, creator_id, revoked_at, retired_at FROM keys`+w.String()+`ORDER BY id LIMIT nullif(`+strconv.Itoa(most)+`, 0)`,
-		w.args(), []any{&id, &hash, &k.Name, &k.Scopes, &k.Agents, &k.CreatorKeyId, &revoked, &retired}, func() error {
+	return s.db.Quick.Each(ctx, `SELECT id, hash, name, scopes, agents, creator_id, revoked_at, retired_at FROM keys`+w.String()+`ORDER BY id LIMIT nullif(`+strconv.Itoa(most)+`, 0)`,
+		w.Args(), []any{&id, &hash, &k.Name, &k.Scopes, &k.Agents, &k.CreatorKeyId, &revoked, &retired}, func() error {
 			found := proto.CloneOf(&k)
-			if found.Id, found.CreateTime = id.String(), timestamppb.New(audit.TimeOf(id)); revoked != nil {
+			found.Id = id.String()
+			found.CreateTime = timestamppb.New(audit.TimeOf(id))
+			if revoked != nil {
 				found.RevokeTime = timestamppb.New(*revoked)
 			}
 			if retired != nil {
@@ -109,7 +116,7 @@ const managesAll = `revoked_at IS NULL AND 'admin' = ANY (scopes) AND agents = '
 
 // RevokeKey takes a key that exists, and the ID of the one that asks. Revoking it again changes nothing.
 func (s *Store) RevokeKey(ctx context.Context, k *v1.Key, keyID string) error {
-	return s.configure(ctx, func(ctx context.Context, tx *configTx) (refusal, err error) {
+	return s.db.Configure(ctx, func(ctx context.Context, tx *tables.ConfigTx) (refusal, err error) {
 		revoked, err := tx.Exec(ctx, `UPDATE keys SET revoked_at = now() WHERE id = $1 AND revoked_at IS NULL`, k.Id)
 		if err != nil || revoked.RowsAffected() == 0 {
 			return nil, err
@@ -122,6 +129,6 @@ func (s *Store) RevokeKey(ctx context.Context, k *v1.Key, keyID string) error {
 		if !left {
 			return ErrLastAdmin, nil
 		}
-		return nil, tx.record(ctx, &v1.Change{KeyId: keyID, Event: &v1.Change_KeyRevoked{KeyRevoked: k}})
+		return nil, tx.Record(ctx, &v1.Change{KeyId: keyID, Event: &v1.Change_KeyRevoked{KeyRevoked: k}})
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/store/internal/postgres"
 )
 
 // Overview sums the folded tallies of these agents, or of all, over steps of a minute, an hour or a
@@ -21,17 +22,19 @@ func (s *Store) Overview(ctx context.Context, agents []string, start time.Time, 
 	for i := range steps {
 		o.Points = append(o.Points, &v1.Activity{StartTime: timestamppb.New(start.Add(time.Duration(i) * step))})
 	}
-	var w where
+	var w postgres.Where
 	width := int64(step.Seconds())
-	w.agents(agents)
-	w.and(true, "width = ? AND start >= ? AND start < ?", width, start.Unix(), start.Unix()+int64(steps)*width)
+	w.Agents(agents)
+	w.And("width = ? AND start >= ? AND start < ?", width, start.Unix(), start.Unix()+int64(steps)*width)
 
-	causes, tools, latencies := map[[2]string]*v1.Cause{}, map[[2]string]*v1.ToolOutcomes{}, map[int]int64{}
+	causes := map[[2]string]*v1.Cause{}
+	tools := map[[2]string]*v1.ToolOutcomes{}
+	latencies := map[int]int64{}
 	var t tally
 	// One statement reads both groupings, so that they agree.
-	err := s.slow.each(ctx, `SELECT start, '', metric, '', least(sum(n), 1e15)::bigint FROM tallies`+w.String()+`AND (name = '' OR metric = 'tool_error') GROUP BY start, metric
+	err := s.db.Slow.Each(ctx, `SELECT start, '', metric, '', least(sum(n), 1e15)::bigint FROM tallies`+w.String()+`AND (name = '' OR metric = 'tool_error') GROUP BY start, metric
 			UNION ALL SELECT -1, agent, metric, name, sum(n)::bigint FROM tallies`+w.String()+`AND (name <> '' OR starts_with(metric, 'tool_')) GROUP BY agent, metric, name`,
-		w.args(), []any{&t.Start, &t.Agent, (*string)(&t.Metric), &t.Name, &t.N}, func() error {
+		w.Args(), []any{&t.Start, &t.Agent, (*string)(&t.Metric), &t.Name, &t.N}, func() error {
 			switch key := [2]string{t.Agent, t.Name}; {
 			case t.Start >= 0:
 				t.addTo(o.Points[(t.Start-start.Unix())/width])
@@ -46,7 +49,8 @@ func (s *Store) Overview(ctx context.Context, agents []string, start time.Time, 
 			}
 			return nil
 		})
-	o.Causes, o.Tools = slices.Collect(maps.Values(causes)), slices.Collect(maps.Values(tools))
+	o.Causes = slices.Collect(maps.Values(causes))
+	o.Tools = slices.Collect(maps.Values(tools))
 	if bounds := slices.Sorted(maps.Keys(latencies)); len(bounds) > 0 {
 		for bound := max(bounds[0], 1); bound <= bounds[len(bounds)-1]; bound *= 2 {
 			o.JudgeLatencies = append(o.JudgeLatencies, &v1.LatencyBucket{Bound: durationpb.New(time.Duration(bound) * time.Millisecond), Count: latencies[bound]})

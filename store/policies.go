@@ -12,6 +12,8 @@ import (
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/store/internal/postgres"
+	"github.com/interlock-pdp/interlock/store/internal/tables"
 )
 
 // A Revision is a change to a policy, and the policy that it left.
@@ -32,16 +34,17 @@ func (s *Store) Revision(ctx context.Context, agent string, revision int32) (Rev
 	var created time.Time
 	var policy, source, counters []byte
 	c := r.Change
-	err := s.quick.one(ctx, `SELECT `+revisionColumns+`, policy, source, counters FROM revisions
+	err := s.db.Quick.One(ctx, `SELECT `+revisionColumns+`, policy, source, counters FROM revisions
 			WHERE agent = $1 AND revision = coalesce(nullif($2, 0), (SELECT revision FROM policies WHERE agent = $1))`,
-		[]any{column(agent), revision}, &c.Agent, &c.Revision, &created, &c.KeyId, &c.Summary, &c.Deleted, &policy, &source, &counters)
+		[]any{postgres.Column(agent), revision}, &c.Agent, &c.Revision, &created, &c.KeyId, &c.Summary, &c.Deleted, &policy, &source, &counters)
 	if err != nil {
 		return r, err
 	}
-	c.CreateTime, r.Source = timestamppb.New(created), string(source)
+	c.CreateTime = timestamppb.New(created)
+	r.Source = string(source)
 	if counters != nil {
 		r.Counters = &storagev1.Counters{}
-		if err := decode(counters, nil, r.Counters); err != nil {
+		if err := tables.Decode(counters, r.Counters); err != nil {
 			r.Counters = nil
 			return r, err
 		}
@@ -56,8 +59,8 @@ func (s *Store) RevisionsAfter(ctx context.Context, agent string, after int32, y
 	var number int32
 	var created time.Time
 	var policy []byte
-	return s.slow.each(ctx, `SELECT revision, created_at, policy FROM revisions WHERE agent = $1 AND revision > $2 ORDER BY revision`,
-		[]any{column(agent), after}, []any{&number, &created, &policy}, func() error {
+	return s.db.Slow.Each(ctx, `SELECT revision, created_at, policy FROM revisions WHERE agent = $1 AND revision > $2 ORDER BY revision`,
+		[]any{postgres.Column(agent), after}, []any{&number, &created, &policy}, func() error {
 			p, _ := decodePolicy(policy)
 			yield(Revision{Change: &v1.Revision{Revision: number, CreateTime: timestamppb.New(created), Deleted: policy == nil}, Policy: p})
 			return nil
@@ -67,27 +70,27 @@ func (s *Store) RevisionsAfter(ctx context.Context, agent string, after int32, y
 // Policies lists the latest change of each agent that has a policy, by name. After is an agent.
 // With agents it keeps to those.
 func (s *Store) Policies(ctx context.Context, agents []string, p Page) ([]*v1.Revision, error) {
-	var w where
-	w.agents(agents)
-	w.and(true, "policy IS NOT NULL AND agent > ?", column(p.After))
-	return s.changes(ctx, `SELECT `+revisionColumns+` FROM policies NATURAL JOIN revisions`+w.String()+`ORDER BY agent LIMIT `+strconv.Itoa(p.Size), w.args()...)
+	var w postgres.Where
+	w.Agents(agents)
+	w.And("policy IS NOT NULL AND agent > ?", postgres.Column(p.After))
+	return s.revisions(ctx, `SELECT `+revisionColumns+` FROM policies NATURAL JOIN revisions`+w.String()+`ORDER BY agent LIMIT `+strconv.Itoa(p.Size), w.Args()...)
 }
 
 // LatestRevisions returns the latest change of every agent that has had a policy.
 func (s *Store) LatestRevisions(ctx context.Context) ([]*v1.Revision, error) {
-	return s.changes(ctx, `SELECT `+revisionColumns+` FROM policies NATURAL JOIN revisions`)
+	return s.revisions(ctx, `SELECT `+revisionColumns+` FROM policies NATURAL JOIN revisions`)
 }
 
 // Revisions lists the changes to an agent's policy, newest first. After is a revision's number.
 func (s *Store) Revisions(ctx context.Context, agent string, p Page) ([]*v1.Revision, error) {
 	before, _ := strconv.ParseInt(p.After, 10, 32)
-	return s.changes(ctx, `SELECT `+revisionColumns+` FROM revisions WHERE agent = $1 AND ($2 = 0 OR revision < $2) ORDER BY revision DESC LIMIT $3`, column(agent), before, p.Size)
+	return s.revisions(ctx, `SELECT `+revisionColumns+` FROM revisions WHERE agent = $1 AND ($2 = 0 OR revision < $2) ORDER BY revision DESC LIMIT $3`, postgres.Column(agent), before, p.Size)
 }
 
-func (s *Store) changes(ctx context.Context, sql string, args ...any) (found []*v1.Revision, err error) {
+func (s *Store) revisions(ctx context.Context, sql string, args ...any) (found []*v1.Revision, err error) {
 	var c v1.Revision
 	var created time.Time
-	err = s.quick.each(ctx, sql, args, []any{&c.Agent, &c.Revision, &created, &c.KeyId, &c.Summary, &c.Deleted}, func() error {
+	err = s.db.Quick.Each(ctx, sql, args, []any{&c.Agent, &c.Revision, &created, &c.KeyId, &c.Summary, &c.Deleted}, func() error {
 		c.CreateTime = timestamppb.New(created)
 		found = append(found, proto.CloneOf(&c))
 		return nil
@@ -106,7 +109,7 @@ func (s *Store) AddRevision(ctx context.Context, r Revision) error {
 		return err
 	}
 	c := r.Change
-	return s.configure(ctx, func(ctx context.Context, tx *configTx) (refusal, err error) {
+	return s.db.Configure(ctx, func(ctx context.Context, tx *tables.ConfigTx) (refusal, err error) {
 		added, err := tx.Exec(ctx, `INSERT INTO revisions (agent, revision, key_id, summary, policy, source, counters)
 			VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`,
 			c.Agent, c.Revision, c.KeyId, c.Summary, policy, []byte(r.Source), counters)
@@ -120,14 +123,14 @@ func (s *Store) AddRevision(ctx context.Context, r Revision) error {
 			return nil, err
 		}
 		logged := &v1.Revision{Agent: c.Agent, Revision: c.Revision, KeyId: c.KeyId, Summary: c.Summary, Deleted: r.Policy == nil}
-		return nil, tx.record(ctx, &v1.Change{KeyId: c.KeyId, Event: &v1.Change_Policy{Policy: logged}})
+		return nil, tx.Record(ctx, &v1.Change{KeyId: c.KeyId, Event: &v1.Change_Policy{Policy: logged}})
 	})
 }
 
 // LastFile returns the policy of the latest revision that was as a file had it, or nil.
 func (s *Store) LastFile(ctx context.Context, agent string) (*v1.Policy, error) {
 	var policy []byte
-	err := s.quick.one(ctx, `SELECT policy FROM policies p JOIN revisions r ON r.agent = p.agent AND r.revision = p.file_revision WHERE p.agent = $1`,
+	err := s.db.Quick.One(ctx, `SELECT policy FROM policies p JOIN revisions r ON r.agent = p.agent AND r.revision = p.file_revision WHERE p.agent = $1`,
 		[]any{agent}, &policy)
 	if err != nil && !errors.Is(err, ErrNotFound) {
 		return nil, err
@@ -137,13 +140,13 @@ func (s *Store) LastFile(ctx context.Context, agent string) (*v1.Policy, error) 
 
 // SetLastFile notes that a revision is as a file has it.
 func (s *Store) SetLastFile(ctx context.Context, agent string, revision int32) error {
-	return s.quick.exec(ctx, `UPDATE policies SET file_revision = greatest(file_revision, $2) WHERE agent = $1`, agent, revision)
+	return s.db.Quick.Exec(ctx, `UPDATE policies SET file_revision = greatest(file_revision, $2) WHERE agent = $1`, agent, revision)
 }
 
 // FromFile returns the policy that SetFromFile last gave for an agent, or nil.
 func (s *Store) FromFile(ctx context.Context, agent string) (*v1.Policy, error) {
 	var policy []byte
-	if err := s.quick.one(ctx, `SELECT from_file FROM policies WHERE agent = $1`, []any{agent}, &policy); err != nil && !errors.Is(err, ErrNotFound) {
+	if err := s.db.Quick.One(ctx, `SELECT from_file FROM policies WHERE agent = $1`, []any{agent}, &policy); err != nil && !errors.Is(err, ErrNotFound) {
 		return nil, err
 	}
 	return decodePolicy(policy)
@@ -155,7 +158,7 @@ func (s *Store) SetFromFile(ctx context.Context, p *v1.Policy) error {
 	if err != nil {
 		return err
 	}
-	return s.quick.one(ctx, `UPDATE policies SET from_file = $2 WHERE agent = $1 RETURNING true`, []any{p.Agent, policy}, new(bool))
+	return s.db.Quick.One(ctx, `UPDATE policies SET from_file = $2 WHERE agent = $1 RETURNING true`, []any{p.Agent, policy}, new(bool))
 }
 
 func encodePolicy(p *v1.Policy) ([]byte, error) {

@@ -9,6 +9,8 @@ import (
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/store/internal/postgres"
+	"github.com/interlock-pdp/interlock/store/internal/tables"
 )
 
 var kinds = map[v1.DecisionKind]audit.Kind{
@@ -22,7 +24,7 @@ func (s *Store) Decisions(ctx context.Context, agents []string, f *v1.ListDecisi
 	if err != nil {
 		return nil, "", err
 	}
-	return decisions, next, s.addSequels(ctx, decisions, false)
+	return decisions, next, s.addLaterRecords(ctx, decisions, false)
 }
 
 // A search reads at most searchPages pages of searchPage records for one page of results.
@@ -34,7 +36,8 @@ func (s *Store) Search(ctx context.Context, agents []string, f *v1.ListDecisions
 	next = p.After
 	for range searchPages {
 		var read []*v1.Decision
-		if read, next, err = s.briefs(ctx, agents, f, true, Page{Size: searchPage, After: next}); err != nil {
+		read, next, err = s.briefs(ctx, agents, f, true, Page{Size: searchPage, After: next})
+		if err != nil {
 			return nil, "", reached, err
 		}
 		for i, d := range read {
@@ -53,29 +56,31 @@ func (s *Store) Search(ctx context.Context, agents []string, f *v1.ListDecisions
 	if id, err := uuid.Parse(next); err == nil {
 		reached = audit.TimeOf(id)
 	}
-	return found, next, reached, s.addSequels(ctx, found, false)
+	return found, next, reached, s.addLaterRecords(ctx, found, false)
 }
 
 func (s *Store) briefs(ctx context.Context, agents []string, f *v1.ListDecisionsRequest, newestFirst bool, p Page) ([]*v1.Decision, string, error) {
-	var w where
-	w.agents(agents)
-	w.and(f.Kind == 0, "kind IN (?, ?)", audit.Decision, audit.Output)
-	w.and(f.Kind != 0, "kind = ?", kinds[f.Kind])
-	w.and(f.SessionId != "", "session = ?", s.sessionHash(f.SessionId))
-	w.and(f.Tool != "", "tool = ?", column(f.Tool))
-	w.and(f.Verdict != 0, "verdict = ?::integer", int32(f.Verdict))
-	w.period(f.StartTime, f.EndTime)
-	found, next, err := s.records(ctx, &w, newestFirst, p, w.tagged(tagsOf(f))...)
+	var w postgres.Where
+	w.Agents(agents)
+	w.AndIf(f.Kind == 0, "kind IN (?, ?)", audit.Decision, audit.Output)
+	w.AndIf(f.Kind != 0, "kind = ?", kinds[f.Kind])
+	w.AndIf(f.SessionId != "", "session = ?", s.db.SessionHash(f.SessionId))
+	w.AndIf(f.Tool != "", "tool = ?", postgres.Column(f.Tool))
+	w.AndIf(f.Verdict != 0, "verdict = ?::integer", int32(f.Verdict))
+	w.Period(f.StartTime, f.EndTime)
+	either := whereTagged(&w, tagsOf(f))
+	found, next, err := s.db.Records(ctx, tables.RecordQuery{Where: &w, Either: either, NewestFirst: newestFirst, Size: p.Size, After: p.After})
 	if err != nil {
 		return nil, "", err
 	}
 	decisions := make([]*v1.Decision, len(found))
 	for i := range found {
 		var record storagev1.DecisionRecord
-		if err := s.openRecord(&found[i], &record); err != nil {
+		if err := s.db.OpenRecord(&found[i], &record); err != nil {
 			return nil, "", err
 		}
-		decisions[i], record.Decision.History.Messages = record.Decision, nil
+		decisions[i] = record.Decision
+		record.Decision.History.Messages = nil
 		if record.Decision.Output != nil {
 			record.Decision.Output = &v1.CheckedOutput{}
 		}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -16,6 +15,8 @@ import (
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	"github.com/interlock-pdp/interlock/internal/digest"
 	"github.com/interlock-pdp/interlock/internal/session"
+	"github.com/interlock-pdp/interlock/store/internal/postgres"
+	"github.com/interlock-pdp/interlock/store/internal/tables"
 )
 
 // A Session is this replica's copy of a session's log, which may be behind. One that the replica
@@ -28,7 +29,7 @@ type Session struct {
 	version      int32
 	state        *session.State
 	fingerprints []digest.Sum
-	memo         memo
+	hashes       tables.HashCache
 	bytes        int
 	// mark tells the latest entry from any other of that version, and used is its used_at.
 	mark entryMark
@@ -47,12 +48,10 @@ func newSession(s *Store, log []byte) *Session {
 // in which the decisions of one request can share their messages.
 func (s *Store) Session(agent, id string) *Session {
 	if id == "" {
-		return s.sessions.acquire(s, s.hash("request", rand.Text()))
+		return s.sessions.acquire(s, s.db.Hash("request", rand.Text()))
 	}
-	return s.sessions.acquire(s, s.logHash(agent, id))
+	return s.sessions.acquire(s, s.db.LogHash(agent, id))
 }
-
-func (s *Store) logHash(agent, id string) []byte { return s.hash("log", agent, id) }
 
 // Release lets the session be dropped from memory.
 func (sess *Session) Release() { sess.store.sessions.release(sess) }
@@ -74,41 +73,42 @@ func (sess *Session) Unlock() { <-sess.lock }
 func (sess *Session) State() *session.State { return sess.state }
 
 // Sync catches up with what other replicas have written. It keeps nothing that a failover could lose.
-func (sess *Session) Sync(ctx context.Context) error { return sess.sync(ctx, sess.store.quick) }
+func (sess *Session) Sync(ctx context.Context) error { return sess.sync(ctx, sess.store.db.Quick) }
 
-func (sess *Session) sync(ctx context.Context, l lane) error {
+func (sess *Session) sync(ctx context.Context, pool postgres.Pool) error {
 	var version int32
 	var body []byte
 	var replicated bool
 	var used time.Time
 	known := sess.version
-	anchored := known == 0
-	err := l.each(ctx, `SELECT version, body, used_at, `+hasStandby+` FROM session_log WHERE log = $1 AND version >= $2 ORDER BY version`,
+	// The stored log continues this copy only if it has the same latest entry.
+	continues := known == 0
+	err := pool.Each(ctx, `SELECT version, body, used_at, `+hasStandby+` FROM session_log WHERE log = $1 AND version >= $2 ORDER BY version`,
 		[]any{sess.log, known}, []any{&version, &body, &used, &replicated}, func() error {
 			if version == known {
-				anchored = markOf(body) == sess.mark
+				continues = markOf(body) == sess.mark
 				return nil
 			}
-			if !anchored {
+			if !continues {
 				return nil
 			}
 			if version != sess.version+1 {
 				return fmt.Errorf("%w: entry %d of a session is missing", ErrDamaged, sess.version+1)
 			}
 			var entry storagev1.SessionEntry
-			err := sess.store.open(body, entryPlace(sess.log, version), &entry)
-			if err == nil {
-				sess.apply(&entry, body, used)
+			if err := sess.store.db.Unseal(body, tables.EntryPlace(sess.log, version), &entry); err != nil {
+				return err
 			}
-			return err
+			sess.apply(&entry, body, used)
+			return nil
 		})
-	if err == nil && !anchored { // The log has been erased or pruned, or the database restored to an earlier time.
+	if err == nil && !continues { // The log has been erased or pruned, or the database restored to an earlier time.
 		sess.forget()
-		return sess.sync(ctx, l)
+		return sess.sync(ctx, pool)
 	}
-	if sess.version > known && replicated && l == sess.store.quick { // A search decides nothing.
+	if sess.version > known && replicated && pool == sess.store.db.Quick { // A search decides nothing.
 		if err == nil {
-			err = sess.store.standby.confirm(ctx, l, `session_log WHERE log = $1 AND version = $2 AND body = $3`, sess.log, version, body)
+			err = sess.store.standby.confirm(ctx, pool, `session_log WHERE log = $1 AND version = $2 AND body = $3`, sess.log, version, body)
 		}
 		if err != nil {
 			sess.forget()
@@ -118,19 +118,19 @@ func (sess *Session) sync(ctx context.Context, l lane) error {
 }
 
 func (sess *Session) forget() {
-	sess.version, sess.state, sess.fingerprints, sess.bytes = 0, &session.State{}, nil, 0
+	sess.version = 0
+	sess.state = &session.State{}
+	sess.fingerprints = nil
+	sess.bytes = 0
 }
-
-// keepInterval bounds how much later than its log's used_at a record can be.
-const keepInterval = 30 * time.Minute
 
 // keep comes before each write. It tells retention that a log which has lain idle is in use again,
 // and returns ErrStale if that is too late. So no record or entry can come to rely on a deleted log.
 func (sess *Session) keep(ctx context.Context, now time.Time) error {
-	if sess.version == 0 || now.Sub(sess.used) < keepInterval {
+	if sess.version == 0 || now.Sub(sess.used) < tables.KeepInterval {
 		return nil
 	}
-	err := sess.store.quick.one(ctx, `UPDATE session_log SET used_at = now()
+	err := sess.store.db.Quick.One(ctx, `UPDATE session_log SET used_at = now()
 		WHERE log = $1 AND version = $2 AND substr(body, length(body) - 15) = $3 RETURNING true`, []any{sess.log, sess.version, sess.mark[:]}, new(bool))
 	if errors.Is(err, ErrNotFound) {
 		sess.forget()
@@ -152,11 +152,14 @@ func markOf(body []byte) (m entryMark) {
 
 func (sess *Session) apply(e *storagev1.SessionEntry, body []byte, used time.Time) {
 	size := len(body)
-	if sess.mark, sess.used = markOf(body), used; e.Erases {
+	sess.mark = markOf(body)
+	sess.used = used
+	if e.Erases {
 		clear(sess.fingerprints)
-		sess.memo = nil
+		sess.hashes = nil
 	}
-	if sess.version++; sess.version > session.LoopMemory {
+	sess.version++
+	if sess.version > session.LoopMemory {
 		size -= proto.Size(e.Call.GetLikeness()) // It takes an older one's place.
 	}
 	sess.bytes += size
@@ -167,8 +170,4 @@ func (sess *Session) apply(e *storagev1.SessionEntry, body []byte, used time.Tim
 }
 
 // weight estimates the session's memory: its maps, and its entries as they are once decoded.
-func (sess *Session) weight() int { return 2048 + 3*sess.bytes + memoEntryBytes*cap(sess.memo) }
-
-func entryPlace(log []byte, version int32) []byte {
-	return digest.Append(nil, "entry", string(log), strconv.Itoa(int(version)))
-}
+func (sess *Session) weight() int { return 2048 + 3*sess.bytes + sess.hashes.Bytes() }

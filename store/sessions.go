@@ -7,18 +7,15 @@ import (
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/internal/digest"
 	"github.com/interlock-pdp/interlock/internal/session"
+	"github.com/interlock-pdp/interlock/store/internal/postgres"
+	"github.com/interlock-pdp/interlock/store/internal/tables"
 )
-
-func identityPlace(log []byte) []byte { return digest.Append(nil, "identity", string(log)) }
-
-func (s *Store) principalHash(id string) []byte { return s.hash("principal", id) }
 
 // Summary describes one session in full. It does not hold up that session's calls.
 func (s *Store) Summary(ctx context.Context, agent, id string) (*v1.Session, error) {
-	sess := newSession(s, s.logHash(agent, id))
-	if err := sess.sync(ctx, s.slow); err != nil {
+	sess := newSession(s, s.db.LogHash(agent, id))
+	if err := sess.sync(ctx, s.db.Slow); err != nil {
 		return nil, err
 	}
 	if summary := sess.state.Summary(); summary != nil {
@@ -31,35 +28,37 @@ func (s *Store) Summary(ctx context.Context, agent, id string) (*v1.Session, err
 // Sessions outlines the sessions of these agents, or of all, newest first. It ignores the filter's
 // own agent and paging.
 func (s *Store) Sessions(ctx context.Context, agents []string, f *v1.ListSessionsRequest, p Page) (found []*v1.Session, next string, err error) {
-	var w where
-	w.agents(agents)
-	w.and(f.PrincipalId != "", "principal = ?", s.principalHash(f.PrincipalId))
-	w.and(f.Route != "", "route = ?", column(f.Route))
-	w.and(f.EndState != nil, "end_state = ?::integer", int32(f.GetEndState()))
-	w.and(f.StartTime != nil, "started_at >= ?", f.StartTime.AsTime())
-	w.and(f.EndTime != nil, "started_at < ?", f.EndTime.AsTime())
+	var w postgres.Where
+	w.Agents(agents)
+	w.AndIf(f.PrincipalId != "", "principal = ?", s.db.PrincipalHash(f.PrincipalId))
+	w.AndIf(f.Route != "", "route = ?", postgres.Column(f.Route))
+	w.AndIf(f.EndState != nil, "end_state = ?::integer", int32(f.GetEndState()))
+	w.AndIf(f.StartTime != nil, "started_at >= ?", f.StartTime.AsTime())
+	w.AndIf(f.EndTime != nil, "started_at < ?", f.EndTime.AsTime())
 	after, _ := hex.DecodeString(p.After)
-	w.and(p.After != "", "(started_at, log) < (SELECT started_at, log FROM sessions WHERE log = ?)", after)
+	w.AndIf(p.After != "", "(started_at, log) < (SELECT started_at, log FROM sessions WHERE log = ?)", after)
 
 	var log, last, identityBody, entryBody []byte
 	var version int32
 	size := 0
-	err = s.slow.each(ctx, `SELECT s.log, s.body, e.version, e.body
+	err = s.db.Slow.Each(ctx, `SELECT s.log, s.body, e.Version, e.Body
 			FROM (SELECT * FROM sessions`+w.String()+`ORDER BY started_at DESC, log DESC LIMIT `+strconv.Itoa(p.Size+1)+`) AS s,
 			LATERAL (SELECT version, body FROM session_log WHERE log = s.log AND live ORDER BY version DESC LIMIT 1) AS e
 			ORDER BY s.started_at DESC, s.log DESC`,
-		w.args(), []any{&log, &identityBody, &version, &entryBody}, func() error {
-			if size += len(identityBody); len(found) == p.Size || size > PageBytes && last != nil {
+		w.Args(), []any{&log, &identityBody, &version, &entryBody}, func() error {
+			size += len(identityBody)
+			if len(found) == p.Size || size > PageBytes && last != nil {
 				next = hex.EncodeToString(last)
 				return nil
 			}
 			var identity storagev1.Identity
 			var entry storagev1.SessionEntry
-			if err := s.open(identityBody, identityPlace(log), &identity); err != nil {
+			if err := s.db.Unseal(identityBody, tables.IdentityPlace(log), &identity); err != nil {
 				return err
 			}
-			err := s.open(entryBody, entryPlace(log, version), &entry)
-			found, last = append(found, session.Outline(&identity, entry.Totals, entry.Time.AsTime())), log
+			err := s.db.Unseal(entryBody, tables.EntryPlace(log, version), &entry)
+			found = append(found, session.Outline(&identity, entry.Totals, entry.Time.AsTime()))
+			last = log
 			return err
 		})
 	return found, next, err

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/store/internal/postgres"
 )
 
 // A standby guards against commits that can be read on the primary, and that a failover would lose.
@@ -34,9 +35,9 @@ func (s *standby) notice(_ *pgconn.PgConn, n *pgconn.Notice) {
 }
 
 // confirm returns once the standby has a row, which is given as a table and a WHERE clause.
-func (s *standby) confirm(ctx context.Context, l lane, row string, args ...any) error {
+func (s *standby) confirm(ctx context.Context, pool postgres.Pool, row string, args ...any) error {
 	before := s.cancelled.Load()
-	err := l.one(ctx, `SELECT set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true)
+	err := pool.One(ctx, `SELECT set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), true)
 		FROM `+row+` FOR KEY SHARE`, args, nil)
 	if errors.Is(err, ErrNotFound) || err == nil && s.cancelled.Load() != before {
 		return fmt.Errorf("%w: a commit has not reached the standby", ErrUnavailable)

@@ -6,6 +6,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/store/internal/tables"
 )
 
 // A StartKey is the admin key that a server is started with.
@@ -20,19 +21,19 @@ type StartKey struct {
 // its like, so that a variable which is left unset locks nobody out.
 func (s *Store) AddStartKey(ctx context.Context, k *v1.Key, start StartKey) (*v1.Key, error) {
 	hash := s.HashKey(start.Secret)
-	err := s.configure(ctx, func(ctx context.Context, tx *configTx) (refusal, err error) {
-		if err := tx.addKey(ctx, k, hash); err != nil {
+	err := s.db.Configure(ctx, func(ctx context.Context, tx *tables.ConfigTx) (refusal, err error) {
+		if err := addKey(ctx, tx, k, hash); err != nil {
 			return nil, err
 		}
 		marked, err := tx.Exec(ctx, `UPDATE keys SET started = true, self_made = $2 WHERE hash = $1 AND `+managesAll, hash[:], start.SelfMade)
 		if err != nil || marked.RowsAffected() == 0 {
 			return nil, err
 		}
-		restored, err := tx.changeKeys(ctx, `retired_at = NULL WHERE hash = $1 AND retired_at IS NOT NULL`, hash[:])
+		restored, err := changeKeys(ctx, tx, `retired_at = NULL WHERE hash = $1 AND retired_at IS NOT NULL`, hash[:])
 		if err != nil {
 			return nil, err
 		}
-		retired, err := tx.changeKeys(ctx, `retired_at = now() WHERE hash <> $1 AND (started OR creator_id = '')
+		retired, err := changeKeys(ctx, tx, `retired_at = now() WHERE hash <> $1 AND (started OR creator_id = '')
 			AND retired_at IS NULL AND revoked_at IS NULL AND (self_made OR NOT $2)`, hash[:], start.SelfMade)
 		if err != nil {
 			return nil, err
@@ -45,7 +46,7 @@ func (s *Store) AddStartKey(ctx context.Context, k *v1.Key, start StartKey) (*v1
 			changes = append(changes, &v1.Change{Event: &v1.Change_KeyRetired{KeyRetired: key}})
 		}
 		for _, change := range changes {
-			if err := tx.record(ctx, change); err != nil {
+			if err := tx.Record(ctx, change); err != nil {
 				return nil, err
 			}
 		}
@@ -58,7 +59,7 @@ func (s *Store) AddStartKey(ctx context.Context, k *v1.Key, start StartKey) (*v1
 }
 
 // changeKeys takes what follows SET in an update, and returns the keys that it changed.
-func (tx *configTx) changeKeys(ctx context.Context, update string, args ...any) ([]*v1.Key, error) {
+func changeKeys(ctx context.Context, tx *tables.ConfigTx, update string, args ...any) ([]*v1.Key, error) {
 	rows, _ := tx.Query(ctx, `UPDATE keys SET `+update+` RETURNING id::text, name, scopes`, args...)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (*v1.Key, error) {
 		k := &v1.Key{}

@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/store/internal/postgres"
 )
 
 const (
@@ -18,7 +19,7 @@ const (
 	later = "later:"
 )
 
-func constraintTag(id string) string { return "constraint:" + column(id) }
+func constraintTag(id string) string { return "constraint:" + postgres.Column(id) }
 
 func codeTag(code v1.Code) string { return "code:" + strconv.Itoa(int(code)) }
 
@@ -43,7 +44,8 @@ func (w *Write) outcomeReport() *v1.CallReport {
 func (w *Write) tags() (tags []string) {
 	findings, testBlocked := w.findings()
 	for _, f := range findings {
-		if tags = append(tags, codeTag(f.Code)); f.ConstraintId != "" {
+		tags = append(tags, codeTag(f.Code))
+		if f.ConstraintId != "" {
 			tags = append(tags, constraintTag(f.ConstraintId))
 		}
 	}
@@ -56,8 +58,10 @@ func (w *Write) tags() (tags []string) {
 	if w.Event.GetResolution() != nil {
 		tags = append(tags, tagAnswer)
 	}
-	for i := 0; w.Decision == nil && i < len(tags); i++ {
-		tags[i] = later + tags[i]
+	if w.Decision == nil {
+		for i := range tags {
+			tags[i] = later + tags[i]
+		}
 	}
 	slices.Sort(tags)
 	return slices.Compact(tags)
@@ -80,14 +84,16 @@ func tagsOf(f *v1.ListDecisionsRequest) (tags []string) {
 	return tags
 }
 
-// tagged keeps to the decisions that have every tag, themselves or in a later record. It returns
-// the two ways of having the first, for [Store.records].
-func (w *where) tagged(tags []string) (either []string) {
+// whereTagged keeps to the decisions that have every tag, themselves or in a later record. It returns
+// the two ways of having the first, for [tables.RecordQuery].
+func whereTagged(w *postgres.Where, tags []string) (either []string) {
 	for i, tag := range tags {
-		own := "tags @> ARRAY[" + w.param(tag) + "::text]"
-		added := "id IN (SELECT subject FROM records WHERE tags @> ARRAY[" + w.param(later+tag) + "::text])"
-		if w.and(i > 0, own+" OR "+added); i == 0 {
+		own := "tags @> ARRAY[" + w.Param(tag) + "::text]"
+		added := "id IN (SELECT subject FROM records WHERE tags @> ARRAY[" + w.Param(later+tag) + "::text])"
+		if i == 0 {
 			either = []string{own, "(" + own + ") IS NOT TRUE AND " + added}
+		} else {
+			w.And(own + " OR " + added)
 		}
 	}
 	return either

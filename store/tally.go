@@ -8,6 +8,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/store/internal/postgres"
 )
 
 // MinutesKept is how long tallies are kept by the minute. Hours and days are kept for good.
@@ -53,7 +54,8 @@ func (w *Write) tallies() (list []tally) {
 	if w.Decision.GetTestMode() {
 		return nil
 	}
-	start, agent := audit.TimeOf(w.ID).Truncate(time.Minute).Unix(), column(w.Agent)
+	start := audit.TimeOf(w.ID).Truncate(time.Minute).Unix()
+	agent := postgres.Column(w.Agent)
 	add := func(m metric, name string, n int64) {
 		if m != "" && n > 0 {
 			list = append(list, tally{tallyKey{start, agent, m, name}, n})
@@ -85,7 +87,7 @@ func (w *Write) tallies() (list []tally) {
 	}
 	if report := w.outcomeReport(); report != nil {
 		call, _ := w.Session.State().Call(report.AuditId)
-		add(outcomeMetrics[report.Outcome], column(call.Tool), 1)
+		add(outcomeMetrics[report.Outcome], postgres.Column(call.Tool), 1)
 	}
 	return list
 }
@@ -94,7 +96,8 @@ func tallyJudgement(j *v1.Judgement, add func(metric, string, int64)) {
 	if j.Latency == nil { // No judge was asked.
 		return
 	}
-	if add(judgements, "", 1); j.Error != "" {
+	add(judgements, "", 1)
+	if j.Error != "" {
 		add(judgeErrors, "", 1)
 	}
 	const mostTokens = 1 << 40 // A provider's figure must not overflow a batch's sum.
@@ -112,7 +115,8 @@ func summed(list []tally) (sums []tally) {
 		if i, ok := places[t.tallyKey]; ok {
 			sums[i].N += t.N
 		} else {
-			places[t.tallyKey], sums = len(sums), append(sums, t)
+			places[t.tallyKey] = len(sums)
+			sums = append(sums, t)
 		}
 	}
 	return sums
@@ -120,5 +124,5 @@ func summed(list []tally) (sums []tally) {
 
 // FoldTallies adds what has been committed since it last ran, on any replica, to the overview.
 func (s *Store) FoldTallies(ctx context.Context, now time.Time) error {
-	return s.slow.one(ctx, `SELECT fold_tallies($1::bigint)`, []any{now.Add(-MinutesKept).Truncate(time.Minute).Unix()}, new(bool))
+	return s.db.Slow.One(ctx, `SELECT fold_tallies($1::bigint)`, []any{now.Add(-MinutesKept).Truncate(time.Minute).Unix()}, new(bool))
 }

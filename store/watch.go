@@ -6,6 +6,7 @@ import (
 	"time"
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
+	"github.com/interlock-pdp/interlock/store/internal/tables"
 )
 
 // silentPage is how many sessions one look takes in.
@@ -22,29 +23,33 @@ func (s *Store) SilentSessions(ctx context.Context, since time.Time) (silent []*
 	var times []time.Time
 	var damage error
 	looked := 0
-	err = s.slow.each(ctx, `WITH due AS (
+	err = s.db.Slow.Each(ctx, `WITH due AS (
 				UPDATE sessions SET quiet_since = $2 WHERE log = ANY (ARRAY (
 					SELECT log FROM sessions WHERE end_state = 0 AND coalesce(quiet_since, started_at) < $1
 					ORDER BY coalesce(quiet_since, started_at) LIMIT $3 FOR UPDATE SKIP LOCKED))
 				RETURNING log, body)
-			SELECT due.log, due.body, e.version, e.body
+			SELECT due.log, due.body, e.Version, e.Body
 			FROM due, LATERAL (SELECT version, body FROM session_log WHERE log = due.log AND live ORDER BY version DESC LIMIT 1) AS e`,
 		[]any{since, time.Now(), silentPage}, []any{&log, &identityBody, &version, &entryBody}, func() error {
 			looked++
 			identity, entry := new(storagev1.Identity), new(storagev1.SessionEntry)
-			if err := errors.Join(s.open(identityBody, identityPlace(log), identity), s.open(entryBody, entryPlace(log, version), entry)); err != nil {
+			err := errors.Join(s.db.Unseal(identityBody, tables.IdentityPlace(log), identity), s.db.Unseal(entryBody, tables.EntryPlace(log, version), entry))
+			if err != nil {
 				damage = err
-			} else if last := entry.Time.AsTime(); last.Before(since) {
+				return nil
+			}
+			if last := entry.Time.AsTime(); last.Before(since) {
 				silent = append(silent, identity)
 			} else {
-				active, times = append(active, log), append(times, last)
+				active = append(active, log)
+				times = append(times, last)
 			}
 			return nil
 		})
 	if err == nil && active != nil {
 		// It skips locked rows, so that it cannot deadlock with a commit. Those are only looked at a little late.
-		err = s.slow.each(ctx, `UPDATE sessions s SET quiet_since = a.last FROM unnest($1::bytea[], $2::timestamptz[]) AS a (log, last)
-			WHERE s.log = a.log AND s.log = ANY (ARRAY (SELECT log FROM sessions WHERE log = ANY ($1) FOR UPDATE SKIP LOCKED))`, []any{active, times}, nil, nil)
+		err = s.db.Slow.Exec(ctx, `UPDATE sessions s SET quiet_since = a.last FROM unnest($1::bytea[], $2::timestamptz[]) AS a (log, last)
+			WHERE s.log = a.log AND s.log = ANY (ARRAY (SELECT log FROM sessions WHERE log = ANY ($1) FOR UPDATE SKIP LOCKED))`, active, times)
 	}
 	return silent, looked == silentPage, errors.Join(err, damage)
 }
@@ -52,9 +57,9 @@ func (s *Store) SilentSessions(ctx context.Context, since time.Time) (silent []*
 // AddBudgetHit returns in how many of the agent's sessions, with this one, the principal has hit a budget within the window.
 func (s *Store) AddBudgetHit(ctx context.Context, agent, sessionID, principal string, window time.Duration) (n int, err error) {
 	now := time.Now()
-	err = s.slow.one(ctx, `WITH added AS (INSERT INTO budget_hits VALUES ($1, $2, $3) ON CONFLICT DO NOTHING),
+	err = s.db.Slow.One(ctx, `WITH added AS (INSERT INTO budget_hits VALUES ($1, $2, $3) ON CONFLICT DO NOTHING),
 				expired AS (DELETE FROM budget_hits WHERE (principal, log) IN (SELECT principal, log FROM budget_hits WHERE at < $4 FOR UPDATE SKIP LOCKED))
 			SELECT 1 + count(*) FROM (SELECT FROM budget_hits WHERE principal = $1 AND log <> $2 AND at >= $4 LIMIT 10000) AS others`,
-		[]any{s.hash("budget hit", agent, principal), s.logHash(agent, sessionID), now, now.Add(-window)}, &n)
+		[]any{s.db.Hash("budget hit", agent, principal), s.db.LogHash(agent, sessionID), now, now.Add(-window)}, &n)
 	return n, err
 }

@@ -8,10 +8,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
-
 	"github.com/interlock-pdp/interlock/internal/audit"
 	"github.com/interlock-pdp/interlock/internal/digest"
+	"github.com/interlock-pdp/interlock/store/internal/postgres"
+	"github.com/interlock-pdp/interlock/store/internal/tables"
 )
 
 const (
@@ -25,14 +25,9 @@ const (
 
 // A writer commits whatever queued while its last commit ran, as one link of its own chain.
 type writer struct {
-	// Behind a pooler, decisions are spared the settings while the defaults suit. A default that has
-	// changed since can only fail a commit, so the first failure ends that.
-	pool   lane
-	pooled bool
-
-	keys *audit.Keys
-	log  *slog.Logger
-
+	pool    postgres.Pool
+	keys    *audit.Keys
+	log     *slog.Logger
 	standby *standby
 
 	queue chan *item
@@ -46,19 +41,15 @@ type writer struct {
 }
 
 // startWriter takes a connection of its own, so that no reader can keep decisions waiting.
-func startWriter(ctx context.Context, db target, standby *standby, keys *audit.Keys, log *slog.Logger) (*writer, error) {
-	config := db.config.Copy()
-	db.config = config
-	config.MinConns, config.MinIdleConns, config.MaxConns = 0, 0, 1
-	config.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false } // A failed batch is tried again.
-	pool, err := db.openLane(ctx, quickLimit)
+func startWriter(ctx context.Context, target postgres.Target, standby *standby, keys *audit.Keys, log *slog.Logger) (*writer, error) {
+	pool, err := target.OpenForWriter(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if db.suitable {
-		pool.sendsSettings = false
+	w := &writer{
+		pool: pool, keys: keys, log: log, standby: standby,
+		queue: make(chan *item, queueLength), stopped: make(chan struct{}), heads: make(chan audit.Link, 64),
 	}
-	w := &writer{pool: pool, pooled: db.pooled, keys: keys, log: log, standby: standby, queue: make(chan *item, queueLength), stopped: make(chan struct{}), heads: make(chan audit.Link, 64)}
 	w.startChain()
 	go w.run()
 	return w, nil
@@ -100,7 +91,8 @@ func (w *writer) run() {
 			if !open {
 				return
 			}
-			if err := w.commit(w.gather(first)); errors.Is(err, ErrUnavailable) {
+			err := w.commit(w.gather(first))
+			if errors.Is(err, ErrUnavailable) {
 				for range len(w.queue) { // These would each wait as long, for the same end.
 					(<-w.queue).done <- err
 				}
@@ -115,7 +107,8 @@ func (w *writer) gather(it *item) (items []*item) {
 		if err := it.ctx.Err(); err != nil {
 			it.done <- err
 		} else {
-			items, size = append(items, it), size+it.size()
+			items = append(items, it)
+			size += it.size()
 		}
 		if len(w.queue) == 0 || len(items) == batchItems || size >= batchBytes {
 			return items
@@ -126,7 +119,7 @@ func (w *writer) gather(it *item) (items []*item) {
 // commit tells each item its outcome.
 func (w *writer) commit(items []*item) error {
 	stored, err := w.store(items)
-	if isRefusal(err) && len(items) > 1 { // One item must not fail the rest.
+	if postgres.IsRefusal(err) && len(items) > 1 { // One item must not fail the rest.
 		for i := range items {
 			_ = w.commit(items[i : i+1])
 		}
@@ -176,12 +169,12 @@ func (w *writer) store(items []*item) ([]*item, error) {
 		if err == nil {
 			err = errors.New("another batch stands at this writer's next sequence number")
 		}
-		if isRefusal(err) && failingSince.IsZero() {
+		if postgres.IsRefusal(err) && failingSince.IsZero() {
 			return nil, err
 		}
 		if failingSince.IsZero() {
 			failingSince = time.Now()
-			w.pool.sendsSettings = w.pooled
+			w.pool.DistrustDefaults()
 		}
 		if time.Since(failingSince) > patience || errors.Is(err, context.DeadlineExceeded) {
 			w.startChain()
@@ -208,7 +201,7 @@ func (w *writer) startChain() {
 
 func (w *writer) logHead() {
 	if h := w.head; h.Sequence > 0 && !slices.Equal(h.Hash, w.logged.Hash) {
-		logHead(w.log, h)
+		tables.LogHead(w.log, h)
 		w.logged = h
 		select {
 		case w.heads <- h:

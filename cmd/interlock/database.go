@@ -112,7 +112,7 @@ func (o *databaseOptions) open(ctx context.Context, log *slog.Logger) (_ *databa
 	if err != nil || next == nil {
 		return db, err
 	}
-	if rotation := db.NextRotation(); rotation != nil {
+	if rotation := db.Upkeep().NextRotation(); rotation != nil {
 		log.Info("ready to rotate the secret", "fingerprint", rotation.NewFingerprint)
 	} else {
 		log.Warn("the next secret is not new: after a rotation, put the new secret in " + origin + " and unset " + nextSecretVariable)

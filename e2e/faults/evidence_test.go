@@ -4,6 +4,7 @@ package faults
 
 import (
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"maps"
 	"syscall"
@@ -101,7 +102,12 @@ func (d *deployment) readChains(url string, e *evidence) {
 	db, err := store.Open(ctx, url, keys, slog.New(slog.DiscardHandler))
 	check(d.t, err)
 	defer db.Close()
-	_, e.damage = db.Verify(ctx)
+	_, e.damage = db.Upkeep().Verify(ctx, nil, func(event *v1.VerifyLogResponse) error {
+		if fault := event.GetFault(); fault != nil {
+			return errors.New(fault.Message)
+		}
+		return nil
+	})
 
 	var hashes []string
 	check(d.t, query(url, "SELECT array_agg(encode(hash, 'hex')) FROM (SELECT hash FROM batches UNION ALL SELECT hash FROM changes) AS links", &hashes))

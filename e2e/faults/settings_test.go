@@ -113,10 +113,10 @@ func TestWorkThatWaitsOutlastsTheRolesLimitsAndGoesOnFromWhatChanged(t *testing.
 		})
 		defer s.Close()
 		whileLocked(t, db, "UPDATE session_log SET used_at = now()", func() error {
-			_, err := s.Erase(t.Context(), &v1.ErasePrincipalRequest{PrincipalId: "u-1", Confirm: true}, "")
+			_, err := s.Upkeep().Erase(t.Context(), &v1.ErasePrincipalRequest{PrincipalId: "u-1", Confirm: true}, "")
 			return err
 		})
-		summary, err := s.Inspect(t.Context(), nil, func(*v1.VerifyLogResponse) error {
+		summary, err := s.Upkeep().Verify(t.Context(), nil, func(*v1.VerifyLogResponse) error {
 			time.Sleep(pastLimits) // Its reader is slow.
 			return nil
 		})

@@ -103,7 +103,7 @@ func (c *call) forgetCounters() {
 func (c *call) record() *store.Write {
 	p, d := c.proposed, c.decision
 	w := &store.Write{
-		ID: c.id, Agent: c.who.Agent, SessionID: c.who.SessionId, Session: c.sessions.own(), History: c.history, Twins: p.Duplicates,
+		ID: c.id, Agent: c.who.Agent, SessionID: c.who.SessionId, Session: c.sessions.own(), History: c.history, Duplicates: p.Duplicates,
 		Decision: &v1.Decision{
 			AuditId: p.AuditID, CreateTime: timestamppb.New(audit.TimeOf(c.id)), Now: timestamppb.New(p.Now), KeyId: c.caller.KeyID,
 			Proposal: p.Proposal, History: c.who, RequestId: p.RequestID, TestMode: c.testMode, SharedPolicyRevision: c.agent.SharedRevision,

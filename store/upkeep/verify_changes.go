@@ -1,4 +1,4 @@
-package store
+package upkeep
 
 import (
 	"context"
@@ -11,6 +11,7 @@ import (
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
 	"github.com/interlock-pdp/interlock/internal/digest"
+	"github.com/interlock-pdp/interlock/store/internal/tables"
 )
 
 // changes checks the chain of changes, and learns its checkpoints, anchors, erasures and rotations.
@@ -19,7 +20,7 @@ func (v *verifier) changes(ctx context.Context) error {
 	if err := v.tx.QueryRow(ctx, `SELECT keyring FROM deployment`).Scan(&sealed); err != nil {
 		return err
 	}
-	ring, err := v.follow(sealed)
+	ring, err := v.db.FollowKeyring(sealed)
 	if err != nil {
 		return err
 	}
@@ -28,16 +29,19 @@ func (v *verifier) changes(ctx context.Context) error {
 	}
 	var r audit.Record
 	l := audit.Link{Writer: audit.Changes}
-	return v.each(ctx, `SELECT `+changeColumns+`, sequence, hash, signature FROM changes ORDER BY sequence`, nil, append(changeFields(&r), &l.Sequence, &l.Hash, &l.Signature), func() {
+	return v.each(ctx, `SELECT `+tables.ChangeColumns+`, sequence, hash, signature FROM changes ORDER BY sequence`, nil, append(tables.ChangeFields(&r), &l.Sequence, &l.Hash, &l.Signature), func() {
 		v.summary.Changes++
 		var record storagev1.ChangeRecord
-		err := v.open(r.Body, r.Place(), &record)
+		err := v.db.Unseal(r.Body, r.Place(), &record)
 		if err != nil {
 			v.fault(l, r.ID, "%s has been altered", l)
 		}
 		before := v.summary.Faults
-		if v.advance(l, []digest.Sum{r.Digest()}, err != nil); err == nil && (v.summary.Faults == before || v.keys.Generation(r.Body) == v.keys.Generation(sealed)) {
-			v.learn(l, v.keys.Generation(r.Body), &record)
+		v.advance(l, []digest.Sum{r.Digest()}, err != nil)
+		inPlace := v.summary.Faults == before
+		generation := v.db.Keys.Generation(r.Body)
+		if err == nil && (inPlace || generation == v.db.Keys.Generation(sealed)) {
+			v.learn(l, generation, &record)
 		}
 	})
 }
@@ -48,8 +52,8 @@ func (v *verifier) learn(l audit.Link, generation int, record *storagev1.ChangeR
 	switch p := c.GetPolicy(); {
 	case p != nil:
 		v.rows[revisionName(p.Agent, p.Revision)] = string(record.RowDigest)
-	case keyOf(c) != nil:
-		v.rows[keyName(keyOf(c).Id)] = string(record.RowDigest)
+	case tables.KeyOf(c) != nil:
+		v.rows[keyName(tables.KeyOf(c).Id)] = string(record.RowDigest)
 	case c.GetErasure() != nil:
 		v.erasures[c.Sequence] = generation
 	case c.GetRotation() != nil:
@@ -58,11 +62,13 @@ func (v *verifier) learn(l audit.Link, generation int, record *storagev1.ChangeR
 		v.prunedBefore = c.GetPruning().GetBeforeTime().AsTime()
 	}
 	for _, h := range c.Heads {
-		switch head, err := audit.LinkOf(h); {
-		case err != nil || head.Writer == audit.Changes:
-		case c.GetPruning() != nil:
+		head, err := audit.LinkOf(h)
+		if err != nil || head.Writer == audit.Changes {
+			continue
+		}
+		if c.GetPruning() != nil {
 			v.skipTo(head)
-		default:
+		} else {
 			v.expectAnchor(head, l.String())
 		}
 	}
@@ -87,10 +93,10 @@ func (v *verifier) configuration(ctx context.Context) error {
 		}
 		delete(v.rows, name)
 	}
-	if err := v.each(ctx, revisionTexts, nil, []any{&texts}, func() { compare(revisionName(texts[0], texts[1])) }); err != nil {
+	if err := v.each(ctx, tables.RevisionTexts, nil, []any{&texts}, func() { compare(revisionName(texts[0], texts[1])) }); err != nil {
 		return err
 	}
-	if err := v.each(ctx, keyTexts, nil, []any{&texts}, func() { compare(keyName(texts[0])) }); err != nil {
+	if err := v.each(ctx, tables.KeyTexts, nil, []any{&texts}, func() { compare(keyName(texts[0])) }); err != nil {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(v.rows)) {

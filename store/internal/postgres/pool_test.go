@@ -1,14 +1,12 @@
-package store
+package postgres
 
 import (
-	"encoding/json"
 	"errors"
 	"log/slog"
 	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
-	"pgregory.net/rapid"
 
 	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
 )
@@ -32,11 +30,11 @@ const (
 	reliedOn = "read committed 0 0 0 notice 0 ISO, MDY on UTF8"
 )
 
-// oddLane has one connection, with defaults that the store cannot work under.
-func oddLane(t *testing.T, pooled bool) lane {
+// oddPool has one connection, with defaults that the store cannot work under.
+func oddPool(t *testing.T, pooled bool) Pool {
 	url := pgtest.URL(t)
 	t.Setenv("PGOPTIONS", oddDefaults)
-	db, err := reach(t.Context(), url, slog.New(slog.DiscardHandler))
+	db, err := Connect(t.Context(), url, slog.New(slog.DiscardHandler))
 	must(t, err)
 	if db.suitable {
 		t.Error("the odd defaults were taken to suit")
@@ -46,28 +44,28 @@ func oddLane(t *testing.T, pooled bool) lane {
 		db.pooled = true
 		db.config.ConnConfig.AfterConnect = nil
 	}
-	l, err := db.openLane(t.Context(), slowLimit)
+	p, err := db.OpenPool(t.Context(), SlowLimit)
 	must(t, err)
-	t.Cleanup(l.Close)
-	return l
+	t.Cleanup(p.Close)
+	return p
 }
 
-func TestEachWayThroughALaneHasItsSettings(t *testing.T) {
+func TestEachWayThroughAPoolHasItsSettings(t *testing.T) {
 	for name, pooled := range map[string]bool{"direct": false, "pooled": true} {
 		t.Run(name, func(t *testing.T) {
-			l, ctx := oddLane(t, pooled), t.Context()
+			p, ctx := oddPool(t, pooled), t.Context()
 			for way, read := range map[string]func(got *string) error{
-				"one": func(got *string) error { return l.one(ctx, showSettings, nil, got) },
+				"one": func(got *string) error { return p.One(ctx, showSettings, nil, got) },
 				"search": func(got *string) error {
-					return l.each(ctx, showSettings, new(where).args(), []any{got}, func() error { return nil })
+					return p.Each(ctx, showSettings, new(Where).Args(), []any{got}, func() error { return nil })
 				},
 				"batch": func(got *string) error {
 					var b pgx.Batch
 					b.Queue(showSettings).QueryRow(func(row pgx.Row) error { return row.Scan(got) })
-					return l.SendBatch(ctx, &b).Close()
+					return p.SendBatch(ctx, &b).Close()
 				},
 				"transaction": func(got *string) error {
-					return pgx.BeginTxFunc(ctx, l, pgx.TxOptions{}, func(tx pgx.Tx) error { return tx.QueryRow(ctx, showSettings).Scan(got) })
+					return pgx.BeginTxFunc(ctx, p, pgx.TxOptions{}, func(tx pgx.Tx) error { return tx.QueryRow(ctx, showSettings).Scan(got) })
 				},
 			} {
 				var got string
@@ -76,7 +74,7 @@ func TestEachWayThroughALaneHasItsSettings(t *testing.T) {
 				}
 			}
 			var left string
-			must(t, l.pool.QueryRow(ctx, showSettings).Scan(&left))
+			must(t, p.pool.QueryRow(ctx, showSettings).Scan(&left))
 			if pooled && !strings.HasPrefix(left, "serializable 7min 7min 7min error 1 ") {
 				t.Errorf("the pooler's next client would get %q", left)
 			}
@@ -85,48 +83,34 @@ func TestEachWayThroughALaneHasItsSettings(t *testing.T) {
 }
 
 func TestTheDefaultsOfPostgresItselfSuit(t *testing.T) {
-	db, err := reach(t.Context(), pgtest.URL(t), slog.New(slog.DiscardHandler))
+	db, err := Connect(t.Context(), pgtest.URL(t), slog.New(slog.DiscardHandler))
 	if err != nil || !db.suitable {
 		t.Errorf("got %+v, %v", db, err)
 	}
 }
 
 func TestBehindAPoolerAQueryFailsAsItDoesWithout(t *testing.T) {
-	l, ctx := oddLane(t, true), t.Context()
-	must(t, l.exec(ctx, `CREATE TABLE late (n integer UNIQUE DEFERRABLE INITIALLY DEFERRED)`))
+	p, ctx := oddPool(t, true), t.Context()
+	must(t, p.Exec(ctx, `CREATE TABLE late (n integer UNIQUE DEFERRABLE INITIALLY DEFERRED)`))
 	const failsAtCommit = `INSERT INTO late VALUES (1), (1) RETURNING n`
 	var n int
 	for _, sql := range []string{failsAtCommit, `SELECT 1 / (2 - n) FROM generate_series(1, 2) AS n`} {
-		if err := l.one(ctx, sql, nil, &n); !isRefusal(err) {
+		if err := p.One(ctx, sql, nil, &n); !IsRefusal(err) {
 			t.Errorf("one of %s: got %v", sql, err)
 		}
-		if err := l.each(ctx, sql, nil, []any{&n}, func() error { return nil }); !isRefusal(err) {
+		if err := p.Each(ctx, sql, nil, []any{&n}, func() error { return nil }); !IsRefusal(err) {
 			t.Errorf("each of %s: got %v", sql, err)
 		}
 	}
-	if err := l.one(ctx, `SELECT nonsense`, nil, &n); !errors.Is(err, ErrUnavailable) {
+	if err := p.One(ctx, `SELECT nonsense`, nil, &n); !errors.Is(err, ErrUnavailable) {
 		t.Errorf("a statement that cannot be prepared: got %v", err)
 	}
-	if err := l.one(ctx, `SELECT n FROM late`, nil, &n); !errors.Is(err, ErrNotFound) {
+	if err := p.One(ctx, `SELECT n FROM late`, nil, &n); !errors.Is(err, ErrNotFound) {
 		t.Errorf("no row: got %v", err)
 	}
 	enough := errors.New("enough")
-	if err := l.each(ctx, `SELECT generate_series(1, 9)`, nil, []any{&n}, func() error { return enough }); !errors.Is(err, enough) {
+	if err := p.Each(ctx, `SELECT generate_series(1, 9)`, nil, []any{&n}, func() error { return enough }); !errors.Is(err, enough) {
 		t.Errorf("a reader that stops: got %v", err)
 	}
-	must(t, l.one(ctx, `SELECT 1`, nil, &n)) // Its one connection was given back each time.
-}
-
-func TestRowsTravelAsJSONWithNoEscapeBeyondASCII(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		text := strings.Join(rapid.SliceOf(rapid.SampledFrom([]string{`\`, "u2028", "\u2028", "\u2029", `"`, "é", "<"})).Draw(t, "parts"), "")
-		sent := asJSON([]string{text})
-		var back []string
-		if err := json.Unmarshal(sent, &back); err != nil || back[0] != text {
-			t.Fatalf("%s reads back as %q, %v", sent, back, err)
-		}
-		if strings.Contains(strings.ReplaceAll(string(sent), `\\`, ""), `\u2`) {
-			t.Fatalf("%s has an escape", sent)
-		}
-	})
+	must(t, p.One(ctx, `SELECT 1`, nil, &n)) // Its one connection was given back each time.
 }

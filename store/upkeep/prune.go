@@ -1,4 +1,4 @@
-package store
+package upkeep
 
 import (
 	"cmp"
@@ -12,6 +12,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/store/internal/postgres"
 )
 
 // ErrWouldHideDamage refuses to delete records that do not verify, since that would hide the fault.
@@ -30,18 +31,18 @@ type Retention struct {
 
 // Prune verifies the start of each chain, signs a checkpoint for it, and deletes it with the state
 // that has expired. The log verifies at every step, and a later call finishes one that was cut short.
-func (s *Store) Prune(ctx context.Context, r Retention) (*v1.PruneLogResponse, error) {
+func (u *Upkeep) Prune(ctx context.Context, r Retention) (*v1.PruneLogResponse, error) {
 	var oldestOpen uuid.UUID
-	err := s.slow.one(ctx, `SELECT id FROM approvals WHERE status <= 2 AND expires_at > $1 AND id < $2 ORDER BY id LIMIT 1`, []any{time.Now(), audit.FirstID(r.Before)}, &oldestOpen)
+	err := u.db.Slow.One(ctx, `SELECT id FROM approvals WHERE status <= 2 AND expires_at > $1 AND id < $2 ORDER BY id LIMIT 1`, []any{time.Now(), audit.FirstID(r.Before)}, &oldestOpen)
 	if err == nil { // It has the time of its decision, which an approver must be able to read.
 		r.Before = audit.TimeOf(oldestOpen)
-	} else if !errors.Is(err, ErrNotFound) {
+	} else if !errors.Is(err, postgres.ErrNotFound) {
 		return nil, err
 	}
 	// A batch's records are close in time unless a clock jumped, so at first only a day is looked through.
-	p, err := s.plan(ctx, r.Before, audit.FirstID(r.Before.Add(24*time.Hour)))
+	p, err := u.plan(ctx, r.Before, audit.FirstID(r.Before.Add(24*time.Hour)))
 	if err == nil && p.Faults > 0 {
-		p, err = s.plan(ctx, r.Before, uuid.Max)
+		p, err = u.plan(ctx, r.Before, uuid.Max)
 	}
 	if err != nil {
 		return nil, err
@@ -50,11 +51,11 @@ func (s *Store) Prune(ctx context.Context, r Retention) (*v1.PruneLogResponse, e
 		return nil, fmt.Errorf("%w: %s", ErrWouldHideDamage, p.firstFault)
 	}
 	if r.Confirm && len(p.checkpoint) > 0 {
-		if err := s.RecordChange(ctx, &v1.Change{KeyId: r.KeyID, Event: &v1.Change_Pruning{Pruning: p.Pruning}, Heads: p.checkpoint}); err != nil {
+		if err := u.db.RecordChange(ctx, &v1.Change{KeyId: r.KeyID, Event: &v1.Change_Pruning{Pruning: p.Pruning}, Heads: p.checkpoint}); err != nil {
 			return nil, err
 		}
 	}
-	e := expiry{Store: s, Retention: r, plan: p, counts: &v1.PruneLogResponse{Pruning: p.Pruning}}
+	e := expiry{db: u.db, Retention: r, plan: p, counts: &v1.PruneLogResponse{Pruning: p.Pruning}}
 	return e.counts, e.run(ctx)
 }
 
@@ -73,9 +74,10 @@ type plan struct {
 
 // plan takes each chain up to its last batch that is wholly before a time. It takes a batch with
 // a record between that time and horizon not to be.
-func (s *Store) plan(ctx context.Context, before time.Time, horizon uuid.UUID) (*plan, error) {
-	p, cutoff := &plan{Pruning: &v1.Pruning{BeforeTime: timestamppb.New(before)}, until: before}, audit.FirstID(before)
-	v := s.newVerifier(func(event *v1.VerifyLogResponse) error {
+func (u *Upkeep) plan(ctx context.Context, before time.Time, horizon uuid.UUID) (*plan, error) {
+	p := &plan{Pruning: &v1.Pruning{BeforeTime: timestamppb.New(before)}, until: before}
+	cutoff := audit.FirstID(before)
+	v := u.newVerifier(func(event *v1.VerifyLogResponse) error {
 		p.firstFault = cmp.Or(p.firstFault, event.GetFault().GetMessage())
 		return nil
 	})
@@ -96,17 +98,20 @@ func (s *Store) plan(ctx context.Context, before time.Time, horizon uuid.UUID) (
 		const upToLast = `JOIN unnest($1::uuid[], $2::bigint[]) AS p (writer, last) USING (writer) WHERE sequence <= last`
 		return v.records(ctx, `(SELECT * FROM batches `+upToLast+`) AS b FULL JOIN (SELECT * FROM records `+upToLast+` AND id < $3) AS r`, writers, lasts, cutoff)
 	})
-	p.Records, p.Faults = v.summary.Records, v.summary.Faults
+	p.Records = v.summary.Records
+	p.Faults = v.summary.Faults
 	if v.prunedBefore.After(before) {
 		p.until = v.prunedBefore
 	}
 	for writer, c := range v.chains {
 		last := c.checkpoint
-		if writer != audit.Changes && c.head.Sequence > last.Sequence && s.keys.Signed(c.head) {
-			last, p.checkpoint = c.head, append(p.checkpoint, c.head.Head())
+		if writer != audit.Changes && c.head.Sequence > last.Sequence && u.db.Keys.Signed(c.head) {
+			last = c.head
+			p.checkpoint = append(p.checkpoint, c.head.Head())
 		}
 		if last.Sequence > 0 {
-			p.writers, p.lasts = append(p.writers, writer), append(p.lasts, last.Sequence)
+			p.writers = append(p.writers, writer)
+			p.lasts = append(p.lasts, last.Sequence)
 		}
 	}
 	return p, err

@@ -1,4 +1,4 @@
-package store
+package upkeep
 
 import (
 	"bytes"
@@ -42,29 +42,39 @@ func (v *verifier) expectGiven(heads []audit.Link) {
 
 func (v *verifier) expectAnchor(l audit.Link, by string) {
 	if c := v.chain(l.Writer); l.Sequence > c.anchor.Sequence {
-		c.anchor, c.anchoredBy = l, by
+		c.anchor = l
+		c.anchoredBy = by
 	}
 }
 
 func (v *verifier) skipTo(checkpoint audit.Link) {
 	if c := v.chain(checkpoint.Writer); checkpoint.Sequence > c.checkpoint.Sequence {
-		c.checkpoint, c.head = checkpoint, checkpoint
-		v.meetGiven(c)
+		c.checkpoint = checkpoint
+		c.head = checkpoint
+		v.checkGiven(c)
 	}
 }
 
-// advance checks the next link of a chain, and goes on from it whether or not it holds. If named,
-// a fault has been reported that explains why its records do not fit.
-func (v *verifier) advance(l audit.Link, records []digest.Sum, named bool) {
+// advance checks the next link of a chain, and goes on from it whether or not it holds. If reported,
+// a fault already explains why its records do not fit.
+func (v *verifier) advance(l audit.Link, records []digest.Sum, reported bool) {
 	c := v.chain(l.Writer)
-	if first := (audit.Link{Writer: l.Writer, Sequence: c.head.Sequence + 1}); l.Sequence == first.Sequence+1 {
+	first := audit.Link{Writer: l.Writer, Sequence: c.head.Sequence + 1}
+	if l.Sequence == first.Sequence+1 {
 		v.fault(first, uuid.Nil, "%s is missing", first)
 	} else if l.Sequence > first.Sequence {
 		v.fault(first, uuid.Nil, "%s is missing, and the %d after it", first, l.Sequence-first.Sequence-1)
 	}
-	err := v.keys.Check(c.head, l, records)
-	// After a link that is not genuine, the next one's hash says nothing more.
-	if explained := errors.Is(err, audit.ErrGap) && l.Sequence > 0 || errors.Is(err, audit.ErrRecords) && (named || c.head.Sequence > 0 && !v.keys.Signed(c.head)); err != nil && !explained {
+	err := v.db.Keys.Check(c.head, l, records)
+	explained := false
+	switch {
+	case errors.Is(err, audit.ErrGap):
+		explained = l.Sequence > 0
+	case errors.Is(err, audit.ErrRecords):
+		// After a link that is not genuine, the next one's hash says nothing more.
+		explained = reported || c.head.Sequence > 0 && !v.db.Keys.Signed(c.head)
+	}
+	if err != nil && !explained {
 		v.fault(l, uuid.Nil, "%s %v", l, err)
 	}
 	if c.anchor.Sequence == l.Sequence && l.Sequence > 0 && !bytes.Equal(c.anchor.Hash, l.Hash) {
@@ -72,15 +82,18 @@ func (v *verifier) advance(l audit.Link, records []digest.Sum, named bool) {
 	}
 	if l.Sequence > 0 {
 		c.head = l
-		v.meetGiven(c)
+		v.checkGiven(c)
 	}
 }
 
-// meetGiven settles the caller's heads up to the chain's.
-func (v *verifier) meetGiven(c *chain) {
-	for ; len(c.given) > 0 && c.given[0].Sequence <= c.head.Sequence; c.given = c.given[1:] {
-		switch l := c.given[0]; {
-		case !v.genuine(l):
+// checkGiven settles the caller's heads up to the chain's.
+func (v *verifier) checkGiven(c *chain) {
+	for len(c.given) > 0 && c.given[0].Sequence <= c.head.Sequence {
+		l := c.given[0]
+		c.given = c.given[1:]
+		switch {
+		case !v.db.Keys.Signed(l):
+			v.foreignHead(l)
 		case l.Sequence < c.checkpoint.Sequence:
 			v.summary.PrunedHeads++
 		case l.Sequence < c.head.Sequence: // It is in a gap, which has been reported.
@@ -92,12 +105,8 @@ func (v *verifier) meetGiven(c *chain) {
 	}
 }
 
-func (v *verifier) genuine(given audit.Link) bool {
-	signed := v.keys.Signed(given)
-	if !signed {
-		v.fault(given, uuid.Nil, "the given head for %s %v; is it from another deployment?", given, audit.ErrUnsigned)
-	}
-	return signed
+func (v *verifier) foreignHead(given audit.Link) {
+	v.fault(given, uuid.Nil, "the given head for %s %v; is it from another deployment?", given, audit.ErrUnsigned)
 }
 
 // missingEnds reports the chains that stop short of a head.
@@ -107,14 +116,17 @@ func (v *verifier) missingEnds() {
 		if writer != audit.Changes && c.head.Sequence > c.checkpoint.Sequence {
 			v.summary.Chains++
 		}
-		v.meetGiven(c)
+		v.checkGiven(c)
 		end, by := c.anchor, c.anchoredBy
 		for _, l := range c.given {
-			if v.genuine(l) && l.Sequence >= end.Sequence {
+			if !v.db.Keys.Signed(l) {
+				v.foreignHead(l)
+			} else if l.Sequence >= end.Sequence {
 				end, by = l, "a given head"
 			}
 		}
-		switch first := (audit.Link{Writer: writer, Sequence: c.head.Sequence + 1}); {
+		first := audit.Link{Writer: writer, Sequence: c.head.Sequence + 1}
+		switch {
 		case end.Sequence < first.Sequence:
 		case c.head.Sequence == 0:
 			v.fault(first, uuid.Nil, "a whole chain is missing: %s shows that it reached %s", by, end)

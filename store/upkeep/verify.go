@@ -1,4 +1,4 @@
-package store
+package upkeep
 
 import (
 	"cmp"
@@ -11,26 +11,17 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/store/internal/postgres"
+	"github.com/interlock-pdp/interlock/store/internal/tables"
 )
 
 // mostFaults is how many faults are named. The rest are only counted.
 const mostFaults = 1000
 
-// Verify is Inspect up to the first fault, which it returns as ErrDamaged. It counts the records.
-func (s *Store) Verify(ctx context.Context, heads ...audit.Link) (records int64, err error) {
-	summary, err := s.Inspect(ctx, heads, func(event *v1.VerifyLogResponse) error {
-		if f := event.GetFault(); f != nil {
-			return fmt.Errorf("%w: %s", ErrDamaged, f.Message)
-		}
-		return nil
-	})
-	return summary.Records, err
-}
-
-// Inspect checks one snapshot of the log, and that it reaches each of heads. It yields faults and
+// Verify checks one snapshot of the log, and that it reaches each of heads. It yields faults and
 // progress. Its memory does not grow with the number of records.
-func (s *Store) Inspect(ctx context.Context, heads []audit.Link, yield func(*v1.VerifyLogResponse) error) (*v1.Verification, error) {
-	v := s.newVerifier(yield)
+func (u *Upkeep) Verify(ctx context.Context, heads []audit.Link, yield func(*v1.VerifyLogResponse) error) (*v1.Verification, error) {
+	v := u.newVerifier(yield)
 	return v.summary, v.inSnapshot(ctx, func() error {
 		v.expectGiven(heads)
 		if err := cmp.Or(v.changes(ctx), v.configuration(ctx)); err != nil {
@@ -46,7 +37,7 @@ func (s *Store) Inspect(ctx context.Context, heads []audit.Link, yield func(*v1.
 
 // A verifier reads the chain of changes first, since that says what to expect of the others.
 type verifier struct {
-	*Store
+	db      *tables.DB
 	tx      pgx.Tx
 	summary *v1.Verification
 	yield   func(*v1.VerifyLogResponse) error
@@ -54,6 +45,8 @@ type verifier struct {
 	stopped error
 
 	chains map[uuid.UUID]*chain
+	// open is the batch whose records are being read.
+	open *batch
 	// prunedBefore is the latest time that a checkpoint has.
 	prunedBefore time.Time
 	// erasures has the generation of each erasure's secret, and retired when each generation ended.
@@ -65,34 +58,38 @@ type verifier struct {
 	logs *logChecker
 }
 
-func (s *Store) newVerifier(yield func(*v1.VerifyLogResponse) error) *verifier {
+func (u *Upkeep) newVerifier(yield func(*v1.VerifyLogResponse) error) *verifier {
 	return &verifier{
-		Store: s, summary: &v1.Verification{}, yield: yield, logs: &logChecker{},
+		db: u.db, summary: &v1.Verification{}, yield: yield, logs: &logChecker{},
 		chains: map[uuid.UUID]*chain{}, erasures: map[int64]int{}, retired: map[int]time.Time{}, rows: map[string]string{},
 	}
 }
 
 func (v *verifier) inSnapshot(ctx context.Context, check func() error) error {
-	err := pgx.BeginTxFunc(ctx, v.slow, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
+	err := pgx.BeginTxFunc(ctx, v.db.Slow, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
 		v.tx = tx
 		if _, err := tx.Exec(ctx, `SET LOCAL cursor_tuple_fraction = 1`); err != nil {
 			return err
 		}
 		return check()
 	})
-	return cmp.Or(v.stopped, failure(err))
+	return cmp.Or(v.stopped, postgres.Failure(err))
 }
 
 // each calls row each time that it has filled into.
 func (v *verifier) each(ctx context.Context, sql string, args, into []any, row func()) error {
 	rows, _ := v.tx.Query(ctx, sql, args...)
-	_, err := pgx.ForEachRow(rows, into, func() error { row(); return v.stopped })
+	_, err := pgx.ForEachRow(rows, into, func() error {
+		row()
+		return v.stopped
+	})
 	return err
 }
 
 // fault takes the link and the record that are at fault, either of which may be zero.
 func (v *verifier) fault(at audit.Link, record uuid.UUID, format string, args ...any) {
-	if v.summary.Faults++; v.summary.Faults > mostFaults {
+	v.summary.Faults++
+	if v.summary.Faults > mostFaults {
 		return
 	}
 	f := &v1.Fault{Message: fmt.Sprintf(format, args...), Sequence: at.Sequence}

@@ -1,4 +1,4 @@
-package store
+package upkeep
 
 import (
 	"bytes"
@@ -12,6 +12,7 @@ import (
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
 	"github.com/interlock-pdp/interlock/internal/digest"
+	"github.com/interlock-pdp/interlock/store/internal/tables"
 )
 
 // checkedBytes bounds the fingerprints that a verifier keeps from page to page.
@@ -19,13 +20,13 @@ const checkedBytes = 32 << 20
 
 // A logChecker holds the records whose messages are yet to be checked, and the logs that it has read.
 type logChecker struct {
-	waiting []reliance
+	waiting []messageRefs
 	logs    map[string]*checkedLog
 	bytes   int
 }
 
-// A reliance is what one record says of its session's messages.
-type reliance struct {
+// messageRefs are what one record says of its session's messages.
+type messageRefs struct {
 	link    audit.Link
 	id      uuid.UUID
 	log     []byte
@@ -42,10 +43,15 @@ type checkedLog struct {
 	reported     bool
 }
 
+// note queues a record for checkMessages, if its messages are in a session's log. c may be nil.
 func (c *logChecker) note(l audit.Link, r *audit.Record, plain []byte) {
+	if c == nil || r.Kind != audit.Decision && r.Kind != audit.Output {
+		return
+	}
 	var record storagev1.DecisionRecord
-	if c != nil && (r.Kind == audit.Decision || r.Kind == audit.Output) && proto.Unmarshal(plain, &record) == nil && record.Log != nil {
-		c.waiting = append(c.waiting, reliance{l, r.ID, record.Log, record.Ranges, record.MessagesDigest})
+	err := proto.Unmarshal(plain, &record)
+	if err == nil && record.Log != nil {
+		c.waiting = append(c.waiting, messageRefs{l, r.ID, record.Log, record.Ranges, record.MessagesDigest})
 	}
 }
 
@@ -55,18 +61,21 @@ func (v *verifier) checkMessages(ctx context.Context) error {
 		return nil
 	}
 	if c.logs == nil || c.bytes > checkedBytes {
-		c.logs, c.bytes = map[string]*checkedLog{}, 0
+		c.logs = map[string]*checkedLog{}
+		c.bytes = 0
 	}
 	var unread [][]byte
 	for _, r := range c.waiting {
 		if c.logs[string(r.log)] == nil {
-			c.logs[string(r.log)], unread, c.bytes = &checkedLog{}, append(unread, r.log), c.bytes+128
+			c.logs[string(r.log)] = &checkedLog{}
+			c.bytes += 128
+			unread = append(unread, r.log)
 		}
 	}
-	var e entryRow
+	var e tables.EntryRow
 	err := v.each(ctx, `SELECT log, version, first_message, message_count, body, messages FROM session_log WHERE log = ANY ($1) ORDER BY log, version`,
-		[]any{unread}, []any{&e.log, &e.version, &e.first, &e.count, &e.body, &e.messages}, func() {
-			if l := c.logs[string(e.log)]; l.fault == "" {
+		[]any{unread}, []any{&e.Log, &e.Version, &e.First, &e.Count, &e.Body, &e.Messages}, func() {
+			if l := c.logs[string(e.Log)]; l.fault == "" {
 				had := len(l.fingerprints)
 				l.fault = v.extendLog(l, &e)
 				c.bytes += (len(l.fingerprints) - had) * sha256.Size
@@ -96,28 +105,34 @@ func (v *verifier) checkMessages(ctx context.Context) error {
 }
 
 // extendLog returns what is wrong with the next entry, if anything.
-func (v *verifier) extendLog(l *checkedLog, e *entryRow) string {
-	var entry storagev1.SessionEntry
-	var chunk storagev1.MessageChunk
-	switch l.version++; {
-	case e.version != l.version:
+func (v *verifier) extendLog(l *checkedLog, e *tables.EntryRow) string {
+	l.version++
+	if e.Version != l.version {
 		return fmt.Sprintf("entry %d is missing", l.version)
-	case v.open(e.body, entryPlace(e.log, e.version), &entry) != nil || e.first != count(l.fingerprints):
-		return fmt.Sprintf("entry %d has been altered", e.version)
-	case e.messages != nil && v.open(e.messages, messagesPlace(e.log, e.first), &chunk) != nil,
-		e.count != count(chunk.Messages)+chunk.Erased, int(e.count)*sha256.Size != len(entry.Fingerprints):
-		return fmt.Sprintf("entry %d has had its messages altered", e.version)
 	}
-	h := NewHistory(chunk.Messages)
-	h.fingerprint(nil)
-	l.fingerprints = append(append(l.fingerprints, h.fingerprints...), make([]digest.Sum, chunk.Erased)...)
+	var entry storagev1.SessionEntry
+	err := v.db.Unseal(e.Body, tables.EntryPlace(e.Log, e.Version), &entry)
+	if err != nil || e.First != tables.Count(l.fingerprints) {
+		return fmt.Sprintf("entry %d has been altered", e.Version)
+	}
+	var chunk storagev1.MessageChunk
+	if e.Messages != nil {
+		err = v.db.Unseal(e.Messages, tables.MessagesPlace(e.Log, e.First), &chunk)
+	}
+	if err != nil || e.Count != tables.Count(chunk.Messages)+chunk.Erased || int(e.Count)*sha256.Size != len(entry.Fingerprints) {
+		return fmt.Sprintf("entry %d has had its messages altered", e.Version)
+	}
+	fingerprints, _ := tables.Fingerprints(chunk.Messages, nil)
+	l.fingerprints = append(l.fingerprints, fingerprints...)
+	l.fingerprints = append(l.fingerprints, make([]digest.Sum, chunk.Erased)...)
 	return ""
 }
 
-func (l *checkedLog) holds(r reliance) bool {
-	all, erased := sha256.New(), false
+func (l *checkedLog) holds(r messageRefs) bool {
+	all := sha256.New()
+	erased := false
 	for _, run := range r.ranges {
-		if run.First+run.Count > count(l.fingerprints) {
+		if run.First+run.Count > tables.Count(l.fingerprints) {
 			return false
 		}
 		for n := run.First; n < run.First+run.Count; n++ {

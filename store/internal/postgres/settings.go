@@ -1,4 +1,4 @@
-package store
+package postgres
 
 import (
 	"cmp"
@@ -63,7 +63,7 @@ var setForTransaction = setAll(true)
 
 // setForSession is for a connection with a server of its own, whose queries then cost nothing more.
 func setForSession(ctx context.Context, conn *pgconn.PgConn) error {
-	ctx, cancel := context.WithTimeout(ctx, quickLimit)
+	ctx, cancel := context.WithTimeout(ctx, QuickLimit)
 	defer cancel()
 	return conn.Exec(ctx, `SET default_transaction_isolation = 'read committed'; SET idle_session_timeout = 0; `+setAll(false)).Close()
 }

@@ -1,4 +1,6 @@
-package store
+// Package postgres connects to Postgres, directly or through a pooler, and runs queries with the
+// settings and the time limits that the store relies on.
+package postgres
 
 import (
 	"context"
@@ -8,13 +10,14 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/interlock-pdp/interlock/migrations"
 )
 
-// A target is a database that is ready for use, and the way to connect to it.
-type target struct {
+// A Target is a database that is ready for use, and the way to connect to it.
+type Target struct {
 	config *pgxpool.Config
 	// pooled means that a pooler such as PgBouncer answers, so each transaction may get another server.
 	pooled bool
@@ -22,14 +25,14 @@ type target struct {
 	suitable bool
 }
 
-// reach finds out what answers at a URL, and brings its schema up to date.
-func reach(ctx context.Context, url string, log *slog.Logger) (target, error) {
+// Connect finds out what answers at a URL, and brings its schema up to date.
+func Connect(ctx context.Context, url string, log *slog.Logger) (Target, error) {
 	config, verifiedByDefault, err := parseURL(url)
 	if err != nil {
-		return target{}, err
+		return Target{}, err
 	}
 	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = quickLimit
+		config.ConnConfig.ConnectTimeout = QuickLimit
 	}
 	if !strings.Contains(url, "pool_max_conns") {
 		config.MaxConns = 6
@@ -43,19 +46,19 @@ func reach(ctx context.Context, url string, log *slog.Logger) (target, error) {
 		if verifiedByDefault {
 			err = explainTLS(err)
 		}
-		return target{}, failure(err)
+		return Target{}, Failure(err)
 	}
 	defer conn.Close(ctx)
-	db := target{config: config}
+	db := Target{config: config}
 	if err := db.probe(ctx, conn); err != nil {
-		return target{}, failure(err)
+		return Target{}, Failure(err)
 	}
 	if err := migrations.Apply(ctx, conn, withSettings(pgx.TxOptions{})); err != nil {
-		return target{}, fmt.Errorf("set up the schema: %w", err)
+		return Target{}, fmt.Errorf("set up the schema: %w", err)
 	}
 	encoding, err := clientEncoding(ctx, conn, log)
 	if err != nil {
-		return target{}, failure(err)
+		return Target{}, Failure(err)
 	}
 
 	setTextFormats(config.ConnConfig, encoding)
@@ -69,11 +72,14 @@ func reach(ctx context.Context, url string, log *slog.Logger) (target, error) {
 	return db, nil
 }
 
+// OnNotice has the pools that are opened from now on pass Postgres's notices to a handler.
+func (t Target) OnNotice(handler pgconn.NoticeHandler) { t.config.ConnConfig.OnNotice = handler }
+
 var errReadOnly = errors.New("it is read-only: connect to the primary, and turn default_transaction_read_only off for Interlock's role")
 
 // probe learns what answers, and refuses a database that takes no writes. The store does not
 // override default_transaction_read_only, by which operators fence a primary that they are leaving.
-func (t *target) probe(ctx context.Context, conn *pgx.Conn) error {
+func (t *Target) probe(ctx context.Context, conn *pgx.Conn) error {
 	var pid uint32
 	var readOnly bool
 	err := conn.QueryRow(ctx, `SELECT pg_backend_pid(), current_setting('transaction_read_only')::boolean, `+defaultsSuit()).Scan(&pid, &readOnly, &t.suitable)

@@ -1,4 +1,4 @@
-package store
+package upkeep
 
 import (
 	"time"
@@ -8,26 +8,12 @@ import (
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/internal/audit"
 	"github.com/interlock-pdp/interlock/internal/session"
+	"github.com/interlock-pdp/interlock/store/internal/postgres"
 )
 
 // erasedReason stands in place of an erased decision's reason.
 const erasedReason = "The content of this decision was erased."
-
-// bodyOf returns an empty message of the type that a kind of record holds.
-func bodyOf(kind audit.Kind) proto.Message {
-	switch kind {
-	case audit.Event:
-		return &storagev1.EventRecord{}
-	case audit.Late:
-		return &v1.LateJudgements{}
-	case audit.Change, audit.Anchor:
-		return &storagev1.ChangeRecord{}
-	default:
-		return &storagev1.DecisionRecord{}
-	}
-}
 
 // remainsOf returns what an erasure leaves of a record's body. It names what to keep, so a new field is erased.
 func remainsOf(body proto.Message) proto.Message {
@@ -44,7 +30,7 @@ func remainsOf(body proto.Message) proto.Message {
 func decisionRemains(d *v1.Decision) *v1.Decision {
 	r := d.Response
 	left := &v1.Decision{
-		Erased: true, AuditId: d.AuditId, CreateTime: d.CreateTime, Now: d.Now, Tool: column(d.Tool), TestMode: d.TestMode, KeyId: d.KeyId,
+		Erased: true, AuditId: d.AuditId, CreateTime: d.CreateTime, Now: d.Now, Tool: postgres.Column(d.Tool), TestMode: d.TestMode, KeyId: d.KeyId,
 		SharedPolicyRevision: d.SharedPolicyRevision, ApprovalId: d.ApprovalId, OfferedTools: d.OfferedTools,
 		History: &v1.SessionHistory{Agent: d.History.Agent},
 		Response: &v1.EvaluateResponse{
@@ -95,7 +81,8 @@ func approvalRemains(stored *storagev1.Approval, now time.Time) *storagev1.Appro
 		Id: a.Id, Status: a.Status, CreateTime: a.CreateTime, ExpireTime: a.ExpireTime, ResolveTime: a.ResolveTime, Approver: a.Approver, ApproverKeyId: a.ApproverKeyId,
 	}
 	if a.Status == session.Pending || a.Status == session.Approved {
-		left.Status, left.ExpireTime = session.Expired, timestamppb.New(now)
+		left.Status = session.Expired
+		left.ExpireTime = timestamppb.New(now)
 	}
 	return &storagev1.Approval{Approval: left, AuditId: stored.AuditId, Agent: stored.Agent}
 }

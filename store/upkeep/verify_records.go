@@ -1,7 +1,8 @@
-package store
+package upkeep
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
 	"github.com/interlock-pdp/interlock/internal/digest"
+	"github.com/interlock-pdp/interlock/store/internal/tables"
 )
 
 const (
@@ -23,82 +25,96 @@ const (
 type batch struct {
 	audit.Link
 	digests []digest.Sum
-	// place is that of the last record, and named means that a fault in one has been reported.
-	place int32
-	named bool
+	// place is that of the last record, and reported means that a fault has been found in one.
+	place    int32
+	reported bool
 }
 
 // records checks each batch of a full join of batches and records. It is a full join since a batch
 // may have no records, and a record that was added may have no batch.
 func (v *verifier) records(ctx context.Context, join string, args ...any) error {
 	// A cursor leaves the connection free for reading messages between pages.
-	if _, err := v.tx.Exec(ctx, `DECLARE log NO SCROLL CURSOR FOR SELECT writer, sequence, hash, signature, place, `+recordColumns+`, body
+	if _, err := v.tx.Exec(ctx, `DECLARE log NO SCROLL CURSOR FOR SELECT writer, sequence, hash, signature, place, `+tables.RecordColumns+`, body
 		FROM `+join+` USING (writer, sequence) ORDER BY writer, sequence, place`, args...); err != nil {
 		return err
 	}
-	var open *batch
-	for read := verifyPage; read == verifyPage && v.stopped == nil; {
-		var l audit.Link
-		var place *int32
-		var r audit.Record
-		fields := recordFields(&r)
-		rows, _ := v.tx.Query(ctx, `FETCH `+strconv.Itoa(verifyPage)+` FROM log`, pgx.QueryExecModeDescribeExec)
-		tag, err := pgx.ForEachRow(rows, append([]any{(*[16]byte)(&l.Writer), &l.Sequence, &l.Hash, &l.Signature, &place}, make([]any, len(fields))...), func() error {
-			if open == nil || l.Writer != open.Writer || l.Sequence != open.Sequence {
-				v.closeBatch(open)
-				open = &batch{Link: l}
-			}
-			if place == nil {
-				return nil
-			}
-			return v.scanRecord(rows, open, *place)
-		})
-		if err == nil {
-			err = v.checkMessages(ctx)
+	for v.stopped == nil {
+		read, err := v.readPage(ctx)
+		if err != nil {
+			return err
 		}
-		if read = int(tag.RowsAffected()); err != nil {
+		if err := v.checkMessages(ctx); err != nil {
 			return err
 		}
 		v.tell(&v1.VerifyLogResponse{Event: &v1.VerifyLogResponse_Progress{Progress: v.summary.Records}})
+		if read < verifyPage {
+			break
+		}
 	}
-	v.closeBatch(open)
+	v.closeBatch()
 	return v.stopped
 }
 
-func (v *verifier) scanRecord(row pgx.Rows, b *batch, place int32) error {
-	var r audit.Record
+// readPage checks the cursor's next rows, and returns how many there were.
+func (v *verifier) readPage(ctx context.Context) (int64, error) {
+	var l audit.Link
+	var place *int32
+	batchFields := []any{(*[16]byte)(&l.Writer), &l.Sequence, &l.Hash, &l.Signature, &place}
+	skipRecord := make([]any, len(tables.RecordFields(&audit.Record{}))) // Its columns are NULL if there is no place.
+	rows, _ := v.tx.Query(ctx, `FETCH `+strconv.Itoa(verifyPage)+` FROM log`, pgx.QueryExecModeDescribeExec)
+	tag, err := pgx.ForEachRow(rows, append(batchFields, skipRecord...), func() error {
+		if v.open == nil || l.Writer != v.open.Writer || l.Sequence != v.open.Sequence {
+			v.closeBatch()
+			v.open = &batch{Link: l}
+		}
+		if place == nil {
+			return nil
+		}
+		r, err := scanRecord(rows, len(batchFields))
+		if err != nil {
+			return err
+		}
+		v.record(v.open, *place, r)
+		return nil
+	})
+	return tag.RowsAffected(), err
+}
+
+// scanRecord reads the record that follows a number of other columns.
+func scanRecord(row pgx.Rows, skip int) (*audit.Record, error) {
+	r := &audit.Record{}
 	var tags []*string // One that is NULL must be a fault, and not an error.
-	fields := recordFields(&r)
-	fields[8] = &tags
-	err := row.Scan(append(make([]any, 5), fields...)...)
-	for _, tag := range tags {
-		if r.Tags = append(r.Tags, ""); tag != nil {
-			r.Tags[len(r.Tags)-1] = *tag
+	fields := tables.RecordFields(r)
+	fields[slices.Index(fields, any(&r.Tags))] = &tags
+	if err := row.Scan(append(make([]any, skip), fields...)...); err != nil {
+		return nil, err
+	}
+	r.Tags = make([]string, len(tags))
+	for i, tag := range tags {
+		if tag != nil {
+			r.Tags[i] = *tag
 		}
 	}
-	if err == nil {
-		v.record(b, place, &r)
-	}
-	return err
+	return r, nil
 }
 
 func (v *verifier) pruned(b *batch) bool {
 	return b.Sequence > 0 && b.Sequence <= v.chain(b.Writer).checkpoint.Sequence
 }
 
-func (v *verifier) closeBatch(b *batch) {
-	switch {
+func (v *verifier) closeBatch() {
+	switch b := v.open; {
 	case b == nil || v.pruned(b) || b.Hash == nil:
 	case b.Writer == audit.Changes:
 		v.fault(b.Link, uuid.Nil, "batch %d was added under the writer of the changes", b.Sequence)
 	default:
-		v.advance(b.Link, b.digests, b.named)
+		v.advance(b.Link, b.digests, b.reported)
 	}
 }
 
 func (v *verifier) record(b *batch, place int32, r *audit.Record) {
 	fault := func(what string, args ...any) {
-		b.named = true
+		b.reported = true
 		v.fault(b.Link, r.ID, "record %s in %s "+what, append([]any{r.ID, b.Link}, args...)...)
 	}
 	if v.pruned(b) { // It is about to be deleted.
@@ -108,15 +124,15 @@ func (v *verifier) record(b *batch, place int32, r *audit.Record) {
 		return
 	}
 	v.summary.Records++
-	plain, sum, err := v.keys.Read(r)
+	plain, sum, err := v.db.Keys.Read(r)
 	erasedUnder, erasureLogged := v.erasures[r.Erasure]
-	retired, isRetired := v.retired[v.keys.Generation(b.Signature)]
+	retired, isRetired := v.retired[v.db.Keys.Generation(b.Signature)]
 	switch {
 	case err != nil:
 		fault("has been changed or forged: it does not open with its columns")
 	case b.Hash == nil:
 		fault("has no signed batch: it was added or moved, or the batch was removed")
-	case r.Erasure != 0 && (!erasureLogged || v.keys.Generation(r.Body) < erasedUnder):
+	case r.Erasure != 0 && (!erasureLogged || v.db.Keys.Generation(r.Body) < erasedUnder):
 		fault("is marked as erased by change %d, which did not erase it", r.Erasure)
 	case isRetired && audit.TimeOf(r.ID).Sub(retired) > changeover:
 		fault("%v", audit.ErrRetired)
@@ -127,5 +143,6 @@ func (v *verifier) record(b *batch, place int32, r *audit.Record) {
 	default:
 		v.logs.note(b.Link, r, plain)
 	}
-	b.digests, b.place = append(b.digests, sum), place
+	b.digests = append(b.digests, sum)
+	b.place = place
 }

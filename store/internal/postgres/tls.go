@@ -1,4 +1,4 @@
-package store
+package postgres
 
 import (
 	"crypto/tls"
@@ -45,7 +45,9 @@ func parseURL(url string) (config *pgxpool.Config, verifiedByDefault bool, err e
 			a.TLSConfig.ServerName = a.Host
 		}
 	}
-	c.Host, c.Port, c.TLSConfig = attempts[0].Host, attempts[0].Port, attempts[0].TLSConfig
+	c.Host = attempts[0].Host
+	c.Port = attempts[0].Port
+	c.TLSConfig = attempts[0].TLSConfig
 	c.Fallbacks = attempts[1:]
 	return config, true, nil
 }

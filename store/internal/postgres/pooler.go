@@ -1,4 +1,4 @@
-package store
+package postgres
 
 import (
 	"cmp"
@@ -11,20 +11,20 @@ var beginReadCommitted = beginStatement(pgx.TxOptions{})
 
 // sendWithSettings sends a batch as one transaction that first makes its settings, all in one round
 // trip. The next result to be read is that of the batch's own first statement.
-func (l lane) sendWithSettings(ctx context.Context, set string, b *pgx.Batch) pgx.BatchResults {
+func (p Pool) sendWithSettings(ctx context.Context, set string, b *pgx.Batch) pgx.BatchResults {
 	var whole pgx.Batch
 	whole.Queue(beginReadCommitted)
 	whole.Queue(set)
 	whole.QueuedQueries = append(whole.QueuedQueries, b.QueuedQueries...)
 	whole.Queue("COMMIT")
-	results := l.pool.SendBatch(ctx, &whole)
+	results := p.pool.SendBatch(ctx, &whole)
 	for range 2 {
 		_, _ = results.Exec() // An error comes again with each later result.
 	}
 	return results
 }
 
-func (l lane) queryWithSettings(ctx context.Context, sql string, args []any) pgx.Rows {
+func (p Pool) queryWithSettings(ctx context.Context, sql string, args []any) pgx.Rows {
 	set := setForTransaction
 	if len(args) > 0 && args[0] == planForValues { // A batch takes no mode for one statement.
 		set += ", set_config('plan_cache_mode', 'force_custom_plan', true)"
@@ -32,7 +32,7 @@ func (l lane) queryWithSettings(ctx context.Context, sql string, args []any) pgx
 	}
 	var b pgx.Batch
 	b.Queue(sql, args...)
-	results := l.sendWithSettings(ctx, set, &b)
+	results := p.sendWithSettings(ctx, set, &b)
 	rows, _ := results.Query()
 	return &batchRows{Rows: rows, results: results}
 }

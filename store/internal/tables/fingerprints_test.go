@@ -1,0 +1,48 @@
+package tables
+
+import (
+	"crypto/sha256"
+	"testing"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"pgregory.net/rapid"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+)
+
+func TestTheCacheGivesTheHashWhateverStoodAtThePlaceBefore(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var m HashCache
+		for _, texts := range rapid.SliceOf(rapid.SliceOf(rapid.StringMatching(`[a\x00]{0,2}`))).Draw(t, "histories") {
+			for place, text := range texts {
+				if m.sum(place, []byte(text)) != sha256.Sum256([]byte(text)) {
+					t.Fatalf("%q at %d has another text's hash", text, place)
+				}
+			}
+		}
+	})
+}
+
+func TestEachFieldOfAMessageIsInItsFingerprint(t *testing.T) {
+	sum := func(m *v1.Message) string {
+		_, all := Fingerprints([]*v1.Message{m}, nil)
+		return string(all)
+	}
+	fields := new(v1.Message).ProtoReflect().Descriptor().Fields()
+	for i := range fields.Len() {
+		m := new(v1.Message).ProtoReflect()
+		switch field := fields.Get(i); field.Kind() {
+		case protoreflect.BoolKind:
+			m.Set(field, protoreflect.ValueOfBool(true))
+		case protoreflect.StringKind:
+			m.Set(field, protoreflect.ValueOfString("x"))
+		case protoreflect.EnumKind:
+			m.Set(field, protoreflect.ValueOfEnum(1))
+		default:
+			m.Mutable(field).List().AppendMutable()
+		}
+		if sum(m.Interface().(*v1.Message)) == sum(&v1.Message{}) {
+			t.Errorf("%s is left out", fields.Get(i).Name())
+		}
+	}
+}
