@@ -105,6 +105,47 @@ func TestTwoLimitsThatComeOfOneBothGoOnFromItsCount(t *testing.T) {
 	}
 }
 
+func TestTheTimelineShowsTheCountThatADividedLimitGoesOnFrom(t *testing.T) {
+	t.Parallel()
+	const two = `constraints:
+- {id: cap, tools: [pay], limit: {sum: args.amount, max: 90%[1]s}}
+- {id: wider, tools: [pay], limit: {sum: args.amount, max: 500%[1]s}}`
+	for _, tc := range []struct{ agent, header, per, want string }{
+		{"shop", shop, "", "cap=5; cap=55; cap=75; cap=85 wider=85; ; cap=55; cap=66 wider=66; cap=56 wider=56"},
+		{"*", "agent: '*'\n", "", "cap=5; cap=55; cap=75; cap=85 wider=85; ; cap=55; cap=66 wider=66; cap=56 wider=56"},
+		{"shop", shop, ", per: 'args.amount == 5'", "cap=5; cap=50; cap=70; cap=80 wider=80; ; cap=50; cap=61 wider=61; cap=51 wider=51"},
+	} {
+		r := serve(t, shop)
+		apply(capped(tc.agent, "cap", tc.per), r)
+		r.want(allow, pay("s", 5))
+		r.want(allow, pay("s", 50))
+		before := r.want(allow, pay("s", 20))
+		apply(tc.header+fmt.Sprintf(two, tc.per), r)
+		after := r.want(allow, pay("s", 10))
+		r.want(deny, pay("s", 11))
+		must(r.Report(r.ctx, outcome("s", before.AuditId, v1.Outcome_OUTCOME_NOT_EXECUTED)))
+		r.want(allow, pay("s", 1))
+		must(r.Report(r.ctx, outcome("s", after.AuditId, v1.Outcome_OUTCOME_NOT_EXECUTED)))
+
+		var got []string
+		request := &v1.ListSessionEventsRequest{Agent: "shop", SessionId: "s", PageSize: 3}
+		for more := true; more; more = request.PageToken != "" {
+			page := must(r.ListSessionEvents(r.ctx, request))
+			for _, e := range page.Events {
+				var counts []string
+				for _, s := range e.Spending {
+					counts = append(counts, s.ConstraintId+"="+s.Amount)
+				}
+				got = append(got, strings.Join(counts, " "))
+			}
+			request.PageToken = page.NextPageToken
+		}
+		if strings.Join(got, "; ") != tc.want {
+			t.Errorf("%s%s: got %s", tc.agent, tc.per, strings.Join(got, "; "))
+		}
+	}
+}
+
 // A waitingJudge passes each call once it is told to.
 type waitingJudge struct{ asked, answer chan struct{} }
 

@@ -6,9 +6,11 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/refusal"
+	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/internal/transcript"
 )
 
@@ -20,7 +22,8 @@ func (s auditService) ListSessionEvents(ctx context.Context, r *v1.ListSessionEv
 	if err != nil {
 		return nil, err
 	}
-	events, next, err := s.store.Events(ctx, r.Agent, r.SessionId, p.Page)
+	agents := pastAgents{Server: s.Server, loaded: map[session.Revisions]*engine.Agent{}}
+	events, next, err := s.store.Events(ctx, r.Agent, r.SessionId, p.Page, agents.earlierCounters)
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +40,7 @@ func (s auditService) ListSessionEvents(ctx context.Context, r *v1.ListSessionEv
 			continue
 		}
 		if now := [2]int32{d.Response.PolicyRevision, d.SharedPolicyRevision}; now != revisions {
-			if agent, err = s.catalog.AgentOf(ctx, d); err != nil {
+			if agent, err = agents.of(ctx, d); err != nil {
 				return nil, err
 			}
 			revisions, e.Allowance = now, new(v1.Allowance)
@@ -57,4 +60,32 @@ func (s auditService) ListSessionEvents(ctx context.Context, r *v1.ListSessionEv
 		}
 	}
 	return reply, nil
+}
+
+// pastAgents loads what governed the decisions of one agent, once for each pair of revisions.
+type pastAgents struct {
+	*Server
+	loaded map[session.Revisions]*engine.Agent
+}
+
+// of returns nil if a revision no longer loads.
+func (p pastAgents) of(ctx context.Context, d *v1.Decision) (*engine.Agent, error) {
+	revisions := session.Revisions{Own: d.Response.PolicyRevision, Shared: d.SharedPolicyRevision}
+	if agent, ok := p.loaded[revisions]; ok {
+		return agent, nil
+	}
+	agent, err := p.catalog.AgentOf(ctx, d)
+	if err != nil {
+		return nil, err
+	}
+	p.loaded[revisions] = agent
+	return agent, nil
+}
+
+func (p pastAgents) earlierCounters(ctx context.Context, d *v1.Decision, charge *storagev1.Charge) ([][]byte, error) {
+	agent, err := p.of(ctx, d)
+	if agent == nil {
+		return nil, err
+	}
+	return agent.EarlierCounters(d, charge), nil
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -12,7 +11,6 @@ import (
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
-	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/store/internal/postgres"
 	"github.com/interlock-pdp/interlock/store/internal/tables"
 )
@@ -28,19 +26,22 @@ type Event struct {
 	Fresh   []int
 }
 
+// EarlierCounters returns the closed counters whose counts a decision's charge goes on from.
+// The decision has no messages.
+type EarlierCounters func(context.Context, *v1.Decision, *storagev1.Charge) ([][]byte, error)
+
 // Events lists what happened in a session, oldest first.
-func (s *Store) Events(ctx context.Context, agent, id string, p Page) (events []Event, next string, err error) {
+func (s *Store) Events(ctx context.Context, agent, id string, p Page, earlier EarlierCounters) (events []Event, next string, err error) {
 	var w postgres.Where
 	w.Agents([]string{agent})
 	w.And("session = ? AND kind <> ?", s.db.SessionHash(id), audit.Late)
-	t := timeline{Store: s, known: logMessages{}}
+	t := timeline{Store: s, earlier: earlier, known: logMessages{}}
 	_, _ = fmt.Sscan(p.After, &p.After, &t.seen) // The first page has neither.
 	records, more, err := s.db.Records(ctx, tables.RecordQuery{Where: &w, Size: p.Size, After: p.After})
 	if err != nil || len(records) == 0 {
 		return nil, "", err
 	}
-	t.effects, err = s.effects(ctx, s.db.LogHash(agent, id))
-	if err != nil {
+	if err := t.readEffects(ctx, s.db.LogHash(agent, id)); err != nil {
 		return nil, "", err
 	}
 	var decisions []*v1.Decision
@@ -65,47 +66,14 @@ func (s *Store) Events(ctx context.Context, agent, id string, p Page) (events []
 	return events, next, err
 }
 
-// An effect is what one entry of a session's log left behind.
-type effect struct {
-	totals   *v1.Totals
-	elapsed  time.Duration
-	spending []*v1.Spending
-	route    string
-	taints   bool
-}
-
-// effects are found by their time in Unix microseconds, which is that of their record.
-func (s *Store) effects(ctx context.Context, log []byte) (map[int64]effect, error) {
-	effects := map[int64]effect{}
-	state := &session.State{}
-	var version int32
-	var body []byte
-	return effects, s.db.Slow.Each(ctx, `SELECT version, body FROM session_log WHERE log = $1 AND live ORDER BY version`, []any{log}, []any{&version, &body}, func() error {
-		entry := &storagev1.SessionEntry{}
-		if err := s.db.Unseal(body, tables.EntryPlace(log, version), entry); err != nil {
-			return err
-		}
-		e := effect{totals: entry.Totals, taints: entry.Totals.GetTainted() && !state.Totals.GetTainted()}
-		state.Apply(entry)
-		charges := entry.Call.GetCharges()
-		if entry.Refund {
-			call, _ := state.Call(entry.ReportedCall)
-			charges = call.Charges
-		}
-		for _, c := range charges {
-			e.spending = append(e.spending, &v1.Spending{ConstraintId: c.ConstraintId, Shared: c.Shared, Amount: session.Plain(state.Spent(c.Counter))})
-		}
-		e.elapsed = state.Elapsed(state.Updated)
-		e.route = state.Identity.GetRoute()
-		effects[state.Updated.UnixMicro()] = e
-		return nil
-	})
-}
-
 type timeline struct {
 	*Store
+	earlier EarlierCounters
+	// effects are found by their time in Unix microseconds, which is that of their record.
 	effects map[int64]effect
-	known   logMessages
+	// counts has each value that a counter has had in the session, oldest first.
+	counts map[string][]count
+	known  logMessages
 	// seen counts the messages of the log that earlier events have given.
 	seen int32
 }
@@ -118,7 +86,6 @@ func (t *timeline) event(ctx context.Context, r *audit.Record) (Event, error) {
 	if live {
 		e.Totals = effect.totals
 		e.Elapsed = durationpb.New(effect.elapsed)
-		e.Spending = effect.spending
 		e.Route = effect.route
 	}
 	if r.Kind == audit.Event {
@@ -129,6 +96,9 @@ func (t *timeline) event(ctx context.Context, r *audit.Record) (Event, error) {
 		} else {
 			e.Event = &v1.SessionEvent_Report{Report: record.GetReport()}
 		}
+		if err == nil && live {
+			e.Spending, err = t.spendingAfterRefund(ctx, effect)
+		}
 		return e, err
 	}
 	var record storagev1.DecisionRecord
@@ -136,6 +106,13 @@ func (t *timeline) event(ctx context.Context, r *audit.Record) (Event, error) {
 		return e, err
 	}
 	e.Event = &v1.SessionEvent_Decision{Decision: record.Decision}
+	if live {
+		spending, err := t.spending(ctx, effect, record.Decision)
+		if err != nil {
+			return e, err
+		}
+		e.Spending = spending
+	}
 	// Checking every history against its digest would take time in the square of the session's length.
 	if err := t.fetchMessages(ctx, &record, t.known, readAhead); err != nil {
 		return e, err

@@ -14,9 +14,9 @@ func (c *Catalog) AgentOf(ctx context.Context, d *v1.Decision) (*engine.Agent, e
 	latest := c.Latest()
 	a := &engine.Agent{Limits: latest.limits, Key: latest.feedbackKey, OwnRevision: d.Response.PolicyRevision, SharedRevision: d.SharedPolicyRevision}
 	var err error
-	a.Own, err = c.compiledAt(ctx, d.History.Agent, a.OwnRevision)
+	a.Own, a.OwnCounters, err = c.compiledAt(ctx, d.History.Agent, a.OwnRevision)
 	if err == nil {
-		a.Shared, err = c.compiledAt(ctx, engine.Everyone, a.SharedRevision)
+		a.Shared, a.SharedCounters, err = c.compiledAt(ctx, engine.Everyone, a.SharedRevision)
 	}
 	switch {
 	case errors.Is(err, store.ErrDamaged):
@@ -28,18 +28,20 @@ func (c *Catalog) AgentOf(ctx context.Context, d *v1.Decision) (*engine.Agent, e
 }
 
 // compiledAt returns nil for revision 0, and store.ErrDamaged for one that does not load.
-func (c *Catalog) compiledAt(ctx context.Context, agent string, revision int32) (*engine.Policy, error) {
+func (c *Catalog) compiledAt(ctx context.Context, agent string, revision int32) (*engine.Policy, engine.Counters, error) {
 	if revision == 0 {
-		return nil, nil
+		return nil, nil, nil
 	}
 	if live := c.Latest().policies[agent]; live != nil && live.change.Revision == revision {
-		return orDamaged(live.compiled())
+		p, err := orDamaged(live.compiled())
+		return p, live.counters, err
 	}
 	stored, err := c.store.Revision(ctx, agent, revision)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return orDamaged(compileStored(stored.Policy, nil))
+	p, err := orDamaged(compileStored(stored.Policy, nil))
+	return p, engine.InUse(stored.Counters), err
 }
 
 func orDamaged(p *engine.Policy, err error) (*engine.Policy, error) {

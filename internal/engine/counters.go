@@ -92,3 +92,37 @@ func (l *limit) perOf(who *v1.SessionHistory) (per []string, known bool) {
 	per, err := l.policy.env.Bind(facts).Key(l.per)
 	return per, err == nil
 }
+
+// EarlierCounters returns the closed counters whose counts a stored decision's charge goes on from.
+// It works the charge's `per` out again from the call alone, and returns none if that does not give
+// the counter that was charged.
+func (a Agent) EarlierCounters(d *v1.Decision, charge *storagev1.Charge) (counters [][]byte) {
+	p := a.Own
+	if charge.Shared {
+		p = a.Shared
+	}
+	if p == nil {
+		return nil
+	}
+	i := slices.IndexFunc(p.limits, func(l *limit) bool { return l.Id == charge.ConstraintId })
+	if i < 0 {
+		return nil
+	}
+	l := p.limits[i]
+	name, earlier := a.counterOf(l)
+	if len(earlier) == 0 {
+		return nil
+	}
+	var per []string
+	if l.per != nil {
+		call := a.Converse(d.History, transcript.NewHistory(nil)).Propose(Request{Proposal: d.Proposal, Now: d.Now.AsTime(), HostRead: d.HostRead})
+		per, _ = call.begin(nil).scope(p).Key(l.per) // A failure gives another counter.
+	}
+	if !slices.Equal(p.counterKey(name, per), charge.Counter) {
+		return nil
+	}
+	for _, name := range earlier {
+		counters = append(counters, p.counterKey(name, per))
+	}
+	return counters
+}

@@ -123,12 +123,23 @@ func ClaimOf(c *storagev1.Charge, window time.Duration) Claim {
 func CounterName(c *storagev1.Charge) string { return cmp.Or(c.CounterName, c.ConstraintId) }
 
 // Counted returns what the limit of a claim with no window has counted.
-func (s *State) Counted(c Claim) *apd.Decimal {
-	total := s.Spent(c.Counter)
+func (s *State) Counted(c Claim) *apd.Decimal { return c.Total(s.Spent) }
+
+// Total adds up the claim's counter and the earlier ones, given what each has counted.
+func (c Claim) Total(spent func(counter []byte) *apd.Decimal) *apd.Decimal {
+	total := spent(c.Counter)
 	for _, counter := range c.Earlier {
-		total = add(total, s.Spent(counter))
+		total = add(total, spent(counter))
 	}
 	return total
+}
+
+// ChargesOf returns those of a decision, and of any others that allowed the same call.
+func (s *State) ChargesOf(auditID string) (charges []*storagev1.Charge) {
+	for _, call := range s.decisionsOf(auditID) {
+		charges = append(charges, call.Charges...)
+	}
+	return charges
 }
 
 // Standing returns the decisions whose charges have not been given back, oldest first.
