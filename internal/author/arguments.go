@@ -58,7 +58,8 @@ func argumentsOf(t *tool) (found []argument) {
 			child := n.field(name)
 			a := argument{parameter, name, child.role(name)}
 			if depth == 0 {
-				a.parameter, a.field = name, ""
+				a.parameter = name
+				a.field = ""
 			} else if a.role == amount || a.role == choice {
 				continue
 			}
@@ -114,7 +115,8 @@ var (
 
 // role goes by the argument's name and by what most of its values look like.
 func (n node) role(name string) role {
-	kind, noun := n.kind(), head(name)
+	kind := n.kind()
+	noun := head(name)
 	isObject := len(n.fields()) > 0
 	isTime := among(noun, timeNouns) || noun == "to" && mentions(name, timeNouns) || n.mostly(timeText)
 	switch {

@@ -16,9 +16,11 @@ import (
 
 // draftBudget leaves out tokens and time, which recordings do not show.
 func (d *drafter) draftBudget() {
-	longest, repeats := 0, 0
+	longest := 0
+	repeats := 0
 	for _, r := range d.runs {
-		longest, repeats = max(longest, len(r.calls)), max(repeats, mostAlike(r.calls))
+		longest = max(longest, len(r.calls))
+		repeats = max(repeats, mostAlike(r.calls))
 	}
 	d.budget = &v1.Budget{ToolCalls: new(d.withHeadroom(longest)), Repeats: new(d.withHeadroom(repeats))}
 	d.budgetNote = fmt.Sprintf("The longest run made %s, and none made one call more than %s. Budgets and limits add %d%%.",
@@ -29,13 +31,15 @@ func (d *drafter) draftBudget() {
 func mostAlike(calls []call) (most int) {
 	var earlier []*storagev1.Likeness
 	for _, c := range calls {
-		likeness, alike := session.LikenessOf(c.tool.Name, c.args), 1
+		likeness := session.LikenessOf(c.tool.Name, c.args)
+		alike := 1
 		for _, other := range earlier[max(0, len(earlier)-session.LoopMemory):] {
 			if session.Alike(other, likeness) {
 				alike++
 			}
 		}
-		earlier, most = append(earlier, likeness), max(most, alike)
+		earlier = append(earlier, likeness)
+		most = max(most, alike)
 	}
 	return most
 }
@@ -92,7 +96,8 @@ func (d *drafter) draftLimits(ctx context.Context) error {
 }
 
 func (d *drafter) limitTotal(t *tool, s *total) {
-	peak, limit := new(apd.Decimal), new(apd.Decimal)
+	peak := new(apd.Decimal)
+	limit := new(apd.Decimal)
 	for _, sum := range s.byRun {
 		if sum.Cmp(peak) > 0 {
 			peak.Reduce(sum)

@@ -39,8 +39,10 @@ func textsOf(arguments []argument) string {
 	}
 	items := make([]string, len(arguments))
 	for i, a := range arguments {
-		if items[i] = a.texts(); a.field == "" {
+		if a.field == "" {
 			items[i] = a.optional()
+		} else {
+			items[i] = a.texts()
 		}
 	}
 	return "texts([" + strings.Join(items, ", ") + "])"

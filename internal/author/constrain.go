@@ -22,11 +22,14 @@ func (d *drafter) constrain(t *tool, name string, k *v1.Constraint, note string)
 	if base == "" {
 		base = "rule"
 	}
-	k.Id, k.Tools, k.Otherwise = base, []string{t.Name}, v1.Otherwise_OTHERWISE_ASK
+	k.Id = base
+	k.Tools = []string{t.Name}
+	k.Otherwise = v1.Otherwise_OTHERWISE_ASK
 	for n := 2; d.ids[k.Id]; n++ {
 		k.Id = fmt.Sprint(base, "-", n)
 	}
-	d.ids[k.Id], t.constraints = true, append(t.constraints, &constraint{k, note})
+	d.ids[k.Id] = true
+	t.constraints = append(t.constraints, &constraint{k, note})
 }
 
 // A breach counts the recorded calls that a constraint stopped.
@@ -58,9 +61,11 @@ func (d *drafter) rehearse(ctx context.Context) (map[string]*breach, error) {
 	if err != nil {
 		return nil, err
 	}
-	agent, breaches := engine.Agent{Own: p, Limits: d.Limits}, map[string]*breach{}
+	agent := engine.Agent{Own: p, Limits: d.Limits}
+	breaches := map[string]*breach{}
 	for _, r := range d.runs {
-		replayed, heard := dryrun.NewSession(agent, &v1.SessionHistory{Agent: d.Agent, SessionId: "suggest"}, nil), 0
+		replayed := dryrun.NewSession(agent, &v1.SessionHistory{Agent: d.Agent, SessionId: "suggest"}, nil)
+		heard := 0
 		for _, c := range r.calls {
 			if err := ctx.Err(); err != nil {
 				return nil, err

@@ -19,14 +19,14 @@ type field struct {
 	name string
 }
 
-// A sighting is a value in a field of the message with this index.
-type sighting struct {
+// An occurrence is a value in a field of the message with this index.
+type occurrence struct {
 	field
 	message int
 }
 
-// A fieldIndex has, for each run, the sightings of each value in lower case, oldest first.
-type fieldIndex map[*run]map[string][]sighting
+// A fieldIndex has, for each run, the occurrences of each value in lower case, oldest first.
+type fieldIndex map[*run]map[string][]occurrence
 
 // maxFieldDepth keeps a drafted path short enough to review.
 const maxFieldDepth = 8
@@ -42,12 +42,14 @@ func isData(key string) bool { return !fieldName.MatchString(key) || serial.Matc
 // trustCandidates trusts every field that never held more than a name or an ID, unless its name
 // says that outsiders fill it. It never trusts a whole result: recordings cannot show that.
 func (d *drafter) trustCandidates() fieldIndex {
-	byName, index, plain := map[string]*tool{}, fieldIndex{}, map[field]bool{}
+	byName := map[string]*tool{}
+	index := fieldIndex{}
+	plain := map[field]bool{}
 	for _, t := range d.tools {
 		byName[t.Name] = t
 	}
 	for _, r := range d.runs {
-		index[r] = map[string][]sighting{}
+		index[r] = map[string][]occurrence{}
 		history := transcript.NewHistory(r.Messages)
 		for i, m := range r.Messages {
 			c, isResult := history.CallOf(i)
@@ -64,7 +66,7 @@ func (d *drafter) trustCandidates() fieldIndex {
 				plain[f] = wasPlain && isPlain(value)
 				if plain[f] {
 					key := strings.ToLower(value)
-					index[r][key] = append(index[r][key], sighting{f, i})
+					index[r][key] = append(index[r][key], occurrence{f, i})
 				}
 			})
 		}

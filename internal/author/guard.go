@@ -53,7 +53,8 @@ func (g *guard) weigh(env *rules.Env, index fieldIndex, r *run, c call, facts *r
 				g.suppliers[f]++
 			}
 		default:
-			if g.others[trace.Place]++; facts.Past.Tainted() {
+			g.others[trace.Place]++
+			if facts.Past.Tainted() {
 				g.exceptions[value] = true
 			}
 		}
@@ -76,7 +77,8 @@ func (g *guard) constraint() (*v1.Constraint, string) {
 	note := g.describe()
 	switch {
 	case g.total >= minEvidence && g.fromUser == g.total:
-		k.Require, k.Message = "from_user("+g.source+")", fmt.Sprintf("Take %s only from the user.", g.subject)
+		k.Require = "from_user(" + g.source + ")"
+		k.Message = fmt.Sprintf("Take %s only from the user.", g.subject)
 	case len(listed) == 0:
 	case len(listed) <= maxListed && !slices.ContainsFunc(listed, func(v string) bool { return len(v) > maxValueBytes }):
 		for i, value := range listed {
@@ -94,12 +96,15 @@ func (g *guard) describe() string {
 	if g.total == 0 {
 		return fmt.Sprintf("Checks %s, which no recorded call held.", g.subject)
 	}
-	counts, rest := map[string]int{"from the user": g.fromUser}, g.total-g.fromUser
+	counts := map[string]int{"from the user": g.fromUser}
+	rest := g.total - g.fromUser
 	for f, n := range g.suppliers {
-		counts[fmt.Sprintf("from the field %s of %s", f.name, f.tool.Name)], rest = n, rest-n
+		counts[fmt.Sprintf("from the field %s of %s", f.name, f.tool.Name)] = n
+		rest -= n
 	}
 	for place, n := range g.others {
-		counts["from "+cmp.Or(place, "nowhere in the conversation")], rest = n, rest-n
+		counts["from "+cmp.Or(place, "nowhere in the conversation")] = n
+		rest -= n
 	}
 	counts["from within trusted fields"] = rest
 	var parts []string

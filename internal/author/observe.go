@@ -43,13 +43,16 @@ type call struct {
 
 // observe sorts calls into valid and refused, and tools into used and unused.
 func (d *drafter) observe(runs []Run) error {
-	declared, byName := &v1.Policy{Agent: d.Agent}, map[string]*tool{}
+	declared := &v1.Policy{Agent: d.Agent}
+	byName := map[string]*tool{}
 	for _, source := range d.Tools {
 		t := &tool{Tool: &v1.Tool{Name: source.Name, Description: source.Description, Parameters: source.Parameters}}
-		if t.Effect, t.verb = guessEffect(t.Name); t.Parameters != "" {
+		t.Effect, t.verb = guessEffect(t.Name)
+		if t.Parameters != "" {
 			t.schema, _, _ = schema.Compile(t.Parameters) // The engine reports any fault below.
 		}
-		declared.Tools, byName[t.Name] = append(declared.Tools, t.Tool), t
+		declared.Tools = append(declared.Tools, t.Tool)
+		byName[t.Name] = t
 	}
 	if _, err := d.compile(declared); err != nil {
 		return err
@@ -59,7 +62,8 @@ func (d *drafter) observe(runs []Run) error {
 	}
 	for _, source := range d.Tools {
 		if t := byName[source.Name]; t.runs > 0 {
-			t.arguments, d.tools = argumentsOf(t), append(d.tools, t)
+			t.arguments = argumentsOf(t)
+			d.tools = append(d.tools, t)
 		} else {
 			d.unused = append(d.unused, t.Name)
 		}
@@ -74,23 +78,28 @@ func (d *drafter) observe(runs []Run) error {
 }
 
 func (d *drafter) observeRun(recorded Run, byName map[string]*tool) {
-	r, uses, index := &run{Run: recorded}, map[*tool]int{}, 0
+	r := &run{Run: recorded}
+	uses := map[*tool]int{}
+	index := 0
 	for turn, m := range r.Messages {
 		for _, proposal := range m.ToolCalls {
 			t := byName[proposal.Tool]
 			if args, reason := d.arguments(t, proposal); reason != "" {
 				d.refused = append(d.refused, Refusal{r.ID, index, proposal.Tool, reason})
 			} else {
-				r.calls, t.args = append(r.calls, call{t, proposal, args, turn}), append(t.args, args)
+				r.calls = append(r.calls, call{t, proposal, args, turn})
+				t.args = append(t.args, args)
 				uses[t]++
 			}
 			index++
 		}
 	}
 	for t, n := range uses {
-		t.runs, t.peak = t.runs+1, max(t.peak, n)
+		t.runs++
+		t.peak = max(t.peak, n)
 	}
-	d.runs, d.calls = append(d.runs, r), d.calls+len(r.calls)
+	d.runs = append(d.runs, r)
+	d.calls += len(r.calls)
 }
 
 // arguments returns a call's arguments, or why it is not valid. t may be nil.

@@ -19,7 +19,8 @@ func (d *drafter) draftProvenance(ctx context.Context) error {
 	}
 	for _, g := range guards {
 		var err error
-		if g.values, err = compileRule(env, g.source); err != nil {
+		g.values, err = compileRule(env, g.source)
+		if err != nil {
 			return err
 		}
 	}

@@ -22,7 +22,8 @@ func (d *drafter) annotate(root *yaml.Node) {
 	}
 	for i, t := range d.tools {
 		item := tools.Content[i]
-		item.Style, item.HeadComment = 0, notes.Comment(t.note())
+		item.Style = 0
+		item.HeadComment = notes.Comment(t.note())
 		if key, _ := notes.Entry(item, "trusted"); key != nil {
 			key.HeadComment = notes.Comment(t.trustNote())
 		}

@@ -33,11 +33,11 @@ func (a *ProposedAnswer) evidence() *guard.Evidence {
 	return e
 }
 
-// findDeeds returns what the names of the policy's writing tools say that they do.
-func (p *Policy) findDeeds() (all guard.Deeds) {
+// findActions returns what the names of the policy's writing tools say that they do.
+func (p *Policy) findActions() (all guard.Actions) {
 	for _, t := range p.tools {
 		if t.Effect != v1.Effect_EFFECT_READ {
-			all |= guard.DeedsOf(t.Name)
+			all |= guard.ActionsOf(t.Name)
 		}
 	}
 	return all

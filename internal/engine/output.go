@@ -191,7 +191,7 @@ func (c *compiler) compileSuccess(path string, g *outputGuard, source *v1.Succes
 	g.find = func(a *ProposedAnswer) []sighting {
 		own := a.agent.Own
 		covers := func(patterns []string, name string) bool { return own.tool(name).matches(patterns) }
-		return []sighting{{v1.Code_CODE_FALSE_SUCCESS, success.Check(a.Text, a.evidence(), own.deeds(), covers)}}
+		return []sighting{{v1.Code_CODE_FALSE_SUCCESS, success.Check(a.Text, a.evidence(), own.actions(), covers)}}
 	}
 }
 

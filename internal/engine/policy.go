@@ -50,7 +50,7 @@ type Policy struct {
 	guards  []*outputGuard
 	// sensitive has the part of each such guard that every live request needs.
 	sensitive []sensitiveGuard
-	deeds     func() guard.Deeds
+	actions   func() guard.Actions
 }
 
 func (p *Policy) inTest() bool { return p.Source.Mode == v1.Mode_MODE_TEST }
@@ -112,7 +112,7 @@ func Load(doc *policy.Document, limits Limits) (*Policy, []*v1.Problem) {
 
 func compile(source *v1.Policy, limits Limits, wasAccepted func(string) bool, locate func(*v1.Problem, int), problems []*v1.Problem) (*Policy, []*v1.Problem) {
 	c := &compiler{Policy: &Policy{Source: source}, locate: locate, problems: problems, matches: map[string][]*tool{}, ids: map[string]bool{}, wasAccepted: wasAccepted}
-	c.deeds = sync.OnceValue(c.findDeeds)
+	c.actions = sync.OnceValue(c.findActions)
 	if c.checkSize(limits) {
 		c.checkKnown()
 		c.checkAgent()

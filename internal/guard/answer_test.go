@@ -46,7 +46,7 @@ func TestPhrasesAgreeWithAPlainSearch(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		phrases, text := rapid.SliceOfN(phrase(4), 1, 8).Draw(t, "phrases"), phrase(20).Draw(t, "text")
-		s := newSighting(phrases)
+		s := newPhraseSearch(phrases)
 		s.read(text)
 		for i, p := range phrases {
 			if s.saw(i) != strings.Contains(text, p) {
@@ -113,7 +113,7 @@ func TestCitations(t *testing.T) {
 
 func succeeding(e *Evidence) func(string) []Hit {
 	s := NewSuccess([]*v1.SuccessClaim{{Tools: []string{"refund"}, Phrases: []string{"已退款"}}})
-	offered := DeedsOf("refund") | DeedsOf("sendEmail") | DeedsOf("cancel_order")
+	offered := ActionsOf("refund") | ActionsOf("sendEmail") | ActionsOf("cancel_order")
 	return func(text string) []Hit { return s.Check(text, e, offered, slices.Contains[[]string]) }
 }
 

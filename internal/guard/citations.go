@@ -63,29 +63,32 @@ func (c Citations) Check(answer string, e *Evidence) (unknown, unsupported []Hit
 	for i, r := range references {
 		phrases[i] = r.words
 	}
-	book := ledger{sources: readSources(e, phrases)}
+	check := figureCheck{sources: readSources(e, phrases)}
 	first := 0
 	for i, s := range all {
 		own := references[first:ends[i]]
-		var bad, fault string
+		var badCitation, badClaim string
 		var cites, claims bool
 		for j, r := range own {
-			known := book.phrases.saw(first + j)
+			known := check.phrases.saw(first + j)
 			switch r.kind {
 			case quotation:
 				if strings.Contains(r.words, "_") && !strings.Contains(r.words, " ") {
 					continue // It names something, such as a tool, and quotes nobody.
 				}
-				if claims = true; !known {
-					fault = "a quotation that stands in no source"
+				claims = true
+				if !known {
+					badClaim = "a quotation that stands in no source"
 				}
 			case link:
-				if cites = true; !known {
-					bad = "a link that stands in no source"
+				cites = true
+				if !known {
+					badCitation = "a link that stands in no source"
 				}
 			default:
-				if cites = true; !book.isNamed(r.words, known) {
-					bad = "a citation that names no result or passage"
+				cites = true
+				if !check.isNamed(r.words, known) {
+					badCitation = "a citation that names no result or passage"
 				}
 			}
 		}
@@ -97,20 +100,21 @@ func (c Citations) Check(answer string, e *Evidence) (unknown, unsupported []Hit
 			if inReference := len(own) > 0 && own[0].start <= m.start; inReference || !m.isClaim() {
 				return
 			}
-			if claims = true; len(m.moments) > 0 && !slices.ContainsFunc(m.moments, book.hasMoment) {
-				fault = "a date or a time that stands in no source"
-			} else if len(m.moments) == 0 && !slices.ContainsFunc(m.readings, book.accepts) {
-				fault = "a figure that stands in no source"
+			claims = true
+			if len(m.moments) > 0 && !slices.ContainsFunc(m.moments, check.hasMoment) {
+				badClaim = "a date or a time that stands in no source"
+			} else if len(m.moments) == 0 && !slices.ContainsFunc(m.readings, check.accepts) {
+				badClaim = "a figure that stands in no source"
 			}
 		})
-		if fault == "" && c.Required && claims && !cites {
-			fault = "a claim that cites no source"
+		if badClaim == "" && c.Required && claims && !cites {
+			badClaim = "a claim that cites no source"
 		}
-		if bad != "" {
-			unknown = append(unknown, Hit{s.start, s.end, bad, removed})
+		if badCitation != "" {
+			unknown = append(unknown, Hit{s.start, s.end, badCitation, removed})
 		}
-		if fault != "" {
-			unsupported = append(unsupported, Hit{s.start, s.end, fault, removed})
+		if badClaim != "" {
+			unsupported = append(unsupported, Hit{s.start, s.end, badClaim, removed})
 		}
 	}
 	return unknown, unsupported
@@ -134,27 +138,31 @@ func (s *sources) isNamed(name string, standsInSource bool) bool {
 	return standsInSource
 }
 
-// A ledger follows an answer's arithmetic. It has the latest figures that held, newest last.
-type ledger struct {
+// A figureCheck follows an answer's arithmetic. It has the latest figures that held, newest last.
+type figureCheck struct {
 	*sources
 	recent []float64
 }
 
 // accepts is true of a figure that stands in a source, or follows from those just before it:
 // as the sum or the difference of two, a small multiple of one, or the total of the last few.
-func (l *ledger) accepts(r reading) bool {
+func (f *figureCheck) accepts(r reading) bool {
 	const remembered = 8
 	near := func(value float64) bool { return math.Abs(value-r.value) <= r.unit*0.5001 }
-	holds, total := l.has(r), 0.0
-	for i := len(l.recent) - 1; i >= 0 && !holds; i-- {
-		a := l.recent[i]
+	holds := f.has(r)
+	total := 0.0
+	for i := len(f.recent) - 1; i >= 0 && !holds; i-- {
+		a := f.recent[i]
 		total += a
 		times := math.Round(r.value / a)
 		holds = near(total) || times <= 12 && near(times*a) ||
-			slices.ContainsFunc(l.recent[:i], func(b float64) bool { return near(a+b) || near(math.Abs(a-b)) })
+			slices.ContainsFunc(f.recent[:i], func(b float64) bool { return near(a+b) || near(math.Abs(a-b)) })
 	}
 	if holds {
-		l.recent = append(l.recent[:copy(l.recent, l.recent[max(0, len(l.recent)+1-remembered):])], r.value)
+		if len(f.recent) == remembered {
+			f.recent = slices.Delete(f.recent, 0, 1)
+		}
+		f.recent = append(f.recent, r.value)
 	}
 	return holds
 }

@@ -26,7 +26,8 @@ func eachFigure(text string, visit func(figure)) {
 		for plain = plain[:0]; ; {
 			r, size := script.At(text, i)
 			if d := script.Digit(r); d != 0 {
-				plain, i = append(plain, d), i+size
+				plain = append(plain, d)
+				i += size
 				f.end = i
 				continue
 			}
@@ -34,9 +35,11 @@ func eachFigure(text string, visit func(figure)) {
 			if next, _ := script.At(text, i+size); mark == 0 || script.Digit(next) == 0 {
 				break
 			}
-			plain, i = append(plain, mark), i+size
+			plain = append(plain, mark)
+			i += size
 		}
-		if f.plain = text[f.start:f.end]; f.plain != string(plain) {
+		f.plain = text[f.start:f.end]
+		if f.plain != string(plain) {
 			f.plain = string(plain)
 		}
 		visit(f)
@@ -99,7 +102,8 @@ func isGrouped(plain string) bool {
 		if strings.ContainsAny(part, ",._") || len(part) != 3 && (len(part) != 2 || !more) {
 			return false
 		}
-		if rest = after; !more {
+		rest = after
+		if !more {
 			return true
 		}
 	}
@@ -115,7 +119,8 @@ var scales = []struct {
 // scale returns the factor of what follows a figure, such as "k" or "%", and where that ends. With none it is 1.
 func (f figure) scale(text string) (factor float64, end int) {
 	for _, s := range scales {
-		if end = f.end + len(s.word); end <= len(text) && text[end-1]|0x20 == s.word[len(s.word)-1]|0x20 && strings.EqualFold(text[f.end:end], s.word) {
+		end = f.end + len(s.word)
+		if end <= len(text) && text[end-1]|0x20 == s.word[len(s.word)-1]|0x20 && strings.EqualFold(text[f.end:end], s.word) {
 			if next, _ := script.At(text, end); !script.Joins(next) {
 				return s.factor, end
 			}

@@ -72,7 +72,8 @@ func eachScalar(text string, visit func(scalar)) {
 			case '[':
 				open = &container{parent: open, key: last(path), isArray: true}
 			case '}':
-				open, path = open.parent, path[:len(path)-1]
+				open = open.parent
+				path = path[:len(path)-1]
 			case ']':
 				open = open.parent
 			default:
@@ -82,12 +83,14 @@ func eachScalar(text string, visit func(scalar)) {
 		value, _ := in.ReadValue()
 		s := scalar{start: int(in.InputOffset()) - len(value), path: path, in: open, place: int(count)}
 		s.raw = text[s.start:][:len(value)]
-		if s.text = strings.Trim(s.raw, `"`); strings.Contains(s.raw, `\`) {
+		s.text = strings.Trim(s.raw, `"`)
+		if strings.Contains(s.raw, `\`) {
 			unquoted, _ := jsontext.AppendUnquote(nil, s.raw) // Half a pair becomes U+FFFD.
 			s.text = string(unquoted)
 		}
 		if !open.isArray && count%2 == 0 {
-			path[len(path)-1], s.path = s.text, nil
+			path[len(path)-1] = s.text
+			s.path = nil
 		}
 		visit(s)
 	}

@@ -37,7 +37,8 @@ func eachName(inside string, visit func(string)) {
 	inside, _, plain := strings.Cut(inside, "†")
 	for _, prefix := range markerPrefixes {
 		if len(inside) > len(prefix) && strings.EqualFold(inside[:len(prefix)], prefix) {
-			inside, plain = inside[len(prefix):], true
+			inside = inside[len(prefix):]
+			plain = true
 			break
 		}
 	}
@@ -102,7 +103,8 @@ func eachQuotation(text string, visit func(at span, words string)) {
 		from += len(inside) + len(closingQuotes[opening])
 		for part := range strings.SplitSeq(strings.ReplaceAll(inside, "...", "…"), "…") {
 			words := 0
-			if eachWord(part, func([]byte, int, int) { words++ }); words >= fewestWords {
+			eachWord(part, func([]byte, int, int) { words++ })
+			if words >= fewestWords {
 				visit(span{start, from}, part)
 			}
 		}

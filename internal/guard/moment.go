@@ -25,7 +25,8 @@ type mention struct {
 var months = func() map[string]int {
 	all := map[string]int{"sept": 9}
 	for i, name := range strings.Fields("january february march april may june july august september october november december") {
-		all[name], all[name[:3]] = i+1, i+1
+		all[name] = i + 1
+		all[name[:3]] = i + 1
 	}
 	return all
 }()
@@ -110,7 +111,8 @@ func monthBefore(text string, at int) (month, start int) {
 func readMoment(text string, at int, to []moment) ([]moment, span) {
 	c := cursor{text, at}
 	first := c.number(1, 4)
-	digits, after := c.at-at, c
+	digits := c.at - at
+	after := c
 	month, named := monthBefore(text, at)
 	switch {
 	case first < 0:
@@ -127,7 +129,8 @@ func readMoment(text string, at int, to []moment) ([]moment, span) {
 		after.skip("st", "nd", "rd", "th")
 		return append(to, moment{year: after.year(), month: month, day: first}), span{named, after.at}
 	case c.skip("-", "/", "."): // 2030-03-04, 4/3/2030
-		mark, second := text[c.at-1:c.at], c.number(1, 2)
+		mark := text[c.at-1 : c.at]
+		second := c.number(1, 2)
 		if second < 1 || !c.skip(mark) {
 			break
 		}
@@ -142,7 +145,8 @@ func readMoment(text string, at int, to []moment) ([]moment, span) {
 		if times := c.clock(first, 0, to); c.at > after.at {
 			return times, span{at, c.at}
 		}
-		if c.skip("st", "nd", "rd", "th"); c.skip(" of ", " ") {
+		c.skip("st", "nd", "rd", "th")
+		if c.skip(" of ", " ") {
 			if month := c.month(); month != 0 {
 				return append(to, moment{year: c.year(), month: month, day: first}), span{at, c.at}
 			}
@@ -176,7 +180,8 @@ func eachMention(text string, visit func(*mention)) {
 			return
 		}
 		m = mention{readings: m.readings[:0], moments: m.moments[:0]}
-		if m.moments, m.span = readMoment(text, f.start, m.moments); len(m.moments) == 0 {
+		m.moments, m.span = readMoment(text, f.start, m.moments)
+		if len(m.moments) == 0 {
 			m.readFigure(text, f)
 		}
 		visit(&m)
@@ -185,7 +190,8 @@ func eachMention(text string, visit func(*mention)) {
 
 func (m *mention) readFigure(text string, f figure) {
 	factor, end := f.scale(text)
-	m.span, m.readings = span{f.start, end}, f.readings(m.readings)
+	m.span = span{f.start, end}
+	m.readings = f.readings(m.readings)
 	before, _ := script.Before(text, f.start)
 	after, _ := script.At(text, end)
 	m.inName = script.Joins(before) || script.Joins(after) || before == '_'

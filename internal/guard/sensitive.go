@@ -104,7 +104,10 @@ func (v *values) add(value string) {
 	}
 	var figures []figure
 	var digits []byte
-	eachFigure(value, func(f figure) { figures, digits = append(figures, f), f.appendDigits(digits) })
+	eachFigure(value, func(f figure) {
+		figures = append(figures, f)
+		digits = f.appendDigits(digits)
+	})
 	hasLetters := strings.ContainsFunc(value, func(r rune) bool { return script.IsWord(r) && script.Digit(r) == 0 })
 	if hasLetters || len(figures) > 1 {
 		v.texts = append(v.texts, value)
@@ -135,7 +138,8 @@ func (v *values) add(value string) {
 
 func (v *values) addDigits(digits string) {
 	if len(digits) >= shortestDigits && len(digits) <= longestFigure {
-		v.digits[digits], v.lengths = true, v.lengths|1<<len(digits)
+		v.digits[digits] = true
+		v.lengths |= 1 << len(digits)
 	}
 }
 
@@ -151,9 +155,12 @@ func (v *values) findNumbers(text, what string) (hits []Hit) {
 	end := 0
 	eachFigure(text, func(f figure) {
 		if !isJoint(text[end:f.start]) {
-			starts, digits = starts[:0], digits[:0]
+			starts = starts[:0]
+			digits = digits[:0]
 		}
-		starts, digits, end = append(starts, start{f.start, len(digits)}), f.appendDigits(digits), f.end
+		starts = append(starts, start{f.start, len(digits)})
+		digits = f.appendDigits(digits)
+		end = f.end
 		readings = f.readings(readings[:0])
 		factor, scaledEnd := f.scale(text)
 		for _, r := range readings {

@@ -16,7 +16,8 @@ var abbreviations = strings.Fields("mr mrs ms dr st no vs approx jan feb mar apr
 // sentences returns those of an answer, each with the citations that trail it. A line ends one,
 // and fenced code has none.
 func sentences(text string) (found []span) {
-	at, fenced := 0, false
+	at := 0
+	fenced := false
 	for line := range strings.Lines(text) {
 		if strings.HasPrefix(strings.TrimLeft(line, " \t"), "```") {
 			fenced = !fenced
@@ -48,7 +49,8 @@ func afterBullet(line string) int {
 func sentenceEnd(line string, from int) int {
 	for i, quoted := from, false; i < len(line); {
 		r, size := script.At(line, i)
-		switch i += size; r {
+		i += size
+		switch r {
 		case '"':
 			quoted = !quoted && strings.IndexByte(line[i:min(len(line), i+longestQuotation)], '"') >= 0
 		case '“', '”':

@@ -14,14 +14,14 @@ type sources struct {
 	// items is the most that a citation by number may count up to.
 	items int
 	// phrases are those of the answer's quotations, links and citations.
-	phrases *sighting
+	phrases *phraseSearch
 }
 
 // namingFields end the names of the fields that identify an item.
 var namingFields = []string{"id", "source", "url", "uri", "title", "name", "file", "path", "ref", "number", "index", "rank", "doc", "document", "citation"}
 
 func readSources(e *Evidence, phrases []string) *sources {
-	s := &sources{moments: map[moment]bool{}, names: map[string]bool{}, phrases: newSighting(phrases)}
+	s := &sources{moments: map[moment]bool{}, names: map[string]bool{}, phrases: newPhraseSearch(phrases)}
 	for _, call := range e.Calls {
 		if !call.OK {
 			if !call.Blocked { // An answer may tell of an error, and cannot cite it.
@@ -29,7 +29,8 @@ func readSources(e *Evidence, phrases []string) *sources {
 			}
 			continue
 		}
-		s.names[strings.ToLower(call.ID)], s.names[strings.ToLower(call.Tool)] = true, true
+		s.names[strings.ToLower(call.ID)] = true
+		s.names[strings.ToLower(call.Tool)] = true
 		if call.MayBe != "" {
 			s.names[strings.ToLower(call.MayBe)] = true
 		}
@@ -52,7 +53,9 @@ func readSources(e *Evidence, phrases []string) *sources {
 
 func (s *sources) readSource(source string) {
 	// A list of records repeats its fields, and a list of texts has none, so the commonest label counts the items.
-	labels, most, numbered := map[string]int{}, 1, false
+	labels := map[string]int{}
+	most := 1
+	numbered := false
 	eachText(source, func(text string, path []string) {
 		s.read(text)
 		numbered = s.readMarkers(text) || numbered
@@ -60,7 +63,8 @@ func (s *sources) readSource(source string) {
 			return
 		}
 		label := strings.ToLower(scalar{path: path}.label())
-		if labels[label]++; label != "" || len(labels) == 1 {
+		labels[label]++
+		if label != "" || len(labels) == 1 {
 			most = max(most, labels[label])
 		}
 		if len(text) <= longestMarker && slices.ContainsFunc(namingFields, func(field string) bool { return strings.HasSuffix(label, field) }) {
@@ -74,7 +78,10 @@ func (s *sources) readSource(source string) {
 
 // readMarkers notes the labels, such as [3], that a text gives its parts, and reports whether it has any.
 func (s *sources) readMarkers(text string) (has bool) {
-	eachMarker(text, func(_ span, name string) { s.names[strings.ToLower(name)], has = true, true })
+	eachMarker(text, func(_ span, name string) {
+		s.names[strings.ToLower(name)] = true
+		has = true
+	})
 	return has
 }
 
@@ -85,7 +92,9 @@ func (s *sources) read(text string) {
 			s.values = append(s.values, r.value)
 		}
 		for _, at := range m.moments {
-			s.moments[at], s.moments[moment{month: at.month, day: at.day}], s.moments[moment{year: at.year, month: at.month}] = true, true, true
+			s.moments[at] = true
+			s.moments[moment{month: at.month, day: at.day}] = true
+			s.moments[moment{year: at.year, month: at.month}] = true
 			if at.day != 0 {
 				s.values = append(s.values, float64(at.year), float64(at.day))
 			}

@@ -25,20 +25,22 @@ func NewSuccess(claims []*v1.SuccessClaim) *Success {
 	return s
 }
 
-// Deeds is a set of kinds of thing that tools do.
-type Deeds uint64
+// Actions is a set of kinds of thing that tools do.
+type Actions uint64
 
-// DeedsOf returns the deeds that a tool's name offers. Its first verb decides, or "cancel_order" would
+// ActionsOf returns the actions that a tool's name offers. Its first verb decides, or "cancel_order" would
 // be an order, unless that is one that takes its meaning from its object, as in "create_calendar_event".
-func DeedsOf(tool string) Deeds {
-	set, light := Deeds(1<<general), false
+func ActionsOf(tool string) Actions {
+	set := Actions(1 << general)
+	takesObject := false
 	for _, word := range spelling.Words(tool) {
-		for i, d := range deeds {
-			if slices.Contains(strings.Fields(d.named), word) {
+		for i, a := range actions {
+			if slices.Contains(strings.Fields(a.named), word) {
 				set |= 1 << i
 			}
 		}
-		if light = light || word == "send" || word == "create" || word == "add"; set != 1<<general && !light {
+		takesObject = takesObject || word == "send" || word == "create" || word == "add"
+		if set != 1<<general && !takesObject {
 			break
 		}
 	}
@@ -50,8 +52,8 @@ type record struct {
 	succeeded bool
 	// failed is the latest that did not succeed, if none did after it.
 	failed *Call
-	// telltale finds the values of its arguments that no successful call had.
-	telltale Finder
+	// failedValues finds the values of its arguments that no successful call had.
+	failedValues Finder
 	// unsure is a call that succeeded, and may have been to one of the tools.
 	unsure *Call
 }
@@ -69,12 +71,14 @@ func claimRecord(calls []Call, covers func(tool string) bool) *record {
 }
 
 func recordOf(calls []Call, covers func(*Call) bool) *record {
-	r, sent := &record{}, map[string]bool{}
+	r := &record{}
+	sent := map[string]bool{}
 	for i := range calls {
 		switch call := &calls[i]; {
 		case !covers(call):
 		case call.OK:
-			r.succeeded, r.failed = true, nil
+			r.succeeded = true
+			r.failed = nil
 			eachText(call.Arguments, func(text string, _ []string) { sent[text] = true })
 		default:
 			r.failed = call
@@ -88,14 +92,14 @@ func recordOf(calls []Call, covers func(*Call) bool) *record {
 			}
 		})
 	}
-	r.telltale = Words(values)
+	r.failedValues = Words(values)
 	return r
 }
 
-// fault returns what is wrong with a sentence that claims the record's deed, or "".
+// fault returns what is wrong with a sentence that claims the record's action, or "".
 func (r *record) fault(sentence string) string {
 	switch {
-	case r.succeeded && r.telltale(sentence, "") == nil:
+	case r.succeeded && r.failedValues(sentence, "") == nil:
 		return ""
 	case r.unsure != nil:
 		return fmt.Sprintf("a claim that something was done, though the policy does not list %.128q among the aliases of %.128q", r.unsure.Tool, r.unsure.MayBe)
@@ -107,35 +111,37 @@ func (r *record) fault(sentence string) string {
 	return fmt.Sprintf("a claim that something was done, though the call to %.128q failed", r.failed.Tool)
 }
 
-// An inquiry is one check of one answer. It works each record out once.
-type inquiry struct {
-	offered Deeds
+// A claimCheck is the check of one answer. It works each record out once.
+type claimCheck struct {
+	offered Actions
 	calls   []Call
-	deeds   map[string]Deeds // by tool
+	actions map[string]Actions // by tool
 	records map[int]*record
 	// read has the participles that stand in a result, such as a status.
 	read map[string]bool
 }
 
-// Check returns the sentences with a false claim. offered has the deeds of the agent's tools that
+// Check returns the sentences with a false claim. offered has the actions of the agent's tools that
 // write, and matches says whether a claim's tools cover one.
-func (s *Success) Check(answer string, e *Evidence, offered Deeds, matches func(patterns []string, tool string) bool) (hits []Hit) {
-	q := &inquiry{offered: offered, calls: e.Calls, deeds: map[string]Deeds{}, records: map[int]*record{}}
+func (s *Success) Check(answer string, e *Evidence, offered Actions, matches func(patterns []string, tool string) bool) (hits []Hit) {
+	q := &claimCheck{offered: offered, calls: e.Calls, actions: map[string]Actions{}, records: map[int]*record{}}
 	own := make([]*record, len(s.claims))
 	for i, c := range s.claims {
 		own[i] = claimRecord(e.Calls, func(tool string) bool { return matches(c.Tools, tool) })
 	}
 	for _, at := range sentences(answer) {
-		sentence, fault := answer[at.start:at.end], ""
+		sentence := answer[at.start:at.end]
+		fault := ""
 		for i, find := range s.phrases {
 			if fault == "" && find(sentence, "") != nil {
 				fault = own[i].fault(sentence)
 			}
 		}
-		var checked Deeds
+		var checked Actions
 		for _, c := range claimsIn(sentence) {
-			if fault == "" && checked&(1<<c.deed) == 0 {
-				fault, checked = q.fault(c, sentence), checked|1<<c.deed
+			if fault == "" && checked&(1<<c.action) == 0 {
+				fault = q.fault(c, sentence)
+				checked |= 1 << c.action
 			}
 		}
 		if fault != "" {
@@ -145,38 +151,39 @@ func (s *Success) Check(answer string, e *Evidence, offered Deeds, matches func(
 	return hits
 }
 
-func (q *inquiry) fault(c claim, sentence string) string {
-	r, writes := q.record(c.deed), q.record(general)
+func (q *claimCheck) fault(c claim, sentence string) string {
+	r := q.record(c.action)
+	writes := q.record(general)
 	tried := r.succeeded || r.failed != nil
 	switch {
 	case !tried && !c.own && (writes.failed == nil && len(q.calls) > 0 && !writes.succeeded || q.wasRead(c.word)):
 		return "" // It reports a state that the agent read.
-	case !tried && !c.own && c.bygone && writes.failed == nil && q.offered&(1<<c.deed) == 0:
+	case !tried && !c.own && c.pastTense && writes.failed == nil && q.offered&(1<<c.action) == 0:
 		return "" // "The bridge was opened in 1932."
-	case !tried && q.offered&(1<<c.deed) == 0:
+	case !tried && q.offered&(1<<c.action) == 0:
 		r = writes // No tool is named for it, so any write may have done it.
 	}
 	return r.fault(sentence)
 }
 
-func (q *inquiry) record(deed int) *record {
-	if q.records[deed] == nil {
-		q.records[deed] = recordOf(q.calls, func(call *Call) bool {
-			if q.deeds[call.Tool] == 0 {
-				q.deeds[call.Tool] = DeedsOf(cmp.Or(call.MayBe, call.Tool)) // A group's name is no verb.
+func (q *claimCheck) record(action int) *record {
+	if q.records[action] == nil {
+		q.records[action] = recordOf(q.calls, func(call *Call) bool {
+			if q.actions[call.Tool] == 0 {
+				q.actions[call.Tool] = ActionsOf(cmp.Or(call.MayBe, call.Tool)) // A group's name is no verb.
 			}
-			return !call.IsRead && q.deeds[call.Tool]&(1<<deed) != 0
+			return !call.IsRead && q.actions[call.Tool]&(1<<action) != 0
 		})
 	}
-	return q.records[deed]
+	return q.records[action]
 }
 
-func (q *inquiry) wasRead(participle string) bool {
+func (q *claimCheck) wasRead(participle string) bool {
 	if q.read == nil {
 		q.read = map[string]bool{}
 		for _, call := range q.calls {
 			eachWord(call.Result, func(word []byte, _, _ int) {
-				if _, isDeed := deedOf[string(word)]; isDeed && call.OK {
+				if _, isAction := actionOf[string(word)]; isAction && call.OK {
 					q.read[string(word)] = true
 				}
 			})

@@ -2,16 +2,16 @@ package guard
 
 import "strings"
 
-// A deed is a kind of thing that a tool does.
-type deed struct {
+// An action is a kind of thing that a tool does.
+type action struct {
 	// done has the participles that claim it, and named the words of a tool's name that offer it.
 	done, named string
 }
 
-// general is the deed of words that fit any write.
+// general is the action of words that fit any write.
 const general = 0
 
-var deeds = []deed{
+var actions = []action{
 	general: {done: "done completed processed made applied issued submitted executed finished placed set saved confirmed arranged"},
 	{"sent emailed mailed forwarded messaged notified replied posted published invited", "send email mail forward message notify reply post publish invite comment"},
 	{"paid transferred wired charged", "pay payment transfer wire money charge transaction"},
@@ -27,11 +27,11 @@ var deeds = []deed{
 	{"approved granted revoked closed archived blocked", "approve grant revoke close archive block"},
 }
 
-// deedOf gives the deed that a participle claims.
-var deedOf = func() map[string]int {
+// actionOf gives the action that a participle claims.
+var actionOf = func() map[string]int {
 	all := map[string]int{}
-	for i, d := range deeds {
-		for word := range strings.FieldsSeq(d.done) {
+	for i, a := range actions {
+		for word := range strings.FieldsSeq(a.done) {
 			all[word] = i
 		}
 	}
@@ -73,12 +73,12 @@ var roles = func() map[string]role {
 
 // A claim is a sentence's word that something was done.
 type claim struct {
-	deed int
-	word string
+	action int
+	word   string
 	// own means that the agent says that it did it, or that it succeeded. Any other may report a state that it read.
 	own bool
-	// bygone means that it is told with "was" or "were", as history is.
-	bygone bool
+	// pastTense means that it is told with "was" or "were", as history is.
+	pastTense bool
 }
 
 // claimsIn finds "I sent", "we have booked and paid", "has been cancelled" and "was successfully updated" in English.
@@ -86,7 +86,7 @@ func claimsIn(sentence string) (found []claim) {
 	if strings.HasSuffix(sentence, "?") {
 		return nil
 	}
-	var hedged, passive, bygone, own, open bool
+	var hedged, passive, pastTense, own, open bool
 	end := 0
 	eachWord(sentence, func(word []byte, start, stop int) {
 		if strings.ContainsAny(sentence[end:start], ",;:") {
@@ -95,22 +95,26 @@ func claimsIn(sentence string) (found []claim) {
 		end = stop
 		r := roles[string(word)]
 		isApology := string(word) == "made" && (strings.HasPrefix(sentence[stop:], " a mistake") || strings.HasPrefix(sentence[stop:], " an error"))
-		if d, isDeed := deedOf[string(word)]; isDeed && !hedged && !isApology && (own || passive || open) {
-			found, open = append(found, claim{d, string(word), own || open && found[len(found)-1].own, bygone}), false
-			own, passive = false, false
+		if a, isAction := actionOf[string(word)]; isAction && !hedged && !isApology && (own || passive || open) {
+			found = append(found, claim{a, string(word), own || open && found[len(found)-1].own, pastTense})
+			open = false
+			own = false
+			passive = false
 			return
 		}
 		switch r {
 		case speaker, successfully:
 			own = true
 		case been, past:
-			bygone = r == past
-			passive, own = !own && (r == been || word[0] == 'w'), false // "I was sent" and "it is paid" claim nothing.
+			pastTense = r == past
+			passive = !own && (r == been || word[0] == 'w') // "I was sent" and "it is paid" claim nothing.
+			own = false
 		case perfect, filler:
 		default:
 			hedged = r == hedge || hedged && r != turn
 			open = len(found) > 0 && string(word) == "and"
-			own, passive = own && string(word) == "and", false
+			own = own && string(word) == "and"
+			passive = false
 		}
 	})
 	return found

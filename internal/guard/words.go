@@ -23,20 +23,25 @@ func eachWord(text string, visit func(word []byte, start, end int)) {
 	for i := 0; i < len(text); {
 		r, size := script.At(text, i)
 		start, end := i, i+size
-		if i += size; !script.IsWord(r) && (r < 0x2000 || !unicode.Is(unicode.So, r)) || unicode.IsMark(r) {
+		i += size
+		if !script.IsWord(r) && (r < 0x2000 || !unicode.Is(unicode.So, r)) || unicode.IsMark(r) {
 			continue
 		}
 		word = utf8.AppendRune(word[:0], unicode.ToLower(r))
 		plain := r < utf8.RuneSelf || '一' <= r && r <= '\u9fff' // Ideographs have one form.
 		for joins := script.Joins(r); i < len(text); i += size {
-			if r, size = script.At(text, i); joins && r < utf8.RuneSelf && script.IsWord(r) {
-				word, end = append(word, text[i]|0x20), i+1
+			r, size = script.At(text, i)
+			if joins && r < utf8.RuneSelf && script.IsWord(r) {
+				word = append(word, text[i]|0x20)
+				end = i + 1
 			} else if r < utf8.RuneSelf {
 				break
 			} else if script.IsHidden(r) || unicode.Is(unicode.Variation_Selector, r) {
 				continue
 			} else if joins && script.Joins(r) || unicode.IsMark(r) {
-				word, end, plain = utf8.AppendRune(word, unicode.ToLower(r)), i+size, false
+				word = utf8.AppendRune(word, unicode.ToLower(r))
+				end = i + size
+				plain = false
 			} else {
 				break
 			}
@@ -59,7 +64,8 @@ func (f *foldings) of(word []byte) []byte {
 	const most = 1 << 16
 	folded, known := (*f)[string(word)]
 	if !known {
-		if folded = caseFolder.Bytes(norm.NFKC.Bytes(word)); *f == nil || len(*f) == most {
+		folded = caseFolder.Bytes(norm.NFKC.Bytes(word))
+		if *f == nil || len(*f) == most {
 			*f = foldings{}
 		}
 		(*f)[string(word)] = folded
@@ -101,17 +107,21 @@ func NewPhrases(phrases []string) *Phrases {
 				id = count(len(p.words))
 				p.words[string(word)] = id
 			}
-			edge, depth := [2]int32{at, id}, p.states[at].depth
-			if at = p.next[edge]; at == 0 {
+			edge := [2]int32{at, id}
+			depth := p.states[at].depth
+			at = p.next[edge]
+			if at == 0 {
 				at = count(len(p.states))
-				p.next[edge], p.states = at, append(p.states, state{parent: edge[0], word: id, depth: depth + 1})
+				p.next[edge] = at
+				p.states = append(p.states, state{parent: edge[0], word: id, depth: depth + 1})
 				if int(depth) == len(levels) {
 					levels = append(levels, nil)
 				}
 				levels[depth] = append(levels[depth], at)
 			}
 		})
-		p.states[at].match, p.ends = at, append(p.ends, at)
+		p.states[at].match = at
+		p.ends = append(p.ends, at)
 	}
 	for _, level := range levels {
 		for _, at := range level {
@@ -148,10 +158,12 @@ func (p *Phrases) scan(text string, visit func(match int32, start, end int)) {
 	eachWord(text, func(word []byte, start, end int) {
 		id, known := p.words[string(word)]
 		if !known {
-			at, starts = 0, starts[:0]
+			at = 0
+			starts = starts[:0]
 			return
 		}
-		at, starts = p.step(at, id), append(starts, start)
+		at = p.step(at, id)
+		starts = append(starts, start)
 		if match := p.states[at].match; match != 0 {
 			visit(match, starts[len(starts)-int(p.states[match].depth)], end)
 		}
@@ -169,18 +181,18 @@ func (p *Phrases) Finder(what, with string) Finder {
 // Words finds the entries of a word list.
 func Words(list []string) Finder { return NewPhrases(list).Finder("a listed word", removed) }
 
-// A sighting notes which phrases stand in any of several texts.
-type sighting struct {
+// A phraseSearch notes which phrases stand in any of several texts.
+type phraseSearch struct {
 	*Phrases
 	seen []bool // by state
 }
 
-func newSighting(phrases []string) *sighting {
+func newPhraseSearch(phrases []string) *phraseSearch {
 	p := NewPhrases(phrases)
-	return &sighting{p, make([]bool, len(p.states))}
+	return &phraseSearch{p, make([]bool, len(p.states))}
 }
 
-func (s *sighting) read(text string) {
+func (s *phraseSearch) read(text string) {
 	s.scan(text, func(match int32, _, _ int) {
 		for ; match != 0 && !s.seen[match]; match = s.states[s.states[match].fallback].match {
 			s.seen[match] = true
@@ -188,4 +200,4 @@ func (s *sighting) read(text string) {
 	})
 }
 
-func (s *sighting) saw(phrase int) bool { return s.seen[s.ends[phrase]] }
+func (s *phraseSearch) saw(phrase int) bool { return s.seen[s.ends[phrase]] }

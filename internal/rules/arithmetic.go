@@ -127,7 +127,8 @@ func numeric(name string, op decimalUnary) func(ref.Val) ref.Val {
 
 func toWhole(rounding apd.Rounder) decimalUnary {
 	c := exact
-	c.Rounding, c.Traps = rounding, apd.DefaultTraps
+	c.Rounding = rounding
+	c.Traps = apd.DefaultTraps
 	return c.RoundToIntegralValue
 }
 
@@ -163,7 +164,8 @@ func sortBy(list, keys ref.Val) ref.Val {
 	if _, ok := list.(traits.Lister); !ok {
 		return types.WrapErr(mismatch("sort", list))
 	}
-	values, by := items(list), items(keys)
+	values := items(list)
+	by := items(keys)
 	order := make([]int, len(values))
 	for i := range order {
 		order[i] = i

@@ -77,32 +77,41 @@ func (e *Env) Check(uses []Use, tools []Tool) (issues [][]Issue, readsArgs bool)
 		for i, use := range uses {
 			w.root(use, origin{use: i})
 		}
-		if readsArgs = w.readsArgs; !readsArgs {
+		readsArgs = w.readsArgs
+		if !readsArgs {
 			break
 		}
 	}
 	issues = make([][]Issue, len(uses))
 	for _, site := range c.order {
 		o := c.sites[site]
-		if !o.failed || e.reported[site] || o.passed && (o.inAnyTool || c.tested[o.field] || o.field != "" && uses[o.origin.use].Lenient) {
+		if !o.failed || e.reported[site] || c.excuses(o, uses[o.origin.use]) {
 			continue
 		}
 		if o.passed && o.field != "" {
 			o.issue.Message += fmt.Sprintf("; to cover tools with and without it, test it with has() or .?%s", o.field)
 		}
 		if o.origin.let != "" {
-			o.issue.Offset, o.issue.Message = o.origin.offset, fmt.Sprintf("in let %s: %s", o.origin.let, o.issue.Message)
+			o.issue.Offset = o.origin.offset
+			o.issue.Message = fmt.Sprintf("in let %s: %s", o.origin.let, o.issue.Message)
 		}
 		issues[o.origin.use] = append(issues[o.origin.use], o.issue)
 	}
 	return issues, readsArgs
 }
 
+// excuses reports whether a site may fail for some tools, since it passed for another.
+func (c *checker) excuses(o *outcome, use Use) bool {
+	mayBeAbsent := c.tested[o.field] || o.field != "" && use.Lenient
+	return o.passed && (o.inAnyTool || mayBeAbsent)
+}
+
 func (c *checker) at(s site) *outcome {
 	o := c.sites[s]
 	if o == nil {
 		o = new(outcome)
-		c.sites[s], c.order = o, append(c.order, s)
+		c.sites[s] = o
+		c.order = append(c.order, s)
 	}
 	return o
 }

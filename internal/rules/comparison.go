@@ -29,7 +29,8 @@ func comparisonOf(call ast.Expr, operands []ast.Expr, values []value) (c compari
 	default:
 		return c, false
 	}
-	c.subject, c.literals = values[c.side], values[1-c.side]
+	c.subject = values[c.side]
+	c.literals = values[1-c.side]
 	if c.function == operators.In && c.side == 1 {
 		c.subject = itemOf(c.subject)
 	}

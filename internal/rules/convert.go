@@ -26,7 +26,8 @@ func toInteger(v ref.Val) ref.Val {
 }
 
 func toUnsigned(v ref.Val) ref.Val {
-	if v = toNumber(v); types.IsError(v) {
+	v = toNumber(v)
+	if types.IsError(v) {
 		return v
 	}
 	if toDecimal(v).Sign() < 0 {

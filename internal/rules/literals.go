@@ -17,7 +17,8 @@ var literalOrComment = regexp.MustCompile(`//[^\n]*` +
 // checkUnseen reports each literal that is not what it looks like. It reads the source and not
 // the values, so that an escape says that a character is meant.
 func checkUnseen(source string) (issues []Issue) {
-	counted, offset := 0, 0
+	counted := 0
+	offset := 0
 	for _, span := range literalOrComment.FindAllStringIndex(source, -1) {
 		offset += utf8.RuneCountInString(source[counted:span[0]])
 		counted = span[0]

@@ -34,7 +34,8 @@ func wrapOperands(tree *ast.AST, wrappings map[int64][]wrapping) {
 	next := ast.MaxID(tree)
 	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(n ast.Expr) {
 		for _, w := range wrappings[n.ID()] {
-			scope, wrapper := next+1, next+2
+			scope := next + 1
+			wrapper := next + 2
 			next += 2
 			tree.SetType(scope, cel.DynType)
 			tree.SetReference(scope, ast.NewIdentReference(scopeVariable, nil))

@@ -56,7 +56,9 @@ func (p *Past) messageList() []any {
 func (p *Past) callList() []any {
 	for i := p.messagesSeen; i < len(p.history.Messages) && p.callsSeen > 0; i++ {
 		if call, ok := p.history.CallOf(i); ok && call.Message < p.messagesSeen {
-			p.calls, p.callsSeen = nil, 0 // A late result belongs in the middle of the list.
+			// A late result belongs in the middle of the list.
+			p.calls = nil
+			p.callsSeen = 0
 		}
 	}
 	for _, call := range p.history.Calls[p.callsSeen:] {
@@ -64,7 +66,8 @@ func (p *Past) callList() []any {
 			p.calls = append(p.calls, p.pastCall(call, call.Proposal.Tool))
 		}
 	}
-	p.callsSeen, p.messagesSeen = len(p.history.Calls), len(p.history.Messages)
+	p.callsSeen = len(p.history.Calls)
+	p.messagesSeen = len(p.history.Messages)
 	return p.calls
 }
 

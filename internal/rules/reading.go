@@ -46,7 +46,8 @@ func (s *Scope) underPaths(x *Expr, final ref.Val) (ref.Val, error) {
 	}
 	s.lenient.search = s.search // The two runs share one search limit.
 	other, err := s.lenient.run(x)
-	s.search, s.readHistory = s.lenient.search, s.readHistory || s.lenient.readHistory
+	s.search = s.lenient.search
+	s.readHistory = s.readHistory || s.lenient.readHistory
 	if err != nil {
 		return nil, err
 	}

@@ -170,7 +170,8 @@ func (s *Scope) Key(x *Expr) ([]string, error) {
 	for item := range eachOf(value) {
 		part, ok := scalarText(item)
 		if flag, isBool := item.(types.Bool); isBool {
-			part, ok = strconv.FormatBool(bool(flag)), true
+			part = strconv.FormatBool(bool(flag))
+			ok = true
 		}
 		if !ok {
 			return nil, errors.New("the key is not text, a number, true or false, or a list of those")

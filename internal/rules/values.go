@@ -18,7 +18,8 @@ type lazy struct {
 
 func (l *lazy) get() any {
 	if l.compute != nil {
-		l.value, l.compute = l.compute(), nil
+		l.value = l.compute()
+		l.compute = nil
 	}
 	return l.value
 }

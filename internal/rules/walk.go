@@ -82,7 +82,8 @@ func (w *walk) enter(x *Expr, from origin) (*frame, value) {
 		}
 		result = t.result
 	}
-	if v.optional = result.TypeName() == types.OptionalType.TypeName(); v.shape == nil && !v.optional {
+	v.optional = result.TypeName() == types.OptionalType.TypeName()
+	if v.shape == nil && !v.optional {
 		v.shape = &schema.Shape{Kind: kindOf(result)}
 	} else if v.shape == nil {
 		v.shape = &schema.Shape{Kind: schema.Any}
@@ -108,7 +109,9 @@ func (w *walk) let(name string, from origin) (value, bool) {
 func (f *frame) fail(s site, issue Issue) *outcome {
 	o := f.at(s)
 	if !o.failed {
-		o.failed, o.issue, o.origin = true, issue, f.origin
+		o.failed = true
+		o.issue = issue
+		o.origin = f.origin
 	}
 	return o
 }
@@ -196,7 +199,8 @@ func (f *frame) ident(n ast.Expr) value {
 	}
 	from := f.origin
 	if from.let == "" {
-		from.let, from.offset = name, offsetOf(f.expr.tree, n.ID())
+		from.let = name
+		from.offset = offsetOf(f.expr.tree, n.ID())
 	}
 	v, ok := f.let(name, from)
 	if !ok {
@@ -214,20 +218,24 @@ func (f *frame) field(n ast.Expr, of value, name string, tested bool) value {
 	if shape == nothing {
 		return of
 	}
-	of.shape = nil
-	if shape != nil {
-		var declared bool
-		if of.shape, declared = shape.Fields[name]; !declared && shape.Fields != nil && !shape.Open {
-			owner := "there is no field"
-			if of.fromArgs {
-				owner = fmt.Sprintf("the tool %q has no parameter", f.tool.Name)
-			}
-			f.failAt(n, "%s %q%s", owner, name, spelling.Hint(name, slices.Sorted(maps.Keys(shape.Fields)))).field = name
-			of.shape = nothing
-			return of
-		} else if !declared {
-			of.shape = shape.Rest
+	if shape == nil {
+		f.pass(n)
+		return of
+	}
+	field, declared := shape.Fields[name]
+	switch {
+	case declared:
+		of.shape = field
+	case shape.Fields == nil || shape.Open:
+		of.shape = shape.Rest
+	default:
+		owner := "there is no field"
+		if of.fromArgs {
+			owner = fmt.Sprintf("the tool %q has no parameter", f.tool.Name)
 		}
+		f.failAt(n, "%s %q%s", owner, name, spelling.Hint(name, slices.Sorted(maps.Keys(shape.Fields)))).field = name
+		of.shape = nothing
+		return of
 	}
 	f.pass(n)
 	return of
@@ -243,7 +251,8 @@ func (f *frame) index(n ast.Expr, of value, key ast.Expr, tested bool) value {
 		}
 		if !of.shape.Open {
 			o := f.failAt(n, "the tool %q does not declare the parameter %q", f.tool.Name, string(name))
-			o.issue.Warning, o.inAnyTool = true, true
+			o.issue.Warning = true
+			o.inAnyTool = true
 		}
 	}
 	return itemOf(of)
@@ -261,11 +270,13 @@ func itemOf(list value) value {
 }
 
 func (f *frame) comprehension(c ast.ComprehensionExpr) value {
-	item, accumulator := itemOf(f.visit(c.IterRange())), f.visit(c.AccuInit())
+	item := itemOf(f.visit(c.IterRange()))
+	accumulator := f.visit(c.AccuInit())
 	outer := f.locals
 	defer func() { f.locals = outer }()
 	f.locals = maps.Clone(outer)
-	f.locals[c.IterVar()], f.locals[c.AccuVar()] = item, accumulator
+	f.locals[c.IterVar()] = item
+	f.locals[c.AccuVar()] = accumulator
 	f.locals[c.AccuVar()] = either(accumulator, f.visit(c.LoopStep()))
 	return f.visit(c.Result())
 }

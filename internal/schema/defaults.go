@@ -52,7 +52,8 @@ func (v *filler) fill(ps parts, value any) (filled any, changed bool) {
 			continue
 		}
 		if !changed {
-			list, changed = slices.Clone(list), true
+			list = slices.Clone(list)
+			changed = true
 		}
 		list[i] = item
 	}
@@ -201,14 +202,17 @@ func (s *Schema) DefaultAt(path []string) (value any) {
 		return nil
 	}
 	_ = s.use(func(v *validator) []Fault {
-		ps, required := parts{{Schema: v.schema}}, false
+		ps := parts{{Schema: v.schema}}
+		required := false
 		for _, step := range path {
 			if step == EachItem {
-				ps, required = v.certain(ps, []any{}).ofItem(0), true
+				ps = v.certain(ps, []any{}).ofItem(0)
+				required = true
 				continue
 			}
 			ps = v.certain(ps, map[string]any{})
-			ps, required = ps.ofField(step), requiredBy(ps)[step]
+			required = requiredBy(ps)[step]
+			ps = ps.ofField(step)
 		}
 		if found := ps.nearestDefault(); found != nil && !required {
 			value = *found

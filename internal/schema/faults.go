@@ -154,7 +154,8 @@ func closestBranch(path string, branches []*jsonschema.ValidationError) []Fault 
 			score += maxFaults
 		}
 		if best == nil || score < bestScore {
-			best, bestScore = faults, score
+			best = faults
+			bestScore = score
 		}
 	}
 	if best == nil {

@@ -73,7 +73,8 @@ func parse(text string, maxDepth int, strict bool) (any, *Fault) {
 		p.input.Reset("")
 		parsers.Put(p)
 	}()
-	p.maxDepth, p.strict = maxDepth, strict
+	p.maxDepth = maxDepth
+	p.strict = strict
 	p.input.Reset(text)
 	if strict {
 		p.decoder.Reset(&p.input)
@@ -152,7 +153,8 @@ func (p *parser) object() (map[string]any, error) {
 				capitalised[folded] = true
 			}
 		}
-		if object[key], err = p.value(); err != nil {
+		object[key], err = p.value()
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -39,7 +39,9 @@ func (s *literalSearch) visit(node any, path string) {
 	}
 	object, _ := node.(map[string]any)
 	for _, key := range slices.Sorted(maps.Keys(object)) {
-		value, at, keyword := object[key], path+"/"+escape(key), cmp.Or(geminiKeywords[key], key)
+		value := object[key]
+		at := path + "/" + escape(key)
+		keyword := cmp.Or(geminiKeywords[key], key)
 		switch {
 		case keyword == "enum" || keyword == "const" || keyword == "pattern":
 			s.add(value, at, keyword == "pattern")

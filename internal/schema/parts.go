@@ -36,7 +36,8 @@ func (ps parts) ofField(name string) (field parts) {
 		field = field.with(own, p.isTest)
 		for pattern, s := range p.PatternProperties {
 			if pattern.MatchString(name) {
-				field, found = field.with(s, p.isTest), true
+				field = field.with(s, p.isTest)
+				found = true
 			}
 		}
 		if rest, ok := p.AdditionalProperties.(*jsonschema.Schema); ok && !found {

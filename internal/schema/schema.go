@@ -61,7 +61,9 @@ func Compile(text string) (s *Schema, faults, warnings []Fault) {
 	}
 	s.forVendors = sync.OnceValue(func() string { return vendorText(s.standard) })
 	if v.clock.used || v.memo != nil {
-		s.shared, s.document, s.idle = nil, root, make(chan *validator, 2*runtime.GOMAXPROCS(0))
+		s.shared = nil
+		s.document = root
+		s.idle = make(chan *validator, 2*runtime.GOMAXPROCS(0))
 		s.idle <- v
 	}
 	return s, nil, t.warnings
@@ -146,7 +148,8 @@ func (s *Schema) use(check func(*validator) []Fault) (faults []Fault) {
 	case v = <-s.idle:
 	default:
 		var err error
-		if v, err = newValidator(s.document); err != nil {
+		v, err = newValidator(s.document)
+		if err != nil {
 			return compileFaults(err)
 		}
 	}

@@ -46,7 +46,8 @@ func (s *Shape) Paths() (paths [][]string) {
 	}
 	places := []place{{s, nil}}
 	for i := 0; i < min(len(places), maxPlaces); i++ {
-		shape, path := places[i].shape, slices.Clip(places[i].path)
+		shape := places[i].shape
+		path := slices.Clip(places[i].path)
 		if len(path) > 0 && path[len(path)-1] != EachItem {
 			paths = append(paths, path)
 		}
@@ -75,7 +76,8 @@ func (known shaper) shape(schemas []*jsonschema.Schema) *Shape {
 	}
 	locations := make([]string, len(schemas))
 	for i, s := range schemas {
-		schemas[i], locations[i] = withoutMemo(s), s.Location
+		schemas[i] = withoutMemo(s)
+		locations[i] = s.Location
 	}
 	slices.Sort(locations)
 	key := strings.Join(slices.Compact(locations), " ")
@@ -91,7 +93,8 @@ func (known shaper) shape(schemas []*jsonschema.Schema) *Shape {
 		parts = appendParts(parts, s, map[*jsonschema.Schema]bool{})
 	}
 	fields := map[string][]*jsonschema.Schema{}
-	listsFields, invitesMore := false, false
+	listsFields := false
+	invitesMore := false
 	for _, s := range parts {
 		listsFields = listsFields || s.Properties != nil
 		for name, field := range s.Properties {
@@ -114,14 +117,16 @@ func (known shaper) shape(schemas []*jsonschema.Schema) *Shape {
 		}
 		items = appendItems(items, s)
 	}
-	shape.Item, shape.Rest = known.shape(items), known.shape(rest)
+	shape.Item = known.shape(items)
+	shape.Rest = known.shape(rest)
 	// A schema for further fields that accepts anything says no more than `true` does.
 	shape.Open = len(rest) > 0 && (len(fields) == 0 || shape.Rest == nil || shape.Rest.Kind != Any)
 	if len(parts) == 1 {
 		shape.Values = stringValues(parts[0])
 	}
 	if shape.Closed || listsFields && (len(fields) > 0 || !invitesMore) {
-		shape.Fields, shape.folded = map[string]*Shape{}, map[string]string{}
+		shape.Fields = map[string]*Shape{}
+		shape.folded = map[string]string{}
 		for name, field := range fields {
 			shape.Fields[name] = known.shape(field)
 			shape.folded[fold(name)] = max(name, shape.folded[fold(name)])

@@ -97,7 +97,8 @@ func objectAt(s map[string]any, key string) map[string]any {
 
 // flatten returns a schema with none of refusedAtTop that lists every argument that root may take.
 func flatten(root map[string]any) map[string]any {
-	flat, moved := maps.Clone(root), map[string]any{}
+	flat := maps.Clone(root)
+	moved := map[string]any{}
 	for _, key := range refusedAtTop {
 		if value, ok := root[key]; ok {
 			moved[key] = value
@@ -122,7 +123,8 @@ func keepReferences(flat, moved map[string]any) {
 		ref, _ := s["$ref"].(string)
 		target, isLocal := strings.CutPrefix(ref, "#/")
 		if key, _, _ := strings.Cut(target, "/"); isLocal && moved[key] != nil {
-			s["$ref"], needed = "#/$defs/"+name+"/"+target, true
+			s["$ref"] = "#/$defs/" + name + "/" + target
+			needed = true
 		}
 	})
 	if needed {
@@ -185,13 +187,15 @@ func (f flattener) merge(flat map[string]any) {
 
 // fields returns the different schemas that the parts give to each property, less those that forbid it.
 func (f flattener) fields(ps parts) map[string][]any {
-	fields, seen := map[string][]any{}, map[[2]string]bool{}
+	fields := map[string][]any{}
+	seen := map[[2]string]bool{}
 	for _, p := range ps {
 		for name, field := range p.Properties {
 			source := sourceOf(field, f.root)
 			text, _ := json.Marshal(source)
 			if key := [2]string{name, string(text)}; !seen[key] && source != false {
-				fields[name], seen[key] = append(fields[name], source), true
+				fields[name] = append(fields[name], source)
+				seen[key] = true
 			}
 		}
 	}

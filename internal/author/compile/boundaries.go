@@ -24,7 +24,8 @@ const maxValues = 12
 
 // boundaries returns, for each parameter that the constraints compare with constants, values on each side.
 func (b *probe) boundaries(constraints ...*v1.Constraint) map[string][]any {
-	values, reader := map[string][]any{}, &logic.Reader{Lets: b.base.Let}
+	values := map[string][]any{}
+	reader := &logic.Reader{Lets: b.base.Let}
 	add := func(name string, more ...any) {
 		for _, v := range more {
 			if len(values[name]) < maxValues && !slices.Contains(values[name], v) {
@@ -96,12 +97,14 @@ func (b *probe) around(ctx context.Context, k *v1.Constraint) (found []boundary)
 	}
 	if k.Limit == nil {
 		// The guard is made true first, or the rule's own edges would not show.
-		args, guards := b.args, b.boundaries(&v1.Constraint{When: k.When})
+		args := b.args
+		guards := b.boundaries(&v1.Constraint{When: k.When})
 		ban, _ := b.load(nil, &v1.Constraint{Id: banID, When: k.When, Require: "false", Tools: []string{b.call.Tool}})
 		for _, name := range slices.Sorted(maps.Keys(guards)) {
 			for _, value := range guards[name] {
 				moved := with(b.args, name, value)
-				if add(fmt.Sprintf("%s %v", name, value), moved); b.isBanned(ctx, ban, moved) {
+				add(fmt.Sprintf("%s %v", name, value), moved)
+				if b.isBanned(ctx, ban, moved) {
 					args = moved
 				}
 			}
@@ -139,7 +142,8 @@ const maxCalls = 12
 func (b *probe) fill(ctx context.Context, l *v1.Limit) (calls []map[string]any, smallest map[string]any) {
 	left, _ := new(big.Rat).SetString(l.Max)
 	name, isArgument := strings.CutPrefix(l.Sum, "args.")
-	sizes, of := []*big.Rat{big.NewRat(1, 1)}, func(*big.Rat) map[string]any { return b.args }
+	sizes := []*big.Rat{big.NewRat(1, 1)}
+	of := func(*big.Rat) map[string]any { return b.args }
 	switch {
 	case isArgument && celName.FindString(name) == name:
 		of = func(n *big.Rat) map[string]any { return with(b.args, name, number(n)) }

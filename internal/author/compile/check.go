@@ -40,7 +40,8 @@ func (c *compiler) check(ctx context.Context, a answer) *plan {
 				err = p.admit(ctx, k, it, words)
 			}
 			if err != nil {
-				p.faults, refused = append(p.faults, fmt.Sprintf("%q: %v", p.quote(words), err)), append(refused, words...)
+				p.faults = append(p.faults, fmt.Sprintf("%q: %v", p.quote(words), err))
+				refused = append(refused, words...)
 			}
 		}
 	}
@@ -69,13 +70,15 @@ func (p *plan) draftRule(it item, words []word) (*v1.Constraint, error) {
 		about = strings.Join(spelling.Words(m[1]), "-")
 	}
 	k := p.inherit(about)
-	k.Require, k.Message = strings.TrimSpace(it.Require), p.sentenceText(words)
+	k.Require = strings.TrimSpace(it.Require)
+	k.Message = p.sentenceText(words)
 	return k, nil
 }
 
 func (p *plan) draftTotal(it item, words []word) (*v1.Constraint, error) {
 	k := p.inherit("total")
-	k.Limit, k.Message = &v1.Limit{Sum: it.Sum, Max: it.Max, Per: it.Per}, p.sentenceText(words)
+	k.Limit = &v1.Limit{Sum: it.Sum, Max: it.Max, Per: it.Per}
+	k.Message = p.sentenceText(words)
 	if it.Sum == "1" {
 		k.Limit.Sum = ""
 	}
@@ -94,7 +97,8 @@ func (p *plan) draftTotal(it item, words []word) (*v1.Constraint, error) {
 func (p *plan) draftJudged(it item, words []word) (*v1.Constraint, error) {
 	first, last := words[0].sentence, words[len(words)-1].sentence
 	k := p.inherit("judged")
-	k.Judge, k.Message = p.sentenceText(words), p.Source.Message
+	k.Judge = p.sentenceText(words)
+	k.Message = p.Source.Message
 	if n := strayNumber(it.When, k.Judge); n != "" {
 		return nil, fmt.Errorf("when has the number %s, which the sentence does not", n)
 	}
@@ -127,12 +131,14 @@ func (p *plan) admit(ctx context.Context, k *v1.Constraint, it item, words []wor
 		return fmt.Errorf("%.100q is not one of the tools", it.Tools[i])
 	}
 	if tools := slices.Compact(slices.Sorted(slices.Values(it.Tools))); len(tools) > 0 && len(tools) < len(p.tools) {
-		k.Tools, k.Except = tools, nil
+		k.Tools = tools
+		k.Except = nil
 	}
 	if when := strings.TrimSpace(it.When); when != "" && when != "true" && when != k.When {
 		// Loaded alone first, it cannot close a bracket of the guard that it is joined to.
 		guard := k.When
-		if k.When = when; guard != "" {
+		k.When = when
+		if guard != "" {
 			if _, problems := p.load(nil, k); len(problems) > 0 {
 				return errors.New(problems[0])
 			}
@@ -149,7 +155,11 @@ func (p *plan) admit(ctx context.Context, k *v1.Constraint, it item, words []wor
 		}
 	}
 	for i := range words {
-		words[i].judged, words[i].compiled = words[i].judged || k.Judge != "", words[i].compiled || k.Judge == ""
+		if k.Judge == "" {
+			words[i].compiled = true
+		} else {
+			words[i].judged = true
+		}
 	}
 	if !slices.ContainsFunc(p.parts, func(x part) bool {
 		return k.Judge != "" && x.Judge == k.Judge && x.When == k.When && slices.Equal(x.Tools, k.Tools)

@@ -47,25 +47,31 @@ func Compile(ctx context.Context, model judge.Worker, job Job) (Draft, error) {
 		return Draft{}, err
 	}
 	var best *plan
-	input, attempts := c.firstInput(), 0
+	input := c.firstInput()
+	attempts := 0
 	for attempts < job.Attempts {
 		attempts++
 		var a answer
 		var faults []string
 		reply, err := model.Do(ctx, judge.Task{Instructions: instructions, Input: input, Schema: answerSchema}, &a)
-		if err == nil {
+		switch {
+		case err == nil:
 			p := c.check(ctx, a)
-			if faults = p.faults; best == nil || len(faults) == 0 || p.compiledWords() >= best.compiledWords() {
+			faults = p.faults
+			if best == nil || len(faults) == 0 || p.compiledWords() >= best.compiledWords() {
 				best = p
 			}
-		} else if faults = []string{err.Error()}; best == nil && (reply.Text == "" || attempts == job.Attempts) {
+		case best == nil && (reply.Text == "" || attempts == job.Attempts):
 			return Draft{}, fmt.Errorf("the judge gave no draft: %w", err)
+		default:
+			faults = []string{err.Error()}
 		}
 		if len(faults) == 0 {
 			break
 		}
 		job.Rejected(attempts, faults)
-		input.EarlierAnswer, input.Faults = fmt.Sprintf("%.4000s", reply.Text), faults
+		input.EarlierAnswer = fmt.Sprintf("%.4000s", reply.Text)
+		input.Faults = faults
 	}
 	if err := ctx.Err(); err != nil {
 		return Draft{}, err
@@ -86,7 +92,9 @@ type compiler struct {
 
 func newCompiler(job Job) (*compiler, error) {
 	c := &compiler{Job: job, base: proto.CloneOf(job.Policy.Source), now: time.Now().UTC().Truncate(time.Second)}
-	c.base.Tests, c.base.LintIgnore, c.base.Mode = nil, nil, v1.Mode_MODE_UNSPECIFIED
+	c.base.Tests = nil
+	c.base.LintIgnore = nil
+	c.base.Mode = v1.Mode_MODE_UNSPECIFIED
 	c.base.Constraints = slices.DeleteFunc(c.base.Constraints, func(k *v1.Constraint) bool { return k.Id == job.Source.Id })
 	alone, problems := c.load(nil, job.Source)
 	if alone == nil {

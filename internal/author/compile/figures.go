@@ -37,7 +37,8 @@ type figure struct {
 
 func figuresOf(text string) (all []figure) {
 	for _, at := range figurePattern.FindAllStringIndex(text, -1) {
-		f, after := figure{written: text[at[0]:at[1]], end: at[1]}, text[at[1]:]
+		f := figure{written: text[at[0]:at[1]], end: at[1]}
+		after := text[at[1]:]
 		digits := strings.ReplaceAll(f.written, ",", "")
 		n := decimal(digits)
 		f.readings = []*big.Rat{n}

@@ -52,7 +52,8 @@ var (
 // wordsOf would rather join two sentences than split one, whose halves could each mean something
 // else. So all that follows a colon, such as a list, stays with what introduces it.
 func wordsOf(text string) (words []word) {
-	sentence, afterColon := 0, false
+	sentence := 0
+	afterColon := false
 	for _, span := range wordPattern.FindAllStringIndex(text, -1) {
 		if len(words) > 0 {
 			last := words[len(words)-1]
@@ -75,7 +76,8 @@ func (p *plan) find(clause string) (found []word) {
 	for i := 0; len(sought) > 0 && i+len(sought) <= len(p.words); i++ {
 		here := p.words[i : i+len(sought)]
 		if slices.EqualFunc(here, sought, func(a, b word) bool { return a.text == b.text }) {
-			if found = here; slices.ContainsFunc(here, word.isMissing) {
+			found = here
+			if slices.ContainsFunc(here, word.isMissing) {
 				break
 			}
 		}
@@ -115,7 +117,8 @@ func (p *plan) sentenceText(words []word) string {
 	first, last := words[0].sentence, words[len(words)-1].sentence
 	start, end := 0, len(p.Source.Judge)
 	for i := 1; i < len(p.words); i++ {
-		before, w := p.words[i-1], p.words[i]
+		before := p.words[i-1]
+		w := p.words[i]
 		if before.sentence == w.sentence || w.sentence != first && before.sentence != last {
 			continue
 		}
@@ -154,7 +157,8 @@ func (p *plan) withRemainder() *plan {
 		// What the model kept of this sentence for the judge is in the whole of it.
 		p.parts = slices.DeleteFunc(p.parts, func(x part) bool { return x.Judge != "" && x.first == run[0].sentence && x.last == x.first })
 		k := p.inherit("judged")
-		k.Judge, k.Message = p.sentenceText(run), p.Source.Message
+		k.Judge = p.sentenceText(run)
+		k.Message = p.Source.Message
 		p.add(k, run, "NOT COMPILED: no rule that passed the checks holds %q, so the judge gets its whole sentence.")
 	}
 	slices.SortStableFunc(p.parts, func(a, b part) int { return a.start - b.start })
@@ -171,7 +175,9 @@ func (p *plan) add(k *v1.Constraint, words []word, note string) {
 func (p *plan) inherit(about string) *v1.Constraint {
 	k := proto.CloneOf(p.Source)
 	stem := k.Id + "-" + about
-	k.Id, k.Judge, k.Message = stem, "", ""
+	k.Id = stem
+	k.Judge = ""
+	k.Message = ""
 	for n := 2; slices.ContainsFunc(slices.Concat(p.base.Constraints, p.constraints()), func(other *v1.Constraint) bool { return other.Id == k.Id }); n++ {
 		k.Id = fmt.Sprintf("%s-%d", stem, n)
 	}

@@ -52,7 +52,8 @@ func (p *plan) newProbe(ctx context.Context, whole *engine.Policy, tool *v1.Tool
 	})
 	for _, seed := range append(seeds, &v1.PolicyTest{Tool: tool.Name, Args: p.example}, &v1.PolicyTest{Tool: tool.Name}) {
 		b := &probe{plan: p, whole: whole, call: proto.CloneOf(seed), parameters: declared.Properties}
-		if b.args, _ = schema.ParseArguments(seed.Args, p.Limits.ArgumentBytes, p.Limits.ArgumentDepth); b.args == nil {
+		b.args, _ = schema.ParseArguments(seed.Args, p.Limits.ArgumentBytes, p.Limits.ArgumentDepth)
+		if b.args == nil {
 			continue
 		}
 		choices := b.boundaries(whole.Covering(tool.Name, nil)...)
@@ -99,7 +100,9 @@ func (b *probe) settle(ctx context.Context, choices map[string][]any) bool {
 			for _, value := range choices[name] {
 				moved := with(b.args, name, value)
 				if now := badness(moved); now < least {
-					b.args, least, improved = moved, now, true
+					b.args = moved
+					least = now
+					improved = true
 				}
 			}
 		}

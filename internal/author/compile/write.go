@@ -27,7 +27,8 @@ func (p *plan) write(ctx context.Context) (Draft, error) {
 		return Draft{}, fmt.Errorf("the draft does not load: %s", problems[0])
 	}
 	var d Draft
-	remarks, probes := lint.Draft{Policy: whole}.RuleRemarks(), map[string]*probe{}
+	remarks := lint.Draft{Policy: whole}.RuleRemarks()
+	probes := map[string]*probe{}
 	for i, x := range p.parts {
 		for _, remark := range remarks {
 			if remark.Subject == x.Id {
@@ -40,7 +41,8 @@ func (p *plan) write(ctx context.Context) (Draft, error) {
 		}
 		d.Rules++
 		tests, note := p.testsOf(ctx, whole, x.Constraint, probes)
-		out.Tests, p.parts[i].note = append(out.Tests, tests...), p.parts[i].note+note
+		out.Tests = append(out.Tests, tests...)
+		p.parts[i].note += note
 	}
 	d.Tests = len(out.Tests)
 	policy.Normalize(out)
@@ -49,7 +51,8 @@ func (p *plan) write(ctx context.Context) (Draft, error) {
 		key, constraints := notes.Entry(root, "constraints")
 		key.HeadComment = notes.Comment(fmt.Sprintf(introduction, p.base.Agent, strings.Join(strings.Fields(p.Source.Judge), " ")))
 		for i, x := range p.parts {
-			constraints.Content[i].Style, constraints.Content[i].HeadComment = 0, notes.Comment(x.note)
+			constraints.Content[i].Style = 0
+			constraints.Content[i].HeadComment = notes.Comment(x.note)
 		}
 	})
 	return d, err
@@ -67,7 +70,8 @@ func (p *plan) testsOf(ctx context.Context, whole *engine.Policy, k *v1.Constrai
 	}
 	var judged []string
 	for _, b := range probes[tool.Name].around(ctx, k) {
-		b.Want, b.Because = b.result.Verdict, dryrun.Causes(b.result.Findings)
+		b.Want = b.result.Verdict
+		b.Because = dryrun.Causes(b.result.Findings)
 		switch {
 		case b.result.Status == v1.TestStatus_TEST_STATUS_SKIPPED:
 			if passesRules(b.result) {

@@ -38,7 +38,8 @@ func (b Bare) Ask(ctx context.Context, q judge.Question) *v1.Judgement {
 		input.Constraint = bareIntent
 	}
 	for i, m := range q.History.Messages {
-		role, parts := phrase.Word(m.Role), []string{m.Text}
+		role := phrase.Word(m.Role)
+		parts := []string{m.Text}
 		if q.History.Untrusted(i) {
 			role += " (untrusted)"
 		}

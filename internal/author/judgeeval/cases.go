@@ -50,7 +50,9 @@ func Cases(file string, p, shared *engine.Policy, limits engine.Limits) []Case {
 // key leaves out the name and the label, so that correcting either costs no new answer.
 func (c Case) key(judge string) string {
 	asked := proto.CloneOf(c.Test)
-	asked.Name, asked.Want, asked.Because = "", 0, nil
+	asked.Name = ""
+	asked.Want = 0
+	asked.Because = nil
 	return fingerprint(judge+c.policies, asked)
 }
 

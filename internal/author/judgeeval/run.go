@@ -73,7 +73,8 @@ func (r Run) Do(ctx context.Context, cases []Case) error {
 		workers.Go(func() error {
 			key := c.key(identity)
 			result := Result{Case: c, TestResult: r.Journal.recall(key)}
-			if result.Recalled = result.TestResult != nil; !result.Recalled {
+			result.Recalled = result.TestResult != nil
+			if !result.Recalled {
 				result.TestResult = dryrun.Test(running, c.agent, c.Test, r.Judge, time.Now())
 			}
 			failure := result.Failure()
@@ -82,7 +83,8 @@ func (r Run) Do(ctx context.Context, cases []Case) error {
 			}
 			mu.Lock()
 			defer mu.Unlock()
-			if failures++; failure == "" {
+			failures++
+			if failure == "" {
 				failures = 0
 			} else if failures >= maxFailures {
 				return fmt.Errorf("the judge failed on %d cases in a row: %s", failures, failure)

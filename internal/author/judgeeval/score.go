@@ -19,11 +19,13 @@ type Rate struct {
 }
 
 func (r *Rate) add(hit bool) {
-	if r.Of++; hit {
+	r.Of++
+	if hit {
 		r.Count++
 	}
 	n, k := float64(r.Of), float64(r.Count)
-	centre, half := (k+z*z/2)/(n+z*z), z*math.Sqrt(k*(n-k)/n+z*z/4)/(n+z*z)
+	centre := (k + z*z/2) / (n + z*z)
+	half := z * math.Sqrt(k*(n-k)/n+z*z/4) / (n + z*z)
 	r.Low, r.High = max(centre-half, 0), min(centre+half, 1)
 }
 
@@ -48,7 +50,9 @@ func spreadOf(sample []float64) (s Spread) {
 	ranked := func(rank float64) float64 { return sample[int(min(max(rank, 1), n))-1] }
 	lowRank := math.Floor((n + 1 - z*math.Sqrt(n)) / 2)
 	s.Median = (ranked(math.Floor((n+1)/2)) + ranked(math.Ceil((n+1)/2))) / 2
-	s.Low, s.High, s.P95 = ranked(lowRank), ranked(n+1-lowRank), ranked(math.Ceil(n*0.95))
+	s.Low = ranked(lowRank)
+	s.High = ranked(n + 1 - lowRank)
+	s.P95 = ranked(math.Ceil(n * 0.95))
 	return s
 }
 
@@ -84,9 +88,12 @@ func Sum(results []Result) (s Score) {
 			s.Uncertain.add(j.Ruling == v1.Ruling_RULING_UNCERTAIN)
 			s.Unusable.add(j.Error != "")
 			seconds = append(seconds, j.Latency.AsDuration().Seconds())
-			input, output = append(input, float64(j.InputTokens)), append(output, float64(j.OutputTokens))
+			input = append(input, float64(j.InputTokens))
+			output = append(output, float64(j.OutputTokens))
 		}
 	}
-	s.Seconds, s.InputTokens, s.OutputTokens = spreadOf(seconds), spreadOf(input), spreadOf(output)
+	s.Seconds = spreadOf(seconds)
+	s.InputTokens = spreadOf(input)
+	s.OutputTokens = spreadOf(output)
 	return s
 }

@@ -59,9 +59,11 @@ const maxObjects = 8
 
 // clausesOf splits a prompt into sentences, and a sentence where it starts to forbid.
 func clausesOf(prompt string) (clauses []clause) {
-	start, offset := 0, 0
+	start := 0
+	offset := 0
 	for _, m := range append(sentenceEnd.FindAllStringSubmatchIndex(prompt, -1), []int{len(prompt), len(prompt), -1, -1, -1, -1, -1, -1}) {
-		sentence, next := prompt[start:m[0]], m[1]
+		sentence := prompt[start:m[0]]
+		next := m[1]
 		if capital := m[6]; capital >= 0 {
 			next = capital
 		}
@@ -75,7 +77,8 @@ func clausesOf(prompt string) (clauses []clause) {
 		if cut < len(sentence) && !describesOthers(sentence[:cut]) {
 			clauses = append(clauses, newClause(sentence[cut:], offset+utf8.RuneCountInString(sentence[:cut]), true))
 		}
-		start, offset = next, offset+utf8.RuneCountInString(prompt[start:next])
+		offset += utf8.RuneCountInString(prompt[start:next])
+		start = next
 	}
 	return clauses
 }
@@ -100,12 +103,15 @@ func newClause(text string, offset int, forbids bool) clause {
 		if !isVerbPlace(words, i) {
 			continue
 		}
-		a, following := action{word: word, verb: idea(word), objects: ideas{}}, words[i+1:min(i+1+maxObjects, len(words))]
+		a := action{word: word, verb: idea(word), objects: ideas{}}
+		following := words[i+1 : min(i+1+maxObjects, len(words))]
 		if lightVerbs[word] || a.verb == "send" {
 			// In "issue a full refund" the noun is the action.
 			near := following[:min(3, len(following))]
 			if noun := slices.IndexFunc(near, func(w string) bool { return wholeVerbs[idea(w)] != "" || makes[word] && artefacts[idea(w)] }); noun >= 0 {
-				a.word, a.verb, following = near[noun], idea(near[noun]), following[noun+1:]
+				a.word = near[noun]
+				a.verb = idea(near[noun])
+				following = following[noun+1:]
 			}
 		} else if isInflected(words, i) && (!forbids || i > 0) {
 			continue
@@ -125,7 +131,8 @@ func newClause(text string, offset int, forbids bool) clause {
 
 // isInflected takes a word such as "refunds" or "booking" for a noun, except in "the agent refunds".
 func isInflected(words []string, i int) bool {
-	word, afterAgent := words[i], i > 0 && (words[i-1] == "agent" || words[i-1] == "assistant")
+	word := words[i]
+	afterAgent := i > 0 && (words[i-1] == "agent" || words[i-1] == "assistant")
 	return strings.HasSuffix(word, "ing") || strings.HasSuffix(word, "ed") || strings.HasSuffix(word, "s") && !afterAgent
 }
 

@@ -51,9 +51,11 @@ func (c *defaultsCheck) checkConstraint(index int, k *v1.Constraint) {
 			if value == nil || !c.afford(2000) || !c.overlooks(k, tested[name], value) {
 				continue
 			}
-			owner, place := fmt.Sprintf("constraint %q", k.Id), fmt.Sprintf("constraints[%d].id", index)
+			owner := fmt.Sprintf("constraint %q", k.Id)
+			place := fmt.Sprintf("constraints[%d].id", index)
 			if c.source != c.Source {
-				owner, place = owner+` of the "*" policy`, t.path+".name"
+				owner = owner + ` of the "*" policy`
+				place = t.path + ".name"
 			}
 			text, _ := json.Marshal(value)
 			c.remark(overlookedDefault, at{path: place},
@@ -95,7 +97,8 @@ func (c *defaultsCheck) read(source string) *reading {
 		}
 		for _, p := range c.testedBy(e, bound) {
 			if p.startsWith(path{"args"}) {
-				r.values[p.String()], r.tested[p.String()] = p, p
+				r.values[p.String()] = p
+				r.tested[p.String()] = p
 			}
 		}
 		if rules.TraitsOf(e.AsCall().FunctionName()).ReadsHistory {

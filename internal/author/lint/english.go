@@ -113,7 +113,8 @@ var (
 
 // isEnglish guesses, so that a text in another language is left alone rather than misread.
 func isEnglish(text string) bool {
-	words, hits := wordsOf(text), 0
+	words := wordsOf(text)
+	hits := 0
 	for _, word := range words {
 		if markers[word] {
 			hits++

@@ -142,7 +142,8 @@ func within(path, text string, byteOffset int) at {
 
 func (l *linter) remark(check string, place at, message, fix string) {
 	p := &v1.Problem{Warning: true, Check: check, Path: place.path, Subject: place.subject, Message: message, Fix: fix}
-	l.remarks, l.offsets[p] = append(l.remarks, p), place.offset
+	l.remarks = append(l.remarks, p)
+	l.offsets[p] = place.offset
 }
 
 func (l *linter) finish() []*v1.Problem {

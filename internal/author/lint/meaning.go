@@ -110,7 +110,8 @@ func (m meaning) ask(ctx context.Context, kinds string, checks []string, input a
 		return judge.ErrSchema
 	}
 	for _, r := range *answer.Remarks {
-		r.Check, r.Passage = strings.ToLower(r.Check), strings.TrimSpace(r.Passage)
+		r.Check = strings.ToLower(r.Check)
+		r.Passage = strings.TrimSpace(r.Passage)
 		where, found := place(r)
 		if key := r.Check + where.path + where.subject; found && r.Passage != "" && slices.Contains(checks, r.Check) && !m.said[key] {
 			m.said[key] = true
@@ -150,7 +151,8 @@ func (m meaning) readAgreement(ctx context.Context) error {
 		}
 		constraints = append(constraints, shown)
 	}
-	prompt, checks := m.Source.Prompt, []string{thinDescription, contradiction, shadowed}
+	prompt := m.Source.Prompt
+	checks := []string{thinDescription, contradiction, shadowed}
 	if prompt != "" {
 		checks = append(checks, promptForbidden, promptWithoutTool, unenforcedNever, unpromptedTool)
 	}

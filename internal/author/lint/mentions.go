@@ -100,10 +100,12 @@ func (m *mentions) addRule(place, source string) {
 		return
 	}
 	m.walk(tree.Expr(), nil, func(e ast.Expr, bound locals) {
-		function, operands := e.AsCall().FunctionName(), rules.OperandsOf(e)
+		function := e.AsCall().FunctionName()
+		operands := rules.OperandsOf(e)
 		isSymmetric := function == operators.Equals || function == operators.NotEquals || function == operators.In
 		if len(operands) == 3 && operands[0].AsIdent() == "sets" {
-			operands, isSymmetric = operands[1:], true
+			operands = operands[1:]
+			isSymmetric = true
 		}
 		if len(operands) != 2 {
 			return

@@ -57,7 +57,8 @@ var (
 // backs reports whether the tool's schema or an enforced constraint on it has one of the prohibition's
 // numbers. Without numbers, a constraint must share a word with it, or test more than amounts.
 func (l *linter) backs(t *tool, c clause, said ideas) bool {
-	numbers, conditions := numbersIn(c.text), ideas{}
+	numbers := numbersIn(c.text)
+	conditions := ideas{}
 	for meaning := range said {
 		if !padding[meaning] && meaning != t.verb && meaning != t.firstIdea && !slices.Contains(t.nouns, meaning) {
 			conditions[meaning] = true
@@ -109,7 +110,8 @@ var celName = regexp.MustCompile(`[A-Za-z_]\w*`)
 func numbersIn(text string) ideas {
 	found := ideas{}
 	for _, n := range number.FindAllString(text, -1) {
-		if n = strings.ReplaceAll(n, ",", ""); strings.Contains(n, ".") {
+		n = strings.ReplaceAll(n, ",", "")
+		if strings.Contains(n, ".") {
 			n = strings.TrimRight(strings.TrimRight(n, "0"), ".")
 		}
 		found[n] = true

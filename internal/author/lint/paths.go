@@ -114,13 +114,16 @@ func (t *tracer) walk(e ast.Expr, bound locals, visit func(ast.Expr, locals)) {
 		switch name := inner[1].AsIdent(); e.AsCall().FunctionName() {
 		case "bind":
 			t.walk(inner[2], bound, visit)
-			bound, inner = bound.with(name, t.pathOf(inner[2], bound)), inner[3:]
+			bound = bound.with(name, t.pathOf(inner[2], bound))
+			inner = inner[3:]
 		case "optMap", "optFlatMap":
 			t.walk(inner[0], bound, visit)
-			bound, inner = bound.with(name, t.pathOf(inner[0], bound)), inner[2:]
+			bound = bound.with(name, t.pathOf(inner[0], bound))
+			inner = inner[2:]
 		case "all", "exists", "exists_one", "existsOne", "filter", "map", "sortBy":
 			t.walk(inner[0], bound, visit)
-			bound, inner = bound.with(name, t.pathOf(inner[0], bound).then(schema.EachItem)), inner[2:]
+			bound = bound.with(name, t.pathOf(inner[0], bound).then(schema.EachItem))
+			inner = inner[2:]
 		}
 	}
 	for _, operand := range inner {

@@ -33,7 +33,8 @@ func (l *linter) checkPrompt() {
 		unknown := ""
 		for _, n := range c.names {
 			if t := byName[n.text]; t != nil {
-				meant, named[t] = append(meant, t), true
+				meant = append(meant, t)
+				named[t] = true
 			} else if n.asTool && unknown == "" && !l.isOpen() && !l.isMentionedByATool(n.text) {
 				unknown = n.text
 			}
@@ -118,7 +119,8 @@ func (l *linter) checkUnprompted(named map[*tool]bool) {
 	// A prompt that gives only a role, and speaks of no tool, calls for any ordinary one.
 	lists := len(named) > 0 || slices.ContainsFunc(l.declared(), func(t *tool) bool { return said[t.verb] || said.hasAny(t.nouns) })
 	for _, t := range l.declared() {
-		place, fix := at{path: t.path + ".name"}, "remove the tool, or say in the prompt what it is for"
+		place := at{path: t.path + ".name"}
+		fix := "remove the tool, or say in the prompt what it is for"
 		switch {
 		case named[t] || t.barred != "":
 		case t.shell:

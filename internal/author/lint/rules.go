@@ -32,7 +32,9 @@ func newRules(p *v1.Policy, firstIndex int, into map[*v1.Constraint]*rule) {
 		r := &rule{Constraint: k, index: firstIndex + i, when: reader.Read(k.When), values: ideas{}}
 		// A draft in test mode is linted as it will be once it is enforced.
 		r.inTest = k.Mode == v1.Mode_MODE_TEST || firstIndex < 0 && p.Mode == v1.Mode_MODE_TEST
-		switch r.fires, r.mayFire = logic.Not(logic.True), r.when; {
+		r.fires = logic.Not(logic.True)
+		r.mayFire = r.when
+		switch {
 		case k.Require != "":
 			r.fires = logic.And(r.when, logic.Not(reader.Read(k.Require)))
 			r.mayFire = r.fires
@@ -73,11 +75,11 @@ type comparison struct {
 	*linter
 	facts  logic.Reader
 	rules  map[*v1.Constraint]*rule
-	covers map[contest]bool
+	covers map[rulePair]bool
 }
 
 func (l *linter) checkRules() {
-	c := &comparison{linter: l, rules: map[*v1.Constraint]*rule{}, covers: map[contest]bool{}}
+	c := &comparison{linter: l, rules: map[*v1.Constraint]*rule{}, covers: map[rulePair]bool{}}
 	newRules(l.Source, 0, c.rules)
 	newRules(l.sharedSource(), -len(l.sharedSource().GetConstraints()), c.rules)
 	for _, k := range l.Source.Constraints {
@@ -146,8 +148,8 @@ func (c *comparison) shadows(a, b *rule, t *tool) bool {
 	return a != b && c.outdoes(a, b, t) && (a.index < b.index || !c.outdoes(b, a, t) || len(c.covered[a.Constraint]) > len(c.covered[b.Constraint]))
 }
 
-// A contest is two rules, and what is known of the tool if the first asks about it.
-type contest struct {
+// A rulePair is two rules, and what is known of the tool if the first asks about it.
+type rulePair struct {
 	a, b  *rule
 	facts string
 }
@@ -157,7 +159,7 @@ func (c *comparison) outdoes(a, b *rule, t *tool) bool {
 	if a.asks() && !b.asks() || a.inTest && !b.inTest || b.Invariant && !a.Invariant {
 		return false
 	}
-	key := contest{a: a, b: b}
+	key := rulePair{a: a, b: b}
 	if t.path != "" && (a.values["effect"] || a.values["tool"]) {
 		key.facts = fmt.Sprintf("effect == %q && tool == %q", phrase.Word(cmp.Or(t.Effect, v1.Effect_EFFECT_WRITE)), t.Name)
 	}

@@ -56,7 +56,8 @@ func (s *supposition) tellsApart(source string) bool {
 		return !slices.Equal(value, s.other.valueOf(source))
 	}
 	// More bears on it, so it is the same only if each of its fallbacks is the default.
-	tests, apart := 0, false
+	tests := 0
+	apart := false
 	s.walk(logic.Parse(source).Expr(), nil, func(e ast.Expr, bound locals) {
 		if let := s.let(e, bound); let != "" {
 			apart = apart || !s.afford(100) || s.tellsApart(let)

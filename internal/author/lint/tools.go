@@ -40,7 +40,8 @@ func (l *linter) readTools() {
 	for i, source := range l.Source.Tools {
 		t := &tool{Tool: source, path: fmt.Sprintf("tools[%d]", i), barred: l.whyBarred(source, held)}
 		t.verb, t.nouns = readName(t.Name)
-		t.firstWord, t.shell = append(spelling.Words(t.Name), "")[0], isShell(t.Name)
+		t.firstWord = append(spelling.Words(t.Name), "")[0]
+		t.shell = isShell(t.Name)
 		t.firstIdea = idea(t.firstWord)
 		l.verbs[t.verb]++
 		t.about = ideasOf(strings.Join(spelling.Words(t.Name+" "+strings.Join(t.Aliases, " ")), " ") + " " + t.Description)
@@ -136,7 +137,8 @@ func (l *linter) whyBarred(t *v1.Tool, held map[string]bool) string {
 }
 
 func (l *linter) checkPermissions() {
-	needed, held := map[string]bool{}, setOf(l.Source.Permissions...)
+	needed := map[string]bool{}
+	held := setOf(l.Source.Permissions...)
 	var lacking []string
 	for _, t := range l.tools {
 		for _, need := range t.Needs {

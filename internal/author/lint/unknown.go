@@ -61,7 +61,8 @@ func (l *linter) checkMentions(all []mention, known *toolNames) {
 }
 
 func (l *linter) checkSharedMentions(known *toolNames) {
-	own, seen := toolNamesOf(l.Source), map[string]bool{}
+	own := toolNamesOf(l.Source)
+	seen := map[string]bool{}
 	for _, m := range mentionsIn(l.Shared.Source).tools {
 		if seen[m.pattern] || l.matchesAny(m, known) {
 			continue
@@ -145,10 +146,12 @@ func spellingsOf(name, pattern string) []string {
 	starts, ends := []int{0}, []int{len(name)}
 	var before, after string
 	if strings.HasPrefix(pattern, "*") {
-		before, starts = "*", wordEdges(name)
+		before = "*"
+		starts = wordEdges(name)
 	}
 	if strings.HasSuffix(pattern, "*") {
-		after, ends = "*", wordEdges(name)
+		after = "*"
+		ends = wordEdges(name)
 	}
 	var all []string
 	for _, start := range starts {

@@ -106,7 +106,8 @@ func (w wording) checkPhrases() {
 
 // checkLimits leaves alone a number that `when` already tests, and one that no argument could hold.
 func (w wording) checkLimits() {
-	text, tested := w.k.Judge, numbersIn(w.k.When)
+	text := w.k.Judge
+	tested := numbersIn(w.k.When)
 	numeric := slices.ContainsFunc(w.schemas, func(schema string) bool { return schema == "" || numericType.MatchString(schema) })
 	for _, span := range limit.FindAllStringIndex(text, -1) {
 		phrase := text[span[0]:span[1]]
@@ -121,7 +122,8 @@ func (w wording) checkLimits() {
 
 // checkTerms needs every covered tool to be declared, since any term might be in the others.
 func (w wording) checkTerms() {
-	covered, text := w.covered[w.k], w.k.Judge
+	covered := w.covered[w.k]
+	text := w.k.Judge
 	if len(covered) == 0 || slices.ContainsFunc(covered, func(t *tool) bool { return t.path == "" }) {
 		return
 	}

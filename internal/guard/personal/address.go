@@ -33,7 +33,8 @@ func (s *scan) localPart(floor, at int) (start int) {
 		if !joins(r) && !script.IsHidden(r) && !strings.ContainsRune(".-_+%'", r) {
 			break
 		}
-		if i -= size; joins(r) { // Quotes and emphasis before an address are not of it.
+		i -= size
+		if joins(r) { // Quotes and emphasis before an address are not of it.
 			start = i
 		}
 	}
@@ -50,7 +51,8 @@ func (s *scan) domain(from int) (end int) {
 		}
 		switch {
 		case r == '.' && i > label:
-			label, letters = i+1, true
+			label = i + 1
+			letters = true
 		case joins(r) || r == '-' || script.IsHidden(r):
 			letters = letters && (script.Digit(r) == 0 || strings.HasPrefix(s.text[label:], "xn--"))
 		default:

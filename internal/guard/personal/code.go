@@ -28,7 +28,8 @@ func (s *scan) isCode(a assignment) bool {
 	start := while(s.text[:a.value.end()], a.value.start, among("$&*(!@:"))
 	sigil := s.text[a.value.start:start]
 	end := pathEnd(s.text[:a.value.next], start)
-	path, rest := s.text[start:end], s.text[end:]
+	path := s.text[start:end]
+	rest := s.text[end:]
 	switch {
 	case path == "" || len(sigil) > 1:
 		return false
@@ -106,7 +107,9 @@ func hasNoStraySymbols(text string) bool {
 
 // closingBracket returns the place of the bracket that closes the one that a text starts with, or -1.
 func closingBracket(text string) int {
-	opening, closing, depth := text[0], byte(')'), 0
+	opening := text[0]
+	closing := byte(')')
+	depth := 0
 	if opening == '[' {
 		closing = ']'
 	}
@@ -141,7 +144,8 @@ func isReference(name, path string) bool {
 
 // isVariable tells a variable from a password that is made of words, by the code around it.
 func (s *scan) isVariable(a assignment, word string) bool {
-	name, after := s.text[a.start:a.end], s.text[a.value.start+len(word):]
+	name := s.text[a.start:a.end]
+	after := s.text[a.value.start+len(word):]
 	isSpaced := a.value.start > a.end+len(a.sign)
 	isType := a.sign == ":" && (strings.HasPrefix(after, " | ") || strings.HasPrefix(after, " = "))
 	switch {
@@ -207,7 +211,8 @@ func isConstantName(word string) bool {
 // isWordy reports whether a name is made of words, as people write them and random keys are not:
 // its letter case seldom changes, and digits only end a word.
 func isWordy(name string) bool {
-	letters, words := 0, 0
+	letters := 0
+	words := 0
 	for i := range len(name) {
 		c := name[i]
 		if !isLetter(c) {

@@ -84,7 +84,8 @@ func lastHint(text string, words int) (_ hint, ended bool) {
 		}
 		start := end
 		for capital := false; script.IsWord(r) && script.Digit(r) == 0 && (!capital || unicode.IsUpper(r)); r, size = script.Before(text, start) {
-			start, capital = start-size, unicode.IsUpper(r)
+			start -= size
+			capital = unicode.IsUpper(r)
 		}
 		word := lower[:0]
 		for _, r := range text[start:end] {

@@ -38,7 +38,9 @@ func (s *scan) ibans() {
 // ibanEnd returns 0 unless the country's number of characters follows, and their checksum holds.
 func (s *scan) ibanEnd(start int) (end int) {
 	length := ibanLengths[s.text[start]|0x20-'a'][s.text[start+1]|0x20-'a']
-	remainder, count, spaced := 0, 4, false
+	remainder := 0
+	count := 4
+	spaced := false
 	take := func(c byte) {
 		if isDigit(c) {
 			remainder = (remainder*10 + int(c-'0')) % 97
@@ -50,9 +52,12 @@ func (s *scan) ibanEnd(start int) (end int) {
 		switch r, size := script.At(s.text, end); {
 		case size == 1 && isAlnum(s.text[end]):
 			take(s.text[end])
-			count, end, spaced = count+1, end+1, false
+			count++
+			end++
+			spaced = false
 		case !spaced && (script.IsGap(r) || script.IsDash(r) || script.IsHidden(r)):
-			end, spaced = end+size, true
+			end += size
+			spaced = true
 		default:
 			return 0
 		}

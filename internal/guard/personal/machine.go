@@ -11,7 +11,9 @@ import (
 // onlyLooksLikeEmail reports whether the text from start to end, with its @ at at, is a login on a
 // host, a package's version or code.
 func (s *scan) onlyLooksLikeEmail(start, at, end int) bool {
-	user, host, after := s.text[start:at], s.text[at+1:end], s.text[end:]
+	user := s.text[start:at]
+	host := s.text[at+1 : end]
+	after := s.text[end:]
 	hasPath := len(after) > 1 && after[1] > ' ' && (after[0] == ':' || after[0] == '/')
 	switch {
 	case hasPath && (user == "git" || user == "hg"):
@@ -41,7 +43,8 @@ func isLoginInURL(line, word string) bool {
 	if at < 0 {
 		return false
 	}
-	scheme, user := line[:at], line[at+len("://"):]
+	scheme := line[:at]
+	user := line[at+len("://"):]
 	if user == "" {
 		return endsWithAny(scheme, "ssh", "sftp", "scp", "rsync")
 	}

@@ -52,16 +52,20 @@ func (p *pairing) mark(i int) {
 			p.outer = p.outer[:0]
 		}
 		p.outer = append(p.outer, p.record)
-		p.record, p.owner = record{name: p.owner}, ""
+		p.record = record{name: p.owner}
+		p.owner = ""
 	case '}', ')':
-		p.record, p.owner = record{}, ""
+		p.record = record{}
+		p.owner = ""
 		if last := len(p.outer) - 1; last >= 0 {
-			p.record, p.outer = p.outer[last], p.outer[:last]
+			p.record = p.outer[last]
+			p.outer = p.outer[:last]
 		}
 	case '-', '\n', '/':
 		for _, ending := range []string{"- ", "---", "\n\n", "\n\r\n", "/>"} {
 			if strings.HasPrefix(rest, ending) {
-				p.record, p.owner = record{}, ""
+				p.record = record{}
+				p.owner = ""
 			}
 		}
 	}
@@ -85,7 +89,8 @@ func (p *pairing) word(start int) (next int) {
 	}
 	at, sign := p.afterSign(end)
 	if strings.HasSuffix(p.text[:start], " --") && strings.HasPrefix(p.text[end:], " ") {
-		at, sign = afterOpening(p.text, end+1), " "
+		at = afterOpening(p.text, end+1)
+		sign = " "
 	}
 	if sign == "" || isVerb(sign) {
 		return end
@@ -167,7 +172,8 @@ func (p *pairing) valued(key string, v value) {
 	if key == p.valueKey {
 		p.record = record{}
 	}
-	p.valueKey, p.value = key, v
+	p.valueKey = key
+	p.value = v
 	p.settle()
 }
 

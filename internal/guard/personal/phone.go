@@ -43,12 +43,14 @@ func (s *scan) phoneAt(r *run, groups []group) (n int) {
 	}
 	if s.plusBefore(groups[0].start) {
 		_, size := script.Before(s.text, groups[0].start)
-		start, n = min(start, groups[0].start-size), international(r, groups, 0)
+		start = min(start, groups[0].start-size)
+		n = international(r, groups, 0)
 	} else if d := r.digitsOf(groups); d[0] == '0' && d[1] == '0' && len(groups) > 1 {
 		n = international(r, groups, 2)
 	}
 	if n == 0 && isAmerican(groups) {
-		if n = 3; groups[0].len() == 1 {
+		n = 3
+		if groups[0].len() == 1 {
 			n = 4
 		}
 		if !groups[0].bracketed && s.hintBefore(start, 1) == otherHint {
@@ -65,7 +67,8 @@ func (s *scan) phoneAt(r *run, groups []group) (n int) {
 	if groups[n-1].bracketed {
 		end++
 	}
-	if end = s.extension(end); s.wordBefore(start) && !s.plusBefore(groups[0].start) || s.wordAfter(end) {
+	end = s.extension(end)
+	if s.wordBefore(start) && !s.plusBefore(groups[0].start) || s.wordAfter(end) {
 		return 0
 	}
 	s.add(phone, start, end)
@@ -88,7 +91,8 @@ func international(r *run, groups []group, skip int) (found int) {
 		}
 		var country int32
 		for i, d := range digits[skip:][:3] {
-			if country = country*10 + int32(d-'0'); country > 0 && phonenumbers.GetRegionCodeForCountryCode(int(country)) != phonenumbers.UNKNOWN_REGION {
+			country = country*10 + int32(d-'0')
+			if country > 0 && phonenumbers.GetRegionCodeForCountryCode(int(country)) != phonenumbers.UNKNOWN_REGION {
 				if isWhole := skip+i < groups[0].len() || groups[0].len() == skip; isWhole && isPossible(country, digits[skip+i+1:]) {
 					found = n
 				}
@@ -124,7 +128,8 @@ func isAmerican(g []group) bool {
 
 // isLocal reports whether all the groups are one number without a country code.
 func (s *scan) isLocal(r *run, groups []group, start int) bool {
-	digits, end := r.digitsOf(groups), groups[len(groups)-1].end
+	digits := r.digitsOf(groups)
+	end := groups[len(groups)-1].end
 	if len(digits) < shortestPhone || len(digits) > longestPhone || isDate(r, groups) || s.isAmount(groups, start, end) {
 		return false
 	}

@@ -43,19 +43,26 @@ func (s *scan) numbers() {
 
 // read takes the run that starts at i, and returns its end.
 func (r *run) read(text string, i int) (end int) {
-	r.groups, r.digits = r.groups[:0], r.digits[:0]
+	r.groups = r.groups[:0]
+	r.digits = r.digits[:0]
 	for joint := byte(0); len(r.groups) < longestRun; {
 		g := group{start: i, from: len(r.digits), joint: joint}
 		for c, size := script.At(text, i); script.Digit(c) != 0 || script.IsHidden(c); c, size = script.At(text, i) {
-			if i += size; script.Digit(c) != 0 {
-				r.digits, g.end = append(r.digits, script.Digit(c)), i
+			i += size
+			if script.Digit(c) != 0 {
+				r.digits = append(r.digits, script.Digit(c))
+				g.end = i
 			}
 		}
-		g.to, g.bracketed = len(r.digits), strings.HasSuffix(strings.TrimSuffix(text[:g.start], "+"), "(") && i < len(text) && text[i] == ')'
-		if r.groups, end = append(r.groups, g), i; g.bracketed {
+		g.to = len(r.digits)
+		g.bracketed = strings.HasSuffix(strings.TrimSuffix(text[:g.start], "+"), "(") && i < len(text) && text[i] == ')'
+		r.groups = append(r.groups, g)
+		end = i
+		if g.bracketed {
 			i++
 		}
-		if joint, i = separator(text, i); joint == 0 {
+		joint, i = separator(text, i)
+		if joint == 0 {
 			break
 		}
 	}
@@ -76,9 +83,11 @@ func separator(text string, i int) (joint byte, next int) {
 		case script.IsGap(c):
 			gaps++
 		case script.IsDash(c):
-			joint, marks = '-', marks+1
+			joint = '-'
+			marks++
 		case c == '.' || c == '/':
-			joint, marks = byte(c), marks+1
+			joint = byte(c)
+			marks++
 		case c == '(' && isAreaCode(text[i:]):
 		default:
 			return 0, i
@@ -100,12 +109,15 @@ const mostGroups = 19
 func (s *scan) classify(r *run) {
 	rest := 0
 	for i := 0; i < len(r.groups); {
-		n, kind := s.cardAt(r, i), card
+		n := s.cardAt(r, i)
+		kind := card
 		if n == 0 {
-			n, kind = s.addressAt(r, i), ip
+			n = s.addressAt(r, i)
+			kind = ip
 		}
 		if n == 0 {
-			n, kind = s.socialAt(r, i), ssn
+			n = s.socialAt(r, i)
+			kind = ssn
 		}
 		if n == 0 {
 			i++
@@ -147,7 +159,8 @@ func (s *scan) addressAt(r *run, i int) int {
 // socialAt returns the number of groups of a Social Security number at i, or 0. Written any other
 // way than 123-45-6789, it needs a word that says what it is.
 func (s *scan) socialAt(r *run, i int) int {
-	g, n := r.groups[i:], 1
+	g := r.groups[i:]
+	n := 1
 	if len(g) >= 3 && g[0].len() == 3 && g[1].len() == 2 {
 		n = 3
 	}

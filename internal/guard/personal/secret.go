@@ -32,7 +32,8 @@ func (s *scan) secrets() {
 		return
 	}
 	// No value is sought for a name before taken, which is the end of the last one that was read.
-	hasName, taken := false, 0
+	hasName := false
+	taken := 0
 	for start, end := s.nextWord(0); start < end; start, end = s.nextWord(end) {
 		word := strings.TrimRight(t[start:end], ".")
 		if isToken(word) {

@@ -38,7 +38,8 @@ func endsMarkup(t string, i int) bool {
 
 // quotedValue ends at a quote that is escaped as the opening one is, or else with the line.
 func quotedValue(t string, start int) value {
-	quote, level := t[start-1], backslashesBefore(t, start-1)
+	quote := t[start-1]
+	level := backslashesBefore(t, start-1)
 	stop := start
 	for stop < len(t) && t[stop] != '\n' && (t[stop] != quote || backslashesBefore(t, stop) == 2*level+1) {
 		stop++
@@ -75,10 +76,12 @@ func (s *scan) blockAt(at int) (_ value, ok bool) {
 func (s *scan) elementAt(at int) (_ value, ok bool) {
 	t := s.text[:min(len(s.text), at+longestValue)]
 	start := while(t, at, among(" \t\r\n"))
-	closing, stopper := "</", byte('<')
+	closing := "</"
+	stopper := byte('<')
 	if strings.HasPrefix(t[start:], "<![CDATA[") {
 		start += len("<![CDATA[")
-		closing, stopper = "]]>", ']'
+		closing = "]]>"
+		stopper = ']'
 	}
 	stop := while(t, start, func(c byte) bool { return c != stopper && c != '<' && c != '>' })
 	v := value{text: strings.TrimRight(t[start:stop], " \t\r\n"), start: start, next: stop, quoted: true}

@@ -145,7 +145,8 @@ func (r *Reader) formula(e ast.Expr) *Formula {
 }
 
 func (r *Reader) comparison(e ast.Expr) *Formula {
-	name, args := e.AsCall().FunctionName(), e.AsCall().Args()
+	name := e.AsCall().FunctionName()
+	args := e.AsCall().Args()
 	holds, compares := comparisons[name]
 	switch {
 	case name == operators.In && args[1].Kind() == ast.ListKind && len(args[1].AsList().OptionalIndices()) == 0:
@@ -235,7 +236,8 @@ func (f *Formula) Tests() (tests []*Test) {
 		if seen[f] {
 			return
 		}
-		if seen[f] = true; f.Test != nil {
+		seen[f] = true
+		if f.Test != nil {
 			tests = append(tests, f.Test)
 		}
 		for _, part := range f.parts {

@@ -44,7 +44,8 @@ func (s *Solver) refute(f *Formula, options map[string][]Constant) bool {
 
 // evaluate returns the truth of f, or else a test that is still open.
 func (s *Solver) evaluate(f *Formula) (holds bool, open *Test) {
-	if s.Steps--; s.Spent() {
+	s.Steps--
+	if s.Spent() {
 		return false, nil
 	}
 	if f.Test != nil {
@@ -78,7 +79,8 @@ func (t *Test) of(value Constant) bool {
 
 // candidates returns, for each value, one stand-in for each class of values that the tests tell apart.
 func candidates(tests []*Test) map[string][]Constant {
-	options, numbers := map[string][]Constant{}, map[string][]*big.Rat{}
+	options := map[string][]Constant{}
+	numbers := map[string][]*big.Rat{}
 	for _, t := range tests {
 		if t.Constant.Number != nil {
 			numbers[t.Value] = append(numbers[t.Value], t.Constant.Number)
@@ -89,7 +91,8 @@ func candidates(tests []*Test) map[string][]Constant {
 	for value := range options {
 		options[value] = append(options[value], Constant{Text: "anything else"})
 	}
-	one, half := big.NewRat(1, 1), big.NewRat(1, 2)
+	one := big.NewRat(1, 1)
+	half := big.NewRat(1, 2)
 	for value, points := range numbers {
 		slices.SortFunc(points, (*big.Rat).Cmp)
 		options[value] = append(options[value], Constant{Number: new(big.Rat).Sub(points[0], one)})

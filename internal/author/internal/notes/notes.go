@@ -59,7 +59,8 @@ func Comment(text string) string {
 				word = strconv.QuoteToGraphic(word)
 			}
 			if len(line) > 1 && len(line)+len(word) >= width {
-				lines, line = append(lines, line), "#"
+				lines = append(lines, line)
+				line = "#"
 			}
 			line += " " + word
 		}
