@@ -32,7 +32,8 @@ func (s *Store) SilentSessions(ctx context.Context, since time.Time) (silent []*
 			FROM due, LATERAL (SELECT version, body FROM session_log WHERE log = due.log AND live ORDER BY version DESC LIMIT 1) AS e`,
 		[]any{since, time.Now(), silentPage}, []any{&log, &identityBody, &version, &entryBody}, func() error {
 			looked++
-			identity, entry := new(storagev1.Identity), new(storagev1.SessionEntry)
+			identity := &storagev1.Identity{}
+			entry := &storagev1.SessionEntry{}
 			err := errors.Join(s.db.Unseal(identityBody, tables.IdentityPlace(log), identity), s.db.Unseal(entryBody, tables.EntryPlace(log, version), entry))
 			if err != nil {
 				damage = err

@@ -41,7 +41,8 @@ func (l Link) next(records []digest.Sum) Link {
 
 // Extend returns the link that follows head and closes the records with these digests.
 func (k *Keys) Extend(head Link, records []digest.Sum) Link {
-	next, with := head.next(records), k.current()
+	next := head.next(records)
+	with := k.current()
 	next.Signature = slices.Concat(with.header, ed25519.Sign(with.signer, next.Hash))
 	return next
 }

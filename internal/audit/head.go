@@ -21,16 +21,20 @@ func (l Link) Head() *v1.Head {
 
 // LinkOf undoes Head. It checks the form, and not the signature.
 func LinkOf(h *v1.Head) (l Link, err error) {
-	if l.Writer, err = uuid.Parse(h.GetWriter()); err != nil {
+	l.Writer, err = uuid.Parse(h.GetWriter())
+	if err != nil {
 		return l, errors.New("its writer is not a UUID")
 	}
-	if l.Sequence = h.Sequence; l.Sequence < 1 {
+	l.Sequence = h.Sequence
+	if l.Sequence < 1 {
 		return l, errors.New("its sequence is not a whole number above 0")
 	}
-	if l.Hash, err = hex.DecodeString(h.Hash); err != nil || len(l.Hash) != sha256.Size {
+	l.Hash, err = hex.DecodeString(h.Hash)
+	if err != nil || len(l.Hash) != sha256.Size {
 		return l, errors.New("its hash is cut short, or not hexadecimal")
 	}
-	if l.Signature, err = hex.DecodeString(h.Signature); err != nil || len(l.Signature) != headerSize+ed25519.SignatureSize {
+	l.Signature, err = hex.DecodeString(h.Signature)
+	if err != nil || len(l.Signature) != headerSize+ed25519.SignatureSize {
 		return l, errors.New("its signature is cut short, or not hexadecimal")
 	}
 	return l, nil

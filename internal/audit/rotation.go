@@ -33,7 +33,8 @@ func (k *Keys) Rotated() *Keys {
 	ring := *k.ring.Load()
 	for _, next := range k.given {
 		if indexOf(ring, next.header) < 0 {
-			rotated, longer := &Keys{given: k.given}, append(slices.Clone(ring), next)
+			rotated := &Keys{given: k.given}
+			longer := append(slices.Clone(ring), next)
 			rotated.ring.Store(&longer)
 			return rotated
 		}
@@ -44,19 +45,25 @@ func (k *Keys) Rotated() *Keys {
 // Adopt makes current the secret that sealed a text, given what Retired returned under that
 // secret. It never goes back to an earlier one.
 func (k *Keys) Adopt(sealed []byte, retired [][]byte) error {
-	ring := make([]*key, len(retired)+1)
-	if ring[len(retired)] = k.maker(sealed); ring[len(retired)] == nil {
+	current := k.maker(sealed)
+	if current == nil {
 		return ErrOtherSecret
 	}
-	for i, material := range retired {
-		var err error
-		if ring[i], err = newKey(material); err != nil {
+	ring := make([]*key, 0, len(retired)+1)
+	for _, material := range retired {
+		old, err := newKey(material)
+		if err != nil {
 			return err
 		}
+		ring = append(ring, old)
 	}
+	ring = append(ring, current)
 	for {
 		had := k.ring.Load()
-		if at := indexOf(*had, sealed); at >= 0 && at < len(*had)-1 || k.ring.CompareAndSwap(had, &ring) {
+		if at := indexOf(*had, sealed); at >= 0 && at < len(*had)-1 { // It has been retired since.
+			return nil
+		}
+		if k.ring.CompareAndSwap(had, &ring) {
 			return nil
 		}
 	}

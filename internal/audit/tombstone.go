@@ -26,7 +26,8 @@ func (k *Keys) Read(r *Record) (plain []byte, sum digest.Sum, err error) {
 		plain, err = k.Open(r.Body, r.Place())
 		return plain, r.Digest(), err
 	}
-	if plain, err = k.Open(r.Body, r.tombstonePlace()); err != nil {
+	plain, err = k.Open(r.Body, r.tombstonePlace())
+	if err != nil {
 		return nil, sum, err
 	}
 	if len(plain) < sha256.Size {

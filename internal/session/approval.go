@@ -87,7 +87,8 @@ func (s *State) Elapsed(now time.Time) time.Duration {
 		}
 		from := slices.MaxFunc([]time.Time{covered, a.Approval.CreateTime.AsTime()}, time.Time.Compare)
 		if to := slices.MinFunc([]time.Time{now, end.AsTime()}, time.Time.Compare); to.After(from) {
-			elapsed, covered = elapsed-to.Sub(from), to
+			elapsed -= to.Sub(from)
+			covered = to
 		}
 	}
 	return max(elapsed, 0)
@@ -116,16 +117,22 @@ func (c *Change) ResolveApproval(r *v1.ResolveApprovalRequest, keyID string) (*v
 		return nil, fmt.Errorf("%w: it is already %s", ErrNotPending, phrase.Word(status))
 	}
 	a := c.edit(stored)
-	a.Status, a.Note, a.Approver, a.ApproverKeyId, a.ResolveTime = Rejected, r.Note, r.Approver, keyID, c.Entry.Time
+	a.Status = Rejected
+	a.Note = r.Note
+	a.Approver = r.Approver
+	a.ApproverKeyId = keyID
+	a.ResolveTime = c.Entry.Time
 	if r.Approve {
-		a.Status, a.ExpireTime = Approved, timestamppb.New(c.now.Add(a.ExpireTime.AsTime().Sub(a.CreateTime.AsTime())))
+		a.Status = Approved
+		a.ExpireTime = timestamppb.New(c.now.Add(a.ExpireTime.AsTime().Sub(a.CreateTime.AsTime())))
 	}
 	return a, nil
 }
 
 func (c *Change) expire(stored *storagev1.Approval) {
 	a := c.edit(stored)
-	a.Status, a.ExpireTime = Expired, c.Entry.Time
+	a.Status = Expired
+	a.ExpireTime = c.Entry.Time
 }
 
 func (c *Change) edit(stored *storagev1.Approval) *v1.Approval {

@@ -89,7 +89,8 @@ func (c *Change) ReportCall(r *v1.CallReport) (bool, error) {
 	if call.Reported {
 		return false, nil
 	}
-	c.Entry.ReportedCall, c.Entry.Refund = r.AuditId, r.Outcome == v1.Outcome_OUTCOME_NOT_EXECUTED
+	c.Entry.ReportedCall = r.AuditId
+	c.Entry.Refund = r.Outcome == v1.Outcome_OUTCOME_NOT_EXECUTED
 	if c.Entry.Refund {
 		c.Refunded = c.state.decisionsOf(r.AuditId)
 	} else {
@@ -113,7 +114,9 @@ func (c *Change) ReportModel(r *v1.ModelReport) bool {
 	}
 	c.Entry.ModelCall = id[:]
 	t := c.Entry.Totals
-	t.ModelCalls, t.InputTokens, t.OutputTokens = t.ModelCalls+1, capped(t.InputTokens, r.InputTokens), capped(t.OutputTokens, r.OutputTokens)
+	t.ModelCalls++
+	t.InputTokens = capped(t.InputTokens, r.InputTokens)
+	t.OutputTokens = capped(t.OutputTokens, r.OutputTokens)
 	return true
 }
 

@@ -33,7 +33,8 @@ func Identify(principal, tool string, args map[string]any) []byte {
 
 // LikenessOf splits a call into what a repeat must match exactly and the words of its free text.
 func LikenessOf(tool string, args map[string]any) *storagev1.Likeness {
-	words, texts := map[string]uint32{}, 0
+	words := map[string]uint32{}
+	texts := 0
 	sum := sha256.Sum256(encode(digest.Append(nil, tool), args, func(b []byte, text string) []byte {
 		texts++
 		for _, token := range tokens(text) {

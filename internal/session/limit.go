@@ -92,9 +92,11 @@ func (ws *Windows) Spend(c Claim, now time.Time) {
 	if now.Before(w.times[last]) {
 		now = w.times[last]
 	}
-	w.times, w.sums = append(w.times, now), append(w.sums, add(w.sums[last], c.Amount))
+	w.times = append(w.times, now)
+	w.sums = append(w.sums, add(w.sums[last], c.Amount))
 	for len(w.times) > 2 && !w.times[1].After(now.Add(-c.Window)) {
-		w.times, w.sums = w.times[1:], w.sums[1:]
+		w.times = w.times[1:]
+		w.sums = w.sums[1:]
 	}
 }
 
@@ -107,8 +109,8 @@ func (ws *Windows) Refund(call Call) {
 		}
 		if i, found := slices.BinarySearchFunc(w.times[1:], call.Time, time.Time.Compare); found {
 			amount := amountOf(c)
-			for i++; i < len(w.sums); i++ {
-				w.sums[i] = subtract(w.sums[i], amount)
+			for later := i + 1; later < len(w.sums); later++ {
+				w.sums[later] = subtract(w.sums[later], amount)
 			}
 		}
 	}

@@ -102,7 +102,8 @@ func (s *State) Retry(digest []byte, now time.Time) *Retry {
 	}
 	r := &Retry{First: first, state: s, decisions: s.decisionsOf(first), withdrawn: request.withdrawn}
 	for _, c := range r.decisions {
-		r.Latest, r.Approval = c.AuditID, cmp.Or(c.allow.approval, r.Approval)
+		r.Latest = c.AuditID
+		r.Approval = cmp.Or(c.allow.approval, r.Approval)
 	}
 	return r
 }

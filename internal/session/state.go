@@ -63,11 +63,13 @@ func (s *State) Apply(e *storagev1.SessionEntry) {
 	if e.Erases {
 		*s = State{}
 	}
-	s.Totals, s.Updated = e.Totals, e.Time.AsTime()
+	s.Totals = e.Totals
+	s.Updated = e.Time.AsTime()
 	if e.Identity != nil {
 		s.Identity = e.Identity
 	}
-	s.Labels, s.Offered = union(s.Labels, e.NewLabels), union(s.Offered, e.NewOfferedTools)
+	s.Labels = union(s.Labels, e.NewLabels)
+	s.Offered = union(s.Offered, e.NewOfferedTools)
 	if e.Call != nil {
 		s.addCall(e)
 	}
@@ -89,7 +91,8 @@ func (s *State) addCall(e *storagev1.SessionEntry) {
 	c := e.Call
 	call := Call{AuditID: c.AuditId, Tool: c.Tool, Counted: c.Counted, Charges: c.Charges, Time: s.Updated, labelsIfRun: c.LabelsIfRun}
 	if c.Replayable {
-		call.first, call.allow = c.RetryOf, allowOf(e)
+		call.first = c.RetryOf
+		call.allow = allowOf(e)
 	}
 	put(&s.calls, c.AuditId, call)
 	if c.Request != nil {
@@ -104,7 +107,8 @@ func (s *State) addCall(e *storagev1.SessionEntry) {
 // reportCall gives the outcome to every decision that allowed the one call.
 func (s *State) reportCall(auditID string, refund bool) {
 	for _, c := range s.decisionsOf(auditID) {
-		c.Reported, c.refunded = true, refund
+		c.Reported = true
+		c.refunded = refund
 		put(&s.calls, c.AuditID, c)
 		if refund {
 			s.charge(c.Charges, subtract)
@@ -160,9 +164,16 @@ func (s *State) Route(requested string) string {
 // Clone returns a state to which entries can be applied without changing s.
 func (s *State) Clone() *State {
 	c := *s
-	c.calls, c.requests, c.modelCalls, c.spent = maps.Clone(s.calls), maps.Clone(s.requests), maps.Clone(s.modelCalls), maps.Clone(s.spent)
-	c.retries, c.sensitive, c.writes = maps.Clone(s.retries), maps.Clone(s.sensitive), maps.Clone(s.writes)
-	c.Sensitive, c.recent, c.approvals = slices.Clip(s.Sensitive), slices.Clone(s.recent), s.approvals.clone()
+	c.calls = maps.Clone(s.calls)
+	c.requests = maps.Clone(s.requests)
+	c.modelCalls = maps.Clone(s.modelCalls)
+	c.spent = maps.Clone(s.spent)
+	c.retries = maps.Clone(s.retries)
+	c.sensitive = maps.Clone(s.sensitive)
+	c.writes = maps.Clone(s.writes)
+	c.Sensitive = slices.Clip(s.Sensitive)
+	c.recent = slices.Clone(s.recent)
+	c.approvals = s.approvals.clone()
 	return &c
 }
 

@@ -28,9 +28,11 @@ func (s *State) Summary() *v1.Session {
 		return nil
 	}
 	summary := Outline(s.Identity, s.Totals, s.Updated)
-	summary.OfferedTools, summary.Labels = s.Offered, s.Labels
+	summary.OfferedTools = s.Offered
+	summary.Labels = s.Labels
 
-	limits, sums := map[string]*storagev1.Charge{}, map[string]*apd.Decimal{}
+	limits := map[string]*storagev1.Charge{}
+	sums := map[string]*apd.Decimal{}
 	for _, call := range s.Standing() {
 		for _, c := range call.Charges {
 			key := CounterName(c) + "\x00" + strconv.FormatBool(c.Shared)

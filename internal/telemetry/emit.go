@@ -27,7 +27,8 @@ func (t *Telemetry) Join(ctx context.Context, header func(name string) []string)
 
 // Answered counts an RPC. One that failed has no record to make a span of, so it gets one here.
 func (t *Telemetry) Answered(ctx context.Context, method string, code codes.Code, began time.Time) {
-	now, name := time.Now(), method[strings.LastIndexByte(method, '/')+1:]
+	now := time.Now()
+	name := method[strings.LastIndexByte(method, '/')+1:]
 	t.requests.WithLabelValues(name, code.String()).Inc()
 	t.requestTime.WithLabelValues(name).Observe(now.Sub(began).Seconds())
 	if code != codes.OK {

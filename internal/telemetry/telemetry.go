@@ -67,7 +67,7 @@ func New(log *slog.Logger, traces trace.TracerProvider, isReady func() bool) *Te
 func (t *Telemetry) Record(ctx context.Context, e *Event) {
 	t.count(e)
 	if t.tracer != nil || e.Report.GetEnd() != nil || t.log.Enabled(ctx, slog.LevelDebug) {
-		t.narrate(ctx, e)
+		t.traceAndLog(ctx, e)
 	}
 }
 

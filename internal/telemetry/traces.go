@@ -54,7 +54,8 @@ func (t *Telemetry) withinSession(ctx context.Context, e *Event, isRoot bool) co
 	if t.tracer == nil || e.SessionID == "" || trace.SpanContextFromContext(ctx).IsValid() {
 		return ctx
 	}
-	if ctx = context.WithValue(ctx, rootKey{}, digest.Of("trace", e.Agent, e.SessionID)); !isRoot {
+	ctx = context.WithValue(ctx, rootKey{}, digest.Of("trace", e.Agent, e.SessionID))
+	if !isRoot {
 		ctx, _ = t.tracer.Start(ctx, invokeAgent) // It is never ended, so it is only a parent.
 	}
 	return ctx

@@ -20,8 +20,8 @@ type cluster struct {
 	durable  bool
 	binaries binaries
 	socket   socket
-	// reach is the path by which Postgres gets to the home.
-	reach string
+	// homePath is the path by which Postgres gets to the home.
+	homePath string
 	// logStart is where the latest child's output begins in the log file.
 	logStart int64
 }
@@ -40,21 +40,24 @@ func (c *cluster) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.binaries, err = defaultSupply(ctx, c.home).binariesFor(ctx, major, c.account, c.log); err != nil {
+	c.binaries, err = defaultBinarySource(ctx, c.home).binariesFor(ctx, major, c.account, c.log)
+	if err != nil {
 		return err
 	}
-	if c.reach, err = c.findReach(ctx); err != nil {
+	c.homePath, err = c.findHomePath(ctx)
+	if err != nil {
 		return err
 	}
-	if c.socket, err = newSocket(c.home); err != nil || major != 0 {
+	c.socket, err = newSocket(c.home)
+	if err != nil || major != 0 {
 		return err
 	}
 	return c.create(ctx)
 }
 
-// findReach copes with a parent folder that is closed to Postgres's user, such as /root, and changes
+// findHomePath copes with a parent folder that is closed to Postgres's user, such as /root, and changes
 // no permission: on Linux the inherited lease is a way into the home that passes no parent.
-func (c *cluster) findReach(ctx context.Context) (string, error) {
+func (c *cluster) findHomePath(ctx context.Context) (string, error) {
 	if c.account.credential == nil {
 		return c.dir, nil
 	}
@@ -91,7 +94,7 @@ func (c *cluster) create(ctx context.Context) error {
 		return err
 	}
 	c.log.Info("creating the embedded Postgres cluster", "version", c.binaries.major, "dir", c.path(dataFolder))
-	if err := c.initdb(ctx, filepath.Join(c.reach, filepath.Base(staging))); err != nil {
+	if err := c.initdb(ctx, filepath.Join(c.homePath, filepath.Base(staging))); err != nil {
 		return err
 	}
 	// os.Rename does not replace a folder, even an empty one.

@@ -23,22 +23,22 @@ import (
 // A new cluster has version 0.
 var builds = map[int]pinned.PostgresVersion{0: pinned.V17, 15: pinned.V15, 16: pinned.V16, 17: pinned.V17, 18: pinned.V18}
 
-// A supply is where binaries come from.
-type supply struct {
+// A binarySource is where binaries come from.
+type binarySource struct {
 	installed iter.Seq[binaries]
 	// cached yields only builds that were downloaded before.
 	cached, remote pinned.BinaryProvider
 	cacheDir       string
 }
 
-func defaultSupply(ctx context.Context, h *home) supply {
+func defaultBinarySource(ctx context.Context, h *home) binarySource {
 	cache := h.path("binaries")
 	if h.account.credential != nil {
 		cache = "/var/cache/interlock/postgres" // Root's own cache is closed to the account.
 	} else if base, err := os.UserCacheDir(); err == nil {
 		cache = filepath.Join(base, "interlock", "postgres")
 	}
-	return supply{
+	return binarySource{
 		installed: installed(ctx, h.account, layouts),
 		cached:    pinned.DownloadProvider{CacheDir: cache, Offline: true},
 		remote:    pinned.DownloadProvider{CacheDir: cache, Client: &http.Client{Timeout: 15 * time.Minute}},
@@ -47,7 +47,7 @@ func defaultSupply(ctx context.Context, h *home) supply {
 }
 
 // binariesFor finds binaries for a cluster of this major version, or for a new one if it is 0.
-func (s supply) binariesFor(ctx context.Context, major int, a account, log *slog.Logger) (binaries, error) {
+func (s binarySource) binariesFor(ctx context.Context, major int, a account, log *slog.Logger) (binaries, error) {
 	if major != 0 && major < oldestMajor {
 		return binaries{}, fmt.Errorf("the cluster is of Postgres %d, and Interlock needs %d or later: upgrade it with pg_upgrade", major, oldestMajor)
 	}
@@ -81,7 +81,7 @@ func (s supply) binariesFor(ctx context.Context, major int, a account, log *slog
 	return b, nil
 }
 
-func (s supply) acquire(ctx context.Context, from pinned.BinaryProvider, version pinned.PostgresVersion, a account) (binaries, error) {
+func (s binarySource) acquire(ctx context.Context, from pinned.BinaryProvider, version pinned.PostgresVersion, a account) (binaries, error) {
 	if err := os.MkdirAll(s.cacheDir, 0o755); err != nil { //nolint:gosec // The account must reach the programs.
 		return binaries{}, err
 	}

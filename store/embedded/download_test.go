@@ -23,8 +23,8 @@ func fakeBuild(t *testing.T, dir string, major int) {
 	}
 }
 
-// fakeSupply has these versions installed, an empty cache and no network.
-func fakeSupply(t *testing.T, majors ...int) supply {
+// fakeBinarySource has these versions installed, an empty cache and no network.
+func fakeBinarySource(t *testing.T, majors ...int) binarySource {
 	t.Helper()
 	var found []binaries
 	for _, major := range majors {
@@ -33,7 +33,7 @@ func fakeSupply(t *testing.T, majors ...int) supply {
 	offline := pinned.ProviderFunc(func(context.Context, pinned.BinaryRequest) (*pinned.Installation, error) {
 		return nil, errors.New("offline")
 	})
-	return supply{slices.Values(found), offline, offline, filepath.Join(openTempDir(t), "interlock", "postgres")}
+	return binarySource{slices.Values(found), offline, offline, filepath.Join(openTempDir(t), "interlock", "postgres")}
 }
 
 var quiet = slog.New(slog.DiscardHandler)
@@ -51,7 +51,7 @@ func TestChoiceAmongInstalledVersions(t *testing.T) {
 		{cluster: 16, refusal: "install Postgres 16, or use --database-url"},
 		{installed: []int{13}, refusal: "install Postgres 14 or later, or use --database-url"},
 	} {
-		s := fakeSupply(t, tc.installed...)
+		s := fakeBinarySource(t, tc.installed...)
 		b, err := s.binariesFor(t.Context(), tc.cluster, account{}, quiet)
 		if tc.refusal != "" {
 			wantError(t, err, tc.refusal)
@@ -67,7 +67,7 @@ func TestChoiceAmongInstalledVersions(t *testing.T) {
 func TestMissingPostgresIsDownloadedOnce(t *testing.T) {
 	a, err := chooseAccount("")
 	must(t, err)
-	s := fakeSupply(t)
+	s := fakeBinarySource(t)
 	build := filepath.Join(s.cacheDir, "build")
 	downloads := 0
 	s.remote = pinned.ProviderFunc(func(context.Context, pinned.BinaryRequest) (*pinned.Installation, error) {

@@ -58,14 +58,16 @@ func openHome(ctx context.Context, dir string) (*home, error) {
 	if err := os.MkdirAll(dir, mode); err != nil {
 		return nil, err
 	}
-	if dir, err = filepath.EvalSymlinks(dir); err != nil {
+	dir, err = filepath.EvalSymlinks(dir)
+	if err != nil {
 		return nil, err
 	}
 	h := &home{dir: filepath.Join(dir, "postgres")}
 	if err := h.checkNotForeign(); err != nil {
 		return nil, err
 	}
-	if h.account, err = chooseAccount(h.path(dataFolder)); err != nil {
+	h.account, err = chooseAccount(h.path(dataFolder))
+	if err != nil {
 		return nil, err
 	}
 	if err := h.account.checkCannotWrite(dir); err != nil {
@@ -133,8 +135,10 @@ func lock(ctx context.Context, path string, flag int, patience time.Duration) (*
 	if err != nil {
 		return nil, err
 	}
-	for deadline := time.Now().Add(patience); ; {
-		switch err = syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); {
+	deadline := time.Now().Add(patience)
+	for {
+		err = syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+		switch {
 		case err == nil:
 			return f, nil
 		case !errors.Is(err, syscall.EWOULDBLOCK):

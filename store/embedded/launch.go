@@ -57,10 +57,10 @@ func (c *cluster) launch(ctx context.Context) (*process, error) {
 func (c *cluster) arguments() []string {
 	socketDir := c.socket.dir
 	if c.socket.link == "" {
-		socketDir = filepath.Join(c.reach, socketFolder)
+		socketDir = filepath.Join(c.homePath, socketFolder)
 	}
 	args := []string{
-		"-D", filepath.Join(c.reach, dataFolder),
+		"-D", filepath.Join(c.homePath, dataFolder),
 		"--listen_addresses=", "--port=" + port, "--unix_socket_permissions=0700",
 		`--unix_socket_directories="` + strings.ReplaceAll(socketDir, `"`, `""`) + `"`,
 		"--logging_collector=off", "--log_destination=stderr", "--log_checkpoints=off",
@@ -89,7 +89,9 @@ func (c *cluster) spawn(lease *os.File, program string, args ...string) (*proces
 	}
 	defer func() { _ = output.Close() }()
 	cmd := c.account.command(context.Background(), c.binaries.program(program), args...)
-	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = output, output, []*os.File{lease}
+	cmd.Stdout = output
+	cmd.Stderr = output
+	cmd.ExtraFiles = []*os.File{lease}
 	return startProcess(cmd)
 }
 

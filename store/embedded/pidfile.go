@@ -22,15 +22,15 @@ const (
 	startingTime = time.Second
 )
 
-// A publication is what a server has written in its pid file. What cannot be read is zero.
-type publication struct {
+// A pidRecord is what a server has written in its pid file. What cannot be read is zero.
+type pidRecord struct {
 	pid int
 	// memoryKey names its System V shared memory.
 	memoryKey int
 	status    string
 }
 
-func (c *cluster) readPIDFile() (p publication) {
+func (c *cluster) readPIDFile() (p pidRecord) {
 	const pidLine, memoryLine, statusLine = 0, 6, 7
 	text, _ := os.ReadFile(c.path(dataFolder, pidFileName)) // No file means no server.
 	lines := strings.Split(string(text), "\n")

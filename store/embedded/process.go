@@ -67,7 +67,8 @@ func (p *process) stop() error {
 func watch(pid int) (pipe io.Closer, release func(), err error) {
 	watcher := exec.Command("/bin/sh", "-c", `read -r _; kill -INT "$0"`, strconv.Itoa(pid)) //nolint:gosec,noctx // A number; release ends it.
 	watcher.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if pipe, err = watcher.StdinPipe(); err != nil {
+	pipe, err = watcher.StdinPipe()
+	if err != nil {
 		return nil, nil, err
 	}
 	if err := watcher.Start(); err != nil {

@@ -24,7 +24,8 @@ func serve(ctx context.Context, dir string, log *slog.Logger, durable bool) (url
 	}
 	c := &cluster{home: h, log: log, durable: durable}
 	var server *process
-	if err = c.prepare(ctx); err == nil {
+	err = c.prepare(ctx)
+	if err == nil {
 		server, err = c.launch(ctx)
 	}
 	if err != nil {

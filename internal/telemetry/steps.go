@@ -48,8 +48,9 @@ func (e *Event) showTool(name string, n *names) attribute.KeyValue {
 	return e.show("gen_ai.tool.name", name)
 }
 
-func (t *Telemetry) narrate(ctx context.Context, e *Event) {
-	n, now := t.namesOf(e.Agent), time.Now()
+func (t *Telemetry) traceAndLog(ctx context.Context, e *Event) {
+	n := t.namesOf(e.Agent)
+	now := time.Now()
 	s := step{start: e.Began, end: now, level: slog.LevelDebug}
 	switch call := e.Report.GetCall(); {
 	case e.Decision != nil:
@@ -58,7 +59,9 @@ func (t *Telemetry) narrate(ctx context.Context, e *Event) {
 			s.content = contentOf(e)
 		}
 	case call != nil:
-		s.operation, s.subject, s.start = "execute_tool", n.tools.label(e.Tool), now.Add(-call.Latency.AsDuration())
+		s.operation = "execute_tool"
+		s.subject = n.tools.label(e.Tool)
+		s.start = now.Add(-call.Latency.AsDuration())
 		s.add(operation("execute_tool"), e.showTool(e.Tool, n), attribute.String("interlock.audit_id", call.AuditId), word("interlock.outcome", call.Outcome))
 		if call.Outcome == v1.Outcome_OUTCOME_ERROR {
 			s.failure = "tool_error"
@@ -86,13 +89,15 @@ func (s *step) add(attributes ...attribute.KeyValue) {
 }
 
 func (s *step) describeDecision(e *Event, n *names) {
-	d, reply := e.Decision, e.Decision.Response
+	d := e.Decision
+	reply := e.Decision.Response
 	s.kind = trace.SpanKindServer
 	s.add(attribute.String("interlock.audit_id", d.AuditId), attribute.Int("interlock.policy_revision", int(reply.PolicyRevision)),
 		e.show("user.id", d.History.Principal.GetId()), e.show("interlock.route", d.History.Route))
 	switch {
 	case d.Proposal != nil:
-		s.operation, s.subject = "evaluate", n.tools.label(d.Tool)
+		s.operation = "evaluate"
+		s.subject = n.tools.label(d.Tool)
 		s.add(e.showTool(d.Tool, n), e.show("gen_ai.tool.call.id", asName(d.Proposal.CallId)))
 	case d.Output != nil:
 		s.operation = "check_output"
@@ -124,7 +129,9 @@ func contentOf(e *Event) (content []attribute.KeyValue) {
 func (s *step) describeModel(e *Event) {
 	r := e.Report.GetModel()
 	requested := cmp.Or(r.RequestModel, r.Model)
-	s.operation, s.kind, s.start = "chat", trace.SpanKindClient, s.end.Add(-r.Latency.AsDuration())
+	s.operation = "chat"
+	s.kind = trace.SpanKindClient
+	s.start = s.end.Add(-r.Latency.AsDuration())
 	if plain.MatchString(requested) {
 		s.subject = requested
 	}
@@ -141,8 +148,12 @@ func (s *step) describeModel(e *Event) {
 const invokeAgent = "invoke_agent"
 
 func (s *step) describeSession(e *Event, n *names) {
-	c, state := e.Change, e.Report.GetEnd().GetState()
-	s.operation, s.subject, s.start, s.level = invokeAgent, n.agent, c.Start, slog.LevelInfo
+	c := e.Change
+	state := e.Report.GetEnd().GetState()
+	s.operation = invokeAgent
+	s.subject = n.agent
+	s.start = c.Start
+	s.level = slog.LevelInfo
 	if state == v1.EndState_END_STATE_ABANDONED {
 		s.end = c.Start.Add(c.Active)
 	}
