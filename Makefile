@@ -139,16 +139,16 @@ $(call each,generate): generate-%: generate-go
 	$(MAKE) -C clients/$* generate
 
 setup-console:
-	$(MAKE) -C console setup
+	$(MAKE) -C internal/console setup
 
 test-console bench-console: %-console: build setup-console
-	$(MAKE) -C console $*
+	$(MAKE) -C internal/console $*
 
 lint-console: $(BUF) setup-console
-	$(MAKE) -C console lint
+	$(MAKE) -C internal/console lint
 
 generate-console: generate-go
-	$(MAKE) -C console generate
+	$(MAKE) -C internal/console generate
 
 # npm and go install may leave a file's time as it was, so touch tells make that it is current.
 $(BUF): tools/package.json tools/package-lock.json

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock-pdp/interlock/gateway/hook"
+	"github.com/interlock-pdp/interlock/internal/host/hook"
 )
 
 func hookCommand() *cobra.Command {

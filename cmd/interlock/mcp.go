@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	pdp "github.com/interlock-pdp/interlock/clients/go"
-	"github.com/interlock-pdp/interlock/gateway"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/host/mcp"
 )
 
 // hostOptions are shared by the commands that stand in for an orchestrator.
@@ -55,7 +55,7 @@ func upstreamFlag(cmd *cobra.Command, into **url.URL) {
 }
 
 type mcpOptions struct {
-	gateway.HTTPOptions
+	mcp.HTTPOptions
 	tlsCert, tlsKey string
 	allowPlaintext  bool
 }
@@ -68,10 +68,10 @@ func mcpCommand() *cobra.Command {
 			"With a command, speak MCP on standard input and output. With --upstream, serve streamable HTTP.",
 		Example: "  interlock mcp --agent support -- python shop_server.py\n  interlock mcp --agent support --upstream http://127.0.0.1:8000/mcp",
 	}
-	g, o := &gateway.Gateway{Drift: gateway.Pin}, &mcpOptions{HTTPOptions: gateway.HTTPOptions{Sessions: 1000}}
+	g, o := &mcp.Gateway{Drift: mcp.Pin}, &mcpOptions{HTTPOptions: mcp.HTTPOptions{Sessions: 1000}}
 	host, f := hostFlags(cmd), cmd.Flags()
 	upstreamFlag(cmd, &o.Upstream)
-	f.Var(&parsed[gateway.Drift]{&g.Drift, "word", string(g.Drift), parseDrift}, "changed-tools", "for a tool whose description or schema is not the policy's: pin, hide or warn")
+	f.Var(&parsed[mcp.Drift]{&g.Drift, "word", string(g.Drift), parseDrift}, "changed-tools", "for a tool whose description or schema is not the policy's: pin, hide or warn")
 	f.DurationVar(&g.Wait, "wait", 50*time.Second, "how long to hold a call for an approval")
 	approverKey := f.String("approver-key", "", "a key with the approve scope, with which the host's own user is asked to approve")
 	f.String("listen", "127.0.0.1:7472", "with --upstream, where to serve")
@@ -106,14 +106,14 @@ func mcpCommand() *cobra.Command {
 	})
 }
 
-func parseDrift(text string) (gateway.Drift, error) {
-	if drift := gateway.Drift(text); slices.Contains([]gateway.Drift{gateway.Pin, gateway.Hide, gateway.Warn}, drift) {
+func parseDrift(text string) (mcp.Drift, error) {
+	if drift := mcp.Drift(text); slices.Contains([]mcp.Drift{mcp.Pin, mcp.Hide, mcp.Warn}, drift) {
 		return drift, nil
 	}
 	return "", errors.New("it must be one of pin, hide, warn")
 }
 
-func (o *mcpOptions) serve(cmd *cobra.Command, g *gateway.Gateway) error {
+func (o *mcpOptions) serve(cmd *cobra.Command, g *mcp.Gateway) error {
 	ctx := cmd.Context()
 	secure, err := serverTLS(o.tlsCert, o.tlsKey, "")
 	if err != nil {

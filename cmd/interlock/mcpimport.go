@@ -11,8 +11,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
-	"github.com/interlock-pdp/interlock/gateway"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/host/mcp"
 	"github.com/interlock-pdp/interlock/internal/policy"
 )
 
@@ -35,12 +35,12 @@ func importCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx, cancel := context.WithTimeout(cmd.Context(), *timeout)
 		defer cancel()
-		var offer *gateway.Offer
+		var offer *mcp.Offer
 		var err error
 		if upstream == nil {
-			offer, err = gateway.ImportCommand(ctx, gateway.Command(ctx, args, cmd.ErrOrStderr()))
+			offer, err = mcp.ImportCommand(ctx, mcp.Command(ctx, args, cmd.ErrOrStderr()))
 		} else {
-			offer, err = gateway.ImportHTTP(ctx, upstream.String(), authorized{upstream.Host, strings.TrimSpace(*credential)})
+			offer, err = mcp.ImportHTTP(ctx, upstream.String(), authorized{upstream.Host, strings.TrimSpace(*credential)})
 		}
 		if err != nil {
 			return err
@@ -65,7 +65,7 @@ func importCommand() *cobra.Command {
 }
 
 // adviceOnReads is only a comment, since a read that is declared spends budget and needs a role.
-func adviceOnReads(offer *gateway.Offer) (advice string) {
+func adviceOnReads(offer *mcp.Offer) (advice string) {
 	if offer.Resources {
 		advice += "# The server has resources. Any may be read, and taints, as does a list that describes them. To change that, add to the tools:\n" +
 			"#   - {name: resources/read, description: Read a resource., effect: read}   # Constraints can then test args.uri.\n" +

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	pdp "github.com/interlock-pdp/interlock/clients/go"
-	"github.com/interlock-pdp/interlock/console"
 	"github.com/interlock-pdp/interlock/internal/catalog"
+	"github.com/interlock-pdp/interlock/internal/console"
 	"github.com/interlock-pdp/interlock/internal/decider"
 	"github.com/interlock-pdp/interlock/internal/notify"
 	"github.com/interlock-pdp/interlock/judge"

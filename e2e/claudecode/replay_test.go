@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	interlock "github.com/interlock-pdp/interlock/clients/go"
-	"github.com/interlock-pdp/interlock/gateway/hook"
+	"github.com/interlock-pdp/interlock/internal/host/hook"
 	"github.com/interlock-pdp/interlock/internal/rawjson"
 	"github.com/interlock-pdp/interlock/internal/testenv/servertest"
 )

@@ -1,0 +1,78 @@
+package mcp
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"strings"
+)
+
+const (
+	// conversationHeader lets a host that has no ticket tell its conversations apart.
+	conversationHeader = "Interlock-Session"
+
+	versionHeader = "Mcp-Protocol-Version"
+	// firstWithoutInitialize is the first revision in which each request stands alone.
+	firstWithoutInitialize = "2026-07-28"
+)
+
+// A caller is what an HTTP request says of who makes it. The server, not the gateway, checks a credential.
+type caller struct {
+	// verified is the principal that an authenticating proxy names, and roles are that principal's.
+	verified string
+	roles    []string
+	// credential is a digest, or "" if there is none.
+	credential string
+	ticket     ticket
+	name       string
+	// standsAlone is set in the revisions without `initialize`.
+	standsAlone bool
+}
+
+func (h *handler) callerOf(header http.Header) (c caller, _ error) {
+	c.verified, c.name = header.Get(h.PrincipalHeader), header.Get(conversationHeader)
+	c.standsAlone = header.Get(versionHeader) >= firstWithoutInitialize
+	if credential := cmp.Or(header.Get("Authorization"), header.Get("X-Api-Key")); credential != "" {
+		c.credential = fingerprint(credential)[:32]
+	}
+	if id := header.Get(sessionHeader); !c.standsAlone || strings.HasPrefix(id, ticketPrefix) {
+		c.ticket = readTicket(h.Secret, id)
+	}
+	for role := range strings.SplitSeq(strings.Join(header.Values(h.RolesHeader), ","), ",") {
+		if role = strings.TrimSpace(role); role != "" {
+			c.roles = append(c.roles, role)
+		}
+	}
+	if len(header.Values(conversationHeader)) > 1 || len(header.Values(sessionHeader)) > 1 {
+		return c, fmt.Errorf("a request may have one %s header and one %s header", conversationHeader, sessionHeader)
+	}
+	return c, nil
+}
+
+// sessionID is the same on every gateway. A ticket's does not depend on the credential, which may be
+// refreshed. A name is only the host's claim, so it tells apart the sessions of one caller.
+func (c caller) sessionID(configuredPrincipal string) string {
+	if c.ticket.id != "" {
+		return "mcp-" + fingerprint(configuredPrincipal, c.verified, "ticket", c.ticket.id)[:32]
+	}
+	return "mcp-" + fingerprint(configuredPrincipal, c.verified, "name", c.refreshable(), c.name)[:32]
+}
+
+// refreshable returns the credential's digest if nothing else says who the caller is.
+func (c caller) refreshable() string {
+	if c.verified != "" {
+		return ""
+	}
+	return c.credential
+}
+
+// opensWith reports whether a method shows that a session which Interlock does not know has no past.
+// `server/discover` shows it only for a named conversation, and only if a new token would not hide that past.
+func (c caller) opensWith(method string) bool {
+	return method == initialize || method == discover && c.ticket.id == "" && c.name != "" && c.refreshable() == ""
+}
+
+// linkID is the same for all requests whose responses the server can send on each other's streams.
+func (c caller) linkID() string {
+	return fingerprint(c.verified, cmp.Or(c.ticket.upstream, c.ticket.id))
+}

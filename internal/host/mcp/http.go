@@ -1,0 +1,172 @@
+package mcp
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"path"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// HTTPOptions are for a gateway in front of a streamable HTTP server.
+type HTTPOptions struct {
+	// Upstream is the server's MCP endpoint. The gateway serves the same path.
+	Upstream *url.URL
+	// PrincipalHeader and RolesHeader, if set, are where an authenticating proxy names the caller.
+	PrincipalHeader, RolesHeader string
+	// Secret seals the Mcp-Session-Id that the gateway issues. Gateways that serve the same hosts need the same one.
+	Secret string
+	// Sessions is the most whose history is kept, and Idle the silence after which one may give way to another.
+	Idle     time.Duration
+	Sessions int
+}
+
+type handler struct {
+	*Gateway
+	HTTPOptions
+	transport *http.Transport
+	sessions  *idleMap[*httpSession]
+	// links has the sessions of the older revisions, in which a response may come on another stream.
+	links *idleMap[*link]
+	// metadataPath is where the server last said that its OAuth metadata is.
+	metadataPath atomic.Value
+	audienceHint sync.Once
+}
+
+// Handler relays to a server.
+func (g *Gateway) Handler(o HTTPOptions) http.Handler {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.MaxIdleConnsPerHost = transport.MaxIdleConns
+	return &handler{
+		Gateway: g, HTTPOptions: o, transport: transport,
+		sessions: newIdleMap[*httpSession](o.Idle, o.Sessions), links: newIdleMap[*link](o.Idle, 100*o.Sessions),
+	}
+}
+
+func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	x := &exchange{handler: h, ResponseWriter: w, in: r, target: *h.Upstream, link: &link{Gateway: h.Gateway}}
+	endpoint := cmp.Or(h.Upstream.Path, "/")
+	isEndpoint := path.Clean(r.URL.Path) == path.Clean(endpoint)
+	switch {
+	case !isLocalOrigin(r.Header.Get("Origin")):
+		http.Error(w, "a web page on another host may not call the gateway", http.StatusForbidden)
+	case !isEndpoint && r.Method == http.MethodGet && h.isMetadata(r.URL.Path):
+		x.target.Path, x.target.RawPath, x.target.RawQuery = path.Clean(r.URL.Path), "", ""
+		x.relay(nil)
+	case !isEndpoint:
+		http.Error(w, "MCP is served at "+endpoint, http.StatusNotFound)
+	case r.Method != http.MethodPost && r.Method != http.MethodGet && r.Method != http.MethodDelete:
+		http.Error(w, "MCP takes POST, GET and DELETE", http.StatusMethodNotAllowed)
+	case h.PrincipalHeader != "" && (len(r.Header.Values(h.PrincipalHeader)) != 1 || r.Header.Get(h.PrincipalHeader) == ""):
+		http.Error(w, "the request needs one "+h.PrincipalHeader+" header", http.StatusUnauthorized)
+	default:
+		x.serve()
+	}
+}
+
+// isLocalOrigin stops DNS rebinding, which the server cannot see behind the gateway. Only browsers send an origin.
+func isLocalOrigin(origin string) bool {
+	u, err := url.Parse(origin)
+	return origin == "" || err == nil && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
+}
+
+func (x *exchange) serve() {
+	var err error
+	if x.caller, err = x.callerOf(x.in.Header); err != nil {
+		x.answer(http.StatusBadRequest, failure(nil, invalidRequest, err.Error()))
+		return
+	}
+	if x.in.Method == http.MethodPost {
+		x.post()
+		return
+	}
+	switch ticket := x.caller.ticket; {
+	case !x.enter():
+	case x.in.Method == http.MethodDelete && ticket.id != "" && ticket.upstream == "":
+		x.forget()
+		x.WriteHeader(http.StatusNoContent) // The server knows of no session.
+	default:
+		x.relay(nil)
+	}
+}
+
+// enter admits the caller and finds its link. After false the caller has its answer.
+func (x *exchange) enter() bool {
+	if !x.admit() {
+		return false
+	}
+	if x.caller.ticket.id == "" {
+		return true
+	}
+	l, err := x.links.get(x.caller.linkID(), func() *link { return x.link })
+	if err != nil {
+		http.Error(x, err.Error(), http.StatusServiceUnavailable)
+		return false
+	}
+	x.link = l
+	return true
+}
+
+func (x *exchange) post() {
+	body := new(frame)
+	// Reading on past the limit finds the ID to answer, and lets the host finish sending.
+	if _, err := io.Copy(body, io.LimitReader(x.in.Body, 2*maxMessage)); err != nil {
+		http.Error(x, "the message was cut off", http.StatusBadRequest)
+		return
+	}
+	m, unread := body.message()
+	x.opens = m.isRequest && x.caller.opensWith(m.method)
+	if !x.opens && !x.enter() {
+		return
+	}
+	if unread != nil {
+		x.refuseUnreadable(m, unread)
+		return
+	}
+	if err := checkHeaders(x.in.Header, m, x.headerPathsFor(m)); err != nil {
+		x.answer(http.StatusBadRequest, failure(m.id, headerMismatch, err.Error()))
+		return
+	}
+
+	var to routing
+	x.request, to = x.link.fromHost(m, x.join)
+	if x.opens && x.request != nil {
+		x.request.opens = true
+	}
+	if x.request.needsVerdict() {
+		to = x.link.decide(x.in.Context(), x.request, x.push)
+	}
+	switch {
+	case to.toServer != nil:
+		x.relay(to.toServer)
+	case to.toHost == nil:
+		x.WriteHeader(http.StatusAccepted)
+	case x.request == nil:
+		x.answer(http.StatusBadRequest, to.toHost)
+	default:
+		x.answer(http.StatusOK, to.toHost)
+	}
+}
+
+func (x *exchange) refuseUnreadable(m message, cause error) {
+	switch to := unreadable(m, cause); {
+	case to.toServer != nil:
+		x.relay(to.toServer)
+	case errors.Is(cause, errTooLarge):
+		x.answer(http.StatusRequestEntityTooLarge, to.toHost)
+	default:
+		x.answer(http.StatusBadRequest, to.toHost)
+	}
+}
+
+func (x *exchange) headerPathsFor(m message) map[string][]string {
+	if s := x.sessions.find(x.sessionID()); s != nil && m.method == callTool {
+		return s.listing(m.Child("params").Text("name")).headers
+	}
+	return nil
+}
