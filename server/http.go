@@ -16,6 +16,8 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/grpc-ecosystem/grpc-gateway/v2/runtime"
+
 	"github.com/interlock-pdp/interlock/internal/catalog"
 	"github.com/interlock-pdp/interlock/internal/refusal"
 )
@@ -155,24 +157,6 @@ func (x *exchange) fail(err error) {
 	if s.Code() == codes.Unauthenticated {
 		x.w.Header().Set("WWW-Authenticate", "Bearer")
 	}
-	code, known := httpStatus[s.Code()]
-	if !known {
-		code = http.StatusInternalServerError
-	}
-	x.start("application/json", code)
+	x.start("application/json", runtime.HTTPStatusFromCode(s.Code()))
 	_, _ = x.w.Write(append(text, '\n'))
-}
-
-var httpStatus = map[codes.Code]int{
-	codes.Canceled:           499,
-	codes.InvalidArgument:    http.StatusBadRequest,
-	codes.FailedPrecondition: http.StatusBadRequest,
-	codes.Unauthenticated:    http.StatusUnauthorized,
-	codes.PermissionDenied:   http.StatusForbidden,
-	codes.NotFound:           http.StatusNotFound,
-	codes.AlreadyExists:      http.StatusConflict,
-	codes.Aborted:            http.StatusConflict,
-	codes.ResourceExhausted:  http.StatusTooManyRequests,
-	codes.Unavailable:        http.StatusServiceUnavailable,
-	codes.DeadlineExceeded:   http.StatusGatewayTimeout,
 }

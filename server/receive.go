@@ -18,6 +18,7 @@ import (
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/admission"
 	"github.com/interlock-pdp/interlock/internal/refusal"
+	"github.com/interlock-pdp/interlock/internal/text"
 )
 
 const (
@@ -124,7 +125,8 @@ func (in *incoming) fromWire(data []byte) {
 }
 
 func (in *incoming) fromJSON(data []byte) {
-	if data = bytes.TrimPrefix(data, []byte("\ufeff")); len(bytes.TrimSpace(data)) > 0 {
+	data = text.TrimBOM(data)
+	if len(bytes.TrimSpace(data)) > 0 {
 		in.decode(data, jsonValues(data, in.maxValues()), protojson.Unmarshal, "the body is not a valid %s in UTF-8 JSON: %.500v")
 	}
 }

@@ -12,13 +12,13 @@ import (
 	"context"
 	"errors"
 	"math"
-	"math/rand/v2"
 	"os"
 	"strings"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/backoff"
+	grpcbackoff "google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
@@ -102,7 +102,7 @@ func New(c Config) (*Client, error) {
 		security = credentials.NewTLS(settings)
 	}
 	// gRPC's own backoff grows to two minutes, for which every tool would stay blocked after an outage.
-	reconnect := grpc.ConnectParams{Backoff: backoff.Config{BaseDelay: 100 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second}, MinConnectTimeout: 5 * time.Second}
+	reconnect := grpc.ConnectParams{Backoff: grpcbackoff.Config{BaseDelay: 100 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second}, MinConnectTimeout: 5 * time.Second}
 	options := []grpc.DialOption{
 		grpc.WithTransportCredentials(security), grpc.WithPerRPCCredentials(headers{"Bearer " + c.Key}),
 		grpc.WithConnectParams(reconnect), grpc.WithDisableServiceConfig(), grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
@@ -127,19 +127,21 @@ func (c *Client) Close() error { return c.conn.Close() }
 func send[Q, R any](ctx context.Context, c *Client, held time.Duration, rpc func(context.Context, Q, ...grpc.CallOption) (R, error), request Q) (R, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.config.Timeout+held)
 	defer cancel()
+	pauses := newPauses()
 	for attempt := 1; ; attempt++ {
 		reply, err := rpc(ctx, request)
-		if status.Code(err) != codes.Unavailable || attempt >= c.config.Attempts || !sleep(ctx, pause(attempt)) {
+		if status.Code(err) != codes.Unavailable || attempt >= c.config.Attempts || !sleep(ctx, pauses.NextBackOff()) {
 			return reply, c.failure(err)
 		}
 	}
 }
 
-// pause is the wait after a failed attempt, counted from 1: about 0.1 s, doubling to about 3 s.
-func pause(attempt int) time.Duration {
-	base := 50 * time.Millisecond << min(attempt, 6)
-	return base*3/4 + rand.N(base/2) //nolint:gosec // Jitter needs no secrecy.
+// newPauses gives the waits after failed attempts: about 0.1 s, doubling to about 3 s.
+func newPauses() backoff.ExponentialBackOff {
+	return backoff.ExponentialBackOff{InitialInterval: firstPause, Multiplier: 2, MaxInterval: 32 * firstPause, RandomizationFactor: 0.25}
 }
+
+const firstPause = 100 * time.Millisecond
 
 // sleep reports whether it lasted.
 func sleep(ctx context.Context, d time.Duration) bool {

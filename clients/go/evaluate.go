@@ -143,7 +143,7 @@ func (c *Client) WaitForApproval(ctx context.Context, id string, wait time.Durat
 		reply, err := send(ctx, c, hold, c.approvals.GetApproval, &v1.GetApprovalRequest{ApprovalId: id, Wait: durationpb.New(hold)})
 		again := reply.GetApproval().GetStatus() == v1.ApprovalStatus_APPROVAL_STATUS_PENDING
 		if e, ok := errors.AsType[*Error](err); ok {
-			again = e.Retryable() && sleep(ctx, pause(1))
+			again = e.Retryable() && sleep(ctx, firstPause)
 		}
 		if !again || !time.Now().Before(until) {
 			return reply.GetApproval(), err

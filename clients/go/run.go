@@ -99,13 +99,14 @@ func (s *Session) Run(ctx context.Context, tool Tool, call Call, o Options) Resu
 
 // try makes more than one attempt only for a read.
 func (t Tool) try(ctx context.Context, arguments string, isRead bool) (string, error) {
+	pauses := newPauses()
 	for attempt := 1; ; attempt++ {
 		text, err := t.attempt(ctx, arguments)
 		if err == nil || !isRead || attempt >= cmp.Or(t.Attempts, DefaultToolAttempts) {
 			return text, err
 		}
 		failure := explain(err, true)
-		if !failure.retryable() || failure.RetryAfter > longestRetryAfter || !sleep(ctx, max(failure.RetryAfter, pause(attempt))) {
+		if !failure.retryable() || failure.RetryAfter > longestRetryAfter || !sleep(ctx, max(failure.RetryAfter, pauses.NextBackOff())) {
 			return "", err
 		}
 	}

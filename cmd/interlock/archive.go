@@ -16,6 +16,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/internal/text"
 )
 
 // overlap is how far back a resumed export looks, since entries are not committed in the order of their IDs.
@@ -28,10 +29,12 @@ type archive struct {
 	// latest is the time of its latest entry, and recent has at least the IDs within overlap of that.
 	latest time.Time
 	recent map[string]bool
+	// sweepAt is the size of recent at which old IDs are dropped.
+	sweepAt int
 }
 
 func openArchive(name string, resume bool) (a *archive, err error) {
-	a = &archive{created: true, recent: map[string]bool{}}
+	a = &archive{created: true, recent: map[string]bool{}, sweepAt: 1024}
 	a.File, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600) //nolint:gosec // The user names the file.
 	if !errors.Is(err, fs.ErrExist) {
 		return a, err
@@ -52,39 +55,53 @@ func openArchive(name string, resume bool) (a *archive, err error) {
 // read changes the file only once all of it has proved to be an export. It drops a last entry that
 // was cut short, which the export then writes again.
 func (a *archive) read() error {
-	lines, size, sweepAt := bufio.NewReader(a.File), int64(0), 1024
+	lines, size := bufio.NewReader(a.File), int64(0)
 	for n := 1; ; n++ {
 		line, err := lines.ReadBytes('\n')
-		last := errors.Is(err, io.EOF)
-		if err != nil && !last {
+		isLast := errors.Is(err, io.EOF)
+		if err != nil && !isLast {
 			return err
 		}
-		text := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff")))
+		content := bytes.TrimSpace(text.TrimBOM(line))
 		var entry struct {
 			ID   uuid.UUID
 			Kind string
 		}
-		switch whole := json.Unmarshal(text, &entry) == nil; {
-		case whole && entry.ID.Version() == 7 && entry.Kind != "":
-			if a.recent[entry.ID.String()] = true; audit.TimeOf(entry.ID).After(a.latest) {
-				a.latest = audit.TimeOf(entry.ID)
-			}
-		case len(text) == 0:
-		case last && !whole && bytes.HasPrefix([]byte(`{"id":"`), text[:min(len(text), len(`{"id":"`))]):
+		isWhole := json.Unmarshal(content, &entry) == nil
+		switch {
+		case isWhole && entry.ID.Version() == 7 && entry.Kind != "":
+			a.remember(entry.ID)
+		case len(content) == 0:
+		case isLast && !isWhole && startsAsEntry(content):
 			return a.Truncate(size)
 		default:
 			return fmt.Errorf("%s:%d: this is not an entry of an export in UTF-8, so the file is left as it is", a.Name(), n)
 		}
-		if last && len(text) > 0 {
-			_, err = a.WriteString("\n")
-			return err
-		} else if last {
+		if isLast && len(content) == 0 {
 			return nil
 		}
-		if size += int64(len(line)); len(a.recent) > sweepAt {
-			maps.DeleteFunc(a.recent, func(id string, _ bool) bool { return a.latest.Sub(audit.TimeOf(uuid.MustParse(id))) > overlap })
-			sweepAt = max(sweepAt, 2*len(a.recent))
+		if isLast {
+			_, err = a.WriteString("\n")
+			return err
 		}
+		size += int64(len(line))
+	}
+}
+
+func startsAsEntry(content []byte) bool {
+	start := []byte(`{"id":"`)
+	return bytes.HasPrefix(content, start) || bytes.HasPrefix(start, content)
+}
+
+// remember notes an entry of the file, and now and then forgets those that are too old to come again.
+func (a *archive) remember(id uuid.UUID) {
+	a.recent[id.String()] = true
+	if made := audit.TimeOf(id); made.After(a.latest) {
+		a.latest = made
+	}
+	if len(a.recent) > a.sweepAt {
+		maps.DeleteFunc(a.recent, func(id string, _ bool) bool { return a.latest.Sub(audit.TimeOf(uuid.MustParse(id))) > overlap })
+		a.sweepAt = max(a.sweepAt, 2*len(a.recent))
 	}
 }
 

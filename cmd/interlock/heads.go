@@ -2,11 +2,9 @@ package main
 
 import (
 	"bufio"
-	"compress/gzip"
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,6 +15,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/internal/text"
 )
 
 // A headLine is a head as a server logs it in JSON.
@@ -91,14 +90,11 @@ func (s headSet) read(cmd *cobra.Command, name string) error {
 		return err
 	}
 	defer file.Close()
-	buffered := bufio.NewReader(file)
-	var text io.Reader = buffered
-	if start, _ := buffered.Peek(2); string(start) == "\x1f\x8b" {
-		if text, err = gzip.NewReader(buffered); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
+	log, err := text.NewLogReader(file)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
 	}
-	lines := bufio.NewScanner(decoded(text))
+	lines := bufio.NewScanner(log)
 	lines.Buffer(nil, maxTextBytes)
 	for n := 1; lines.Scan(); n++ {
 		if h := headIn(lines.Text()); h != nil {

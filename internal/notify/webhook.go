@@ -3,8 +3,6 @@ package notify
 import (
 	"bytes"
 	"context"
-	"crypto/hmac"
-	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -16,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	"github.com/interlock-pdp/interlock/store"
@@ -31,7 +31,7 @@ const (
 // A Webhook is where new approvals are announced, signed as Standard Webhooks are.
 type Webhook struct {
 	url     string
-	key     []byte
+	signer  *standardwebhooks.Webhook
 	client  http.Client
 	sending chan struct{}
 }
@@ -45,7 +45,11 @@ func NewWebhook(address, secret string) (*Webhook, error) {
 	if err != nil || len(key) < 24 {
 		return nil, errors.New("the webhook's secret must be at least 24 bytes in base64; `openssl rand -base64 32` makes one")
 	}
-	return &Webhook{url: address, key: key, sending: make(chan struct{}, webhookDeliveries), client: http.Client{
+	signer, err := standardwebhooks.NewWebhookRaw(key)
+	if err != nil {
+		return nil, err
+	}
+	return &Webhook{url: address, signer: signer, sending: make(chan struct{}, webhookDeliveries), client: http.Client{
 		Timeout: webhookTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}, nil
 }
@@ -94,12 +98,15 @@ func (w *Webhook) post(ctx context.Context, id string, body []byte) error {
 	if err != nil {
 		return err
 	}
-	sent, mac := strconv.FormatInt(time.Now().Unix(), 10), hmac.New(sha256.New, w.key)
-	fmt.Fprintf(mac, "%s.%s.%s", id, sent, body)
+	sent := time.Now()
+	signature, err := w.signer.Sign(id, sent, body)
+	if err != nil {
+		return err
+	}
 	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("Webhook-Id", id)
-	request.Header.Set("Webhook-Timestamp", sent)
-	request.Header.Set("Webhook-Signature", "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)))
+	request.Header.Set(standardwebhooks.HeaderWebhookID, id)
+	request.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(sent.Unix(), 10))
+	request.Header.Set(standardwebhooks.HeaderWebhookSignature, signature)
 	reply, err := w.client.Do(request)
 	if err != nil {
 		return errors.Unwrap(err) // The wrapper repeats the URL.

@@ -5,10 +5,8 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
-	"os"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/interlock-pdp/interlock/internal/text"
 )
 
 // Server demands a client certificate if clientCA is not empty.
@@ -35,11 +33,11 @@ func Client(serverCA, cert, key string) (c *tls.Config, err error) {
 }
 
 func keyPair(certFile, keyFile string) ([]tls.Certificate, error) {
-	cert, err := read(certFile)
+	cert, err := text.ReadFile(certFile)
 	if err != nil {
 		return nil, err
 	}
-	key, err := read(keyFile)
+	key, err := text.ReadFile(keyFile)
 	if err != nil {
 		return nil, err
 	}
@@ -51,18 +49,10 @@ func keyPair(certFile, keyFile string) ([]tls.Certificate, error) {
 }
 
 func authorities(path string) (*x509.CertPool, error) {
-	text, err := read(path)
+	pem, err := text.ReadFile(path)
 	pool := x509.NewCertPool()
-	if err == nil && !pool.AppendCertsFromPEM(text) {
+	if err == nil && !pool.AppendCertsFromPEM(pem) {
 		err = fmt.Errorf("%s holds no PEM certificate", path)
 	}
 	return pool, err
-}
-
-func read(path string) ([]byte, error) {
-	data, err := os.ReadFile(path) //nolint:gosec // The user names the file.
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	}
-	return data, err
 }

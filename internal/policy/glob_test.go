@@ -23,6 +23,14 @@ func TestMatchGlobAgreesWithRegexp(t *testing.T) {
 	})
 }
 
+// A miss here would let a call past the constraint that names it.
+func TestMatchGlobDoesNotGiveUpOnALongPattern(t *testing.T) {
+	part := strings.Repeat("a", 250) + "b"
+	if !MatchGlob("*"+part+"*", strings.Repeat("a", 5000)+part+"c") {
+		t.Error("no match")
+	}
+}
+
 func TestMatchGlobNeitherBacktracksNorAllocates(t *testing.T) {
 	pattern, name := strings.Repeat("*a?", 200)+"b", strings.Repeat("a", 10_000)
 	if allocs := testing.AllocsPerRun(1, func() {

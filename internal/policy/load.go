@@ -10,10 +10,11 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/text"
 )
 
 // source is a file read as far as its syntax allows.
@@ -25,7 +26,7 @@ type source struct {
 }
 
 func load(file string, data []byte, growth *allowance) source {
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	decoded, err := text.Decode(data)
 	src := source{text: string(decoded), utf8: utf8.Valid(data)}
 	at := start(file, src.text)
 	if err != nil || !utf8.Valid(decoded) {
@@ -33,19 +34,30 @@ func load(file string, data []byte, growth *allowance) source {
 		src.fault = at.problem("the text is not valid UTF-8; save the file as UTF-8")
 		return src
 	}
-	// JSON is YAML, but the YAML library refuses the surrogate pairs that JSON writers emit.
+	if !isJSON(file, decoded) {
+		src.roots, src.fault = readYAML(at, growth)
+		return src
+	}
 	root, err := readJSON(at)
-	if err == nil && root.kind != kindNull {
-		src.roots = []*node{root}
-		return src
-	}
-	// Read as YAML, a comment or a missing comma in a JSON list would become part of an item.
-	if err != nil && strings.EqualFold(filepath.Ext(file), ".json") && strings.TrimSpace(src.text) != "" {
+	switch {
+	case strings.TrimSpace(src.text) == "":
+	case err != nil:
 		src.fault = jsonProblem(at, err)
-		return src
+	case root.kind != kindNull:
+		src.roots = []*node{root}
 	}
-	src.roots, src.fault = readYAML(at, growth)
 	return src
+}
+
+// isJSON goes by a file's extension. Text that comes through the API or a pipe has none.
+//
+// JSON is nearly YAML, but the YAML library refuses the surrogate pairs that JSON writers emit, and
+// would take a comment or a missing comma in a list for part of an item.
+func isJSON(file string, content jsontext.Value) bool {
+	if extension := filepath.Ext(file); extension != "" {
+		return strings.EqualFold(extension, ".json")
+	}
+	return content.IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
 // Items estimates how many values a text holds, without the memory that parsing it takes.
@@ -130,6 +142,7 @@ var (
 	startsWithBang  = regexp.MustCompile(`(?:^\s*-|:)\s+!`)
 	startsWithQuote = regexp.MustCompile(`:\s+(?:"[^"]*"|'[^']*'|\[[^\]]*\])\s*[^\s,#}\]]`)
 	noBreakSpace    = regexp.MustCompile(`(?m)^ *(?:-|(?:- +)?\w+:)\x{a0}`)
+	surrogateEscape = regexp.MustCompile(`(?i)\\ud[89ab]`)
 	indentedByTab   = regexp.MustCompile(`^ *\t`)
 )
 
@@ -141,6 +154,8 @@ func syntaxHint(cause *yaml.LoadError, line string) string {
 		return "; save the file as plain UTF-8 text"
 	case strings.Contains(cause.ContextMsg, "alias"), strings.Contains(cause.Message, "unknown anchor"):
 		return `; if this is a glob, put it in quotes, as in "*"`
+	case surrogateEscape.MatchString(line):
+		return "; write the character itself, or if this is JSON, end the file's name in .json"
 	case strings.Contains(cause.Message, "escape"):
 		return "; inside double quotes a backslash starts an escape, so use single quotes for a pattern"
 	case strings.HasPrefix(line, "```"):

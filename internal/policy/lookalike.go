@@ -12,10 +12,9 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/text"
 )
 
 // sampleBytes is how much of a file is read to tell whether it is a policy. A recording may be far larger.
@@ -47,7 +46,7 @@ func sample(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), sampleBytes))
+	data, err := io.ReadAll(io.LimitReader(text.NewReader(file), sampleBytes))
 	return data, errors.Join(err, file.Close())
 }
 

@@ -2,7 +2,6 @@
 package rawjson
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -27,25 +26,10 @@ type Member struct {
 
 // Parse returns nil for anything but one whole JSON object.
 func Parse(v Value) Object {
-	in := jsontext.NewDecoder(bytes.NewBuffer(v), lenient)
-	if open, err := in.ReadToken(); err != nil || open.Kind() != '{' {
-		return nil
-	}
-	o := Object{}
-	for in.PeekKind() != '}' {
-		token, err := in.ReadToken()
-		if err != nil {
-			return nil
-		}
-		name := token.String()
-		read, err := in.ReadValue()
-		if err != nil {
-			return nil
-		}
-		end := int(in.InputOffset())
-		o = append(o, Member{name, v[end-len(read) : end : end]})
-	}
-	if _, err := in.ReadToken(); err != nil || len(bytes.TrimSpace(v[in.InputOffset():])) > 0 {
+	s := Scan(v)
+	o, _ := s.Object()
+	isWhole := s.Err() == nil && s.AtEnd()
+	if s.Close() != nil || !isWhole {
 		return nil
 	}
 	return o

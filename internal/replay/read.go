@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/text"
 	"github.com/interlock-pdp/interlock/internal/transcript"
 )
 
@@ -24,34 +25,30 @@ type Transcript struct {
 }
 
 // Read streams the transcripts of a file, gzipped or not: message arrays, or objects of
-// {id, messages}, one after another. It yields an error for one that is broken, not in the format
-// or larger than maxBytes, and goes on with the next.
+// {id, messages}. It yields an error for one that is broken, not in the format or larger than
+// maxBytes. In JSON Lines it goes on with the next line.
 func Read(file io.Reader, name string, format v1.Format, maxBytes int) iter.Seq2[Transcript, error] {
 	return func(yield func(Transcript, error) bool) {
-		values, err := newStream(file, maxBytes)
+		decoded, err := text.NewLogReader(file)
 		if err != nil {
-			yield(Transcript{}, fmt.Errorf("%s: %w", name, err))
+			yield(Transcript{}, fmt.Errorf("%s: %w", name, unreadable(err)))
 			return
 		}
-		for first := true; ; first = false {
-			value, line, err := values.next()
-			if errors.Is(err, errEnd) {
-				if first {
-					yield(Transcript{}, fmt.Errorf("%s holds no transcript", name))
-				}
-				return
-			}
-			var t Transcript
+		isEmpty := true
+		eachValue(decoded, maxBytes, func(line int, value jsontext.Value, err error) bool {
+			isEmpty = false
 			place := fmt.Sprintf("%s:%d", name, line)
+			var t Transcript
 			if err == nil {
 				t, err = parse(value, place, format)
 			}
 			if err != nil {
 				err = fmt.Errorf("%s: %w", place, err)
 			}
-			if !yield(t, err) {
-				return
-			}
+			return yield(t, err)
+		})
+		if isEmpty {
+			yield(Transcript{}, fmt.Errorf("%s holds no transcript", name))
 		}
 	}
 }
@@ -72,7 +69,8 @@ func parse(value jsontext.Value, place string, format v1.Format) (t Transcript, 
 		}
 		t.ID, value = cmp.Or(id, place), r.Messages
 	}
-	if t.Messages, err = transcript.Convert(format, value); err != nil && holdsTranscripts(value) {
+	t.Messages, err = transcript.Convert(format, value)
+	if err != nil && holdsTranscripts(value) {
 		err = errors.New("this is an array of transcripts; write one a line, as `jq -c '.[]'` does")
 	}
 	return t, err

@@ -76,18 +76,19 @@ func TestRead(t *testing.T) {
 		"a request's body": {`{"model": "m", "messages": ` + said("x") + `}`, []string{"f:1=x"}},
 		"other IDs":        {`{"id": 9007199254740993, "messages": []} {"id": null, "messages": []}`, []string{"9007199254740993=", "f:1="}},
 
-		"empty":          {" \n", []string{"f holds no transcript"}},
-		"no messages":    {`{"role": "user"}` + "\n" + b, []string{`f:1: an object needs "messages"`, "b=y"}},
-		"another format": {`[{"role": "user", "parts": []}]` + "\n" + b, []string{`f:1: messages[0]: "parts" is not a field`, "b=y"}},
-		"Latin-1":        {named("a", "\xe9") + "\n" + b, []string{"f:1: the text is not valid UTF-8", "b=y"}},
-		"a cut row":      {`{"messages":[` + "\n" + b, []string{"f:1: invalid JSON: the text is cut short", "b=y"}},
-		"a comment":      {"// runs\n" + b, []string{"f:1: invalid JSON: JSON has no comments", "b=y"}},
-		"a fence":        {"```json\n" + b, []string{"f:1: invalid JSON: remove the Markdown fence", "b=y"}},
-		"Python's repr":  {"{'id': 1}\n" + b, []string{"f:1: invalid JSON: JSON takes only straight double quotes", "b=y"}},
-		"a last comma":   {a + "\n[\n  {},\n  {\"a\": 1,}\n]\n" + b, []string{"a=é", "f:2: invalid JSON by line 4: remove the comma", "b=y"}},
-		"a cut gzip":     {packed[:len(packed)-4], append(both, "f:3: the file is cut short")},
-		"a gzip's start": {packed[:5], []string{"f: the file is cut short"}},
-		"a changed gzip": {packed[:len(packed)-1] + "\x7f", append(both, "f:3: the file cannot be read further: gzip: invalid checksum")},
+		"empty":           {" \n", []string{"f holds no transcript"}},
+		"no messages":     {`{"role": "user"}` + "\n" + b, []string{`f:1: an object needs "messages"`, "b=y"}},
+		"another format":  {`[{"role": "user", "parts": []}]` + "\n" + b, []string{`f:1: messages[0]: "parts" is not a field`, "b=y"}},
+		"Latin-1":         {named("a", "\xe9") + "\n" + b, []string{"f:1: the text is not valid UTF-8", "b=y"}},
+		"a cut row":       {a + "\n" + `{"messages":[` + "\n" + b, []string{"a=é", "f:2: invalid JSON: the text is cut short", "b=y"}},
+		"a cut first row": {`{"messages":[` + "\n" + b, []string{"f:1: invalid JSON: the text is cut short"}},
+		"a comment":       {"// runs\n" + b, []string{"f:1: invalid JSON: JSON has no comments", "b=y"}},
+		"a fence":         {"```json\n" + b, []string{"f:1: invalid JSON: remove the Markdown fence", "b=y"}},
+		"Python's repr":   {"{'id': 1}\n" + b, []string{"f:1: invalid JSON: JSON takes only straight double quotes", "b=y"}},
+		"a last comma":    {"\n[\n  {},\n  {\"a\": 1,}\n]\n", []string{"f:2: invalid JSON by line 4: remove the comma"}},
+		"a cut gzip":      {packed[:len(packed)-4], append(both, "f:3: the file is cut short")},
+		"a gzip's start":  {packed[:5], []string{"f: the file is cut short"}},
+		"a changed gzip":  {packed[:len(packed)-1] + "\x7f", append(both, "f:3: the file cannot be read further: gzip: invalid checksum")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			wantStarts(t, readAll(strings.NewReader(tc.text), chat, 1000), tc.want...)
@@ -107,12 +108,12 @@ func TestAnArrayOfTranscriptsIsRefused(t *testing.T) {
 }
 
 func TestAFailedReadIsReportedEvenAfterABrokenRow(t *testing.T) {
-	file := io.MultiReader(strings.NewReader("oops"), iotest.ErrReader(errors.New("disk fault")))
-	wantStarts(t, readAll(file, chat, 1000), "f:1: invalid JSON", "f:1: the file cannot be read further: disk fault")
+	file := io.MultiReader(strings.NewReader("oops\n"), iotest.ErrReader(errors.New("disk fault")))
+	wantStarts(t, readAll(file, chat, 1000), "f:1: invalid JSON", "f:2: the file cannot be read further: disk fault")
 }
 
 func TestReadingGoesOnAfterALargeTranscript(t *testing.T) {
-	large := named("a", strings.Repeat("x", keptBuffer))
+	large := named("a", strings.Repeat("x", 1<<20))
 	text := large + "\n" + said("y")
 	wantStarts(t, readAll(strings.NewReader(text), chat, len(large)), "a=xxx", "f:2=y")
 	wantStarts(t, readAll(strings.NewReader(text), chat, len(large)-1), "f:1: "+ErrTooLarge.Error(), "f:2=y")
@@ -128,7 +129,7 @@ func TestEveryRowIsReadOrReportedAtItsLine(t *testing.T) {
 			words := strings.Repeat("x", rapid.SampledFrom([]int{0, 40, 170, 171, 172, 173, 5000}).Draw(t, "length"))
 			row := said(words)
 			switch {
-			case rapid.Bool().Draw(t, "cut"):
+			case line > 0 && rapid.Bool().Draw(t, "cut"):
 				row, want = row[:rapid.IntRange(1, len(row)-1).Draw(t, "at")], append(want, place+": ")
 			case len(row) > limit:
 				want = append(want, place+": "+ErrTooLarge.Error())

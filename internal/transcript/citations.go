@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
 
 // citedFrom gives, for the kinds of citation that point into the operator's own sources, the item
@@ -38,24 +40,29 @@ func (c *converter) citation(v jsontext.Value) {
 			return
 		}
 	}
-	// Only strings count, since SDKs write out objects of unset fields when nothing is cited.
-	s := c.scan(v)
-	defer s.release()
-	name := ""
-	for c.err == nil {
-		container, count := s.StackIndex(s.StackDepth())
-		switch {
-		case s.PeekKind() != jsontext.KindString:
-			s.next()
-		case container == jsontext.KindBeginObject && count%2 == 0:
-			name = textOf(s.value())
-		default:
-			c.citedText(name, textOf(s.value()))
-		}
-		if s.StackDepth() == 0 {
-			return
-		}
+	s := rawjson.Scan(v)
+	defer c.close(s)
+	c.citedStrings(s, "")
+}
+
+// citedStrings consumes one value. Only its strings count, since SDKs write out objects of unset
+// fields when nothing is cited.
+func (c *converter) citedStrings(s *rawjson.Scanner, member string) {
+	if s.Peek() == jsontext.KindString {
+		c.citedText(member, textOf(s.Value()))
+		return
 	}
+	kind := s.Next()
+	if kind != jsontext.KindBeginObject && kind != jsontext.KindBeginArray {
+		return
+	}
+	for s.More() {
+		if kind == jsontext.KindBeginObject {
+			member = textOf(s.Value())
+		}
+		c.citedStrings(s, member)
+	}
+	s.Next()
 }
 
 // unreadMembers hold what a citation says to programs only.

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"strings"
 	"unicode/utf8"
@@ -14,6 +13,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/rawjson"
+	"github.com/interlock-pdp/interlock/internal/text"
 )
 
 // A dialect is one vendor's format.
@@ -63,7 +64,7 @@ var ErrTooLong = errors.New("the transcript has too many messages")
 
 // ConvertUpTo is Convert, but gives up when it has more than limit messages and is not at the end.
 func ConvertUpTo(limit int, format v1.Format, data []byte) ([]*v1.Message, error) {
-	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	data = text.TrimBOM(data)
 	if !utf8.Valid(data) {
 		data = bytes.ToValidUTF8(data, []byte("\uFFFD"))
 	}
@@ -108,26 +109,27 @@ func (d dialect) convert(data []byte, limit int) ([]*v1.Message, error) {
 }
 
 func (d dialect) readAll(c *converter, data []byte, limit int) ([]*v1.Message, error) {
-	s := c.scan(data)
-	if s.next() != jsontext.KindBeginArray {
+	s := rawjson.Scan(data)
+	defer c.close(s)
+	if s.Next() != jsontext.KindBeginArray {
 		return nil, errors.New("a transcript must be a JSON array of messages")
 	}
-	for i := 0; s.PeekKind() != jsontext.KindEndArray; i++ {
+	for i := 0; s.Peek() != jsontext.KindEndArray; i++ {
 		if len(c.messages) > limit {
 			return nil, ErrTooLong
 		}
-		if message := s.object().checked(); c.err == nil {
+		if message := c.nextObject(s).checked(); c.err == nil {
 			d.read(c, message)
 		}
 		if c.err != nil {
 			return nil, fmt.Errorf("messages[%d]: %w", i, c.err)
 		}
 	}
-	s.next()
-	if c.err != nil {
-		return nil, c.err
+	s.Next()
+	if err := s.Err(); err != nil {
+		return nil, err
 	}
-	if _, err := s.ReadToken(); !errors.Is(err, io.EOF) {
+	if !s.AtEnd() {
 		return nil, errors.New("text follows the array of messages")
 	}
 	c.endTurn()

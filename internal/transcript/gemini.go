@@ -1,12 +1,13 @@
 package transcript
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
 
 // geminiContent converts one element of the Gemini API's contents.
@@ -63,15 +64,15 @@ func (c *converter) geminiPart(source jsontext.Value) {
 	part.forbid("type")
 	for _, m := range part.members {
 		// Stop at an error: each repeat of a key would search all the members again.
-		if c.err == nil && m.value.Kind() != jsontext.KindNull {
+		if c.err == nil && m.Value.Kind() != jsontext.KindNull {
 			c.geminiMember(part, m)
 		}
 	}
 }
 
 // geminiMember converts one member of a part. A part has no type: each member says what it holds.
-func (c *converter) geminiMember(part object, m member) {
-	name := string(m.name)
+func (c *converter) geminiMember(part object, m rawjson.Member) {
+	name := m.Name
 	switch name {
 	case "text":
 		if !part.flag("thought") {
@@ -102,7 +103,7 @@ func (c *converter) geminiMember(part object, m member) {
 		c.hear(camelCased(part.object(name)))
 	case "thought", "thoughtSignature", "mediaResolution", "mediaProcessing":
 	default:
-		c.geminiUnknown(name, m.value)
+		c.geminiUnknown(name, m.Value)
 	}
 }
 
@@ -164,18 +165,18 @@ func (c *converter) geminiMedia(mimeType string, isLinked bool) {
 // count as a repeated key.
 func camelCased(o object) object {
 	for i, m := range o.members {
-		if bytes.IndexByte(m.name, '_') < 0 {
+		if !strings.Contains(m.Name, "_") {
 			continue
 		}
-		name := make([]byte, 0, len(m.name))
-		for j, b := range m.name {
-			if j > 0 && m.name[j-1] == '_' && 'a' <= b && b <= 'z' {
+		name := make([]byte, 0, len(m.Name))
+		for j, b := range []byte(m.Name) {
+			if j > 0 && m.Name[j-1] == '_' && 'a' <= b && b <= 'z' {
 				name[len(name)-1] = b - 'a' + 'A'
 			} else {
 				name = append(name, b)
 			}
 		}
-		o.members[i].name = name
+		o.members[i].Name = string(name)
 	}
 	return o.checked()
 }

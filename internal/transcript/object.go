@@ -5,6 +5,8 @@ import (
 	"iter"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
 
 // An object is one level of a JSON object. A null member counts as absent, because SDKs write out
@@ -12,23 +14,18 @@ import (
 type object struct {
 	reader  *reader
 	source  jsontext.Value
-	members []member
-}
-
-type member struct {
-	name  []byte
-	value jsontext.Value
+	members rawjson.Object
 }
 
 // checked refuses a repeated key, since the vendor may have read the other one.
 func (o object) checked() object {
 	seen := make(map[string]struct{}, 8)
 	for _, m := range o.members {
-		if _, repeated := seen[string(m.name)]; repeated {
-			o.reader.failf("the key %.40q is repeated", m.name)
+		if _, repeated := seen[m.Name]; repeated {
+			o.reader.failf("the key %.40q is repeated", m.Name)
 			break
 		}
-		seen[string(m.name)] = struct{}{}
+		seen[m.Name] = struct{}{}
 	}
 	return o
 }
@@ -37,12 +34,7 @@ func (o object) get(name string) jsontext.Value {
 	if name == "" {
 		return nil
 	}
-	for _, m := range o.members {
-		if string(m.name) == name && m.value.Kind() != jsontext.KindNull {
-			return m.value
-		}
-	}
-	return nil
+	return o.members.Get(name)
 }
 
 func (o object) has(name string) bool { return o.get(name) != nil }
@@ -122,15 +114,15 @@ func (o object) objects(name string) iter.Seq[object] {
 		if v == nil {
 			return
 		}
-		s := o.reader.scan(v)
-		defer s.release()
-		s.next()
-		for s.more() {
-			if s.PeekKind() != jsontext.KindBeginObject {
+		s := rawjson.Scan(v)
+		defer o.reader.close(s)
+		s.Next()
+		for o.reader.err == nil && s.More() {
+			if s.Peek() != jsontext.KindBeginObject {
 				o.reader.failf("%q must hold objects", name)
 				return
 			}
-			if !yield(s.object().checked()) {
+			if !yield(o.reader.nextObject(s).checked()) {
 				return
 			}
 		}

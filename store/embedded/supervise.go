@@ -7,14 +7,12 @@ import (
 	"errors"
 	"log/slog"
 	"time"
+
+	"github.com/cenkalti/backoff/v5"
 )
 
-const (
-	firstBackoff = 50 * time.Millisecond
-	maxBackoff   = 5 * time.Second
-	// A server that ran this long was healthy, so its successor starts with the first backoff.
-	healthyRun = time.Minute
-)
+// A server that ran this long was healthy, so its successor starts after the shortest pause.
+const healthyRun = time.Minute
 
 // serve starts Postgres and keeps it running until stop is called.
 func serve(ctx context.Context, dir string, log *slog.Logger, durable bool) (url string, stop func() error, err error) {
@@ -44,7 +42,7 @@ func serve(ctx context.Context, dir string, log *slog.Logger, durable bool) (url
 
 // supervise replaces the server whenever it exits, and shuts it down when the context ends.
 func (c *cluster) supervise(ctx context.Context, server *process) error {
-	backoff := firstBackoff
+	pauses := backoff.ExponentialBackOff{InitialInterval: 50 * time.Millisecond, Multiplier: 2, MaxInterval: 5 * time.Second}
 	for {
 		began := time.Now()
 		select {
@@ -53,16 +51,16 @@ func (c *cluster) supervise(ctx context.Context, server *process) error {
 		case <-server.done:
 		}
 		if time.Since(began) > healthyRun {
-			backoff = firstBackoff
+			pauses.Reset()
 		}
 		for err := c.failure("postgres", server); err != nil; server, err = c.launch(ctx) {
+			pause := pauses.NextBackOff()
 			if ctx.Err() == nil {
-				c.log.Error("embedded Postgres is down; starting it again", "in", backoff, "error", err)
+				c.log.Error("embedded Postgres is down; starting it again", "in", pause, "error", err)
 			}
-			if !sleep(ctx, backoff) {
+			if !sleep(ctx, pause) {
 				return nil
 			}
-			backoff = min(2*backoff, maxBackoff)
 		}
 		c.log.Info("embedded Postgres is ready again")
 	}

@@ -8,11 +8,10 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"google.golang.org/protobuf/encoding/protojson"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/text"
 )
 
 // A Journal is a JSON Lines file of answers, from which an interrupted run goes on.
@@ -45,10 +44,11 @@ func OpenJournal(path string) (*Journal, error) {
 }
 
 func (j *Journal) read() error {
-	data, err := io.ReadAll(transform.NewReader(j.file, unicode.UTF8BOM.NewDecoder()))
+	data, err := io.ReadAll(j.file)
 	if err != nil {
 		return err
 	}
+	data = text.TrimBOM(data)
 	for number, line := range bytes.Split(data, []byte("\n")) {
 		line = bytes.TrimSpace(line)
 		var e entry

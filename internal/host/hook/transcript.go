@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/interlock-pdp/interlock/internal/rawjson"
+	"github.com/interlock-pdp/interlock/internal/text"
 )
 
 // Claude Code writes its transcript about ten times a second, so a call may reach the hook before
@@ -25,8 +26,6 @@ const (
 
 // fileBytesPerHistoryByte allows for all that a transcript holds beside the conversation, such as copies of each request.
 const fileBytesPerHistoryByte = 8
-
-var byteOrderMark = []byte("\ufeff")
 
 // readConversation returns all that came before the event. For a sub-agent, that is the main
 // conversation and then its own. What cannot be seen may have been an outsider's, and is marked so.
@@ -125,7 +124,7 @@ func (h *Hook) follow(path string, into *conversation) *follower {
 }
 
 func (f *follower) catchUp() error {
-	text, start, err := tail(f.path, f.offset, f.most)
+	added, start, err := tail(f.path, f.offset, f.most)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
@@ -134,8 +133,8 @@ func (f *follower) catchUp() error {
 	f.exists = true
 	cut := start > f.offset
 	f.offset = start
-	for line := range bytes.Lines(text) {
-		entry := rawjson.Parse(bytes.TrimPrefix(line, byteOrderMark))
+	for line := range bytes.Lines(added) {
+		entry := rawjson.Parse(text.TrimBOM(line))
 		if entry == nil && !bytes.HasSuffix(line, []byte("\n")) {
 			break // It is still being written.
 		}

@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+
+	"github.com/interlock-pdp/interlock/internal/text"
 )
 
 func event(m value) []byte { return fmt.Appendf(nil, "event: message\ndata: %s\n\n", []byte(m)) }
@@ -40,7 +42,7 @@ func (f *eventFilter) readLine() error {
 	if err != nil && !goesOn {
 		return err
 	}
-	start = bytes.TrimLeft(start, byteOrderMark)
+	start = text.TrimBOM(start)
 	line, rest := bytes.TrimRight(start, "\r\n"), io.Discard
 	switch name, _, _ := bytes.Cut(line, []byte(":")); {
 	case len(line) == 0:

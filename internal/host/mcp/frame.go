@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"github.com/interlock-pdp/interlock/internal/rawjson"
+	"github.com/interlock-pdp/interlock/internal/text"
 )
 
 // maxMessage bounds one message in either direction.
@@ -91,9 +92,9 @@ type outline struct {
 	hasMethod, hasAnswer bool
 }
 
-func outlineOf(text []byte) *outline {
+func outlineOf(message []byte) *outline {
 	o := new(outline)
-	o.read(bytes.TrimPrefix(text, []byte(byteOrderMark)))
+	o.read(text.TrimBOM(message))
 	return o
 }
 

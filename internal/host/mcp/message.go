@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/interlock-pdp/interlock/internal/rawjson"
+	"github.com/interlock-pdp/interlock/internal/text"
 )
 
 type (
@@ -26,8 +27,6 @@ const (
 	headerMismatch = -32020
 )
 
-const byteOrderMark = "\ufeff"
-
 // A message is one JSON-RPC request, notification or response.
 type message struct {
 	rawjson.Object
@@ -39,16 +38,16 @@ type message struct {
 	isRequest, isResponse bool
 }
 
-// readMessage takes over text, in which it turns line breaks into spaces: JSON has none within a
+// readMessage takes over line, in which it turns line breaks into spaces: JSON has none within a
 // string, and a peer that splits lines at a lone carriage return would read a message of its own there.
-func readMessage(text []byte) (message, error) {
-	text = bytes.TrimSpace(bytes.TrimPrefix(text, []byte(byteOrderMark)))
-	m := message{Object: rawjson.Parse(text), line: text}
+func readMessage(line []byte) (message, error) {
+	line = bytes.TrimSpace(text.TrimBOM(line))
+	m := message{Object: rawjson.Parse(line), line: line}
 	m.id, m.method = m.Get("id"), m.Text("method")
 	m.isRequest = m.method != "" && m.id != nil
 	m.isResponse = m.Get("method") == nil && slices.ContainsFunc(m.Object, isAnswer)
 	switch unclear := m.Ambiguous("id", "method", "params", "result", "error"); {
-	case bytes.HasPrefix(text, []byte("[")):
+	case bytes.HasPrefix(line, []byte("[")):
 		return m, errors.New("a batch is not supported; send each message by itself")
 	case m.Object == nil:
 		return m, errors.New("the message is not a JSON object, or holds what JSON does not allow, such as NaN")
@@ -59,9 +58,9 @@ func readMessage(text []byte) (message, error) {
 	case !m.isResponse && (m.method == "" || m.Get("result") != nil || m.Get("error") != nil):
 		return m, errors.New("the message is neither a request nor a response")
 	}
-	for i, c := range text {
+	for i, c := range line {
 		if c == '\r' || c == '\n' {
-			text[i] = ' '
+			line[i] = ' '
 		}
 	}
 	return m, nil
