@@ -31,7 +31,7 @@ RACE ?= $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/d
 WITH_SDKS  := cmd/% judge/provider%
 SEQUENTIAL := examples internal/guard% internal/policy internal/transcript
 # Nor can it see into the processes that these test.
-EXTERNAL   := e2e/faults
+EXTERNAL   := e2e/faults e2e/install
 UNRACED    := $(addprefix github.com/interlock-pdp/interlock/,$(WITH_SDKS) $(SEQUENTIAL) $(EXTERNAL))
 
 # `make lint` runs vet.
@@ -42,7 +42,7 @@ listed  = $(shell go list -e $(PACKAGES))
 export RAPID_SEED ?= 1
 export RAPID_NOFAILFILE ?= true
 
-.PHONY: build setup test test-go test-clients test-claude-code bench bench-growth bench-limits bench-go bench-clients breaking generate generate-go \
+.PHONY: build setup test test-go test-clients test-claude-code test-tutorial test-install snapshot release bench bench-growth bench-limits bench-go bench-clients breaking generate generate-go \
 	lint lint-go lint-proto lint-generated lint-modules lint-deploy lint-clients vulncheck \
 	$(foreach job,setup test bench lint generate,$(call each,$(job)) $(job)-console)
 
@@ -58,7 +58,7 @@ $(call each,setup): setup-%:
 test:
 	tools/prerequisites
 	$(MAKE) test-go
-	$(MAKE) --jobs=2 --output-sync --keep-going test-console test-clients
+	$(MAKE) --jobs=2 --output-sync --keep-going test-console test-clients test-tutorial
 
 # The gateway is tested against the MCP SDKs that these two clients install.
 test-go: setup-python setup-typescript
@@ -76,6 +76,19 @@ test-claude-code: build $(CLAUDE)
 	go test -c -o bin/claudecode.test ./e2e/claudecode
 	cd e2e/claudecode && unshare --net sh -c 'ip link set lo up && exec "$$@"' - env -i PATH="$$PATH" \
 		../../bin/claudecode.test -claude ../../$(CLAUDE) -interlock ../../bin/interlock $(TESTFLAGS)
+
+test-tutorial:
+	go test -vet=off -count=1 ./e2e/install -download -run TestTheTutorial
+
+test-install: build snapshot
+	go test -vet=off -count=1 -timeout 30m ./e2e/install -download -run TestInstalling $(TESTFLAGS)
+
+# These two need GoReleaser 2.
+snapshot:
+	goreleaser release --clean --snapshot
+
+release:
+	goreleaser release --clean
 
 # BENCHFLAGS=-h lists the settings.
 bench: build $(OPA) $(CERBOS)
