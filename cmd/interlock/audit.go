@@ -99,7 +99,8 @@ func (o *output) decision(d *v1.Decision) {
 	switch {
 	case d.Output != nil && d.Erased:
 	case d.Output != nil:
-		if o.passage("Checked "+subjectOf(d), d.Output.Text); d.Output.Shown != nil {
+		o.passage("Checked "+subjectOf(d), d.Output.Text)
+		if d.Output.Shown != nil {
 			o.passage("Shown", *d.Output.Shown)
 		}
 	case d.Proposal == nil:

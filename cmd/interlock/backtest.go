@@ -42,14 +42,16 @@ func backtestCommand() *cobra.Command {
 		defer bar.clear()
 		for err == nil {
 			var event *v1.BacktestResponse
-			if event, err = stream.Recv(); event.GetProgress() != nil {
+			event, err = stream.Recv()
+			if event.GetProgress() != nil {
 				bar.show("%d of %s", event.GetProgress().Decisions, phrase.Count(event.GetProgress().Total, "decision"))
 			} else if err == nil && c.json {
 				bar.clear()
 				err = c.object(event)
 			}
 			if summary := event.GetSummary(); summary != nil {
-				if bar.clear(); !c.json {
+				bar.clear()
+				if !c.json {
 					return c.backtest(summary)
 				}
 				return err

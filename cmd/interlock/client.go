@@ -73,7 +73,8 @@ func (c *client) connect() (err error) {
 // findKey never sends a local server's key to another host.
 func (c *client) findKey() error {
 	key := &c.config.Key
-	if *key = strings.TrimSpace(cmp.Or(*key, os.Getenv(adminKeyVariable))); *key == "" {
+	*key = strings.TrimSpace(cmp.Or(*key, os.Getenv(adminKeyVariable)))
+	if *key == "" {
 		if !transport.IsLoopback(c.config.Address()) {
 			return usagef("a key is needed: set INTERLOCK_KEY or --key")
 		}
@@ -117,11 +118,13 @@ func (l listing[T]) print(c *client) error {
 	shown, token := 0, ""
 	for more := true; more; more = token != "" && shown != l.most {
 		items, next, err := l.fetch(int32(min(cmp.Or(l.most, math.MaxInt)-shown, 1000)), token) //nolint:gosec // It is at most 1,000.
-		if token = next; err != nil {
+		if err != nil {
 			return err
 		}
+		token = next
 		for _, item := range items {
-			if shown++; c.json {
+			shown++
+			if c.json {
 				if err := c.object(item); err != nil {
 					return err
 				}

@@ -95,7 +95,8 @@ func newConstraint(cmd *cobra.Command, p *v1.Policy, k *v1.Constraint, text stri
 			return err
 		}
 	}
-	switch k.Judge = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")); {
+	k.Judge = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
+	switch {
 	case k.Judge == "":
 		return usagef("the text is empty")
 	case !utf8.ValidString(k.Judge):

@@ -89,7 +89,8 @@ func constraintFlags(cmd *cobra.Command) func(id string) (*v1.Constraint, []stri
 	enumFlag(cmd, &k.Otherwise, "otherwise", "what happens to a call that does not meet it")
 	enumFlag(cmd, &k.Mode, "mode", "whether it blocks")
 	return func(id string) (_ *v1.Constraint, paths []string) {
-		if k.Id = id; *window != time.Duration(0) {
+		k.Id = id
+		if *window != time.Duration(0) {
 			limit.Window = durationpb.New(*window)
 		}
 		if proto.Size(limit) > 0 {
@@ -114,7 +115,8 @@ func createConstraintCommand() *cobra.Command {
 	return clientCommand(cmd, func(ctx context.Context, c *client, args []string) error {
 		k, _ := given(args[1])
 		reply, err := c.CreateConstraint(ctx, &v1.CreateConstraintRequest{Agent: args[0], Constraint: k, ExpectedRevision: *expected})
-		if printProblems(cmd, reply.GetWarnings()); err != nil {
+		printProblems(cmd, reply.GetWarnings())
+		if err != nil {
 			return err
 		}
 		return c.result(reply, "%s: revision %d is in force", args[0], reply.Revision)
@@ -133,7 +135,8 @@ func updateConstraintCommand() *cobra.Command {
 			return usagef("give a flag for each field to change, such as --mode enforce")
 		}
 		reply, err := c.UpdateConstraint(ctx, &v1.UpdateConstraintRequest{Agent: args[0], Constraint: k, UpdateMask: &fieldmaskpb.FieldMask{Paths: paths}, ExpectedRevision: *expected})
-		if printProblems(cmd, reply.GetWarnings()); err != nil {
+		printProblems(cmd, reply.GetWarnings())
+		if err != nil {
 			return err
 		}
 		return c.result(reply, "%s: revision %d is in force", args[0], reply.Revision)

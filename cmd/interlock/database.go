@@ -83,7 +83,8 @@ func (o *databaseOptions) open(ctx context.Context, log *slog.Logger) (_ *databa
 		if db.postgres, err = embedded.Start(ctx, dir, log); err != nil {
 			return nil, err
 		}
-		if url = db.postgres.URL(); secret == "" {
+		url = db.postgres.URL()
+		if secret == "" {
 			origin = filepath.Join(dir, secretFile)
 			if secret, err = keep(origin, fresh); err != nil {
 				return nil, err
@@ -103,7 +104,8 @@ func (o *databaseOptions) open(ctx context.Context, log *slog.Logger) (_ *databa
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", origin, err)
 	}
-	if db.Store, err = store.Open(ctx, url, keys, log); errors.Is(err, audit.ErrOtherSecret) {
+	db.Store, err = store.Open(ctx, url, keys, log)
+	if errors.Is(err, audit.ErrOtherSecret) {
 		if secret == fresh {
 			return nil, errors.Join(fmt.Errorf("this database was set up with a secret that is not in %s; set %s to it", origin, secretVariable), os.Remove(origin))
 		}

@@ -47,7 +47,8 @@ func exportCommand() *cobra.Command {
 			return err
 		}
 		if from := file.latest.Add(-overlap); !file.latest.IsZero() && (r.StartTime == nil || r.StartTime.AsTime().Before(from)) {
-			if r.StartTime = timestamppb.New(from); r.EndTime != nil && r.EndTime.AsTime().Before(from) {
+			r.StartTime = timestamppb.New(from)
+			if r.EndTime != nil && r.EndTime.AsTime().Before(from) {
 				r.StartTime = r.EndTime
 			}
 		}
@@ -67,10 +68,12 @@ func (c *client) export(ctx context.Context, r *v1.ExportLogRequest, to io.Write
 	stream, err := c.ExportLog(ctx, r)
 	for err == nil {
 		var reply *v1.ExportLogResponse
-		if reply, err = stream.Recv(); err != nil || had[reply.Entry.Id] {
+		reply, err = stream.Recv()
+		if err != nil || had[reply.Entry.Id] {
 			continue
 		}
-		if written++; reply.Entry.GetDamage() != "" {
+		written++
+		if reply.Entry.GetDamage() != "" {
 			damaged++
 		}
 		err = writeObject(lines, reply.Entry)

@@ -39,7 +39,8 @@ func headsCommand() *cobra.Command {
 				h := page.Heads[i]
 				err = c.object(headLine{audit.HeadMessage, h.Writer, h.Sequence, h.Hash, h.Signature})
 			}
-			if r.PageToken = page.GetNextPageToken(); err != nil || r.PageToken == "" {
+			r.PageToken = page.GetNextPageToken()
+			if err != nil || r.PageToken == "" {
 				return err
 			}
 		}

@@ -63,7 +63,8 @@ func judgeEvalCommand() *cobra.Command {
 			}
 			e.prompts = append(e.prompts, e.prompt)
 			err = judgeeval.Run{Judge: judges[e.prompt], Journal: journal, Concurrency: judging.Concurrency, Done: e.add}.Do(cmd.Context(), cases)
-			if e.bar.clear(); err != nil {
+			e.bar.clear()
+			if err != nil {
 				cmd.PrintErrf("The answers so far are in %s. Run the same command to go on.\n", phrase.Visible(*answers))
 				return err
 			}

@@ -55,7 +55,8 @@ func readPolicies(paths []string, limits engine.Limits) (loaded localPolicies, p
 		}
 		for _, doc := range docs {
 			p, found := engine.Load(doc, limits)
-			if problems = append(problems, found...); p == nil {
+			problems = append(problems, found...)
+			if p == nil {
 				continue
 			}
 			place := &v1.Problem{Path: "agent"}

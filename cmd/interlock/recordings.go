@@ -37,7 +37,8 @@ const maxComplaints = 20
 func (r *recordings) each(files []string, bar *progress, visit func(replay.Transcript) error) error {
 	faults := 0
 	complain := func(fault error) {
-		if faults++; faults > maxComplaints {
+		faults++
+		if faults > maxComplaints {
 			return
 		}
 		if errors.Is(fault, replay.ErrTooLarge) {
@@ -49,29 +50,8 @@ func (r *recordings) each(files []string, bar *progress, visit func(replay.Trans
 	defer bar.clear()
 	defer r.limitMemory()()
 	for _, name := range files {
-		file, fault := openInput(r.cmd, name)
-		if fault != nil {
-			complain(fault)
-			continue
-		}
-		if name == "-" {
-			name = "stdin"
-		}
-		var stop error
-		for t, fault := range replay.Read(file, name, *r.format, r.maxBytes) {
-			if stop = r.cmd.Context().Err(); stop != nil {
-				break
-			}
-			if fault != nil {
-				complain(fault)
-			} else if len(t.Messages) > r.maxMessages {
-				complain(fmt.Errorf("%s: the transcript %.200q has more than the limit of %d messages; raise --max-transcript-messages", name, t.ID, r.maxMessages))
-			} else if stop = visit(t); stop != nil {
-				break
-			}
-		}
-		if _ = file.Close(); stop != nil {
-			return stop
+		if err := r.eachIn(name, visit, complain); err != nil {
+			return err
 		}
 	}
 	switch {
@@ -79,6 +59,35 @@ func (r *recordings) each(files []string, bar *progress, visit func(replay.Trans
 		return fmt.Errorf("%d more could not be read", faults-maxComplaints)
 	case faults > 0:
 		return errReported
+	}
+	return nil
+}
+
+// eachIn fails only if visit does, or the command is interrupted.
+func (r *recordings) eachIn(name string, visit func(replay.Transcript) error, complain func(error)) error {
+	file, fault := openInput(r.cmd, name)
+	if fault != nil {
+		complain(fault)
+		return nil
+	}
+	defer file.Close()
+	if name == "-" {
+		name = "stdin"
+	}
+	for t, fault := range replay.Read(file, name, *r.format, r.maxBytes) {
+		if err := r.cmd.Context().Err(); err != nil {
+			return err
+		}
+		if fault == nil && len(t.Messages) > r.maxMessages {
+			fault = fmt.Errorf("%s: the transcript %.200q has more than the limit of %d messages; raise --max-transcript-messages", name, t.ID, r.maxMessages)
+		}
+		if fault != nil {
+			complain(fault)
+			continue
+		}
+		if err := visit(t); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/fetch"
 	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/internal/replay"
 )
@@ -48,10 +49,11 @@ func replayCommand() *cobra.Command {
 		player.Who.Agent, player.Who.SessionId = own.Source.Agent, "replay"
 		if *noJudge {
 			player.Judging = engine.JudgeNone
-		} else if j, err := judging.openChecked(cmd); err != nil {
-			return err
-		} else if player.Judge = orNone(j); j == nil && (own.NeedsJudge() || shared != nil && shared.NeedsJudge()) {
-			return usagef("the policy has constraints for the judge: set --judge PROVIDER:MODEL, or skip them with --no-judge")
+		} else {
+			player.Judge, err = judgeFor(cmd, judging, player.Agent)
+			if err != nil {
+				return err
+			}
 		}
 		if len(own.Source.Roles) > 0 && len(player.Who.Principal.Roles) == 0 {
 			cmd.PrintErrln("warning: the policy gives tools by role, so no tool is available without --roles")
@@ -119,7 +121,8 @@ func (r *replayRun) play(t replay.Transcript) error {
 	index := 0
 	for call, d := range r.Play(r.out.cmd.Context(), t) {
 		r.makeRoom(d.Findings)
-		if r.summary.Add(d); r.out.json {
+		r.summary.Add(d)
+		if r.out.json {
 			if err := r.out.object(replayRow{t.ID, index, call.Tool, d.Verdict.String(), d.TestVerdict.String(), d.Reason, d.Findings}); err != nil {
 				return err
 			}
@@ -146,7 +149,8 @@ func (r *replayRun) playAnswers(t replay.Transcript) error {
 	index := 0
 	for answer, d := range r.Answers(r.out.cmd.Context(), t) {
 		r.makeRoom(d.Findings)
-		if r.summary.Add(&v1.EvaluateResponse{Verdict: d.Verdict, Findings: d.Findings}); r.out.json {
+		r.summary.Add(&v1.EvaluateResponse{Verdict: d.Verdict, Findings: d.Findings})
+		if r.out.json {
 			if err := r.out.object(answerRow{t.ID, index, d.Verdict.String(), d.TestVerdict.String(), d.Text, d.Findings}); err != nil {
 				return err
 			}
@@ -227,4 +231,16 @@ func orDash(text string) string {
 		return "-"
 	}
 	return text
+}
+
+// judgeFor refuses to go without a judge if the agent's policies need one.
+func judgeFor(cmd *cobra.Command, options *judgeOptions, agent engine.Agent) (fetch.Judge, error) {
+	j, err := options.openChecked(cmd)
+	if err != nil {
+		return nil, err
+	}
+	if j == nil && (agent.Own.NeedsJudge() || agent.Shared != nil && agent.Shared.NeedsJudge()) {
+		return nil, usagef("the policy has constraints for the judge: set --judge PROVIDER:MODEL, or skip them with --no-judge")
+	}
+	return orNone(j), nil
 }

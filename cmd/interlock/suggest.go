@@ -36,7 +36,8 @@ func suggestCommand() *cobra.Command {
 			return usagef(`--agent must name one agent, since the policy for "*" has no tools`)
 		}
 		declared, problems := engine.Load(policy.ReadTools(*agent, *tools...), *limits)
-		if printProblems(cmd, problems); declared == nil {
+		printProblems(cmd, problems)
+		if declared == nil {
 			return errReported
 		}
 		var runs []author.Run

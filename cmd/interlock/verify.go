@@ -30,7 +30,8 @@ func verifyCommand() *cobra.Command {
 		defer bar.clear()
 		for err == nil {
 			var event *v1.VerifyLogResponse
-			switch event, err = stream.Recv(); {
+			event, err = stream.Recv()
+			switch {
 			case event.GetFault() != nil:
 				bar.clear()
 				err = c.result(event, "FAULT  %s", event.GetFault().Message)

@@ -63,7 +63,8 @@ func isJSON(file string, content jsontext.Value) bool {
 // Items estimates how many values a text holds, without the memory that parsing it takes.
 func Items(text string) (n int) {
 	for line := range strings.Lines(text) {
-		if line = strings.Trim(line, " \t\r\n,{}[]"); line != "" && line[0] != '#' {
+		line = strings.Trim(line, " \t\r\n,{}[]")
+		if line != "" && line[0] != '#' {
 			n += 1 + strings.Count(line, ",") + strings.Count(line, "- - ")
 		}
 	}

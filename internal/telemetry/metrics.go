@@ -15,9 +15,9 @@ import (
 
 type metrics struct {
 	registry *prometheus.Registry
-	// agents has the *names of each agent with a policy, and stranger those of all others.
-	agents   sync.Map
-	stranger names
+	// agents has the *names of each agent with a policy, and unknownAgents those of all others.
+	agents        sync.Map
+	unknownAgents names
 
 	requests, decisions, outputs, findings, approvals, changedTools *prometheus.CounterVec
 	toolCalls, modelTokens, judgements, judgeTokens                 *prometheus.CounterVec
@@ -27,7 +27,7 @@ type metrics struct {
 }
 
 func newMetrics(isReady func() bool) *metrics {
-	m := &metrics{registry: prometheus.NewRegistry(), stranger: names{agent: other}}
+	m := &metrics{registry: prometheus.NewRegistry(), unknownAgents: names{agent: other}}
 	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	factory := promauto.With(m.registry)
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
@@ -114,7 +114,7 @@ func (m *metrics) namesOf(agent string) *names {
 	if n, ok := m.agents.Load(agent); ok {
 		return n.(*names)
 	}
-	return &m.stranger
+	return &m.unknownAgents
 }
 
 // Committed notes the time that a commit took.

@@ -1,10 +1,10 @@
+import type { RequestOptions } from './connection.js';
 import type { Call, Decision, EvaluateOptions } from './decision.js';
 import { feedbackFor } from './error.js';
 import { Outcome } from './gen/interlock/v1/decision_pb.js';
 import { Effect } from './gen/interlock/v1/tool_pb.js';
 import { asExactText, asText } from './json.js';
-import { outcomeOfFailure, reportOutcome } from './outcome.js';
-import type { Session } from './session.js';
+import { outcomeOfFailure, type Reporter, reportOutcome } from './outcome.js';
 import { checkAttempts, checkTimeout, pause, sleep } from './timing.js';
 import { cancelled, explain, ToolError, WITHHELD } from './tool-error.js';
 
@@ -42,10 +42,16 @@ export interface Result {
   error?: unknown;
 }
 
+/** What the wrapper needs of a session. */
+interface Checker extends Reporter {
+  evaluate(call: Call, options: EvaluateOptions): Promise<Decision>;
+  checkResult(decision: Decision, result: string, options: RequestOptions): Promise<string>;
+}
+
 /** The most that is waited at a tool's request. A longer wait is the model's to decide. */
 const LONGEST_RETRY_AFTER_MS = 5000;
 
-export async function run<A>(session: Session, tool: Tool<A>, call: Omit<Call, 'tool'>, options: EvaluateOptions): Promise<Result> {
+export async function run<A>(session: Checker, tool: Tool<A>, call: Omit<Call, 'tool'>, options: EvaluateOptions): Promise<Result> {
   const { name, timeoutMs = 30_000, attempts = 3 } = tool;
   const { signal } = options;
   let json: string, decision: Decision;

@@ -7,10 +7,11 @@ import type { Connection, RequestOptions } from './connection.js';
 import { type Call, type Decision, decisionOf, type EvaluateOptions, proposalOf } from './decision.js';
 import { InterlockError } from './error.js';
 import { ApprovalStatus } from './gen/interlock/v1/approval_pb.js';
-import { type CheckOutputResponse, DecisionService, type EndState, type Outcome, type ReportRequestSchema, type ResolveToolsResponse } from './gen/interlock/v1/decision_pb.js';
+import { type CheckOutputResponse, DecisionService, type EndState, type ReportRequestSchema, type ResolveToolsResponse } from './gen/interlock/v1/decision_pb.js';
 import type { ToolFormat } from './gen/interlock/v1/tool_pb.js';
 import { History } from './history.js';
 import { asExactText } from './json.js';
+import type { CallReport } from './outcome.js';
 import { type Result, run, type RunOptions, type Tool } from './run.js';
 import { endOfWait } from './timing.js';
 
@@ -30,14 +31,6 @@ export interface SessionOptions {
   /** Each narrows the tools. */
   scopes?: string[];
   attributes?: Record<string, unknown>;
-}
-
-/** What became of an allowed call. `Outcome.NOT_EXECUTED` gives back what it spent. */
-export interface CallReport {
-  auditId: string;
-  outcome: Outcome;
-  result?: string;
-  latencyMs?: number;
 }
 
 /** One request to a model. */

@@ -39,7 +39,8 @@ func (h *handler) callerOf(header http.Header) (c caller, _ error) {
 		c.ticket = readTicket(h.Secret, id)
 	}
 	for role := range strings.SplitSeq(strings.Join(header.Values(h.RolesHeader), ","), ",") {
-		if role = strings.TrimSpace(role); role != "" {
+		role = strings.TrimSpace(role)
+		if role != "" {
 			c.roles = append(c.roles, role)
 		}
 	}

@@ -93,7 +93,8 @@ func (m *memory) remember(size int, messages ...*v1.Message) {
 	defer m.mu.Unlock()
 	first := len(m.turns)
 	for total := size; first > 0 && len(m.turns)-first+1 < mostTurns; first-- {
-		if total += m.turns[first-1].size; total > m.room {
+		total += m.turns[first-1].size
+		if total > m.room {
 			break
 		}
 	}

@@ -44,7 +44,8 @@ func (g *Gateway) finished(ctx context.Context, r *request, c *call, response ob
 	}
 	if c.decision.CheckResult {
 		var redacted object
-		if redacted, unredacted = redact(ctx, r.conversation, c, response); unredacted == nil {
+		redacted, unredacted = redact(ctx, r.conversation, c, response)
+		if unredacted == nil {
 			response, text = redacted, rawjson.Encode(redacted)
 		}
 	}

@@ -77,7 +77,8 @@ func memberAsText(o object, name string, asText func(object) object) object {
 	if member == nil {
 		return o
 	}
-	if member = asText(member); member == nil {
+	member = asText(member)
+	if member == nil {
 		return nil
 	}
 	return o.With(name, member)

@@ -2,23 +2,17 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Coroutine
-from typing import TYPE_CHECKING, Any, ParamSpec
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, ParamSpec
 
-from interlock._history import History
 from interlock._tool import Result, Tool
-
-if TYPE_CHECKING:
-    from interlock._session import AsyncSession
 
 P = ParamSpec("P")
 
 
 def decorate(
-    session: "AsyncSession",
+    run: Callable[[Tool, dict[str, Any]], Awaitable[Result]],
     name: str | None,
-    history: Callable[[], History],
-    wait: float,
     timeout: float,
     attempts: int,
     fallback: Tool | None,
@@ -36,7 +30,7 @@ def decorate(
         @functools.wraps(function)
         async def guarded(*args: P.args, **kwargs: P.kwargs) -> Result:
             arguments = _by_name(signature.bind(*args, **kwargs))
-            return await session.run(tool, arguments, history=history(), wait=wait)
+            return await run(tool, arguments)
 
         return guarded
 

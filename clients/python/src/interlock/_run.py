@@ -6,7 +6,7 @@ import json
 import logging
 import time
 from collections.abc import Awaitable, Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any, Literal, Protocol
 
 from interlock._decision import Decision
 from interlock._errors import InterlockError, feedback
@@ -15,8 +15,7 @@ from interlock._json import as_text
 from interlock._tool import Result, Tool, ToolError
 from interlock.v1.tool_pb2 import EFFECT_READ
 
-if TYPE_CHECKING:
-    from interlock._session import AsyncSession, Outcome
+Outcome = Literal["ok", "error", "not_executed"]
 
 log = logging.getLogger("interlock")
 
@@ -26,8 +25,16 @@ WITHHELD = ToolError(
 _LONGEST_RETRY_AFTER = 5  # A longer wait is the model's to decide.
 
 
+class Reporter(Protocol):
+    """What the wrapper needs of a session once a tool has run."""
+
+    async def report_call(self, audit_id: str, outcome: Outcome, result: str = "", *, latency: float = 0) -> None: ...
+
+    async def check_result(self, decision: Decision, result: str) -> str: ...
+
+
 async def run(
-    session: "AsyncSession", evaluate: Callable[[str, str], Awaitable[Decision]], tool: Tool, arguments: object
+    session: Reporter, io: IO, evaluate: Callable[[str, str], Awaitable[Decision]], tool: Tool, arguments: object
 ) -> Result:
     try:
         text = as_text("the arguments", arguments)
@@ -43,13 +50,13 @@ async def run(
     outcome: Outcome = "ok"
     error: Exception | None = None
     try:
-        text = await _attempts(session._link.io, tool, arguments, is_read)
+        text = await _attempts(io, tool, arguments, is_read)
     except Exception as cause:
         error, failure = cause, explain(cause, is_read)
         text, outcome = failure.json(), "not_executed" if failure.not_executed and not is_read else "error"
     unreported = await report(session, decision, outcome, text, time.monotonic() - started)
     if error is not None and tool.fallback and (is_read or outcome == "not_executed"):
-        return await run(session, evaluate, tool.fallback, arguments)
+        return await run(session, io, evaluate, tool.fallback, arguments)
     # A failure in the wrapper's own words holds no outside text.
     if unreported and (error is None or isinstance(error, ToolError)):
         return Result(WITHHELD, False, tool.name, decision, unreported)
@@ -60,7 +67,7 @@ async def run(
 
 
 async def report(
-    session: "AsyncSession", decision: Decision, outcome: "Outcome", text: str = "", latency: float = 0
+    session: Reporter, decision: Decision, outcome: Outcome, text: str = "", latency: float = 0
 ) -> InterlockError | None:
     """Returns the cause if the report failed. A model must then not read the text, since its taint is not stored."""
     try:

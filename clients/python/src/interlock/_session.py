@@ -5,19 +5,18 @@ import uuid
 from collections.abc import Callable, Coroutine, Iterable, Sequence
 from typing import Any, Literal, ParamSpec
 
-from interlock import _run
 from interlock._decision import Call, Decision, proposal
 from interlock._decorator import decorate
 from interlock._errors import InterlockError
 from interlock._history import History
 from interlock._json import valid
 from interlock._link import Link, duration
+from interlock._run import Outcome, run
 from interlock._tool import Result, Tool
 from interlock.v1 import approval_pb2, history_pb2, tool_pb2
 from interlock.v1 import decision_pb2 as pb
 
 P = ParamSpec("P")
-Outcome = Literal["ok", "error", "not_executed"]
 EndState = Literal["completed", "declined", "budget", "error", "user"]
 ToolFormat = Literal["openai_chat", "openai_responses", "anthropic", "gemini", "mcp"]
 
@@ -105,7 +104,7 @@ class AsyncSession:
         async def evaluate(name: str, text: str) -> Decision:
             return await self.evaluate(name, text, call_id=call_id, history=history, tokens_used=tokens_used, wait=wait)
 
-        return await _run.run(self, evaluate, tool, arguments)
+        return await run(self, self._link.io, evaluate, tool, arguments)
 
     def guard(
         self,
@@ -118,7 +117,11 @@ class AsyncSession:
         fallback: Tool | None = None,
     ) -> Callable[[Callable[P, object]], Callable[P, Coroutine[Any, Any, Result]]]:
         """Returns a decorator that sends each call of a function through `run`, as the tool of its name."""
-        return decorate(self, name, history, wait, timeout, attempts, fallback)
+
+        async def run_tool(tool: Tool, arguments: dict[str, Any]) -> Result:
+            return await self.run(tool, arguments, history=history(), wait=wait)
+
+        return decorate(run_tool, name, timeout, attempts, fallback)
 
     async def tools(self, format: ToolFormat | None = None) -> pb.ResolveToolsResponse:
         """Returns the session's tools. With a format, `declarations` is the JSON of `tools` for that vendor."""
