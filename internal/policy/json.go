@@ -49,7 +49,7 @@ type jsonBuilder struct {
 
 func (j *jsonBuilder) build(depth int) (*node, error) {
 	if depth > maxDepth {
-		return nil, errors.New(tooDeep)
+		return nil, &jsontext.SyntacticError{ByteOffset: j.dec.InputOffset(), Err: errors.New(tooDeep)}
 	}
 	// The decoder knows where the last token ended; the next starts after any separators.
 	next := j.at.rest[int(j.dec.InputOffset())-(j.length-len(j.at.rest)):]
