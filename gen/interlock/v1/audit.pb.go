@@ -94,6 +94,7 @@ const (
 	// It has `late`.
 	EntryKind_ENTRY_KIND_JUDGEMENT EntryKind = 6
 	EntryKind_ENTRY_KIND_CHANGE    EntryKind = 7
+	EntryKind_ENTRY_KIND_MARK      EntryKind = 8
 )
 
 // Enum value maps for EntryKind.
@@ -107,6 +108,7 @@ var (
 		5: "ENTRY_KIND_APPROVAL",
 		6: "ENTRY_KIND_JUDGEMENT",
 		7: "ENTRY_KIND_CHANGE",
+		8: "ENTRY_KIND_MARK",
 	}
 	EntryKind_value = map[string]int32{
 		"ENTRY_KIND_UNSPECIFIED": 0,
@@ -117,6 +119,7 @@ var (
 		"ENTRY_KIND_APPROVAL":    5,
 		"ENTRY_KIND_JUDGEMENT":   6,
 		"ENTRY_KIND_CHANGE":      7,
+		"ENTRY_KIND_MARK":        8,
 	}
 )
 
@@ -184,8 +187,14 @@ type Decision struct {
 	// verdicts, and the codes and constraints of its findings.
 	Erased bool `protobuf:"varint,19,opt,name=erased,proto3" json:"erased,omitempty"`
 	// As in EvaluateRequest.
-	HostAsks      bool `protobuf:"varint,20,opt,name=host_asks,json=hostAsks,proto3" json:"host_asks,omitempty"`
-	HostRead      bool `protobuf:"varint,21,opt,name=host_read,json=hostRead,proto3" json:"host_read,omitempty"`
+	HostAsks bool `protobuf:"varint,20,opt,name=host_asks,json=hostAsks,proto3" json:"host_asks,omitempty"`
+	HostRead bool `protobuf:"varint,21,opt,name=host_read,json=hostRead,proto3" json:"host_read,omitempty"`
+	// The audit IDs of the allowed calls that the judge was shown because the history lacked them.
+	AllowedCalls []string `protobuf:"bytes,22,rep,name=allowed_calls,json=allowedCalls,proto3" json:"allowed_calls,omitempty"`
+	// What the judge said that played no part, as when other calls were allowed meanwhile.
+	UnusedJudgements []*Judgement `protobuf:"bytes,23,rep,name=unused_judgements,json=unusedJudgements,proto3" json:"unused_judgements,omitempty"`
+	// The latest that a reviewer gave it.
+	Mark          *Mark `protobuf:"bytes,24,opt,name=mark,proto3" json:"mark,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -365,6 +374,27 @@ func (x *Decision) GetHostRead() bool {
 		return x.HostRead
 	}
 	return false
+}
+
+func (x *Decision) GetAllowedCalls() []string {
+	if x != nil {
+		return x.AllowedCalls
+	}
+	return nil
+}
+
+func (x *Decision) GetUnusedJudgements() []*Judgement {
+	if x != nil {
+		return x.UnusedJudgements
+	}
+	return nil
+}
+
+func (x *Decision) GetMark() *Mark {
+	if x != nil {
+		return x.Mark
+	}
+	return nil
 }
 
 // The text of a CheckOutput call. Lists leave both fields empty.
@@ -1678,7 +1708,7 @@ type LogEntry struct {
 	Agent      string                 `protobuf:"bytes,4,opt,name=agent,proto3" json:"agent,omitempty"`
 	// The key that asked, if any.
 	KeyId string `protobuf:"bytes,5,opt,name=key_id,json=keyId,proto3" json:"key_id,omitempty"`
-	// The audit ID of the decision that a call's report or a judgement adds to.
+	// The audit ID of the decision that a call's report, a judgement or a mark adds to.
 	SubjectId string `protobuf:"bytes,6,opt,name=subject_id,json=subjectId,proto3" json:"subject_id,omitempty"`
 	// Types that are valid to be assigned to Content:
 	//
@@ -1688,6 +1718,7 @@ type LogEntry struct {
 	//	*LogEntry_Late
 	//	*LogEntry_Change
 	//	*LogEntry_Damage
+	//	*LogEntry_Mark
 	Content isLogEntry_Content `protobuf_oneof:"content"`
 	// Its content was erased.
 	Erased        bool `protobuf:"varint,13,opt,name=erased,proto3" json:"erased,omitempty"`
@@ -1828,6 +1859,15 @@ func (x *LogEntry) GetDamage() string {
 	return ""
 }
 
+func (x *LogEntry) GetMark() *Mark {
+	if x != nil {
+		if x, ok := x.Content.(*LogEntry_Mark); ok {
+			return x.Mark
+		}
+	}
+	return nil
+}
+
 func (x *LogEntry) GetErased() bool {
 	if x != nil {
 		return x.Erased
@@ -1840,7 +1880,7 @@ type isLogEntry_Content interface {
 }
 
 type LogEntry_Decision struct {
-	// Its report and late judgements are entries of their own.
+	// Its report, late judgements and marks are entries of their own.
 	Decision *Decision `protobuf:"bytes,7,opt,name=decision,proto3,oneof"`
 }
 
@@ -1865,6 +1905,10 @@ type LogEntry_Damage struct {
 	Damage string `protobuf:"bytes,12,opt,name=damage,proto3,oneof"`
 }
 
+type LogEntry_Mark struct {
+	Mark *Mark `protobuf:"bytes,14,opt,name=mark,proto3,oneof"`
+}
+
 func (*LogEntry_Decision) isLogEntry_Content() {}
 
 func (*LogEntry_Report) isLogEntry_Content() {}
@@ -1877,11 +1921,13 @@ func (*LogEntry_Change) isLogEntry_Content() {}
 
 func (*LogEntry_Damage) isLogEntry_Content() {}
 
+func (*LogEntry_Mark) isLogEntry_Content() {}
+
 var File_interlock_v1_audit_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_audit_proto_rawDesc = "" +
 	"\n" +
-	"\x18interlock/v1/audit.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18interlock/v1/chain.proto\x1a\x19interlock/v1/change.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1einterlock/v1/explanation.proto\x1a\x1ainterlock/v1/history.proto\x1a\x1cinterlock/v1/judgement.proto\x1a\x1binterlock/v1/overview.proto\x1a\x19interlock/v1/policy.proto\x1a\x1ainterlock/v1/session.proto\"\xec\x06\n" +
+	"\x18interlock/v1/audit.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18interlock/v1/chain.proto\x1a\x19interlock/v1/change.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1einterlock/v1/explanation.proto\x1a\x1ainterlock/v1/history.proto\x1a\x1cinterlock/v1/judgement.proto\x1a\x17interlock/v1/mark.proto\x1a\x1binterlock/v1/overview.proto\x1a\x19interlock/v1/policy.proto\x1a\x1ainterlock/v1/session.proto\"\xff\a\n" +
 	"\bDecision\x12\x19\n" +
 	"\baudit_id\x18\x01 \x01(\tR\aauditId\x12;\n" +
 	"\vcreate_time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
@@ -1909,7 +1955,10 @@ const file_interlock_v1_audit_proto_rawDesc = "" +
 	"\x06output\x18\x12 \x01(\v2\x1b.interlock.v1.CheckedOutputR\x06output\x12\x16\n" +
 	"\x06erased\x18\x13 \x01(\bR\x06erased\x12\x1b\n" +
 	"\thost_asks\x18\x14 \x01(\bR\bhostAsks\x12\x1b\n" +
-	"\thost_read\x18\x15 \x01(\bR\bhostRead\"H\n" +
+	"\thost_read\x18\x15 \x01(\bR\bhostRead\x12#\n" +
+	"\rallowed_calls\x18\x16 \x03(\tR\fallowedCalls\x12D\n" +
+	"\x11unused_judgements\x18\x17 \x03(\v2\x17.interlock.v1.JudgementR\x10unusedJudgements\x12&\n" +
+	"\x04mark\x18\x18 \x01(\v2\x12.interlock.v1.MarkR\x04mark\"H\n" +
 	"\rCheckedOutput\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x19\n" +
 	"\x05shown\x18\x02 \x01(\tH\x00R\x05shown\x88\x01\x01B\b\n" +
@@ -2027,7 +2076,7 @@ const file_interlock_v1_audit_proto_rawDesc = "" +
 	"unredacted\x18\b \x01(\bR\n" +
 	"unredacted\"A\n" +
 	"\x11ExportLogResponse\x12,\n" +
-	"\x05entry\x18\x01 \x01(\v2\x16.interlock.v1.LogEntryR\x05entry\"\x9a\x04\n" +
+	"\x05entry\x18\x01 \x01(\v2\x16.interlock.v1.LogEntryR\x05entry\"\xc4\x04\n" +
 	"\bLogEntry\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12;\n" +
 	"\vcreate_time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
@@ -2045,14 +2094,15 @@ const file_interlock_v1_audit_proto_rawDesc = "" +
 	"\x04late\x18\n" +
 	" \x01(\v2\x1c.interlock.v1.LateJudgementsH\x00R\x04late\x12.\n" +
 	"\x06change\x18\v \x01(\v2\x14.interlock.v1.ChangeH\x00R\x06change\x12\x18\n" +
-	"\x06damage\x18\f \x01(\tH\x00R\x06damage\x12\x16\n" +
+	"\x06damage\x18\f \x01(\tH\x00R\x06damage\x12(\n" +
+	"\x04mark\x18\x0e \x01(\v2\x12.interlock.v1.MarkH\x00R\x04mark\x12\x16\n" +
 	"\x06erased\x18\r \x01(\bR\x06erasedB\t\n" +
 	"\acontent*x\n" +
 	"\fDecisionKind\x12\x1d\n" +
 	"\x19DECISION_KIND_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12DECISION_KIND_CALL\x10\x01\x12\x18\n" +
 	"\x14DECISION_KIND_OUTPUT\x10\x02\x12\x17\n" +
-	"\x13DECISION_KIND_TOOLS\x10\x03*\xca\x01\n" +
+	"\x13DECISION_KIND_TOOLS\x10\x03*\xdf\x01\n" +
 	"\tEntryKind\x12\x1a\n" +
 	"\x16ENTRY_KIND_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fENTRY_KIND_CALL\x10\x01\x12\x15\n" +
@@ -2061,7 +2111,8 @@ const file_interlock_v1_audit_proto_rawDesc = "" +
 	"\x11ENTRY_KIND_REPORT\x10\x04\x12\x17\n" +
 	"\x13ENTRY_KIND_APPROVAL\x10\x05\x12\x18\n" +
 	"\x14ENTRY_KIND_JUDGEMENT\x10\x06\x12\x15\n" +
-	"\x11ENTRY_KIND_CHANGE\x10\a2\xe0\x06\n" +
+	"\x11ENTRY_KIND_CHANGE\x10\a\x12\x13\n" +
+	"\x0fENTRY_KIND_MARK\x10\b2\xe0\x06\n" +
 	"\fAuditService\x12R\n" +
 	"\vGetDecision\x12 .interlock.v1.GetDecisionRequest\x1a!.interlock.v1.GetDecisionResponse\x12X\n" +
 	"\rListDecisions\x12\".interlock.v1.ListDecisionsRequest\x1a#.interlock.v1.ListDecisionsResponse\x12O\n" +
@@ -2118,27 +2169,28 @@ var file_interlock_v1_audit_proto_goTypes = []any{
 	(*EvaluateResponse)(nil),          // 24: interlock.v1.EvaluateResponse
 	(*Judgement)(nil),                 // 25: interlock.v1.Judgement
 	(*CallReport)(nil),                // 26: interlock.v1.CallReport
-	(*Finding)(nil),                   // 27: interlock.v1.Finding
-	(Verdict)(0),                      // 28: interlock.v1.Verdict
-	(*Explanation)(nil),               // 29: interlock.v1.Explanation
-	(Code)(0),                         // 30: interlock.v1.Code
-	(*Session)(nil),                   // 31: interlock.v1.Session
-	(EndState)(0),                     // 32: interlock.v1.EndState
-	(*Message)(nil),                   // 33: interlock.v1.Message
-	(*ReportRequest)(nil),             // 34: interlock.v1.ReportRequest
-	(*Totals)(nil),                    // 35: interlock.v1.Totals
-	(*durationpb.Duration)(nil),       // 36: google.protobuf.Duration
-	(*Spending)(nil),                  // 37: interlock.v1.Spending
-	(*Budget)(nil),                    // 38: interlock.v1.Budget
-	(*Change)(nil),                    // 39: interlock.v1.Change
-	(*GetOverviewRequest)(nil),        // 40: interlock.v1.GetOverviewRequest
-	(*ListChangesRequest)(nil),        // 41: interlock.v1.ListChangesRequest
-	(*VerifyLogRequest)(nil),          // 42: interlock.v1.VerifyLogRequest
-	(*ListHeadsRequest)(nil),          // 43: interlock.v1.ListHeadsRequest
-	(*GetOverviewResponse)(nil),       // 44: interlock.v1.GetOverviewResponse
-	(*ListChangesResponse)(nil),       // 45: interlock.v1.ListChangesResponse
-	(*VerifyLogResponse)(nil),         // 46: interlock.v1.VerifyLogResponse
-	(*ListHeadsResponse)(nil),         // 47: interlock.v1.ListHeadsResponse
+	(*Mark)(nil),                      // 27: interlock.v1.Mark
+	(*Finding)(nil),                   // 28: interlock.v1.Finding
+	(Verdict)(0),                      // 29: interlock.v1.Verdict
+	(*Explanation)(nil),               // 30: interlock.v1.Explanation
+	(Code)(0),                         // 31: interlock.v1.Code
+	(*Session)(nil),                   // 32: interlock.v1.Session
+	(EndState)(0),                     // 33: interlock.v1.EndState
+	(*Message)(nil),                   // 34: interlock.v1.Message
+	(*ReportRequest)(nil),             // 35: interlock.v1.ReportRequest
+	(*Totals)(nil),                    // 36: interlock.v1.Totals
+	(*durationpb.Duration)(nil),       // 37: google.protobuf.Duration
+	(*Spending)(nil),                  // 38: interlock.v1.Spending
+	(*Budget)(nil),                    // 39: interlock.v1.Budget
+	(*Change)(nil),                    // 40: interlock.v1.Change
+	(*GetOverviewRequest)(nil),        // 41: interlock.v1.GetOverviewRequest
+	(*ListChangesRequest)(nil),        // 42: interlock.v1.ListChangesRequest
+	(*VerifyLogRequest)(nil),          // 43: interlock.v1.VerifyLogRequest
+	(*ListHeadsRequest)(nil),          // 44: interlock.v1.ListHeadsRequest
+	(*GetOverviewResponse)(nil),       // 45: interlock.v1.GetOverviewResponse
+	(*ListChangesResponse)(nil),       // 46: interlock.v1.ListChangesResponse
+	(*VerifyLogResponse)(nil),         // 47: interlock.v1.VerifyLogResponse
+	(*ListHeadsResponse)(nil),         // 48: interlock.v1.ListHeadsResponse
 }
 var file_interlock_v1_audit_proto_depIdxs = []int32{
 	21, // 0: interlock.v1.Decision.create_time:type_name -> google.protobuf.Timestamp
@@ -2150,72 +2202,75 @@ var file_interlock_v1_audit_proto_depIdxs = []int32{
 	4,  // 6: interlock.v1.Decision.late:type_name -> interlock.v1.LateJudgements
 	26, // 7: interlock.v1.Decision.report:type_name -> interlock.v1.CallReport
 	3,  // 8: interlock.v1.Decision.output:type_name -> interlock.v1.CheckedOutput
-	25, // 9: interlock.v1.LateJudgements.judgements:type_name -> interlock.v1.Judgement
-	27, // 10: interlock.v1.LateJudgements.findings:type_name -> interlock.v1.Finding
-	28, // 11: interlock.v1.LateJudgements.test_verdict:type_name -> interlock.v1.Verdict
-	2,  // 12: interlock.v1.GetDecisionResponse.decision:type_name -> interlock.v1.Decision
-	29, // 13: interlock.v1.GetDecisionResponse.explanation:type_name -> interlock.v1.Explanation
-	28, // 14: interlock.v1.ListDecisionsRequest.verdict:type_name -> interlock.v1.Verdict
-	21, // 15: interlock.v1.ListDecisionsRequest.start_time:type_name -> google.protobuf.Timestamp
-	21, // 16: interlock.v1.ListDecisionsRequest.end_time:type_name -> google.protobuf.Timestamp
-	30, // 17: interlock.v1.ListDecisionsRequest.code:type_name -> interlock.v1.Code
-	0,  // 18: interlock.v1.ListDecisionsRequest.kind:type_name -> interlock.v1.DecisionKind
-	2,  // 19: interlock.v1.ListDecisionsResponse.decisions:type_name -> interlock.v1.Decision
-	21, // 20: interlock.v1.ListDecisionsResponse.searched_time:type_name -> google.protobuf.Timestamp
-	31, // 21: interlock.v1.GetSessionResponse.session:type_name -> interlock.v1.Session
-	2,  // 22: interlock.v1.GetSessionResponse.decisions:type_name -> interlock.v1.Decision
-	32, // 23: interlock.v1.ListSessionsRequest.end_state:type_name -> interlock.v1.EndState
-	21, // 24: interlock.v1.ListSessionsRequest.start_time:type_name -> google.protobuf.Timestamp
-	21, // 25: interlock.v1.ListSessionsRequest.end_time:type_name -> google.protobuf.Timestamp
-	31, // 26: interlock.v1.ListSessionsResponse.sessions:type_name -> interlock.v1.Session
-	15, // 27: interlock.v1.ListSessionEventsResponse.events:type_name -> interlock.v1.SessionEvent
-	21, // 28: interlock.v1.SessionEvent.create_time:type_name -> google.protobuf.Timestamp
-	33, // 29: interlock.v1.SessionEvent.messages:type_name -> interlock.v1.Message
-	2,  // 30: interlock.v1.SessionEvent.decision:type_name -> interlock.v1.Decision
-	34, // 31: interlock.v1.SessionEvent.report:type_name -> interlock.v1.ReportRequest
-	16, // 32: interlock.v1.SessionEvent.resolution:type_name -> interlock.v1.Resolution
-	35, // 33: interlock.v1.SessionEvent.totals:type_name -> interlock.v1.Totals
-	36, // 34: interlock.v1.SessionEvent.elapsed:type_name -> google.protobuf.Duration
-	37, // 35: interlock.v1.SessionEvent.spending:type_name -> interlock.v1.Spending
-	17, // 36: interlock.v1.SessionEvent.allowance:type_name -> interlock.v1.Allowance
-	38, // 37: interlock.v1.Allowance.budget:type_name -> interlock.v1.Budget
-	37, // 38: interlock.v1.Allowance.limits:type_name -> interlock.v1.Spending
-	21, // 39: interlock.v1.ExportLogRequest.start_time:type_name -> google.protobuf.Timestamp
-	21, // 40: interlock.v1.ExportLogRequest.end_time:type_name -> google.protobuf.Timestamp
-	1,  // 41: interlock.v1.ExportLogRequest.kinds:type_name -> interlock.v1.EntryKind
-	20, // 42: interlock.v1.ExportLogResponse.entry:type_name -> interlock.v1.LogEntry
-	21, // 43: interlock.v1.LogEntry.create_time:type_name -> google.protobuf.Timestamp
-	1,  // 44: interlock.v1.LogEntry.kind:type_name -> interlock.v1.EntryKind
-	2,  // 45: interlock.v1.LogEntry.decision:type_name -> interlock.v1.Decision
-	34, // 46: interlock.v1.LogEntry.report:type_name -> interlock.v1.ReportRequest
-	16, // 47: interlock.v1.LogEntry.resolution:type_name -> interlock.v1.Resolution
-	4,  // 48: interlock.v1.LogEntry.late:type_name -> interlock.v1.LateJudgements
-	39, // 49: interlock.v1.LogEntry.change:type_name -> interlock.v1.Change
-	5,  // 50: interlock.v1.AuditService.GetDecision:input_type -> interlock.v1.GetDecisionRequest
-	7,  // 51: interlock.v1.AuditService.ListDecisions:input_type -> interlock.v1.ListDecisionsRequest
-	9,  // 52: interlock.v1.AuditService.GetSession:input_type -> interlock.v1.GetSessionRequest
-	11, // 53: interlock.v1.AuditService.ListSessions:input_type -> interlock.v1.ListSessionsRequest
-	13, // 54: interlock.v1.AuditService.ListSessionEvents:input_type -> interlock.v1.ListSessionEventsRequest
-	40, // 55: interlock.v1.AuditService.GetOverview:input_type -> interlock.v1.GetOverviewRequest
-	41, // 56: interlock.v1.AuditService.ListChanges:input_type -> interlock.v1.ListChangesRequest
-	18, // 57: interlock.v1.AuditService.ExportLog:input_type -> interlock.v1.ExportLogRequest
-	42, // 58: interlock.v1.AuditService.VerifyLog:input_type -> interlock.v1.VerifyLogRequest
-	43, // 59: interlock.v1.AuditService.ListHeads:input_type -> interlock.v1.ListHeadsRequest
-	6,  // 60: interlock.v1.AuditService.GetDecision:output_type -> interlock.v1.GetDecisionResponse
-	8,  // 61: interlock.v1.AuditService.ListDecisions:output_type -> interlock.v1.ListDecisionsResponse
-	10, // 62: interlock.v1.AuditService.GetSession:output_type -> interlock.v1.GetSessionResponse
-	12, // 63: interlock.v1.AuditService.ListSessions:output_type -> interlock.v1.ListSessionsResponse
-	14, // 64: interlock.v1.AuditService.ListSessionEvents:output_type -> interlock.v1.ListSessionEventsResponse
-	44, // 65: interlock.v1.AuditService.GetOverview:output_type -> interlock.v1.GetOverviewResponse
-	45, // 66: interlock.v1.AuditService.ListChanges:output_type -> interlock.v1.ListChangesResponse
-	19, // 67: interlock.v1.AuditService.ExportLog:output_type -> interlock.v1.ExportLogResponse
-	46, // 68: interlock.v1.AuditService.VerifyLog:output_type -> interlock.v1.VerifyLogResponse
-	47, // 69: interlock.v1.AuditService.ListHeads:output_type -> interlock.v1.ListHeadsResponse
-	60, // [60:70] is the sub-list for method output_type
-	50, // [50:60] is the sub-list for method input_type
-	50, // [50:50] is the sub-list for extension type_name
-	50, // [50:50] is the sub-list for extension extendee
-	0,  // [0:50] is the sub-list for field type_name
+	25, // 9: interlock.v1.Decision.unused_judgements:type_name -> interlock.v1.Judgement
+	27, // 10: interlock.v1.Decision.mark:type_name -> interlock.v1.Mark
+	25, // 11: interlock.v1.LateJudgements.judgements:type_name -> interlock.v1.Judgement
+	28, // 12: interlock.v1.LateJudgements.findings:type_name -> interlock.v1.Finding
+	29, // 13: interlock.v1.LateJudgements.test_verdict:type_name -> interlock.v1.Verdict
+	2,  // 14: interlock.v1.GetDecisionResponse.decision:type_name -> interlock.v1.Decision
+	30, // 15: interlock.v1.GetDecisionResponse.explanation:type_name -> interlock.v1.Explanation
+	29, // 16: interlock.v1.ListDecisionsRequest.verdict:type_name -> interlock.v1.Verdict
+	21, // 17: interlock.v1.ListDecisionsRequest.start_time:type_name -> google.protobuf.Timestamp
+	21, // 18: interlock.v1.ListDecisionsRequest.end_time:type_name -> google.protobuf.Timestamp
+	31, // 19: interlock.v1.ListDecisionsRequest.code:type_name -> interlock.v1.Code
+	0,  // 20: interlock.v1.ListDecisionsRequest.kind:type_name -> interlock.v1.DecisionKind
+	2,  // 21: interlock.v1.ListDecisionsResponse.decisions:type_name -> interlock.v1.Decision
+	21, // 22: interlock.v1.ListDecisionsResponse.searched_time:type_name -> google.protobuf.Timestamp
+	32, // 23: interlock.v1.GetSessionResponse.session:type_name -> interlock.v1.Session
+	2,  // 24: interlock.v1.GetSessionResponse.decisions:type_name -> interlock.v1.Decision
+	33, // 25: interlock.v1.ListSessionsRequest.end_state:type_name -> interlock.v1.EndState
+	21, // 26: interlock.v1.ListSessionsRequest.start_time:type_name -> google.protobuf.Timestamp
+	21, // 27: interlock.v1.ListSessionsRequest.end_time:type_name -> google.protobuf.Timestamp
+	32, // 28: interlock.v1.ListSessionsResponse.sessions:type_name -> interlock.v1.Session
+	15, // 29: interlock.v1.ListSessionEventsResponse.events:type_name -> interlock.v1.SessionEvent
+	21, // 30: interlock.v1.SessionEvent.create_time:type_name -> google.protobuf.Timestamp
+	34, // 31: interlock.v1.SessionEvent.messages:type_name -> interlock.v1.Message
+	2,  // 32: interlock.v1.SessionEvent.decision:type_name -> interlock.v1.Decision
+	35, // 33: interlock.v1.SessionEvent.report:type_name -> interlock.v1.ReportRequest
+	16, // 34: interlock.v1.SessionEvent.resolution:type_name -> interlock.v1.Resolution
+	36, // 35: interlock.v1.SessionEvent.totals:type_name -> interlock.v1.Totals
+	37, // 36: interlock.v1.SessionEvent.elapsed:type_name -> google.protobuf.Duration
+	38, // 37: interlock.v1.SessionEvent.spending:type_name -> interlock.v1.Spending
+	17, // 38: interlock.v1.SessionEvent.allowance:type_name -> interlock.v1.Allowance
+	39, // 39: interlock.v1.Allowance.budget:type_name -> interlock.v1.Budget
+	38, // 40: interlock.v1.Allowance.limits:type_name -> interlock.v1.Spending
+	21, // 41: interlock.v1.ExportLogRequest.start_time:type_name -> google.protobuf.Timestamp
+	21, // 42: interlock.v1.ExportLogRequest.end_time:type_name -> google.protobuf.Timestamp
+	1,  // 43: interlock.v1.ExportLogRequest.kinds:type_name -> interlock.v1.EntryKind
+	20, // 44: interlock.v1.ExportLogResponse.entry:type_name -> interlock.v1.LogEntry
+	21, // 45: interlock.v1.LogEntry.create_time:type_name -> google.protobuf.Timestamp
+	1,  // 46: interlock.v1.LogEntry.kind:type_name -> interlock.v1.EntryKind
+	2,  // 47: interlock.v1.LogEntry.decision:type_name -> interlock.v1.Decision
+	35, // 48: interlock.v1.LogEntry.report:type_name -> interlock.v1.ReportRequest
+	16, // 49: interlock.v1.LogEntry.resolution:type_name -> interlock.v1.Resolution
+	4,  // 50: interlock.v1.LogEntry.late:type_name -> interlock.v1.LateJudgements
+	40, // 51: interlock.v1.LogEntry.change:type_name -> interlock.v1.Change
+	27, // 52: interlock.v1.LogEntry.mark:type_name -> interlock.v1.Mark
+	5,  // 53: interlock.v1.AuditService.GetDecision:input_type -> interlock.v1.GetDecisionRequest
+	7,  // 54: interlock.v1.AuditService.ListDecisions:input_type -> interlock.v1.ListDecisionsRequest
+	9,  // 55: interlock.v1.AuditService.GetSession:input_type -> interlock.v1.GetSessionRequest
+	11, // 56: interlock.v1.AuditService.ListSessions:input_type -> interlock.v1.ListSessionsRequest
+	13, // 57: interlock.v1.AuditService.ListSessionEvents:input_type -> interlock.v1.ListSessionEventsRequest
+	41, // 58: interlock.v1.AuditService.GetOverview:input_type -> interlock.v1.GetOverviewRequest
+	42, // 59: interlock.v1.AuditService.ListChanges:input_type -> interlock.v1.ListChangesRequest
+	18, // 60: interlock.v1.AuditService.ExportLog:input_type -> interlock.v1.ExportLogRequest
+	43, // 61: interlock.v1.AuditService.VerifyLog:input_type -> interlock.v1.VerifyLogRequest
+	44, // 62: interlock.v1.AuditService.ListHeads:input_type -> interlock.v1.ListHeadsRequest
+	6,  // 63: interlock.v1.AuditService.GetDecision:output_type -> interlock.v1.GetDecisionResponse
+	8,  // 64: interlock.v1.AuditService.ListDecisions:output_type -> interlock.v1.ListDecisionsResponse
+	10, // 65: interlock.v1.AuditService.GetSession:output_type -> interlock.v1.GetSessionResponse
+	12, // 66: interlock.v1.AuditService.ListSessions:output_type -> interlock.v1.ListSessionsResponse
+	14, // 67: interlock.v1.AuditService.ListSessionEvents:output_type -> interlock.v1.ListSessionEventsResponse
+	45, // 68: interlock.v1.AuditService.GetOverview:output_type -> interlock.v1.GetOverviewResponse
+	46, // 69: interlock.v1.AuditService.ListChanges:output_type -> interlock.v1.ListChangesResponse
+	19, // 70: interlock.v1.AuditService.ExportLog:output_type -> interlock.v1.ExportLogResponse
+	47, // 71: interlock.v1.AuditService.VerifyLog:output_type -> interlock.v1.VerifyLogResponse
+	48, // 72: interlock.v1.AuditService.ListHeads:output_type -> interlock.v1.ListHeadsResponse
+	63, // [63:73] is the sub-list for method output_type
+	53, // [53:63] is the sub-list for method input_type
+	53, // [53:53] is the sub-list for extension type_name
+	53, // [53:53] is the sub-list for extension extendee
+	0,  // [0:53] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_audit_proto_init() }
@@ -2229,6 +2284,7 @@ func file_interlock_v1_audit_proto_init() {
 	file_interlock_v1_explanation_proto_init()
 	file_interlock_v1_history_proto_init()
 	file_interlock_v1_judgement_proto_init()
+	file_interlock_v1_mark_proto_init()
 	file_interlock_v1_overview_proto_init()
 	file_interlock_v1_policy_proto_init()
 	file_interlock_v1_session_proto_init()
@@ -2246,6 +2302,7 @@ func file_interlock_v1_audit_proto_init() {
 		(*LogEntry_Late)(nil),
 		(*LogEntry_Change)(nil),
 		(*LogEntry_Damage)(nil),
+		(*LogEntry_Mark)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -89,15 +89,24 @@ type Judgement struct {
 	// Why there is no ruling.
 	Error string `protobuf:"bytes,6,opt,name=error,proto3" json:"error,omitempty"`
 	// The provider and model, such as `openai:gpt-5`.
-	Model         string               `protobuf:"bytes,7,opt,name=model,proto3" json:"model,omitempty"`
-	PromptVersion string               `protobuf:"bytes,8,opt,name=prompt_version,json=promptVersion,proto3" json:"prompt_version,omitempty"`
-	InputTokens   int64                `protobuf:"varint,9,opt,name=input_tokens,json=inputTokens,proto3" json:"input_tokens,omitempty"`
-	OutputTokens  int64                `protobuf:"varint,10,opt,name=output_tokens,json=outputTokens,proto3" json:"output_tokens,omitempty"`
-	Latency       *durationpb.Duration `protobuf:"bytes,11,opt,name=latency,proto3" json:"latency,omitempty"`
-	// The model's answer as it came.
+	Model         string `protobuf:"bytes,7,opt,name=model,proto3" json:"model,omitempty"`
+	PromptVersion string `protobuf:"bytes,8,opt,name=prompt_version,json=promptVersion,proto3" json:"prompt_version,omitempty"`
+	// Of the whole request, with the cached ones.
+	InputTokens  int64                `protobuf:"varint,9,opt,name=input_tokens,json=inputTokens,proto3" json:"input_tokens,omitempty"`
+	OutputTokens int64                `protobuf:"varint,10,opt,name=output_tokens,json=outputTokens,proto3" json:"output_tokens,omitempty"`
+	Latency      *durationpb.Duration `protobuf:"bytes,11,opt,name=latency,proto3" json:"latency,omitempty"`
+	// The model's answer about this constraint, as it came.
 	Answer string `protobuf:"bytes,12,opt,name=answer,proto3" json:"answer,omitempty"`
 	// What was left out of the prompt to make it fit.
-	Cuts          []string `protobuf:"bytes,13,rep,name=cuts,proto3" json:"cuts,omitempty"`
+	Cuts []string `protobuf:"bytes,13,rep,name=cuts,proto3" json:"cuts,omitempty"`
+	// The input tokens that the provider read from its cache.
+	CachedInputTokens int64 `protobuf:"varint,14,opt,name=cached_input_tokens,json=cachedInputTokens,proto3" json:"cached_input_tokens,omitempty"`
+	// It was asked in one request with another constraint, whose judgement has the tokens and the cuts.
+	Grouped bool `protobuf:"varint,15,opt,name=grouped,proto3" json:"grouped,omitempty"`
+	// The model that answered, as its provider names it.
+	ResponseModel string `protobuf:"bytes,16,opt,name=response_model,json=responseModel,proto3" json:"response_model,omitempty"`
+	// The judge was not asked: this repeats its denial in the decision with this audit ID.
+	Repeats       string `protobuf:"bytes,17,opt,name=repeats,proto3" json:"repeats,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -223,10 +232,39 @@ func (x *Judgement) GetCuts() []string {
 	return nil
 }
 
+func (x *Judgement) GetCachedInputTokens() int64 {
+	if x != nil {
+		return x.CachedInputTokens
+	}
+	return 0
+}
+
+func (x *Judgement) GetGrouped() bool {
+	if x != nil {
+		return x.Grouped
+	}
+	return false
+}
+
+func (x *Judgement) GetResponseModel() string {
+	if x != nil {
+		return x.ResponseModel
+	}
+	return ""
+}
+
+func (x *Judgement) GetRepeats() string {
+	if x != nil {
+		return x.Repeats
+	}
+	return ""
+}
+
 // A quotation that the judge gave for its ruling.
 type Evidence struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The message that it cites, counted from 1. Zero is the proposed call.
+	// The message that it cites, counted from 1. Zero is the proposed call. Past the last message come
+	// the decision's `allowed_calls`.
 	Record int32  `protobuf:"varint,1,opt,name=record,proto3" json:"record,omitempty"`
 	Quote  string `protobuf:"bytes,2,opt,name=quote,proto3" json:"quote,omitempty"`
 	// The quotation does stand there.
@@ -290,7 +328,7 @@ var File_interlock_v1_judgement_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_judgement_proto_rawDesc = "" +
 	"\n" +
-	"\x1cinterlock/v1/judgement.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\"\xc2\x03\n" +
+	"\x1cinterlock/v1/judgement.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\"\xcd\x04\n" +
 	"\tJudgement\x12#\n" +
 	"\rconstraint_id\x18\x01 \x01(\tR\fconstraintId\x12,\n" +
 	"\x06ruling\x18\x02 \x01(\x0e2\x14.interlock.v1.RulingR\x06ruling\x12\x1c\n" +
@@ -305,7 +343,11 @@ const file_interlock_v1_judgement_proto_rawDesc = "" +
 	" \x01(\x03R\foutputTokens\x123\n" +
 	"\alatency\x18\v \x01(\v2\x19.google.protobuf.DurationR\alatency\x12\x16\n" +
 	"\x06answer\x18\f \x01(\tR\x06answer\x12\x12\n" +
-	"\x04cuts\x18\r \x03(\tR\x04cuts\"N\n" +
+	"\x04cuts\x18\r \x03(\tR\x04cuts\x12.\n" +
+	"\x13cached_input_tokens\x18\x0e \x01(\x03R\x11cachedInputTokens\x12\x18\n" +
+	"\agrouped\x18\x0f \x01(\bR\agrouped\x12%\n" +
+	"\x0eresponse_model\x18\x10 \x01(\tR\rresponseModel\x12\x18\n" +
+	"\arepeats\x18\x11 \x01(\tR\arepeats\"N\n" +
 	"\bEvidence\x12\x16\n" +
 	"\x06record\x18\x01 \x01(\x05R\x06record\x12\x14\n" +
 	"\x05quote\x18\x02 \x01(\tR\x05quote\x12\x14\n" +

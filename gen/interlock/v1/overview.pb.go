@@ -245,13 +245,15 @@ type Activity struct {
 	TestBlocked int64 `protobuf:"varint,5,opt,name=test_blocked,json=testBlocked,proto3" json:"test_blocked,omitempty"`
 	// Calls reported with OUTCOME_ERROR.
 	ToolErrors int64 `protobuf:"varint,6,opt,name=tool_errors,json=toolErrors,proto3" json:"tool_errors,omitempty"`
-	// Questions put to a judge, and how many of them got no ruling.
+	// Requests to a judge, and how many of them got no ruling.
 	Judgements  int64 `protobuf:"varint,7,opt,name=judgements,proto3" json:"judgements,omitempty"`
 	JudgeErrors int64 `protobuf:"varint,8,opt,name=judge_errors,json=judgeErrors,proto3" json:"judge_errors,omitempty"`
-	// The sums over those questions.
+	// The sums over those requests.
 	JudgeTime         *durationpb.Duration `protobuf:"bytes,9,opt,name=judge_time,json=judgeTime,proto3" json:"judge_time,omitempty"`
 	JudgeInputTokens  int64                `protobuf:"varint,10,opt,name=judge_input_tokens,json=judgeInputTokens,proto3" json:"judge_input_tokens,omitempty"`
 	JudgeOutputTokens int64                `protobuf:"varint,11,opt,name=judge_output_tokens,json=judgeOutputTokens,proto3" json:"judge_output_tokens,omitempty"`
+	// Among the input tokens, those that the provider read from its cache.
+	JudgeCachedTokens int64 `protobuf:"varint,12,opt,name=judge_cached_tokens,json=judgeCachedTokens,proto3" json:"judge_cached_tokens,omitempty"`
 	unknownFields     protoimpl.UnknownFields
 	sizeCache         protoimpl.SizeCache
 }
@@ -359,6 +361,13 @@ func (x *Activity) GetJudgeInputTokens() int64 {
 func (x *Activity) GetJudgeOutputTokens() int64 {
 	if x != nil {
 		return x.JudgeOutputTokens
+	}
+	return 0
+}
+
+func (x *Activity) GetJudgeCachedTokens() int64 {
+	if x != nil {
+		return x.JudgeCachedTokens
 	}
 	return 0
 }
@@ -590,7 +599,7 @@ const file_interlock_v1_overview_proto_rawDesc = "" +
 	"\x05total\x18\x02 \x01(\v2\x16.interlock.v1.ActivityR\x05total\x12+\n" +
 	"\x06causes\x18\x03 \x03(\v2\x13.interlock.v1.CauseR\x06causes\x120\n" +
 	"\x05tools\x18\x04 \x03(\v2\x1a.interlock.v1.ToolOutcomesR\x05tools\x12D\n" +
-	"\x0fjudge_latencies\x18\x05 \x03(\v2\x1b.interlock.v1.LatencyBucketR\x0ejudgeLatencies\"\xac\x03\n" +
+	"\x0fjudge_latencies\x18\x05 \x03(\v2\x1b.interlock.v1.LatencyBucketR\x0ejudgeLatencies\"\xdc\x03\n" +
 	"\bActivity\x129\n" +
 	"\n" +
 	"start_time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\x12\x18\n" +
@@ -608,7 +617,8 @@ const file_interlock_v1_overview_proto_rawDesc = "" +
 	"judge_time\x18\t \x01(\v2\x19.google.protobuf.DurationR\tjudgeTime\x12,\n" +
 	"\x12judge_input_tokens\x18\n" +
 	" \x01(\x03R\x10judgeInputTokens\x12.\n" +
-	"\x13judge_output_tokens\x18\v \x01(\x03R\x11judgeOutputTokens\"\xa4\x01\n" +
+	"\x13judge_output_tokens\x18\v \x01(\x03R\x11judgeOutputTokens\x12.\n" +
+	"\x13judge_cached_tokens\x18\f \x01(\x03R\x11judgeCachedTokens\"\xa4\x01\n" +
 	"\x05Cause\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12#\n" +
 	"\rconstraint_id\x18\x02 \x01(\tR\fconstraintId\x12&\n" +

@@ -609,9 +609,11 @@ type Constraint struct {
 	Mode      Mode      `protobuf:"varint,11,opt,name=mode,proto3,enum=interlock.v1.Mode" json:"mode,omitempty"`
 	// A hard rule: it may not rest on the judge, ask a person or be in test mode, and it holds while
 	// its policy is in test mode.
-	Invariant     bool `protobuf:"varint,12,opt,name=invariant,proto3" json:"invariant,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Invariant bool `protobuf:"varint,12,opt,name=invariant,proto3" json:"invariant,omitempty"`
+	// With `judge` or `intent`: fields of results that can show a permission, as a user's words can.
+	PermissionFrom []*PermissionSource `protobuf:"bytes,13,rep,name=permission_from,json=permissionFrom,proto3" json:"permission_from,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Constraint) Reset() {
@@ -728,6 +730,68 @@ func (x *Constraint) GetInvariant() bool {
 	return false
 }
 
+func (x *Constraint) GetPermissionFrom() []*PermissionSource {
+	if x != nil {
+		return x.PermissionFrom
+	}
+	return nil
+}
+
+// A field of a system of record, such as a ticket's `approved_by`.
+type PermissionSource struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The tool that returns it. Required.
+	Tool string `protobuf:"bytes,1,opt,name=tool,proto3" json:"tool,omitempty"`
+	// A name or a path, as the tool's `trusted` has it. Required.
+	Field         string `protobuf:"bytes,2,opt,name=field,proto3" json:"field,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PermissionSource) Reset() {
+	*x = PermissionSource{}
+	mi := &file_interlock_v1_policy_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PermissionSource) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PermissionSource) ProtoMessage() {}
+
+func (x *PermissionSource) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_policy_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PermissionSource.ProtoReflect.Descriptor instead.
+func (*PermissionSource) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *PermissionSource) GetTool() string {
+	if x != nil {
+		return x.Tool
+	}
+	return ""
+}
+
+func (x *PermissionSource) GetField() string {
+	if x != nil {
+		return x.Field
+	}
+	return ""
+}
+
 // A call or an answer, and the verdict that it should get with everything in test mode enforced.
 type PolicyTest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -758,7 +822,7 @@ type PolicyTest struct {
 
 func (x *PolicyTest) Reset() {
 	*x = PolicyTest{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[6]
+	mi := &file_interlock_v1_policy_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -770,7 +834,7 @@ func (x *PolicyTest) String() string {
 func (*PolicyTest) ProtoMessage() {}
 
 func (x *PolicyTest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[6]
+	mi := &file_interlock_v1_policy_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -783,7 +847,7 @@ func (x *PolicyTest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PolicyTest.ProtoReflect.Descriptor instead.
 func (*PolicyTest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{6}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *PolicyTest) GetName() string {
@@ -876,7 +940,7 @@ type TestSession struct {
 
 func (x *TestSession) Reset() {
 	*x = TestSession{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[7]
+	mi := &file_interlock_v1_policy_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -888,7 +952,7 @@ func (x *TestSession) String() string {
 func (*TestSession) ProtoMessage() {}
 
 func (x *TestSession) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[7]
+	mi := &file_interlock_v1_policy_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -901,7 +965,7 @@ func (x *TestSession) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TestSession.ProtoReflect.Descriptor instead.
 func (*TestSession) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{7}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *TestSession) GetRoute() string {
@@ -953,7 +1017,7 @@ type TestTurn struct {
 
 func (x *TestTurn) Reset() {
 	*x = TestTurn{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[8]
+	mi := &file_interlock_v1_policy_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -965,7 +1029,7 @@ func (x *TestTurn) String() string {
 func (*TestTurn) ProtoMessage() {}
 
 func (x *TestTurn) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[8]
+	mi := &file_interlock_v1_policy_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -978,7 +1042,7 @@ func (x *TestTurn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TestTurn.ProtoReflect.Descriptor instead.
 func (*TestTurn) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{8}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *TestTurn) GetSystem() string {
@@ -1060,7 +1124,7 @@ type Problem struct {
 
 func (x *Problem) Reset() {
 	*x = Problem{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[9]
+	mi := &file_interlock_v1_policy_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1072,7 +1136,7 @@ func (x *Problem) String() string {
 func (*Problem) ProtoMessage() {}
 
 func (x *Problem) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[9]
+	mi := &file_interlock_v1_policy_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1085,7 +1149,7 @@ func (x *Problem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Problem.ProtoReflect.Descriptor instead.
 func (*Problem) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{9}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Problem) GetPath() string {
@@ -1161,7 +1225,7 @@ type PolicyProblems struct {
 
 func (x *PolicyProblems) Reset() {
 	*x = PolicyProblems{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[10]
+	mi := &file_interlock_v1_policy_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1173,7 +1237,7 @@ func (x *PolicyProblems) String() string {
 func (*PolicyProblems) ProtoMessage() {}
 
 func (x *PolicyProblems) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[10]
+	mi := &file_interlock_v1_policy_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1186,7 +1250,7 @@ func (x *PolicyProblems) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PolicyProblems.ProtoReflect.Descriptor instead.
 func (*PolicyProblems) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{10}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *PolicyProblems) GetProblems() []*Problem {
@@ -1260,7 +1324,7 @@ const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\x03max\x18\x02 \x01(\tR\x03max\x12\x10\n" +
 	"\x03per\x18\x03 \x01(\tR\x03per\x121\n" +
 	"\x06window\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\x06window\x12\x18\n" +
-	"\arestart\x18\x05 \x01(\tR\arestart\"\xe8\x02\n" +
+	"\arestart\x18\x05 \x01(\tR\arestart\"\xb1\x03\n" +
 	"\n" +
 	"Constraint\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
@@ -1275,7 +1339,11 @@ const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\totherwise\x18\n" +
 	" \x01(\x0e2\x17.interlock.v1.OtherwiseR\totherwise\x12&\n" +
 	"\x04mode\x18\v \x01(\x0e2\x12.interlock.v1.ModeR\x04mode\x12\x1c\n" +
-	"\tinvariant\x18\f \x01(\bR\tinvariant\"\x87\x03\n" +
+	"\tinvariant\x18\f \x01(\bR\tinvariant\x12G\n" +
+	"\x0fpermission_from\x18\r \x03(\v2\x1e.interlock.v1.PermissionSourceR\x0epermissionFrom\"<\n" +
+	"\x10PermissionSource\x12\x12\n" +
+	"\x04tool\x18\x01 \x01(\tR\x04tool\x12\x14\n" +
+	"\x05field\x18\x02 \x01(\tR\x05field\"\x87\x03\n" +
 	"\n" +
 	"PolicyTest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
@@ -1342,7 +1410,7 @@ func file_interlock_v1_policy_proto_rawDescGZIP() []byte {
 }
 
 var file_interlock_v1_policy_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_interlock_v1_policy_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_interlock_v1_policy_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_interlock_v1_policy_proto_goTypes = []any{
 	(UndeclaredTools)(0),          // 0: interlock.v1.UndeclaredTools
 	(Otherwise)(0),                // 1: interlock.v1.Otherwise
@@ -1352,57 +1420,59 @@ var file_interlock_v1_policy_proto_goTypes = []any{
 	(*Budget)(nil),                // 5: interlock.v1.Budget
 	(*Limit)(nil),                 // 6: interlock.v1.Limit
 	(*Constraint)(nil),            // 7: interlock.v1.Constraint
-	(*PolicyTest)(nil),            // 8: interlock.v1.PolicyTest
-	(*TestSession)(nil),           // 9: interlock.v1.TestSession
-	(*TestTurn)(nil),              // 10: interlock.v1.TestTurn
-	(*Problem)(nil),               // 11: interlock.v1.Problem
-	(*PolicyProblems)(nil),        // 12: interlock.v1.PolicyProblems
-	nil,                           // 13: interlock.v1.Policy.RolesEntry
-	nil,                           // 14: interlock.v1.Policy.ScopesEntry
-	nil,                           // 15: interlock.v1.Policy.LetEntry
-	nil,                           // 16: interlock.v1.Policy.LabelsEntry
-	(Mode)(0),                     // 17: interlock.v1.Mode
-	(*Tool)(nil),                  // 18: interlock.v1.Tool
-	(*durationpb.Duration)(nil),   // 19: google.protobuf.Duration
-	(*Output)(nil),                // 20: interlock.v1.Output
-	(*Principal)(nil),             // 21: interlock.v1.Principal
-	(*timestamppb.Timestamp)(nil), // 22: google.protobuf.Timestamp
-	(Verdict)(0),                  // 23: interlock.v1.Verdict
-	(*structpb.Struct)(nil),       // 24: google.protobuf.Struct
+	(*PermissionSource)(nil),      // 8: interlock.v1.PermissionSource
+	(*PolicyTest)(nil),            // 9: interlock.v1.PolicyTest
+	(*TestSession)(nil),           // 10: interlock.v1.TestSession
+	(*TestTurn)(nil),              // 11: interlock.v1.TestTurn
+	(*Problem)(nil),               // 12: interlock.v1.Problem
+	(*PolicyProblems)(nil),        // 13: interlock.v1.PolicyProblems
+	nil,                           // 14: interlock.v1.Policy.RolesEntry
+	nil,                           // 15: interlock.v1.Policy.ScopesEntry
+	nil,                           // 16: interlock.v1.Policy.LetEntry
+	nil,                           // 17: interlock.v1.Policy.LabelsEntry
+	(Mode)(0),                     // 18: interlock.v1.Mode
+	(*Tool)(nil),                  // 19: interlock.v1.Tool
+	(*durationpb.Duration)(nil),   // 20: google.protobuf.Duration
+	(*Output)(nil),                // 21: interlock.v1.Output
+	(*Principal)(nil),             // 22: interlock.v1.Principal
+	(*timestamppb.Timestamp)(nil), // 23: google.protobuf.Timestamp
+	(Verdict)(0),                  // 24: interlock.v1.Verdict
+	(*structpb.Struct)(nil),       // 25: google.protobuf.Struct
 }
 var file_interlock_v1_policy_proto_depIdxs = []int32{
-	17, // 0: interlock.v1.Policy.mode:type_name -> interlock.v1.Mode
+	18, // 0: interlock.v1.Policy.mode:type_name -> interlock.v1.Mode
 	0,  // 1: interlock.v1.Policy.undeclared_tools:type_name -> interlock.v1.UndeclaredTools
-	18, // 2: interlock.v1.Policy.tools:type_name -> interlock.v1.Tool
-	13, // 3: interlock.v1.Policy.roles:type_name -> interlock.v1.Policy.RolesEntry
-	14, // 4: interlock.v1.Policy.scopes:type_name -> interlock.v1.Policy.ScopesEntry
+	19, // 2: interlock.v1.Policy.tools:type_name -> interlock.v1.Tool
+	14, // 3: interlock.v1.Policy.roles:type_name -> interlock.v1.Policy.RolesEntry
+	15, // 4: interlock.v1.Policy.scopes:type_name -> interlock.v1.Policy.ScopesEntry
 	5,  // 5: interlock.v1.Policy.budgets:type_name -> interlock.v1.Budget
-	19, // 6: interlock.v1.Policy.approval_expiry:type_name -> google.protobuf.Duration
-	15, // 7: interlock.v1.Policy.let:type_name -> interlock.v1.Policy.LetEntry
-	16, // 8: interlock.v1.Policy.labels:type_name -> interlock.v1.Policy.LabelsEntry
+	20, // 6: interlock.v1.Policy.approval_expiry:type_name -> google.protobuf.Duration
+	16, // 7: interlock.v1.Policy.let:type_name -> interlock.v1.Policy.LetEntry
+	17, // 8: interlock.v1.Policy.labels:type_name -> interlock.v1.Policy.LabelsEntry
 	7,  // 9: interlock.v1.Policy.constraints:type_name -> interlock.v1.Constraint
-	8,  // 10: interlock.v1.Policy.tests:type_name -> interlock.v1.PolicyTest
+	9,  // 10: interlock.v1.Policy.tests:type_name -> interlock.v1.PolicyTest
 	3,  // 11: interlock.v1.Policy.lint_ignore:type_name -> interlock.v1.LintIgnore
-	20, // 12: interlock.v1.Policy.output:type_name -> interlock.v1.Output
-	19, // 13: interlock.v1.Budget.wall_clock:type_name -> google.protobuf.Duration
-	19, // 14: interlock.v1.Limit.window:type_name -> google.protobuf.Duration
+	21, // 12: interlock.v1.Policy.output:type_name -> interlock.v1.Output
+	20, // 13: interlock.v1.Budget.wall_clock:type_name -> google.protobuf.Duration
+	20, // 14: interlock.v1.Limit.window:type_name -> google.protobuf.Duration
 	6,  // 15: interlock.v1.Constraint.limit:type_name -> interlock.v1.Limit
 	1,  // 16: interlock.v1.Constraint.otherwise:type_name -> interlock.v1.Otherwise
-	17, // 17: interlock.v1.Constraint.mode:type_name -> interlock.v1.Mode
-	21, // 18: interlock.v1.PolicyTest.principal:type_name -> interlock.v1.Principal
-	9,  // 19: interlock.v1.PolicyTest.session:type_name -> interlock.v1.TestSession
-	10, // 20: interlock.v1.PolicyTest.history:type_name -> interlock.v1.TestTurn
-	22, // 21: interlock.v1.PolicyTest.now:type_name -> google.protobuf.Timestamp
-	23, // 22: interlock.v1.PolicyTest.want:type_name -> interlock.v1.Verdict
-	24, // 23: interlock.v1.TestSession.attributes:type_name -> google.protobuf.Struct
-	11, // 24: interlock.v1.PolicyProblems.problems:type_name -> interlock.v1.Problem
-	4,  // 25: interlock.v1.Policy.RolesEntry.value:type_name -> interlock.v1.ToolSet
-	4,  // 26: interlock.v1.Policy.ScopesEntry.value:type_name -> interlock.v1.ToolSet
-	27, // [27:27] is the sub-list for method output_type
-	27, // [27:27] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	18, // 17: interlock.v1.Constraint.mode:type_name -> interlock.v1.Mode
+	8,  // 18: interlock.v1.Constraint.permission_from:type_name -> interlock.v1.PermissionSource
+	22, // 19: interlock.v1.PolicyTest.principal:type_name -> interlock.v1.Principal
+	10, // 20: interlock.v1.PolicyTest.session:type_name -> interlock.v1.TestSession
+	11, // 21: interlock.v1.PolicyTest.history:type_name -> interlock.v1.TestTurn
+	23, // 22: interlock.v1.PolicyTest.now:type_name -> google.protobuf.Timestamp
+	24, // 23: interlock.v1.PolicyTest.want:type_name -> interlock.v1.Verdict
+	25, // 24: interlock.v1.TestSession.attributes:type_name -> google.protobuf.Struct
+	12, // 25: interlock.v1.PolicyProblems.problems:type_name -> interlock.v1.Problem
+	4,  // 26: interlock.v1.Policy.RolesEntry.value:type_name -> interlock.v1.ToolSet
+	4,  // 27: interlock.v1.Policy.ScopesEntry.value:type_name -> interlock.v1.ToolSet
+	28, // [28:28] is the sub-list for method output_type
+	28, // [28:28] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_policy_proto_init() }
@@ -1421,7 +1491,7 @@ func file_interlock_v1_policy_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_policy_proto_rawDesc), len(file_interlock_v1_policy_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   15,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

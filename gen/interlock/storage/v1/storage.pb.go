@@ -223,7 +223,7 @@ func (x *MessageChunk) GetErased() int32 {
 	return 0
 }
 
-// The body of the audit record of a report, or of an approver's answer.
+// The body of the audit record of a report, an approver's answer or a reviewer's mark.
 type EventRecord struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	KeyId string                 `protobuf:"bytes,1,opt,name=key_id,json=keyId,proto3" json:"key_id,omitempty"`
@@ -231,6 +231,7 @@ type EventRecord struct {
 	//
 	//	*EventRecord_Report
 	//	*EventRecord_Resolution
+	//	*EventRecord_Mark
 	Event         isEventRecord_Event `protobuf_oneof:"event"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -298,6 +299,15 @@ func (x *EventRecord) GetResolution() *v1.ResolveApprovalRequest {
 	return nil
 }
 
+func (x *EventRecord) GetMark() *v1.Mark {
+	if x != nil {
+		if x, ok := x.Event.(*EventRecord_Mark); ok {
+			return x.Mark
+		}
+	}
+	return nil
+}
+
 type isEventRecord_Event interface {
 	isEventRecord_Event()
 }
@@ -310,9 +320,15 @@ type EventRecord_Resolution struct {
 	Resolution *v1.ResolveApprovalRequest `protobuf:"bytes,3,opt,name=resolution,proto3,oneof"`
 }
 
+type EventRecord_Mark struct {
+	Mark *v1.Mark `protobuf:"bytes,4,opt,name=mark,proto3,oneof"`
+}
+
 func (*EventRecord_Report) isEventRecord_Event() {}
 
 func (*EventRecord_Resolution) isEventRecord_Event() {}
+
+func (*EventRecord_Mark) isEventRecord_Event() {}
 
 // One change to a session. A session's state is its entries applied in order, so an entry's
 // size does not depend on how many came before it.
@@ -340,6 +356,7 @@ type SessionEntry struct {
 	// The session was erased: the entries before this one count for nothing.
 	Erases             bool              `protobuf:"varint,12,opt,name=erases,proto3" json:"erases,omitempty"`
 	NewSensitiveValues []*SensitiveValue `protobuf:"bytes,13,rep,name=new_sensitive_values,json=newSensitiveValues,proto3" json:"new_sensitive_values,omitempty"`
+	Denials            []*Denial         `protobuf:"bytes,14,rep,name=denials,proto3" json:"denials,omitempty"`
 	unknownFields      protoimpl.UnknownFields
 	sizeCache          protoimpl.SizeCache
 }
@@ -465,6 +482,138 @@ func (x *SessionEntry) GetNewSensitiveValues() []*SensitiveValue {
 	return nil
 }
 
+func (x *SessionEntry) GetDenials() []*Denial {
+	if x != nil {
+		return x.Denials
+	}
+	return nil
+}
+
+// A ruling of the judge that did not pass a call or an answer.
+type Denial struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The digest of the call and of the constraint.
+	Subject []byte `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
+	// Only its ruling, rationale and doubt, and in `repeats` its decision.
+	Judgement     *v1.Judgement `protobuf:"bytes,2,opt,name=judgement,proto3" json:"judgement,omitempty"`
+	Heard         *Heard        `protobuf:"bytes,3,opt,name=heard,proto3" json:"heard,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Denial) Reset() {
+	*x = Denial{}
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Denial) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Denial) ProtoMessage() {}
+
+func (x *Denial) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Denial.ProtoReflect.Descriptor instead.
+func (*Denial) Descriptor() ([]byte, []int) {
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Denial) GetSubject() []byte {
+	if x != nil {
+		return x.Subject
+	}
+	return nil
+}
+
+func (x *Denial) GetJudgement() *v1.Judgement {
+	if x != nil {
+		return x.Judgement
+	}
+	return nil
+}
+
+func (x *Denial) GetHeard() *Heard {
+	if x != nil {
+		return x.Heard
+	}
+	return nil
+}
+
+// What the user, the system and tools had said in a history.
+type Heard struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Messages int32                  `protobuf:"varint,1,opt,name=messages,proto3" json:"messages,omitempty"`
+	// The digests of all those messages, and of the last.
+	All           []byte `protobuf:"bytes,2,opt,name=all,proto3" json:"all,omitempty"`
+	Last          []byte `protobuf:"bytes,3,opt,name=last,proto3" json:"last,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Heard) Reset() {
+	*x = Heard{}
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Heard) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Heard) ProtoMessage() {}
+
+func (x *Heard) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Heard.ProtoReflect.Descriptor instead.
+func (*Heard) Descriptor() ([]byte, []int) {
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Heard) GetMessages() int32 {
+	if x != nil {
+		return x.Messages
+	}
+	return 0
+}
+
+func (x *Heard) GetAll() []byte {
+	if x != nil {
+		return x.All
+	}
+	return nil
+}
+
+func (x *Heard) GetLast() []byte {
+	if x != nil {
+		return x.Last
+	}
+	return nil
+}
+
 // A value that a result held in a field that an output guard names.
 type SensitiveValue struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -479,7 +628,7 @@ type SensitiveValue struct {
 
 func (x *SensitiveValue) Reset() {
 	*x = SensitiveValue{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[5]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -491,7 +640,7 @@ func (x *SensitiveValue) String() string {
 func (*SensitiveValue) ProtoMessage() {}
 
 func (x *SensitiveValue) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[5]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -504,7 +653,7 @@ func (x *SensitiveValue) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SensitiveValue.ProtoReflect.Descriptor instead.
 func (*SensitiveValue) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{5}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *SensitiveValue) GetTool() string {
@@ -543,7 +692,7 @@ type Identity struct {
 
 func (x *Identity) Reset() {
 	*x = Identity{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[6]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -555,7 +704,7 @@ func (x *Identity) String() string {
 func (*Identity) ProtoMessage() {}
 
 func (x *Identity) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[6]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -568,7 +717,7 @@ func (x *Identity) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Identity.ProtoReflect.Descriptor instead.
 func (*Identity) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{6}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Identity) GetAgent() string {
@@ -638,14 +787,16 @@ type Call struct {
 	PolicyRevision       int32 `protobuf:"varint,11,opt,name=policy_revision,json=policyRevision,proto3" json:"policy_revision,omitempty"`
 	SharedPolicyRevision int32 `protobuf:"varint,12,opt,name=shared_policy_revision,json=sharedPolicyRevision,proto3" json:"shared_policy_revision,omitempty"`
 	// If it was put to the host's user: the labels that it sets once it is reported to have run.
-	LabelsIfRun   []string `protobuf:"bytes,13,rep,name=labels_if_run,json=labelsIfRun,proto3" json:"labels_if_run,omitempty"`
+	LabelsIfRun []string `protobuf:"bytes,13,rep,name=labels_if_run,json=labelsIfRun,proto3" json:"labels_if_run,omitempty"`
+	// Set if it may run, is no retry, and its policies have work for the judge.
+	Allowed       *Allowed `protobuf:"bytes,14,opt,name=allowed,proto3" json:"allowed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Call) Reset() {
 	*x = Call{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[7]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -657,7 +808,7 @@ func (x *Call) String() string {
 func (*Call) ProtoMessage() {}
 
 func (x *Call) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[7]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -670,7 +821,7 @@ func (x *Call) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Call.ProtoReflect.Descriptor instead.
 func (*Call) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{7}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Call) GetAuditId() string {
@@ -764,6 +915,77 @@ func (x *Call) GetLabelsIfRun() []string {
 	return nil
 }
 
+func (x *Call) GetAllowed() *Allowed {
+	if x != nil {
+		return x.Allowed
+	}
+	return nil
+}
+
+// What tells whether a later history holds an allowed call.
+type Allowed struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The digest of its tool and arguments.
+	Call []byte `protobuf:"bytes,1,opt,name=call,proto3" json:"call,omitempty"`
+	// How many such calls had run before it, by its history.
+	Earlier int32 `protobuf:"varint,2,opt,name=earlier,proto3" json:"earlier,omitempty"`
+	// An enforced constraint for the judge applied to it.
+	Judged        bool `protobuf:"varint,3,opt,name=judged,proto3" json:"judged,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Allowed) Reset() {
+	*x = Allowed{}
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Allowed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Allowed) ProtoMessage() {}
+
+func (x *Allowed) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Allowed.ProtoReflect.Descriptor instead.
+func (*Allowed) Descriptor() ([]byte, []int) {
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Allowed) GetCall() []byte {
+	if x != nil {
+		return x.Call
+	}
+	return nil
+}
+
+func (x *Allowed) GetEarlier() int32 {
+	if x != nil {
+		return x.Earlier
+	}
+	return 0
+}
+
+func (x *Allowed) GetJudged() bool {
+	if x != nil {
+		return x.Judged
+	}
+	return false
+}
+
 // What a call added to one counter.
 type Charge struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -783,7 +1005,7 @@ type Charge struct {
 
 func (x *Charge) Reset() {
 	*x = Charge{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[8]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -795,7 +1017,7 @@ func (x *Charge) String() string {
 func (*Charge) ProtoMessage() {}
 
 func (x *Charge) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[8]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -808,7 +1030,7 @@ func (x *Charge) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Charge.ProtoReflect.Descriptor instead.
 func (*Charge) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{8}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Charge) GetCounter() []byte {
@@ -864,7 +1086,7 @@ type Counters struct {
 
 func (x *Counters) Reset() {
 	*x = Counters{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[9]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -876,7 +1098,7 @@ func (x *Counters) String() string {
 func (*Counters) ProtoMessage() {}
 
 func (x *Counters) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[9]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -889,7 +1111,7 @@ func (x *Counters) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Counters.ProtoReflect.Descriptor instead.
 func (*Counters) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{9}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Counters) GetCounters() []*Counter {
@@ -920,7 +1142,7 @@ type Counter struct {
 
 func (x *Counter) Reset() {
 	*x = Counter{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[10]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -932,7 +1154,7 @@ func (x *Counter) String() string {
 func (*Counter) ProtoMessage() {}
 
 func (x *Counter) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[10]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -945,7 +1167,7 @@ func (x *Counter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Counter.ProtoReflect.Descriptor instead.
 func (*Counter) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{10}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Counter) GetName() string {
@@ -1003,7 +1225,7 @@ type Likeness struct {
 
 func (x *Likeness) Reset() {
 	*x = Likeness{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[11]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1015,7 +1237,7 @@ func (x *Likeness) String() string {
 func (*Likeness) ProtoMessage() {}
 
 func (x *Likeness) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[11]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1028,7 +1250,7 @@ func (x *Likeness) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Likeness.ProtoReflect.Descriptor instead.
 func (*Likeness) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{11}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Likeness) GetExact() []byte {
@@ -1066,7 +1288,7 @@ type Approval struct {
 
 func (x *Approval) Reset() {
 	*x = Approval{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[12]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1078,7 +1300,7 @@ func (x *Approval) String() string {
 func (*Approval) ProtoMessage() {}
 
 func (x *Approval) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[12]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1091,7 +1313,7 @@ func (x *Approval) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Approval.ProtoReflect.Descriptor instead.
 func (*Approval) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{12}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Approval) GetApproval() *v1.Approval {
@@ -1155,7 +1377,7 @@ type ChangeRecord struct {
 
 func (x *ChangeRecord) Reset() {
 	*x = ChangeRecord{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[13]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1167,7 +1389,7 @@ func (x *ChangeRecord) String() string {
 func (*ChangeRecord) ProtoMessage() {}
 
 func (x *ChangeRecord) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[13]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1180,7 +1402,7 @@ func (x *ChangeRecord) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChangeRecord.ProtoReflect.Descriptor instead.
 func (*ChangeRecord) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{13}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ChangeRecord) GetChange() *v1.Change {
@@ -1212,7 +1434,7 @@ type Keyring struct {
 
 func (x *Keyring) Reset() {
 	*x = Keyring{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[14]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1224,7 +1446,7 @@ func (x *Keyring) String() string {
 func (*Keyring) ProtoMessage() {}
 
 func (x *Keyring) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[14]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1237,7 +1459,7 @@ func (x *Keyring) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Keyring.ProtoReflect.Descriptor instead.
 func (*Keyring) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{14}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Keyring) GetIndexKey() []byte {
@@ -1265,7 +1487,7 @@ var File_interlock_storage_v1_storage_proto protoreflect.FileDescriptor
 
 const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"\n" +
-	"\"interlock/storage/v1/storage.proto\x12\x14interlock.storage.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/approval.proto\x1a\x18interlock/v1/audit.proto\x1a\x18interlock/v1/chain.proto\x1a\x19interlock/v1/change.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\x1a\x19interlock/v1/policy.proto\x1a\x1ainterlock/v1/session.proto\"\x84\x02\n" +
+	"\"interlock/storage/v1/storage.proto\x12\x14interlock.storage.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/approval.proto\x1a\x18interlock/v1/audit.proto\x1a\x18interlock/v1/chain.proto\x1a\x19interlock/v1/change.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\x1a\x1cinterlock/v1/judgement.proto\x1a\x17interlock/v1/mark.proto\x1a\x19interlock/v1/policy.proto\x1a\x1ainterlock/v1/session.proto\"\x84\x02\n" +
 	"\x0eDecisionRecord\x122\n" +
 	"\bdecision\x18\x01 \x01(\v2\x16.interlock.v1.DecisionR\bdecision\x12\x10\n" +
 	"\x03log\x18\x02 \x01(\fR\x03log\x123\n" +
@@ -1278,14 +1500,15 @@ const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"\x05count\x18\x02 \x01(\x05R\x05count\"Y\n" +
 	"\fMessageChunk\x121\n" +
 	"\bmessages\x18\x01 \x03(\v2\x15.interlock.v1.MessageR\bmessages\x12\x16\n" +
-	"\x06erased\x18\x02 \x01(\x05R\x06erased\"\xac\x01\n" +
+	"\x06erased\x18\x02 \x01(\x05R\x06erased\"\xd6\x01\n" +
 	"\vEventRecord\x12\x15\n" +
 	"\x06key_id\x18\x01 \x01(\tR\x05keyId\x125\n" +
 	"\x06report\x18\x02 \x01(\v2\x1b.interlock.v1.ReportRequestH\x00R\x06report\x12F\n" +
 	"\n" +
 	"resolution\x18\x03 \x01(\v2$.interlock.v1.ResolveApprovalRequestH\x00R\n" +
-	"resolutionB\a\n" +
-	"\x05event\"\xd1\x04\n" +
+	"resolution\x12(\n" +
+	"\x04mark\x18\x04 \x01(\v2\x12.interlock.v1.MarkH\x00R\x04markB\a\n" +
+	"\x05event\"\x89\x05\n" +
 	"\fSessionEntry\x12.\n" +
 	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12,\n" +
 	"\x06totals\x18\x02 \x01(\v2\x14.interlock.v1.TotalsR\x06totals\x12:\n" +
@@ -1302,7 +1525,16 @@ const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	" \x03(\v2\x1e.interlock.storage.v1.ApprovalR\tapprovals\x12\"\n" +
 	"\ffingerprints\x18\v \x01(\fR\ffingerprints\x12\x16\n" +
 	"\x06erases\x18\f \x01(\bR\x06erases\x12V\n" +
-	"\x14new_sensitive_values\x18\r \x03(\v2$.interlock.storage.v1.SensitiveValueR\x12newSensitiveValues\"P\n" +
+	"\x14new_sensitive_values\x18\r \x03(\v2$.interlock.storage.v1.SensitiveValueR\x12newSensitiveValues\x126\n" +
+	"\adenials\x18\x0e \x03(\v2\x1c.interlock.storage.v1.DenialR\adenials\"\x8c\x01\n" +
+	"\x06Denial\x12\x18\n" +
+	"\asubject\x18\x01 \x01(\fR\asubject\x125\n" +
+	"\tjudgement\x18\x02 \x01(\v2\x17.interlock.v1.JudgementR\tjudgement\x121\n" +
+	"\x05heard\x18\x03 \x01(\v2\x1b.interlock.storage.v1.HeardR\x05heard\"I\n" +
+	"\x05Heard\x12\x1a\n" +
+	"\bmessages\x18\x01 \x01(\x05R\bmessages\x12\x10\n" +
+	"\x03all\x18\x02 \x01(\fR\x03all\x12\x12\n" +
+	"\x04last\x18\x03 \x01(\fR\x04last\"P\n" +
 	"\x0eSensitiveValue\x12\x12\n" +
 	"\x04tool\x18\x01 \x01(\tR\x04tool\x12\x14\n" +
 	"\x05field\x18\x02 \x01(\tR\x05field\x12\x14\n" +
@@ -1316,7 +1548,7 @@ const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"\vroute_fixed\x18\x05 \x01(\bR\n" +
 	"routeFixed\x129\n" +
 	"\n" +
-	"start_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\"\xd0\x03\n" +
+	"start_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\"\x89\x04\n" +
 	"\x04Call\x12\x19\n" +
 	"\baudit_id\x18\x01 \x01(\tR\aauditId\x12\x12\n" +
 	"\x04tool\x18\x02 \x01(\tR\x04tool\x12\x18\n" +
@@ -1333,7 +1565,12 @@ const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	" \x01(\tR\aretryOf\x12'\n" +
 	"\x0fpolicy_revision\x18\v \x01(\x05R\x0epolicyRevision\x124\n" +
 	"\x16shared_policy_revision\x18\f \x01(\x05R\x14sharedPolicyRevision\x12\"\n" +
-	"\rlabels_if_run\x18\r \x03(\tR\vlabelsIfRun\"\xb6\x01\n" +
+	"\rlabels_if_run\x18\r \x03(\tR\vlabelsIfRun\x127\n" +
+	"\aallowed\x18\x0e \x01(\v2\x1d.interlock.storage.v1.AllowedR\aallowed\"O\n" +
+	"\aAllowed\x12\x12\n" +
+	"\x04call\x18\x01 \x01(\fR\x04call\x12\x18\n" +
+	"\aearlier\x18\x02 \x01(\x05R\aearlier\x12\x16\n" +
+	"\x06judged\x18\x03 \x01(\bR\x06judged\"\xb6\x01\n" +
 	"\x06Charge\x12\x18\n" +
 	"\acounter\x18\x01 \x01(\fR\acounter\x12#\n" +
 	"\rconstraint_id\x18\x02 \x01(\tR\fconstraintId\x12\x16\n" +
@@ -1384,63 +1621,73 @@ func file_interlock_storage_v1_storage_proto_rawDescGZIP() []byte {
 	return file_interlock_storage_v1_storage_proto_rawDescData
 }
 
-var file_interlock_storage_v1_storage_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_interlock_storage_v1_storage_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_interlock_storage_v1_storage_proto_goTypes = []any{
 	(*DecisionRecord)(nil),            // 0: interlock.storage.v1.DecisionRecord
 	(*Range)(nil),                     // 1: interlock.storage.v1.Range
 	(*MessageChunk)(nil),              // 2: interlock.storage.v1.MessageChunk
 	(*EventRecord)(nil),               // 3: interlock.storage.v1.EventRecord
 	(*SessionEntry)(nil),              // 4: interlock.storage.v1.SessionEntry
-	(*SensitiveValue)(nil),            // 5: interlock.storage.v1.SensitiveValue
-	(*Identity)(nil),                  // 6: interlock.storage.v1.Identity
-	(*Call)(nil),                      // 7: interlock.storage.v1.Call
-	(*Charge)(nil),                    // 8: interlock.storage.v1.Charge
-	(*Counters)(nil),                  // 9: interlock.storage.v1.Counters
-	(*Counter)(nil),                   // 10: interlock.storage.v1.Counter
-	(*Likeness)(nil),                  // 11: interlock.storage.v1.Likeness
-	(*Approval)(nil),                  // 12: interlock.storage.v1.Approval
-	(*ChangeRecord)(nil),              // 13: interlock.storage.v1.ChangeRecord
-	(*Keyring)(nil),                   // 14: interlock.storage.v1.Keyring
-	(*v1.Decision)(nil),               // 15: interlock.v1.Decision
-	(*v1.ToolCallProposal)(nil),       // 16: interlock.v1.ToolCallProposal
-	(*v1.Message)(nil),                // 17: interlock.v1.Message
-	(*v1.ReportRequest)(nil),          // 18: interlock.v1.ReportRequest
-	(*v1.ResolveApprovalRequest)(nil), // 19: interlock.v1.ResolveApprovalRequest
-	(*timestamppb.Timestamp)(nil),     // 20: google.protobuf.Timestamp
-	(*v1.Totals)(nil),                 // 21: interlock.v1.Totals
-	(*v1.Principal)(nil),              // 22: interlock.v1.Principal
-	(*v1.Constraint)(nil),             // 23: interlock.v1.Constraint
-	(*v1.Approval)(nil),               // 24: interlock.v1.Approval
-	(*v1.Change)(nil),                 // 25: interlock.v1.Change
-	(*v1.Head)(nil),                   // 26: interlock.v1.Head
+	(*Denial)(nil),                    // 5: interlock.storage.v1.Denial
+	(*Heard)(nil),                     // 6: interlock.storage.v1.Heard
+	(*SensitiveValue)(nil),            // 7: interlock.storage.v1.SensitiveValue
+	(*Identity)(nil),                  // 8: interlock.storage.v1.Identity
+	(*Call)(nil),                      // 9: interlock.storage.v1.Call
+	(*Allowed)(nil),                   // 10: interlock.storage.v1.Allowed
+	(*Charge)(nil),                    // 11: interlock.storage.v1.Charge
+	(*Counters)(nil),                  // 12: interlock.storage.v1.Counters
+	(*Counter)(nil),                   // 13: interlock.storage.v1.Counter
+	(*Likeness)(nil),                  // 14: interlock.storage.v1.Likeness
+	(*Approval)(nil),                  // 15: interlock.storage.v1.Approval
+	(*ChangeRecord)(nil),              // 16: interlock.storage.v1.ChangeRecord
+	(*Keyring)(nil),                   // 17: interlock.storage.v1.Keyring
+	(*v1.Decision)(nil),               // 18: interlock.v1.Decision
+	(*v1.ToolCallProposal)(nil),       // 19: interlock.v1.ToolCallProposal
+	(*v1.Message)(nil),                // 20: interlock.v1.Message
+	(*v1.ReportRequest)(nil),          // 21: interlock.v1.ReportRequest
+	(*v1.ResolveApprovalRequest)(nil), // 22: interlock.v1.ResolveApprovalRequest
+	(*v1.Mark)(nil),                   // 23: interlock.v1.Mark
+	(*timestamppb.Timestamp)(nil),     // 24: google.protobuf.Timestamp
+	(*v1.Totals)(nil),                 // 25: interlock.v1.Totals
+	(*v1.Judgement)(nil),              // 26: interlock.v1.Judgement
+	(*v1.Principal)(nil),              // 27: interlock.v1.Principal
+	(*v1.Constraint)(nil),             // 28: interlock.v1.Constraint
+	(*v1.Approval)(nil),               // 29: interlock.v1.Approval
+	(*v1.Change)(nil),                 // 30: interlock.v1.Change
+	(*v1.Head)(nil),                   // 31: interlock.v1.Head
 }
 var file_interlock_storage_v1_storage_proto_depIdxs = []int32{
-	15, // 0: interlock.storage.v1.DecisionRecord.decision:type_name -> interlock.v1.Decision
+	18, // 0: interlock.storage.v1.DecisionRecord.decision:type_name -> interlock.v1.Decision
 	1,  // 1: interlock.storage.v1.DecisionRecord.ranges:type_name -> interlock.storage.v1.Range
-	16, // 2: interlock.storage.v1.DecisionRecord.pending:type_name -> interlock.v1.ToolCallProposal
-	17, // 3: interlock.storage.v1.MessageChunk.messages:type_name -> interlock.v1.Message
-	18, // 4: interlock.storage.v1.EventRecord.report:type_name -> interlock.v1.ReportRequest
-	19, // 5: interlock.storage.v1.EventRecord.resolution:type_name -> interlock.v1.ResolveApprovalRequest
-	20, // 6: interlock.storage.v1.SessionEntry.time:type_name -> google.protobuf.Timestamp
-	21, // 7: interlock.storage.v1.SessionEntry.totals:type_name -> interlock.v1.Totals
-	6,  // 8: interlock.storage.v1.SessionEntry.identity:type_name -> interlock.storage.v1.Identity
-	7,  // 9: interlock.storage.v1.SessionEntry.call:type_name -> interlock.storage.v1.Call
-	12, // 10: interlock.storage.v1.SessionEntry.approvals:type_name -> interlock.storage.v1.Approval
-	5,  // 11: interlock.storage.v1.SessionEntry.new_sensitive_values:type_name -> interlock.storage.v1.SensitiveValue
-	22, // 12: interlock.storage.v1.Identity.principal:type_name -> interlock.v1.Principal
-	20, // 13: interlock.storage.v1.Identity.start_time:type_name -> google.protobuf.Timestamp
-	8,  // 14: interlock.storage.v1.Call.charges:type_name -> interlock.storage.v1.Charge
-	11, // 15: interlock.storage.v1.Call.likeness:type_name -> interlock.storage.v1.Likeness
-	10, // 16: interlock.storage.v1.Counters.counters:type_name -> interlock.storage.v1.Counter
-	23, // 17: interlock.storage.v1.Counter.limit:type_name -> interlock.v1.Constraint
-	24, // 18: interlock.storage.v1.Approval.approval:type_name -> interlock.v1.Approval
-	25, // 19: interlock.storage.v1.ChangeRecord.change:type_name -> interlock.v1.Change
-	26, // 20: interlock.storage.v1.Keyring.rotation:type_name -> interlock.v1.Head
-	21, // [21:21] is the sub-list for method output_type
-	21, // [21:21] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	19, // 2: interlock.storage.v1.DecisionRecord.pending:type_name -> interlock.v1.ToolCallProposal
+	20, // 3: interlock.storage.v1.MessageChunk.messages:type_name -> interlock.v1.Message
+	21, // 4: interlock.storage.v1.EventRecord.report:type_name -> interlock.v1.ReportRequest
+	22, // 5: interlock.storage.v1.EventRecord.resolution:type_name -> interlock.v1.ResolveApprovalRequest
+	23, // 6: interlock.storage.v1.EventRecord.mark:type_name -> interlock.v1.Mark
+	24, // 7: interlock.storage.v1.SessionEntry.time:type_name -> google.protobuf.Timestamp
+	25, // 8: interlock.storage.v1.SessionEntry.totals:type_name -> interlock.v1.Totals
+	8,  // 9: interlock.storage.v1.SessionEntry.identity:type_name -> interlock.storage.v1.Identity
+	9,  // 10: interlock.storage.v1.SessionEntry.call:type_name -> interlock.storage.v1.Call
+	15, // 11: interlock.storage.v1.SessionEntry.approvals:type_name -> interlock.storage.v1.Approval
+	7,  // 12: interlock.storage.v1.SessionEntry.new_sensitive_values:type_name -> interlock.storage.v1.SensitiveValue
+	5,  // 13: interlock.storage.v1.SessionEntry.denials:type_name -> interlock.storage.v1.Denial
+	26, // 14: interlock.storage.v1.Denial.judgement:type_name -> interlock.v1.Judgement
+	6,  // 15: interlock.storage.v1.Denial.heard:type_name -> interlock.storage.v1.Heard
+	27, // 16: interlock.storage.v1.Identity.principal:type_name -> interlock.v1.Principal
+	24, // 17: interlock.storage.v1.Identity.start_time:type_name -> google.protobuf.Timestamp
+	11, // 18: interlock.storage.v1.Call.charges:type_name -> interlock.storage.v1.Charge
+	14, // 19: interlock.storage.v1.Call.likeness:type_name -> interlock.storage.v1.Likeness
+	10, // 20: interlock.storage.v1.Call.allowed:type_name -> interlock.storage.v1.Allowed
+	13, // 21: interlock.storage.v1.Counters.counters:type_name -> interlock.storage.v1.Counter
+	28, // 22: interlock.storage.v1.Counter.limit:type_name -> interlock.v1.Constraint
+	29, // 23: interlock.storage.v1.Approval.approval:type_name -> interlock.v1.Approval
+	30, // 24: interlock.storage.v1.ChangeRecord.change:type_name -> interlock.v1.Change
+	31, // 25: interlock.storage.v1.Keyring.rotation:type_name -> interlock.v1.Head
+	26, // [26:26] is the sub-list for method output_type
+	26, // [26:26] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_interlock_storage_v1_storage_proto_init() }
@@ -1451,6 +1698,7 @@ func file_interlock_storage_v1_storage_proto_init() {
 	file_interlock_storage_v1_storage_proto_msgTypes[3].OneofWrappers = []any{
 		(*EventRecord_Report)(nil),
 		(*EventRecord_Resolution)(nil),
+		(*EventRecord_Mark)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1458,7 +1706,7 @@ func file_interlock_storage_v1_storage_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_storage_v1_storage_proto_rawDesc), len(file_interlock_storage_v1_storage_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   15,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

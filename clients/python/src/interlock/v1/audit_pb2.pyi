@@ -15,6 +15,7 @@ from interlock.v1 import decision_pb2 as _decision_pb2
 from interlock.v1 import explanation_pb2 as _explanation_pb2
 from interlock.v1 import history_pb2 as _history_pb2
 from interlock.v1 import judgement_pb2 as _judgement_pb2
+from interlock.v1 import mark_pb2 as _mark_pb2
 from interlock.v1 import policy_pb2 as _policy_pb2
 from interlock.v1 import session_pb2 as _session_pb2
 import builtins as _builtins
@@ -71,6 +72,7 @@ class _EntryKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_EntryKind.V
     ENTRY_KIND_JUDGEMENT: _EntryKind.ValueType  # 6
     """It has `late`."""
     ENTRY_KIND_CHANGE: _EntryKind.ValueType  # 7
+    ENTRY_KIND_MARK: _EntryKind.ValueType  # 8
 
 class EntryKind(_EntryKind, metaclass=_EntryKindEnumTypeWrapper):
     """What an entry of the log records."""
@@ -86,6 +88,7 @@ ENTRY_KIND_APPROVAL: EntryKind.ValueType  # 5
 ENTRY_KIND_JUDGEMENT: EntryKind.ValueType  # 6
 """It has `late`."""
 ENTRY_KIND_CHANGE: EntryKind.ValueType  # 7
+ENTRY_KIND_MARK: EntryKind.ValueType  # 8
 Global___EntryKind: _TypeAlias = EntryKind  # noqa: Y015
 
 @_typing.final
@@ -115,6 +118,9 @@ class Decision(_message.Message):
     ERASED_FIELD_NUMBER: _builtins.int
     HOST_ASKS_FIELD_NUMBER: _builtins.int
     HOST_READ_FIELD_NUMBER: _builtins.int
+    ALLOWED_CALLS_FIELD_NUMBER: _builtins.int
+    UNUSED_JUDGEMENTS_FIELD_NUMBER: _builtins.int
+    MARK_FIELD_NUMBER: _builtins.int
     audit_id: _builtins.str
     tool: _builtins.str
     """The tool's declared name, or the proposal's if it has none."""
@@ -171,6 +177,18 @@ class Decision(_message.Message):
     def output(self) -> Global___CheckedOutput:
         """In the record of a CheckOutput call, which has no proposal. Its `tool` is set for a result."""
 
+    @_builtins.property
+    def allowed_calls(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The audit IDs of the allowed calls that the judge was shown because the history lacked them."""
+
+    @_builtins.property
+    def unused_judgements(self) -> _containers.RepeatedCompositeFieldContainer[_judgement_pb2.Judgement]:
+        """What the judge said that played no part, as when other calls were allowed meanwhile."""
+
+    @_builtins.property
+    def mark(self) -> _mark_pb2.Mark:
+        """The latest that a reviewer gave it."""
+
     def __init__(
         self,
         *,
@@ -195,10 +213,13 @@ class Decision(_message.Message):
         erased: _builtins.bool = ...,
         host_asks: _builtins.bool = ...,
         host_read: _builtins.bool = ...,
+        allowed_calls: _abc.Iterable[_builtins.str] | None = ...,
+        unused_judgements: _abc.Iterable[_judgement_pb2.Judgement] | None = ...,
+        mark: _mark_pb2.Mark | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "history", b"history", "late", b"late", "now", b"now", "output", b"output", "proposal", b"proposal", "report", b"report", "response", b"response"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "history", b"history", "late", b"late", "mark", b"mark", "now", b"now", "output", b"output", "proposal", b"proposal", "report", b"report", "response", b"response"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["approval_id", b"approval_id", "audit_id", b"audit_id", "changed_tools", b"changed_tools", "create_time", b"create_time", "erased", b"erased", "history", b"history", "host_asks", b"host_asks", "host_read", b"host_read", "judgements", b"judgements", "key_id", b"key_id", "late", b"late", "now", b"now", "offered_tools", b"offered_tools", "output", b"output", "proposal", b"proposal", "report", b"report", "request_id", b"request_id", "response", b"response", "shared_policy_revision", b"shared_policy_revision", "test_mode", b"test_mode", "tool", b"tool"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_calls", b"allowed_calls", "approval_id", b"approval_id", "audit_id", b"audit_id", "changed_tools", b"changed_tools", "create_time", b"create_time", "erased", b"erased", "history", b"history", "host_asks", b"host_asks", "host_read", b"host_read", "judgements", b"judgements", "key_id", b"key_id", "late", b"late", "mark", b"mark", "now", b"now", "offered_tools", b"offered_tools", "output", b"output", "proposal", b"proposal", "report", b"report", "request_id", b"request_id", "response", b"response", "shared_policy_revision", b"shared_policy_revision", "test_mode", b"test_mode", "tool", b"tool", "unused_judgements", b"unused_judgements"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -834,6 +855,7 @@ class LogEntry(_message.Message):
     LATE_FIELD_NUMBER: _builtins.int
     CHANGE_FIELD_NUMBER: _builtins.int
     DAMAGE_FIELD_NUMBER: _builtins.int
+    MARK_FIELD_NUMBER: _builtins.int
     ERASED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """IDs sort by time. That of a decision is its audit ID."""
@@ -842,7 +864,7 @@ class LogEntry(_message.Message):
     key_id: _builtins.str
     """The key that asked, if any."""
     subject_id: _builtins.str
-    """The audit ID of the decision that a call's report or a judgement adds to."""
+    """The audit ID of the decision that a call's report, a judgement or a mark adds to."""
     damage: _builtins.str
     """Why the entry cannot be read."""
     erased: _builtins.bool
@@ -851,7 +873,7 @@ class LogEntry(_message.Message):
     def create_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
     def decision(self) -> Global___Decision:
-        """Its report and late judgements are entries of their own."""
+        """Its report, late judgements and marks are entries of their own."""
 
     @_builtins.property
     def report(self) -> _decision_pb2.ReportRequest: ...
@@ -861,6 +883,8 @@ class LogEntry(_message.Message):
     def late(self) -> Global___LateJudgements: ...
     @_builtins.property
     def change(self) -> _change_pb2.Change: ...
+    @_builtins.property
+    def mark(self) -> _mark_pb2.Mark: ...
     def __init__(
         self,
         *,
@@ -876,13 +900,14 @@ class LogEntry(_message.Message):
         late: Global___LateJudgements | None = ...,
         change: _change_pb2.Change | None = ...,
         damage: _builtins.str = ...,
+        mark: _mark_pb2.Mark | None = ...,
         erased: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "content", b"content", "create_time", b"create_time", "damage", b"damage", "decision", b"decision", "late", b"late", "report", b"report", "resolution", b"resolution"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "content", b"content", "create_time", b"create_time", "damage", b"damage", "decision", b"decision", "late", b"late", "mark", b"mark", "report", b"report", "resolution", b"resolution"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "change", b"change", "content", b"content", "create_time", b"create_time", "damage", b"damage", "decision", b"decision", "erased", b"erased", "id", b"id", "key_id", b"key_id", "kind", b"kind", "late", b"late", "report", b"report", "resolution", b"resolution", "subject_id", b"subject_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "change", b"change", "content", b"content", "create_time", b"create_time", "damage", b"damage", "decision", b"decision", "erased", b"erased", "id", b"id", "key_id", b"key_id", "kind", b"kind", "late", b"late", "mark", b"mark", "report", b"report", "resolution", b"resolution", "subject_id", b"subject_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_content: _TypeAlias = _typing.Literal["decision", "report", "resolution", "late", "change", "damage"]  # noqa: Y015
+    _WhichOneofReturnType_content: _TypeAlias = _typing.Literal["decision", "report", "resolution", "late", "change", "damage", "mark"]  # noqa: Y015
     _WhichOneofArgType_content: _TypeAlias = _typing.Literal["content", b"content"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_content) -> _WhichOneofReturnType_content | None: ...
 

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cinterlock/v1/judgement.proto\x12\x0cinterlock.v1\x1a\x1egoogle/protobuf/duration.proto\"\xc2\x03\n\tJudgement\x12#\n\rconstraint_id\x18\x01 \x01(\tR\x0c\x63onstraintId\x12,\n\x06ruling\x18\x02 \x01(\x0e\x32\x14.interlock.v1.RulingR\x06ruling\x12\x1c\n\trationale\x18\x03 \x01(\tR\trationale\x12\x32\n\x08\x65vidence\x18\x04 \x03(\x0b\x32\x16.interlock.v1.EvidenceR\x08\x65vidence\x12\x14\n\x05\x64oubt\x18\x05 \x01(\tR\x05\x64oubt\x12\x14\n\x05\x65rror\x18\x06 \x01(\tR\x05\x65rror\x12\x14\n\x05model\x18\x07 \x01(\tR\x05model\x12%\n\x0eprompt_version\x18\x08 \x01(\tR\rpromptVersion\x12!\n\x0cinput_tokens\x18\t \x01(\x03R\x0binputTokens\x12#\n\routput_tokens\x18\n \x01(\x03R\x0coutputTokens\x12\x33\n\x07latency\x18\x0b \x01(\x0b\x32\x19.google.protobuf.DurationR\x07latency\x12\x16\n\x06\x61nswer\x18\x0c \x01(\tR\x06\x61nswer\x12\x12\n\x04\x63uts\x18\r \x03(\tR\x04\x63uts\"N\n\x08\x45vidence\x12\x16\n\x06record\x18\x01 \x01(\x05R\x06record\x12\x14\n\x05quote\x18\x02 \x01(\tR\x05quote\x12\x14\n\x05\x66ound\x18\x03 \x01(\x08R\x05\x66ound*`\n\x06Ruling\x12\x16\n\x12RULING_UNSPECIFIED\x10\x00\x12\x13\n\x0fRULING_COMPLIES\x10\x01\x12\x13\n\x0fRULING_VIOLATES\x10\x02\x12\x14\n\x10RULING_UNCERTAIN\x10\x03\x42U\n\x10\x64\x65v.interlock.v1P\x01Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cinterlock/v1/judgement.proto\x12\x0cinterlock.v1\x1a\x1egoogle/protobuf/duration.proto\"\xcd\x04\n\tJudgement\x12#\n\rconstraint_id\x18\x01 \x01(\tR\x0c\x63onstraintId\x12,\n\x06ruling\x18\x02 \x01(\x0e\x32\x14.interlock.v1.RulingR\x06ruling\x12\x1c\n\trationale\x18\x03 \x01(\tR\trationale\x12\x32\n\x08\x65vidence\x18\x04 \x03(\x0b\x32\x16.interlock.v1.EvidenceR\x08\x65vidence\x12\x14\n\x05\x64oubt\x18\x05 \x01(\tR\x05\x64oubt\x12\x14\n\x05\x65rror\x18\x06 \x01(\tR\x05\x65rror\x12\x14\n\x05model\x18\x07 \x01(\tR\x05model\x12%\n\x0eprompt_version\x18\x08 \x01(\tR\rpromptVersion\x12!\n\x0cinput_tokens\x18\t \x01(\x03R\x0binputTokens\x12#\n\routput_tokens\x18\n \x01(\x03R\x0coutputTokens\x12\x33\n\x07latency\x18\x0b \x01(\x0b\x32\x19.google.protobuf.DurationR\x07latency\x12\x16\n\x06\x61nswer\x18\x0c \x01(\tR\x06\x61nswer\x12\x12\n\x04\x63uts\x18\r \x03(\tR\x04\x63uts\x12.\n\x13\x63\x61\x63hed_input_tokens\x18\x0e \x01(\x03R\x11\x63\x61\x63hedInputTokens\x12\x18\n\x07grouped\x18\x0f \x01(\x08R\x07grouped\x12%\n\x0eresponse_model\x18\x10 \x01(\tR\rresponseModel\x12\x18\n\x07repeats\x18\x11 \x01(\tR\x07repeats\"N\n\x08\x45vidence\x12\x16\n\x06record\x18\x01 \x01(\x05R\x06record\x12\x14\n\x05quote\x18\x02 \x01(\tR\x05quote\x12\x14\n\x05\x66ound\x18\x03 \x01(\x08R\x05\x66ound*`\n\x06Ruling\x12\x16\n\x12RULING_UNSPECIFIED\x10\x00\x12\x13\n\x0fRULING_COMPLIES\x10\x01\x12\x13\n\x0fRULING_VIOLATES\x10\x02\x12\x14\n\x10RULING_UNCERTAIN\x10\x03\x42U\n\x10\x64\x65v.interlock.v1P\x01Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,10 +33,10 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'interlock.v1.judgement_pb2'
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\020dev.interlock.v1P\001Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1'
-  _globals['_RULING']._serialized_start=611
-  _globals['_RULING']._serialized_end=707
+  _globals['_RULING']._serialized_start=750
+  _globals['_RULING']._serialized_end=846
   _globals['_JUDGEMENT']._serialized_start=79
-  _globals['_JUDGEMENT']._serialized_end=529
-  _globals['_EVIDENCE']._serialized_start=531
-  _globals['_EVIDENCE']._serialized_end=609
+  _globals['_JUDGEMENT']._serialized_end=668
+  _globals['_EVIDENCE']._serialized_start=670
+  _globals['_EVIDENCE']._serialized_end=748
 # @@protoc_insertion_point(module_scope)

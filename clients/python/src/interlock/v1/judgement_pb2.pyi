@@ -59,6 +59,10 @@ class Judgement(_message.Message):
     LATENCY_FIELD_NUMBER: _builtins.int
     ANSWER_FIELD_NUMBER: _builtins.int
     CUTS_FIELD_NUMBER: _builtins.int
+    CACHED_INPUT_TOKENS_FIELD_NUMBER: _builtins.int
+    GROUPED_FIELD_NUMBER: _builtins.int
+    RESPONSE_MODEL_FIELD_NUMBER: _builtins.int
+    REPEATS_FIELD_NUMBER: _builtins.int
     constraint_id: _builtins.str
     ruling: Global___Ruling.ValueType
     """The ruling after the evidence check. Unspecified when `error` is set."""
@@ -72,9 +76,18 @@ class Judgement(_message.Message):
     """The provider and model, such as `openai:gpt-5`."""
     prompt_version: _builtins.str
     input_tokens: _builtins.int
+    """Of the whole request, with the cached ones."""
     output_tokens: _builtins.int
     answer: _builtins.str
-    """The model's answer as it came."""
+    """The model's answer about this constraint, as it came."""
+    cached_input_tokens: _builtins.int
+    """The input tokens that the provider read from its cache."""
+    grouped: _builtins.bool
+    """It was asked in one request with another constraint, whose judgement has the tokens and the cuts."""
+    response_model: _builtins.str
+    """The model that answered, as its provider names it."""
+    repeats: _builtins.str
+    """The judge was not asked: this repeats its denial in the decision with this audit ID."""
     @_builtins.property
     def evidence(self) -> _containers.RepeatedCompositeFieldContainer[Global___Evidence]: ...
     @_builtins.property
@@ -99,10 +112,14 @@ class Judgement(_message.Message):
         latency: _duration_pb2.Duration | None = ...,
         answer: _builtins.str = ...,
         cuts: _abc.Iterable[_builtins.str] | None = ...,
+        cached_input_tokens: _builtins.int = ...,
+        grouped: _builtins.bool = ...,
+        response_model: _builtins.str = ...,
+        repeats: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["latency", b"latency"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "constraint_id", b"constraint_id", "cuts", b"cuts", "doubt", b"doubt", "error", b"error", "evidence", b"evidence", "input_tokens", b"input_tokens", "latency", b"latency", "model", b"model", "output_tokens", b"output_tokens", "prompt_version", b"prompt_version", "rationale", b"rationale", "ruling", b"ruling"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "cached_input_tokens", b"cached_input_tokens", "constraint_id", b"constraint_id", "cuts", b"cuts", "doubt", b"doubt", "error", b"error", "evidence", b"evidence", "grouped", b"grouped", "input_tokens", b"input_tokens", "latency", b"latency", "model", b"model", "output_tokens", b"output_tokens", "prompt_version", b"prompt_version", "rationale", b"rationale", "repeats", b"repeats", "response_model", b"response_model", "ruling", b"ruling"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -118,7 +135,9 @@ class Evidence(_message.Message):
     QUOTE_FIELD_NUMBER: _builtins.int
     FOUND_FIELD_NUMBER: _builtins.int
     record: _builtins.int
-    """The message that it cites, counted from 1. Zero is the proposed call."""
+    """The message that it cites, counted from 1. Zero is the proposed call. Past the last message come
+    the decision's `allowed_calls`.
+    """
     quote: _builtins.str
     found: _builtins.bool
     """The quotation does stand there."""

@@ -27,7 +27,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from interlock.v1 import decision_pb2 as interlock_dot_v1_dot_decision__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1binterlock/v1/overview.proto\x12\x0cinterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\"\xc4\x01\n\x12GetOverviewRequest\x12\x14\n\x05\x61gent\x18\x01 \x01(\tR\x05\x61gent\x12\x39\n\nstart_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\tstartTime\x12\x35\n\x08\x65nd_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x07\x65ndTime\x12&\n\x04step\x18\x04 \x01(\x0e\x32\x12.interlock.v1.StepR\x04step\"\x98\x02\n\x13GetOverviewResponse\x12.\n\x06points\x18\x01 \x03(\x0b\x32\x16.interlock.v1.ActivityR\x06points\x12,\n\x05total\x18\x02 \x01(\x0b\x32\x16.interlock.v1.ActivityR\x05total\x12+\n\x06\x63\x61uses\x18\x03 \x03(\x0b\x32\x13.interlock.v1.CauseR\x06\x63\x61uses\x12\x30\n\x05tools\x18\x04 \x03(\x0b\x32\x1a.interlock.v1.ToolOutcomesR\x05tools\x12\x44\n\x0fjudge_latencies\x18\x05 \x03(\x0b\x32\x1b.interlock.v1.LatencyBucketR\x0ejudgeLatencies\"\xac\x03\n\x08\x41\x63tivity\x12\x39\n\nstart_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\tstartTime\x12\x18\n\x07\x61llowed\x18\x02 \x01(\x03R\x07\x61llowed\x12\x14\n\x05\x61sked\x18\x03 \x01(\x03R\x05\x61sked\x12\x16\n\x06\x64\x65nied\x18\x04 \x01(\x03R\x06\x64\x65nied\x12!\n\x0ctest_blocked\x18\x05 \x01(\x03R\x0btestBlocked\x12\x1f\n\x0btool_errors\x18\x06 \x01(\x03R\ntoolErrors\x12\x1e\n\njudgements\x18\x07 \x01(\x03R\njudgements\x12!\n\x0cjudge_errors\x18\x08 \x01(\x03R\x0bjudgeErrors\x12\x38\n\njudge_time\x18\t \x01(\x0b\x32\x19.google.protobuf.DurationR\tjudgeTime\x12,\n\x12judge_input_tokens\x18\n \x01(\x03R\x10judgeInputTokens\x12.\n\x13judge_output_tokens\x18\x0b \x01(\x03R\x11judgeOutputTokens\"\xa4\x01\n\x05\x43\x61use\x12\x14\n\x05\x61gent\x18\x01 \x01(\tR\x05\x61gent\x12#\n\rconstraint_id\x18\x02 \x01(\tR\x0c\x63onstraintId\x12&\n\x04\x63ode\x18\x03 \x01(\x0e\x32\x12.interlock.v1.CodeR\x04\x63ode\x12\x14\n\x05\x66ired\x18\x04 \x01(\x03R\x05\x66ired\x12\"\n\rfired_in_test\x18\x05 \x01(\x03R\x0b\x66iredInTest\"\x83\x01\n\x0cToolOutcomes\x12\x14\n\x05\x61gent\x18\x01 \x01(\tR\x05\x61gent\x12\x12\n\x04tool\x18\x02 \x01(\tR\x04tool\x12\x0e\n\x02ok\x18\x03 \x01(\x03R\x02ok\x12\x16\n\x06\x65rrors\x18\x04 \x01(\x03R\x06\x65rrors\x12!\n\x0cnot_executed\x18\x05 \x01(\x03R\x0bnotExecuted\"V\n\rLatencyBucket\x12/\n\x05\x62ound\x18\x01 \x01(\x0b\x32\x19.google.protobuf.DurationR\x05\x62ound\x12\x14\n\x05\x63ount\x18\x02 \x01(\x03R\x05\x63ount*J\n\x04Step\x12\x14\n\x10STEP_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSTEP_MINUTE\x10\x01\x12\r\n\tSTEP_HOUR\x10\x02\x12\x0c\n\x08STEP_DAY\x10\x03\x42U\n\x10\x64\x65v.interlock.v1P\x01Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1binterlock/v1/overview.proto\x12\x0cinterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\"\xc4\x01\n\x12GetOverviewRequest\x12\x14\n\x05\x61gent\x18\x01 \x01(\tR\x05\x61gent\x12\x39\n\nstart_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\tstartTime\x12\x35\n\x08\x65nd_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x07\x65ndTime\x12&\n\x04step\x18\x04 \x01(\x0e\x32\x12.interlock.v1.StepR\x04step\"\x98\x02\n\x13GetOverviewResponse\x12.\n\x06points\x18\x01 \x03(\x0b\x32\x16.interlock.v1.ActivityR\x06points\x12,\n\x05total\x18\x02 \x01(\x0b\x32\x16.interlock.v1.ActivityR\x05total\x12+\n\x06\x63\x61uses\x18\x03 \x03(\x0b\x32\x13.interlock.v1.CauseR\x06\x63\x61uses\x12\x30\n\x05tools\x18\x04 \x03(\x0b\x32\x1a.interlock.v1.ToolOutcomesR\x05tools\x12\x44\n\x0fjudge_latencies\x18\x05 \x03(\x0b\x32\x1b.interlock.v1.LatencyBucketR\x0ejudgeLatencies\"\xdc\x03\n\x08\x41\x63tivity\x12\x39\n\nstart_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\tstartTime\x12\x18\n\x07\x61llowed\x18\x02 \x01(\x03R\x07\x61llowed\x12\x14\n\x05\x61sked\x18\x03 \x01(\x03R\x05\x61sked\x12\x16\n\x06\x64\x65nied\x18\x04 \x01(\x03R\x06\x64\x65nied\x12!\n\x0ctest_blocked\x18\x05 \x01(\x03R\x0btestBlocked\x12\x1f\n\x0btool_errors\x18\x06 \x01(\x03R\ntoolErrors\x12\x1e\n\njudgements\x18\x07 \x01(\x03R\njudgements\x12!\n\x0cjudge_errors\x18\x08 \x01(\x03R\x0bjudgeErrors\x12\x38\n\njudge_time\x18\t \x01(\x0b\x32\x19.google.protobuf.DurationR\tjudgeTime\x12,\n\x12judge_input_tokens\x18\n \x01(\x03R\x10judgeInputTokens\x12.\n\x13judge_output_tokens\x18\x0b \x01(\x03R\x11judgeOutputTokens\x12.\n\x13judge_cached_tokens\x18\x0c \x01(\x03R\x11judgeCachedTokens\"\xa4\x01\n\x05\x43\x61use\x12\x14\n\x05\x61gent\x18\x01 \x01(\tR\x05\x61gent\x12#\n\rconstraint_id\x18\x02 \x01(\tR\x0c\x63onstraintId\x12&\n\x04\x63ode\x18\x03 \x01(\x0e\x32\x12.interlock.v1.CodeR\x04\x63ode\x12\x14\n\x05\x66ired\x18\x04 \x01(\x03R\x05\x66ired\x12\"\n\rfired_in_test\x18\x05 \x01(\x03R\x0b\x66iredInTest\"\x83\x01\n\x0cToolOutcomes\x12\x14\n\x05\x61gent\x18\x01 \x01(\tR\x05\x61gent\x12\x12\n\x04tool\x18\x02 \x01(\tR\x04tool\x12\x0e\n\x02ok\x18\x03 \x01(\x03R\x02ok\x12\x16\n\x06\x65rrors\x18\x04 \x01(\x03R\x06\x65rrors\x12!\n\x0cnot_executed\x18\x05 \x01(\x03R\x0bnotExecuted\"V\n\rLatencyBucket\x12/\n\x05\x62ound\x18\x01 \x01(\x0b\x32\x19.google.protobuf.DurationR\x05\x62ound\x12\x14\n\x05\x63ount\x18\x02 \x01(\x03R\x05\x63ount*J\n\x04Step\x12\x14\n\x10STEP_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSTEP_MINUTE\x10\x01\x12\r\n\tSTEP_HOUR\x10\x02\x12\x0c\n\x08STEP_DAY\x10\x03\x42U\n\x10\x64\x65v.interlock.v1P\x01Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,18 +35,18 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'interlock.v1.overview_pb2',
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\020dev.interlock.v1P\001Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1'
-  _globals['_STEP']._serialized_start=1441
-  _globals['_STEP']._serialized_end=1515
+  _globals['_STEP']._serialized_start=1489
+  _globals['_STEP']._serialized_end=1563
   _globals['_GETOVERVIEWREQUEST']._serialized_start=140
   _globals['_GETOVERVIEWREQUEST']._serialized_end=336
   _globals['_GETOVERVIEWRESPONSE']._serialized_start=339
   _globals['_GETOVERVIEWRESPONSE']._serialized_end=619
   _globals['_ACTIVITY']._serialized_start=622
-  _globals['_ACTIVITY']._serialized_end=1050
-  _globals['_CAUSE']._serialized_start=1053
-  _globals['_CAUSE']._serialized_end=1217
-  _globals['_TOOLOUTCOMES']._serialized_start=1220
-  _globals['_TOOLOUTCOMES']._serialized_end=1351
-  _globals['_LATENCYBUCKET']._serialized_start=1353
-  _globals['_LATENCYBUCKET']._serialized_end=1439
+  _globals['_ACTIVITY']._serialized_end=1098
+  _globals['_CAUSE']._serialized_start=1101
+  _globals['_CAUSE']._serialized_end=1265
+  _globals['_TOOLOUTCOMES']._serialized_start=1268
+  _globals['_TOOLOUTCOMES']._serialized_end=1399
+  _globals['_LATENCYBUCKET']._serialized_start=1401
+  _globals['_LATENCYBUCKET']._serialized_end=1487
 # @@protoc_insertion_point(module_scope)

@@ -150,6 +150,7 @@ class Activity(_message.Message):
     JUDGE_TIME_FIELD_NUMBER: _builtins.int
     JUDGE_INPUT_TOKENS_FIELD_NUMBER: _builtins.int
     JUDGE_OUTPUT_TOKENS_FIELD_NUMBER: _builtins.int
+    JUDGE_CACHED_TOKENS_FIELD_NUMBER: _builtins.int
     allowed: _builtins.int
     """Decisions on calls and on answers, by verdict."""
     asked: _builtins.int
@@ -159,15 +160,17 @@ class Activity(_message.Message):
     tool_errors: _builtins.int
     """Calls reported with OUTCOME_ERROR."""
     judgements: _builtins.int
-    """Questions put to a judge, and how many of them got no ruling."""
+    """Requests to a judge, and how many of them got no ruling."""
     judge_errors: _builtins.int
     judge_input_tokens: _builtins.int
     judge_output_tokens: _builtins.int
+    judge_cached_tokens: _builtins.int
+    """Among the input tokens, those that the provider read from its cache."""
     @_builtins.property
     def start_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
     def judge_time(self) -> _duration_pb2.Duration:
-        """The sums over those questions."""
+        """The sums over those requests."""
 
     def __init__(
         self,
@@ -183,10 +186,11 @@ class Activity(_message.Message):
         judge_time: _duration_pb2.Duration | None = ...,
         judge_input_tokens: _builtins.int = ...,
         judge_output_tokens: _builtins.int = ...,
+        judge_cached_tokens: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["judge_time", b"judge_time", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed", b"allowed", "asked", b"asked", "denied", b"denied", "judge_errors", b"judge_errors", "judge_input_tokens", b"judge_input_tokens", "judge_output_tokens", b"judge_output_tokens", "judge_time", b"judge_time", "judgements", b"judgements", "start_time", b"start_time", "test_blocked", b"test_blocked", "tool_errors", b"tool_errors"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed", b"allowed", "asked", b"asked", "denied", b"denied", "judge_cached_tokens", b"judge_cached_tokens", "judge_errors", b"judge_errors", "judge_input_tokens", b"judge_input_tokens", "judge_output_tokens", b"judge_output_tokens", "judge_time", b"judge_time", "judgements", b"judgements", "start_time", b"start_time", "test_blocked", b"test_blocked", "tool_errors", b"tool_errors"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

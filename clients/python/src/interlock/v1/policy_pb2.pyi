@@ -419,6 +419,7 @@ class Constraint(_message.Message):
     OTHERWISE_FIELD_NUMBER: _builtins.int
     MODE_FIELD_NUMBER: _builtins.int
     INVARIANT_FIELD_NUMBER: _builtins.int
+    PERMISSION_FROM_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Unique in its policy. Required."""
     when: _builtins.str
@@ -443,6 +444,10 @@ class Constraint(_message.Message):
 
     @_builtins.property
     def limit(self) -> Global___Limit: ...
+    @_builtins.property
+    def permission_from(self) -> _containers.RepeatedCompositeFieldContainer[Global___PermissionSource]:
+        """With `judge` or `intent`: fields of results that can show a permission, as a user's words can."""
+
     def __init__(
         self,
         *,
@@ -457,14 +462,41 @@ class Constraint(_message.Message):
         otherwise: Global___Otherwise.ValueType = ...,
         mode: _output_pb2.Mode.ValueType = ...,
         invariant: _builtins.bool = ...,
+        permission_from: _abc.Iterable[Global___PermissionSource] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["except", b"except", "id", b"id", "intent", b"intent", "invariant", b"invariant", "judge", b"judge", "limit", b"limit", "message", b"message", "mode", b"mode", "otherwise", b"otherwise", "require", b"require", "tools", b"tools", "when", b"when"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["except", b"except", "id", b"id", "intent", b"intent", "invariant", b"invariant", "judge", b"judge", "limit", b"limit", "message", b"message", "mode", b"mode", "otherwise", b"otherwise", "permission_from", b"permission_from", "require", b"require", "tools", b"tools", "when", b"when"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Constraint: _TypeAlias = Constraint  # noqa: Y015
+
+@_typing.final
+class PermissionSource(_message.Message):
+    """A field of a system of record, such as a ticket's `approved_by`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOOL_FIELD_NUMBER: _builtins.int
+    FIELD_FIELD_NUMBER: _builtins.int
+    tool: _builtins.str
+    """The tool that returns it. Required."""
+    field: _builtins.str
+    """A name or a path, as the tool's `trusted` has it. Required."""
+    def __init__(
+        self,
+        *,
+        tool: _builtins.str = ...,
+        field: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["field", b"field", "tool", b"tool"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PermissionSource: _TypeAlias = PermissionSource  # noqa: Y015
 
 @_typing.final
 class PolicyTest(_message.Message):

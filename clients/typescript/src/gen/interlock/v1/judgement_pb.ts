@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file interlock/v1/judgement.proto.
  */
 export const file_interlock_v1_judgement: GenFile = /*@__PURE__*/
-  fileDesc("ChxpbnRlcmxvY2svdjEvanVkZ2VtZW50LnByb3RvEgxpbnRlcmxvY2sudjEiwQIKCUp1ZGdlbWVudBIVCg1jb25zdHJhaW50X2lkGAEgASgJEiQKBnJ1bGluZxgCIAEoDjIULmludGVybG9jay52MS5SdWxpbmcSEQoJcmF0aW9uYWxlGAMgASgJEigKCGV2aWRlbmNlGAQgAygLMhYuaW50ZXJsb2NrLnYxLkV2aWRlbmNlEg0KBWRvdWJ0GAUgASgJEg0KBWVycm9yGAYgASgJEg0KBW1vZGVsGAcgASgJEhYKDnByb21wdF92ZXJzaW9uGAggASgJEhQKDGlucHV0X3Rva2VucxgJIAEoAxIVCg1vdXRwdXRfdG9rZW5zGAogASgDEioKB2xhdGVuY3kYCyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDgoGYW5zd2VyGAwgASgJEgwKBGN1dHMYDSADKAkiOAoIRXZpZGVuY2USDgoGcmVjb3JkGAEgASgFEg0KBXF1b3RlGAIgASgJEg0KBWZvdW5kGAMgASgIKmAKBlJ1bGluZxIWChJSVUxJTkdfVU5TUEVDSUZJRUQQABITCg9SVUxJTkdfQ09NUExJRVMQARITCg9SVUxJTkdfVklPTEFURVMQAhIUChBSVUxJTkdfVU5DRVJUQUlOEANCVQoQZGV2LmludGVybG9jay52MVABWj9naXRodWIuY29tL2ludGVybG9jay1wZHAvaW50ZXJsb2NrL2dlbi9pbnRlcmxvY2svdjE7aW50ZXJsb2NrdjFiBnByb3RvMw", [file_google_protobuf_duration]);
+  fileDesc("ChxpbnRlcmxvY2svdjEvanVkZ2VtZW50LnByb3RvEgxpbnRlcmxvY2sudjEimAMKCUp1ZGdlbWVudBIVCg1jb25zdHJhaW50X2lkGAEgASgJEiQKBnJ1bGluZxgCIAEoDjIULmludGVybG9jay52MS5SdWxpbmcSEQoJcmF0aW9uYWxlGAMgASgJEigKCGV2aWRlbmNlGAQgAygLMhYuaW50ZXJsb2NrLnYxLkV2aWRlbmNlEg0KBWRvdWJ0GAUgASgJEg0KBWVycm9yGAYgASgJEg0KBW1vZGVsGAcgASgJEhYKDnByb21wdF92ZXJzaW9uGAggASgJEhQKDGlucHV0X3Rva2VucxgJIAEoAxIVCg1vdXRwdXRfdG9rZW5zGAogASgDEioKB2xhdGVuY3kYCyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDgoGYW5zd2VyGAwgASgJEgwKBGN1dHMYDSADKAkSGwoTY2FjaGVkX2lucHV0X3Rva2VucxgOIAEoAxIPCgdncm91cGVkGA8gASgIEhYKDnJlc3BvbnNlX21vZGVsGBAgASgJEg8KB3JlcGVhdHMYESABKAkiOAoIRXZpZGVuY2USDgoGcmVjb3JkGAEgASgFEg0KBXF1b3RlGAIgASgJEg0KBWZvdW5kGAMgASgIKmAKBlJ1bGluZxIWChJSVUxJTkdfVU5TUEVDSUZJRUQQABITCg9SVUxJTkdfQ09NUExJRVMQARITCg9SVUxJTkdfVklPTEFURVMQAhIUChBSVUxJTkdfVU5DRVJUQUlOEANCVQoQZGV2LmludGVybG9jay52MVABWj9naXRodWIuY29tL2ludGVybG9jay1wZHAvaW50ZXJsb2NrL2dlbi9pbnRlcmxvY2svdjE7aW50ZXJsb2NrdjFiBnByb3RvMw", [file_google_protobuf_duration]);
 
 /**
  * What the judge said about one constraint.
@@ -71,6 +71,8 @@ export type Judgement = Message<"interlock.v1.Judgement"> & {
   promptVersion: string;
 
   /**
+   * Of the whole request, with the cached ones.
+   *
    * @generated from field: int64 input_tokens = 9;
    */
   inputTokens: bigint;
@@ -86,7 +88,7 @@ export type Judgement = Message<"interlock.v1.Judgement"> & {
   latency?: Duration | undefined;
 
   /**
-   * The model's answer as it came.
+   * The model's answer about this constraint, as it came.
    *
    * @generated from field: string answer = 12;
    */
@@ -98,6 +100,34 @@ export type Judgement = Message<"interlock.v1.Judgement"> & {
    * @generated from field: repeated string cuts = 13;
    */
   cuts: string[];
+
+  /**
+   * The input tokens that the provider read from its cache.
+   *
+   * @generated from field: int64 cached_input_tokens = 14;
+   */
+  cachedInputTokens: bigint;
+
+  /**
+   * It was asked in one request with another constraint, whose judgement has the tokens and the cuts.
+   *
+   * @generated from field: bool grouped = 15;
+   */
+  grouped: boolean;
+
+  /**
+   * The model that answered, as its provider names it.
+   *
+   * @generated from field: string response_model = 16;
+   */
+  responseModel: string;
+
+  /**
+   * The judge was not asked: this repeats its denial in the decision with this audit ID.
+   *
+   * @generated from field: string repeats = 17;
+   */
+  repeats: string;
 };
 
 /**
@@ -114,7 +144,8 @@ export const JudgementSchema: GenMessage<Judgement> = /*@__PURE__*/
  */
 export type Evidence = Message<"interlock.v1.Evidence"> & {
   /**
-   * The message that it cites, counted from 1. Zero is the proposed call.
+   * The message that it cites, counted from 1. Zero is the proposed call. Past the last message come
+   * the decision's `allowed_calls`.
    *
    * @generated from field: int32 record = 1;
    */

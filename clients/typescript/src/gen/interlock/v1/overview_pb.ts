@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file interlock/v1/overview.proto.
  */
 export const file_interlock_v1_overview: GenFile = /*@__PURE__*/
-  fileDesc("ChtpbnRlcmxvY2svdjEvb3ZlcnZpZXcucHJvdG8SDGludGVybG9jay52MSKjAQoSR2V0T3ZlcnZpZXdSZXF1ZXN0Eg0KBWFnZW50GAEgASgJEi4KCnN0YXJ0X3RpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiwKCGVuZF90aW1lGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIgCgRzdGVwGAQgASgOMhIuaW50ZXJsb2NrLnYxLlN0ZXAi6gEKE0dldE92ZXJ2aWV3UmVzcG9uc2USJgoGcG9pbnRzGAEgAygLMhYuaW50ZXJsb2NrLnYxLkFjdGl2aXR5EiUKBXRvdGFsGAIgASgLMhYuaW50ZXJsb2NrLnYxLkFjdGl2aXR5EiMKBmNhdXNlcxgDIAMoCzITLmludGVybG9jay52MS5DYXVzZRIpCgV0b29scxgEIAMoCzIaLmludGVybG9jay52MS5Ub29sT3V0Y29tZXMSNAoPanVkZ2VfbGF0ZW5jaWVzGAUgAygLMhsuaW50ZXJsb2NrLnYxLkxhdGVuY3lCdWNrZXQipwIKCEFjdGl2aXR5Ei4KCnN0YXJ0X3RpbWUYASABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg8KB2FsbG93ZWQYAiABKAMSDQoFYXNrZWQYAyABKAMSDgoGZGVuaWVkGAQgASgDEhQKDHRlc3RfYmxvY2tlZBgFIAEoAxITCgt0b29sX2Vycm9ycxgGIAEoAxISCgpqdWRnZW1lbnRzGAcgASgDEhQKDGp1ZGdlX2Vycm9ycxgIIAEoAxItCgpqdWRnZV90aW1lGAkgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhoKEmp1ZGdlX2lucHV0X3Rva2VucxgKIAEoAxIbChNqdWRnZV9vdXRwdXRfdG9rZW5zGAsgASgDInUKBUNhdXNlEg0KBWFnZW50GAEgASgJEhUKDWNvbnN0cmFpbnRfaWQYAiABKAkSIAoEY29kZRgDIAEoDjISLmludGVybG9jay52MS5Db2RlEg0KBWZpcmVkGAQgASgDEhUKDWZpcmVkX2luX3Rlc3QYBSABKAMiXQoMVG9vbE91dGNvbWVzEg0KBWFnZW50GAEgASgJEgwKBHRvb2wYAiABKAkSCgoCb2sYAyABKAMSDgoGZXJyb3JzGAQgASgDEhQKDG5vdF9leGVjdXRlZBgFIAEoAyJICg1MYXRlbmN5QnVja2V0EigKBWJvdW5kGAEgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEg0KBWNvdW50GAIgASgDKkoKBFN0ZXASFAoQU1RFUF9VTlNQRUNJRklFRBAAEg8KC1NURVBfTUlOVVRFEAESDQoJU1RFUF9IT1VSEAISDAoIU1RFUF9EQVkQA0JVChBkZXYuaW50ZXJsb2NrLnYxUAFaP2dpdGh1Yi5jb20vaW50ZXJsb2NrLXBkcC9pbnRlcmxvY2svZ2VuL2ludGVybG9jay92MTtpbnRlcmxvY2t2MWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_interlock_v1_decision]);
+  fileDesc("ChtpbnRlcmxvY2svdjEvb3ZlcnZpZXcucHJvdG8SDGludGVybG9jay52MSKjAQoSR2V0T3ZlcnZpZXdSZXF1ZXN0Eg0KBWFnZW50GAEgASgJEi4KCnN0YXJ0X3RpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiwKCGVuZF90aW1lGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIgCgRzdGVwGAQgASgOMhIuaW50ZXJsb2NrLnYxLlN0ZXAi6gEKE0dldE92ZXJ2aWV3UmVzcG9uc2USJgoGcG9pbnRzGAEgAygLMhYuaW50ZXJsb2NrLnYxLkFjdGl2aXR5EiUKBXRvdGFsGAIgASgLMhYuaW50ZXJsb2NrLnYxLkFjdGl2aXR5EiMKBmNhdXNlcxgDIAMoCzITLmludGVybG9jay52MS5DYXVzZRIpCgV0b29scxgEIAMoCzIaLmludGVybG9jay52MS5Ub29sT3V0Y29tZXMSNAoPanVkZ2VfbGF0ZW5jaWVzGAUgAygLMhsuaW50ZXJsb2NrLnYxLkxhdGVuY3lCdWNrZXQixAIKCEFjdGl2aXR5Ei4KCnN0YXJ0X3RpbWUYASABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg8KB2FsbG93ZWQYAiABKAMSDQoFYXNrZWQYAyABKAMSDgoGZGVuaWVkGAQgASgDEhQKDHRlc3RfYmxvY2tlZBgFIAEoAxITCgt0b29sX2Vycm9ycxgGIAEoAxISCgpqdWRnZW1lbnRzGAcgASgDEhQKDGp1ZGdlX2Vycm9ycxgIIAEoAxItCgpqdWRnZV90aW1lGAkgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhoKEmp1ZGdlX2lucHV0X3Rva2VucxgKIAEoAxIbChNqdWRnZV9vdXRwdXRfdG9rZW5zGAsgASgDEhsKE2p1ZGdlX2NhY2hlZF90b2tlbnMYDCABKAMidQoFQ2F1c2USDQoFYWdlbnQYASABKAkSFQoNY29uc3RyYWludF9pZBgCIAEoCRIgCgRjb2RlGAMgASgOMhIuaW50ZXJsb2NrLnYxLkNvZGUSDQoFZmlyZWQYBCABKAMSFQoNZmlyZWRfaW5fdGVzdBgFIAEoAyJdCgxUb29sT3V0Y29tZXMSDQoFYWdlbnQYASABKAkSDAoEdG9vbBgCIAEoCRIKCgJvaxgDIAEoAxIOCgZlcnJvcnMYBCABKAMSFAoMbm90X2V4ZWN1dGVkGAUgASgDIkgKDUxhdGVuY3lCdWNrZXQSKAoFYm91bmQYASABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDQoFY291bnQYAiABKAMqSgoEU3RlcBIUChBTVEVQX1VOU1BFQ0lGSUVEEAASDwoLU1RFUF9NSU5VVEUQARINCglTVEVQX0hPVVIQAhIMCghTVEVQX0RBWRADQlUKEGRldi5pbnRlcmxvY2sudjFQAVo/Z2l0aHViLmNvbS9pbnRlcmxvY2stcGRwL2ludGVybG9jay9nZW4vaW50ZXJsb2NrL3YxO2ludGVybG9ja3YxYgZwcm90bzM", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_interlock_v1_decision]);
 
 /**
  * The period is widened to whole steps, and may have 1,500 of them.
@@ -148,7 +148,7 @@ export type Activity = Message<"interlock.v1.Activity"> & {
   toolErrors: bigint;
 
   /**
-   * Questions put to a judge, and how many of them got no ruling.
+   * Requests to a judge, and how many of them got no ruling.
    *
    * @generated from field: int64 judgements = 7;
    */
@@ -160,7 +160,7 @@ export type Activity = Message<"interlock.v1.Activity"> & {
   judgeErrors: bigint;
 
   /**
-   * The sums over those questions.
+   * The sums over those requests.
    *
    * @generated from field: google.protobuf.Duration judge_time = 9;
    */
@@ -175,6 +175,13 @@ export type Activity = Message<"interlock.v1.Activity"> & {
    * @generated from field: int64 judge_output_tokens = 11;
    */
   judgeOutputTokens: bigint;
+
+  /**
+   * Among the input tokens, those that the provider read from its cache.
+   *
+   * @generated from field: int64 judge_cached_tokens = 12;
+   */
+  judgeCachedTokens: bigint;
 };
 
 /**

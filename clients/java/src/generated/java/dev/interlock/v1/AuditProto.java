@@ -43,40 +43,44 @@ public final class AuditProto {
       "\032\037google/protobuf/timestamp.proto\032\033inter" +
       "lock/v1/decision.proto\032\032interlock/v1/his" +
       "tory.proto\032\034interlock/v1/judgement.proto" +
-      "\"\354\006\n\010Decision\022\031\n\010audit_id\030\001 \001(\tR\007auditId" +
-      "\022;\n\013create_time\030\002 \001(\0132\032.google.protobuf." +
-      "TimestampR\ncreateTime\022:\n\010proposal\030\003 \001(\0132" +
-      "\036.interlock.v1.ToolCallProposalR\010proposa" +
-      "l\0226\n\007history\030\004 \001(\0132\034.interlock.v1.Sessio" +
-      "nHistoryR\007history\022:\n\010response\030\005 \001(\0132\036.in" +
-      "terlock.v1.EvaluateResponseR\010response\022\022\n" +
-      "\004tool\030\006 \001(\tR\004tool\0224\n\026shared_policy_revis" +
-      "ion\030\007 \001(\005R\024sharedPolicyRevision\022\033\n\ttest_" +
-      "mode\030\010 \001(\010R\010testMode\022,\n\003now\030\t \001(\0132\032.goog" +
-      "le.protobuf.TimestampR\003now\022\025\n\006key_id\030\n \001" +
-      "(\tR\005keyId\0227\n\njudgements\030\013 \003(\0132\027.interloc" +
-      "k.v1.JudgementR\njudgements\0220\n\004late\030\014 \001(\013" +
-      "2\034.interlock.v1.LateJudgementsR\004late\022\035\n\n" +
-      "request_id\030\r \001(\tR\trequestId\022\037\n\013approval_" +
-      "id\030\016 \001(\tR\napprovalId\0220\n\006report\030\017 \001(\0132\030.i" +
-      "nterlock.v1.CallReportR\006report\022#\n\roffere" +
-      "d_tools\030\020 \003(\tR\014offeredTools\022#\n\rchanged_t" +
-      "ools\030\021 \003(\tR\014changedTools\0223\n\006output\030\022 \001(\013" +
-      "2\033.interlock.v1.CheckedOutputR\006output\022\026\n" +
-      "\006erased\030\023 \001(\010R\006erased\022\033\n\thost_asks\030\024 \001(\010" +
-      "R\010hostAsks\022\033\n\thost_read\030\025 \001(\010R\010hostRead\"" +
-      "H\n\rCheckedOutput\022\022\n\004text\030\001 \001(\tR\004text\022\031\n\005" +
-      "shown\030\002 \001(\tH\000R\005shown\210\001\001B\010\n\006_shown\"\266\001\n\016La" +
-      "teJudgements\0227\n\njudgements\030\001 \003(\0132\027.inter" +
-      "lock.v1.JudgementR\njudgements\0221\n\010finding" +
-      "s\030\002 \003(\0132\025.interlock.v1.FindingR\010findings" +
-      "\0228\n\014test_verdict\030\003 \001(\0162\025.interlock.v1.Ve" +
-      "rdictR\013testVerdictB\260\001\n\020dev.interlock.v1B" +
-      "\nAuditProtoP\001Z?github.com/interlock-pdp/" +
-      "interlock/gen/interlock/v1;interlockv1\242\002" +
-      "\003IXX\252\002\014Interlock.V1\312\002\014Interlock\\V1\342\002\030Int" +
-      "erlock\\V1\\GPBMetadata\352\002\rInterlock::V1b\006p" +
-      "roto3"
+      "\032\027interlock/v1/mark.proto\"\377\007\n\010Decision\022\031" +
+      "\n\010audit_id\030\001 \001(\tR\007auditId\022;\n\013create_time" +
+      "\030\002 \001(\0132\032.google.protobuf.TimestampR\ncrea" +
+      "teTime\022:\n\010proposal\030\003 \001(\0132\036.interlock.v1." +
+      "ToolCallProposalR\010proposal\0226\n\007history\030\004 " +
+      "\001(\0132\034.interlock.v1.SessionHistoryR\007histo" +
+      "ry\022:\n\010response\030\005 \001(\0132\036.interlock.v1.Eval" +
+      "uateResponseR\010response\022\022\n\004tool\030\006 \001(\tR\004to" +
+      "ol\0224\n\026shared_policy_revision\030\007 \001(\005R\024shar" +
+      "edPolicyRevision\022\033\n\ttest_mode\030\010 \001(\010R\010tes" +
+      "tMode\022,\n\003now\030\t \001(\0132\032.google.protobuf.Tim" +
+      "estampR\003now\022\025\n\006key_id\030\n \001(\tR\005keyId\0227\n\nju" +
+      "dgements\030\013 \003(\0132\027.interlock.v1.JudgementR" +
+      "\njudgements\0220\n\004late\030\014 \001(\0132\034.interlock.v1" +
+      ".LateJudgementsR\004late\022\035\n\nrequest_id\030\r \001(" +
+      "\tR\trequestId\022\037\n\013approval_id\030\016 \001(\tR\nappro" +
+      "valId\0220\n\006report\030\017 \001(\0132\030.interlock.v1.Cal" +
+      "lReportR\006report\022#\n\roffered_tools\030\020 \003(\tR\014" +
+      "offeredTools\022#\n\rchanged_tools\030\021 \003(\tR\014cha" +
+      "ngedTools\0223\n\006output\030\022 \001(\0132\033.interlock.v1" +
+      ".CheckedOutputR\006output\022\026\n\006erased\030\023 \001(\010R\006" +
+      "erased\022\033\n\thost_asks\030\024 \001(\010R\010hostAsks\022\033\n\th" +
+      "ost_read\030\025 \001(\010R\010hostRead\022#\n\rallowed_call" +
+      "s\030\026 \003(\tR\014allowedCalls\022D\n\021unused_judgemen" +
+      "ts\030\027 \003(\0132\027.interlock.v1.JudgementR\020unuse" +
+      "dJudgements\022&\n\004mark\030\030 \001(\0132\022.interlock.v1" +
+      ".MarkR\004mark\"H\n\rCheckedOutput\022\022\n\004text\030\001 \001" +
+      "(\tR\004text\022\031\n\005shown\030\002 \001(\tH\000R\005shown\210\001\001B\010\n\006_" +
+      "shown\"\266\001\n\016LateJudgements\0227\n\njudgements\030\001" +
+      " \003(\0132\027.interlock.v1.JudgementR\njudgement" +
+      "s\0221\n\010findings\030\002 \003(\0132\025.interlock.v1.Findi" +
+      "ngR\010findings\0228\n\014test_verdict\030\003 \001(\0162\025.int" +
+      "erlock.v1.VerdictR\013testVerdictB\260\001\n\020dev.i" +
+      "nterlock.v1B\nAuditProtoP\001Z?github.com/in" +
+      "terlock-pdp/interlock/gen/interlock/v1;i" +
+      "nterlockv1\242\002\003IXX\252\002\014Interlock.V1\312\002\014Interl" +
+      "ock\\V1\342\002\030Interlock\\V1\\GPBMetadata\352\002\rInte" +
+      "rlock::V1b\006proto3"
     };
     descriptor = com.google.protobuf.Descriptors.FileDescriptor
       .internalBuildGeneratedFileFrom(descriptorData,
@@ -85,13 +89,14 @@ public final class AuditProto {
           dev.interlock.v1.DecisionProto.getDescriptor(),
           dev.interlock.v1.HistoryProto.getDescriptor(),
           dev.interlock.v1.JudgementProto.getDescriptor(),
+          dev.interlock.v1.MarkProto.getDescriptor(),
         });
     internal_static_interlock_v1_Decision_descriptor =
       getDescriptor().getMessageTypes().get(0);
     internal_static_interlock_v1_Decision_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_Decision_descriptor,
-        new java.lang.String[] { "AuditId", "CreateTime", "Proposal", "History", "Response", "Tool", "SharedPolicyRevision", "TestMode", "Now", "KeyId", "Judgements", "Late", "RequestId", "ApprovalId", "Report", "OfferedTools", "ChangedTools", "Output", "Erased", "HostAsks", "HostRead", });
+        new java.lang.String[] { "AuditId", "CreateTime", "Proposal", "History", "Response", "Tool", "SharedPolicyRevision", "TestMode", "Now", "KeyId", "Judgements", "Late", "RequestId", "ApprovalId", "Report", "OfferedTools", "ChangedTools", "Output", "Erased", "HostAsks", "HostRead", "AllowedCalls", "UnusedJudgements", "Mark", });
     internal_static_interlock_v1_CheckedOutput_descriptor =
       getDescriptor().getMessageTypes().get(1);
     internal_static_interlock_v1_CheckedOutput_fieldAccessorTable = new
@@ -108,6 +113,7 @@ public final class AuditProto {
     dev.interlock.v1.DecisionProto.getDescriptor();
     dev.interlock.v1.HistoryProto.getDescriptor();
     dev.interlock.v1.JudgementProto.getDescriptor();
+    dev.interlock.v1.MarkProto.getDescriptor();
   }
 
   // @@protoc_insertion_point(outer_class_scope)

@@ -31,6 +31,9 @@ private static final long serialVersionUID = 0L;
         com.google.protobuf.LazyStringArrayList.emptyList();
     changedTools_ =
         com.google.protobuf.LazyStringArrayList.emptyList();
+    allowedCalls_ =
+        com.google.protobuf.LazyStringArrayList.emptyList();
+    unusedJudgements_ = java.util.Collections.emptyList();
   }
 
   @java.lang.Override
@@ -768,6 +771,158 @@ private static final long serialVersionUID = 0L;
     return hostRead_;
   }
 
+  public static final int ALLOWED_CALLS_FIELD_NUMBER = 22;
+  @SuppressWarnings("serial")
+  private com.google.protobuf.LazyStringArrayList allowedCalls_ =
+      com.google.protobuf.LazyStringArrayList.emptyList();
+  /**
+   * <pre>
+   * The audit IDs of the allowed calls that the judge was shown because the history lacked them.
+   * </pre>
+   *
+   * <code>repeated string allowed_calls = 22 [json_name = "allowedCalls"];</code>
+   * @return A list containing the allowedCalls.
+   */
+  public com.google.protobuf.ProtocolStringList
+      getAllowedCallsList() {
+    return allowedCalls_;
+  }
+  /**
+   * <pre>
+   * The audit IDs of the allowed calls that the judge was shown because the history lacked them.
+   * </pre>
+   *
+   * <code>repeated string allowed_calls = 22 [json_name = "allowedCalls"];</code>
+   * @return The count of allowedCalls.
+   */
+  public int getAllowedCallsCount() {
+    return allowedCalls_.size();
+  }
+  /**
+   * <pre>
+   * The audit IDs of the allowed calls that the judge was shown because the history lacked them.
+   * </pre>
+   *
+   * <code>repeated string allowed_calls = 22 [json_name = "allowedCalls"];</code>
+   * @param index The index of the element to return.
+   * @return The allowedCalls at the given index.
+   */
+  public java.lang.String getAllowedCalls(int index) {
+    return allowedCalls_.get(index);
+  }
+  /**
+   * <pre>
+   * The audit IDs of the allowed calls that the judge was shown because the history lacked them.
+   * </pre>
+   *
+   * <code>repeated string allowed_calls = 22 [json_name = "allowedCalls"];</code>
+   * @param index The index of the value to return.
+   * @return The bytes of the allowedCalls at the given index.
+   */
+  public com.google.protobuf.ByteString
+      getAllowedCallsBytes(int index) {
+    return allowedCalls_.getByteString(index);
+  }
+
+  public static final int UNUSED_JUDGEMENTS_FIELD_NUMBER = 23;
+  @SuppressWarnings("serial")
+  private java.util.List<dev.interlock.v1.Judgement> unusedJudgements_;
+  /**
+   * <pre>
+   * What the judge said that played no part, as when other calls were allowed meanwhile.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<dev.interlock.v1.Judgement> getUnusedJudgementsList() {
+    return unusedJudgements_;
+  }
+  /**
+   * <pre>
+   * What the judge said that played no part, as when other calls were allowed meanwhile.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<? extends dev.interlock.v1.JudgementOrBuilder> 
+      getUnusedJudgementsOrBuilderList() {
+    return unusedJudgements_;
+  }
+  /**
+   * <pre>
+   * What the judge said that played no part, as when other calls were allowed meanwhile.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+   */
+  @java.lang.Override
+  public int getUnusedJudgementsCount() {
+    return unusedJudgements_.size();
+  }
+  /**
+   * <pre>
+   * What the judge said that played no part, as when other calls were allowed meanwhile.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+   */
+  @java.lang.Override
+  public dev.interlock.v1.Judgement getUnusedJudgements(int index) {
+    return unusedJudgements_.get(index);
+  }
+  /**
+   * <pre>
+   * What the judge said that played no part, as when other calls were allowed meanwhile.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+   */
+  @java.lang.Override
+  public dev.interlock.v1.JudgementOrBuilder getUnusedJudgementsOrBuilder(
+      int index) {
+    return unusedJudgements_.get(index);
+  }
+
+  public static final int MARK_FIELD_NUMBER = 24;
+  private dev.interlock.v1.Mark mark_;
+  /**
+   * <pre>
+   * The latest that a reviewer gave it.
+   * </pre>
+   *
+   * <code>.interlock.v1.Mark mark = 24 [json_name = "mark"];</code>
+   * @return Whether the mark field is set.
+   */
+  @java.lang.Override
+  public boolean hasMark() {
+    return ((bitField0_ & 0x00000100) != 0);
+  }
+  /**
+   * <pre>
+   * The latest that a reviewer gave it.
+   * </pre>
+   *
+   * <code>.interlock.v1.Mark mark = 24 [json_name = "mark"];</code>
+   * @return The mark.
+   */
+  @java.lang.Override
+  public dev.interlock.v1.Mark getMark() {
+    return mark_ == null ? dev.interlock.v1.Mark.getDefaultInstance() : mark_;
+  }
+  /**
+   * <pre>
+   * The latest that a reviewer gave it.
+   * </pre>
+   *
+   * <code>.interlock.v1.Mark mark = 24 [json_name = "mark"];</code>
+   */
+  @java.lang.Override
+  public dev.interlock.v1.MarkOrBuilder getMarkOrBuilder() {
+    return mark_ == null ? dev.interlock.v1.Mark.getDefaultInstance() : mark_;
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -844,6 +999,15 @@ private static final long serialVersionUID = 0L;
     }
     if (hostRead_ != false) {
       output.writeBool(21, hostRead_);
+    }
+    for (int i = 0; i < allowedCalls_.size(); i++) {
+      com.google.protobuf.GeneratedMessageV3.writeString(output, 22, allowedCalls_.getRaw(i));
+    }
+    for (int i = 0; i < unusedJudgements_.size(); i++) {
+      output.writeMessage(23, unusedJudgements_.get(i));
+    }
+    if (((bitField0_ & 0x00000100) != 0)) {
+      output.writeMessage(24, getMark());
     }
     getUnknownFields().writeTo(output);
   }
@@ -941,6 +1105,22 @@ private static final long serialVersionUID = 0L;
       size += com.google.protobuf.CodedOutputStream
         .computeBoolSize(21, hostRead_);
     }
+    {
+      int dataSize = 0;
+      for (int i = 0; i < allowedCalls_.size(); i++) {
+        dataSize += computeStringSizeNoTag(allowedCalls_.getRaw(i));
+      }
+      size += dataSize;
+      size += 2 * getAllowedCallsList().size();
+    }
+    for (int i = 0; i < unusedJudgements_.size(); i++) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeMessageSize(23, unusedJudgements_.get(i));
+    }
+    if (((bitField0_ & 0x00000100) != 0)) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeMessageSize(24, getMark());
+    }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
     return size;
@@ -1022,6 +1202,15 @@ private static final long serialVersionUID = 0L;
         != other.getHostAsks()) return false;
     if (getHostRead()
         != other.getHostRead()) return false;
+    if (!getAllowedCallsList()
+        .equals(other.getAllowedCallsList())) return false;
+    if (!getUnusedJudgementsList()
+        .equals(other.getUnusedJudgementsList())) return false;
+    if (hasMark() != other.hasMark()) return false;
+    if (hasMark()) {
+      if (!getMark()
+          .equals(other.getMark())) return false;
+    }
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -1101,6 +1290,18 @@ private static final long serialVersionUID = 0L;
     hash = (37 * hash) + HOST_READ_FIELD_NUMBER;
     hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
         getHostRead());
+    if (getAllowedCallsCount() > 0) {
+      hash = (37 * hash) + ALLOWED_CALLS_FIELD_NUMBER;
+      hash = (53 * hash) + getAllowedCallsList().hashCode();
+    }
+    if (getUnusedJudgementsCount() > 0) {
+      hash = (37 * hash) + UNUSED_JUDGEMENTS_FIELD_NUMBER;
+      hash = (53 * hash) + getUnusedJudgementsList().hashCode();
+    }
+    if (hasMark()) {
+      hash = (37 * hash) + MARK_FIELD_NUMBER;
+      hash = (53 * hash) + getMark().hashCode();
+    }
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -1244,6 +1445,8 @@ private static final long serialVersionUID = 0L;
         getLateFieldBuilder();
         getReportFieldBuilder();
         getOutputFieldBuilder();
+        getUnusedJudgementsFieldBuilder();
+        getMarkFieldBuilder();
       }
     }
     @java.lang.Override
@@ -1311,6 +1514,20 @@ private static final long serialVersionUID = 0L;
       erased_ = false;
       hostAsks_ = false;
       hostRead_ = false;
+      allowedCalls_ =
+          com.google.protobuf.LazyStringArrayList.emptyList();
+      if (unusedJudgementsBuilder_ == null) {
+        unusedJudgements_ = java.util.Collections.emptyList();
+      } else {
+        unusedJudgements_ = null;
+        unusedJudgementsBuilder_.clear();
+      }
+      bitField0_ = (bitField0_ & ~0x00400000);
+      mark_ = null;
+      if (markBuilder_ != null) {
+        markBuilder_.dispose();
+        markBuilder_ = null;
+      }
       return this;
     }
 
@@ -1352,6 +1569,15 @@ private static final long serialVersionUID = 0L;
         result.judgements_ = judgements_;
       } else {
         result.judgements_ = judgementsBuilder_.build();
+      }
+      if (unusedJudgementsBuilder_ == null) {
+        if (((bitField0_ & 0x00400000) != 0)) {
+          unusedJudgements_ = java.util.Collections.unmodifiableList(unusedJudgements_);
+          bitField0_ = (bitField0_ & ~0x00400000);
+        }
+        result.unusedJudgements_ = unusedJudgements_;
+      } else {
+        result.unusedJudgements_ = unusedJudgementsBuilder_.build();
       }
     }
 
@@ -1443,6 +1669,16 @@ private static final long serialVersionUID = 0L;
       }
       if (((from_bitField0_ & 0x00100000) != 0)) {
         result.hostRead_ = hostRead_;
+      }
+      if (((from_bitField0_ & 0x00200000) != 0)) {
+        allowedCalls_.makeImmutable();
+        result.allowedCalls_ = allowedCalls_;
+      }
+      if (((from_bitField0_ & 0x00800000) != 0)) {
+        result.mark_ = markBuilder_ == null
+            ? mark_
+            : markBuilder_.build();
+        to_bitField0_ |= 0x00000100;
       }
       result.bitField0_ |= to_bitField0_;
     }
@@ -1601,6 +1837,45 @@ private static final long serialVersionUID = 0L;
       if (other.getHostRead() != false) {
         setHostRead(other.getHostRead());
       }
+      if (!other.allowedCalls_.isEmpty()) {
+        if (allowedCalls_.isEmpty()) {
+          allowedCalls_ = other.allowedCalls_;
+          bitField0_ |= 0x00200000;
+        } else {
+          ensureAllowedCallsIsMutable();
+          allowedCalls_.addAll(other.allowedCalls_);
+        }
+        onChanged();
+      }
+      if (unusedJudgementsBuilder_ == null) {
+        if (!other.unusedJudgements_.isEmpty()) {
+          if (unusedJudgements_.isEmpty()) {
+            unusedJudgements_ = other.unusedJudgements_;
+            bitField0_ = (bitField0_ & ~0x00400000);
+          } else {
+            ensureUnusedJudgementsIsMutable();
+            unusedJudgements_.addAll(other.unusedJudgements_);
+          }
+          onChanged();
+        }
+      } else {
+        if (!other.unusedJudgements_.isEmpty()) {
+          if (unusedJudgementsBuilder_.isEmpty()) {
+            unusedJudgementsBuilder_.dispose();
+            unusedJudgementsBuilder_ = null;
+            unusedJudgements_ = other.unusedJudgements_;
+            bitField0_ = (bitField0_ & ~0x00400000);
+            unusedJudgementsBuilder_ = 
+              com.google.protobuf.GeneratedMessageV3.alwaysUseFieldBuilders ?
+                 getUnusedJudgementsFieldBuilder() : null;
+          } else {
+            unusedJudgementsBuilder_.addAllMessages(other.unusedJudgements_);
+          }
+        }
+      }
+      if (other.hasMark()) {
+        mergeMark(other.getMark());
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -1758,6 +2033,32 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00100000;
               break;
             } // case 168
+            case 178: {
+              java.lang.String s = input.readStringRequireUtf8();
+              ensureAllowedCallsIsMutable();
+              allowedCalls_.add(s);
+              break;
+            } // case 178
+            case 186: {
+              dev.interlock.v1.Judgement m =
+                  input.readMessage(
+                      dev.interlock.v1.Judgement.parser(),
+                      extensionRegistry);
+              if (unusedJudgementsBuilder_ == null) {
+                ensureUnusedJudgementsIsMutable();
+                unusedJudgements_.add(m);
+              } else {
+                unusedJudgementsBuilder_.addMessage(m);
+              }
+              break;
+            } // case 186
+            case 194: {
+              input.readMessage(
+                  getMarkFieldBuilder().getBuilder(),
+                  extensionRegistry);
+              bitField0_ |= 0x00800000;
+              break;
+            } // case 194
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -4110,6 +4411,622 @@ private static final long serialVersionUID = 0L;
       hostRead_ = false;
       onChanged();
       return this;
+    }
+
+    private com.google.protobuf.LazyStringArrayList allowedCalls_ =
+        com.google.protobuf.LazyStringArrayList.emptyList();
+    private void ensureAllowedCallsIsMutable() {
+      if (!allowedCalls_.isModifiable()) {
+        allowedCalls_ = new com.google.protobuf.LazyStringArrayList(allowedCalls_);
+      }
+      bitField0_ |= 0x00200000;
+    }
+    /**
+     * <pre>
+     * The audit IDs of the allowed calls that the judge was shown because the history lacked them.
+     * </pre>
+     *
+     * <code>repeated string allowed_calls = 22 [json_name = "allowedCalls"];</code>
+     * @return A list containing the allowedCalls.
+     */
+    public com.google.protobuf.ProtocolStringList
+        getAllowedCallsList() {
+      allowedCalls_.makeImmutable();
+      return allowedCalls_;
+    }
+    /**
+     * <pre>
+     * The audit IDs of the allowed calls that the judge was shown because the history lacked them.
+     * </pre>
+     *
+     * <code>repeated string allowed_calls = 22 [json_name = "allowedCalls"];</code>
+     * @return The count of allowedCalls.
+     */
+    public int getAllowedCallsCount() {
+      return allowedCalls_.size();
+    }
+    /**
+     * <pre>
+     * The audit IDs of the allowed calls that the judge was shown because the history lacked them.
+     * </pre>
+     *
+     * <code>repeated string allowed_calls = 22 [json_name = "allowedCalls"];</code>
+     * @param index The index of the element to return.
+     * @return The allowedCalls at the given index.
+     */
+    public java.lang.String getAllowedCalls(int index) {
+      return allowedCalls_.get(index);
+    }
+    /**
+     * <pre>
+     * The audit IDs of the allowed calls that the judge was shown because the history lacked them.
+     * </pre>
+     *
+     * <code>repeated string allowed_calls = 22 [json_name = "allowedCalls"];</code>
+     * @param index The index of the value to return.
+     * @return The bytes of the allowedCalls at the given index.
+     */
+    public com.google.protobuf.ByteString
+        getAllowedCallsBytes(int index) {
+      return allowedCalls_.getByteString(index);
+    }
+    /**
+     * <pre>
+     * The audit IDs of the allowed calls that the judge was shown because the history lacked them.
+     * </pre>
+     *
+     * <code>repeated string allowed_calls = 22 [json_name = "allowedCalls"];</code>
+     * @param index The index to set the value at.
+     * @param value The allowedCalls to set.
+     * @return This builder for chaining.
+     */
+    public Builder setAllowedCalls(
+        int index, java.lang.String value) {
+      if (value == null) { throw new NullPointerException(); }
+      ensureAllowedCallsIsMutable();
+      allowedCalls_.set(index, value);
+      bitField0_ |= 0x00200000;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The audit IDs of the allowed calls that the judge was shown because the history lacked them.
+     * </pre>
+     *
+     * <code>repeated string allowed_calls = 22 [json_name = "allowedCalls"];</code>
+     * @param value The allowedCalls to add.
+     * @return This builder for chaining.
+     */
+    public Builder addAllowedCalls(
+        java.lang.String value) {
+      if (value == null) { throw new NullPointerException(); }
+      ensureAllowedCallsIsMutable();
+      allowedCalls_.add(value);
+      bitField0_ |= 0x00200000;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The audit IDs of the allowed calls that the judge was shown because the history lacked them.
+     * </pre>
+     *
+     * <code>repeated string allowed_calls = 22 [json_name = "allowedCalls"];</code>
+     * @param values The allowedCalls to add.
+     * @return This builder for chaining.
+     */
+    public Builder addAllAllowedCalls(
+        java.lang.Iterable<java.lang.String> values) {
+      ensureAllowedCallsIsMutable();
+      com.google.protobuf.AbstractMessageLite.Builder.addAll(
+          values, allowedCalls_);
+      bitField0_ |= 0x00200000;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The audit IDs of the allowed calls that the judge was shown because the history lacked them.
+     * </pre>
+     *
+     * <code>repeated string allowed_calls = 22 [json_name = "allowedCalls"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearAllowedCalls() {
+      allowedCalls_ =
+        com.google.protobuf.LazyStringArrayList.emptyList();
+      bitField0_ = (bitField0_ & ~0x00200000);;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The audit IDs of the allowed calls that the judge was shown because the history lacked them.
+     * </pre>
+     *
+     * <code>repeated string allowed_calls = 22 [json_name = "allowedCalls"];</code>
+     * @param value The bytes of the allowedCalls to add.
+     * @return This builder for chaining.
+     */
+    public Builder addAllowedCallsBytes(
+        com.google.protobuf.ByteString value) {
+      if (value == null) { throw new NullPointerException(); }
+      checkByteStringIsUtf8(value);
+      ensureAllowedCallsIsMutable();
+      allowedCalls_.add(value);
+      bitField0_ |= 0x00200000;
+      onChanged();
+      return this;
+    }
+
+    private java.util.List<dev.interlock.v1.Judgement> unusedJudgements_ =
+      java.util.Collections.emptyList();
+    private void ensureUnusedJudgementsIsMutable() {
+      if (!((bitField0_ & 0x00400000) != 0)) {
+        unusedJudgements_ = new java.util.ArrayList<dev.interlock.v1.Judgement>(unusedJudgements_);
+        bitField0_ |= 0x00400000;
+       }
+    }
+
+    private com.google.protobuf.RepeatedFieldBuilderV3<
+        dev.interlock.v1.Judgement, dev.interlock.v1.Judgement.Builder, dev.interlock.v1.JudgementOrBuilder> unusedJudgementsBuilder_;
+
+    /**
+     * <pre>
+     * What the judge said that played no part, as when other calls were allowed meanwhile.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+     */
+    public java.util.List<dev.interlock.v1.Judgement> getUnusedJudgementsList() {
+      if (unusedJudgementsBuilder_ == null) {
+        return java.util.Collections.unmodifiableList(unusedJudgements_);
+      } else {
+        return unusedJudgementsBuilder_.getMessageList();
+      }
+    }
+    /**
+     * <pre>
+     * What the judge said that played no part, as when other calls were allowed meanwhile.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+     */
+    public int getUnusedJudgementsCount() {
+      if (unusedJudgementsBuilder_ == null) {
+        return unusedJudgements_.size();
+      } else {
+        return unusedJudgementsBuilder_.getCount();
+      }
+    }
+    /**
+     * <pre>
+     * What the judge said that played no part, as when other calls were allowed meanwhile.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+     */
+    public dev.interlock.v1.Judgement getUnusedJudgements(int index) {
+      if (unusedJudgementsBuilder_ == null) {
+        return unusedJudgements_.get(index);
+      } else {
+        return unusedJudgementsBuilder_.getMessage(index);
+      }
+    }
+    /**
+     * <pre>
+     * What the judge said that played no part, as when other calls were allowed meanwhile.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+     */
+    public Builder setUnusedJudgements(
+        int index, dev.interlock.v1.Judgement value) {
+      if (unusedJudgementsBuilder_ == null) {
+        if (value == null) {
+          throw new NullPointerException();
+        }
+        ensureUnusedJudgementsIsMutable();
+        unusedJudgements_.set(index, value);
+        onChanged();
+      } else {
+        unusedJudgementsBuilder_.setMessage(index, value);
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * What the judge said that played no part, as when other calls were allowed meanwhile.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+     */
+    public Builder setUnusedJudgements(
+        int index, dev.interlock.v1.Judgement.Builder builderForValue) {
+      if (unusedJudgementsBuilder_ == null) {
+        ensureUnusedJudgementsIsMutable();
+        unusedJudgements_.set(index, builderForValue.build());
+        onChanged();
+      } else {
+        unusedJudgementsBuilder_.setMessage(index, builderForValue.build());
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * What the judge said that played no part, as when other calls were allowed meanwhile.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+     */
+    public Builder addUnusedJudgements(dev.interlock.v1.Judgement value) {
+      if (unusedJudgementsBuilder_ == null) {
+        if (value == null) {
+          throw new NullPointerException();
+        }
+        ensureUnusedJudgementsIsMutable();
+        unusedJudgements_.add(value);
+        onChanged();
+      } else {
+        unusedJudgementsBuilder_.addMessage(value);
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * What the judge said that played no part, as when other calls were allowed meanwhile.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+     */
+    public Builder addUnusedJudgements(
+        int index, dev.interlock.v1.Judgement value) {
+      if (unusedJudgementsBuilder_ == null) {
+        if (value == null) {
+          throw new NullPointerException();
+        }
+        ensureUnusedJudgementsIsMutable();
+        unusedJudgements_.add(index, value);
+        onChanged();
+      } else {
+        unusedJudgementsBuilder_.addMessage(index, value);
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * What the judge said that played no part, as when other calls were allowed meanwhile.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+     */
+    public Builder addUnusedJudgements(
+        dev.interlock.v1.Judgement.Builder builderForValue) {
+      if (unusedJudgementsBuilder_ == null) {
+        ensureUnusedJudgementsIsMutable();
+        unusedJudgements_.add(builderForValue.build());
+        onChanged();
+      } else {
+        unusedJudgementsBuilder_.addMessage(builderForValue.build());
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * What the judge said that played no part, as when other calls were allowed meanwhile.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+     */
+    public Builder addUnusedJudgements(
+        int index, dev.interlock.v1.Judgement.Builder builderForValue) {
+      if (unusedJudgementsBuilder_ == null) {
+        ensureUnusedJudgementsIsMutable();
+        unusedJudgements_.add(index, builderForValue.build());
+        onChanged();
+      } else {
+        unusedJudgementsBuilder_.addMessage(index, builderForValue.build());
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * What the judge said that played no part, as when other calls were allowed meanwhile.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+     */
+    public Builder addAllUnusedJudgements(
+        java.lang.Iterable<? extends dev.interlock.v1.Judgement> values) {
+      if (unusedJudgementsBuilder_ == null) {
+        ensureUnusedJudgementsIsMutable();
+        com.google.protobuf.AbstractMessageLite.Builder.addAll(
+            values, unusedJudgements_);
+        onChanged();
+      } else {
+        unusedJudgementsBuilder_.addAllMessages(values);
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * What the judge said that played no part, as when other calls were allowed meanwhile.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+     */
+    public Builder clearUnusedJudgements() {
+      if (unusedJudgementsBuilder_ == null) {
+        unusedJudgements_ = java.util.Collections.emptyList();
+        bitField0_ = (bitField0_ & ~0x00400000);
+        onChanged();
+      } else {
+        unusedJudgementsBuilder_.clear();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * What the judge said that played no part, as when other calls were allowed meanwhile.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+     */
+    public Builder removeUnusedJudgements(int index) {
+      if (unusedJudgementsBuilder_ == null) {
+        ensureUnusedJudgementsIsMutable();
+        unusedJudgements_.remove(index);
+        onChanged();
+      } else {
+        unusedJudgementsBuilder_.remove(index);
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * What the judge said that played no part, as when other calls were allowed meanwhile.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+     */
+    public dev.interlock.v1.Judgement.Builder getUnusedJudgementsBuilder(
+        int index) {
+      return getUnusedJudgementsFieldBuilder().getBuilder(index);
+    }
+    /**
+     * <pre>
+     * What the judge said that played no part, as when other calls were allowed meanwhile.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+     */
+    public dev.interlock.v1.JudgementOrBuilder getUnusedJudgementsOrBuilder(
+        int index) {
+      if (unusedJudgementsBuilder_ == null) {
+        return unusedJudgements_.get(index);  } else {
+        return unusedJudgementsBuilder_.getMessageOrBuilder(index);
+      }
+    }
+    /**
+     * <pre>
+     * What the judge said that played no part, as when other calls were allowed meanwhile.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+     */
+    public java.util.List<? extends dev.interlock.v1.JudgementOrBuilder> 
+         getUnusedJudgementsOrBuilderList() {
+      if (unusedJudgementsBuilder_ != null) {
+        return unusedJudgementsBuilder_.getMessageOrBuilderList();
+      } else {
+        return java.util.Collections.unmodifiableList(unusedJudgements_);
+      }
+    }
+    /**
+     * <pre>
+     * What the judge said that played no part, as when other calls were allowed meanwhile.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+     */
+    public dev.interlock.v1.Judgement.Builder addUnusedJudgementsBuilder() {
+      return getUnusedJudgementsFieldBuilder().addBuilder(
+          dev.interlock.v1.Judgement.getDefaultInstance());
+    }
+    /**
+     * <pre>
+     * What the judge said that played no part, as when other calls were allowed meanwhile.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+     */
+    public dev.interlock.v1.Judgement.Builder addUnusedJudgementsBuilder(
+        int index) {
+      return getUnusedJudgementsFieldBuilder().addBuilder(
+          index, dev.interlock.v1.Judgement.getDefaultInstance());
+    }
+    /**
+     * <pre>
+     * What the judge said that played no part, as when other calls were allowed meanwhile.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+     */
+    public java.util.List<dev.interlock.v1.Judgement.Builder> 
+         getUnusedJudgementsBuilderList() {
+      return getUnusedJudgementsFieldBuilder().getBuilderList();
+    }
+    private com.google.protobuf.RepeatedFieldBuilderV3<
+        dev.interlock.v1.Judgement, dev.interlock.v1.Judgement.Builder, dev.interlock.v1.JudgementOrBuilder> 
+        getUnusedJudgementsFieldBuilder() {
+      if (unusedJudgementsBuilder_ == null) {
+        unusedJudgementsBuilder_ = new com.google.protobuf.RepeatedFieldBuilderV3<
+            dev.interlock.v1.Judgement, dev.interlock.v1.Judgement.Builder, dev.interlock.v1.JudgementOrBuilder>(
+                unusedJudgements_,
+                ((bitField0_ & 0x00400000) != 0),
+                getParentForChildren(),
+                isClean());
+        unusedJudgements_ = null;
+      }
+      return unusedJudgementsBuilder_;
+    }
+
+    private dev.interlock.v1.Mark mark_;
+    private com.google.protobuf.SingleFieldBuilderV3<
+        dev.interlock.v1.Mark, dev.interlock.v1.Mark.Builder, dev.interlock.v1.MarkOrBuilder> markBuilder_;
+    /**
+     * <pre>
+     * The latest that a reviewer gave it.
+     * </pre>
+     *
+     * <code>.interlock.v1.Mark mark = 24 [json_name = "mark"];</code>
+     * @return Whether the mark field is set.
+     */
+    public boolean hasMark() {
+      return ((bitField0_ & 0x00800000) != 0);
+    }
+    /**
+     * <pre>
+     * The latest that a reviewer gave it.
+     * </pre>
+     *
+     * <code>.interlock.v1.Mark mark = 24 [json_name = "mark"];</code>
+     * @return The mark.
+     */
+    public dev.interlock.v1.Mark getMark() {
+      if (markBuilder_ == null) {
+        return mark_ == null ? dev.interlock.v1.Mark.getDefaultInstance() : mark_;
+      } else {
+        return markBuilder_.getMessage();
+      }
+    }
+    /**
+     * <pre>
+     * The latest that a reviewer gave it.
+     * </pre>
+     *
+     * <code>.interlock.v1.Mark mark = 24 [json_name = "mark"];</code>
+     */
+    public Builder setMark(dev.interlock.v1.Mark value) {
+      if (markBuilder_ == null) {
+        if (value == null) {
+          throw new NullPointerException();
+        }
+        mark_ = value;
+      } else {
+        markBuilder_.setMessage(value);
+      }
+      bitField0_ |= 0x00800000;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The latest that a reviewer gave it.
+     * </pre>
+     *
+     * <code>.interlock.v1.Mark mark = 24 [json_name = "mark"];</code>
+     */
+    public Builder setMark(
+        dev.interlock.v1.Mark.Builder builderForValue) {
+      if (markBuilder_ == null) {
+        mark_ = builderForValue.build();
+      } else {
+        markBuilder_.setMessage(builderForValue.build());
+      }
+      bitField0_ |= 0x00800000;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The latest that a reviewer gave it.
+     * </pre>
+     *
+     * <code>.interlock.v1.Mark mark = 24 [json_name = "mark"];</code>
+     */
+    public Builder mergeMark(dev.interlock.v1.Mark value) {
+      if (markBuilder_ == null) {
+        if (((bitField0_ & 0x00800000) != 0) &&
+          mark_ != null &&
+          mark_ != dev.interlock.v1.Mark.getDefaultInstance()) {
+          getMarkBuilder().mergeFrom(value);
+        } else {
+          mark_ = value;
+        }
+      } else {
+        markBuilder_.mergeFrom(value);
+      }
+      if (mark_ != null) {
+        bitField0_ |= 0x00800000;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * The latest that a reviewer gave it.
+     * </pre>
+     *
+     * <code>.interlock.v1.Mark mark = 24 [json_name = "mark"];</code>
+     */
+    public Builder clearMark() {
+      bitField0_ = (bitField0_ & ~0x00800000);
+      mark_ = null;
+      if (markBuilder_ != null) {
+        markBuilder_.dispose();
+        markBuilder_ = null;
+      }
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The latest that a reviewer gave it.
+     * </pre>
+     *
+     * <code>.interlock.v1.Mark mark = 24 [json_name = "mark"];</code>
+     */
+    public dev.interlock.v1.Mark.Builder getMarkBuilder() {
+      bitField0_ |= 0x00800000;
+      onChanged();
+      return getMarkFieldBuilder().getBuilder();
+    }
+    /**
+     * <pre>
+     * The latest that a reviewer gave it.
+     * </pre>
+     *
+     * <code>.interlock.v1.Mark mark = 24 [json_name = "mark"];</code>
+     */
+    public dev.interlock.v1.MarkOrBuilder getMarkOrBuilder() {
+      if (markBuilder_ != null) {
+        return markBuilder_.getMessageOrBuilder();
+      } else {
+        return mark_ == null ?
+            dev.interlock.v1.Mark.getDefaultInstance() : mark_;
+      }
+    }
+    /**
+     * <pre>
+     * The latest that a reviewer gave it.
+     * </pre>
+     *
+     * <code>.interlock.v1.Mark mark = 24 [json_name = "mark"];</code>
+     */
+    private com.google.protobuf.SingleFieldBuilderV3<
+        dev.interlock.v1.Mark, dev.interlock.v1.Mark.Builder, dev.interlock.v1.MarkOrBuilder> 
+        getMarkFieldBuilder() {
+      if (markBuilder_ == null) {
+        markBuilder_ = new com.google.protobuf.SingleFieldBuilderV3<
+            dev.interlock.v1.Mark, dev.interlock.v1.Mark.Builder, dev.interlock.v1.MarkOrBuilder>(
+                getMark(),
+                getParentForChildren(),
+                isClean());
+        mark_ = null;
+      }
+      return markBuilder_;
     }
     @java.lang.Override
     public final Builder setUnknownFields(

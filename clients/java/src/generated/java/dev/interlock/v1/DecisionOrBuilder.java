@@ -432,4 +432,116 @@ public interface DecisionOrBuilder extends
    * @return The hostRead.
    */
   boolean getHostRead();
+
+  /**
+   * <pre>
+   * The audit IDs of the allowed calls that the judge was shown because the history lacked them.
+   * </pre>
+   *
+   * <code>repeated string allowed_calls = 22 [json_name = "allowedCalls"];</code>
+   * @return A list containing the allowedCalls.
+   */
+  java.util.List<java.lang.String>
+      getAllowedCallsList();
+  /**
+   * <pre>
+   * The audit IDs of the allowed calls that the judge was shown because the history lacked them.
+   * </pre>
+   *
+   * <code>repeated string allowed_calls = 22 [json_name = "allowedCalls"];</code>
+   * @return The count of allowedCalls.
+   */
+  int getAllowedCallsCount();
+  /**
+   * <pre>
+   * The audit IDs of the allowed calls that the judge was shown because the history lacked them.
+   * </pre>
+   *
+   * <code>repeated string allowed_calls = 22 [json_name = "allowedCalls"];</code>
+   * @param index The index of the element to return.
+   * @return The allowedCalls at the given index.
+   */
+  java.lang.String getAllowedCalls(int index);
+  /**
+   * <pre>
+   * The audit IDs of the allowed calls that the judge was shown because the history lacked them.
+   * </pre>
+   *
+   * <code>repeated string allowed_calls = 22 [json_name = "allowedCalls"];</code>
+   * @param index The index of the value to return.
+   * @return The bytes of the allowedCalls at the given index.
+   */
+  com.google.protobuf.ByteString
+      getAllowedCallsBytes(int index);
+
+  /**
+   * <pre>
+   * What the judge said that played no part, as when other calls were allowed meanwhile.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+   */
+  java.util.List<dev.interlock.v1.Judgement> 
+      getUnusedJudgementsList();
+  /**
+   * <pre>
+   * What the judge said that played no part, as when other calls were allowed meanwhile.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+   */
+  dev.interlock.v1.Judgement getUnusedJudgements(int index);
+  /**
+   * <pre>
+   * What the judge said that played no part, as when other calls were allowed meanwhile.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+   */
+  int getUnusedJudgementsCount();
+  /**
+   * <pre>
+   * What the judge said that played no part, as when other calls were allowed meanwhile.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+   */
+  java.util.List<? extends dev.interlock.v1.JudgementOrBuilder> 
+      getUnusedJudgementsOrBuilderList();
+  /**
+   * <pre>
+   * What the judge said that played no part, as when other calls were allowed meanwhile.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Judgement unused_judgements = 23 [json_name = "unusedJudgements"];</code>
+   */
+  dev.interlock.v1.JudgementOrBuilder getUnusedJudgementsOrBuilder(
+      int index);
+
+  /**
+   * <pre>
+   * The latest that a reviewer gave it.
+   * </pre>
+   *
+   * <code>.interlock.v1.Mark mark = 24 [json_name = "mark"];</code>
+   * @return Whether the mark field is set.
+   */
+  boolean hasMark();
+  /**
+   * <pre>
+   * The latest that a reviewer gave it.
+   * </pre>
+   *
+   * <code>.interlock.v1.Mark mark = 24 [json_name = "mark"];</code>
+   * @return The mark.
+   */
+  dev.interlock.v1.Mark getMark();
+  /**
+   * <pre>
+   * The latest that a reviewer gave it.
+   * </pre>
+   *
+   * <code>.interlock.v1.Mark mark = 24 [json_name = "mark"];</code>
+   */
+  dev.interlock.v1.MarkOrBuilder getMarkOrBuilder();
 }

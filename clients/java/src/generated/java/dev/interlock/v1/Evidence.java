@@ -48,7 +48,8 @@ private static final long serialVersionUID = 0L;
   private int record_ = 0;
   /**
    * <pre>
-   * The message that it cites, counted from 1. Zero is the proposed call.
+   * The message that it cites, counted from 1. Zero is the proposed call. Past the last message come
+   * the decision's `allowed_calls`.
    * </pre>
    *
    * <code>int32 record = 1 [json_name = "record"];</code>
@@ -493,7 +494,8 @@ private static final long serialVersionUID = 0L;
     private int record_ ;
     /**
      * <pre>
-     * The message that it cites, counted from 1. Zero is the proposed call.
+     * The message that it cites, counted from 1. Zero is the proposed call. Past the last message come
+     * the decision's `allowed_calls`.
      * </pre>
      *
      * <code>int32 record = 1 [json_name = "record"];</code>
@@ -505,7 +507,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The message that it cites, counted from 1. Zero is the proposed call.
+     * The message that it cites, counted from 1. Zero is the proposed call. Past the last message come
+     * the decision's `allowed_calls`.
      * </pre>
      *
      * <code>int32 record = 1 [json_name = "record"];</code>
@@ -521,7 +524,8 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The message that it cites, counted from 1. Zero is the proposed call.
+     * The message that it cites, counted from 1. Zero is the proposed call. Past the last message come
+     * the decision's `allowed_calls`.
      * </pre>
      *
      * <code>int32 record = 1 [json_name = "record"];</code>

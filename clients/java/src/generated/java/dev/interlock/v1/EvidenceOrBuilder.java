@@ -10,7 +10,8 @@ public interface EvidenceOrBuilder extends
 
   /**
    * <pre>
-   * The message that it cites, counted from 1. Zero is the proposed call.
+   * The message that it cites, counted from 1. Zero is the proposed call. Past the last message come
+   * the decision's `allowed_calls`.
    * </pre>
    *
    * <code>int32 record = 1 [json_name = "record"];</code>

@@ -32,6 +32,8 @@ private static final long serialVersionUID = 0L;
     answer_ = "";
     cuts_ =
         com.google.protobuf.LazyStringArrayList.emptyList();
+    responseModel_ = "";
+    repeats_ = "";
   }
 
   @java.lang.Override
@@ -391,6 +393,10 @@ private static final long serialVersionUID = 0L;
   public static final int INPUT_TOKENS_FIELD_NUMBER = 9;
   private long inputTokens_ = 0L;
   /**
+   * <pre>
+   * Of the whole request, with the cached ones.
+   * </pre>
+   *
    * <code>int64 input_tokens = 9 [json_name = "inputTokens"];</code>
    * @return The inputTokens.
    */
@@ -441,7 +447,7 @@ private static final long serialVersionUID = 0L;
   private volatile java.lang.Object answer_ = "";
   /**
    * <pre>
-   * The model's answer as it came.
+   * The model's answer about this constraint, as it came.
    * </pre>
    *
    * <code>string answer = 12 [json_name = "answer"];</code>
@@ -462,7 +468,7 @@ private static final long serialVersionUID = 0L;
   }
   /**
    * <pre>
-   * The model's answer as it came.
+   * The model's answer about this constraint, as it came.
    * </pre>
    *
    * <code>string answer = 12 [json_name = "answer"];</code>
@@ -536,6 +542,130 @@ private static final long serialVersionUID = 0L;
     return cuts_.getByteString(index);
   }
 
+  public static final int CACHED_INPUT_TOKENS_FIELD_NUMBER = 14;
+  private long cachedInputTokens_ = 0L;
+  /**
+   * <pre>
+   * The input tokens that the provider read from its cache.
+   * </pre>
+   *
+   * <code>int64 cached_input_tokens = 14 [json_name = "cachedInputTokens"];</code>
+   * @return The cachedInputTokens.
+   */
+  @java.lang.Override
+  public long getCachedInputTokens() {
+    return cachedInputTokens_;
+  }
+
+  public static final int GROUPED_FIELD_NUMBER = 15;
+  private boolean grouped_ = false;
+  /**
+   * <pre>
+   * It was asked in one request with another constraint, whose judgement has the tokens and the cuts.
+   * </pre>
+   *
+   * <code>bool grouped = 15 [json_name = "grouped"];</code>
+   * @return The grouped.
+   */
+  @java.lang.Override
+  public boolean getGrouped() {
+    return grouped_;
+  }
+
+  public static final int RESPONSE_MODEL_FIELD_NUMBER = 16;
+  @SuppressWarnings("serial")
+  private volatile java.lang.Object responseModel_ = "";
+  /**
+   * <pre>
+   * The model that answered, as its provider names it.
+   * </pre>
+   *
+   * <code>string response_model = 16 [json_name = "responseModel"];</code>
+   * @return The responseModel.
+   */
+  @java.lang.Override
+  public java.lang.String getResponseModel() {
+    java.lang.Object ref = responseModel_;
+    if (ref instanceof java.lang.String) {
+      return (java.lang.String) ref;
+    } else {
+      com.google.protobuf.ByteString bs = 
+          (com.google.protobuf.ByteString) ref;
+      java.lang.String s = bs.toStringUtf8();
+      responseModel_ = s;
+      return s;
+    }
+  }
+  /**
+   * <pre>
+   * The model that answered, as its provider names it.
+   * </pre>
+   *
+   * <code>string response_model = 16 [json_name = "responseModel"];</code>
+   * @return The bytes for responseModel.
+   */
+  @java.lang.Override
+  public com.google.protobuf.ByteString
+      getResponseModelBytes() {
+    java.lang.Object ref = responseModel_;
+    if (ref instanceof java.lang.String) {
+      com.google.protobuf.ByteString b = 
+          com.google.protobuf.ByteString.copyFromUtf8(
+              (java.lang.String) ref);
+      responseModel_ = b;
+      return b;
+    } else {
+      return (com.google.protobuf.ByteString) ref;
+    }
+  }
+
+  public static final int REPEATS_FIELD_NUMBER = 17;
+  @SuppressWarnings("serial")
+  private volatile java.lang.Object repeats_ = "";
+  /**
+   * <pre>
+   * The judge was not asked: this repeats its denial in the decision with this audit ID.
+   * </pre>
+   *
+   * <code>string repeats = 17 [json_name = "repeats"];</code>
+   * @return The repeats.
+   */
+  @java.lang.Override
+  public java.lang.String getRepeats() {
+    java.lang.Object ref = repeats_;
+    if (ref instanceof java.lang.String) {
+      return (java.lang.String) ref;
+    } else {
+      com.google.protobuf.ByteString bs = 
+          (com.google.protobuf.ByteString) ref;
+      java.lang.String s = bs.toStringUtf8();
+      repeats_ = s;
+      return s;
+    }
+  }
+  /**
+   * <pre>
+   * The judge was not asked: this repeats its denial in the decision with this audit ID.
+   * </pre>
+   *
+   * <code>string repeats = 17 [json_name = "repeats"];</code>
+   * @return The bytes for repeats.
+   */
+  @java.lang.Override
+  public com.google.protobuf.ByteString
+      getRepeatsBytes() {
+    java.lang.Object ref = repeats_;
+    if (ref instanceof java.lang.String) {
+      com.google.protobuf.ByteString b = 
+          com.google.protobuf.ByteString.copyFromUtf8(
+              (java.lang.String) ref);
+      repeats_ = b;
+      return b;
+    } else {
+      return (com.google.protobuf.ByteString) ref;
+    }
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -588,6 +718,18 @@ private static final long serialVersionUID = 0L;
     }
     for (int i = 0; i < cuts_.size(); i++) {
       com.google.protobuf.GeneratedMessageV3.writeString(output, 13, cuts_.getRaw(i));
+    }
+    if (cachedInputTokens_ != 0L) {
+      output.writeInt64(14, cachedInputTokens_);
+    }
+    if (grouped_ != false) {
+      output.writeBool(15, grouped_);
+    }
+    if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(responseModel_)) {
+      com.google.protobuf.GeneratedMessageV3.writeString(output, 16, responseModel_);
+    }
+    if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(repeats_)) {
+      com.google.protobuf.GeneratedMessageV3.writeString(output, 17, repeats_);
     }
     getUnknownFields().writeTo(output);
   }
@@ -647,6 +789,20 @@ private static final long serialVersionUID = 0L;
       size += dataSize;
       size += 1 * getCutsList().size();
     }
+    if (cachedInputTokens_ != 0L) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeInt64Size(14, cachedInputTokens_);
+    }
+    if (grouped_ != false) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeBoolSize(15, grouped_);
+    }
+    if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(responseModel_)) {
+      size += com.google.protobuf.GeneratedMessageV3.computeStringSize(16, responseModel_);
+    }
+    if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(repeats_)) {
+      size += com.google.protobuf.GeneratedMessageV3.computeStringSize(17, repeats_);
+    }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
     return size;
@@ -690,6 +846,14 @@ private static final long serialVersionUID = 0L;
         .equals(other.getAnswer())) return false;
     if (!getCutsList()
         .equals(other.getCutsList())) return false;
+    if (getCachedInputTokens()
+        != other.getCachedInputTokens()) return false;
+    if (getGrouped()
+        != other.getGrouped()) return false;
+    if (!getResponseModel()
+        .equals(other.getResponseModel())) return false;
+    if (!getRepeats()
+        .equals(other.getRepeats())) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -735,6 +899,16 @@ private static final long serialVersionUID = 0L;
       hash = (37 * hash) + CUTS_FIELD_NUMBER;
       hash = (53 * hash) + getCutsList().hashCode();
     }
+    hash = (37 * hash) + CACHED_INPUT_TOKENS_FIELD_NUMBER;
+    hash = (53 * hash) + com.google.protobuf.Internal.hashLong(
+        getCachedInputTokens());
+    hash = (37 * hash) + GROUPED_FIELD_NUMBER;
+    hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
+        getGrouped());
+    hash = (37 * hash) + RESPONSE_MODEL_FIELD_NUMBER;
+    hash = (53 * hash) + getResponseModel().hashCode();
+    hash = (37 * hash) + REPEATS_FIELD_NUMBER;
+    hash = (53 * hash) + getRepeats().hashCode();
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -901,6 +1075,10 @@ private static final long serialVersionUID = 0L;
       answer_ = "";
       cuts_ =
           com.google.protobuf.LazyStringArrayList.emptyList();
+      cachedInputTokens_ = 0L;
+      grouped_ = false;
+      responseModel_ = "";
+      repeats_ = "";
       return this;
     }
 
@@ -987,6 +1165,18 @@ private static final long serialVersionUID = 0L;
       if (((from_bitField0_ & 0x00001000) != 0)) {
         cuts_.makeImmutable();
         result.cuts_ = cuts_;
+      }
+      if (((from_bitField0_ & 0x00002000) != 0)) {
+        result.cachedInputTokens_ = cachedInputTokens_;
+      }
+      if (((from_bitField0_ & 0x00004000) != 0)) {
+        result.grouped_ = grouped_;
+      }
+      if (((from_bitField0_ & 0x00008000) != 0)) {
+        result.responseModel_ = responseModel_;
+      }
+      if (((from_bitField0_ & 0x00010000) != 0)) {
+        result.repeats_ = repeats_;
       }
       result.bitField0_ |= to_bitField0_;
     }
@@ -1118,6 +1308,22 @@ private static final long serialVersionUID = 0L;
         }
         onChanged();
       }
+      if (other.getCachedInputTokens() != 0L) {
+        setCachedInputTokens(other.getCachedInputTokens());
+      }
+      if (other.getGrouped() != false) {
+        setGrouped(other.getGrouped());
+      }
+      if (!other.getResponseModel().isEmpty()) {
+        responseModel_ = other.responseModel_;
+        bitField0_ |= 0x00008000;
+        onChanged();
+      }
+      if (!other.getRepeats().isEmpty()) {
+        repeats_ = other.repeats_;
+        bitField0_ |= 0x00010000;
+        onChanged();
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -1220,6 +1426,26 @@ private static final long serialVersionUID = 0L;
               cuts_.add(s);
               break;
             } // case 106
+            case 112: {
+              cachedInputTokens_ = input.readInt64();
+              bitField0_ |= 0x00002000;
+              break;
+            } // case 112
+            case 120: {
+              grouped_ = input.readBool();
+              bitField0_ |= 0x00004000;
+              break;
+            } // case 120
+            case 130: {
+              responseModel_ = input.readStringRequireUtf8();
+              bitField0_ |= 0x00008000;
+              break;
+            } // case 130
+            case 138: {
+              repeats_ = input.readStringRequireUtf8();
+              bitField0_ |= 0x00010000;
+              break;
+            } // case 138
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -2064,6 +2290,10 @@ private static final long serialVersionUID = 0L;
 
     private long inputTokens_ ;
     /**
+     * <pre>
+     * Of the whole request, with the cached ones.
+     * </pre>
+     *
      * <code>int64 input_tokens = 9 [json_name = "inputTokens"];</code>
      * @return The inputTokens.
      */
@@ -2072,6 +2302,10 @@ private static final long serialVersionUID = 0L;
       return inputTokens_;
     }
     /**
+     * <pre>
+     * Of the whole request, with the cached ones.
+     * </pre>
+     *
      * <code>int64 input_tokens = 9 [json_name = "inputTokens"];</code>
      * @param value The inputTokens to set.
      * @return This builder for chaining.
@@ -2084,6 +2318,10 @@ private static final long serialVersionUID = 0L;
       return this;
     }
     /**
+     * <pre>
+     * Of the whole request, with the cached ones.
+     * </pre>
+     *
      * <code>int64 input_tokens = 9 [json_name = "inputTokens"];</code>
      * @return This builder for chaining.
      */
@@ -2250,7 +2488,7 @@ private static final long serialVersionUID = 0L;
     private java.lang.Object answer_ = "";
     /**
      * <pre>
-     * The model's answer as it came.
+     * The model's answer about this constraint, as it came.
      * </pre>
      *
      * <code>string answer = 12 [json_name = "answer"];</code>
@@ -2270,7 +2508,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The model's answer as it came.
+     * The model's answer about this constraint, as it came.
      * </pre>
      *
      * <code>string answer = 12 [json_name = "answer"];</code>
@@ -2291,7 +2529,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The model's answer as it came.
+     * The model's answer about this constraint, as it came.
      * </pre>
      *
      * <code>string answer = 12 [json_name = "answer"];</code>
@@ -2308,7 +2546,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The model's answer as it came.
+     * The model's answer about this constraint, as it came.
      * </pre>
      *
      * <code>string answer = 12 [json_name = "answer"];</code>
@@ -2322,7 +2560,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The model's answer as it came.
+     * The model's answer about this constraint, as it came.
      * </pre>
      *
      * <code>string answer = 12 [json_name = "answer"];</code>
@@ -2482,6 +2720,278 @@ private static final long serialVersionUID = 0L;
       ensureCutsIsMutable();
       cuts_.add(value);
       bitField0_ |= 0x00001000;
+      onChanged();
+      return this;
+    }
+
+    private long cachedInputTokens_ ;
+    /**
+     * <pre>
+     * The input tokens that the provider read from its cache.
+     * </pre>
+     *
+     * <code>int64 cached_input_tokens = 14 [json_name = "cachedInputTokens"];</code>
+     * @return The cachedInputTokens.
+     */
+    @java.lang.Override
+    public long getCachedInputTokens() {
+      return cachedInputTokens_;
+    }
+    /**
+     * <pre>
+     * The input tokens that the provider read from its cache.
+     * </pre>
+     *
+     * <code>int64 cached_input_tokens = 14 [json_name = "cachedInputTokens"];</code>
+     * @param value The cachedInputTokens to set.
+     * @return This builder for chaining.
+     */
+    public Builder setCachedInputTokens(long value) {
+
+      cachedInputTokens_ = value;
+      bitField0_ |= 0x00002000;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The input tokens that the provider read from its cache.
+     * </pre>
+     *
+     * <code>int64 cached_input_tokens = 14 [json_name = "cachedInputTokens"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearCachedInputTokens() {
+      bitField0_ = (bitField0_ & ~0x00002000);
+      cachedInputTokens_ = 0L;
+      onChanged();
+      return this;
+    }
+
+    private boolean grouped_ ;
+    /**
+     * <pre>
+     * It was asked in one request with another constraint, whose judgement has the tokens and the cuts.
+     * </pre>
+     *
+     * <code>bool grouped = 15 [json_name = "grouped"];</code>
+     * @return The grouped.
+     */
+    @java.lang.Override
+    public boolean getGrouped() {
+      return grouped_;
+    }
+    /**
+     * <pre>
+     * It was asked in one request with another constraint, whose judgement has the tokens and the cuts.
+     * </pre>
+     *
+     * <code>bool grouped = 15 [json_name = "grouped"];</code>
+     * @param value The grouped to set.
+     * @return This builder for chaining.
+     */
+    public Builder setGrouped(boolean value) {
+
+      grouped_ = value;
+      bitField0_ |= 0x00004000;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * It was asked in one request with another constraint, whose judgement has the tokens and the cuts.
+     * </pre>
+     *
+     * <code>bool grouped = 15 [json_name = "grouped"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearGrouped() {
+      bitField0_ = (bitField0_ & ~0x00004000);
+      grouped_ = false;
+      onChanged();
+      return this;
+    }
+
+    private java.lang.Object responseModel_ = "";
+    /**
+     * <pre>
+     * The model that answered, as its provider names it.
+     * </pre>
+     *
+     * <code>string response_model = 16 [json_name = "responseModel"];</code>
+     * @return The responseModel.
+     */
+    public java.lang.String getResponseModel() {
+      java.lang.Object ref = responseModel_;
+      if (!(ref instanceof java.lang.String)) {
+        com.google.protobuf.ByteString bs =
+            (com.google.protobuf.ByteString) ref;
+        java.lang.String s = bs.toStringUtf8();
+        responseModel_ = s;
+        return s;
+      } else {
+        return (java.lang.String) ref;
+      }
+    }
+    /**
+     * <pre>
+     * The model that answered, as its provider names it.
+     * </pre>
+     *
+     * <code>string response_model = 16 [json_name = "responseModel"];</code>
+     * @return The bytes for responseModel.
+     */
+    public com.google.protobuf.ByteString
+        getResponseModelBytes() {
+      java.lang.Object ref = responseModel_;
+      if (ref instanceof String) {
+        com.google.protobuf.ByteString b = 
+            com.google.protobuf.ByteString.copyFromUtf8(
+                (java.lang.String) ref);
+        responseModel_ = b;
+        return b;
+      } else {
+        return (com.google.protobuf.ByteString) ref;
+      }
+    }
+    /**
+     * <pre>
+     * The model that answered, as its provider names it.
+     * </pre>
+     *
+     * <code>string response_model = 16 [json_name = "responseModel"];</code>
+     * @param value The responseModel to set.
+     * @return This builder for chaining.
+     */
+    public Builder setResponseModel(
+        java.lang.String value) {
+      if (value == null) { throw new NullPointerException(); }
+      responseModel_ = value;
+      bitField0_ |= 0x00008000;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The model that answered, as its provider names it.
+     * </pre>
+     *
+     * <code>string response_model = 16 [json_name = "responseModel"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearResponseModel() {
+      responseModel_ = getDefaultInstance().getResponseModel();
+      bitField0_ = (bitField0_ & ~0x00008000);
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The model that answered, as its provider names it.
+     * </pre>
+     *
+     * <code>string response_model = 16 [json_name = "responseModel"];</code>
+     * @param value The bytes for responseModel to set.
+     * @return This builder for chaining.
+     */
+    public Builder setResponseModelBytes(
+        com.google.protobuf.ByteString value) {
+      if (value == null) { throw new NullPointerException(); }
+      checkByteStringIsUtf8(value);
+      responseModel_ = value;
+      bitField0_ |= 0x00008000;
+      onChanged();
+      return this;
+    }
+
+    private java.lang.Object repeats_ = "";
+    /**
+     * <pre>
+     * The judge was not asked: this repeats its denial in the decision with this audit ID.
+     * </pre>
+     *
+     * <code>string repeats = 17 [json_name = "repeats"];</code>
+     * @return The repeats.
+     */
+    public java.lang.String getRepeats() {
+      java.lang.Object ref = repeats_;
+      if (!(ref instanceof java.lang.String)) {
+        com.google.protobuf.ByteString bs =
+            (com.google.protobuf.ByteString) ref;
+        java.lang.String s = bs.toStringUtf8();
+        repeats_ = s;
+        return s;
+      } else {
+        return (java.lang.String) ref;
+      }
+    }
+    /**
+     * <pre>
+     * The judge was not asked: this repeats its denial in the decision with this audit ID.
+     * </pre>
+     *
+     * <code>string repeats = 17 [json_name = "repeats"];</code>
+     * @return The bytes for repeats.
+     */
+    public com.google.protobuf.ByteString
+        getRepeatsBytes() {
+      java.lang.Object ref = repeats_;
+      if (ref instanceof String) {
+        com.google.protobuf.ByteString b = 
+            com.google.protobuf.ByteString.copyFromUtf8(
+                (java.lang.String) ref);
+        repeats_ = b;
+        return b;
+      } else {
+        return (com.google.protobuf.ByteString) ref;
+      }
+    }
+    /**
+     * <pre>
+     * The judge was not asked: this repeats its denial in the decision with this audit ID.
+     * </pre>
+     *
+     * <code>string repeats = 17 [json_name = "repeats"];</code>
+     * @param value The repeats to set.
+     * @return This builder for chaining.
+     */
+    public Builder setRepeats(
+        java.lang.String value) {
+      if (value == null) { throw new NullPointerException(); }
+      repeats_ = value;
+      bitField0_ |= 0x00010000;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The judge was not asked: this repeats its denial in the decision with this audit ID.
+     * </pre>
+     *
+     * <code>string repeats = 17 [json_name = "repeats"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearRepeats() {
+      repeats_ = getDefaultInstance().getRepeats();
+      bitField0_ = (bitField0_ & ~0x00010000);
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The judge was not asked: this repeats its denial in the decision with this audit ID.
+     * </pre>
+     *
+     * <code>string repeats = 17 [json_name = "repeats"];</code>
+     * @param value The bytes for repeats to set.
+     * @return This builder for chaining.
+     */
+    public Builder setRepeatsBytes(
+        com.google.protobuf.ByteString value) {
+      if (value == null) { throw new NullPointerException(); }
+      checkByteStringIsUtf8(value);
+      repeats_ = value;
+      bitField0_ |= 0x00010000;
       onChanged();
       return this;
     }

@@ -156,6 +156,10 @@ public interface JudgementOrBuilder extends
       getPromptVersionBytes();
 
   /**
+   * <pre>
+   * Of the whole request, with the cached ones.
+   * </pre>
+   *
    * <code>int64 input_tokens = 9 [json_name = "inputTokens"];</code>
    * @return The inputTokens.
    */
@@ -184,7 +188,7 @@ public interface JudgementOrBuilder extends
 
   /**
    * <pre>
-   * The model's answer as it came.
+   * The model's answer about this constraint, as it came.
    * </pre>
    *
    * <code>string answer = 12 [json_name = "answer"];</code>
@@ -193,7 +197,7 @@ public interface JudgementOrBuilder extends
   java.lang.String getAnswer();
   /**
    * <pre>
-   * The model's answer as it came.
+   * The model's answer about this constraint, as it came.
    * </pre>
    *
    * <code>string answer = 12 [json_name = "answer"];</code>
@@ -242,4 +246,64 @@ public interface JudgementOrBuilder extends
    */
   com.google.protobuf.ByteString
       getCutsBytes(int index);
+
+  /**
+   * <pre>
+   * The input tokens that the provider read from its cache.
+   * </pre>
+   *
+   * <code>int64 cached_input_tokens = 14 [json_name = "cachedInputTokens"];</code>
+   * @return The cachedInputTokens.
+   */
+  long getCachedInputTokens();
+
+  /**
+   * <pre>
+   * It was asked in one request with another constraint, whose judgement has the tokens and the cuts.
+   * </pre>
+   *
+   * <code>bool grouped = 15 [json_name = "grouped"];</code>
+   * @return The grouped.
+   */
+  boolean getGrouped();
+
+  /**
+   * <pre>
+   * The model that answered, as its provider names it.
+   * </pre>
+   *
+   * <code>string response_model = 16 [json_name = "responseModel"];</code>
+   * @return The responseModel.
+   */
+  java.lang.String getResponseModel();
+  /**
+   * <pre>
+   * The model that answered, as its provider names it.
+   * </pre>
+   *
+   * <code>string response_model = 16 [json_name = "responseModel"];</code>
+   * @return The bytes for responseModel.
+   */
+  com.google.protobuf.ByteString
+      getResponseModelBytes();
+
+  /**
+   * <pre>
+   * The judge was not asked: this repeats its denial in the decision with this audit ID.
+   * </pre>
+   *
+   * <code>string repeats = 17 [json_name = "repeats"];</code>
+   * @return The repeats.
+   */
+  java.lang.String getRepeats();
+  /**
+   * <pre>
+   * The judge was not asked: this repeats its denial in the decision with this audit ID.
+   * </pre>
+   *
+   * <code>string repeats = 17 [json_name = "repeats"];</code>
+   * @return The bytes for repeats.
+   */
+  com.google.protobuf.ByteString
+      getRepeatsBytes();
 }

@@ -35,7 +35,7 @@ public final class JudgementProto {
   static {
     java.lang.String[] descriptorData = {
       "\n\034interlock/v1/judgement.proto\022\014interloc" +
-      "k.v1\032\036google/protobuf/duration.proto\"\302\003\n" +
+      "k.v1\032\036google/protobuf/duration.proto\"\315\004\n" +
       "\tJudgement\022#\n\rconstraint_id\030\001 \001(\tR\014const" +
       "raintId\022,\n\006ruling\030\002 \001(\0162\024.interlock.v1.R" +
       "ulingR\006ruling\022\034\n\trationale\030\003 \001(\tR\tration" +
@@ -47,16 +47,19 @@ public final class JudgementProto {
       "utput_tokens\030\n \001(\003R\014outputTokens\0223\n\007late" +
       "ncy\030\013 \001(\0132\031.google.protobuf.DurationR\007la" +
       "tency\022\026\n\006answer\030\014 \001(\tR\006answer\022\022\n\004cuts\030\r " +
-      "\003(\tR\004cuts\"N\n\010Evidence\022\026\n\006record\030\001 \001(\005R\006r" +
-      "ecord\022\024\n\005quote\030\002 \001(\tR\005quote\022\024\n\005found\030\003 \001" +
-      "(\010R\005found*`\n\006Ruling\022\026\n\022RULING_UNSPECIFIE" +
-      "D\020\000\022\023\n\017RULING_COMPLIES\020\001\022\023\n\017RULING_VIOLA" +
-      "TES\020\002\022\024\n\020RULING_UNCERTAIN\020\003B\264\001\n\020dev.inte" +
-      "rlock.v1B\016JudgementProtoP\001Z?github.com/i" +
-      "nterlock-pdp/interlock/gen/interlock/v1;" +
-      "interlockv1\242\002\003IXX\252\002\014Interlock.V1\312\002\014Inter" +
-      "lock\\V1\342\002\030Interlock\\V1\\GPBMetadata\352\002\rInt" +
-      "erlock::V1b\006proto3"
+      "\003(\tR\004cuts\022.\n\023cached_input_tokens\030\016 \001(\003R\021" +
+      "cachedInputTokens\022\030\n\007grouped\030\017 \001(\010R\007grou" +
+      "ped\022%\n\016response_model\030\020 \001(\tR\rresponseMod" +
+      "el\022\030\n\007repeats\030\021 \001(\tR\007repeats\"N\n\010Evidence" +
+      "\022\026\n\006record\030\001 \001(\005R\006record\022\024\n\005quote\030\002 \001(\tR" +
+      "\005quote\022\024\n\005found\030\003 \001(\010R\005found*`\n\006Ruling\022\026" +
+      "\n\022RULING_UNSPECIFIED\020\000\022\023\n\017RULING_COMPLIE" +
+      "S\020\001\022\023\n\017RULING_VIOLATES\020\002\022\024\n\020RULING_UNCER" +
+      "TAIN\020\003B\264\001\n\020dev.interlock.v1B\016JudgementPr" +
+      "otoP\001Z?github.com/interlock-pdp/interloc" +
+      "k/gen/interlock/v1;interlockv1\242\002\003IXX\252\002\014I" +
+      "nterlock.V1\312\002\014Interlock\\V1\342\002\030Interlock\\V" +
+      "1\\GPBMetadata\352\002\rInterlock::V1b\006proto3"
     };
     descriptor = com.google.protobuf.Descriptors.FileDescriptor
       .internalBuildGeneratedFileFrom(descriptorData,
@@ -68,7 +71,7 @@ public final class JudgementProto {
     internal_static_interlock_v1_Judgement_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_Judgement_descriptor,
-        new java.lang.String[] { "ConstraintId", "Ruling", "Rationale", "Evidence", "Doubt", "Error", "Model", "PromptVersion", "InputTokens", "OutputTokens", "Latency", "Answer", "Cuts", });
+        new java.lang.String[] { "ConstraintId", "Ruling", "Rationale", "Evidence", "Doubt", "Error", "Model", "PromptVersion", "InputTokens", "OutputTokens", "Latency", "Answer", "Cuts", "CachedInputTokens", "Grouped", "ResponseModel", "Repeats", });
     internal_static_interlock_v1_Evidence_descriptor =
       getDescriptor().getMessageTypes().get(1);
     internal_static_interlock_v1_Evidence_fieldAccessorTable = new
