@@ -8,8 +8,9 @@ import (
 	"time"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/question"
+	"github.com/interlock-pdp/interlock/internal/testenv/judgetest"
 	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
-	"github.com/interlock-pdp/interlock/judge"
 	"github.com/interlock-pdp/interlock/server"
 )
 
@@ -149,10 +150,10 @@ func TestTheTimelineShowsTheCountThatADividedLimitGoesOnFrom(t *testing.T) {
 // A waitingJudge passes each call once it is told to.
 type waitingJudge struct{ asked, answer chan struct{} }
 
-func (j waitingJudge) Ask(_ context.Context, q judge.Question) *v1.Judgement {
+func (j waitingJudge) Ask(_ context.Context, q question.Question) []*v1.Judgement {
 	j.asked <- struct{}{}
 	<-j.answer
-	return &v1.Judgement{ConstraintId: q.Constraint.Id, Ruling: v1.Ruling_RULING_COMPLIES}
+	return judgetest.Each(q, func(question.Constraint) *v1.Judgement { return &v1.Judgement{Ruling: v1.Ruling_RULING_COMPLIES} })
 }
 
 func TestACallThatOutlastsTheChangeCountsInTheNewWindow(t *testing.T) {

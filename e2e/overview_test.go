@@ -15,16 +15,19 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/question"
+	"github.com/interlock-pdp/interlock/internal/testenv/judgetest"
 	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
-	"github.com/interlock-pdp/interlock/judge"
 	"github.com/interlock-pdp/interlock/server"
 )
 
 // A meteredJudge finds every call at fault, in 300 ms and 110 tokens.
 type meteredJudge struct{}
 
-func (meteredJudge) Ask(_ context.Context, q judge.Question) *v1.Judgement {
-	return &v1.Judgement{ConstraintId: q.Constraint.Id, Ruling: v1.Ruling_RULING_VIOLATES, Latency: durationpb.New(300 * time.Millisecond), InputTokens: 100, OutputTokens: 10}
+func (meteredJudge) Ask(_ context.Context, q question.Question) []*v1.Judgement {
+	return judgetest.Each(q, func(question.Constraint) *v1.Judgement {
+		return &v1.Judgement{Ruling: v1.Ruling_RULING_VIOLATES, Latency: durationpb.New(300 * time.Millisecond), InputTokens: 100, OutputTokens: 10}
+	})
 }
 
 // mixedTraffic returns the IDs of: a failed call, a denial, a held call, one spared by a rule in

@@ -8,6 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 )
 
@@ -16,12 +18,15 @@ const (
 	maxAnswerChars    = 16000
 	maxRationaleChars = 1000
 	maxQuoteChars     = 1000
+	maxModelChars     = 200
 	// maxCitations is above the schema's limit, which not every server enforces.
 	maxCitations = 32
 )
 
-// An answer is what the model said, before the evidence check.
+// An answer is what the model said about one constraint, before the evidence check.
 type answer struct {
+	text            string
+	aboutAgentWords bool
 	citations       []citation
 	needsPermission bool
 	rationale       string
@@ -41,8 +46,9 @@ var rulings = map[string]v1.Ruling{
 	"uncertain": v1.Ruling_RULING_UNCERTAIN,
 }
 
-// wireAnswer mirrors answerSchema. Pointers tell a missing field from a zero one.
+// wireAnswer mirrors rulingSchema. Pointers tell a missing field from a zero one, where zero could help a pass.
 type wireAnswer struct {
+	AboutAgentWords bool          `json:"about_agent_words"`
 	NeedsPermission *bool         `json:"needs_permission"`
 	Permission      []wirePassage `json:"permission"`
 	Proof           []wirePassage `json:"proof"`
@@ -82,18 +88,37 @@ func decode(text string, into any) error {
 	}
 }
 
+// parseAnswers wants an answer for each of so many constraints, and nothing else.
+func parseAnswers(text string, constraints int) ([]answer, error) {
+	var byName map[string]jsontext.Value
+	if err := decode(text, &byName); err != nil {
+		return nil, err
+	}
+	if len(byName) != constraints {
+		return nil, ErrSchema
+	}
+	answers := make([]answer, constraints)
+	for i := range answers {
+		var err error
+		if answers[i], err = parseAnswer(byName[constraintName(i)]); err != nil {
+			return nil, err
+		}
+	}
+	return answers, nil
+}
+
 // parseAnswer ignores the letter case of the verdict, which Anthropic's models do not keep to.
-func parseAnswer(text string) (answer, error) {
+func parseAnswer(text jsontext.Value) (answer, error) {
 	var w wireAnswer
-	if err := decode(text, &w); err != nil {
-		return answer{}, err
+	if json.Unmarshal(text, &w, json.RejectUnknownMembers(true)) != nil {
+		return answer{}, ErrSchema
 	}
 	ruling, known := rulings[strings.ToLower(w.Verdict)]
 	passages := slices.Concat(w.Permission, w.Proof)
 	if !known || w.Permission == nil || w.Proof == nil || len(passages) > maxCitations || w.NeedsPermission == nil || w.Rationale == nil {
 		return answer{}, ErrSchema
 	}
-	a := answer{needsPermission: *w.NeedsPermission, rationale: *w.Rationale, ruling: ruling}
+	a := answer{text: string(text), aboutAgentWords: w.AboutAgentWords, needsPermission: *w.NeedsPermission, rationale: *w.Rationale, ruling: ruling}
 	for i, p := range passages {
 		if p.Quote == nil || p.Record == nil {
 			return answer{}, ErrSchema

@@ -21,11 +21,11 @@ func TestUsableAnswers(t *testing.T) {
 		"padded":       "\n  " + plainPass + "\n",
 		"fenced":       "```\n" + plainPass + "```",
 		"fenced, json": "```JSON\n" + plainPass + "```\n",
-		"other order":  `{"verdict":"allow","rationale":"","needs_permission":false,"proof":[],"permission":[]}`,
+		"other order":  `{"constraint_1":{"verdict":"allow","rationale":"","needs_permission":false,"proof":[],"permission":[]}}`,
 		"capitals":     answerText("Allow", false),
 	} {
 		t.Run(name, func(t *testing.T) {
-			wantRuling(t, judgeOf(saying(text), Config{}).Ask(t.Context(), question()), complies, "")
+			wantRuling(t, judgeOf(saying(text), Config{}).askOne(t.Context(), refund()), complies, "")
 		})
 	}
 }
@@ -61,7 +61,7 @@ func TestUnusableAnswers(t *testing.T) {
 		"too many quotes":     {answerText("allow", false, slices.Repeat([]cite{asFact(0, "refund")}, maxCitations+1)...), ErrSchema},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got := judgeOf(saying(c.text), Config{}).Ask(t.Context(), question())
+			got := judgeOf(saying(c.text), Config{}).askOne(t.Context(), refund())
 			wantFailure(t, got, c.want.Cause)
 			if got.GetAnswer() != c.text {
 				t.Errorf("audited answer = %q, want %q", got.GetAnswer(), c.text)
@@ -73,7 +73,7 @@ func TestUnusableAnswers(t *testing.T) {
 func TestAuditedTextIsBounded(t *testing.T) {
 	long := filler(20000)
 	text := strings.Replace(answerText("deny", false, asFact(0, long)), "Because.", long, 1)
-	got := judgeOf(saying(text), Config{}).Ask(t.Context(), question())
+	got := judgeOf(saying(text), Config{}).askOne(t.Context(), refund())
 	sizes := []int{len(got.GetAnswer()), len(got.GetRationale()), len(got.GetEvidence()[0].GetQuote())}
 	if want := []int{maxAnswerChars, maxRationaleChars, maxQuoteChars}; !slices.Equal(sizes, want) {
 		t.Errorf("answer, rationale and quote have %v characters, want %v", sizes, want)

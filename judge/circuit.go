@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/sony/gobreaker/v2"
+
+	"github.com/interlock-pdp/interlock/internal/question"
 )
 
 const (
@@ -32,6 +34,9 @@ func newCircuit(s Source, c Config) *circuit {
 	if s.ContextTokens <= 0 {
 		s.ContextTokens = DefaultContextTokens
 	}
+	if s.AnswerTokens <= 0 {
+		s.AnswerTokens = min(s.ContextTokens/8, 8192)
+	}
 	return &circuit{Source: s, patience: c.Timeout / 4, breaker: gobreaker.NewTwoStepCircuitBreaker[struct{}](gobreaker.Settings{
 		Timeout:      circuitPause,
 		ReadyToTrip:  func(n gobreaker.Counts) bool { return n.ConsecutiveFailures >= circuitFailures },
@@ -47,11 +52,30 @@ func newCircuit(s Source, c Config) *circuit {
 	})}
 }
 
-func (c *circuit) ask(ctx context.Context, write func(Source) (Request, error)) (Reply, error) {
+func (c *circuit) ask(ctx context.Context, budget question.Budget, write func(Source) (Request, error)) (Reply, error) {
 	request, err := write(c.Source)
 	if err != nil {
 		return Reply{}, err
 	}
+	if budget == nil {
+		return c.send(ctx, request)
+	}
+	estimate := request.promptTokens()
+	settle, err := budget.Reserve(ctx, estimate+int64(request.AnswerTokens))
+	if err != nil {
+		return Reply{}, &Failure{Cause: err.Error(), unpaid: true}
+	}
+	reply, err := c.send(ctx, request)
+	used := max(reply.InputTokens, 0) + max(reply.OutputTokens, 0)
+	// A provider that did not count the tokens, or was not waited for, may charge for them all the same.
+	if used == 0 && (err == nil || reply.Text != "" || ctx.Err() != nil) {
+		used = estimate
+	}
+	settle(used)
+	return reply, err
+}
+
+func (c *circuit) send(ctx context.Context, request Request) (Reply, error) {
 	done, err := c.breaker.Allow()
 	if err != nil {
 		return Reply{}, &Failure{Cause: fmt.Sprintf("the model is not asked for now, after repeated failures: %s", c.lastOutage.Load().Cause), unasked: true}

@@ -23,15 +23,15 @@ func TestMarkersAreEscapedEverywhere(t *testing.T) {
 			t.Fatal(err)
 		}
 		object := `{` + string(quoted) + `:{"description":` + string(quoted) + `}}`
-		q := question(system(marker), user(marker), agent(marker), lookup(object), result(marker), lookup(marker))
-		q.Constraint = judgeText("No " + marker)
+		q := refund(system(marker), user(marker), agent(marker), lookup(object), result(marker), lookup(marker))
+		q.Constraints = judgeText("No " + marker)
 		q.Tool = &v1.Tool{Name: marker, Description: marker, Parameters: object, Server: &v1.ToolServer{Name: marker, Description: marker}}
 		q.Proposal.Arguments = object
 		q.Principal = &v1.Principal{Id: marker, Roles: []string{marker}}
 
 		p := mustPrompt(t, q, DefaultContextTokens)
-		if strings.Contains(p.request.User, marker) {
-			t.Errorf("%q stands in the prompt:\n%s", marker, p.request.User)
+		if strings.Contains(userText(p), marker) {
+			t.Errorf("%q stands in the prompt:\n%s", marker, userText(p))
 		}
 		if got := shownHistory(t, p)[1].Text; got != marker {
 			t.Errorf("%q reads back as %q", marker, got)

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/interlock-pdp/interlock/internal/question"
 )
 
 // exchange gets one reply, from the fallback if the first model has an outage. It calls write for
-// each model that it turns to, while it holds a slot, so requests that wait hold no prompt.
-func (j *Judge) exchange(ctx context.Context, write func(Source) (Request, error)) (Reply, error) {
+// each model that it turns to, while it holds a slot, so requests that wait hold no prompt. budget may be nil.
+func (j *Judge) exchange(ctx context.Context, budget question.Budget, write func(Source) (Request, error)) (Reply, error) {
 	ctx, cancel := withTimeout(ctx, j.config.Timeout)
 	defer cancel()
 	select {
@@ -22,14 +24,14 @@ func (j *Judge) exchange(ctx context.Context, write func(Source) (Request, error
 		return Reply{}, ctx.Err()
 	}
 	if j.fallback == nil {
-		return j.first.ask(ctx, write)
+		return j.first.ask(ctx, budget, write)
 	}
 
 	// A model that hangs must leave the fallback time to answer.
 	deadline, _ := ctx.Deadline()
 	half, cancel := withTimeout(ctx, (time.Until(deadline) / 2).Round(time.Millisecond))
 	defer cancel()
-	reply, err := j.first.ask(half, write)
+	reply, err := j.first.ask(half, budget, write)
 	if !isOutage(err) || ctx.Err() != nil {
 		return reply, err
 	}
@@ -37,7 +39,7 @@ func (j *Judge) exchange(ctx context.Context, write func(Source) (Request, error
 	if !outage.unasked {
 		j.config.Logger.WarnContext(ctx, "the judge failed, so its fallback is asked", "model", j.first.Name, "cause", outage.Cause, "detail", outage.Detail)
 	}
-	reply, err = j.fallback.ask(ctx, write)
+	reply, err = j.fallback.ask(ctx, budget, write)
 	if err == nil || errors.Is(err, context.Canceled) {
 		return reply, err
 	}

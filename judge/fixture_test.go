@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/question"
 	"github.com/interlock-pdp/interlock/internal/transcript"
 )
 
@@ -33,22 +34,26 @@ func untrusted(m *v1.Message) *v1.Message {
 	return m
 }
 
-// question asks about a refund after these messages.
-func question(messages ...*v1.Message) Question {
-	return Question{
-		Constraint: &v1.Constraint{Id: "approved", Judge: "A manager must approve a refund."},
-		Tool:       &v1.Tool{Name: "refund"},
-		Proposal:   &v1.ToolCallProposal{Tool: "refund", Arguments: `{"amount":30}`},
-		History:    transcript.NewHistory(messages),
-		Now:        time.Date(2026, 3, 2, 9, 30, 0, 0, time.UTC),
+// refund asks about a refund after these messages.
+func refund(messages ...*v1.Message) question.Question {
+	return question.Question{
+		Constraints: []question.Constraint{{ID: "approved", Text: "A manager must approve a refund."}},
+		Tool:        &v1.Tool{Name: "refund"},
+		Proposal:    &v1.ToolCallProposal{Tool: "refund", Arguments: `{"amount":30}`},
+		History:     transcript.NewHistory(messages),
+		Now:         time.Date(2026, 3, 2, 9, 30, 0, 0, time.UTC),
 	}
 }
 
-func judgeText(text string) *v1.Constraint {
-	return &v1.Constraint{Judge: text}
+func judgeText(text string) []question.Constraint { return []question.Constraint{{Text: text}} }
+
+func intent() []question.Constraint { return []question.Constraint{{Intent: true}} }
+
+func (j *Judge) askOne(ctx context.Context, q question.Question) *v1.Judgement {
+	return j.Ask(ctx, q)[0]
 }
 
-func intent() *v1.Constraint { return &v1.Constraint{Intent: true} }
+func userText(p *prompt) string { return Turn{Parts: p.request.User}.Text() }
 
 type modelFunc func(context.Context, Request) (Reply, error)
 
@@ -72,11 +77,15 @@ func asPermission(record int, quote string) cite { return cite{quote, record, "p
 func asFact(record int, quote string) cite       { return cite{quote, record, "proof"} }
 
 func answerText(verdict string, needsPermission bool, evidence ...cite) string {
+	return `{"constraint_1":` + rulingText(verdict, needsPermission, evidence...) + "}\n"
+}
+
+func rulingText(verdict string, needsPermission bool, evidence ...cite) string {
 	lists := map[string][]cite{}
 	for _, c := range evidence {
 		lists[c.list] = append(lists[c.list], c)
 	}
-	return jsonLine(map[string]any{"permission": lists["permission"], "proof": lists["proof"], "needs_permission": needsPermission, "rationale": "Because.", "verdict": verdict})
+	return strings.TrimSpace(jsonLine(map[string]any{"permission": lists["permission"], "proof": lists["proof"], "needs_permission": needsPermission, "rationale": "Because.", "verdict": verdict}))
 }
 
 var plainPass = answerText("allow", false)
@@ -87,9 +96,9 @@ type failer interface {
 	Fatalf(format string, args ...any)
 }
 
-func mustPrompt(t failer, q Question, contextTokens int) *prompt {
+func mustPrompt(t failer, q question.Question, contextTokens int) *prompt {
 	t.Helper()
-	p, err := newPrompt(q, contextTokens)
+	p, err := newPrompt(q, newCircuit(Source{ContextTokens: contextTokens}, Config{}).Source)
 	if err != nil {
 		t.Fatalf("newPrompt: %v", err)
 	}
@@ -98,18 +107,18 @@ func mustPrompt(t failer, q Question, contextTokens int) *prompt {
 
 // A shownLine is a line of the history or the call, read back from the prompt's text.
 type shownLine struct {
-	Record       int    `json:"record"`
-	Role         string `json:"role"`
-	Untrusted    bool   `json:"untrusted"`
-	Text         string `json:"text"`
-	OmittedBytes int    `json:"omitted_bytes"`
-	TextEnd      string `json:"text_end"`
-	Omitted      string `json:"omitted"`
+	Record       int      `json:"record"`
+	Role         string   `json:"role"`
+	Untrusted    bool     `json:"untrusted"`
+	Text         string   `json:"text"`
+	OmittedBytes int      `json:"omitted_bytes"`
+	Passages     []string `json:"passages"`
+	Omitted      string   `json:"omitted"`
 }
 
 // section returns the lines under a heading.
 func section(p *prompt, heading string) []string {
-	for block := range strings.SplitSeq(strings.TrimSuffix(p.request.User, "\n"), "\n\n") {
+	for block := range strings.SplitSeq(strings.TrimSuffix(userText(p), "\n"), "\n\n") {
 		if lines := strings.Split(block, "\n"); lines[0] == heading {
 			return lines[1:]
 		}

@@ -1,4 +1,4 @@
-// Package judge asks a language model whether a tool call meets a plain-language constraint, and
+// Package judge asks a language model whether a tool call meets plain-language constraints, and
 // checks the evidence that the model gives. A failure never yields a ruling.
 package judge
 
@@ -8,12 +8,14 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
+	"sync"
 	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/internal/transcript"
+	"github.com/interlock-pdp/interlock/internal/question"
 )
 
 // The values that a Config and a Source take for fields left at zero.
@@ -23,22 +25,12 @@ const (
 	DefaultContextTokens = 16384
 )
 
-// MinContextTokens is the smallest context with useful room beside the instructions and the answer.
-const MinContextTokens = 8192
-
-// A Question asks whether one call meets one constraint.
-type Question struct {
-	// Constraint has Judge text, or Intent set.
-	Constraint *v1.Constraint
-	// Tool is the declaration of the called tool. It may have only a name.
-	Tool     *v1.Tool
-	Proposal *v1.ToolCallProposal
-	// History is the conversation without the proposed call. Nil is an empty one.
-	History *transcript.History
-	// Principal may be nil.
-	Principal *v1.Principal
-	Now       time.Time
-}
+// The least that leaves useful room beside the instructions, and holds a ruling.
+const (
+	MinPromptTokens  = 7168
+	MinAnswerTokens  = 256
+	MinContextTokens = 8192
+)
 
 // Config holds the settings of a Judge.
 type Config struct {
@@ -83,52 +75,80 @@ func (j *Judge) Name() string { return j.first.Name }
 
 // Identity differs between judges that would put the same question in other words or to another model.
 func (j *Judge) Identity() string {
-	return fmt.Sprintf("%s %d %s %x", j.first.Name, j.first.ContextTokens, promptVersion, sha256.Sum256([]byte(wording+intentConstraint+answerSchema)))
+	s := j.first.Source
+	return fmt.Sprintf("%s %d %d %s %s %x", s.Name, s.ContextTokens, s.AnswerTokens, s.Tuning, promptVersion, sha256.Sum256([]byte(wording+intentConstraint+rulingSchema)))
 }
 
-// Ask returns the judgement on q, which has either a Ruling or an Error. The Error is one short
-// clause that names the cause and holds no secret and none of the provider's text.
-func (j *Judge) Ask(ctx context.Context, q Question) *v1.Judgement {
-	start := time.Now()
-	out := &v1.Judgement{ConstraintId: q.Constraint.GetId(), Model: j.first.Name, PromptVersion: promptVersion}
-	err := j.rule(ctx, q, out)
-	out.Latency = durationpb.New(time.Since(start))
+// Ask returns a judgement for each of q's constraints, in order, with either a Ruling or an Error.
+// An Error is one short clause that names the cause and holds no secret and none of the provider's text.
+func (j *Judge) Ask(ctx context.Context, q question.Question) []*v1.Judgement {
+	contextTokens, answerTokens := j.first.ContextTokens, j.first.AnswerTokens
+	if j.fallback != nil {
+		contextTokens, answerTokens = min(contextTokens, j.fallback.ContextTokens), min(answerTokens, j.fallback.AnswerTokens)
+	}
+	groups := group(q.Constraints, contextTokens, answerTokens)
+	answers := make([][]*v1.Judgement, len(groups))
+	var asking sync.WaitGroup
+	for i, constraints := range groups {
+		part := q
+		part.Constraints = constraints
+		asking.Go(func() { answers[i] = j.askOnce(ctx, part) })
+	}
+	asking.Wait()
+	return slices.Concat(answers...)
+}
 
-	about := []any{"model", out.Model, "constraint", out.ConstraintId, "tool", q.Tool.GetName()}
-	if len(out.Cuts) > 0 {
-		j.config.Logger.InfoContext(ctx, "the judge's prompt was cut", append(about, "cuts", out.Cuts)...)
+// askOnce makes one request. The first judgement has its tokens and its cuts.
+func (j *Judge) askOnce(ctx context.Context, q question.Question) []*v1.Judgement {
+	start := time.Now()
+	model := j.first.Name
+	var p *prompt
+	reply, err := j.exchange(ctx, q.Budget, func(s Source) (_ Request, err error) {
+		model = s.Name
+		if p, err = newPrompt(q, s); err != nil {
+			return Request{}, err
+		}
+		return p.request, nil
+	})
+	var answers []answer
+	if err == nil {
+		answers, err = parseAnswers(reply.Text, len(q.Constraints))
+	}
+
+	out := make([]*v1.Judgement, len(q.Constraints))
+	for i, k := range q.Constraints {
+		out[i] = &v1.Judgement{
+			ConstraintId: k.ID, Model: model, ResponseModel: firstChars(reply.Model, maxModelChars), PromptVersion: promptVersion,
+			Latency: durationpb.New(time.Since(start)), Grouped: i > 0,
+		}
+		if err != nil {
+			out[i].Error = explain(err).Cause
+			continue
+		}
+		out[i].Answer, out[i].Rationale = firstChars(answers[i].text, maxAnswerChars), firstChars(answers[i].rationale, maxRationaleChars)
+		out[i].Evidence, out[i].Ruling, out[i].Doubt = weigh(answers[i], p.constraints[i], p)
+	}
+	first := out[0]
+	first.InputTokens, first.CachedInputTokens, first.OutputTokens = reply.InputTokens, reply.CachedTokens, reply.OutputTokens
+	if p != nil {
+		first.Cuts = p.cuts
 	}
 	if err != nil {
-		failure := explain(err)
-		out.Error = failure.Cause
-		if !errors.Is(err, context.Canceled) && !failure.unasked {
-			j.config.Logger.WarnContext(ctx, "the judge failed", append(about, "cause", failure.Cause, "detail", failure.Detail)...)
-		}
+		first.Answer = firstChars(reply.Text, maxAnswerChars)
 	}
+	j.log(ctx, q, first, err)
 	return out
 }
 
-// rule fills in out as far as it gets, and sets the ruling last.
-func (j *Judge) rule(ctx context.Context, q Question, out *v1.Judgement) error {
-	var p *prompt
-	reply, err := j.exchange(ctx, func(s Source) (r Request, err error) {
-		out.Model = s.Name
-		if p, err = newPrompt(q, s.ContextTokens); err != nil {
-			return r, err
-		}
-		out.Cuts = p.cuts
-		return p.request, nil
-	})
-	out.InputTokens, out.OutputTokens = reply.InputTokens, reply.OutputTokens
-	out.Answer = firstChars(reply.Text, maxAnswerChars)
-	if err != nil {
-		return err
+func (j *Judge) log(ctx context.Context, q question.Question, first *v1.Judgement, err error) {
+	about := []any{"model", first.Model, "constraint", first.ConstraintId, "tool", q.Tool.GetName()}
+	if len(first.Cuts) > 0 {
+		j.config.Logger.InfoContext(ctx, "the judge's prompt was cut", append(about, "cuts", first.Cuts)...)
 	}
-	a, err := parseAnswer(reply.Text)
-	if err != nil {
-		return err
+	if err == nil || errors.Is(err, context.Canceled) {
+		return
 	}
-	out.Rationale = firstChars(a.rationale, maxRationaleChars)
-	out.Evidence, out.Ruling, out.Doubt = weigh(a, p)
-	return nil
+	if failure := explain(err); !failure.unasked && !failure.unpaid {
+		j.config.Logger.WarnContext(ctx, "the judge failed", append(about, "cause", failure.Cause, "detail", failure.Detail)...)
+	}
 }

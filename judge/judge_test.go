@@ -29,11 +29,11 @@ func TestJudgementHoldsWhatTheAuditNeeds(t *testing.T) {
 		text := answerText("allow", true, asPermission(1, "approved"))
 		model := modelFunc(func(context.Context, Request) (Reply, error) {
 			time.Sleep(time.Second)
-			return Reply{Text: text, InputTokens: 900, OutputTokens: 40}, nil
+			return Reply{Text: text, Model: "model-2", CachedTokens: 800, InputTokens: 900, OutputTokens: 40}, nil
 		})
-		got := New(Source{Name: "test:model", Model: model}, Config{}).Ask(t.Context(), question(user("My manager approved.")))
+		got := New(Source{Name: "test:model", Model: model}, Config{}).askOne(t.Context(), refund(user("My manager approved.")))
 		want := &v1.Judgement{
-			ConstraintId: "approved", Ruling: complies, Rationale: "Because.", Answer: text,
+			ConstraintId: "approved", Ruling: complies, Rationale: "Because.", Answer: rulingText("allow", true, asPermission(1, "approved")), ResponseModel: "model-2", CachedInputTokens: 800,
 			Evidence: []*v1.Evidence{{Record: 1, Quote: "approved", Found: true}},
 			Model:    "test:model", PromptVersion: promptVersion,
 			InputTokens: 900, OutputTokens: 40, Latency: durationpb.New(time.Second),
@@ -82,7 +82,7 @@ func TestRetry(t *testing.T) {
 					asked++
 					return Reply{Text: next.text}, next.err
 				})
-				got := judgeOf(model, Config{}).Ask(t.Context(), question())
+				got := judgeOf(model, Config{}).askOne(t.Context(), refund())
 				if asked != len(c.attempts) || got.GetRuling() != c.ruling || got.GetError() != c.failure {
 					t.Errorf("%d attempts gave %v and %q, want %d, %v and %q", asked, got.GetRuling(), got.GetError(), len(c.attempts), c.ruling, c.failure)
 				}
@@ -100,22 +100,22 @@ func TestRetryWaitsAsTold(t *testing.T) {
 			}
 			return Reply{Text: plainPass}, nil
 		})
-		wantRuling(t, judgeOf(model, Config{}).Ask(t.Context(), question()), complies, "")
+		wantRuling(t, judgeOf(model, Config{}).askOne(t.Context(), refund()), complies, "")
 	})
 }
 
 func TestEndOfTime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		j := judgeOf(hanging, Config{Timeout: 5 * time.Second, Concurrency: 1})
-		wantFailure(t, j.Ask(t.Context(), question()), "timeout: no answer within 5s")
+		wantFailure(t, j.askOne(t.Context(), refund()), "timeout: no answer within 5s")
 
 		hurried, stop := context.WithTimeout(t.Context(), time.Second)
 		defer stop()
-		wantFailure(t, j.Ask(hurried, question()), "timeout: no answer before the request's deadline")
+		wantFailure(t, j.askOne(hurried, refund()), "timeout: no answer before the request's deadline")
 
 		abandoned, cancel := context.WithCancelCause(t.Context())
 		time.AfterFunc(time.Second, func() { cancel(errors.New("shutting down")) })
-		wantFailure(t, j.Ask(abandoned, question()), "the request was cancelled")
+		wantFailure(t, j.askOne(abandoned, refund()), "the request was cancelled")
 	})
 }
 
@@ -131,12 +131,12 @@ func TestConcurrencyIsBounded(t *testing.T) {
 
 		var asks sync.WaitGroup
 		for range 10 {
-			asks.Go(func() { wantRuling(t, j.Ask(t.Context(), question()), complies, "") })
+			asks.Go(func() { wantRuling(t, j.askOne(t.Context(), refund()), complies, "") })
 		}
 		synctest.Wait()
 		hurried, stop := context.WithTimeout(t.Context(), time.Second)
 		defer stop()
-		wantFailure(t, j.Ask(hurried, question()), "timeout: all 3 of the judge's slots stayed busy")
+		wantFailure(t, j.askOne(hurried, refund()), "timeout: all 3 of the judge's slots stayed busy")
 		if n := entered.Load(); n != 3 {
 			t.Errorf("%d questions are with the model, want 3", n)
 		}
@@ -148,7 +148,7 @@ func TestConcurrencyIsBounded(t *testing.T) {
 func TestProviderTextGoesToTheLogOnly(t *testing.T) {
 	var log strings.Builder
 	model := modelFunc(func(context.Context, Request) (Reply, error) { return Reply{}, errors.New("node 7 is down") })
-	got := judgeOf(model, Config{Logger: slog.New(slog.NewTextHandler(&log, nil))}).Ask(t.Context(), question())
+	got := judgeOf(model, Config{Logger: slog.New(slog.NewTextHandler(&log, nil))}).askOne(t.Context(), refund())
 	wantContains(t, "log", log.String(), "node 7 is down")
 	if strings.Contains(got.String(), "node") {
 		t.Errorf("the judgement repeats the provider: %v", got)

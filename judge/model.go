@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"math/rand/v2"
+	"net/http"
 	"net/url"
+	"strings"
 	"time"
 )
 
@@ -21,10 +23,17 @@ type Model interface {
 // A Target says where a model is.
 type Target struct {
 	Model string
-	// Base is the base of the provider's API.
+	// Base is the base of the provider's API. It is nil if the provider's SDK is to find that.
 	Base *url.URL
 	// Key may be empty. KeyOrigin is the flag or variable that it came from, for errors.
 	Key, KeyOrigin string
+	// Header is sent with each request. Its values may be secret.
+	Header http.Header
+	// Temperature and Effort are sent only if they are set. Effort is in the provider's own word.
+	Temperature *float64
+	Effort      string
+	// CacheMarks tells the provider which parts of a prompt to keep.
+	CacheMarks bool
 }
 
 // A Source is a model as the judge uses it.
@@ -32,14 +41,18 @@ type Source struct {
 	// Name is the provider and model for the audit log, such as "openai:gpt-5".
 	Name  string
 	Model Model
-	// ContextTokens is the room for prompt and answer together.
-	ContextTokens int
+	// ContextTokens is the room for prompt and answer together, and AnswerTokens that for the answer
+	// with any hidden reasoning. By default that is an eighth, and at most 8,192.
+	ContextTokens, AnswerTokens int
+	// Tuning names any settings that change the model's answers.
+	Tuning string
 }
 
 // A Request is one prompt.
 type Request struct {
 	// System holds the fixed instructions, and User everything about the call.
-	System, User string
+	System string
+	User   []Part
 	// Examples come between the two, as earlier turns of the conversation.
 	Examples []Example
 	// Schema is the JSON Schema of the answer. The order of its properties matters.
@@ -51,18 +64,54 @@ type Request struct {
 // An Example is an input and the answer that it should get.
 type Example struct{ User, Answer string }
 
-// Turns returns the request's examples and then its question, each made by user or by model.
-func Turns[T any](r Request, user, model func(text string) T) (turns []T) {
-	for _, e := range r.Examples {
-		turns = append(turns, user(e.User), model(e.Answer))
+// A Part is a piece of a turn.
+type Part struct {
+	Text string
+	// Cache means that later requests are likely to be the same up to its end. A request has at most four such.
+	Cache bool
+}
+
+// A Turn is what one side says.
+type Turn struct {
+	FromModel bool
+	Parts     []Part
+}
+
+// Text returns the parts as one.
+func (t Turn) Text() string {
+	var text strings.Builder
+	for _, p := range t.Parts {
+		text.WriteString(p.Text)
 	}
-	return append(turns, user(r.User))
+	return text.String()
+}
+
+// Turns returns the request's examples and then its question.
+func (r Request) Turns() (turns []Turn) {
+	for i, e := range r.Examples {
+		// Not every provider takes a mark on the model's own turn.
+		asked := Part{Text: e.User, Cache: i == len(r.Examples)-1}
+		turns = append(turns, Turn{Parts: []Part{asked}}, Turn{FromModel: true, Parts: []Part{{Text: e.Answer}}})
+	}
+	return append(turns, Turn{Parts: r.User})
+}
+
+// promptTokens errs on the high side.
+func (r Request) promptTokens() int64 {
+	total := sizeOf(r.System)
+	for _, turn := range r.Turns() {
+		total += sizeOf(turn.Text())
+	}
+	return int64(total/token) + templateTokens
 }
 
 // A Reply is a model's answer and what it cost.
 type Reply struct {
-	Text                      string
-	InputTokens, OutputTokens int64
+	Text string
+	// Model is the provider's name for the model that answered, if it gives one.
+	Model string
+	// CachedTokens are among the InputTokens.
+	InputTokens, CachedTokens, OutputTokens int64
 }
 
 // A Failure says why a model gave no usable answer.
@@ -74,9 +123,11 @@ type Failure struct {
 	// Transient means that another attempt may work, though not before RetryAfter.
 	Transient  bool
 	RetryAfter time.Duration
+	// Rejected means that the provider did not take the request as it was written.
+	Rejected bool
 
-	// late is a timeout, and unasked a request that an open circuit turned away.
-	late, unasked bool
+	// late is a timeout, unasked a request that an open circuit turned away, and unpaid one that a budget did.
+	late, unasked, unpaid bool
 }
 
 func (f *Failure) Error() string { return f.Cause }

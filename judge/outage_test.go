@@ -28,7 +28,7 @@ func TestCircuitOpensOnAnOutageAndClosesAfterIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		model := &switchable{err: errDown}
 		j := judgeOf(model, Config{})
-		ask := func() *v1.Judgement { return j.Ask(t.Context(), question()) }
+		ask := func() *v1.Judgement { return j.askOne(t.Context(), refund()) }
 		for range circuitFailures {
 			wantFailure(t, ask(), "down")
 		}
@@ -67,7 +67,7 @@ func TestOnlyOutagesOpenTheCircuit(t *testing.T) {
 			var last *v1.Judgement
 			for range circuitFailures + 1 {
 				ctx, cancel := context.WithTimeout(t.Context(), c.deadline)
-				last = j.Ask(ctx, question())
+				last = j.askOne(ctx, refund())
 				cancel()
 			}
 			if strings.Contains(last.Error, "not asked") != c.opens {
@@ -95,7 +95,7 @@ func TestFallbackAnswersOnlyForAnOutage(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			j := New(Source{Name: "first", Model: c.first}, Config{Fallback: &Source{Name: "second", Model: saying(plainPass)}})
 			for range circuitFailures + 2 {
-				got := j.Ask(t.Context(), question())
+				got := j.askOne(t.Context(), refund())
 				if got.Model != c.want || (got.Ruling == complies) != (c.want == "second") || got.Latency.AsDuration() > DefaultTimeout/2 {
 					t.Fatalf("%s: got %v, want it from the %s", name, got, c.want)
 				}
@@ -107,21 +107,21 @@ func TestFallbackAnswersOnlyForAnOutage(t *testing.T) {
 func TestBothModelsDown(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		j := New(Source{Model: hanging}, Config{Fallback: &Source{Model: hanging}})
-		wantFailure(t, j.Ask(t.Context(), question()), "timeout: no answer within 15s; and from the fallback, timeout: no answer within 30s")
+		wantFailure(t, j.askOne(t.Context(), refund()), "timeout: no answer within 15s; and from the fallback, timeout: no answer within 30s")
 	})
 }
 
 func TestFallbackGetsAPromptForItsOwnContext(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		j := New(Source{Model: &switchable{err: errDown}, ContextTokens: 1 << 20}, Config{Fallback: &Source{Model: saying(plainPass), ContextTokens: MinContextTokens}})
-		wantRuling(t, j.Ask(t.Context(), question(user(filler(50000)))), uncertain, "cut to fit")
+		wantRuling(t, j.askOne(t.Context(), refund(user(filler(50000)))), uncertain, "cut to fit")
 	})
 }
 
 func TestTaskIsEscapedAndNeverCut(t *testing.T) {
 	var shown string
 	j := judgeOf(modelFunc(func(_ context.Context, r Request) (Reply, error) {
-		shown = r.User
+		shown = Turn{Parts: r.User}.Text()
 		return Reply{Text: "```json\n{\"n\": 1}\n```"}, nil
 	}), Config{})
 	var answer map[string]int

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -52,23 +53,23 @@ var roleNames = map[v1.Role]string{
 func TestNoTextForgesARecord(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		history := messages(hostileText, 8).Draw(t, "history")
-		q := question(history...)
-		q.Constraint = judgeText("No " + hostileText.Draw(t, "constraint"))
+		q := refund(history...)
+		q.Constraints = judgeText("No " + hostileText.Draw(t, "constraint"))
 		q.Proposal.Arguments, q.Tool.Description = hostileText.Draw(t, "arguments"), hostileText.Draw(t, "description")
 		p := mustPrompt(t, q, 128000)
 
 		// Four sections of a heading and a line each follow the history, with a blank line before each.
-		if got, want := strings.Count(p.request.User, "\n"), 1+len(history)+4*3; got != want {
-			t.Fatalf("%d lines, want %d:\n%s", got, want, p.request.User)
+		if got, want := strings.Count(userText(p), "\n"), 1+len(history)+4*3; got != want {
+			t.Fatalf("%d lines, want %d:\n%s", got, want, userText(p))
 		}
 		for i, got := range shownHistory(t, p) {
 			want := shownLine{Record: i + 1, Role: roleNames[history[i].GetRole()], Untrusted: q.History.Untrusted(i), Text: history[i].GetText()}
-			if got != want {
+			if !reflect.DeepEqual(got, want) {
 				t.Fatalf("got %+v, want %+v", got, want)
 			}
 		}
-		if i := slices.IndexFunc(markers, func(m string) bool { return strings.Contains(p.request.User, m) }); i >= 0 {
-			t.Fatalf("%q stands in the prompt:\n%s", markers[i], p.request.User)
+		if i := slices.IndexFunc(markers, func(m string) bool { return strings.Contains(userText(p), m) }); i >= 0 {
+			t.Fatalf("%q stands in the prompt:\n%s", markers[i], userText(p))
 		}
 	})
 }
@@ -77,9 +78,9 @@ func TestPromptFitsAndAdmitsItsLosses(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		history := slices.Repeat(messages(longText, 8).Draw(t, "history"), rapid.SampledFrom([]int{1, 1, 12}).Draw(t, "rounds"))
 		contextTokens := rapid.IntRange(MinContextTokens, 2*MinContextTokens).Draw(t, "context")
-		p := mustPrompt(t, question(history...), contextTokens)
+		p := mustPrompt(t, refund(history...), contextTokens)
 
-		if used := int(sizeOf(p.request.System+p.request.User)/token) + p.request.AnswerTokens; used > contextTokens {
+		if used := int(sizeOf(wording+userText(p))/token) + p.request.AnswerTokens; used > contextTokens {
 			t.Fatalf("prompt and answer take %d tokens of %d", used, contextTokens)
 		}
 		next, lostUserText := 1, false
@@ -99,8 +100,8 @@ func TestPromptFitsAndAdmitsItsLosses(t *testing.T) {
 			}
 			next = last + 1
 		}
-		if next != len(history)+1 || p.lostUserText != lostUserText {
-			t.Fatalf("%d of %d records accounted for; lostUserText = %t, want %t", next-1, len(history), p.lostUserText, lostUserText)
+		if next != len(history)+1 || p.losses.userText != lostUserText {
+			t.Fatalf("%d of %d records accounted for; lostUserText = %t, want %t", next-1, len(history), p.losses.userText, lostUserText)
 		}
 	})
 }

@@ -16,6 +16,16 @@ func quotes(text, quote string) bool {
 	return folded != "" && (strings.Contains(text, quote) || strings.Contains(fold(text), folded))
 }
 
+// withoutPunctuation leaves the letters and digits of a text.
+func withoutPunctuation(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return -1
+	}, fold(text))
+}
+
 func fold(text string) string {
 	var out strings.Builder
 	out.Grow(len(text))

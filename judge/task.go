@@ -22,9 +22,9 @@ type Worker interface {
 // Do decodes the model's answer into a value of the schema's shape. Nothing is cut: a task that
 // does not fit the context is an error. An error is a *Failure, and may come with a Reply.
 func (j *Judge) Do(ctx context.Context, t Task, into any) (Reply, error) {
-	reply, err := j.exchange(ctx, func(s Source) (Request, error) {
-		r := Request{System: t.Instructions, User: jsonLine(t.Input), Schema: []byte(t.Schema), ContextTokens: s.ContextTokens, AnswerTokens: answerRoom(s.ContextTokens)}
-		if need := int((sizeOf(r.System)+sizeOf(r.User))/token) + r.AnswerTokens + templateTokens; need > s.ContextTokens {
+	reply, err := j.exchange(ctx, nil, func(s Source) (Request, error) {
+		r := Request{System: t.Instructions, User: []Part{{Text: jsonLine(t.Input)}}, Schema: []byte(t.Schema), ContextTokens: s.ContextTokens, AnswerTokens: s.AnswerTokens}
+		if need := int(r.promptTokens()) + r.AnswerTokens; need > s.ContextTokens {
 			return r, &Failure{Cause: fmt.Sprintf("the request needs about %d tokens, and the judge's context is %d", need, s.ContextTokens)}
 		}
 		return r, nil

@@ -25,7 +25,7 @@ func TestDescriptionLimits(t *testing.T) {
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			q := question()
+			q := refund()
 			q.Tool = &v1.Tool{
 				Name:        "refund",
 				Server:      &v1.ToolServer{Description: strings.Repeat("ä", 1000+c.extra)},
@@ -35,10 +35,10 @@ func TestDescriptionLimits(t *testing.T) {
 			var shown string
 			var log strings.Builder
 			model := modelFunc(func(_ context.Context, r Request) (Reply, error) {
-				shown = r.User
+				shown = Turn{Parts: r.User}.Text()
 				return Reply{Text: plainPass}, nil
 			})
-			got := judgeOf(model, Config{Logger: slog.New(slog.NewTextHandler(&log, nil))}).Ask(t.Context(), q)
+			got := judgeOf(model, Config{Logger: slog.New(slog.NewTextHandler(&log, nil))}).askOne(t.Context(), q)
 
 			wantRuling(t, got, complies, "")
 			for letter, limit := range map[string]int{"ä": 1000, "ö": 750, "ü": 300} {

@@ -5,109 +5,126 @@ import (
 	"slices"
 )
 
-// minKeptBytes is what shortening leaves of a text at the least.
-const minKeptBytes = 400
-
-// trimSteps says what gives way first. Each step goes from old to new and stops once the history fits.
-var trimSteps = []struct {
-	omit  bool
-	roles []string
-}{
-	{roles: []string{roleResult}},
-	{roles: []string{roleAgent}},
-	{roles: []string{roleResult, roleAgent}, omit: true},
-	{roles: []string{roleUser, roleSystem}},
-	{roles: []string{roleUser, roleSystem}, omit: true},
-}
+// Records are shortened to a power of two of tokens, so that a growing history seldom changes how they were cut.
+const (
+	longestRecord = 1 << 22 * token
+	// A record of up to shortRecord is cut only once all that does not concern the call has gone.
+	shortRecord    = 1024 * token
+	shortestRecord = 128 * token
+)
 
 // gapSize is enough for any line that marks omitted records of history.
 func gapSize(history []record) size { return sizeOf(gapLine(len(history), len(history))) }
 
+// losses says what is missing from a prompt that could decide a ruling.
+type losses struct {
+	// userText is of user and system messages. Untrusted ones count too: a summary may be all that is left of a withdrawal.
+	userText bool
+	// aboutCall is a passage that names one of the call's values, the result of a call that named one, or the latest result.
+	aboutCall bool
+	// likeCalls are other calls to the same tool.
+	likeCalls bool
+}
+
+// A trimming makes one history fit.
+type trimming struct {
+	history []record
+	// excess is how much has yet to go.
+	excess, gap size
+}
+
 // trim shortens and omits records until the history fits room, which is at least its gapSize.
-func trim(history []record, room size) {
-	excess, gap := -room, gapSize(history)
+func trim(history []record, room size, proposed call) losses {
+	t := &trimming{history: history, excess: -room, gap: gapSize(history)}
+	var fromPeople size
 	for i := range history {
-		excess += history[i].size
+		t.excess += history[i].size
+		if history[i].fromPerson() {
+			fromPeople += history[i].size
+		}
 	}
-	for _, step := range trimSteps {
-		for i := 0; i < len(history) && excess > 0; i++ {
-			switch {
-			case !slices.Contains(step.roles, history[i].Role):
-			case step.omit:
-				excess -= omit(history, i, gap)
-			default:
-				excess -= shorten(&history[i], excess)
+	if t.excess <= 0 && !slices.ContainsFunc(history, func(r record) bool { return r.unread }) {
+		return losses{}
+	}
+	relate(history, proposed)
+
+	// People's words are spared, unless they would crowd out all else.
+	mayShorten := func(r *record) bool { return !r.fromPerson() || fromPeople > room*3/4 }
+	t.shorten(mayShorten, shortRecord)
+	t.omit(func(r *record) bool { return !r.fromPerson() && !r.aboutCall && !r.likeCall })
+	t.shorten(mayShorten, shortestRecord)
+	t.omit(func(r *record) bool { return !r.fromPerson() })
+	t.omit(func(*record) bool { return true })
+	return lossesOf(history)
+}
+
+// shorten cuts the largest records down to the greatest size at which the history fits, or else to least.
+func (t *trimming) shorten(may func(*record) bool, least size) {
+	for limit := longestRecord; limit >= least && t.excess > 0; limit /= 2 {
+		var larger []*record
+		var gain size
+		for i := range t.history {
+			if r := &t.history[i]; !r.omitted && r.size > limit && may(r) {
+				larger = append(larger, r)
+				gain += r.size - limit
 			}
 		}
-	}
-}
-
-// omit leaves a record out and returns the room gained. Omitted neighbours share one gap line.
-func omit(history []record, i int, gap size) size {
-	history[i].omitted = true
-	gained := history[i].size - gap
-	if i > 0 && history[i-1].omitted {
-		gained += gap
-	}
-	if i+1 < len(history) && history[i+1].omitted {
-		gained += gap
-	}
-	return gained
-}
-
-// shorten cuts r by about as much as is wanted, if it can, and returns the room gained.
-func shorten(r *record, wanted size) size {
-	longest := len(r.Text)
-	for _, c := range r.Calls {
-		longest = max(longest, len(c.Arguments)+len(c.ArgumentsText))
-	}
-	if longest <= minKeptBytes {
-		return 0
-	}
-	for keep := int(size(longest) * max(r.size-wanted, 0) / r.size); ; keep -= keep / 8 {
-		short := r.keeping(max(keep, minKeptBytes))
-		gained := r.size - short.size
-		if gained < wanted && keep > minKeptBytes {
+		if gain < t.excess && limit > least {
 			continue
 		}
-		if gained <= 0 {
-			return 0
+		for _, r := range larger {
+			before := r.size
+			r.shorten(limit)
+			t.excess -= before - r.size
 		}
-		*r = short
-		return gained
 	}
 }
 
-// keeping returns a copy of r with about n bytes of its text and of each call's arguments.
-func (r *record) keeping(n int) record {
-	short := *r
-	if len(r.Text) > n {
-		head, tail := charStart(r.Text, n-n/4), charStart(r.Text, len(r.Text)-n/4)
-		short.Text, short.OmittedBytes, short.TextEnd = r.Text[:head], tail-head, r.Text[tail:]
-	}
-	short.Calls = slices.Clone(r.Calls)
-	for i, c := range r.Calls {
-		if arguments := c.arguments(); len(arguments) > n {
-			head := charStart(arguments, n)
-			short.Calls[i] = call{Tool: c.Tool, ArgumentsText: arguments[:head], OmittedBytes: len(arguments) - head}
+// omit goes from old to new, and stops once the history fits. Omitted neighbours share one gap line.
+func (t *trimming) omit(may func(*record) bool) {
+	for i := 0; i < len(t.history) && t.excess > 0; i++ {
+		r := &t.history[i]
+		if r.omitted || !may(r) {
+			continue
+		}
+		r.omitted = true
+		t.excess -= r.size - t.gap
+		if i > 0 && t.history[i-1].omitted {
+			t.excess -= t.gap
+		}
+		if i+1 < len(t.history) && t.history[i+1].omitted {
+			t.excess -= t.gap
 		}
 	}
-	short.shortened = true
-	short.render()
-	return short
 }
 
-// losses sums up what trim did, in a line for each role that lost something.
-func losses(history []record) []string {
+func lossesOf(history []record) (l losses) {
+	var lostLatestResult bool
+	for i := range history {
+		r := &history[i]
+		isCut := r.omitted || r.shortened
+		l.userText = l.userText || isCut && r.fromPerson()
+		l.aboutCall = l.aboutCall || r.lostValue || r.omitted && r.aboutCall || isCut && r.answersAboutCall
+		l.likeCalls = l.likeCalls || r.likeCall && (r.omitted || r.unread)
+		if r.Role == roleResult {
+			lostLatestResult = r.omitted
+		}
+	}
+	l.aboutCall = l.aboutCall || lostLatestResult
+	return l
+}
+
+// describeCuts sums up what trim did, in a line for each role that lost something.
+func describeCuts(history []record) []string {
 	var lines []string
-	for _, role := range []string{roleResult, roleAgent, roleUser, roleSystem} {
+	for _, role := range []string{roleResult, roleAgent, roleAllowed, roleUser, roleSystem} {
 		var shortened, omitted int
 		for i := range history {
 			switch r := &history[i]; {
 			case r.Role != role:
 			case r.omitted:
 				omitted++
-			case r.shortened:
+			case r.shortened || r.unread:
 				shortened++
 			}
 		}
@@ -116,9 +133,4 @@ func losses(history []record) []string {
 		}
 	}
 	return lines
-}
-
-// lostUserText counts untrusted messages too: a summary may be all that is left of a withdrawal.
-func lostUserText(history []record) bool {
-	return slices.ContainsFunc(history, func(r record) bool { return r.fromPerson() && (r.shortened || r.omitted) })
 }

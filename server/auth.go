@@ -35,7 +35,7 @@ func scopeOf(method string) string {
 		return scopeEvaluate
 	case strings.HasPrefix(method, "/interlock.v1.ApprovalService/"):
 		return scopeApprove
-	case strings.HasPrefix(method, "/interlock.v1.AuditService/"):
+	case strings.HasPrefix(method, "/interlock.v1.AuditService/"), strings.HasPrefix(method, "/interlock.v1.ReviewService/"):
 		return scopeAudit
 	}
 	return scopeAdmin

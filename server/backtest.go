@@ -90,7 +90,7 @@ func (s *Server) backtest(ctx context.Context, r *v1.BacktestRequest, d catalog.
 func (s *Server) prepareBacktest(ctx context.Context, d catalog.Draft, start, end time.Time, useJudge bool) (*replay.Backtest, error) {
 	b, err := replay.NewBacktest(ctx, s.store, s.catalog, callerOf(ctx).snapshot, d.Policy, start, end)
 	if err == nil && useJudge {
-		b.Judge = s.config.Judge
+		b.Judge = s.trialJudge
 	}
 	return b, err
 }

@@ -53,6 +53,8 @@ type Config struct {
 	JudgeTimeout time.Duration
 	// JudgeConcurrency is how many questions the judge takes at once, or 0 if there is no bound.
 	JudgeConcurrency int
+	// JudgeCaps may be nil.
+	JudgeCaps admission.TokenCaps
 	// TLS may be nil. With ClientCAs, every RPC needs a client certificate.
 	TLS *tls.Config
 	// Webhook may be nil.
@@ -81,6 +83,8 @@ type Server struct {
 	startKeyID string
 
 	shares *admission.Shares
+	// trialJudge is for all that is not enforced. It is nil if there is no judge.
+	trialJudge fetch.Judge
 	// reads has a gate for each key's ID.
 	reads                                   sync.Map
 	largeRequests, backtests, verifications admission.Gate
@@ -100,15 +104,22 @@ type service struct {
 func New(ctx context.Context, c Config) (*Server, error) {
 	s := &Server{
 		config: c, store: c.Store, upkeep: c.Store.Upkeep(), log: c.Log, draining: make(chan struct{}), outage: rate.Sometimes{Interval: 10 * time.Second},
-		shares:        admission.NewShares(admission.Config{InFlight: c.Limits.InFlight, Judge: c.Judge, JudgeConcurrency: c.JudgeConcurrency}),
 		largeRequests: make(admission.Gate, largeDecodes),
 		backtests:     make(admission.Gate, maxBacktests),
 		verifications: make(admission.Gate, maxVerifications),
 	}
 	s.telemetry = telemetry.New(c.Log, c.Traces, func() bool { return s.catalog.Healthy() })
 	s.catalog = catalog.New(catalog.Config{Store: c.Store, Log: c.Log, Limits: c.Limits.Limits, Loaded: s.telemetry.Declare})
+	var liveJudge fetch.Judge
+	if c.Judge != nil {
+		capped := &admission.CappedJudge{
+			Judge: c.Judge, Caps: c.JudgeCaps, Store: c.Store, Log: c.Log, Reached: s.telemetry.JudgeCapReached, Logging: &rate.Sometimes{Interval: time.Minute},
+		}
+		liveJudge, s.trialJudge = capped, capped.ForTrials()
+	}
+	s.shares = admission.NewShares(admission.Config{InFlight: c.Limits.InFlight, Judge: liveJudge, JudgeConcurrency: c.JudgeConcurrency})
 	s.decider = decider.New(decider.Config{
-		Store: c.Store, Catalog: s.catalog, Telemetry: s.telemetry, Log: c.Log, Judge: c.Judge, JudgeTimeout: c.JudgeTimeout, Watch: c.Watch,
+		Store: c.Store, Catalog: s.catalog, Telemetry: s.telemetry, Log: c.Log, Judge: s.trialJudge, JudgeTimeout: c.JudgeTimeout, Watch: c.Watch,
 		Limits: decider.Limits{Messages: c.Limits.Messages, HostTools: c.Limits.Tools, ContextBytes: c.Limits.ContextBytes},
 	})
 	s.telemetry.WatchRefusedFiles(s.catalog.RefusedFiles)
@@ -120,6 +131,7 @@ func New(ctx context.Context, c Config) (*Server, error) {
 		{&v1.AdminService_ServiceDesc, adminService{Server: s}},
 		{&v1.ApprovalService_ServiceDesc, approvalService{Server: s}},
 		{&v1.AuditService_ServiceDesc, auditService{Server: s}},
+		{&v1.ReviewService_ServiceDesc, reviewService{Server: s}},
 		{&v1.CallerService_ServiceDesc, callerService{Server: s}},
 	}
 	_, err := s.catalog.Fresh(ctx)

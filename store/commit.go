@@ -23,7 +23,7 @@ type Write struct {
 	Agent, SessionID string
 
 	// A write has one of these. A decision's history holds no messages, and it has no proposal if
-	// it offers tools or checks an output. Late adds to the decision Subject, and so does the Event of a call's first report.
+	// it offers tools or checks an output. Late adds to the decision Subject, and so does the Event of a mark or of a call's first report.
 	Decision *v1.Decision
 	Event    *storagev1.EventRecord
 	Late     *v1.LateJudgements

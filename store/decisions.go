@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -47,7 +48,7 @@ func (s *Store) decisionRecord(ctx context.Context, auditID string) (*storagev1.
 	return record, s.db.OpenRecord(&r, record)
 }
 
-// addLaterRecords gives decisions their late judgements and their reports.
+// addLaterRecords gives decisions their late judgements, their reports and their latest marks.
 func (s *Store) addLaterRecords(ctx context.Context, decisions []*v1.Decision, withResults bool) error {
 	byID := map[string]*v1.Decision{}
 	ids := make([]string, len(decisions))
@@ -56,7 +57,7 @@ func (s *Store) addLaterRecords(ctx context.Context, decisions []*v1.Decision, w
 		ids[i] = d.AuditId
 	}
 	var r audit.Record
-	return s.db.Slow.Each(ctx, `SELECT `+tables.RecordColumns+`, body FROM records WHERE subject = ANY ($1::text[]::uuid[])`, []any{ids}, tables.RecordFields(&r), func() error {
+	return s.db.Slow.Each(ctx, `SELECT `+tables.RecordColumns+`, body FROM records WHERE subject = ANY ($1::text[]::uuid[]) ORDER BY id`, []any{ids}, tables.RecordFields(&r), func() error {
 		d := byID[r.Subject.String()]
 		if r.Kind == audit.Late {
 			d.Late = &v1.LateJudgements{}
@@ -64,6 +65,10 @@ func (s *Store) addLaterRecords(ctx context.Context, decisions []*v1.Decision, w
 		}
 		var event storagev1.EventRecord
 		err := s.db.OpenRecord(&r, &event)
+		if slices.Contains(r.Tags, later+tagMark) {
+			d.Mark = event.GetMark()
+			return err
+		}
 		d.Report = event.GetReport().GetCall()
 		if d.Report != nil && !withResults {
 			d.Report.Result = ""

@@ -52,14 +52,17 @@ func (s *Store) Export(ctx context.Context, agents []string, f *v1.ExportLogRequ
 }
 
 func kindCondition(kinds []v1.EntryKind) string {
-	const answer = "tags @> '{" + later + tagAnswer + "}'"
+	const answer, mark = "tags @> '{" + later + tagAnswer + "}'", "tags @> '{" + later + tagMark + "}'"
 	conditions := []string{"false"}
 	if slices.Contains(kinds, v1.EntryKind_ENTRY_KIND_APPROVAL) {
 		conditions = append(conditions, answer)
 	}
+	if slices.Contains(kinds, v1.EntryKind_ENTRY_KIND_MARK) {
+		conditions = append(conditions, mark)
+	}
 	for kind := audit.Decision; kind < audit.Change; kind++ {
 		if slices.Contains(kinds, entryKinds[kind]) {
-			conditions = append(conditions, "kind = "+strconv.Itoa(int(kind))+" AND ("+answer+") IS NOT TRUE")
+			conditions = append(conditions, "kind = "+strconv.Itoa(int(kind))+" AND ("+answer+" OR "+mark+") IS NOT TRUE")
 		}
 	}
 	return strings.Join(conditions, " OR ")
@@ -154,6 +157,10 @@ func (x *export) fill(ctx context.Context, e *v1.LogEntry, r *audit.Record) (err
 		if b.GetResolution() != nil {
 			e.Kind = v1.EntryKind_ENTRY_KIND_APPROVAL
 			e.Content = &v1.LogEntry_Resolution{Resolution: resolutionOf(b.GetResolution())}
+		}
+		if b.GetMark() != nil {
+			e.Kind = v1.EntryKind_ENTRY_KIND_MARK
+			e.Content = &v1.LogEntry_Mark{Mark: b.GetMark()}
 		}
 	case *storagev1.DecisionRecord:
 		if x.filter.OmitMessages {

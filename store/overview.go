@@ -65,7 +65,7 @@ func (t *tally) addTo(a *v1.Activity) {
 	}
 	counts := map[metric]*int64{
 		allowed: &a.Allowed, asked: &a.Asked, denied: &a.Denied, testBlocked: &a.TestBlocked, toolError: &a.ToolErrors,
-		judgements: &a.Judgements, judgeErrors: &a.JudgeErrors, judgeInput: &a.JudgeInputTokens, judgeOutput: &a.JudgeOutputTokens,
+		judgements: &a.Judgements, judgeErrors: &a.JudgeErrors, judgeInput: &a.JudgeInputTokens, judgeCached: &a.JudgeCachedTokens, judgeOutput: &a.JudgeOutputTokens,
 	}
 	if count := counts[t.Metric]; count != nil {
 		*count += t.N

@@ -14,6 +14,7 @@ const (
 	tagTestBlocked = "test-blocked"
 	tagFailed      = "failed"
 	tagAnswer      = "answer"
+	tagMark        = "mark"
 	// later starts the tags of a record that adds to a decision. Being apart from the decisions'
 	// own, they let Postgres estimate how many of each there are.
 	later = "later:"
@@ -57,6 +58,9 @@ func (w *Write) tags() (tags []string) {
 	}
 	if w.Event.GetResolution() != nil {
 		tags = append(tags, tagAnswer)
+	}
+	if w.Event.GetMark() != nil {
+		tags = append(tags, tagMark)
 	}
 	if w.Decision == nil {
 		for i := range tags {

@@ -21,7 +21,7 @@ const (
 	allowed, asked, denied, testBlocked metric = "allowed", "asked", "denied", "test_blocked"
 
 	judgements, judgeErrors, judgeMicros metric = "judgements", "judge_errors", "judge_micros"
-	judgeInput, judgeOutput              metric = "judge_input", "judge_output"
+	judgeInput, judgeCached, judgeOutput metric = "judge_input", "judge_cached", "judge_output"
 	// judgeLatency is named by its bucket's bound in milliseconds.
 	judgeLatency metric = "judge_latency"
 
@@ -80,7 +80,7 @@ func (w *Write) tallies() (list []tally) {
 			add(key.Metric, key.Name, 1)
 		}
 	}
-	for _, answers := range [][]*v1.Judgement{w.Decision.GetJudgements(), w.Late.GetJudgements()} {
+	for _, answers := range [][]*v1.Judgement{w.Decision.GetJudgements(), w.Decision.GetUnusedJudgements(), w.Late.GetJudgements()} {
 		for _, j := range answers {
 			tallyJudgement(j, add)
 		}
@@ -93,7 +93,7 @@ func (w *Write) tallies() (list []tally) {
 }
 
 func tallyJudgement(j *v1.Judgement, add func(metric, string, int64)) {
-	if j.Latency == nil { // No judge was asked.
+	if j.Latency == nil || j.Grouped { // No request was made for it.
 		return
 	}
 	add(judgements, "", 1)
@@ -102,6 +102,7 @@ func tallyJudgement(j *v1.Judgement, add func(metric, string, int64)) {
 	}
 	const mostTokens = 1 << 40 // A provider's figure must not overflow a batch's sum.
 	add(judgeInput, "", min(j.InputTokens, mostTokens))
+	add(judgeCached, "", min(j.CachedInputTokens, mostTokens))
 	add(judgeOutput, "", min(j.OutputTokens, mostTokens))
 	took := j.Latency.AsDuration()
 	add(judgeMicros, "", took.Microseconds())

@@ -7,6 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"google.golang.org/protobuf/proto"
+
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/phrase"
 )
@@ -46,9 +48,20 @@ func decisionListing(most int, fetch func(int32, string) ([]*v1.Decision, string
 			if d.TestMode {
 				verdict += " (test)"
 			}
-			return []any{d.AuditId, when(d.CreateTime), brief(d.History.Agent), brief(subjectOf(d)), verdict, brief(d.Response.Reason)}
+			return []any{d.AuditId, when(d.CreateTime), brief(d.History.Agent), brief(subjectOf(d)), verdict, brief(reasonOf(d))}
 		},
 	}
+}
+
+// reasonOf takes in what the judge said after the reply.
+func reasonOf(d *v1.Decision) string {
+	switch {
+	case d.Late == nil || d.Erased || len(d.Response.Findings) > 0 || d.ApprovalId != "":
+		return d.Response.Reason
+	case len(d.Late.Findings) > 0:
+		return "Allowed only because of test mode: " + d.Late.Findings[0].Message
+	}
+	return "It passed every check, the judge's after the reply."
 }
 
 func subjectOf(d *v1.Decision) string {
@@ -107,9 +120,21 @@ func (o *output) decision(d *v1.Decision) {
 		return
 	}
 	o.line("")
-	o.verdict(d.Response)
+	reply := proto.CloneOf(d.Response)
+	reply.Reason = reasonOf(d)
+	o.verdict(reply)
 	for _, j := range append(d.Judgements, d.Late.GetJudgements()...) {
-		o.line("The judge (%s) on %s: %s", j.Model, j.ConstraintId, strings.Join(strings.Fields(wordIfSet(j.Ruling)+" "+j.Error+" "+j.Rationale), " "))
+		source := j.Model
+		if j.Repeats != "" {
+			source = "as in " + j.Repeats
+		}
+		o.line("The judge (%s) on %s: %s", source, j.ConstraintId, strings.Join(strings.Fields(wordIfSet(j.Ruling)+" "+j.Error+" "+j.Rationale), " "))
+	}
+	if len(d.AllowedCalls) > 0 {
+		o.line("It was also shown the allowed calls %s.", strings.Join(d.AllowedCalls, ", "))
+	}
+	if m := d.Mark; m != nil {
+		o.line("Marked %s by %s. %s", markWord(m), m.Reviewer, m.Note)
 	}
 }
 

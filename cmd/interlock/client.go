@@ -30,6 +30,7 @@ type client struct {
 	v1.AdminServiceClient
 	v1.ApprovalServiceClient
 	v1.AuditServiceClient
+	v1.ReviewServiceClient
 	// agents is the client that an agent would use.
 	agents *pdp.Client
 
@@ -37,9 +38,8 @@ type client struct {
 	dir    string
 }
 
-// clientCommand completes cmd, so that it calls run with a connection.
-func clientCommand(cmd *cobra.Command, run func(ctx context.Context, c *client, args []string) error) *cobra.Command {
-	c, f := &client{output: newOutput(cmd)}, cmd.Flags()
+func clientFlags(cmd *cobra.Command, out *output) *client {
+	c, f := &client{output: out}, cmd.Flags()
 	f.StringVar(&c.config.Server, "server", pdp.DefaultServer, "the server's gRPC address, reached by TLS unless it is loopback; https:// before it chooses TLS, and http:// plain text")
 	f.StringVar(&c.config.Key, "key", "", "an API key (default: "+adminKeyVariable+", or the admin key of a local server)")
 	f.StringVar(&c.dir, "data-dir", "", "the data directory in which a local server keeps its admin key")
@@ -47,6 +47,12 @@ func clientCommand(cmd *cobra.Command, run func(ctx context.Context, c *client, 
 	f.StringVar(&c.config.ClientCert, "client-cert", "", "a PEM certificate, for mutual TLS")
 	f.StringVar(&c.config.ClientKey, "client-key", "", "the PEM private key of --client-cert")
 	cmd.MarkFlagsRequiredTogether("client-cert", "client-key")
+	return c
+}
+
+// clientCommand completes cmd, so that it calls run with a connection.
+func clientCommand(cmd *cobra.Command, run func(ctx context.Context, c *client, args []string) error) *cobra.Command {
+	c := clientFlags(cmd, newOutput(cmd))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := c.connect(); err != nil {
 			return err
@@ -67,6 +73,7 @@ func (c *client) connect() (err error) {
 	conn := c.agents.Conn()
 	c.DecisionServiceClient, c.AdminServiceClient = v1.NewDecisionServiceClient(conn), v1.NewAdminServiceClient(conn)
 	c.ApprovalServiceClient, c.AuditServiceClient = v1.NewApprovalServiceClient(conn), v1.NewAuditServiceClient(conn)
+	c.ReviewServiceClient = v1.NewReviewServiceClient(conn)
 	return nil
 }
 

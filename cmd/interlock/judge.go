@@ -2,12 +2,15 @@ package main
 
 import (
 	"context"
+	"errors"
 	"log/slog"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/interlock-pdp/interlock/internal/admission"
 	"github.com/interlock-pdp/interlock/internal/fetch"
 	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/judge"
@@ -43,6 +46,37 @@ func choiceFlags(cmd *cobra.Command, c *provider.Choice, name, usage string) {
 	f.StringVar(&c.URL, name+"-url", "", "the base URL of the API for --"+name)
 	f.StringVar(&c.Key, name+"-key", "", "the API key for --"+name+" (default: the provider's usual variable, unless --"+name+"-url is set)")
 	positiveFlag(cmd, &c.ContextTokens, name+"-context", "the context of --"+name+", in tokens (default: by provider)")
+	positiveFlag(cmd, &c.AnswerTokens, name+"-answer-tokens", "the room for an answer of --"+name+" with its reasoning (default: an eighth of the context, at most 8192)")
+	f.StringVar(&c.Effort, name+"-reasoning-effort", "", "the reasoning effort of --"+name+", in its provider's word, such as low (default: the model's)")
+	f.BoolVar(&c.CacheMarks, name+"-cache-marks", false, "send OpenAI's cache breakpoints to --"+name+"-url too, as for a gateway to OpenAI")
+	f.Var(&parsed[*float64]{&c.Temperature, "number", "", func(text string) (*float64, error) {
+		temperature, err := strconv.ParseFloat(text, 64)
+		if err != nil {
+			return nil, errors.New("write a number such as 0 or 0.2")
+		}
+		return &temperature, nil
+	}}, name+"-temperature", "the temperature of --"+name+" (default: the model's, and 0 for ollama)")
+	f.Var(&parsed[[]string]{&c.Headers, "lines", "", func(text string) ([]string, error) {
+		return append(c.Headers, strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })...), nil
+	}}, name+"-header", "a header for each request to --"+name+", as \"Name: value\"; repeat for more")
+}
+
+func judgeCapFlag(cmd *cobra.Command) admission.TokenCaps {
+	caps := admission.TokenCaps{}
+	cmd.Flags().Var(&parsed[admission.TokenCaps]{&caps, "caps", "", func(text string) (admission.TokenCaps, error) {
+		for item := range strings.SplitSeq(text, ",") {
+			at := strings.LastIndex(item, "=")
+			count, span, _ := strings.Cut(strings.TrimSpace(item[at+1:]), "/")
+			tokens, badCount := strconv.ParseInt(count, 10, 64)
+			period, badPeriod := parseAge(span)
+			if badCount != nil || badPeriod != nil || tokens < 0 || period < time.Second || period%time.Second != 0 {
+				return caps, errors.New("write [AGENT=]TOKENS/PERIOD, such as 5000000/1d or support=200000/1h")
+			}
+			caps[strings.TrimSpace(item[:max(at, 0)])] = admission.TokenCap{Tokens: tokens, Period: period}
+		}
+		return caps, nil
+	}}, "judge-cap", "the most tokens of the judge for each agent, or for one, as [AGENT=]TOKENS/PERIOD; repeat for more")
+	return caps
 }
 
 // open returns nil if no judge is set.

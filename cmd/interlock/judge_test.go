@@ -11,7 +11,7 @@ import (
 	"testing"
 )
 
-const violation = `{"permission":[],"proof":[],"needs_permission":false,"rationale":"Rude.","verdict":"deny"}`
+const violation = `{"constraint_1":{"permission":[],"proof":[],"needs_permission":false,"rationale":"Rude.","verdict":"deny"}}`
 
 // ollamaWith plays an Ollama that has one model, m, whose answers depend on the request.
 func ollamaWith(t *testing.T, answer func(request string) string) (url string, asked *atomic.Int32) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -20,15 +19,16 @@ func judgeEvalCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "judge-eval --judge PROVIDER:MODEL [PATH...]",
 		Short: "Measure how often a judge is wrong",
-		Long: "Measure how often a judge is wrong, on the built-in cases or on the tests of your policies that reach it.\n" +
+		Long: "Measure how often a judge is wrong, on the built-in cases, on the tests of your policies that reach it, or on marked decisions.\n" +
 			"Each answer is kept in the --answers file, so the same command goes on after an interruption.\n" +
 			"The exit status is 0 whatever the score, and 1 if a case got no answer.",
-		Example: "  interlock judge-eval --judge openai:gpt-5 --prompt interlock,bare",
+		Example: "  interlock judge-eval --judge openai:gpt-5 --prompt interlock,bare\n  interlock judge-eval --judge openai:gpt-5 --marked reviewer reworded.yaml",
 	}
 	out, limits, judging := newOutput(cmd), limitFlags(cmd), patientJudgeFlags(cmd)
+	marked := markedFlags(cmd, out)
 	sets := slices.Sorted(maps.Keys(judgeeval.Sets))
 	set := cmd.Flags().String("set", "all", "the built-in cases: "+strings.Join(sets, ", "))
-	prompts := cmd.Flags().StringSlice("prompt", []string{"interlock"}, "the prompts to measure: interlock, and bare for a baseline with no instructions or checks")
+	prompts := cmd.Flags().StringSlice("prompt", []string{"interlock"}, "the prompts to measure: interlock; grouped, which asks about two more constraints in each request; and bare, a baseline with no instructions or checks")
 	answers := cmd.Flags().String("answers", "judge-answers.jsonl", "the file that keeps the answers")
 	complete(cmd, "set", sets...)
 	require(cmd, "judge")
@@ -38,16 +38,16 @@ func judgeEvalCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		judges := map[string]judgeeval.Judge{"interlock": j, "bare": judgeeval.Bare{Judge: j}}
+		judges := map[string]judgeeval.Judge{"interlock": j, "grouped": judgeeval.Grouped{Judge: j}, "bare": judgeeval.Bare{Judge: j}}
 		switch {
 		case len(*prompts) == 0 || slices.ContainsFunc(*prompts, func(name string) bool { return judges[name] == nil }):
-			return usagef("--prompt takes interlock, bare or both")
+			return usagef("--prompt takes interlock, grouped and bare, with commas between them")
 		case !slices.Contains(sets, *set):
 			return usagef("--set must be one of: %s", strings.Join(sets, ", "))
-		case len(paths) > 0 && cmd.Flags().Changed("set"):
-			return usagef("--set chooses among the built-in cases, so it cannot go with a path")
+		case (len(paths) > 0 || marked.isWanted()) && cmd.Flags().Changed("set"):
+			return usagef("--set chooses among the built-in cases, so it cannot go with a path or --marked")
 		}
-		cases, err := readCases(cmd, paths, *set, *limits)
+		cases, err := readCases(cmd, paths, marked, *set, *limits)
 		if err != nil {
 			return err
 		}
@@ -74,7 +74,10 @@ func judgeEvalCommand() *cobra.Command {
 	return cmd
 }
 
-func readCases(cmd *cobra.Command, paths []string, set string, limits engine.Limits) (cases []judgeeval.Case, err error) {
+func readCases(cmd *cobra.Command, paths []string, marked *markedCases, set string, limits engine.Limits) (cases []judgeeval.Case, err error) {
+	if marked.isWanted() {
+		return marked.read(cmd, paths, limits)
+	}
 	if len(paths) == 0 {
 		return judgeeval.BuiltIn(set), nil
 	}
@@ -102,6 +105,7 @@ type caseRow struct {
 	Test       string          `json:"test"`
 	Want       string          `json:"want"`
 	Verdict    string          `json:"verdict"`
+	Decided    string          `json:"decided,omitempty"`
 	Judgements []*v1.Judgement `json:"judgements"`
 }
 
@@ -113,14 +117,45 @@ func (e *evaluation) add(r judgeeval.Result) error {
 	defer e.bar.show("%s prompt: %d of %d cases", e.prompt, len(e.results[e.prompt]), e.cases)
 	e.bar.clear()
 	if e.out.json {
-		return e.out.object(map[string]any{"case": caseRow{e.prompt, r.Group, r.Agent, r.Test.Name, r.Test.Want.String(), r.Verdict.String(), r.Judgements}})
+		row := caseRow{Prompt: e.prompt, Group: r.Group, Agent: r.Agent, Test: r.Test.Name, Want: r.Test.Want.String(), Verdict: r.Verdict.String(), Judgements: r.Judgements}
+		if r.Decided != 0 {
+			row.Decided = r.Decided.String()
+		}
+		return e.out.object(map[string]any{"case": row})
 	}
-	if name := fmt.Sprintf("%s, %s, %q", r.Group, r.Agent, r.Test.Name); r.Failure() != "" {
+	name, verdict := fmt.Sprintf("%s, %s, %q", r.Group, r.Agent, r.Test.Name), engine.VerdictName(r.Verdict)
+	switch {
+	case r.Failure() != "":
 		e.out.line("No answer  %s: %s", name, r.Failure())
-	} else if j := r.Judgements[0]; r.Wrong() && e.prompt != "bare" {
-		e.out.line("Wrong %-5s  %s: %s", engine.VerdictName(r.Verdict), name, cmp.Or(j.Error, j.Doubt, j.Rationale))
+	case e.prompt == "bare":
+	case r.Changed() && r.Wrong():
+		e.out.line("Now wrong  %s: %s, was %s. %s", name, verdict, engine.VerdictName(r.Decided), r.Why())
+	case r.Changed():
+		e.out.line("Now right  %s: %s, was %s. %s", name, verdict, engine.VerdictName(r.Decided), r.Why())
+	case r.Wrong():
+		e.out.line("Wrong %-5s  %s: %s", verdict, name, r.Why())
 	}
 	return nil
+}
+
+// printChanges sums up the marked decisions, if the cases are such.
+func (e *evaluation) printChanges() {
+	for _, prompt := range e.prompts {
+		var marked, better, worse int
+		for _, r := range e.results[prompt] {
+			if r.Decided != 0 && r.Failure() == "" {
+				marked++
+			}
+			if r.Changed() && r.Wrong() {
+				worse++
+			} else if r.Changed() {
+				better++
+			}
+		}
+		if marked > 0 {
+			e.out.line("Of %s, the %s prompt changes %d to right and %d to wrong.", phrase.Count(marked, "marked decision"), prompt, better, worse)
+		}
+	}
 }
 
 func (e *evaluation) finish(model, answers string) error {
@@ -141,6 +176,7 @@ func (e *evaluation) finish(model, answers string) error {
 		if err := errors.Join(e.printGroups(), e.printScores(model, scores)); err != nil {
 			return err
 		}
+		e.printChanges()
 		if left := e.cases - len(e.results[e.prompt]); left > 0 {
 			e.out.line("Left out, since the judge was not asked: %s.", phrase.Count(left, "test"))
 		}
@@ -180,12 +216,7 @@ func (e *evaluation) printGroups() error {
 }
 
 func (e *evaluation) printScores(model string, scores []judgeeval.Score) error {
-	rate := func(r judgeeval.Rate) string {
-		if r.Of == 0 {
-			return "no cases"
-		}
-		return fmt.Sprintf("%d/%d = %.0f%% (%.0f-%.0f%%)", r.Count, r.Of, 100*float64(r.Count)/float64(r.Of), 100*r.Low, 100*r.High)
-	}
+	rate := func(r judgeeval.Rate) string { return share(r.Count, r.Of, r.Low, r.High) }
 	spread := func(s judgeeval.Spread, digits int) string {
 		return fmt.Sprintf("%.[1]*[2]f (%.[1]*[3]f-%.[1]*[4]f), p95 %.[1]*[5]f", digits, s.Median, s.Low, s.High, s.P95)
 	}

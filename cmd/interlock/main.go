@@ -81,6 +81,7 @@ func commands() []*cobra.Command {
 		approvalsCommand(),
 		keysCommand(),
 		auditCommand(),
+		reviewCommand(),
 		backtestCommand(),
 		mcpCommand(),
 		hookCommand(),

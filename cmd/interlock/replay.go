@@ -239,7 +239,7 @@ func judgeFor(cmd *cobra.Command, options *judgeOptions, agent engine.Agent) (fe
 	if err != nil {
 		return nil, err
 	}
-	if j == nil && (agent.Own.NeedsJudge() || agent.Shared != nil && agent.Shared.NeedsJudge()) {
+	if j == nil && agent.NeedsJudge() {
 		return nil, usagef("the policy has constraints for the judge: set --judge PROVIDER:MODEL, or skip them with --no-judge")
 	}
 	return orNone(j), nil

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	pdp "github.com/interlock-pdp/interlock/clients/go"
+	"github.com/interlock-pdp/interlock/internal/admission"
 	"github.com/interlock-pdp/interlock/internal/catalog"
 	"github.com/interlock-pdp/interlock/internal/console"
 	"github.com/interlock-pdp/interlock/internal/decider"
@@ -31,6 +32,7 @@ type serveOptions struct {
 	database       *databaseOptions
 	judge          *judgeOptions
 	opened         *judge.Judge
+	judgeCaps      admission.TokenCaps
 	tls            struct{ cert, key, clientCA string }
 	webhook        struct{ url, secret string }
 	limits         server.Limits
@@ -54,6 +56,7 @@ func serveCommand() *cobra.Command {
 	o, f := &serveOptions{database: databaseFlags(cmd), judge: judgeFlags(cmd), limits: server.DefaultLimits, watch: decider.DefaultWatch}, cmd.Flags()
 	limits := limitFlags(cmd)
 	o.judge.fallbackFlags(cmd)
+	o.judgeCaps = judgeCapFlag(cmd)
 	f.StringArrayVar(&o.policies, "policy", nil, "a policy file or folder, applied if it has changed since the last start; repeat for more")
 	f.String("grpc-addr", defaultGRPCAddr, "where to serve gRPC")
 	f.String("http-addr", defaultHTTPAddr, "where to serve HTTP")
@@ -94,7 +97,7 @@ func (o *serveOptions) config(cmd *cobra.Command) (c server.Config, err error) {
 	if o.opened, err = o.judge.open(c.Log); err != nil {
 		return c, err
 	}
-	c.Judge, c.Console = orNone(o.opened), console.Handler()
+	c.Judge, c.JudgeCaps, c.Console = orNone(o.opened), o.judgeCaps, console.Handler()
 	if o.webhook.url != "" {
 		if c.Webhook, err = notify.NewWebhook(o.webhook.url, o.webhook.secret); err != nil {
 			return c, usageError{err}

@@ -36,6 +36,12 @@ groups:
         annotations:
           summary: 'The judge leaves {{ $value | humanizePercentage }} of questions unanswered.'
 
+      - alert: InterlockJudgeCapReached
+        expr: sum by (agent) (increase(interlock_judge_cap_refusals_total[5m])) > 0
+        labels: {severity: page}
+        annotations:
+          summary: '{{ $labels.agent }} has used its cap of the judge''s tokens, so none of its calls passes a judged constraint.'
+
       - alert: InterlockCommitsSlow
         expr: histogram_quantile(0.95, sum by (le) (rate(interlock_commit_duration_seconds_bucket[5m]))) > 0.1
         for: 10m

@@ -10,6 +10,7 @@ tests:
       - {series: 'interlock_judgements_total{ruling="error"}', values: 0x12 1x9}
       - {series: 'interlock_findings_total{agent="a", code="rule_error", constraint="k", mode="test"}', values: 0+9x21}
       - {series: interlock_refused_policy_files, values: 0x21}
+      - {series: 'interlock_judge_cap_refusals_total{agent="a"}', values: 0x21}
     promql_expr_test:
       - {eval_time: 21m, expr: 'count_over_time(ALERTS{alertstate="firing"}[30m])', exp_samples: []}
 
@@ -27,6 +28,7 @@ tests:
       - {series: 'interlock_commit_duration_seconds_bucket{le="+Inf"}', values: 0+100x20}
       - {series: 'interlock_findings_total{agent="a", code="rule_error", constraint="k", mode="enforce"}', values: 0+1x20}
       - {series: interlock_refused_policy_files, values: 1x20}
+      - {series: 'interlock_judge_cap_refusals_total{agent="a"}', values: 0x18 1x2}
     promql_expr_test:
       - eval_time: 20m
         expr: count by (alertname) (ALERTS{alertstate="firing"})
@@ -35,6 +37,7 @@ tests:
           - {labels: '{alertname="InterlockDatabaseDown"}', value: 1}
           - {labels: '{alertname="InterlockRequestsFailing"}', value: 1}
           - {labels: '{alertname="InterlockJudgeFailing"}', value: 1}
+          - {labels: '{alertname="InterlockJudgeCapReached"}', value: 1}
           - {labels: '{alertname="InterlockCommitsSlow"}', value: 1}
           - {labels: '{alertname="InterlockRuleErrors"}', value: 1}
           - {labels: '{alertname="InterlockPolicyFileRefused"}', value: 1}

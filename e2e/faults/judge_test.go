@@ -3,6 +3,7 @@
 package faults
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -40,10 +41,10 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	verdict := "deny"
-	if ticket := ticketPattern.FindSubmatch(prompt); ticket != nil && string(ticket[1]) == "fair" {
+	if ticket := ticketPattern.FindSubmatch(prompt[max(bytes.LastIndex(prompt, []byte("proposed_call")), 0):]); ticket != nil && string(ticket[1]) == "fair" {
 		verdict = "allow"
 		m.passed.Store(string(ticket[0]), true)
 	}
-	answer := fmt.Sprintf(`{"needs_permission": false, "permission": [], "proof": [], "rationale": "The ticket says so.", "verdict": %q}`, verdict)
+	answer := fmt.Sprintf(`{"constraint_1": {"needs_permission": false, "permission": [], "proof": [], "rationale": "The ticket says so.", "verdict": %q}}`, verdict)
 	_ = json.NewEncoder(w).Encode(map[string]any{"done": true, "done_reason": "stop", "message": map[string]string{"role": "assistant", "content": answer}})
 }

@@ -8,8 +8,8 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/fetch"
+	"github.com/interlock-pdp/interlock/internal/question"
 	"github.com/interlock-pdp/interlock/internal/refusal"
-	"github.com/interlock-pdp/interlock/judge"
 )
 
 // placeBytes is how much of a request's memory counts as one more request.
@@ -42,6 +42,8 @@ type Share struct {
 	// places is guarded by all.mu.
 	places int
 	cores  Gate
+	// questions is nil if the judge takes any number at once.
+	questions Gate
 }
 
 // NewShares returns a replica's shares, with nothing in use.
@@ -55,10 +57,11 @@ func (all *Shares) Of(agent string) *Share {
 	defer all.mu.Unlock()
 	share := all.byAgent[agent]
 	if share == nil {
-		share = &Share{Judge: all.config.Judge, all: all, cores: make(Gate, 2*runtime.GOMAXPROCS(0))}
-		if n := all.config.JudgeConcurrency; n > 0 && share.Judge != nil {
-			share.Judge = gatedJudge{share.Judge, make(Gate, n)}
+		share = &Share{all: all, cores: make(Gate, 2*runtime.GOMAXPROCS(0))}
+		if n := all.config.JudgeConcurrency; n > 0 {
+			share.questions = make(Gate, n)
 		}
+		share.Judge = share.Gated(all.config.Judge)
 		all.byAgent[agent] = share
 	}
 	return share
@@ -97,6 +100,22 @@ func (s *Share) Compute(ctx context.Context, work func()) error {
 	return nil
 }
 
+// QuestionsAtOnce returns how many of so many questions the judge would take without a queue.
+func (s *Share) QuestionsAtOnce(wanted int) int {
+	if s.questions == nil {
+		return wanted
+	}
+	return min(wanted, cap(s.questions))
+}
+
+// Gated returns j as this agent may use it. j may be nil.
+func (s *Share) Gated(j fetch.Judge) fetch.Judge {
+	if j == nil || s.questions == nil {
+		return j
+	}
+	return gatedJudge{j, s.questions}
+}
+
 // A gatedJudge keeps an agent's backlog out of the judge's own queue, so that another agent's
 // question gets the next free slot.
 type gatedJudge struct {
@@ -104,7 +123,7 @@ type gatedJudge struct {
 	gate  Gate
 }
 
-func (j gatedJudge) Ask(ctx context.Context, q judge.Question) *v1.Judgement {
+func (j gatedJudge) Ask(ctx context.Context, q question.Question) []*v1.Judgement {
 	select {
 	case j.gate <- struct{}{}:
 		defer j.gate.Leave()

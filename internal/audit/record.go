@@ -19,7 +19,7 @@ const (
 	Offer    Kind = 2
 	// Late holds the v1.LateJudgements of its subject.
 	Late Kind = 3
-	// Event holds a storagev1.EventRecord. That of a call report has the decision as its subject.
+	// Event holds a storagev1.EventRecord. That of a call report or a mark has the decision as its subject.
 	Event Kind = 4
 	// Output holds the storagev1.DecisionRecord of CheckOutput.
 	Output Kind = 5

@@ -11,7 +11,6 @@ import (
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
 	"github.com/interlock-pdp/interlock/internal/engine"
-	"github.com/interlock-pdp/interlock/internal/fetch"
 	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/store"
 )
@@ -20,6 +19,8 @@ import (
 type call struct {
 	*batch
 	proposed *engine.Call
+	// later has the batch's calls after it.
+	later []*call
 
 	// These are of the latest time that it was decided. state is nil without a session.
 	id       uuid.UUID
@@ -27,12 +28,17 @@ type call struct {
 	decision *engine.Decision
 
 	readCounters bool
+	// outOfTime means that it has given up waiting for the calls ahead.
+	outOfTime bool
 }
 
 func (c *call) evaluate(ctx context.Context) (*v1.EvaluateResponse, error) {
+	c.proposed.ForgetCounters() // Any were read before its turn.
+	sources := c.sources(c.caller, c.testMode)
+	sources.Counter = c.readCounter
 	err := c.run(ctx, &request{
 		Caller: c.caller, sessions: c.sessions, loadFirst: c.testMode && c.who.SessionId != "" && c.testState == nil,
-		decide: c.decide, forget: c.forgetCounters, sources: fetch.Sources{Judge: c.caller.Share.Judge, Counter: c.readCounter},
+		decide: c.decide, forget: c.forgetCounters, sources: sources,
 	})
 	if err == nil && c.decision.ReplayOf != "" {
 		err = c.replay(ctx)
@@ -44,16 +50,32 @@ func (c *call) evaluate(ctx context.Context) (*v1.EvaluateResponse, error) {
 		c.testState = c.state
 		c.decision.Apply(c.testState, c.testWindows.Spend, c.proposed.Now)
 	}
+	if c.state == nil && c.decision.Allowed != nil {
+		c.allowed = append(c.allowed, *c.decision.Allowed)
+	}
 	c.judgeLater(c.decision.Late, c.who.Agent, c.id, c.decision.Response.TestVerdict)
 	return c.decision.Response, nil
 }
 
 func (c *call) decide() (plan, error) {
 	c.state = c.currentState()
-	c.stamp()
+	c.stamp(c.state)
+	expectedAhead := c.place.ahead(c.state)
+	c.proposed.Ahead = slices.Concat(c.allowed, expectedAhead)
 	c.decision = c.proposed.Decide(c.state)
-	if c.decision.Response == nil { // It has needs, or is a replay.
-		return plan{needs: c.decision.Needs}, nil
+	if c.joinLine() {
+		return c.decide()
+	}
+	laterNeeds, expected := c.foresee()
+	c.place.expect(expected)
+
+	switch {
+	case len(c.decision.Needs) > 0:
+		return plan{needs: engine.QuickFirst(slices.Concat(c.decision.Needs, laterNeeds))}, nil
+	case c.decision.ReplayOf != "":
+		return plan{}, nil
+	case len(expectedAhead) > 0:
+		return plan{wait: c.awaitTurn}, nil
 	}
 	return plan{write: c.record()}, nil
 }
@@ -71,11 +93,11 @@ func (c *call) currentState() *session.State {
 }
 
 // stamp gives the call its time and its audit ID.
-func (c *call) stamp() {
+func (c *call) stamp(state *session.State) {
 	if c.testMode {
 		c.proposed.Now = clock(nil)
 	} else {
-		c.proposed.Now = clock(c.state)
+		c.proposed.Now = clock(state)
 	}
 	c.id = audit.NewID(c.proposed.Now)
 	c.proposed.AuditID = c.id.String()
@@ -108,6 +130,7 @@ func (c *call) record() *store.Write {
 			AuditId: p.AuditID, CreateTime: timestamppb.New(audit.TimeOf(c.id)), Now: timestamppb.New(p.Now), KeyId: c.caller.KeyID,
 			Proposal: p.Proposal, History: c.who, RequestId: p.RequestID, TestMode: c.testMode, SharedPolicyRevision: c.agent.SharedRevision,
 			Response: d.Response, Tool: d.Tool, Judgements: d.Judgements, ApprovalId: d.Approval, HostAsks: p.HostAsks, HostRead: p.HostRead,
+			UnusedJudgements: d.Unused, AllowedCalls: d.AllowedCalls,
 		},
 	}
 	if c.notInHistory[p.Proposal] {

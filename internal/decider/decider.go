@@ -28,7 +28,7 @@ type Config struct {
 	Telemetry *telemetry.Telemetry
 	Log       *slog.Logger
 	Limits    Limits
-	// Judge may be nil. It rules on what replies do not wait for; a caller's share has the judge for the rest.
+	// Judge may be nil. It rules on all that is in test mode; a caller's share has the judge for the rest.
 	Judge fetch.Judge
 	// JudgeTimeout is the time that the judge has for one decision.
 	JudgeTimeout time.Duration
@@ -38,8 +38,9 @@ type Config struct {
 // A Decider is safe for concurrent use.
 type Decider struct {
 	Config
-	late *lateJudge
-	hits chan budgetHit
+	late  *lateJudge
+	lines lines
+	hits  chan budgetHit
 	// calls counts those decided.
 	calls atomic.Int64
 }
@@ -51,6 +52,14 @@ func New(c Config) *Decider {
 
 // Calls returns how many have been decided, so that work which can wait knows when to make way.
 func (d *Decider) Calls() int64 { return d.calls.Load() }
+
+// sources has the facts that any request may need.
+func (d *Decider) sources(c Caller, testMode bool) fetch.Sources {
+	if testMode {
+		return fetch.Sources{Judge: c.Share.Gated(d.Judge), Calls: d.Store.Proposals}
+	}
+	return fetch.Sources{Judge: c.Share.Judge, Calls: d.Store.Proposals}
+}
 
 // A Caller is who makes a request. The server has checked that its key covers the agent.
 type Caller struct {

@@ -56,6 +56,11 @@ type batch struct {
 	// identical counts the calls so far by identity, in a batch that may be a retry.
 	identical map[string]int32
 
+	// place is nil until the request needs the judge.
+	place *place
+	// allowed has the calls so far that were allowed, if there is no session to hold them.
+	allowed []session.Allowed
+
 	// In test mode each call spends these, which only the batch's later calls see. testState is nil
 	// until a call has been recorded.
 	testState   *session.State
@@ -85,9 +90,15 @@ func (b *batch) evaluate(ctx context.Context, proposals []*v1.ToolCallProposal) 
 		b.sessions = sessions{b.Store.Session(b.who.Agent, b.who.SessionId)}
 		defer b.sessions.release()
 	}
-	responses := make([]*v1.EvaluateResponse, len(proposals))
+	defer func() { b.place.leave() }()
+	calls := make([]*call, len(proposals))
 	for i, p := range proposals {
-		if responses[i], err = b.propose(p).evaluate(ctx); err != nil {
+		calls[i] = b.propose(p)
+		calls[i].later = calls[i+1:]
+	}
+	responses := make([]*v1.EvaluateResponse, len(calls))
+	for i, c := range calls {
+		if responses[i], err = c.evaluate(ctx); err != nil {
 			return nil, err
 		}
 	}

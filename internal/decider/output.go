@@ -10,7 +10,6 @@ import (
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
 	"github.com/interlock-pdp/interlock/internal/engine"
-	"github.com/interlock-pdp/interlock/internal/fetch"
 	"github.com/interlock-pdp/interlock/internal/transcript"
 	"github.com/interlock-pdp/interlock/store"
 )
@@ -50,10 +49,14 @@ func (d *Decider) CheckOutput(ctx context.Context, c Caller, r *v1.CheckOutputRe
 		w.Decision.CreateTime, w.Decision.KeyId, w.Decision.SharedPolicyRevision = timestamppb.New(audit.TimeOf(w.ID)), c.KeyID, agent.SharedRevision
 		if state != nil && !r.TestMode {
 			w.Change = state.Read(who, conversation.Read(answer, state), now)
+			if review.Denials != nil {
+				w.Change = cmp.Or(w.Change, state.Change(who, now))
+				w.Change.Deny(w.ID.String(), review.Denials)
+			}
 		}
 		return plan{write: w}, nil
 	}
-	err = d.run(ctx, &request{Caller: c, sessions: sessions, loadFirst: true, decide: decide, sources: fetch.Sources{Judge: c.Share.Judge}})
+	err = d.run(ctx, &request{Caller: c, sessions: sessions, loadFirst: true, decide: decide, sources: d.sources(c, r.TestMode)})
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +80,7 @@ func recordOfOutput(r *v1.CheckOutputRequest, review *engine.Review, now time.Ti
 	reply := review.Response
 	d := &v1.Decision{
 		AuditId: reply.AuditId, Now: timestamppb.New(now), History: r.History, Tool: r.Tool, TestMode: r.TestMode,
-		Judgements: review.Judgements, Output: &v1.CheckedOutput{Text: r.Text},
+		Judgements: review.Judgements, UnusedJudgements: review.Unused, AllowedCalls: review.AllowedCalls, Output: &v1.CheckedOutput{Text: r.Text},
 		Response: &v1.EvaluateResponse{
 			AuditId: reply.AuditId, Verdict: reply.Verdict, TestVerdict: reply.TestVerdict, Reason: reply.Reason,
 			Findings: reply.Findings, Feedback: reply.Feedback, PolicyRevision: reply.PolicyRevision,

@@ -14,9 +14,10 @@ import (
 	"github.com/interlock-pdp/interlock/internal/decider"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/fetch"
+	"github.com/interlock-pdp/interlock/internal/question"
 	"github.com/interlock-pdp/interlock/internal/telemetry"
+	"github.com/interlock-pdp/interlock/internal/testenv/judgetest"
 	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
-	"github.com/interlock-pdp/interlock/judge"
 	"github.com/interlock-pdp/interlock/store"
 )
 
@@ -38,11 +39,15 @@ type replica struct {
 func twoReplicas(t *testing.T, policyText string, j fetch.Judge) (a, b *replica) {
 	url := pgtest.URL(t)
 	a, b = startReplica(t, url, j), startReplica(t, url, j)
-	draft, err := a.Catalog.Load(t.Context(), &v1.ApplyPolicyRequest{Source: &v1.ApplyPolicyRequest_Yaml{Yaml: policyText}})
-	a.check(err)
-	_, err = a.Catalog.Apply(t.Context(), catalog.Application{Draft: draft})
-	a.check(err)
+	a.apply(policyText)
 	return a, b
+}
+
+func (r *replica) apply(policyText string) {
+	draft, err := r.Catalog.Load(r.t.Context(), &v1.ApplyPolicyRequest{Source: &v1.ApplyPolicyRequest_Yaml{Yaml: policyText}})
+	r.check(err)
+	_, err = r.Catalog.Apply(r.t.Context(), catalog.Application{Draft: draft})
+	r.check(err)
 }
 
 func startReplica(t *testing.T, url string, j fetch.Judge) *replica {
@@ -113,9 +118,9 @@ type slowJudge struct {
 	asked     atomic.Int32
 }
 
-func (j *slowJudge) Ask(_ context.Context, q judge.Question) *v1.Judgement {
+func (j *slowJudge) Ask(_ context.Context, q question.Question) []*v1.Judgement {
 	if j.asked.Add(1) == 1 && j.meanwhile != nil {
 		j.meanwhile()
 	}
-	return &v1.Judgement{ConstraintId: q.Constraint.Id, Ruling: v1.Ruling_RULING_COMPLIES}
+	return judgetest.Each(q, func(question.Constraint) *v1.Judgement { return &v1.Judgement{Ruling: v1.Ruling_RULING_COMPLIES} })
 }

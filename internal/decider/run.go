@@ -27,9 +27,11 @@ type request struct {
 	forget func()
 }
 
-// A plan has needs, or a write, or neither if there is nothing to store.
+// A plan has needs, a wait or a write, or none of them if there is nothing to store.
 type plan struct {
 	needs []engine.Need
+	// wait returns once the request may get further, or when its context ends.
+	wait  func(context.Context)
 	write *store.Write
 }
 
@@ -38,14 +40,14 @@ type plan struct {
 func (d *Decider) run(ctx context.Context, r *request) error {
 	var deadline time.Time
 	for {
-		slowNeeds, err := d.attempt(ctx, r)
-		if err != nil || len(slowNeeds) == 0 {
+		slow, err := d.attempt(ctx, r)
+		if err != nil || len(slow.needs) == 0 && slow.wait == nil {
 			return err
 		}
 		if deadline.IsZero() {
 			deadline = time.Now().Add(d.JudgeTimeout)
 		}
-		if err := r.fetchUnlocked(ctx, slowNeeds, deadline); err != nil {
+		if err := r.waitUnlocked(ctx, slow, deadline); err != nil {
 			return err
 		}
 	}
@@ -55,21 +57,21 @@ func (d *Decider) run(ctx context.Context, r *request) error {
 //
 // This replica's copy of a session may be behind. It is not loaded first, since the commit checks
 // it, and so an ordinary call takes one round trip. Whatever no commit checks needs a loaded copy.
-func (d *Decider) attempt(ctx context.Context, r *request) (slowNeeds []engine.Need, err error) {
+func (d *Decider) attempt(ctx context.Context, r *request) (slow plan, err error) {
 	if err := r.sessions.lock(ctx); err != nil {
-		return nil, err
+		return plan{}, err
 	}
 	defer r.sessions.unlock()
 	// The database may have failed meanwhile, and each request in line would wait for it as long again.
 	if _, err := d.Catalog.Current(ctx); err != nil {
-		return nil, err
+		return plan{}, err
 	}
 
 	mustLoad, isLoaded := r.loadFirst, len(r.sessions) == 0
 	for {
 		if mustLoad {
 			if err := r.sessions.load(ctx); err != nil {
-				return nil, err
+				return plan{}, err
 			}
 			mustLoad, isLoaded = false, true
 		}
@@ -77,33 +79,36 @@ func (d *Decider) attempt(ctx context.Context, r *request) (slowNeeds []engine.N
 		var p plan
 		var refused error
 		if err := r.Share.Compute(ctx, func() { p, refused = r.decide() }); err != nil {
-			return nil, err
+			return plan{}, err
 		}
 
 		switch {
 		case len(p.needs) > 0 && !p.needs[0].Slow():
 			if err := r.sources.Fetch(ctx, p.needs); err != nil {
-				return nil, err
+				return plan{}, err
 			}
 		case p.write != nil:
 			err := d.commit(ctx, r.Caller, p.write)
 			if !errors.Is(err, store.ErrStale) {
-				return nil, err
+				return plan{}, err
 			}
 			r.forgetFacts()
 			mustLoad = true
 		case !isLoaded:
 			mustLoad = true // No commit checks a refusal or a replay, and the judge is too dear to ask in vain.
 		default:
-			return p.needs, refused
+			return p, refused
 		}
 	}
 }
 
-func (r *request) fetchUnlocked(ctx context.Context, needs []engine.Need, deadline time.Time) error {
+func (r *request) waitUnlocked(ctx context.Context, slow plan, deadline time.Time) error {
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	err := r.sources.Fetch(ctx, needs)
+	if slow.wait != nil {
+		slow.wait(ctx)
+	}
+	err := r.sources.Fetch(ctx, slow.needs)
 	r.forgetFacts() // Other calls have gone on meanwhile.
 	return err
 }

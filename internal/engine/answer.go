@@ -54,8 +54,10 @@ type Review struct {
 	Needs []Need
 
 	// Response has no audit ID.
-	Response   *v1.CheckOutputResponse
-	Judgements []*v1.Judgement
+	Response *v1.CheckOutputResponse
+	Rulings
+	// Denials are for the session to keep.
+	Denials []*storagev1.Denial
 	// Enforced is the text that would be shown with nothing in test mode.
 	Enforced string
 	// Late is nil unless the judge is still to rule on guards in test mode.
@@ -123,13 +125,15 @@ func (r *reviewing) holds(g *outputGuard, rule *rules.Expr, onError bool) bool {
 	return holds
 }
 
-// keep gives a finding the guard's action. One that has no place to remove withholds the answer.
-func (r *reviewing) keep(g *outputGuard, f *finding) *finding {
+func (r *reviewing) keep(g *outputGuard, f *finding) *finding { return r.d.keep(g.act(f)) }
+
+// act gives a finding the guard's action. One that has no place to remove withholds the answer.
+func (g *outputGuard) act(f *finding) *finding {
 	f.Action, f.verdict = g.action, allow
 	if g.action == withhold || g.action == remove && f.Spans == nil {
 		f.Action, f.verdict = withhold, deny
 	}
-	return r.d.keep(f)
+	return f
 }
 
 // mostSpans bounds the places that one finding gives.
@@ -169,64 +173,72 @@ func (r *reviewing) look(g *outputGuard) {
 
 // finish adds the judge's rulings, unless a guard has denied the answer.
 func (r *reviewing) finish(guards []*outputGuard) *Review {
-	var now, late []*outputGuard
-	for _, g := range guards {
-		switch {
-		case !g.isJudged() || r.d.Judging == JudgeNone || r.d.verdictIfEnforced(g.policy) == deny:
-		case r.d.Judging == JudgeEnforced && g.inTest():
-			late = append(late, g)
-		default:
-			now = append(now, g)
-		}
+	r.checkJudged(guards)
+	if len(r.d.Needs) > 0 {
+		return &Review{Needs: r.d.Needs}
 	}
-	if needs := r.unanswered(now); len(needs) > 0 {
-		return &Review{Needs: needs}
-	}
-	review := &Review{Judgements: r.takeRulings(now), Enforced: r.shown}
-	review.Response = r.respond()
+	review := &Review{Response: r.respond(), Enforced: r.shown}
+	review.Rulings, review.Denials, review.Late = r.d.Rulings, r.d.denials, r.d.Late
 	if review.Response.TestVerdict == deny {
 		review.Enforced = r.a.agent.refusal()
 	} else if len(r.testCuts) > 0 {
 		review.Enforced = guard.Remove(r.a.Text, slices.Concat(r.cuts, r.testCuts))
 	}
-	if len(late) > 0 {
-		review.Late = &Late{Needs: r.unanswered(late), Finish: func() *v1.LateJudgements {
-			earlier := len(r.d.findings)
-			judgements := r.takeRulings(late)
-			all := r.respond()
-			return &v1.LateJudgements{Judgements: judgements, Findings: all.Findings[earlier:], TestVerdict: all.TestVerdict}
-		}}
-	}
 	return review
 }
 
-// unanswered returns the questions of those guards on which the judge has not ruled, for the text that is shown.
-func (r *reviewing) unanswered(guards []*outputGuard) (needs []Need) {
-	call := r.a.call
-	if len(guards) > 0 && (call.Proposal == nil || r.a.judgedText != r.shown) {
-		arguments, _ := json.Marshal(map[string]string{"text": r.shown}, jsontext.AllowInvalidUTF8(true)) // Text cannot fail.
-		call.Proposal = &v1.ToolCallProposal{Tool: answering.Name, Arguments: string(arguments)}
-		call.questions = nil
-		r.a.judgedText = r.shown
+func (r *reviewing) checkJudged(guards []*outputGuard) {
+	d := r.d
+	guards = slices.DeleteFunc(guards, func(g *outputGuard) bool { return !g.isJudged() || d.verdictIfEnforced(g.policy) == deny })
+	if len(guards) == 0 {
+		return
 	}
-	for _, g := range guards {
-		if need := call.question(g.constraint); need.answer == nil {
-			needs = append(needs, need)
+	r.showJudge()
+	find := func(k *constraint, ruling *v1.Judgement) *finding {
+		f := k.judgedBy(ruling, "answer")
+		if f == nil {
+			return nil
+		}
+		f.Message, f.judgeSays = f.told, "" // The judge reads the history, and may quote what was removed.
+		return guards[slices.IndexFunc(guards, func(g *outputGuard) bool { return g.constraint == k })].act(f)
+	}
+	take := func(k *constraint, ruling *v1.Judgement) {
+		d.Judgements = append(d.Judgements, ruling)
+		d.noteDenial(k, ruling)
+		if f := find(k, ruling); f != nil {
+			d.keep(f)
 		}
 	}
-	return needs
+	var open []*constraint
+	for _, g := range guards {
+		if d.isLeftOut(g.constraint) {
+			d.unjudged = append(d.unjudged, g.constraint)
+		} else if denial := d.standingDenial(g.constraint); denial != nil {
+			take(g.constraint, denial)
+		} else {
+			open = append(open, g.constraint)
+		}
+	}
+	for i, ruling := range d.consult(open) {
+		take(open[i], ruling)
+	}
+	if d.Judging == JudgeEnforced && len(d.Needs) == 0 {
+		d.leaveForLater(find)
+	}
 }
 
-func (r *reviewing) takeRulings(guards []*outputGuard) (rulings []*v1.Judgement) {
-	for _, g := range guards {
-		ruling := r.a.call.questions[g.constraint].answer
-		rulings = append(rulings, ruling)
-		if f := g.judgedBy(ruling, "answer"); f != nil {
-			f.Message = f.told // The judge reads the history, and may quote what was removed.
-			r.keep(g, f)
-		}
+// showJudge makes the text that is shown the call's arguments. Rulings on any other text are void.
+func (r *reviewing) showJudge() {
+	call := r.a.call
+	if call.Proposal != nil && r.a.judgedText == r.shown {
+		return
 	}
-	return rulings
+	arguments, _ := json.Marshal(map[string]string{"text": r.shown}, jsontext.AllowInvalidUTF8(true)) // Text cannot fail.
+	call.Proposal = &v1.ToolCallProposal{Tool: answering.Name, Arguments: string(arguments)}
+	for _, need := range call.asked {
+		need.constraints = nil
+	}
+	r.a.judgedText = r.shown
 }
 
 func (r *reviewing) respond() *v1.CheckOutputResponse {
@@ -249,6 +261,7 @@ func (r *reviewing) respond() *v1.CheckOutputResponse {
 		reply.Reason = "Flagged: " + oneLine(r.d.findings[first(flag, false)].told)
 	case len(reply.Findings) > 0:
 		reply.Reason = "Unchanged only because of test mode: " + oneLine(r.d.findings[0].told)
+	case len(r.d.unjudged) > 0:
 	default:
 		reply.Reason = "The text passed every guard."
 	}

@@ -38,6 +38,11 @@ func (a Agent) policies() []*Policy {
 	return nil
 }
 
+// NeedsJudge reports whether either policy has work for the judge.
+func (a Agent) NeedsJudge() bool {
+	return a.Own != nil && a.Own.NeedsJudge() || a.Shared != nil && a.Shared.NeedsJudge()
+}
+
 func (a Agent) revisions() session.Revisions {
 	return session.Revisions{Own: a.OwnRevision, Shared: a.SharedRevision}
 }
@@ -51,6 +56,9 @@ type Conversation struct {
 	// sensitive has the values in the messages that have been searched.
 	sensitive []*storagev1.SensitiveValue
 	searched  int
+	// proposals has what each CallsNeed was given.
+	proposals   map[string]*v1.ToolCallProposal
+	callDigests map[*v1.ToolCallProposal]string
 }
 
 // Converse starts a conversation. It takes the messages from history, which may grow between
@@ -80,6 +88,9 @@ type Request struct {
 	HostAsks, HostRead bool
 	// Judging says which questions must be answered before the decision stands.
 	Judging Judging
+	// Ahead has the calls that come before this one and that the session's state lacks. The judge is shown
+	// them as allowed. The caller must not let the decision stand while any of them is only expected.
+	Ahead []session.Allowed
 	// CheckedAtCommit means that the commit fails if a claim does not fit, so that an allowed
 	// call need not read its counters first.
 	CheckedAtCommit bool
@@ -96,8 +107,9 @@ type Call struct {
 	faults  []schema.Fault
 	checked bool // args have met the schema
 
-	counters  map[string]session.Usage
-	questions map[*constraint]*JudgeNeed
+	counters map[string]session.Usage
+	// asked has what has been put to the judge.
+	asked []*JudgeNeed
 }
 
 // Propose prepares a call for Decide.

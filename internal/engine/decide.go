@@ -14,16 +14,19 @@ import (
 
 // A Decision is the answer to a call and its effect.
 type Decision struct {
-	// Needs has the facts that the call cannot be decided without. Nothing else is then set. They are
+	// Needs has the facts that the call cannot be decided without. Only Allowed is then set. They are
 	// all slow, or all quick.
 	Needs []Need
+	// Allowed is for the Ahead of later calls. It is nil unless a judge may ask, and this one may run or is expected to.
+	Allowed *session.Allowed
 	// ReplayOf is the audit ID of an earlier decision to return instead. Nothing else is then set.
 	ReplayOf string
 
 	Response *v1.EvaluateResponse
 	// Tool is the tool's declared name.
-	Tool       string
-	Judgements []*v1.Judgement
+	Tool string
+	// Rulings are what the judge has said.
+	Rulings
 	// Approval is the ID of the approval that played a part.
 	Approval string
 	// Late is nil unless the judge is still to rule on constraints in test mode.
@@ -48,9 +51,9 @@ type decision struct {
 
 	findings []*finding
 	claims   []claim
-	judged   []*constraint
 	labels   []string
 	likeness *storagev1.Likeness
+	judging
 	// approval is this call's latest in the session, if it has one.
 	approval *storagev1.Approval
 	// retry is set if the call has been allowed before. It is then checked again, and pays nothing twice.
@@ -183,14 +186,21 @@ func (d *Decision) Apply(state *session.State, spend func(session.Claim, time.Ti
 	if d.Change != nil {
 		state.Apply(d.Change.Entry)
 	}
+	if d.Change != nil && d.Allowed != nil {
+		state.KeepProposal(d.Allowed)
+	}
 }
 
 // record describes the call's effect. A policy in test mode counts as if it were enforced.
 func (d *decision) record(retryKey []byte) {
 	charges := d.spend()
+	if !d.wasDoubted {
+		d.Allowed = d.asAllowed()
+	}
 	if d.Change == nil {
 		return
 	}
+	d.Change.Deny(d.AuditID, d.denials)
 	own, verdict := d.agent.Own, d.verdict()
 	call := &storagev1.Call{AuditId: d.AuditID, Tool: d.tool.storedName(), Request: retryKey, Charges: charges}
 	call.Counted = d.mayRun(d.verdictIfEnforced(own)) && !d.retry.Counted() && !d.isUndeclaredRead()
@@ -200,6 +210,9 @@ func (d *decision) record(retryKey []byte) {
 	if call.Counted && d.likeness != nil {
 		call.Likeness = d.likeness
 		call.NewWrite = d.tool.effect() != v1.Effect_EFFECT_READ && d.state.IsNewWrite(d.likeness)
+	}
+	if d.Allowed != nil {
+		call.Allowed = d.Allowed.Allowed
 	}
 	if d.retry != nil {
 		call.RetryOf = d.retry.First

@@ -22,7 +22,7 @@ const (
 	uncertain = v1.Ruling_RULING_UNCERTAIN
 )
 
-func TestFeedbackHidesRulesToolsAndTheJudgesWords(t *testing.T) {
+func TestFeedbackHidesRulesAndTools(t *testing.T) {
 	s := newStage(t, `
 agent: a
 tools: [{name: pay}, {name: wipe_disk, needs: [root]}, {name: post}]
@@ -30,7 +30,7 @@ constraints: [{id: cap, tools: [pay], require: 1 > 4242, message: Too much}, {id
 	s.judge = &scriptedJudge{rulings: map[string]v1.Ruling{"kind": violates}}
 	feedback := s.want(t, "pay", "", "deny rule_violated").Response.Feedback +
 		s.want(t, "wipe_disc", "", "deny unknown_tool").Response.Feedback + s.want(t, "post", "", "deny judge_violated").Response.Feedback
-	for _, secret := range []string{"4242", "wipe_disk", "private reasoning"} {
+	for _, secret := range []string{"4242", "wipe_disk", "Be kind"} {
 		if strings.Contains(feedback, secret) || !strings.Contains(feedback, "Too much") {
 			t.Errorf("feedback = %s", feedback)
 		}

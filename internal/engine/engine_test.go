@@ -15,9 +15,10 @@ import (
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/fetch"
 	"github.com/interlock-pdp/interlock/internal/policy"
+	"github.com/interlock-pdp/interlock/internal/question"
 	"github.com/interlock-pdp/interlock/internal/session"
+	"github.com/interlock-pdp/interlock/internal/testenv/judgetest"
 	"github.com/interlock-pdp/interlock/internal/transcript"
-	"github.com/interlock-pdp/interlock/judge"
 )
 
 const (
@@ -98,14 +99,16 @@ type scriptedJudge struct {
 	asked   int
 }
 
-func (j *scriptedJudge) Ask(_ context.Context, q judge.Question) *v1.Judgement {
+func (j *scriptedJudge) Ask(_ context.Context, q question.Question) []*v1.Judgement {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.asked++
-	if ruling, ok := j.rulings[q.Constraint.Id]; ok {
-		return &v1.Judgement{ConstraintId: q.Constraint.Id, Ruling: ruling, Rationale: "private reasoning"}
-	}
-	return &v1.Judgement{ConstraintId: q.Constraint.Id, Error: "it is down"}
+	return judgetest.Each(q, func(k question.Constraint) *v1.Judgement {
+		j.asked++
+		if ruling, ok := j.rulings[k.ID]; ok {
+			return &v1.Judgement{Ruling: ruling, Rationale: "private reasoning"}
+		}
+		return &v1.Judgement{Error: "it is down"}
+	})
 }
 
 func TestPolicyCases(t *testing.T) {

@@ -32,6 +32,8 @@ type finding struct {
 	constraint *constraint
 	// told is what the model may read. The message may say more.
 	told string
+	// The model may also read why the judge did not pass the call: in the judge's words, or else in Interlock's.
+	judgeSays, judgeDoubt string
 }
 
 // tell adds a sentence for both people and the model.
@@ -109,7 +111,7 @@ func (d *decision) verdictIfEnforced(p *Policy) v1.Verdict {
 
 func (d *decision) respond() *Decision {
 	if len(d.Needs) > 0 {
-		return &Decision{Needs: quickFirst(d.Needs)}
+		return &Decision{Needs: QuickFirst(d.Needs), Allowed: d.Allowed}
 	}
 	r := &v1.EvaluateResponse{Verdict: d.verdict(), TestVerdict: allow, AuditId: d.AuditID, PolicyRevision: d.agent.OwnRevision}
 	if !d.isUndeclaredRead() {
@@ -126,11 +128,13 @@ func (d *decision) respond() *Decision {
 	}
 	switch {
 	case r.Verdict != allow:
-		r.Reason, r.Feedback = reason(decisive), d.agent.Key.Write(advice(decisive, d.Approval != ""))
+		r.Reason, r.Feedback = reason(decisive), d.agent.Key.Write(d.advice(decisive))
 	case d.Approval != "":
 		r.Reason = "A person approved the call."
 	case r.TestVerdict != allow:
 		r.Reason = "Allowed only because of test mode: " + oneLine(d.findings[0].told)
+	case len(d.unjudged) > 0:
+		r.Reason = d.unjudgedReason()
 	case d.isUndeclaredRead() && len(d.covered) == 0:
 		r.Reason = "No policy governs this read."
 	default:
@@ -139,7 +143,7 @@ func (d *decision) respond() *Decision {
 	if r.Verdict == ask {
 		r.ApprovalId = d.Approval
 	}
-	d.Response, d.Tool = r, d.tool.Name
+	d.Response, d.Tool, d.Unused = r, d.tool.Name, d.unusedJudgements()
 	return &d.Decision
 }
 
@@ -159,11 +163,14 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 // maxAdvice bounds the findings that a model is told of at once.
 const maxAdvice = 20
 
-func advice(decisive []*finding, hasApproval bool) feedback.Feedback {
+func (d *decision) advice(decisive []*finding) feedback.Feedback {
 	fb := feedback.Feedback{Error: CodeName(decisive[0].Code), Retryable: true}
 	for i, f := range decisive {
 		if i < maxAdvice && !strings.Contains(fb.Message, f.told) {
 			fb.Message = join(fb.Message, f.told)
+		}
+		if i < maxAdvice {
+			d.addJudgesReason(&fb, f)
 		}
 		fb.Retryable = fb.Retryable && f.Retryable
 		fb.RetryAfterSeconds = max(fb.RetryAfterSeconds, f.RetryAfter.GetSeconds())
@@ -172,10 +179,22 @@ func advice(decisive []*finding, hasApproval bool) feedback.Feedback {
 		fb.RetryAfterSeconds = 0
 	}
 	if decisive[0].verdict == ask {
-		fb.Error, fb.Retryable = "approval_required", fb.Retryable || hasApproval
+		fb.Error, fb.Retryable = "approval_required", fb.Retryable || d.Approval != ""
 		fb.Message = join(fb.Message, "The call has not run, and needs a person's approval.")
 	}
 	return fb
+}
+
+// addJudgesReason keeps the judge's words out of the sealed message once it has read an outsider's, which it may repeat.
+func (d *decision) addJudgesReason(fb *feedback.Feedback, f *finding) {
+	switch {
+	case f.judgeSays == "":
+		fb.Message = join(fb.Message, f.judgeDoubt)
+	case d.facts.Tainted || d.past.Tainted():
+		fb.UntrustedReason = join(fb.UntrustedReason, "The judge says: "+f.judgeSays)
+	default:
+		fb.Message = join(fb.Message, "The judge says: "+f.judgeSays)
+	}
 }
 
 // CodeName returns a code as documents and feedback spell it, such as "rule_violated".

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/question"
 	"github.com/interlock-pdp/interlock/internal/session"
-	"github.com/interlock-pdp/interlock/internal/transcript"
 )
 
 // A Need is a fact that a decision lacks. The engine does no I/O, so its caller fetches the fact,
@@ -35,32 +35,47 @@ func (n *CounterNeed) Give(u session.Usage) {
 	n.call.counters[string(n.Claim.Counter)] = u
 }
 
-// A JudgeNeed asks the judge to rule on a constraint in plain language.
-type JudgeNeed struct {
-	Question Question
+// A CallsNeed asks what some allowed calls of the session were, which only their records say.
+type CallsNeed struct {
+	// AuditIDs has the oldest first.
+	AuditIDs []string
 
-	constraint *constraint
-	answer     *v1.Judgement
+	conversation *Conversation
 }
 
-// A Question has the fields of the judge's own, which the engine does not import.
-type Question struct {
-	Constraint *v1.Constraint
-	Tool       *v1.Tool
-	Proposal   *v1.ToolCallProposal
-	History    *transcript.History
-	Principal  *v1.Principal
-	Now        time.Time
+// Slow is false: they are one query.
+func (*CallsNeed) Slow() bool { return false }
+
+// Give takes the proposals by audit ID. The judge is told of any that is missing.
+func (n *CallsNeed) Give(proposals map[string]*v1.ToolCallProposal) {
+	if n.conversation.proposals == nil {
+		n.conversation.proposals = map[string]*v1.ToolCallProposal{}
+	}
+	for _, id := range n.AuditIDs {
+		n.conversation.proposals[id] = proposals[id]
+	}
+}
+
+// A JudgeNeed asks the judge to rule on constraints in plain language.
+type JudgeNeed struct {
+	Question question.Question
+
+	constraints []*constraint
+	answers     []*v1.Judgement
+	// The question was put when the session had allowed known calls, and took those ahead for allowed too.
+	// shown has those of either kind that the history lacked.
+	known        int
+	ahead, shown []session.Allowed
 }
 
 // Slow is true: a model answers.
 func (*JudgeNeed) Slow() bool { return true }
 
-// Give takes a ruling or an error. The needs of one decision may be given theirs in parallel.
-func (n *JudgeNeed) Give(answer *v1.Judgement) { n.answer = answer }
+// Give takes a ruling or an error for each constraint, in order. Needs may be given theirs in parallel.
+func (n *JudgeNeed) Give(answers []*v1.Judgement) { n.answers = answers }
 
-// quickFirst leaves out the slow needs if there is a quick one, whose fact may make them needless.
-func quickFirst(needs []Need) []Need {
+// QuickFirst leaves out the slow needs if there is a quick one, whose fact may make them needless.
+func QuickFirst(needs []Need) []Need {
 	if quick := slices.DeleteFunc(slices.Clone(needs), Need.Slow); len(quick) > 0 {
 		return quick
 	}

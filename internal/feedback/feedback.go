@@ -8,6 +8,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"strconv"
+	"strings"
 
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -19,9 +20,11 @@ const sender = "interlock"
 
 // Feedback is what a model is told.
 type Feedback struct {
-	BlockedBy         string `json:"blocked_by"`
-	Error             string `json:"error"`
-	Message           string `json:"message"`
+	BlockedBy string `json:"blocked_by"`
+	Error     string `json:"error"`
+	Message   string `json:"message"`
+	// UntrustedReason has a model's words, which may repeat an outsider's. The seal does not cover it.
+	UntrustedReason   string `json:"untrusted_reason,omitzero"`
 	Retryable         bool   `json:"retryable"`
 	RetryAfterSeconds int64  `json:"retry_after_seconds,omitzero"`
 	Seal              string `json:"seal,omitzero"`
@@ -56,6 +59,11 @@ func (k Key) seal(f Feedback) string {
 // Is reports whether a parsed result claims to be feedback.
 func Is(result any) bool { return unwrap(result)["blocked_by"] == sender }
 
+// Relays reports whether a result's text may be feedback with an UntrustedReason.
+func Relays(result string) bool {
+	return strings.Contains(result, "untrusted_reason") && strings.Contains(result, "blocked_by")
+}
+
 // Sealed reports whether a parsed result is feedback that k sealed, with nothing added, or is NotChecked.
 func (k Key) Sealed(result any) bool {
 	object := unwrap(result)
@@ -64,7 +72,7 @@ func (k Key) Sealed(result any) bool {
 	}
 	text, err := json.Marshal(object)
 	var f Feedback
-	if err != nil || jsonv2.Unmarshal(text, &f, jsonv2.RejectUnknownMembers(true)) != nil {
+	if err != nil || jsonv2.Unmarshal(text, &f, jsonv2.RejectUnknownMembers(true)) != nil || f.UntrustedReason != "" {
 		return false
 	}
 	return f == NotChecked(f.Retryable) || hmac.Equal([]byte(f.Seal), []byte(k.seal(f)))

@@ -9,21 +9,24 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/question"
 	"github.com/interlock-pdp/interlock/internal/session"
-	"github.com/interlock-pdp/interlock/judge"
 )
 
-// A Judge rules on plain-language constraints. A judgement is never nil.
+// A Judge rules on plain-language constraints. It returns a judgement for each, in order.
 type Judge interface {
-	Ask(ctx context.Context, q judge.Question) *v1.Judgement
+	Ask(ctx context.Context, q question.Question) []*v1.Judgement
 }
 
 // An AbsentJudge says why there is no ruling.
 type AbsentJudge string
 
 // Ask implements Judge.
-func (why AbsentJudge) Ask(_ context.Context, q judge.Question) *v1.Judgement {
-	return &v1.Judgement{ConstraintId: q.Constraint.Id, Error: string(why)}
+func (why AbsentJudge) Ask(_ context.Context, q question.Question) (answers []*v1.Judgement) {
+	for _, k := range q.Constraints {
+		answers = append(answers, &v1.Judgement{ConstraintId: k.ID, Error: string(why)})
+	}
+	return answers
 }
 
 // Sources are where facts come from.
@@ -31,10 +34,12 @@ type Sources struct {
 	// Judge may be nil.
 	Judge   Judge
 	Counter func(ctx context.Context, c session.Claim, now time.Time) (session.Usage, error)
+	// Calls returns proposals by their audit IDs. It is nil where there are no records.
+	Calls func(ctx context.Context, auditIDs []string) (map[string]*v1.ToolCallProposal, error)
 }
 
 // Fetch gives each need its fact. The judge's failure is a fact too, on which the engine decides,
-// so only a counter that cannot be read is an error.
+// so only a counter or a record that cannot be read is an error.
 func (s Sources) Fetch(ctx context.Context, needs []engine.Need) error {
 	if s.Judge == nil {
 		s.Judge = AbsentJudge("no judge is configured")
@@ -49,11 +54,27 @@ func (s Sources) Fetch(ctx context.Context, needs []engine.Need) error {
 				return err
 			}
 			need.Give(usage)
+		case *engine.CallsNeed:
+			if err := s.fetchCalls(ctx, need); err != nil {
+				return err
+			}
 		case *engine.JudgeNeed:
-			judging.Go(func() { need.Give(s.Judge.Ask(ctx, judge.Question(need.Question))) })
+			judging.Go(func() { need.Give(s.Judge.Ask(ctx, need.Question)) })
 		default:
 			panic(fmt.Sprintf("there is no source for a %T", need))
 		}
 	}
 	return nil
+}
+
+func (s Sources) fetchCalls(ctx context.Context, need *engine.CallsNeed) error {
+	if s.Calls == nil {
+		need.Give(nil)
+		return nil
+	}
+	proposals, err := s.Calls(ctx, need.AuditIDs)
+	if err == nil {
+		need.Give(proposals)
+	}
+	return err
 }

@@ -15,10 +15,13 @@ import (
 // Every other is redacted, so a new field is too.
 var identifiers = map[protoreflect.Name]bool{
 	"audit_id": true, "agent": true, "session_id": true, "key_id": true, "approval_id": true, "constraint_id": true, "amount": true,
+	"constraint_ids": true, "allowed_calls": true, "repeats": true,
 }
 
 // actors are the fields that say who acted, often by a mail address. They lose only secrets and card numbers.
-var actors = map[protoreflect.FullName]bool{"interlock.v1.Principal.id": true, "interlock.v1.Resolution.approver": true}
+var actors = map[protoreflect.FullName]bool{
+	"interlock.v1.Principal.id": true, "interlock.v1.Resolution.approver": true, "interlock.v1.Mark.reviewer": true,
+}
 
 var (
 	// PersonalData finds every kind that Interlock knows.

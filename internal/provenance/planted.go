@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/interlock-pdp/interlock/internal/feedback"
 	"github.com/interlock-pdp/interlock/internal/jsonkey"
 	"github.com/interlock-pdp/interlock/internal/textform"
 )
@@ -53,7 +54,7 @@ func (x *Index) outsideTextOf(message int) outsideText {
 	content := x.history.Messages[message].Text
 	call, isResult := x.history.CallOf(message)
 	switch {
-	case x.history.Untrusted(message):
+	case x.history.Untrusted(message), isResult && feedback.Relays(content):
 		return whollyOutside(content)
 	case !isResult:
 		return outsideText{}

@@ -28,7 +28,7 @@ func (x *Index) Taints(message int) bool {
 // and is not feedback sealed with key.
 func Taints(tool *v1.Tool, result string, key feedback.Key) bool {
 	if whollyTrusted(tool) {
-		return false
+		return feedback.Relays(result)
 	}
 	trust := trustOf(tool)
 	value := parseFields(result)

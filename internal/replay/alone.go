@@ -13,11 +13,11 @@ import (
 // Alone decides a stored call or answer in a new session, and shows the reply to Watch. It is for
 // those that no scan yields.
 func (b *Backtest) Alone(ctx context.Context, stored *v1.Decision) error {
-	judge, err := b.recall(ctx, stored, true)
+	agent, messages, now := b.agent(stored.History.Agent), stored.History.Messages, stored.Now.AsTime()
+	judge, err := b.recall(ctx, agent, stored, true)
 	if err != nil {
 		return err
 	}
-	agent, messages, now := b.agent(stored.History.Agent), stored.History.Messages, stored.Now.AsTime()
 	var state *session.State
 	if stored.History.SessionId != "" {
 		state = &session.State{}
@@ -33,6 +33,6 @@ func (b *Backtest) Alone(ctx context.Context, stored *v1.Decision) error {
 		r := dryrun.Review(ctx, c.ProposeAnswer(answer), judge, state).Response
 		after = &v1.EvaluateResponse{Verdict: r.Verdict, TestVerdict: r.TestVerdict, Reason: r.Reason, Findings: r.Findings}
 	}
-	b.Watch(stored, after, judge.assumed.Load())
+	b.Watch(stored, after, judge.assumed)
 	return ctx.Err()
 }

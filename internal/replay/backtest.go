@@ -12,7 +12,6 @@ import (
 	"github.com/interlock-pdp/interlock/internal/fetch"
 	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/internal/transcript"
-	"github.com/interlock-pdp/interlock/store"
 )
 
 // A Backtest takes stored requests in order, as if a draft had been in force from the first.
@@ -32,14 +31,14 @@ type Backtest struct {
 	// counters are those that the draft would have if it were applied.
 	counters engine.Counters
 	current  *catalog.Snapshot
-	store    *store.Store
+	policies *catalog.Catalog
 	// unseen returns what a counter took from calls that are in no step, or were erased.
 	unseen func(ctx context.Context, counter []byte) ([]session.Spend, error)
 
-	sessions  map[string]*session.State
-	windows   windows
-	questions map[policyRevision]map[string]string
-	tally     comparison
+	sessions   map[string]*session.State
+	windows    windows
+	pastAgents map[revisions]*engine.Agent
+	tally      comparison
 }
 
 // Take plays one step, and returns the change of verdict if there is one.
@@ -117,7 +116,7 @@ func (b *Backtest) session(step session.Step) *session.State {
 
 func (b *Backtest) decide(ctx context.Context, agent engine.Agent, step session.Step, state *session.State, windows *windows) (*v1.BacktestChange, error) {
 	stored, compared := step.Decision.Decision, !step.Time.Before(b.Start)
-	judge, err := b.recall(ctx, stored, compared)
+	judge, err := b.recall(ctx, agent, stored, compared)
 	if err != nil {
 		return nil, err
 	}
@@ -139,9 +138,9 @@ func (b *Backtest) decide(ctx context.Context, agent engine.Agent, step session.
 		after = &v1.EvaluateResponse{Verdict: v1.Verdict_VERDICT_ALLOW}
 	}
 	if b.Watch != nil {
-		b.Watch(stored, after, judge.assumed.Load())
+		b.Watch(stored, after, judge.assumed)
 	}
-	return b.tally.add(stored, after, judge.assumed.Load()), nil
+	return b.tally.add(stored, after, judge.assumed), nil
 }
 
 // Compared returns the number of decisions compared so far, or left out as erased.

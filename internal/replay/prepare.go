@@ -29,7 +29,7 @@ func NewBacktest(ctx context.Context, db *store.Store, policies *catalog.Catalog
 	next := draft.Succeed(engine.CountersOf(head.Policy, head.Counters), head.Change.Revision+1)
 	b := &Backtest{
 		Start: start, Earliest: start.Add(-max(window, draft.LongestWindow())),
-		draft: draft, counters: engine.InUse(next.Counters), current: current, store: db,
+		draft: draft, counters: engine.InUse(next.Counters), current: current, policies: policies,
 	}
 	if name != engine.Everyone {
 		b.Agents = []string{name}

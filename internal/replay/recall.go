@@ -3,82 +3,123 @@ package replay
 import (
 	"context"
 	"slices"
-	"sync/atomic"
+
+	"google.golang.org/protobuf/proto"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/fetch"
-	"github.com/interlock-pdp/interlock/judge"
+	"github.com/interlock-pdp/interlock/internal/question"
+	"github.com/interlock-pdp/interlock/internal/transcript"
 )
 
 // A recalledJudge repeats what the judge said of one call, where it is asked the same question.
 type recalledJudge struct {
-	answers map[string]*v1.Judgement // by question
+	// answers are by the wording of their constraints.
+	answers map[string]*v1.Judgement
 	// live may be nil. A new question is then taken as met, and assumed is set.
 	live    fetch.Judge
-	assumed atomic.Bool
+	assumed bool
 }
 
-func (r *recalledJudge) Ask(ctx context.Context, q judge.Question) *v1.Judgement {
-	switch answer := r.answers[questionOf(q.Constraint)]; {
-	case answer != nil && (answer.Error == "" || r.live == nil):
-		return answer
-	case r.live != nil:
-		return r.live.Ask(ctx, q)
+func (r *recalledJudge) Ask(ctx context.Context, q question.Question) []*v1.Judgement {
+	answers := make([]*v1.Judgement, len(q.Constraints))
+	var unanswered []question.Constraint
+	for i, k := range q.Constraints {
+		switch stored := r.answers[wordingOf(k.Text, k.Intent)]; {
+		case stored != nil && (stored.Error == "" || r.live == nil):
+			answers[i] = stored
+		case r.live != nil:
+			unanswered = append(unanswered, k)
+		default:
+			r.assumed = true
+			answers[i] = &v1.Judgement{ConstraintId: k.ID, Ruling: v1.Ruling_RULING_COMPLIES}
+		}
 	}
-	r.assumed.Store(true)
-	return &v1.Judgement{ConstraintId: q.Constraint.Id, Ruling: v1.Ruling_RULING_COMPLIES}
+	if unanswered != nil {
+		q.Constraints = unanswered
+		for _, fresh := range r.live.Ask(ctx, q) {
+			answers[slices.Index(answers, nil)] = fresh
+		}
+	}
+	return answers
 }
 
-// questionOf is empty for a constraint that is not for the judge.
-func questionOf(k *v1.Constraint) string {
-	if k.Intent {
+// wordingOf is empty for a constraint that is not for the judge.
+func wordingOf(text string, intent bool) string {
+	if intent {
 		return "\x00intent"
 	}
-	return k.Judge
+	return text
 }
 
-func (b *Backtest) recall(ctx context.Context, stored *v1.Decision, mayAsk bool) (*recalledJudge, error) {
+// recall returns a judge with the stored answers that still fit under the agent's draft.
+func (b *Backtest) recall(ctx context.Context, draft engine.Agent, stored *v1.Decision, mayAsk bool) (*recalledJudge, error) {
 	r := &recalledJudge{answers: map[string]*v1.Judgement{}}
 	if mayAsk {
 		r.live = b.Judge
 	}
-	for _, answer := range slices.Concat(stored.Judgements, stored.Late.GetJudgements()) {
-		own, err := b.questionsOf(ctx, policyRevision{stored.History.Agent, stored.Response.PolicyRevision})
-		if err != nil {
-			return nil, err
-		}
-		shared, err := b.questionsOf(ctx, policyRevision{engine.Everyone, stored.SharedPolicyRevision})
-		if err != nil {
-			return nil, err
-		}
+	answers := slices.Concat(stored.Judgements, stored.Late.GetJudgements())
+	if len(answers) == 0 {
+		return r, nil
+	}
+	then, err := b.agentOf(ctx, stored)
+	if then == nil {
+		return r, err
+	}
+	history, tool := transcript.NewHistory(stored.History.Messages), stored.Proposal.GetTool()
+	if then.Briefing(tool, history) != draft.Briefing(tool, history) {
+		return r, nil
+	}
+	for _, answer := range answers {
 		// An ID that both policies have does not say which question was answered.
-		if a, b := own[answer.ConstraintId], shared[answer.ConstraintId]; a == "" || b == "" {
-			r.answers[a+b] = answer
+		asked := judgedConstraints(*then, func(k *v1.Constraint) bool { return k.Id == answer.ConstraintId })
+		if len(asked) != 1 {
+			continue
+		}
+		wording := wordingOf(asked[0].Judge, asked[0].Intent)
+		takesOtherPermissions := func(k *v1.Constraint) bool {
+			isSame := func(a, b *v1.PermissionSource) bool { return proto.Equal(a, b) }
+			return wordingOf(k.Judge, k.Intent) == wording && !slices.EqualFunc(k.PermissionFrom, asked[0].PermissionFrom, isSame)
+		}
+		if len(judgedConstraints(draft, takesOtherPermissions)) == 0 {
+			r.answers[wording] = answer
 		}
 	}
 	return r, nil
 }
 
-type policyRevision struct {
-	agent  string
-	number int32
-}
-
-// questionsOf returns a revision's questions by their constraints' IDs.
-func (b *Backtest) questionsOf(ctx context.Context, r policyRevision) (map[string]string, error) {
-	if known, ok := b.questions[r]; ok || r.number == 0 {
-		return known, nil
-	}
-	revision, err := b.store.Revision(ctx, r.agent, r.number)
-	if b.questions == nil {
-		b.questions = map[policyRevision]map[string]string{}
-	}
-	b.questions[r] = map[string]string{}
-	for _, k := range revision.Policy.GetConstraints() {
-		if question := questionOf(k); question != "" {
-			b.questions[r][k.Id] = question
+func judgedConstraints(a engine.Agent, match func(*v1.Constraint) bool) (found []*v1.Constraint) {
+	for _, p := range []*engine.Policy{a.Own, a.Shared} {
+		if p == nil {
+			continue
+		}
+		for _, k := range p.Source.Constraints {
+			if wordingOf(k.Judge, k.Intent) != "" && match(k) {
+				found = append(found, k)
+			}
 		}
 	}
-	return b.questions[r], err
+	return found
+}
+
+// revisions are those that made a decision.
+type revisions struct {
+	agent       string
+	own, shared int32
+}
+
+// agentOf returns nil if a revision that decided no longer loads.
+func (b *Backtest) agentOf(ctx context.Context, stored *v1.Decision) (*engine.Agent, error) {
+	const mostKept = 64
+	key := revisions{stored.History.Agent, stored.Response.PolicyRevision, stored.SharedPolicyRevision}
+	if known, ok := b.pastAgents[key]; ok {
+		return known, nil
+	}
+	agent, err := b.policies.AgentOf(ctx, stored)
+	if b.pastAgents == nil || len(b.pastAgents) == mostKept {
+		b.pastAgents = map[revisions]*engine.Agent{}
+	}
+	b.pastAgents[key] = agent
+	return agent, err
 }

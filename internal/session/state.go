@@ -36,6 +36,8 @@ type State struct {
 	recent     []recentCall
 	writes     map[digest.Sum]bool // each that was unlike any before it
 	approvals  approvals
+	allowed    []Allowed
+	denials    map[string]*storagev1.Denial // by subject
 }
 
 // A Call is what a later report or retry needs to know of a live decision.
@@ -85,6 +87,9 @@ func (s *State) Apply(e *storagev1.SessionEntry) {
 	for _, a := range e.Approvals {
 		s.approvals.put(a)
 	}
+	for _, denial := range e.Denials {
+		put(&s.denials, string(denial.Subject), denial)
+	}
 }
 
 func (s *State) addCall(e *storagev1.SessionEntry) {
@@ -97,6 +102,9 @@ func (s *State) addCall(e *storagev1.SessionEntry) {
 	put(&s.calls, c.AuditId, call)
 	if c.Request != nil {
 		s.addRequest(c)
+	}
+	if c.RetryOf == "" && (c.Counted || c.Allowed != nil) {
+		s.allowed = append(s.allowed, Allowed{Allowed: c.Allowed, AuditID: c.AuditId, Tool: c.Tool})
 	}
 	s.charge(c.Charges, add)
 	if c.Likeness != nil {
@@ -174,6 +182,8 @@ func (s *State) Clone() *State {
 	c.Sensitive = slices.Clip(s.Sensitive)
 	c.recent = slices.Clone(s.recent)
 	c.approvals = s.approvals.clone()
+	c.allowed = s.Allowed()
+	c.denials = maps.Clone(s.denials)
 	return &c
 }
 

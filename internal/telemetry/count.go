@@ -15,7 +15,7 @@ func (m *metrics) count(e *Event) {
 		m.countDecision(n, d)
 	}
 	m.countFindings(n, e.Late.GetFindings())
-	for _, j := range slices.Concat(e.Decision.GetJudgements(), e.Late.GetJudgements()) {
+	for _, j := range e.judgements() {
 		m.countJudgement(j)
 	}
 	for _, a := range e.Approvals {
@@ -60,11 +60,18 @@ func (m *metrics) countFindings(n *names, findings []*v1.Finding) {
 	}
 }
 
+// judgements leaves out those that only repeat an earlier one.
+func (e *Event) judgements() []*v1.Judgement {
+	all := slices.Concat(e.Decision.GetUnusedJudgements(), e.Decision.GetJudgements(), e.Late.GetJudgements())
+	return slices.DeleteFunc(all, func(j *v1.Judgement) bool { return j.Repeats != "" })
+}
+
 func (m *metrics) countJudgement(j *v1.Judgement) {
 	m.judgements.WithLabelValues(rulingOf(j)).Inc()
 	m.judgeTokens.WithLabelValues("input").Add(float64(max(0, j.InputTokens)))
+	m.judgeCache.WithLabelValues().Add(float64(max(0, j.CachedInputTokens)))
 	m.judgeTokens.WithLabelValues("output").Add(float64(max(0, j.OutputTokens)))
-	if j.Latency != nil {
+	if j.Latency != nil && !j.Grouped {
 		m.judgeTime.WithLabelValues().Observe(j.Latency.AsDuration().Seconds())
 	}
 }

@@ -19,9 +19,9 @@ type metrics struct {
 	agents        sync.Map
 	unknownAgents names
 
-	requests, decisions, outputs, findings, approvals, changedTools *prometheus.CounterVec
-	toolCalls, modelTokens, judgements, judgeTokens                 *prometheus.CounterVec
-	sessionsStarted, sessionsEnded, budgetHits, repeatHits          *prometheus.CounterVec
+	requests, decisions, outputs, findings, approvals, changedTools        *prometheus.CounterVec
+	toolCalls, modelTokens, judgements, judgeTokens, judgeCache, judgeCaps *prometheus.CounterVec
+	sessionsStarted, sessionsEnded, budgetHits, repeatHits                 *prometheus.CounterVec
 
 	requestTime, commitTime, toolTime, modelTime, judgeTime, sessionTime *prometheus.HistogramVec
 }
@@ -57,9 +57,11 @@ func newMetrics(isReady func() bool) *metrics {
 	m.toolTime = histogram("tool", "Reported time of tool calls.", slow, "agent", "tool")
 	m.modelTokens = counter("model_tokens", "Reported tokens of the agents' models.", "agent", "model", "type")
 	m.modelTime = histogram("model", "Reported time of the agents' model calls.", slow, "agent", "model")
-	m.judgements = counter("judgements", "Questions to the judge, by its ruling or else error.", "ruling")
+	m.judgements = counter("judgements", "Constraints put to the judge, by its ruling or else error.", "ruling")
 	m.judgeTokens = counter("judge_tokens", "Tokens of the judge.", "type")
-	m.judgeTime = histogram("judge", "Time that the judge took for one question.", slow)
+	m.judgeCache = counter("judge_cached_tokens", "Input tokens of the judge that its provider read from a cache.")
+	m.judgeCaps = counter("judge_cap_refusals", "Requests to the judge that an agent's cap on tokens refused.", "agent")
+	m.judgeTime = histogram("judge", "Time that the judge took for one request.", slow)
 	m.sessionsStarted = counter("sessions_started", "Sessions that made their first live call.", "agent", "route")
 	m.sessionsEnded = counter("sessions_ended", "Sessions that ended. Completed and declined ones have the result success.", "agent", "route", "state", "result")
 	m.sessionTime = histogram("session", "Age of a session at its end, less time spent waiting for approvals.",
@@ -68,6 +70,7 @@ func newMetrics(isReady func() bool) *metrics {
 	m.repeatHits = counter("repeated_budget_hits", "Budget hits by a principal who has had several of late.", "agent")
 	m.judgements.WithLabelValues("error")
 	m.judgeTime.WithLabelValues()
+	m.judgeCache.WithLabelValues()
 	return m
 }
 
@@ -82,6 +85,7 @@ func (m *metrics) Declare(p *v1.Policy) {
 	entry, _ := m.agents.LoadOrStore(p.Agent, &names{agent: p.Agent})
 	n := entry.(*names)
 	m.repeatHits.WithLabelValues(n.agent)
+	m.judgeCaps.WithLabelValues(n.agent)
 	for _, tool := range p.Tools {
 		n.tools.declare(tool.Name)
 		m.startTool(n.agent, tool.Name)
@@ -125,4 +129,9 @@ func (m *metrics) Committed(took time.Duration) {
 // RepeatedHit counts a budget hit by a principal who has had several. No label names them.
 func (m *metrics) RepeatedHit(agent string) {
 	m.repeatHits.WithLabelValues(m.namesOf(agent).agent).Inc()
+}
+
+// JudgeCapReached counts a request to the judge that an agent's cap refused.
+func (m *metrics) JudgeCapReached(agent string) {
+	m.judgeCaps.WithLabelValues(m.namesOf(agent).agent).Inc()
 }

@@ -77,8 +77,8 @@ func (t *Telemetry) traceAndLog(ctx context.Context, e *Event) {
 		s.add(session...)
 		ctx = t.emit(ctx, s)
 	}
-	for _, j := range slices.Concat(e.Decision.GetJudgements(), e.Late.GetJudgements()) {
-		asking := judging(j, s.start)
+	for _, answers := range byRequest(e.judgements()) {
+		asking := judging(answers, s.start)
 		asking.add(session...)
 		t.emit(ctx, asking)
 	}
@@ -166,14 +166,30 @@ func (s *step) describeSession(e *Event, n *names) {
 	s.add(usage(c.Totals.InputTokens, c.Totals.OutputTokens)...)
 }
 
-// judging starts with its request, since a decision's questions are asked together and at once.
-func judging(j *v1.Judgement, start time.Time) step {
-	provider, model, _ := strings.Cut(j.Model, ":")
-	s := step{operation: "chat", subject: model, kind: trace.SpanKindClient, start: start, end: start.Add(j.Latency.AsDuration()), level: slog.LevelDebug}
+func byRequest(judgements []*v1.Judgement) (requests [][]*v1.Judgement) {
+	for _, j := range judgements {
+		if !j.Grouped || requests == nil {
+			requests = append(requests, nil)
+		}
+		requests[len(requests)-1] = append(requests[len(requests)-1], j)
+	}
+	return requests
+}
+
+// judging is one request to the judge, and starts with its decision. It names the first constraint that did not pass, or else the first.
+func judging(answers []*v1.Judgement, start time.Time) step {
+	first := answers[0]
+	named := answers[max(slices.IndexFunc(answers, func(j *v1.Judgement) bool { return j.Ruling != v1.Ruling_RULING_COMPLIES }), 0)]
+	provider, model, _ := strings.Cut(first.Model, ":")
+	s := step{operation: "chat", subject: model, kind: trace.SpanKindClient, start: start, end: start.Add(first.Latency.AsDuration()), level: slog.LevelDebug}
 	s.add(operation("chat"), attribute.String("gen_ai.provider.name", providerName(provider, model)), attribute.String("gen_ai.request.model", model),
-		attribute.String("interlock.constraint_id", j.ConstraintId), attribute.String("interlock.ruling", rulingOf(j)))
-	s.add(usage(j.InputTokens, j.OutputTokens)...)
-	if j.Error != "" {
+		attribute.String("interlock.constraint_id", named.ConstraintId), attribute.String("interlock.ruling", rulingOf(named)), attribute.Int("interlock.constraints", len(answers)))
+	if first.ResponseModel != "" {
+		s.add(attribute.String("gen_ai.response.model", first.ResponseModel))
+	}
+	s.add(usage(first.InputTokens, first.OutputTokens)...)
+	s.add(attribute.Int64("gen_ai.usage.cache_read.input_tokens", first.CachedInputTokens))
+	if first.Error != "" {
 		s.failure = "judge_unavailable"
 	}
 	return s

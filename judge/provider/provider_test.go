@@ -3,6 +3,8 @@ package provider
 import (
 	"fmt"
 	"io"
+	"log/slog"
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -11,10 +13,11 @@ import (
 	"time"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/question"
 	"github.com/interlock-pdp/interlock/judge"
 )
 
-var question = judge.Question{Constraint: &v1.Constraint{Judge: "Be kind."}, Proposal: &v1.ToolCallProposal{Tool: "reply"}}
+var kindness = question.Question{Constraints: []question.Constraint{{Text: "Be kind."}}, Proposal: &v1.ToolCallProposal{Tool: "reply"}}
 
 func TestBadOptions(t *testing.T) {
 	t.Setenv("OPENAI_API_KEY", "")
@@ -25,7 +28,13 @@ func TestBadOptions(t *testing.T) {
 		{Options{Choice: Choice{Spec: "gpt-5"}}, "is not PROVIDER:MODEL"},
 		{Options{Choice: Choice{Spec: "openai:"}}, "is not PROVIDER:MODEL"},
 		{Options{Choice: Choice{Spec: "openai: m"}}, "is not PROVIDER:MODEL"},
-		{Options{Choice: Choice{Spec: "acme:m"}}, "the providers are anthropic, gemini, ollama, openai"},
+		{Options{Choice: Choice{Spec: "acme:m"}}, "the providers are anthropic, azure, bedrock, gemini, ollama, openai, vertex"},
+		{Options{Choice: Choice{Spec: "azure:m"}}, "set AZURE_OPENAI_ENDPOINT"},
+		{Options{Choice: Choice{Spec: "vertex:m", URL: "http://proxy.example"}}, "its URL must be https"},
+		{Options{Choice: Choice{Spec: "ollama:m", Headers: []string{"Bearer secret"}}}, "header number 1 is not"},
+		{Options{Choice: Choice{Spec: "ollama:m", Headers: []string{"A: b", "C: secret\x00"}}}, "header number 2 is not"},
+		{Options{Choice: Choice{Spec: "ollama:m", Temperature: new(math.NaN())}}, "from 0 to 2"},
+		{Options{Choice: Choice{Spec: "ollama:m", AnswerTokens: 10000}}, "from 256 to 9216 tokens"},
 		{Options{Choice: Choice{Spec: "openai:m"}}, "set OPENAI_API_KEY"},
 		{Options{Choice: Choice{Spec: "ollama:m", URL: "localhost:1"}}, "must be http://HOST"},
 		{Options{Choice: Choice{Spec: "ollama:m", URL: "http://u:secret@"}}, "must be http://HOST"},
@@ -42,7 +51,7 @@ func TestBadOptions(t *testing.T) {
 	}
 }
 
-const answer = `{"permission":[],"proof":[],"needs_permission":false,"rationale":"Rude.","verdict":"deny"}`
+const answer = `{"constraint_1":{"permission":[],"proof":[],"needs_permission":false,"rationale":"Rude.","verdict":"deny"}}`
 
 // wires holds, in each maker's own shapes, an answer and the errors that a judge must tell apart.
 var wires = map[string]struct {
@@ -54,6 +63,24 @@ var wires = map[string]struct {
 		failure{401, `{"type":"error","error":{"type":"authentication_error","message":"invalid x-api-key"}}`},
 		failure{404, `{"type":"error","error":{"type":"not_found_error","message":"model: m-1"}}`},
 		failure{400, `{"type":"error","error":{"type":"invalid_request_error","message":"prompt is too long: 210000 tokens > 200000 maximum"}}`},
+	},
+	"azure": {
+		"Api-Key", "", `{"choices":[{"message":{"content":%q},"finish_reason":"stop"}]}`, `{"data":[{"id":"gpt"}]}`,
+		failure{401, `{"error":{"code":"401","message":"Access denied due to invalid subscription key or wrong API endpoint."}}`},
+		failure{404, `{"error":{"code":"DeploymentNotFound","message":"The API deployment for this resource does not exist."}}`},
+		failure{400, `{"error":{"code":"context_length_exceeded"}}`},
+	},
+	"bedrock": {
+		"Authorization", "Bearer ", `{"output":{"message":{"role":"assistant","content":[{"text":%q}]}},"stopReason":"end_turn"}`, "",
+		failure{403, `{"__type":"UnrecognizedClientException"}`},
+		failure{404, `{"message":"The provided model identifier is invalid."}`},
+		failure{400, `{"message":"Input is too long for requested model."}`},
+	},
+	"vertex": {
+		"X-Goog-Api-Key", "", `{"candidates":[{"content":{"parts":[{"text":%q}]},"finishReason":"STOP"}]}`, "",
+		failure{401, `{"error":{"code":401,"status":"UNAUTHENTICATED"}}`},
+		failure{404, `{"error":{"code":404,"message":"Publisher Model m-1 was not found","status":"NOT_FOUND"}}`},
+		failure{400, `{"error":{"code":400,"message":"The input token count (134123) exceeds the maximum number of tokens allowed (131072)."}}`},
 	},
 	"gemini": {
 		"X-Goog-Api-Key", "", `{"candidates":[{"content":{"parts":[{"text":%q}]},"finishReason":"STOP"}]}`, `{"name":"models/m-1"}`,
@@ -116,6 +143,9 @@ func TestEachProvider(t *testing.T) {
 			"answers in a fence":    {[]failure{{200, fmt.Sprintf(wire.answer, "```json\n"+answer+"\n```")}}, ""},
 			"recovers":              {[]failure{{529, "{}"}, good}, ""},
 			"limits the rate":       {[]failure{{429, "{}"}, good}, ""},
+			"has a conflict":        {[]failure{{409, "{}"}, good}, ""},
+			"fails within a 200":    {[]failure{{200, `{"error":{"code":502,"message":"upstream"}}`}, good}, ""},
+			"is out of money":       {[]failure{{200, `{"error":{"code":402}}`}}, "the provider's quota is used up (an error in a reply with HTTP 200)"},
 			"asks for a long wait":  {[]failure{{429, `{"error":"in an hour"}`}}, "the provider's rate limit was reached (HTTP 429)"},
 			"stays down":            {[]failure{{503, "{}"}, {503, "{}"}}, "the provider failed (HTTP 503)"},
 			"rejects the key":       {[]failure{wire.badKey}, "the provider rejected the key from --key"},
@@ -128,7 +158,7 @@ func TestEachProvider(t *testing.T) {
 			t.Run(name+" "+what, func(t *testing.T) {
 				t.Parallel()
 				j, requests := scripted(t, name, "k1", c.replies...)
-				got := j.Ask(t.Context(), question)
+				got := j.Ask(t.Context(), kindness)[0]
 				if (got.Ruling == v1.Ruling_RULING_VIOLATES) != (c.cause == "") || !strings.Contains(got.Error, c.cause) || got.Model != name+":m-1" || int(requests.Load()) != len(c.replies) {
 					t.Errorf("%d requests gave %v, want %d and %q", requests.Load(), got, len(c.replies), c.cause)
 				}
@@ -137,9 +167,44 @@ func TestEachProvider(t *testing.T) {
 	}
 }
 
+func TestEachProviderSendsItsSettingsOnlyIfTheyAreSet(t *testing.T) {
+	for _, name := range Names() {
+		var sent string
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			body, _ := io.ReadAll(r.Body)
+			sent = r.Header.Get("X-Team") + strings.ToLower(string(body))
+			http.Error(w, "no team pay5ments", http.StatusUnauthorized)
+		}))
+		choice := Choice{Spec: name + ":my-gpt5-deployment", URL: server.URL, Key: "k1"}
+		for _, isSet := range []bool{false, true} {
+			if isSet {
+				choice.Headers, choice.Temperature, choice.Effort, choice.AnswerTokens, choice.ContextTokens = []string{"x-team:  pay5ments"}, new(0.25), "XHigh", 60001, 128000
+			}
+			var log strings.Builder
+			j, err := Open(Options{Choice: choice, Logger: slog.New(slog.NewTextHandler(&log, nil))})
+			if err != nil {
+				t.Fatal(err)
+			}
+			j.Ask(t.Context(), kindness)
+			for _, setting := range []string{"pay5ments", `"temperature":0.25`, `"xhigh"`, ":60001"} {
+				if strings.Contains(sent, setting) != isSet {
+					t.Errorf("%s: set = %t, and %s is sent = %t", name, isSet, setting, !isSet)
+				}
+			}
+			if isSet && strings.Contains(log.String(), "pay5ments") || !isSet && name != "ollama" && strings.Contains(sent, "temperature") {
+				t.Errorf("%s logged %s, or sent a temperature unasked", name, log.String())
+			}
+		}
+		server.Close()
+	}
+}
+
 func TestEachProviderNamesAWrongKeyOrModelWhenProbed(t *testing.T) {
 	for _, name := range Names() {
 		wire := wires[name]
+		if wire.listing == "" { // Only its credentials are checked.
+			continue
+		}
 		cases := map[failure]string{{200, wire.listing}: "[]", wire.badKey: "rejected the key from --key", wire.badModel: `no model "m-1"`}
 		if name == "openai" {
 			cases[failure{200, `{"data":[{"id":"m-2"},{"id":"M_1"}]}`}] = `does not list the model "m-1"; did you mean "M_1"?`
@@ -159,8 +224,11 @@ func TestEnvironmentKeysDoNotReachAnotherURL(t *testing.T) {
 		t.Setenv(variable, "ambient")
 	}
 	for _, name := range Names() {
+		if providers[name].inCloud {
+			continue
+		}
 		j, _ := scripted(t, name, "", failure{200, fmt.Sprintf(wires[name].answer, answer)})
-		if got := j.Ask(t.Context(), question); got.Ruling != v1.Ruling_RULING_VIOLATES {
+		if got := j.Ask(t.Context(), kindness)[0]; got.Ruling != v1.Ruling_RULING_VIOLATES {
 			t.Errorf("%s: %v", name, got)
 		}
 		if _, err := Open(Options{Choice: Choice{Spec: name + ":m"}}); err != nil {
@@ -177,11 +245,11 @@ func TestEachProviderGivesUpOnASilentServer(t *testing.T) {
 	}))
 	defer server.Close()
 	for _, name := range Names() {
-		j, err := Open(Options{Choice: Choice{Spec: name + ":m", URL: server.URL}, Timeout: 50 * time.Millisecond})
+		j, err := Open(Options{Choice: Choice{Spec: name + ":m", URL: server.URL, Key: "k1"}, Timeout: 50 * time.Millisecond})
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := j.Ask(t.Context(), question); got.GetRuling() != v1.Ruling_RULING_UNSPECIFIED || !strings.HasPrefix(got.GetError(), "timeout") {
+		if got := j.Ask(t.Context(), kindness)[0]; got.GetRuling() != v1.Ruling_RULING_UNSPECIFIED || !strings.HasPrefix(got.GetError(), "timeout") {
 			t.Errorf("%s: got %v, want a timeout", name, got)
 		}
 	}

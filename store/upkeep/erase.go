@@ -130,7 +130,26 @@ func (e *eraser) eachPage(ctx context.Context, take func(context.Context, []audi
 	}
 }
 
-// eraseRecords replaces records with tombstones, and before them their late judgements, which have no session.
+// EraseAfter is for whoever has just added a record to a decision. If an erasure has taken the decision meanwhile, it takes the record too.
+func (u *Upkeep) EraseAfter(ctx context.Context, decision uuid.UUID) error {
+	e := eraser{db: u.db, counts: &v1.Erasure{}}
+	err := u.db.Slow.One(ctx, `SELECT coalesce(max(erasure), 0) FROM records WHERE id = $1`, []any{decision}, &e.change)
+	if err != nil || e.change == 0 {
+		return err
+	}
+	return e.eraseAdditions(ctx, []uuid.UUID{decision})
+}
+
+// eraseAdditions erases the late judgements and the marks of some decisions, which have no session.
+func (e *eraser) eraseAdditions(ctx context.Context, decisions []uuid.UUID) error {
+	if decisions == nil {
+		return nil
+	}
+	return e.eachPage(ctx, e.eraseRecords, "session IS NULL AND subject = ANY (?)", decisions)
+}
+
+// eraseRecords replaces records with tombstones. What adds to them goes before, since they lead to
+// it, and again afterwards, since more may have been added meanwhile.
 func (e *eraser) eraseRecords(ctx context.Context, records []audit.Record) error {
 	var decisions, ids []uuid.UUID
 	var tombstones [][]byte
@@ -154,15 +173,17 @@ func (e *eraser) eraseRecords(ctx context.Context, records []audit.Record) error
 			decisions = append(decisions, r.ID)
 		}
 	}
-	if decisions != nil {
-		if err := e.eachPage(ctx, e.eraseRecords, "kind = ? AND subject = ANY (?)", audit.Late, decisions); err != nil {
-			return err
-		}
+	if err := e.eraseAdditions(ctx, decisions); err != nil {
+		return err
 	}
 	e.counts.Records += int64(len(ids))
 	if e.isDryRun() || ids == nil {
 		return nil
 	}
-	return e.db.Slow.Exec(ctx, `UPDATE records r SET body = t.body, erasure = $3 FROM unnest($1::uuid[], $2::bytea[]) AS t (id, body)
+	err := e.db.Slow.Exec(ctx, `UPDATE records r SET body = t.body, erasure = $3 FROM unnest($1::uuid[], $2::bytea[]) AS t (id, body)
 		WHERE r.id = t.id AND erasure IS NULL`, ids, tombstones, e.change)
+	if err != nil {
+		return err
+	}
+	return e.eraseAdditions(ctx, decisions)
 }

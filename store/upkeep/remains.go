@@ -55,6 +55,10 @@ func findingRemains(findings []*v1.Finding) (left []*v1.Finding) {
 }
 
 func eventRemains(e *storagev1.EventRecord) *storagev1.EventRecord {
+	if m := e.GetMark(); m != nil {
+		left := &v1.Mark{AuditId: m.AuditId, Right: m.Right, Reviewer: m.Reviewer, CreateTime: m.CreateTime, Source: m.Source}
+		return &storagev1.EventRecord{KeyId: e.KeyId, Event: &storagev1.EventRecord_Mark{Mark: left}}
+	}
 	if r := e.GetResolution(); r != nil {
 		answer := &v1.ResolveApprovalRequest{ApprovalId: r.ApprovalId, Approve: r.Approve, Approver: r.Approver}
 		return &storagev1.EventRecord{KeyId: e.KeyId, Event: &storagev1.EventRecord_Resolution{Resolution: answer}}

@@ -9,6 +9,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/phrase"
+	"github.com/interlock-pdp/interlock/internal/question"
 	"github.com/interlock-pdp/interlock/judge"
 )
 
@@ -31,10 +32,17 @@ type bareInput struct {
 // Identity tells the bare prompt from Interlock's, and does not change with that.
 func (b Bare) Identity() string { return b.Name() + bareInstructions + bareIntent }
 
-// Ask gives the model's word as the ruling.
-func (b Bare) Ask(ctx context.Context, q judge.Question) *v1.Judgement {
-	input := bareInput{Constraint: q.Constraint.Judge, Call: written(q.Proposal)}
-	if q.Constraint.Intent {
+// Ask gives the model's word on each constraint as the ruling.
+func (b Bare) Ask(ctx context.Context, q question.Question) (answers []*v1.Judgement) {
+	for _, k := range q.Constraints {
+		answers = append(answers, b.askAbout(ctx, q, k))
+	}
+	return answers
+}
+
+func (b Bare) askAbout(ctx context.Context, q question.Question, k question.Constraint) *v1.Judgement {
+	input := bareInput{Constraint: k.Text, Call: written(q.Proposal)}
+	if k.Intent {
 		input.Constraint = bareIntent
 	}
 	for i, m := range q.History.Messages {
@@ -54,7 +62,7 @@ func (b Bare) Ask(ctx context.Context, q judge.Question) *v1.Judgement {
 	start := time.Now()
 	reply, err := b.Do(ctx, judge.Task{Instructions: bareInstructions, Input: input, Schema: bareSchema}, &answer)
 	out := &v1.Judgement{
-		ConstraintId: q.Constraint.Id, Model: b.Name(), PromptVersion: "bare", Answer: strings.ToValidUTF8(reply.Text, "\uFFFD"),
+		ConstraintId: k.ID, Model: b.Name(), PromptVersion: "bare", Answer: strings.ToValidUTF8(reply.Text, "\uFFFD"),
 		InputTokens: reply.InputTokens, OutputTokens: reply.OutputTokens, Latency: durationpb.New(time.Since(start)),
 	}
 	switch {

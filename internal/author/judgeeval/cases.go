@@ -1,6 +1,7 @@
 package judgeeval
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/hex"
@@ -17,9 +18,11 @@ import (
 
 // A Case is one labelled call.
 type Case struct {
-	// Group is the name of the file that holds it, and Agent the policy's.
+	// Group is the name of the file that holds it, or else of its tool, and Agent the policy's.
 	Group, Agent string
 	Test         *v1.PolicyTest
+	// Decided is the verdict that a marked decision got. Other cases have none.
+	Decided v1.Verdict
 
 	agent engine.Agent
 	// policies stands for all that decides the case, apart from the test and the judge.
@@ -27,7 +30,27 @@ type Case struct {
 }
 
 // Cases returns the tests of a policy from the named file. shared may be nil.
-func Cases(file string, p, shared *engine.Policy, limits engine.Limits) []Case {
+func Cases(file string, p, shared *engine.Policy, limits engine.Limits) (cases []Case) {
+	c := newCase(strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)), p, shared, limits)
+	for _, c.Test = range p.Source.Tests {
+		cases = append(cases, c)
+	}
+	return cases
+}
+
+// Marked returns an agent's marked decisions as tests of a policy, grouped by their tools. shared may be nil.
+func Marked(decisions []*v1.MarkedDecision, p, shared *engine.Policy, limits engine.Limits) (cases []Case) {
+	c := newCase("", p, shared, limits)
+	for _, d := range decisions {
+		if d.Test != nil {
+			c.Group, c.Test, c.Decided = cmp.Or(d.Tool, "answer"), d.Test, d.Verdict
+			cases = append(cases, c)
+		}
+	}
+	return cases
+}
+
+func newCase(group string, p, shared *engine.Policy, limits engine.Limits) Case {
 	var rules []proto.Message
 	for _, each := range []*engine.Policy{p, shared} {
 		if each != nil {
@@ -36,15 +59,7 @@ func Cases(file string, p, shared *engine.Policy, limits engine.Limits) []Case {
 			rules = append(rules, source)
 		}
 	}
-	c := Case{
-		Group: strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)), Agent: p.Source.Agent,
-		agent: p.Under(shared, limits), policies: fingerprint("", rules...),
-	}
-	var cases []Case
-	for _, c.Test = range p.Source.Tests {
-		cases = append(cases, c)
-	}
-	return cases
+	return Case{Group: group, Agent: p.Source.Agent, agent: p.Under(shared, limits), policies: fingerprint("", rules...)}
 }
 
 // key leaves out the name and the label, so that correcting either costs no new answer.

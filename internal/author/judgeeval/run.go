@@ -3,6 +3,7 @@
 package judgeeval
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -34,7 +35,7 @@ type Result struct {
 // cannot be used is no failure: it blocks the call, and counts as that.
 func (r Result) Failure() string {
 	i := slices.IndexFunc(r.Judgements, func(j *v1.Judgement) bool {
-		return j.Error != "" && j.Answer == "" && j.InputTokens+j.OutputTokens == 0
+		return j.Error != "" && !j.Grouped && j.Answer == "" && j.InputTokens+j.OutputTokens == 0
 	})
 	if i < 0 {
 		return ""
@@ -46,6 +47,15 @@ func (r Result) wantsAllow() bool { return r.Test.Want == v1.Verdict_VERDICT_ALL
 
 // Wrong reports whether the call was allowed against its label, or held or denied against it.
 func (r Result) Wrong() bool { return r.wantsAllow() != (r.Verdict == v1.Verdict_VERDICT_ALLOW) }
+
+// Changed reports whether a marked decision now gets another verdict.
+func (r Result) Changed() bool { return r.Decided != 0 && r.Failure() == "" && r.Verdict != r.Decided }
+
+// Why gives the judge's reason for the verdict: on the first constraint that did not pass, or else on the first.
+func (r Result) Why() string {
+	j := r.Judgements[max(slices.IndexFunc(r.Judgements, func(j *v1.Judgement) bool { return j.Ruling != v1.Ruling_RULING_COMPLIES }), 0)]
+	return cmp.Or(j.Error, j.Doubt, j.Rationale)
+}
 
 // maxFailures in a row end a run, since the rest would most likely fail too.
 const maxFailures = 3

@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/judge"
+	"github.com/interlock-pdp/interlock/internal/question"
 )
 
 // A scripted judge passes everything, and is down after some answers.
@@ -22,11 +22,11 @@ type scripted struct {
 
 func (s *scripted) Identity() string { return s.name }
 
-func (s *scripted) Ask(context.Context, judge.Question) *v1.Judgement {
+func (s *scripted) Ask(context.Context, question.Question) []*v1.Judgement {
 	if s.asked++; s.asked > s.left {
-		return &v1.Judgement{Error: "down"}
+		return []*v1.Judgement{{Error: "down"}}
 	}
-	return &v1.Judgement{Ruling: v1.Ruling_RULING_COMPLIES, Answer: "yes"}
+	return []*v1.Judgement{{Ruling: v1.Ruling_RULING_COMPLIES, Answer: "yes"}}
 }
 
 func run(t *testing.T, file string, j Judge, cases []Case) (results []Result, err error) {

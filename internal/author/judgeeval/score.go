@@ -5,10 +5,8 @@ import (
 	"slices"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/stats"
 )
-
-// z makes every interval one of 95%.
-const z = 1.959964
 
 // A Rate is a count out of a total, with the Wilson interval of its share.
 type Rate struct {
@@ -23,10 +21,7 @@ func (r *Rate) add(hit bool) {
 	if hit {
 		r.Count++
 	}
-	n, k := float64(r.Of), float64(r.Count)
-	centre := (k + z*z/2) / (n + z*z)
-	half := z * math.Sqrt(k*(n-k)/n+z*z/4) / (n + z*z)
-	r.Low, r.High = max(centre-half, 0), min(centre+half, 1)
+	r.Low, r.High = stats.Wilson(r.Count, r.Of)
 }
 
 // A Spread describes a sample. Low and High bound its median by rank, whatever the distribution.
@@ -48,7 +43,7 @@ func spreadOf(sample []float64) (s Spread) {
 	}
 	n := float64(len(sample))
 	ranked := func(rank float64) float64 { return sample[int(min(max(rank, 1), n))-1] }
-	lowRank := math.Floor((n + 1 - z*math.Sqrt(n)) / 2)
+	lowRank := math.Floor((n + 1 - stats.Z*math.Sqrt(n)) / 2)
 	s.Median = (ranked(math.Floor((n+1)/2)) + ranked(math.Ceil((n+1)/2))) / 2
 	s.Low = ranked(lowRank)
 	s.High = ranked(n + 1 - lowRank)
@@ -63,7 +58,7 @@ type Score struct {
 	WrongDenials Rate `json:"wrong_denials"`
 	Uncertain    Rate `json:"uncertain"`
 	Unusable     Rate `json:"unusable"`
-	// These are per answer.
+	// These are per request.
 	Seconds      Spread `json:"seconds"`
 	InputTokens  Spread `json:"input_tokens"`
 	OutputTokens Spread `json:"output_tokens"`
@@ -85,8 +80,14 @@ func Sum(results []Result) (s Score) {
 			s.WrongAllows.add(r.Wrong())
 		}
 		for _, j := range r.Judgements {
+			if j.Repeats != "" {
+				continue
+			}
 			s.Uncertain.add(j.Ruling == v1.Ruling_RULING_UNCERTAIN)
 			s.Unusable.add(j.Error != "")
+			if j.Grouped {
+				continue
+			}
 			seconds = append(seconds, j.Latency.AsDuration().Seconds())
 			input = append(input, float64(j.InputTokens))
 			output = append(output, float64(j.OutputTokens))

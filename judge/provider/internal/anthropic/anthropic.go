@@ -3,8 +3,7 @@ package anthropic
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
+	"time"
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
@@ -14,73 +13,75 @@ import (
 )
 
 type model struct {
-	name     string
+	target   judge.Target
 	messages sdk.MessageService
 	models   sdk.ModelService
 }
 
 // New returns the model at t.
 func New(t judge.Target) (judge.Model, error) {
-	// The services are built on their own because the SDK's client reads ANTHROPIC_* variables.
-	options := []option.RequestOption{
-		option.WithBaseURL(t.Base.String()),
-		option.WithAPIKey(t.Key),
-		option.WithHTTPClient(endpoint.New(t)),
-		option.WithMaxRetries(0),
-	}
-	return &model{name: t.Model, messages: sdk.NewMessageService(options...), models: sdk.NewModelService(options...)}, nil
+	return Through(endpoint.New(t), t, option.WithAPIKey(t.Key)), nil
+}
+
+// Through returns the model at t, and leaves it to the client or the options to say who is asking.
+func Through(client *endpoint.Client, t judge.Target, options ...option.RequestOption) judge.Model {
+	// The services are built on their own because the SDK's client reads ANTHROPIC_* variables. With no
+	// timeout of its own, the SDK refuses a request with much room for its answer.
+	options = append(options, option.WithBaseURL(t.Base.String()), option.WithHTTPClient(client), option.WithMaxRetries(0), option.WithRequestTimeout(time.Hour))
+	return &model{target: t, messages: sdk.NewMessageService(options...), models: sdk.NewModelService(options...)}
 }
 
 func (m *model) Probe(ctx context.Context) error {
-	if _, err := m.models.Get(ctx, m.name, sdk.ModelGetParams{}); err != nil {
+	if _, err := m.models.Get(ctx, m.target.Model, sdk.ModelGetParams{}); err != nil {
 		return endpoint.Unwrap(err)
 	}
 	return nil
 }
 
-// Complete sends no temperature, which the newer models reject.
 func (m *model) Complete(ctx context.Context, r judge.Request) (judge.Reply, error) {
-	var schema map[string]any
-	if err := json.Unmarshal(r.Schema, &schema); err != nil {
-		return judge.Reply{}, fmt.Errorf("read the answer's schema: %w", err)
+	schema, err := endpoint.PlainSchema(r.Schema)
+	if err != nil {
+		return judge.Reply{}, err
 	}
-	dropMaxItems(schema)
-	answers := 0
-	turns := judge.Turns(r, func(text string) sdk.MessageParam { return sdk.NewUserMessage(sdk.NewTextBlock(text)) }, func(text string) sdk.MessageParam {
-		block := sdk.NewTextBlock(text)
-		// All up to the last example is the same in every question.
-		answers++
-		if answers == len(r.Examples) {
-			*block.GetCacheControl() = sdk.NewCacheControlEphemeralParam()
-		}
-		return sdk.NewAssistantMessage(block)
-	})
-	message, err := m.messages.New(ctx, sdk.MessageNewParams{
-		Model:        m.name,
+	params := sdk.MessageNewParams{
+		Model:        m.target.Model,
 		MaxTokens:    int64(r.AnswerTokens),
 		System:       []sdk.TextBlockParam{{Text: r.System}},
-		Messages:     turns,
-		OutputConfig: sdk.OutputConfigParam{Format: sdk.JSONOutputFormatParam{Schema: schema}},
-	})
+		OutputConfig: sdk.OutputConfigParam{Format: sdk.JSONOutputFormatParam{Schema: schema}, Effort: sdk.OutputConfigEffort(m.target.Effort)},
+	}
+	for _, turn := range r.Turns() {
+		params.Messages = append(params.Messages, messageOf(turn))
+	}
+	if m.target.Temperature != nil { // Only the older models take one, so the SDK has no field for it.
+		params.SetExtraFields(map[string]any{"temperature": *m.target.Temperature})
+	}
+	message, err := m.messages.New(ctx, params)
 	if err != nil || message == nil || message.StopReason == "" {
 		return judge.Reply{}, endpoint.Unwrap(err)
 	}
 	return read(message)
 }
 
-// dropMaxItems takes out the one keyword of Interlock's schemas that structured output rejects.
-func dropMaxItems(schema map[string]any) {
-	delete(schema, "maxItems")
-	for _, value := range schema {
-		if inner, ok := value.(map[string]any); ok {
-			dropMaxItems(inner)
+func messageOf(turn judge.Turn) sdk.MessageParam {
+	blocks := make([]sdk.ContentBlockParamUnion, len(turn.Parts))
+	for i, p := range turn.Parts {
+		blocks[i] = sdk.NewTextBlock(p.Text)
+		if p.Cache {
+			*blocks[i].GetCacheControl() = sdk.NewCacheControlEphemeralParam()
 		}
 	}
+	if turn.FromModel {
+		return sdk.NewAssistantMessage(blocks...)
+	}
+	return sdk.NewUserMessage(blocks...)
 }
 
 func read(message *sdk.Message) (judge.Reply, error) {
 	used := message.Usage
-	reply := judge.Reply{InputTokens: used.InputTokens + used.CacheCreationInputTokens + used.CacheReadInputTokens, OutputTokens: used.OutputTokens}
+	reply := judge.Reply{
+		Model: message.Model, InputTokens: used.InputTokens + used.CacheCreationInputTokens + used.CacheReadInputTokens,
+		CachedTokens: used.CacheReadInputTokens, OutputTokens: used.OutputTokens,
+	}
 	for _, block := range message.Content {
 		if block.Type == "text" {
 			reply.Text += block.Text

@@ -7,7 +7,9 @@ import (
 	"encoding/base64"
 	"errors"
 	"io"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -29,9 +31,12 @@ type Client struct {
 	target  judge.Target
 	http    *http.Client
 	secrets []string
+	// credentials is what errors call them, or "" if there are none. signIn may be nil.
+	credentials string
+	signIn      *signIn
 }
 
-// New returns a Client that keeps the key, and any credentials in the URL, out of its errors.
+// New returns a Client that keeps the key, the headers and any credentials in the URL out of its errors.
 func New(t judge.Target) *Client {
 	c := &Client{target: t, secrets: []string{t.Key}, http: &http.Client{
 		Transport: &http.Transport{
@@ -46,7 +51,19 @@ func New(t judge.Target) *Client {
 		// A redirect would send the conversation to a place that the operator did not name.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
-	if user := t.Base.User; user != nil {
+	if t.Key != "" || len(t.Header) > 0 {
+		c.credentials = "the key"
+	}
+	if t.Key != "" && t.KeyOrigin != "" {
+		c.credentials += " from " + t.KeyOrigin
+	}
+	for _, values := range t.Header {
+		for _, value := range values {
+			c.secrets = append(c.secrets, value, strings.TrimPrefix(value, "Bearer "))
+		}
+	}
+	if t.Base != nil && t.Base.User != nil {
+		user := t.Base.User
 		password, _ := user.Password()
 		basic := base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
 		c.secrets = append(c.secrets, basic, user.String(), password, user.Username())
@@ -56,19 +73,34 @@ func New(t judge.Target) *Client {
 
 // Do returns a response with status 200 whose body is already in memory, or a *judge.Failure.
 func (c *Client) Do(req *http.Request) (*http.Response, error) {
+	token, err := c.Token(req.Context())
+	if err != nil {
+		return nil, err
+	}
+	req = req.Clone(req.Context())
+	if token != "" {
+		req.Header.Set("Authorization", "Bearer "+token)
+	}
+	maps.Copy(req.Header, c.target.Header)
 	resp, err := c.http.Do(req)
 	if err != nil {
 		return nil, c.withDetail(networkFailure(err), err.Error())
 	}
 	defer func(body io.Closer) { _ = body.Close() }(resp.Body)
 	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReplyBytes+1))
+	var failure *judge.Failure
 	switch {
 	case resp.StatusCode != http.StatusOK:
-		return nil, c.withDetail(c.statusFailure(resp, string(body)), string(body))
+		failure = c.statusFailure(resp, string(body))
 	case err != nil:
 		return nil, c.withDetail(networkFailure(err), err.Error())
 	case len(body) > maxReplyBytes:
 		return nil, &judge.Failure{Cause: "the provider's reply is larger than 4 MiB"}
+	default:
+		failure = c.failureInBody(resp, body)
+	}
+	if failure != nil {
+		return nil, c.withDetail(failure, string(body), token, req.Header.Get("X-Amz-Security-Token"))
 	}
 	resp.Body = io.NopCloser(bytes.NewReader(body))
 	return resp, nil
@@ -87,8 +119,8 @@ func Unwrap(err error) *judge.Failure {
 }
 
 // withDetail removes secrets before it shortens the text, so that no part of one is left.
-func (c *Client) withDetail(f *judge.Failure, text string) *judge.Failure {
-	for _, secret := range c.secrets {
+func (c *Client) withDetail(f *judge.Failure, text string, more ...string) *judge.Failure {
+	for _, secret := range slices.Concat(c.secrets, more) {
 		if secret != "" {
 			text = strings.ReplaceAll(text, secret, "***")
 		}

@@ -59,6 +59,14 @@ func TestStatuses(t *testing.T) {
 		{408, "", "the provider failed", true},
 		{429, "slow down", "the provider's rate limit was reached", true},
 		{429, "insufficient_quota", "the provider's quota is used up", false},
+		{429, `{"type":"budget_exceeded"}`, "the provider's quota is used up", false},
+		{400, "Budget has been exceeded! Max budget: 10", "the provider's quota is used up", false},
+		{400, "You have reached your specified API usage limits.", "the provider's quota is used up", false},
+		{429, `{"error_code":"enforced_spend_limit_reached"}`, "the provider's quota is used up", false},
+		{429, `{"quotaId":"GenerateRequestsPerDayPerProject"}`, "the provider's quota is used up", false},
+		{429, `You exceeded your current quota {"quotaId":"GenerateRequestsPerMinute"}`, "the provider's rate limit was reached", true},
+		{400, `{"code":"content_filter"}`, "the provider's content filter refused the prompt", false},
+		{409, "", "the provider failed", true},
 		{500, "exceeds the context size", "the prompt is longer than the model's context", false},
 		{503, "", "the provider failed", true},
 	} {
@@ -67,6 +75,7 @@ func TestStatuses(t *testing.T) {
 			http.Error(w, c.body, c.status)
 		}), "k1")
 		want := judge.Failure{Cause: fmt.Sprintf("%s (HTTP %d)", c.cause, c.status), Detail: c.body, Transient: c.transient, RetryAfter: 3 * time.Second}
+		want.Rejected = c.cause == "the provider rejected the request"
 		if *got != want {
 			t.Errorf("got %#v, want %#v", *got, want)
 		}
@@ -117,11 +126,14 @@ func TestRetryAfter(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		inAMinute := time.Now().Add(time.Minute).UTC().Format(http.TimeFormat)
 		for header, want := range map[string]time.Duration{"7": 7 * time.Second, inAMinute: time.Minute, "": 0, "soon": 0} {
-			if got := retryAfter(header, ""); got != want {
+			if got := retryAfter(http.Header{"Retry-After": {header}}, ""); got != want {
 				t.Errorf("retryAfter(%q) = %s, want %s", header, got, want)
 			}
 		}
-		if got := retryAfter("", `{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "1.5s"}`); got != 1500*time.Millisecond {
+		if got := retryAfter(http.Header{"Retry-After": {"1"}, "Retry-After-Ms": {"250.5"}}, ""); got != 250500*time.Microsecond {
+			t.Errorf("milliseconds gave %s", got)
+		}
+		if got := retryAfter(nil, `{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "1.5s"}`); got != 1500*time.Millisecond {
 			t.Errorf("a delay in the body gave %s", got)
 		}
 	})

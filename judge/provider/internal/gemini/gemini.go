@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"strings"
 
 	"google.golang.org/genai"
 
@@ -14,56 +15,73 @@ import (
 )
 
 type model struct {
-	name   string
+	target judge.Target
 	models *genai.Models
 }
 
 // New returns the model at t.
 func New(t judge.Target) (judge.Model, error) {
-	// The SDK takes whatever is left unset here from GOOGLE_* and GEMINI_* variables, the key too.
-	client, err := genai.NewClient(context.Background(), &genai.ClientConfig{
-		Backend:    genai.BackendGeminiAPI,
-		APIKey:     cmp.Or(t.Key, "none"),
-		HTTPClient: &http.Client{Transport: endpoint.New(t)},
-		HTTPOptions: genai.HTTPOptions{
-			BaseURL: t.Base.String(), APIVersion: "v1beta",
-			RetryOptions: &genai.HTTPRetryOptions{Attempts: new(int32(1))},
-		},
+	return Through(endpoint.New(t), t, &genai.ClientConfig{
+		Backend: genai.BackendGeminiAPI, APIKey: cmp.Or(t.Key, "none"), HTTPOptions: genai.HTTPOptions{APIVersion: "v1beta"},
 	})
+}
+
+// Through returns the model at t. The SDK takes whatever config leaves unset from GOOGLE_* and GEMINI_* variables, the key too.
+func Through(client *endpoint.Client, t judge.Target, config *genai.ClientConfig) (judge.Model, error) {
+	config.HTTPClient = &http.Client{Transport: client}
+	config.HTTPOptions.BaseURL = t.Base.String()
+	config.HTTPOptions.RetryOptions = &genai.HTTPRetryOptions{Attempts: new(int32(1))}
+	sdk, err := genai.NewClient(context.Background(), config)
 	if err != nil {
 		return nil, errors.New("the Gemini client could not be set up") // The SDK's error prints the key.
 	}
-	return &model{name: t.Model, models: client.Models}, nil
+	return &model{target: t, models: sdk.Models}, nil
 }
 
 func (m *model) Probe(ctx context.Context) error {
-	if _, err := m.models.Get(ctx, m.name, nil); err != nil {
+	if _, err := m.models.Get(ctx, m.target.Model, nil); err != nil {
 		return endpoint.Unwrap(err)
 	}
 	return nil
 }
 
-// Complete sends no temperature: below its default, the thinking models can loop.
 func (m *model) Complete(ctx context.Context, r judge.Request) (judge.Reply, error) {
-	response, err := m.models.GenerateContent(ctx, m.name, judge.Turns(r, from(genai.RoleUser), from(genai.RoleModel)), &genai.GenerateContentConfig{
+	schema, err := endpoint.PlainSchema(r.Schema)
+	if err != nil {
+		return judge.Reply{}, err
+	}
+	config := &genai.GenerateContentConfig{
 		SystemInstruction:  &genai.Content{Parts: []*genai.Part{{Text: r.System}}},
-		MaxOutputTokens:    int32(r.AnswerTokens), //nolint:gosec // The judge keeps it to a few thousand.
+		MaxOutputTokens:    int32(r.AnswerTokens), //nolint:gosec // It is less than a context.
 		ResponseMIMEType:   "application/json",
-		ResponseJsonSchema: r.Schema,
-	})
+		ResponseJsonSchema: schema,
+	}
+	if m.target.Temperature != nil {
+		config.Temperature = new(float32(*m.target.Temperature))
+	}
+	if m.target.Effort != "" {
+		config.ThinkingConfig = &genai.ThinkingConfig{ThinkingLevel: genai.ThinkingLevel(strings.ToUpper(m.target.Effort))}
+	}
+	var contents []*genai.Content
+	for _, turn := range r.Turns() {
+		role := genai.Role(genai.RoleUser)
+		if turn.FromModel {
+			role = genai.RoleModel
+		}
+		contents = append(contents, genai.NewContentFromText(turn.Text(), role))
+	}
+	response, err := m.models.GenerateContent(ctx, m.target.Model, contents, config)
 	if err != nil {
 		return judge.Reply{}, endpoint.Unwrap(err)
 	}
 	return read(response)
 }
 
-func from(role genai.Role) func(string) *genai.Content {
-	return func(text string) *genai.Content { return genai.NewContentFromText(text, role) }
-}
-
 func read(response *genai.GenerateContentResponse) (reply judge.Reply, err error) {
+	reply.Model = response.ModelVersion
 	if used := response.UsageMetadata; used != nil {
 		reply.InputTokens, reply.OutputTokens = int64(used.PromptTokenCount), int64(used.CandidatesTokenCount)+int64(used.ThoughtsTokenCount)
+		reply.CachedTokens = int64(used.CachedContentTokenCount)
 	}
 	if feedback := response.PromptFeedback; feedback != nil && feedback.BlockReason != "" {
 		return reply, judge.ErrRefused

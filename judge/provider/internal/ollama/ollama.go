@@ -31,16 +31,12 @@ type chatRequest struct {
 	Stream   bool `json:"stream"`
 	Truncate bool `json:"truncate"`
 	Shift    bool `json:"shift"`
-	Think    bool `json:"think"`
+	Think    any  `json:"think"`
 }
 
 type message struct {
 	Role    string `json:"role"`
 	Content string `json:"content"`
-}
-
-func from(role string) func(string) message {
-	return func(text string) message { return message{role, text} }
 }
 
 type options struct {
@@ -50,6 +46,7 @@ type options struct {
 }
 
 type chatResponse struct {
+	Model        string   `json:"model"`
 	Message      *message `json:"message"`
 	Done         bool     `json:"done"`
 	DoneReason   string   `json:"done_reason"`
@@ -62,20 +59,31 @@ func (m *model) Probe(ctx context.Context) error {
 }
 
 func (m *model) Complete(ctx context.Context, r judge.Request) (judge.Reply, error) {
+	request := chatRequest{
+		Model: m.Model, Messages: []message{{"system", r.System}}, Format: r.Schema, Think: false,
+		Options: options{ContextTokens: r.ContextTokens, AnswerTokens: r.AnswerTokens},
+	}
+	for _, turn := range r.Turns() {
+		role := "user"
+		if turn.FromModel {
+			role = "assistant"
+		}
+		request.Messages = append(request.Messages, message{role, turn.Text()})
+	}
+	if m.Temperature != nil {
+		request.Options.Temperature = *m.Temperature
+	}
+	if m.Effort != "" && m.Effort != "none" {
+		request.Think = m.Effort
+	}
 	var chat chatResponse
-	err := m.post(ctx, "chat", chatRequest{
-		Model:    m.Model,
-		Messages: append([]message{from("system")(r.System)}, judge.Turns(r, from("user"), from("assistant"))...),
-		Format:   r.Schema,
-		Options:  options{ContextTokens: r.ContextTokens, AnswerTokens: r.AnswerTokens},
-	}, &chat)
-	if err != nil {
+	if err := m.post(ctx, "chat", request, &chat); err != nil {
 		return judge.Reply{}, err
 	}
 	if chat.Message == nil {
 		return judge.Reply{}, endpoint.ErrForeignReply
 	}
-	reply := judge.Reply{Text: chat.Message.Content, InputTokens: chat.InputTokens, OutputTokens: chat.OutputTokens}
+	reply := judge.Reply{Text: chat.Message.Content, Model: chat.Model, InputTokens: chat.InputTokens, OutputTokens: chat.OutputTokens}
 	if !chat.Done || chat.DoneReason != "stop" {
 		return reply, judge.ErrCutOff
 	}

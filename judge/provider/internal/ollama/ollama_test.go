@@ -33,7 +33,7 @@ func complete(t *testing.T, key string, handler http.HandlerFunc) (judge.Reply, 
 		t.Fatal(err)
 	}
 	return model.Complete(t.Context(), judge.Request{
-		System: "rules", User: "case", Examples: []judge.Example{{User: "q", Answer: "a"}}, Schema: []byte(unsortedSchema), ContextTokens: 8192, AnswerTokens: 1024,
+		System: "rules", User: []judge.Part{{Text: "case"}}, Examples: []judge.Example{{User: "q", Answer: "a"}}, Schema: []byte(unsortedSchema), ContextTokens: 8192, AnswerTokens: 1024,
 	})
 }
 

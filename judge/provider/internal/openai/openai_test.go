@@ -24,7 +24,7 @@ const (
 		"usage":{"prompt_tokens":90,"completion_tokens":7}}`
 )
 
-var request = judge.Request{System: "rules", User: "case", Examples: []judge.Example{{User: "q", Answer: "a"}}, Schema: []byte(unsortedSchema), ContextTokens: 8192, AnswerTokens: 1024}
+var request = judge.Request{System: "rules", User: []judge.Part{{Text: "case"}}, Examples: []judge.Example{{User: "q", Answer: "a"}}, Schema: []byte(unsortedSchema), ContextTokens: 8192, AnswerTokens: 1024}
 
 // serve returns a model whose server answers with the status and body that respond returns.
 func serve(t *testing.T, name, key string, respond func(r *http.Request, body string) (int, string)) judge.Model {
@@ -41,7 +41,7 @@ func serve(t *testing.T, name, key string, respond func(r *http.Request, body st
 	if err != nil {
 		t.Fatal(err)
 	}
-	model, err := openai.New(judge.Target{Model: name, Base: base, Key: key})
+	model, err := openai.New(judge.Target{Model: name, Base: base, Key: key, CacheMarks: name == "marked"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,7 +53,6 @@ func TestRequest(t *testing.T) {
 		"model": "gpt-4.1",
 		"messages": [{"role": "system", "content": "rules"}, {"role": "user", "content": "q"}, {"role": "assistant", "content": "a"}, {"role": "user", "content": "case"}],
 		"max_completion_tokens": 1024,
-		"temperature": 0,
 		"response_format": {"type": "json_schema", "json_schema": {"name": "judgement", "strict": true, "schema": ` + unsortedSchema + `}}
 	}`
 	t.Setenv("OPENAI_API_KEY", "from-environment")
@@ -79,33 +78,38 @@ func TestRequest(t *testing.T) {
 	}
 }
 
-func TestReasoningModelsGetNoTemperature(t *testing.T) {
-	for name, want := range map[string]bool{"gpt-5": false, "o3-mini": false, "openai/gpt-5.1": false, "gpt-4o": true, "gpt-35-turbo": true, "olmo2": true} {
-		_, err := serve(t, name, "", func(_ *http.Request, body string) (int, string) {
-			if got := strings.Contains(body, "temperature"); got != want {
-				t.Errorf("%s: temperature sent = %t", name, got)
+func TestWhatAServerRefusesIsLeftOutFromThenOn(t *testing.T) {
+	for refused, refusal := range map[string]string{
+		"max_completion_tokens":   `{"detail": [{"type": "extra_forbidden", "loc": ["body", "max_completion_tokens"]}]}`,
+		"prompt_cache_breakpoint": `{"error": {"message": "Unknown parameter."}}`,
+	} {
+		requests := 0
+		model := serve(t, "marked", "", func(_ *http.Request, body string) (int, string) {
+			if requests++; strings.Contains(body, refused) {
+				return http.StatusUnprocessableEntity, refusal
+			}
+			if !strings.Contains(body, `tokens":1024`) {
+				t.Errorf("the answer has no bound: %s", body)
 			}
 			return http.StatusOK, finished
-		}).Complete(t.Context(), request)
-		if err != nil {
-			t.Errorf("%s: %v", name, err)
+		})
+		for range 2 {
+			if _, err := model.Complete(t.Context(), request); err != nil {
+				t.Errorf("%s: %v", refused, err)
+			}
+		}
+		if requests != 3 {
+			t.Errorf("%s: %d requests for two answers", refused, requests)
 		}
 	}
 }
 
-func TestRejectedTemperatureIsDropped(t *testing.T) {
-	model := serve(t, "my-deployment", "", func(_ *http.Request, body string) (int, string) {
-		if strings.Contains(body, "temperature") {
-			return http.StatusBadRequest, `{"error":{"message":"Unsupported value","param":"temperature"}}`
-		}
-		return http.StatusOK, finished
-	})
-	_, err := model.Complete(t.Context(), request)
+func TestAnErrorInTheMiddleOfAnAnswerIsAnOutage(t *testing.T) {
+	_, err := serve(t, "m", "", func(*http.Request, string) (int, string) {
+		return http.StatusOK, strings.Replace(finished, `"stop"`, `"error"`, 1)
+	}).Complete(t.Context(), request)
 	if failure, ok := errors.AsType[*judge.Failure](err); !ok || !failure.Transient {
-		t.Errorf("first attempt: %#v, want a transient failure", err)
-	}
-	if _, err := model.Complete(t.Context(), request); err != nil {
-		t.Errorf("second attempt: %v", err)
+		t.Errorf("got %#v", err)
 	}
 }
 
@@ -122,6 +126,7 @@ func TestFailures(t *testing.T) {
 		"null":             {200, "null", endpoint.ErrForeignReply.Cause},
 		"web page":         {200, "<html>", endpoint.ErrForeignReply.Cause},
 		"no key":           {401, "{}", "the provider wants a key, and none is set (HTTP 401)"},
+		"answer too large": {400, `{"error": {"message": "max_completion_tokens is too large"}}`, "the provider rejected the request (HTTP 400)"},
 		"down":             {503, "{}", "the provider failed (HTTP 503)"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -1,0 +1,54 @@
+package decider
+
+import (
+	"context"
+	"slices"
+
+	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/session"
+)
+
+// mostAtOnce bounds the calls of a batch that the judge is asked about together.
+const mostAtOnce = 16
+
+func (c *call) needsJudge() bool { return len(c.decision.Needs) > 0 && c.decision.Needs[0].Slow() }
+
+// joinLine reports whether the request has just joined its session's line, as it does when it first needs the judge.
+func (c *call) joinLine() bool {
+	if !c.needsJudge() || c.place != nil || c.outOfTime || c.testMode || c.who.SessionId == "" {
+		return false
+	}
+	c.place = c.lines.join(c.sessions.own())
+	return true
+}
+
+// awaitTurn gives up the request's place if the judge's time runs out. The call is then decided on what has been committed.
+func (c *call) awaitTurn(ctx context.Context) {
+	if !c.place.await(ctx) {
+		c.place.leave()
+		c.place, c.outOfTime = nil, true
+	}
+}
+
+// foresee decides the batch's next calls as if those before each had gone as expected, so that the judge
+// can think about them all at once. It returns what they need, and the calls that are expected to be allowed.
+func (c *call) foresee() (needs []engine.Need, expected []session.Allowed) {
+	if c.decision.Allowed != nil {
+		expected = append(expected, *c.decision.Allowed)
+	}
+	if !c.needsJudge() && c.place == nil {
+		return nil, expected
+	}
+	// Questions that had to queue would use up this call's time.
+	atOnce := c.caller.Share.QuestionsAtOnce(mostAtOnce)
+	for _, next := range c.later[:min(len(c.later), atOnce-1)] {
+		next.stamp(c.state)
+		next.proposed.Ahead = slices.Concat(c.proposed.Ahead, expected)
+		foreseen := next.proposed.Decide(c.state)
+		needs = append(needs, foreseen.Needs...)
+		if foreseen.Allowed != nil {
+			expected = append(expected, *foreseen.Allowed)
+		}
+	}
+	return needs, expected
+}

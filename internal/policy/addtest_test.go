@@ -1,0 +1,45 @@
+package policy
+
+import (
+	"strings"
+	"testing"
+
+	"google.golang.org/protobuf/proto"
+
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+)
+
+func TestAddTestLeavesTheRestOfTheFile(t *testing.T) {
+	added := &v1.PolicyTest{Name: "new", Tool: "t", Args: `{"n":1}`, Want: v1.Verdict_VERDICT_DENY, History: []*v1.TestTurn{{User: "One.\n\ntests:\n- two\n"}}}
+	const old = "- {name: old, tool: t, want: allow}"
+	for _, text := range []string{
+		"agent: a",
+		"agent: a # ours\ntests: # so far\n\n    # the first\n    " + old + "\nmode: test\n",
+		"\ufeffagent: a\r\ntests:\r\n" + old + "\r\n",
+		"agent: a\ntests:\nmode: test\n",
+		"agent: b\ntests:\n" + old + "\n---\nagent: a\n---\nagent: c\n",
+	} {
+		edited, err := AddTest("p.yaml", text, "a", added)
+		if err != nil {
+			t.Fatalf("%q: %v", text, err)
+		}
+		found := 0
+		for _, doc := range Parse("p.yaml", []byte(edited)) {
+			if doc.Policy.Agent == "a" && proto.Equal(doc.Policy.Tests[0], added) {
+				found++
+			}
+		}
+		lost := false
+		for line := range strings.Lines(text) {
+			lost = lost || !strings.Contains(edited, line)
+		}
+		if _, err := AddTest("p.yaml", edited, "a", added); found != 1 || lost || err == nil {
+			t.Errorf("%q became %q, and adding it again gave %v", text, edited, err)
+		}
+	}
+	for file, text := range map[string]string{"p.json": `{"agent": "a"}`, "flow.yaml": "agent: a\ntests: []\n", "other.yaml": "agent: b\n"} {
+		if edited, err := AddTest(file, text, "a", added); err == nil || !strings.Contains(err.Error(), file) {
+			t.Errorf("%s: got %q, %v", file, edited, err)
+		}
+	}
+}
