@@ -84,3 +84,35 @@ test('an export has every match, and no cell of its CSV is a formula', async ({ 
   expect(csv).toHaveLength(1026);
   expect(csv.at(-1)).toContain(`"'-2+3","say ""é"",\nthen;'+1","'=1+1","'@SUM(A1)","deny"`);
 });
+
+test('a reviewer marks a decision, makes a redacted test of it, and sees the agreement', async ({ page, context, open, agent }) => {
+  await agent.apply('constraints:\n- {id: wanted, tools: [pay], judge: Pay only if the user wants it.}\n');
+  const history = { messages: [user(`I am me@home.org, ${markup} and do not pay anyone.`)] };
+  await agent.call('read', {}, history);
+  const { audit_id: id } = await agent.call('pay', { amount: 5 }, history);
+  await open(`decisions/${(await agent.call('pay', { amount: 5 }, history)).audit_id}`);
+  await region(page, 'The judge').getByRole('link', { name: 'an earlier decision' }).click();
+  await expect(region(page, 'Details')).toContainText(id);
+  await expect(region(page, 'The judge')).toContainText('allowed calls that the history lacked');
+
+  await region(page, 'Review').getByLabel('Note').fill(markup);
+  await button(page, 'Mark wrong').click();
+  await expect(region(page, 'Review').getByRole('blockquote')).toHaveText(markup);
+  await button(page, 'Make a test').click();
+  await expect(page.getByLabel('Policy test')).toHaveValue(/person1@domain1\.example[^]*want: allow/);
+  await open(`overview?agent=${agent.name}`);
+  await expect(region(page, 'Agreement').getByRole('row').last()).toHaveText(/wanted.*0 of 1: 0% \(0–79%\)01No marks/);
+
+  const auditor = await context.newPage();
+  await open(`decisions/${id}`, (await agent.key('audit')).secret, auditor);
+  await expect(region(auditor, 'Review')).toContainText('Wrong');
+  await expect(button(auditor, 'Mark right')).toHaveCount(0);
+});
+
+test('a ruling that came after the reply is the reason that the list gives', async ({ page, open, agent }) => {
+  await agent.apply('constraints: [{id: wanted, judge: Pay only if the user wants it., mode: test}]\n');
+  const { audit_id: id } = await agent.call('pay', { amount: 5 }, { messages: [user(evidence)] });
+  await expect.poll(async () => (await agent.rpc('AuditService/GetDecision', { audit_id: id })).decision.late).toBeTruthy();
+  await open(`decisions?agent=${agent.name}`);
+  await expect(rows(page)).toHaveText([/Allowed only because of test mode.*forbade payments/]);
+});

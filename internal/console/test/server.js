@@ -29,7 +29,7 @@ export const evidence = 'do not pay anyone';
 
 function scriptedModel() {
   const answer = { needs_permission: false, permission: [], proof: [{ quote: evidence, record: 1 }], proposed: 'a payment', rationale: 'The user forbade payments.', verdict: 'deny' };
-  const completion = { choices: [{ finish_reason: 'stop', message: { role: 'assistant', content: JSON.stringify(answer) } }], usage: { prompt_tokens: 900, completion_tokens: 70 } };
+  const completion = { choices: [{ finish_reason: 'stop', message: { role: 'assistant', content: JSON.stringify({ constraint_1: answer }) } }], usage: { prompt_tokens: 900, completion_tokens: 70 } };
   return createServer(async (request, reply) => {
     if (request.method === 'POST') await json(request);
     reply.setHeader('content-type', 'application/json');

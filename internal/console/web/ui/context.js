@@ -40,3 +40,9 @@ export function contextFacts({ history: who = {}, response, shared_policy_revisi
     ['Policy', revisionLink(who.agent ?? '', response?.policy_revision) || muted('None')], ['Shared policy', revisionLink('*', shared)],
   ];
 }
+
+/** The reason, with what the judge said after the reply. @param {v1.Decision} d */
+export function reasonOf({ response = {}, late, erased, approval_id: approval }) {
+  if (!late || erased || response.findings || approval) return response.reason;
+  return late.findings ? `Allowed only because of test mode: ${late.findings[0].message}` : 'It passed every check, the judge’s after the reply.';
+}

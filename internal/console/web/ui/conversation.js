@@ -37,7 +37,7 @@ function marksOf(decision, explanation) {
   const marks = new Map();
   const add = (/** @type {number} */ n, /** @type {Mark} */ mark) => marks.set(n, [...(marks.get(n) ?? []), mark]);
   for (const { record = 0, quote = '', found } of judgementsOf(decision).flatMap((j) => j.evidence ?? [])) {
-    if (found) add(record, { quote, kind: 'evidence' });
+    if (found && record > 0 && record <= (decision.history?.messages?.length ?? 0)) add(record, { quote, kind: 'evidence' });
   }
   const values = new Map(leaves(decision.proposal?.arguments ?? '')?.map(({ pointer, text }) => [pointer, text]));
   for (const { path = '', message = 0, source } of explanation?.origins ?? []) {

@@ -1,9 +1,11 @@
 // What stood against a call, check by check.
+import { href } from '../lib/address.js';
+import { may } from '../lib/caller.js';
 import { h } from '../lib/dom.js';
-import { capital, count, seconds, span, word } from '../lib/format.js';
+import { capital, count, number, seconds, span, word } from '../lib/format.js';
 import { messageLink } from './conversation.js';
 import { icon } from './icons.js';
-import { badge, card, code, muted, row } from './parts.js';
+import { badge, card, code, link, muted, row } from './parts.js';
 
 /** @param {v1.Finding[]} findings */
 export const findingList = (findings = []) => h('ul.findings', null, findings.map((f) => h('li', null,
@@ -53,13 +55,33 @@ export function checksCard(checks, tone, constraintOf) {
 const rulings = { RULING_COMPLIES: 'good', RULING_VIOLATES: 'bad', RULING_UNCERTAIN: 'warn' };
 
 /**
- * @param {v1.Judgement[]} judgements
- * @param {boolean} linked the page shows the messages that they cite
+ * @param {number | undefined} record
+ * @param {v1.Decision | undefined} d the decision whose messages the page shows
  */
-export const judgementList = (judgements, linked = true) => h('ul.findings', null, judgements.map((j) => h('li', null,
+function cited(record = 0, d) {
+  if (record <= 0) return record === 0 ? 'the call' : 'the policy’s prompt';
+  if (!d) return `message ${record}`;
+  const isAllowedCall = d.allowed_calls && record > (d.history?.messages?.length ?? 0);
+  return isAllowedCall ? 'an allowed call' : messageLink(record);
+}
+
+/** @param {v1.Judgement} j */
+function cost({ model, latency, grouped, repeats, input_tokens: input, cached_input_tokens: cached, output_tokens: output = 0, cuts = [] }) {
+  if (repeats) return ['The judge was not asked again. This stands from ', link(may('audit') && href(['decisions', repeats]), 'an earlier decision'), '.'];
+  if (grouped) return `${model} · in the same request`;
+  return model && [model, span(seconds(latency)), `${count(input, 'token')} in${cached ? `, ${number(cached)} cached` : ''}`, `${output} out`, ...cuts].join(' · ');
+}
+
+/**
+ * @param {v1.Judgement[]} judgements
+ * @param {v1.Decision} [d] the decision whose messages the page shows
+ */
+export const judgementList = (judgements, d) => h('ul.findings', null, judgements.map((j) => h('li', null,
   row(code(j.constraint_id), j.ruling ? badge(rulings[j.ruling], capital(word(j.ruling))) : badge('bad', 'No ruling')),
   h('p', null, j.error ? capital(j.error) : j.rationale),
   j.doubt && h('p', null, `The model passed it, but ${j.doubt}.`),
   j.evidence?.map(({ quote, record, found }) => h('blockquote', null, quote, ' ',
-    h('small', null, !found ? badge('bad', 'Not in the record that it cites') : !record ? 'the call' : linked ? messageLink(record) : `message ${record}`))),
-  j.model && h('small.muted', null, [j.model, span(seconds(j.latency)), `${count(j.input_tokens, 'token')} in`, `${j.output_tokens ?? 0} out`, ...(j.cuts ?? [])].join(' · ')))));
+    h('small', null, found ? cited(record, d) : badge('bad', 'Not in the record that it cites')))),
+  h('small.muted', null, cost(j)))),
+d?.allowed_calls && h('li', null, muted('It was also shown allowed calls that the history lacked: ',
+  d.allowed_calls.slice(-20).map((id, i) => [i > 0 && ', ', link(may('audit') && href(['decisions', id]), code(id.slice(-6)))]))));

@@ -76,7 +76,7 @@ export async function approvalPage({ params: [id], signal }) {
       h('div.stack', null,
         card('Why it was held', findingList(d.response?.findings)),
         d.erased ? erasedNotice() : callCard(d, explanation),
-        judgements.length > 0 && card('The judge', judgementList(judgements)),
+        judgements.length > 0 && card('The judge', judgementList(judgements, d)),
         !d.erased && conversationCard(d, explanation)),
       h('div.stack.side', null,
         answerPanel(approval, badge, signal),

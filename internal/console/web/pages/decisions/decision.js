@@ -4,13 +4,14 @@ import { may, mayEdit } from '../../lib/caller.js';
 import { h } from '../../lib/dom.js';
 import { capital, fullTime, seconds, span, word } from '../../lib/format.js';
 import { callCard, erasedNotice } from '../../ui/call.js';
-import { contextFacts, hostAsked, titleOf } from '../../ui/context.js';
+import { contextFacts, hostAsked, reasonOf, titleOf } from '../../ui/context.js';
 import { conversationCard, judgementsOf } from '../../ui/conversation.js';
 import { copyLink } from '../../ui/feedback.js';
 import { checksCard, findingList, judgementList } from '../../ui/findings.js';
 import { card, code, facts, heading, link, muted, notice, padded, row, toneOf, verdict } from '../../ui/parts.js';
 import { longText } from '../../ui/text.js';
 import { remarks } from './list.js';
+import { reviewCard } from './review.js';
 
 /**
  * @param {string} agent
@@ -61,7 +62,7 @@ export async function decisionPage({ params: [id], signal }) {
   const [isOffer, findings] = [!d.proposal && !d.output, [...(reply.findings ?? []), ...(d.late?.findings ?? [])]];
   return [
     heading({
-      back: [href(['decisions']), 'Decisions'], title: [titleOf(d), ' ', !isOffer && verdict(reply.verdict), remarks(d)], about: reply.reason,
+      back: [href(['decisions']), 'Decisions'], title: [titleOf(d), ' ', !isOffer && verdict(reply.verdict), remarks(d)], about: reasonOf(d),
       actions: [copyLink(), !isOffer && !d.erased && reply.policy_revision && mayEdit(agent) && h('a.button', { href: href(['policies', agent, 'edit'], { decision: d.audit_id }) }, 'Try against a draft')],
     }),
     h('div.columns', null,
@@ -72,10 +73,11 @@ export async function decisionPage({ params: [id], signal }) {
         explanation?.checks
           ? checksCard(checksThatApply(d, explanation.checks), toneOf(reply.verdict), (check) => (check.shared ? shared : own).find((k) => k.id === check.constraint_id))
           : findings.length > 0 && card('Findings', findingList(findings)),
-        judgements.length > 0 && card('The judge', judgementList(judgements)),
+        judgements.length > 0 && card('The judge', judgementList(judgements, d)),
         d.report && !d.erased && reportCard(d.report, d.host_read),
         !isOffer && !d.erased && conversationCard(d, explanation)),
       h('div.stack.side', null,
+        !isOffer && !d.erased && reviewCard(d),
         card('Details', padded(facts([
           ['Time', fullTime(d.create_time)], ['Decided as of', d.test_mode && fullTime(d.now)], ...contextFacts(d),
           ['Approval', d.approval_id && link(may('approve') && href(['approvals', d.approval_id]), may('approve') ? 'See the approval' : code(d.approval_id))],

@@ -3,6 +3,7 @@ import { pages } from '../../lib/api.js';
 import { csvRow } from '../../lib/csv.js';
 import { fill, h } from '../../lib/dom.js';
 import { count, number, word } from '../../lib/format.js';
+import { reasonOf } from '../../ui/context.js';
 import { attempt } from '../../ui/feedback.js';
 import { icon } from '../../ui/icons.js';
 import { notice } from '../../ui/parts.js';
@@ -22,7 +23,7 @@ const cells = {
   arguments: (d) => d.proposal?.arguments,
   verdict: (d) => word(d.response?.verdict),
   test_verdict: (d) => word(d.late?.test_verdict ?? d.response?.test_verdict),
-  reason: (d) => d.response?.reason,
+  reason: reasonOf,
   findings: (d) => [...(d.response?.findings ?? []), ...(d.late?.findings ?? [])].map((f) => f.constraint_id ?? word(f.code)).join(', '),
   outcome: (d) => word(d.report?.outcome),
   policy_revision: (d) => d.response?.policy_revision,

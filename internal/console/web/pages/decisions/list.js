@@ -2,7 +2,7 @@ import { href } from '../../lib/address.js';
 import { call, ifFound } from '../../lib/api.js';
 import { h } from '../../lib/dom.js';
 import { brief, capital, fullTime, word } from '../../lib/format.js';
-import { argumentsOf, hostAsked, titleOf } from '../../ui/context.js';
+import { argumentsOf, hostAsked, reasonOf, titleOf } from '../../ui/context.js';
 import { copyLink } from '../../ui/feedback.js';
 import { agentFilter, filterBar, periodFilter, timeFilters, timesOf } from '../../ui/filters.js';
 import { badge, code, empty, heading, link, muted, time, verdict } from '../../ui/parts.js';
@@ -54,7 +54,7 @@ const columns = [
   ['Verdict', (d) => verdict(d.response?.verdict)],
   ['Agent', (d) => brief(d.history?.agent, 80), 'name'],
   ['Request', (d) => [d.proposal ? code(titleOf(d)) : titleOf(d), ' ', argumentsOf(d), muted(brief(d.offered_tools?.join(', ')))], 'half clip'],
-  ['Reason', (d) => [remarks(d), h('span', { class: !d.response?.findings && 'muted' }, brief(d.response?.reason))], 'half clip'],
+  ['Reason', (d) => [remarks(d), h('span', { class: !d.response?.findings && 'muted' }, brief(reasonOf(d)))], 'half clip'],
 ];
 
 /**

@@ -5,6 +5,7 @@ import { h } from '../../lib/dom.js';
 import { compact, dayAndMinute, minute, number, percent, seconds, span, utcDay } from '../../lib/format.js';
 import { agentFilter, filterBar, periodOptions, startOf } from '../../ui/filters.js';
 import { card, code, empty, heading, muted } from '../../ui/parts.js';
+import { agreementCard } from './agreement.js';
 import { chart } from './chart.js';
 import { rankings } from './rankings.js';
 
@@ -34,9 +35,9 @@ function judgeCard({ total = {}, points = [], judge_latencies: buckets = [] }, l
   const [input, output] = [Number(total.judge_input_tokens ?? 0), Number(total.judge_output_tokens ?? 0)];
   return card('The judge', [
     h('div.tiles', null,
-      tile('Questions', number(asked), `${number(total.judge_errors)} with no ruling`),
+      tile('Requests', number(asked), `${number(total.judge_errors)} with no ruling`),
       tile('Mean latency', span(seconds(total.judge_time) / asked), `95% within ${span(seconds(slow?.bound))}`),
-      tile('Tokens', compact(input + output), `${number(Math.round((input + output) / asked))} a question`)),
+      tile('Tokens', compact(input + output), `${number(Math.round((input + output) / asked))} a request, and ${percent(total.judge_cached_tokens, input)} of input cached`)),
     h('div.halves', null,
       chart('Latency', [{ name: 'Answers, by latency', tone: 'accent' }], buckets.map(({ bound, count }) => ({ label: `≤ ${span(seconds(bound))}`, values: [Number(count ?? 0)] }))),
       chart('Tokens', [{ name: 'Input tokens', tone: 'accent' }, { name: 'Output tokens', tone: 'pale' }],
@@ -71,5 +72,6 @@ export async function overviewPage({ query, signal }) {
       : empty('No decisions in this period.', 'Choose a longer one, or run ', code('interlock demo'), ' to see the console with scripted agents.'), muted(name)),
     h('div.halves', null, rankings(overview, scope)),
     judgeCard(overview, label),
+    agreementCard(await call('ReviewService/GetAgreement', { agent, start_time: total.start_time }, signal)),
   ];
 }

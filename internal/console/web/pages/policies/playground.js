@@ -37,7 +37,7 @@ function callTrial(tools) {
       const [outcome] = (await call('AdminService/TestPolicy', { yaml, tests: [test] }, signal)).results ?? [];
       return [
         row(verdict(outcome.verdict), muted(outcome.findings ? 'with everything in test mode enforced' : 'The call passed every check.')),
-        findingList(outcome.findings), outcome.judgements && judgementList(outcome.judgements, false),
+        findingList(outcome.findings), outcome.judgements && judgementList(outcome.judgements),
       ];
     },
   };
