@@ -110,7 +110,9 @@ func TestANewFixtureCoversEveryTableAndKind(t *testing.T) {
 	key := must(first.CreateKey(first.ctx, &v1.CreateKeyRequest{Name: "desk", Scopes: []string{"approve"}, Agents: []string{"shop"}})).Key
 	must(first.RevokeKey(first.ctx, &v1.RevokeKeyRequest{Id: key.Id}))
 	first.traffic("u-gone")
-	first.traffic("u-1")
+	paid := first.traffic("u-1").paid
+	must(v1.NewReviewServiceClient(first.conn).MarkDecision(first.ctx, &v1.MarkDecisionRequest{AuditId: paid.AuditId, Right: proto.Bool(true)}))
+	must(first.store.ReserveJudgeTokens(t.Context(), store.TokenPeriod{Agent: "shop", Start: time.Now(), Length: time.Hour}, 1, 1))
 	check(first.store.FoldTallies(t.Context(), time.Now()))
 	first.rotate()
 	first.stop()

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -135,7 +136,7 @@ func TestErasureTakesMarks(t *testing.T) {
 	}
 	exported := func() (text string) {
 		stream := must(r.ExportLog(r.ctx, &v1.ExportLogRequest{Kinds: []v1.EntryKind{v1.EntryKind_ENTRY_KIND_MARK}}))
-		for reply, err := stream.Recv(); err != io.EOF; reply, err = stream.Recv() {
+		for reply, err := stream.Recv(); !errors.Is(err, io.EOF); reply, err = stream.Recv() {
 			text += fmt.Sprintln(must(reply, err).Entry.Kind, reply.Entry.GetMark().GetNote())
 		}
 		return text
@@ -152,7 +153,7 @@ func TestErasureTakesMarks(t *testing.T) {
 	}
 	wantError(t, errOf(reviews.MakeTest(r.ctx, &v1.MakeTestRequest{AuditId: ids[0]})), codes.FailedPrecondition, "erased")
 	stream := must(r.VerifyLog(r.ctx, &v1.VerifyLogRequest{}))
-	for reply, err := stream.Recv(); err != io.EOF; reply, err = stream.Recv() {
+	for reply, err := stream.Recv(); !errors.Is(err, io.EOF); reply, err = stream.Recv() {
 		if must(reply, err).GetFault() != nil {
 			t.Errorf("the log does not verify: %v", reply)
 		}

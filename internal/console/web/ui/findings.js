@@ -66,10 +66,10 @@ function cited(record = 0, d) {
 }
 
 /** @param {v1.Judgement} j */
-function cost({ model, latency, grouped, repeats, input_tokens: input, cached_input_tokens: cached, output_tokens: output = 0, cuts = [] }) {
+function cost({ model, latency, grouped, repeats, input_tokens: input, cached_input_tokens: cached, output_tokens: output, cuts = [] }) {
   if (repeats) return ['The judge was not asked again. This stands from ', link(may('audit') && href(['decisions', repeats]), 'an earlier decision'), '.'];
   if (grouped) return `${model} · in the same request`;
-  return model && [model, span(seconds(latency)), `${count(input, 'token')} in${cached ? `, ${number(cached)} cached` : ''}`, `${output} out`, ...cuts].join(' · ');
+  return model && [model, span(seconds(latency)), `${count(input, 'token')} in${cached ? `, ${number(cached)} cached` : ''}`, `${number(output)} out`, ...cuts].join(' · ');
 }
 
 /**

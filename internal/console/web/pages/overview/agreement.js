@@ -5,7 +5,7 @@ import { card, code, empty, link, muted } from '../../ui/parts.js';
 import { table } from '../../ui/table.js';
 
 /** @param {v1.Agreement} agreement */
-function agreed({ right = 0, wrong_allows: allows = 0, wrong_stops: stops = 0, low = 0, high = 0 } = {}) {
+function agreed({ right = '0', wrong_allows: allows = '0', wrong_stops: stops = '0', low = 0, high = 0 } = {}) {
   const all = Number(right) + Number(allows) + Number(stops);
   if (all === 0) return muted('No marks');
   return [`${number(right)} of ${number(all)}: ${percent(right, all)} `, muted(`(${Math.round(100 * low)}–${Math.round(100 * high)}%)`)];
