@@ -6,6 +6,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"google.golang.org/protobuf/proto"
+
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/question"
 )
@@ -90,7 +92,7 @@ func proposalRecord(q question.Question) record {
 	if name := q.Tool.GetName(); name != "" {
 		r.Calls[0].Tool = name
 	}
-	if p := q.Principal; p != nil {
+	if p := q.Principal; proto.Size(p) > 0 {
 		r.Principal = &principal{ID: p.GetId(), Roles: p.GetRoles(), Attributes: p.GetAttributes().AsMap()}
 	}
 	r.Session = &sessionCard{Route: q.Route, Labels: q.Labels, Attributes: q.Attributes.AsMap()}

@@ -36,6 +36,11 @@ func AddTest(file, text, agent string, t *v1.PolicyTest) (string, error) {
 	before := Parse(file, []byte(text))
 	at := slices.IndexFunc(before, func(d *Document) bool { return d.Policy.GetAgent() == agent })
 	if at < 0 {
+		for _, d := range before {
+			if len(d.Problems) > 0 {
+				return "", errors.New(Describe(d.Problems[0]))
+			}
+		}
 		return "", fmt.Errorf("%s has no policy for the agent %q", file, agent)
 	}
 	if slices.ContainsFunc(before[at].Policy.Tests, func(other *v1.PolicyTest) bool { return other.Name == t.Name }) {

@@ -42,4 +42,7 @@ func TestAddTestLeavesTheRestOfTheFile(t *testing.T) {
 			t.Errorf("%s: got %q, %v", file, edited, err)
 		}
 	}
+	if _, err := AddTest("p.yaml", "agent: a\ntools:\n\t- name: t\n", "a", added); err == nil || !strings.HasPrefix(err.Error(), "p.yaml:3") {
+		t.Errorf("a file that does not parse: got %v", err)
+	}
 }

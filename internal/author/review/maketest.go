@@ -36,7 +36,10 @@ func (c Case) Test() *v1.PolicyTest {
 	d, who := c.Decision, c.Decision.History
 	t := &v1.PolicyTest{
 		Name: "decision " + d.AuditId, Tool: d.Proposal.GetTool(), Args: d.Proposal.GetArguments(), Answer: d.Output.GetText(),
-		Principal: proto.CloneOf(who.Principal), History: c.turns(), Now: d.Now, Want: wanted(c.Mark, d, c.Agent),
+		History: c.turns(), Now: d.Now, Want: wanted(c.Mark, d, c.Agent),
+	}
+	if proto.Size(who.Principal) > 0 {
+		t.Principal = proto.CloneOf(who.Principal)
 	}
 	session := &v1.TestSession{Route: who.Route, Scopes: who.Scopes, Attributes: proto.CloneOf(who.Attributes), TokensUsed: who.TokensUsed}
 	if proto.Size(session) > 0 {
