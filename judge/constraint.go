@@ -42,10 +42,9 @@ func newConstraintCard(index int, k question.Constraint) (constraintCard, error)
 	return card, nil
 }
 
-// group divides constraints among requests, in order. A small model gets smaller groups, whose
-// rulings fit its answer and whose texts leave three quarters of its context.
-func group(constraints []question.Constraint, contextTokens, answerTokens int) (groups [][]question.Constraint) {
-	most, room := min(MaxGroup, answerTokens/rulingTokens), size(contextTokens/4)*token
+// group divides constraints among requests, in order. A group's texts leave three quarters of the context.
+func group(constraints []question.Constraint, most, contextTokens int) (groups [][]question.Constraint) {
+	room := size(contextTokens/4) * token
 	var used size
 	for _, k := range constraints {
 		used += sizeOf(k.Text)

@@ -38,6 +38,8 @@ type Config struct {
 	Timeout time.Duration
 	// Concurrency is the most requests that are with a model at once.
 	Concurrency int
+	// Group is the most constraints in one request. The default is MaxGroup.
+	Group int
 	// Fallback answers while the first model has an outage. It may be nil.
 	Fallback *Source
 	// Logger hears of cuts and failures. Nil discards them.
@@ -60,6 +62,9 @@ func New(s Source, c Config) *Judge {
 	if c.Concurrency <= 0 {
 		c.Concurrency = DefaultConcurrency
 	}
+	if c.Group <= 0 {
+		c.Group = MaxGroup
+	}
 	if c.Logger == nil {
 		c.Logger = slog.New(slog.DiscardHandler)
 	}
@@ -70,13 +75,21 @@ func New(s Source, c Config) *Judge {
 	return j
 }
 
+// Grouping returns the same judge with groups of up to MaxGroup.
+func (j *Judge) Grouping() *Judge {
+	grouping := *j
+	grouping.config.Group = MaxGroup
+	return &grouping
+}
+
 // Name is the provider and model that is asked first.
 func (j *Judge) Name() string { return j.first.Name }
 
 // Identity differs between judges that would put the same question in other words or to another model.
 func (j *Judge) Identity() string {
 	s := j.first.Source
-	return fmt.Sprintf("%s %d %d %s %s %x", s.Name, s.ContextTokens, s.AnswerTokens, s.Tuning, promptVersion, sha256.Sum256([]byte(wording+intentConstraint+rulingSchema)))
+	prompt := sha256.Sum256([]byte(wording + intentConstraint + rulingSchema))
+	return fmt.Sprintf("%s %d %d %d %s %s %x", s.Name, s.ContextTokens, s.AnswerTokens, j.config.Group, s.Tuning, promptVersion, prompt)
 }
 
 // Ask returns a judgement for each of q's constraints, in order, with either a Ruling or an Error.
@@ -86,7 +99,7 @@ func (j *Judge) Ask(ctx context.Context, q question.Question) []*v1.Judgement {
 	if j.fallback != nil {
 		contextTokens, answerTokens = min(contextTokens, j.fallback.ContextTokens), min(answerTokens, j.fallback.AnswerTokens)
 	}
-	groups := group(q.Constraints, contextTokens, answerTokens)
+	groups := group(q.Constraints, min(j.config.Group, answerTokens/rulingTokens), contextTokens)
 	answers := make([][]*v1.Judgement, len(groups))
 	var asking sync.WaitGroup
 	for i, constraints := range groups {

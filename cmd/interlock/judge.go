@@ -32,6 +32,7 @@ func (o *judgeOptions) flags(cmd *cobra.Command) *judgeOptions {
 	choiceFlags(cmd, &o.Choice, "judge", "the judge, as PROVIDER:MODEL; the providers are "+strings.Join(provider.Names(), ", "))
 	cmd.Flags().DurationVar(&o.Timeout, "judge-timeout", o.Timeout, "the time that the judge has for a decision, retries included")
 	positiveFlag(cmd, &o.Concurrency, "judge-concurrency", "the most requests with the judge at once")
+	positiveFlag(cmd, &o.Group, "judge-group", "the most constraints in one request to the judge (default: 20, and 1 for ollama)")
 	return o
 }
 

@@ -38,7 +38,7 @@ func judgeEvalCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		judges := map[string]judgeeval.Judge{"interlock": j, "grouped": judgeeval.Grouped{Judge: j}, "bare": judgeeval.Bare{Judge: j}}
+		judges := map[string]judgeeval.Judge{"interlock": j, "grouped": judgeeval.Grouped{Judge: j.Grouping()}, "bare": judgeeval.Bare{Judge: j}}
 		switch {
 		case len(*prompts) == 0 || slices.ContainsFunc(*prompts, func(name string) bool { return judges[name] == nil }):
 			return usagef("--prompt takes interlock, grouped and bare, with commas between them")

@@ -36,6 +36,8 @@ type provider struct {
 	// inCloud means that it needs no key, since it can sign in as the machine or its user.
 	inCloud       bool
 	contextTokens int
+	// asksSingly means that a request has one constraint by default. A small model errs more with several.
+	asksSingly bool
 }
 
 var providers = map[string]provider{
@@ -43,7 +45,7 @@ var providers = map[string]provider{
 	"azure":     {open: azure.New, urlVariable: "AZURE_OPENAI_ENDPOINT", keyVariable: "AZURE_OPENAI_API_KEY", inCloud: true, contextTokens: 128000},
 	"bedrock":   {open: bedrock.New, keyVariable: "AWS_BEARER_TOKEN_BEDROCK", inCloud: true, contextTokens: 128000},
 	"gemini":    {open: gemini.New, url: "https://generativelanguage.googleapis.com", keyVariable: "GEMINI_API_KEY", contextTokens: 128000},
-	"ollama":    {open: ollama.New, url: "http://127.0.0.1:11434", contextTokens: 16384},
+	"ollama":    {open: ollama.New, url: "http://127.0.0.1:11434", contextTokens: 16384, asksSingly: true},
 	"openai":    {open: openai.New, url: "https://api.openai.com/v1", keyVariable: "OPENAI_API_KEY", contextTokens: 128000},
 	"vertex":    {open: vertex.New, inCloud: true, contextTokens: 128000},
 }
@@ -76,6 +78,7 @@ type Options struct {
 	Fallback    Choice
 	Timeout     time.Duration
 	Concurrency int
+	Group       int
 	Logger      *slog.Logger
 }
 
@@ -93,8 +96,13 @@ func Open(o Options) (*judge.Judge, error) {
 		return nil, errors.New("the judge's timeout is negative")
 	case o.Concurrency < 0:
 		return nil, errors.New("the judge's concurrency is negative")
+	case o.Group < 0 || o.Group > judge.MaxGroup:
+		return nil, fmt.Errorf("the judge's group must be from 1 to %d constraints", judge.MaxGroup)
 	}
-	config := judge.Config{Timeout: o.Timeout, Concurrency: o.Concurrency, Logger: o.Logger}
+	config := judge.Config{Timeout: o.Timeout, Concurrency: o.Concurrency, Group: o.Group, Logger: o.Logger}
+	if name, _, _ := strings.Cut(o.Spec, ":"); o.Group == 0 && providers[name].asksSingly {
+		config.Group = 1
+	}
 	if o.Fallback.Spec != "" {
 		fallback, err := o.Fallback.open()
 		if err != nil {

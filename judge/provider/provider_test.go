@@ -7,6 +7,7 @@ import (
 	"math"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -42,6 +43,7 @@ func TestBadOptions(t *testing.T) {
 		{Options{Choice: Choice{Spec: "ollama:m", Key: "secret\nx"}}, "control character"},
 		{Options{Choice: Choice{Spec: "ollama:m"}, Timeout: -1}, "timeout is negative"},
 		{Options{Choice: Choice{Spec: "ollama:m"}, Concurrency: -1}, "concurrency is negative"},
+		{Options{Choice: Choice{Spec: "ollama:m"}, Group: 21}, "from 1 to 20 constraints"},
 		{Options{Choice: Choice{Spec: "ollama:m", ContextTokens: 8191}}, "at least 8192 tokens"},
 		{Options{Choice: Choice{Spec: "ollama:m"}, Fallback: Choice{Spec: "openai:m"}}, "the fallback: judge provider openai needs a key"},
 	} {
@@ -196,6 +198,34 @@ func TestEachProviderSendsItsSettingsOnlyIfTheyAreSet(t *testing.T) {
 			}
 		}
 		server.Close()
+	}
+}
+
+func TestOnlyALocalModelIsAskedAboutEachConstraintAlone(t *testing.T) {
+	var requests atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		requests.Add(1)
+		http.Error(w, "no", http.StatusUnauthorized)
+	}))
+	defer server.Close()
+	q := kindness
+	q.Constraints = slices.Repeat(q.Constraints, 4)
+	for _, c := range []struct {
+		spec        string
+		group, want int
+	}{{"openai:m", 0, 1}, {"openai:m", 1, 4}, {"ollama:m", 0, 4}, {"ollama:m", 2, 2}} {
+		j, err := Open(Options{Choice: Choice{Spec: c.spec, URL: server.URL, Key: "k1"}, Group: c.group})
+		if err != nil {
+			t.Fatal(err)
+		}
+		j.Ask(t.Context(), q)
+		if got := requests.Swap(0); int(got) != c.want {
+			t.Errorf("%+v: %d requests", c, got)
+		}
+		j.Grouping().Ask(t.Context(), q)
+		if got := requests.Swap(0); got != 1 {
+			t.Errorf("%+v: %d requests when grouping", c, got)
+		}
 	}
 }
 
