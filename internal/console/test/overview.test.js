@@ -21,7 +21,7 @@ test('the overview counts what happened, and each figure leads to its decisions'
   await expect(entries('What test mode would have blocked')).toHaveText([/^trial .*1$/]);
   await expect(entries('Constraints that never fired')).toHaveText([/^idle/]);
   await expect(entries('Tool failures')).toHaveText([/^read .*1 · 50%$/]);
-  await expect(region(page, 'The judge')).toContainText(/Questions1.*Mean latency.*Tokens970/);
+  await expect(region(page, 'The judge')).toContainText(/Requests1.*Mean latency.*Tokens970/);
 
   for (const [name, found] of [['cap', [/600/, /500/]], ['read', [/Tool failed/]], [/Test mode would block/, [/Would deny/]]]) {
     await page.getByRole('link', { name, exact: true }).click();
