@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-
 	"google.golang.org/protobuf/proto"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-
 	"google.golang.org/protobuf/proto"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"

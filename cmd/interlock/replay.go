@@ -196,10 +196,7 @@ func (r *replayRun) summarise() error {
 	r.out.line("%s in %s: %d allowed, %d asked, %d denied. %d of the transcripts had one held or denied.", phrase.Count(s.Calls(), r.noun), phrase.Count(s.Transcripts, "transcript"),
 		s.Verdicts[v1.Verdict_VERDICT_ALLOW], s.Verdicts[v1.Verdict_VERDICT_ASK], s.Verdicts[v1.Verdict_VERDICT_DENY], s.Touched)
 	var silent []string
-	for _, p := range []*engine.Policy{r.Agent.Own, r.Agent.Shared} {
-		if p == nil {
-			continue
-		}
+	for _, p := range r.Agent.Policies() {
 		ids := p.GuardIDs()
 		if r.noun == "call" {
 			ids = nil

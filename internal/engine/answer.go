@@ -202,25 +202,18 @@ func (r *reviewing) checkJudged(guards []*outputGuard) {
 		f.Message, f.judgeSays = f.told, "" // The judge reads the history, and may quote what was removed.
 		return guards[slices.IndexFunc(guards, func(g *outputGuard) bool { return g.constraint == k })].act(f)
 	}
-	take := func(k *constraint, ruling *v1.Judgement) {
-		d.Judgements = append(d.Judgements, ruling)
-		d.noteDenial(k, ruling)
-		if f := find(k, ruling); f != nil {
-			d.keep(f)
-		}
-	}
 	var open []*constraint
 	for _, g := range guards {
 		if d.isLeftOut(g.constraint) {
 			d.unjudged = append(d.unjudged, g.constraint)
 		} else if denial := d.standingDenial(g.constraint); denial != nil {
-			take(g.constraint, denial)
+			d.takeRuling(g.constraint, denial, find)
 		} else {
 			open = append(open, g.constraint)
 		}
 	}
 	for i, ruling := range d.consult(open) {
-		take(open[i], ruling)
+		d.takeRuling(open[i], ruling, find)
 	}
 	if d.Judging == JudgeEnforced && len(d.Needs) == 0 {
 		d.leaveForLater(find)
@@ -261,7 +254,7 @@ func (r *reviewing) respond() *v1.CheckOutputResponse {
 		reply.Reason = "Flagged: " + oneLine(r.d.findings[first(flag, false)].told)
 	case len(reply.Findings) > 0:
 		reply.Reason = "Unchanged only because of test mode: " + oneLine(r.d.findings[0].told)
-	case len(r.d.unjudged) > 0:
+	case len(r.d.unjudged) > 0: // The decision's reason names them.
 	default:
 		reply.Reason = "The text passed every guard."
 	}
@@ -269,7 +262,7 @@ func (r *reviewing) respond() *v1.CheckOutputResponse {
 }
 
 func (a Agent) refusal() string {
-	for _, p := range a.policies() {
+	for _, p := range a.Policies() {
 		if p.Source.Output.GetRefusal() != "" {
 			return p.Source.Output.Refusal
 		}

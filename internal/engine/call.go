@@ -27,8 +27,8 @@ type Agent struct {
 	Key feedback.Key
 }
 
-// policies returns the agent's own and the shared one, as far as they exist.
-func (a Agent) policies() []*Policy {
+// Policies returns the agent's own and the shared one, as far as they exist.
+func (a Agent) Policies() []*Policy {
 	switch {
 	case a.Own != nil && a.Shared != nil:
 		return []*Policy{a.Own, a.Shared}

@@ -104,7 +104,7 @@ func (a Agent) Allowance(route string) *v1.Allowance {
 	if a.Own != nil {
 		allowance.Budget = a.Own.budget(route)
 	}
-	for _, p := range a.policies() {
+	for _, p := range a.Policies() {
 		for _, l := range p.limits {
 			if l.window == 0 {
 				allowance.Limits = append(allowance.Limits, &v1.Spending{ConstraintId: l.Id, Shared: p != a.Own, Amount: session.Plain(l.max)})

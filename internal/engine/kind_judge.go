@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
-
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/session"
 )
@@ -86,9 +85,9 @@ func (d *decision) checkJudged() {
 		if d.isLeftOut(k) {
 			d.unjudged = append(d.unjudged, k)
 		} else if isPending && k.otherwise() == ask && wasShown(d.approval, k) {
-			d.takeRuling(k, d.awaited(k))
+			d.takeRuling(k, d.awaited(k), findForCall)
 		} else if denial := d.standingDenial(k); denial != nil {
-			d.takeRuling(k, denial)
+			d.takeRuling(k, denial, findForCall)
 		} else {
 			open = append(open, k)
 		}
@@ -98,10 +97,10 @@ func (d *decision) checkJudged() {
 	open = slices.DeleteFunc(open, func(k *constraint) bool { return waits || !d.judgeMatters(k) })
 
 	for i, ruling := range d.consult(open) {
-		d.takeRuling(open[i], ruling)
+		d.takeRuling(open[i], ruling, findForCall)
 	}
 	if d.Judging == JudgeEnforced && len(d.Needs) == 0 {
-		d.leaveForLater(func(k *constraint, ruling *v1.Judgement) *finding { return k.judgedBy(ruling, "call") })
+		d.leaveForLater(findForCall)
 	}
 }
 
@@ -110,10 +109,15 @@ func (d *decision) isLeftOut(k *constraint) bool {
 	return d.Judging == JudgeNone || d.Judging == JudgeEnforced && k.inTest()
 }
 
-func (d *decision) takeRuling(k *constraint, ruling *v1.Judgement) {
+// A rulingReader returns the finding that a ruling makes, or nil for a pass.
+type rulingReader func(*constraint, *v1.Judgement) *finding
+
+func findForCall(k *constraint, ruling *v1.Judgement) *finding { return k.judgedBy(ruling, "call") }
+
+func (d *decision) takeRuling(k *constraint, ruling *v1.Judgement, find rulingReader) {
 	d.Judgements = append(d.Judgements, ruling)
 	d.noteDenial(k, ruling)
-	if f := k.judgedBy(ruling, "call"); f != nil {
+	if f := find(k, ruling); f != nil {
 		d.keep(f)
 	}
 }
@@ -163,8 +167,8 @@ func (d *decision) unusedJudgements() (unused []*v1.Judgement) {
 	return unused
 }
 
-// leaveForLater has the judge rule on the unjudged constraints after the reply. find returns nil for a pass.
-func (d *decision) leaveForLater(find func(*constraint, *v1.Judgement) *finding) {
+// leaveForLater has the judge rule on the unjudged constraints after the reply.
+func (d *decision) leaveForLater(find rulingReader) {
 	if len(d.unjudged) == 0 {
 		return
 	}

@@ -34,7 +34,7 @@ func (d *decision) findLabels() {
 	if d.Change == nil || d.isUndeclaredRead() {
 		return
 	}
-	for _, p := range d.agent.policies() {
+	for _, p := range d.agent.Policies() {
 		if d.verdict() == deny {
 			return
 		}
@@ -65,7 +65,7 @@ func (d *decision) findLabel(p *Policy, l label) {
 // invariantNeeds reports whether an invariant may depend on a label, by itself or through a let or another label.
 func (a Agent) invariantNeeds(l label) bool {
 	var hasInvariant, labelReadsIt bool
-	for _, p := range a.policies() {
+	for _, p := range a.Policies() {
 		readsIt := func(x *rules.Expr) bool { return p.env.MayReadLabel(x, l.name) }
 		for _, k := range p.constraints {
 			if !k.Invariant {

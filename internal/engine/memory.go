@@ -51,7 +51,7 @@ func (t *tool) storedName() string {
 
 // sensitiveIn returns the values in a result that any guard of the agent hides, from whomever.
 func (a Agent) sensitiveIn(tool, result string) (values []*storagev1.SensitiveValue) {
-	for _, p := range a.policies() {
+	for _, p := range a.Policies() {
 		for _, g := range p.sensitive {
 			if !g.covers(a.Own, tool) {
 				continue
@@ -67,7 +67,7 @@ func (a Agent) sensitiveIn(tool, result string) (values []*storagev1.SensitiveVa
 
 // sensitiveValues reads each result of the history once, even if the history grows.
 func (c *Conversation) sensitiveValues() []*storagev1.SensitiveValue {
-	if !slices.ContainsFunc(c.agent.policies(), func(p *Policy) bool { return len(p.sensitive) > 0 }) {
+	if !slices.ContainsFunc(c.agent.Policies(), func(p *Policy) bool { return len(p.sensitive) > 0 }) {
 		return nil
 	}
 	for ; c.searched < len(c.history.Messages); c.searched++ {

@@ -227,7 +227,7 @@ func (p *Policy) GuardIDs() (ids []string) {
 }
 
 func (a Agent) guards() (all []*outputGuard) {
-	for _, p := range a.policies() {
+	for _, p := range a.Policies() {
 		all = append(all, p.guards...)
 	}
 	return all

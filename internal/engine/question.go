@@ -109,7 +109,7 @@ func (a Agent) Briefing(tool string, history *transcript.History) digest.Sum {
 	t := a.Own.tool(tool)
 	server, _ := proto.MarshalOptions{Deterministic: true}.Marshal(t.GetServer()) // A policy that has loaded always encodes.
 	parts := []string{t.Name, t.Description, t.Parameters, string(server)}
-	for _, p := range a.policies() {
+	for _, p := range a.Policies() {
 		for _, name := range slices.Sorted(maps.Keys(p.Source.Labels)) {
 			parts = append(parts, name, p.Source.Labels[name])
 		}

@@ -90,10 +90,7 @@ func (b *Backtest) recall(ctx context.Context, draft engine.Agent, stored *v1.De
 }
 
 func judgedConstraints(a engine.Agent, match func(*v1.Constraint) bool) (found []*v1.Constraint) {
-	for _, p := range []*engine.Policy{a.Own, a.Shared} {
-		if p == nil {
-			continue
-		}
+	for _, p := range a.Policies() {
 		for _, k := range p.Source.Constraints {
 			if wordingOf(k.Judge, k.Intent) != "" && match(k) {
 				found = append(found, k)

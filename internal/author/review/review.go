@@ -65,14 +65,13 @@ func verdictsOf(agent *engine.Agent) map[string]v1.Verdict {
 	return verdicts
 }
 
+// policiesOf puts the agent's own last, so that its constraint wins an ID that both have.
 func policiesOf(agent *engine.Agent) (policies []*v1.Policy) {
 	if agent == nil {
 		return nil
 	}
-	for _, p := range []*engine.Policy{agent.Shared, agent.Own} {
-		if p != nil {
-			policies = append(policies, p.Source)
-		}
+	for _, p := range slices.Backward(agent.Policies()) {
+		policies = append(policies, p.Source)
 	}
 	return policies
 }

@@ -7,14 +7,12 @@ import (
 	"errors"
 	"fmt"
 
-	smithyhttp "github.com/aws/smithy-go/transport/http"
-
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
 	sdk "github.com/aws/aws-sdk-go-v2/service/bedrockruntime"
 	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime/types"
-
 	"github.com/aws/smithy-go/auth/bearer"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/interlock-pdp/interlock/judge"
 	"github.com/interlock-pdp/interlock/judge/provider/internal/endpoint"
