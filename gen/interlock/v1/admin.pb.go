@@ -2069,7 +2069,9 @@ type Key struct {
 	RevokeTime   *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=revoke_time,json=revokeTime,proto3" json:"revoke_time,omitempty"`
 	// When a server was started with another admin key in place of this one. A retired key works
 	// only on the replicas that were started with it, and a later start with it restores it.
-	RetireTime    *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=retire_time,json=retireTime,proto3" json:"retire_time,omitempty"`
+	RetireTime *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=retire_time,json=retireTime,proto3" json:"retire_time,omitempty"`
+	// Other agents whose sessions may share a task with this key's. It cannot act as them.
+	TaskAgents    []string `protobuf:"bytes,9,rep,name=task_agents,json=taskAgents,proto3" json:"task_agents,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2160,6 +2162,13 @@ func (x *Key) GetRetireTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Key) GetTaskAgents() []string {
+	if x != nil {
+		return x.TaskAgents
+	}
+	return nil
+}
+
 type CreateKeyRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Required.
@@ -2167,7 +2176,9 @@ type CreateKeyRequest struct {
 	// At least one.
 	Scopes []string `protobuf:"bytes,2,rep,name=scopes,proto3" json:"scopes,omitempty"`
 	// A key that is tied to agents can only make keys for some of those.
-	Agents        []string `protobuf:"bytes,3,rep,name=agents,proto3" json:"agents,omitempty"`
+	Agents []string `protobuf:"bytes,3,rep,name=agents,proto3" json:"agents,omitempty"`
+	// As in Key. It needs `agents`. A key that is tied to agents can name only those that it may share tasks with.
+	TaskAgents    []string `protobuf:"bytes,4,rep,name=task_agents,json=taskAgents,proto3" json:"task_agents,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2219,6 +2230,13 @@ func (x *CreateKeyRequest) GetScopes() []string {
 func (x *CreateKeyRequest) GetAgents() []string {
 	if x != nil {
 		return x.Agents
+	}
+	return nil
+}
+
+func (x *CreateKeyRequest) GetTaskAgents() []string {
+	if x != nil {
+		return x.TaskAgents
 	}
 	return nil
 }
@@ -2624,7 +2642,7 @@ const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\bfindings\x18\x05 \x03(\v2\x15.interlock.v1.FindingR\bfindings\x127\n" +
 	"\n" +
 	"judgements\x18\x06 \x03(\v2\x17.interlock.v1.JudgementR\n" +
-	"judgements\"\xb6\x02\n" +
+	"judgements\"\xd7\x02\n" +
 	"\x03Key\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x16\n" +
@@ -2636,11 +2654,15 @@ const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\vrevoke_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"revokeTime\x12;\n" +
 	"\vretire_time\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"retireTime\"V\n" +
+	"retireTime\x12\x1f\n" +
+	"\vtask_agents\x18\t \x03(\tR\n" +
+	"taskAgents\"w\n" +
 	"\x10CreateKeyRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06scopes\x18\x02 \x03(\tR\x06scopes\x12\x16\n" +
-	"\x06agents\x18\x03 \x03(\tR\x06agents\"P\n" +
+	"\x06agents\x18\x03 \x03(\tR\x06agents\x12\x1f\n" +
+	"\vtask_agents\x18\x04 \x03(\tR\n" +
+	"taskAgents\"P\n" +
 	"\x11CreateKeyResponse\x12#\n" +
 	"\x03key\x18\x01 \x01(\v2\x11.interlock.v1.KeyR\x03key\x12\x16\n" +
 	"\x06secret\x18\x02 \x01(\tR\x06secret\"M\n" +

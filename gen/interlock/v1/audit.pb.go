@@ -194,7 +194,9 @@ type Decision struct {
 	// What the judge said that played no part, as when other calls were allowed meanwhile.
 	UnusedJudgements []*Judgement `protobuf:"bytes,23,rep,name=unused_judgements,json=unusedJudgements,proto3" json:"unused_judgements,omitempty"`
 	// The latest that a reviewer gave it.
-	Mark          *Mark `protobuf:"bytes,24,opt,name=mark,proto3" json:"mark,omitempty"`
+	Mark *Mark `protobuf:"bytes,24,opt,name=mark,proto3" json:"mark,omitempty"`
+	// Its session was in a task. Its history has the task, the parent, and what it took from that parent.
+	InTask        bool `protobuf:"varint,25,opt,name=in_task,json=inTask,proto3" json:"in_task,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -397,12 +399,21 @@ func (x *Decision) GetMark() *Mark {
 	return nil
 }
 
+func (x *Decision) GetInTask() bool {
+	if x != nil {
+		return x.InTask
+	}
+	return false
+}
+
 // The text of a CheckOutput call. Lists leave both fields empty.
 type CheckedOutput struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Text  string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
 	// What the reply gave to show, if that was not `text`.
-	Shown         *string `protobuf:"bytes,2,opt,name=shown,proto3,oneof" json:"shown,omitempty"`
+	Shown *string `protobuf:"bytes,2,opt,name=shown,proto3,oneof" json:"shown,omitempty"`
+	// As in CheckOutputRequest.
+	ToAgent       bool `protobuf:"varint,3,opt,name=to_agent,json=toAgent,proto3" json:"to_agent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -449,6 +460,13 @@ func (x *CheckedOutput) GetShown() string {
 		return *x.Shown
 	}
 	return ""
+}
+
+func (x *CheckedOutput) GetToAgent() bool {
+	if x != nil {
+		return x.ToAgent
+	}
+	return false
 }
 
 // The judge's answers that a live call did not wait for.
@@ -1129,6 +1147,105 @@ func (x *ListSessionsResponse) GetNextPageToken() string {
 	return ""
 }
 
+type GetTaskRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Any of its sessions.
+	Agent         string `protobuf:"bytes,1,opt,name=agent,proto3" json:"agent,omitempty"`
+	SessionId     string `protobuf:"bytes,2,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetTaskRequest) Reset() {
+	*x = GetTaskRequest{}
+	mi := &file_interlock_v1_audit_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetTaskRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetTaskRequest) ProtoMessage() {}
+
+func (x *GetTaskRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_audit_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetTaskRequest.ProtoReflect.Descriptor instead.
+func (*GetTaskRequest) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *GetTaskRequest) GetAgent() string {
+	if x != nil {
+		return x.Agent
+	}
+	return ""
+}
+
+func (x *GetTaskRequest) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+type GetTaskResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Each is followed by its descendants. One whose agent the key does not cover has only its names.
+	// A session in no task is alone here, and so is one of a task that an erasure has ended.
+	Sessions      []*Session `protobuf:"bytes,1,rep,name=sessions,proto3" json:"sessions,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetTaskResponse) Reset() {
+	*x = GetTaskResponse{}
+	mi := &file_interlock_v1_audit_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetTaskResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetTaskResponse) ProtoMessage() {}
+
+func (x *GetTaskResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_audit_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetTaskResponse.ProtoReflect.Descriptor instead.
+func (*GetTaskResponse) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *GetTaskResponse) GetSessions() []*Session {
+	if x != nil {
+		return x.Sessions
+	}
+	return nil
+}
+
 type ListSessionEventsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Required.
@@ -1143,7 +1260,7 @@ type ListSessionEventsRequest struct {
 
 func (x *ListSessionEventsRequest) Reset() {
 	*x = ListSessionEventsRequest{}
-	mi := &file_interlock_v1_audit_proto_msgTypes[11]
+	mi := &file_interlock_v1_audit_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1155,7 +1272,7 @@ func (x *ListSessionEventsRequest) String() string {
 func (*ListSessionEventsRequest) ProtoMessage() {}
 
 func (x *ListSessionEventsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_audit_proto_msgTypes[11]
+	mi := &file_interlock_v1_audit_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1168,7 +1285,7 @@ func (x *ListSessionEventsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListSessionEventsRequest.ProtoReflect.Descriptor instead.
 func (*ListSessionEventsRequest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{11}
+	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ListSessionEventsRequest) GetAgent() string {
@@ -1209,7 +1326,7 @@ type ListSessionEventsResponse struct {
 
 func (x *ListSessionEventsResponse) Reset() {
 	*x = ListSessionEventsResponse{}
-	mi := &file_interlock_v1_audit_proto_msgTypes[12]
+	mi := &file_interlock_v1_audit_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1221,7 +1338,7 @@ func (x *ListSessionEventsResponse) String() string {
 func (*ListSessionEventsResponse) ProtoMessage() {}
 
 func (x *ListSessionEventsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_audit_proto_msgTypes[12]
+	mi := &file_interlock_v1_audit_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1234,7 +1351,7 @@ func (x *ListSessionEventsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListSessionEventsResponse.ProtoReflect.Descriptor instead.
 func (*ListSessionEventsResponse) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{12}
+	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ListSessionEventsResponse) GetEvents() []*SessionEvent {
@@ -1263,7 +1380,7 @@ type SessionEvent struct {
 	//	*SessionEvent_Report
 	//	*SessionEvent_Resolution
 	Event isSessionEvent_Event `protobuf_oneof:"event"`
-	// These three are unset if it changed nothing, as a test and most checked answers do.
+	// These three are unset if it changed nothing, as a test does.
 	Totals *Totals `protobuf:"bytes,6,opt,name=totals,proto3" json:"totals,omitempty"`
 	// The time that counts towards the `wall_clock` budget.
 	Elapsed *durationpb.Duration `protobuf:"bytes,7,opt,name=elapsed,proto3" json:"elapsed,omitempty"`
@@ -1281,7 +1398,7 @@ type SessionEvent struct {
 
 func (x *SessionEvent) Reset() {
 	*x = SessionEvent{}
-	mi := &file_interlock_v1_audit_proto_msgTypes[13]
+	mi := &file_interlock_v1_audit_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1293,7 +1410,7 @@ func (x *SessionEvent) String() string {
 func (*SessionEvent) ProtoMessage() {}
 
 func (x *SessionEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_audit_proto_msgTypes[13]
+	mi := &file_interlock_v1_audit_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1306,7 +1423,7 @@ func (x *SessionEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SessionEvent.ProtoReflect.Descriptor instead.
 func (*SessionEvent) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{13}
+	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *SessionEvent) GetCreateTime() *timestamppb.Timestamp {
@@ -1435,7 +1552,7 @@ type Resolution struct {
 
 func (x *Resolution) Reset() {
 	*x = Resolution{}
-	mi := &file_interlock_v1_audit_proto_msgTypes[14]
+	mi := &file_interlock_v1_audit_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1447,7 +1564,7 @@ func (x *Resolution) String() string {
 func (*Resolution) ProtoMessage() {}
 
 func (x *Resolution) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_audit_proto_msgTypes[14]
+	mi := &file_interlock_v1_audit_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1460,7 +1577,7 @@ func (x *Resolution) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resolution.ProtoReflect.Descriptor instead.
 func (*Resolution) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{14}
+	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Resolution) GetApprovalId() string {
@@ -1504,7 +1621,7 @@ type Allowance struct {
 
 func (x *Allowance) Reset() {
 	*x = Allowance{}
-	mi := &file_interlock_v1_audit_proto_msgTypes[15]
+	mi := &file_interlock_v1_audit_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1516,7 +1633,7 @@ func (x *Allowance) String() string {
 func (*Allowance) ProtoMessage() {}
 
 func (x *Allowance) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_audit_proto_msgTypes[15]
+	mi := &file_interlock_v1_audit_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1529,7 +1646,7 @@ func (x *Allowance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Allowance.ProtoReflect.Descriptor instead.
 func (*Allowance) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{15}
+	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Allowance) GetBudget() *Budget {
@@ -1570,7 +1687,7 @@ type ExportLogRequest struct {
 
 func (x *ExportLogRequest) Reset() {
 	*x = ExportLogRequest{}
-	mi := &file_interlock_v1_audit_proto_msgTypes[16]
+	mi := &file_interlock_v1_audit_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1582,7 +1699,7 @@ func (x *ExportLogRequest) String() string {
 func (*ExportLogRequest) ProtoMessage() {}
 
 func (x *ExportLogRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_audit_proto_msgTypes[16]
+	mi := &file_interlock_v1_audit_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1595,7 +1712,7 @@ func (x *ExportLogRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportLogRequest.ProtoReflect.Descriptor instead.
 func (*ExportLogRequest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{16}
+	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ExportLogRequest) GetAgent() string {
@@ -1663,7 +1780,7 @@ type ExportLogResponse struct {
 
 func (x *ExportLogResponse) Reset() {
 	*x = ExportLogResponse{}
-	mi := &file_interlock_v1_audit_proto_msgTypes[17]
+	mi := &file_interlock_v1_audit_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1675,7 +1792,7 @@ func (x *ExportLogResponse) String() string {
 func (*ExportLogResponse) ProtoMessage() {}
 
 func (x *ExportLogResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_audit_proto_msgTypes[17]
+	mi := &file_interlock_v1_audit_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1688,7 +1805,7 @@ func (x *ExportLogResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportLogResponse.ProtoReflect.Descriptor instead.
 func (*ExportLogResponse) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{17}
+	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ExportLogResponse) GetEntry() *LogEntry {
@@ -1728,7 +1845,7 @@ type LogEntry struct {
 
 func (x *LogEntry) Reset() {
 	*x = LogEntry{}
-	mi := &file_interlock_v1_audit_proto_msgTypes[18]
+	mi := &file_interlock_v1_audit_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1740,7 +1857,7 @@ func (x *LogEntry) String() string {
 func (*LogEntry) ProtoMessage() {}
 
 func (x *LogEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_audit_proto_msgTypes[18]
+	mi := &file_interlock_v1_audit_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1753,7 +1870,7 @@ func (x *LogEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LogEntry.ProtoReflect.Descriptor instead.
 func (*LogEntry) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{18}
+	return file_interlock_v1_audit_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *LogEntry) GetId() string {
@@ -1927,7 +2044,7 @@ var File_interlock_v1_audit_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_audit_proto_rawDesc = "" +
 	"\n" +
-	"\x18interlock/v1/audit.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18interlock/v1/chain.proto\x1a\x19interlock/v1/change.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1einterlock/v1/explanation.proto\x1a\x1ainterlock/v1/history.proto\x1a\x1cinterlock/v1/judgement.proto\x1a\x17interlock/v1/mark.proto\x1a\x1binterlock/v1/overview.proto\x1a\x19interlock/v1/policy.proto\x1a\x1ainterlock/v1/session.proto\"\xff\a\n" +
+	"\x18interlock/v1/audit.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18interlock/v1/chain.proto\x1a\x19interlock/v1/change.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1einterlock/v1/explanation.proto\x1a\x1ainterlock/v1/history.proto\x1a\x1cinterlock/v1/judgement.proto\x1a\x17interlock/v1/mark.proto\x1a\x1binterlock/v1/overview.proto\x1a\x19interlock/v1/policy.proto\x1a\x1ainterlock/v1/session.proto\"\x98\b\n" +
 	"\bDecision\x12\x19\n" +
 	"\baudit_id\x18\x01 \x01(\tR\aauditId\x12;\n" +
 	"\vcreate_time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
@@ -1958,10 +2075,12 @@ const file_interlock_v1_audit_proto_rawDesc = "" +
 	"\thost_read\x18\x15 \x01(\bR\bhostRead\x12#\n" +
 	"\rallowed_calls\x18\x16 \x03(\tR\fallowedCalls\x12D\n" +
 	"\x11unused_judgements\x18\x17 \x03(\v2\x17.interlock.v1.JudgementR\x10unusedJudgements\x12&\n" +
-	"\x04mark\x18\x18 \x01(\v2\x12.interlock.v1.MarkR\x04mark\"H\n" +
+	"\x04mark\x18\x18 \x01(\v2\x12.interlock.v1.MarkR\x04mark\x12\x17\n" +
+	"\ain_task\x18\x19 \x01(\bR\x06inTask\"c\n" +
 	"\rCheckedOutput\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x19\n" +
-	"\x05shown\x18\x02 \x01(\tH\x00R\x05shown\x88\x01\x01B\b\n" +
+	"\x05shown\x18\x02 \x01(\tH\x00R\x05shown\x88\x01\x01\x12\x19\n" +
+	"\bto_agent\x18\x03 \x01(\bR\atoAgentB\b\n" +
 	"\x06_shown\"\xb6\x01\n" +
 	"\x0eLateJudgements\x127\n" +
 	"\n" +
@@ -2024,7 +2143,13 @@ const file_interlock_v1_audit_proto_rawDesc = "" +
 	"_end_state\"q\n" +
 	"\x14ListSessionsResponse\x121\n" +
 	"\bsessions\x18\x01 \x03(\v2\x15.interlock.v1.SessionR\bsessions\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x8b\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"E\n" +
+	"\x0eGetTaskRequest\x12\x14\n" +
+	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1d\n" +
+	"\n" +
+	"session_id\x18\x02 \x01(\tR\tsessionId\"D\n" +
+	"\x0fGetTaskResponse\x121\n" +
+	"\bsessions\x18\x01 \x03(\v2\x15.interlock.v1.SessionR\bsessions\"\x8b\x01\n" +
 	"\x18ListSessionEventsRequest\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1d\n" +
 	"\n" +
@@ -2112,13 +2237,14 @@ const file_interlock_v1_audit_proto_rawDesc = "" +
 	"\x13ENTRY_KIND_APPROVAL\x10\x05\x12\x18\n" +
 	"\x14ENTRY_KIND_JUDGEMENT\x10\x06\x12\x15\n" +
 	"\x11ENTRY_KIND_CHANGE\x10\a\x12\x13\n" +
-	"\x0fENTRY_KIND_MARK\x10\b2\xe0\x06\n" +
+	"\x0fENTRY_KIND_MARK\x10\b2\xa8\a\n" +
 	"\fAuditService\x12R\n" +
 	"\vGetDecision\x12 .interlock.v1.GetDecisionRequest\x1a!.interlock.v1.GetDecisionResponse\x12X\n" +
 	"\rListDecisions\x12\".interlock.v1.ListDecisionsRequest\x1a#.interlock.v1.ListDecisionsResponse\x12O\n" +
 	"\n" +
 	"GetSession\x12\x1f.interlock.v1.GetSessionRequest\x1a .interlock.v1.GetSessionResponse\x12U\n" +
-	"\fListSessions\x12!.interlock.v1.ListSessionsRequest\x1a\".interlock.v1.ListSessionsResponse\x12d\n" +
+	"\fListSessions\x12!.interlock.v1.ListSessionsRequest\x1a\".interlock.v1.ListSessionsResponse\x12F\n" +
+	"\aGetTask\x12\x1c.interlock.v1.GetTaskRequest\x1a\x1d.interlock.v1.GetTaskResponse\x12d\n" +
 	"\x11ListSessionEvents\x12&.interlock.v1.ListSessionEventsRequest\x1a'.interlock.v1.ListSessionEventsResponse\x12R\n" +
 	"\vGetOverview\x12 .interlock.v1.GetOverviewRequest\x1a!.interlock.v1.GetOverviewResponse\x12R\n" +
 	"\vListChanges\x12 .interlock.v1.ListChangesRequest\x1a!.interlock.v1.ListChangesResponse\x12N\n" +
@@ -2140,7 +2266,7 @@ func file_interlock_v1_audit_proto_rawDescGZIP() []byte {
 }
 
 var file_interlock_v1_audit_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_interlock_v1_audit_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_interlock_v1_audit_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_interlock_v1_audit_proto_goTypes = []any{
 	(DecisionKind)(0),                 // 0: interlock.v1.DecisionKind
 	(EntryKind)(0),                    // 1: interlock.v1.EntryKind
@@ -2155,122 +2281,127 @@ var file_interlock_v1_audit_proto_goTypes = []any{
 	(*GetSessionResponse)(nil),        // 10: interlock.v1.GetSessionResponse
 	(*ListSessionsRequest)(nil),       // 11: interlock.v1.ListSessionsRequest
 	(*ListSessionsResponse)(nil),      // 12: interlock.v1.ListSessionsResponse
-	(*ListSessionEventsRequest)(nil),  // 13: interlock.v1.ListSessionEventsRequest
-	(*ListSessionEventsResponse)(nil), // 14: interlock.v1.ListSessionEventsResponse
-	(*SessionEvent)(nil),              // 15: interlock.v1.SessionEvent
-	(*Resolution)(nil),                // 16: interlock.v1.Resolution
-	(*Allowance)(nil),                 // 17: interlock.v1.Allowance
-	(*ExportLogRequest)(nil),          // 18: interlock.v1.ExportLogRequest
-	(*ExportLogResponse)(nil),         // 19: interlock.v1.ExportLogResponse
-	(*LogEntry)(nil),                  // 20: interlock.v1.LogEntry
-	(*timestamppb.Timestamp)(nil),     // 21: google.protobuf.Timestamp
-	(*ToolCallProposal)(nil),          // 22: interlock.v1.ToolCallProposal
-	(*SessionHistory)(nil),            // 23: interlock.v1.SessionHistory
-	(*EvaluateResponse)(nil),          // 24: interlock.v1.EvaluateResponse
-	(*Judgement)(nil),                 // 25: interlock.v1.Judgement
-	(*CallReport)(nil),                // 26: interlock.v1.CallReport
-	(*Mark)(nil),                      // 27: interlock.v1.Mark
-	(*Finding)(nil),                   // 28: interlock.v1.Finding
-	(Verdict)(0),                      // 29: interlock.v1.Verdict
-	(*Explanation)(nil),               // 30: interlock.v1.Explanation
-	(Code)(0),                         // 31: interlock.v1.Code
-	(*Session)(nil),                   // 32: interlock.v1.Session
-	(EndState)(0),                     // 33: interlock.v1.EndState
-	(*Message)(nil),                   // 34: interlock.v1.Message
-	(*ReportRequest)(nil),             // 35: interlock.v1.ReportRequest
-	(*Totals)(nil),                    // 36: interlock.v1.Totals
-	(*durationpb.Duration)(nil),       // 37: google.protobuf.Duration
-	(*Spending)(nil),                  // 38: interlock.v1.Spending
-	(*Budget)(nil),                    // 39: interlock.v1.Budget
-	(*Change)(nil),                    // 40: interlock.v1.Change
-	(*GetOverviewRequest)(nil),        // 41: interlock.v1.GetOverviewRequest
-	(*ListChangesRequest)(nil),        // 42: interlock.v1.ListChangesRequest
-	(*VerifyLogRequest)(nil),          // 43: interlock.v1.VerifyLogRequest
-	(*ListHeadsRequest)(nil),          // 44: interlock.v1.ListHeadsRequest
-	(*GetOverviewResponse)(nil),       // 45: interlock.v1.GetOverviewResponse
-	(*ListChangesResponse)(nil),       // 46: interlock.v1.ListChangesResponse
-	(*VerifyLogResponse)(nil),         // 47: interlock.v1.VerifyLogResponse
-	(*ListHeadsResponse)(nil),         // 48: interlock.v1.ListHeadsResponse
+	(*GetTaskRequest)(nil),            // 13: interlock.v1.GetTaskRequest
+	(*GetTaskResponse)(nil),           // 14: interlock.v1.GetTaskResponse
+	(*ListSessionEventsRequest)(nil),  // 15: interlock.v1.ListSessionEventsRequest
+	(*ListSessionEventsResponse)(nil), // 16: interlock.v1.ListSessionEventsResponse
+	(*SessionEvent)(nil),              // 17: interlock.v1.SessionEvent
+	(*Resolution)(nil),                // 18: interlock.v1.Resolution
+	(*Allowance)(nil),                 // 19: interlock.v1.Allowance
+	(*ExportLogRequest)(nil),          // 20: interlock.v1.ExportLogRequest
+	(*ExportLogResponse)(nil),         // 21: interlock.v1.ExportLogResponse
+	(*LogEntry)(nil),                  // 22: interlock.v1.LogEntry
+	(*timestamppb.Timestamp)(nil),     // 23: google.protobuf.Timestamp
+	(*ToolCallProposal)(nil),          // 24: interlock.v1.ToolCallProposal
+	(*SessionHistory)(nil),            // 25: interlock.v1.SessionHistory
+	(*EvaluateResponse)(nil),          // 26: interlock.v1.EvaluateResponse
+	(*Judgement)(nil),                 // 27: interlock.v1.Judgement
+	(*CallReport)(nil),                // 28: interlock.v1.CallReport
+	(*Mark)(nil),                      // 29: interlock.v1.Mark
+	(*Finding)(nil),                   // 30: interlock.v1.Finding
+	(Verdict)(0),                      // 31: interlock.v1.Verdict
+	(*Explanation)(nil),               // 32: interlock.v1.Explanation
+	(Code)(0),                         // 33: interlock.v1.Code
+	(*Session)(nil),                   // 34: interlock.v1.Session
+	(EndState)(0),                     // 35: interlock.v1.EndState
+	(*Message)(nil),                   // 36: interlock.v1.Message
+	(*ReportRequest)(nil),             // 37: interlock.v1.ReportRequest
+	(*Totals)(nil),                    // 38: interlock.v1.Totals
+	(*durationpb.Duration)(nil),       // 39: google.protobuf.Duration
+	(*Spending)(nil),                  // 40: interlock.v1.Spending
+	(*Budget)(nil),                    // 41: interlock.v1.Budget
+	(*Change)(nil),                    // 42: interlock.v1.Change
+	(*GetOverviewRequest)(nil),        // 43: interlock.v1.GetOverviewRequest
+	(*ListChangesRequest)(nil),        // 44: interlock.v1.ListChangesRequest
+	(*VerifyLogRequest)(nil),          // 45: interlock.v1.VerifyLogRequest
+	(*ListHeadsRequest)(nil),          // 46: interlock.v1.ListHeadsRequest
+	(*GetOverviewResponse)(nil),       // 47: interlock.v1.GetOverviewResponse
+	(*ListChangesResponse)(nil),       // 48: interlock.v1.ListChangesResponse
+	(*VerifyLogResponse)(nil),         // 49: interlock.v1.VerifyLogResponse
+	(*ListHeadsResponse)(nil),         // 50: interlock.v1.ListHeadsResponse
 }
 var file_interlock_v1_audit_proto_depIdxs = []int32{
-	21, // 0: interlock.v1.Decision.create_time:type_name -> google.protobuf.Timestamp
-	22, // 1: interlock.v1.Decision.proposal:type_name -> interlock.v1.ToolCallProposal
-	23, // 2: interlock.v1.Decision.history:type_name -> interlock.v1.SessionHistory
-	24, // 3: interlock.v1.Decision.response:type_name -> interlock.v1.EvaluateResponse
-	21, // 4: interlock.v1.Decision.now:type_name -> google.protobuf.Timestamp
-	25, // 5: interlock.v1.Decision.judgements:type_name -> interlock.v1.Judgement
+	23, // 0: interlock.v1.Decision.create_time:type_name -> google.protobuf.Timestamp
+	24, // 1: interlock.v1.Decision.proposal:type_name -> interlock.v1.ToolCallProposal
+	25, // 2: interlock.v1.Decision.history:type_name -> interlock.v1.SessionHistory
+	26, // 3: interlock.v1.Decision.response:type_name -> interlock.v1.EvaluateResponse
+	23, // 4: interlock.v1.Decision.now:type_name -> google.protobuf.Timestamp
+	27, // 5: interlock.v1.Decision.judgements:type_name -> interlock.v1.Judgement
 	4,  // 6: interlock.v1.Decision.late:type_name -> interlock.v1.LateJudgements
-	26, // 7: interlock.v1.Decision.report:type_name -> interlock.v1.CallReport
+	28, // 7: interlock.v1.Decision.report:type_name -> interlock.v1.CallReport
 	3,  // 8: interlock.v1.Decision.output:type_name -> interlock.v1.CheckedOutput
-	25, // 9: interlock.v1.Decision.unused_judgements:type_name -> interlock.v1.Judgement
-	27, // 10: interlock.v1.Decision.mark:type_name -> interlock.v1.Mark
-	25, // 11: interlock.v1.LateJudgements.judgements:type_name -> interlock.v1.Judgement
-	28, // 12: interlock.v1.LateJudgements.findings:type_name -> interlock.v1.Finding
-	29, // 13: interlock.v1.LateJudgements.test_verdict:type_name -> interlock.v1.Verdict
+	27, // 9: interlock.v1.Decision.unused_judgements:type_name -> interlock.v1.Judgement
+	29, // 10: interlock.v1.Decision.mark:type_name -> interlock.v1.Mark
+	27, // 11: interlock.v1.LateJudgements.judgements:type_name -> interlock.v1.Judgement
+	30, // 12: interlock.v1.LateJudgements.findings:type_name -> interlock.v1.Finding
+	31, // 13: interlock.v1.LateJudgements.test_verdict:type_name -> interlock.v1.Verdict
 	2,  // 14: interlock.v1.GetDecisionResponse.decision:type_name -> interlock.v1.Decision
-	30, // 15: interlock.v1.GetDecisionResponse.explanation:type_name -> interlock.v1.Explanation
-	29, // 16: interlock.v1.ListDecisionsRequest.verdict:type_name -> interlock.v1.Verdict
-	21, // 17: interlock.v1.ListDecisionsRequest.start_time:type_name -> google.protobuf.Timestamp
-	21, // 18: interlock.v1.ListDecisionsRequest.end_time:type_name -> google.protobuf.Timestamp
-	31, // 19: interlock.v1.ListDecisionsRequest.code:type_name -> interlock.v1.Code
+	32, // 15: interlock.v1.GetDecisionResponse.explanation:type_name -> interlock.v1.Explanation
+	31, // 16: interlock.v1.ListDecisionsRequest.verdict:type_name -> interlock.v1.Verdict
+	23, // 17: interlock.v1.ListDecisionsRequest.start_time:type_name -> google.protobuf.Timestamp
+	23, // 18: interlock.v1.ListDecisionsRequest.end_time:type_name -> google.protobuf.Timestamp
+	33, // 19: interlock.v1.ListDecisionsRequest.code:type_name -> interlock.v1.Code
 	0,  // 20: interlock.v1.ListDecisionsRequest.kind:type_name -> interlock.v1.DecisionKind
 	2,  // 21: interlock.v1.ListDecisionsResponse.decisions:type_name -> interlock.v1.Decision
-	21, // 22: interlock.v1.ListDecisionsResponse.searched_time:type_name -> google.protobuf.Timestamp
-	32, // 23: interlock.v1.GetSessionResponse.session:type_name -> interlock.v1.Session
+	23, // 22: interlock.v1.ListDecisionsResponse.searched_time:type_name -> google.protobuf.Timestamp
+	34, // 23: interlock.v1.GetSessionResponse.session:type_name -> interlock.v1.Session
 	2,  // 24: interlock.v1.GetSessionResponse.decisions:type_name -> interlock.v1.Decision
-	33, // 25: interlock.v1.ListSessionsRequest.end_state:type_name -> interlock.v1.EndState
-	21, // 26: interlock.v1.ListSessionsRequest.start_time:type_name -> google.protobuf.Timestamp
-	21, // 27: interlock.v1.ListSessionsRequest.end_time:type_name -> google.protobuf.Timestamp
-	32, // 28: interlock.v1.ListSessionsResponse.sessions:type_name -> interlock.v1.Session
-	15, // 29: interlock.v1.ListSessionEventsResponse.events:type_name -> interlock.v1.SessionEvent
-	21, // 30: interlock.v1.SessionEvent.create_time:type_name -> google.protobuf.Timestamp
-	34, // 31: interlock.v1.SessionEvent.messages:type_name -> interlock.v1.Message
-	2,  // 32: interlock.v1.SessionEvent.decision:type_name -> interlock.v1.Decision
-	35, // 33: interlock.v1.SessionEvent.report:type_name -> interlock.v1.ReportRequest
-	16, // 34: interlock.v1.SessionEvent.resolution:type_name -> interlock.v1.Resolution
-	36, // 35: interlock.v1.SessionEvent.totals:type_name -> interlock.v1.Totals
-	37, // 36: interlock.v1.SessionEvent.elapsed:type_name -> google.protobuf.Duration
-	38, // 37: interlock.v1.SessionEvent.spending:type_name -> interlock.v1.Spending
-	17, // 38: interlock.v1.SessionEvent.allowance:type_name -> interlock.v1.Allowance
-	39, // 39: interlock.v1.Allowance.budget:type_name -> interlock.v1.Budget
-	38, // 40: interlock.v1.Allowance.limits:type_name -> interlock.v1.Spending
-	21, // 41: interlock.v1.ExportLogRequest.start_time:type_name -> google.protobuf.Timestamp
-	21, // 42: interlock.v1.ExportLogRequest.end_time:type_name -> google.protobuf.Timestamp
-	1,  // 43: interlock.v1.ExportLogRequest.kinds:type_name -> interlock.v1.EntryKind
-	20, // 44: interlock.v1.ExportLogResponse.entry:type_name -> interlock.v1.LogEntry
-	21, // 45: interlock.v1.LogEntry.create_time:type_name -> google.protobuf.Timestamp
-	1,  // 46: interlock.v1.LogEntry.kind:type_name -> interlock.v1.EntryKind
-	2,  // 47: interlock.v1.LogEntry.decision:type_name -> interlock.v1.Decision
-	35, // 48: interlock.v1.LogEntry.report:type_name -> interlock.v1.ReportRequest
-	16, // 49: interlock.v1.LogEntry.resolution:type_name -> interlock.v1.Resolution
-	4,  // 50: interlock.v1.LogEntry.late:type_name -> interlock.v1.LateJudgements
-	40, // 51: interlock.v1.LogEntry.change:type_name -> interlock.v1.Change
-	27, // 52: interlock.v1.LogEntry.mark:type_name -> interlock.v1.Mark
-	5,  // 53: interlock.v1.AuditService.GetDecision:input_type -> interlock.v1.GetDecisionRequest
-	7,  // 54: interlock.v1.AuditService.ListDecisions:input_type -> interlock.v1.ListDecisionsRequest
-	9,  // 55: interlock.v1.AuditService.GetSession:input_type -> interlock.v1.GetSessionRequest
-	11, // 56: interlock.v1.AuditService.ListSessions:input_type -> interlock.v1.ListSessionsRequest
-	13, // 57: interlock.v1.AuditService.ListSessionEvents:input_type -> interlock.v1.ListSessionEventsRequest
-	41, // 58: interlock.v1.AuditService.GetOverview:input_type -> interlock.v1.GetOverviewRequest
-	42, // 59: interlock.v1.AuditService.ListChanges:input_type -> interlock.v1.ListChangesRequest
-	18, // 60: interlock.v1.AuditService.ExportLog:input_type -> interlock.v1.ExportLogRequest
-	43, // 61: interlock.v1.AuditService.VerifyLog:input_type -> interlock.v1.VerifyLogRequest
-	44, // 62: interlock.v1.AuditService.ListHeads:input_type -> interlock.v1.ListHeadsRequest
-	6,  // 63: interlock.v1.AuditService.GetDecision:output_type -> interlock.v1.GetDecisionResponse
-	8,  // 64: interlock.v1.AuditService.ListDecisions:output_type -> interlock.v1.ListDecisionsResponse
-	10, // 65: interlock.v1.AuditService.GetSession:output_type -> interlock.v1.GetSessionResponse
-	12, // 66: interlock.v1.AuditService.ListSessions:output_type -> interlock.v1.ListSessionsResponse
-	14, // 67: interlock.v1.AuditService.ListSessionEvents:output_type -> interlock.v1.ListSessionEventsResponse
-	45, // 68: interlock.v1.AuditService.GetOverview:output_type -> interlock.v1.GetOverviewResponse
-	46, // 69: interlock.v1.AuditService.ListChanges:output_type -> interlock.v1.ListChangesResponse
-	19, // 70: interlock.v1.AuditService.ExportLog:output_type -> interlock.v1.ExportLogResponse
-	47, // 71: interlock.v1.AuditService.VerifyLog:output_type -> interlock.v1.VerifyLogResponse
-	48, // 72: interlock.v1.AuditService.ListHeads:output_type -> interlock.v1.ListHeadsResponse
-	63, // [63:73] is the sub-list for method output_type
-	53, // [53:63] is the sub-list for method input_type
-	53, // [53:53] is the sub-list for extension type_name
-	53, // [53:53] is the sub-list for extension extendee
-	0,  // [0:53] is the sub-list for field type_name
+	35, // 25: interlock.v1.ListSessionsRequest.end_state:type_name -> interlock.v1.EndState
+	23, // 26: interlock.v1.ListSessionsRequest.start_time:type_name -> google.protobuf.Timestamp
+	23, // 27: interlock.v1.ListSessionsRequest.end_time:type_name -> google.protobuf.Timestamp
+	34, // 28: interlock.v1.ListSessionsResponse.sessions:type_name -> interlock.v1.Session
+	34, // 29: interlock.v1.GetTaskResponse.sessions:type_name -> interlock.v1.Session
+	17, // 30: interlock.v1.ListSessionEventsResponse.events:type_name -> interlock.v1.SessionEvent
+	23, // 31: interlock.v1.SessionEvent.create_time:type_name -> google.protobuf.Timestamp
+	36, // 32: interlock.v1.SessionEvent.messages:type_name -> interlock.v1.Message
+	2,  // 33: interlock.v1.SessionEvent.decision:type_name -> interlock.v1.Decision
+	37, // 34: interlock.v1.SessionEvent.report:type_name -> interlock.v1.ReportRequest
+	18, // 35: interlock.v1.SessionEvent.resolution:type_name -> interlock.v1.Resolution
+	38, // 36: interlock.v1.SessionEvent.totals:type_name -> interlock.v1.Totals
+	39, // 37: interlock.v1.SessionEvent.elapsed:type_name -> google.protobuf.Duration
+	40, // 38: interlock.v1.SessionEvent.spending:type_name -> interlock.v1.Spending
+	19, // 39: interlock.v1.SessionEvent.allowance:type_name -> interlock.v1.Allowance
+	41, // 40: interlock.v1.Allowance.budget:type_name -> interlock.v1.Budget
+	40, // 41: interlock.v1.Allowance.limits:type_name -> interlock.v1.Spending
+	23, // 42: interlock.v1.ExportLogRequest.start_time:type_name -> google.protobuf.Timestamp
+	23, // 43: interlock.v1.ExportLogRequest.end_time:type_name -> google.protobuf.Timestamp
+	1,  // 44: interlock.v1.ExportLogRequest.kinds:type_name -> interlock.v1.EntryKind
+	22, // 45: interlock.v1.ExportLogResponse.entry:type_name -> interlock.v1.LogEntry
+	23, // 46: interlock.v1.LogEntry.create_time:type_name -> google.protobuf.Timestamp
+	1,  // 47: interlock.v1.LogEntry.kind:type_name -> interlock.v1.EntryKind
+	2,  // 48: interlock.v1.LogEntry.decision:type_name -> interlock.v1.Decision
+	37, // 49: interlock.v1.LogEntry.report:type_name -> interlock.v1.ReportRequest
+	18, // 50: interlock.v1.LogEntry.resolution:type_name -> interlock.v1.Resolution
+	4,  // 51: interlock.v1.LogEntry.late:type_name -> interlock.v1.LateJudgements
+	42, // 52: interlock.v1.LogEntry.change:type_name -> interlock.v1.Change
+	29, // 53: interlock.v1.LogEntry.mark:type_name -> interlock.v1.Mark
+	5,  // 54: interlock.v1.AuditService.GetDecision:input_type -> interlock.v1.GetDecisionRequest
+	7,  // 55: interlock.v1.AuditService.ListDecisions:input_type -> interlock.v1.ListDecisionsRequest
+	9,  // 56: interlock.v1.AuditService.GetSession:input_type -> interlock.v1.GetSessionRequest
+	11, // 57: interlock.v1.AuditService.ListSessions:input_type -> interlock.v1.ListSessionsRequest
+	13, // 58: interlock.v1.AuditService.GetTask:input_type -> interlock.v1.GetTaskRequest
+	15, // 59: interlock.v1.AuditService.ListSessionEvents:input_type -> interlock.v1.ListSessionEventsRequest
+	43, // 60: interlock.v1.AuditService.GetOverview:input_type -> interlock.v1.GetOverviewRequest
+	44, // 61: interlock.v1.AuditService.ListChanges:input_type -> interlock.v1.ListChangesRequest
+	20, // 62: interlock.v1.AuditService.ExportLog:input_type -> interlock.v1.ExportLogRequest
+	45, // 63: interlock.v1.AuditService.VerifyLog:input_type -> interlock.v1.VerifyLogRequest
+	46, // 64: interlock.v1.AuditService.ListHeads:input_type -> interlock.v1.ListHeadsRequest
+	6,  // 65: interlock.v1.AuditService.GetDecision:output_type -> interlock.v1.GetDecisionResponse
+	8,  // 66: interlock.v1.AuditService.ListDecisions:output_type -> interlock.v1.ListDecisionsResponse
+	10, // 67: interlock.v1.AuditService.GetSession:output_type -> interlock.v1.GetSessionResponse
+	12, // 68: interlock.v1.AuditService.ListSessions:output_type -> interlock.v1.ListSessionsResponse
+	14, // 69: interlock.v1.AuditService.GetTask:output_type -> interlock.v1.GetTaskResponse
+	16, // 70: interlock.v1.AuditService.ListSessionEvents:output_type -> interlock.v1.ListSessionEventsResponse
+	47, // 71: interlock.v1.AuditService.GetOverview:output_type -> interlock.v1.GetOverviewResponse
+	48, // 72: interlock.v1.AuditService.ListChanges:output_type -> interlock.v1.ListChangesResponse
+	21, // 73: interlock.v1.AuditService.ExportLog:output_type -> interlock.v1.ExportLogResponse
+	49, // 74: interlock.v1.AuditService.VerifyLog:output_type -> interlock.v1.VerifyLogResponse
+	50, // 75: interlock.v1.AuditService.ListHeads:output_type -> interlock.v1.ListHeadsResponse
+	65, // [65:76] is the sub-list for method output_type
+	54, // [54:65] is the sub-list for method input_type
+	54, // [54:54] is the sub-list for extension type_name
+	54, // [54:54] is the sub-list for extension extendee
+	0,  // [0:54] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_audit_proto_init() }
@@ -2290,12 +2421,12 @@ func file_interlock_v1_audit_proto_init() {
 	file_interlock_v1_session_proto_init()
 	file_interlock_v1_audit_proto_msgTypes[1].OneofWrappers = []any{}
 	file_interlock_v1_audit_proto_msgTypes[9].OneofWrappers = []any{}
-	file_interlock_v1_audit_proto_msgTypes[13].OneofWrappers = []any{
+	file_interlock_v1_audit_proto_msgTypes[15].OneofWrappers = []any{
 		(*SessionEvent_Decision)(nil),
 		(*SessionEvent_Report)(nil),
 		(*SessionEvent_Resolution)(nil),
 	}
-	file_interlock_v1_audit_proto_msgTypes[18].OneofWrappers = []any{
+	file_interlock_v1_audit_proto_msgTypes[20].OneofWrappers = []any{
 		(*LogEntry_Decision)(nil),
 		(*LogEntry_Report)(nil),
 		(*LogEntry_Resolution)(nil),
@@ -2310,7 +2441,7 @@ func file_interlock_v1_audit_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_audit_proto_rawDesc), len(file_interlock_v1_audit_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   19,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -23,6 +23,7 @@ const (
 	AuditService_ListDecisions_FullMethodName     = "/interlock.v1.AuditService/ListDecisions"
 	AuditService_GetSession_FullMethodName        = "/interlock.v1.AuditService/GetSession"
 	AuditService_ListSessions_FullMethodName      = "/interlock.v1.AuditService/ListSessions"
+	AuditService_GetTask_FullMethodName           = "/interlock.v1.AuditService/GetTask"
 	AuditService_ListSessionEvents_FullMethodName = "/interlock.v1.AuditService/ListSessionEvents"
 	AuditService_GetOverview_FullMethodName       = "/interlock.v1.AuditService/GetOverview"
 	AuditService_ListChanges_FullMethodName       = "/interlock.v1.AuditService/ListChanges"
@@ -45,6 +46,8 @@ type AuditServiceClient interface {
 	GetSession(ctx context.Context, in *GetSessionRequest, opts ...grpc.CallOption) (*GetSessionResponse, error)
 	// Lists sessions, newest first, without their tools, labels and limits.
 	ListSessions(ctx context.Context, in *ListSessionsRequest, opts ...grpc.CallOption) (*ListSessionsResponse, error)
+	// Returns the sessions of the task that a session is in.
+	GetTask(ctx context.Context, in *GetTaskRequest, opts ...grpc.CallOption) (*GetTaskResponse, error)
 	// Lists all that happened in a session, oldest first, with each message once.
 	ListSessionEvents(ctx context.Context, in *ListSessionEventsRequest, opts ...grpc.CallOption) (*ListSessionEventsResponse, error)
 	// Counts verdicts, findings, tool outcomes and the judge's work over a period.
@@ -101,6 +104,16 @@ func (c *auditServiceClient) ListSessions(ctx context.Context, in *ListSessionsR
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ListSessionsResponse)
 	err := c.cc.Invoke(ctx, AuditService_ListSessions_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *auditServiceClient) GetTask(ctx context.Context, in *GetTaskRequest, opts ...grpc.CallOption) (*GetTaskResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetTaskResponse)
+	err := c.cc.Invoke(ctx, AuditService_GetTask_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -199,6 +212,8 @@ type AuditServiceServer interface {
 	GetSession(context.Context, *GetSessionRequest) (*GetSessionResponse, error)
 	// Lists sessions, newest first, without their tools, labels and limits.
 	ListSessions(context.Context, *ListSessionsRequest) (*ListSessionsResponse, error)
+	// Returns the sessions of the task that a session is in.
+	GetTask(context.Context, *GetTaskRequest) (*GetTaskResponse, error)
 	// Lists all that happened in a session, oldest first, with each message once.
 	ListSessionEvents(context.Context, *ListSessionEventsRequest) (*ListSessionEventsResponse, error)
 	// Counts verdicts, findings, tool outcomes and the judge's work over a period.
@@ -232,6 +247,9 @@ func (UnimplementedAuditServiceServer) GetSession(context.Context, *GetSessionRe
 }
 func (UnimplementedAuditServiceServer) ListSessions(context.Context, *ListSessionsRequest) (*ListSessionsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListSessions not implemented")
+}
+func (UnimplementedAuditServiceServer) GetTask(context.Context, *GetTaskRequest) (*GetTaskResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetTask not implemented")
 }
 func (UnimplementedAuditServiceServer) ListSessionEvents(context.Context, *ListSessionEventsRequest) (*ListSessionEventsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListSessionEvents not implemented")
@@ -340,6 +358,24 @@ func _AuditService_ListSessions_Handler(srv interface{}, ctx context.Context, de
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(AuditServiceServer).ListSessions(ctx, req.(*ListSessionsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AuditService_GetTask_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetTaskRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AuditServiceServer).GetTask(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AuditService_GetTask_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AuditServiceServer).GetTask(ctx, req.(*GetTaskRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -460,6 +496,10 @@ var AuditService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListSessions",
 			Handler:    _AuditService_ListSessions_Handler,
+		},
+		{
+			MethodName: "GetTask",
+			Handler:    _AuditService_GetTask_Handler,
 		},
 		{
 			MethodName: "ListSessionEvents",

@@ -513,7 +513,10 @@ type EvaluateResponse struct {
 	// `host_read` that the policy does not declare.
 	Effect Effect `protobuf:"varint,10,opt,name=effect,proto3,enum=interlock.v1.Effect" json:"effect,omitempty"`
 	// The policy asks that the tool's result go through CheckOutput before the model reads it.
-	CheckResult   bool `protobuf:"varint,11,opt,name=check_result,json=checkResult,proto3" json:"check_result,omitempty"`
+	CheckResult bool `protobuf:"varint,11,opt,name=check_result,json=checkResult,proto3" json:"check_result,omitempty"`
+	// Names the request's history, so that the next need send only what is new: see Earlier. It may be
+	// empty, and is no part of the record.
+	HistoryId     string `protobuf:"bytes,12,opt,name=history_id,json=historyId,proto3" json:"history_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -625,6 +628,13 @@ func (x *EvaluateResponse) GetCheckResult() bool {
 	return false
 }
 
+func (x *EvaluateResponse) GetHistoryId() string {
+	if x != nil {
+		return x.HistoryId
+	}
+	return ""
+}
+
 type EvaluateBatchRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Proposals []*ToolCallProposal    `protobuf:"bytes,1,rep,name=proposals,proto3" json:"proposals,omitempty"`
@@ -706,7 +716,9 @@ func (x *EvaluateBatchRequest) GetRequestId() string {
 type EvaluateBatchResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// One for each proposal, in order.
-	Decisions     []*EvaluateResponse `protobuf:"bytes,1,rep,name=decisions,proto3" json:"decisions,omitempty"`
+	Decisions []*EvaluateResponse `protobuf:"bytes,1,rep,name=decisions,proto3" json:"decisions,omitempty"`
+	// As in EvaluateResponse.
+	HistoryId     string `protobuf:"bytes,2,opt,name=history_id,json=historyId,proto3" json:"history_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -746,6 +758,13 @@ func (x *EvaluateBatchResponse) GetDecisions() []*EvaluateResponse {
 		return x.Decisions
 	}
 	return nil
+}
+
+func (x *EvaluateBatchResponse) GetHistoryId() string {
+	if x != nil {
+		return x.HistoryId
+	}
+	return ""
 }
 
 type ResolveToolsRequest struct {
@@ -1001,7 +1020,10 @@ type CheckOutputRequest struct {
 	// Answer as for a live request, but record the decision as a test.
 	TestMode bool `protobuf:"varint,3,opt,name=test_mode,json=testMode,proto3" json:"test_mode,omitempty"`
 	// If set, `text` is a result of this tool and not an answer. It is only redacted, and JSON stays JSON.
-	Tool          string `protobuf:"bytes,4,opt,name=tool,proto3" json:"tool,omitempty"`
+	Tool string `protobuf:"bytes,4,opt,name=tool,proto3" json:"tool,omitempty"`
+	// The answer of a session with a parent goes only to another agent of its task. No guard then runs, and the task
+	// still remembers the history and the answer. In any other session it changes nothing.
+	ToAgent       bool `protobuf:"varint,5,opt,name=to_agent,json=toAgent,proto3" json:"to_agent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1064,6 +1086,13 @@ func (x *CheckOutputRequest) GetTool() string {
 	return ""
 }
 
+func (x *CheckOutputRequest) GetToAgent() bool {
+	if x != nil {
+		return x.ToAgent
+	}
+	return false
+}
+
 type CheckOutputResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// VERDICT_ALLOW, also when something was taken out, or VERDICT_DENY.
@@ -1080,8 +1109,10 @@ type CheckOutputResponse struct {
 	// The verdict had everything in test mode been enforced.
 	TestVerdict    Verdict `protobuf:"varint,7,opt,name=test_verdict,json=testVerdict,proto3,enum=interlock.v1.Verdict" json:"test_verdict,omitempty"`
 	PolicyRevision int32   `protobuf:"varint,8,opt,name=policy_revision,json=policyRevision,proto3" json:"policy_revision,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// As in EvaluateResponse.
+	HistoryId     string `protobuf:"bytes,9,opt,name=history_id,json=historyId,proto3" json:"history_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CheckOutputResponse) Reset() {
@@ -1168,6 +1199,13 @@ func (x *CheckOutputResponse) GetPolicyRevision() int32 {
 		return x.PolicyRevision
 	}
 	return 0
+}
+
+func (x *CheckOutputResponse) GetHistoryId() string {
+	if x != nil {
+		return x.HistoryId
+	}
+	return ""
 }
 
 type ReportRequest struct {
@@ -1340,7 +1378,7 @@ type CallReport struct {
 	AuditId string `protobuf:"bytes,1,opt,name=audit_id,json=auditId,proto3" json:"audit_id,omitempty"`
 	// Required.
 	Outcome Outcome `protobuf:"varint,2,opt,name=outcome,proto3,enum=interlock.v1.Outcome" json:"outcome,omitempty"`
-	// The tool's result. The session remembers its taint and its sensitive values, as from a history.
+	// The tool's result, which the session and its task remember as they would from a history.
 	Result        string               `protobuf:"bytes,3,opt,name=result,proto3" json:"result,omitempty"`
 	Latency       *durationpb.Duration `protobuf:"bytes,4,opt,name=latency,proto3" json:"latency,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1566,7 +1604,10 @@ type Finding struct {
 	// In CheckOutput: what the guard does about it, or in test mode would do.
 	Action Action `protobuf:"varint,8,opt,name=action,proto3,enum=interlock.v1.Action" json:"action,omitempty"`
 	// In CheckOutput: where it stands in the text that was sent. Only the first 100 places are given.
-	Spans         []*Span `protobuf:"bytes,9,rep,name=spans,proto3" json:"spans,omitempty"`
+	Spans []*Span `protobuf:"bytes,9,rep,name=spans,proto3" json:"spans,omitempty"`
+	// In a task, the path that the value in `path` took: where it was first seen, and then the calls
+	// that were given it. At most 16.
+	Trail         []*Hop `protobuf:"bytes,10,rep,name=trail,proto3" json:"trail,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1664,6 +1705,76 @@ func (x *Finding) GetSpans() []*Span {
 	return nil
 }
 
+func (x *Finding) GetTrail() []*Hop {
+	if x != nil {
+		return x.Trail
+	}
+	return nil
+}
+
+// One place in a task where a value stood.
+type Hop struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Session *SessionName           `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	// The tool that returned it, or that was given it. Empty for other text.
+	Tool string `protobuf:"bytes,2,opt,name=tool,proto3" json:"tool,omitempty"`
+	// The session's agent gave it to that tool. Otherwise the agent read or wrote it.
+	Passed        bool `protobuf:"varint,3,opt,name=passed,proto3" json:"passed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Hop) Reset() {
+	*x = Hop{}
+	mi := &file_interlock_v1_decision_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Hop) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Hop) ProtoMessage() {}
+
+func (x *Hop) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_decision_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Hop.ProtoReflect.Descriptor instead.
+func (*Hop) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *Hop) GetSession() *SessionName {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
+func (x *Hop) GetTool() string {
+	if x != nil {
+		return x.Tool
+	}
+	return ""
+}
+
+func (x *Hop) GetPassed() bool {
+	if x != nil {
+		return x.Passed
+	}
+	return false
+}
+
 // A stretch of text, counted in Unicode code points from 0.
 type Span struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1676,7 +1787,7 @@ type Span struct {
 
 func (x *Span) Reset() {
 	*x = Span{}
-	mi := &file_interlock_v1_decision_proto_msgTypes[15]
+	mi := &file_interlock_v1_decision_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1688,7 +1799,7 @@ func (x *Span) String() string {
 func (*Span) ProtoMessage() {}
 
 func (x *Span) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_decision_proto_msgTypes[15]
+	mi := &file_interlock_v1_decision_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1701,7 +1812,7 @@ func (x *Span) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Span.ProtoReflect.Descriptor instead.
 func (*Span) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{15}
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Span) GetStart() int32 {
@@ -1731,7 +1842,7 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\n" +
 	"request_id\x18\x05 \x01(\tR\trequestId\x12\x1b\n" +
 	"\thost_asks\x18\x06 \x01(\bR\bhostAsks\x12\x1b\n" +
-	"\thost_read\x18\a \x01(\bR\bhostRead\"\xb6\x03\n" +
+	"\thost_read\x18\a \x01(\bR\bhostRead\"\xd5\x03\n" +
 	"\x10EvaluateResponse\x12/\n" +
 	"\averdict\x18\x01 \x01(\x0e2\x15.interlock.v1.VerdictR\averdict\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x19\n" +
@@ -1745,16 +1856,20 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\breplayed\x18\t \x01(\bR\breplayed\x12,\n" +
 	"\x06effect\x18\n" +
 	" \x01(\x0e2\x14.interlock.v1.EffectR\x06effect\x12!\n" +
-	"\fcheck_result\x18\v \x01(\bR\vcheckResult\"\xf6\x01\n" +
+	"\fcheck_result\x18\v \x01(\bR\vcheckResult\x12\x1d\n" +
+	"\n" +
+	"history_id\x18\f \x01(\tR\thistoryId\"\xf6\x01\n" +
 	"\x14EvaluateBatchRequest\x12<\n" +
 	"\tproposals\x18\x01 \x03(\v2\x1e.interlock.v1.ToolCallProposalR\tproposals\x126\n" +
 	"\ahistory\x18\x02 \x01(\v2\x1c.interlock.v1.SessionHistoryR\ahistory\x12\x1b\n" +
 	"\ttest_mode\x18\x03 \x01(\bR\btestMode\x12,\n" +
 	"\x03now\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\x03now\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\x05 \x01(\tR\trequestId\"U\n" +
+	"request_id\x18\x05 \x01(\tR\trequestId\"t\n" +
 	"\x15EvaluateBatchResponse\x12<\n" +
-	"\tdecisions\x18\x01 \x03(\v2\x1e.interlock.v1.EvaluateResponseR\tdecisions\"\xb2\x01\n" +
+	"\tdecisions\x18\x01 \x03(\v2\x1e.interlock.v1.EvaluateResponseR\tdecisions\x12\x1d\n" +
+	"\n" +
+	"history_id\x18\x02 \x01(\tR\thistoryId\"\xb2\x01\n" +
 	"\x13ResolveToolsRequest\x126\n" +
 	"\ahistory\x18\x01 \x01(\v2\x1c.interlock.v1.SessionHistoryR\ahistory\x120\n" +
 	"\x06format\x18\x02 \x01(\x0e2\x18.interlock.v1.ToolFormatR\x06format\x121\n" +
@@ -1775,12 +1890,13 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\rdeclared_name\x18\x02 \x01(\tR\fdeclaredName\x12/\n" +
 	"\x13description_changed\x18\x03 \x01(\bR\x12descriptionChanged\x12-\n" +
 	"\x12parameters_changed\x18\x04 \x01(\bR\x11parametersChanged\x12!\n" +
-	"\fcheck_result\x18\x05 \x01(\bR\vcheckResult\"\x91\x01\n" +
+	"\fcheck_result\x18\x05 \x01(\bR\vcheckResult\"\xac\x01\n" +
 	"\x12CheckOutputRequest\x126\n" +
 	"\ahistory\x18\x01 \x01(\v2\x1c.interlock.v1.SessionHistoryR\ahistory\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x1b\n" +
 	"\ttest_mode\x18\x03 \x01(\bR\btestMode\x12\x12\n" +
-	"\x04tool\x18\x04 \x01(\tR\x04tool\"\xbf\x02\n" +
+	"\x04tool\x18\x04 \x01(\tR\x04tool\x12\x19\n" +
+	"\bto_agent\x18\x05 \x01(\bR\atoAgent\"\xde\x02\n" +
 	"\x13CheckOutputResponse\x12/\n" +
 	"\averdict\x18\x01 \x01(\x0e2\x15.interlock.v1.VerdictR\averdict\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x121\n" +
@@ -1789,7 +1905,9 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\x06reason\x18\x05 \x01(\tR\x06reason\x12\x1a\n" +
 	"\bfeedback\x18\x06 \x01(\tR\bfeedback\x128\n" +
 	"\ftest_verdict\x18\a \x01(\x0e2\x15.interlock.v1.VerdictR\vtestVerdict\x12'\n" +
-	"\x0fpolicy_revision\x18\b \x01(\x05R\x0epolicyRevision\"\xde\x01\n" +
+	"\x0fpolicy_revision\x18\b \x01(\x05R\x0epolicyRevision\x12\x1d\n" +
+	"\n" +
+	"history_id\x18\t \x01(\tR\thistoryId\"\xde\x01\n" +
 	"\rReportRequest\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1d\n" +
 	"\n" +
@@ -1815,7 +1933,7 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\bprovider\x18\x06 \x01(\tR\bprovider\x12#\n" +
 	"\rrequest_model\x18\a \x01(\tR\frequestModel\"9\n" +
 	"\tEndReport\x12,\n" +
-	"\x05state\x18\x01 \x01(\x0e2\x16.interlock.v1.EndStateR\x05state\"\xca\x02\n" +
+	"\x05state\x18\x01 \x01(\x0e2\x16.interlock.v1.EndStateR\x05state\"\xf3\x02\n" +
 	"\aFinding\x12&\n" +
 	"\x04code\x18\x01 \x01(\x0e2\x12.interlock.v1.CodeR\x04code\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12#\n" +
@@ -1826,7 +1944,13 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\vretry_after\x18\a \x01(\v2\x19.google.protobuf.DurationR\n" +
 	"retryAfter\x12,\n" +
 	"\x06action\x18\b \x01(\x0e2\x14.interlock.v1.ActionR\x06action\x12(\n" +
-	"\x05spans\x18\t \x03(\v2\x12.interlock.v1.SpanR\x05spans\".\n" +
+	"\x05spans\x18\t \x03(\v2\x12.interlock.v1.SpanR\x05spans\x12'\n" +
+	"\x05trail\x18\n" +
+	" \x03(\v2\x11.interlock.v1.HopR\x05trail\"f\n" +
+	"\x03Hop\x123\n" +
+	"\asession\x18\x01 \x01(\v2\x19.interlock.v1.SessionNameR\asession\x12\x12\n" +
+	"\x04tool\x18\x02 \x01(\tR\x04tool\x12\x16\n" +
+	"\x06passed\x18\x03 \x01(\bR\x06passed\".\n" +
 	"\x04Span\x12\x14\n" +
 	"\x05start\x18\x01 \x01(\x05R\x05start\x12\x10\n" +
 	"\x03end\x18\x02 \x01(\x05R\x03end*_\n" +
@@ -1900,7 +2024,7 @@ func file_interlock_v1_decision_proto_rawDescGZIP() []byte {
 }
 
 var file_interlock_v1_decision_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
-var file_interlock_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_interlock_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_interlock_v1_decision_proto_goTypes = []any{
 	(Outcome)(0),                  // 0: interlock.v1.Outcome
 	(EndState)(0),                 // 1: interlock.v1.EndState
@@ -1922,33 +2046,35 @@ var file_interlock_v1_decision_proto_goTypes = []any{
 	(*ModelReport)(nil),           // 17: interlock.v1.ModelReport
 	(*EndReport)(nil),             // 18: interlock.v1.EndReport
 	(*Finding)(nil),               // 19: interlock.v1.Finding
-	(*Span)(nil),                  // 20: interlock.v1.Span
-	(*ToolCallProposal)(nil),      // 21: interlock.v1.ToolCallProposal
-	(*SessionHistory)(nil),        // 22: interlock.v1.SessionHistory
-	(*timestamppb.Timestamp)(nil), // 23: google.protobuf.Timestamp
-	(Effect)(0),                   // 24: interlock.v1.Effect
-	(ToolFormat)(0),               // 25: interlock.v1.ToolFormat
-	(*Tool)(nil),                  // 26: interlock.v1.Tool
-	(*durationpb.Duration)(nil),   // 27: google.protobuf.Duration
+	(*Hop)(nil),                   // 20: interlock.v1.Hop
+	(*Span)(nil),                  // 21: interlock.v1.Span
+	(*ToolCallProposal)(nil),      // 22: interlock.v1.ToolCallProposal
+	(*SessionHistory)(nil),        // 23: interlock.v1.SessionHistory
+	(*timestamppb.Timestamp)(nil), // 24: google.protobuf.Timestamp
+	(Effect)(0),                   // 25: interlock.v1.Effect
+	(ToolFormat)(0),               // 26: interlock.v1.ToolFormat
+	(*Tool)(nil),                  // 27: interlock.v1.Tool
+	(*durationpb.Duration)(nil),   // 28: google.protobuf.Duration
+	(*SessionName)(nil),           // 29: interlock.v1.SessionName
 }
 var file_interlock_v1_decision_proto_depIdxs = []int32{
-	21, // 0: interlock.v1.EvaluateRequest.proposal:type_name -> interlock.v1.ToolCallProposal
-	22, // 1: interlock.v1.EvaluateRequest.history:type_name -> interlock.v1.SessionHistory
-	23, // 2: interlock.v1.EvaluateRequest.now:type_name -> google.protobuf.Timestamp
+	22, // 0: interlock.v1.EvaluateRequest.proposal:type_name -> interlock.v1.ToolCallProposal
+	23, // 1: interlock.v1.EvaluateRequest.history:type_name -> interlock.v1.SessionHistory
+	24, // 2: interlock.v1.EvaluateRequest.now:type_name -> google.protobuf.Timestamp
 	2,  // 3: interlock.v1.EvaluateResponse.verdict:type_name -> interlock.v1.Verdict
 	19, // 4: interlock.v1.EvaluateResponse.findings:type_name -> interlock.v1.Finding
 	2,  // 5: interlock.v1.EvaluateResponse.test_verdict:type_name -> interlock.v1.Verdict
-	24, // 6: interlock.v1.EvaluateResponse.effect:type_name -> interlock.v1.Effect
-	21, // 7: interlock.v1.EvaluateBatchRequest.proposals:type_name -> interlock.v1.ToolCallProposal
-	22, // 8: interlock.v1.EvaluateBatchRequest.history:type_name -> interlock.v1.SessionHistory
-	23, // 9: interlock.v1.EvaluateBatchRequest.now:type_name -> google.protobuf.Timestamp
+	25, // 6: interlock.v1.EvaluateResponse.effect:type_name -> interlock.v1.Effect
+	22, // 7: interlock.v1.EvaluateBatchRequest.proposals:type_name -> interlock.v1.ToolCallProposal
+	23, // 8: interlock.v1.EvaluateBatchRequest.history:type_name -> interlock.v1.SessionHistory
+	24, // 9: interlock.v1.EvaluateBatchRequest.now:type_name -> google.protobuf.Timestamp
 	6,  // 10: interlock.v1.EvaluateBatchResponse.decisions:type_name -> interlock.v1.EvaluateResponse
-	22, // 11: interlock.v1.ResolveToolsRequest.history:type_name -> interlock.v1.SessionHistory
-	25, // 12: interlock.v1.ResolveToolsRequest.format:type_name -> interlock.v1.ToolFormat
-	26, // 13: interlock.v1.ResolveToolsRequest.host_tools:type_name -> interlock.v1.Tool
-	26, // 14: interlock.v1.ResolveToolsResponse.tools:type_name -> interlock.v1.Tool
+	23, // 11: interlock.v1.ResolveToolsRequest.history:type_name -> interlock.v1.SessionHistory
+	26, // 12: interlock.v1.ResolveToolsRequest.format:type_name -> interlock.v1.ToolFormat
+	27, // 13: interlock.v1.ResolveToolsRequest.host_tools:type_name -> interlock.v1.Tool
+	27, // 14: interlock.v1.ResolveToolsResponse.tools:type_name -> interlock.v1.Tool
 	11, // 15: interlock.v1.ResolveToolsResponse.matches:type_name -> interlock.v1.ToolMatch
-	22, // 16: interlock.v1.CheckOutputRequest.history:type_name -> interlock.v1.SessionHistory
+	23, // 16: interlock.v1.CheckOutputRequest.history:type_name -> interlock.v1.SessionHistory
 	2,  // 17: interlock.v1.CheckOutputResponse.verdict:type_name -> interlock.v1.Verdict
 	19, // 18: interlock.v1.CheckOutputResponse.findings:type_name -> interlock.v1.Finding
 	2,  // 19: interlock.v1.CheckOutputResponse.test_verdict:type_name -> interlock.v1.Verdict
@@ -1956,28 +2082,30 @@ var file_interlock_v1_decision_proto_depIdxs = []int32{
 	17, // 21: interlock.v1.ReportRequest.model:type_name -> interlock.v1.ModelReport
 	18, // 22: interlock.v1.ReportRequest.end:type_name -> interlock.v1.EndReport
 	0,  // 23: interlock.v1.CallReport.outcome:type_name -> interlock.v1.Outcome
-	27, // 24: interlock.v1.CallReport.latency:type_name -> google.protobuf.Duration
-	27, // 25: interlock.v1.ModelReport.latency:type_name -> google.protobuf.Duration
+	28, // 24: interlock.v1.CallReport.latency:type_name -> google.protobuf.Duration
+	28, // 25: interlock.v1.ModelReport.latency:type_name -> google.protobuf.Duration
 	1,  // 26: interlock.v1.EndReport.state:type_name -> interlock.v1.EndState
 	4,  // 27: interlock.v1.Finding.code:type_name -> interlock.v1.Code
-	27, // 28: interlock.v1.Finding.retry_after:type_name -> google.protobuf.Duration
+	28, // 28: interlock.v1.Finding.retry_after:type_name -> google.protobuf.Duration
 	3,  // 29: interlock.v1.Finding.action:type_name -> interlock.v1.Action
-	20, // 30: interlock.v1.Finding.spans:type_name -> interlock.v1.Span
-	5,  // 31: interlock.v1.DecisionService.Evaluate:input_type -> interlock.v1.EvaluateRequest
-	7,  // 32: interlock.v1.DecisionService.EvaluateBatch:input_type -> interlock.v1.EvaluateBatchRequest
-	9,  // 33: interlock.v1.DecisionService.ResolveTools:input_type -> interlock.v1.ResolveToolsRequest
-	14, // 34: interlock.v1.DecisionService.Report:input_type -> interlock.v1.ReportRequest
-	12, // 35: interlock.v1.DecisionService.CheckOutput:input_type -> interlock.v1.CheckOutputRequest
-	6,  // 36: interlock.v1.DecisionService.Evaluate:output_type -> interlock.v1.EvaluateResponse
-	8,  // 37: interlock.v1.DecisionService.EvaluateBatch:output_type -> interlock.v1.EvaluateBatchResponse
-	10, // 38: interlock.v1.DecisionService.ResolveTools:output_type -> interlock.v1.ResolveToolsResponse
-	15, // 39: interlock.v1.DecisionService.Report:output_type -> interlock.v1.ReportResponse
-	13, // 40: interlock.v1.DecisionService.CheckOutput:output_type -> interlock.v1.CheckOutputResponse
-	36, // [36:41] is the sub-list for method output_type
-	31, // [31:36] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	21, // 30: interlock.v1.Finding.spans:type_name -> interlock.v1.Span
+	20, // 31: interlock.v1.Finding.trail:type_name -> interlock.v1.Hop
+	29, // 32: interlock.v1.Hop.session:type_name -> interlock.v1.SessionName
+	5,  // 33: interlock.v1.DecisionService.Evaluate:input_type -> interlock.v1.EvaluateRequest
+	7,  // 34: interlock.v1.DecisionService.EvaluateBatch:input_type -> interlock.v1.EvaluateBatchRequest
+	9,  // 35: interlock.v1.DecisionService.ResolveTools:input_type -> interlock.v1.ResolveToolsRequest
+	14, // 36: interlock.v1.DecisionService.Report:input_type -> interlock.v1.ReportRequest
+	12, // 37: interlock.v1.DecisionService.CheckOutput:input_type -> interlock.v1.CheckOutputRequest
+	6,  // 38: interlock.v1.DecisionService.Evaluate:output_type -> interlock.v1.EvaluateResponse
+	8,  // 39: interlock.v1.DecisionService.EvaluateBatch:output_type -> interlock.v1.EvaluateBatchResponse
+	10, // 40: interlock.v1.DecisionService.ResolveTools:output_type -> interlock.v1.ResolveToolsResponse
+	15, // 41: interlock.v1.DecisionService.Report:output_type -> interlock.v1.ReportResponse
+	13, // 42: interlock.v1.DecisionService.CheckOutput:output_type -> interlock.v1.CheckOutputResponse
+	38, // [38:43] is the sub-list for method output_type
+	33, // [33:38] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_decision_proto_init() }
@@ -1998,7 +2126,7 @@ func file_interlock_v1_decision_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_decision_proto_rawDesc), len(file_interlock_v1_decision_proto_rawDesc)),
 			NumEnums:      5,
-			NumMessages:   16,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -161,7 +161,7 @@ const (
 	Source_SOURCE_TRUSTED_FIELD Source = 2
 	// Any other part of a result, or an untrusted message.
 	Source_SOURCE_UNTRUSTED Source = 3
-	// The agent's own words, or one of its earlier calls.
+	// An agent's words or call, such as the instructions that a parent gave.
 	Source_SOURCE_AGENT Source = 4
 	// It stands nowhere: the agent composed it.
 	Source_SOURCE_NONE Source = 5
@@ -384,7 +384,9 @@ type Origin struct {
 	// The message that vouches for it, or else the first that holds it, counted from 1.
 	Message int32 `protobuf:"varint,3,opt,name=message,proto3" json:"message,omitempty"`
 	// If that message is a result, its tool.
-	Tool          string `protobuf:"bytes,4,opt,name=tool,proto3" json:"tool,omitempty"`
+	Tool string `protobuf:"bytes,4,opt,name=tool,proto3" json:"tool,omitempty"`
+	// In a task: set in place of `message` if the history does not hold that message.
+	Session       *SessionName `protobuf:"bytes,5,opt,name=session,proto3" json:"session,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -447,11 +449,18 @@ func (x *Origin) GetTool() string {
 	return ""
 }
 
+func (x *Origin) GetSession() *SessionName {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
 var File_interlock_v1_explanation_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_explanation_proto_rawDesc = "" +
 	"\n" +
-	"\x1einterlock/v1/explanation.proto\x12\finterlock.v1\x1a\x1binterlock/v1/decision.proto\"\x97\x01\n" +
+	"\x1einterlock/v1/explanation.proto\x12\finterlock.v1\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\"\x97\x01\n" +
 	"\vExplanation\x12+\n" +
 	"\x06checks\x18\x01 \x03(\v2\x13.interlock.v1.CheckR\x06checks\x12.\n" +
 	"\aorigins\x18\x02 \x03(\v2\x14.interlock.v1.OriginR\aorigins\x12+\n" +
@@ -463,12 +472,13 @@ const file_interlock_v1_explanation_proto_rawDesc = "" +
 	"\x06shared\x18\x04 \x01(\bR\x06shared\x12 \n" +
 	"\vconditional\x18\x05 \x01(\bR\vconditional\x12\x12\n" +
 	"\x04test\x18\x06 \x01(\bR\x04test\x121\n" +
-	"\bfindings\x18\a \x03(\v2\x15.interlock.v1.FindingR\bfindings\"x\n" +
+	"\bfindings\x18\a \x03(\v2\x15.interlock.v1.FindingR\bfindings\"\xad\x01\n" +
 	"\x06Origin\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12,\n" +
 	"\x06source\x18\x02 \x01(\x0e2\x14.interlock.v1.SourceR\x06source\x12\x18\n" +
 	"\amessage\x18\x03 \x01(\x05R\amessage\x12\x12\n" +
-	"\x04tool\x18\x04 \x01(\tR\x04tool*\xdf\x01\n" +
+	"\x04tool\x18\x04 \x01(\tR\x04tool\x123\n" +
+	"\asession\x18\x05 \x01(\v2\x19.interlock.v1.SessionNameR\asession*\xdf\x01\n" +
 	"\tCheckKind\x12\x1a\n" +
 	"\x16CHECK_KIND_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fCHECK_KIND_TOOL\x10\x01\x12\x16\n" +
@@ -516,6 +526,7 @@ var file_interlock_v1_explanation_proto_goTypes = []any{
 	(*Check)(nil),       // 4: interlock.v1.Check
 	(*Origin)(nil),      // 5: interlock.v1.Origin
 	(*Finding)(nil),     // 6: interlock.v1.Finding
+	(*SessionName)(nil), // 7: interlock.v1.SessionName
 }
 var file_interlock_v1_explanation_proto_depIdxs = []int32{
 	4, // 0: interlock.v1.Explanation.checks:type_name -> interlock.v1.Check
@@ -524,11 +535,12 @@ var file_interlock_v1_explanation_proto_depIdxs = []int32{
 	1, // 3: interlock.v1.Check.result:type_name -> interlock.v1.CheckResult
 	6, // 4: interlock.v1.Check.findings:type_name -> interlock.v1.Finding
 	2, // 5: interlock.v1.Origin.source:type_name -> interlock.v1.Source
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	7, // 6: interlock.v1.Origin.session:type_name -> interlock.v1.SessionName
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_explanation_proto_init() }
@@ -537,6 +549,7 @@ func file_interlock_v1_explanation_proto_init() {
 		return
 	}
 	file_interlock_v1_decision_proto_init()
+	file_interlock_v1_history_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

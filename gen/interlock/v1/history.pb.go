@@ -225,7 +225,12 @@ type SessionHistory struct {
 	TokensUsed int64 `protobuf:"varint,9,opt,name=tokens_used,json=tokensUsed,proto3" json:"tokens_used,omitempty"`
 	// The conversation may have begun before this caller saw any of it. If the server does not know the
 	// session, nobody knows what it has read, so it starts tainted.
-	Resumed       bool `protobuf:"varint,10,opt,name=resumed,proto3" json:"resumed,omitempty"`
+	Resumed bool `protobuf:"varint,10,opt,name=resumed,proto3" json:"resumed,omitempty"`
+	// Sessions with the same ID are one task, whatever their agents. They share what they have read.
+	TaskId string `protobuf:"bytes,11,opt,name=task_id,json=taskId,proto3" json:"task_id,omitempty"`
+	// The session that started this one, which is in its task and spends its budget. The session's first
+	// live request fixes this and `task_id`; a later one may leave both out.
+	Parent        *SessionName `protobuf:"bytes,12,opt,name=parent,proto3" json:"parent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -330,6 +335,73 @@ func (x *SessionHistory) GetResumed() bool {
 	return false
 }
 
+func (x *SessionHistory) GetTaskId() string {
+	if x != nil {
+		return x.TaskId
+	}
+	return ""
+}
+
+func (x *SessionHistory) GetParent() *SessionName {
+	if x != nil {
+		return x.Parent
+	}
+	return nil
+}
+
+// One session of one agent.
+type SessionName struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Agent         string                 `protobuf:"bytes,1,opt,name=agent,proto3" json:"agent,omitempty"`
+	SessionId     string                 `protobuf:"bytes,2,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SessionName) Reset() {
+	*x = SessionName{}
+	mi := &file_interlock_v1_history_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SessionName) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SessionName) ProtoMessage() {}
+
+func (x *SessionName) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_history_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SessionName.ProtoReflect.Descriptor instead.
+func (*SessionName) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_history_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *SessionName) GetAgent() string {
+	if x != nil {
+		return x.Agent
+	}
+	return ""
+}
+
+func (x *SessionName) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
 // The person or system that an agent acts for, as the orchestrator has authenticated it.
 type Principal struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -342,7 +414,7 @@ type Principal struct {
 
 func (x *Principal) Reset() {
 	*x = Principal{}
-	mi := &file_interlock_v1_history_proto_msgTypes[2]
+	mi := &file_interlock_v1_history_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -354,7 +426,7 @@ func (x *Principal) String() string {
 func (*Principal) ProtoMessage() {}
 
 func (x *Principal) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_history_proto_msgTypes[2]
+	mi := &file_interlock_v1_history_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -367,7 +439,7 @@ func (x *Principal) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Principal.ProtoReflect.Descriptor instead.
 func (*Principal) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_history_proto_rawDescGZIP(), []int{2}
+	return file_interlock_v1_history_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Principal) GetId() string {
@@ -411,14 +483,17 @@ type Message struct {
 	Untrusted bool `protobuf:"varint,7,opt,name=untrusted,proto3" json:"untrusted,omitempty"`
 	// In a ROLE_TOOL message, the call has not ended, and its next result takes this one's place.
 	// It needs `is_error` too, since the call has not succeeded.
-	Running       bool `protobuf:"varint,8,opt,name=running,proto3" json:"running,omitempty"`
+	Running bool `protobuf:"varint,8,opt,name=running,proto3" json:"running,omitempty"`
+	// Only in a request's first message, which then has no other field. The rest of `messages`, or the
+	// `transcript`, follows what it names. A server that does not know this field refuses the request.
+	Earlier       *Earlier `protobuf:"bytes,9,opt,name=earlier,proto3" json:"earlier,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Message) Reset() {
 	*x = Message{}
-	mi := &file_interlock_v1_history_proto_msgTypes[3]
+	mi := &file_interlock_v1_history_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -430,7 +505,7 @@ func (x *Message) String() string {
 func (*Message) ProtoMessage() {}
 
 func (x *Message) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_history_proto_msgTypes[3]
+	mi := &file_interlock_v1_history_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -443,7 +518,7 @@ func (x *Message) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Message.ProtoReflect.Descriptor instead.
 func (*Message) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_history_proto_rawDescGZIP(), []int{3}
+	return file_interlock_v1_history_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Message) GetRole() Role {
@@ -502,6 +577,69 @@ func (x *Message) GetRunning() bool {
 	return false
 }
 
+func (x *Message) GetEarlier() *Earlier {
+	if x != nil {
+		return x.Earlier
+	}
+	return nil
+}
+
+// Stands for the messages that a session has sent before.
+type Earlier struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// From the reply to a live request of this session. Empty names no messages. A server that lacks that
+	// history fails with FAILED_PRECONDITION and the reason HISTORY_UNKNOWN: send it whole.
+	HistoryId string `protobuf:"bytes,1,opt,name=history_id,json=historyId,proto3" json:"history_id,omitempty"`
+	// How many of its last messages to leave out. Not with a `transcript`.
+	Drop          int32 `protobuf:"varint,2,opt,name=drop,proto3" json:"drop,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Earlier) Reset() {
+	*x = Earlier{}
+	mi := &file_interlock_v1_history_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Earlier) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Earlier) ProtoMessage() {}
+
+func (x *Earlier) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_history_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Earlier.ProtoReflect.Descriptor instead.
+func (*Earlier) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_history_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Earlier) GetHistoryId() string {
+	if x != nil {
+		return x.HistoryId
+	}
+	return ""
+}
+
+func (x *Earlier) GetDrop() int32 {
+	if x != nil {
+		return x.Drop
+	}
+	return 0
+}
+
 // A vendor's own message array, which the server converts.
 type Transcript struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -513,7 +651,7 @@ type Transcript struct {
 
 func (x *Transcript) Reset() {
 	*x = Transcript{}
-	mi := &file_interlock_v1_history_proto_msgTypes[4]
+	mi := &file_interlock_v1_history_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -525,7 +663,7 @@ func (x *Transcript) String() string {
 func (*Transcript) ProtoMessage() {}
 
 func (x *Transcript) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_history_proto_msgTypes[4]
+	mi := &file_interlock_v1_history_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -538,7 +676,7 @@ func (x *Transcript) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Transcript.ProtoReflect.Descriptor instead.
 func (*Transcript) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_history_proto_rawDescGZIP(), []int{4}
+	return file_interlock_v1_history_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Transcript) GetFormat() Format {
@@ -563,7 +701,7 @@ const file_interlock_v1_history_proto_rawDesc = "" +
 	"\x10ToolCallProposal\x12\x12\n" +
 	"\x04tool\x18\x01 \x01(\tR\x04tool\x12\x1c\n" +
 	"\targuments\x18\x02 \x01(\tR\targuments\x12\x17\n" +
-	"\acall_id\x18\x03 \x01(\tR\x06callId\"\x8b\x03\n" +
+	"\acall_id\x18\x03 \x01(\tR\x06callId\"\xd7\x03\n" +
 	"\x0eSessionHistory\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1d\n" +
 	"\n" +
@@ -581,13 +719,19 @@ const file_interlock_v1_history_proto_rawDesc = "" +
 	"\vtokens_used\x18\t \x01(\x03R\n" +
 	"tokensUsed\x12\x18\n" +
 	"\aresumed\x18\n" +
-	" \x01(\bR\aresumed\"j\n" +
+	" \x01(\bR\aresumed\x12\x17\n" +
+	"\atask_id\x18\v \x01(\tR\x06taskId\x121\n" +
+	"\x06parent\x18\f \x01(\v2\x19.interlock.v1.SessionNameR\x06parent\"B\n" +
+	"\vSessionName\x12\x14\n" +
+	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1d\n" +
+	"\n" +
+	"session_id\x18\x02 \x01(\tR\tsessionId\"j\n" +
 	"\tPrincipal\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05roles\x18\x02 \x03(\tR\x05roles\x127\n" +
 	"\n" +
 	"attributes\x18\x03 \x01(\v2\x17.google.protobuf.StructR\n" +
-	"attributes\"\x84\x02\n" +
+	"attributes\"\xb5\x02\n" +
 	"\aMessage\x12&\n" +
 	"\x04role\x18\x01 \x01(\x0e2\x12.interlock.v1.RoleR\x04role\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12=\n" +
@@ -597,7 +741,12 @@ const file_interlock_v1_history_proto_rawDesc = "" +
 	"\x04tool\x18\x05 \x01(\tR\x04tool\x12\x19\n" +
 	"\bis_error\x18\x06 \x01(\bR\aisError\x12\x1c\n" +
 	"\tuntrusted\x18\a \x01(\bR\tuntrusted\x12\x18\n" +
-	"\arunning\x18\b \x01(\bR\arunning\"N\n" +
+	"\arunning\x18\b \x01(\bR\arunning\x12/\n" +
+	"\aearlier\x18\t \x01(\v2\x15.interlock.v1.EarlierR\aearlier\"<\n" +
+	"\aEarlier\x12\x1d\n" +
+	"\n" +
+	"history_id\x18\x01 \x01(\tR\thistoryId\x12\x12\n" +
+	"\x04drop\x18\x02 \x01(\x05R\x04drop\"N\n" +
 	"\n" +
 	"Transcript\x12,\n" +
 	"\x06format\x18\x01 \x01(\x0e2\x14.interlock.v1.FormatR\x06format\x12\x12\n" +
@@ -629,31 +778,35 @@ func file_interlock_v1_history_proto_rawDescGZIP() []byte {
 }
 
 var file_interlock_v1_history_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_interlock_v1_history_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_interlock_v1_history_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_interlock_v1_history_proto_goTypes = []any{
 	(Role)(0),                // 0: interlock.v1.Role
 	(Format)(0),              // 1: interlock.v1.Format
 	(*ToolCallProposal)(nil), // 2: interlock.v1.ToolCallProposal
 	(*SessionHistory)(nil),   // 3: interlock.v1.SessionHistory
-	(*Principal)(nil),        // 4: interlock.v1.Principal
-	(*Message)(nil),          // 5: interlock.v1.Message
-	(*Transcript)(nil),       // 6: interlock.v1.Transcript
-	(*structpb.Struct)(nil),  // 7: google.protobuf.Struct
+	(*SessionName)(nil),      // 4: interlock.v1.SessionName
+	(*Principal)(nil),        // 5: interlock.v1.Principal
+	(*Message)(nil),          // 6: interlock.v1.Message
+	(*Earlier)(nil),          // 7: interlock.v1.Earlier
+	(*Transcript)(nil),       // 8: interlock.v1.Transcript
+	(*structpb.Struct)(nil),  // 9: google.protobuf.Struct
 }
 var file_interlock_v1_history_proto_depIdxs = []int32{
-	7, // 0: interlock.v1.SessionHistory.attributes:type_name -> google.protobuf.Struct
-	4, // 1: interlock.v1.SessionHistory.principal:type_name -> interlock.v1.Principal
-	5, // 2: interlock.v1.SessionHistory.messages:type_name -> interlock.v1.Message
-	6, // 3: interlock.v1.SessionHistory.transcript:type_name -> interlock.v1.Transcript
-	7, // 4: interlock.v1.Principal.attributes:type_name -> google.protobuf.Struct
-	0, // 5: interlock.v1.Message.role:type_name -> interlock.v1.Role
-	2, // 6: interlock.v1.Message.tool_calls:type_name -> interlock.v1.ToolCallProposal
-	1, // 7: interlock.v1.Transcript.format:type_name -> interlock.v1.Format
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	9,  // 0: interlock.v1.SessionHistory.attributes:type_name -> google.protobuf.Struct
+	5,  // 1: interlock.v1.SessionHistory.principal:type_name -> interlock.v1.Principal
+	6,  // 2: interlock.v1.SessionHistory.messages:type_name -> interlock.v1.Message
+	8,  // 3: interlock.v1.SessionHistory.transcript:type_name -> interlock.v1.Transcript
+	4,  // 4: interlock.v1.SessionHistory.parent:type_name -> interlock.v1.SessionName
+	9,  // 5: interlock.v1.Principal.attributes:type_name -> google.protobuf.Struct
+	0,  // 6: interlock.v1.Message.role:type_name -> interlock.v1.Role
+	2,  // 7: interlock.v1.Message.tool_calls:type_name -> interlock.v1.ToolCallProposal
+	7,  // 8: interlock.v1.Message.earlier:type_name -> interlock.v1.Earlier
+	1,  // 9: interlock.v1.Transcript.format:type_name -> interlock.v1.Format
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_history_proto_init() }
@@ -667,7 +820,7 @@ func file_interlock_v1_history_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_history_proto_rawDesc), len(file_interlock_v1_history_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   5,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

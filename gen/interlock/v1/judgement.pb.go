@@ -264,7 +264,7 @@ func (x *Judgement) GetRepeats() string {
 type Evidence struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The message that it cites, counted from 1. Zero is the proposed call. Past the last message come
-	// the decision's `allowed_calls`.
+	// the decision's `allowed_calls`. -1 is the policy's prompt, and below that are people's words in the task's other sessions.
 	Record int32  `protobuf:"varint,1,opt,name=record,proto3" json:"record,omitempty"`
 	Quote  string `protobuf:"bytes,2,opt,name=quote,proto3" json:"quote,omitempty"`
 	// The quotation does stand there.

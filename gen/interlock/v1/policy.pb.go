@@ -815,7 +815,11 @@ type PolicyTest struct {
 	// An answer for the output guards, in place of a call.
 	Answer string `protobuf:"bytes,10,opt,name=answer,proto3" json:"answer,omitempty"`
 	// If given, exactly the text that the guards should leave of `answer`.
-	Shows         string `protobuf:"bytes,11,opt,name=shows,proto3" json:"shows,omitempty"`
+	Shows string `protobuf:"bytes,11,opt,name=shows,proto3" json:"shows,omitempty"`
+	// The session that started the test's own, and is played before it.
+	Parent *TestMember `protobuf:"bytes,12,opt,name=parent,proto3" json:"parent,omitempty"`
+	// More sessions of its task, which are played after its history and before its call.
+	Others        []*TestMember `protobuf:"bytes,13,rep,name=others,proto3" json:"others,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -927,6 +931,91 @@ func (x *PolicyTest) GetShows() string {
 	return ""
 }
 
+func (x *PolicyTest) GetParent() *TestMember {
+	if x != nil {
+		return x.Parent
+	}
+	return nil
+}
+
+func (x *PolicyTest) GetOthers() []*TestMember {
+	if x != nil {
+		return x.Others
+	}
+	return nil
+}
+
+// Another session in a test's task. The test is skipped if its agent has no policy.
+type TestMember struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The default is the policy's own.
+	Agent   string       `protobuf:"bytes,1,opt,name=agent,proto3" json:"agent,omitempty"`
+	Session *TestSession `protobuf:"bytes,2,opt,name=session,proto3" json:"session,omitempty"`
+	History []*TestTurn  `protobuf:"bytes,3,rep,name=history,proto3" json:"history,omitempty"`
+	// In `others`: the test's own session started it.
+	Child         bool `protobuf:"varint,4,opt,name=child,proto3" json:"child,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TestMember) Reset() {
+	*x = TestMember{}
+	mi := &file_interlock_v1_policy_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TestMember) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TestMember) ProtoMessage() {}
+
+func (x *TestMember) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_policy_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TestMember.ProtoReflect.Descriptor instead.
+func (*TestMember) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *TestMember) GetAgent() string {
+	if x != nil {
+		return x.Agent
+	}
+	return ""
+}
+
+func (x *TestMember) GetSession() *TestSession {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
+func (x *TestMember) GetHistory() []*TestTurn {
+	if x != nil {
+		return x.History
+	}
+	return nil
+}
+
+func (x *TestMember) GetChild() bool {
+	if x != nil {
+		return x.Child
+	}
+	return false
+}
+
 // The session in which a test's call is made.
 type TestSession struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -940,7 +1029,7 @@ type TestSession struct {
 
 func (x *TestSession) Reset() {
 	*x = TestSession{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[8]
+	mi := &file_interlock_v1_policy_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -952,7 +1041,7 @@ func (x *TestSession) String() string {
 func (*TestSession) ProtoMessage() {}
 
 func (x *TestSession) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[8]
+	mi := &file_interlock_v1_policy_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -965,7 +1054,7 @@ func (x *TestSession) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TestSession.ProtoReflect.Descriptor instead.
 func (*TestSession) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{8}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *TestSession) GetRoute() string {
@@ -1017,7 +1106,7 @@ type TestTurn struct {
 
 func (x *TestTurn) Reset() {
 	*x = TestTurn{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[9]
+	mi := &file_interlock_v1_policy_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1029,7 +1118,7 @@ func (x *TestTurn) String() string {
 func (*TestTurn) ProtoMessage() {}
 
 func (x *TestTurn) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[9]
+	mi := &file_interlock_v1_policy_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1042,7 +1131,7 @@ func (x *TestTurn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TestTurn.ProtoReflect.Descriptor instead.
 func (*TestTurn) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{9}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *TestTurn) GetSystem() string {
@@ -1124,7 +1213,7 @@ type Problem struct {
 
 func (x *Problem) Reset() {
 	*x = Problem{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[10]
+	mi := &file_interlock_v1_policy_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1136,7 +1225,7 @@ func (x *Problem) String() string {
 func (*Problem) ProtoMessage() {}
 
 func (x *Problem) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[10]
+	mi := &file_interlock_v1_policy_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1149,7 +1238,7 @@ func (x *Problem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Problem.ProtoReflect.Descriptor instead.
 func (*Problem) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{10}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Problem) GetPath() string {
@@ -1225,7 +1314,7 @@ type PolicyProblems struct {
 
 func (x *PolicyProblems) Reset() {
 	*x = PolicyProblems{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[11]
+	mi := &file_interlock_v1_policy_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1237,7 +1326,7 @@ func (x *PolicyProblems) String() string {
 func (*PolicyProblems) ProtoMessage() {}
 
 func (x *PolicyProblems) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[11]
+	mi := &file_interlock_v1_policy_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1250,7 +1339,7 @@ func (x *PolicyProblems) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PolicyProblems.ProtoReflect.Descriptor instead.
 func (*PolicyProblems) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{11}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *PolicyProblems) GetProblems() []*Problem {
@@ -1343,7 +1432,7 @@ const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\x0fpermission_from\x18\r \x03(\v2\x1e.interlock.v1.PermissionSourceR\x0epermissionFrom\"<\n" +
 	"\x10PermissionSource\x12\x12\n" +
 	"\x04tool\x18\x01 \x01(\tR\x04tool\x12\x14\n" +
-	"\x05field\x18\x02 \x01(\tR\x05field\"\x87\x03\n" +
+	"\x05field\x18\x02 \x01(\tR\x05field\"\xeb\x03\n" +
 	"\n" +
 	"PolicyTest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
@@ -1357,7 +1446,15 @@ const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\abecause\x18\t \x03(\tR\abecause\x12\x16\n" +
 	"\x06answer\x18\n" +
 	" \x01(\tR\x06answer\x12\x14\n" +
-	"\x05shows\x18\v \x01(\tR\x05shows\"\x95\x01\n" +
+	"\x05shows\x18\v \x01(\tR\x05shows\x120\n" +
+	"\x06parent\x18\f \x01(\v2\x18.interlock.v1.TestMemberR\x06parent\x120\n" +
+	"\x06others\x18\r \x03(\v2\x18.interlock.v1.TestMemberR\x06others\"\x9f\x01\n" +
+	"\n" +
+	"TestMember\x12\x14\n" +
+	"\x05agent\x18\x01 \x01(\tR\x05agent\x123\n" +
+	"\asession\x18\x02 \x01(\v2\x19.interlock.v1.TestSessionR\asession\x120\n" +
+	"\ahistory\x18\x03 \x03(\v2\x16.interlock.v1.TestTurnR\ahistory\x12\x14\n" +
+	"\x05child\x18\x04 \x01(\bR\x05child\"\x95\x01\n" +
 	"\vTestSession\x12\x14\n" +
 	"\x05route\x18\x01 \x01(\tR\x05route\x12\x16\n" +
 	"\x06scopes\x18\x02 \x03(\tR\x06scopes\x127\n" +
@@ -1410,7 +1507,7 @@ func file_interlock_v1_policy_proto_rawDescGZIP() []byte {
 }
 
 var file_interlock_v1_policy_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_interlock_v1_policy_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_interlock_v1_policy_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
 var file_interlock_v1_policy_proto_goTypes = []any{
 	(UndeclaredTools)(0),          // 0: interlock.v1.UndeclaredTools
 	(Otherwise)(0),                // 1: interlock.v1.Otherwise
@@ -1422,57 +1519,62 @@ var file_interlock_v1_policy_proto_goTypes = []any{
 	(*Constraint)(nil),            // 7: interlock.v1.Constraint
 	(*PermissionSource)(nil),      // 8: interlock.v1.PermissionSource
 	(*PolicyTest)(nil),            // 9: interlock.v1.PolicyTest
-	(*TestSession)(nil),           // 10: interlock.v1.TestSession
-	(*TestTurn)(nil),              // 11: interlock.v1.TestTurn
-	(*Problem)(nil),               // 12: interlock.v1.Problem
-	(*PolicyProblems)(nil),        // 13: interlock.v1.PolicyProblems
-	nil,                           // 14: interlock.v1.Policy.RolesEntry
-	nil,                           // 15: interlock.v1.Policy.ScopesEntry
-	nil,                           // 16: interlock.v1.Policy.LetEntry
-	nil,                           // 17: interlock.v1.Policy.LabelsEntry
-	(Mode)(0),                     // 18: interlock.v1.Mode
-	(*Tool)(nil),                  // 19: interlock.v1.Tool
-	(*durationpb.Duration)(nil),   // 20: google.protobuf.Duration
-	(*Output)(nil),                // 21: interlock.v1.Output
-	(*Principal)(nil),             // 22: interlock.v1.Principal
-	(*timestamppb.Timestamp)(nil), // 23: google.protobuf.Timestamp
-	(Verdict)(0),                  // 24: interlock.v1.Verdict
-	(*structpb.Struct)(nil),       // 25: google.protobuf.Struct
+	(*TestMember)(nil),            // 10: interlock.v1.TestMember
+	(*TestSession)(nil),           // 11: interlock.v1.TestSession
+	(*TestTurn)(nil),              // 12: interlock.v1.TestTurn
+	(*Problem)(nil),               // 13: interlock.v1.Problem
+	(*PolicyProblems)(nil),        // 14: interlock.v1.PolicyProblems
+	nil,                           // 15: interlock.v1.Policy.RolesEntry
+	nil,                           // 16: interlock.v1.Policy.ScopesEntry
+	nil,                           // 17: interlock.v1.Policy.LetEntry
+	nil,                           // 18: interlock.v1.Policy.LabelsEntry
+	(Mode)(0),                     // 19: interlock.v1.Mode
+	(*Tool)(nil),                  // 20: interlock.v1.Tool
+	(*durationpb.Duration)(nil),   // 21: google.protobuf.Duration
+	(*Output)(nil),                // 22: interlock.v1.Output
+	(*Principal)(nil),             // 23: interlock.v1.Principal
+	(*timestamppb.Timestamp)(nil), // 24: google.protobuf.Timestamp
+	(Verdict)(0),                  // 25: interlock.v1.Verdict
+	(*structpb.Struct)(nil),       // 26: google.protobuf.Struct
 }
 var file_interlock_v1_policy_proto_depIdxs = []int32{
-	18, // 0: interlock.v1.Policy.mode:type_name -> interlock.v1.Mode
+	19, // 0: interlock.v1.Policy.mode:type_name -> interlock.v1.Mode
 	0,  // 1: interlock.v1.Policy.undeclared_tools:type_name -> interlock.v1.UndeclaredTools
-	19, // 2: interlock.v1.Policy.tools:type_name -> interlock.v1.Tool
-	14, // 3: interlock.v1.Policy.roles:type_name -> interlock.v1.Policy.RolesEntry
-	15, // 4: interlock.v1.Policy.scopes:type_name -> interlock.v1.Policy.ScopesEntry
+	20, // 2: interlock.v1.Policy.tools:type_name -> interlock.v1.Tool
+	15, // 3: interlock.v1.Policy.roles:type_name -> interlock.v1.Policy.RolesEntry
+	16, // 4: interlock.v1.Policy.scopes:type_name -> interlock.v1.Policy.ScopesEntry
 	5,  // 5: interlock.v1.Policy.budgets:type_name -> interlock.v1.Budget
-	20, // 6: interlock.v1.Policy.approval_expiry:type_name -> google.protobuf.Duration
-	16, // 7: interlock.v1.Policy.let:type_name -> interlock.v1.Policy.LetEntry
-	17, // 8: interlock.v1.Policy.labels:type_name -> interlock.v1.Policy.LabelsEntry
+	21, // 6: interlock.v1.Policy.approval_expiry:type_name -> google.protobuf.Duration
+	17, // 7: interlock.v1.Policy.let:type_name -> interlock.v1.Policy.LetEntry
+	18, // 8: interlock.v1.Policy.labels:type_name -> interlock.v1.Policy.LabelsEntry
 	7,  // 9: interlock.v1.Policy.constraints:type_name -> interlock.v1.Constraint
 	9,  // 10: interlock.v1.Policy.tests:type_name -> interlock.v1.PolicyTest
 	3,  // 11: interlock.v1.Policy.lint_ignore:type_name -> interlock.v1.LintIgnore
-	21, // 12: interlock.v1.Policy.output:type_name -> interlock.v1.Output
-	20, // 13: interlock.v1.Budget.wall_clock:type_name -> google.protobuf.Duration
-	20, // 14: interlock.v1.Limit.window:type_name -> google.protobuf.Duration
+	22, // 12: interlock.v1.Policy.output:type_name -> interlock.v1.Output
+	21, // 13: interlock.v1.Budget.wall_clock:type_name -> google.protobuf.Duration
+	21, // 14: interlock.v1.Limit.window:type_name -> google.protobuf.Duration
 	6,  // 15: interlock.v1.Constraint.limit:type_name -> interlock.v1.Limit
 	1,  // 16: interlock.v1.Constraint.otherwise:type_name -> interlock.v1.Otherwise
-	18, // 17: interlock.v1.Constraint.mode:type_name -> interlock.v1.Mode
+	19, // 17: interlock.v1.Constraint.mode:type_name -> interlock.v1.Mode
 	8,  // 18: interlock.v1.Constraint.permission_from:type_name -> interlock.v1.PermissionSource
-	22, // 19: interlock.v1.PolicyTest.principal:type_name -> interlock.v1.Principal
-	10, // 20: interlock.v1.PolicyTest.session:type_name -> interlock.v1.TestSession
-	11, // 21: interlock.v1.PolicyTest.history:type_name -> interlock.v1.TestTurn
-	23, // 22: interlock.v1.PolicyTest.now:type_name -> google.protobuf.Timestamp
-	24, // 23: interlock.v1.PolicyTest.want:type_name -> interlock.v1.Verdict
-	25, // 24: interlock.v1.TestSession.attributes:type_name -> google.protobuf.Struct
-	12, // 25: interlock.v1.PolicyProblems.problems:type_name -> interlock.v1.Problem
-	4,  // 26: interlock.v1.Policy.RolesEntry.value:type_name -> interlock.v1.ToolSet
-	4,  // 27: interlock.v1.Policy.ScopesEntry.value:type_name -> interlock.v1.ToolSet
-	28, // [28:28] is the sub-list for method output_type
-	28, // [28:28] is the sub-list for method input_type
-	28, // [28:28] is the sub-list for extension type_name
-	28, // [28:28] is the sub-list for extension extendee
-	0,  // [0:28] is the sub-list for field type_name
+	23, // 19: interlock.v1.PolicyTest.principal:type_name -> interlock.v1.Principal
+	11, // 20: interlock.v1.PolicyTest.session:type_name -> interlock.v1.TestSession
+	12, // 21: interlock.v1.PolicyTest.history:type_name -> interlock.v1.TestTurn
+	24, // 22: interlock.v1.PolicyTest.now:type_name -> google.protobuf.Timestamp
+	25, // 23: interlock.v1.PolicyTest.want:type_name -> interlock.v1.Verdict
+	10, // 24: interlock.v1.PolicyTest.parent:type_name -> interlock.v1.TestMember
+	10, // 25: interlock.v1.PolicyTest.others:type_name -> interlock.v1.TestMember
+	11, // 26: interlock.v1.TestMember.session:type_name -> interlock.v1.TestSession
+	12, // 27: interlock.v1.TestMember.history:type_name -> interlock.v1.TestTurn
+	26, // 28: interlock.v1.TestSession.attributes:type_name -> google.protobuf.Struct
+	13, // 29: interlock.v1.PolicyProblems.problems:type_name -> interlock.v1.Problem
+	4,  // 30: interlock.v1.Policy.RolesEntry.value:type_name -> interlock.v1.ToolSet
+	4,  // 31: interlock.v1.Policy.ScopesEntry.value:type_name -> interlock.v1.ToolSet
+	32, // [32:32] is the sub-list for method output_type
+	32, // [32:32] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_policy_proto_init() }
@@ -1491,7 +1593,7 @@ func file_interlock_v1_policy_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_policy_proto_rawDesc), len(file_interlock_v1_policy_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   16,
+			NumMessages:   17,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -38,7 +38,11 @@ type Session struct {
 	OfferedTools []string `protobuf:"bytes,8,rep,name=offered_tools,json=offeredTools,proto3" json:"offered_tools,omitempty"`
 	Labels       []string `protobuf:"bytes,9,rep,name=labels,proto3" json:"labels,omitempty"`
 	// What its calls have added to each limit.
-	Spending      []*Spending `protobuf:"bytes,10,rep,name=spending,proto3" json:"spending,omitempty"`
+	Spending []*Spending `protobuf:"bytes,10,rep,name=spending,proto3" json:"spending,omitempty"`
+	// It shares a task with other sessions, or may: see AuditService.GetTask.
+	InTask        bool         `protobuf:"varint,11,opt,name=in_task,json=inTask,proto3" json:"in_task,omitempty"`
+	TaskId        string       `protobuf:"bytes,12,opt,name=task_id,json=taskId,proto3" json:"task_id,omitempty"`
+	Parent        *SessionName `protobuf:"bytes,13,opt,name=parent,proto3" json:"parent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -143,6 +147,27 @@ func (x *Session) GetSpending() []*Spending {
 	return nil
 }
 
+func (x *Session) GetInTask() bool {
+	if x != nil {
+		return x.InTask
+	}
+	return false
+}
+
+func (x *Session) GetTaskId() string {
+	if x != nil {
+		return x.TaskId
+	}
+	return ""
+}
+
+func (x *Session) GetParent() *SessionName {
+	if x != nil {
+		return x.Parent
+	}
+	return nil
+}
+
 // What a session has used, and where it stands.
 type Totals struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -158,7 +183,7 @@ type Totals struct {
 	ModelCalls   int64 `protobuf:"varint,6,opt,name=model_calls,json=modelCalls,proto3" json:"model_calls,omitempty"`
 	// The budget that it went over: `tool_calls`, `tokens`, `wall_clock` or `denials`.
 	ExceededBudget string `protobuf:"bytes,7,opt,name=exceeded_budget,json=exceededBudget,proto3" json:"exceeded_budget,omitempty"`
-	// It has read text that outsiders may have written.
+	// It or its task has read text that outsiders may have written.
 	Tainted       bool     `protobuf:"varint,8,opt,name=tainted,proto3" json:"tainted,omitempty"`
 	EndState      EndState `protobuf:"varint,9,opt,name=end_state,json=endState,proto3,enum=interlock.v1.EndState" json:"end_state,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -325,7 +350,7 @@ var File_interlock_v1_session_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_session_proto_rawDesc = "" +
 	"\n" +
-	"\x1ainterlock/v1/session.proto\x12\finterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\"\xa2\x03\n" +
+	"\x1ainterlock/v1/session.proto\x12\finterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\"\x87\x04\n" +
 	"\aSession\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1d\n" +
 	"\n" +
@@ -340,7 +365,10 @@ const file_interlock_v1_session_proto_rawDesc = "" +
 	"\roffered_tools\x18\b \x03(\tR\fofferedTools\x12\x16\n" +
 	"\x06labels\x18\t \x03(\tR\x06labels\x122\n" +
 	"\bspending\x18\n" +
-	" \x03(\v2\x16.interlock.v1.SpendingR\bspending\"\xc3\x02\n" +
+	" \x03(\v2\x16.interlock.v1.SpendingR\bspending\x12\x17\n" +
+	"\ain_task\x18\v \x01(\bR\x06inTask\x12\x17\n" +
+	"\atask_id\x18\f \x01(\tR\x06taskId\x121\n" +
+	"\x06parent\x18\r \x01(\v2\x19.interlock.v1.SessionNameR\x06parent\"\xc3\x02\n" +
 	"\x06Totals\x12\x1d\n" +
 	"\n" +
 	"tool_calls\x18\x01 \x01(\x03R\ttoolCalls\x12\x18\n" +
@@ -379,7 +407,8 @@ var file_interlock_v1_session_proto_goTypes = []any{
 	(*Spending)(nil),              // 2: interlock.v1.Spending
 	(*Principal)(nil),             // 3: interlock.v1.Principal
 	(*timestamppb.Timestamp)(nil), // 4: google.protobuf.Timestamp
-	(EndState)(0),                 // 5: interlock.v1.EndState
+	(*SessionName)(nil),           // 5: interlock.v1.SessionName
+	(EndState)(0),                 // 6: interlock.v1.EndState
 }
 var file_interlock_v1_session_proto_depIdxs = []int32{
 	3, // 0: interlock.v1.Session.principal:type_name -> interlock.v1.Principal
@@ -387,12 +416,13 @@ var file_interlock_v1_session_proto_depIdxs = []int32{
 	4, // 2: interlock.v1.Session.update_time:type_name -> google.protobuf.Timestamp
 	1, // 3: interlock.v1.Session.totals:type_name -> interlock.v1.Totals
 	2, // 4: interlock.v1.Session.spending:type_name -> interlock.v1.Spending
-	5, // 5: interlock.v1.Totals.end_state:type_name -> interlock.v1.EndState
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	5, // 5: interlock.v1.Session.parent:type_name -> interlock.v1.SessionName
+	6, // 6: interlock.v1.Totals.end_state:type_name -> interlock.v1.EndState
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_session_proto_init() }

@@ -232,7 +232,9 @@ type EventRecord struct {
 	//	*EventRecord_Report
 	//	*EventRecord_Resolution
 	//	*EventRecord_Mark
-	Event         isEventRecord_Event `protobuf_oneof:"event"`
+	Event isEventRecord_Event `protobuf_oneof:"event"`
+	// Its session was in a task.
+	InTask        bool `protobuf:"varint,5,opt,name=in_task,json=inTask,proto3" json:"in_task,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -308,6 +310,13 @@ func (x *EventRecord) GetMark() *v1.Mark {
 	return nil
 }
 
+func (x *EventRecord) GetInTask() bool {
+	if x != nil {
+		return x.InTask
+	}
+	return false
+}
+
 type isEventRecord_Event interface {
 	isEventRecord_Event()
 }
@@ -338,7 +347,7 @@ type SessionEntry struct {
 	Time *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=time,proto3" json:"time,omitempty"`
 	// As they stand after this entry.
 	Totals *v1.Totals `protobuf:"bytes,2,opt,name=totals,proto3" json:"totals,omitempty"`
-	// Set when the session opens, and when its first call fixes its route.
+	// Set when the session opens, when its first call fixes its route, and when it joins a task.
 	Identity *Identity `protobuf:"bytes,3,opt,name=identity,proto3" json:"identity,omitempty"`
 	Call     *Call     `protobuf:"bytes,4,opt,name=call,proto3" json:"call,omitempty"`
 	// The audit ID of a call whose outcome was reported.
@@ -357,8 +366,17 @@ type SessionEntry struct {
 	Erases             bool              `protobuf:"varint,12,opt,name=erases,proto3" json:"erases,omitempty"`
 	NewSensitiveValues []*SensitiveValue `protobuf:"bytes,13,rep,name=new_sensitive_values,json=newSensitiveValues,proto3" json:"new_sensitive_values,omitempty"`
 	Denials            []*Denial         `protobuf:"bytes,14,rep,name=denials,proto3" json:"denials,omitempty"`
-	unknownFields      protoimpl.UnknownFields
-	sizeCache          protoimpl.SizeCache
+	// Set when it is not as in the request before.
+	Acting  *Acting  `protobuf:"bytes,15,opt,name=acting,proto3" json:"acting,omitempty"`
+	Showing *Showing `protobuf:"bytes,16,opt,name=showing,proto3" json:"showing,omitempty"`
+	// The digests of the answers that a child has given.
+	Answers [][]byte `protobuf:"bytes,17,rep,name=answers,proto3" json:"answers,omitempty"`
+	// Only a task's log has these, and nothing else but times. It gains an entry with each live one of a
+	// member, so that of two writers in a task only the first commits.
+	Progress      []*Progress `protobuf:"bytes,18,rep,name=progress,proto3" json:"progress,omitempty"`
+	Result        *Result     `protobuf:"bytes,19,opt,name=result,proto3" json:"result,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SessionEntry) Reset() {
@@ -489,6 +507,434 @@ func (x *SessionEntry) GetDenials() []*Denial {
 	return nil
 }
 
+func (x *SessionEntry) GetActing() *Acting {
+	if x != nil {
+		return x.Acting
+	}
+	return nil
+}
+
+func (x *SessionEntry) GetShowing() *Showing {
+	if x != nil {
+		return x.Showing
+	}
+	return nil
+}
+
+func (x *SessionEntry) GetAnswers() [][]byte {
+	if x != nil {
+		return x.Answers
+	}
+	return nil
+}
+
+func (x *SessionEntry) GetProgress() []*Progress {
+	if x != nil {
+		return x.Progress
+	}
+	return nil
+}
+
+func (x *SessionEntry) GetResult() *Result {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
+// What tells that a call's result has been reported before.
+type Result struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	AuditId       string                 `protobuf:"bytes,1,opt,name=audit_id,json=auditId,proto3" json:"audit_id,omitempty"`
+	Digest        []byte                 `protobuf:"bytes,2,opt,name=digest,proto3" json:"digest,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Result) Reset() {
+	*x = Result{}
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Result) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Result) ProtoMessage() {}
+
+func (x *Result) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Result.ProtoReflect.Descriptor instead.
+func (*Result) Descriptor() ([]byte, []int) {
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Result) GetAuditId() string {
+	if x != nil {
+		return x.AuditId
+	}
+	return ""
+}
+
+func (x *Result) GetDigest() []byte {
+	if x != nil {
+		return x.Digest
+	}
+	return nil
+}
+
+// How a session's latest live request stood, which binds the sessions that join it.
+type Acting struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Principal *v1.Principal          `protobuf:"bytes,1,opt,name=principal,proto3" json:"principal,omitempty"`
+	ReadOnly  bool                   `protobuf:"varint,2,opt,name=read_only,json=readOnly,proto3" json:"read_only,omitempty"`
+	// The agents that its key may share a task with, sorted. Empty means all.
+	Partners      []string `protobuf:"bytes,3,rep,name=partners,proto3" json:"partners,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Acting) Reset() {
+	*x = Acting{}
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Acting) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Acting) ProtoMessage() {}
+
+func (x *Acting) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Acting.ProtoReflect.Descriptor instead.
+func (*Acting) Descriptor() ([]byte, []int) {
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Acting) GetPrincipal() *v1.Principal {
+	if x != nil {
+		return x.Principal
+	}
+	return nil
+}
+
+func (x *Acting) GetReadOnly() bool {
+	if x != nil {
+		return x.ReadOnly
+	}
+	return false
+}
+
+func (x *Acting) GetPartners() []string {
+	if x != nil {
+		return x.Partners
+	}
+	return nil
+}
+
+// What a live request showed, which its session remembers.
+type Showing struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its history, and the start of that history's digest. Unset if it had none, or the same as the last.
+	Ranges []*Range `protobuf:"bytes,1,rep,name=ranges,proto3" json:"ranges,omitempty"`
+	Digest []byte   `protobuf:"bytes,2,opt,name=digest,proto3" json:"digest,omitempty"`
+	// The turn of that history which proposed the call, and does not count.
+	Pending *PendingTurn `protobuf:"bytes,3,opt,name=pending,proto3" json:"pending,omitempty"`
+	// The call that it allowed, or the result that it gave, as a message.
+	Aside *v1.Message `protobuf:"bytes,4,opt,name=aside,proto3" json:"aside,omitempty"`
+	// The size of the messages that no live request had shown.
+	Bytes         int64 `protobuf:"varint,5,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Showing) Reset() {
+	*x = Showing{}
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Showing) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Showing) ProtoMessage() {}
+
+func (x *Showing) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Showing.ProtoReflect.Descriptor instead.
+func (*Showing) Descriptor() ([]byte, []int) {
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Showing) GetRanges() []*Range {
+	if x != nil {
+		return x.Ranges
+	}
+	return nil
+}
+
+func (x *Showing) GetDigest() []byte {
+	if x != nil {
+		return x.Digest
+	}
+	return nil
+}
+
+func (x *Showing) GetPending() *PendingTurn {
+	if x != nil {
+		return x.Pending
+	}
+	return nil
+}
+
+func (x *Showing) GetAside() *v1.Message {
+	if x != nil {
+		return x.Aside
+	}
+	return nil
+}
+
+func (x *Showing) GetBytes() int64 {
+	if x != nil {
+		return x.Bytes
+	}
+	return 0
+}
+
+// An assistant's turn with calls that have not been answered.
+type PendingTurn struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its index in the history, and those of its calls that have been.
+	Message       int32   `protobuf:"varint,1,opt,name=message,proto3" json:"message,omitempty"`
+	Answered      []int32 `protobuf:"varint,2,rep,packed,name=answered,proto3" json:"answered,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PendingTurn) Reset() {
+	*x = PendingTurn{}
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PendingTurn) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PendingTurn) ProtoMessage() {}
+
+func (x *PendingTurn) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PendingTurn.ProtoReflect.Descriptor instead.
+func (*PendingTurn) Descriptor() ([]byte, []int) {
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *PendingTurn) GetMessage() int32 {
+	if x != nil {
+		return x.Message
+	}
+	return 0
+}
+
+func (x *PendingTurn) GetAnswered() []int32 {
+	if x != nil {
+		return x.Answered
+	}
+	return nil
+}
+
+// How far one member of a task has come.
+type Progress struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Members are numbered from 0 as they join, and named only then.
+	Member int32           `protobuf:"varint,1,opt,name=member,proto3" json:"member,omitempty"`
+	Name   *v1.SessionName `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// The number of its live entries.
+	Steps         int32 `protobuf:"varint,3,opt,name=steps,proto3" json:"steps,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Progress) Reset() {
+	*x = Progress{}
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Progress) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Progress) ProtoMessage() {}
+
+func (x *Progress) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Progress.ProtoReflect.Descriptor instead.
+func (*Progress) Descriptor() ([]byte, []int) {
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Progress) GetMember() int32 {
+	if x != nil {
+		return x.Member
+	}
+	return 0
+}
+
+func (x *Progress) GetName() *v1.SessionName {
+	if x != nil {
+		return x.Name
+	}
+	return nil
+}
+
+func (x *Progress) GetSteps() int32 {
+	if x != nil {
+		return x.Steps
+	}
+	return 0
+}
+
+// A session's place in a task.
+type Link struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A task has an ID, or else is named for the session at its root. With neither there is none.
+	TaskId string          `protobuf:"bytes,1,opt,name=task_id,json=taskId,proto3" json:"task_id,omitempty"`
+	Root   *v1.SessionName `protobuf:"bytes,2,opt,name=root,proto3" json:"root,omitempty"`
+	Parent *v1.SessionName `protobuf:"bytes,3,opt,name=parent,proto3" json:"parent,omitempty"`
+	// A request of its own has settled its task and its parent.
+	Fixed bool `protobuf:"varint,4,opt,name=fixed,proto3" json:"fixed,omitempty"`
+	// Its principal came from its parent.
+	Inherits      bool `protobuf:"varint,5,opt,name=inherits,proto3" json:"inherits,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Link) Reset() {
+	*x = Link{}
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Link) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Link) ProtoMessage() {}
+
+func (x *Link) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Link.ProtoReflect.Descriptor instead.
+func (*Link) Descriptor() ([]byte, []int) {
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Link) GetTaskId() string {
+	if x != nil {
+		return x.TaskId
+	}
+	return ""
+}
+
+func (x *Link) GetRoot() *v1.SessionName {
+	if x != nil {
+		return x.Root
+	}
+	return nil
+}
+
+func (x *Link) GetParent() *v1.SessionName {
+	if x != nil {
+		return x.Parent
+	}
+	return nil
+}
+
+func (x *Link) GetFixed() bool {
+	if x != nil {
+		return x.Fixed
+	}
+	return false
+}
+
+func (x *Link) GetInherits() bool {
+	if x != nil {
+		return x.Inherits
+	}
+	return false
+}
+
 // A ruling of the judge that did not pass a call or an answer.
 type Denial struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -503,7 +949,7 @@ type Denial struct {
 
 func (x *Denial) Reset() {
 	*x = Denial{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[5]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -515,7 +961,7 @@ func (x *Denial) String() string {
 func (*Denial) ProtoMessage() {}
 
 func (x *Denial) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[5]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -528,7 +974,7 @@ func (x *Denial) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Denial.ProtoReflect.Descriptor instead.
 func (*Denial) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{5}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Denial) GetSubject() []byte {
@@ -565,7 +1011,7 @@ type Heard struct {
 
 func (x *Heard) Reset() {
 	*x = Heard{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[6]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -577,7 +1023,7 @@ func (x *Heard) String() string {
 func (*Heard) ProtoMessage() {}
 
 func (x *Heard) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[6]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -590,7 +1036,7 @@ func (x *Heard) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heard.ProtoReflect.Descriptor instead.
 func (*Heard) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{6}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Heard) GetMessages() int32 {
@@ -628,7 +1074,7 @@ type SensitiveValue struct {
 
 func (x *SensitiveValue) Reset() {
 	*x = SensitiveValue{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[7]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -640,7 +1086,7 @@ func (x *SensitiveValue) String() string {
 func (*SensitiveValue) ProtoMessage() {}
 
 func (x *SensitiveValue) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[7]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -653,7 +1099,7 @@ func (x *SensitiveValue) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SensitiveValue.ProtoReflect.Descriptor instead.
 func (*SensitiveValue) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{7}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *SensitiveValue) GetTool() string {
@@ -686,13 +1132,14 @@ type Identity struct {
 	Route         string                 `protobuf:"bytes,4,opt,name=route,proto3" json:"route,omitempty"`
 	RouteFixed    bool                   `protobuf:"varint,5,opt,name=route_fixed,json=routeFixed,proto3" json:"route_fixed,omitempty"`
 	StartTime     *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=start_time,json=startTime,proto3" json:"start_time,omitempty"`
+	Link          *Link                  `protobuf:"bytes,7,opt,name=link,proto3" json:"link,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Identity) Reset() {
 	*x = Identity{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[8]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -704,7 +1151,7 @@ func (x *Identity) String() string {
 func (*Identity) ProtoMessage() {}
 
 func (x *Identity) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[8]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -717,7 +1164,7 @@ func (x *Identity) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Identity.ProtoReflect.Descriptor instead.
 func (*Identity) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{8}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Identity) GetAgent() string {
@@ -762,6 +1209,13 @@ func (x *Identity) GetStartTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Identity) GetLink() *Link {
+	if x != nil {
+		return x.Link
+	}
+	return nil
+}
+
 // A live decision.
 type Call struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -789,14 +1243,16 @@ type Call struct {
 	// If it was put to the host's user: the labels that it sets once it is reported to have run.
 	LabelsIfRun []string `protobuf:"bytes,13,rep,name=labels_if_run,json=labelsIfRun,proto3" json:"labels_if_run,omitempty"`
 	// Set if it may run, is no retry, and its policies have work for the judge.
-	Allowed       *Allowed `protobuf:"bytes,14,opt,name=allowed,proto3" json:"allowed,omitempty"`
+	Allowed *Allowed `protobuf:"bytes,14,opt,name=allowed,proto3" json:"allowed,omitempty"`
+	// 1 if it runs only because of test mode, and so counts for its ancestors alone. -1 if it is counted, and is a retry of such a call.
+	Uncounted     int32 `protobuf:"zigzag32,15,opt,name=uncounted,proto3" json:"uncounted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Call) Reset() {
 	*x = Call{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[9]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -808,7 +1264,7 @@ func (x *Call) String() string {
 func (*Call) ProtoMessage() {}
 
 func (x *Call) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[9]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -821,7 +1277,7 @@ func (x *Call) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Call.ProtoReflect.Descriptor instead.
 func (*Call) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{9}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Call) GetAuditId() string {
@@ -922,6 +1378,13 @@ func (x *Call) GetAllowed() *Allowed {
 	return nil
 }
 
+func (x *Call) GetUncounted() int32 {
+	if x != nil {
+		return x.Uncounted
+	}
+	return 0
+}
+
 // What tells whether a later history holds an allowed call.
 type Allowed struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -937,7 +1400,7 @@ type Allowed struct {
 
 func (x *Allowed) Reset() {
 	*x = Allowed{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[10]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -949,7 +1412,7 @@ func (x *Allowed) String() string {
 func (*Allowed) ProtoMessage() {}
 
 func (x *Allowed) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[10]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -962,7 +1425,7 @@ func (x *Allowed) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Allowed.ProtoReflect.Descriptor instead.
 func (*Allowed) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{10}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Allowed) GetCall() []byte {
@@ -1005,7 +1468,7 @@ type Charge struct {
 
 func (x *Charge) Reset() {
 	*x = Charge{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[11]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1017,7 +1480,7 @@ func (x *Charge) String() string {
 func (*Charge) ProtoMessage() {}
 
 func (x *Charge) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[11]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1030,7 +1493,7 @@ func (x *Charge) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Charge.ProtoReflect.Descriptor instead.
 func (*Charge) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{11}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Charge) GetCounter() []byte {
@@ -1086,7 +1549,7 @@ type Counters struct {
 
 func (x *Counters) Reset() {
 	*x = Counters{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[12]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1098,7 +1561,7 @@ func (x *Counters) String() string {
 func (*Counters) ProtoMessage() {}
 
 func (x *Counters) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[12]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1111,7 +1574,7 @@ func (x *Counters) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Counters.ProtoReflect.Descriptor instead.
 func (*Counters) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{12}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Counters) GetCounters() []*Counter {
@@ -1142,7 +1605,7 @@ type Counter struct {
 
 func (x *Counter) Reset() {
 	*x = Counter{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[13]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1154,7 +1617,7 @@ func (x *Counter) String() string {
 func (*Counter) ProtoMessage() {}
 
 func (x *Counter) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[13]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1167,7 +1630,7 @@ func (x *Counter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Counter.ProtoReflect.Descriptor instead.
 func (*Counter) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{13}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Counter) GetName() string {
@@ -1225,7 +1688,7 @@ type Likeness struct {
 
 func (x *Likeness) Reset() {
 	*x = Likeness{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[14]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1237,7 +1700,7 @@ func (x *Likeness) String() string {
 func (*Likeness) ProtoMessage() {}
 
 func (x *Likeness) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[14]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1250,7 +1713,7 @@ func (x *Likeness) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Likeness.ProtoReflect.Descriptor instead.
 func (*Likeness) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{14}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Likeness) GetExact() []byte {
@@ -1288,7 +1751,7 @@ type Approval struct {
 
 func (x *Approval) Reset() {
 	*x = Approval{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[15]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1300,7 +1763,7 @@ func (x *Approval) String() string {
 func (*Approval) ProtoMessage() {}
 
 func (x *Approval) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[15]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1313,7 +1776,7 @@ func (x *Approval) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Approval.ProtoReflect.Descriptor instead.
 func (*Approval) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{15}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Approval) GetApproval() *v1.Approval {
@@ -1377,7 +1840,7 @@ type ChangeRecord struct {
 
 func (x *ChangeRecord) Reset() {
 	*x = ChangeRecord{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[16]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1389,7 +1852,7 @@ func (x *ChangeRecord) String() string {
 func (*ChangeRecord) ProtoMessage() {}
 
 func (x *ChangeRecord) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[16]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1402,7 +1865,7 @@ func (x *ChangeRecord) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChangeRecord.ProtoReflect.Descriptor instead.
 func (*ChangeRecord) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{16}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ChangeRecord) GetChange() *v1.Change {
@@ -1434,7 +1897,7 @@ type Keyring struct {
 
 func (x *Keyring) Reset() {
 	*x = Keyring{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[17]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1446,7 +1909,7 @@ func (x *Keyring) String() string {
 func (*Keyring) ProtoMessage() {}
 
 func (x *Keyring) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[17]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1459,7 +1922,7 @@ func (x *Keyring) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Keyring.ProtoReflect.Descriptor instead.
 func (*Keyring) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{17}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Keyring) GetIndexKey() []byte {
@@ -1500,15 +1963,16 @@ const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"\x05count\x18\x02 \x01(\x05R\x05count\"Y\n" +
 	"\fMessageChunk\x121\n" +
 	"\bmessages\x18\x01 \x03(\v2\x15.interlock.v1.MessageR\bmessages\x12\x16\n" +
-	"\x06erased\x18\x02 \x01(\x05R\x06erased\"\xd6\x01\n" +
+	"\x06erased\x18\x02 \x01(\x05R\x06erased\"\xef\x01\n" +
 	"\vEventRecord\x12\x15\n" +
 	"\x06key_id\x18\x01 \x01(\tR\x05keyId\x125\n" +
 	"\x06report\x18\x02 \x01(\v2\x1b.interlock.v1.ReportRequestH\x00R\x06report\x12F\n" +
 	"\n" +
 	"resolution\x18\x03 \x01(\v2$.interlock.v1.ResolveApprovalRequestH\x00R\n" +
 	"resolution\x12(\n" +
-	"\x04mark\x18\x04 \x01(\v2\x12.interlock.v1.MarkH\x00R\x04markB\a\n" +
-	"\x05event\"\x89\x05\n" +
+	"\x04mark\x18\x04 \x01(\v2\x12.interlock.v1.MarkH\x00R\x04mark\x12\x17\n" +
+	"\ain_task\x18\x05 \x01(\bR\x06inTaskB\a\n" +
+	"\x05event\"\x84\a\n" +
 	"\fSessionEntry\x12.\n" +
 	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12,\n" +
 	"\x06totals\x18\x02 \x01(\v2\x14.interlock.v1.TotalsR\x06totals\x12:\n" +
@@ -1526,7 +1990,38 @@ const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"\ffingerprints\x18\v \x01(\fR\ffingerprints\x12\x16\n" +
 	"\x06erases\x18\f \x01(\bR\x06erases\x12V\n" +
 	"\x14new_sensitive_values\x18\r \x03(\v2$.interlock.storage.v1.SensitiveValueR\x12newSensitiveValues\x126\n" +
-	"\adenials\x18\x0e \x03(\v2\x1c.interlock.storage.v1.DenialR\adenials\"\x8c\x01\n" +
+	"\adenials\x18\x0e \x03(\v2\x1c.interlock.storage.v1.DenialR\adenials\x124\n" +
+	"\x06acting\x18\x0f \x01(\v2\x1c.interlock.storage.v1.ActingR\x06acting\x127\n" +
+	"\ashowing\x18\x10 \x01(\v2\x1d.interlock.storage.v1.ShowingR\ashowing\x12\x18\n" +
+	"\aanswers\x18\x11 \x03(\fR\aanswers\x12:\n" +
+	"\bprogress\x18\x12 \x03(\v2\x1e.interlock.storage.v1.ProgressR\bprogress\x124\n" +
+	"\x06result\x18\x13 \x01(\v2\x1c.interlock.storage.v1.ResultR\x06result\";\n" +
+	"\x06Result\x12\x19\n" +
+	"\baudit_id\x18\x01 \x01(\tR\aauditId\x12\x16\n" +
+	"\x06digest\x18\x02 \x01(\fR\x06digest\"x\n" +
+	"\x06Acting\x125\n" +
+	"\tprincipal\x18\x01 \x01(\v2\x17.interlock.v1.PrincipalR\tprincipal\x12\x1b\n" +
+	"\tread_only\x18\x02 \x01(\bR\breadOnly\x12\x1a\n" +
+	"\bpartners\x18\x03 \x03(\tR\bpartners\"\xd6\x01\n" +
+	"\aShowing\x123\n" +
+	"\x06ranges\x18\x01 \x03(\v2\x1b.interlock.storage.v1.RangeR\x06ranges\x12\x16\n" +
+	"\x06digest\x18\x02 \x01(\fR\x06digest\x12;\n" +
+	"\apending\x18\x03 \x01(\v2!.interlock.storage.v1.PendingTurnR\apending\x12+\n" +
+	"\x05aside\x18\x04 \x01(\v2\x15.interlock.v1.MessageR\x05aside\x12\x14\n" +
+	"\x05bytes\x18\x05 \x01(\x03R\x05bytes\"C\n" +
+	"\vPendingTurn\x12\x18\n" +
+	"\amessage\x18\x01 \x01(\x05R\amessage\x12\x1a\n" +
+	"\banswered\x18\x02 \x03(\x05R\banswered\"g\n" +
+	"\bProgress\x12\x16\n" +
+	"\x06member\x18\x01 \x01(\x05R\x06member\x12-\n" +
+	"\x04name\x18\x02 \x01(\v2\x19.interlock.v1.SessionNameR\x04name\x12\x14\n" +
+	"\x05steps\x18\x03 \x01(\x05R\x05steps\"\xb3\x01\n" +
+	"\x04Link\x12\x17\n" +
+	"\atask_id\x18\x01 \x01(\tR\x06taskId\x12-\n" +
+	"\x04root\x18\x02 \x01(\v2\x19.interlock.v1.SessionNameR\x04root\x121\n" +
+	"\x06parent\x18\x03 \x01(\v2\x19.interlock.v1.SessionNameR\x06parent\x12\x14\n" +
+	"\x05fixed\x18\x04 \x01(\bR\x05fixed\x12\x1a\n" +
+	"\binherits\x18\x05 \x01(\bR\binherits\"\x8c\x01\n" +
 	"\x06Denial\x12\x18\n" +
 	"\asubject\x18\x01 \x01(\fR\asubject\x125\n" +
 	"\tjudgement\x18\x02 \x01(\v2\x17.interlock.v1.JudgementR\tjudgement\x121\n" +
@@ -1538,7 +2033,7 @@ const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"\x0eSensitiveValue\x12\x12\n" +
 	"\x04tool\x18\x01 \x01(\tR\x04tool\x12\x14\n" +
 	"\x05field\x18\x02 \x01(\tR\x05field\x12\x14\n" +
-	"\x05value\x18\x03 \x01(\tR\x05value\"\xe8\x01\n" +
+	"\x05value\x18\x03 \x01(\tR\x05value\"\x98\x02\n" +
 	"\bIdentity\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1d\n" +
 	"\n" +
@@ -1548,7 +2043,8 @@ const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"\vroute_fixed\x18\x05 \x01(\bR\n" +
 	"routeFixed\x129\n" +
 	"\n" +
-	"start_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\"\x89\x04\n" +
+	"start_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\x12.\n" +
+	"\x04link\x18\a \x01(\v2\x1a.interlock.storage.v1.LinkR\x04link\"\xa7\x04\n" +
 	"\x04Call\x12\x19\n" +
 	"\baudit_id\x18\x01 \x01(\tR\aauditId\x12\x12\n" +
 	"\x04tool\x18\x02 \x01(\tR\x04tool\x12\x18\n" +
@@ -1566,7 +2062,8 @@ const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"\x0fpolicy_revision\x18\v \x01(\x05R\x0epolicyRevision\x124\n" +
 	"\x16shared_policy_revision\x18\f \x01(\x05R\x14sharedPolicyRevision\x12\"\n" +
 	"\rlabels_if_run\x18\r \x03(\tR\vlabelsIfRun\x127\n" +
-	"\aallowed\x18\x0e \x01(\v2\x1d.interlock.storage.v1.AllowedR\aallowed\"O\n" +
+	"\aallowed\x18\x0e \x01(\v2\x1d.interlock.storage.v1.AllowedR\aallowed\x12\x1c\n" +
+	"\tuncounted\x18\x0f \x01(\x11R\tuncounted\"O\n" +
 	"\aAllowed\x12\x12\n" +
 	"\x04call\x18\x01 \x01(\fR\x04call\x12\x18\n" +
 	"\aearlier\x18\x02 \x01(\x05R\aearlier\x12\x16\n" +
@@ -1621,73 +2118,92 @@ func file_interlock_storage_v1_storage_proto_rawDescGZIP() []byte {
 	return file_interlock_storage_v1_storage_proto_rawDescData
 }
 
-var file_interlock_storage_v1_storage_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_interlock_storage_v1_storage_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_interlock_storage_v1_storage_proto_goTypes = []any{
 	(*DecisionRecord)(nil),            // 0: interlock.storage.v1.DecisionRecord
 	(*Range)(nil),                     // 1: interlock.storage.v1.Range
 	(*MessageChunk)(nil),              // 2: interlock.storage.v1.MessageChunk
 	(*EventRecord)(nil),               // 3: interlock.storage.v1.EventRecord
 	(*SessionEntry)(nil),              // 4: interlock.storage.v1.SessionEntry
-	(*Denial)(nil),                    // 5: interlock.storage.v1.Denial
-	(*Heard)(nil),                     // 6: interlock.storage.v1.Heard
-	(*SensitiveValue)(nil),            // 7: interlock.storage.v1.SensitiveValue
-	(*Identity)(nil),                  // 8: interlock.storage.v1.Identity
-	(*Call)(nil),                      // 9: interlock.storage.v1.Call
-	(*Allowed)(nil),                   // 10: interlock.storage.v1.Allowed
-	(*Charge)(nil),                    // 11: interlock.storage.v1.Charge
-	(*Counters)(nil),                  // 12: interlock.storage.v1.Counters
-	(*Counter)(nil),                   // 13: interlock.storage.v1.Counter
-	(*Likeness)(nil),                  // 14: interlock.storage.v1.Likeness
-	(*Approval)(nil),                  // 15: interlock.storage.v1.Approval
-	(*ChangeRecord)(nil),              // 16: interlock.storage.v1.ChangeRecord
-	(*Keyring)(nil),                   // 17: interlock.storage.v1.Keyring
-	(*v1.Decision)(nil),               // 18: interlock.v1.Decision
-	(*v1.ToolCallProposal)(nil),       // 19: interlock.v1.ToolCallProposal
-	(*v1.Message)(nil),                // 20: interlock.v1.Message
-	(*v1.ReportRequest)(nil),          // 21: interlock.v1.ReportRequest
-	(*v1.ResolveApprovalRequest)(nil), // 22: interlock.v1.ResolveApprovalRequest
-	(*v1.Mark)(nil),                   // 23: interlock.v1.Mark
-	(*timestamppb.Timestamp)(nil),     // 24: google.protobuf.Timestamp
-	(*v1.Totals)(nil),                 // 25: interlock.v1.Totals
-	(*v1.Judgement)(nil),              // 26: interlock.v1.Judgement
-	(*v1.Principal)(nil),              // 27: interlock.v1.Principal
-	(*v1.Constraint)(nil),             // 28: interlock.v1.Constraint
-	(*v1.Approval)(nil),               // 29: interlock.v1.Approval
-	(*v1.Change)(nil),                 // 30: interlock.v1.Change
-	(*v1.Head)(nil),                   // 31: interlock.v1.Head
+	(*Result)(nil),                    // 5: interlock.storage.v1.Result
+	(*Acting)(nil),                    // 6: interlock.storage.v1.Acting
+	(*Showing)(nil),                   // 7: interlock.storage.v1.Showing
+	(*PendingTurn)(nil),               // 8: interlock.storage.v1.PendingTurn
+	(*Progress)(nil),                  // 9: interlock.storage.v1.Progress
+	(*Link)(nil),                      // 10: interlock.storage.v1.Link
+	(*Denial)(nil),                    // 11: interlock.storage.v1.Denial
+	(*Heard)(nil),                     // 12: interlock.storage.v1.Heard
+	(*SensitiveValue)(nil),            // 13: interlock.storage.v1.SensitiveValue
+	(*Identity)(nil),                  // 14: interlock.storage.v1.Identity
+	(*Call)(nil),                      // 15: interlock.storage.v1.Call
+	(*Allowed)(nil),                   // 16: interlock.storage.v1.Allowed
+	(*Charge)(nil),                    // 17: interlock.storage.v1.Charge
+	(*Counters)(nil),                  // 18: interlock.storage.v1.Counters
+	(*Counter)(nil),                   // 19: interlock.storage.v1.Counter
+	(*Likeness)(nil),                  // 20: interlock.storage.v1.Likeness
+	(*Approval)(nil),                  // 21: interlock.storage.v1.Approval
+	(*ChangeRecord)(nil),              // 22: interlock.storage.v1.ChangeRecord
+	(*Keyring)(nil),                   // 23: interlock.storage.v1.Keyring
+	(*v1.Decision)(nil),               // 24: interlock.v1.Decision
+	(*v1.ToolCallProposal)(nil),       // 25: interlock.v1.ToolCallProposal
+	(*v1.Message)(nil),                // 26: interlock.v1.Message
+	(*v1.ReportRequest)(nil),          // 27: interlock.v1.ReportRequest
+	(*v1.ResolveApprovalRequest)(nil), // 28: interlock.v1.ResolveApprovalRequest
+	(*v1.Mark)(nil),                   // 29: interlock.v1.Mark
+	(*timestamppb.Timestamp)(nil),     // 30: google.protobuf.Timestamp
+	(*v1.Totals)(nil),                 // 31: interlock.v1.Totals
+	(*v1.Principal)(nil),              // 32: interlock.v1.Principal
+	(*v1.SessionName)(nil),            // 33: interlock.v1.SessionName
+	(*v1.Judgement)(nil),              // 34: interlock.v1.Judgement
+	(*v1.Constraint)(nil),             // 35: interlock.v1.Constraint
+	(*v1.Approval)(nil),               // 36: interlock.v1.Approval
+	(*v1.Change)(nil),                 // 37: interlock.v1.Change
+	(*v1.Head)(nil),                   // 38: interlock.v1.Head
 }
 var file_interlock_storage_v1_storage_proto_depIdxs = []int32{
-	18, // 0: interlock.storage.v1.DecisionRecord.decision:type_name -> interlock.v1.Decision
+	24, // 0: interlock.storage.v1.DecisionRecord.decision:type_name -> interlock.v1.Decision
 	1,  // 1: interlock.storage.v1.DecisionRecord.ranges:type_name -> interlock.storage.v1.Range
-	19, // 2: interlock.storage.v1.DecisionRecord.pending:type_name -> interlock.v1.ToolCallProposal
-	20, // 3: interlock.storage.v1.MessageChunk.messages:type_name -> interlock.v1.Message
-	21, // 4: interlock.storage.v1.EventRecord.report:type_name -> interlock.v1.ReportRequest
-	22, // 5: interlock.storage.v1.EventRecord.resolution:type_name -> interlock.v1.ResolveApprovalRequest
-	23, // 6: interlock.storage.v1.EventRecord.mark:type_name -> interlock.v1.Mark
-	24, // 7: interlock.storage.v1.SessionEntry.time:type_name -> google.protobuf.Timestamp
-	25, // 8: interlock.storage.v1.SessionEntry.totals:type_name -> interlock.v1.Totals
-	8,  // 9: interlock.storage.v1.SessionEntry.identity:type_name -> interlock.storage.v1.Identity
-	9,  // 10: interlock.storage.v1.SessionEntry.call:type_name -> interlock.storage.v1.Call
-	15, // 11: interlock.storage.v1.SessionEntry.approvals:type_name -> interlock.storage.v1.Approval
-	7,  // 12: interlock.storage.v1.SessionEntry.new_sensitive_values:type_name -> interlock.storage.v1.SensitiveValue
-	5,  // 13: interlock.storage.v1.SessionEntry.denials:type_name -> interlock.storage.v1.Denial
-	26, // 14: interlock.storage.v1.Denial.judgement:type_name -> interlock.v1.Judgement
-	6,  // 15: interlock.storage.v1.Denial.heard:type_name -> interlock.storage.v1.Heard
-	27, // 16: interlock.storage.v1.Identity.principal:type_name -> interlock.v1.Principal
-	24, // 17: interlock.storage.v1.Identity.start_time:type_name -> google.protobuf.Timestamp
-	11, // 18: interlock.storage.v1.Call.charges:type_name -> interlock.storage.v1.Charge
-	14, // 19: interlock.storage.v1.Call.likeness:type_name -> interlock.storage.v1.Likeness
-	10, // 20: interlock.storage.v1.Call.allowed:type_name -> interlock.storage.v1.Allowed
-	13, // 21: interlock.storage.v1.Counters.counters:type_name -> interlock.storage.v1.Counter
-	28, // 22: interlock.storage.v1.Counter.limit:type_name -> interlock.v1.Constraint
-	29, // 23: interlock.storage.v1.Approval.approval:type_name -> interlock.v1.Approval
-	30, // 24: interlock.storage.v1.ChangeRecord.change:type_name -> interlock.v1.Change
-	31, // 25: interlock.storage.v1.Keyring.rotation:type_name -> interlock.v1.Head
-	26, // [26:26] is the sub-list for method output_type
-	26, // [26:26] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	25, // 2: interlock.storage.v1.DecisionRecord.pending:type_name -> interlock.v1.ToolCallProposal
+	26, // 3: interlock.storage.v1.MessageChunk.messages:type_name -> interlock.v1.Message
+	27, // 4: interlock.storage.v1.EventRecord.report:type_name -> interlock.v1.ReportRequest
+	28, // 5: interlock.storage.v1.EventRecord.resolution:type_name -> interlock.v1.ResolveApprovalRequest
+	29, // 6: interlock.storage.v1.EventRecord.mark:type_name -> interlock.v1.Mark
+	30, // 7: interlock.storage.v1.SessionEntry.time:type_name -> google.protobuf.Timestamp
+	31, // 8: interlock.storage.v1.SessionEntry.totals:type_name -> interlock.v1.Totals
+	14, // 9: interlock.storage.v1.SessionEntry.identity:type_name -> interlock.storage.v1.Identity
+	15, // 10: interlock.storage.v1.SessionEntry.call:type_name -> interlock.storage.v1.Call
+	21, // 11: interlock.storage.v1.SessionEntry.approvals:type_name -> interlock.storage.v1.Approval
+	13, // 12: interlock.storage.v1.SessionEntry.new_sensitive_values:type_name -> interlock.storage.v1.SensitiveValue
+	11, // 13: interlock.storage.v1.SessionEntry.denials:type_name -> interlock.storage.v1.Denial
+	6,  // 14: interlock.storage.v1.SessionEntry.acting:type_name -> interlock.storage.v1.Acting
+	7,  // 15: interlock.storage.v1.SessionEntry.showing:type_name -> interlock.storage.v1.Showing
+	9,  // 16: interlock.storage.v1.SessionEntry.progress:type_name -> interlock.storage.v1.Progress
+	5,  // 17: interlock.storage.v1.SessionEntry.result:type_name -> interlock.storage.v1.Result
+	32, // 18: interlock.storage.v1.Acting.principal:type_name -> interlock.v1.Principal
+	1,  // 19: interlock.storage.v1.Showing.ranges:type_name -> interlock.storage.v1.Range
+	8,  // 20: interlock.storage.v1.Showing.pending:type_name -> interlock.storage.v1.PendingTurn
+	26, // 21: interlock.storage.v1.Showing.aside:type_name -> interlock.v1.Message
+	33, // 22: interlock.storage.v1.Progress.name:type_name -> interlock.v1.SessionName
+	33, // 23: interlock.storage.v1.Link.root:type_name -> interlock.v1.SessionName
+	33, // 24: interlock.storage.v1.Link.parent:type_name -> interlock.v1.SessionName
+	34, // 25: interlock.storage.v1.Denial.judgement:type_name -> interlock.v1.Judgement
+	12, // 26: interlock.storage.v1.Denial.heard:type_name -> interlock.storage.v1.Heard
+	32, // 27: interlock.storage.v1.Identity.principal:type_name -> interlock.v1.Principal
+	30, // 28: interlock.storage.v1.Identity.start_time:type_name -> google.protobuf.Timestamp
+	10, // 29: interlock.storage.v1.Identity.link:type_name -> interlock.storage.v1.Link
+	17, // 30: interlock.storage.v1.Call.charges:type_name -> interlock.storage.v1.Charge
+	20, // 31: interlock.storage.v1.Call.likeness:type_name -> interlock.storage.v1.Likeness
+	16, // 32: interlock.storage.v1.Call.allowed:type_name -> interlock.storage.v1.Allowed
+	19, // 33: interlock.storage.v1.Counters.counters:type_name -> interlock.storage.v1.Counter
+	35, // 34: interlock.storage.v1.Counter.limit:type_name -> interlock.v1.Constraint
+	36, // 35: interlock.storage.v1.Approval.approval:type_name -> interlock.v1.Approval
+	37, // 36: interlock.storage.v1.ChangeRecord.change:type_name -> interlock.v1.Change
+	38, // 37: interlock.storage.v1.Keyring.rotation:type_name -> interlock.v1.Head
+	38, // [38:38] is the sub-list for method output_type
+	38, // [38:38] is the sub-list for method input_type
+	38, // [38:38] is the sub-list for extension type_name
+	38, // [38:38] is the sub-list for extension extendee
+	0,  // [0:38] is the sub-list for field type_name
 }
 
 func init() { file_interlock_storage_v1_storage_proto_init() }
@@ -1706,7 +2222,7 @@ func file_interlock_storage_v1_storage_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_storage_v1_storage_proto_rawDesc), len(file_interlock_storage_v1_storage_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   18,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -926,6 +926,7 @@ class Key(_message.Message):
     CREATOR_KEY_ID_FIELD_NUMBER: _builtins.int
     REVOKE_TIME_FIELD_NUMBER: _builtins.int
     RETIRE_TIME_FIELD_NUMBER: _builtins.int
+    TASK_AGENTS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     name: _builtins.str
     creator_key_id: _builtins.str
@@ -948,6 +949,10 @@ class Key(_message.Message):
         only on the replicas that were started with it, and a later start with it restores it.
         """
 
+    @_builtins.property
+    def task_agents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Other agents whose sessions may share a task with this key's. It cannot act as them."""
+
     def __init__(
         self,
         *,
@@ -959,10 +964,11 @@ class Key(_message.Message):
         creator_key_id: _builtins.str = ...,
         revoke_time: _timestamp_pb2.Timestamp | None = ...,
         retire_time: _timestamp_pb2.Timestamp | None = ...,
+        task_agents: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "retire_time", b"retire_time", "revoke_time", b"revoke_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agents", b"agents", "create_time", b"create_time", "creator_key_id", b"creator_key_id", "id", b"id", "name", b"name", "retire_time", b"retire_time", "revoke_time", b"revoke_time", "scopes", b"scopes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agents", b"agents", "create_time", b"create_time", "creator_key_id", b"creator_key_id", "id", b"id", "name", b"name", "retire_time", b"retire_time", "revoke_time", b"revoke_time", "scopes", b"scopes", "task_agents", b"task_agents"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -975,6 +981,7 @@ class CreateKeyRequest(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     SCOPES_FIELD_NUMBER: _builtins.int
     AGENTS_FIELD_NUMBER: _builtins.int
+    TASK_AGENTS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Required."""
     @_builtins.property
@@ -985,16 +992,21 @@ class CreateKeyRequest(_message.Message):
     def agents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """A key that is tied to agents can only make keys for some of those."""
 
+    @_builtins.property
+    def task_agents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As in Key. It needs `agents`. A key that is tied to agents can name only those that it may share tasks with."""
+
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         scopes: _abc.Iterable[_builtins.str] | None = ...,
         agents: _abc.Iterable[_builtins.str] | None = ...,
+        task_agents: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agents", b"agents", "name", b"name", "scopes", b"scopes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agents", b"agents", "name", b"name", "scopes", b"scopes", "task_agents", b"task_agents"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -121,6 +121,7 @@ class Decision(_message.Message):
     ALLOWED_CALLS_FIELD_NUMBER: _builtins.int
     UNUSED_JUDGEMENTS_FIELD_NUMBER: _builtins.int
     MARK_FIELD_NUMBER: _builtins.int
+    IN_TASK_FIELD_NUMBER: _builtins.int
     audit_id: _builtins.str
     tool: _builtins.str
     """The tool's declared name, or the proposal's if it has none."""
@@ -139,6 +140,8 @@ class Decision(_message.Message):
     host_asks: _builtins.bool
     """As in EvaluateRequest."""
     host_read: _builtins.bool
+    in_task: _builtins.bool
+    """Its session was in a task. Its history has the task, the parent, and what it took from that parent."""
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -216,10 +219,11 @@ class Decision(_message.Message):
         allowed_calls: _abc.Iterable[_builtins.str] | None = ...,
         unused_judgements: _abc.Iterable[_judgement_pb2.Judgement] | None = ...,
         mark: _mark_pb2.Mark | None = ...,
+        in_task: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "history", b"history", "late", b"late", "mark", b"mark", "now", b"now", "output", b"output", "proposal", b"proposal", "report", b"report", "response", b"response"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_calls", b"allowed_calls", "approval_id", b"approval_id", "audit_id", b"audit_id", "changed_tools", b"changed_tools", "create_time", b"create_time", "erased", b"erased", "history", b"history", "host_asks", b"host_asks", "host_read", b"host_read", "judgements", b"judgements", "key_id", b"key_id", "late", b"late", "mark", b"mark", "now", b"now", "offered_tools", b"offered_tools", "output", b"output", "proposal", b"proposal", "report", b"report", "request_id", b"request_id", "response", b"response", "shared_policy_revision", b"shared_policy_revision", "test_mode", b"test_mode", "tool", b"tool", "unused_judgements", b"unused_judgements"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_calls", b"allowed_calls", "approval_id", b"approval_id", "audit_id", b"audit_id", "changed_tools", b"changed_tools", "create_time", b"create_time", "erased", b"erased", "history", b"history", "host_asks", b"host_asks", "host_read", b"host_read", "in_task", b"in_task", "judgements", b"judgements", "key_id", b"key_id", "late", b"late", "mark", b"mark", "now", b"now", "offered_tools", b"offered_tools", "output", b"output", "proposal", b"proposal", "report", b"report", "request_id", b"request_id", "response", b"response", "shared_policy_revision", b"shared_policy_revision", "test_mode", b"test_mode", "tool", b"tool", "unused_judgements", b"unused_judgements"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -233,18 +237,22 @@ class CheckedOutput(_message.Message):
 
     TEXT_FIELD_NUMBER: _builtins.int
     SHOWN_FIELD_NUMBER: _builtins.int
+    TO_AGENT_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     shown: _builtins.str
     """What the reply gave to show, if that was not `text`."""
+    to_agent: _builtins.bool
+    """As in CheckOutputRequest."""
     def __init__(
         self,
         *,
         text: _builtins.str = ...,
         shown: _builtins.str | None = ...,
+        to_agent: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_shown", b"_shown", "shown", b"shown"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_shown", b"_shown", "shown", b"shown", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_shown", b"_shown", "shown", b"shown", "text", b"text", "to_agent", b"to_agent"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__shown: _TypeAlias = _typing.Literal["shown"]  # noqa: Y015
     _WhichOneofArgType__shown: _TypeAlias = _typing.Literal["_shown", b"_shown"]  # noqa: Y015
@@ -573,6 +581,53 @@ class ListSessionsResponse(_message.Message):
 Global___ListSessionsResponse: _TypeAlias = ListSessionsResponse  # noqa: Y015
 
 @_typing.final
+class GetTaskRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AGENT_FIELD_NUMBER: _builtins.int
+    SESSION_ID_FIELD_NUMBER: _builtins.int
+    agent: _builtins.str
+    """Any of its sessions."""
+    session_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        agent: _builtins.str = ...,
+        session_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "session_id", b"session_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetTaskRequest: _TypeAlias = GetTaskRequest  # noqa: Y015
+
+@_typing.final
+class GetTaskResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SESSIONS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def sessions(self) -> _containers.RepeatedCompositeFieldContainer[_session_pb2.Session]:
+        """Each is followed by its descendants. One whose agent the key does not cover has only its names.
+        A session in no task is alone here, and so is one of a task that an erasure has ended.
+        """
+
+    def __init__(
+        self,
+        *,
+        sessions: _abc.Iterable[_session_pb2.Session] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["sessions", b"sessions"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetTaskResponse: _TypeAlias = GetTaskResponse  # noqa: Y015
+
+@_typing.final
 class ListSessionEventsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -662,7 +717,7 @@ class SessionEvent(_message.Message):
     def resolution(self) -> Global___Resolution: ...
     @_builtins.property
     def totals(self) -> _session_pb2.Totals:
-        """These three are unset if it changed nothing, as a test and most checked answers do."""
+        """These three are unset if it changed nothing, as a test does."""
 
     @_builtins.property
     def elapsed(self) -> _duration_pb2.Duration:

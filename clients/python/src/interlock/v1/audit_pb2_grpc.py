@@ -58,6 +58,11 @@ class AuditServiceStub(object):
                 request_serializer=interlock_dot_v1_dot_audit__pb2.ListSessionsRequest.SerializeToString,
                 response_deserializer=interlock_dot_v1_dot_audit__pb2.ListSessionsResponse.FromString,
                 _registered_method=True)
+        self.GetTask = channel.unary_unary(
+                '/interlock.v1.AuditService/GetTask',
+                request_serializer=interlock_dot_v1_dot_audit__pb2.GetTaskRequest.SerializeToString,
+                response_deserializer=interlock_dot_v1_dot_audit__pb2.GetTaskResponse.FromString,
+                _registered_method=True)
         self.ListSessionEvents = channel.unary_unary(
                 '/interlock.v1.AuditService/ListSessionEvents',
                 request_serializer=interlock_dot_v1_dot_audit__pb2.ListSessionEventsRequest.SerializeToString,
@@ -117,6 +122,13 @@ class AuditServiceServicer(object):
 
     def ListSessions(self, request, context):
         """Lists sessions, newest first, without their tools, labels and limits.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetTask(self, request, context):
+        """Returns the sessions of the task that a session is in.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -186,6 +198,11 @@ def add_AuditServiceServicer_to_server(servicer, server):
                     servicer.ListSessions,
                     request_deserializer=interlock_dot_v1_dot_audit__pb2.ListSessionsRequest.FromString,
                     response_serializer=interlock_dot_v1_dot_audit__pb2.ListSessionsResponse.SerializeToString,
+            ),
+            'GetTask': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetTask,
+                    request_deserializer=interlock_dot_v1_dot_audit__pb2.GetTaskRequest.FromString,
+                    response_serializer=interlock_dot_v1_dot_audit__pb2.GetTaskResponse.SerializeToString,
             ),
             'ListSessionEvents': grpc.unary_unary_rpc_method_handler(
                     servicer.ListSessionEvents,
@@ -327,6 +344,33 @@ class AuditService(object):
             '/interlock.v1.AuditService/ListSessions',
             interlock_dot_v1_dot_audit__pb2.ListSessionsRequest.SerializeToString,
             interlock_dot_v1_dot_audit__pb2.ListSessionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetTask(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/interlock.v1.AuditService/GetTask',
+            interlock_dot_v1_dot_audit__pb2.GetTaskRequest.SerializeToString,
+            interlock_dot_v1_dot_audit__pb2.GetTaskResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -44,6 +44,8 @@ class AuditServiceStub:
     """Returns what a session was offered, spent and was told, and how it ended."""
     ListSessions: _grpc.UnaryUnaryMultiCallable[_audit_pb2.ListSessionsRequest, _audit_pb2.ListSessionsResponse]
     """Lists sessions, newest first, without their tools, labels and limits."""
+    GetTask: _grpc.UnaryUnaryMultiCallable[_audit_pb2.GetTaskRequest, _audit_pb2.GetTaskResponse]
+    """Returns the sessions of the task that a session is in."""
     ListSessionEvents: _grpc.UnaryUnaryMultiCallable[_audit_pb2.ListSessionEventsRequest, _audit_pb2.ListSessionEventsResponse]
     """Lists all that happened in a session, oldest first, with each message once."""
     GetOverview: _grpc.UnaryUnaryMultiCallable[_overview_pb2.GetOverviewRequest, _overview_pb2.GetOverviewResponse]
@@ -70,6 +72,8 @@ class AuditServiceAsyncStub(AuditServiceStub):
     """Returns what a session was offered, spent and was told, and how it ended."""
     ListSessions: _aio.UnaryUnaryMultiCallable[_audit_pb2.ListSessionsRequest, _audit_pb2.ListSessionsResponse]  # type: ignore[assignment]
     """Lists sessions, newest first, without their tools, labels and limits."""
+    GetTask: _aio.UnaryUnaryMultiCallable[_audit_pb2.GetTaskRequest, _audit_pb2.GetTaskResponse]  # type: ignore[assignment]
+    """Returns the sessions of the task that a session is in."""
     ListSessionEvents: _aio.UnaryUnaryMultiCallable[_audit_pb2.ListSessionEventsRequest, _audit_pb2.ListSessionEventsResponse]  # type: ignore[assignment]
     """Lists all that happened in a session, oldest first, with each message once."""
     GetOverview: _aio.UnaryUnaryMultiCallable[_overview_pb2.GetOverviewRequest, _overview_pb2.GetOverviewResponse]  # type: ignore[assignment]
@@ -117,6 +121,14 @@ class AuditServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_audit_pb2.ListSessionsResponse, _abc.Awaitable[_audit_pb2.ListSessionsResponse]]:
         """Lists sessions, newest first, without their tools, labels and limits."""
+
+    @_abc_1.abstractmethod
+    def GetTask(
+        self,
+        request: _audit_pb2.GetTaskRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_audit_pb2.GetTaskResponse, _abc.Awaitable[_audit_pb2.GetTaskResponse]]:
+        """Returns the sessions of the task that a session is in."""
 
     @_abc_1.abstractmethod
     def ListSessionEvents(

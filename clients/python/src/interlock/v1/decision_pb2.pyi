@@ -301,6 +301,7 @@ class EvaluateResponse(_message.Message):
     REPLAYED_FIELD_NUMBER: _builtins.int
     EFFECT_FIELD_NUMBER: _builtins.int
     CHECK_RESULT_FIELD_NUMBER: _builtins.int
+    HISTORY_ID_FIELD_NUMBER: _builtins.int
     verdict: Global___Verdict.ValueType
     reason: _builtins.str
     """One sentence for a person. Never empty."""
@@ -324,6 +325,10 @@ class EvaluateResponse(_message.Message):
     """
     check_result: _builtins.bool
     """The policy asks that the tool's result go through CheckOutput before the model reads it."""
+    history_id: _builtins.str
+    """Names the request's history, so that the next need send only what is new: see Earlier. It may be
+    empty, and is no part of the record.
+    """
     @_builtins.property
     def findings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Finding]:
         """What the checks found, in the order of checking."""
@@ -342,10 +347,11 @@ class EvaluateResponse(_message.Message):
         replayed: _builtins.bool = ...,
         effect: _tool_pb2.Effect.ValueType = ...,
         check_result: _builtins.bool = ...,
+        history_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["approval_id", b"approval_id", "audit_id", b"audit_id", "check_result", b"check_result", "effect", b"effect", "feedback", b"feedback", "findings", b"findings", "policy_revision", b"policy_revision", "reason", b"reason", "replayed", b"replayed", "test_verdict", b"test_verdict", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["approval_id", b"approval_id", "audit_id", b"audit_id", "check_result", b"check_result", "effect", b"effect", "feedback", b"feedback", "findings", b"findings", "history_id", b"history_id", "policy_revision", b"policy_revision", "reason", b"reason", "replayed", b"replayed", "test_verdict", b"test_verdict", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -393,6 +399,9 @@ class EvaluateBatchResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     DECISIONS_FIELD_NUMBER: _builtins.int
+    HISTORY_ID_FIELD_NUMBER: _builtins.int
+    history_id: _builtins.str
+    """As in EvaluateResponse."""
     @_builtins.property
     def decisions(self) -> _containers.RepeatedCompositeFieldContainer[Global___EvaluateResponse]:
         """One for each proposal, in order."""
@@ -401,10 +410,11 @@ class EvaluateBatchResponse(_message.Message):
         self,
         *,
         decisions: _abc.Iterable[Global___EvaluateResponse] | None = ...,
+        history_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["decisions", b"decisions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["decisions", b"decisions", "history_id", b"history_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -540,12 +550,17 @@ class CheckOutputRequest(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     TEST_MODE_FIELD_NUMBER: _builtins.int
     TOOL_FIELD_NUMBER: _builtins.int
+    TO_AGENT_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The agent's answer."""
     test_mode: _builtins.bool
     """Answer as for a live request, but record the decision as a test."""
     tool: _builtins.str
     """If set, `text` is a result of this tool and not an answer. It is only redacted, and JSON stays JSON."""
+    to_agent: _builtins.bool
+    """The answer of a session with a parent goes only to another agent of its task. No guard then runs, and the task
+    still remembers the history and the answer. In any other session it changes nothing.
+    """
     @_builtins.property
     def history(self) -> _history_pb2.SessionHistory:
         """The conversation that led to the answer. It may or may not end with the answer."""
@@ -557,10 +572,11 @@ class CheckOutputRequest(_message.Message):
         text: _builtins.str = ...,
         test_mode: _builtins.bool = ...,
         tool: _builtins.str = ...,
+        to_agent: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["history", b"history"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["history", b"history", "test_mode", b"test_mode", "text", b"text", "tool", b"tool"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["history", b"history", "test_mode", b"test_mode", "text", b"text", "to_agent", b"to_agent", "tool", b"tool"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -578,6 +594,7 @@ class CheckOutputResponse(_message.Message):
     FEEDBACK_FIELD_NUMBER: _builtins.int
     TEST_VERDICT_FIELD_NUMBER: _builtins.int
     POLICY_REVISION_FIELD_NUMBER: _builtins.int
+    HISTORY_ID_FIELD_NUMBER: _builtins.int
     verdict: Global___Verdict.ValueType
     """VERDICT_ALLOW, also when something was taken out, or VERDICT_DENY."""
     text: _builtins.str
@@ -590,6 +607,8 @@ class CheckOutputResponse(_message.Message):
     test_verdict: Global___Verdict.ValueType
     """The verdict had everything in test mode been enforced."""
     policy_revision: _builtins.int
+    history_id: _builtins.str
+    """As in EvaluateResponse."""
     @_builtins.property
     def findings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Finding]:
         """What the guards found. None quotes a value that was removed."""
@@ -605,10 +624,11 @@ class CheckOutputResponse(_message.Message):
         feedback: _builtins.str = ...,
         test_verdict: Global___Verdict.ValueType = ...,
         policy_revision: _builtins.int = ...,
+        history_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit_id", b"audit_id", "feedback", b"feedback", "findings", b"findings", "policy_revision", b"policy_revision", "reason", b"reason", "test_verdict", b"test_verdict", "text", b"text", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit_id", b"audit_id", "feedback", b"feedback", "findings", b"findings", "history_id", b"history_id", "policy_revision", b"policy_revision", "reason", b"reason", "test_verdict", b"test_verdict", "text", b"text", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -687,7 +707,7 @@ class CallReport(_message.Message):
     outcome: Global___Outcome.ValueType
     """Required."""
     result: _builtins.str
-    """The tool's result. The session remembers its taint and its sensitive values, as from a history."""
+    """The tool's result, which the session and its task remember as they would from a history."""
     @_builtins.property
     def latency(self) -> _duration_pb2.Duration: ...
     def __init__(
@@ -787,6 +807,7 @@ class Finding(_message.Message):
     RETRY_AFTER_FIELD_NUMBER: _builtins.int
     ACTION_FIELD_NUMBER: _builtins.int
     SPANS_FIELD_NUMBER: _builtins.int
+    TRAIL_FIELD_NUMBER: _builtins.int
     code: Global___Code.ValueType
     message: _builtins.str
     constraint_id: _builtins.str
@@ -807,6 +828,12 @@ class Finding(_message.Message):
     def spans(self) -> _containers.RepeatedCompositeFieldContainer[Global___Span]:
         """In CheckOutput: where it stands in the text that was sent. Only the first 100 places are given."""
 
+    @_builtins.property
+    def trail(self) -> _containers.RepeatedCompositeFieldContainer[Global___Hop]:
+        """In a task, the path that the value in `path` took: where it was first seen, and then the calls
+        that were given it. At most 16.
+        """
+
     def __init__(
         self,
         *,
@@ -819,14 +846,45 @@ class Finding(_message.Message):
         retry_after: _duration_pb2.Duration | None = ...,
         action: Global___Action.ValueType = ...,
         spans: _abc.Iterable[Global___Span] | None = ...,
+        trail: _abc.Iterable[Global___Hop] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["retry_after", b"retry_after"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "code", b"code", "constraint_id", b"constraint_id", "message", b"message", "path", b"path", "retry_after", b"retry_after", "retryable", b"retryable", "spans", b"spans", "test", b"test"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "code", b"code", "constraint_id", b"constraint_id", "message", b"message", "path", b"path", "retry_after", b"retry_after", "retryable", b"retryable", "spans", b"spans", "test", b"test", "trail", b"trail"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Finding: _TypeAlias = Finding  # noqa: Y015
+
+@_typing.final
+class Hop(_message.Message):
+    """One place in a task where a value stood."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SESSION_FIELD_NUMBER: _builtins.int
+    TOOL_FIELD_NUMBER: _builtins.int
+    PASSED_FIELD_NUMBER: _builtins.int
+    tool: _builtins.str
+    """The tool that returned it, or that was given it. Empty for other text."""
+    passed: _builtins.bool
+    """The session's agent gave it to that tool. Otherwise the agent read or wrote it."""
+    @_builtins.property
+    def session(self) -> _history_pb2.SessionName: ...
+    def __init__(
+        self,
+        *,
+        session: _history_pb2.SessionName | None = ...,
+        tool: _builtins.str = ...,
+        passed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["session", b"session"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["passed", b"passed", "session", b"session", "tool", b"tool"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Hop: _TypeAlias = Hop  # noqa: Y015
 
 @_typing.final
 class Span(_message.Message):

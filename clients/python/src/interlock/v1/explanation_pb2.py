@@ -23,9 +23,10 @@ _sym_db = _symbol_database.Default()
 
 
 from interlock.v1 import decision_pb2 as interlock_dot_v1_dot_decision__pb2
+from interlock.v1 import history_pb2 as interlock_dot_v1_dot_history__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1einterlock/v1/explanation.proto\x12\x0cinterlock.v1\x1a\x1binterlock/v1/decision.proto\"\x97\x01\n\x0b\x45xplanation\x12+\n\x06\x63hecks\x18\x01 \x03(\x0b\x32\x13.interlock.v1.CheckR\x06\x63hecks\x12.\n\x07origins\x18\x02 \x03(\x0b\x32\x14.interlock.v1.OriginR\x07origins\x12+\n\x11tainting_messages\x18\x03 \x03(\x05R\x10taintingMessages\"\x8d\x02\n\x05\x43heck\x12+\n\x04kind\x18\x01 \x01(\x0e\x32\x17.interlock.v1.CheckKindR\x04kind\x12\x31\n\x06result\x18\x02 \x01(\x0e\x32\x19.interlock.v1.CheckResultR\x06result\x12#\n\rconstraint_id\x18\x03 \x01(\tR\x0c\x63onstraintId\x12\x16\n\x06shared\x18\x04 \x01(\x08R\x06shared\x12 \n\x0b\x63onditional\x18\x05 \x01(\x08R\x0b\x63onditional\x12\x12\n\x04test\x18\x06 \x01(\x08R\x04test\x12\x31\n\x08\x66indings\x18\x07 \x03(\x0b\x32\x15.interlock.v1.FindingR\x08\x66indings\"x\n\x06Origin\x12\x12\n\x04path\x18\x01 \x01(\tR\x04path\x12,\n\x06source\x18\x02 \x01(\x0e\x32\x14.interlock.v1.SourceR\x06source\x12\x18\n\x07message\x18\x03 \x01(\x05R\x07message\x12\x12\n\x04tool\x18\x04 \x01(\tR\x04tool*\xdf\x01\n\tCheckKind\x12\x1a\n\x16\x43HECK_KIND_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x43HECK_KIND_TOOL\x10\x01\x12\x16\n\x12\x43HECK_KIND_SESSION\x10\x02\x12\x15\n\x11\x43HECK_KIND_BUDGET\x10\x03\x12\x18\n\x14\x43HECK_KIND_ARGUMENTS\x10\x04\x12\x13\n\x0f\x43HECK_KIND_RULE\x10\x05\x12\x14\n\x10\x43HECK_KIND_LIMIT\x10\x06\x12\x14\n\x10\x43HECK_KIND_JUDGE\x10\x07\x12\x17\n\x13\x43HECK_KIND_APPROVAL\x10\x08*\x92\x01\n\x0b\x43heckResult\x12\x1c\n\x18\x43HECK_RESULT_UNSPECIFIED\x10\x00\x12\x17\n\x13\x43HECK_RESULT_PASSED\x10\x01\x12\x17\n\x13\x43HECK_RESULT_FAILED\x10\x02\x12\x18\n\x14\x43HECK_RESULT_SKIPPED\x10\x03\x12\x19\n\x15\x43HECK_RESULT_APPROVED\x10\x04*\x84\x01\n\x06Source\x12\x16\n\x12SOURCE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSOURCE_USER\x10\x01\x12\x18\n\x14SOURCE_TRUSTED_FIELD\x10\x02\x12\x14\n\x10SOURCE_UNTRUSTED\x10\x03\x12\x10\n\x0cSOURCE_AGENT\x10\x04\x12\x0f\n\x0bSOURCE_NONE\x10\x05\x42U\n\x10\x64\x65v.interlock.v1P\x01Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1einterlock/v1/explanation.proto\x12\x0cinterlock.v1\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\"\x97\x01\n\x0b\x45xplanation\x12+\n\x06\x63hecks\x18\x01 \x03(\x0b\x32\x13.interlock.v1.CheckR\x06\x63hecks\x12.\n\x07origins\x18\x02 \x03(\x0b\x32\x14.interlock.v1.OriginR\x07origins\x12+\n\x11tainting_messages\x18\x03 \x03(\x05R\x10taintingMessages\"\x8d\x02\n\x05\x43heck\x12+\n\x04kind\x18\x01 \x01(\x0e\x32\x17.interlock.v1.CheckKindR\x04kind\x12\x31\n\x06result\x18\x02 \x01(\x0e\x32\x19.interlock.v1.CheckResultR\x06result\x12#\n\rconstraint_id\x18\x03 \x01(\tR\x0c\x63onstraintId\x12\x16\n\x06shared\x18\x04 \x01(\x08R\x06shared\x12 \n\x0b\x63onditional\x18\x05 \x01(\x08R\x0b\x63onditional\x12\x12\n\x04test\x18\x06 \x01(\x08R\x04test\x12\x31\n\x08\x66indings\x18\x07 \x03(\x0b\x32\x15.interlock.v1.FindingR\x08\x66indings\"\xad\x01\n\x06Origin\x12\x12\n\x04path\x18\x01 \x01(\tR\x04path\x12,\n\x06source\x18\x02 \x01(\x0e\x32\x14.interlock.v1.SourceR\x06source\x12\x18\n\x07message\x18\x03 \x01(\x05R\x07message\x12\x12\n\x04tool\x18\x04 \x01(\tR\x04tool\x12\x33\n\x07session\x18\x05 \x01(\x0b\x32\x19.interlock.v1.SessionNameR\x07session*\xdf\x01\n\tCheckKind\x12\x1a\n\x16\x43HECK_KIND_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x43HECK_KIND_TOOL\x10\x01\x12\x16\n\x12\x43HECK_KIND_SESSION\x10\x02\x12\x15\n\x11\x43HECK_KIND_BUDGET\x10\x03\x12\x18\n\x14\x43HECK_KIND_ARGUMENTS\x10\x04\x12\x13\n\x0f\x43HECK_KIND_RULE\x10\x05\x12\x14\n\x10\x43HECK_KIND_LIMIT\x10\x06\x12\x14\n\x10\x43HECK_KIND_JUDGE\x10\x07\x12\x17\n\x13\x43HECK_KIND_APPROVAL\x10\x08*\x92\x01\n\x0b\x43heckResult\x12\x1c\n\x18\x43HECK_RESULT_UNSPECIFIED\x10\x00\x12\x17\n\x13\x43HECK_RESULT_PASSED\x10\x01\x12\x17\n\x13\x43HECK_RESULT_FAILED\x10\x02\x12\x18\n\x14\x43HECK_RESULT_SKIPPED\x10\x03\x12\x19\n\x15\x43HECK_RESULT_APPROVED\x10\x04*\x84\x01\n\x06Source\x12\x16\n\x12SOURCE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bSOURCE_USER\x10\x01\x12\x18\n\x14SOURCE_TRUSTED_FIELD\x10\x02\x12\x14\n\x10SOURCE_UNTRUSTED\x10\x03\x12\x10\n\x0cSOURCE_AGENT\x10\x04\x12\x0f\n\x0bSOURCE_NONE\x10\x05\x42U\n\x10\x64\x65v.interlock.v1P\x01Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,16 +34,16 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'interlock.v1.explanation_pb
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\020dev.interlock.v1P\001Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1'
-  _globals['_CHECKKIND']._serialized_start=626
-  _globals['_CHECKKIND']._serialized_end=849
-  _globals['_CHECKRESULT']._serialized_start=852
-  _globals['_CHECKRESULT']._serialized_end=998
-  _globals['_SOURCE']._serialized_start=1001
-  _globals['_SOURCE']._serialized_end=1133
-  _globals['_EXPLANATION']._serialized_start=78
-  _globals['_EXPLANATION']._serialized_end=229
-  _globals['_CHECK']._serialized_start=232
-  _globals['_CHECK']._serialized_end=501
-  _globals['_ORIGIN']._serialized_start=503
-  _globals['_ORIGIN']._serialized_end=623
+  _globals['_CHECKKIND']._serialized_start=708
+  _globals['_CHECKKIND']._serialized_end=931
+  _globals['_CHECKRESULT']._serialized_start=934
+  _globals['_CHECKRESULT']._serialized_end=1080
+  _globals['_SOURCE']._serialized_start=1083
+  _globals['_SOURCE']._serialized_end=1215
+  _globals['_EXPLANATION']._serialized_start=106
+  _globals['_EXPLANATION']._serialized_end=257
+  _globals['_CHECK']._serialized_start=260
+  _globals['_CHECK']._serialized_end=529
+  _globals['_ORIGIN']._serialized_start=532
+  _globals['_ORIGIN']._serialized_end=705
 # @@protoc_insertion_point(module_scope)

@@ -9,6 +9,7 @@ from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from interlock.v1 import decision_pb2 as _decision_pb2
+from interlock.v1 import history_pb2 as _history_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -96,7 +97,7 @@ class _SourceEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Source.ValueTy
     SOURCE_UNTRUSTED: _Source.ValueType  # 3
     """Any other part of a result, or an untrusted message."""
     SOURCE_AGENT: _Source.ValueType  # 4
-    """The agent's own words, or one of its earlier calls."""
+    """An agent's words or call, such as the instructions that a parent gave."""
     SOURCE_NONE: _Source.ValueType  # 5
     """It stands nowhere: the agent composed it."""
 
@@ -111,7 +112,7 @@ SOURCE_TRUSTED_FIELD: Source.ValueType  # 2
 SOURCE_UNTRUSTED: Source.ValueType  # 3
 """Any other part of a result, or an untrusted message."""
 SOURCE_AGENT: Source.ValueType  # 4
-"""The agent's own words, or one of its earlier calls."""
+"""An agent's words or call, such as the instructions that a parent gave."""
 SOURCE_NONE: Source.ValueType  # 5
 """It stands nowhere: the agent composed it."""
 Global___Source: _TypeAlias = Source  # noqa: Y015
@@ -207,6 +208,7 @@ class Origin(_message.Message):
     SOURCE_FIELD_NUMBER: _builtins.int
     MESSAGE_FIELD_NUMBER: _builtins.int
     TOOL_FIELD_NUMBER: _builtins.int
+    SESSION_FIELD_NUMBER: _builtins.int
     path: _builtins.str
     """A JSON Pointer into the arguments."""
     source: Global___Source.ValueType
@@ -214,6 +216,10 @@ class Origin(_message.Message):
     """The message that vouches for it, or else the first that holds it, counted from 1."""
     tool: _builtins.str
     """If that message is a result, its tool."""
+    @_builtins.property
+    def session(self) -> _history_pb2.SessionName:
+        """In a task: set in place of `message` if the history does not hold that message."""
+
     def __init__(
         self,
         *,
@@ -221,10 +227,11 @@ class Origin(_message.Message):
         source: Global___Source.ValueType = ...,
         message: _builtins.int = ...,
         tool: _builtins.str = ...,
+        session: _history_pb2.SessionName | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["session", b"session"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["message", b"message", "path", b"path", "source", b"source", "tool", b"tool"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["message", b"message", "path", b"path", "session", b"session", "source", b"source", "tool", b"tool"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -118,6 +118,8 @@ class SessionHistory(_message.Message):
     TRANSCRIPT_FIELD_NUMBER: _builtins.int
     TOKENS_USED_FIELD_NUMBER: _builtins.int
     RESUMED_FIELD_NUMBER: _builtins.int
+    TASK_ID_FIELD_NUMBER: _builtins.int
+    PARENT_FIELD_NUMBER: _builtins.int
     agent: _builtins.str
     """The agent whose policy decides. Required."""
     session_id: _builtins.str
@@ -130,6 +132,8 @@ class SessionHistory(_message.Message):
     """The conversation may have begun before this caller saw any of it. If the server does not know the
     session, nobody knows what it has read, so it starts tainted.
     """
+    task_id: _builtins.str
+    """Sessions with the same ID are one task, whatever their agents. They share what they have read."""
     @_builtins.property
     def scopes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Each scope narrows the session's tools. `read_only` is built in; an unknown scope leaves none."""
@@ -150,6 +154,12 @@ class SessionHistory(_message.Message):
     def transcript(self) -> Global___Transcript:
         """The conversation in a vendor's format, in place of `messages`."""
 
+    @_builtins.property
+    def parent(self) -> Global___SessionName:
+        """The session that started this one, which is in its task and spends its budget. The session's first
+        live request fixes this and `task_id`; a later one may leave both out.
+        """
+
     def __init__(
         self,
         *,
@@ -163,14 +173,40 @@ class SessionHistory(_message.Message):
         transcript: Global___Transcript | None = ...,
         tokens_used: _builtins.int = ...,
         resumed: _builtins.bool = ...,
+        task_id: _builtins.str = ...,
+        parent: Global___SessionName | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "principal", b"principal", "transcript", b"transcript"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["attributes", b"attributes", "parent", b"parent", "principal", b"principal", "transcript", b"transcript"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "attributes", b"attributes", "messages", b"messages", "principal", b"principal", "resumed", b"resumed", "route", b"route", "scopes", b"scopes", "session_id", b"session_id", "tokens_used", b"tokens_used", "transcript", b"transcript"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "attributes", b"attributes", "messages", b"messages", "parent", b"parent", "principal", b"principal", "resumed", b"resumed", "route", b"route", "scopes", b"scopes", "session_id", b"session_id", "task_id", b"task_id", "tokens_used", b"tokens_used", "transcript", b"transcript"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SessionHistory: _TypeAlias = SessionHistory  # noqa: Y015
+
+@_typing.final
+class SessionName(_message.Message):
+    """One session of one agent."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AGENT_FIELD_NUMBER: _builtins.int
+    SESSION_ID_FIELD_NUMBER: _builtins.int
+    agent: _builtins.str
+    session_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        agent: _builtins.str = ...,
+        session_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "session_id", b"session_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SessionName: _TypeAlias = SessionName  # noqa: Y015
 
 @_typing.final
 class Principal(_message.Message):
@@ -215,6 +251,7 @@ class Message(_message.Message):
     IS_ERROR_FIELD_NUMBER: _builtins.int
     UNTRUSTED_FIELD_NUMBER: _builtins.int
     RUNNING_FIELD_NUMBER: _builtins.int
+    EARLIER_FIELD_NUMBER: _builtins.int
     role: Global___Role.ValueType
     """Required."""
     text: _builtins.str
@@ -237,6 +274,12 @@ class Message(_message.Message):
     def tool_calls(self) -> _containers.RepeatedCompositeFieldContainer[Global___ToolCallProposal]:
         """The calls of a ROLE_ASSISTANT message."""
 
+    @_builtins.property
+    def earlier(self) -> Global___Earlier:
+        """Only in a request's first message, which then has no other field. The rest of `messages`, or the
+        `transcript`, follows what it names. A server that does not know this field refuses the request.
+        """
+
     def __init__(
         self,
         *,
@@ -248,14 +291,43 @@ class Message(_message.Message):
         is_error: _builtins.bool = ...,
         untrusted: _builtins.bool = ...,
         running: _builtins.bool = ...,
+        earlier: Global___Earlier | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["earlier", b"earlier"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["call_id", b"call_id", "is_error", b"is_error", "role", b"role", "running", b"running", "text", b"text", "tool", b"tool", "tool_calls", b"tool_calls", "untrusted", b"untrusted"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["call_id", b"call_id", "earlier", b"earlier", "is_error", b"is_error", "role", b"role", "running", b"running", "text", b"text", "tool", b"tool", "tool_calls", b"tool_calls", "untrusted", b"untrusted"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Message: _TypeAlias = Message  # noqa: Y015
+
+@_typing.final
+class Earlier(_message.Message):
+    """Stands for the messages that a session has sent before."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HISTORY_ID_FIELD_NUMBER: _builtins.int
+    DROP_FIELD_NUMBER: _builtins.int
+    history_id: _builtins.str
+    """From the reply to a live request of this session. Empty names no messages. A server that lacks that
+    history fails with FAILED_PRECONDITION and the reason HISTORY_UNKNOWN: send it whole.
+    """
+    drop: _builtins.int
+    """How many of its last messages to leave out. Not with a `transcript`."""
+    def __init__(
+        self,
+        *,
+        history_id: _builtins.str = ...,
+        drop: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["drop", b"drop", "history_id", b"history_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Earlier: _TypeAlias = Earlier  # noqa: Y015
 
 @_typing.final
 class Transcript(_message.Message):

@@ -136,7 +136,7 @@ class Evidence(_message.Message):
     FOUND_FIELD_NUMBER: _builtins.int
     record: _builtins.int
     """The message that it cites, counted from 1. Zero is the proposed call. Past the last message come
-    the decision's `allowed_calls`.
+    the decision's `allowed_calls`. -1 is the policy's prompt, and below that are people's words in the task's other sessions.
     """
     quote: _builtins.str
     found: _builtins.bool

@@ -515,6 +515,8 @@ class PolicyTest(_message.Message):
     BECAUSE_FIELD_NUMBER: _builtins.int
     ANSWER_FIELD_NUMBER: _builtins.int
     SHOWS_FIELD_NUMBER: _builtins.int
+    PARENT_FIELD_NUMBER: _builtins.int
+    OTHERS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Required, and unique in its policy."""
     tool: _builtins.str
@@ -545,6 +547,14 @@ class PolicyTest(_message.Message):
         lower case, such as `invalid_arguments` or `rule_error`.
         """
 
+    @_builtins.property
+    def parent(self) -> Global___TestMember:
+        """The session that started the test's own, and is played before it."""
+
+    @_builtins.property
+    def others(self) -> _containers.RepeatedCompositeFieldContainer[Global___TestMember]:
+        """More sessions of its task, which are played after its history and before its call."""
+
     def __init__(
         self,
         *,
@@ -559,14 +569,50 @@ class PolicyTest(_message.Message):
         because: _abc.Iterable[_builtins.str] | None = ...,
         answer: _builtins.str = ...,
         shows: _builtins.str = ...,
+        parent: Global___TestMember | None = ...,
+        others: _abc.Iterable[Global___TestMember] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["now", b"now", "principal", b"principal", "session", b"session"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["now", b"now", "parent", b"parent", "principal", b"principal", "session", b"session"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "args", b"args", "because", b"because", "history", b"history", "name", b"name", "now", b"now", "principal", b"principal", "session", b"session", "shows", b"shows", "tool", b"tool", "want", b"want"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "args", b"args", "because", b"because", "history", b"history", "name", b"name", "now", b"now", "others", b"others", "parent", b"parent", "principal", b"principal", "session", b"session", "shows", b"shows", "tool", b"tool", "want", b"want"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___PolicyTest: _TypeAlias = PolicyTest  # noqa: Y015
+
+@_typing.final
+class TestMember(_message.Message):
+    """Another session in a test's task. The test is skipped if its agent has no policy."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AGENT_FIELD_NUMBER: _builtins.int
+    SESSION_FIELD_NUMBER: _builtins.int
+    HISTORY_FIELD_NUMBER: _builtins.int
+    CHILD_FIELD_NUMBER: _builtins.int
+    agent: _builtins.str
+    """The default is the policy's own."""
+    child: _builtins.bool
+    """In `others`: the test's own session started it."""
+    @_builtins.property
+    def session(self) -> Global___TestSession: ...
+    @_builtins.property
+    def history(self) -> _containers.RepeatedCompositeFieldContainer[Global___TestTurn]: ...
+    def __init__(
+        self,
+        *,
+        agent: _builtins.str = ...,
+        session: Global___TestSession | None = ...,
+        history: _abc.Iterable[Global___TestTurn] | None = ...,
+        child: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["session", b"session"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "child", b"child", "history", b"history", "session", b"session"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TestMember: _TypeAlias = TestMember  # noqa: Y015
 
 @_typing.final
 class TestSession(_message.Message):

@@ -27,7 +27,7 @@ from interlock.v1 import decision_pb2 as interlock_dot_v1_dot_decision__pb2
 from interlock.v1 import history_pb2 as interlock_dot_v1_dot_history__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ainterlock/v1/session.proto\x12\x0cinterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\"\xa2\x03\n\x07Session\x12\x14\n\x05\x61gent\x18\x01 \x01(\tR\x05\x61gent\x12\x1d\n\nsession_id\x18\x02 \x01(\tR\tsessionId\x12\x35\n\tprincipal\x18\x03 \x01(\x0b\x32\x17.interlock.v1.PrincipalR\tprincipal\x12\x14\n\x05route\x18\x04 \x01(\tR\x05route\x12\x39\n\nstart_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\tstartTime\x12;\n\x0bupdate_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\nupdateTime\x12,\n\x06totals\x18\x07 \x01(\x0b\x32\x14.interlock.v1.TotalsR\x06totals\x12#\n\roffered_tools\x18\x08 \x03(\tR\x0cofferedTools\x12\x16\n\x06labels\x18\t \x03(\tR\x06labels\x12\x32\n\x08spending\x18\n \x03(\x0b\x32\x16.interlock.v1.SpendingR\x08spending\"\xc3\x02\n\x06Totals\x12\x1d\n\ntool_calls\x18\x01 \x01(\x03R\ttoolCalls\x12\x18\n\x07\x64\x65nials\x18\x02 \x01(\x03R\x07\x64\x65nials\x12\x1f\n\x0btokens_used\x18\x03 \x01(\x03R\ntokensUsed\x12!\n\x0cinput_tokens\x18\x04 \x01(\x03R\x0binputTokens\x12#\n\routput_tokens\x18\x05 \x01(\x03R\x0coutputTokens\x12\x1f\n\x0bmodel_calls\x18\x06 \x01(\x03R\nmodelCalls\x12\'\n\x0f\x65xceeded_budget\x18\x07 \x01(\tR\x0e\x65xceededBudget\x12\x18\n\x07tainted\x18\x08 \x01(\x08R\x07tainted\x12\x33\n\tend_state\x18\t \x01(\x0e\x32\x16.interlock.v1.EndStateR\x08\x65ndState\"_\n\x08Spending\x12#\n\rconstraint_id\x18\x01 \x01(\tR\x0c\x63onstraintId\x12\x16\n\x06shared\x18\x02 \x01(\x08R\x06shared\x12\x16\n\x06\x61mount\x18\x03 \x01(\tR\x06\x61mountBU\n\x10\x64\x65v.interlock.v1P\x01Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ainterlock/v1/session.proto\x12\x0cinterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\"\x87\x04\n\x07Session\x12\x14\n\x05\x61gent\x18\x01 \x01(\tR\x05\x61gent\x12\x1d\n\nsession_id\x18\x02 \x01(\tR\tsessionId\x12\x35\n\tprincipal\x18\x03 \x01(\x0b\x32\x17.interlock.v1.PrincipalR\tprincipal\x12\x14\n\x05route\x18\x04 \x01(\tR\x05route\x12\x39\n\nstart_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\tstartTime\x12;\n\x0bupdate_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\nupdateTime\x12,\n\x06totals\x18\x07 \x01(\x0b\x32\x14.interlock.v1.TotalsR\x06totals\x12#\n\roffered_tools\x18\x08 \x03(\tR\x0cofferedTools\x12\x16\n\x06labels\x18\t \x03(\tR\x06labels\x12\x32\n\x08spending\x18\n \x03(\x0b\x32\x16.interlock.v1.SpendingR\x08spending\x12\x17\n\x07in_task\x18\x0b \x01(\x08R\x06inTask\x12\x17\n\x07task_id\x18\x0c \x01(\tR\x06taskId\x12\x31\n\x06parent\x18\r \x01(\x0b\x32\x19.interlock.v1.SessionNameR\x06parent\"\xc3\x02\n\x06Totals\x12\x1d\n\ntool_calls\x18\x01 \x01(\x03R\ttoolCalls\x12\x18\n\x07\x64\x65nials\x18\x02 \x01(\x03R\x07\x64\x65nials\x12\x1f\n\x0btokens_used\x18\x03 \x01(\x03R\ntokensUsed\x12!\n\x0cinput_tokens\x18\x04 \x01(\x03R\x0binputTokens\x12#\n\routput_tokens\x18\x05 \x01(\x03R\x0coutputTokens\x12\x1f\n\x0bmodel_calls\x18\x06 \x01(\x03R\nmodelCalls\x12\'\n\x0f\x65xceeded_budget\x18\x07 \x01(\tR\x0e\x65xceededBudget\x12\x18\n\x07tainted\x18\x08 \x01(\x08R\x07tainted\x12\x33\n\tend_state\x18\t \x01(\x0e\x32\x16.interlock.v1.EndStateR\x08\x65ndState\"_\n\x08Spending\x12#\n\rconstraint_id\x18\x01 \x01(\tR\x0c\x63onstraintId\x12\x16\n\x06shared\x18\x02 \x01(\x08R\x06shared\x12\x16\n\x06\x61mount\x18\x03 \x01(\tR\x06\x61mountBU\n\x10\x64\x65v.interlock.v1P\x01Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,9 +36,9 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\020dev.interlock.v1P\001Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1'
   _globals['_SESSION']._serialized_start=135
-  _globals['_SESSION']._serialized_end=553
-  _globals['_TOTALS']._serialized_start=556
-  _globals['_TOTALS']._serialized_end=879
-  _globals['_SPENDING']._serialized_start=881
-  _globals['_SPENDING']._serialized_end=976
+  _globals['_SESSION']._serialized_end=654
+  _globals['_TOTALS']._serialized_start=657
+  _globals['_TOTALS']._serialized_end=980
+  _globals['_SPENDING']._serialized_start=982
+  _globals['_SPENDING']._serialized_end=1077
 # @@protoc_insertion_point(module_scope)

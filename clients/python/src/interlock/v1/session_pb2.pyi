@@ -37,9 +37,15 @@ class Session(_message.Message):
     OFFERED_TOOLS_FIELD_NUMBER: _builtins.int
     LABELS_FIELD_NUMBER: _builtins.int
     SPENDING_FIELD_NUMBER: _builtins.int
+    IN_TASK_FIELD_NUMBER: _builtins.int
+    TASK_ID_FIELD_NUMBER: _builtins.int
+    PARENT_FIELD_NUMBER: _builtins.int
     agent: _builtins.str
     session_id: _builtins.str
     route: _builtins.str
+    in_task: _builtins.bool
+    """It shares a task with other sessions, or may: see AuditService.GetTask."""
+    task_id: _builtins.str
     @_builtins.property
     def principal(self) -> _history_pb2.Principal:
         """As of the first live call, or until then of the first request."""
@@ -62,6 +68,8 @@ class Session(_message.Message):
     def spending(self) -> _containers.RepeatedCompositeFieldContainer[Global___Spending]:
         """What its calls have added to each limit."""
 
+    @_builtins.property
+    def parent(self) -> _history_pb2.SessionName: ...
     def __init__(
         self,
         *,
@@ -75,10 +83,13 @@ class Session(_message.Message):
         offered_tools: _abc.Iterable[_builtins.str] | None = ...,
         labels: _abc.Iterable[_builtins.str] | None = ...,
         spending: _abc.Iterable[Global___Spending] | None = ...,
+        in_task: _builtins.bool = ...,
+        task_id: _builtins.str = ...,
+        parent: _history_pb2.SessionName | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["principal", b"principal", "start_time", b"start_time", "totals", b"totals", "update_time", b"update_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["parent", b"parent", "principal", b"principal", "start_time", b"start_time", "totals", b"totals", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "labels", b"labels", "offered_tools", b"offered_tools", "principal", b"principal", "route", b"route", "session_id", b"session_id", "spending", b"spending", "start_time", b"start_time", "totals", b"totals", "update_time", b"update_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "in_task", b"in_task", "labels", b"labels", "offered_tools", b"offered_tools", "parent", b"parent", "principal", b"principal", "route", b"route", "session_id", b"session_id", "spending", b"spending", "start_time", b"start_time", "task_id", b"task_id", "totals", b"totals", "update_time", b"update_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -112,7 +123,7 @@ class Totals(_message.Message):
     exceeded_budget: _builtins.str
     """The budget that it went over: `tool_calls`, `tokens`, `wall_clock` or `denials`."""
     tainted: _builtins.bool
-    """It has read text that outsiders may have written."""
+    """It or its task has read text that outsiders may have written."""
     end_state: _decision_pb2.EndState.ValueType
     def __init__(
         self,

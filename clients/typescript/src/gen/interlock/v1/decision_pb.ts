@@ -6,7 +6,7 @@ import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobu
 import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Duration, Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_duration, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
-import type { SessionHistory, ToolCallProposal } from "./history_pb.js";
+import type { SessionHistory, SessionName, ToolCallProposal } from "./history_pb.js";
 import { file_interlock_v1_history } from "./history_pb.js";
 import type { Effect, Tool, ToolFormat } from "./tool_pb.js";
 import { file_interlock_v1_tool } from "./tool_pb.js";
@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file interlock/v1/decision.proto.
  */
 export const file_interlock_v1_decision: GenFile = /*@__PURE__*/
-  fileDesc("ChtpbnRlcmxvY2svdjEvZGVjaXNpb24ucHJvdG8SDGludGVybG9jay52MSLoAQoPRXZhbHVhdGVSZXF1ZXN0EjAKCHByb3Bvc2FsGAEgASgLMh4uaW50ZXJsb2NrLnYxLlRvb2xDYWxsUHJvcG9zYWwSLQoHaGlzdG9yeRgCIAEoCzIcLmludGVybG9jay52MS5TZXNzaW9uSGlzdG9yeRIRCgl0ZXN0X21vZGUYAyABKAgSJwoDbm93GAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBISCgpyZXF1ZXN0X2lkGAUgASgJEhEKCWhvc3RfYXNrcxgGIAEoCBIRCglob3N0X3JlYWQYByABKAgiwAIKEEV2YWx1YXRlUmVzcG9uc2USJgoHdmVyZGljdBgBIAEoDjIVLmludGVybG9jay52MS5WZXJkaWN0Eg4KBnJlYXNvbhgCIAEoCRIQCghhdWRpdF9pZBgDIAEoCRInCghmaW5kaW5ncxgEIAMoCzIVLmludGVybG9jay52MS5GaW5kaW5nEhAKCGZlZWRiYWNrGAUgASgJEisKDHRlc3RfdmVyZGljdBgGIAEoDjIVLmludGVybG9jay52MS5WZXJkaWN0EhcKD3BvbGljeV9yZXZpc2lvbhgHIAEoBRITCgthcHByb3ZhbF9pZBgIIAEoCRIQCghyZXBsYXllZBgJIAEoCBIkCgZlZmZlY3QYCiABKA4yFC5pbnRlcmxvY2sudjEuRWZmZWN0EhQKDGNoZWNrX3Jlc3VsdBgLIAEoCCLIAQoURXZhbHVhdGVCYXRjaFJlcXVlc3QSMQoJcHJvcG9zYWxzGAEgAygLMh4uaW50ZXJsb2NrLnYxLlRvb2xDYWxsUHJvcG9zYWwSLQoHaGlzdG9yeRgCIAEoCzIcLmludGVybG9jay52MS5TZXNzaW9uSGlzdG9yeRIRCgl0ZXN0X21vZGUYAyABKAgSJwoDbm93GAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBISCgpyZXF1ZXN0X2lkGAUgASgJIkoKFUV2YWx1YXRlQmF0Y2hSZXNwb25zZRIxCglkZWNpc2lvbnMYASADKAsyHi5pbnRlcmxvY2sudjEuRXZhbHVhdGVSZXNwb25zZSKWAQoTUmVzb2x2ZVRvb2xzUmVxdWVzdBItCgdoaXN0b3J5GAEgASgLMhwuaW50ZXJsb2NrLnYxLlNlc3Npb25IaXN0b3J5EigKBmZvcm1hdBgCIAEoDjIYLmludGVybG9jay52MS5Ub29sRm9ybWF0EiYKCmhvc3RfdG9vbHMYAyADKAsyEi5pbnRlcmxvY2sudjEuVG9vbCLNAQoUUmVzb2x2ZVRvb2xzUmVzcG9uc2USIQoFdG9vbHMYASADKAsyEi5pbnRlcmxvY2sudjEuVG9vbBIQCghhdWRpdF9pZBgCIAEoCRIUCgxkZWNsYXJhdGlvbnMYAyABKAkSEwoLdGVzdF9oaWRkZW4YBCADKAkSFwoPcG9saWN5X3JldmlzaW9uGAUgASgFEigKB21hdGNoZXMYBiADKAsyFy5pbnRlcmxvY2sudjEuVG9vbE1hdGNoEhIKCm1heV9zdHJlYW0YByABKAgihAEKCVRvb2xNYXRjaBIRCglwZXJtaXR0ZWQYASABKAgSFQoNZGVjbGFyZWRfbmFtZRgCIAEoCRIbChNkZXNjcmlwdGlvbl9jaGFuZ2VkGAMgASgIEhoKEnBhcmFtZXRlcnNfY2hhbmdlZBgEIAEoCBIUCgxjaGVja19yZXN1bHQYBSABKAgicgoSQ2hlY2tPdXRwdXRSZXF1ZXN0Ei0KB2hpc3RvcnkYASABKAsyHC5pbnRlcmxvY2sudjEuU2Vzc2lvbkhpc3RvcnkSDAoEdGV4dBgCIAEoCRIRCgl0ZXN0X21vZGUYAyABKAgSDAoEdG9vbBgEIAEoCSLuAQoTQ2hlY2tPdXRwdXRSZXNwb25zZRImCgd2ZXJkaWN0GAEgASgOMhUuaW50ZXJsb2NrLnYxLlZlcmRpY3QSDAoEdGV4dBgCIAEoCRInCghmaW5kaW5ncxgDIAMoCzIVLmludGVybG9jay52MS5GaW5kaW5nEhAKCGF1ZGl0X2lkGAQgASgJEg4KBnJlYXNvbhgFIAEoCRIQCghmZWVkYmFjaxgGIAEoCRIrCgx0ZXN0X3ZlcmRpY3QYByABKA4yFS5pbnRlcmxvY2sudjEuVmVyZGljdBIXCg9wb2xpY3lfcmV2aXNpb24YCCABKAUiugEKDVJlcG9ydFJlcXVlc3QSDQoFYWdlbnQYASABKAkSEgoKc2Vzc2lvbl9pZBgCIAEoCRIoCgRjYWxsGAMgASgLMhguaW50ZXJsb2NrLnYxLkNhbGxSZXBvcnRIABIqCgVtb2RlbBgEIAEoCzIZLmludGVybG9jay52MS5Nb2RlbFJlcG9ydEgAEiYKA2VuZBgFIAEoCzIXLmludGVybG9jay52MS5FbmRSZXBvcnRIAEIICgZyZXBvcnQiIQoOUmVwb3J0UmVzcG9uc2USDwoHY2hhbmdlZBgBIAEoCCKCAQoKQ2FsbFJlcG9ydBIQCghhdWRpdF9pZBgBIAEoCRImCgdvdXRjb21lGAIgASgOMhUuaW50ZXJsb2NrLnYxLk91dGNvbWUSDgoGcmVzdWx0GAMgASgJEioKB2xhdGVuY3kYBCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24iqgEKC01vZGVsUmVwb3J0EgoKAmlkGAEgASgJEg0KBW1vZGVsGAIgASgJEhQKDGlucHV0X3Rva2VucxgDIAEoAxIVCg1vdXRwdXRfdG9rZW5zGAQgASgDEioKB2xhdGVuY3kYBSABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SEAoIcHJvdmlkZXIYBiABKAkSFQoNcmVxdWVzdF9tb2RlbBgHIAEoCSIyCglFbmRSZXBvcnQSJQoFc3RhdGUYASABKA4yFi5pbnRlcmxvY2sudjEuRW5kU3RhdGUi+wEKB0ZpbmRpbmcSIAoEY29kZRgBIAEoDjISLmludGVybG9jay52MS5Db2RlEg8KB21lc3NhZ2UYAiABKAkSFQoNY29uc3RyYWludF9pZBgDIAEoCRIMCgRwYXRoGAQgASgJEhEKCXJldHJ5YWJsZRgFIAEoCBIMCgR0ZXN0GAYgASgIEi4KC3JldHJ5X2FmdGVyGAcgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEiQKBmFjdGlvbhgIIAEoDjIULmludGVybG9jay52MS5BY3Rpb24SIQoFc3BhbnMYCSADKAsyEi5pbnRlcmxvY2sudjEuU3BhbiIiCgRTcGFuEg0KBXN0YXJ0GAEgASgFEgsKA2VuZBgCIAEoBSpfCgdPdXRjb21lEhcKE09VVENPTUVfVU5TUEVDSUZJRUQQABIOCgpPVVRDT01FX09LEAESEQoNT1VUQ09NRV9FUlJPUhACEhgKFE9VVENPTUVfTk9UX0VYRUNVVEVEEAMqxAEKCEVuZFN0YXRlEhkKFUVORF9TVEFURV9VTlNQRUNJRklFRBAAEhcKE0VORF9TVEFURV9DT01QTEVURUQQARIWChJFTkRfU1RBVEVfREVDTElORUQQAhIUChBFTkRfU1RBVEVfQlVER0VUEAMSEwoPRU5EX1NUQVRFX0VSUk9SEAQSEgoORU5EX1NUQVRFX1VTRVIQBRIXChNFTkRfU1RBVEVfQUJBTkRPTkVEEAYSFAoQRU5EX1NUQVRFX0VSQVNFRBAHKlgKB1ZlcmRpY3QSFwoTVkVSRElDVF9VTlNQRUNJRklFRBAAEhEKDVZFUkRJQ1RfQUxMT1cQARIQCgxWRVJESUNUX0RFTlkQAhIPCgtWRVJESUNUX0FTSxADKlUKBkFjdGlvbhIWChJBQ1RJT05fVU5TUEVDSUZJRUQQABIPCgtBQ1RJT05fRkxBRxABEhEKDUFDVElPTl9SRU1PVkUQAhIPCgtBQ1RJT05fREVOWRADKq0ECgRDb2RlEhQKEENPREVfVU5TUEVDSUZJRUQQABIWChJDT0RFX1VOS05PV05fQUdFTlQQChIVChFDT0RFX1VOS05PV05fVE9PTBALEhkKFUNPREVfVE9PTF9OT1RfQUxMT1dFRBAMEhkKFUNPREVfU0VTU0lPTl9SRVFVSVJFRBAUEhYKEkNPREVfU0VTU0lPTl9FTkRFRBAVEhgKFENPREVfQlVER0VUX0VYQ0VFREVEEB4SFgoSQ09ERV9MT09QX0RFVEVDVEVEEB8SGgoWQ09ERV9JTlZBTElEX0FSR1VNRU5UUxAoEhYKEkNPREVfUlVMRV9WSU9MQVRFRBAyEhMKD0NPREVfUlVMRV9FUlJPUhAzEhcKE0NPREVfTElNSVRfRVhDRUVERUQQNBIXChNDT0RFX0pVREdFX1ZJT0xBVEVEEDwSGAoUQ09ERV9KVURHRV9VTkNFUlRBSU4QPRIaChZDT0RFX0pVREdFX1VOQVZBSUxBQkxFED4SGgoWQ09ERV9BUFBST1ZBTF9SRUpFQ1RFRBBGEhYKEkNPREVfUEVSU09OQUxfREFUQRBQEhgKFENPREVfU0VOU0lUSVZFX1ZBTFVFEFESFwoTQ09ERV9VTktOT1dOX1NPVVJDRRBSEhoKFkNPREVfVU5TVVBQT1JURURfQ0xBSU0QUxIWChJDT0RFX0ZBTFNFX1NVQ0NFU1MQVBIUChBDT0RFX0xJU1RFRF9XT1JEEFUypgMKD0RlY2lzaW9uU2VydmljZRJJCghFdmFsdWF0ZRIdLmludGVybG9jay52MS5FdmFsdWF0ZVJlcXVlc3QaHi5pbnRlcmxvY2sudjEuRXZhbHVhdGVSZXNwb25zZRJYCg1FdmFsdWF0ZUJhdGNoEiIuaW50ZXJsb2NrLnYxLkV2YWx1YXRlQmF0Y2hSZXF1ZXN0GiMuaW50ZXJsb2NrLnYxLkV2YWx1YXRlQmF0Y2hSZXNwb25zZRJVCgxSZXNvbHZlVG9vbHMSIS5pbnRlcmxvY2sudjEuUmVzb2x2ZVRvb2xzUmVxdWVzdBoiLmludGVybG9jay52MS5SZXNvbHZlVG9vbHNSZXNwb25zZRJDCgZSZXBvcnQSGy5pbnRlcmxvY2sudjEuUmVwb3J0UmVxdWVzdBocLmludGVybG9jay52MS5SZXBvcnRSZXNwb25zZRJSCgtDaGVja091dHB1dBIgLmludGVybG9jay52MS5DaGVja091dHB1dFJlcXVlc3QaIS5pbnRlcmxvY2sudjEuQ2hlY2tPdXRwdXRSZXNwb25zZUJVChBkZXYuaW50ZXJsb2NrLnYxUAFaP2dpdGh1Yi5jb20vaW50ZXJsb2NrLXBkcC9pbnRlcmxvY2svZ2VuL2ludGVybG9jay92MTtpbnRlcmxvY2t2MWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_interlock_v1_history, file_interlock_v1_tool]);
+  fileDesc("ChtpbnRlcmxvY2svdjEvZGVjaXNpb24ucHJvdG8SDGludGVybG9jay52MSLoAQoPRXZhbHVhdGVSZXF1ZXN0EjAKCHByb3Bvc2FsGAEgASgLMh4uaW50ZXJsb2NrLnYxLlRvb2xDYWxsUHJvcG9zYWwSLQoHaGlzdG9yeRgCIAEoCzIcLmludGVybG9jay52MS5TZXNzaW9uSGlzdG9yeRIRCgl0ZXN0X21vZGUYAyABKAgSJwoDbm93GAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBISCgpyZXF1ZXN0X2lkGAUgASgJEhEKCWhvc3RfYXNrcxgGIAEoCBIRCglob3N0X3JlYWQYByABKAgi1AIKEEV2YWx1YXRlUmVzcG9uc2USJgoHdmVyZGljdBgBIAEoDjIVLmludGVybG9jay52MS5WZXJkaWN0Eg4KBnJlYXNvbhgCIAEoCRIQCghhdWRpdF9pZBgDIAEoCRInCghmaW5kaW5ncxgEIAMoCzIVLmludGVybG9jay52MS5GaW5kaW5nEhAKCGZlZWRiYWNrGAUgASgJEisKDHRlc3RfdmVyZGljdBgGIAEoDjIVLmludGVybG9jay52MS5WZXJkaWN0EhcKD3BvbGljeV9yZXZpc2lvbhgHIAEoBRITCgthcHByb3ZhbF9pZBgIIAEoCRIQCghyZXBsYXllZBgJIAEoCBIkCgZlZmZlY3QYCiABKA4yFC5pbnRlcmxvY2sudjEuRWZmZWN0EhQKDGNoZWNrX3Jlc3VsdBgLIAEoCBISCgpoaXN0b3J5X2lkGAwgASgJIsgBChRFdmFsdWF0ZUJhdGNoUmVxdWVzdBIxCglwcm9wb3NhbHMYASADKAsyHi5pbnRlcmxvY2sudjEuVG9vbENhbGxQcm9wb3NhbBItCgdoaXN0b3J5GAIgASgLMhwuaW50ZXJsb2NrLnYxLlNlc3Npb25IaXN0b3J5EhEKCXRlc3RfbW9kZRgDIAEoCBInCgNub3cYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhIKCnJlcXVlc3RfaWQYBSABKAkiXgoVRXZhbHVhdGVCYXRjaFJlc3BvbnNlEjEKCWRlY2lzaW9ucxgBIAMoCzIeLmludGVybG9jay52MS5FdmFsdWF0ZVJlc3BvbnNlEhIKCmhpc3RvcnlfaWQYAiABKAkilgEKE1Jlc29sdmVUb29sc1JlcXVlc3QSLQoHaGlzdG9yeRgBIAEoCzIcLmludGVybG9jay52MS5TZXNzaW9uSGlzdG9yeRIoCgZmb3JtYXQYAiABKA4yGC5pbnRlcmxvY2sudjEuVG9vbEZvcm1hdBImCgpob3N0X3Rvb2xzGAMgAygLMhIuaW50ZXJsb2NrLnYxLlRvb2wizQEKFFJlc29sdmVUb29sc1Jlc3BvbnNlEiEKBXRvb2xzGAEgAygLMhIuaW50ZXJsb2NrLnYxLlRvb2wSEAoIYXVkaXRfaWQYAiABKAkSFAoMZGVjbGFyYXRpb25zGAMgASgJEhMKC3Rlc3RfaGlkZGVuGAQgAygJEhcKD3BvbGljeV9yZXZpc2lvbhgFIAEoBRIoCgdtYXRjaGVzGAYgAygLMhcuaW50ZXJsb2NrLnYxLlRvb2xNYXRjaBISCgptYXlfc3RyZWFtGAcgASgIIoQBCglUb29sTWF0Y2gSEQoJcGVybWl0dGVkGAEgASgIEhUKDWRlY2xhcmVkX25hbWUYAiABKAkSGwoTZGVzY3JpcHRpb25fY2hhbmdlZBgDIAEoCBIaChJwYXJhbWV0ZXJzX2NoYW5nZWQYBCABKAgSFAoMY2hlY2tfcmVzdWx0GAUgASgIIoQBChJDaGVja091dHB1dFJlcXVlc3QSLQoHaGlzdG9yeRgBIAEoCzIcLmludGVybG9jay52MS5TZXNzaW9uSGlzdG9yeRIMCgR0ZXh0GAIgASgJEhEKCXRlc3RfbW9kZRgDIAEoCBIMCgR0b29sGAQgASgJEhAKCHRvX2FnZW50GAUgASgIIoICChNDaGVja091dHB1dFJlc3BvbnNlEiYKB3ZlcmRpY3QYASABKA4yFS5pbnRlcmxvY2sudjEuVmVyZGljdBIMCgR0ZXh0GAIgASgJEicKCGZpbmRpbmdzGAMgAygLMhUuaW50ZXJsb2NrLnYxLkZpbmRpbmcSEAoIYXVkaXRfaWQYBCABKAkSDgoGcmVhc29uGAUgASgJEhAKCGZlZWRiYWNrGAYgASgJEisKDHRlc3RfdmVyZGljdBgHIAEoDjIVLmludGVybG9jay52MS5WZXJkaWN0EhcKD3BvbGljeV9yZXZpc2lvbhgIIAEoBRISCgpoaXN0b3J5X2lkGAkgASgJIroBCg1SZXBvcnRSZXF1ZXN0Eg0KBWFnZW50GAEgASgJEhIKCnNlc3Npb25faWQYAiABKAkSKAoEY2FsbBgDIAEoCzIYLmludGVybG9jay52MS5DYWxsUmVwb3J0SAASKgoFbW9kZWwYBCABKAsyGS5pbnRlcmxvY2sudjEuTW9kZWxSZXBvcnRIABImCgNlbmQYBSABKAsyFy5pbnRlcmxvY2sudjEuRW5kUmVwb3J0SABCCAoGcmVwb3J0IiEKDlJlcG9ydFJlc3BvbnNlEg8KB2NoYW5nZWQYASABKAgiggEKCkNhbGxSZXBvcnQSEAoIYXVkaXRfaWQYASABKAkSJgoHb3V0Y29tZRgCIAEoDjIVLmludGVybG9jay52MS5PdXRjb21lEg4KBnJlc3VsdBgDIAEoCRIqCgdsYXRlbmN5GAQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIqoBCgtNb2RlbFJlcG9ydBIKCgJpZBgBIAEoCRINCgVtb2RlbBgCIAEoCRIUCgxpbnB1dF90b2tlbnMYAyABKAMSFQoNb3V0cHV0X3Rva2VucxgEIAEoAxIqCgdsYXRlbmN5GAUgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhAKCHByb3ZpZGVyGAYgASgJEhUKDXJlcXVlc3RfbW9kZWwYByABKAkiMgoJRW5kUmVwb3J0EiUKBXN0YXRlGAEgASgOMhYuaW50ZXJsb2NrLnYxLkVuZFN0YXRlIp0CCgdGaW5kaW5nEiAKBGNvZGUYASABKA4yEi5pbnRlcmxvY2sudjEuQ29kZRIPCgdtZXNzYWdlGAIgASgJEhUKDWNvbnN0cmFpbnRfaWQYAyABKAkSDAoEcGF0aBgEIAEoCRIRCglyZXRyeWFibGUYBSABKAgSDAoEdGVzdBgGIAEoCBIuCgtyZXRyeV9hZnRlchgHIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIkCgZhY3Rpb24YCCABKA4yFC5pbnRlcmxvY2sudjEuQWN0aW9uEiEKBXNwYW5zGAkgAygLMhIuaW50ZXJsb2NrLnYxLlNwYW4SIAoFdHJhaWwYCiADKAsyES5pbnRlcmxvY2sudjEuSG9wIk8KA0hvcBIqCgdzZXNzaW9uGAEgASgLMhkuaW50ZXJsb2NrLnYxLlNlc3Npb25OYW1lEgwKBHRvb2wYAiABKAkSDgoGcGFzc2VkGAMgASgIIiIKBFNwYW4SDQoFc3RhcnQYASABKAUSCwoDZW5kGAIgASgFKl8KB091dGNvbWUSFwoTT1VUQ09NRV9VTlNQRUNJRklFRBAAEg4KCk9VVENPTUVfT0sQARIRCg1PVVRDT01FX0VSUk9SEAISGAoUT1VUQ09NRV9OT1RfRVhFQ1VURUQQAyrEAQoIRW5kU3RhdGUSGQoVRU5EX1NUQVRFX1VOU1BFQ0lGSUVEEAASFwoTRU5EX1NUQVRFX0NPTVBMRVRFRBABEhYKEkVORF9TVEFURV9ERUNMSU5FRBACEhQKEEVORF9TVEFURV9CVURHRVQQAxITCg9FTkRfU1RBVEVfRVJST1IQBBISCg5FTkRfU1RBVEVfVVNFUhAFEhcKE0VORF9TVEFURV9BQkFORE9ORUQQBhIUChBFTkRfU1RBVEVfRVJBU0VEEAcqWAoHVmVyZGljdBIXChNWRVJESUNUX1VOU1BFQ0lGSUVEEAASEQoNVkVSRElDVF9BTExPVxABEhAKDFZFUkRJQ1RfREVOWRACEg8KC1ZFUkRJQ1RfQVNLEAMqVQoGQWN0aW9uEhYKEkFDVElPTl9VTlNQRUNJRklFRBAAEg8KC0FDVElPTl9GTEFHEAESEQoNQUNUSU9OX1JFTU9WRRACEg8KC0FDVElPTl9ERU5ZEAMqrQQKBENvZGUSFAoQQ09ERV9VTlNQRUNJRklFRBAAEhYKEkNPREVfVU5LTk9XTl9BR0VOVBAKEhUKEUNPREVfVU5LTk9XTl9UT09MEAsSGQoVQ09ERV9UT09MX05PVF9BTExPV0VEEAwSGQoVQ09ERV9TRVNTSU9OX1JFUVVJUkVEEBQSFgoSQ09ERV9TRVNTSU9OX0VOREVEEBUSGAoUQ09ERV9CVURHRVRfRVhDRUVERUQQHhIWChJDT0RFX0xPT1BfREVURUNURUQQHxIaChZDT0RFX0lOVkFMSURfQVJHVU1FTlRTECgSFgoSQ09ERV9SVUxFX1ZJT0xBVEVEEDISEwoPQ09ERV9SVUxFX0VSUk9SEDMSFwoTQ09ERV9MSU1JVF9FWENFRURFRBA0EhcKE0NPREVfSlVER0VfVklPTEFURUQQPBIYChRDT0RFX0pVREdFX1VOQ0VSVEFJThA9EhoKFkNPREVfSlVER0VfVU5BVkFJTEFCTEUQPhIaChZDT0RFX0FQUFJPVkFMX1JFSkVDVEVEEEYSFgoSQ09ERV9QRVJTT05BTF9EQVRBEFASGAoUQ09ERV9TRU5TSVRJVkVfVkFMVUUQURIXChNDT0RFX1VOS05PV05fU09VUkNFEFISGgoWQ09ERV9VTlNVUFBPUlRFRF9DTEFJTRBTEhYKEkNPREVfRkFMU0VfU1VDQ0VTUxBUEhQKEENPREVfTElTVEVEX1dPUkQQVTKmAwoPRGVjaXNpb25TZXJ2aWNlEkkKCEV2YWx1YXRlEh0uaW50ZXJsb2NrLnYxLkV2YWx1YXRlUmVxdWVzdBoeLmludGVybG9jay52MS5FdmFsdWF0ZVJlc3BvbnNlElgKDUV2YWx1YXRlQmF0Y2gSIi5pbnRlcmxvY2sudjEuRXZhbHVhdGVCYXRjaFJlcXVlc3QaIy5pbnRlcmxvY2sudjEuRXZhbHVhdGVCYXRjaFJlc3BvbnNlElUKDFJlc29sdmVUb29scxIhLmludGVybG9jay52MS5SZXNvbHZlVG9vbHNSZXF1ZXN0GiIuaW50ZXJsb2NrLnYxLlJlc29sdmVUb29sc1Jlc3BvbnNlEkMKBlJlcG9ydBIbLmludGVybG9jay52MS5SZXBvcnRSZXF1ZXN0GhwuaW50ZXJsb2NrLnYxLlJlcG9ydFJlc3BvbnNlElIKC0NoZWNrT3V0cHV0EiAuaW50ZXJsb2NrLnYxLkNoZWNrT3V0cHV0UmVxdWVzdBohLmludGVybG9jay52MS5DaGVja091dHB1dFJlc3BvbnNlQlUKEGRldi5pbnRlcmxvY2sudjFQAVo/Z2l0aHViLmNvbS9pbnRlcmxvY2stcGRwL2ludGVybG9jay9nZW4vaW50ZXJsb2NrL3YxO2ludGVybG9ja3YxYgZwcm90bzM", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_interlock_v1_history, file_interlock_v1_tool]);
 
 /**
  * @generated from message interlock.v1.EvaluateRequest
@@ -161,6 +161,14 @@ export type EvaluateResponse = Message<"interlock.v1.EvaluateResponse"> & {
    * @generated from field: bool check_result = 11;
    */
   checkResult: boolean;
+
+  /**
+   * Names the request's history, so that the next need send only what is new: see Earlier. It may be
+   * empty, and is no part of the record.
+   *
+   * @generated from field: string history_id = 12;
+   */
+  historyId: string;
 };
 
 /**
@@ -221,6 +229,13 @@ export type EvaluateBatchResponse = Message<"interlock.v1.EvaluateBatchResponse"
    * @generated from field: repeated interlock.v1.EvaluateResponse decisions = 1;
    */
   decisions: EvaluateResponse[];
+
+  /**
+   * As in EvaluateResponse.
+   *
+   * @generated from field: string history_id = 2;
+   */
+  historyId: string;
 };
 
 /**
@@ -402,6 +417,14 @@ export type CheckOutputRequest = Message<"interlock.v1.CheckOutputRequest"> & {
    * @generated from field: string tool = 4;
    */
   tool: string;
+
+  /**
+   * The answer of a session with a parent goes only to another agent of its task. No guard then runs, and the task
+   * still remembers the history and the answer. In any other session it changes nothing.
+   *
+   * @generated from field: bool to_agent = 5;
+   */
+  toAgent: boolean;
 };
 
 /**
@@ -466,6 +489,13 @@ export type CheckOutputResponse = Message<"interlock.v1.CheckOutputResponse"> & 
    * @generated from field: int32 policy_revision = 8;
    */
   policyRevision: number;
+
+  /**
+   * As in EvaluateResponse.
+   *
+   * @generated from field: string history_id = 9;
+   */
+  historyId: string;
 };
 
 /**
@@ -566,7 +596,7 @@ export type CallReport = Message<"interlock.v1.CallReport"> & {
   outcome: Outcome;
 
   /**
-   * The tool's result. The session remembers its taint and its sensitive values, as from a history.
+   * The tool's result, which the session and its task remember as they would from a history.
    *
    * @generated from field: string result = 3;
    */
@@ -727,6 +757,14 @@ export type Finding = Message<"interlock.v1.Finding"> & {
    * @generated from field: repeated interlock.v1.Span spans = 9;
    */
   spans: Span[];
+
+  /**
+   * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+   * that were given it. At most 16.
+   *
+   * @generated from field: repeated interlock.v1.Hop trail = 10;
+   */
+  trail: Hop[];
 };
 
 /**
@@ -735,6 +773,39 @@ export type Finding = Message<"interlock.v1.Finding"> & {
  */
 export const FindingSchema: GenMessage<Finding> = /*@__PURE__*/
   messageDesc(file_interlock_v1_decision, 14);
+
+/**
+ * One place in a task where a value stood.
+ *
+ * @generated from message interlock.v1.Hop
+ */
+export type Hop = Message<"interlock.v1.Hop"> & {
+  /**
+   * @generated from field: interlock.v1.SessionName session = 1;
+   */
+  session?: SessionName | undefined;
+
+  /**
+   * The tool that returned it, or that was given it. Empty for other text.
+   *
+   * @generated from field: string tool = 2;
+   */
+  tool: string;
+
+  /**
+   * The session's agent gave it to that tool. Otherwise the agent read or wrote it.
+   *
+   * @generated from field: bool passed = 3;
+   */
+  passed: boolean;
+};
+
+/**
+ * Describes the message interlock.v1.Hop.
+ * Use `create(HopSchema)` to create a new message.
+ */
+export const HopSchema: GenMessage<Hop> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_decision, 15);
 
 /**
  * A stretch of text, counted in Unicode code points from 0.
@@ -760,7 +831,7 @@ export type Span = Message<"interlock.v1.Span"> & {
  * Use `create(SpanSchema)` to create a new message.
  */
 export const SpanSchema: GenMessage<Span> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_decision, 15);
+  messageDesc(file_interlock_v1_decision, 16);
 
 /**
  * Whether a call ran.

@@ -6,13 +6,15 @@ import type { GenEnum, GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2"
 import { enumDesc, fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Finding } from "./decision_pb.js";
 import { file_interlock_v1_decision } from "./decision_pb.js";
+import type { SessionName } from "./history_pb.js";
+import { file_interlock_v1_history } from "./history_pb.js";
 import type { Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file interlock/v1/explanation.proto.
  */
 export const file_interlock_v1_explanation: GenFile = /*@__PURE__*/
-  fileDesc("Ch5pbnRlcmxvY2svdjEvZXhwbGFuYXRpb24ucHJvdG8SDGludGVybG9jay52MSJ0CgtFeHBsYW5hdGlvbhIjCgZjaGVja3MYASADKAsyEy5pbnRlcmxvY2sudjEuQ2hlY2sSJQoHb3JpZ2lucxgCIAMoCzIULmludGVybG9jay52MS5PcmlnaW4SGQoRdGFpbnRpbmdfbWVzc2FnZXMYAyADKAUizAEKBUNoZWNrEiUKBGtpbmQYASABKA4yFy5pbnRlcmxvY2sudjEuQ2hlY2tLaW5kEikKBnJlc3VsdBgCIAEoDjIZLmludGVybG9jay52MS5DaGVja1Jlc3VsdBIVCg1jb25zdHJhaW50X2lkGAMgASgJEg4KBnNoYXJlZBgEIAEoCBITCgtjb25kaXRpb25hbBgFIAEoCBIMCgR0ZXN0GAYgASgIEicKCGZpbmRpbmdzGAcgAygLMhUuaW50ZXJsb2NrLnYxLkZpbmRpbmciWwoGT3JpZ2luEgwKBHBhdGgYASABKAkSJAoGc291cmNlGAIgASgOMhQuaW50ZXJsb2NrLnYxLlNvdXJjZRIPCgdtZXNzYWdlGAMgASgFEgwKBHRvb2wYBCABKAkq3wEKCUNoZWNrS2luZBIaChZDSEVDS19LSU5EX1VOU1BFQ0lGSUVEEAASEwoPQ0hFQ0tfS0lORF9UT09MEAESFgoSQ0hFQ0tfS0lORF9TRVNTSU9OEAISFQoRQ0hFQ0tfS0lORF9CVURHRVQQAxIYChRDSEVDS19LSU5EX0FSR1VNRU5UUxAEEhMKD0NIRUNLX0tJTkRfUlVMRRAFEhQKEENIRUNLX0tJTkRfTElNSVQQBhIUChBDSEVDS19LSU5EX0pVREdFEAcSFwoTQ0hFQ0tfS0lORF9BUFBST1ZBTBAIKpIBCgtDaGVja1Jlc3VsdBIcChhDSEVDS19SRVNVTFRfVU5TUEVDSUZJRUQQABIXChNDSEVDS19SRVNVTFRfUEFTU0VEEAESFwoTQ0hFQ0tfUkVTVUxUX0ZBSUxFRBACEhgKFENIRUNLX1JFU1VMVF9TS0lQUEVEEAMSGQoVQ0hFQ0tfUkVTVUxUX0FQUFJPVkVEEAQqhAEKBlNvdXJjZRIWChJTT1VSQ0VfVU5TUEVDSUZJRUQQABIPCgtTT1VSQ0VfVVNFUhABEhgKFFNPVVJDRV9UUlVTVEVEX0ZJRUxEEAISFAoQU09VUkNFX1VOVFJVU1RFRBADEhAKDFNPVVJDRV9BR0VOVBAEEg8KC1NPVVJDRV9OT05FEAVCVQoQZGV2LmludGVybG9jay52MVABWj9naXRodWIuY29tL2ludGVybG9jay1wZHAvaW50ZXJsb2NrL2dlbi9pbnRlcmxvY2svdjE7aW50ZXJsb2NrdjFiBnByb3RvMw", [file_interlock_v1_decision]);
+  fileDesc("Ch5pbnRlcmxvY2svdjEvZXhwbGFuYXRpb24ucHJvdG8SDGludGVybG9jay52MSJ0CgtFeHBsYW5hdGlvbhIjCgZjaGVja3MYASADKAsyEy5pbnRlcmxvY2sudjEuQ2hlY2sSJQoHb3JpZ2lucxgCIAMoCzIULmludGVybG9jay52MS5PcmlnaW4SGQoRdGFpbnRpbmdfbWVzc2FnZXMYAyADKAUizAEKBUNoZWNrEiUKBGtpbmQYASABKA4yFy5pbnRlcmxvY2sudjEuQ2hlY2tLaW5kEikKBnJlc3VsdBgCIAEoDjIZLmludGVybG9jay52MS5DaGVja1Jlc3VsdBIVCg1jb25zdHJhaW50X2lkGAMgASgJEg4KBnNoYXJlZBgEIAEoCBITCgtjb25kaXRpb25hbBgFIAEoCBIMCgR0ZXN0GAYgASgIEicKCGZpbmRpbmdzGAcgAygLMhUuaW50ZXJsb2NrLnYxLkZpbmRpbmcihwEKBk9yaWdpbhIMCgRwYXRoGAEgASgJEiQKBnNvdXJjZRgCIAEoDjIULmludGVybG9jay52MS5Tb3VyY2USDwoHbWVzc2FnZRgDIAEoBRIMCgR0b29sGAQgASgJEioKB3Nlc3Npb24YBSABKAsyGS5pbnRlcmxvY2sudjEuU2Vzc2lvbk5hbWUq3wEKCUNoZWNrS2luZBIaChZDSEVDS19LSU5EX1VOU1BFQ0lGSUVEEAASEwoPQ0hFQ0tfS0lORF9UT09MEAESFgoSQ0hFQ0tfS0lORF9TRVNTSU9OEAISFQoRQ0hFQ0tfS0lORF9CVURHRVQQAxIYChRDSEVDS19LSU5EX0FSR1VNRU5UUxAEEhMKD0NIRUNLX0tJTkRfUlVMRRAFEhQKEENIRUNLX0tJTkRfTElNSVQQBhIUChBDSEVDS19LSU5EX0pVREdFEAcSFwoTQ0hFQ0tfS0lORF9BUFBST1ZBTBAIKpIBCgtDaGVja1Jlc3VsdBIcChhDSEVDS19SRVNVTFRfVU5TUEVDSUZJRUQQABIXChNDSEVDS19SRVNVTFRfUEFTU0VEEAESFwoTQ0hFQ0tfUkVTVUxUX0ZBSUxFRBACEhgKFENIRUNLX1JFU1VMVF9TS0lQUEVEEAMSGQoVQ0hFQ0tfUkVTVUxUX0FQUFJPVkVEEAQqhAEKBlNvdXJjZRIWChJTT1VSQ0VfVU5TUEVDSUZJRUQQABIPCgtTT1VSQ0VfVVNFUhABEhgKFFNPVVJDRV9UUlVTVEVEX0ZJRUxEEAISFAoQU09VUkNFX1VOVFJVU1RFRBADEhAKDFNPVVJDRV9BR0VOVBAEEg8KC1NPVVJDRV9OT05FEAVCVQoQZGV2LmludGVybG9jay52MVABWj9naXRodWIuY29tL2ludGVybG9jay1wZHAvaW50ZXJsb2NrL2dlbi9pbnRlcmxvY2svdjE7aW50ZXJsb2NrdjFiBnByb3RvMw", [file_interlock_v1_decision, file_interlock_v1_history]);
 
 /**
  * What a decision's record means under the revisions that decided it. It is worked out on reading,
@@ -136,6 +138,13 @@ export type Origin = Message<"interlock.v1.Origin"> & {
    * @generated from field: string tool = 4;
    */
   tool: string;
+
+  /**
+   * In a task: set in place of `message` if the history does not hold that message.
+   *
+   * @generated from field: interlock.v1.SessionName session = 5;
+   */
+  session?: SessionName | undefined;
 };
 
 /**
@@ -284,7 +293,7 @@ export enum Source {
   UNTRUSTED = 3,
 
   /**
-   * The agent's own words, or one of its earlier calls.
+   * An agent's words or call, such as the instructions that a parent gave.
    *
    * @generated from enum value: SOURCE_AGENT = 4;
    */

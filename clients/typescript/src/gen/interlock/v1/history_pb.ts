@@ -11,7 +11,7 @@ import type { JsonObject, Message as Message$1 } from "@bufbuild/protobuf";
  * Describes the file interlock/v1/history.proto.
  */
 export const file_interlock_v1_history: GenFile = /*@__PURE__*/
-  fileDesc("ChppbnRlcmxvY2svdjEvaGlzdG9yeS5wcm90bxIMaW50ZXJsb2NrLnYxIkQKEFRvb2xDYWxsUHJvcG9zYWwSDAoEdG9vbBgBIAEoCRIRCglhcmd1bWVudHMYAiABKAkSDwoHY2FsbF9pZBgDIAEoCSKoAgoOU2Vzc2lvbkhpc3RvcnkSDQoFYWdlbnQYASABKAkSEgoKc2Vzc2lvbl9pZBgCIAEoCRINCgVyb3V0ZRgDIAEoCRIOCgZzY29wZXMYBCADKAkSKwoKYXR0cmlidXRlcxgFIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSKgoJcHJpbmNpcGFsGAYgASgLMhcuaW50ZXJsb2NrLnYxLlByaW5jaXBhbBInCghtZXNzYWdlcxgHIAMoCzIVLmludGVybG9jay52MS5NZXNzYWdlEiwKCnRyYW5zY3JpcHQYCCABKAsyGC5pbnRlcmxvY2sudjEuVHJhbnNjcmlwdBITCgt0b2tlbnNfdXNlZBgJIAEoAxIPCgdyZXN1bWVkGAogASgIIlMKCVByaW5jaXBhbBIKCgJpZBgBIAEoCRINCgVyb2xlcxgCIAMoCRIrCgphdHRyaWJ1dGVzGAMgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdCLCAQoHTWVzc2FnZRIgCgRyb2xlGAEgASgOMhIuaW50ZXJsb2NrLnYxLlJvbGUSDAoEdGV4dBgCIAEoCRIyCgp0b29sX2NhbGxzGAMgAygLMh4uaW50ZXJsb2NrLnYxLlRvb2xDYWxsUHJvcG9zYWwSDwoHY2FsbF9pZBgEIAEoCRIMCgR0b29sGAUgASgJEhAKCGlzX2Vycm9yGAYgASgIEhEKCXVudHJ1c3RlZBgHIAEoCBIPCgdydW5uaW5nGAggASgIIkAKClRyYW5zY3JpcHQSJAoGZm9ybWF0GAEgASgOMhQuaW50ZXJsb2NrLnYxLkZvcm1hdBIMCgRqc29uGAIgASgJKl8KBFJvbGUSFAoQUk9MRV9VTlNQRUNJRklFRBAAEg8KC1JPTEVfU1lTVEVNEAESDQoJUk9MRV9VU0VSEAISEgoOUk9MRV9BU1NJU1RBTlQQAxINCglST0xFX1RPT0wQBCp+CgZGb3JtYXQSFgoSRk9STUFUX1VOU1BFQ0lGSUVEEAASFgoSRk9STUFUX09QRU5BSV9DSEFUEAESGwoXRk9STUFUX09QRU5BSV9SRVNQT05TRVMQAhIUChBGT1JNQVRfQU5USFJPUElDEAMSEQoNRk9STUFUX0dFTUlOSRAEQlUKEGRldi5pbnRlcmxvY2sudjFQAVo/Z2l0aHViLmNvbS9pbnRlcmxvY2stcGRwL2ludGVybG9jay9nZW4vaW50ZXJsb2NrL3YxO2ludGVybG9ja3YxYgZwcm90bzM", [file_google_protobuf_struct]);
+  fileDesc("ChppbnRlcmxvY2svdjEvaGlzdG9yeS5wcm90bxIMaW50ZXJsb2NrLnYxIkQKEFRvb2xDYWxsUHJvcG9zYWwSDAoEdG9vbBgBIAEoCRIRCglhcmd1bWVudHMYAiABKAkSDwoHY2FsbF9pZBgDIAEoCSLkAgoOU2Vzc2lvbkhpc3RvcnkSDQoFYWdlbnQYASABKAkSEgoKc2Vzc2lvbl9pZBgCIAEoCRINCgVyb3V0ZRgDIAEoCRIOCgZzY29wZXMYBCADKAkSKwoKYXR0cmlidXRlcxgFIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSKgoJcHJpbmNpcGFsGAYgASgLMhcuaW50ZXJsb2NrLnYxLlByaW5jaXBhbBInCghtZXNzYWdlcxgHIAMoCzIVLmludGVybG9jay52MS5NZXNzYWdlEiwKCnRyYW5zY3JpcHQYCCABKAsyGC5pbnRlcmxvY2sudjEuVHJhbnNjcmlwdBITCgt0b2tlbnNfdXNlZBgJIAEoAxIPCgdyZXN1bWVkGAogASgIEg8KB3Rhc2tfaWQYCyABKAkSKQoGcGFyZW50GAwgASgLMhkuaW50ZXJsb2NrLnYxLlNlc3Npb25OYW1lIjAKC1Nlc3Npb25OYW1lEg0KBWFnZW50GAEgASgJEhIKCnNlc3Npb25faWQYAiABKAkiUwoJUHJpbmNpcGFsEgoKAmlkGAEgASgJEg0KBXJvbGVzGAIgAygJEisKCmF0dHJpYnV0ZXMYAyABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0IuoBCgdNZXNzYWdlEiAKBHJvbGUYASABKA4yEi5pbnRlcmxvY2sudjEuUm9sZRIMCgR0ZXh0GAIgASgJEjIKCnRvb2xfY2FsbHMYAyADKAsyHi5pbnRlcmxvY2sudjEuVG9vbENhbGxQcm9wb3NhbBIPCgdjYWxsX2lkGAQgASgJEgwKBHRvb2wYBSABKAkSEAoIaXNfZXJyb3IYBiABKAgSEQoJdW50cnVzdGVkGAcgASgIEg8KB3J1bm5pbmcYCCABKAgSJgoHZWFybGllchgJIAEoCzIVLmludGVybG9jay52MS5FYXJsaWVyIisKB0VhcmxpZXISEgoKaGlzdG9yeV9pZBgBIAEoCRIMCgRkcm9wGAIgASgFIkAKClRyYW5zY3JpcHQSJAoGZm9ybWF0GAEgASgOMhQuaW50ZXJsb2NrLnYxLkZvcm1hdBIMCgRqc29uGAIgASgJKl8KBFJvbGUSFAoQUk9MRV9VTlNQRUNJRklFRBAAEg8KC1JPTEVfU1lTVEVNEAESDQoJUk9MRV9VU0VSEAISEgoOUk9MRV9BU1NJU1RBTlQQAxINCglST0xFX1RPT0wQBCp+CgZGb3JtYXQSFgoSRk9STUFUX1VOU1BFQ0lGSUVEEAASFgoSRk9STUFUX09QRU5BSV9DSEFUEAESGwoXRk9STUFUX09QRU5BSV9SRVNQT05TRVMQAhIUChBGT1JNQVRfQU5USFJPUElDEAMSEQoNRk9STUFUX0dFTUlOSRAEQlUKEGRldi5pbnRlcmxvY2sudjFQAVo/Z2l0aHViLmNvbS9pbnRlcmxvY2stcGRwL2ludGVybG9jay9nZW4vaW50ZXJsb2NrL3YxO2ludGVybG9ja3YxYgZwcm90bzM", [file_google_protobuf_struct]);
 
 /**
  * A tool call that a model has proposed and that has not run yet.
@@ -124,6 +124,21 @@ export type SessionHistory = Message$1<"interlock.v1.SessionHistory"> & {
    * @generated from field: bool resumed = 10;
    */
   resumed: boolean;
+
+  /**
+   * Sessions with the same ID are one task, whatever their agents. They share what they have read.
+   *
+   * @generated from field: string task_id = 11;
+   */
+  taskId: string;
+
+  /**
+   * The session that started this one, which is in its task and spends its budget. The session's first
+   * live request fixes this and `task_id`; a later one may leave both out.
+   *
+   * @generated from field: interlock.v1.SessionName parent = 12;
+   */
+  parent?: SessionName | undefined;
 };
 
 /**
@@ -132,6 +147,30 @@ export type SessionHistory = Message$1<"interlock.v1.SessionHistory"> & {
  */
 export const SessionHistorySchema: GenMessage<SessionHistory> = /*@__PURE__*/
   messageDesc(file_interlock_v1_history, 1);
+
+/**
+ * One session of one agent.
+ *
+ * @generated from message interlock.v1.SessionName
+ */
+export type SessionName = Message$1<"interlock.v1.SessionName"> & {
+  /**
+   * @generated from field: string agent = 1;
+   */
+  agent: string;
+
+  /**
+   * @generated from field: string session_id = 2;
+   */
+  sessionId: string;
+};
+
+/**
+ * Describes the message interlock.v1.SessionName.
+ * Use `create(SessionNameSchema)` to create a new message.
+ */
+export const SessionNameSchema: GenMessage<SessionName> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_history, 2);
 
 /**
  * The person or system that an agent acts for, as the orchestrator has authenticated it.
@@ -160,7 +199,7 @@ export type Principal = Message$1<"interlock.v1.Principal"> & {
  * Use `create(PrincipalSchema)` to create a new message.
  */
 export const PrincipalSchema: GenMessage<Principal> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_history, 2);
+  messageDesc(file_interlock_v1_history, 3);
 
 /**
  * One turn of a conversation.
@@ -225,6 +264,14 @@ export type Message = Message$1<"interlock.v1.Message"> & {
    * @generated from field: bool running = 8;
    */
   running: boolean;
+
+  /**
+   * Only in a request's first message, which then has no other field. The rest of `messages`, or the
+   * `transcript`, follows what it names. A server that does not know this field refuses the request.
+   *
+   * @generated from field: interlock.v1.Earlier earlier = 9;
+   */
+  earlier?: Earlier | undefined;
 };
 
 /**
@@ -232,7 +279,36 @@ export type Message = Message$1<"interlock.v1.Message"> & {
  * Use `create(MessageSchema)` to create a new message.
  */
 export const MessageSchema: GenMessage<Message> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_history, 3);
+  messageDesc(file_interlock_v1_history, 4);
+
+/**
+ * Stands for the messages that a session has sent before.
+ *
+ * @generated from message interlock.v1.Earlier
+ */
+export type Earlier = Message$1<"interlock.v1.Earlier"> & {
+  /**
+   * From the reply to a live request of this session. Empty names no messages. A server that lacks that
+   * history fails with FAILED_PRECONDITION and the reason HISTORY_UNKNOWN: send it whole.
+   *
+   * @generated from field: string history_id = 1;
+   */
+  historyId: string;
+
+  /**
+   * How many of its last messages to leave out. Not with a `transcript`.
+   *
+   * @generated from field: int32 drop = 2;
+   */
+  drop: number;
+};
+
+/**
+ * Describes the message interlock.v1.Earlier.
+ * Use `create(EarlierSchema)` to create a new message.
+ */
+export const EarlierSchema: GenMessage<Earlier> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_history, 5);
 
 /**
  * A vendor's own message array, which the server converts.
@@ -256,7 +332,7 @@ export type Transcript = Message$1<"interlock.v1.Transcript"> & {
  * Use `create(TranscriptSchema)` to create a new message.
  */
 export const TranscriptSchema: GenMessage<Transcript> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_history, 4);
+  messageDesc(file_interlock_v1_history, 6);
 
 /**
  * Who wrote a message.

@@ -145,7 +145,7 @@ export const JudgementSchema: GenMessage<Judgement> = /*@__PURE__*/
 export type Evidence = Message<"interlock.v1.Evidence"> & {
   /**
    * The message that it cites, counted from 1. Zero is the proposed call. Past the last message come
-   * the decision's `allowed_calls`.
+   * the decision's `allowed_calls`. -1 is the policy's prompt, and below that are people's words in the task's other sessions.
    *
    * @generated from field: int32 record = 1;
    */

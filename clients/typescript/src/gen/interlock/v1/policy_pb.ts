@@ -20,7 +20,7 @@ import type { JsonObject, Message } from "@bufbuild/protobuf";
  * Describes the file interlock/v1/policy.proto.
  */
 export const file_interlock_v1_policy: GenFile = /*@__PURE__*/
-  fileDesc("ChlpbnRlcmxvY2svdjEvcG9saWN5LnByb3RvEgxpbnRlcmxvY2sudjEi6AYKBlBvbGljeRINCgVhZ2VudBgBIAEoCRIgCgRtb2RlGAIgASgOMhIuaW50ZXJsb2NrLnYxLk1vZGUSDgoGcHJvbXB0GAMgASgJEhMKC3Blcm1pc3Npb25zGAQgAygJEjcKEHVuZGVjbGFyZWRfdG9vbHMYBSABKA4yHS5pbnRlcmxvY2sudjEuVW5kZWNsYXJlZFRvb2xzEiEKBXRvb2xzGAYgAygLMhIuaW50ZXJsb2NrLnYxLlRvb2wSLgoFcm9sZXMYByADKAsyHy5pbnRlcmxvY2sudjEuUG9saWN5LlJvbGVzRW50cnkSMAoGc2NvcGVzGAggAygLMiAuaW50ZXJsb2NrLnYxLlBvbGljeS5TY29wZXNFbnRyeRIlCgdidWRnZXRzGAkgAygLMhQuaW50ZXJsb2NrLnYxLkJ1ZGdldBIyCg9hcHByb3ZhbF9leHBpcnkYCiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SKgoDbGV0GAsgAygLMh0uaW50ZXJsb2NrLnYxLlBvbGljeS5MZXRFbnRyeRIwCgZsYWJlbHMYDCADKAsyIC5pbnRlcmxvY2sudjEuUG9saWN5LkxhYmVsc0VudHJ5Ei0KC2NvbnN0cmFpbnRzGA0gAygLMhguaW50ZXJsb2NrLnYxLkNvbnN0cmFpbnQSJwoFdGVzdHMYDiADKAsyGC5pbnRlcmxvY2sudjEuUG9saWN5VGVzdBItCgtsaW50X2lnbm9yZRgPIAMoCzIYLmludGVybG9jay52MS5MaW50SWdub3JlEiQKBm91dHB1dBgQIAEoCzIULmludGVybG9jay52MS5PdXRwdXQaQwoKUm9sZXNFbnRyeRILCgNrZXkYASABKAkSJAoFdmFsdWUYAiABKAsyFS5pbnRlcmxvY2sudjEuVG9vbFNldDoCOAEaRAoLU2NvcGVzRW50cnkSCwoDa2V5GAEgASgJEiQKBXZhbHVlGAIgASgLMhUuaW50ZXJsb2NrLnYxLlRvb2xTZXQ6AjgBGioKCExldEVudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASI6CgpMaW50SWdub3JlEg0KBWNoZWNrGAEgASgJEhAKCHN1YmplY3RzGAIgAygJEgsKA3doeRgDIAEoCSIYCgdUb29sU2V0Eg0KBXRvb2xzGAEgAygJItIBCgZCdWRnZXQSDQoFcm91dGUYASABKAkSFwoKdG9vbF9jYWxscxgCIAEoA0gAiAEBEhMKBnRva2VucxgDIAEoA0gBiAEBEi0KCndhbGxfY2xvY2sYBCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFAoHZGVuaWFscxgFIAEoA0gCiAEBEhQKB3JlcGVhdHMYBiABKANIA4gBAUINCgtfdG9vbF9jYWxsc0IJCgdfdG9rZW5zQgoKCF9kZW5pYWxzQgoKCF9yZXBlYXRzImoKBUxpbWl0EgsKA3N1bRgBIAEoCRILCgNtYXgYAiABKAkSCwoDcGVyGAMgASgJEikKBndpbmRvdxgEIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIPCgdyZXN0YXJ0GAUgASgJIsQCCgpDb25zdHJhaW50EgoKAmlkGAEgASgJEg0KBXRvb2xzGAIgAygJEg4KBmV4Y2VwdBgDIAMoCRIMCgR3aGVuGAQgASgJEg8KB3JlcXVpcmUYBSABKAkSIgoFbGltaXQYBiABKAsyEy5pbnRlcmxvY2sudjEuTGltaXQSDQoFanVkZ2UYByABKAkSDgoGaW50ZW50GAggASgIEg8KB21lc3NhZ2UYCSABKAkSKgoJb3RoZXJ3aXNlGAogASgOMhcuaW50ZXJsb2NrLnYxLk90aGVyd2lzZRIgCgRtb2RlGAsgASgOMhIuaW50ZXJsb2NrLnYxLk1vZGUSEQoJaW52YXJpYW50GAwgASgIEjcKD3Blcm1pc3Npb25fZnJvbRgNIAMoCzIeLmludGVybG9jay52MS5QZXJtaXNzaW9uU291cmNlIi8KEFBlcm1pc3Npb25Tb3VyY2USDAoEdG9vbBgBIAEoCRINCgVmaWVsZBgCIAEoCSK1AgoKUG9saWN5VGVzdBIMCgRuYW1lGAEgASgJEgwKBHRvb2wYAiABKAkSDAoEYXJncxgDIAEoCRIqCglwcmluY2lwYWwYBCABKAsyFy5pbnRlcmxvY2sudjEuUHJpbmNpcGFsEioKB3Nlc3Npb24YBSABKAsyGS5pbnRlcmxvY2sudjEuVGVzdFNlc3Npb24SJwoHaGlzdG9yeRgGIAMoCzIWLmludGVybG9jay52MS5UZXN0VHVybhInCgNub3cYByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiMKBHdhbnQYCCABKA4yFS5pbnRlcmxvY2sudjEuVmVyZGljdBIPCgdiZWNhdXNlGAkgAygJEg4KBmFuc3dlchgKIAEoCRINCgVzaG93cxgLIAEoCSJuCgtUZXN0U2Vzc2lvbhINCgVyb3V0ZRgBIAEoCRIOCgZzY29wZXMYAiADKAkSKwoKYXR0cmlidXRlcxgDIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSEwoLdG9rZW5zX3VzZWQYBCABKAMiiQEKCFRlc3RUdXJuEg4KBnN5c3RlbRgBIAEoCRIMCgR1c2VyGAIgASgJEhEKCWFzc2lzdGFudBgDIAEoCRIMCgR0b29sGAQgASgJEgwKBGFyZ3MYBSABKAkSDgoGcmVzdWx0GAYgASgJEg0KBWVycm9yGAcgASgIEhEKCXVudHJ1c3RlZBgIIAEoCCKSAQoHUHJvYmxlbRIMCgRwYXRoGAEgASgJEg8KB21lc3NhZ2UYAiABKAkSDAoEZmlsZRgDIAEoCRIMCgRsaW5lGAQgASgFEg4KBmNvbHVtbhgFIAEoBRIPCgd3YXJuaW5nGAYgASgIEg0KBWNoZWNrGAcgASgJEg8KB3N1YmplY3QYCCABKAkSCwoDZml4GAkgASgJIjkKDlBvbGljeVByb2JsZW1zEicKCHByb2JsZW1zGAEgAygLMhUuaW50ZXJsb2NrLnYxLlByb2JsZW0qagoPVW5kZWNsYXJlZFRvb2xzEiAKHFVOREVDTEFSRURfVE9PTFNfVU5TUEVDSUZJRUQQABIZChVVTkRFQ0xBUkVEX1RPT0xTX0RFTlkQARIaChZVTkRFQ0xBUkVEX1RPT0xTX0FMTE9XEAIqTQoJT3RoZXJ3aXNlEhkKFU9USEVSV0lTRV9VTlNQRUNJRklFRBAAEhIKDk9USEVSV0lTRV9ERU5ZEAESEQoNT1RIRVJXSVNFX0FTSxACQlUKEGRldi5pbnRlcmxvY2sudjFQAVo/Z2l0aHViLmNvbS9pbnRlcmxvY2stcGRwL2ludGVybG9jay9nZW4vaW50ZXJsb2NrL3YxO2ludGVybG9ja3YxYgZwcm90bzM", [file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp, file_interlock_v1_decision, file_interlock_v1_history, file_interlock_v1_output, file_interlock_v1_tool]);
+  fileDesc("ChlpbnRlcmxvY2svdjEvcG9saWN5LnByb3RvEgxpbnRlcmxvY2sudjEi6AYKBlBvbGljeRINCgVhZ2VudBgBIAEoCRIgCgRtb2RlGAIgASgOMhIuaW50ZXJsb2NrLnYxLk1vZGUSDgoGcHJvbXB0GAMgASgJEhMKC3Blcm1pc3Npb25zGAQgAygJEjcKEHVuZGVjbGFyZWRfdG9vbHMYBSABKA4yHS5pbnRlcmxvY2sudjEuVW5kZWNsYXJlZFRvb2xzEiEKBXRvb2xzGAYgAygLMhIuaW50ZXJsb2NrLnYxLlRvb2wSLgoFcm9sZXMYByADKAsyHy5pbnRlcmxvY2sudjEuUG9saWN5LlJvbGVzRW50cnkSMAoGc2NvcGVzGAggAygLMiAuaW50ZXJsb2NrLnYxLlBvbGljeS5TY29wZXNFbnRyeRIlCgdidWRnZXRzGAkgAygLMhQuaW50ZXJsb2NrLnYxLkJ1ZGdldBIyCg9hcHByb3ZhbF9leHBpcnkYCiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SKgoDbGV0GAsgAygLMh0uaW50ZXJsb2NrLnYxLlBvbGljeS5MZXRFbnRyeRIwCgZsYWJlbHMYDCADKAsyIC5pbnRlcmxvY2sudjEuUG9saWN5LkxhYmVsc0VudHJ5Ei0KC2NvbnN0cmFpbnRzGA0gAygLMhguaW50ZXJsb2NrLnYxLkNvbnN0cmFpbnQSJwoFdGVzdHMYDiADKAsyGC5pbnRlcmxvY2sudjEuUG9saWN5VGVzdBItCgtsaW50X2lnbm9yZRgPIAMoCzIYLmludGVybG9jay52MS5MaW50SWdub3JlEiQKBm91dHB1dBgQIAEoCzIULmludGVybG9jay52MS5PdXRwdXQaQwoKUm9sZXNFbnRyeRILCgNrZXkYASABKAkSJAoFdmFsdWUYAiABKAsyFS5pbnRlcmxvY2sudjEuVG9vbFNldDoCOAEaRAoLU2NvcGVzRW50cnkSCwoDa2V5GAEgASgJEiQKBXZhbHVlGAIgASgLMhUuaW50ZXJsb2NrLnYxLlRvb2xTZXQ6AjgBGioKCExldEVudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASI6CgpMaW50SWdub3JlEg0KBWNoZWNrGAEgASgJEhAKCHN1YmplY3RzGAIgAygJEgsKA3doeRgDIAEoCSIYCgdUb29sU2V0Eg0KBXRvb2xzGAEgAygJItIBCgZCdWRnZXQSDQoFcm91dGUYASABKAkSFwoKdG9vbF9jYWxscxgCIAEoA0gAiAEBEhMKBnRva2VucxgDIAEoA0gBiAEBEi0KCndhbGxfY2xvY2sYBCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFAoHZGVuaWFscxgFIAEoA0gCiAEBEhQKB3JlcGVhdHMYBiABKANIA4gBAUINCgtfdG9vbF9jYWxsc0IJCgdfdG9rZW5zQgoKCF9kZW5pYWxzQgoKCF9yZXBlYXRzImoKBUxpbWl0EgsKA3N1bRgBIAEoCRILCgNtYXgYAiABKAkSCwoDcGVyGAMgASgJEikKBndpbmRvdxgEIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIPCgdyZXN0YXJ0GAUgASgJIsQCCgpDb25zdHJhaW50EgoKAmlkGAEgASgJEg0KBXRvb2xzGAIgAygJEg4KBmV4Y2VwdBgDIAMoCRIMCgR3aGVuGAQgASgJEg8KB3JlcXVpcmUYBSABKAkSIgoFbGltaXQYBiABKAsyEy5pbnRlcmxvY2sudjEuTGltaXQSDQoFanVkZ2UYByABKAkSDgoGaW50ZW50GAggASgIEg8KB21lc3NhZ2UYCSABKAkSKgoJb3RoZXJ3aXNlGAogASgOMhcuaW50ZXJsb2NrLnYxLk90aGVyd2lzZRIgCgRtb2RlGAsgASgOMhIuaW50ZXJsb2NrLnYxLk1vZGUSEQoJaW52YXJpYW50GAwgASgIEjcKD3Blcm1pc3Npb25fZnJvbRgNIAMoCzIeLmludGVybG9jay52MS5QZXJtaXNzaW9uU291cmNlIi8KEFBlcm1pc3Npb25Tb3VyY2USDAoEdG9vbBgBIAEoCRINCgVmaWVsZBgCIAEoCSKJAwoKUG9saWN5VGVzdBIMCgRuYW1lGAEgASgJEgwKBHRvb2wYAiABKAkSDAoEYXJncxgDIAEoCRIqCglwcmluY2lwYWwYBCABKAsyFy5pbnRlcmxvY2sudjEuUHJpbmNpcGFsEioKB3Nlc3Npb24YBSABKAsyGS5pbnRlcmxvY2sudjEuVGVzdFNlc3Npb24SJwoHaGlzdG9yeRgGIAMoCzIWLmludGVybG9jay52MS5UZXN0VHVybhInCgNub3cYByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiMKBHdhbnQYCCABKA4yFS5pbnRlcmxvY2sudjEuVmVyZGljdBIPCgdiZWNhdXNlGAkgAygJEg4KBmFuc3dlchgKIAEoCRINCgVzaG93cxgLIAEoCRIoCgZwYXJlbnQYDCABKAsyGC5pbnRlcmxvY2sudjEuVGVzdE1lbWJlchIoCgZvdGhlcnMYDSADKAsyGC5pbnRlcmxvY2sudjEuVGVzdE1lbWJlciJ/CgpUZXN0TWVtYmVyEg0KBWFnZW50GAEgASgJEioKB3Nlc3Npb24YAiABKAsyGS5pbnRlcmxvY2sudjEuVGVzdFNlc3Npb24SJwoHaGlzdG9yeRgDIAMoCzIWLmludGVybG9jay52MS5UZXN0VHVybhINCgVjaGlsZBgEIAEoCCJuCgtUZXN0U2Vzc2lvbhINCgVyb3V0ZRgBIAEoCRIOCgZzY29wZXMYAiADKAkSKwoKYXR0cmlidXRlcxgDIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSEwoLdG9rZW5zX3VzZWQYBCABKAMiiQEKCFRlc3RUdXJuEg4KBnN5c3RlbRgBIAEoCRIMCgR1c2VyGAIgASgJEhEKCWFzc2lzdGFudBgDIAEoCRIMCgR0b29sGAQgASgJEgwKBGFyZ3MYBSABKAkSDgoGcmVzdWx0GAYgASgJEg0KBWVycm9yGAcgASgIEhEKCXVudHJ1c3RlZBgIIAEoCCKSAQoHUHJvYmxlbRIMCgRwYXRoGAEgASgJEg8KB21lc3NhZ2UYAiABKAkSDAoEZmlsZRgDIAEoCRIMCgRsaW5lGAQgASgFEg4KBmNvbHVtbhgFIAEoBRIPCgd3YXJuaW5nGAYgASgIEg0KBWNoZWNrGAcgASgJEg8KB3N1YmplY3QYCCABKAkSCwoDZml4GAkgASgJIjkKDlBvbGljeVByb2JsZW1zEicKCHByb2JsZW1zGAEgAygLMhUuaW50ZXJsb2NrLnYxLlByb2JsZW0qagoPVW5kZWNsYXJlZFRvb2xzEiAKHFVOREVDTEFSRURfVE9PTFNfVU5TUEVDSUZJRUQQABIZChVVTkRFQ0xBUkVEX1RPT0xTX0RFTlkQARIaChZVTkRFQ0xBUkVEX1RPT0xTX0FMTE9XEAIqTQoJT3RoZXJ3aXNlEhkKFU9USEVSV0lTRV9VTlNQRUNJRklFRBAAEhIKDk9USEVSV0lTRV9ERU5ZEAESEQoNT1RIRVJXSVNFX0FTSxACQlUKEGRldi5pbnRlcmxvY2sudjFQAVo/Z2l0aHViLmNvbS9pbnRlcmxvY2stcGRwL2ludGVybG9jay9nZW4vaW50ZXJsb2NrL3YxO2ludGVybG9ja3YxYgZwcm90bzM", [file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp, file_interlock_v1_decision, file_interlock_v1_history, file_interlock_v1_output, file_interlock_v1_tool]);
 
 /**
  * Everything that governs one agent. A YAML or JSON policy document has the same keys. It spells
@@ -503,6 +503,20 @@ export type PolicyTest = Message<"interlock.v1.PolicyTest"> & {
    * @generated from field: string shows = 11;
    */
   shows: string;
+
+  /**
+   * The session that started the test's own, and is played before it.
+   *
+   * @generated from field: interlock.v1.TestMember parent = 12;
+   */
+  parent?: TestMember | undefined;
+
+  /**
+   * More sessions of its task, which are played after its history and before its call.
+   *
+   * @generated from field: repeated interlock.v1.TestMember others = 13;
+   */
+  others: TestMember[];
 };
 
 /**
@@ -511,6 +525,44 @@ export type PolicyTest = Message<"interlock.v1.PolicyTest"> & {
  */
 export const PolicyTestSchema: GenMessage<PolicyTest> = /*@__PURE__*/
   messageDesc(file_interlock_v1_policy, 7);
+
+/**
+ * Another session in a test's task. The test is skipped if its agent has no policy.
+ *
+ * @generated from message interlock.v1.TestMember
+ */
+export type TestMember = Message<"interlock.v1.TestMember"> & {
+  /**
+   * The default is the policy's own.
+   *
+   * @generated from field: string agent = 1;
+   */
+  agent: string;
+
+  /**
+   * @generated from field: interlock.v1.TestSession session = 2;
+   */
+  session?: TestSession | undefined;
+
+  /**
+   * @generated from field: repeated interlock.v1.TestTurn history = 3;
+   */
+  history: TestTurn[];
+
+  /**
+   * In `others`: the test's own session started it.
+   *
+   * @generated from field: bool child = 4;
+   */
+  child: boolean;
+};
+
+/**
+ * Describes the message interlock.v1.TestMember.
+ * Use `create(TestMemberSchema)` to create a new message.
+ */
+export const TestMemberSchema: GenMessage<TestMember> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_policy, 8);
 
 /**
  * The session in which a test's call is made.
@@ -544,7 +596,7 @@ export type TestSession = Message<"interlock.v1.TestSession"> & {
  * Use `create(TestSessionSchema)` to create a new message.
  */
 export const TestSessionSchema: GenMessage<TestSession> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 8);
+  messageDesc(file_interlock_v1_policy, 9);
 
 /**
  * One turn of a test's history. It has exactly one of `system`, `user`, `assistant` and `tool`.
@@ -606,7 +658,7 @@ export type TestTurn = Message<"interlock.v1.TestTurn"> & {
  * Use `create(TestTurnSchema)` to create a new message.
  */
 export const TestTurnSchema: GenMessage<TestTurn> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 9);
+  messageDesc(file_interlock_v1_policy, 10);
 
 /**
  * A fault in a policy, or a warning about it.
@@ -674,7 +726,7 @@ export type Problem = Message<"interlock.v1.Problem"> & {
  * Use `create(ProblemSchema)` to create a new message.
  */
 export const ProblemSchema: GenMessage<Problem> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 10);
+  messageDesc(file_interlock_v1_policy, 11);
 
 /**
  * The detail of the INVALID_ARGUMENT error that refuses a policy.
@@ -693,7 +745,7 @@ export type PolicyProblems = Message<"interlock.v1.PolicyProblems"> & {
  * Use `create(PolicyProblemsSchema)` to create a new message.
  */
 export const PolicyProblemsSchema: GenMessage<PolicyProblems> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 11);
+  messageDesc(file_interlock_v1_policy, 12);
 
 /**
  * What to do with a call to a tool that the policy does not declare.

@@ -8,7 +8,7 @@ import type { Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
 import type { EndState } from "./decision_pb.js";
 import { file_interlock_v1_decision } from "./decision_pb.js";
-import type { Principal } from "./history_pb.js";
+import type { Principal, SessionName } from "./history_pb.js";
 import { file_interlock_v1_history } from "./history_pb.js";
 import type { Message } from "@bufbuild/protobuf";
 
@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file interlock/v1/session.proto.
  */
 export const file_interlock_v1_session: GenFile = /*@__PURE__*/
-  fileDesc("ChppbnRlcmxvY2svdjEvc2Vzc2lvbi5wcm90bxIMaW50ZXJsb2NrLnYxIr8CCgdTZXNzaW9uEg0KBWFnZW50GAEgASgJEhIKCnNlc3Npb25faWQYAiABKAkSKgoJcHJpbmNpcGFsGAMgASgLMhcuaW50ZXJsb2NrLnYxLlByaW5jaXBhbBINCgVyb3V0ZRgEIAEoCRIuCgpzdGFydF90aW1lGAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIvCgt1cGRhdGVfdGltZRgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASJAoGdG90YWxzGAcgASgLMhQuaW50ZXJsb2NrLnYxLlRvdGFscxIVCg1vZmZlcmVkX3Rvb2xzGAggAygJEg4KBmxhYmVscxgJIAMoCRIoCghzcGVuZGluZxgKIAMoCzIWLmludGVybG9jay52MS5TcGVuZGluZyLZAQoGVG90YWxzEhIKCnRvb2xfY2FsbHMYASABKAMSDwoHZGVuaWFscxgCIAEoAxITCgt0b2tlbnNfdXNlZBgDIAEoAxIUCgxpbnB1dF90b2tlbnMYBCABKAMSFQoNb3V0cHV0X3Rva2VucxgFIAEoAxITCgttb2RlbF9jYWxscxgGIAEoAxIXCg9leGNlZWRlZF9idWRnZXQYByABKAkSDwoHdGFpbnRlZBgIIAEoCBIpCgllbmRfc3RhdGUYCSABKA4yFi5pbnRlcmxvY2sudjEuRW5kU3RhdGUiQQoIU3BlbmRpbmcSFQoNY29uc3RyYWludF9pZBgBIAEoCRIOCgZzaGFyZWQYAiABKAgSDgoGYW1vdW50GAMgASgJQlUKEGRldi5pbnRlcmxvY2sudjFQAVo/Z2l0aHViLmNvbS9pbnRlcmxvY2stcGRwL2ludGVybG9jay9nZW4vaW50ZXJsb2NrL3YxO2ludGVybG9ja3YxYgZwcm90bzM", [file_google_protobuf_timestamp, file_interlock_v1_decision, file_interlock_v1_history]);
+  fileDesc("ChppbnRlcmxvY2svdjEvc2Vzc2lvbi5wcm90bxIMaW50ZXJsb2NrLnYxIowDCgdTZXNzaW9uEg0KBWFnZW50GAEgASgJEhIKCnNlc3Npb25faWQYAiABKAkSKgoJcHJpbmNpcGFsGAMgASgLMhcuaW50ZXJsb2NrLnYxLlByaW5jaXBhbBINCgVyb3V0ZRgEIAEoCRIuCgpzdGFydF90aW1lGAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIvCgt1cGRhdGVfdGltZRgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASJAoGdG90YWxzGAcgASgLMhQuaW50ZXJsb2NrLnYxLlRvdGFscxIVCg1vZmZlcmVkX3Rvb2xzGAggAygJEg4KBmxhYmVscxgJIAMoCRIoCghzcGVuZGluZxgKIAMoCzIWLmludGVybG9jay52MS5TcGVuZGluZxIPCgdpbl90YXNrGAsgASgIEg8KB3Rhc2tfaWQYDCABKAkSKQoGcGFyZW50GA0gASgLMhkuaW50ZXJsb2NrLnYxLlNlc3Npb25OYW1lItkBCgZUb3RhbHMSEgoKdG9vbF9jYWxscxgBIAEoAxIPCgdkZW5pYWxzGAIgASgDEhMKC3Rva2Vuc191c2VkGAMgASgDEhQKDGlucHV0X3Rva2VucxgEIAEoAxIVCg1vdXRwdXRfdG9rZW5zGAUgASgDEhMKC21vZGVsX2NhbGxzGAYgASgDEhcKD2V4Y2VlZGVkX2J1ZGdldBgHIAEoCRIPCgd0YWludGVkGAggASgIEikKCWVuZF9zdGF0ZRgJIAEoDjIWLmludGVybG9jay52MS5FbmRTdGF0ZSJBCghTcGVuZGluZxIVCg1jb25zdHJhaW50X2lkGAEgASgJEg4KBnNoYXJlZBgCIAEoCBIOCgZhbW91bnQYAyABKAlCVQoQZGV2LmludGVybG9jay52MVABWj9naXRodWIuY29tL2ludGVybG9jay1wZHAvaW50ZXJsb2NrL2dlbi9pbnRlcmxvY2svdjE7aW50ZXJsb2NrdjFiBnByb3RvMw", [file_google_protobuf_timestamp, file_interlock_v1_decision, file_interlock_v1_history]);
 
 /**
  * One `session_id` of one agent.
@@ -81,6 +81,23 @@ export type Session = Message<"interlock.v1.Session"> & {
    * @generated from field: repeated interlock.v1.Spending spending = 10;
    */
   spending: Spending[];
+
+  /**
+   * It shares a task with other sessions, or may: see AuditService.GetTask.
+   *
+   * @generated from field: bool in_task = 11;
+   */
+  inTask: boolean;
+
+  /**
+   * @generated from field: string task_id = 12;
+   */
+  taskId: string;
+
+  /**
+   * @generated from field: interlock.v1.SessionName parent = 13;
+   */
+  parent?: SessionName | undefined;
 };
 
 /**
@@ -142,7 +159,7 @@ export type Totals = Message<"interlock.v1.Totals"> & {
   exceededBudget: string;
 
   /**
-   * It has read text that outsiders may have written.
+   * It or its task has read text that outsiders may have written.
    *
    * @generated from field: bool tainted = 8;
    */

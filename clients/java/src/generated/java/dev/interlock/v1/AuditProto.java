@@ -43,7 +43,7 @@ public final class AuditProto {
       "\032\037google/protobuf/timestamp.proto\032\033inter" +
       "lock/v1/decision.proto\032\032interlock/v1/his" +
       "tory.proto\032\034interlock/v1/judgement.proto" +
-      "\032\027interlock/v1/mark.proto\"\377\007\n\010Decision\022\031" +
+      "\032\027interlock/v1/mark.proto\"\230\010\n\010Decision\022\031" +
       "\n\010audit_id\030\001 \001(\tR\007auditId\022;\n\013create_time" +
       "\030\002 \001(\0132\032.google.protobuf.TimestampR\ncrea" +
       "teTime\022:\n\010proposal\030\003 \001(\0132\036.interlock.v1." +
@@ -69,18 +69,19 @@ public final class AuditProto {
       "s\030\026 \003(\tR\014allowedCalls\022D\n\021unused_judgemen" +
       "ts\030\027 \003(\0132\027.interlock.v1.JudgementR\020unuse" +
       "dJudgements\022&\n\004mark\030\030 \001(\0132\022.interlock.v1" +
-      ".MarkR\004mark\"H\n\rCheckedOutput\022\022\n\004text\030\001 \001" +
-      "(\tR\004text\022\031\n\005shown\030\002 \001(\tH\000R\005shown\210\001\001B\010\n\006_" +
-      "shown\"\266\001\n\016LateJudgements\0227\n\njudgements\030\001" +
-      " \003(\0132\027.interlock.v1.JudgementR\njudgement" +
-      "s\0221\n\010findings\030\002 \003(\0132\025.interlock.v1.Findi" +
-      "ngR\010findings\0228\n\014test_verdict\030\003 \001(\0162\025.int" +
-      "erlock.v1.VerdictR\013testVerdictB\260\001\n\020dev.i" +
-      "nterlock.v1B\nAuditProtoP\001Z?github.com/in" +
-      "terlock-pdp/interlock/gen/interlock/v1;i" +
-      "nterlockv1\242\002\003IXX\252\002\014Interlock.V1\312\002\014Interl" +
-      "ock\\V1\342\002\030Interlock\\V1\\GPBMetadata\352\002\rInte" +
-      "rlock::V1b\006proto3"
+      ".MarkR\004mark\022\027\n\007in_task\030\031 \001(\010R\006inTask\"c\n\r" +
+      "CheckedOutput\022\022\n\004text\030\001 \001(\tR\004text\022\031\n\005sho" +
+      "wn\030\002 \001(\tH\000R\005shown\210\001\001\022\031\n\010to_agent\030\003 \001(\010R\007" +
+      "toAgentB\010\n\006_shown\"\266\001\n\016LateJudgements\0227\n\n" +
+      "judgements\030\001 \003(\0132\027.interlock.v1.Judgemen" +
+      "tR\njudgements\0221\n\010findings\030\002 \003(\0132\025.interl" +
+      "ock.v1.FindingR\010findings\0228\n\014test_verdict" +
+      "\030\003 \001(\0162\025.interlock.v1.VerdictR\013testVerdi" +
+      "ctB\260\001\n\020dev.interlock.v1B\nAuditProtoP\001Z?g" +
+      "ithub.com/interlock-pdp/interlock/gen/in" +
+      "terlock/v1;interlockv1\242\002\003IXX\252\002\014Interlock" +
+      ".V1\312\002\014Interlock\\V1\342\002\030Interlock\\V1\\GPBMet" +
+      "adata\352\002\rInterlock::V1b\006proto3"
     };
     descriptor = com.google.protobuf.Descriptors.FileDescriptor
       .internalBuildGeneratedFileFrom(descriptorData,
@@ -96,13 +97,13 @@ public final class AuditProto {
     internal_static_interlock_v1_Decision_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_Decision_descriptor,
-        new java.lang.String[] { "AuditId", "CreateTime", "Proposal", "History", "Response", "Tool", "SharedPolicyRevision", "TestMode", "Now", "KeyId", "Judgements", "Late", "RequestId", "ApprovalId", "Report", "OfferedTools", "ChangedTools", "Output", "Erased", "HostAsks", "HostRead", "AllowedCalls", "UnusedJudgements", "Mark", });
+        new java.lang.String[] { "AuditId", "CreateTime", "Proposal", "History", "Response", "Tool", "SharedPolicyRevision", "TestMode", "Now", "KeyId", "Judgements", "Late", "RequestId", "ApprovalId", "Report", "OfferedTools", "ChangedTools", "Output", "Erased", "HostAsks", "HostRead", "AllowedCalls", "UnusedJudgements", "Mark", "InTask", });
     internal_static_interlock_v1_CheckedOutput_descriptor =
       getDescriptor().getMessageTypes().get(1);
     internal_static_interlock_v1_CheckedOutput_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_CheckedOutput_descriptor,
-        new java.lang.String[] { "Text", "Shown", });
+        new java.lang.String[] { "Text", "Shown", "ToAgent", });
     internal_static_interlock_v1_LateJudgements_descriptor =
       getDescriptor().getMessageTypes().get(2);
     internal_static_interlock_v1_LateJudgements_fieldAccessorTable = new

@@ -125,7 +125,7 @@ private static final long serialVersionUID = 0L;
   private volatile java.lang.Object result_ = "";
   /**
    * <pre>
-   * The tool's result. The session remembers its taint and its sensitive values, as from a history.
+   * The tool's result, which the session and its task remember as they would from a history.
    * </pre>
    *
    * <code>string result = 3 [json_name = "result"];</code>
@@ -146,7 +146,7 @@ private static final long serialVersionUID = 0L;
   }
   /**
    * <pre>
-   * The tool's result. The session remembers its taint and its sensitive values, as from a history.
+   * The tool's result, which the session and its task remember as they would from a history.
    * </pre>
    *
    * <code>string result = 3 [json_name = "result"];</code>
@@ -782,7 +782,7 @@ private static final long serialVersionUID = 0L;
     private java.lang.Object result_ = "";
     /**
      * <pre>
-     * The tool's result. The session remembers its taint and its sensitive values, as from a history.
+     * The tool's result, which the session and its task remember as they would from a history.
      * </pre>
      *
      * <code>string result = 3 [json_name = "result"];</code>
@@ -802,7 +802,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The tool's result. The session remembers its taint and its sensitive values, as from a history.
+     * The tool's result, which the session and its task remember as they would from a history.
      * </pre>
      *
      * <code>string result = 3 [json_name = "result"];</code>
@@ -823,7 +823,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The tool's result. The session remembers its taint and its sensitive values, as from a history.
+     * The tool's result, which the session and its task remember as they would from a history.
      * </pre>
      *
      * <code>string result = 3 [json_name = "result"];</code>
@@ -840,7 +840,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The tool's result. The session remembers its taint and its sensitive values, as from a history.
+     * The tool's result, which the session and its task remember as they would from a history.
      * </pre>
      *
      * <code>string result = 3 [json_name = "result"];</code>
@@ -854,7 +854,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * The tool's result. The session remembers its taint and its sensitive values, as from a history.
+     * The tool's result, which the session and its task remember as they would from a history.
      * </pre>
      *
      * <code>string result = 3 [json_name = "result"];</code>

@@ -49,7 +49,7 @@ public interface CallReportOrBuilder extends
 
   /**
    * <pre>
-   * The tool's result. The session remembers its taint and its sensitive values, as from a history.
+   * The tool's result, which the session and its task remember as they would from a history.
    * </pre>
    *
    * <code>string result = 3 [json_name = "result"];</code>
@@ -58,7 +58,7 @@ public interface CallReportOrBuilder extends
   java.lang.String getResult();
   /**
    * <pre>
-   * The tool's result. The session remembers its taint and its sensitive values, as from a history.
+   * The tool's result, which the session and its task remember as they would from a history.
    * </pre>
    *
    * <code>string result = 3 [json_name = "result"];</code>

@@ -189,6 +189,22 @@ private static final long serialVersionUID = 0L;
     }
   }
 
+  public static final int TO_AGENT_FIELD_NUMBER = 5;
+  private boolean toAgent_ = false;
+  /**
+   * <pre>
+   * The answer of a session with a parent goes only to another agent of its task. No guard then runs, and the task
+   * still remembers the history and the answer. In any other session it changes nothing.
+   * </pre>
+   *
+   * <code>bool to_agent = 5 [json_name = "toAgent"];</code>
+   * @return The toAgent.
+   */
+  @java.lang.Override
+  public boolean getToAgent() {
+    return toAgent_;
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -215,6 +231,9 @@ private static final long serialVersionUID = 0L;
     if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(tool_)) {
       com.google.protobuf.GeneratedMessageV3.writeString(output, 4, tool_);
     }
+    if (toAgent_ != false) {
+      output.writeBool(5, toAgent_);
+    }
     getUnknownFields().writeTo(output);
   }
 
@@ -237,6 +256,10 @@ private static final long serialVersionUID = 0L;
     }
     if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(tool_)) {
       size += com.google.protobuf.GeneratedMessageV3.computeStringSize(4, tool_);
+    }
+    if (toAgent_ != false) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeBoolSize(5, toAgent_);
     }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
@@ -264,6 +287,8 @@ private static final long serialVersionUID = 0L;
         != other.getTestMode()) return false;
     if (!getTool()
         .equals(other.getTool())) return false;
+    if (getToAgent()
+        != other.getToAgent()) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -286,6 +311,9 @@ private static final long serialVersionUID = 0L;
         getTestMode());
     hash = (37 * hash) + TOOL_FIELD_NUMBER;
     hash = (53 * hash) + getTool().hashCode();
+    hash = (37 * hash) + TO_AGENT_FIELD_NUMBER;
+    hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
+        getToAgent());
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -431,6 +459,7 @@ private static final long serialVersionUID = 0L;
       text_ = "";
       testMode_ = false;
       tool_ = "";
+      toAgent_ = false;
       return this;
     }
 
@@ -479,6 +508,9 @@ private static final long serialVersionUID = 0L;
       }
       if (((from_bitField0_ & 0x00000008) != 0)) {
         result.tool_ = tool_;
+      }
+      if (((from_bitField0_ & 0x00000010) != 0)) {
+        result.toAgent_ = toAgent_;
       }
       result.bitField0_ |= to_bitField0_;
     }
@@ -543,6 +575,9 @@ private static final long serialVersionUID = 0L;
         bitField0_ |= 0x00000008;
         onChanged();
       }
+      if (other.getToAgent() != false) {
+        setToAgent(other.getToAgent());
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -591,6 +626,11 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00000008;
               break;
             } // case 34
+            case 40: {
+              toAgent_ = input.readBool();
+              bitField0_ |= 0x00000010;
+              break;
+            } // case 40
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -989,6 +1029,53 @@ private static final long serialVersionUID = 0L;
       checkByteStringIsUtf8(value);
       tool_ = value;
       bitField0_ |= 0x00000008;
+      onChanged();
+      return this;
+    }
+
+    private boolean toAgent_ ;
+    /**
+     * <pre>
+     * The answer of a session with a parent goes only to another agent of its task. No guard then runs, and the task
+     * still remembers the history and the answer. In any other session it changes nothing.
+     * </pre>
+     *
+     * <code>bool to_agent = 5 [json_name = "toAgent"];</code>
+     * @return The toAgent.
+     */
+    @java.lang.Override
+    public boolean getToAgent() {
+      return toAgent_;
+    }
+    /**
+     * <pre>
+     * The answer of a session with a parent goes only to another agent of its task. No guard then runs, and the task
+     * still remembers the history and the answer. In any other session it changes nothing.
+     * </pre>
+     *
+     * <code>bool to_agent = 5 [json_name = "toAgent"];</code>
+     * @param value The toAgent to set.
+     * @return This builder for chaining.
+     */
+    public Builder setToAgent(boolean value) {
+
+      toAgent_ = value;
+      bitField0_ |= 0x00000010;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The answer of a session with a parent goes only to another agent of its task. No guard then runs, and the task
+     * still remembers the history and the answer. In any other session it changes nothing.
+     * </pre>
+     *
+     * <code>bool to_agent = 5 [json_name = "toAgent"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearToAgent() {
+      bitField0_ = (bitField0_ & ~0x00000010);
+      toAgent_ = false;
       onChanged();
       return this;
     }

@@ -84,4 +84,15 @@ public interface CheckOutputRequestOrBuilder extends
    */
   com.google.protobuf.ByteString
       getToolBytes();
+
+  /**
+   * <pre>
+   * The answer of a session with a parent goes only to another agent of its task. No guard then runs, and the task
+   * still remembers the history and the answer. In any other session it changes nothing.
+   * </pre>
+   *
+   * <code>bool to_agent = 5 [json_name = "toAgent"];</code>
+   * @return The toAgent.
+   */
+  boolean getToAgent();
 }

@@ -24,6 +24,7 @@ private static final long serialVersionUID = 0L;
     reason_ = "";
     feedback_ = "";
     testVerdict_ = 0;
+    historyId_ = "";
   }
 
   @java.lang.Override
@@ -350,6 +351,53 @@ private static final long serialVersionUID = 0L;
     return policyRevision_;
   }
 
+  public static final int HISTORY_ID_FIELD_NUMBER = 9;
+  @SuppressWarnings("serial")
+  private volatile java.lang.Object historyId_ = "";
+  /**
+   * <pre>
+   * As in EvaluateResponse.
+   * </pre>
+   *
+   * <code>string history_id = 9 [json_name = "historyId"];</code>
+   * @return The historyId.
+   */
+  @java.lang.Override
+  public java.lang.String getHistoryId() {
+    java.lang.Object ref = historyId_;
+    if (ref instanceof java.lang.String) {
+      return (java.lang.String) ref;
+    } else {
+      com.google.protobuf.ByteString bs = 
+          (com.google.protobuf.ByteString) ref;
+      java.lang.String s = bs.toStringUtf8();
+      historyId_ = s;
+      return s;
+    }
+  }
+  /**
+   * <pre>
+   * As in EvaluateResponse.
+   * </pre>
+   *
+   * <code>string history_id = 9 [json_name = "historyId"];</code>
+   * @return The bytes for historyId.
+   */
+  @java.lang.Override
+  public com.google.protobuf.ByteString
+      getHistoryIdBytes() {
+    java.lang.Object ref = historyId_;
+    if (ref instanceof java.lang.String) {
+      com.google.protobuf.ByteString b = 
+          com.google.protobuf.ByteString.copyFromUtf8(
+              (java.lang.String) ref);
+      historyId_ = b;
+      return b;
+    } else {
+      return (com.google.protobuf.ByteString) ref;
+    }
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -388,6 +436,9 @@ private static final long serialVersionUID = 0L;
     if (policyRevision_ != 0) {
       output.writeInt32(8, policyRevision_);
     }
+    if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(historyId_)) {
+      com.google.protobuf.GeneratedMessageV3.writeString(output, 9, historyId_);
+    }
     getUnknownFields().writeTo(output);
   }
 
@@ -425,6 +476,9 @@ private static final long serialVersionUID = 0L;
       size += com.google.protobuf.CodedOutputStream
         .computeInt32Size(8, policyRevision_);
     }
+    if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(historyId_)) {
+      size += com.google.protobuf.GeneratedMessageV3.computeStringSize(9, historyId_);
+    }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
     return size;
@@ -454,6 +508,8 @@ private static final long serialVersionUID = 0L;
     if (testVerdict_ != other.testVerdict_) return false;
     if (getPolicyRevision()
         != other.getPolicyRevision()) return false;
+    if (!getHistoryId()
+        .equals(other.getHistoryId())) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -483,6 +539,8 @@ private static final long serialVersionUID = 0L;
     hash = (53 * hash) + testVerdict_;
     hash = (37 * hash) + POLICY_REVISION_FIELD_NUMBER;
     hash = (53 * hash) + getPolicyRevision();
+    hash = (37 * hash) + HISTORY_ID_FIELD_NUMBER;
+    hash = (53 * hash) + getHistoryId().hashCode();
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -628,6 +686,7 @@ private static final long serialVersionUID = 0L;
       feedback_ = "";
       testVerdict_ = 0;
       policyRevision_ = 0;
+      historyId_ = "";
       return this;
     }
 
@@ -694,6 +753,9 @@ private static final long serialVersionUID = 0L;
       }
       if (((from_bitField0_ & 0x00000080) != 0)) {
         result.policyRevision_ = policyRevision_;
+      }
+      if (((from_bitField0_ & 0x00000100) != 0)) {
+        result.historyId_ = historyId_;
       }
     }
 
@@ -796,6 +858,11 @@ private static final long serialVersionUID = 0L;
       if (other.getPolicyRevision() != 0) {
         setPolicyRevision(other.getPolicyRevision());
       }
+      if (!other.getHistoryId().isEmpty()) {
+        historyId_ = other.historyId_;
+        bitField0_ |= 0x00000100;
+        onChanged();
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -870,6 +937,11 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00000080;
               break;
             } // case 64
+            case 74: {
+              historyId_ = input.readStringRequireUtf8();
+              bitField0_ |= 0x00000100;
+              break;
+            } // case 74
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -1721,6 +1793,98 @@ private static final long serialVersionUID = 0L;
     public Builder clearPolicyRevision() {
       bitField0_ = (bitField0_ & ~0x00000080);
       policyRevision_ = 0;
+      onChanged();
+      return this;
+    }
+
+    private java.lang.Object historyId_ = "";
+    /**
+     * <pre>
+     * As in EvaluateResponse.
+     * </pre>
+     *
+     * <code>string history_id = 9 [json_name = "historyId"];</code>
+     * @return The historyId.
+     */
+    public java.lang.String getHistoryId() {
+      java.lang.Object ref = historyId_;
+      if (!(ref instanceof java.lang.String)) {
+        com.google.protobuf.ByteString bs =
+            (com.google.protobuf.ByteString) ref;
+        java.lang.String s = bs.toStringUtf8();
+        historyId_ = s;
+        return s;
+      } else {
+        return (java.lang.String) ref;
+      }
+    }
+    /**
+     * <pre>
+     * As in EvaluateResponse.
+     * </pre>
+     *
+     * <code>string history_id = 9 [json_name = "historyId"];</code>
+     * @return The bytes for historyId.
+     */
+    public com.google.protobuf.ByteString
+        getHistoryIdBytes() {
+      java.lang.Object ref = historyId_;
+      if (ref instanceof String) {
+        com.google.protobuf.ByteString b = 
+            com.google.protobuf.ByteString.copyFromUtf8(
+                (java.lang.String) ref);
+        historyId_ = b;
+        return b;
+      } else {
+        return (com.google.protobuf.ByteString) ref;
+      }
+    }
+    /**
+     * <pre>
+     * As in EvaluateResponse.
+     * </pre>
+     *
+     * <code>string history_id = 9 [json_name = "historyId"];</code>
+     * @param value The historyId to set.
+     * @return This builder for chaining.
+     */
+    public Builder setHistoryId(
+        java.lang.String value) {
+      if (value == null) { throw new NullPointerException(); }
+      historyId_ = value;
+      bitField0_ |= 0x00000100;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * As in EvaluateResponse.
+     * </pre>
+     *
+     * <code>string history_id = 9 [json_name = "historyId"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearHistoryId() {
+      historyId_ = getDefaultInstance().getHistoryId();
+      bitField0_ = (bitField0_ & ~0x00000100);
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * As in EvaluateResponse.
+     * </pre>
+     *
+     * <code>string history_id = 9 [json_name = "historyId"];</code>
+     * @param value The bytes for historyId to set.
+     * @return This builder for chaining.
+     */
+    public Builder setHistoryIdBytes(
+        com.google.protobuf.ByteString value) {
+      if (value == null) { throw new NullPointerException(); }
+      checkByteStringIsUtf8(value);
+      historyId_ = value;
+      bitField0_ |= 0x00000100;
       onChanged();
       return this;
     }

@@ -167,4 +167,24 @@ public interface CheckOutputResponseOrBuilder extends
    * @return The policyRevision.
    */
   int getPolicyRevision();
+
+  /**
+   * <pre>
+   * As in EvaluateResponse.
+   * </pre>
+   *
+   * <code>string history_id = 9 [json_name = "historyId"];</code>
+   * @return The historyId.
+   */
+  java.lang.String getHistoryId();
+  /**
+   * <pre>
+   * As in EvaluateResponse.
+   * </pre>
+   *
+   * <code>string history_id = 9 [json_name = "historyId"];</code>
+   * @return The bytes for historyId.
+   */
+  com.google.protobuf.ByteString
+      getHistoryIdBytes();
 }

@@ -144,6 +144,21 @@ private static final long serialVersionUID = 0L;
     }
   }
 
+  public static final int TO_AGENT_FIELD_NUMBER = 3;
+  private boolean toAgent_ = false;
+  /**
+   * <pre>
+   * As in CheckOutputRequest.
+   * </pre>
+   *
+   * <code>bool to_agent = 3 [json_name = "toAgent"];</code>
+   * @return The toAgent.
+   */
+  @java.lang.Override
+  public boolean getToAgent() {
+    return toAgent_;
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -164,6 +179,9 @@ private static final long serialVersionUID = 0L;
     if (((bitField0_ & 0x00000001) != 0)) {
       com.google.protobuf.GeneratedMessageV3.writeString(output, 2, shown_);
     }
+    if (toAgent_ != false) {
+      output.writeBool(3, toAgent_);
+    }
     getUnknownFields().writeTo(output);
   }
 
@@ -178,6 +196,10 @@ private static final long serialVersionUID = 0L;
     }
     if (((bitField0_ & 0x00000001) != 0)) {
       size += com.google.protobuf.GeneratedMessageV3.computeStringSize(2, shown_);
+    }
+    if (toAgent_ != false) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeBoolSize(3, toAgent_);
     }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
@@ -201,6 +223,8 @@ private static final long serialVersionUID = 0L;
       if (!getShown()
           .equals(other.getShown())) return false;
     }
+    if (getToAgent()
+        != other.getToAgent()) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -218,6 +242,9 @@ private static final long serialVersionUID = 0L;
       hash = (37 * hash) + SHOWN_FIELD_NUMBER;
       hash = (53 * hash) + getShown().hashCode();
     }
+    hash = (37 * hash) + TO_AGENT_FIELD_NUMBER;
+    hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
+        getToAgent());
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -355,6 +382,7 @@ private static final long serialVersionUID = 0L;
       bitField0_ = 0;
       text_ = "";
       shown_ = "";
+      toAgent_ = false;
       return this;
     }
 
@@ -395,6 +423,9 @@ private static final long serialVersionUID = 0L;
       if (((from_bitField0_ & 0x00000002) != 0)) {
         result.shown_ = shown_;
         to_bitField0_ |= 0x00000001;
+      }
+      if (((from_bitField0_ & 0x00000004) != 0)) {
+        result.toAgent_ = toAgent_;
       }
       result.bitField0_ |= to_bitField0_;
     }
@@ -453,6 +484,9 @@ private static final long serialVersionUID = 0L;
         bitField0_ |= 0x00000002;
         onChanged();
       }
+      if (other.getToAgent() != false) {
+        setToAgent(other.getToAgent());
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -489,6 +523,11 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00000002;
               break;
             } // case 18
+            case 24: {
+              toAgent_ = input.readBool();
+              bitField0_ |= 0x00000004;
+              break;
+            } // case 24
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -677,6 +716,50 @@ private static final long serialVersionUID = 0L;
       checkByteStringIsUtf8(value);
       shown_ = value;
       bitField0_ |= 0x00000002;
+      onChanged();
+      return this;
+    }
+
+    private boolean toAgent_ ;
+    /**
+     * <pre>
+     * As in CheckOutputRequest.
+     * </pre>
+     *
+     * <code>bool to_agent = 3 [json_name = "toAgent"];</code>
+     * @return The toAgent.
+     */
+    @java.lang.Override
+    public boolean getToAgent() {
+      return toAgent_;
+    }
+    /**
+     * <pre>
+     * As in CheckOutputRequest.
+     * </pre>
+     *
+     * <code>bool to_agent = 3 [json_name = "toAgent"];</code>
+     * @param value The toAgent to set.
+     * @return This builder for chaining.
+     */
+    public Builder setToAgent(boolean value) {
+
+      toAgent_ = value;
+      bitField0_ |= 0x00000004;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * As in CheckOutputRequest.
+     * </pre>
+     *
+     * <code>bool to_agent = 3 [json_name = "toAgent"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearToAgent() {
+      bitField0_ = (bitField0_ & ~0x00000004);
+      toAgent_ = false;
       onChanged();
       return this;
     }

@@ -48,4 +48,14 @@ public interface CheckedOutputOrBuilder extends
    */
   com.google.protobuf.ByteString
       getShownBytes();
+
+  /**
+   * <pre>
+   * As in CheckOutputRequest.
+   * </pre>
+   *
+   * <code>bool to_agent = 3 [json_name = "toAgent"];</code>
+   * @return The toAgent.
+   */
+  boolean getToAgent();
 }

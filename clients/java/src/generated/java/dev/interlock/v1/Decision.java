@@ -923,6 +923,21 @@ private static final long serialVersionUID = 0L;
     return mark_ == null ? dev.interlock.v1.Mark.getDefaultInstance() : mark_;
   }
 
+  public static final int IN_TASK_FIELD_NUMBER = 25;
+  private boolean inTask_ = false;
+  /**
+   * <pre>
+   * Its session was in a task. Its history has the task, the parent, and what it took from that parent.
+   * </pre>
+   *
+   * <code>bool in_task = 25 [json_name = "inTask"];</code>
+   * @return The inTask.
+   */
+  @java.lang.Override
+  public boolean getInTask() {
+    return inTask_;
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -1008,6 +1023,9 @@ private static final long serialVersionUID = 0L;
     }
     if (((bitField0_ & 0x00000100) != 0)) {
       output.writeMessage(24, getMark());
+    }
+    if (inTask_ != false) {
+      output.writeBool(25, inTask_);
     }
     getUnknownFields().writeTo(output);
   }
@@ -1121,6 +1139,10 @@ private static final long serialVersionUID = 0L;
       size += com.google.protobuf.CodedOutputStream
         .computeMessageSize(24, getMark());
     }
+    if (inTask_ != false) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeBoolSize(25, inTask_);
+    }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
     return size;
@@ -1211,6 +1233,8 @@ private static final long serialVersionUID = 0L;
       if (!getMark()
           .equals(other.getMark())) return false;
     }
+    if (getInTask()
+        != other.getInTask()) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -1302,6 +1326,9 @@ private static final long serialVersionUID = 0L;
       hash = (37 * hash) + MARK_FIELD_NUMBER;
       hash = (53 * hash) + getMark().hashCode();
     }
+    hash = (37 * hash) + IN_TASK_FIELD_NUMBER;
+    hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
+        getInTask());
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -1528,6 +1555,7 @@ private static final long serialVersionUID = 0L;
         markBuilder_.dispose();
         markBuilder_ = null;
       }
+      inTask_ = false;
       return this;
     }
 
@@ -1679,6 +1707,9 @@ private static final long serialVersionUID = 0L;
             ? mark_
             : markBuilder_.build();
         to_bitField0_ |= 0x00000100;
+      }
+      if (((from_bitField0_ & 0x01000000) != 0)) {
+        result.inTask_ = inTask_;
       }
       result.bitField0_ |= to_bitField0_;
     }
@@ -1876,6 +1907,9 @@ private static final long serialVersionUID = 0L;
       if (other.hasMark()) {
         mergeMark(other.getMark());
       }
+      if (other.getInTask() != false) {
+        setInTask(other.getInTask());
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -2059,6 +2093,11 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00800000;
               break;
             } // case 194
+            case 200: {
+              inTask_ = input.readBool();
+              bitField0_ |= 0x01000000;
+              break;
+            } // case 200
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -5027,6 +5066,50 @@ private static final long serialVersionUID = 0L;
         mark_ = null;
       }
       return markBuilder_;
+    }
+
+    private boolean inTask_ ;
+    /**
+     * <pre>
+     * Its session was in a task. Its history has the task, the parent, and what it took from that parent.
+     * </pre>
+     *
+     * <code>bool in_task = 25 [json_name = "inTask"];</code>
+     * @return The inTask.
+     */
+    @java.lang.Override
+    public boolean getInTask() {
+      return inTask_;
+    }
+    /**
+     * <pre>
+     * Its session was in a task. Its history has the task, the parent, and what it took from that parent.
+     * </pre>
+     *
+     * <code>bool in_task = 25 [json_name = "inTask"];</code>
+     * @param value The inTask to set.
+     * @return This builder for chaining.
+     */
+    public Builder setInTask(boolean value) {
+
+      inTask_ = value;
+      bitField0_ |= 0x01000000;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * Its session was in a task. Its history has the task, the parent, and what it took from that parent.
+     * </pre>
+     *
+     * <code>bool in_task = 25 [json_name = "inTask"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearInTask() {
+      bitField0_ = (bitField0_ & ~0x01000000);
+      inTask_ = false;
+      onChanged();
+      return this;
     }
     @java.lang.Override
     public final Builder setUnknownFields(

@@ -544,4 +544,14 @@ public interface DecisionOrBuilder extends
    * <code>.interlock.v1.Mark mark = 24 [json_name = "mark"];</code>
    */
   dev.interlock.v1.MarkOrBuilder getMarkOrBuilder();
+
+  /**
+   * <pre>
+   * Its session was in a task. Its history has the task, the parent, and what it took from that parent.
+   * </pre>
+   *
+   * <code>bool in_task = 25 [json_name = "inTask"];</code>
+   * @return The inTask.
+   */
+  boolean getInTask();
 }

@@ -91,6 +91,11 @@ public final class DecisionProto {
     com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
       internal_static_interlock_v1_Finding_fieldAccessorTable;
   static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_interlock_v1_Hop_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
+      internal_static_interlock_v1_Hop_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
     internal_static_interlock_v1_Span_descriptor;
   static final 
     com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
@@ -115,7 +120,7 @@ public final class DecisionProto {
       "stMode\022,\n\003now\030\004 \001(\0132\032.google.protobuf.Ti" +
       "mestampR\003now\022\035\n\nrequest_id\030\005 \001(\tR\treques" +
       "tId\022\033\n\thost_asks\030\006 \001(\010R\010hostAsks\022\033\n\thost" +
-      "_read\030\007 \001(\010R\010hostRead\"\266\003\n\020EvaluateRespon" +
+      "_read\030\007 \001(\010R\010hostRead\"\325\003\n\020EvaluateRespon" +
       "se\022/\n\007verdict\030\001 \001(\0162\025.interlock.v1.Verdi" +
       "ctR\007verdict\022\026\n\006reason\030\002 \001(\tR\006reason\022\031\n\010a" +
       "udit_id\030\003 \001(\tR\007auditId\0221\n\010findings\030\004 \003(\013" +
@@ -126,44 +131,47 @@ public final class DecisionProto {
       "\022\037\n\013approval_id\030\010 \001(\tR\napprovalId\022\032\n\010rep" +
       "layed\030\t \001(\010R\010replayed\022,\n\006effect\030\n \001(\0162\024." +
       "interlock.v1.EffectR\006effect\022!\n\014check_res" +
-      "ult\030\013 \001(\010R\013checkResult\"\366\001\n\024EvaluateBatch" +
-      "Request\022<\n\tproposals\030\001 \003(\0132\036.interlock.v" +
-      "1.ToolCallProposalR\tproposals\0226\n\007history" +
-      "\030\002 \001(\0132\034.interlock.v1.SessionHistoryR\007hi" +
-      "story\022\033\n\ttest_mode\030\003 \001(\010R\010testMode\022,\n\003no" +
-      "w\030\004 \001(\0132\032.google.protobuf.TimestampR\003now" +
-      "\022\035\n\nrequest_id\030\005 \001(\tR\trequestId\"U\n\025Evalu" +
-      "ateBatchResponse\022<\n\tdecisions\030\001 \003(\0132\036.in" +
-      "terlock.v1.EvaluateResponseR\tdecisions\"\262" +
-      "\001\n\023ResolveToolsRequest\0226\n\007history\030\001 \001(\0132" +
-      "\034.interlock.v1.SessionHistoryR\007history\0220" +
-      "\n\006format\030\002 \001(\0162\030.interlock.v1.ToolFormat" +
-      "R\006format\0221\n\nhost_tools\030\003 \003(\0132\022.interlock" +
-      ".v1.ToolR\thostTools\"\233\002\n\024ResolveToolsResp" +
-      "onse\022(\n\005tools\030\001 \003(\0132\022.interlock.v1.ToolR" +
-      "\005tools\022\031\n\010audit_id\030\002 \001(\tR\007auditId\022\"\n\014dec" +
-      "larations\030\003 \001(\tR\014declarations\022\037\n\013test_hi" +
-      "dden\030\004 \003(\tR\ntestHidden\022\'\n\017policy_revisio" +
-      "n\030\005 \001(\005R\016policyRevision\0221\n\007matches\030\006 \003(\013" +
-      "2\027.interlock.v1.ToolMatchR\007matches\022\035\n\nma" +
-      "y_stream\030\007 \001(\010R\tmayStream\"\321\001\n\tToolMatch\022" +
-      "\034\n\tpermitted\030\001 \001(\010R\tpermitted\022#\n\rdeclare" +
-      "d_name\030\002 \001(\tR\014declaredName\022/\n\023descriptio" +
-      "n_changed\030\003 \001(\010R\022descriptionChanged\022-\n\022p" +
-      "arameters_changed\030\004 \001(\010R\021parametersChang" +
-      "ed\022!\n\014check_result\030\005 \001(\010R\013checkResult\"\221\001" +
-      "\n\022CheckOutputRequest\0226\n\007history\030\001 \001(\0132\034." +
-      "interlock.v1.SessionHistoryR\007history\022\022\n\004" +
-      "text\030\002 \001(\tR\004text\022\033\n\ttest_mode\030\003 \001(\010R\010tes" +
-      "tMode\022\022\n\004tool\030\004 \001(\tR\004tool\"\277\002\n\023CheckOutpu" +
-      "tResponse\022/\n\007verdict\030\001 \001(\0162\025.interlock.v" +
-      "1.VerdictR\007verdict\022\022\n\004text\030\002 \001(\tR\004text\0221" +
-      "\n\010findings\030\003 \003(\0132\025.interlock.v1.FindingR" +
-      "\010findings\022\031\n\010audit_id\030\004 \001(\tR\007auditId\022\026\n\006" +
-      "reason\030\005 \001(\tR\006reason\022\032\n\010feedback\030\006 \001(\tR\010" +
-      "feedback\0228\n\014test_verdict\030\007 \001(\0162\025.interlo" +
-      "ck.v1.VerdictR\013testVerdict\022\'\n\017policy_rev" +
-      "ision\030\010 \001(\005R\016policyRevision\"\336\001\n\rReportRe" +
+      "ult\030\013 \001(\010R\013checkResult\022\035\n\nhistory_id\030\014 \001" +
+      "(\tR\thistoryId\"\366\001\n\024EvaluateBatchRequest\022<" +
+      "\n\tproposals\030\001 \003(\0132\036.interlock.v1.ToolCal" +
+      "lProposalR\tproposals\0226\n\007history\030\002 \001(\0132\034." +
+      "interlock.v1.SessionHistoryR\007history\022\033\n\t" +
+      "test_mode\030\003 \001(\010R\010testMode\022,\n\003now\030\004 \001(\0132\032" +
+      ".google.protobuf.TimestampR\003now\022\035\n\nreque" +
+      "st_id\030\005 \001(\tR\trequestId\"t\n\025EvaluateBatchR" +
+      "esponse\022<\n\tdecisions\030\001 \003(\0132\036.interlock.v" +
+      "1.EvaluateResponseR\tdecisions\022\035\n\nhistory" +
+      "_id\030\002 \001(\tR\thistoryId\"\262\001\n\023ResolveToolsReq" +
+      "uest\0226\n\007history\030\001 \001(\0132\034.interlock.v1.Ses" +
+      "sionHistoryR\007history\0220\n\006format\030\002 \001(\0162\030.i" +
+      "nterlock.v1.ToolFormatR\006format\0221\n\nhost_t" +
+      "ools\030\003 \003(\0132\022.interlock.v1.ToolR\thostTool" +
+      "s\"\233\002\n\024ResolveToolsResponse\022(\n\005tools\030\001 \003(" +
+      "\0132\022.interlock.v1.ToolR\005tools\022\031\n\010audit_id" +
+      "\030\002 \001(\tR\007auditId\022\"\n\014declarations\030\003 \001(\tR\014d" +
+      "eclarations\022\037\n\013test_hidden\030\004 \003(\tR\ntestHi" +
+      "dden\022\'\n\017policy_revision\030\005 \001(\005R\016policyRev" +
+      "ision\0221\n\007matches\030\006 \003(\0132\027.interlock.v1.To" +
+      "olMatchR\007matches\022\035\n\nmay_stream\030\007 \001(\010R\tma" +
+      "yStream\"\321\001\n\tToolMatch\022\034\n\tpermitted\030\001 \001(\010" +
+      "R\tpermitted\022#\n\rdeclared_name\030\002 \001(\tR\014decl" +
+      "aredName\022/\n\023description_changed\030\003 \001(\010R\022d" +
+      "escriptionChanged\022-\n\022parameters_changed\030" +
+      "\004 \001(\010R\021parametersChanged\022!\n\014check_result" +
+      "\030\005 \001(\010R\013checkResult\"\254\001\n\022CheckOutputReque" +
+      "st\0226\n\007history\030\001 \001(\0132\034.interlock.v1.Sessi" +
+      "onHistoryR\007history\022\022\n\004text\030\002 \001(\tR\004text\022\033" +
+      "\n\ttest_mode\030\003 \001(\010R\010testMode\022\022\n\004tool\030\004 \001(" +
+      "\tR\004tool\022\031\n\010to_agent\030\005 \001(\010R\007toAgent\"\336\002\n\023C" +
+      "heckOutputResponse\022/\n\007verdict\030\001 \001(\0162\025.in" +
+      "terlock.v1.VerdictR\007verdict\022\022\n\004text\030\002 \001(" +
+      "\tR\004text\0221\n\010findings\030\003 \003(\0132\025.interlock.v1" +
+      ".FindingR\010findings\022\031\n\010audit_id\030\004 \001(\tR\007au" +
+      "ditId\022\026\n\006reason\030\005 \001(\tR\006reason\022\032\n\010feedbac" +
+      "k\030\006 \001(\tR\010feedback\0228\n\014test_verdict\030\007 \001(\0162" +
+      "\025.interlock.v1.VerdictR\013testVerdict\022\'\n\017p" +
+      "olicy_revision\030\010 \001(\005R\016policyRevision\022\035\n\n" +
+      "history_id\030\t \001(\tR\thistoryId\"\336\001\n\rReportRe" +
       "quest\022\024\n\005agent\030\001 \001(\tR\005agent\022\035\n\nsession_i" +
       "d\030\002 \001(\tR\tsessionId\022.\n\004call\030\003 \001(\0132\030.inter" +
       "lock.v1.CallReportH\000R\004call\0221\n\005model\030\004 \001(" +
@@ -182,7 +190,7 @@ public final class DecisionProto {
       "ncy\022\032\n\010provider\030\006 \001(\tR\010provider\022#\n\rreque" +
       "st_model\030\007 \001(\tR\014requestModel\"9\n\tEndRepor" +
       "t\022,\n\005state\030\001 \001(\0162\026.interlock.v1.EndState" +
-      "R\005state\"\312\002\n\007Finding\022&\n\004code\030\001 \001(\0162\022.inte" +
+      "R\005state\"\363\002\n\007Finding\022&\n\004code\030\001 \001(\0162\022.inte" +
       "rlock.v1.CodeR\004code\022\030\n\007message\030\002 \001(\tR\007me" +
       "ssage\022#\n\rconstraint_id\030\003 \001(\tR\014constraint" +
       "Id\022\022\n\004path\030\004 \001(\tR\004path\022\034\n\tretryable\030\005 \001(" +
@@ -190,49 +198,53 @@ public final class DecisionProto {
       "y_after\030\007 \001(\0132\031.google.protobuf.Duration" +
       "R\nretryAfter\022,\n\006action\030\010 \001(\0162\024.interlock" +
       ".v1.ActionR\006action\022(\n\005spans\030\t \003(\0132\022.inte" +
-      "rlock.v1.SpanR\005spans\".\n\004Span\022\024\n\005start\030\001 " +
-      "\001(\005R\005start\022\020\n\003end\030\002 \001(\005R\003end*_\n\007Outcome\022" +
-      "\027\n\023OUTCOME_UNSPECIFIED\020\000\022\016\n\nOUTCOME_OK\020\001" +
-      "\022\021\n\rOUTCOME_ERROR\020\002\022\030\n\024OUTCOME_NOT_EXECU" +
-      "TED\020\003*\304\001\n\010EndState\022\031\n\025END_STATE_UNSPECIF" +
-      "IED\020\000\022\027\n\023END_STATE_COMPLETED\020\001\022\026\n\022END_ST" +
-      "ATE_DECLINED\020\002\022\024\n\020END_STATE_BUDGET\020\003\022\023\n\017" +
-      "END_STATE_ERROR\020\004\022\022\n\016END_STATE_USER\020\005\022\027\n" +
-      "\023END_STATE_ABANDONED\020\006\022\024\n\020END_STATE_ERAS" +
-      "ED\020\007*X\n\007Verdict\022\027\n\023VERDICT_UNSPECIFIED\020\000" +
-      "\022\021\n\rVERDICT_ALLOW\020\001\022\020\n\014VERDICT_DENY\020\002\022\017\n" +
-      "\013VERDICT_ASK\020\003*U\n\006Action\022\026\n\022ACTION_UNSPE" +
-      "CIFIED\020\000\022\017\n\013ACTION_FLAG\020\001\022\021\n\rACTION_REMO" +
-      "VE\020\002\022\017\n\013ACTION_DENY\020\003*\255\004\n\004Code\022\024\n\020CODE_U" +
-      "NSPECIFIED\020\000\022\026\n\022CODE_UNKNOWN_AGENT\020\n\022\025\n\021" +
-      "CODE_UNKNOWN_TOOL\020\013\022\031\n\025CODE_TOOL_NOT_ALL" +
-      "OWED\020\014\022\031\n\025CODE_SESSION_REQUIRED\020\024\022\026\n\022COD" +
-      "E_SESSION_ENDED\020\025\022\030\n\024CODE_BUDGET_EXCEEDE" +
-      "D\020\036\022\026\n\022CODE_LOOP_DETECTED\020\037\022\032\n\026CODE_INVA" +
-      "LID_ARGUMENTS\020(\022\026\n\022CODE_RULE_VIOLATED\0202\022" +
-      "\023\n\017CODE_RULE_ERROR\0203\022\027\n\023CODE_LIMIT_EXCEE" +
-      "DED\0204\022\027\n\023CODE_JUDGE_VIOLATED\020<\022\030\n\024CODE_J" +
-      "UDGE_UNCERTAIN\020=\022\032\n\026CODE_JUDGE_UNAVAILAB" +
-      "LE\020>\022\032\n\026CODE_APPROVAL_REJECTED\020F\022\026\n\022CODE" +
-      "_PERSONAL_DATA\020P\022\030\n\024CODE_SENSITIVE_VALUE" +
-      "\020Q\022\027\n\023CODE_UNKNOWN_SOURCE\020R\022\032\n\026CODE_UNSU" +
-      "PPORTED_CLAIM\020S\022\026\n\022CODE_FALSE_SUCCESS\020T\022" +
-      "\024\n\020CODE_LISTED_WORD\020U2\246\003\n\017DecisionServic" +
-      "e\022I\n\010Evaluate\022\035.interlock.v1.EvaluateReq" +
-      "uest\032\036.interlock.v1.EvaluateResponse\022X\n\r" +
-      "EvaluateBatch\022\".interlock.v1.EvaluateBat" +
-      "chRequest\032#.interlock.v1.EvaluateBatchRe" +
-      "sponse\022U\n\014ResolveTools\022!.interlock.v1.Re" +
-      "solveToolsRequest\032\".interlock.v1.Resolve" +
-      "ToolsResponse\022C\n\006Report\022\033.interlock.v1.R" +
-      "eportRequest\032\034.interlock.v1.ReportRespon" +
-      "se\022R\n\013CheckOutput\022 .interlock.v1.CheckOu" +
-      "tputRequest\032!.interlock.v1.CheckOutputRe" +
-      "sponseB\263\001\n\020dev.interlock.v1B\rDecisionPro" +
-      "toP\001Z?github.com/interlock-pdp/interlock" +
-      "/gen/interlock/v1;interlockv1\242\002\003IXX\252\002\014In" +
-      "terlock.V1\312\002\014Interlock\\V1\342\002\030Interlock\\V1" +
-      "\\GPBMetadata\352\002\rInterlock::V1b\006proto3"
+      "rlock.v1.SpanR\005spans\022\'\n\005trail\030\n \003(\0132\021.in" +
+      "terlock.v1.HopR\005trail\"f\n\003Hop\0223\n\007session\030" +
+      "\001 \001(\0132\031.interlock.v1.SessionNameR\007sessio" +
+      "n\022\022\n\004tool\030\002 \001(\tR\004tool\022\026\n\006passed\030\003 \001(\010R\006p" +
+      "assed\".\n\004Span\022\024\n\005start\030\001 \001(\005R\005start\022\020\n\003e" +
+      "nd\030\002 \001(\005R\003end*_\n\007Outcome\022\027\n\023OUTCOME_UNSP" +
+      "ECIFIED\020\000\022\016\n\nOUTCOME_OK\020\001\022\021\n\rOUTCOME_ERR" +
+      "OR\020\002\022\030\n\024OUTCOME_NOT_EXECUTED\020\003*\304\001\n\010EndSt" +
+      "ate\022\031\n\025END_STATE_UNSPECIFIED\020\000\022\027\n\023END_ST" +
+      "ATE_COMPLETED\020\001\022\026\n\022END_STATE_DECLINED\020\002\022" +
+      "\024\n\020END_STATE_BUDGET\020\003\022\023\n\017END_STATE_ERROR" +
+      "\020\004\022\022\n\016END_STATE_USER\020\005\022\027\n\023END_STATE_ABAN" +
+      "DONED\020\006\022\024\n\020END_STATE_ERASED\020\007*X\n\007Verdict" +
+      "\022\027\n\023VERDICT_UNSPECIFIED\020\000\022\021\n\rVERDICT_ALL" +
+      "OW\020\001\022\020\n\014VERDICT_DENY\020\002\022\017\n\013VERDICT_ASK\020\003*" +
+      "U\n\006Action\022\026\n\022ACTION_UNSPECIFIED\020\000\022\017\n\013ACT" +
+      "ION_FLAG\020\001\022\021\n\rACTION_REMOVE\020\002\022\017\n\013ACTION_" +
+      "DENY\020\003*\255\004\n\004Code\022\024\n\020CODE_UNSPECIFIED\020\000\022\026\n" +
+      "\022CODE_UNKNOWN_AGENT\020\n\022\025\n\021CODE_UNKNOWN_TO" +
+      "OL\020\013\022\031\n\025CODE_TOOL_NOT_ALLOWED\020\014\022\031\n\025CODE_" +
+      "SESSION_REQUIRED\020\024\022\026\n\022CODE_SESSION_ENDED" +
+      "\020\025\022\030\n\024CODE_BUDGET_EXCEEDED\020\036\022\026\n\022CODE_LOO" +
+      "P_DETECTED\020\037\022\032\n\026CODE_INVALID_ARGUMENTS\020(" +
+      "\022\026\n\022CODE_RULE_VIOLATED\0202\022\023\n\017CODE_RULE_ER" +
+      "ROR\0203\022\027\n\023CODE_LIMIT_EXCEEDED\0204\022\027\n\023CODE_J" +
+      "UDGE_VIOLATED\020<\022\030\n\024CODE_JUDGE_UNCERTAIN\020" +
+      "=\022\032\n\026CODE_JUDGE_UNAVAILABLE\020>\022\032\n\026CODE_AP" +
+      "PROVAL_REJECTED\020F\022\026\n\022CODE_PERSONAL_DATA\020" +
+      "P\022\030\n\024CODE_SENSITIVE_VALUE\020Q\022\027\n\023CODE_UNKN" +
+      "OWN_SOURCE\020R\022\032\n\026CODE_UNSUPPORTED_CLAIM\020S" +
+      "\022\026\n\022CODE_FALSE_SUCCESS\020T\022\024\n\020CODE_LISTED_" +
+      "WORD\020U2\246\003\n\017DecisionService\022I\n\010Evaluate\022\035" +
+      ".interlock.v1.EvaluateRequest\032\036.interloc" +
+      "k.v1.EvaluateResponse\022X\n\rEvaluateBatch\022\"" +
+      ".interlock.v1.EvaluateBatchRequest\032#.int" +
+      "erlock.v1.EvaluateBatchResponse\022U\n\014Resol" +
+      "veTools\022!.interlock.v1.ResolveToolsReque" +
+      "st\032\".interlock.v1.ResolveToolsResponse\022C" +
+      "\n\006Report\022\033.interlock.v1.ReportRequest\032\034." +
+      "interlock.v1.ReportResponse\022R\n\013CheckOutp" +
+      "ut\022 .interlock.v1.CheckOutputRequest\032!.i" +
+      "nterlock.v1.CheckOutputResponseB\263\001\n\020dev." +
+      "interlock.v1B\rDecisionProtoP\001Z?github.co" +
+      "m/interlock-pdp/interlock/gen/interlock/" +
+      "v1;interlockv1\242\002\003IXX\252\002\014Interlock.V1\312\002\014In" +
+      "terlock\\V1\342\002\030Interlock\\V1\\GPBMetadata\352\002\r" +
+      "Interlock::V1b\006proto3"
     };
     descriptor = com.google.protobuf.Descriptors.FileDescriptor
       .internalBuildGeneratedFileFrom(descriptorData,
@@ -253,7 +265,7 @@ public final class DecisionProto {
     internal_static_interlock_v1_EvaluateResponse_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_EvaluateResponse_descriptor,
-        new java.lang.String[] { "Verdict", "Reason", "AuditId", "Findings", "Feedback", "TestVerdict", "PolicyRevision", "ApprovalId", "Replayed", "Effect", "CheckResult", });
+        new java.lang.String[] { "Verdict", "Reason", "AuditId", "Findings", "Feedback", "TestVerdict", "PolicyRevision", "ApprovalId", "Replayed", "Effect", "CheckResult", "HistoryId", });
     internal_static_interlock_v1_EvaluateBatchRequest_descriptor =
       getDescriptor().getMessageTypes().get(2);
     internal_static_interlock_v1_EvaluateBatchRequest_fieldAccessorTable = new
@@ -265,7 +277,7 @@ public final class DecisionProto {
     internal_static_interlock_v1_EvaluateBatchResponse_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_EvaluateBatchResponse_descriptor,
-        new java.lang.String[] { "Decisions", });
+        new java.lang.String[] { "Decisions", "HistoryId", });
     internal_static_interlock_v1_ResolveToolsRequest_descriptor =
       getDescriptor().getMessageTypes().get(4);
     internal_static_interlock_v1_ResolveToolsRequest_fieldAccessorTable = new
@@ -289,13 +301,13 @@ public final class DecisionProto {
     internal_static_interlock_v1_CheckOutputRequest_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_CheckOutputRequest_descriptor,
-        new java.lang.String[] { "History", "Text", "TestMode", "Tool", });
+        new java.lang.String[] { "History", "Text", "TestMode", "Tool", "ToAgent", });
     internal_static_interlock_v1_CheckOutputResponse_descriptor =
       getDescriptor().getMessageTypes().get(8);
     internal_static_interlock_v1_CheckOutputResponse_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_CheckOutputResponse_descriptor,
-        new java.lang.String[] { "Verdict", "Text", "Findings", "AuditId", "Reason", "Feedback", "TestVerdict", "PolicyRevision", });
+        new java.lang.String[] { "Verdict", "Text", "Findings", "AuditId", "Reason", "Feedback", "TestVerdict", "PolicyRevision", "HistoryId", });
     internal_static_interlock_v1_ReportRequest_descriptor =
       getDescriptor().getMessageTypes().get(9);
     internal_static_interlock_v1_ReportRequest_fieldAccessorTable = new
@@ -331,9 +343,15 @@ public final class DecisionProto {
     internal_static_interlock_v1_Finding_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_Finding_descriptor,
-        new java.lang.String[] { "Code", "Message", "ConstraintId", "Path", "Retryable", "Test", "RetryAfter", "Action", "Spans", });
-    internal_static_interlock_v1_Span_descriptor =
+        new java.lang.String[] { "Code", "Message", "ConstraintId", "Path", "Retryable", "Test", "RetryAfter", "Action", "Spans", "Trail", });
+    internal_static_interlock_v1_Hop_descriptor =
       getDescriptor().getMessageTypes().get(15);
+    internal_static_interlock_v1_Hop_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
+        internal_static_interlock_v1_Hop_descriptor,
+        new java.lang.String[] { "Session", "Tool", "Passed", });
+    internal_static_interlock_v1_Span_descriptor =
+      getDescriptor().getMessageTypes().get(16);
     internal_static_interlock_v1_Span_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_Span_descriptor,

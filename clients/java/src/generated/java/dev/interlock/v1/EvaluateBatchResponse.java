@@ -18,6 +18,7 @@ private static final long serialVersionUID = 0L;
   }
   private EvaluateBatchResponse() {
     decisions_ = java.util.Collections.emptyList();
+    historyId_ = "";
   }
 
   @java.lang.Override
@@ -101,6 +102,53 @@ private static final long serialVersionUID = 0L;
     return decisions_.get(index);
   }
 
+  public static final int HISTORY_ID_FIELD_NUMBER = 2;
+  @SuppressWarnings("serial")
+  private volatile java.lang.Object historyId_ = "";
+  /**
+   * <pre>
+   * As in EvaluateResponse.
+   * </pre>
+   *
+   * <code>string history_id = 2 [json_name = "historyId"];</code>
+   * @return The historyId.
+   */
+  @java.lang.Override
+  public java.lang.String getHistoryId() {
+    java.lang.Object ref = historyId_;
+    if (ref instanceof java.lang.String) {
+      return (java.lang.String) ref;
+    } else {
+      com.google.protobuf.ByteString bs = 
+          (com.google.protobuf.ByteString) ref;
+      java.lang.String s = bs.toStringUtf8();
+      historyId_ = s;
+      return s;
+    }
+  }
+  /**
+   * <pre>
+   * As in EvaluateResponse.
+   * </pre>
+   *
+   * <code>string history_id = 2 [json_name = "historyId"];</code>
+   * @return The bytes for historyId.
+   */
+  @java.lang.Override
+  public com.google.protobuf.ByteString
+      getHistoryIdBytes() {
+    java.lang.Object ref = historyId_;
+    if (ref instanceof java.lang.String) {
+      com.google.protobuf.ByteString b = 
+          com.google.protobuf.ByteString.copyFromUtf8(
+              (java.lang.String) ref);
+      historyId_ = b;
+      return b;
+    } else {
+      return (com.google.protobuf.ByteString) ref;
+    }
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -118,6 +166,9 @@ private static final long serialVersionUID = 0L;
     for (int i = 0; i < decisions_.size(); i++) {
       output.writeMessage(1, decisions_.get(i));
     }
+    if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(historyId_)) {
+      com.google.protobuf.GeneratedMessageV3.writeString(output, 2, historyId_);
+    }
     getUnknownFields().writeTo(output);
   }
 
@@ -130,6 +181,9 @@ private static final long serialVersionUID = 0L;
     for (int i = 0; i < decisions_.size(); i++) {
       size += com.google.protobuf.CodedOutputStream
         .computeMessageSize(1, decisions_.get(i));
+    }
+    if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(historyId_)) {
+      size += com.google.protobuf.GeneratedMessageV3.computeStringSize(2, historyId_);
     }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
@@ -148,6 +202,8 @@ private static final long serialVersionUID = 0L;
 
     if (!getDecisionsList()
         .equals(other.getDecisionsList())) return false;
+    if (!getHistoryId()
+        .equals(other.getHistoryId())) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -163,6 +219,8 @@ private static final long serialVersionUID = 0L;
       hash = (37 * hash) + DECISIONS_FIELD_NUMBER;
       hash = (53 * hash) + getDecisionsList().hashCode();
     }
+    hash = (37 * hash) + HISTORY_ID_FIELD_NUMBER;
+    hash = (53 * hash) + getHistoryId().hashCode();
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -301,6 +359,7 @@ private static final long serialVersionUID = 0L;
         decisionsBuilder_.clear();
       }
       bitField0_ = (bitField0_ & ~0x00000001);
+      historyId_ = "";
       return this;
     }
 
@@ -347,6 +406,9 @@ private static final long serialVersionUID = 0L;
 
     private void buildPartial0(dev.interlock.v1.EvaluateBatchResponse result) {
       int from_bitField0_ = bitField0_;
+      if (((from_bitField0_ & 0x00000002) != 0)) {
+        result.historyId_ = historyId_;
+      }
     }
 
     @java.lang.Override
@@ -419,6 +481,11 @@ private static final long serialVersionUID = 0L;
           }
         }
       }
+      if (!other.getHistoryId().isEmpty()) {
+        historyId_ = other.historyId_;
+        bitField0_ |= 0x00000002;
+        onChanged();
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -458,6 +525,11 @@ private static final long serialVersionUID = 0L;
               }
               break;
             } // case 10
+            case 18: {
+              historyId_ = input.readStringRequireUtf8();
+              bitField0_ |= 0x00000002;
+              break;
+            } // case 18
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -785,6 +857,98 @@ private static final long serialVersionUID = 0L;
         decisions_ = null;
       }
       return decisionsBuilder_;
+    }
+
+    private java.lang.Object historyId_ = "";
+    /**
+     * <pre>
+     * As in EvaluateResponse.
+     * </pre>
+     *
+     * <code>string history_id = 2 [json_name = "historyId"];</code>
+     * @return The historyId.
+     */
+    public java.lang.String getHistoryId() {
+      java.lang.Object ref = historyId_;
+      if (!(ref instanceof java.lang.String)) {
+        com.google.protobuf.ByteString bs =
+            (com.google.protobuf.ByteString) ref;
+        java.lang.String s = bs.toStringUtf8();
+        historyId_ = s;
+        return s;
+      } else {
+        return (java.lang.String) ref;
+      }
+    }
+    /**
+     * <pre>
+     * As in EvaluateResponse.
+     * </pre>
+     *
+     * <code>string history_id = 2 [json_name = "historyId"];</code>
+     * @return The bytes for historyId.
+     */
+    public com.google.protobuf.ByteString
+        getHistoryIdBytes() {
+      java.lang.Object ref = historyId_;
+      if (ref instanceof String) {
+        com.google.protobuf.ByteString b = 
+            com.google.protobuf.ByteString.copyFromUtf8(
+                (java.lang.String) ref);
+        historyId_ = b;
+        return b;
+      } else {
+        return (com.google.protobuf.ByteString) ref;
+      }
+    }
+    /**
+     * <pre>
+     * As in EvaluateResponse.
+     * </pre>
+     *
+     * <code>string history_id = 2 [json_name = "historyId"];</code>
+     * @param value The historyId to set.
+     * @return This builder for chaining.
+     */
+    public Builder setHistoryId(
+        java.lang.String value) {
+      if (value == null) { throw new NullPointerException(); }
+      historyId_ = value;
+      bitField0_ |= 0x00000002;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * As in EvaluateResponse.
+     * </pre>
+     *
+     * <code>string history_id = 2 [json_name = "historyId"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearHistoryId() {
+      historyId_ = getDefaultInstance().getHistoryId();
+      bitField0_ = (bitField0_ & ~0x00000002);
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * As in EvaluateResponse.
+     * </pre>
+     *
+     * <code>string history_id = 2 [json_name = "historyId"];</code>
+     * @param value The bytes for historyId to set.
+     * @return This builder for chaining.
+     */
+    public Builder setHistoryIdBytes(
+        com.google.protobuf.ByteString value) {
+      if (value == null) { throw new NullPointerException(); }
+      checkByteStringIsUtf8(value);
+      historyId_ = value;
+      bitField0_ |= 0x00000002;
+      onChanged();
+      return this;
     }
     @java.lang.Override
     public final Builder setUnknownFields(

@@ -51,4 +51,24 @@ public interface EvaluateBatchResponseOrBuilder extends
    */
   dev.interlock.v1.EvaluateResponseOrBuilder getDecisionsOrBuilder(
       int index);
+
+  /**
+   * <pre>
+   * As in EvaluateResponse.
+   * </pre>
+   *
+   * <code>string history_id = 2 [json_name = "historyId"];</code>
+   * @return The historyId.
+   */
+  java.lang.String getHistoryId();
+  /**
+   * <pre>
+   * As in EvaluateResponse.
+   * </pre>
+   *
+   * <code>string history_id = 2 [json_name = "historyId"];</code>
+   * @return The bytes for historyId.
+   */
+  com.google.protobuf.ByteString
+      getHistoryIdBytes();
 }

@@ -25,6 +25,7 @@ private static final long serialVersionUID = 0L;
     testVerdict_ = 0;
     approvalId_ = "";
     effect_ = 0;
+    historyId_ = "";
   }
 
   @java.lang.Override
@@ -414,6 +415,55 @@ private static final long serialVersionUID = 0L;
     return checkResult_;
   }
 
+  public static final int HISTORY_ID_FIELD_NUMBER = 12;
+  @SuppressWarnings("serial")
+  private volatile java.lang.Object historyId_ = "";
+  /**
+   * <pre>
+   * Names the request's history, so that the next need send only what is new: see Earlier. It may be
+   * empty, and is no part of the record.
+   * </pre>
+   *
+   * <code>string history_id = 12 [json_name = "historyId"];</code>
+   * @return The historyId.
+   */
+  @java.lang.Override
+  public java.lang.String getHistoryId() {
+    java.lang.Object ref = historyId_;
+    if (ref instanceof java.lang.String) {
+      return (java.lang.String) ref;
+    } else {
+      com.google.protobuf.ByteString bs = 
+          (com.google.protobuf.ByteString) ref;
+      java.lang.String s = bs.toStringUtf8();
+      historyId_ = s;
+      return s;
+    }
+  }
+  /**
+   * <pre>
+   * Names the request's history, so that the next need send only what is new: see Earlier. It may be
+   * empty, and is no part of the record.
+   * </pre>
+   *
+   * <code>string history_id = 12 [json_name = "historyId"];</code>
+   * @return The bytes for historyId.
+   */
+  @java.lang.Override
+  public com.google.protobuf.ByteString
+      getHistoryIdBytes() {
+    java.lang.Object ref = historyId_;
+    if (ref instanceof java.lang.String) {
+      com.google.protobuf.ByteString b = 
+          com.google.protobuf.ByteString.copyFromUtf8(
+              (java.lang.String) ref);
+      historyId_ = b;
+      return b;
+    } else {
+      return (com.google.protobuf.ByteString) ref;
+    }
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -460,6 +510,9 @@ private static final long serialVersionUID = 0L;
     }
     if (checkResult_ != false) {
       output.writeBool(11, checkResult_);
+    }
+    if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(historyId_)) {
+      com.google.protobuf.GeneratedMessageV3.writeString(output, 12, historyId_);
     }
     getUnknownFields().writeTo(output);
   }
@@ -510,6 +563,9 @@ private static final long serialVersionUID = 0L;
       size += com.google.protobuf.CodedOutputStream
         .computeBoolSize(11, checkResult_);
     }
+    if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(historyId_)) {
+      size += com.google.protobuf.GeneratedMessageV3.computeStringSize(12, historyId_);
+    }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
     return size;
@@ -544,6 +600,8 @@ private static final long serialVersionUID = 0L;
     if (effect_ != other.effect_) return false;
     if (getCheckResult()
         != other.getCheckResult()) return false;
+    if (!getHistoryId()
+        .equals(other.getHistoryId())) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -581,6 +639,8 @@ private static final long serialVersionUID = 0L;
     hash = (37 * hash) + CHECK_RESULT_FIELD_NUMBER;
     hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
         getCheckResult());
+    hash = (37 * hash) + HISTORY_ID_FIELD_NUMBER;
+    hash = (53 * hash) + getHistoryId().hashCode();
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -729,6 +789,7 @@ private static final long serialVersionUID = 0L;
       replayed_ = false;
       effect_ = 0;
       checkResult_ = false;
+      historyId_ = "";
       return this;
     }
 
@@ -804,6 +865,9 @@ private static final long serialVersionUID = 0L;
       }
       if (((from_bitField0_ & 0x00000400) != 0)) {
         result.checkResult_ = checkResult_;
+      }
+      if (((from_bitField0_ & 0x00000800) != 0)) {
+        result.historyId_ = historyId_;
       }
     }
 
@@ -915,6 +979,11 @@ private static final long serialVersionUID = 0L;
       if (other.getCheckResult() != false) {
         setCheckResult(other.getCheckResult());
       }
+      if (!other.getHistoryId().isEmpty()) {
+        historyId_ = other.historyId_;
+        bitField0_ |= 0x00000800;
+        onChanged();
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -1004,6 +1073,11 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00000400;
               break;
             } // case 88
+            case 98: {
+              historyId_ = input.readStringRequireUtf8();
+              bitField0_ |= 0x00000800;
+              break;
+            } // case 98
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -2036,6 +2110,103 @@ private static final long serialVersionUID = 0L;
     public Builder clearCheckResult() {
       bitField0_ = (bitField0_ & ~0x00000400);
       checkResult_ = false;
+      onChanged();
+      return this;
+    }
+
+    private java.lang.Object historyId_ = "";
+    /**
+     * <pre>
+     * Names the request's history, so that the next need send only what is new: see Earlier. It may be
+     * empty, and is no part of the record.
+     * </pre>
+     *
+     * <code>string history_id = 12 [json_name = "historyId"];</code>
+     * @return The historyId.
+     */
+    public java.lang.String getHistoryId() {
+      java.lang.Object ref = historyId_;
+      if (!(ref instanceof java.lang.String)) {
+        com.google.protobuf.ByteString bs =
+            (com.google.protobuf.ByteString) ref;
+        java.lang.String s = bs.toStringUtf8();
+        historyId_ = s;
+        return s;
+      } else {
+        return (java.lang.String) ref;
+      }
+    }
+    /**
+     * <pre>
+     * Names the request's history, so that the next need send only what is new: see Earlier. It may be
+     * empty, and is no part of the record.
+     * </pre>
+     *
+     * <code>string history_id = 12 [json_name = "historyId"];</code>
+     * @return The bytes for historyId.
+     */
+    public com.google.protobuf.ByteString
+        getHistoryIdBytes() {
+      java.lang.Object ref = historyId_;
+      if (ref instanceof String) {
+        com.google.protobuf.ByteString b = 
+            com.google.protobuf.ByteString.copyFromUtf8(
+                (java.lang.String) ref);
+        historyId_ = b;
+        return b;
+      } else {
+        return (com.google.protobuf.ByteString) ref;
+      }
+    }
+    /**
+     * <pre>
+     * Names the request's history, so that the next need send only what is new: see Earlier. It may be
+     * empty, and is no part of the record.
+     * </pre>
+     *
+     * <code>string history_id = 12 [json_name = "historyId"];</code>
+     * @param value The historyId to set.
+     * @return This builder for chaining.
+     */
+    public Builder setHistoryId(
+        java.lang.String value) {
+      if (value == null) { throw new NullPointerException(); }
+      historyId_ = value;
+      bitField0_ |= 0x00000800;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * Names the request's history, so that the next need send only what is new: see Earlier. It may be
+     * empty, and is no part of the record.
+     * </pre>
+     *
+     * <code>string history_id = 12 [json_name = "historyId"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearHistoryId() {
+      historyId_ = getDefaultInstance().getHistoryId();
+      bitField0_ = (bitField0_ & ~0x00000800);
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * Names the request's history, so that the next need send only what is new: see Earlier. It may be
+     * empty, and is no part of the record.
+     * </pre>
+     *
+     * <code>string history_id = 12 [json_name = "historyId"];</code>
+     * @param value The bytes for historyId to set.
+     * @return This builder for chaining.
+     */
+    public Builder setHistoryIdBytes(
+        com.google.protobuf.ByteString value) {
+      if (value == null) { throw new NullPointerException(); }
+      checkByteStringIsUtf8(value);
+      historyId_ = value;
+      bitField0_ |= 0x00000800;
       onChanged();
       return this;
     }

@@ -213,4 +213,26 @@ public interface EvaluateResponseOrBuilder extends
    * @return The checkResult.
    */
   boolean getCheckResult();
+
+  /**
+   * <pre>
+   * Names the request's history, so that the next need send only what is new: see Earlier. It may be
+   * empty, and is no part of the record.
+   * </pre>
+   *
+   * <code>string history_id = 12 [json_name = "historyId"];</code>
+   * @return The historyId.
+   */
+  java.lang.String getHistoryId();
+  /**
+   * <pre>
+   * Names the request's history, so that the next need send only what is new: see Earlier. It may be
+   * empty, and is no part of the record.
+   * </pre>
+   *
+   * <code>string history_id = 12 [json_name = "historyId"];</code>
+   * @return The bytes for historyId.
+   */
+  com.google.protobuf.ByteString
+      getHistoryIdBytes();
 }

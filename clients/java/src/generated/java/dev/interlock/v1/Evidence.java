@@ -49,7 +49,7 @@ private static final long serialVersionUID = 0L;
   /**
    * <pre>
    * The message that it cites, counted from 1. Zero is the proposed call. Past the last message come
-   * the decision's `allowed_calls`.
+   * the decision's `allowed_calls`. -1 is the policy's prompt, and below that are people's words in the task's other sessions.
    * </pre>
    *
    * <code>int32 record = 1 [json_name = "record"];</code>
@@ -495,7 +495,7 @@ private static final long serialVersionUID = 0L;
     /**
      * <pre>
      * The message that it cites, counted from 1. Zero is the proposed call. Past the last message come
-     * the decision's `allowed_calls`.
+     * the decision's `allowed_calls`. -1 is the policy's prompt, and below that are people's words in the task's other sessions.
      * </pre>
      *
      * <code>int32 record = 1 [json_name = "record"];</code>
@@ -508,7 +508,7 @@ private static final long serialVersionUID = 0L;
     /**
      * <pre>
      * The message that it cites, counted from 1. Zero is the proposed call. Past the last message come
-     * the decision's `allowed_calls`.
+     * the decision's `allowed_calls`. -1 is the policy's prompt, and below that are people's words in the task's other sessions.
      * </pre>
      *
      * <code>int32 record = 1 [json_name = "record"];</code>
@@ -525,7 +525,7 @@ private static final long serialVersionUID = 0L;
     /**
      * <pre>
      * The message that it cites, counted from 1. Zero is the proposed call. Past the last message come
-     * the decision's `allowed_calls`.
+     * the decision's `allowed_calls`. -1 is the policy's prompt, and below that are people's words in the task's other sessions.
      * </pre>
      *
      * <code>int32 record = 1 [json_name = "record"];</code>

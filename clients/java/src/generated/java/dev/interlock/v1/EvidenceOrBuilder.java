@@ -11,7 +11,7 @@ public interface EvidenceOrBuilder extends
   /**
    * <pre>
    * The message that it cites, counted from 1. Zero is the proposed call. Past the last message come
-   * the decision's `allowed_calls`.
+   * the decision's `allowed_calls`. -1 is the policy's prompt, and below that are people's words in the task's other sessions.
    * </pre>
    *
    * <code>int32 record = 1 [json_name = "record"];</code>

@@ -40,44 +40,47 @@ public final class ExplanationProto {
   static {
     java.lang.String[] descriptorData = {
       "\n\036interlock/v1/explanation.proto\022\014interl" +
-      "ock.v1\032\033interlock/v1/decision.proto\"\227\001\n\013" +
-      "Explanation\022+\n\006checks\030\001 \003(\0132\023.interlock." +
-      "v1.CheckR\006checks\022.\n\007origins\030\002 \003(\0132\024.inte" +
-      "rlock.v1.OriginR\007origins\022+\n\021tainting_mes" +
-      "sages\030\003 \003(\005R\020taintingMessages\"\215\002\n\005Check\022" +
-      "+\n\004kind\030\001 \001(\0162\027.interlock.v1.CheckKindR\004" +
-      "kind\0221\n\006result\030\002 \001(\0162\031.interlock.v1.Chec" +
-      "kResultR\006result\022#\n\rconstraint_id\030\003 \001(\tR\014" +
-      "constraintId\022\026\n\006shared\030\004 \001(\010R\006shared\022 \n\013" +
-      "conditional\030\005 \001(\010R\013conditional\022\022\n\004test\030\006" +
-      " \001(\010R\004test\0221\n\010findings\030\007 \003(\0132\025.interlock" +
-      ".v1.FindingR\010findings\"x\n\006Origin\022\022\n\004path\030" +
-      "\001 \001(\tR\004path\022,\n\006source\030\002 \001(\0162\024.interlock." +
-      "v1.SourceR\006source\022\030\n\007message\030\003 \001(\005R\007mess" +
-      "age\022\022\n\004tool\030\004 \001(\tR\004tool*\337\001\n\tCheckKind\022\032\n" +
-      "\026CHECK_KIND_UNSPECIFIED\020\000\022\023\n\017CHECK_KIND_" +
-      "TOOL\020\001\022\026\n\022CHECK_KIND_SESSION\020\002\022\025\n\021CHECK_" +
-      "KIND_BUDGET\020\003\022\030\n\024CHECK_KIND_ARGUMENTS\020\004\022" +
-      "\023\n\017CHECK_KIND_RULE\020\005\022\024\n\020CHECK_KIND_LIMIT" +
-      "\020\006\022\024\n\020CHECK_KIND_JUDGE\020\007\022\027\n\023CHECK_KIND_A" +
-      "PPROVAL\020\010*\222\001\n\013CheckResult\022\034\n\030CHECK_RESUL" +
-      "T_UNSPECIFIED\020\000\022\027\n\023CHECK_RESULT_PASSED\020\001" +
-      "\022\027\n\023CHECK_RESULT_FAILED\020\002\022\030\n\024CHECK_RESUL" +
-      "T_SKIPPED\020\003\022\031\n\025CHECK_RESULT_APPROVED\020\004*\204" +
-      "\001\n\006Source\022\026\n\022SOURCE_UNSPECIFIED\020\000\022\017\n\013SOU" +
-      "RCE_USER\020\001\022\030\n\024SOURCE_TRUSTED_FIELD\020\002\022\024\n\020" +
-      "SOURCE_UNTRUSTED\020\003\022\020\n\014SOURCE_AGENT\020\004\022\017\n\013" +
-      "SOURCE_NONE\020\005B\266\001\n\020dev.interlock.v1B\020Expl" +
-      "anationProtoP\001Z?github.com/interlock-pdp" +
-      "/interlock/gen/interlock/v1;interlockv1\242" +
-      "\002\003IXX\252\002\014Interlock.V1\312\002\014Interlock\\V1\342\002\030In" +
-      "terlock\\V1\\GPBMetadata\352\002\rInterlock::V1b\006" +
-      "proto3"
+      "ock.v1\032\033interlock/v1/decision.proto\032\032int" +
+      "erlock/v1/history.proto\"\227\001\n\013Explanation\022" +
+      "+\n\006checks\030\001 \003(\0132\023.interlock.v1.CheckR\006ch" +
+      "ecks\022.\n\007origins\030\002 \003(\0132\024.interlock.v1.Ori" +
+      "ginR\007origins\022+\n\021tainting_messages\030\003 \003(\005R" +
+      "\020taintingMessages\"\215\002\n\005Check\022+\n\004kind\030\001 \001(" +
+      "\0162\027.interlock.v1.CheckKindR\004kind\0221\n\006resu" +
+      "lt\030\002 \001(\0162\031.interlock.v1.CheckResultR\006res" +
+      "ult\022#\n\rconstraint_id\030\003 \001(\tR\014constraintId" +
+      "\022\026\n\006shared\030\004 \001(\010R\006shared\022 \n\013conditional\030" +
+      "\005 \001(\010R\013conditional\022\022\n\004test\030\006 \001(\010R\004test\0221" +
+      "\n\010findings\030\007 \003(\0132\025.interlock.v1.FindingR" +
+      "\010findings\"\255\001\n\006Origin\022\022\n\004path\030\001 \001(\tR\004path" +
+      "\022,\n\006source\030\002 \001(\0162\024.interlock.v1.SourceR\006" +
+      "source\022\030\n\007message\030\003 \001(\005R\007message\022\022\n\004tool" +
+      "\030\004 \001(\tR\004tool\0223\n\007session\030\005 \001(\0132\031.interloc" +
+      "k.v1.SessionNameR\007session*\337\001\n\tCheckKind\022" +
+      "\032\n\026CHECK_KIND_UNSPECIFIED\020\000\022\023\n\017CHECK_KIN" +
+      "D_TOOL\020\001\022\026\n\022CHECK_KIND_SESSION\020\002\022\025\n\021CHEC" +
+      "K_KIND_BUDGET\020\003\022\030\n\024CHECK_KIND_ARGUMENTS\020" +
+      "\004\022\023\n\017CHECK_KIND_RULE\020\005\022\024\n\020CHECK_KIND_LIM" +
+      "IT\020\006\022\024\n\020CHECK_KIND_JUDGE\020\007\022\027\n\023CHECK_KIND" +
+      "_APPROVAL\020\010*\222\001\n\013CheckResult\022\034\n\030CHECK_RES" +
+      "ULT_UNSPECIFIED\020\000\022\027\n\023CHECK_RESULT_PASSED" +
+      "\020\001\022\027\n\023CHECK_RESULT_FAILED\020\002\022\030\n\024CHECK_RES" +
+      "ULT_SKIPPED\020\003\022\031\n\025CHECK_RESULT_APPROVED\020\004" +
+      "*\204\001\n\006Source\022\026\n\022SOURCE_UNSPECIFIED\020\000\022\017\n\013S" +
+      "OURCE_USER\020\001\022\030\n\024SOURCE_TRUSTED_FIELD\020\002\022\024" +
+      "\n\020SOURCE_UNTRUSTED\020\003\022\020\n\014SOURCE_AGENT\020\004\022\017" +
+      "\n\013SOURCE_NONE\020\005B\266\001\n\020dev.interlock.v1B\020Ex" +
+      "planationProtoP\001Z?github.com/interlock-p" +
+      "dp/interlock/gen/interlock/v1;interlockv" +
+      "1\242\002\003IXX\252\002\014Interlock.V1\312\002\014Interlock\\V1\342\002\030" +
+      "Interlock\\V1\\GPBMetadata\352\002\rInterlock::V1" +
+      "b\006proto3"
     };
     descriptor = com.google.protobuf.Descriptors.FileDescriptor
       .internalBuildGeneratedFileFrom(descriptorData,
         new com.google.protobuf.Descriptors.FileDescriptor[] {
           dev.interlock.v1.DecisionProto.getDescriptor(),
+          dev.interlock.v1.HistoryProto.getDescriptor(),
         });
     internal_static_interlock_v1_Explanation_descriptor =
       getDescriptor().getMessageTypes().get(0);
@@ -96,8 +99,9 @@ public final class ExplanationProto {
     internal_static_interlock_v1_Origin_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_Origin_descriptor,
-        new java.lang.String[] { "Path", "Source", "Message", "Tool", });
+        new java.lang.String[] { "Path", "Source", "Message", "Tool", "Session", });
     dev.interlock.v1.DecisionProto.getDescriptor();
+    dev.interlock.v1.HistoryProto.getDescriptor();
   }
 
   // @@protoc_insertion_point(outer_class_scope)

@@ -27,6 +27,7 @@ private static final long serialVersionUID = 0L;
     path_ = "";
     action_ = 0;
     spans_ = java.util.Collections.emptyList();
+    trail_ = java.util.Collections.emptyList();
   }
 
   @java.lang.Override
@@ -356,6 +357,72 @@ private static final long serialVersionUID = 0L;
     return spans_.get(index);
   }
 
+  public static final int TRAIL_FIELD_NUMBER = 10;
+  @SuppressWarnings("serial")
+  private java.util.List<dev.interlock.v1.Hop> trail_;
+  /**
+   * <pre>
+   * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+   * that were given it. At most 16.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<dev.interlock.v1.Hop> getTrailList() {
+    return trail_;
+  }
+  /**
+   * <pre>
+   * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+   * that were given it. At most 16.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<? extends dev.interlock.v1.HopOrBuilder> 
+      getTrailOrBuilderList() {
+    return trail_;
+  }
+  /**
+   * <pre>
+   * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+   * that were given it. At most 16.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+   */
+  @java.lang.Override
+  public int getTrailCount() {
+    return trail_.size();
+  }
+  /**
+   * <pre>
+   * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+   * that were given it. At most 16.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+   */
+  @java.lang.Override
+  public dev.interlock.v1.Hop getTrail(int index) {
+    return trail_.get(index);
+  }
+  /**
+   * <pre>
+   * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+   * that were given it. At most 16.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+   */
+  @java.lang.Override
+  public dev.interlock.v1.HopOrBuilder getTrailOrBuilder(
+      int index) {
+    return trail_.get(index);
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -396,6 +463,9 @@ private static final long serialVersionUID = 0L;
     }
     for (int i = 0; i < spans_.size(); i++) {
       output.writeMessage(9, spans_.get(i));
+    }
+    for (int i = 0; i < trail_.size(); i++) {
+      output.writeMessage(10, trail_.get(i));
     }
     getUnknownFields().writeTo(output);
   }
@@ -439,6 +509,10 @@ private static final long serialVersionUID = 0L;
       size += com.google.protobuf.CodedOutputStream
         .computeMessageSize(9, spans_.get(i));
     }
+    for (int i = 0; i < trail_.size(); i++) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeMessageSize(10, trail_.get(i));
+    }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
     return size;
@@ -473,6 +547,8 @@ private static final long serialVersionUID = 0L;
     if (action_ != other.action_) return false;
     if (!getSpansList()
         .equals(other.getSpansList())) return false;
+    if (!getTrailList()
+        .equals(other.getTrailList())) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -507,6 +583,10 @@ private static final long serialVersionUID = 0L;
     if (getSpansCount() > 0) {
       hash = (37 * hash) + SPANS_FIELD_NUMBER;
       hash = (53 * hash) + getSpansList().hashCode();
+    }
+    if (getTrailCount() > 0) {
+      hash = (37 * hash) + TRAIL_FIELD_NUMBER;
+      hash = (53 * hash) + getTrailList().hashCode();
     }
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
@@ -644,6 +724,7 @@ private static final long serialVersionUID = 0L;
               .alwaysUseFieldBuilders) {
         getRetryAfterFieldBuilder();
         getSpansFieldBuilder();
+        getTrailFieldBuilder();
       }
     }
     @java.lang.Override
@@ -669,6 +750,13 @@ private static final long serialVersionUID = 0L;
         spansBuilder_.clear();
       }
       bitField0_ = (bitField0_ & ~0x00000100);
+      if (trailBuilder_ == null) {
+        trail_ = java.util.Collections.emptyList();
+      } else {
+        trail_ = null;
+        trailBuilder_.clear();
+      }
+      bitField0_ = (bitField0_ & ~0x00000200);
       return this;
     }
 
@@ -710,6 +798,15 @@ private static final long serialVersionUID = 0L;
         result.spans_ = spans_;
       } else {
         result.spans_ = spansBuilder_.build();
+      }
+      if (trailBuilder_ == null) {
+        if (((bitField0_ & 0x00000200) != 0)) {
+          trail_ = java.util.Collections.unmodifiableList(trail_);
+          bitField0_ = (bitField0_ & ~0x00000200);
+        }
+        result.trail_ = trail_;
+      } else {
+        result.trail_ = trailBuilder_.build();
       }
     }
 
@@ -846,6 +943,32 @@ private static final long serialVersionUID = 0L;
           }
         }
       }
+      if (trailBuilder_ == null) {
+        if (!other.trail_.isEmpty()) {
+          if (trail_.isEmpty()) {
+            trail_ = other.trail_;
+            bitField0_ = (bitField0_ & ~0x00000200);
+          } else {
+            ensureTrailIsMutable();
+            trail_.addAll(other.trail_);
+          }
+          onChanged();
+        }
+      } else {
+        if (!other.trail_.isEmpty()) {
+          if (trailBuilder_.isEmpty()) {
+            trailBuilder_.dispose();
+            trailBuilder_ = null;
+            trail_ = other.trail_;
+            bitField0_ = (bitField0_ & ~0x00000200);
+            trailBuilder_ = 
+              com.google.protobuf.GeneratedMessageV3.alwaysUseFieldBuilders ?
+                 getTrailFieldBuilder() : null;
+          } else {
+            trailBuilder_.addAllMessages(other.trail_);
+          }
+        }
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -927,6 +1050,19 @@ private static final long serialVersionUID = 0L;
               }
               break;
             } // case 74
+            case 82: {
+              dev.interlock.v1.Hop m =
+                  input.readMessage(
+                      dev.interlock.v1.Hop.parser(),
+                      extensionRegistry);
+              if (trailBuilder_ == null) {
+                ensureTrailIsMutable();
+                trail_.add(m);
+              } else {
+                trailBuilder_.addMessage(m);
+              }
+              break;
+            } // case 82
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -1881,6 +2017,336 @@ private static final long serialVersionUID = 0L;
         spans_ = null;
       }
       return spansBuilder_;
+    }
+
+    private java.util.List<dev.interlock.v1.Hop> trail_ =
+      java.util.Collections.emptyList();
+    private void ensureTrailIsMutable() {
+      if (!((bitField0_ & 0x00000200) != 0)) {
+        trail_ = new java.util.ArrayList<dev.interlock.v1.Hop>(trail_);
+        bitField0_ |= 0x00000200;
+       }
+    }
+
+    private com.google.protobuf.RepeatedFieldBuilderV3<
+        dev.interlock.v1.Hop, dev.interlock.v1.Hop.Builder, dev.interlock.v1.HopOrBuilder> trailBuilder_;
+
+    /**
+     * <pre>
+     * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+     * that were given it. At most 16.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+     */
+    public java.util.List<dev.interlock.v1.Hop> getTrailList() {
+      if (trailBuilder_ == null) {
+        return java.util.Collections.unmodifiableList(trail_);
+      } else {
+        return trailBuilder_.getMessageList();
+      }
+    }
+    /**
+     * <pre>
+     * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+     * that were given it. At most 16.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+     */
+    public int getTrailCount() {
+      if (trailBuilder_ == null) {
+        return trail_.size();
+      } else {
+        return trailBuilder_.getCount();
+      }
+    }
+    /**
+     * <pre>
+     * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+     * that were given it. At most 16.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+     */
+    public dev.interlock.v1.Hop getTrail(int index) {
+      if (trailBuilder_ == null) {
+        return trail_.get(index);
+      } else {
+        return trailBuilder_.getMessage(index);
+      }
+    }
+    /**
+     * <pre>
+     * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+     * that were given it. At most 16.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+     */
+    public Builder setTrail(
+        int index, dev.interlock.v1.Hop value) {
+      if (trailBuilder_ == null) {
+        if (value == null) {
+          throw new NullPointerException();
+        }
+        ensureTrailIsMutable();
+        trail_.set(index, value);
+        onChanged();
+      } else {
+        trailBuilder_.setMessage(index, value);
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+     * that were given it. At most 16.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+     */
+    public Builder setTrail(
+        int index, dev.interlock.v1.Hop.Builder builderForValue) {
+      if (trailBuilder_ == null) {
+        ensureTrailIsMutable();
+        trail_.set(index, builderForValue.build());
+        onChanged();
+      } else {
+        trailBuilder_.setMessage(index, builderForValue.build());
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+     * that were given it. At most 16.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+     */
+    public Builder addTrail(dev.interlock.v1.Hop value) {
+      if (trailBuilder_ == null) {
+        if (value == null) {
+          throw new NullPointerException();
+        }
+        ensureTrailIsMutable();
+        trail_.add(value);
+        onChanged();
+      } else {
+        trailBuilder_.addMessage(value);
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+     * that were given it. At most 16.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+     */
+    public Builder addTrail(
+        int index, dev.interlock.v1.Hop value) {
+      if (trailBuilder_ == null) {
+        if (value == null) {
+          throw new NullPointerException();
+        }
+        ensureTrailIsMutable();
+        trail_.add(index, value);
+        onChanged();
+      } else {
+        trailBuilder_.addMessage(index, value);
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+     * that were given it. At most 16.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+     */
+    public Builder addTrail(
+        dev.interlock.v1.Hop.Builder builderForValue) {
+      if (trailBuilder_ == null) {
+        ensureTrailIsMutable();
+        trail_.add(builderForValue.build());
+        onChanged();
+      } else {
+        trailBuilder_.addMessage(builderForValue.build());
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+     * that were given it. At most 16.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+     */
+    public Builder addTrail(
+        int index, dev.interlock.v1.Hop.Builder builderForValue) {
+      if (trailBuilder_ == null) {
+        ensureTrailIsMutable();
+        trail_.add(index, builderForValue.build());
+        onChanged();
+      } else {
+        trailBuilder_.addMessage(index, builderForValue.build());
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+     * that were given it. At most 16.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+     */
+    public Builder addAllTrail(
+        java.lang.Iterable<? extends dev.interlock.v1.Hop> values) {
+      if (trailBuilder_ == null) {
+        ensureTrailIsMutable();
+        com.google.protobuf.AbstractMessageLite.Builder.addAll(
+            values, trail_);
+        onChanged();
+      } else {
+        trailBuilder_.addAllMessages(values);
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+     * that were given it. At most 16.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+     */
+    public Builder clearTrail() {
+      if (trailBuilder_ == null) {
+        trail_ = java.util.Collections.emptyList();
+        bitField0_ = (bitField0_ & ~0x00000200);
+        onChanged();
+      } else {
+        trailBuilder_.clear();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+     * that were given it. At most 16.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+     */
+    public Builder removeTrail(int index) {
+      if (trailBuilder_ == null) {
+        ensureTrailIsMutable();
+        trail_.remove(index);
+        onChanged();
+      } else {
+        trailBuilder_.remove(index);
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+     * that were given it. At most 16.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+     */
+    public dev.interlock.v1.Hop.Builder getTrailBuilder(
+        int index) {
+      return getTrailFieldBuilder().getBuilder(index);
+    }
+    /**
+     * <pre>
+     * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+     * that were given it. At most 16.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+     */
+    public dev.interlock.v1.HopOrBuilder getTrailOrBuilder(
+        int index) {
+      if (trailBuilder_ == null) {
+        return trail_.get(index);  } else {
+        return trailBuilder_.getMessageOrBuilder(index);
+      }
+    }
+    /**
+     * <pre>
+     * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+     * that were given it. At most 16.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+     */
+    public java.util.List<? extends dev.interlock.v1.HopOrBuilder> 
+         getTrailOrBuilderList() {
+      if (trailBuilder_ != null) {
+        return trailBuilder_.getMessageOrBuilderList();
+      } else {
+        return java.util.Collections.unmodifiableList(trail_);
+      }
+    }
+    /**
+     * <pre>
+     * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+     * that were given it. At most 16.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+     */
+    public dev.interlock.v1.Hop.Builder addTrailBuilder() {
+      return getTrailFieldBuilder().addBuilder(
+          dev.interlock.v1.Hop.getDefaultInstance());
+    }
+    /**
+     * <pre>
+     * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+     * that were given it. At most 16.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+     */
+    public dev.interlock.v1.Hop.Builder addTrailBuilder(
+        int index) {
+      return getTrailFieldBuilder().addBuilder(
+          index, dev.interlock.v1.Hop.getDefaultInstance());
+    }
+    /**
+     * <pre>
+     * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+     * that were given it. At most 16.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+     */
+    public java.util.List<dev.interlock.v1.Hop.Builder> 
+         getTrailBuilderList() {
+      return getTrailFieldBuilder().getBuilderList();
+    }
+    private com.google.protobuf.RepeatedFieldBuilderV3<
+        dev.interlock.v1.Hop, dev.interlock.v1.Hop.Builder, dev.interlock.v1.HopOrBuilder> 
+        getTrailFieldBuilder() {
+      if (trailBuilder_ == null) {
+        trailBuilder_ = new com.google.protobuf.RepeatedFieldBuilderV3<
+            dev.interlock.v1.Hop, dev.interlock.v1.Hop.Builder, dev.interlock.v1.HopOrBuilder>(
+                trail_,
+                ((bitField0_ & 0x00000200) != 0),
+                getParentForChildren(),
+                isClean());
+        trail_ = null;
+      }
+      return trailBuilder_;
     }
     @java.lang.Override
     public final Builder setUnknownFields(

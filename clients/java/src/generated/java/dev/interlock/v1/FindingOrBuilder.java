@@ -180,4 +180,53 @@ public interface FindingOrBuilder extends
    */
   dev.interlock.v1.SpanOrBuilder getSpansOrBuilder(
       int index);
+
+  /**
+   * <pre>
+   * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+   * that were given it. At most 16.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+   */
+  java.util.List<dev.interlock.v1.Hop> 
+      getTrailList();
+  /**
+   * <pre>
+   * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+   * that were given it. At most 16.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+   */
+  dev.interlock.v1.Hop getTrail(int index);
+  /**
+   * <pre>
+   * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+   * that were given it. At most 16.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+   */
+  int getTrailCount();
+  /**
+   * <pre>
+   * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+   * that were given it. At most 16.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+   */
+  java.util.List<? extends dev.interlock.v1.HopOrBuilder> 
+      getTrailOrBuilderList();
+  /**
+   * <pre>
+   * In a task, the path that the value in `path` took: where it was first seen, and then the calls
+   * that were given it. At most 16.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Hop trail = 10 [json_name = "trail"];</code>
+   */
+  dev.interlock.v1.HopOrBuilder getTrailOrBuilder(
+      int index);
 }

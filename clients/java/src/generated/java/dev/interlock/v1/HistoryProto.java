@@ -26,6 +26,11 @@ public final class HistoryProto {
     com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
       internal_static_interlock_v1_SessionHistory_fieldAccessorTable;
   static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_interlock_v1_SessionName_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
+      internal_static_interlock_v1_SessionName_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
     internal_static_interlock_v1_Principal_descriptor;
   static final 
     com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
@@ -35,6 +40,11 @@ public final class HistoryProto {
   static final 
     com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
       internal_static_interlock_v1_Message_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_interlock_v1_Earlier_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
+      internal_static_interlock_v1_Earlier_fieldAccessorTable;
   static final com.google.protobuf.Descriptors.Descriptor
     internal_static_interlock_v1_Transcript_descriptor;
   static final 
@@ -53,7 +63,7 @@ public final class HistoryProto {
       "v1\032\034google/protobuf/struct.proto\"]\n\020Tool" +
       "CallProposal\022\022\n\004tool\030\001 \001(\tR\004tool\022\034\n\targu" +
       "ments\030\002 \001(\tR\targuments\022\027\n\007call_id\030\003 \001(\tR" +
-      "\006callId\"\213\003\n\016SessionHistory\022\024\n\005agent\030\001 \001(" +
+      "\006callId\"\327\003\n\016SessionHistory\022\024\n\005agent\030\001 \001(" +
       "\tR\005agent\022\035\n\nsession_id\030\002 \001(\tR\tsessionId\022" +
       "\024\n\005route\030\003 \001(\tR\005route\022\026\n\006scopes\030\004 \003(\tR\006s" +
       "copes\0227\n\nattributes\030\005 \001(\0132\027.google.proto" +
@@ -63,28 +73,35 @@ public final class HistoryProto {
       "messages\0228\n\ntranscript\030\010 \001(\0132\030.interlock" +
       ".v1.TranscriptR\ntranscript\022\037\n\013tokens_use" +
       "d\030\t \001(\003R\ntokensUsed\022\030\n\007resumed\030\n \001(\010R\007re" +
-      "sumed\"j\n\tPrincipal\022\016\n\002id\030\001 \001(\tR\002id\022\024\n\005ro" +
-      "les\030\002 \003(\tR\005roles\0227\n\nattributes\030\003 \001(\0132\027.g" +
-      "oogle.protobuf.StructR\nattributes\"\204\002\n\007Me" +
-      "ssage\022&\n\004role\030\001 \001(\0162\022.interlock.v1.RoleR" +
-      "\004role\022\022\n\004text\030\002 \001(\tR\004text\022=\n\ntool_calls\030" +
-      "\003 \003(\0132\036.interlock.v1.ToolCallProposalR\tt" +
-      "oolCalls\022\027\n\007call_id\030\004 \001(\tR\006callId\022\022\n\004too" +
-      "l\030\005 \001(\tR\004tool\022\031\n\010is_error\030\006 \001(\010R\007isError" +
-      "\022\034\n\tuntrusted\030\007 \001(\010R\tuntrusted\022\030\n\007runnin" +
-      "g\030\010 \001(\010R\007running\"N\n\nTranscript\022,\n\006format" +
-      "\030\001 \001(\0162\024.interlock.v1.FormatR\006format\022\022\n\004" +
-      "json\030\002 \001(\tR\004json*_\n\004Role\022\024\n\020ROLE_UNSPECI" +
-      "FIED\020\000\022\017\n\013ROLE_SYSTEM\020\001\022\r\n\tROLE_USER\020\002\022\022" +
-      "\n\016ROLE_ASSISTANT\020\003\022\r\n\tROLE_TOOL\020\004*~\n\006For" +
-      "mat\022\026\n\022FORMAT_UNSPECIFIED\020\000\022\026\n\022FORMAT_OP" +
-      "ENAI_CHAT\020\001\022\033\n\027FORMAT_OPENAI_RESPONSES\020\002" +
-      "\022\024\n\020FORMAT_ANTHROPIC\020\003\022\021\n\rFORMAT_GEMINI\020" +
-      "\004B\262\001\n\020dev.interlock.v1B\014HistoryProtoP\001Z?" +
-      "github.com/interlock-pdp/interlock/gen/i" +
-      "nterlock/v1;interlockv1\242\002\003IXX\252\002\014Interloc" +
-      "k.V1\312\002\014Interlock\\V1\342\002\030Interlock\\V1\\GPBMe" +
-      "tadata\352\002\rInterlock::V1b\006proto3"
+      "sumed\022\027\n\007task_id\030\013 \001(\tR\006taskId\0221\n\006parent" +
+      "\030\014 \001(\0132\031.interlock.v1.SessionNameR\006paren" +
+      "t\"B\n\013SessionName\022\024\n\005agent\030\001 \001(\tR\005agent\022\035" +
+      "\n\nsession_id\030\002 \001(\tR\tsessionId\"j\n\tPrincip" +
+      "al\022\016\n\002id\030\001 \001(\tR\002id\022\024\n\005roles\030\002 \003(\tR\005roles" +
+      "\0227\n\nattributes\030\003 \001(\0132\027.google.protobuf.S" +
+      "tructR\nattributes\"\265\002\n\007Message\022&\n\004role\030\001 " +
+      "\001(\0162\022.interlock.v1.RoleR\004role\022\022\n\004text\030\002 " +
+      "\001(\tR\004text\022=\n\ntool_calls\030\003 \003(\0132\036.interloc" +
+      "k.v1.ToolCallProposalR\ttoolCalls\022\027\n\007call" +
+      "_id\030\004 \001(\tR\006callId\022\022\n\004tool\030\005 \001(\tR\004tool\022\031\n" +
+      "\010is_error\030\006 \001(\010R\007isError\022\034\n\tuntrusted\030\007 " +
+      "\001(\010R\tuntrusted\022\030\n\007running\030\010 \001(\010R\007running" +
+      "\022/\n\007earlier\030\t \001(\0132\025.interlock.v1.Earlier" +
+      "R\007earlier\"<\n\007Earlier\022\035\n\nhistory_id\030\001 \001(\t" +
+      "R\thistoryId\022\022\n\004drop\030\002 \001(\005R\004drop\"N\n\nTrans" +
+      "cript\022,\n\006format\030\001 \001(\0162\024.interlock.v1.For" +
+      "matR\006format\022\022\n\004json\030\002 \001(\tR\004json*_\n\004Role\022" +
+      "\024\n\020ROLE_UNSPECIFIED\020\000\022\017\n\013ROLE_SYSTEM\020\001\022\r" +
+      "\n\tROLE_USER\020\002\022\022\n\016ROLE_ASSISTANT\020\003\022\r\n\tROL" +
+      "E_TOOL\020\004*~\n\006Format\022\026\n\022FORMAT_UNSPECIFIED" +
+      "\020\000\022\026\n\022FORMAT_OPENAI_CHAT\020\001\022\033\n\027FORMAT_OPE" +
+      "NAI_RESPONSES\020\002\022\024\n\020FORMAT_ANTHROPIC\020\003\022\021\n" +
+      "\rFORMAT_GEMINI\020\004B\262\001\n\020dev.interlock.v1B\014H" +
+      "istoryProtoP\001Z?github.com/interlock-pdp/" +
+      "interlock/gen/interlock/v1;interlockv1\242\002" +
+      "\003IXX\252\002\014Interlock.V1\312\002\014Interlock\\V1\342\002\030Int" +
+      "erlock\\V1\\GPBMetadata\352\002\rInterlock::V1b\006p" +
+      "roto3"
     };
     descriptor = com.google.protobuf.Descriptors.FileDescriptor
       .internalBuildGeneratedFileFrom(descriptorData,
@@ -102,21 +119,33 @@ public final class HistoryProto {
     internal_static_interlock_v1_SessionHistory_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_SessionHistory_descriptor,
-        new java.lang.String[] { "Agent", "SessionId", "Route", "Scopes", "Attributes", "Principal", "Messages", "Transcript", "TokensUsed", "Resumed", });
-    internal_static_interlock_v1_Principal_descriptor =
+        new java.lang.String[] { "Agent", "SessionId", "Route", "Scopes", "Attributes", "Principal", "Messages", "Transcript", "TokensUsed", "Resumed", "TaskId", "Parent", });
+    internal_static_interlock_v1_SessionName_descriptor =
       getDescriptor().getMessageTypes().get(2);
+    internal_static_interlock_v1_SessionName_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
+        internal_static_interlock_v1_SessionName_descriptor,
+        new java.lang.String[] { "Agent", "SessionId", });
+    internal_static_interlock_v1_Principal_descriptor =
+      getDescriptor().getMessageTypes().get(3);
     internal_static_interlock_v1_Principal_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_Principal_descriptor,
         new java.lang.String[] { "Id", "Roles", "Attributes", });
     internal_static_interlock_v1_Message_descriptor =
-      getDescriptor().getMessageTypes().get(3);
+      getDescriptor().getMessageTypes().get(4);
     internal_static_interlock_v1_Message_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_Message_descriptor,
-        new java.lang.String[] { "Role", "Text", "ToolCalls", "CallId", "Tool", "IsError", "Untrusted", "Running", });
+        new java.lang.String[] { "Role", "Text", "ToolCalls", "CallId", "Tool", "IsError", "Untrusted", "Running", "Earlier", });
+    internal_static_interlock_v1_Earlier_descriptor =
+      getDescriptor().getMessageTypes().get(5);
+    internal_static_interlock_v1_Earlier_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
+        internal_static_interlock_v1_Earlier_descriptor,
+        new java.lang.String[] { "HistoryId", "Drop", });
     internal_static_interlock_v1_Transcript_descriptor =
-      getDescriptor().getMessageTypes().get(4);
+      getDescriptor().getMessageTypes().get(6);
     internal_static_interlock_v1_Transcript_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_Transcript_descriptor,

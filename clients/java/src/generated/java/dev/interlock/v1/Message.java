@@ -48,6 +48,7 @@ private static final long serialVersionUID = 0L;
             dev.interlock.v1.Message.class, dev.interlock.v1.Message.Builder.class);
   }
 
+  private int bitField0_;
   public static final int ROLE_FIELD_NUMBER = 1;
   private int role_ = 0;
   /**
@@ -323,6 +324,47 @@ private static final long serialVersionUID = 0L;
     return running_;
   }
 
+  public static final int EARLIER_FIELD_NUMBER = 9;
+  private dev.interlock.v1.Earlier earlier_;
+  /**
+   * <pre>
+   * Only in a request's first message, which then has no other field. The rest of `messages`, or the
+   * `transcript`, follows what it names. A server that does not know this field refuses the request.
+   * </pre>
+   *
+   * <code>.interlock.v1.Earlier earlier = 9 [json_name = "earlier"];</code>
+   * @return Whether the earlier field is set.
+   */
+  @java.lang.Override
+  public boolean hasEarlier() {
+    return ((bitField0_ & 0x00000001) != 0);
+  }
+  /**
+   * <pre>
+   * Only in a request's first message, which then has no other field. The rest of `messages`, or the
+   * `transcript`, follows what it names. A server that does not know this field refuses the request.
+   * </pre>
+   *
+   * <code>.interlock.v1.Earlier earlier = 9 [json_name = "earlier"];</code>
+   * @return The earlier.
+   */
+  @java.lang.Override
+  public dev.interlock.v1.Earlier getEarlier() {
+    return earlier_ == null ? dev.interlock.v1.Earlier.getDefaultInstance() : earlier_;
+  }
+  /**
+   * <pre>
+   * Only in a request's first message, which then has no other field. The rest of `messages`, or the
+   * `transcript`, follows what it names. A server that does not know this field refuses the request.
+   * </pre>
+   *
+   * <code>.interlock.v1.Earlier earlier = 9 [json_name = "earlier"];</code>
+   */
+  @java.lang.Override
+  public dev.interlock.v1.EarlierOrBuilder getEarlierOrBuilder() {
+    return earlier_ == null ? dev.interlock.v1.Earlier.getDefaultInstance() : earlier_;
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -360,6 +402,9 @@ private static final long serialVersionUID = 0L;
     }
     if (running_ != false) {
       output.writeBool(8, running_);
+    }
+    if (((bitField0_ & 0x00000001) != 0)) {
+      output.writeMessage(9, getEarlier());
     }
     getUnknownFields().writeTo(output);
   }
@@ -399,6 +444,10 @@ private static final long serialVersionUID = 0L;
       size += com.google.protobuf.CodedOutputStream
         .computeBoolSize(8, running_);
     }
+    if (((bitField0_ & 0x00000001) != 0)) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeMessageSize(9, getEarlier());
+    }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
     return size;
@@ -429,6 +478,11 @@ private static final long serialVersionUID = 0L;
         != other.getUntrusted()) return false;
     if (getRunning()
         != other.getRunning()) return false;
+    if (hasEarlier() != other.hasEarlier()) return false;
+    if (hasEarlier()) {
+      if (!getEarlier()
+          .equals(other.getEarlier())) return false;
+    }
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -461,6 +515,10 @@ private static final long serialVersionUID = 0L;
     hash = (37 * hash) + RUNNING_FIELD_NUMBER;
     hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
         getRunning());
+    if (hasEarlier()) {
+      hash = (37 * hash) + EARLIER_FIELD_NUMBER;
+      hash = (53 * hash) + getEarlier().hashCode();
+    }
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -584,13 +642,20 @@ private static final long serialVersionUID = 0L;
 
     // Construct using dev.interlock.v1.Message.newBuilder()
     private Builder() {
-
+      maybeForceBuilderInitialization();
     }
 
     private Builder(
         com.google.protobuf.GeneratedMessageV3.BuilderParent parent) {
       super(parent);
-
+      maybeForceBuilderInitialization();
+    }
+    private void maybeForceBuilderInitialization() {
+      if (com.google.protobuf.GeneratedMessageV3
+              .alwaysUseFieldBuilders) {
+        getToolCallsFieldBuilder();
+        getEarlierFieldBuilder();
+      }
     }
     @java.lang.Override
     public Builder clear() {
@@ -610,6 +675,11 @@ private static final long serialVersionUID = 0L;
       isError_ = false;
       untrusted_ = false;
       running_ = false;
+      earlier_ = null;
+      if (earlierBuilder_ != null) {
+        earlierBuilder_.dispose();
+        earlierBuilder_ = null;
+      }
       return this;
     }
 
@@ -677,6 +747,14 @@ private static final long serialVersionUID = 0L;
       if (((from_bitField0_ & 0x00000080) != 0)) {
         result.running_ = running_;
       }
+      int to_bitField0_ = 0;
+      if (((from_bitField0_ & 0x00000100) != 0)) {
+        result.earlier_ = earlierBuilder_ == null
+            ? earlier_
+            : earlierBuilder_.build();
+        to_bitField0_ |= 0x00000001;
+      }
+      result.bitField0_ |= to_bitField0_;
     }
 
     @java.lang.Override
@@ -776,6 +854,9 @@ private static final long serialVersionUID = 0L;
       if (other.getRunning() != false) {
         setRunning(other.getRunning());
       }
+      if (other.hasEarlier()) {
+        mergeEarlier(other.getEarlier());
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -850,6 +931,13 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00000080;
               break;
             } // case 64
+            case 74: {
+              input.readMessage(
+                  getEarlierFieldBuilder().getBuilder(),
+                  extensionRegistry);
+              bitField0_ |= 0x00000100;
+              break;
+            } // case 74
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -1664,6 +1752,172 @@ private static final long serialVersionUID = 0L;
       running_ = false;
       onChanged();
       return this;
+    }
+
+    private dev.interlock.v1.Earlier earlier_;
+    private com.google.protobuf.SingleFieldBuilderV3<
+        dev.interlock.v1.Earlier, dev.interlock.v1.Earlier.Builder, dev.interlock.v1.EarlierOrBuilder> earlierBuilder_;
+    /**
+     * <pre>
+     * Only in a request's first message, which then has no other field. The rest of `messages`, or the
+     * `transcript`, follows what it names. A server that does not know this field refuses the request.
+     * </pre>
+     *
+     * <code>.interlock.v1.Earlier earlier = 9 [json_name = "earlier"];</code>
+     * @return Whether the earlier field is set.
+     */
+    public boolean hasEarlier() {
+      return ((bitField0_ & 0x00000100) != 0);
+    }
+    /**
+     * <pre>
+     * Only in a request's first message, which then has no other field. The rest of `messages`, or the
+     * `transcript`, follows what it names. A server that does not know this field refuses the request.
+     * </pre>
+     *
+     * <code>.interlock.v1.Earlier earlier = 9 [json_name = "earlier"];</code>
+     * @return The earlier.
+     */
+    public dev.interlock.v1.Earlier getEarlier() {
+      if (earlierBuilder_ == null) {
+        return earlier_ == null ? dev.interlock.v1.Earlier.getDefaultInstance() : earlier_;
+      } else {
+        return earlierBuilder_.getMessage();
+      }
+    }
+    /**
+     * <pre>
+     * Only in a request's first message, which then has no other field. The rest of `messages`, or the
+     * `transcript`, follows what it names. A server that does not know this field refuses the request.
+     * </pre>
+     *
+     * <code>.interlock.v1.Earlier earlier = 9 [json_name = "earlier"];</code>
+     */
+    public Builder setEarlier(dev.interlock.v1.Earlier value) {
+      if (earlierBuilder_ == null) {
+        if (value == null) {
+          throw new NullPointerException();
+        }
+        earlier_ = value;
+      } else {
+        earlierBuilder_.setMessage(value);
+      }
+      bitField0_ |= 0x00000100;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * Only in a request's first message, which then has no other field. The rest of `messages`, or the
+     * `transcript`, follows what it names. A server that does not know this field refuses the request.
+     * </pre>
+     *
+     * <code>.interlock.v1.Earlier earlier = 9 [json_name = "earlier"];</code>
+     */
+    public Builder setEarlier(
+        dev.interlock.v1.Earlier.Builder builderForValue) {
+      if (earlierBuilder_ == null) {
+        earlier_ = builderForValue.build();
+      } else {
+        earlierBuilder_.setMessage(builderForValue.build());
+      }
+      bitField0_ |= 0x00000100;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * Only in a request's first message, which then has no other field. The rest of `messages`, or the
+     * `transcript`, follows what it names. A server that does not know this field refuses the request.
+     * </pre>
+     *
+     * <code>.interlock.v1.Earlier earlier = 9 [json_name = "earlier"];</code>
+     */
+    public Builder mergeEarlier(dev.interlock.v1.Earlier value) {
+      if (earlierBuilder_ == null) {
+        if (((bitField0_ & 0x00000100) != 0) &&
+          earlier_ != null &&
+          earlier_ != dev.interlock.v1.Earlier.getDefaultInstance()) {
+          getEarlierBuilder().mergeFrom(value);
+        } else {
+          earlier_ = value;
+        }
+      } else {
+        earlierBuilder_.mergeFrom(value);
+      }
+      if (earlier_ != null) {
+        bitField0_ |= 0x00000100;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * Only in a request's first message, which then has no other field. The rest of `messages`, or the
+     * `transcript`, follows what it names. A server that does not know this field refuses the request.
+     * </pre>
+     *
+     * <code>.interlock.v1.Earlier earlier = 9 [json_name = "earlier"];</code>
+     */
+    public Builder clearEarlier() {
+      bitField0_ = (bitField0_ & ~0x00000100);
+      earlier_ = null;
+      if (earlierBuilder_ != null) {
+        earlierBuilder_.dispose();
+        earlierBuilder_ = null;
+      }
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * Only in a request's first message, which then has no other field. The rest of `messages`, or the
+     * `transcript`, follows what it names. A server that does not know this field refuses the request.
+     * </pre>
+     *
+     * <code>.interlock.v1.Earlier earlier = 9 [json_name = "earlier"];</code>
+     */
+    public dev.interlock.v1.Earlier.Builder getEarlierBuilder() {
+      bitField0_ |= 0x00000100;
+      onChanged();
+      return getEarlierFieldBuilder().getBuilder();
+    }
+    /**
+     * <pre>
+     * Only in a request's first message, which then has no other field. The rest of `messages`, or the
+     * `transcript`, follows what it names. A server that does not know this field refuses the request.
+     * </pre>
+     *
+     * <code>.interlock.v1.Earlier earlier = 9 [json_name = "earlier"];</code>
+     */
+    public dev.interlock.v1.EarlierOrBuilder getEarlierOrBuilder() {
+      if (earlierBuilder_ != null) {
+        return earlierBuilder_.getMessageOrBuilder();
+      } else {
+        return earlier_ == null ?
+            dev.interlock.v1.Earlier.getDefaultInstance() : earlier_;
+      }
+    }
+    /**
+     * <pre>
+     * Only in a request's first message, which then has no other field. The rest of `messages`, or the
+     * `transcript`, follows what it names. A server that does not know this field refuses the request.
+     * </pre>
+     *
+     * <code>.interlock.v1.Earlier earlier = 9 [json_name = "earlier"];</code>
+     */
+    private com.google.protobuf.SingleFieldBuilderV3<
+        dev.interlock.v1.Earlier, dev.interlock.v1.Earlier.Builder, dev.interlock.v1.EarlierOrBuilder> 
+        getEarlierFieldBuilder() {
+      if (earlierBuilder_ == null) {
+        earlierBuilder_ = new com.google.protobuf.SingleFieldBuilderV3<
+            dev.interlock.v1.Earlier, dev.interlock.v1.Earlier.Builder, dev.interlock.v1.EarlierOrBuilder>(
+                getEarlier(),
+                getParentForChildren(),
+                isClean());
+        earlier_ = null;
+      }
+      return earlierBuilder_;
     }
     @java.lang.Override
     public final Builder setUnknownFields(

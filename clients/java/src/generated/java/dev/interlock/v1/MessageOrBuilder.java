@@ -162,4 +162,34 @@ public interface MessageOrBuilder extends
    * @return The running.
    */
   boolean getRunning();
+
+  /**
+   * <pre>
+   * Only in a request's first message, which then has no other field. The rest of `messages`, or the
+   * `transcript`, follows what it names. A server that does not know this field refuses the request.
+   * </pre>
+   *
+   * <code>.interlock.v1.Earlier earlier = 9 [json_name = "earlier"];</code>
+   * @return Whether the earlier field is set.
+   */
+  boolean hasEarlier();
+  /**
+   * <pre>
+   * Only in a request's first message, which then has no other field. The rest of `messages`, or the
+   * `transcript`, follows what it names. A server that does not know this field refuses the request.
+   * </pre>
+   *
+   * <code>.interlock.v1.Earlier earlier = 9 [json_name = "earlier"];</code>
+   * @return The earlier.
+   */
+  dev.interlock.v1.Earlier getEarlier();
+  /**
+   * <pre>
+   * Only in a request's first message, which then has no other field. The rest of `messages`, or the
+   * `transcript`, follows what it names. A server that does not know this field refuses the request.
+   * </pre>
+   *
+   * <code>.interlock.v1.Earlier earlier = 9 [json_name = "earlier"];</code>
+   */
+  dev.interlock.v1.EarlierOrBuilder getEarlierOrBuilder();
 }

@@ -46,6 +46,7 @@ private static final long serialVersionUID = 0L;
             dev.interlock.v1.Origin.class, dev.interlock.v1.Origin.Builder.class);
   }
 
+  private int bitField0_;
   public static final int PATH_FIELD_NUMBER = 1;
   @SuppressWarnings("serial")
   private volatile java.lang.Object path_ = "";
@@ -173,6 +174,44 @@ private static final long serialVersionUID = 0L;
     }
   }
 
+  public static final int SESSION_FIELD_NUMBER = 5;
+  private dev.interlock.v1.SessionName session_;
+  /**
+   * <pre>
+   * In a task: set in place of `message` if the history does not hold that message.
+   * </pre>
+   *
+   * <code>.interlock.v1.SessionName session = 5 [json_name = "session"];</code>
+   * @return Whether the session field is set.
+   */
+  @java.lang.Override
+  public boolean hasSession() {
+    return ((bitField0_ & 0x00000001) != 0);
+  }
+  /**
+   * <pre>
+   * In a task: set in place of `message` if the history does not hold that message.
+   * </pre>
+   *
+   * <code>.interlock.v1.SessionName session = 5 [json_name = "session"];</code>
+   * @return The session.
+   */
+  @java.lang.Override
+  public dev.interlock.v1.SessionName getSession() {
+    return session_ == null ? dev.interlock.v1.SessionName.getDefaultInstance() : session_;
+  }
+  /**
+   * <pre>
+   * In a task: set in place of `message` if the history does not hold that message.
+   * </pre>
+   *
+   * <code>.interlock.v1.SessionName session = 5 [json_name = "session"];</code>
+   */
+  @java.lang.Override
+  public dev.interlock.v1.SessionNameOrBuilder getSessionOrBuilder() {
+    return session_ == null ? dev.interlock.v1.SessionName.getDefaultInstance() : session_;
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -199,6 +238,9 @@ private static final long serialVersionUID = 0L;
     if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(tool_)) {
       com.google.protobuf.GeneratedMessageV3.writeString(output, 4, tool_);
     }
+    if (((bitField0_ & 0x00000001) != 0)) {
+      output.writeMessage(5, getSession());
+    }
     getUnknownFields().writeTo(output);
   }
 
@@ -222,6 +264,10 @@ private static final long serialVersionUID = 0L;
     if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(tool_)) {
       size += com.google.protobuf.GeneratedMessageV3.computeStringSize(4, tool_);
     }
+    if (((bitField0_ & 0x00000001) != 0)) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeMessageSize(5, getSession());
+    }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
     return size;
@@ -244,6 +290,11 @@ private static final long serialVersionUID = 0L;
         != other.getMessage()) return false;
     if (!getTool()
         .equals(other.getTool())) return false;
+    if (hasSession() != other.hasSession()) return false;
+    if (hasSession()) {
+      if (!getSession()
+          .equals(other.getSession())) return false;
+    }
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -263,6 +314,10 @@ private static final long serialVersionUID = 0L;
     hash = (53 * hash) + getMessage();
     hash = (37 * hash) + TOOL_FIELD_NUMBER;
     hash = (53 * hash) + getTool().hashCode();
+    if (hasSession()) {
+      hash = (37 * hash) + SESSION_FIELD_NUMBER;
+      hash = (53 * hash) + getSession().hashCode();
+    }
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -386,13 +441,19 @@ private static final long serialVersionUID = 0L;
 
     // Construct using dev.interlock.v1.Origin.newBuilder()
     private Builder() {
-
+      maybeForceBuilderInitialization();
     }
 
     private Builder(
         com.google.protobuf.GeneratedMessageV3.BuilderParent parent) {
       super(parent);
-
+      maybeForceBuilderInitialization();
+    }
+    private void maybeForceBuilderInitialization() {
+      if (com.google.protobuf.GeneratedMessageV3
+              .alwaysUseFieldBuilders) {
+        getSessionFieldBuilder();
+      }
     }
     @java.lang.Override
     public Builder clear() {
@@ -402,6 +463,11 @@ private static final long serialVersionUID = 0L;
       source_ = 0;
       message_ = 0;
       tool_ = "";
+      session_ = null;
+      if (sessionBuilder_ != null) {
+        sessionBuilder_.dispose();
+        sessionBuilder_ = null;
+      }
       return this;
     }
 
@@ -447,6 +513,14 @@ private static final long serialVersionUID = 0L;
       if (((from_bitField0_ & 0x00000008) != 0)) {
         result.tool_ = tool_;
       }
+      int to_bitField0_ = 0;
+      if (((from_bitField0_ & 0x00000010) != 0)) {
+        result.session_ = sessionBuilder_ == null
+            ? session_
+            : sessionBuilder_.build();
+        to_bitField0_ |= 0x00000001;
+      }
+      result.bitField0_ |= to_bitField0_;
     }
 
     @java.lang.Override
@@ -509,6 +583,9 @@ private static final long serialVersionUID = 0L;
         bitField0_ |= 0x00000008;
         onChanged();
       }
+      if (other.hasSession()) {
+        mergeSession(other.getSession());
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -555,6 +632,13 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00000008;
               break;
             } // case 34
+            case 42: {
+              input.readMessage(
+                  getSessionFieldBuilder().getBuilder(),
+                  extensionRegistry);
+              bitField0_ |= 0x00000010;
+              break;
+            } // case 42
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -851,6 +935,163 @@ private static final long serialVersionUID = 0L;
       bitField0_ |= 0x00000008;
       onChanged();
       return this;
+    }
+
+    private dev.interlock.v1.SessionName session_;
+    private com.google.protobuf.SingleFieldBuilderV3<
+        dev.interlock.v1.SessionName, dev.interlock.v1.SessionName.Builder, dev.interlock.v1.SessionNameOrBuilder> sessionBuilder_;
+    /**
+     * <pre>
+     * In a task: set in place of `message` if the history does not hold that message.
+     * </pre>
+     *
+     * <code>.interlock.v1.SessionName session = 5 [json_name = "session"];</code>
+     * @return Whether the session field is set.
+     */
+    public boolean hasSession() {
+      return ((bitField0_ & 0x00000010) != 0);
+    }
+    /**
+     * <pre>
+     * In a task: set in place of `message` if the history does not hold that message.
+     * </pre>
+     *
+     * <code>.interlock.v1.SessionName session = 5 [json_name = "session"];</code>
+     * @return The session.
+     */
+    public dev.interlock.v1.SessionName getSession() {
+      if (sessionBuilder_ == null) {
+        return session_ == null ? dev.interlock.v1.SessionName.getDefaultInstance() : session_;
+      } else {
+        return sessionBuilder_.getMessage();
+      }
+    }
+    /**
+     * <pre>
+     * In a task: set in place of `message` if the history does not hold that message.
+     * </pre>
+     *
+     * <code>.interlock.v1.SessionName session = 5 [json_name = "session"];</code>
+     */
+    public Builder setSession(dev.interlock.v1.SessionName value) {
+      if (sessionBuilder_ == null) {
+        if (value == null) {
+          throw new NullPointerException();
+        }
+        session_ = value;
+      } else {
+        sessionBuilder_.setMessage(value);
+      }
+      bitField0_ |= 0x00000010;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * In a task: set in place of `message` if the history does not hold that message.
+     * </pre>
+     *
+     * <code>.interlock.v1.SessionName session = 5 [json_name = "session"];</code>
+     */
+    public Builder setSession(
+        dev.interlock.v1.SessionName.Builder builderForValue) {
+      if (sessionBuilder_ == null) {
+        session_ = builderForValue.build();
+      } else {
+        sessionBuilder_.setMessage(builderForValue.build());
+      }
+      bitField0_ |= 0x00000010;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * In a task: set in place of `message` if the history does not hold that message.
+     * </pre>
+     *
+     * <code>.interlock.v1.SessionName session = 5 [json_name = "session"];</code>
+     */
+    public Builder mergeSession(dev.interlock.v1.SessionName value) {
+      if (sessionBuilder_ == null) {
+        if (((bitField0_ & 0x00000010) != 0) &&
+          session_ != null &&
+          session_ != dev.interlock.v1.SessionName.getDefaultInstance()) {
+          getSessionBuilder().mergeFrom(value);
+        } else {
+          session_ = value;
+        }
+      } else {
+        sessionBuilder_.mergeFrom(value);
+      }
+      if (session_ != null) {
+        bitField0_ |= 0x00000010;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * In a task: set in place of `message` if the history does not hold that message.
+     * </pre>
+     *
+     * <code>.interlock.v1.SessionName session = 5 [json_name = "session"];</code>
+     */
+    public Builder clearSession() {
+      bitField0_ = (bitField0_ & ~0x00000010);
+      session_ = null;
+      if (sessionBuilder_ != null) {
+        sessionBuilder_.dispose();
+        sessionBuilder_ = null;
+      }
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * In a task: set in place of `message` if the history does not hold that message.
+     * </pre>
+     *
+     * <code>.interlock.v1.SessionName session = 5 [json_name = "session"];</code>
+     */
+    public dev.interlock.v1.SessionName.Builder getSessionBuilder() {
+      bitField0_ |= 0x00000010;
+      onChanged();
+      return getSessionFieldBuilder().getBuilder();
+    }
+    /**
+     * <pre>
+     * In a task: set in place of `message` if the history does not hold that message.
+     * </pre>
+     *
+     * <code>.interlock.v1.SessionName session = 5 [json_name = "session"];</code>
+     */
+    public dev.interlock.v1.SessionNameOrBuilder getSessionOrBuilder() {
+      if (sessionBuilder_ != null) {
+        return sessionBuilder_.getMessageOrBuilder();
+      } else {
+        return session_ == null ?
+            dev.interlock.v1.SessionName.getDefaultInstance() : session_;
+      }
+    }
+    /**
+     * <pre>
+     * In a task: set in place of `message` if the history does not hold that message.
+     * </pre>
+     *
+     * <code>.interlock.v1.SessionName session = 5 [json_name = "session"];</code>
+     */
+    private com.google.protobuf.SingleFieldBuilderV3<
+        dev.interlock.v1.SessionName, dev.interlock.v1.SessionName.Builder, dev.interlock.v1.SessionNameOrBuilder> 
+        getSessionFieldBuilder() {
+      if (sessionBuilder_ == null) {
+        sessionBuilder_ = new com.google.protobuf.SingleFieldBuilderV3<
+            dev.interlock.v1.SessionName, dev.interlock.v1.SessionName.Builder, dev.interlock.v1.SessionNameOrBuilder>(
+                getSession(),
+                getParentForChildren(),
+                isClean());
+        session_ = null;
+      }
+      return sessionBuilder_;
     }
     @java.lang.Override
     public final Builder setUnknownFields(

@@ -68,4 +68,31 @@ public interface OriginOrBuilder extends
    */
   com.google.protobuf.ByteString
       getToolBytes();
+
+  /**
+   * <pre>
+   * In a task: set in place of `message` if the history does not hold that message.
+   * </pre>
+   *
+   * <code>.interlock.v1.SessionName session = 5 [json_name = "session"];</code>
+   * @return Whether the session field is set.
+   */
+  boolean hasSession();
+  /**
+   * <pre>
+   * In a task: set in place of `message` if the history does not hold that message.
+   * </pre>
+   *
+   * <code>.interlock.v1.SessionName session = 5 [json_name = "session"];</code>
+   * @return The session.
+   */
+  dev.interlock.v1.SessionName getSession();
+  /**
+   * <pre>
+   * In a task: set in place of `message` if the history does not hold that message.
+   * </pre>
+   *
+   * <code>.interlock.v1.SessionName session = 5 [json_name = "session"];</code>
+   */
+  dev.interlock.v1.SessionNameOrBuilder getSessionOrBuilder();
 }

@@ -27,6 +27,7 @@ private static final long serialVersionUID = 0L;
     scopes_ =
         com.google.protobuf.LazyStringArrayList.emptyList();
     messages_ = java.util.Collections.emptyList();
+    taskId_ = "";
   }
 
   @java.lang.Override
@@ -450,6 +451,94 @@ private static final long serialVersionUID = 0L;
     return resumed_;
   }
 
+  public static final int TASK_ID_FIELD_NUMBER = 11;
+  @SuppressWarnings("serial")
+  private volatile java.lang.Object taskId_ = "";
+  /**
+   * <pre>
+   * Sessions with the same ID are one task, whatever their agents. They share what they have read.
+   * </pre>
+   *
+   * <code>string task_id = 11 [json_name = "taskId"];</code>
+   * @return The taskId.
+   */
+  @java.lang.Override
+  public java.lang.String getTaskId() {
+    java.lang.Object ref = taskId_;
+    if (ref instanceof java.lang.String) {
+      return (java.lang.String) ref;
+    } else {
+      com.google.protobuf.ByteString bs = 
+          (com.google.protobuf.ByteString) ref;
+      java.lang.String s = bs.toStringUtf8();
+      taskId_ = s;
+      return s;
+    }
+  }
+  /**
+   * <pre>
+   * Sessions with the same ID are one task, whatever their agents. They share what they have read.
+   * </pre>
+   *
+   * <code>string task_id = 11 [json_name = "taskId"];</code>
+   * @return The bytes for taskId.
+   */
+  @java.lang.Override
+  public com.google.protobuf.ByteString
+      getTaskIdBytes() {
+    java.lang.Object ref = taskId_;
+    if (ref instanceof java.lang.String) {
+      com.google.protobuf.ByteString b = 
+          com.google.protobuf.ByteString.copyFromUtf8(
+              (java.lang.String) ref);
+      taskId_ = b;
+      return b;
+    } else {
+      return (com.google.protobuf.ByteString) ref;
+    }
+  }
+
+  public static final int PARENT_FIELD_NUMBER = 12;
+  private dev.interlock.v1.SessionName parent_;
+  /**
+   * <pre>
+   * The session that started this one, which is in its task and spends its budget. The session's first
+   * live request fixes this and `task_id`; a later one may leave both out.
+   * </pre>
+   *
+   * <code>.interlock.v1.SessionName parent = 12 [json_name = "parent"];</code>
+   * @return Whether the parent field is set.
+   */
+  @java.lang.Override
+  public boolean hasParent() {
+    return ((bitField0_ & 0x00000008) != 0);
+  }
+  /**
+   * <pre>
+   * The session that started this one, which is in its task and spends its budget. The session's first
+   * live request fixes this and `task_id`; a later one may leave both out.
+   * </pre>
+   *
+   * <code>.interlock.v1.SessionName parent = 12 [json_name = "parent"];</code>
+   * @return The parent.
+   */
+  @java.lang.Override
+  public dev.interlock.v1.SessionName getParent() {
+    return parent_ == null ? dev.interlock.v1.SessionName.getDefaultInstance() : parent_;
+  }
+  /**
+   * <pre>
+   * The session that started this one, which is in its task and spends its budget. The session's first
+   * live request fixes this and `task_id`; a later one may leave both out.
+   * </pre>
+   *
+   * <code>.interlock.v1.SessionName parent = 12 [json_name = "parent"];</code>
+   */
+  @java.lang.Override
+  public dev.interlock.v1.SessionNameOrBuilder getParentOrBuilder() {
+    return parent_ == null ? dev.interlock.v1.SessionName.getDefaultInstance() : parent_;
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -493,6 +582,12 @@ private static final long serialVersionUID = 0L;
     }
     if (resumed_ != false) {
       output.writeBool(10, resumed_);
+    }
+    if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(taskId_)) {
+      com.google.protobuf.GeneratedMessageV3.writeString(output, 11, taskId_);
+    }
+    if (((bitField0_ & 0x00000008) != 0)) {
+      output.writeMessage(12, getParent());
     }
     getUnknownFields().writeTo(output);
   }
@@ -544,6 +639,13 @@ private static final long serialVersionUID = 0L;
       size += com.google.protobuf.CodedOutputStream
         .computeBoolSize(10, resumed_);
     }
+    if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(taskId_)) {
+      size += com.google.protobuf.GeneratedMessageV3.computeStringSize(11, taskId_);
+    }
+    if (((bitField0_ & 0x00000008) != 0)) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeMessageSize(12, getParent());
+    }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
     return size;
@@ -588,6 +690,13 @@ private static final long serialVersionUID = 0L;
         != other.getTokensUsed()) return false;
     if (getResumed()
         != other.getResumed()) return false;
+    if (!getTaskId()
+        .equals(other.getTaskId())) return false;
+    if (hasParent() != other.hasParent()) return false;
+    if (hasParent()) {
+      if (!getParent()
+          .equals(other.getParent())) return false;
+    }
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -631,6 +740,12 @@ private static final long serialVersionUID = 0L;
     hash = (37 * hash) + RESUMED_FIELD_NUMBER;
     hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
         getResumed());
+    hash = (37 * hash) + TASK_ID_FIELD_NUMBER;
+    hash = (53 * hash) + getTaskId().hashCode();
+    if (hasParent()) {
+      hash = (37 * hash) + PARENT_FIELD_NUMBER;
+      hash = (53 * hash) + getParent().hashCode();
+    }
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -769,6 +884,7 @@ private static final long serialVersionUID = 0L;
         getPrincipalFieldBuilder();
         getMessagesFieldBuilder();
         getTranscriptFieldBuilder();
+        getParentFieldBuilder();
       }
     }
     @java.lang.Override
@@ -804,6 +920,12 @@ private static final long serialVersionUID = 0L;
       }
       tokensUsed_ = 0L;
       resumed_ = false;
+      taskId_ = "";
+      parent_ = null;
+      if (parentBuilder_ != null) {
+        parentBuilder_.dispose();
+        parentBuilder_ = null;
+      }
       return this;
     }
 
@@ -887,6 +1009,15 @@ private static final long serialVersionUID = 0L;
       }
       if (((from_bitField0_ & 0x00000200) != 0)) {
         result.resumed_ = resumed_;
+      }
+      if (((from_bitField0_ & 0x00000400) != 0)) {
+        result.taskId_ = taskId_;
+      }
+      if (((from_bitField0_ & 0x00000800) != 0)) {
+        result.parent_ = parentBuilder_ == null
+            ? parent_
+            : parentBuilder_.build();
+        to_bitField0_ |= 0x00000008;
       }
       result.bitField0_ |= to_bitField0_;
     }
@@ -1001,6 +1132,14 @@ private static final long serialVersionUID = 0L;
       if (other.getResumed() != false) {
         setResumed(other.getResumed());
       }
+      if (!other.getTaskId().isEmpty()) {
+        taskId_ = other.taskId_;
+        bitField0_ |= 0x00000400;
+        onChanged();
+      }
+      if (other.hasParent()) {
+        mergeParent(other.getParent());
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -1092,6 +1231,18 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00000200;
               break;
             } // case 80
+            case 90: {
+              taskId_ = input.readStringRequireUtf8();
+              bitField0_ |= 0x00000400;
+              break;
+            } // case 90
+            case 98: {
+              input.readMessage(
+                  getParentFieldBuilder().getBuilder(),
+                  extensionRegistry);
+              bitField0_ |= 0x00000800;
+              break;
+            } // case 98
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -2404,6 +2555,264 @@ private static final long serialVersionUID = 0L;
       resumed_ = false;
       onChanged();
       return this;
+    }
+
+    private java.lang.Object taskId_ = "";
+    /**
+     * <pre>
+     * Sessions with the same ID are one task, whatever their agents. They share what they have read.
+     * </pre>
+     *
+     * <code>string task_id = 11 [json_name = "taskId"];</code>
+     * @return The taskId.
+     */
+    public java.lang.String getTaskId() {
+      java.lang.Object ref = taskId_;
+      if (!(ref instanceof java.lang.String)) {
+        com.google.protobuf.ByteString bs =
+            (com.google.protobuf.ByteString) ref;
+        java.lang.String s = bs.toStringUtf8();
+        taskId_ = s;
+        return s;
+      } else {
+        return (java.lang.String) ref;
+      }
+    }
+    /**
+     * <pre>
+     * Sessions with the same ID are one task, whatever their agents. They share what they have read.
+     * </pre>
+     *
+     * <code>string task_id = 11 [json_name = "taskId"];</code>
+     * @return The bytes for taskId.
+     */
+    public com.google.protobuf.ByteString
+        getTaskIdBytes() {
+      java.lang.Object ref = taskId_;
+      if (ref instanceof String) {
+        com.google.protobuf.ByteString b = 
+            com.google.protobuf.ByteString.copyFromUtf8(
+                (java.lang.String) ref);
+        taskId_ = b;
+        return b;
+      } else {
+        return (com.google.protobuf.ByteString) ref;
+      }
+    }
+    /**
+     * <pre>
+     * Sessions with the same ID are one task, whatever their agents. They share what they have read.
+     * </pre>
+     *
+     * <code>string task_id = 11 [json_name = "taskId"];</code>
+     * @param value The taskId to set.
+     * @return This builder for chaining.
+     */
+    public Builder setTaskId(
+        java.lang.String value) {
+      if (value == null) { throw new NullPointerException(); }
+      taskId_ = value;
+      bitField0_ |= 0x00000400;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * Sessions with the same ID are one task, whatever their agents. They share what they have read.
+     * </pre>
+     *
+     * <code>string task_id = 11 [json_name = "taskId"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearTaskId() {
+      taskId_ = getDefaultInstance().getTaskId();
+      bitField0_ = (bitField0_ & ~0x00000400);
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * Sessions with the same ID are one task, whatever their agents. They share what they have read.
+     * </pre>
+     *
+     * <code>string task_id = 11 [json_name = "taskId"];</code>
+     * @param value The bytes for taskId to set.
+     * @return This builder for chaining.
+     */
+    public Builder setTaskIdBytes(
+        com.google.protobuf.ByteString value) {
+      if (value == null) { throw new NullPointerException(); }
+      checkByteStringIsUtf8(value);
+      taskId_ = value;
+      bitField0_ |= 0x00000400;
+      onChanged();
+      return this;
+    }
+
+    private dev.interlock.v1.SessionName parent_;
+    private com.google.protobuf.SingleFieldBuilderV3<
+        dev.interlock.v1.SessionName, dev.interlock.v1.SessionName.Builder, dev.interlock.v1.SessionNameOrBuilder> parentBuilder_;
+    /**
+     * <pre>
+     * The session that started this one, which is in its task and spends its budget. The session's first
+     * live request fixes this and `task_id`; a later one may leave both out.
+     * </pre>
+     *
+     * <code>.interlock.v1.SessionName parent = 12 [json_name = "parent"];</code>
+     * @return Whether the parent field is set.
+     */
+    public boolean hasParent() {
+      return ((bitField0_ & 0x00000800) != 0);
+    }
+    /**
+     * <pre>
+     * The session that started this one, which is in its task and spends its budget. The session's first
+     * live request fixes this and `task_id`; a later one may leave both out.
+     * </pre>
+     *
+     * <code>.interlock.v1.SessionName parent = 12 [json_name = "parent"];</code>
+     * @return The parent.
+     */
+    public dev.interlock.v1.SessionName getParent() {
+      if (parentBuilder_ == null) {
+        return parent_ == null ? dev.interlock.v1.SessionName.getDefaultInstance() : parent_;
+      } else {
+        return parentBuilder_.getMessage();
+      }
+    }
+    /**
+     * <pre>
+     * The session that started this one, which is in its task and spends its budget. The session's first
+     * live request fixes this and `task_id`; a later one may leave both out.
+     * </pre>
+     *
+     * <code>.interlock.v1.SessionName parent = 12 [json_name = "parent"];</code>
+     */
+    public Builder setParent(dev.interlock.v1.SessionName value) {
+      if (parentBuilder_ == null) {
+        if (value == null) {
+          throw new NullPointerException();
+        }
+        parent_ = value;
+      } else {
+        parentBuilder_.setMessage(value);
+      }
+      bitField0_ |= 0x00000800;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The session that started this one, which is in its task and spends its budget. The session's first
+     * live request fixes this and `task_id`; a later one may leave both out.
+     * </pre>
+     *
+     * <code>.interlock.v1.SessionName parent = 12 [json_name = "parent"];</code>
+     */
+    public Builder setParent(
+        dev.interlock.v1.SessionName.Builder builderForValue) {
+      if (parentBuilder_ == null) {
+        parent_ = builderForValue.build();
+      } else {
+        parentBuilder_.setMessage(builderForValue.build());
+      }
+      bitField0_ |= 0x00000800;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The session that started this one, which is in its task and spends its budget. The session's first
+     * live request fixes this and `task_id`; a later one may leave both out.
+     * </pre>
+     *
+     * <code>.interlock.v1.SessionName parent = 12 [json_name = "parent"];</code>
+     */
+    public Builder mergeParent(dev.interlock.v1.SessionName value) {
+      if (parentBuilder_ == null) {
+        if (((bitField0_ & 0x00000800) != 0) &&
+          parent_ != null &&
+          parent_ != dev.interlock.v1.SessionName.getDefaultInstance()) {
+          getParentBuilder().mergeFrom(value);
+        } else {
+          parent_ = value;
+        }
+      } else {
+        parentBuilder_.mergeFrom(value);
+      }
+      if (parent_ != null) {
+        bitField0_ |= 0x00000800;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * The session that started this one, which is in its task and spends its budget. The session's first
+     * live request fixes this and `task_id`; a later one may leave both out.
+     * </pre>
+     *
+     * <code>.interlock.v1.SessionName parent = 12 [json_name = "parent"];</code>
+     */
+    public Builder clearParent() {
+      bitField0_ = (bitField0_ & ~0x00000800);
+      parent_ = null;
+      if (parentBuilder_ != null) {
+        parentBuilder_.dispose();
+        parentBuilder_ = null;
+      }
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The session that started this one, which is in its task and spends its budget. The session's first
+     * live request fixes this and `task_id`; a later one may leave both out.
+     * </pre>
+     *
+     * <code>.interlock.v1.SessionName parent = 12 [json_name = "parent"];</code>
+     */
+    public dev.interlock.v1.SessionName.Builder getParentBuilder() {
+      bitField0_ |= 0x00000800;
+      onChanged();
+      return getParentFieldBuilder().getBuilder();
+    }
+    /**
+     * <pre>
+     * The session that started this one, which is in its task and spends its budget. The session's first
+     * live request fixes this and `task_id`; a later one may leave both out.
+     * </pre>
+     *
+     * <code>.interlock.v1.SessionName parent = 12 [json_name = "parent"];</code>
+     */
+    public dev.interlock.v1.SessionNameOrBuilder getParentOrBuilder() {
+      if (parentBuilder_ != null) {
+        return parentBuilder_.getMessageOrBuilder();
+      } else {
+        return parent_ == null ?
+            dev.interlock.v1.SessionName.getDefaultInstance() : parent_;
+      }
+    }
+    /**
+     * <pre>
+     * The session that started this one, which is in its task and spends its budget. The session's first
+     * live request fixes this and `task_id`; a later one may leave both out.
+     * </pre>
+     *
+     * <code>.interlock.v1.SessionName parent = 12 [json_name = "parent"];</code>
+     */
+    private com.google.protobuf.SingleFieldBuilderV3<
+        dev.interlock.v1.SessionName, dev.interlock.v1.SessionName.Builder, dev.interlock.v1.SessionNameOrBuilder> 
+        getParentFieldBuilder() {
+      if (parentBuilder_ == null) {
+        parentBuilder_ = new com.google.protobuf.SingleFieldBuilderV3<
+            dev.interlock.v1.SessionName, dev.interlock.v1.SessionName.Builder, dev.interlock.v1.SessionNameOrBuilder>(
+                getParent(),
+                getParentForChildren(),
+                isClean());
+        parent_ = null;
+      }
+      return parentBuilder_;
     }
     @java.lang.Override
     public final Builder setUnknownFields(

@@ -254,4 +254,54 @@ public interface SessionHistoryOrBuilder extends
    * @return The resumed.
    */
   boolean getResumed();
+
+  /**
+   * <pre>
+   * Sessions with the same ID are one task, whatever their agents. They share what they have read.
+   * </pre>
+   *
+   * <code>string task_id = 11 [json_name = "taskId"];</code>
+   * @return The taskId.
+   */
+  java.lang.String getTaskId();
+  /**
+   * <pre>
+   * Sessions with the same ID are one task, whatever their agents. They share what they have read.
+   * </pre>
+   *
+   * <code>string task_id = 11 [json_name = "taskId"];</code>
+   * @return The bytes for taskId.
+   */
+  com.google.protobuf.ByteString
+      getTaskIdBytes();
+
+  /**
+   * <pre>
+   * The session that started this one, which is in its task and spends its budget. The session's first
+   * live request fixes this and `task_id`; a later one may leave both out.
+   * </pre>
+   *
+   * <code>.interlock.v1.SessionName parent = 12 [json_name = "parent"];</code>
+   * @return Whether the parent field is set.
+   */
+  boolean hasParent();
+  /**
+   * <pre>
+   * The session that started this one, which is in its task and spends its budget. The session's first
+   * live request fixes this and `task_id`; a later one may leave both out.
+   * </pre>
+   *
+   * <code>.interlock.v1.SessionName parent = 12 [json_name = "parent"];</code>
+   * @return The parent.
+   */
+  dev.interlock.v1.SessionName getParent();
+  /**
+   * <pre>
+   * The session that started this one, which is in its task and spends its budget. The session's first
+   * live request fixes this and `task_id`; a later one may leave both out.
+   * </pre>
+   *
+   * <code>.interlock.v1.SessionName parent = 12 [json_name = "parent"];</code>
+   */
+  dev.interlock.v1.SessionNameOrBuilder getParentOrBuilder();
 }

@@ -43,7 +43,7 @@ public enum Source
   SOURCE_UNTRUSTED(3),
   /**
    * <pre>
-   * The agent's own words, or one of its earlier calls.
+   * An agent's words or call, such as the instructions that a parent gave.
    * </pre>
    *
    * <code>SOURCE_AGENT = 4;</code>
@@ -90,7 +90,7 @@ public enum Source
   public static final int SOURCE_UNTRUSTED_VALUE = 3;
   /**
    * <pre>
-   * The agent's own words, or one of its earlier calls.
+   * An agent's words or call, such as the instructions that a parent gave.
    * </pre>
    *
    * <code>SOURCE_AGENT = 4;</code>
