@@ -49,9 +49,17 @@ func (s *span) context() context.Context {
 }
 
 func (r request) do(ctx context.Context, client *interlock.Client) (out reply, err error) {
-	who := interlock.SessionOptions{ID: r.Session.ID, Route: r.Session.Route, Scopes: r.Session.Scopes, Attributes: r.Session.Attributes}
+	who := interlock.SessionOptions{ID: r.Session.ID, Route: r.Session.Route, Scopes: r.Session.Scopes, Attributes: r.Session.Attributes, TaskID: r.Session.TaskID}
 	if p := r.Session.Principal; p != nil {
 		who.Principal = interlock.Principal(*p)
+	}
+	if p := r.Session.Parent; p != nil {
+		who.Parent = interlock.SessionName(*p)
+	}
+	for _, earlier := range r.Earlier {
+		if _, err := client.Session(r.Session.Agent, who).Evaluate(ctx, interlock.Call(*r.Call), interlock.Options{History: earlier.forGo()}); err != nil {
+			return out, err
+		}
 	}
 	s := client.Session(r.Session.Agent, who)
 	o := interlock.Options{History: r.History.forGo(), TokensUsed: r.TokensUsed, Wait: seconds(r.WaitSeconds), RequestID: r.RequestID, TestMode: r.TestMode}

@@ -102,7 +102,7 @@ type trial struct {
 
 func TestConformance(t *testing.T) {
 	s := newSuite(t)
-	for _, group := range []map[string]func(*trial){decisionTrials, failureTrials, transportTrials, approvalTrials, wrapperTrials, traceTrials} {
+	for _, group := range []map[string]func(*trial){decisionTrials, failureTrials, transportTrials, approvalTrials, wrapperTrials, traceTrials, historyTrials} {
 		for name, run := range group {
 			t.Run(name, func(t *testing.T) {
 				run(&trial{T: t, suite: s, session: sessionConfig{Agent: "shop", ID: rand.Text()}})

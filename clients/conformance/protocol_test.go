@@ -26,6 +26,9 @@ type request struct {
 	// Span is to be OpenTelemetry's current span, and sampled.
 	Span *span `json:"span,omitzero"`
 
+	// Earlier has histories with which the client first evaluates the call, each in a new object for the same session.
+	Earlier []*history `json:"earlier,omitzero"`
+
 	Call        *call    `json:"call,omitzero"`
 	Calls       []call   `json:"calls,omitzero"`
 	History     *history `json:"history,omitzero"`
@@ -64,6 +67,13 @@ type sessionConfig struct {
 	Route      string         `json:"route,omitzero"`
 	Scopes     []string       `json:"scopes,omitzero"`
 	Attributes map[string]any `json:"attributes,omitzero"`
+	TaskID     string         `json:"task_id,omitzero"`
+	Parent     *sessionName   `json:"parent,omitzero"`
+}
+
+type sessionName struct {
+	Agent string `json:"agent"`
+	ID    string `json:"id"`
 }
 
 type span struct {

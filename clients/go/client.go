@@ -86,6 +86,7 @@ type Client struct {
 	conn      *grpc.ClientConn
 	decisions v1.DecisionServiceClient
 	approvals v1.ApprovalServiceClient
+	sent      sentHistories
 }
 
 // New checks the settings. It connects on first use.
@@ -119,6 +120,12 @@ func New(c Config) (*Client, error) {
 
 // Conn is for the generated stubs. It sends the key and the trace context, and sets no deadline and makes no retry.
 func (c *Client) Conn() grpc.ClientConnInterface { return c.conn }
+
+// Agents returns those that have a policy and that the key covers, sorted.
+func (c *Client) Agents(ctx context.Context) ([]string, error) {
+	reply, err := send(ctx, c, 0, v1.NewCallerServiceClient(c.conn).GetCaller, &v1.GetCallerRequest{})
+	return reply.GetAgents(), err
+}
 
 // Close ends the connection.
 func (c *Client) Close() error { return c.conn.Close() }

@@ -86,7 +86,7 @@ func (s *Session) Evaluate(ctx context.Context, call Call, o Options) (_ *Decisi
 		return nil, err
 	}
 	for until := time.Now().Add(o.Wait); ; {
-		reply, err := send(ctx, s.client, 0, s.client.decisions.Evaluate, r)
+		reply, err := sendHistory(ctx, s, s.client.decisions.Evaluate, r, &r.History)
 		if err != nil {
 			return nil, err
 		}
@@ -118,7 +118,7 @@ func (s *Session) EvaluateBatch(ctx context.Context, calls []Call, o Options) (_
 	if r.History, err = s.context(o); err != nil {
 		return nil, err
 	}
-	reply, err := send(ctx, s.client, 0, s.client.decisions.EvaluateBatch, r)
+	reply, err := sendHistory(ctx, s, s.client.decisions.EvaluateBatch, r, &r.History)
 	if err != nil {
 		return nil, err
 	}

@@ -26,7 +26,16 @@ type SessionOptions struct {
 	// Resumed means that the conversation may have a past that you did not see. If the server does not
 	// know the session, it starts tainted.
 	Resumed bool
+	// Sessions with the same TaskID share what they have read, whatever their agents.
+	TaskID string
+	// Parent is the session that started this one. Both are then in one task, and this one spends the parent's budget too.
+	Parent SessionName
+	// Sent is what [Session.Sent] returned in an earlier process, if anything.
+	Sent []byte
 }
+
+// A SessionName is that of one session of one agent.
+type SessionName struct{ Agent, ID string }
 
 // A Principal is the person or system that an agent acts for, as you have authenticated it.
 type Principal struct {
@@ -45,8 +54,15 @@ type Session struct {
 // Session makes no request.
 func (c *Client) Session(agent string, o SessionOptions) *Session {
 	o.ID = cmp.Or(o.ID, rand.Text())
-	return &Session{client: c, agent: agent, options: o}
+	s := &Session{client: c, agent: agent, options: o}
+	if o.Sent != nil {
+		s.restore(o.Sent)
+	}
+	return s
 }
+
+// Name is for the Parent of a session that this one starts.
+func (s *Session) Name() SessionName { return SessionName{s.agent, s.options.ID} }
 
 // ID returns the session's ID.
 func (s *Session) ID() string { return s.options.ID }
@@ -55,7 +71,10 @@ func (s *Session) who(h History) (who *v1.SessionHistory, err error) {
 	o := s.options
 	who = &v1.SessionHistory{
 		Agent: s.agent, SessionId: o.ID, Route: o.Route, Scopes: o.Scopes, Principal: &v1.Principal{Id: o.Principal.ID, Roles: o.Principal.Roles},
-		Resumed: o.Resumed,
+		Resumed: o.Resumed, TaskId: o.TaskID,
+	}
+	if o.Parent != (SessionName{}) {
+		who.Parent = &v1.SessionName{Agent: o.Parent.Agent, SessionId: o.Parent.ID}
 	}
 	if who.Attributes, err = asStruct(o.Attributes); err != nil {
 		return nil, err
@@ -122,6 +141,13 @@ func (s *Session) CheckOutput(ctx context.Context, answer string, h History) (*v
 	return s.check(ctx, &v1.CheckOutputRequest{Text: answer}, h)
 }
 
+// HandBack is for the answer of a session with a parent, if it goes to an agent and not to a person. It runs no guard.
+// The task then knows all that the session has read, so the same text as a tool's result neither taints nor vouches.
+func (s *Session) HandBack(ctx context.Context, answer string, h History) error {
+	_, err := s.check(ctx, &v1.CheckOutputRequest{Text: answer, ToAgent: true}, h)
+	return err
+}
+
 // CheckResult returns a tool's result as the model may read it. It makes a request only if the
 // policy asks that this tool's results be redacted.
 func (s *Session) CheckResult(ctx context.Context, d *Decision, result string) (string, error) {
@@ -137,7 +163,7 @@ func (s *Session) check(ctx context.Context, r *v1.CheckOutputRequest, h History
 	if r.History, err = s.who(h); err != nil {
 		return nil, err
 	}
-	return send(ctx, s.client, 0, s.client.decisions.CheckOutput, r)
+	return sendHistory(ctx, s, s.client.decisions.CheckOutput, r, &r.History)
 }
 
 // maxReported bounds the result in a report. A result that is cut counts as outside text.

@@ -107,11 +107,16 @@ async def bench(session: Any, r: Json) -> Json:
 
 async def do(client: Any, r: Json) -> Json | None:
     who = dict(r["session"])
-    session = client.session(principal=interlock.Principal(**who.pop("principal", {})), **who)
+    who["principal"] = interlock.Principal(**who.get("principal", {}))
+    if "parent" in who:
+        who["parent"] = interlock.SessionName(**who["parent"])
+    session = client.session(**who)
     options = keywords(r, "tokens_used", "wait_seconds", "request_id", "test_mode")
     if "history" in r:
         options["history"] = history(r["history"])
     call, text = interlock.Call(**{"tool": "", **r.get("call", {})}), r.get("text", "")
+    for earlier in r.get("earlier", []):
+        await done(client.session(**who).evaluate(call.tool, call.arguments, history=history(earlier)))
     match r["op"]:
         case "evaluate":
             return decided(await done(session.evaluate(call.tool, call.arguments, call_id=call.id, **options)))

@@ -3,6 +3,7 @@ import { awaitAnswer } from './approval.js';
 import type { Config } from './config.js';
 import { Connection, type RequestOptions } from './connection.js';
 import { type Approval, ApprovalService } from './gen/interlock/v1/approval_pb.js';
+import { CallerService } from './gen/interlock/v1/caller_pb.js';
 import { Session, type SessionOptions } from './session.js';
 import { endOfWait } from './timing.js';
 
@@ -28,6 +29,11 @@ export class Client {
   /** Makes no request. */
   session(agent: string, options: SessionOptions = {}): Session {
     return new Session(this.#connection, agent, options);
+  }
+
+  /** Those that have a policy and that the key covers. */
+  async agents({ signal }: RequestOptions = {}): Promise<string[]> {
+    return (await this.#connection.send(CallerService.method.getCaller, {}, { signal })).agents;
   }
 
   /**

@@ -2,6 +2,7 @@ import { createHmac, createSecretKey, type KeyObject } from 'node:crypto';
 import { create, type DescMessage, type DescMethodUnary, fromBinary, type MessageInitShape, type MessageShape, toBinary } from '@bufbuild/protobuf';
 import { Client as Channel, Metadata, type ServiceError, status } from '@grpc/grpc-js';
 import { addressOf, type Config, type Settings, settingsOf } from './config.js';
+import { SentHistories } from './continuation.js';
 import { fromStatus } from './error.js';
 import { pause, sleep } from './timing.js';
 import { addTraceContext } from './trace.js';
@@ -22,6 +23,8 @@ export class Connection {
   readonly settings: Omit<Settings, 'key' | 'credentials'>;
   /** @internal Every process that has the API key derives the same, and the application's users cannot. */
   readonly sealingKey: KeyObject;
+  /** @internal */
+  readonly sent = new SentHistories();
   readonly #channel: Channel;
   readonly #metadata = new Metadata();
 

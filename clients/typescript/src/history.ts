@@ -1,4 +1,5 @@
 import type { MessageInitShape } from '@bufbuild/protobuf';
+import type { Fields } from './continuation.js';
 import { Format, type MessageSchema } from './gen/interlock/v1/history_pb.js';
 import { asText } from './json.js';
 
@@ -6,11 +7,6 @@ export type Message = MessageInitShape<typeof MessageSchema>;
 
 /** A vendor SDK's own array, or its JSON text. */
 type Transcript = readonly unknown[] | string;
-
-interface Fields {
-  messages?: Message[];
-  transcript?: { format: Format; json: string };
-}
 
 /** The conversation before a call or an answer. An array is read anew for each request, so it may grow. */
 export class History {

@@ -4,10 +4,12 @@ import { durationFromMs } from '@bufbuild/protobuf/wkt';
 import { status } from '@grpc/grpc-js';
 import { awaitAnswer } from './approval.js';
 import type { Connection, RequestOptions } from './connection.js';
+import { type Fields, plan, whole } from './continuation.js';
 import { type Call, type Decision, decisionOf, type EvaluateOptions, proposalOf } from './decision.js';
 import { InterlockError } from './error.js';
 import { ApprovalStatus } from './gen/interlock/v1/approval_pb.js';
 import { type CheckOutputResponse, DecisionService, type EndState, type ReportRequestSchema, type ResolveToolsResponse } from './gen/interlock/v1/decision_pb.js';
+import type { SessionHistorySchema } from './gen/interlock/v1/history_pb.js';
 import type { ToolFormat } from './gen/interlock/v1/tool_pb.js';
 import { History } from './history.js';
 import { asExactText } from './json.js';
@@ -31,6 +33,10 @@ export interface SessionOptions {
   /** Each narrows the tools. */
   scopes?: string[];
   attributes?: Record<string, unknown>;
+  /** Sessions with the same one share what they have read, whatever their agents. */
+  taskId?: string;
+  /** The session that started this one, or its name. Both are then in one task, and this one spends the parent's budget too. */
+  parent?: { agent: string; id: string };
 }
 
 /** One request to a model. */
@@ -63,12 +69,12 @@ export class Session {
   readonly who;
 
   /** @internal */
-  constructor(connection: Connection, agent: string, { id, principal, route, scopes, attributes }: SessionOptions) {
+  constructor(connection: Connection, agent: string, { id, principal, route, scopes, attributes, taskId, parent }: SessionOptions) {
     this.connection = connection;
     this.agent = agent;
     this.id = id || randomUUID();
     // The copy is JSON all through, and out of reach of later changes to the options.
-    const who = { agent, sessionId: this.id, principal, route, scopes, attributes };
+    const who = { agent, sessionId: this.id, principal, route, scopes, attributes, taskId, parent: parent && { agent: parent.agent, sessionId: parent.id } };
     this.who = JSON.parse(asExactText("the session's options", who)) as typeof who & { attributes?: JsonObject; principal?: { attributes?: JsonObject } };
     if ([scopes, principal?.roles].some((list) => list != null && !Array.isArray(list))) throw new TypeError('interlock: scopes and roles must be arrays');
     if (typeof (principal ?? {}) !== 'object') throw new TypeError('interlock: the principal must be an object, such as {id: "u-9"}');
@@ -77,9 +83,10 @@ export class Session {
   /** Decides one call. Run the tool only if the decision is `allowed`. After an error, give the model its `feedbackFor`. */
   async evaluate(call: Call, options: EvaluateOptions = {}): Promise<Decision> {
     const { signal, waitMs = 0 } = options;
-    const request = { proposal: proposalOf(call), ...this.#context(options) };
+    const { history, ...context } = this.#context(options);
+    const request = { proposal: proposalOf(call), ...context };
     for (const until = endOfWait(waitMs); ; ) {
-      const decision = decisionOf(await this.connection.send(rpc.evaluate, request, { signal }), call.tool);
+      const decision = decisionOf(await this.#send(history, (part) => this.connection.send(rpc.evaluate, { ...request, history: part }, { signal })), call.tool);
       if (!decision.needsApproval || !decision.approvalId || performance.now() >= until) return decision;
       const { status } = await awaitAnswer(this.connection, decision.approvalId, until, signal);
       if (status === ApprovalStatus.PENDING || status === ApprovalStatus.EXPIRED) return decision;
@@ -89,7 +96,9 @@ export class Session {
   /** Decides the parallel calls of one model turn, in order. It does not wait for approvals. */
   async evaluateBatch(calls: readonly Call[], options: Omit<EvaluateOptions, 'waitMs'> = {}): Promise<Decision[]> {
     const proposals = calls.map(proposalOf);
-    const { decisions } = await this.connection.send(rpc.evaluateBatch, { proposals, ...this.#context(options) }, { signal: options.signal });
+    const { history, ...context } = this.#context(options);
+    const { signal } = options;
+    const { decisions } = await this.#send(history, (part) => this.connection.send(rpc.evaluateBatch, { proposals, ...context, history: part }, { signal }));
     checkCount('calls', decisions, proposals);
     return decisions.map((reply, i) => decisionOf(reply, proposals[i]!.tool));
   }
@@ -118,13 +127,21 @@ export class Session {
 
   /** Runs the policy's output guards on an answer. Show the reply's `text` in its place, and after an error show neither. */
   async checkOutput(answer: string, { history, signal }: RequestOptions & { history?: History } = {}): Promise<CheckOutputResponse> {
-    return this.connection.send(rpc.checkOutput, { history: { ...this.who, ...History.fields(history) }, text: answer }, { signal });
+    return this.#send(History.fields(history), (part) => this.connection.send(rpc.checkOutput, { history: part, text: answer }, { signal }));
+  }
+
+  /**
+   * For the answer of a session with a parent, if it goes to an agent and not to a person. It runs no guard. The task
+   * then knows all that the session has read, so the same text as a tool's result neither taints nor vouches.
+   */
+  async handBack(answer: string, { history, signal }: RequestOptions & { history?: History } = {}): Promise<void> {
+    await this.#send(History.fields(history), (part) => this.connection.send(rpc.checkOutput, { history: part, text: answer, toAgent: true }, { signal }));
   }
 
   /** A tool's result as the model may read it. It makes a request only if the policy redacts this tool's results. */
   async checkResult(decision: Decision, result: string, { signal }: RequestOptions = {}): Promise<string> {
     if (!decision.checkResult) return result;
-    return (await this.connection.send(rpc.checkOutput, { history: this.who, text: result, tool: decision.tool }, { signal })).text;
+    return (await this.#send({}, (part) => this.connection.send(rpc.checkOutput, { history: part, text: result, tool: decision.tool }, { signal }))).text;
   }
 
   async reportCall({ auditId, outcome, result = '', latencyMs = 0 }: CallReport, options?: RequestOptions): Promise<void> {
@@ -149,7 +166,26 @@ export class Session {
   }
 
   #context({ history, tokensUsed = 0, requestId, testMode }: EvaluateOptions) {
-    return { history: { ...this.who, ...History.fields(history), tokensUsed: BigInt(tokensUsed) }, requestId: requestId || randomUUID(), testMode };
+    return { history: { ...History.fields(history), tokensUsed: BigInt(tokensUsed) }, requestId: requestId || randomUUID(), testMode };
+  }
+
+  /** Makes a request with only what is new in its history, and again with all if the server needs that. */
+  async #send<Reply extends { historyId: string }>(
+    history: Fields & { tokensUsed?: bigint },
+    request: (part: MessageInitShape<typeof SessionHistorySchema>) => Promise<Reply>,
+  ): Promise<Reply> {
+    const send = (part: Fields) => request({ ...this.who, tokensUsed: history.tokensUsed, ...part });
+    const sendWhole = () => send(whole(history, Boolean(this.who.taskId || this.who.parent)));
+    const { short, next } = plan(history, this.connection.sent.get(this.agent, this.id));
+    let reply: Reply;
+    try {
+      reply = await (short ? send(short) : sendWhole());
+    } catch (error) {
+      if (!short || !(error instanceof InterlockError) || error.reason !== 'HISTORY_UNKNOWN') throw error;
+      reply = await sendWhole();
+    }
+    if (next && reply.historyId) this.connection.sent.put(this.agent, this.id, { ...next, id: reply.historyId });
+    return reply;
   }
 }
 

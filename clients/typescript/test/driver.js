@@ -104,7 +104,9 @@ async function answer({ client: c, session: s, ...r }) {
       server: c.server, key: c.key, serverCa: c.server_ca, clientCert: c.client_cert, clientKey: c.client_key,
       timeoutMs: ms(c.timeout_seconds), attempts: c.attempts, logger: { warn() {} },
     });
-    return (await context.with(within(r.span), () => operations[r.op](r, client.session(s.agent, s), client))) ?? {};
+    const session = () => client.session(s.agent, { ...s, taskId: s.task_id });
+    for (const history of r.earlier ?? []) await session().evaluate(r.call, optionsOf({ history }));
+    return (await context.with(within(r.span), () => operations[r.op](r, session(), client))) ?? {};
   } catch (error) {
     const { code, reason } = error instanceof InterlockError ? error : {};
     return { error: { code, reason, message: error.message, feedback: feedbackFor(error) } };

@@ -5,7 +5,7 @@ from interlock._client import AsyncClient
 from interlock._decision import Call, Decision
 from interlock._errors import InterlockError, UnguardedToolError, feedback
 from interlock._history import History, anthropic, gemini, openai_chat, openai_responses
-from interlock._identity import Principal, SessionOptions
+from interlock._identity import Principal, SessionName, SessionOptions
 from interlock._session import AsyncSession
 from interlock._tool import Result, Tool, ToolError
 
@@ -20,6 +20,7 @@ __all__ = [
     "Principal",
     "Result",
     "Session",
+    "SessionName",
     "SessionOptions",
     "Tool",
     "ToolError",

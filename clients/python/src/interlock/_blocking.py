@@ -32,12 +32,17 @@ class Session:
     def id(self) -> str:
         return self._logic.id
 
+    @property
+    def agent(self) -> str:
+        return self._logic.agent
+
     evaluate = _blocking(AsyncSession.evaluate)
     evaluate_batch = _blocking(AsyncSession.evaluate_batch)
     run = _blocking(AsyncSession.run)
     tools = _blocking(AsyncSession.tools)
     permitted = _blocking(AsyncSession.permitted)
     check_output = _blocking(AsyncSession.check_output)
+    hand_back = _blocking(AsyncSession.hand_back)
     check_result = _blocking(AsyncSession.check_result)
     report_call = _blocking(AsyncSession.report_call)
     report_model = _blocking(AsyncSession.report_model)
@@ -83,5 +88,6 @@ class Client(BaseClient):
         return view(self, BLOCKING)
 
     session = _opening(AsyncClient.session)
+    agents = _blocking(AsyncClient.agents)
     wait_for_approval = _blocking(AsyncClient.wait_for_approval)
     resolve_approval = _blocking(AsyncClient.resolve_approval)

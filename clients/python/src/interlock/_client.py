@@ -8,12 +8,14 @@ from typing import Any, TypeVar
 import grpc
 
 from interlock._channel import Headers, open_channel, setting
-from interlock._identity import Principal, identify
+from interlock._identity import Named, Principal, identify
 from interlock._io import ASYNCIO, IO
 from interlock._link import Link
 from interlock._session import AsyncSession
 from interlock.v1 import approval_pb2 as pb
 from interlock.v1.approval_pb2_grpc import ApprovalServiceStub
+from interlock.v1.caller_pb2 import GetCallerRequest
+from interlock.v1.caller_pb2_grpc import CallerServiceStub
 from interlock.v1.decision_pb2_grpc import DecisionServiceStub
 
 Self = TypeVar("Self", bound="BaseClient")
@@ -87,12 +89,21 @@ class AsyncClient(BaseClient):
         route: str = "",
         scopes: Sequence[str] = (),
         attributes: Mapping[str, Any] | None = None,
+        task_id: str = "",
+        parent: Named | None = None,
     ) -> AsyncSession:
         """Names one conversation of an agent, and makes no request. The default `id` is a new one.
 
-        `route` selects the budget, and each scope narrows the tools.
+        `route` selects the budget, and each scope narrows the tools. Sessions with one `task_id` share what they have
+        read. `parent` is the session that started this one, which is then in its task and spends its budget too.
         """
-        return AsyncSession(self._link, identify(agent, id, principal or Principal(), route, scopes, attributes))
+        who = identify(agent, id, principal or Principal(), route, scopes, attributes, task_id, parent)
+        return AsyncSession(self._link, who)
+
+    async def agents(self) -> list[str]:
+        """Returns those that have a policy and that the key covers."""
+        reply = await self._link.send(CallerServiceStub(self._channel).GetCaller, GetCallerRequest())
+        return list(reply.agents)
 
     async def wait_for_approval(self, approval_id: str, wait: float) -> pb.Approval:
         """Returns the approval once it is no longer pending, or as it stands after `wait` seconds.

@@ -1,8 +1,11 @@
 """What every framework adapter does, whatever its hooks look like."""
 
+import dataclasses
+import json
 import logging
 import threading
 import time
+import uuid
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -53,6 +56,7 @@ class Settings:
     check_output: bool
     unguarded: frozenset[str] = frozenset()
     tool_lists: Recent = field(default_factory=Recent)
+    agent_lists: Recent = field(default_factory=Recent)
 
     def refuse_unguarded(self, reasons: Mapping[str, str]) -> None:
         """Takes why each tool cannot be guarded, by its name. Raises unless the caller has listed them all."""
@@ -88,12 +92,46 @@ def refusal(tool: str, told: str) -> Decision:
 
 
 class Guard:
-    """One conversation. Only `permitted` and `read` raise when the server fails."""
+    """One conversation. Only `child`, `permitted` and `read` raise when the server fails."""
 
     def __init__(self, settings: Settings, options: SessionOptions, io: IO = ASYNCIO) -> None:
-        self._settings = settings
+        self._settings, self._options, self._io = settings, options, io
         self._session = view(settings.client, io).session(settings.agent, **options)
         self._approver = view(settings.approver, io) if settings.approver else None
+
+    async def child(self, name: str, key: str) -> "Guard":
+        """Returns the guard of a sub-agent, under the policy of its name if the key covers one, or else under this one.
+
+        `key` tells its run from this session's others, and must be the same after a restart. If this raises, the
+        sub-agent must not run.
+        """
+        agent = name if name in await self._agents() else self._settings.agent
+        options = self._options.copy()
+        options.pop("principal", None)  # The server gives it the parent's.
+        options["parent"] = self._session
+        options["id"] = str(uuid.uuid5(uuid.NAMESPACE_OID, json.dumps([self._session.agent, self._session.id, key])))
+        return Guard(dataclasses.replace(self._settings, agent=agent), options, self._io)
+
+    async def _agents(self) -> list[str]:
+        last: tuple[float, list[str]] | None = self._settings.agent_lists.get(None)
+        if not last or time.monotonic() - last[0] >= _FRESH_SECONDS:
+            last = time.monotonic(), await view(self._settings.client, self._io).agents()
+            self._settings.agent_lists.put(None, last)
+        return last[1]
+
+    async def hand_back(self, answer: str, history: History) -> str:
+        """Commits all that a sub-agent has read, and returns what its parent's model may read of its answer.
+
+        The guards of its own policy run. Those of its parent's are for what the parent then says.
+        """
+        try:
+            if self._settings.check_output and self._session._who.parent.agent != self._session.agent:
+                return (await self._session.check_output(answer, history=history)).text
+            await self._session.hand_back(answer, history=history)
+        except InterlockError as error:
+            log.error("a sub-agent's answer could not be recorded, and is withheld: %s", error)
+            return WITHHELD
+        return answer
 
     async def permitted(self, names: Iterable[str]) -> frozenset[str]:
         names = frozenset(names)

@@ -4,7 +4,7 @@ import json
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, Protocol, TypedDict
 
 from interlock._json import as_text
 from interlock.v1 import history_pb2 as pb
@@ -19,6 +19,23 @@ class Principal:
     attributes: Mapping[str, Any] = field(default_factory=dict)
 
 
+class Named(Protocol):
+    """A session, or its name."""
+
+    @property
+    def agent(self) -> str: ...
+
+    @property
+    def id(self) -> str: ...
+
+
+class SessionName(NamedTuple):
+    """Names a session that another process has."""
+
+    agent: str
+    id: str
+
+
 class SessionOptions(TypedDict, total=False):
     """The keyword arguments of `Client.session`, which an adapter's `options` function returns for each run."""
 
@@ -27,6 +44,8 @@ class SessionOptions(TypedDict, total=False):
     route: str
     scopes: Sequence[str]
     attributes: Mapping[str, Any]
+    task_id: str
+    parent: Named | None
 
 
 def identify(
@@ -36,6 +55,8 @@ def identify(
     route: str,
     scopes: Sequence[str],
     attributes: Mapping[str, Any] | None,
+    task_id: str,
+    parent: Named | None,
 ) -> pb.SessionHistory:
     """Returns a history that has no messages yet."""
     if isinstance(scopes, str) or isinstance(principal.roles, str):
@@ -46,6 +67,8 @@ def identify(
         route=route,
         scopes=scopes,
         principal=pb.Principal(id=principal.id, roles=principal.roles),
+        task_id=task_id,
+        parent=None if parent is None else pb.SessionName(agent=parent.agent, session_id=parent.id),
     )
     for struct, values in ((who.attributes, attributes), (who.principal.attributes, principal.attributes)):
         if values:

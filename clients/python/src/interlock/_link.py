@@ -2,12 +2,13 @@
 
 import itertools
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 import grpc
 from google.protobuf.duration_pb2 import Duration
 
+from interlock._continuation import SentHistories
 from interlock._errors import InterlockError, from_rpc
 from interlock._io import IO, pause
 from interlock.v1 import approval_pb2 as pb
@@ -32,6 +33,7 @@ class Link:
     decisions: DecisionServiceStub
     approvals: ApprovalServiceStub
     io: IO
+    sent: SentHistories = field(default_factory=SentHistories)
 
     async def send(
         self, method: "grpc.UnaryUnaryMultiCallable[Q, R]", request: Q, *, held: float = 0, repeat: bool = True

@@ -1,10 +1,14 @@
 """One conversation of one agent."""
 
+import dataclasses
 import time
 import uuid
 from collections.abc import Callable, Coroutine, Iterable, Sequence
-from typing import Any, Literal, ParamSpec
+from typing import Any, Literal, ParamSpec, TypeVar
 
+import grpc
+
+from interlock._continuation import Plan
 from interlock._decision import Call, Decision, proposal
 from interlock._decorator import decorate
 from interlock._errors import InterlockError
@@ -17,6 +21,8 @@ from interlock.v1 import approval_pb2, history_pb2, tool_pb2
 from interlock.v1 import decision_pb2 as pb
 
 P = ParamSpec("P")
+Q = TypeVar("Q", bound=pb.EvaluateRequest | pb.EvaluateBatchRequest | pb.CheckOutputRequest)
+R = TypeVar("R", bound=pb.EvaluateResponse | pb.EvaluateBatchResponse | pb.CheckOutputResponse)
 EndState = Literal["completed", "declined", "budget", "error", "user"]
 ToolFormat = Literal["openai_chat", "openai_responses", "anthropic", "gemini", "mcp"]
 
@@ -34,6 +40,10 @@ class AsyncSession:
     @property
     def id(self) -> str:
         return self._who.session_id
+
+    @property
+    def agent(self) -> str:
+        return self._who.agent
 
     async def evaluate(
         self,
@@ -55,13 +65,13 @@ class AsyncSession:
         """
         request = pb.EvaluateRequest(
             proposal=proposal(Call(tool, arguments, call_id)),
-            history=self._with(history, tokens_used),
             request_id=request_id or uuid.uuid4().hex,
             test_mode=test_mode,
         )
+        history = _checked(history)  # As it is now, whatever happens during the wait.
         until = time.monotonic() + wait
         while True:
-            decision = Decision(tool, await self._link.send(self._link.decisions.Evaluate, request))
+            decision = Decision(tool, await self._send(self._link.decisions.Evaluate, request, history, tokens_used))
             left = until - time.monotonic()
             if not (decision.needs_approval and decision.approval_id and left > 0):
                 return decision
@@ -80,11 +90,10 @@ class AsyncSession:
         """Decides the parallel calls of one model turn, in order. It does not wait for approvals."""
         request = pb.EvaluateBatchRequest(
             proposals=map(proposal, calls),
-            history=self._with(history, tokens_used),
             request_id=request_id or uuid.uuid4().hex,
             test_mode=test_mode,
         )
-        replies = (await self._link.send(self._link.decisions.EvaluateBatch, request)).decisions
+        replies = (await self._send(self._link.decisions.EvaluateBatch, request, history, tokens_used)).decisions
         if len(replies) != len(calls):
             raise InterlockError(f"the server decided {len(replies)} calls of {len(calls)}")
         return [Decision(call.tool, reply) for call, reply in zip(calls, replies, strict=True)]
@@ -146,22 +155,27 @@ class AsyncSession:
 
     async def _read(self, name: str, history: History) -> Decision:
         """Decides a read by the host, which is no tool call. The server then holds the history's taint."""
-        request = pb.EvaluateRequest(
-            proposal=proposal(Call(name)), history=self._with(history), request_id=uuid.uuid4().hex, host_read=True
-        )
-        return Decision(name, await self._link.send(self._link.decisions.Evaluate, request))
+        request = pb.EvaluateRequest(proposal=proposal(Call(name)), request_id=uuid.uuid4().hex, host_read=True)
+        return Decision(name, await self._send(self._link.decisions.Evaluate, request, history))
 
     async def check_output(self, answer: str, *, history: History = ()) -> pb.CheckOutputResponse:
         """Runs the output guards on an answer. Show the reply's `text` in its place, and after an error neither."""
-        request = pb.CheckOutputRequest(history=self._with(history), text=valid(answer))
-        return await self._link.send(self._link.decisions.CheckOutput, request)
+        return await self._send(self._link.decisions.CheckOutput, pb.CheckOutputRequest(text=valid(answer)), history)
+
+    async def hand_back(self, answer: str, *, history: History = ()) -> None:
+        """Is for the answer of a session with a parent, if it goes to an agent and not to a person. It runs no guard.
+
+        The task then knows all that the session has read, so the same text as a result neither taints nor vouches.
+        """
+        request = pb.CheckOutputRequest(text=valid(answer), to_agent=True)
+        await self._send(self._link.decisions.CheckOutput, request, history)
 
     async def check_result(self, decision: Decision, result: str) -> str:
         """Returns a tool's result as the model may read it. It makes a request only if the policy redacts it."""
         if not decision.response.check_result:
             return result
-        request = pb.CheckOutputRequest(history=self._who, text=valid(result), tool=decision.tool)
-        return (await self._link.send(self._link.decisions.CheckOutput, request)).text
+        request = pb.CheckOutputRequest(text=valid(result), tool=decision.tool)
+        return (await self._send(self._link.decisions.CheckOutput, request, ())).text
 
     async def report_call(self, audit_id: str, outcome: Outcome, result: str = "", *, latency: float = 0) -> None:
         """Records what became of an allowed call. "not_executed" gives back what it spent."""
@@ -207,12 +221,31 @@ class AsyncSession:
         request.agent, request.session_id = self._who.agent, self.id
         await self._link.send(self._link.decisions.Report, request)
 
-    def _with(self, history: History, tokens_used: int = 0) -> history_pb2.SessionHistory:
-        if isinstance(history, history_pb2.Transcript):
-            whole = history_pb2.SessionHistory(transcript=history, tokens_used=tokens_used)
-        elif all(isinstance(message, history_pb2.Message) for message in history):
-            whole = history_pb2.SessionHistory(messages=history, tokens_used=tokens_used)
-        else:
-            raise TypeError("a vendor's messages need their format, as in history=interlock.openai_chat(messages)")
-        whole.MergeFrom(self._who)
-        return whole
+    async def _send(
+        self, method: "grpc.UnaryUnaryMultiCallable[Q, R]", request: Q, history: History, tokens_used: int = 0
+    ) -> R:
+        """Makes a request with only what is new in its history, and again with all if the server needs that."""
+
+        async def send(part: history_pb2.SessionHistory) -> R:
+            request.history.CopyFrom(part)
+            request.history.tokens_used = tokens_used
+            return await self._link.send(method, request)
+
+        plan = Plan(self._who, _checked(history), self._link.sent.get(self._who))
+        try:
+            reply = await send(plan.whole() if plan.short is None else plan.short)
+        except InterlockError as error:
+            if plan.short is None or error.reason != "HISTORY_UNKNOWN":
+                raise
+            reply = await send(plan.whole())
+        if plan.next and reply.history_id:
+            self._link.sent.put(self._who, dataclasses.replace(plan.next, id=reply.history_id))
+        return reply
+
+
+def _checked(history: History) -> History:
+    if isinstance(history, history_pb2.Transcript):
+        return history
+    if not all(isinstance(message, history_pb2.Message) for message in history):
+        raise TypeError("a vendor's messages need their format, as in history=interlock.openai_chat(messages)")
+    return list(history)

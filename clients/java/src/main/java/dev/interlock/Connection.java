@@ -18,6 +18,7 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** Sends requests with the key, a deadline and retries. */
 final class Connection {
+  final SentHistories sent = new SentHistories();
   private final ManagedChannel channel;
   private final String server;
   private final Duration timeout;

@@ -11,7 +11,9 @@ import dev.interlock.v1.DecisionServiceGrpc;
 import dev.interlock.v1.EndReport;
 import dev.interlock.v1.EndState;
 import dev.interlock.v1.EvaluateBatchRequest;
+import dev.interlock.v1.EvaluateBatchResponse;
 import dev.interlock.v1.EvaluateRequest;
+import dev.interlock.v1.EvaluateResponse;
 import dev.interlock.v1.ModelReport;
 import dev.interlock.v1.Outcome;
 import dev.interlock.v1.ReportRequest;
@@ -19,11 +21,13 @@ import dev.interlock.v1.ResolveToolsRequest;
 import dev.interlock.v1.ResolveToolsResponse;
 import dev.interlock.v1.SessionHistory;
 import dev.interlock.v1.ToolFormat;
+import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** One conversation of one agent. The server holds its budgets and approvals. */
@@ -45,6 +49,10 @@ public final class Session {
     return who.getSessionId();
   }
 
+  public String agent() {
+    return who.getAgent();
+  }
+
   /** Decides one call. Run the tool only if the decision is {@link Decision#allowed allowed}. */
   public Decision evaluate(Call call, History history) {
     return evaluate(call, Options.builder().history(history).build());
@@ -52,11 +60,12 @@ public final class Session {
 
   /** Decides one call. Run the tool only if the decision is {@link Decision#allowed allowed}. */
   public Decision evaluate(Call call, Options options) {
-    var request = EvaluateRequest.newBuilder().setProposal(call.proposal(json)).setHistory(context(options))
-        .setRequestId(options.nextRequestId()).setTestMode(options.testMode).build();
+    var request = EvaluateRequest.newBuilder().setProposal(call.proposal(json)).setRequestId(options.nextRequestId()).setTestMode(options.testMode);
+    SessionHistory history = context(options);
     var wait = new Wait(options.wait);
     while (true) {
-      var decision = new Decision(call.tool(), connection.send(DecisionServiceGrpc.getEvaluateMethod(), request));
+      var reply = send(DecisionServiceGrpc.getEvaluateMethod(), history, part -> request.setHistory(part).build(), EvaluateResponse::getHistoryId);
+      var decision = new Decision(call.tool(), reply);
       if (!decision.needsApproval() || decision.approvalId().isEmpty() || wait.isOver()) {
         return decision;
       }
@@ -69,9 +78,10 @@ public final class Session {
 
   /** Decides the parallel calls of one model turn, in order. It does not wait for approvals. */
   public List<Decision> evaluateBatch(List<Call> calls, Options options) {
-    var request = EvaluateBatchRequest.newBuilder().setHistory(context(options)).setRequestId(options.nextRequestId()).setTestMode(options.testMode);
+    var request = EvaluateBatchRequest.newBuilder().setRequestId(options.nextRequestId()).setTestMode(options.testMode);
     calls.forEach(call -> request.addProposals(call.proposal(json)));
-    var replies = connection.send(DecisionServiceGrpc.getEvaluateBatchMethod(), request.build()).getDecisionsList();
+    var replies = send(DecisionServiceGrpc.getEvaluateBatchMethod(), context(options), part -> request.setHistory(part).build(),
+        EvaluateBatchResponse::getHistoryId).getDecisionsList();
     return pairs("calls", replies, calls).mapToObj(i -> new Decision(calls.get(i).tool(), replies.get(i))).toList();
   }
 
@@ -91,6 +101,14 @@ public final class Session {
   /** Runs the policy's output guards on an answer. Show the reply's text in its place, and after an exception show neither. */
   public CheckOutputResponse checkOutput(String answer, History history) {
     return check(CheckOutputRequest.newBuilder().setText(answer).setHistory(history.addTo(who, json)));
+  }
+
+  /**
+   * For the answer of a session with a parent, if it goes to an agent and not to a person. It runs no guard. The task
+   * then knows all that the session has read, so the same text as a tool's result neither taints nor vouches.
+   */
+  public void handBack(String answer, History history) {
+    check(CheckOutputRequest.newBuilder().setText(answer).setToAgent(true).setHistory(history.addTo(who, json)));
   }
 
   /** A tool's result as the model may read it. It makes a request only if the policy redacts this tool's results. */
@@ -134,7 +152,27 @@ public final class Session {
   }
 
   private CheckOutputResponse check(CheckOutputRequest.Builder request) {
-    return connection.send(DecisionServiceGrpc.getCheckOutputMethod(), request.build());
+    return send(DecisionServiceGrpc.getCheckOutputMethod(), request.getHistory(), part -> request.setHistory(part).build(),
+        CheckOutputResponse::getHistoryId);
+  }
+
+  /** Makes a request with only what is new in its history, and again with all if the server needs that. */
+  private <Q, R> R send(MethodDescriptor<Q, R> method, SessionHistory history, Function<SessionHistory, Q> request, Function<R, String> idOf) {
+    var ways = new Continuation(history, connection.sent.get(who));
+    R reply;
+    try {
+      reply = connection.send(method, request.apply(ways.brief() == null ? ways.whole() : ways.brief()));
+    } catch (InterlockException e) {
+      if (ways.brief() == null || !e.reason().equals("HISTORY_UNKNOWN")) {
+        throw e;
+      }
+      reply = connection.send(method, request.apply(ways.whole()));
+    }
+    Continuation.Sent sent = ways.named(idOf.apply(reply));
+    if (sent != null) {
+      connection.sent.put(who, sent);
+    }
+    return reply;
   }
 
   private void report(ReportRequest.Builder request) {
@@ -192,6 +230,18 @@ public final class Session {
 
     public Builder attributes(Map<String, ?> attributes) {
       who.setAttributes(json.struct(attributes));
+      return this;
+    }
+
+    /** Sessions with the same one share what they have read, whatever their agents. */
+    public Builder taskId(String id) {
+      who.setTaskId(id);
+      return this;
+    }
+
+    /** The session that started this one. Both are then in one task, and this one spends the parent's budget too. */
+    public Builder parent(String agent, String sessionId) {
+      who.getParentBuilder().setAgent(agent).setSessionId(sessionId);
       return this;
     }
 

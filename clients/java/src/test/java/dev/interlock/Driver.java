@@ -54,6 +54,9 @@ public final class Driver {
     var current = SpanContext.create(text(ids, "trace_id"), text(ids, "span_id"), TraceFlags.getSampled(), TraceState.getDefault());
     Scope span = Span.wrap(current).makeCurrent();
     try (span; Client client = client(r.path("client"))) {
+      for (JsonNode earlier : r.path("earlier")) {
+        session(client, r.path("session")).evaluate(call(r.path("call")), history(earlier));
+      }
       return perform(r, client, session(client, r.path("session")));
     } catch (InterlockException e) {
       return Map.of("error", Map.of("code", e.code().value(), "reason", e.reason(), "message", e.getMessage(), "feedback", e.feedback()));
@@ -105,6 +108,8 @@ public final class Driver {
 
   private static Session session(Client client, JsonNode s) {
     var builder = client.sessionBuilder(text(s, "agent")).id(text(s, "id")).route(text(s, "route")).scopes(texts(s.path("scopes")));
+    builder.taskId(text(s, "task_id"));
+    s.optional("parent").ifPresent(p -> builder.parent(text(p, "agent"), text(p, "id")));
     s.optional("attributes").map(Driver::map).ifPresent(builder::attributes);
     s.optional("principal").ifPresent(p -> builder.principal(text(p, "id"), texts(p.path("roles"))));
     s.path("principal").optional("attributes").map(Driver::map).ifPresent(builder::principalAttributes);
