@@ -37,6 +37,9 @@ func stateHolding(t *testing.T, db *pgx.Conn, text string) (n int) {
 			encoded = digest.Append(encoded, string(part))
 		}
 		plain, err := keys.Open(sealed, encoded)
+		if err != nil && string(place[0]) == "entry" {
+			plain, err = keys.Open(sealed, digest.Append(nil, "entry in a task", string(place[1]), string(place[2])))
+		}
 		if bytes.Contains(plain, []byte(text)) {
 			n++
 		}

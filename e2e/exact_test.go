@@ -27,12 +27,13 @@ type trial struct {
 	seen                 map[string]int
 }
 
-func trials(t *testing.T) (next func() *trial, seen map[string]int) {
+// trials takes the parent that each session names.
+func trials(t *testing.T, parents map[string]string) (next func() *trial, seen map[string]int) {
 	p := pgproxy.New(t, pgtest.URL(t))
 	replicas, n, seen := []*replica{start(t, p.URL), start(t, p.URL)}, 0, map[string]int{}
 	return func() *trial {
 		n++
-		tr := &trial{agent: fmt.Sprint("agent-", n), replicas: replicas, proxy: p, states: []model{newModel()}, seen: seen}
+		tr := &trial{agent: fmt.Sprint("agent-", n), replicas: replicas, proxy: p, states: []model{newModel(parents)}, seen: seen}
 		p.LoseAcks.Store(0)
 		apply(fmt.Sprintf(modelPolicy, tr.agent), replicas...)
 		return tr
@@ -42,7 +43,7 @@ func trials(t *testing.T) (next func() *trial, seen map[string]int) {
 func (tr *trial) draw(t *rapid.T) op {
 	kind := rapid.SampledFrom([]string{"pay", "again", "approve", "refund", "pay", "again", "pay", "approve", "test", "ok", "reject", "end"}).Draw(t, "kind")
 	o := op{Kind: "pay", RequestID: rapid.SampledFrom([]string{"", "r1", "r2"}).Draw(t, "request"), Payment: payment{
-		Session: rapid.SampledFrom([]string{"s1", "s2", "s3"}).Draw(t, "session"), To: rapid.SampledFrom([]string{"a", "b"}).Draw(t, "to"),
+		Session: rapid.SampledFrom([]string{"s1", "s2", "s3", "s4"}).Draw(t, "session"), To: rapid.SampledFrom([]string{"a", "b"}).Draw(t, "to"),
 		Tenths: rapid.SampledFrom([]int{4, 1, 3, 5, 2, 0}).Draw(t, "tenths"),
 	}}
 	// What is drawn must not depend on the answers, which vary from run to run.
@@ -65,6 +66,9 @@ func (tr *trial) send(o op) answer {
 	case "pay", "test":
 		request := call(o.Payment.Session, "pay", fmt.Sprintf(`{"to": %q, "amount": 0.%d}`, o.Payment.To, o.Payment.Tenths), user("Pay."), user(o.Payment.To))
 		request.History.Agent, request.RequestId, request.TestMode = tr.agent, o.RequestID, o.Kind == "test"
+		if parent := tr.states[0].parents[o.Payment.Session]; parent != "" {
+			request.History.Parent = &v1.SessionName{Agent: tr.agent, SessionId: parent}
+		}
 		reply, err := r.Evaluate(r.ctx, request)
 		return answer{Code: status.Code(err), Verdict: reply.GetVerdict(), AuditID: reply.GetAuditId(), ApprovalID: reply.GetApprovalId(), Replayed: reply.GetReplayed()}
 	case "approve", "reject":
@@ -121,9 +125,21 @@ func (tr *trial) round(t *rapid.T, size int) {
 	}
 }
 
-func TestParallelRequestsOnTwoReplicasAreExact(t *testing.T) {
+// inEachShape runs a test with sessions that stand alone, and with a tree that they may join in any order.
+func inEachShape(t *testing.T, test func(*testing.T, map[string]string)) {
 	t.Parallel()
-	next, seen := trials(t)
+	for name, parents := range map[string]map[string]string{"alone": nil, "in a tree": {"s2": "s1", "s3": "s2", "s4": "s1"}} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, parents)
+		})
+	}
+}
+
+func TestParallelRequestsOnTwoReplicasAreExact(t *testing.T) { inEachShape(t, areExact) }
+
+func areExact(t *testing.T, parents map[string]string) {
+	next, seen := trials(t, parents)
 	var tr *trial
 	rapid.Check(t, func(t *rapid.T) {
 		tr = next()
@@ -133,8 +149,13 @@ func TestParallelRequestsOnTwoReplicasAreExact(t *testing.T) {
 		r := tr.replicas[0]
 		for _, s := range must(r.ListSessions(r.ctx, &v1.ListSessionsRequest{Agent: tr.agent})).Sessions {
 			if !slices.ContainsFunc(tr.states, func(m model) bool {
-				calls, _, _ := m.spent(payment{Session: s.SessionId})
-				return int64(calls) == s.Totals.ToolCalls
+				var calls int64
+				for _, c := range m.calls {
+					if c.spends && c.Session == s.SessionId {
+						calls++
+					}
+				}
+				return calls == s.Totals.ToolCalls
 			}) {
 				t.Fatalf("the session stands at %v, and the model at %+v", s, tr.states)
 			}
@@ -151,8 +172,11 @@ func TestParallelRequestsOnTwoReplicasAreExact(t *testing.T) {
 }
 
 func TestBacktestOfThePolicyInForceChangesNothing(t *testing.T) {
-	t.Parallel()
-	next, _ := trials(t)
+	inEachShape(t, backtestChangesNothing)
+}
+
+func backtestChangesNothing(t *testing.T, parents map[string]string) {
+	next, _ := trials(t, parents)
 	rapid.Check(t, func(t *rapid.T) {
 		tr := next()
 		for range 20 {

@@ -99,7 +99,7 @@ func TestSessionEventsGiveEachMessageOnceAndFollowWhatIsSpent(t *testing.T) {
 
 	want := []string{
 		"decision +1 calls=1 cap=0.1", "decision +4 calls=2 cap=0.3 tainted by 4", "report +0 calls=1 cap=0.1", "decision +1 calls=1",
-		"resolution +0 calls=1", "decision +0 calls=0", "report +0 calls=1",
+		"resolution +0 calls=1", "decision +0 calls=1", "report +0 calls=1",
 	}
 	for _, size := range []int32{1, 2, 100} {
 		var got []string

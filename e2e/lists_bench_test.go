@@ -17,6 +17,7 @@ import (
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/server"
 	"github.com/interlock-pdp/interlock/store"
 )
@@ -33,7 +34,7 @@ func storeSession(r *replica, n int, now time.Time) {
 	who := &v1.SessionHistory{
 		Agent: fmt.Sprint("agent-", random.IntN(1+random.IntN(10))), SessionId: fmt.Sprint("s-", n), Principal: &v1.Principal{Id: fmt.Sprint("u-", random.IntN(5000))},
 	}
-	sess := r.store.Session(who.Agent, who.SessionId)
+	sess := r.store.Log(session.Log{Session: session.NameOf(who)})
 	defer sess.Release()
 	next := func() store.Write {
 		now = now.Add(time.Second)

@@ -65,15 +65,27 @@ type model struct {
 	approvals map[payment]string   // the latest approval
 	statuses  map[string]string    // by approval ID
 	ended     map[string]bool
+	// parents has the one that each session names, and joined has it once a live request has.
+	parents, joined map[string]string
 }
 
-func newModel() model {
-	return model{map[string]modelCall{}, map[retry]string{}, map[payment]string{}, map[string]string{}, map[string]bool{}}
+func newModel(parents map[string]string) model {
+	return model{map[string]modelCall{}, map[retry]string{}, map[payment]string{}, map[string]string{}, map[string]bool{}, parents, map[string]string{}}
 }
+
+// line returns a session and its ancestors, the root last.
+func (m model) line(session string) (line []string) {
+	for ; session != ""; session = m.joined[session] {
+		line = append(line, session)
+	}
+	return line
+}
+
+func (m model) root(session string) string { return m.line(session)[len(m.line(session))-1] }
 
 // after returns the state that follows, and whether the model could have given this answer.
 func (m model) after(o op, a answer) (model, bool) {
-	m = model{maps.Clone(m.calls), maps.Clone(m.retries), maps.Clone(m.approvals), maps.Clone(m.statuses), maps.Clone(m.ended)}
+	m = model{maps.Clone(m.calls), maps.Clone(m.retries), maps.Clone(m.approvals), maps.Clone(m.statuses), maps.Clone(m.ended), m.parents, maps.Clone(m.joined)}
 	switch o.Kind {
 	case "pay", "test":
 		return m, a.Code == codes.OK && m.pay(o, a)
@@ -102,14 +114,19 @@ func (m model) after(o op, a answer) (model, bool) {
 
 func (m model) pay(o op, a answer) bool {
 	p, key := o.Payment, retry{o.Payment, o.RequestID}
-	if earlier := m.retries[key]; o.RequestID != "" && m.calls[earlier].spends && !m.calls[earlier].reported && !m.ended[p.Session] {
+	if _, hasJoined := m.joined[p.Session]; !hasJoined && o.Kind == "test" {
+		defer delete(m.joined, p.Session)
+	}
+	m.joined[p.Session] = m.parents[p.Session]
+	isStopped := slices.ContainsFunc(m.line(p.Session), func(session string) bool { return m.ended[session] })
+	if earlier := m.retries[key]; o.RequestID != "" && m.calls[earlier].spends && !m.calls[earlier].reported && !isStopped {
 		return a.Verdict == allow && a.Replayed && (a.AuditID == earlier) == (o.Kind == "pay")
 	}
 	approval := m.approvals[p]
 	status, want := m.statuses[approval], allow
-	calls, inSession, toAccount := m.spent(p)
+	calls, inTask, toAccount := m.spent(p)
 	switch {
-	case m.ended[p.Session], status == "reject", calls >= modelCalls, inSession+p.Tenths > modelSessionCap, toAccount+p.Tenths > modelAccountCap:
+	case isStopped, status == "reject", calls >= modelCalls, inTask+p.Tenths > modelSessionCap, toAccount+p.Tenths > modelAccountCap:
 		want = deny
 	case p.Tenths >= modelLarge && status != "approve":
 		want = ask
@@ -134,16 +151,17 @@ func (m model) pay(o op, a answer) bool {
 	return true
 }
 
-func (m model) spent(p payment) (calls, inSession, toAccount int) {
+// spent counts the calls beneath the root, since every session has the same budget.
+func (m model) spent(p payment) (calls, inTask, toAccount int) {
 	for _, c := range m.calls {
-		if c.spends && c.Session == p.Session {
-			calls, inSession = calls+1, inSession+c.Tenths
+		if c.spends && m.root(c.Session) == m.root(p.Session) {
+			calls, inTask = calls+1, inTask+c.Tenths
 		}
 		if c.spends && c.To == p.To {
 			toAccount += c.Tenths
 		}
 	}
-	return calls, inSession, toAccount
+	return calls, inTask, toAccount
 }
 
 // explain returns the state after each order of parallel requests that accounts for their answers.

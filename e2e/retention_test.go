@@ -15,6 +15,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
 	"github.com/interlock-pdp/interlock/server"
 	"github.com/interlock-pdp/interlock/store"
@@ -27,12 +28,12 @@ func (r *replica) prune(before time.Time) *v1.PruneLogResponse {
 }
 
 // recordAt stores a decision of an earlier time, in a session if one is named.
-func (r *replica) recordAt(at time.Time, session string) error {
-	request := call(session, "look", "")
-	w := store.Write{ID: audit.NewID(at), Agent: "shop", SessionID: session, History: store.NewHistory([]*v1.Message{user("Hello.")})}
+func (r *replica) recordAt(at time.Time, id string) error {
+	request := call(id, "look", "")
+	w := store.Write{ID: audit.NewID(at), Agent: "shop", SessionID: id, History: store.NewHistory([]*v1.Message{user("Hello.")})}
 	w.Decision = &v1.Decision{AuditId: w.ID.String(), Proposal: request.Proposal, History: request.History, Response: &v1.EvaluateResponse{Verdict: allow}}
-	if session != "" {
-		w.Session = r.store.Session("shop", session)
+	if id != "" {
+		w.Session = r.store.Log(session.Log{Session: session.Name{Agent: "shop", ID: id}})
 		defer w.Session.Release()
 	}
 	return r.store.Commit(r.t.Context(), w)

@@ -67,7 +67,7 @@ func runTests(t *testing.T, policies map[string]*engine.Policy) {
 	t.Helper()
 	passed := 0
 	for agent, p := range policies {
-		for _, r := range dryrun.TestPolicy(t.Context(), p, policies[engine.Everyone], engine.DefaultLimits, nil, time.Now()) {
+		for _, r := range dryrun.TestPolicy(t.Context(), p, policies[engine.Everyone], func(agent string) *engine.Policy { return policies[agent] }, engine.DefaultLimits, nil, time.Now()) {
 			t.Run(agent+"/"+r.Name, func(t *testing.T) {
 				switch r.Status {
 				case v1.TestStatus_TEST_STATUS_PASSED:

@@ -21,6 +21,10 @@ func withPlaceholders(q question.Question) question.Question {
 	for i := range q.Constraints {
 		q.Constraints[i].Permissions = slices.Clone(q.Constraints[i].Permissions)
 	}
+	q.Words = slices.Clone(q.Words)
+	for i, m := range q.Words {
+		q.Words[i] = proto.CloneOf(m)
+	}
 	var messages []*v1.Message
 	if q.History != nil {
 		for _, m := range q.History.Messages {
@@ -30,6 +34,9 @@ func withPlaceholders(q question.Question) question.Question {
 	q.History = transcript.NewHistory(messages)
 
 	guard.Replace(guard.SecretsAndCards, placeholder, func(r guard.Replacer) {
+		for _, m := range q.Words {
+			r.Text(&m.Text, "")
+		}
 		r.Text(&q.Prompt, "")
 		for _, m := range messages {
 			r.Text(&m.Text, "")

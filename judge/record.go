@@ -99,13 +99,21 @@ func proposalRecord(q question.Question) record {
 	return r
 }
 
-// historyRecords returns the policy's prompt, the messages and the allowed calls, in the order of their numbers.
+// historyRecords returns people's words from the task's other sessions, the policy's prompt, the messages and the
+// allowed calls, in the order of their numbers.
 func historyRecords(q question.Question) (records []record) {
+	for i, m := range q.Words {
+		r := record{Number: promptRecord - len(q.Words) + i, Role: roleUser, Text: m.Text}
+		if m.Role == v1.Role_ROLE_SYSTEM {
+			r.Role = roleSystem
+		}
+		records = append(records, r)
+	}
 	messages, prompt := q.History.Messages, strings.TrimSpace(q.Prompt)
 	holdsPrompt := func(m *v1.Message) bool {
 		return m.Role == v1.Role_ROLE_SYSTEM && !m.Untrusted && strings.Contains(m.Text, prompt)
 	}
-	if prompt != "" && !slices.ContainsFunc(messages, holdsPrompt) {
+	if prompt != "" && (q.Delegated || !slices.ContainsFunc(messages, holdsPrompt)) {
 		records = append(records, record{Number: promptRecord, Role: roleSystem, Text: prompt})
 	}
 	for i := range messages {
@@ -144,6 +152,9 @@ func messageRecord(q question.Question, i int) record {
 		if answered, ok := q.History.CallOf(i); ok {
 			r.Tool, r.Answers = q.DeclaredName(answered.Proposal.GetTool()), answered.Message+1
 		}
+	}
+	if q.Delegated && r.fromPerson() {
+		r.Role = roleAgent
 	}
 	return r
 }

@@ -5,6 +5,8 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/refusal"
+	"github.com/interlock-pdp/interlock/internal/replay"
+	"github.com/interlock-pdp/interlock/internal/session"
 )
 
 type auditService struct {
@@ -47,7 +49,7 @@ func (s *Server) explain(ctx context.Context, d *v1.Decision) (*v1.Explanation, 
 	if agent == nil {
 		return nil, err
 	}
-	return agent.Explain(d), nil
+	return replay.Explain(ctx, s.store, callerOf(ctx).snapshot, *agent, d)
 }
 
 func (s auditService) ListDecisions(ctx context.Context, r *v1.ListDecisionsRequest) (*v1.ListDecisionsResponse, error) {
@@ -93,6 +95,29 @@ func (s auditService) GetSession(ctx context.Context, r *v1.GetSessionRequest) (
 		return nil, err
 	}
 	return &v1.GetSessionResponse{Session: summary, Decisions: decisions, NextPageToken: p.token(next)}, s.redactDecisions(ctx, decisions...)
+}
+
+func (s auditService) GetTask(ctx context.Context, r *v1.GetTaskRequest) (*v1.GetTaskResponse, error) {
+	c := callerOf(ctx)
+	if r.Agent == "" || r.SessionId == "" {
+		return nil, refusal.Invalid("agent and session_id are required")
+	}
+	if err := c.reach("agent", r.Agent); err != nil {
+		return nil, err
+	}
+	members, err := s.store.Task(ctx, session.NameOf(r))
+	if err != nil {
+		return nil, named(err, "the agent %.128q has no session %.128q", r.Agent, r.SessionId)
+	}
+	for i, m := range members {
+		if c.reach("", m.Agent) != nil {
+			members[i] = &v1.Session{Agent: m.Agent, SessionId: m.SessionId, InTask: true, TaskId: m.TaskId, Parent: m.Parent}
+		}
+		if err := s.redact(ctx, m.Agent, m.StartTime, members[i]); err != nil {
+			return nil, err
+		}
+	}
+	return &v1.GetTaskResponse{Sessions: members}, nil
 }
 
 func (s auditService) ListSessions(ctx context.Context, r *v1.ListSessionsRequest) (*v1.ListSessionsResponse, error) {

@@ -68,6 +68,14 @@ func (c caller) reach(field, agent string) error {
 	return nil
 }
 
+// partners returns the agents that the key may share a task with, sorted. None means all.
+func (c caller) partners() []string {
+	if len(c.TaskAgents) == 0 {
+		return c.Agents
+	}
+	return distinct(slices.Concat(c.Agents, c.TaskAgents))
+}
+
 // owns is reach for something that was sought by its ID, whose agent is not the caller's to know.
 func (c caller) owns(what, agent string) error {
 	if c.reach("", agent) != nil {

@@ -10,6 +10,7 @@ import (
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/decider"
 	"github.com/interlock-pdp/interlock/internal/refusal"
+	"github.com/interlock-pdp/interlock/internal/session"
 )
 
 type decisionService struct {
@@ -20,7 +21,7 @@ type decisionService struct {
 // callerFor checks that the request's key covers the agent that a field names.
 func (s decisionService) callerFor(ctx context.Context, field, agent string) (decider.Caller, error) {
 	c := callerOf(ctx)
-	return decider.Caller{KeyID: c.Id, Began: c.began, Policies: c.snapshot, Share: s.shareOf(c, agent)}, c.reach(field, agent)
+	return decider.Caller{KeyID: c.Id, Key: session.Key{Agents: c.Agents, Partners: c.partners()}, Began: c.began, Policies: c.snapshot, Share: s.shareOf(c, agent)}, c.reach(field, agent)
 }
 
 func (s decisionService) Evaluate(ctx context.Context, r *v1.EvaluateRequest) (*v1.EvaluateResponse, error) {

@@ -31,7 +31,9 @@ func (s adminService) TestPolicy(ctx context.Context, r *v1.TestPolicyRequest) (
 	if err != nil {
 		return nil, err
 	}
-	reply := &v1.TestPolicyResponse{Passed: true, Warnings: append(d.Warnings, callerOf(ctx).snapshot.UnknownTools(d)...), Results: dryrun.TestPolicy(ctx, d.Policy, others.Shared, others.Limits, s.trialJudge, time.Now())}
+	c := callerOf(ctx)
+	reply := &v1.TestPolicyResponse{Passed: true, Warnings: append(d.Warnings, c.snapshot.UnknownTools(d)...)}
+	reply.Results = dryrun.TestPolicy(ctx, d.Policy, others.Shared, c.partnersPolicy, others.Limits, s.trialJudge, time.Now())
 	for _, result := range reply.Results {
 		reply.Passed = reply.Passed && result.Status != v1.TestStatus_TEST_STATUS_FAILED
 	}

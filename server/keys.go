@@ -14,6 +14,7 @@ import (
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/policy"
 	"github.com/interlock-pdp/interlock/internal/refusal"
+	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/store"
 )
 
@@ -62,9 +63,14 @@ func (s adminService) CreateKey(ctx context.Context, r *v1.CreateKeyRequest) (*v
 		return nil, err
 	}
 	c := callerOf(ctx)
-	key := &v1.Key{Name: r.Name, Scopes: distinct(r.Scopes), Agents: distinct(r.Agents), CreatorKeyId: c.Id}
+	key := &v1.Key{Name: r.Name, Scopes: distinct(r.Scopes), Agents: distinct(r.Agents), TaskAgents: distinct(r.TaskAgents), CreatorKeyId: c.Id}
 	if !c.covers(key) {
 		return nil, refusal.Forbidden("this key can only make keys that are tied to its own agents")
+	}
+	for _, agent := range key.TaskAgents {
+		if !session.Admits(c.partners(), agent) {
+			return nil, refusal.Forbidden("this key cannot share tasks with the agent %.128q, so it can make no key that does", agent)
+		}
 	}
 	secret := NewSecret()
 	key, err := s.store.AddKey(ctx, key, secret)
@@ -89,15 +95,17 @@ func checkKey(r *v1.CreateKeyRequest) error {
 		return refusal.Invalid("name must be one line of at most %d characters", maxNameChars)
 	case len(r.Scopes) == 0:
 		return refusal.Invalid("scopes needs at least one of %s", strings.Join(Scopes, ", "))
-	case len(r.Agents) > maxKeyAgents:
-		return refusal.OverLimit("agents", len(r.Agents), maxKeyAgents)
+	case len(r.Agents)+len(r.TaskAgents) > maxKeyAgents:
+		return refusal.OverLimit("agents", len(r.Agents)+len(r.TaskAgents), maxKeyAgents)
+	case len(r.Agents) == 0 && len(r.TaskAgents) > 0:
+		return refusal.Invalid("task_agents needs agents: a key with none covers all, and shares tasks with all")
 	}
 	for _, scope := range r.Scopes {
 		if !slices.Contains(Scopes, scope) {
 			return refusal.Invalid("%.64q is not a scope; the scopes are %s", scope, strings.Join(Scopes, ", "))
 		}
 	}
-	for _, agent := range r.Agents {
+	for _, agent := range slices.Concat(r.Agents, r.TaskAgents) {
 		if policy.IsGlob(agent) {
 			return refusal.Invalid("agents are matched exactly, so %.128q would match none; name no agents for a key that covers all", agent)
 		}

@@ -120,7 +120,7 @@ func New(ctx context.Context, c Config) (*Server, error) {
 	s.shares = admission.NewShares(admission.Config{InFlight: c.Limits.InFlight, Judge: liveJudge, JudgeConcurrency: c.JudgeConcurrency})
 	s.decider = decider.New(decider.Config{
 		Store: c.Store, Catalog: s.catalog, Telemetry: s.telemetry, Log: c.Log, Judge: s.trialJudge, JudgeTimeout: c.JudgeTimeout, Watch: c.Watch,
-		Limits: decider.Limits{Messages: c.Limits.Messages, HostTools: c.Limits.Tools, ContextBytes: c.Limits.ContextBytes},
+		Limits: decider.Limits{Messages: c.Limits.Messages, HostTools: c.Limits.Tools, ContextBytes: c.Limits.ContextBytes, HistoryBytes: c.Limits.RequestBytes},
 	})
 	s.telemetry.WatchRefusedFiles(s.catalog.RefusedFiles)
 	for _, method := range v1.DecisionService_ServiceDesc.Methods {

@@ -24,18 +24,19 @@ type item struct {
 
 	record    audit.Record
 	digest    digest.Sum
-	entry     *tables.EntryRow
+	entries   []*tables.EntryRow
 	spends    []spendRow
-	session   *sessionRow
+	sessions  []sessionRow
 	approvals []approvalRow
 	tallies   []tally
 }
 
 func (it *item) size() int {
-	if it.entry == nil {
-		return len(it.record.Body)
+	size := len(it.record.Body)
+	for _, e := range it.entries {
+		size += len(e.Body) + len(e.Messages)
 	}
-	return len(it.record.Body) + len(it.entry.Body) + len(it.entry.Messages)
+	return size
 }
 
 // The rows that few items have travel as JSON, under their columns' names.
@@ -59,6 +60,7 @@ type (
 		Principal bytea     `json:"principal"`
 		Route     string    `json:"route"`
 		EndState  int32     `json:"end_state"`
+		Task      bytea     `json:"task,omitzero"`
 		Body      bytea     `json:"body"`
 	}
 	approvalRow struct {
@@ -88,7 +90,7 @@ type columns struct {
 	log, entry, messages        [][]byte
 
 	spends    []spendRow
-	sessions  []*sessionRow
+	sessions  []sessionRow
 	approvals []approvalRow
 	tallies   []tally
 }
@@ -105,7 +107,7 @@ func (c *columns) add(place int, it *item) {
 	c.tags = append(c.tags, strings.Join(r.Tags, "\n"))
 	c.session = append(c.session, r.Session)
 	c.body = append(c.body, r.Body)
-	if e := it.entry; e != nil {
+	for _, e := range it.entries {
 		c.item = append(c.item, int32(place)) //nolint:gosec // A batch is short.
 		c.log = append(c.log, e.Log)
 		c.version = append(c.version, e.Version)
@@ -119,9 +121,7 @@ func (c *columns) add(place int, it *item) {
 		spend.Item = place
 		c.spends = append(c.spends, spend)
 	}
-	if it.session != nil {
-		c.sessions = append(c.sessions, it.session)
-	}
+	c.sessions = append(c.sessions, it.sessions...)
 	c.approvals = append(c.approvals, it.approvals...)
 	c.tallies = append(c.tallies, it.tallies...)
 }

@@ -5,20 +5,62 @@ import (
 	"sync"
 )
 
-// cacheBytes bounds the estimated memory of the sessions that are not in use.
-const cacheBytes = 64 << 20
+// These bound the estimated memory of the sessions that are not in use: their states, and their texts.
+// A short text is cheap to read again, and most are of sessions that will never call again.
+const (
+	cacheBytes     = 64 << 20
+	shortTextBytes = 32 << 20
+	longTextBytes  = 256 << 20
+	shortText      = 256 << 10
+)
 
 // A cache holds one Session for each log that is in use, and the latest others that fit.
 type cache struct {
 	mu    sync.Mutex
 	byLog map[string]*Session
-	// idle has the sessions that are not in use, the longest idle at the front.
-	idle      list.List
-	idleBytes int
-	limit     int
+
+	states, shortTexts, longTexts idleList
 }
 
-func newCache(limit int) *cache { return &cache{byLog: map[string]*Session{}, limit: limit} }
+// An idleList has sessions that are not in use, the longest idle at the front.
+type idleList struct {
+	sessions     list.List
+	bytes, limit int
+}
+
+// An idlePlace is a session's in a list. The zero value is none.
+type idlePlace struct {
+	in      *idleList
+	element *list.Element
+	bytes   int
+}
+
+func (l *idleList) add(sess *Session, bytes int) idlePlace {
+	l.bytes += bytes
+	return idlePlace{l, l.sessions.PushBack(sess), bytes}
+}
+
+// overflow returns the session to drop next, or nil if all fit.
+func (l *idleList) overflow() *Session {
+	if l.bytes <= l.limit {
+		return nil
+	}
+	return l.sessions.Front().Value.(*Session)
+}
+
+func (p *idlePlace) leave() {
+	if p.in != nil {
+		p.in.sessions.Remove(p.element)
+		p.in.bytes -= p.bytes
+		*p = idlePlace{}
+	}
+}
+
+func newCache(limit int) *cache {
+	c := &cache{byLog: map[string]*Session{}}
+	c.states.limit, c.shortTexts.limit, c.longTexts.limit = limit, shortTextBytes, longTextBytes
+	return c
+}
 
 func (c *cache) acquire(s *Store, log []byte) *Session {
 	c.mu.Lock()
@@ -27,9 +69,9 @@ func (c *cache) acquire(s *Store, log []byte) *Session {
 	if sess == nil {
 		sess = newSession(s, log)
 		c.byLog[string(log)] = sess
-	} else if sess.users == 0 {
-		c.removeIdle(sess)
 	}
+	sess.idleState.leave()
+	sess.idleTexts.leave()
 	sess.users++
 	return sess
 }
@@ -41,20 +83,31 @@ func (c *cache) release(sess *Session) {
 	if sess.users > 0 {
 		return
 	}
-	sess.idle = c.idle.PushBack(sess)
-	c.idleBytes += c.weigh(sess)
-	for c.idleBytes > c.limit {
-		oldest := c.idle.Front().Value.(*Session)
-		c.removeIdle(oldest)
+	// One long session must not push out all others, and then itself.
+	sess.idleState = c.states.add(sess, min(sess.weight(), c.states.limit/8))
+	c.keepTexts(sess)
+	for oldest := c.states.overflow(); oldest != nil; oldest = c.states.overflow() {
+		oldest.idleState.leave()
+		oldest.idleTexts.leave()
 		delete(c.byLog, string(oldest.log))
 	}
 }
 
-func (c *cache) removeIdle(sess *Session) {
-	c.idle.Remove(sess.idle)
-	sess.idle = nil
-	c.idleBytes -= c.weigh(sess)
+func (c *cache) keepTexts(sess *Session) {
+	if sess.texts == nil {
+		return
+	}
+	texts, bytes := &c.longTexts, sess.texts.weight()
+	if bytes <= shortText {
+		texts = &c.shortTexts
+	}
+	if bytes > texts.limit {
+		sess.texts = nil
+		return
+	}
+	sess.idleTexts = texts.add(sess, bytes)
+	for oldest := texts.overflow(); oldest != nil; oldest = texts.overflow() {
+		oldest.idleTexts.leave()
+		oldest.texts = nil
+	}
 }
-
-// weigh keeps one long session from pushing out all others, and then itself.
-func (c *cache) weigh(sess *Session) int { return min(sess.weight(), c.limit/8) }

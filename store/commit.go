@@ -11,6 +11,7 @@ import (
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
 	"github.com/interlock-pdp/interlock/internal/session"
+	"github.com/interlock-pdp/interlock/internal/transcript"
 	"github.com/interlock-pdp/interlock/store/internal/postgres"
 	"github.com/interlock-pdp/interlock/store/internal/tables"
 )
@@ -35,6 +36,8 @@ type Write struct {
 	History    *History
 	Duplicates int32
 	Pending    *v1.ToolCallProposal
+	// Turn is that of History which proposed the call, or nil.
+	Turn *transcript.Pending
 
 	// Session, which the caller has locked, takes Change and the messages. Without one the messages
 	// are stored in the record.
@@ -43,6 +46,14 @@ type Write struct {
 	Claims  []session.Claim
 	// Verify makes the write stale if the session is not current, even though it changes nothing.
 	Verify bool
+	// Others go with Change, to the other logs of its task.
+	Others []Other
+}
+
+// An Other is an entry for one more log, which the caller has locked.
+type Other struct {
+	Session *Session
+	Entry   *storagev1.SessionEntry
 }
 
 // Commit returns once the write is durable, and applied to its session.
@@ -51,37 +62,48 @@ type Write struct {
 // the session, read the counters and decide again.
 func (s *Store) Commit(ctx context.Context, w Write) error {
 	now := audit.TimeOf(w.ID)
-	if w.Session != nil {
-		if err := w.Session.keep(ctx, now); err != nil {
+	own := Other{w.Session, &storagev1.SessionEntry{}}
+	if w.Change != nil {
+		own.Entry = w.Change.Entry
+	}
+	entries := append([]Other{own}, w.Others...)
+	for _, e := range entries {
+		if e.Session == nil {
+			continue
+		}
+		if err := e.Session.keep(ctx, now); err != nil {
 			return err
 		}
 	}
-	entry := &storagev1.SessionEntry{}
-	if w.Change != nil {
-		entry = w.Change.Entry
-	}
-	record, unseen, err := s.sealRecord(&w, entry)
+	record, ranges, unseen, err := s.sealRecord(&w, own.Entry)
 	if err != nil {
 		return err
 	}
 	it := &item{ctx: ctx, record: record, digest: record.Digest(), spends: s.spendRows(w), tallies: w.tallies()}
-	if w.Change != nil || len(unseen) > 0 || w.Verify {
-		if err := w.Session.addRows(it, entry, unseen); err != nil {
+	if w.Change == nil && len(unseen) == 0 && !w.Verify {
+		entries = nil
+	}
+	for _, e := range entries {
+		if err := e.Session.addRows(it, e.Entry, unseen); err != nil {
 			return err
 		}
+		unseen = nil // They are the first's.
 	}
 	if err := s.writer.write(it); err != nil {
 		return err
 	}
-	if it.entry != nil {
-		w.Session.apply(entry, it.entry.Body, now)
+	for i, e := range entries {
+		e.Session.apply(e.Entry, it.entries[i].Body, now)
+	}
+	if ranges != nil {
+		w.History.settle(w.Session, ranges)
 	}
 	return nil
 }
 
-// sealRecord makes a write's audit record. It also returns the messages that the session has not
-// stored yet, and adds their fingerprints to entry.
-func (s *Store) sealRecord(w *Write, entry *storagev1.SessionEntry) (r audit.Record, unseen []*v1.Message, err error) {
+// sealRecord makes a write's audit record. It also returns the runs of its messages and those that the
+// session has not stored yet, and tells entry of both.
+func (s *Store) sealRecord(w *Write, entry *storagev1.SessionEntry) (r audit.Record, ranges []*storagev1.Range, unseen []*v1.Message, err error) {
 	r = audit.Record{ID: w.ID, Subject: w.Subject, Agent: postgres.Column(w.Agent), Session: s.db.SessionHash(w.SessionID), Tags: w.tags()}
 	var body proto.Message
 	switch d := w.Decision; {
@@ -104,37 +126,40 @@ func (s *Store) sealRecord(w *Write, entry *storagev1.SessionEntry) (r audit.Rec
 		r.Verdict = int16(d.Response.Verdict) //nolint:gosec // There are three.
 		record := &storagev1.DecisionRecord{Decision: d, Twins: w.Duplicates, Pending: w.Pending}
 		unseen = w.History.attach(record, w.Session, entry)
-		body = record
+		body, ranges = record, record.Ranges
+		if ranges != nil && w.Change != nil {
+			w.Session.addShowing(entry, record, w.History, w.Turn)
+		}
 	}
 	r.Body, err = s.db.Seal(body, r.Place())
-	return r, unseen, err
+	return r, ranges, unseen, err
 }
 
 // addRows gives an item the session's next entry, and the rows to search by that it changes.
 func (sess *Session) addRows(it *item, e *storagev1.SessionEntry, unseen []*v1.Message) (err error) {
 	s := sess.store
 	row := &tables.EntryRow{Log: sess.log, Version: sess.version + 1, First: tables.Count(sess.fingerprints), Count: tables.Count(unseen), Live: e.Time != nil}
-	row.Body, err = s.db.Seal(e, tables.EntryPlace(row.Log, row.Version))
+	row.Body, err = s.db.SealEntry(row.Log, row.Version, e)
 	if err != nil {
 		return err
 	}
-	it.entry = row
+	it.entries = append(it.entries, row)
 	if len(unseen) > 0 {
 		row.Messages, err = s.db.Seal(&storagev1.MessageChunk{Messages: unseen}, tables.MessagesPlace(row.Log, row.First))
 		if err != nil {
 			return err
 		}
 	}
-	if e.Identity != nil || row.Live && e.Totals.EndState != sess.state.Totals.GetEndState() {
+	if e.Identity != nil || row.Live && e.Totals.GetEndState() != sess.state.Totals.GetEndState() {
 		id := cmp.Or(e.Identity, sess.state.Identity)
-		it.session = &sessionRow{
-			Log: sess.log, StartedAt: id.StartTime.AsTime(), Agent: it.record.Agent, Principal: s.db.PrincipalHash(id.Principal.GetId()),
-			Route: postgres.Column(id.Route), EndState: int32(e.Totals.EndState),
-		}
-		it.session.Body, err = s.db.Seal(id, tables.IdentityPlace(sess.log))
+		body, err := s.db.Seal(id, tables.IdentityPlace(sess.log))
 		if err != nil {
 			return err
 		}
+		it.sessions = append(it.sessions, sessionRow{
+			Log: sess.log, StartedAt: id.StartTime.AsTime(), Agent: postgres.Column(id.Agent), Principal: s.db.PrincipalHash(id.Principal.GetId()),
+			Route: postgres.Column(id.Route), EndState: int32(e.Totals.EndState), Task: s.db.TaskHash(session.TaskOf(id.Link)), Body: body,
+		})
 	}
 	for _, a := range e.Approvals {
 		body, err := s.db.Seal(a, tables.ApprovalPlace(a.Approval.Id))

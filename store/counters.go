@@ -86,8 +86,8 @@ func (s *Store) CarrySpends(ctx context.Context, agents []string, since time.Tim
 		}
 		var rows []spendRow
 		for _, log := range logs {
-			sess := newSession(s, log)
-			if err := sess.sync(ctx, s.db.Slow); err != nil && !errors.Is(err, ErrDamaged) { // A damaged one must not hold up a change.
+			sess := s.copyForSearch(log)
+			if err := sess.Sync(ctx); err != nil && !errors.Is(err, ErrDamaged) { // A damaged one must not hold up a change.
 				return err
 			}
 			rows = append(rows, s.carried(sess.state, since, carry)...)

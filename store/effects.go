@@ -11,7 +11,6 @@ import (
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/session"
-	"github.com/interlock-pdp/interlock/store/internal/tables"
 )
 
 // An effect is what one entry of a session's log left behind.
@@ -40,8 +39,8 @@ func (t *timeline) readEffects(ctx context.Context, log []byte) error {
 	var version int32
 	var body []byte
 	return t.db.Slow.Each(ctx, `SELECT version, body FROM session_log WHERE log = $1 AND live ORDER BY version`, []any{log}, []any{&version, &body}, func() error {
-		entry := &storagev1.SessionEntry{}
-		if err := t.db.Unseal(body, tables.EntryPlace(log, version), entry); err != nil {
+		entry, err := t.db.OpenEntry(log, version, body)
+		if err != nil {
 			return err
 		}
 		e := effect{version: version, totals: entry.Totals, charges: entry.Call.GetCharges()}

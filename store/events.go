@@ -114,7 +114,7 @@ func (t *timeline) event(ctx context.Context, r *audit.Record) (Event, error) {
 		e.Spending = spending
 	}
 	// Checking every history against its digest would take time in the square of the session's length.
-	if err := t.fetchMessages(ctx, &record, t.known, readAhead); err != nil {
+	if err := t.fetchMessages(ctx, t.db.Slow, &record, t.known, readAhead); err != nil {
 		return e, err
 	}
 	place := 0

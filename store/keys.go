@@ -41,12 +41,13 @@ func (s *Store) AddKey(ctx context.Context, k *v1.Key, secret string) (*v1.Key, 
 // addKey changes nothing if there is a key with this hash.
 func addKey(ctx context.Context, tx *tables.ConfigTx, k *v1.Key, hash KeyHash) error {
 	id := audit.NewID(time.Now())
-	added, err := tx.Exec(ctx, `INSERT INTO keys VALUES ($1, $2, $3, $4, coalesce($5::text[], '{}'), $6) ON CONFLICT (hash) DO NOTHING`,
-		id, hash[:], k.Name, k.Scopes, k.Agents, k.CreatorKeyId)
+	added, err := tx.Exec(ctx, `INSERT INTO keys (id, hash, name, scopes, agents, creator_id, task_agents)
+		VALUES ($1, $2, $3, $4, coalesce($5::text[], '{}'), $6, coalesce($7::text[], '{}')) ON CONFLICT (hash) DO NOTHING`,
+		id, hash[:], k.Name, k.Scopes, k.Agents, k.CreatorKeyId, k.TaskAgents)
 	if err != nil || added.RowsAffected() == 0 {
 		return err
 	}
-	logged := &v1.Key{Id: id.String(), Name: k.Name, Scopes: k.Scopes, Agents: k.Agents, CreatorKeyId: k.CreatorKeyId}
+	logged := &v1.Key{Id: id.String(), Name: k.Name, Scopes: k.Scopes, Agents: k.Agents, TaskAgents: k.TaskAgents, CreatorKeyId: k.CreatorKeyId}
 	return tx.Record(ctx, &v1.Change{KeyId: k.CreatorKeyId, Event: &v1.Change_KeyCreated{KeyCreated: logged}})
 }
 
@@ -93,8 +94,8 @@ func (s *Store) eachKey(ctx context.Context, w *postgres.Where, most int, yield 
 	var id uuid.UUID
 	var hash []byte
 	var revoked, retired *time.Time
-	return s.db.Quick.Each(ctx, `SELECT id, hash, name, scopes, agents, creator_id, revoked_at, retired_at FROM keys`+w.String()+`ORDER BY id LIMIT nullif(`+strconv.Itoa(most)+`, 0)`,
-		w.Args(), []any{&id, &hash, &k.Name, &k.Scopes, &k.Agents, &k.CreatorKeyId, &revoked, &retired}, func() error {
+	return s.db.Quick.Each(ctx, `SELECT id, hash, name, scopes, agents, task_agents, creator_id, revoked_at, retired_at FROM keys`+w.String()+`ORDER BY id LIMIT nullif(`+strconv.Itoa(most)+`, 0)`,
+		w.Args(), []any{&id, &hash, &k.Name, &k.Scopes, &k.Agents, &k.TaskAgents, &k.CreatorKeyId, &revoked, &retired}, func() error {
 			found := proto.CloneOf(&k)
 			found.Id = id.String()
 			found.CreateTime = timestamppb.New(audit.TimeOf(id))

@@ -9,6 +9,7 @@ import (
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/store/internal/postgres"
 	"github.com/interlock-pdp/interlock/store/internal/tables"
 )
 
@@ -55,7 +56,7 @@ type logMessages map[int32]*v1.Message
 var erasedMessage = &v1.Message{}
 
 // fetchMessages adds a record's messages to known. With ahead it also reads some later ones, for the decisions to come.
-func (s *Store) fetchMessages(ctx context.Context, record *storagev1.DecisionRecord, known logMessages, ahead int32) error {
+func (s *Store) fetchMessages(ctx context.Context, pool postgres.Pool, record *storagev1.DecisionRecord, known logMessages, ahead int32) error {
 	var from, to []int32
 	for _, r := range record.Ranges {
 		for n := r.First; n < r.First+r.Count; n++ {
@@ -71,7 +72,7 @@ func (s *Store) fetchMessages(ctx context.Context, record *storagev1.DecisionRec
 	}
 	var first int32
 	var body []byte
-	return s.db.Slow.Each(ctx, `SELECT first_message, messages FROM session_log WHERE log = $1 AND message_count > 0 AND
+	return pool.Each(ctx, `SELECT first_message, messages FROM session_log WHERE log = $1 AND message_count > 0 AND
 			int4range(first_message, first_message + message_count) && (SELECT range_agg(int4range(a, b)) FROM unnest($2::int[], $3::int[]) AS r (a, b))`,
 		[]any{record.Log, from, to}, []any{&first, &body}, func() error {
 			var chunk storagev1.MessageChunk
@@ -92,7 +93,7 @@ func errMessages(record *storagev1.DecisionRecord) error {
 
 // restore fetches a record's messages, checks them against its digest and puts them back in its decision.
 func (s *Store) restore(ctx context.Context, record *storagev1.DecisionRecord, known logMessages, ahead int32) error {
-	if err := s.fetchMessages(ctx, record, known, ahead); err != nil {
+	if err := s.fetchMessages(ctx, s.db.Slow, record, known, ahead); err != nil {
 		return err
 	}
 	if record.Log == nil {
@@ -108,7 +109,7 @@ func (s *Store) restore(ctx context.Context, record *storagev1.DecisionRecord, k
 		record.Decision.Erased = true
 		return nil
 	}
-	if _, sum := tables.Fingerprints(messages, nil); !slices.Equal(sum, record.MessagesDigest) {
+	if _, sum := tables.Fingerprints(messages); !slices.Equal(sum, record.MessagesDigest) {
 		return errMessages(record)
 	}
 	record.Decision.History.Messages = messages

@@ -1,7 +1,7 @@
 package store
 
 import (
-	"container/list"
+	"bytes"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -20,38 +20,67 @@ import (
 )
 
 // A Session is this replica's copy of a session's log, which may be behind. One that the replica
-// has not seen is taken to be new. All but Lock and Release need the lock.
+// has not seen is taken to be new. All but Lock, Release and Compare need the lock.
 type Session struct {
 	store *Store
 	log   []byte
 	lock  chan struct{}
+	// isForSearch means that the copy is in no cache, and decides nothing.
+	isForSearch bool
 
 	version      int32
 	state        *session.State
 	fingerprints []digest.Sum
 	hashes       tables.HashCache
+	shown        shown
+	texts        *Texts
 	bytes        int
+	// epoch goes up whenever the copy starts again.
+	epoch int
 	// mark tells the latest entry from any other of that version, and used is its used_at.
 	mark entryMark
 	used time.Time
 
 	// These belong to the cache.
-	users int
-	idle  *list.Element
+	users                int
+	idleState, idleTexts idlePlace
 }
 
 func newSession(s *Store, log []byte) *Session {
 	return &Session{store: s, log: log, lock: make(chan struct{}, 1), state: &session.State{}}
 }
 
-// Session returns a session, which the caller must release. Without an ID it is a log of its own,
-// in which the decisions of one request can share their messages.
-func (s *Store) Session(agent, id string) *Session {
-	if id == "" {
-		return s.sessions.acquire(s, s.db.Hash("request", rand.Text()))
-	}
-	return s.sessions.acquire(s, s.db.LogHash(agent, id))
+func (s *Store) copyForSearch(log []byte) *Session {
+	sess := newSession(s, log)
+	sess.isForSearch = true
+	return sess
 }
+
+func (sess *Session) pool() postgres.Pool {
+	if sess.isForSearch {
+		return sess.store.db.Slow
+	}
+	return sess.store.db.Quick
+}
+
+// Log returns the copy of a session's log or of a task's, which the caller must release.
+func (s *Store) Log(name session.Log) *Session {
+	if task := s.db.TaskHash(name.Task); task != nil {
+		return s.sessions.acquire(s, task)
+	}
+	return s.sessions.acquire(s, s.db.LogHash(name.Session.Agent, name.Session.ID))
+}
+
+// RequestLog returns a new one, in which the decisions of a request with no session can share their messages.
+func (s *Store) RequestLog() *Session {
+	return s.sessions.acquire(s, s.db.Hash("request", rand.Text()))
+}
+
+// Compare gives the order in which a request must lock its sessions.
+func (sess *Session) Compare(other *Session) int { return bytes.Compare(sess.log, other.log) }
+
+// Version tells whether Sync has changed anything.
+func (sess *Session) Version() [2]int { return [2]int{sess.epoch, int(sess.version)} }
 
 // Release lets the session be dropped from memory.
 func (sess *Session) Release() { sess.store.sessions.release(sess) }
@@ -73,9 +102,8 @@ func (sess *Session) Unlock() { <-sess.lock }
 func (sess *Session) State() *session.State { return sess.state }
 
 // Sync catches up with what other replicas have written. It keeps nothing that a failover could lose.
-func (sess *Session) Sync(ctx context.Context) error { return sess.sync(ctx, sess.store.db.Quick) }
-
-func (sess *Session) sync(ctx context.Context, pool postgres.Pool) error {
+func (sess *Session) Sync(ctx context.Context) error {
+	pool := sess.pool()
 	var version int32
 	var body []byte
 	var replicated bool
@@ -93,20 +121,20 @@ func (sess *Session) sync(ctx context.Context, pool postgres.Pool) error {
 				return nil
 			}
 			if version != sess.version+1 {
-				return fmt.Errorf("%w: entry %d of a session is missing", ErrDamaged, sess.version+1)
+				return errMissingEntry(int(sess.version) + 1)
 			}
-			var entry storagev1.SessionEntry
-			if err := sess.store.db.Unseal(body, tables.EntryPlace(sess.log, version), &entry); err != nil {
+			entry, err := sess.store.db.OpenEntry(sess.log, version, body)
+			if err != nil {
 				return err
 			}
-			sess.apply(&entry, body, used)
+			sess.apply(entry, body, used)
 			return nil
 		})
 	if err == nil && !continues { // The log has been erased or pruned, or the database restored to an earlier time.
 		sess.forget()
-		return sess.sync(ctx, pool)
+		return sess.Sync(ctx)
 	}
-	if sess.version > known && replicated && pool == sess.store.db.Quick { // A search decides nothing.
+	if sess.version > known && replicated && !sess.isForSearch {
 		if err == nil {
 			err = sess.store.standby.confirm(ctx, pool, `session_log WHERE log = $1 AND version = $2 AND body = $3`, sess.log, version, body)
 		}
@@ -117,11 +145,21 @@ func (sess *Session) sync(ctx context.Context, pool postgres.Pool) error {
 	return err
 }
 
+func errMissingEntry(version int) error {
+	return fmt.Errorf("%w: entry %d of a session is missing", ErrDamaged, version)
+}
+
 func (sess *Session) forget() {
 	sess.version = 0
 	sess.state = &session.State{}
 	sess.fingerprints = nil
 	sess.bytes = 0
+	sess.forgetTexts()
+}
+
+func (sess *Session) forgetTexts() {
+	sess.shown, sess.texts = shown{}, nil
+	sess.epoch++
 }
 
 // keep comes before each write. It tells retention that a log which has lain idle is in use again,
@@ -151,12 +189,13 @@ func markOf(body []byte) (m entryMark) {
 }
 
 func (sess *Session) apply(e *storagev1.SessionEntry, body []byte, used time.Time) {
-	size := len(body)
+	size := len(body) - proto.Size(e.Showing.GetAside())
 	sess.mark = markOf(body)
 	sess.used = used
 	if e.Erases {
 		clear(sess.fingerprints)
 		sess.hashes = nil
+		sess.forgetTexts()
 	}
 	sess.version++
 	if sess.version > session.LoopMemory {
@@ -166,6 +205,9 @@ func (sess *Session) apply(e *storagev1.SessionEntry, body []byte, used time.Tim
 	sess.state.Apply(e)
 	for sum := range slices.Chunk(e.Fingerprints, sha256.Size) {
 		sess.fingerprints = append(sess.fingerprints, digest.Sum(sum))
+	}
+	if e.Showing != nil {
+		sess.shown.add(e.Showing, sess.version, len(sess.fingerprints))
 	}
 }
 

@@ -33,9 +33,8 @@ func (s *Store) SilentSessions(ctx context.Context, since time.Time) (silent []*
 		[]any{since, time.Now(), silentPage}, []any{&log, &identityBody, &version, &entryBody}, func() error {
 			looked++
 			identity := &storagev1.Identity{}
-			entry := &storagev1.SessionEntry{}
-			err := errors.Join(s.db.Unseal(identityBody, tables.IdentityPlace(log), identity), s.db.Unseal(entryBody, tables.EntryPlace(log, version), entry))
-			if err != nil {
+			entry, err := s.db.OpenEntry(log, version, entryBody)
+			if err := errors.Join(err, s.db.Unseal(identityBody, tables.IdentityPlace(log), identity)); err != nil {
 				damage = err
 				return nil
 			}

@@ -14,7 +14,7 @@ import (
 
 func auditCommand() *cobra.Command {
 	return group("audit", "Read, verify, export and prune the audit log",
-		listDecisionsCommand(), showDecisionCommand(), listSessionsCommand(), showSessionCommand(), listChangesCommand(),
+		listDecisionsCommand(), showDecisionCommand(), listSessionsCommand(), showSessionCommand(), showTaskCommand(), listChangesCommand(),
 		verifyCommand(), headsCommand(), exportCommand(), pruneCommand(), eraseCommand(), rotateCommand())
 }
 
@@ -105,7 +105,7 @@ func (o *output) decision(d *v1.Decision) {
 		o.line("")
 	}
 	o.facts("Time", when(d.CreateTime), "Agent", who.Agent, "Revision", d.Response.PolicyRevision, "Revision of *", d.SharedPolicyRevision,
-		"Session", who.SessionId, "Principal", who.Principal.GetId(), "Test mode", d.TestMode, "Erased", d.Erased, "Offered", strings.Join(d.OfferedTools, ", "),
+		"Session", who.SessionId, "Task", who.TaskId, "Parent", nameOf(who.Parent), "Principal", who.Principal.GetId(), "Test mode", d.TestMode, "Erased", d.Erased, "Offered", strings.Join(d.OfferedTools, ", "),
 		"Changed", strings.Join(d.ChangedTools, ", "),
 		"Outcome", wordIfSet(d.Report.GetOutcome()), "Tool", d.Proposal.GetTool(), "Arguments", d.Proposal.GetArguments())
 	switch {

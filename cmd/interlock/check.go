@@ -56,7 +56,7 @@ func checkCommand() *cobra.Command {
 			c.problem(p)
 		}
 		for _, p := range policies {
-			for i, result := range dryrun.TestPolicy(cmd.Context(), p.Policy, policies.find(engine.Everyone), *limits, orNone(j), time.Now()) {
+			for i, result := range dryrun.TestPolicy(cmd.Context(), p.Policy, policies.find(engine.Everyone), policies.find, *limits, orNone(j), time.Now()) {
 				c.test(p, i, result)
 			}
 		}

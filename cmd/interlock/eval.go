@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/continuation"
 	"github.com/interlock-pdp/interlock/internal/phrase"
 )
 
@@ -30,6 +31,7 @@ func evalCommand() *cobra.Command {
 	r, f, format := &v1.EvaluateRequest{History: sessionFlags(cmd)}, cmd.Flags(), formatFlag(cmd)
 	f.StringVar(&r.History.Agent, "agent", "", "the agent that makes the call")
 	f.StringVar(&r.History.SessionId, "session", "", "the session's ID")
+	settleTask := taskFlags(cmd, r.History)
 	f.Int64Var(&r.History.TokensUsed, "tokens-used", 0, "the tokens that the session has used")
 	f.StringVar(&r.RequestId, "request-id", "", "an ID that makes a retry safe")
 	f.BoolVar(&r.TestMode, "test-mode", false, "answer as for a live call, but change nothing")
@@ -63,6 +65,8 @@ func evalCommand() *cobra.Command {
 		if !utf8.ValidString(text) || !utf8.ValidString(r.History.Transcript.GetJson()) {
 			return errors.New("the arguments, the answer or the transcript are not UTF-8 text; save them as UTF-8")
 		}
+		settleTask()
+		r.History = continuation.NewPlan(r.History, nil).Whole()
 		if len(args) == 0 {
 			return c.checkAnswer(ctx, &v1.CheckOutputRequest{History: r.History, Text: text, TestMode: r.TestMode})
 		}
@@ -110,6 +114,7 @@ func (o *output) verdict(r *v1.EvaluateResponse) {
 			about += ": " + f.Message
 		}
 		o.line("  %s", about)
+		o.trail(f.Trail)
 	}
 	if r.ApprovalId != "" {
 		o.line("Approval: %s", r.ApprovalId)

@@ -23,13 +23,14 @@ func createKeyCommand() *cobra.Command {
 	}
 	scopes := cmd.Flags().StringSlice("scopes", nil, "what the key may do: "+strings.Join(server.Scopes, ", "))
 	agents := cmd.Flags().StringSlice("agents", nil, "the agents that the key is tied to (default: all)")
+	partners := cmd.Flags().StringSlice("task-agents", nil, "other agents whose sessions may share a task with the key's, though it cannot act as them")
 	require(cmd, "scopes")
 	complete(cmd, "scopes", server.Scopes...)
 	return clientCommand(cmd, func(ctx context.Context, c *client, args []string) error {
 		if cmd.Flags().Changed("agents") && len(*agents) == 0 {
 			return usagef("--agents is empty; leave it out for a key that covers all agents")
 		}
-		reply, err := c.CreateKey(ctx, &v1.CreateKeyRequest{Name: args[0], Scopes: *scopes, Agents: *agents})
+		reply, err := c.CreateKey(ctx, &v1.CreateKeyRequest{Name: args[0], Scopes: *scopes, Agents: *agents, TaskAgents: *partners})
 		if err != nil {
 			return err
 		}
@@ -44,7 +45,11 @@ func listKeysCommand() *cobra.Command {
 		return listing[*v1.Key]{
 			noun: "key", headings: []any{"ID", "NAME", "SCOPES", "AGENTS", "CREATED", "REVOKED", "RETIRED"},
 			row: func(k *v1.Key) []any {
-				return []any{k.Id, k.Name, strings.Join(k.Scopes, ","), cmp.Or(strings.Join(k.Agents, ","), "(all)"), when(k.CreateTime), when(k.RevokeTime), when(k.RetireTime)}
+				agents := cmp.Or(strings.Join(k.Agents, ","), "(all)")
+				if len(k.TaskAgents) > 0 {
+					agents += " (tasks with " + strings.Join(k.TaskAgents, ",") + ")"
+				}
+				return []any{k.Id, k.Name, strings.Join(k.Scopes, ","), agents, when(k.CreateTime), when(k.RevokeTime), when(k.RetireTime)}
 			},
 			fetch: func(size int32, token string) ([]*v1.Key, string, error) {
 				page, err := c.ListKeys(ctx, &v1.ListKeysRequest{PageSize: size, PageToken: token})

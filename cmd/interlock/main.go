@@ -79,6 +79,7 @@ func commands() []*cobra.Command {
 		deleteCommand(),
 		constraintsCommand(),
 		approvalsCommand(),
+		endCommand(),
 		keysCommand(),
 		auditCommand(),
 		reviewCommand(),

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"iter"
 	"os"
 	"slices"
 	"strings"
@@ -22,6 +23,7 @@ func replayCommand() *cobra.Command {
 		Short: "Decide every call of recorded conversations, with no server",
 		Long: "Decide every call of recorded conversations, each as one session, with no server.\n" +
 			"A file holds one transcript, or JSON Lines of {id, messages}, and may be gzipped. \"-\" is standard input.\n" +
+			"The lines of one task stand together, each with a \"session\" of {task_id, agent, session_id, parent}.\n" +
 			"The exit status is 0 whatever the verdicts, and 1 if a transcript cannot be read.",
 		Example: "  interlock replay --policy policies/ --agent support runs.jsonl.gz",
 		Args:    cobra.MinimumNArgs(1),
@@ -31,7 +33,7 @@ func replayCommand() *cobra.Command {
 	paths := cmd.Flags().StringArray("policy", nil, "a policy file or folder; repeat it for more")
 	cmd.Flags().StringVar(&player.Who.Agent, "agent", "", "the agent, if the policies are for more than one")
 	noJudge := cmd.Flags().Bool("no-judge", false, "skip the constraints that need the judge")
-	answers := cmd.Flags().Bool("answers", false, "run the output guards on the agent's answers, in place of deciding its calls")
+	cmd.Flags().BoolVar(&player.Answers, "answers", false, "run the output guards on the agent's answers, in place of deciding its calls")
 	timeFlag(cmd, &player.Now, "now", "the time that rules see (default: the clock)")
 	require(cmd, "policy")
 
@@ -46,6 +48,7 @@ func replayCommand() *cobra.Command {
 		}
 		shared := policies.find(engine.Everyone)
 		player.Agent = engine.Agent{Own: own, Shared: shared, Limits: *limits}
+		player.Others = policies.find
 		player.Who.Agent, player.Who.SessionId = own.Source.Agent, "replay"
 		if *noJudge {
 			player.Judging = engine.JudgeNone
@@ -59,15 +62,15 @@ func replayCommand() *cobra.Command {
 			cmd.PrintErrln("warning: the policy gives tools by role, so no tool is available without --roles")
 		}
 		r := &replayRun{Player: player, out: out, bar: newProgress(cmd), noun: "call"}
-		play := r.play
-		if *answers {
-			play, r.noun = r.playAnswers, "answer"
+		if player.Answers {
+			r.noun = "answer"
 		}
 		if f, ok := cmd.OutOrStdout().(*os.File); ok {
 			info, err := f.Stat()
 			r.toFile = err == nil && info.Mode().IsRegular()
 		}
-		err = files.each(names, r.bar, play)
+		err = files.each(names, r.bar, r.take)
+		err = cmp.Or(r.playTask(r.tasks.Flush()), err)
 		if !out.json && r.summary.Transcripts > 0 {
 			err = cmp.Or(r.summarise(), err)
 		}
@@ -99,6 +102,7 @@ type replayRun struct {
 	out     *output
 	bar     *progress
 	summary replay.Summary
+	tasks   replay.Grouper
 	// noun is "call" or "answer".
 	noun string
 	// toFile means that rows cannot reach the terminal, even through a pipe.
@@ -115,11 +119,32 @@ type replayRow struct {
 	Findings    []*v1.Finding `json:"findings"`
 }
 
-func (r *replayRun) play(t replay.Transcript) error {
+// take plays a transcript, or keeps it until its task is complete.
+func (r *replayRun) take(t replay.Transcript) error {
+	complete, err := r.tasks.Add(t)
+	if err := cmp.Or(r.playTask(complete), err); err != nil || t.Session != nil {
+		return err
+	}
+	return r.show(t, r.Play(r.out.cmd.Context(), t))
+}
+
+func (r *replayRun) playTask(task []replay.Transcript) error {
+	outcomes, err := r.PlayTask(r.out.cmd.Context(), task)
+	for i := 0; err == nil && i < len(task); i++ {
+		err = r.show(task[i], slices.Values(outcomes[i]))
+	}
+	return err
+}
+
+func (r *replayRun) show(t replay.Transcript, outcomes iter.Seq[replay.Outcome]) error {
 	r.summary.Begin()
 	r.showProgress()
+	if r.Answers {
+		return r.showAnswers(t, outcomes)
+	}
 	index := 0
-	for call, d := range r.Play(r.out.cmd.Context(), t) {
+	for outcome := range outcomes {
+		call, d := outcome.Call, outcome.Decision
 		r.makeRoom(d.Findings)
 		r.summary.Add(d)
 		if r.out.json {
@@ -144,10 +169,10 @@ type answerRow struct {
 	Findings    []*v1.Finding `json:"findings"`
 }
 
-func (r *replayRun) playAnswers(t replay.Transcript) error {
-	r.summary.Begin()
+func (r *replayRun) showAnswers(t replay.Transcript, outcomes iter.Seq[replay.Outcome]) error {
 	index := 0
-	for answer, d := range r.Answers(r.out.cmd.Context(), t) {
+	for outcome := range outcomes {
+		answer, d := outcome.Answer, outcome.Review
 		r.makeRoom(d.Findings)
 		r.summary.Add(&v1.EvaluateResponse{Verdict: d.Verdict, Findings: d.Findings})
 		if r.out.json {

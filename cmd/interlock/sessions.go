@@ -64,7 +64,7 @@ func (o *output) session(s *v1.Session) error {
 		spent = append(spent, limit.Amount+" of "+limit.ConstraintId)
 	}
 	t := s.Totals
-	o.facts("Started", when(s.StartTime), "Principal", s.Principal.GetId(), "Route", s.Route, "Offered", strings.Join(s.OfferedTools, ", "),
+	o.facts("Started", when(s.StartTime), "Task", s.TaskId, "Parent", nameOf(s.Parent), "Principal", s.Principal.GetId(), "Route", s.Route, "Offered", strings.Join(s.OfferedTools, ", "),
 		"Calls", t.GetToolCalls(), "Denials", t.GetDenials(), "Tokens", tokensOf(t), "Spent", strings.Join(spent, ", "), "Over budget", t.GetExceededBudget(),
 		"Labels", strings.Join(s.Labels, ", "), "Tainted", t.GetTainted(), "Ended", cmp.Or(wordIfSet(t.GetEndState()), "not yet"))
 	o.line("")

@@ -3,6 +3,7 @@
 package faults
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -23,7 +24,7 @@ const (
 
 var policy = fmt.Sprintf(`
 agent: shop
-tools: [{name: look, effect: read}, {name: pay}, {name: wire}, {name: send}, {name: split}]
+tools: [{name: look, effect: read}, {name: pay}, {name: wire}, {name: send}, {name: split}, {name: wipe}]
 budgets: [{tool_calls: %d}]
 constraints:
   - {id: session-cap, tools: [pay], limit: {sum: args.amount, max: %d}}
@@ -32,13 +33,14 @@ constraints:
   - {id: large, tools: [wire], require: args.amount < 100, otherwise: ask}
   - {id: fair, tools: [send], judge: Send only what is fair.}
   - {id: share, tools: [split], require: args.missing > 0}
+  - {id: clean, tools: [wipe], require: "!tainted"}
 `, callBudget, sessionCap, accountCap, rateCap, rateWindow)
 
 // outcomes are what every run must have met, lest a check pass because nothing put it to the test.
 var outcomes = []string{
 	"look allowed", "pay allowed", "wire allowed", "send allowed", "replayed",
 	"session-cap CODE_LIMIT_EXCEEDED", "account-cap CODE_LIMIT_EXCEEDED", "rate CODE_LIMIT_EXCEEDED", " CODE_BUDGET_EXCEEDED",
-	"large CODE_RULE_VIOLATED", "fair CODE_JUDGE_VIOLATED", "share CODE_RULE_ERROR",
+	"large CODE_RULE_VIOLATED", "fair CODE_JUDGE_VIOLATED", "share CODE_RULE_ERROR", "wipe allowed", "clean CODE_RULE_VIOLATED",
 }
 
 const judgeUnavailable = "fair CODE_JUDGE_UNAVAILABLE"
@@ -57,7 +59,7 @@ const (
 
 // nthCall draws a call from random.
 func nthCall(n uint64, random *rand.Rand) *v1.EvaluateRequest {
-	tools := []string{"pay", "pay", "pay", "pay", "look", "look", "wire", "send", "send", "split"}
+	tools := []string{"pay", "pay", "pay", "pay", "look", "look", "wire", "send", "send", "split", "wipe", "wipe"}
 	tool, args := tools[random.IntN(len(tools))], arguments{}
 	switch tool {
 	case "pay":
@@ -68,8 +70,20 @@ func nthCall(n uint64, random *rand.Rand) *v1.EvaluateRequest {
 		args.Ticket = name([]string{"fair", "fair", "foul"}[random.IntN(3)], n) + "_ticket"
 	}
 	text, _ := json.Marshal(args)
-	return call(name("session", n/callsPerSession), name("call", n), tool, string(text))
+	root := name("session", n/callsPerSession)
+	request := call(root, name("call", n), tool, string(text))
+	// Every second session is a parent, whose children make most of its calls.
+	if child := random.IntN(4); n/callsPerSession%2 == 1 && child > 0 {
+		request.History.SessionId, request.History.Parent = name(root+"_child", uint64(child)), &v1.SessionName{Agent: "shop", SessionId: root}
+	}
+	if random.IntN(4) == 0 {
+		request.History.Messages = []*v1.Message{{Role: v1.Role_ROLE_USER, Text: "A page.", Untrusted: true}}
+	}
+	return request
 }
+
+// rootOf returns the session whose budget a call spends.
+func rootOf(who *v1.SessionHistory) string { return cmp.Or(who.Parent.GetSessionId(), who.SessionId) }
 
 // name avoids long runs of digits, which the log could redact.
 func name(kind string, n uint64) string { return kind + "_" + strconv.FormatUint(n, 36) }

@@ -19,6 +19,7 @@ var checks = map[string]func(*evidence, reporter){
 	"limits":    limitsHold,
 	"retries":   retriesCountOnce,
 	"approvals": approvalsAllowOnce,
+	"taint":     taintIsNeverStale,
 	"errors":    errorsAllowNothing,
 }
 
@@ -75,12 +76,14 @@ func chainsAreWhole(e *evidence, breach reporter) {
 
 func limitsHold(e *evidence, breach reporter) {
 	calls, paid, received := map[string]int{}, map[string]int{}, map[string]int{}
+	taskCalls := map[string]int{}
 	var looks []time.Time
 	for _, r := range e.allowed() {
 		calls[r.History.SessionId]++
+		taskCalls[rootOf(r.History)]++
 		switch r.Tool {
 		case "pay":
-			paid[r.History.SessionId] += r.Amount
+			paid[rootOf(r.History)] += r.Amount
 			received[r.Account] += r.Amount
 		case "look":
 			looks = append(looks, r.Now.AsTime())
@@ -93,7 +96,7 @@ func limitsHold(e *evidence, breach reporter) {
 			}
 		}
 	}
-	within("the budget", calls, callBudget)
+	within("the budget", taskCalls, callBudget)
 	within("session-cap", paid, sessionCap)
 	within("account-cap", received, accountCap)
 	slices.SortFunc(looks, time.Time.Compare)
@@ -105,6 +108,21 @@ func limitsHold(e *evidence, breach reporter) {
 	for session, spent := range e.spent {
 		if spent != int64(calls[session]) {
 			breach("%s counts %d calls, and the log allows %d", session, spent, calls[session])
+		}
+	}
+}
+
+func taintIsNeverStale(e *evidence, breach reporter) {
+	tainted := map[string]time.Time{}
+	for _, a := range e.answers {
+		if first, isKnown := tainted[rootOf(a.request.History)]; a.request.History.Messages[0].Untrusted && (!isKnown || a.came.Before(first)) {
+			tainted[rootOf(a.request.History)] = a.came
+		}
+	}
+	for _, a := range e.answers {
+		since, isTainted := tainted[rootOf(a.request.History)]
+		if a.request.Proposal.Tool == "wipe" && a.reply.Verdict == allow && isTainted && since.Before(a.sent) {
+			breach("%s was allowed after its task was known to have read a page", a.reply.AuditId)
 		}
 	}
 }

@@ -53,7 +53,7 @@ func (d *deployment) resume() {
 			request := call("", "", "probe", "{}")
 			reply, err := d.replicas[i].Load().Evaluate(ctx, request)
 			if err == nil {
-				d.load.noteAnswer(answer{request, reply})
+				d.load.noteAnswer(answer{request: request, reply: reply})
 			}
 			return err
 		})

@@ -36,9 +36,10 @@ type record struct {
 	arguments
 }
 
+// allowed leaves out a retry that was checked again, and spent nothing.
 func (e *evidence) allowed() (found []record) {
 	for _, r := range e.log {
-		if r.Response.Verdict == allow && !r.TestMode {
+		if r.Response.Verdict == allow && !r.TestMode && !r.Response.Replayed {
 			found = append(found, r)
 		}
 	}

@@ -30,6 +30,12 @@ var forgeries = []forgery{
 	{"limits", "passed account-cap", allowing("account-cap", v1.Code_CODE_LIMIT_EXCEEDED)},
 	{"limits", "the rate was passed", allowing("rate", v1.Code_CODE_LIMIT_EXCEEDED)},
 	{"limits", "and the log allows", func(e *evidence) { e.log = nil }},
+	{"taint", "known to have read", func(e *evidence) {
+		e.answers = slices.Clone(e.answers)
+		for i := range e.answers {
+			e.answers[i].reply = &v1.EvaluateResponse{Verdict: allow}
+		}
+	}},
 	{"retries", "charged twice", repeating("pay")},
 	{"approvals", "used twice", repeating("wire")},
 	{"approvals", "nobody approved", func(e *evidence) { e.granted = nil }},

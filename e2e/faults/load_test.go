@@ -27,8 +27,9 @@ const (
 
 // An answer is a reply that reached its caller.
 type answer struct {
-	request *v1.EvaluateRequest
-	reply   *v1.EvaluateResponse
+	request    *v1.EvaluateRequest
+	reply      *v1.EvaluateResponse
+	sent, came time.Time
 }
 
 // A load is callers who send each request, to either replica, until it is answered.
@@ -97,8 +98,9 @@ func (l *load) race(ctx context.Context, a, b *v1.EvaluateRequest) {
 // evaluate returns nil if the load stops first.
 func (l *load) evaluate(ctx context.Context, first int, request *v1.EvaluateRequest) (reply *v1.EvaluateResponse) {
 	l.insist(ctx, first, func(ctx context.Context, r *replica) (err error) {
+		sent := time.Now()
 		if reply, err = r.Evaluate(ctx, request); err == nil {
-			l.noteAnswer(answer{request, reply})
+			l.noteAnswer(answer{request, reply, sent, time.Now()})
 		}
 		return err
 	})

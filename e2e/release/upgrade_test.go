@@ -47,3 +47,17 @@ func TestOldAndNewReplicasKeepOneCount(t *testing.T) {
 	}
 	current.Run(t, "audit", "verify", "--server", replicas[1])
 }
+
+func TestAnOldReplicaDecidesNothingForATask(t *testing.T) {
+	_, released := release(t)
+	url := pgtest.URL(t)
+	old, fresh := released.Serve(t, url, "--policy", saved(t, mailer)).GRPCAddr, current.Serve(t, url).GRPCAddr
+	send := []string{"eval", "--agent", "mail", "send", `{"to": "a"}`}
+	released.Run(t, append(send, "--server", old, "--session", "parent")...)
+	current.Run(t, append(send, "--server", fresh, "--session", "child", "--parent-session", "parent")...)
+	for _, session := range [][]string{{"--session", "new", "--task", "t"}, {"--session", "child"}, {"--session", "parent"}} {
+		if stdout, stderr, _ := current.Try(append(append(send, "--server", old), session...)...); stdout != "" {
+			t.Errorf("%v: got %s%s", session, stdout, stderr)
+		}
+	}
+}

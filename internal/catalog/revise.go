@@ -106,15 +106,15 @@ func (c *Catalog) failingTests(ctx context.Context, d Draft, shared *engine.Poli
 	if len(d.source().GetTests()) == 0 {
 		return nil, nil
 	}
+	current, err := c.Fresh(ctx)
+	if err != nil {
+		return nil, err
+	}
 	if shared == nil {
-		current, err := c.Fresh(ctx)
-		if err != nil {
-			return nil, err
-		}
 		others, _ := current.Agent(engine.Everyone) // One that does not load must not hold up other changes.
 		shared = others.Shared
 	}
-	problems := dryrun.FailingTests(ctx, d.Policy, shared, c.limits, time.Now())
+	problems := dryrun.FailingTests(ctx, d.Policy, shared, current.Policy, c.limits, time.Now())
 	for i := 0; d.Doc != nil && i < len(problems); i++ {
 		d.Doc.Locate(problems[i], 0)
 	}

@@ -49,6 +49,12 @@ func (s *Snapshot) Agent(name string) (engine.Agent, error) {
 	return a, cmp.Or(shared, own)
 }
 
+// Policy returns an agent's own, or nil if it has none that loads.
+func (s *Snapshot) Policy(agent string) *engine.Policy {
+	a, _ := s.Agent(agent)
+	return a.Own
+}
+
 // Has reports whether an agent has a policy.
 func (s *Snapshot) Has(agent string) bool { return s.policies[agent] != nil }
 

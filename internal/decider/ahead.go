@@ -18,7 +18,7 @@ func (c *call) joinLine() bool {
 	if !c.needsJudge() || c.place != nil || c.outOfTime || c.testMode || c.who.SessionId == "" {
 		return false
 	}
-	c.place = c.lines.join(c.sessions.own())
+	c.place = c.lines.join(c.sessions.own)
 	return true
 }
 
@@ -42,9 +42,9 @@ func (c *call) foresee() (needs []engine.Need, expected []session.Allowed) {
 	// Questions that had to queue would use up this call's time.
 	atOnce := c.caller.Share.QuestionsAtOnce(mostAtOnce)
 	for _, next := range c.later[:min(len(c.later), atOnce-1)] {
-		next.stamp(c.state)
+		next.stamp(c.task)
 		next.proposed.Ahead = slices.Concat(c.proposed.Ahead, expected)
-		foreseen := next.proposed.Decide(c.state)
+		foreseen := next.proposed.Decide(c.task)
 		needs = append(needs, foreseen.Needs...)
 		if foreseen.Allowed != nil {
 			expected = append(expected, *foreseen.Allowed)

@@ -22,9 +22,9 @@ type call struct {
 	// later has the batch's calls after it.
 	later []*call
 
-	// These are of the latest time that it was decided. state is nil without a session.
+	// These are of the latest time that it was decided. task is nil without a session.
 	id       uuid.UUID
-	state    *session.State
+	task     *engine.Task
 	decision *engine.Decision
 
 	readCounters bool
@@ -37,8 +37,9 @@ func (c *call) evaluate(ctx context.Context) (*v1.EvaluateResponse, error) {
 	sources := c.sources(c.caller, c.testMode)
 	sources.Counter = c.readCounter
 	err := c.run(ctx, &request{
-		Caller: c.caller, sessions: c.sessions, loadFirst: c.testMode && c.who.SessionId != "" && c.testState == nil,
-		decide: c.decide, forget: c.forgetCounters, sources: sources,
+		Caller: c.caller, sessions: c.sessions, entry: c.caller.arrives(c.who, true), history: c.history.History,
+		loadFirst: c.testMode && c.sessions.hasSession() && c.testState == nil,
+		decide:    c.decide, forget: c.forgetCounters, sources: sources,
 	})
 	if err == nil && c.decision.ReplayOf != "" {
 		err = c.replay(ctx)
@@ -47,24 +48,29 @@ func (c *call) evaluate(ctx context.Context) (*v1.EvaluateResponse, error) {
 		return nil, err
 	}
 	if c.testMode {
-		c.testState = c.state
+		c.testState = c.task.State()
 		c.decision.Apply(c.testState, c.testWindows.Spend, c.proposed.Now)
+	} else if c.decision.Change != nil && c.historyID == "" {
+		c.historyID = c.history.id()
 	}
-	if c.state == nil && c.decision.Allowed != nil {
+	if c.task == nil && c.decision.Allowed != nil {
 		c.allowed = append(c.allowed, *c.decision.Allowed)
 	}
 	c.judgeLater(c.decision.Late, c.who.Agent, c.id, c.decision.Response.TestVerdict)
 	return c.decision.Response, nil
 }
 
-func (c *call) decide() (plan, error) {
-	c.state = c.currentState()
-	c.stamp(c.state)
-	expectedAhead := c.place.ahead(c.state)
+func (c *call) decide(t *engine.Task) (plan, error) {
+	c.task = t
+	if c.testMode && t != nil {
+		c.useTestState(t.Self)
+	}
+	c.stamp(t)
+	expectedAhead := c.place.ahead(t.State())
 	c.proposed.Ahead = slices.Concat(c.allowed, expectedAhead)
-	c.decision = c.proposed.Decide(c.state)
+	c.decision = c.proposed.Decide(t)
 	if c.joinLine() {
-		return c.decide()
+		return c.decide(t)
 	}
 	laterNeeds, expected := c.foresee()
 	c.place.expect(expected)
@@ -77,27 +83,25 @@ func (c *call) decide() (plan, error) {
 	case len(expectedAhead) > 0:
 		return plan{wait: c.awaitTurn}, nil
 	}
-	return plan{write: c.record()}, nil
+	return plan{write: c.record(), shown: c.shown}, nil
 }
 
-func (c *call) currentState() *session.State {
-	switch {
-	case c.who.SessionId == "":
-		return nil
-	case !c.testMode:
-		return c.sessions.state()
-	case c.testState == nil:
-		return c.sessions.state().Clone()
+// useTestState gives the session the state that the batch's earlier calls have left. They add nothing to its memory.
+func (c *call) useTestState(self *session.Member) {
+	if c.testState == nil {
+		self.State = self.State.Clone()
+		return
 	}
-	return c.testState
+	c.testState.Showings = self.State.Showings
+	self.State = c.testState
 }
 
 // stamp gives the call its time and its audit ID.
-func (c *call) stamp(state *session.State) {
+func (c *call) stamp(t *engine.Task) {
 	if c.testMode {
 		c.proposed.Now = clock(nil)
 	} else {
-		c.proposed.Now = clock(state)
+		c.proposed.Now = clock(t)
 	}
 	c.id = audit.NewID(c.proposed.Now)
 	c.proposed.AuditID = c.id.String()
@@ -125,7 +129,7 @@ func (c *call) forgetCounters() {
 func (c *call) record() *store.Write {
 	p, d := c.proposed, c.decision
 	w := &store.Write{
-		ID: c.id, Agent: c.who.Agent, SessionID: c.who.SessionId, Session: c.sessions.own(), History: c.history, Duplicates: p.Duplicates,
+		ID: c.id, Agent: c.who.Agent, SessionID: c.who.SessionId, History: c.history.History, Turn: c.turn, Duplicates: p.Duplicates,
 		Decision: &v1.Decision{
 			AuditId: p.AuditID, CreateTime: timestamppb.New(audit.TimeOf(c.id)), Now: timestamppb.New(p.Now), KeyId: c.caller.KeyID,
 			Proposal: p.Proposal, History: c.who, RequestId: p.RequestID, TestMode: c.testMode, SharedPolicyRevision: c.agent.SharedRevision,
@@ -133,6 +137,7 @@ func (c *call) record() *store.Write {
 			UnusedJudgements: d.Unused, AllowedCalls: d.AllowedCalls,
 		},
 	}
+	describeSession(w.Decision, c.task)
 	if c.notInHistory[p.Proposal] {
 		w.Pending = c.pending
 	}
@@ -143,7 +148,7 @@ func (c *call) record() *store.Write {
 	}
 	w.Change, w.Claims = d.Change, d.Claims
 	if d.Change != nil {
-		w.Claims = append(slices.Clip(d.Claims), c.Catalog.LateClaims(c.caller.Policies, c.who, d.Change.Entry.Call.GetCharges())...)
+		w.Claims = append(slices.Clip(d.Claims), c.Catalog.LateClaims(c.caller.Policies, c.task.Who, d.Change.Entry.Call.GetCharges())...)
 	}
 	return w
 }
@@ -160,5 +165,6 @@ func (c *call) replay(ctx context.Context) error {
 		return nil
 	}
 	c.decision.Response.AuditId = c.proposed.AuditID
-	return c.run(ctx, &request{Caller: c.caller, sessions: c.sessions, decide: func() (plan, error) { return plan{write: c.record()}, nil }})
+	record := func(*engine.Task) (plan, error) { return plan{write: c.record()}, nil }
+	return c.run(ctx, &request{Caller: c.caller, sessions: c.sessions, entry: located(c.sessions.name), history: c.history.History, decide: record})
 }

@@ -7,15 +7,19 @@ import (
 	"github.com/google/uuid"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/internal/telemetry"
 	"github.com/interlock-pdp/interlock/store"
 )
 
-// commit is the way of every record to the store, so telemetry shows exactly what was stored.
-func (d *Decider) commit(ctx context.Context, c Caller, w *store.Write) error {
+// commit is the way of every record to the store, so telemetry shows exactly what was stored. entrance may be nil.
+func (d *Decider) commit(ctx context.Context, c Caller, w *store.Write, entrance *session.Entrance) error {
 	start := time.Now()
 	e := &telemetry.Event{Agent: w.Agent, SessionID: w.SessionID, Began: start, Decision: w.Decision, Report: w.Event.GetReport(), Late: w.Late}
+	if entrance != nil {
+		e.Task = entrance.Task
+	}
 	if !c.Began.IsZero() {
 		e.Began = c.Began
 	}
@@ -48,6 +52,13 @@ func (d *Decider) commit(ctx context.Context, c Caller, w *store.Write) error {
 	}
 	d.Telemetry.Record(ctx, e)
 	return nil
+}
+
+// describeSession gives a record the session as its task has it. t may be nil.
+func describeSession(d *v1.Decision, t *engine.Task) {
+	if t != nil {
+		d.History, d.InTask = t.Who, t.Shared()
+	}
 }
 
 // describeChange reads only the exported fields of before, which is a shallow copy.

@@ -7,9 +7,13 @@ import (
 	"sync/atomic"
 	"time"
 
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+
 	"github.com/interlock-pdp/interlock/internal/admission"
 	"github.com/interlock-pdp/interlock/internal/catalog"
+	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/fetch"
+	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/internal/telemetry"
 	"github.com/interlock-pdp/interlock/store"
 )
@@ -19,6 +23,8 @@ type Limits struct {
 	Messages, HostTools int
 	// ContextBytes bounds all of a history but its messages, which each record stores again.
 	ContextBytes int
+	// HistoryBytes bounds the text of a history that is continued.
+	HistoryBytes int
 }
 
 // Config holds the settings of a Decider.
@@ -64,9 +70,24 @@ func (d *Decider) sources(c Caller, testMode bool) fetch.Sources {
 // A Caller is who makes a request. The server has checked that its key covers the agent.
 type Caller struct {
 	KeyID string
+	Key   session.Key
 	// Began is when the request came.
 	Began time.Time
 	// Policies is the snapshot that the whole request goes by.
 	Policies *catalog.Snapshot
 	Share    *admission.Share
+}
+
+// arrives is the entry of a request with a history. decides is that of a session.Arrival.
+func (c Caller) arrives(who *v1.SessionHistory, decides bool) entry {
+	return func(logs session.Logs) (*session.Entrance, error) {
+		return session.Enter(logs, session.Arrival{Who: who, Key: c.Key, Decides: decides, IsKnown: c.isKnown})
+	}
+}
+
+func (c Caller) isKnown(agent string) bool { return agent != engine.Everyone && c.Policies.Has(agent) }
+
+// located is the entry of a request with no history.
+func located(name session.Name) entry {
+	return func(logs session.Logs) (*session.Entrance, error) { return session.Locate(logs, name) }
 }

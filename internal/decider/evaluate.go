@@ -3,9 +3,10 @@ package decider
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"google.golang.org/protobuf/proto"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
@@ -13,7 +14,6 @@ import (
 	"github.com/interlock-pdp/interlock/internal/refusal"
 	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/internal/transcript"
-	"github.com/interlock-pdp/interlock/store"
 )
 
 // Evaluate decides one call.
@@ -24,7 +24,12 @@ func (d *Decider) Evaluate(ctx context.Context, c Caller, r *v1.EvaluateRequest)
 	if err != nil {
 		return nil, err
 	}
-	return responses[0], nil
+	reply := responses[0]
+	if b.historyID != "" {
+		reply = proto.CloneOf(reply) // The record has the other.
+		reply.HistoryId = b.historyID
+	}
+	return reply, nil
 }
 
 // EvaluateBatch decides calls in order, each after the effect of those before it.
@@ -32,7 +37,7 @@ func (d *Decider) EvaluateBatch(ctx context.Context, c Caller, r *v1.EvaluateBat
 	b := &batch{Decider: d, caller: c, who: r.History, testMode: r.TestMode, now: r.Now}
 	b.common = engine.Request{RequestID: r.RequestId}
 	responses, err := b.evaluate(ctx, r.Proposals)
-	return &v1.EvaluateBatchResponse{Decisions: responses}, err
+	return &v1.EvaluateBatchResponse{Decisions: responses, HistoryId: b.historyID}, err
 }
 
 // A batch is the calls of one request, which may be one.
@@ -48,10 +53,15 @@ type batch struct {
 
 	agent        engine.Agent
 	conversation *engine.Conversation
-	history      *store.History
-	sessions     sessions
-	// pending is the proposal that the history ends with, if any, and notInHistory has those that it does not.
+	sessions     *sessions
+	history      history
+	// shown is the history without the turn that proposed the calls, or nil if there are no messages.
+	shown *transcript.History
+	// historyID is set once the session remembers it.
+	historyID string
+	// pending is the proposal that the history ends with, if any, in turn. notInHistory has those that it does not.
 	pending      *v1.ToolCallProposal
+	turn         *transcript.Pending
 	notInHistory map[*v1.ToolCallProposal]bool
 	// identical counts the calls so far by identity, in a batch that may be a retry.
 	identical map[string]int32
@@ -74,21 +84,20 @@ func (b *batch) evaluate(ctx context.Context, proposals []*v1.ToolCallProposal) 
 	if b.now != nil && !b.now.IsValid() {
 		return nil, refusal.Invalid("now is not a valid time")
 	}
-	var messages []*v1.Message
+	b.sessions = b.open(session.NameOf(b.who))
+	defer b.sessions.release()
+	var err error
+	if b.history, err = b.readHistory(ctx, b.caller, b.sessions, b.who, b.common.RequestID); err != nil {
+		return nil, err
+	}
 	var refused error
-	err := b.caller.Share.Compute(ctx, func() {
-		messages, b.agent, refused = b.readHistory(b.caller, b.who, b.common.RequestID)
-		if refused == nil {
-			b.converse(messages, proposals)
-		}
-	})
+	err = b.caller.Share.Compute(ctx, func() { refused = b.converse(proposals) })
 	if err := cmp.Or(err, refused); err != nil {
 		return nil, err
 	}
 	// Several calls with no session still get a log, so that their messages are stored once.
-	if b.who.SessionId != "" || len(proposals) > 1 && len(messages) > 0 {
-		b.sessions = sessions{b.Store.Session(b.who.Agent, b.who.SessionId)}
-		defer b.sessions.release()
+	if !b.sessions.hasSession() && len(proposals) > 1 && b.shown != nil {
+		b.sessions.setOwn(b.Store.RequestLog())
 	}
 	defer func() { b.place.leave() }()
 	calls := make([]*call, len(proposals))
@@ -106,27 +115,35 @@ func (b *batch) evaluate(ctx context.Context, proposals []*v1.ToolCallProposal) 
 }
 
 // converse gives all the calls the history as it was before the model proposed them.
-func (b *batch) converse(messages []*v1.Message, proposals []*v1.ToolCallProposal) {
+func (b *batch) converse(proposals []*v1.ToolCallProposal) (err error) {
+	if b.agent, err = b.caller.Policies.Agent(b.who.Agent); err != nil {
+		return err
+	}
 	isBatch := len(proposals) > 1
 	if isBatch {
 		b.notInHistory, b.identical = map[*v1.ToolCallProposal]bool{}, map[string]int32{}
 	}
-	past := messages
 	for _, p := range proposals {
-		if before := transcript.WithoutPending(messages, p); !slices.Equal(before, messages) {
-			past, b.pending = before, p
+		if turn := transcript.FindPending(b.history.Messages, p); turn != nil {
+			b.turn, b.pending = turn, p
 		} else if isBatch {
 			b.notInHistory[p] = true
 		}
 	}
-	b.history = store.NewHistory(messages)
-	b.conversation = b.agent.Converse(b.who, transcript.NewHistory(past))
+	past := transcript.NewHistory(b.turn.Remove(b.history.Messages))
+	if len(b.history.Messages) > 0 {
+		b.shown = past
+	}
+	b.conversation = b.agent.Converse(b.who, past)
+	return nil
 }
+
+func (b *batch) showsMore() bool { return b.sessions.own.ShowsMore(b.history.History) }
 
 func (b *batch) propose(proposal *v1.ToolCallProposal) *call {
 	b.calls.Add(1)
 	r := b.common
-	r.Proposal = proposal
+	r.Proposal, r.ShowsMore = proposal, b.showsMore
 	proposed := b.conversation.Propose(r)
 	if b.identical != nil && r.RequestID != "" {
 		identity := string(proposed.Identity())

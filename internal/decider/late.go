@@ -43,7 +43,7 @@ func (d *Decider) judgeLater(late *engine.Late, agent string, decision uuid.UUID
 	d.late.work.Go(func() {
 		d.fetchLate(late.Needs)
 		w := &store.Write{ID: audit.NewID(time.Now()), Agent: agent, Subject: decision, Late: late.Finish(), Passed: testVerdict == v1.Verdict_VERDICT_ALLOW}
-		if err := d.commit(context.Background(), Caller{}, w); err != nil {
+		if err := d.commit(context.Background(), Caller{}, w, nil); err != nil {
 			d.Log.Error("a judgement in test mode was not recorded", "audit_id", decision, "error", err)
 		}
 	})

@@ -1,7 +1,6 @@
 package decider
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -10,6 +9,7 @@ import (
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
 	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/internal/transcript"
 	"github.com/interlock-pdp/interlock/store"
 )
@@ -17,70 +17,79 @@ import (
 // CheckOutput runs the output guards on an answer, or on a tool's result.
 func (d *Decider) CheckOutput(ctx context.Context, c Caller, r *v1.CheckOutputRequest) (*v1.CheckOutputResponse, error) {
 	who := r.History
-	var messages []*v1.Message
-	var agent engine.Agent
-	var refused error
-	err := c.Share.Compute(ctx, func() { messages, agent, refused = d.readHistory(c, who, r.Tool) })
-	if err := cmp.Or(err, refused); err != nil {
+	sessions := d.open(session.NameOf(who))
+	defer sessions.release()
+	h, err := d.readHistory(ctx, c, sessions, who, r.Tool)
+	if err != nil {
 		return nil, err
 	}
-	messages = withoutAnswer(messages, r.Text)
-	answer := engine.Answer{Text: r.Text, ResultOf: r.Tool, Now: clock(nil), Judging: engine.JudgeEnforced}
+	agent, err := c.Policies.Agent(who.Agent)
+	if err != nil {
+		return nil, err
+	}
+	isWhole := !endsWithAnswer(h.Messages, r.Text)
+	if !isWhole {
+		h.History = h.WithoutLast()
+	}
+	answer := engine.Answer{Text: r.Text, ResultOf: r.Tool, ToAgent: r.ToAgent, Now: clock(nil), Judging: engine.JudgeEnforced}
 	if r.TestMode {
 		answer.Judging = engine.JudgeAll
 	}
-	conversation := agent.Converse(who, transcript.NewHistory(messages))
+	past := transcript.NewHistory(h.Messages)
+	conversation := agent.Converse(who, past)
 	proposed := conversation.ProposeAnswer(answer)
-	sessions := d.open(who.Agent, who.SessionId)
-	defer sessions.release()
 
 	var review *engine.Review
-	w := &store.Write{Agent: who.Agent, SessionID: who.SessionId, Session: sessions.own(), History: store.NewHistory(messages)}
-	decide := func() (plan, error) {
-		state := sessions.state()
-		review = proposed.Review(state)
+	var w *store.Write
+	decide := func(t *engine.Task) (plan, error) {
+		review = proposed.Review(t)
 		if len(review.Needs) > 0 {
 			return plan{needs: review.Needs}, nil
 		}
-		now := clock(state)
-		w.ID = audit.NewID(now)
+		now := clock(t)
+		w = &store.Write{ID: audit.NewID(now), Agent: who.Agent, SessionID: who.SessionId, History: h.History}
 		review.Response.AuditId = w.ID.String()
 		w.Decision = recordOfOutput(r, review, answer.Now)
 		w.Decision.CreateTime, w.Decision.KeyId, w.Decision.SharedPolicyRevision = timestamppb.New(audit.TimeOf(w.ID)), c.KeyID, agent.SharedRevision
-		if state != nil && !r.TestMode {
-			w.Change = state.Read(who, conversation.Read(answer, state), now)
-			if review.Denials != nil {
-				w.Change = cmp.Or(w.Change, state.Change(who, now))
-				w.Change.Deny(w.ID.String(), review.Denials)
-			}
+		describeSession(w.Decision, t)
+		if t != nil && !r.TestMode {
+			w.Change = conversation.Read(answer, review.Response.Text, t, now)
 		}
-		return plan{write: w}, nil
+		if w.Change != nil {
+			w.Change.Deny(w.ID.String(), review.Denials)
+		}
+		if len(h.Messages) == 0 {
+			return plan{write: w}, nil
+		}
+		return plan{write: w, shown: past}, nil
 	}
-	err = d.run(ctx, &request{Caller: c, sessions: sessions, loadFirst: true, decide: decide, sources: d.sources(c, r.TestMode)})
+	err = d.run(ctx, &request{
+		Caller: c, sessions: sessions, entry: c.arrives(who, true), history: h.History, loadFirst: r.TestMode, decide: decide, sources: d.sources(c, r.TestMode),
+	})
 	if err != nil {
 		return nil, err
+	}
+	if w.Change != nil && isWhole {
+		review.Response.HistoryId = h.id()
 	}
 	d.judgeLater(review.Late, who.Agent, w.ID, review.Response.TestVerdict)
 	return review.Response, nil
 }
 
-// withoutAnswer leaves out the answer itself, if the history ends with it.
-func withoutAnswer(messages []*v1.Message, text string) []*v1.Message {
+// endsWithAnswer reports whether the history has the answer itself, which is then left out.
+func endsWithAnswer(messages []*v1.Message, text string) bool {
 	if len(messages) == 0 {
-		return messages
+		return false
 	}
 	last := messages[len(messages)-1]
-	if last.Role == v1.Role_ROLE_ASSISTANT && last.Text == text && last.ToolCalls == nil {
-		return messages[:len(messages)-1]
-	}
-	return messages
+	return last.Role == v1.Role_ROLE_ASSISTANT && last.Text == text && last.ToolCalls == nil
 }
 
 func recordOfOutput(r *v1.CheckOutputRequest, review *engine.Review, now time.Time) *v1.Decision {
 	reply := review.Response
 	d := &v1.Decision{
 		AuditId: reply.AuditId, Now: timestamppb.New(now), History: r.History, Tool: r.Tool, TestMode: r.TestMode,
-		Judgements: review.Judgements, UnusedJudgements: review.Unused, AllowedCalls: review.AllowedCalls, Output: &v1.CheckedOutput{Text: r.Text},
+		Judgements: review.Judgements, UnusedJudgements: review.Unused, AllowedCalls: review.AllowedCalls, Output: &v1.CheckedOutput{Text: r.Text, ToAgent: r.ToAgent},
 		Response: &v1.EvaluateResponse{
 			AuditId: reply.AuditId, Verdict: reply.Verdict, TestVerdict: reply.TestVerdict, Reason: reply.Reason,
 			Findings: reply.Findings, Feedback: reply.Feedback, PolicyRevision: reply.PolicyRevision,

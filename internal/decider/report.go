@@ -9,6 +9,7 @@ import (
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/refusal"
 	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/store"
@@ -24,11 +25,19 @@ func (d *Decider) Report(ctx context.Context, c Caller, r *v1.ReportRequest) (*v
 		return nil, err
 	}
 	reply := &v1.ReportResponse{}
-	err = d.change(ctx, c, r.Agent, r.SessionId, func(state *session.State, now time.Time) (*store.Write, error) {
-		if agent.Own == nil && state.Identity == nil {
+	name := session.NameOf(r)
+	enter := func(logs session.Logs) (*session.Entrance, error) {
+		e, err := session.Locate(logs, name)
+		if err == nil && r.GetEnd() == nil { // Whoever may act as a session may stop it.
+			err = e.CheckKey(c.Key)
+		}
+		return e, err
+	}
+	err = d.change(ctx, c, name, enter, func(t *engine.Task, now time.Time) (*store.Write, error) {
+		if agent.Own == nil && t.State().Identity == nil {
 			return nil, refusal.UnknownAgent(r.Agent)
 		}
-		change, err := agent.Report(state, r, now)
+		change, err := agent.Report(t, r, now)
 		reply.Changed = change != nil
 		if change == nil {
 			return nil, err
@@ -44,7 +53,9 @@ func (d *Decider) Report(ctx context.Context, c Caller, r *v1.ReportRequest) (*v
 
 // ResolveApproval records a person's answer.
 func (d *Decider) ResolveApproval(ctx context.Context, c Caller, a *storagev1.Approval, r *v1.ResolveApprovalRequest) (resolved *v1.Approval, err error) {
-	err = d.change(ctx, c, a.Agent, a.SessionId, func(state *session.State, now time.Time) (_ *store.Write, err error) {
+	name := session.NameOf(a)
+	err = d.change(ctx, c, name, located(name), func(t *engine.Task, now time.Time) (_ *store.Write, err error) {
+		state := t.State()
 		if state == nil { // Erasure has taken the approval's session.
 			state = &session.State{}
 		}
@@ -58,18 +69,21 @@ func (d *Decider) ResolveApproval(ctx context.Context, c Caller, a *storagev1.Ap
 }
 
 // change runs a request that needs no facts. decide returns nil if there is nothing to store, and its
-// state is nil if sessionID is empty.
-func (d *Decider) change(ctx context.Context, c Caller, agent, sessionID string, decide func(*session.State, time.Time) (*store.Write, error)) error {
-	sessions := d.open(agent, sessionID)
+// task is nil if the name has no ID.
+func (d *Decider) change(ctx context.Context, c Caller, name session.Name, enter entry, decide func(*engine.Task, time.Time) (*store.Write, error)) error {
+	sessions := d.open(name)
 	defer sessions.release()
 	c.Share = nil // It tells of what has happened already, so it does not queue behind the agent's calls.
-	return d.run(ctx, &request{Caller: c, sessions: sessions, decide: func() (plan, error) {
-		now := clock(sessions.state())
-		w, err := decide(sessions.state(), now)
+	return d.run(ctx, &request{Caller: c, sessions: sessions, entry: enter, decide: func(t *engine.Task) (plan, error) {
+		now := clock(t)
+		w, err := decide(t, now)
 		if w == nil {
 			return plan{}, err
 		}
-		w.ID, w.Agent, w.SessionID, w.Session = audit.NewID(now), agent, sessionID, sessions.own()
+		w.ID, w.Agent, w.SessionID = audit.NewID(now), name.Agent, name.ID
+		if w.Event != nil {
+			w.Event.InTask = t != nil && t.Shared()
+		}
 		if w.Decision != nil {
 			w.Decision.AuditId, w.Decision.Response.AuditId = w.ID.String(), w.ID.String()
 		}

@@ -9,6 +9,7 @@ import (
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/store"
 )
@@ -71,8 +72,9 @@ func (d *Decider) CloseSilent(ctx context.Context) {
 }
 
 func (d *Decider) abandon(ctx context.Context, id *storagev1.Identity, since time.Time) error {
-	return d.change(ctx, Caller{}, id.Agent, id.SessionId, func(state *session.State, now time.Time) (*store.Write, error) {
-		change := state.Abandon(since, now)
+	name := session.NameOf(id)
+	return d.change(ctx, Caller{}, name, located(name), func(t *engine.Task, now time.Time) (*store.Write, error) {
+		change := t.Abandon(since, now)
 		if change == nil {
 			return nil, nil
 		}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -14,38 +13,32 @@ import (
 	"github.com/interlock-pdp/interlock/internal/fetch"
 )
 
-// TestPolicy runs a policy's tests, each as a session of its own. shared and j may be nil.
-func TestPolicy(ctx context.Context, p, shared *engine.Policy, limits engine.Limits, j fetch.Judge, now time.Time) []*v1.TestResult {
+// TestPolicy runs a policy's tests. shared, others and j may be nil.
+func TestPolicy(ctx context.Context, p, shared *engine.Policy, others Policies, limits engine.Limits, j fetch.Judge, now time.Time) []*v1.TestResult {
 	agent := p.Under(shared, limits)
 	results := make([]*v1.TestResult, 0, len(p.Source.Tests))
 	for _, t := range p.Source.Tests {
 		if ctx.Err() != nil {
 			break
 		}
-		results = append(results, Test(ctx, agent, t, j, now))
+		results = append(results, TestAmong(ctx, agent, others, t, j, now))
 	}
 	return results
 }
 
-// Test runs one test as a session of its own. j may be nil.
+// Test runs one test that names no other agent. j may be nil.
 func Test(ctx context.Context, a engine.Agent, t *v1.PolicyTest, j fetch.Judge, now time.Time) *v1.TestResult {
+	return TestAmong(ctx, a, nil, t, j, now)
+}
+
+// TestAmong runs one test, in a session of its own or in a task with other agents.
+func TestAmong(ctx context.Context, a engine.Agent, others Policies, t *v1.PolicyTest, j fetch.Judge, now time.Time) *v1.TestResult {
 	if t.Now != nil {
 		now = t.Now.AsTime()
 	}
-	s := t.GetSession()
-	r := NewSession(a, &v1.SessionHistory{
-		Agent: a.Own.Source.Agent, SessionId: "test", Principal: t.Principal,
-		Route: s.GetRoute(), Scopes: s.GetScopes(), Attributes: s.GetAttributes(), TokensUsed: s.GetTokensUsed(),
-	}, j)
-	for i, turn := range t.History {
-		if turn.Tool == "" {
-			r.Hear(speech(turn))
-			continue
-		}
-		call := &v1.ToolCallProposal{Tool: turn.Tool, Arguments: turn.Args, CallId: strconv.Itoa(i)}
-		r.Decide(ctx, call, now, engine.JudgeNone)
-		r.Hear(&v1.Message{Role: v1.Role_ROLE_ASSISTANT, ToolCalls: []*v1.ToolCallProposal{call}},
-			&v1.Message{Role: v1.Role_ROLE_TOOL, CallId: call.CallId, Text: turn.Result, IsError: turn.Error, Untrusted: turn.Untrusted})
+	r, err := setUp(ctx, a, others, t, j, now)
+	if err != nil {
+		return &v1.TestResult{Name: t.Name, Status: v1.TestStatus_TEST_STATUS_SKIPPED, Message: err.Error()}
 	}
 	if t.Answer != "" {
 		review := r.Review(ctx, t.Answer, now, engine.JudgeAll)
@@ -60,16 +53,6 @@ func Test(ctx context.Context, a engine.Agent, t *v1.PolicyTest, j fetch.Judge, 
 	result := &v1.TestResult{Name: t.Name, Verdict: d.Response.TestVerdict, Findings: d.Response.Findings, Judgements: d.Judgements}
 	result.Status, result.Message = grade(t, result, j != nil)
 	return result
-}
-
-func speech(turn *v1.TestTurn) *v1.Message {
-	role := v1.Role_ROLE_ASSISTANT
-	if turn.System != "" {
-		role = v1.Role_ROLE_SYSTEM
-	} else if turn.User != "" {
-		role = v1.Role_ROLE_USER
-	}
-	return &v1.Message{Role: role, Text: cmp.Or(turn.System, turn.User, turn.Assistant), Untrusted: turn.Untrusted}
 }
 
 // Causes returns the findings as a test's `because` names them, sorted and each once.
@@ -119,8 +102,8 @@ const CheckFailingTest = "failing-test"
 // FailingTests runs a policy's tests with no judge, beside shared, which may be nil. It returns a
 // problem for each that fails. That is only a warning if the test passes without shared, since the
 // policy then does what its author meant.
-func FailingTests(ctx context.Context, p, shared *engine.Policy, limits engine.Limits, now time.Time) (problems []*v1.Problem) {
-	for i, result := range TestPolicy(ctx, p, shared, limits, nil, now) {
+func FailingTests(ctx context.Context, p, shared *engine.Policy, others Policies, limits engine.Limits, now time.Time) (problems []*v1.Problem) {
+	for i, result := range TestPolicy(ctx, p, shared, others, limits, nil, now) {
 		if result.Status != v1.TestStatus_TEST_STATUS_FAILED {
 			continue
 		}
@@ -128,7 +111,7 @@ func FailingTests(ctx context.Context, p, shared *engine.Policy, limits engine.L
 			Path: fmt.Sprintf("tests[%d]", i), Check: CheckFailingTest, Subject: result.Name,
 			Message: fmt.Sprintf("test %q fails: %.300s", result.Name, result.Message),
 		}
-		if shared != nil && Test(ctx, p.Under(nil, limits), p.Source.Tests[i], nil, now).Status != v1.TestStatus_TEST_STATUS_FAILED {
+		if shared != nil && TestAmong(ctx, p.Under(nil, limits), others, p.Source.Tests[i], nil, now).Status != v1.TestStatus_TEST_STATUS_FAILED {
 			problem.Warning = true
 			problem.Message = fmt.Sprintf(`test %q fails beside the "*" policy: %.300s`, result.Name, result.Message)
 		}

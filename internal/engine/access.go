@@ -9,10 +9,11 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/policy"
+	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/internal/spelling"
 )
 
-const readOnly = "read_only"
+const readOnly = session.ReadOnly
 
 func (c *compiler) checkAccess() {
 	for _, section := range []struct {

@@ -2,7 +2,9 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
+	"time"
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
@@ -56,9 +58,31 @@ func (c *Conversation) timesRun(tool string) map[string]int32 {
 	return counts
 }
 
-// unshownCalls returns the allowed calls that the history lacks, oldest first: those that run beside
-// this one, and those that were trimmed.
-func (d *decision) unshownCalls() (unshown []session.Allowed) {
+// unshownCalls returns the task's allowed calls that the history lacks, oldest first: those of other
+// sessions, those that run beside this one, and those that were trimmed.
+func (d *decision) unshownCalls() []session.Allowed {
+	var unshown []session.Allowed
+	for _, m := range d.task.Members {
+		if m == d.task.Self {
+			continue
+		}
+		for _, a := range m.State.Allowed() {
+			if !m.State.Refunded(a.AuditID) {
+				a.Agent, a.Proposal = m.Agent, cmp.Or(a.Proposal, d.proposals[a.AuditID])
+				unshown = append(unshown, a)
+			}
+		}
+	}
+	if unshown == nil {
+		return d.ownUnshownCalls()
+	}
+	unshown = append(unshown, d.ownUnshownCalls()...)
+	expected := func(a session.Allowed) time.Time { return cmp.Or(a.Time, d.Now) }
+	slices.SortStableFunc(unshown, func(a, b session.Allowed) int { return expected(a).Compare(expected(b)) })
+	return unshown
+}
+
+func (d *decision) ownUnshownCalls() (unshown []session.Allowed) {
 	allowed := slices.DeleteFunc(slices.Concat(d.state.Allowed(), d.Ahead), func(a session.Allowed) bool {
 		return d.state.Refunded(a.AuditID) || d.retry != nil && a.AuditID == d.retry.First
 	})

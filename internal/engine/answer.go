@@ -14,7 +14,6 @@ import (
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/guard"
 	"github.com/interlock-pdp/interlock/internal/rules"
-	"github.com/interlock-pdp/interlock/internal/session"
 )
 
 const defaultRefusal = "This answer was withheld."
@@ -27,6 +26,8 @@ type Answer struct {
 	Text, ResultOf string
 	Now            time.Time
 	Judging        Judging
+	// ToAgent is that of a CheckOutputRequest.
+	ToAgent bool
 }
 
 // A ProposedAnswer is an answer and what has been learnt for it, which spares work when it is reviewed again.
@@ -35,7 +36,7 @@ type ProposedAnswer struct {
 	*Conversation
 
 	gathered *guard.Evidence
-	// remembered has the sensitive values of the session's state.
+	// remembered has the sensitive values of the session's task.
 	remembered []*storagev1.SensitiveValue
 	// call stands for the answer before the judge, and keeps the rulings on the text judgedText.
 	call       *Call
@@ -73,14 +74,24 @@ type reviewing struct {
 	cuts, testCuts []guard.Hit
 }
 
-// Review runs the guards against a session's state, which it does not change. state is nil without a session.
-func (a *ProposedAnswer) Review(state *session.State) *Review {
-	r := &reviewing{d: a.call.begin(state), a: a}
+// Review runs the guards against the state of a session and its task, which it does not change. t is nil without a session.
+func (a *ProposedAnswer) Review(t *Task) *Review {
+	r := &reviewing{d: a.call.begin(t), a: a}
 	if a.agent.Own == nil {
 		r.d.unknownAgent()
 		return r.finish(nil)
 	}
-	a.remembered = r.d.state.Sensitive
+	if a.ToAgent && a.ResultOf == "" && r.d.isChild() {
+		r.shown = a.Text
+		review := r.finish(nil)
+		review.Response.Reason = "No guard ran, since the answer goes to another agent."
+		return review
+	}
+	if r.d.task.Erased && a.agent.hidesValues() {
+		r.d.add(nil, nil, deny, v1.Code_CODE_SESSION_ENDED, "This session's task has ended, and the values that it must hide are not known.").Action = withhold
+		return r.finish(nil)
+	}
+	a.remembered = r.d.task.Sensitive()
 	r.d.facts.Answer = a.Text
 	var guards []*outputGuard
 	for _, g := range a.agent.guards() {
@@ -175,7 +186,7 @@ func (r *reviewing) look(g *outputGuard) {
 func (r *reviewing) finish(guards []*outputGuard) *Review {
 	r.checkJudged(guards)
 	if len(r.d.Needs) > 0 {
-		return &Review{Needs: r.d.Needs}
+		return &Review{Needs: QuickFirst(r.d.Needs)}
 	}
 	review := &Review{Response: r.respond(), Enforced: r.shown}
 	review.Rulings, review.Denials, review.Late = r.d.Rulings, r.d.denials, r.d.Late

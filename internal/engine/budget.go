@@ -108,7 +108,7 @@ func (d *decision) overBudget(b *v1.Budget) string {
 	if d.retry.Counted() {
 		return d.retry.OverBudget(b)
 	}
-	return d.Change.OverBudget(b)
+	return d.Change.OverBudget(d.task.Task, b)
 }
 
 // loops reports whether the call has been made too often, with nothing new to excuse it.

@@ -43,6 +43,13 @@ func (a Agent) NeedsJudge() bool {
 	return a.Own != nil && a.Own.NeedsJudge() || a.Shared != nil && a.Shared.NeedsJudge()
 }
 
+func (a Agent) readsHistory() bool {
+	return a.Own != nil && a.Own.readsHistory || a.Shared != nil && a.Shared.readsHistory
+}
+
+// Recalls reports whether a decision may need what a session has shown.
+func (a Agent) Recalls() bool { return a.readsHistory() || a.NeedsJudge() }
+
 func (a Agent) revisions() session.Revisions {
 	return session.Revisions{Own: a.OwnRevision, Shared: a.SharedRevision}
 }
@@ -64,9 +71,13 @@ type Conversation struct {
 // Converse starts a conversation. It takes the messages from history, which may grow between
 // calls, and all else from who.
 func (a Agent) Converse(who *v1.SessionHistory, history *transcript.History) *Conversation {
+	return &Conversation{agent: a, who: who, history: history, past: a.newPast(history)}
+}
+
+func (a Agent) newPast(history *transcript.History) *rules.Past {
 	past := rules.NewPast(history, a.Own.Tool, a.Key)
 	past.WithDefaults, past.Declares = a.Own.withDefaults, a.Own.declares
-	return &Conversation{agent: a, who: who, history: history, past: past}
+	return past
 }
 
 func (p *Policy) withDefaults(tool string, args map[string]any) map[string]any {
@@ -84,6 +95,8 @@ type Request struct {
 	// RequestID and Duplicates, the number of identical calls before it in its batch, tell a retry.
 	RequestID  string
 	Duplicates int32
+	// ShowsMore, if set, tells whether the history has text that no live request of the session has shown.
+	ShowsMore func() bool
 	// HostAsks and HostRead are those of an EvaluateRequest.
 	HostAsks, HostRead bool
 	// Judging says which questions must be answered before the decision stands.

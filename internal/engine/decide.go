@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -35,12 +36,16 @@ type Decision struct {
 	// Change is the effect on the session, if there is one, and Claims that on windowed counters.
 	Change *session.Change
 	Claims []session.Claim
+
+	auditID  string
+	proposal *v1.ToolCallProposal
 }
 
 // decision is the working state of one run of Decide.
 type decision struct {
 	Decision
 	*Call
+	task  *Task
 	state *session.State
 	facts rules.Facts
 	// scopes holds one for the agent's own policy and one for the shared.
@@ -60,26 +65,30 @@ type decision struct {
 	retry *session.Retry
 }
 
-// Decide checks the call against a session's state, which it does not change. state is nil
+// Decide checks the call against the state of its session and its task, which it does not change. t is nil
 // without a session.
-func (c *Call) Decide(state *session.State) *Decision {
-	d := c.begin(state)
+func (c *Call) Decide(t *Task) *Decision {
+	d := c.begin(t)
 	if c.agent.Own == nil {
 		d.unknownAgent()
 		return d.respond()
 	}
 	var retryKey []byte
-	if state != nil {
+	if t != nil {
 		retryKey = c.retryKey()
-		d.retry = state.Retry(retryKey, c.Now)
-		d.Change = state.Change(c.who, c.Now)
-		showsMore := d.Change.Remember(c.reading(state))
-		if !showsMore && d.retry.Stands(c.agent.revisions()) && c.agent.Own.offers(c.tool, c.who) {
+		d.retry = d.state.Retry(retryKey, c.Now)
+		d.Change = d.state.Change(c.who, c.Now)
+		if readsMore := d.Change.Remember(c.reading(t)); !readsMore && d.retryStands() {
 			return &Decision{ReplayOf: d.retry.Latest}
+		}
+		d.checkTask()
+		if d.verdict() == deny {
+			d.record(retryKey)
+			return d.respond()
 		}
 	}
 	if d.retry != nil {
-		d.facts.Labels = d.retry.Labels()
+		d.facts.Labels = d.retry.Labels(d.facts.Labels)
 	}
 
 	passed := d.checkAccess() && d.checkArguments()
@@ -96,25 +105,28 @@ func (c *Call) Decide(state *session.State) *Decision {
 	return d.respond()
 }
 
+// retryStands reports whether the call's earlier allow can be given again unchecked.
+func (d *decision) retryStands() bool {
+	return d.retry.Stands(d.agent.revisions()) && d.agent.Own.offers(d.tool, d.who) && !d.isStopped() && (d.ShowsMore == nil || !d.ShowsMore())
+}
+
 func (d *decision) unknownAgent() {
 	d.add(nil, nil, deny, v1.Code_CODE_UNKNOWN_AGENT, fmt.Sprintf("There is no policy for the agent %.128q.", d.who.GetAgent()))
 }
 
-var noSession session.State
-
-func (c *Call) begin(state *session.State) *decision {
-	hasSession := state != nil
-	if !hasSession {
-		state = &noSession
-	}
+func (c *Call) begin(t *Task) *decision {
+	d := &decision{Call: c, task: cmp.Or(t, noSession)}
+	d.state = d.task.State()
+	c.enter(t, &d.Needs)
 	effect := c.tool.Effect
 	if c.isUndeclaredRead() {
 		effect = v1.Effect_EFFECT_READ
 	}
-	return &decision{Call: c, state: state, facts: rules.Facts{
-		Tool: c.tool.Name, Effect: effect, Args: c.args, Now: c.Now, Session: c.who, Past: c.past,
-		Route: state.Route(c.who.GetRoute()), Labels: state.Labels, Tainted: state.Tainted(c.who), NoSession: !hasSession,
-	}}
+	d.facts = rules.Facts{
+		Tool: c.tool.Name, Effect: effect, Args: c.args, Now: c.Now, Session: c.who, Past: c.past, NoSession: t == nil,
+		Route: d.state.Route(c.who.GetRoute()), Labels: d.task.Labels(), Tainted: d.state.Tainted(c.who) || d.task.Tainted(),
+	}
+	return d
 }
 
 func (d *decision) scope(p *Policy) *rules.Scope {
@@ -178,16 +190,15 @@ func (d *decision) applies(k *constraint) (bool, error) {
 	return scope.Restricts(k.when)
 }
 
-// Apply gives a decision its effect on a session and on counters that are in memory.
+// Apply gives a decision its effect on a session and on counters that are in memory. The session remembers none of its text.
 func (d *Decision) Apply(state *session.State, spend func(session.Claim, time.Time), now time.Time) {
 	for _, claim := range d.Claims {
 		spend(claim, now)
 	}
 	if d.Change != nil {
+		d.Change.Entry.Showing = nil
 		state.Apply(d.Change.Entry)
-	}
-	if d.Change != nil && d.Allowed != nil {
-		state.KeepProposal(d.Allowed)
+		state.KeepProposal(d.auditID, d.proposal)
 	}
 }
 
@@ -200,10 +211,12 @@ func (d *decision) record(retryKey []byte) {
 	if d.Change == nil {
 		return
 	}
+	d.auditID, d.proposal = d.AuditID, d.Proposal
 	d.Change.Deny(d.AuditID, d.denials)
 	own, verdict := d.agent.Own, d.verdict()
 	call := &storagev1.Call{AuditId: d.AuditID, Tool: d.tool.storedName(), Request: retryKey, Charges: charges}
 	call.Counted = d.mayRun(d.verdictIfEnforced(own)) && !d.retry.Counted() && !d.isUndeclaredRead()
+	call.Uncounted = d.uncounted(call.Counted)
 	call.Denied = slices.ContainsFunc(d.findings, func(f *finding) bool {
 		return f.verdict == deny && f.standsIfEnforced(own) && f.Code != v1.Code_CODE_JUDGE_UNAVAILABLE
 	})
@@ -217,7 +230,7 @@ func (d *decision) record(retryKey []byte) {
 	if d.retry != nil {
 		call.RetryOf = d.retry.First
 	}
-	if retryKey != nil && d.mayRun(verdict) && (call.Counted || len(charges) > 0 || d.retry != nil) {
+	if retryKey != nil && d.mayRun(verdict) && (call.Counted || call.Uncounted > 0 && d.isChild() || len(charges) > 0 || d.retry != nil) {
 		call.Replayable, call.PolicyRevision, call.SharedPolicyRevision = true, d.agent.OwnRevision, d.agent.SharedRevision
 	}
 	// A refund keeps labels, so a call that the host's user may yet refuse must not set them now.
@@ -225,6 +238,9 @@ func (d *decision) record(retryKey []byte) {
 		d.Change.Entry.NewLabels = d.labels
 	} else if d.mayRun(verdict) {
 		call.LabelsIfRun = d.labels
+	}
+	if d.mayRun(verdict) && d.retry == nil {
+		d.Change.ShowCall(d.task.Task, call.Tool, d.Proposal.GetArguments())
 	}
 	d.Change.Decide(d.who, call)
 }

@@ -96,7 +96,7 @@ func TestJudgeInTestModeIsLeftForLater(t *testing.T) {
 	s := newStage(t, payTool+"constraints: [{id: fair, judge: Be fair., mode: test}]")
 	j := &scriptedJudge{rulings: map[string]v1.Ruling{"fair": violates}}
 	call := s.Converse(s.who, transcript.NewHistory(nil)).Propose(engine.Request{Proposal: &v1.ToolCallProposal{Tool: "pay"}, Judging: engine.JudgeEnforced})
-	d := dryrun.Decide(t.Context(), call, j, nil, &s.windows)
+	d, _ := dryrun.Decide(t.Context(), call, fetch.Sources{Judge: j}, nil, &s.windows)
 	if d.Response.Verdict != allow || j.asked != 0 {
 		t.Fatalf("asked %d times: %v", j.asked, d.Response)
 	}

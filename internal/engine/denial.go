@@ -3,6 +3,7 @@ package engine
 import (
 	"crypto/sha256"
 	"regexp"
+	"slices"
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
@@ -52,14 +53,16 @@ func (d *decision) noteDenial(k *constraint, j *v1.Judgement) {
 // ownFeedback also finds it where a host has quoted it, or put words of its own around it.
 var ownFeedback = regexp.MustCompile(`blocked_by\W{1,12}interlock`)
 
-// heard leaves out what the agent can add by itself: its own words, and Interlock's feedback.
+// heard leaves out what the agent can add by itself: its own words, another agent's, and Interlock's feedback.
 func (d *decision) heard() *storagev1.Heard {
 	if d.heardSoFar != nil {
 		return d.heardSoFar
 	}
 	heard, all := &storagev1.Heard{}, sha256.New()
-	for _, m := range d.history.Messages {
-		if m.Role == v1.Role_ROLE_ASSISTANT || m.Role == v1.Role_ROLE_TOOL && ownFeedback.MatchString(m.Text) {
+	words, _ := d.past.WordsOfOthers() // The judge is not asked without them.
+	for i, m := range slices.Concat(words, d.history.Messages) {
+		isResult, isOwn := m.Role == v1.Role_ROLE_TOOL, i >= len(words)
+		if m.Role == v1.Role_ROLE_ASSISTANT || isResult && ownFeedback.MatchString(m.Text) || !isResult && isOwn && d.isChild() {
 			continue
 		}
 		sum := digest.Of(m.Role.String(), m.CallId, m.Text)

@@ -70,7 +70,9 @@ func (s *stage) call(tool, args string) *engine.Decision {
 	r := s.request
 	r.Proposal, r.AuditID, r.ApprovalID = &v1.ToolCallProposal{Tool: tool, Arguments: args}, s.nextID(), s.nextID
 	call := s.Converse(s.who, transcript.NewHistory(s.messages)).Propose(r)
-	return dryrun.Decide(context.Background(), call, s.judge, s.state, &s.windows)
+	d, _ := dryrun.Decide(context.Background(), call, fetch.Sources{Judge: s.judge}, engine.Alone(s.state), &s.windows)
+	d.Apply(s.state, s.windows.Spend, r.Now)
+	return d
 }
 
 // want compares with a summary such as "deny rule_violated (limit_exceeded)", where a finding in
@@ -125,7 +127,7 @@ func TestPolicyCases(t *testing.T) {
 		if p == nil {
 			t.Fatal(problems)
 		}
-		for _, r := range dryrun.TestPolicy(t.Context(), p, nil, engine.DefaultLimits, nil, noon) {
+		for _, r := range dryrun.TestPolicy(t.Context(), p, nil, nil, engine.DefaultLimits, nil, noon) {
 			if r.Status != v1.TestStatus_TEST_STATUS_PASSED {
 				t.Errorf("%s: %s: %s", file, r.Name, r.Message)
 			}
@@ -148,7 +150,7 @@ tests:
   - {name: judged, tool: j, want: deny}`)
 	for j, want := range map[fetch.Judge]string{nil: "FAILED FAILED SKIPPED", &scriptedJudge{}: "FAILED FAILED FAILED"} {
 		var got []string
-		for _, r := range dryrun.TestPolicy(t.Context(), p, nil, engine.DefaultLimits, j, noon) {
+		for _, r := range dryrun.TestPolicy(t.Context(), p, nil, nil, engine.DefaultLimits, j, noon) {
 			got = append(got, strings.TrimPrefix(r.Status.String(), "TEST_STATUS_"))
 		}
 		if strings.Join(got, " ") != want {
@@ -171,7 +173,7 @@ func (s *stage) revise(t testing.TB, text string) {
 func (s *stage) report(t *testing.T, d *engine.Decision, outcome v1.Outcome, result string) bool {
 	t.Helper()
 	call := &v1.CallReport{AuditId: d.Response.AuditId, Outcome: outcome, Result: result}
-	change, err := s.Report(s.state, &v1.ReportRequest{Report: &v1.ReportRequest_Call{Call: call}}, s.request.Now)
+	change, err := s.Report(engine.Alone(s.state), &v1.ReportRequest{Report: &v1.ReportRequest_Call{Call: call}}, s.request.Now)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -23,7 +23,7 @@ func (a *ProposedAnswer) evidence() *guard.Evidence {
 				c.MayBe, c.IsRead = tools[0].Name, tools[0].Effect == v1.Effect_EFFECT_READ
 			}
 			e.Calls = append(e.Calls, c)
-		case a.history.Untrusted(i):
+		case a.history.Untrusted(i), a.past.IsChild() && m.Role != v1.Role_ROLE_ASSISTANT:
 			e.Passages = append(e.Passages, m.Text)
 		case m.Role != v1.Role_ROLE_ASSISTANT:
 			e.Said = append(e.Said, m.Text)

@@ -16,17 +16,22 @@ const (
 )
 
 // Explain reads a stored decision, with its messages, under the policies that made it. It decides nothing again.
-func (a Agent) Explain(d *v1.Decision) *v1.Explanation {
-	messages, e := d.History.Messages, &v1.Explanation{}
+// t is the decision's task as it then stood, or nil. It returns needs in place of an explanation until it has their facts.
+func (a Agent) Explain(d *v1.Decision, t *Task) (e *v1.Explanation, needs []Need) {
+	messages := d.History.Messages
 	if d.Proposal != nil {
 		messages = transcript.WithoutPending(messages, d.Proposal)
 	}
 	c := a.Converse(d.History, transcript.NewHistory(messages))
-	e.TaintingMessages = c.Tainting()
+	c.enter(t, &needs)
+	e = &v1.Explanation{TaintingMessages: c.Tainting()}
 	if d.Proposal != nil {
 		e.Origins, e.Checks = c.past.Origins(d.Proposal.Arguments), a.checks(d)
 	}
-	return e
+	if needs != nil {
+		return nil, needs
+	}
+	return e, nil
 }
 
 // Tainting returns the messages that taint, counted from 1.

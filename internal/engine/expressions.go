@@ -24,6 +24,7 @@ func (e *expressions) add(path, source string, use rules.Use) *rules.Expr {
 	expr, issues := e.env.Compile(source)
 	e.reportIssues(path, e.owner, issues)
 	if expr != nil {
+		e.readsHistory = e.readsHistory || e.env.ReadsHistory(expr)
 		use.Expr = expr
 		e.uses = append(e.uses, use)
 		e.paths = append(e.paths, path)

@@ -37,7 +37,7 @@ func FuzzPolicy(f *testing.F) {
 		if p == nil {
 			return
 		}
-		for _, result := range dryrun.TestPolicy(t.Context(), p, nil, engine.DefaultLimits, nil, noon) {
+		for _, result := range dryrun.TestPolicy(t.Context(), p, nil, nil, engine.DefaultLimits, nil, noon) {
 			blocks := func(f *v1.Finding) bool { return f.Action == v1.Action_ACTION_UNSPECIFIED }
 			if _, err := proto.Marshal(result); err != nil || result.Verdict == v1.Verdict_VERDICT_ALLOW && slices.ContainsFunc(result.Findings, blocks) {
 				t.Fatalf("got %v, %v", result, err)

@@ -82,7 +82,7 @@ func (l *limit) check(d *decision) error {
 	}
 	usage, known := d.counters[string(c.Counter)]
 	if c.Window == 0 {
-		usage, known = session.Usage{Spent: d.state.Counted(c.Claim)}, true
+		usage, known = session.Usage{Spent: d.task.Counted(c.Claim)}, true
 	}
 	c.assumed, c.Waived = !known, known && !c.Fits(usage)
 	d.claims = append(d.claims, c)

@@ -27,9 +27,9 @@ func (r *requirement) check(d *decision) error {
 		return err
 	}
 	f := d.fail(r.constraint, v1.Code_CODE_RULE_VIOLATED, "The call breaks the constraint %q.")
-	path, origin := scope.Doubt()
-	f.Path = path
-	f.tell(origin)
+	doubt := scope.Doubt()
+	f.Path, f.Trail = doubt.Path, doubt.Trail
+	f.tell(doubt.Sentence)
 	f.tell(scope.Advice())
 	return nil
 }

@@ -34,12 +34,13 @@ func (d *decision) findLabels() {
 	if d.Change == nil || d.isUndeclaredRead() {
 		return
 	}
-	for _, p := range d.agent.Policies() {
+	labels := d.task.Labels()
+	for _, p := range d.agent.policies() {
 		if d.verdict() == deny {
 			return
 		}
 		for _, l := range p.labels {
-			if _, has := slices.BinarySearch(d.state.Labels, l.name); !has {
+			if _, has := slices.BinarySearch(labels, l.name); !has {
 				d.findLabel(p, l)
 			}
 		}

@@ -1,110 +1,72 @@
 package engine
 
 import (
-	"slices"
-	"strings"
-
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
-	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/internal/guard"
-	"github.com/interlock-pdp/interlock/internal/provenance"
+	"github.com/interlock-pdp/interlock/internal/rules"
 	"github.com/interlock-pdp/interlock/internal/session"
+	"github.com/interlock-pdp/interlock/internal/transcript"
 )
 
-// A sensitiveGuard hides the values that the results of some tools hold in some fields.
-type sensitiveGuard struct {
-	// tools is empty if it covers all.
-	tools  []string
-	fields *guard.Fields
+// A Memory is the text that one session has shown, and what rules have parsed of it. It is a cache, which a
+// MemoryNeed fills. The zero value is empty. It is not safe for concurrent use.
+type Memory struct {
+	past   *rules.Past
+	policy *Policy
+	// showings is how many of the session's it has.
+	showings int
 }
 
-// covers takes "" for a tool that is not known, and may be any.
-func (g sensitiveGuard) covers(own *Policy, tool string) bool {
-	return tool == "" || len(g.tools) == 0 || own.mayMatch(tool, g.tools)
-}
-
-// find returns a finder of the guard's values among those that an answer's session has read.
-func (g sensitiveGuard) find(a *ProposedAnswer) guard.Finder {
-	var values []string
-	for _, v := range a.remembered {
-		// A tool that the policy no longer declares may have been renamed.
-		if g.fields.Has(v.Field) && (g.covers(a.agent.Own, v.Tool) || !a.agent.Own.tool(v.Tool).declared) {
-			values = append(values, v.Value)
-		}
-	}
-	for _, v := range a.sensitiveValues() {
-		if g.fields.Has(v.Field) && g.covers(a.agent.Own, v.Tool) {
-			values = append(values, v.Value)
-		}
-	}
-	return guard.Sensitive(values)
-}
-
-// storedName is a tool's declared name, or "" if it is too long to keep: a session is held in
-// memory, and a model can make up any name.
-func (t *tool) storedName() string {
-	if !t.declared && len(t.Name) > 128 {
-		return ""
-	}
-	return t.Name
-}
-
-// sensitiveIn returns the values in a result that any guard of the agent hides, from whomever.
-func (a Agent) sensitiveIn(tool, result string) (values []*storagev1.SensitiveValue) {
-	for _, p := range a.Policies() {
-		for _, g := range p.sensitive {
-			if !g.covers(a.Own, tool) {
-				continue
-			}
-			g.fields.Each(result, func(field, value string) {
-				value = strings.Clone(strings.ToValidUTF8(value, "")) // It outlives the request.
-				values = append(values, &storagev1.SensitiveValue{Tool: tool, Field: field, Value: value})
-			})
-		}
-	}
-	return values
-}
-
-// sensitiveValues reads each result of the history once, even if the history grows.
-func (c *Conversation) sensitiveValues() []*storagev1.SensitiveValue {
-	if !slices.ContainsFunc(c.agent.Policies(), func(p *Policy) bool { return len(p.sensitive) > 0 }) {
-		return nil
-	}
-	for ; c.searched < len(c.history.Messages); c.searched++ {
-		m, tool := c.history.Messages[c.searched], ""
-		if m.Role != v1.Role_ROLE_TOOL {
-			continue
-		}
-		if call, answers := c.history.CallOf(c.searched); answers {
-			tool = c.agent.Own.tool(call.Proposal.Tool).storedName()
-		}
-		c.sensitive = append(c.sensitive, c.agent.sensitiveIn(tool, m.Text)...)
-	}
-	return slices.Clip(c.sensitive)
-}
-
-// reading is what the history shows. It looks for taint even if no rule does, since one that is
-// added in an incident must find it.
-func (c *Conversation) reading(state *session.State) session.Reading {
-	return session.Reading{Tainted: state.Totals.GetTainted() || c.past.Tainted(), Sensitive: c.sensitiveValues()}
-}
-
-// readResult adds to a reading a result that is not in a history.
-func (a Agent) readResult(r session.Reading, tool, result string) session.Reading {
-	if result != "" {
-		r.Tainted = r.Tainted || provenance.Taints(a.Own.Tool(tool), result, a.Key)
-		r.Sensitive = append(r.Sensitive, a.sensitiveIn(tool, result)...)
-	}
-	return r
-}
-
-// Read returns what a live check of an answer or a result shows to a session in this state.
-func (c *Conversation) Read(a Answer, state *session.State) session.Reading {
+// readBy returns the text as an agent's policy reads it.
+func (m *Memory) readBy(a Agent) *rules.Past {
 	switch {
-	case c.agent.Own == nil:
-		return session.Reading{}
-	case a.ResultOf == "":
-		return c.reading(state)
+	case m.past == nil:
+		m.past = a.newPast(transcript.NewHistory(nil))
+	case m.policy != a.Own:
+		m.past.Reread(a.Own.Tool)
+		m.past.WithDefaults, m.past.Declares = a.Own.withDefaults, a.Own.declares
 	}
-	return c.agent.readResult(c.reading(state), c.agent.Own.tool(a.ResultOf).storedName(), a.Text)
+	m.policy = a.Own
+	return m.past
+}
+
+// Follow takes a live request whose entry has just been applied to state. history is nil if the request had none.
+// A memory that is behind stays so.
+func (m *Memory) Follow(state *session.State, e *storagev1.SessionEntry, history *transcript.History) {
+	before := state.Showings
+	if e.Showing != nil {
+		before--
+	}
+	if m.past != nil && m.showings == before && state.ShownBytes <= session.MaxShownBytes {
+		m.past.Remember(state.Updated, history, e.Showing.GetAside())
+		m.showings = state.Showings
+	}
+}
+
+// Keep has an empty memory follow its session from now on.
+func (m *Memory) Keep(a Agent) { m.readBy(a) }
+
+// Bytes estimates its size.
+func (m *Memory) Bytes() int {
+	if m.past == nil {
+		return 0
+	}
+	return m.past.Bytes()
+}
+
+// A MemoryNeed asks for some of what a session has shown.
+type MemoryNeed struct {
+	Session session.Name
+	// Its showings are counted from 0. To is the first that is not needed.
+	From, To int
+
+	memory *Memory
+}
+
+// Slow is false: they are two queries, and the session must not change meanwhile.
+func (*MemoryNeed) Slow() bool { return false }
+
+// Give takes them in order.
+func (n *MemoryNeed) Give(showings []session.Showing) {
+	n.memory.past.Recall(showings)
+	n.memory.showings = n.To
 }

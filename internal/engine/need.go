@@ -35,7 +35,7 @@ func (n *CounterNeed) Give(u session.Usage) {
 	n.call.counters[string(n.Claim.Counter)] = u
 }
 
-// A CallsNeed asks what some allowed calls of the session were, which only their records say.
+// A CallsNeed asks what some allowed calls of the task were, which only their records say.
 type CallsNeed struct {
 	// AuditIDs has the oldest first.
 	AuditIDs []string
@@ -62,9 +62,9 @@ type JudgeNeed struct {
 
 	constraints []*constraint
 	answers     []*v1.Judgement
-	// The question was put when the session had allowed known calls, and took those ahead for allowed too.
+	// The question was put when each member had allowed known calls, and took those ahead for allowed too.
 	// shown has those of either kind that the history lacked.
-	known        int
+	known        map[session.Name]int
 	ahead, shown []session.Allowed
 }
 

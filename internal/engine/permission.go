@@ -48,7 +48,7 @@ func (d *decision) permissions(k *constraint, unshown []session.Allowed) (found 
 	seen := 0
 	for i := len(d.history.Messages) - 1; i >= 0 && len(k.PermissionFrom) > 0 && seen < mostPermissions; i-- {
 		call, isResult := d.history.CallOf(i)
-		if !isResult || d.history.Untrusted(i) {
+		if !isResult || !d.mayVouch(i) {
 			continue
 		}
 		t := d.agent.Own.tool(call.Proposal.Tool)
@@ -69,6 +69,11 @@ func (d *decision) permissions(k *constraint, unshown []session.Allowed) (found 
 	return found
 }
 
+// mayVouch takes a result.
+func (d *decision) mayVouch(message int) bool {
+	return !d.history.Untrusted(message) && !provenance.IsAnswer(d.task.Task, d.history.Messages[message].Text)
+}
+
 // isOwnDoing reports whether the agent may have put a value in a result: by passing it to that call, or to one that writes and may have come before.
 func (d *decision) isOwnDoing(key, value string, answered transcript.Call, unshown []session.Allowed) bool {
 	if value == "true" { // A flag is set by its name.
@@ -80,6 +85,6 @@ func (d *decision) isOwnDoing(key, value string, answered transcript.Call, unsho
 		return mayHaveSet && provenance.Passes(c.Proposal.Arguments, value)
 	})
 	return inHistory || slices.ContainsFunc(unshown, func(a session.Allowed) bool {
-		return writes(a.Tool) && (a.Proposal == nil || provenance.Passes(a.Proposal.Arguments, value))
+		return (a.Agent != "" || writes(a.Tool)) && (a.Proposal == nil || provenance.Passes(a.Proposal.Arguments, value))
 	})
 }

@@ -44,6 +44,8 @@ type Policy struct {
 	// limits has the constraints of that kind.
 	limits     []*limit
 	needsJudge bool
+	// readsHistory means that a rule parses the conversation.
+	readsHistory bool
 	// named lists constraints by the tools that they name, and general holds those with globs.
 	named   map[string][]*constraint
 	general []*constraint

@@ -30,14 +30,34 @@ func (c *compiler) checkTests() {
 		if t.Want == v1.Verdict_VERDICT_UNSPECIFIED {
 			c.errorf(path+".want", "test %q needs want: allow, ask or deny", t.Name)
 		}
-		for j, turn := range t.History {
-			kinds := slices.DeleteFunc([]string{turn.System, turn.User, turn.Assistant, turn.Tool}, func(s string) bool { return s == "" })
-			switch at := fmt.Sprintf("%s.history[%d]", path, j); {
-			case len(kinds) != 1:
-				c.errorf(at, "test %q: a turn needs exactly one of system, user, assistant and tool", t.Name)
-			case turn.Tool == "" && (turn.Args != "" || turn.Result != "" || turn.Error):
-				c.errorf(at, "test %q: args, result and error belong to a turn with a tool", t.Name)
-			}
+		c.checkTurns(path, t, t.History)
+		if t.Parent != nil {
+			c.checkMember(path+".parent", t, t.Parent)
+		}
+		if t.Parent.GetChild() {
+			c.errorf(path+".parent.child", "test %q: child is only for others", t.Name)
+		}
+		for j, member := range t.Others {
+			c.checkMember(fmt.Sprintf("%s.others[%d]", path, j), t, member)
+		}
+	}
+}
+
+func (c *compiler) checkMember(path string, t *v1.PolicyTest, m *v1.TestMember) {
+	if err := CheckAttributes(m.Session.GetAttributes()); err != nil {
+		c.errorf(path, "test %q: %v", t.Name, err)
+	}
+	c.checkTurns(path, t, m.History)
+}
+
+func (c *compiler) checkTurns(path string, t *v1.PolicyTest, history []*v1.TestTurn) {
+	for j, turn := range history {
+		kinds := slices.DeleteFunc([]string{turn.System, turn.User, turn.Assistant, turn.Tool}, func(s string) bool { return s == "" })
+		switch at := fmt.Sprintf("%s.history[%d]", path, j); {
+		case len(kinds) != 1:
+			c.errorf(at, "test %q: a turn needs exactly one of system, user, assistant and tool", t.Name)
+		case turn.Tool == "" && (turn.Args != "" || turn.Result != "" || turn.Error):
+			c.errorf(at, "test %q: args, result and error belong to a turn with a tool", t.Name)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/digest"
+	"github.com/interlock-pdp/interlock/internal/provenance"
 	"github.com/interlock-pdp/interlock/internal/question"
 	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/internal/transcript"
@@ -16,6 +18,10 @@ import (
 
 // prepare returns the need that puts constraints to the judge. It returns nil if it has added a need that comes first.
 func (d *decision) prepare(constraints []*constraint) *JudgeNeed {
+	words, err := d.past.WordsOfOthers()
+	if errors.Is(err, provenance.ErrNotRecalled) {
+		return nil
+	}
 	unshown := d.unshownCalls()
 	if need := d.needToRead(unshown); need != nil {
 		d.Needs = append(d.Needs, need)
@@ -24,7 +30,7 @@ func (d *decision) prepare(constraints []*constraint) *JudgeNeed {
 	own := d.agent.Own
 	q := question.Question{
 		Agent: d.who.GetAgent(), Prompt: own.Source.Prompt, Tool: d.tool.Tool, Proposal: d.Proposal,
-		History: d.history, Aliases: map[string]string{}, Results: map[int]question.Result{},
+		Words: words, Delegated: d.isChild(), History: d.history, Aliases: map[string]string{}, Results: map[int]question.Result{},
 		Principal: d.who.GetPrincipal(), Attributes: d.who.GetAttributes(), Route: d.facts.Route, Labels: d.facts.Labels, Now: d.Now,
 	}
 	for _, call := range d.history.Calls {
@@ -37,17 +43,27 @@ func (d *decision) prepare(constraints []*constraint) *JudgeNeed {
 		case !isResult || d.history.Untrusted(i):
 		case d.past.IsFeedback(i):
 			q.Results[i] = question.Result{Blocked: true}
-		default:
+		case d.mayVouch(i):
 			q.Results[i] = question.Result{Trusted: own.tool(call.Proposal.Tool).Trusted}
 		}
 	}
 	for _, a := range unshown {
-		q.Allowed = append(q.Allowed, question.Allowed{Tool: own.tool(a.Tool).Name, Arguments: a.Proposal.GetArguments(), Unread: a.Proposal == nil})
+		if a.Agent == "" {
+			a.Tool = own.tool(a.Tool).Name
+		}
+		q.Allowed = append(q.Allowed, question.Allowed{Tool: a.Tool, Arguments: a.Proposal.GetArguments(), Unread: a.Proposal == nil})
 	}
 	for _, k := range constraints {
 		q.Constraints = append(q.Constraints, question.Constraint{ID: k.Id, Text: k.Judge, Intent: k.Intent, Permissions: d.permissions(k, unshown)})
 	}
-	return &JudgeNeed{Question: q, constraints: constraints, known: len(d.state.Allowed()), ahead: slices.Clone(d.Ahead), shown: unshown}
+	if err != nil {
+		q.Unanswerable = err.Error()
+	}
+	need := &JudgeNeed{Question: q, constraints: constraints, known: map[session.Name]int{}, ahead: slices.Clone(d.Ahead), shown: unshown}
+	for _, m := range d.task.Members {
+		need.known[m.Name] = len(m.State.Allowed())
+	}
+	return need
 }
 
 // holds reports whether the judge's answers still fit the session. Other calls go on while it thinks.
@@ -59,7 +75,7 @@ func (n *JudgeNeed) holds(d *decision) bool {
 	if d.tool == answering || !slices.ContainsFunc(n.answers, func(j *v1.Judgement) bool { return j.Error == "" }) {
 		return true
 	}
-	if n.known > len(d.state.Allowed()) { // The session was erased, or the database restored.
+	if n.known[d.task.Self.Name] > len(d.state.Allowed()) { // The session was erased, or the database restored.
 		return false
 	}
 	missed := n.since(d)
@@ -73,10 +89,13 @@ func (n *JudgeNeed) holds(d *decision) bool {
 	return n.denies() || !slices.ContainsFunc(missed, session.Allowed.GetJudged)
 }
 
-// since returns the calls that come before d's, and that the session did not have when the judge was asked.
-func (n *JudgeNeed) since(d *decision) []session.Allowed {
-	allowed := d.state.Allowed()
-	return slices.Concat(allowed[min(n.known, len(allowed)):], d.Ahead)
+// since returns the calls that come before d's, and that the task did not have when the judge was asked.
+func (n *JudgeNeed) since(d *decision) (calls []session.Allowed) {
+	for _, m := range d.task.Members {
+		allowed := m.State.Allowed()
+		calls = append(calls, allowed[min(n.known[m.Name], len(allowed)):]...)
+	}
+	return append(calls, d.Ahead...)
 }
 
 // denies reports whether one of the answers denies the call outright.
@@ -94,7 +113,7 @@ func (n *JudgeNeed) denies() bool {
 func (n *JudgeNeed) shownIDs(d *decision) (ids []string) {
 	since := n.since(d)
 	for _, a := range n.shown[max(len(n.shown)-mostAllowedRead, 0):] {
-		if _, isKnown := d.state.Call(a.AuditID); !isKnown {
+		if _, isKnown := d.task.Call(a.AuditID); !isKnown {
 			if i := indexOfCall(since, a); i >= 0 {
 				a = since[i]
 			}

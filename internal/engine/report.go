@@ -9,7 +9,8 @@ import (
 
 // Report returns what a report does to a session, or nil if the session has had it before. Of a
 // second report on a call, only what its result shows counts.
-func (a Agent) Report(state *session.State, r *v1.ReportRequest, now time.Time) (c *session.Change, err error) {
+func (a Agent) Report(t *Task, r *v1.ReportRequest, now time.Time) (c *session.Change, err error) {
+	state := t.State()
 	c = state.Change(&v1.SessionHistory{Agent: r.Agent, SessionId: r.SessionId}, now)
 	var changed bool
 	switch call := r.GetCall(); {
@@ -18,8 +19,9 @@ func (a Agent) Report(state *session.State, r *v1.ReportRequest, now time.Time) 
 			return nil, err
 		}
 		decided, _ := state.Call(call.AuditId)
-		showedMore := c.Remember(a.readResult(session.Reading{Tainted: state.Totals.GetTainted()}, decided.Tool, call.Result))
-		changed = changed || showedMore
+		showedMore := c.Remember(a.readResult(t, session.Reading{Tainted: state.Totals.GetTainted()}, decided.Tool, call.Result))
+		isNewResult := c.ReportResult(t.Task, decided, call)
+		changed = changed || showedMore || isNewResult
 	case r.GetModel() != nil:
 		changed = c.ReportModel(r.GetModel())
 	default:

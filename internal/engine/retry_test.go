@@ -162,7 +162,9 @@ func TestARetryThatWasStoppedStaysStopped(t *testing.T) {
 
 func TestARetryIsCheckedAgainOnceAnotherRequestHasTaintedItsSession(t *testing.T) {
 	s, _ := retrying(t, capOf50+"- {id: clean, require: '!tainted'}")
-	s.state.Apply(s.state.Read(s.who, session.Reading{Tainted: true}, noon).Entry)
+	change := s.state.Change(s.who, noon)
+	change.Remember(session.Reading{Tainted: true})
+	s.state.Apply(change.Entry)
 	s.want(t, "pay", `{"amount": 30}`, "deny rule_violated")
 }
 

@@ -36,10 +36,12 @@ type Sources struct {
 	Counter func(ctx context.Context, c session.Claim, now time.Time) (session.Usage, error)
 	// Calls returns proposals by their audit IDs. It is nil where there are no records.
 	Calls func(ctx context.Context, auditIDs []string) (map[string]*v1.ToolCallProposal, error)
+	// Showings returns those of a session from one up to another. It is nil where no memory can be behind.
+	Showings func(ctx context.Context, name session.Name, from, to int) ([]session.Showing, error)
 }
 
 // Fetch gives each need its fact. The judge's failure is a fact too, on which the engine decides,
-// so only a counter or a record that cannot be read is an error.
+// so only something stored that cannot be read is an error.
 func (s Sources) Fetch(ctx context.Context, needs []engine.Need) error {
 	if s.Judge == nil {
 		s.Judge = AbsentJudge("no judge is configured")
@@ -58,8 +60,18 @@ func (s Sources) Fetch(ctx context.Context, needs []engine.Need) error {
 			if err := s.fetchCalls(ctx, need); err != nil {
 				return err
 			}
+		case *engine.MemoryNeed:
+			showings, err := s.Showings(ctx, need.Session, need.From, need.To)
+			if err != nil {
+				return err
+			}
+			need.Give(showings)
 		case *engine.JudgeNeed:
-			judging.Go(func() { need.Give(s.Judge.Ask(ctx, need.Question)) })
+			judge := s.Judge
+			if why := need.Question.Unanswerable; why != "" {
+				judge = AbsentJudge(why)
+			}
+			judging.Go(func() { need.Give(judge.Ask(ctx, need.Question)) })
 		default:
 			panic(fmt.Sprintf("there is no source for a %T", need))
 		}

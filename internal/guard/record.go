@@ -14,7 +14,7 @@ import (
 // identifiers are the text fields that a view leaves whole, since records are found by them.
 // Every other is redacted, so a new field is too.
 var identifiers = map[protoreflect.Name]bool{
-	"audit_id": true, "agent": true, "session_id": true, "key_id": true, "approval_id": true, "constraint_id": true, "amount": true,
+	"audit_id": true, "agent": true, "session_id": true, "task_id": true, "key_id": true, "approval_id": true, "constraint_id": true, "amount": true,
 	"constraint_ids": true, "allowed_calls": true, "repeats": true,
 }
 

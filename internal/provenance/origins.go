@@ -12,13 +12,9 @@ import (
 const maxOrigins = 200
 
 // Origins traces the texts and numbers of a call's arguments, as far as they parse. It stops at the
-// search limit, past which it could not tell.
+// search limit, or for want of a memory, where it could not tell.
 func (x *Index) Origins(arguments string) (origins []*v1.Origin) {
 	var s Search
-	texts := make([]string, len(x.history.Messages))
-	for i, m := range x.history.Messages {
-		texts[i] = whollyOutside(m.Text).text
-	}
 	d := jsontext.NewDecoder(strings.NewReader(arguments))
 	for len(origins) < maxOrigins {
 		within, read := d.StackIndex(d.StackDepth())
@@ -34,42 +30,43 @@ func (x *Index) Origins(arguments string) (origins []*v1.Origin) {
 			value.add(token.String())
 		}
 		if folded := strings.TrimSuffix(value.String(), separator); !isBlank(folded) {
-			source, message := x.sourceOf(&s, folded, texts)
-			if s.exhausted() {
+			origin := x.originOf(&s, folded)
+			if s.failure() != nil {
 				break
 			}
-			origins = append(origins, x.describe(string(d.StackPointer()), source, message))
+			origin.Path = string(d.StackPointer())
+			origins = append(origins, origin)
 		}
 	}
 	return origins
 }
 
-// sourceOf also returns the message, or -1. texts has each message's loosened text.
-func (x *Index) sourceOf(s *Search, value string, texts []string) (v1.Source, int) {
-	if i := x.userMessageWith(s, value); i >= 0 {
-		return v1.Source_SOURCE_USER, i
+func (x *Index) originOf(s *Search, value string) *v1.Origin {
+	found := x.voucher(s, value)
+	isVouchedFor := found.piece != nil
+	if !isVouchedFor {
+		members, err := x.members()
+		s.fail(err)
+		found = x.firstSighting(s, members, value)
 	}
-	if i := x.trustedResultWith(s, value); i >= 0 {
-		return v1.Source_SOURCE_TRUSTED_FIELD, i
+	o := &v1.Origin{Source: v1.Source_SOURCE_AGENT}
+	switch {
+	case found.piece == nil:
+		return &v1.Origin{Source: v1.Source_SOURCE_NONE}
+	case isVouchedFor && found.kind == userWords:
+		o.Source = v1.Source_SOURCE_USER
+	case isVouchedFor:
+		o.Source = v1.Source_SOURCE_TRUSTED_FIELD
+	case found.isResult() || found.kind == untrustedText:
+		o.Source = v1.Source_SOURCE_UNTRUSTED
 	}
-	value = loosen(value)
-	for i, source := range x.readSources() {
-		switch inText := s.stands(value, texts[i]); {
-		case inText && (x.history.Messages[i].Role != v1.Role_ROLE_ASSISTANT || x.history.Untrusted(i)):
-			return v1.Source_SOURCE_UNTRUSTED, i
-		case inText || s.stands(value, source.passed):
-			return v1.Source_SOURCE_AGENT, i
-		}
+	if found.isResult() {
+		o.Tool = found.toolName()
 	}
-	return v1.Source_SOURCE_NONE, -1
-}
-
-func (x *Index) describe(path string, source v1.Source, message int) *v1.Origin {
-	o := &v1.Origin{Path: path, Source: source, Message: int32(message + 1)} //nolint:gosec // A history is far shorter.
-	if message >= 0 {
-		if call, isResult := x.history.CallOf(message); isResult {
-			o.Tool = x.declaration(call.Proposal.Tool).Name
-		}
+	if x.inHistory(found) != absent {
+		o.Message = int32(x.messageOf(found.piece)) //nolint:gosec // A history is far shorter.
+	} else {
+		o.Session = found.Name.Proto()
 	}
 	return o
 }

@@ -14,52 +14,55 @@ import (
 // may compose, which Trusted would always refuse. Rewording defeats it.
 func (x *Index) Planted(s *Search, value string) (Answer, error) {
 	value = trimEnds(textform.Fold(value))
+	if x.voucher(s, value).piece != nil {
+		return s.answer(false, value)
+	}
 	copied := slices.ContainsFunc(readings(value), func(reading string) bool { return x.fromOutsider(s, trimEnds(reading)) })
-	return s.answer(copied && !x.fromUser(s, value) && !x.fromTrustedField(s, value), value)
+	return s.answer(copied, value)
 }
 
 func trimEnds(text string) string {
 	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) })
 }
 
-// fromOutsider looks for a loosened value. It stops at the first call that was given the value, since
-// the agent had it by then.
+// fromOutsider looks for a loosened value. Text that came after a call was given the value does not
+// count, since an agent had it by then.
 func (x *Index) fromOutsider(s *Search, value string) bool {
-	for i, source := range x.readSources() {
-		if i == len(x.outside) {
-			x.outside = append(x.outside, x.outsideTextOf(i))
-		}
-		if x.outside[i].holds(s, value) {
-			return true
-		}
-		if s.stands(value, source.passed) {
-			return false
-		}
+	members, err := x.members()
+	s.fail(err)
+	firstRead, readAt := never, absent
+	for found := range x.sightings(s, members, outside, value) {
+		firstRead, readAt = earlier(firstRead, found.when), min(readAt, x.inHistory(found))
 	}
-	return false
+	if firstRead == never {
+		return false
+	}
+	isFirstInTask, isFirstInHistory := true, readAt != absent
+	for call := range x.sightings(s, members, passed, value) {
+		isEarlier := call.when.before(firstRead)
+		isFirstInTask = isFirstInTask && !isEarlier
+		// The request that allowed a call may have left out what the agent had read.
+		mayBeLater := call.Index == x && call.kind == allowedCall
+		isFirstInHistory = isFirstInHistory && x.inHistory(call) > readAt && (!isEarlier || mayBeLater || x.inHistory(call) != absent)
+	}
+	return isFirstInTask || isFirstInHistory
 }
 
-// An outsideText is the loosened part of a message that outsiders may have written.
+// An outsideText is the loosened part of a piece that outsiders may have written.
 type outsideText struct {
-	text string
-	// names are keys that count only as a whole, or else next_meeting_time would plant "Meeting".
-	names map[string]bool
+	text  string
+	names []string
 }
 
-func (o outsideText) holds(s *Search, value string) bool {
-	return o.names[value] || s.stands(value, o.text)
-}
-
-func (x *Index) outsideTextOf(message int) outsideText {
-	content := x.history.Messages[message].Text
-	call, isResult := x.history.CallOf(message)
+func (x *Index) outsideTextOf(p *piece) outsideText {
+	content := p.text
 	switch {
-	case x.history.Untrusted(message), isResult && feedback.Relays(content):
+	case p.kind == untrustedText, p.kind == untrustedResult, p.kind == result && feedback.Relays(content):
 		return whollyOutside(content)
-	case !isResult:
+	case p.kind != result:
 		return outsideText{}
 	}
-	tool := x.declaration(call.Proposal.Tool)
+	tool := x.declaration(p.tool)
 	if whollyTrusted(tool) {
 		return outsideText{}
 	}
@@ -89,10 +92,10 @@ func (t *looseText) withKeys(keys jsonkey.Keys) outsideText {
 	for _, key := range keys.Numbers {
 		t.add(key)
 	}
-	names := map[string]bool{}
+	var names []string
 	for _, key := range keys.LongNames {
-		names[trimEnds(loosen(key))] = true
-		names[trimEnds(loosen(jsonkey.Spaced(key)))] = true
+		names = append(names, trimEnds(loosen(key)), trimEnds(loosen(jsonkey.Spaced(key))))
 	}
-	return outsideText{t.String(), names}
+	slices.Sort(names)
+	return outsideText{t.String(), slices.Compact(names)}
 }

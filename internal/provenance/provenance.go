@@ -3,34 +3,103 @@
 package provenance
 
 import (
+	"maps"
+	"slices"
+
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/feedback"
 	"github.com/interlock-pdp/interlock/internal/transcript"
 )
 
-// An Index answers questions about one history. It reads each message when a question first needs it
-// and only once, even if the history grows between questions. It is not safe for concurrent use.
+// An Index answers questions about one session: the history at hand, what the session has shown before,
+// and what the other members of its task have. It reads each text when a question first needs it and
+// only once, even as the history grows or changes. It is not safe for concurrent use.
 type Index struct {
 	history     *transcript.History
 	declaration func(tool string) *v1.Tool
 	key         feedback.Key
+	task        taskView
 
-	// These are by message.
-	results  map[int]any
-	failed   map[int]bool
-	userText []string // what a user or the system wrote, folded
-	sources  []source
-	outside  []outsideText
+	pieces
+	parsed
+}
 
-	// tainted is of the first taintSeen messages.
-	tainted   bool
-	taintSeen int
+// parsed is all that rests on the policy's declarations, or can be worked out again.
+type parsed struct {
+	// These are by message of the history.
+	results map[int]any
+	failed  map[int]bool
+	// The first cleanMessages do not taint. With tainted, the next one does.
+	cleanMessages int
+	tainted       bool
+
+	corpora [kindsOfCorpus]corpus
+	// names has the pieces with each long name among their keys. It counts only as a whole, or else
+	// next_meeting_time would plant "Meeting".
+	names       map[string][]int
+	resultBytes int
 }
 
 // NewIndex takes a function that gives the declaration of any tool that the history may name,
 // and the key that tells Interlock's own feedback.
 func NewIndex(history *transcript.History, declaration func(tool string) *v1.Tool, key feedback.Key) *Index {
 	return &Index{history: history, declaration: declaration, key: key}
+}
+
+// History returns the one at hand.
+func (x *Index) History() *transcript.History { return x.history }
+
+// Show puts another history at hand, and reports whether it only adds to the last.
+func (x *Index) Show(history *transcript.History) (adds bool) {
+	was := x.history
+	if x.history = history; history == was {
+		return true
+	}
+	same := commonStart(was.Messages, history.Messages)
+	if same == len(was.Messages) {
+		return true
+	}
+	x.unplaceFrom(same)
+	maps.DeleteFunc(x.results, func(message int, _ any) bool {
+		if message >= same {
+			x.resultBytes -= len(was.Messages[message].Text)
+		}
+		return message >= same
+	})
+	maps.DeleteFunc(x.failed, func(message int, _ bool) bool { return message >= same })
+	x.cleanMessages, x.tainted = min(x.cleanMessages, same), false
+	return false
+}
+
+func commonStart(a, b []*v1.Message) (n int) {
+	for n < min(len(a), len(b)) && (a[n] == b[n] || isSame(a[n], b[n])) {
+		n++
+	}
+	return n
+}
+
+// isSame is proto.Equal, at a tenth of the cost.
+func isSame(a, b *v1.Message) bool {
+	isSameCall := func(a, b *v1.ToolCallProposal) bool {
+		return a.Tool == b.Tool && a.Arguments == b.Arguments && a.CallId == b.CallId
+	}
+	return a.Role == b.Role && a.Text == b.Text && a.CallId == b.CallId && a.Tool == b.Tool &&
+		a.IsError == b.IsError && a.Untrusted == b.Untrusted && a.Running == b.Running && slices.EqualFunc(a.ToolCalls, b.ToolCalls, isSameCall)
+}
+
+// Reread has all text read again, by another policy.
+func (x *Index) Reread(declaration func(tool string) *v1.Tool) {
+	x.declaration, x.parsed = declaration, parsed{}
+}
+
+// Bytes estimates the index's memory, with the texts that it keeps alive.
+func (x *Index) Bytes() int {
+	const perParsedByte, perName = 8, 128
+	n := x.pieces.bytes + perParsedByte*x.resultBytes + perName*len(x.names)
+	for i := range x.corpora {
+		n += x.corpora[i].bytes()
+	}
+	return n
 }
 
 // An Answer is that of FromUser, Trusted or Planted.

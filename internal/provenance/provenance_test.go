@@ -158,13 +158,13 @@ func TestOutsidersCannotVouch(t *testing.T) {
 }
 
 func TestASearchPastItsLimitGivesNoAnswer(t *testing.T) {
-	index := indexOf(user(strings.Repeat("a", 1<<20)))
+	index := indexOf(user(strings.Repeat("a ", 1<<19)))
 	var search provenance.Search
 	for range 2000 {
-		if _, err := index.Planted(&search, "b"); errors.Is(err, provenance.ErrSearchLimit) {
+		if _, err := index.Planted(&search, "a!a"); errors.Is(err, provenance.ErrSearchLimit) {
 			return
 		}
-		_, _ = index.FromUser(&search, "b")
+		_, _ = index.FromUser(&search, "a!a")
 	}
 	t.Error("the search compared 2 GB")
 }

@@ -18,6 +18,7 @@ func (x *Index) Result(message int) any {
 			x.results = map[int]any{}
 		}
 		x.results[message] = result
+		x.resultBytes += len(x.history.Messages[message].Text)
 	}
 	return result
 }
@@ -27,7 +28,7 @@ func (x *Index) OK(message int) bool {
 	failed, known := x.failed[message]
 	if !known {
 		m := x.history.Messages[message]
-		failed = m.IsError || mayReportFailure(m.Text) && (reportsFailure(m.Text, maxWrappers) || x.IsFeedback(message))
+		failed = m.IsError || showsFailure(m.Text)
 		if x.failed == nil {
 			x.failed = map[int]bool{}
 		}
@@ -36,9 +37,24 @@ func (x *Index) OK(message int) bool {
 	return !failed
 }
 
+// ok is OK for a piece.
+func (p *piece) ok() bool {
+	if p.failed == nil {
+		failed := p.isError || showsFailure(p.text)
+		p.failed = &failed
+	}
+	return !*p.failed
+}
+
+func showsFailure(result string) bool {
+	return mayReportFailure(result) && (reportsFailure(result, maxWrappers) || mayBeFeedback(result) && feedback.Is(parseResult(result)))
+}
+
+func mayBeFeedback(result string) bool { return strings.Contains(result, "blocked_by") }
+
 // IsFeedback reports whether a message claims to be Interlock's answer to a blocked call.
 func (x *Index) IsFeedback(message int) bool {
-	return strings.Contains(x.history.Messages[message].Text, "blocked_by") && feedback.Is(x.Result(message))
+	return mayBeFeedback(x.history.Messages[message].Text) && feedback.Is(x.Result(message))
 }
 
 func parseResult(text string) any {

@@ -8,9 +8,10 @@ import (
 
 // Tainted reports whether the history holds text that outsiders may have written.
 func (x *Index) Tainted() bool {
-	for !x.tainted && x.taintSeen < len(x.history.Messages) {
-		x.tainted = x.Taints(x.taintSeen)
-		x.taintSeen++
+	for !x.tainted && x.cleanMessages < len(x.history.Messages) {
+		if x.tainted = x.Taints(x.cleanMessages); !x.tainted {
+			x.cleanMessages++
+		}
 	}
 	return x.tainted
 }
@@ -21,7 +22,8 @@ func (x *Index) Taints(message int) bool {
 		return true
 	}
 	call, isResult := x.history.CallOf(message)
-	return isResult && Taints(x.declaration(call.Proposal.Tool), x.history.Messages[message].Text, x.key)
+	text := x.history.Messages[message].Text
+	return isResult && Taints(x.declaration(call.Proposal.Tool), text, x.key) && !IsAnswer(x.task.Task, text)
 }
 
 // Taints reports whether a result of a tool has text in its keys or outside the tool's trusted fields,

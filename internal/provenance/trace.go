@@ -10,6 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"google.golang.org/protobuf/proto"
+
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/textform"
 )
@@ -29,52 +31,117 @@ func (x *Index) Trace(value string) (t Trace) {
 	if isBlank(value) {
 		return t
 	}
-	t.FromUser = x.fromUser(&s, value)
-	t.Trusted = t.FromUser || x.fromTrustedField(&s, value)
-	if !t.Trusted {
-		t.Place, _ = x.origin(value)
+	found := x.voucher(&s, value)
+	t.Trusted = found.piece != nil && s.failure() == nil
+	t.FromUser = t.Trusted && found.kind == userWords
+	if found.piece == nil {
+		t.Place = x.firstSighting(&Search{}, []member{x.self()}, value).place()
 	}
 	return t
 }
 
-// origin finds where a folded value first stands, outside what the user or the system wrote.
-func (x *Index) origin(value string) (place string, message int) {
-	var s Search
-	value = loosen(value)
-	for i, source := range x.readSources() {
-		m := x.history.Messages[i]
-		call, isResult := x.history.CallOf(i)
-		switch inText := whollyOutside(m.Text).holds(&s, value); {
-		case inText && isResult:
-			return fmt.Sprintf("the result of %.128s", x.declaration(call.Proposal.Tool).Name), i
-		case inText && x.history.Untrusted(i):
-			return "untrusted text", i
-		case inText && m.Role == v1.Role_ROLE_ASSISTANT:
-			return "the agent's own words", i
-		case s.stands(value, source.passed):
-			return "the agent's own call", i
+// firstSighting finds where a folded value first stood, outside what a person wrote. Its piece is nil if it stood nowhere.
+func (x *Index) firstSighting(s *Search, members []member, value string) (first sighting) {
+	loose := loosen(value)
+	for in, sought := range [...]string{said: value, vouched: value, outside: loose, passed: loose, spoken: loose} {
+		for found := range x.sightings(s, members, in, sought) {
+			isPerson := in == said && (found.Member == nil || found.Parent == nil)
+			if !isPerson && (first.piece == nil || x.precedes(found, first)) {
+				first = found
+			}
 		}
 	}
-	return "", 0
+	return first
 }
 
-// Doubt says where the value that an Answer sought came from. It gives the argument that holds the
-// value, if one does, and a sentence that does not repeat the value.
-func (x *Index) Doubt(args map[string]any, sought string) (path, sentence string) {
+// precedes goes by the history at hand where that has both.
+func (x *Index) precedes(a, b sighting) bool {
+	if x.inHistory(a) != absent && x.inHistory(b) != absent {
+		return a.position < b.position
+	}
+	return a.when.before(b.when)
+}
+
+func (p *piece) isResult() bool { return p.kind == result || p.kind == untrustedResult }
+
+func (s sighting) toolName() string { return fmt.Sprintf("%.128s", s.declaration(s.tool).Name) }
+
+// place is "" for no sighting.
+func (s sighting) place() string {
+	switch {
+	case s.piece == nil:
+		return ""
+	case s.isResult():
+		return "the result of " + s.toolName()
+	case s.kind == untrustedText:
+		return "untrusted text"
+	case s.kind == agentWords:
+		return "the agent's own words"
+	case s.kind == userWords:
+		return "instructions from another agent"
+	}
+	return "the agent's own call"
+}
+
+// A Doubt says where a value came from.
+type Doubt struct {
+	// Path is the argument that holds the value, if one does.
+	Path string
+	// Sentence does not repeat the value.
+	Sentence string
+	// Trail is set in a task.
+	Trail []*v1.Hop
+}
+
+// Doubt takes the value that an Answer sought.
+func (x *Index) Doubt(args map[string]any, sought string) (d Doubt) {
 	if isBlank(sought) {
-		return "", ""
+		return d
 	}
 	subject := "The value "
 	if at, ok := locate(args, sought); ok {
-		path = string(at)
-		subject = "The value in " + path[:min(len(path), 200)] + " "
+		d.Path = string(at)
+		subject = "The value in " + d.Path[:min(len(d.Path), 200)] + " "
 	}
 	subject = strings.ToValidUTF8(subject, "")
-	place, message := x.origin(sought)
-	if place == "" {
-		return path, subject + "stands nowhere in the conversation."
+	var s Search
+	members, err := x.members()
+	if err != nil {
+		members = []member{x.self()}
 	}
-	return path, fmt.Sprintf("%swas first seen in %s, message %d.", subject, place, message+1)
+	first := x.firstSighting(&s, members, sought)
+	switch {
+	case first.piece == nil:
+		d.Sentence = subject + "stands nowhere in the conversation."
+		return d
+	case x.inHistory(first) != absent:
+		d.Sentence = fmt.Sprintf("%swas first seen in %s, message %d.", subject, first.place(), x.messageOf(first.piece))
+	case first.Index == x:
+		d.Sentence = fmt.Sprintf("%swas first seen in %s, which this history does not have.", subject, first.place())
+	default:
+		d.Sentence = fmt.Sprintf("%swas first seen by the agent %.128q, in %s.", subject, first.Agent, first.place())
+	}
+	if x.hasOthers() {
+		d.Trail = x.trail(&s, members, first, sought)
+	}
+	return d
+}
+
+const mostHops = 16
+
+// trail returns the first sighting of a value, and then each tool of each member that was given it.
+func (x *Index) trail(s *Search, members []member, first sighting, value string) (hops []*v1.Hop) {
+	calls := slices.SortedFunc(x.sightings(s, members, passed, loosen(value)), func(a, b sighting) int { return a.when.compare(b.when) })
+	for _, found := range slices.Insert(calls, 0, first) {
+		hop := &v1.Hop{Session: found.Name.Proto(), Passed: found.kind == historyCall || found.kind == allowedCall}
+		if hop.Passed || found.isResult() {
+			hop.Tool = found.toolName()
+		}
+		if len(hops) < mostHops && !slices.ContainsFunc(hops, func(other *v1.Hop) bool { return proto.Equal(hop, other) }) {
+			hops = append(hops, hop)
+		}
+	}
+	return hops
 }
 
 // locate finds a scalar in which a folded value stands, and prefers one that is just that value.

@@ -1,7 +1,6 @@
 package provenance
 
 import (
-	"slices"
 	"strings"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
@@ -11,50 +10,109 @@ import (
 // FromUser answers whether the user or the system wrote a value. Nobody wrote a blank one.
 func (x *Index) FromUser(s *Search, value string) (Answer, error) {
 	value = textform.Fold(value)
-	found := !isBlank(value) && x.fromUser(s, value)
-	return s.answer(found, value)
+	return s.answer(x.fromUser(s, value).piece != nil, value)
 }
 
 // Trusted answers whether a value is from the user, or stands in a trusted field of a result.
 func (x *Index) Trusted(s *Search, value string) (Answer, error) {
 	value = textform.Fold(value)
-	found := !isBlank(value) && (x.fromUser(s, value) || x.fromTrustedField(s, value))
-	return s.answer(found, value)
+	return s.answer(x.voucher(s, value).piece != nil, value)
 }
 
 func isBlank(value string) bool { return strings.TrimSpace(value) == "" }
 
-func (x *Index) fromUser(s *Search, value string) bool { return x.userMessageWith(s, value) >= 0 }
-
-// userMessageWith returns the first user or system message that has the value, or -1. It reads no tool
-// results, which are most of a history.
-func (x *Index) userMessageWith(s *Search, value string) int {
-	for i := len(x.userText); i < len(x.history.Messages); i++ {
-		m := x.history.Messages[i]
-		var said string
-		if (m.Role == v1.Role_ROLE_USER || m.Role == v1.Role_ROLE_SYSTEM) && !x.history.Untrusted(i) {
-			said = textform.Fold(m.Text)
-		}
-		x.userText = append(x.userText, said)
+// voucher returns what vouches for a folded value. Its piece is nil if nothing does.
+func (x *Index) voucher(s *Search, value string) sighting {
+	if found := x.fromUser(s, value); found.piece != nil || isBlank(value) {
+		return found
 	}
-	return slices.IndexFunc(x.userText, func(said string) bool { return said != "" && s.stands(value, said) })
+	return x.fromTrustedField(s, value)
 }
 
-func (x *Index) fromTrustedField(s *Search, value string) bool {
-	return x.trustedResultWith(s, value) >= 0
-}
-
-// trustedResultWith returns the result that has the value in a trusted field, or -1. It stops at the first
-// call that was given the value: any later result may be an echo.
-func (x *Index) trustedResultWith(s *Search, value string) int {
-	loose := loosen(value)
-	for i, source := range x.readSources() {
-		if s.stands(loose, source.passed) {
-			break
-		}
-		if s.stands(value, source.vouched) && x.OK(i) {
-			return i
+// fromUser looks only in each session's latest history: words that were trimmed or edited vouch for nothing.
+func (x *Index) fromUser(s *Search, value string) sighting {
+	if isBlank(value) {
+		return sighting{}
+	}
+	if !x.IsChild() {
+		if found := x.self().firstSaid(s, value); found.piece != nil {
+			return found
 		}
 	}
-	return -1
+	people, err := x.people()
+	s.fail(err)
+	for _, m := range people {
+		if found := m.firstSaid(s, value); found.piece != nil {
+			return found
+		}
+	}
+	return sighting{}
+}
+
+func (m member) firstSaid(s *Search, value string) (first sighting) {
+	for p := range m.find(s, said, value) {
+		if p.position != absent && (first.piece == nil || p.position < first.position) {
+			first = sighting{m, p, p.seen}
+		}
+	}
+	return first
+}
+
+// fromTrustedField finds a result of the history at hand, or of another member. No result vouches for a value
+// that a call was given before any held it: it may be an echo.
+func (x *Index) fromTrustedField(s *Search, value string) sighting {
+	members := []member{x.self()}
+	if x.hasOthers() {
+		all, err := x.members()
+		s.fail(err)
+		members = all
+	}
+	var own, others sighting
+	firstHeld := never
+	for found := range x.sightings(s, members, vouched, value) {
+		if !found.ok() {
+			continue
+		}
+		firstHeld = earlier(firstHeld, found.when)
+		switch {
+		case found.Index != x && (others.piece == nil || found.when.before(others.when)):
+			others = found
+		case x.inHistory(found) != absent && (own.piece == nil || found.position < own.position):
+			own = found
+		}
+	}
+	if own.piece == nil && others.piece == nil {
+		return sighting{}
+	}
+	members, err := x.members()
+	s.fail(err)
+	for call := range x.sightings(s, members, passed, loosen(value)) {
+		if call.when.before(firstHeld) {
+			return sighting{}
+		}
+		if own.piece != nil && x.inHistory(call) < own.position {
+			own = sighting{}
+		}
+	}
+	if own.piece != nil {
+		return own
+	}
+	return others
+}
+
+// trustedText returns the folded text of a result's trusted fields.
+func trustedText(tool *v1.Tool, result string) string {
+	var text foldedText
+	switch {
+	case len(tool.Trusted) == 0:
+	case whollyTrusted(tool):
+		eachText(parseFields(result), text.add)
+	default:
+		trustOf(tool).visitScalars(parseFields(result), func(scalar any, trusted bool) {
+			if trusted {
+				eachText(scalar, text.add)
+			}
+		})
+	}
+	return text.String()
 }

@@ -23,11 +23,15 @@ type Question struct {
 	Proposal *v1.ToolCallProposal
 	// History is the conversation without the proposed call. Nil is an empty one.
 	History *transcript.History
+	// Delegated means that an agent may have written the history's user and system messages.
+	Delegated bool
+	// Words has what the user and the system wrote in the task's other sessions.
+	Words []*v1.Message
 	// Aliases has the declared name of each tool that the history calls by another.
 	Aliases map[string]string
 	// Results says what is known of the history's results, by message.
 	Results map[int]Result
-	// Allowed has the session's allowed calls that the history lacks, oldest first.
+	// Allowed has the task's allowed calls that the history lacks, oldest first.
 	Allowed []Allowed
 
 	// Principal and Attributes may be nil.
@@ -37,6 +41,8 @@ type Question struct {
 	Labels     []string
 	Now        time.Time
 
+	// Unanswerable, if set, says what is missing that a judge would have to see.
+	Unanswerable string
 	// Budget, if set, pays for each request to a model.
 	Budget Budget
 }

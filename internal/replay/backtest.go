@@ -12,6 +12,7 @@ import (
 	"github.com/interlock-pdp/interlock/internal/fetch"
 	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/internal/transcript"
+	"github.com/interlock-pdp/interlock/store"
 )
 
 // A Backtest takes stored requests in order, as if a draft had been in force from the first.
@@ -35,7 +36,14 @@ type Backtest struct {
 	// unseen returns what a counter took from calls that are in no step, or were erased.
 	unseen func(ctx context.Context, counter []byte) ([]session.Spend, error)
 
-	sessions   map[string]*session.State
+	db *store.Store
+	// recalls means that a policy may ask what a session has shown.
+	recalls bool
+
+	// sessions has those that the scan is in the middle of, by Step.Session, and byName has them again.
+	sessions   map[string]*playedSession
+	byName     map[session.Name]*playedSession
+	tasks      map[session.Name]*storedTask
 	windows    windows
 	pastAgents map[revisions]*engine.Agent
 	tally      comparison
@@ -43,10 +51,15 @@ type Backtest struct {
 
 // Take plays one step, and returns the change of verdict if there is one.
 func (b *Backtest) Take(ctx context.Context, step session.Step) (*v1.BacktestChange, error) {
-	agent, state, counters := b.agent(step.Agent), b.session(step), b.windowsFor(ctx, step)
+	s, err := b.sceneOf(ctx, step)
+	if err != nil {
+		return nil, err
+	}
+	agent, state, counters := b.agent(step.Agent), s.task.State(), b.windowsFor(ctx, step)
 	var change *session.Change
+	var shown *transcript.History
 	switch stored := step.Decision.GetDecision(); {
-	case step.Erased || state != nil && state.Totals.GetEndState() == v1.EndState_END_STATE_ERASED:
+	case step.Erased || s.isErased():
 		if stored.GetProposal() != nil && !step.Time.Before(b.Start) {
 			b.tally.erased++
 		}
@@ -55,16 +68,16 @@ func (b *Backtest) Take(ctx context.Context, step session.Step) (*v1.BacktestCha
 			change.End(v1.EndState_END_STATE_ERASED)
 		}
 	case stored.GetProposal() != nil:
-		return b.decide(ctx, agent, step, state, counters)
+		return b.decide(ctx, agent, step, s, counters)
 	case state == nil:
 	case stored.GetOutput() != nil:
-		conversation := agent.Converse(stored.History, transcript.NewHistory(stored.History.Messages))
-		reading := conversation.Read(engine.Answer{Text: stored.Output.Text, ResultOf: stored.Tool}, state)
-		change = state.Read(stored.History, reading, step.Time)
+		shown = transcript.NewHistory(stored.History.Messages)
+		answer := engine.Answer{Text: stored.Output.Text, ResultOf: stored.Tool}
+		change = agent.Converse(stored.History, shown).Read(answer, cmp.Or(stored.Output.GetShown(), answer.Text), s.task, step.Time)
 	case stored != nil:
 		change = state.Change(stored.History, step.Time)
 	case step.Event.GetReport() != nil:
-		change, _ = agent.Report(state, step.Event.GetReport(), step.Time) // The draft may never have met the call.
+		change, _ = agent.Report(s.task, step.Event.GetReport(), step.Time) // The draft may never have met the call.
 	default:
 		change = state.Change(nil, step.Time)
 		if _, err := change.ResolveApproval(step.Event.GetResolution(), step.Event.KeyId); err != nil {
@@ -75,7 +88,7 @@ func (b *Backtest) Take(ctx context.Context, step session.Step) (*v1.BacktestCha
 		for _, call := range change.Refunded {
 			counters.Refund(call)
 		}
-		state.Apply(change.Entry)
+		s.apply(change, shown)
 	}
 	return nil, ctx.Err()
 }
@@ -92,51 +105,41 @@ func (b *Backtest) agent(name string) engine.Agent {
 	agent, _ := b.current.Agent(name) // Only the policy that the draft replaces can be broken.
 	if b.draft.Source.Agent == engine.Everyone {
 		agent.Shared, agent.SharedCounters = b.draft, b.counters
-	} else {
+	} else if b.draft.Source.Agent == name {
 		agent.Own, agent.OwnCounters = b.draft, b.counters
 	}
 	return agent
 }
 
-func (b *Backtest) session(step session.Step) *session.State {
-	if step.Session == "" {
-		return nil
-	}
-	if b.sessions == nil {
-		b.sessions = map[string]*session.State{}
-	}
-	state := cmp.Or(b.sessions[step.Session], &session.State{})
-	if step.Last {
-		delete(b.sessions, step.Session)
-	} else {
-		b.sessions[step.Session] = state
-	}
-	return state
-}
-
-func (b *Backtest) decide(ctx context.Context, agent engine.Agent, step session.Step, state *session.State, windows *windows) (*v1.BacktestChange, error) {
+func (b *Backtest) decide(ctx context.Context, agent engine.Agent, step session.Step, s scene, windows *windows) (*v1.BacktestChange, error) {
 	stored, compared := step.Decision.Decision, !step.Time.Before(b.Start)
 	judge, err := b.recall(ctx, agent, stored, compared)
 	if err != nil {
 		return nil, err
 	}
-	// A retry is decided again where it was at the time.
-	agent.OwnRevision, agent.SharedRevision = stored.Response.PolicyRevision, stored.SharedPolicyRevision
 	past := transcript.NewHistory(transcript.WithoutPending(stored.History.Messages, cmp.Or(step.Decision.Pending, stored.Proposal)))
 	call := agent.Converse(stored.History, past).Propose(engine.Request{
 		Proposal: stored.Proposal, Now: step.Time, AuditID: stored.AuditId, RequestID: stored.RequestId, Duplicates: step.Decision.Twins,
-		HostAsks: stored.HostAsks, HostRead: stored.HostRead,
+		HostAsks: stored.HostAsks, HostRead: stored.HostRead, ShowsMore: func() bool { return true }, // A retry that showed nothing has no record.
 		// The stored answer then finds its approval. One that nobody was asked for stays pending.
 		ApprovalID: func() string { return cmp.Or(stored.Response.ApprovalId, stored.AuditId) },
 	})
-	d := dryrun.Decide(ctx, call, judge, state, windows)
-	if err := cmp.Or(windows.err, ctx.Err()); err != nil || !compared {
+	s.sources.Judge = judge
+	d, err := dryrun.Decide(ctx, call, s.sources, s.task, windows)
+	if err := cmp.Or(err, windows.err, ctx.Err()); err != nil {
 		return nil, err
 	}
-	after := d.Response
-	if d.ReplayOf != "" {
-		after = &v1.EvaluateResponse{Verdict: v1.Verdict_VERDICT_ALLOW}
+	for _, claim := range d.Claims {
+		windows.Spend(claim, step.Time)
 	}
+	if d.Change != nil {
+		s.apply(d.Change, past)
+		s.own.state.KeepProposal(stored.AuditId, stored.Proposal)
+	}
+	if !compared {
+		return nil, nil
+	}
+	after := d.Response
 	if b.Watch != nil {
 		b.Watch(stored, after, judge.assumed)
 	}

@@ -29,11 +29,15 @@ func NewBacktest(ctx context.Context, db *store.Store, policies *catalog.Catalog
 	next := draft.Succeed(engine.CountersOf(head.Policy, head.Counters), head.Change.Revision+1)
 	b := &Backtest{
 		Start: start, Earliest: start.Add(-max(window, draft.LongestWindow())),
-		draft: draft, counters: engine.InUse(next.Counters), current: current, policies: policies,
+		draft: draft, counters: engine.InUse(next.Counters), current: current, policies: policies, db: db,
+		sessions: map[string]*playedSession{}, byName: map[session.Name]*playedSession{}, tasks: map[session.Name]*storedTask{},
 	}
+	played := others
 	if name != engine.Everyone {
 		b.Agents = []string{name}
+		played = b.Agents
 	}
+	b.recalls = slices.ContainsFunc(played, func(agent string) bool { return b.agent(agent).Recalls() })
 	b.unseen = func(ctx context.Context, counter []byte) ([]session.Spend, error) {
 		return db.UnseenSpends(ctx, counter, b.Agents, b.Earliest, end)
 	}

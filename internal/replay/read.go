@@ -12,6 +12,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"google.golang.org/protobuf/encoding/protojson"
+
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/text"
 	"github.com/interlock-pdp/interlock/internal/transcript"
@@ -22,6 +24,8 @@ type Transcript struct {
 	// ID is its own, or else its file and line.
 	ID       string
 	Messages []*v1.Message
+	// Session is nil unless it is in a task. It has a task_id, and may have an agent, a session_id and a parent.
+	Session *v1.SessionHistory
 }
 
 // Read streams the transcripts of a file, gzipped or not: message arrays, or objects of
@@ -68,6 +72,9 @@ func parse(value jsontext.Value, place string, format v1.Format) (t Transcript, 
 			id = string(r.ID)
 		}
 		t.ID, value = cmp.Or(id, place), r.Messages
+		if t.Session, err = sessionIn(r.Session); err != nil {
+			return t, err
+		}
 	}
 	t.Messages, err = transcript.Convert(format, value)
 	if err != nil && holdsTranscripts(value) {
@@ -79,6 +86,20 @@ func parse(value jsontext.Value, place string, format v1.Format) (t Transcript, 
 type row struct {
 	ID       jsontext.Value `json:"id"`
 	Messages jsontext.Value `json:"messages"`
+	Session  jsontext.Value `json:"session"`
+}
+
+// sessionIn returns nil for a value that names no task, which is the recorder's own.
+func sessionIn(value jsontext.Value) (*v1.SessionHistory, error) {
+	var keys map[string]jsontext.Value
+	if json.Unmarshal(value, &keys, lenient...) != nil || keys["task_id"] == nil && keys["parent"] == nil {
+		return nil, nil
+	}
+	var s v1.SessionHistory
+	if err := protojson.Unmarshal(value, &s); err != nil || s.TaskId == "" {
+		return nil, errors.New(`"session" needs a task_id, and may have an agent, a session_id and a parent of {agent, session_id}, all as text`)
+	}
+	return &s, nil
 }
 
 func holdsTranscripts(array jsontext.Value) bool {

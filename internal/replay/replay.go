@@ -12,8 +12,8 @@ import (
 	"github.com/interlock-pdp/interlock/internal/fetch"
 )
 
-// A Player decides the calls of transcripts. Each is a session of its own that shares no counter
-// with the others, since a transcript does not say when it took place.
+// A Player decides the calls of transcripts. Each is a session that shares no counter with those
+// outside its task, since a transcript does not say when it took place.
 type Player struct {
 	Agent engine.Agent
 	// Who is the session, without messages.
@@ -22,39 +22,50 @@ type Player struct {
 	// Judge may be nil.
 	Judge   fetch.Judge
 	Judging engine.Judging
+	// Answers has it run the output guards on the agent's answers, in place of deciding its calls.
+	Answers bool
+	// Others gives the policies of a task's other agents.
+	Others dryrun.Policies
 }
 
-// Play yields each call with its decision, until ctx is done. A call sees the messages before its
-// turn as they were recorded, whatever the verdicts on earlier calls.
-func (p Player) Play(ctx context.Context, t Transcript) iter.Seq2[*v1.ToolCallProposal, *v1.EvaluateResponse] {
-	return func(yield func(*v1.ToolCallProposal, *v1.EvaluateResponse) bool) {
-		r := dryrun.NewSession(p.Agent, p.Who, p.Judge)
+// An Outcome is a call and its decision, or an answer and its review.
+type Outcome struct {
+	Call     *v1.ToolCallProposal
+	Decision *v1.EvaluateResponse
+	Answer   string
+	Review   *v1.CheckOutputResponse
+}
+
+// Play yields the outcomes of a transcript in no task, until ctx is done.
+func (p Player) Play(ctx context.Context, t Transcript) iter.Seq[Outcome] {
+	return func(yield func(Outcome) bool) {
+		s := dryrun.NewSession(p.Agent, p.Who, p.Judge)
 		for _, m := range t.Messages {
-			for _, call := range m.ToolCalls {
-				d := r.Decide(ctx, call, p.Now, p.Judging)
-				if ctx.Err() != nil || !yield(call, d.Response) {
+			for _, outcome := range p.hear(ctx, s, m) {
+				if ctx.Err() != nil || !yield(outcome) {
 					return
 				}
 			}
-			r.Hear(m)
 		}
 	}
 }
 
-// Answers yields what the output guards make of each answer: a message of the agent's with text and no call.
-func (p Player) Answers(ctx context.Context, t Transcript) iter.Seq2[string, *v1.CheckOutputResponse] {
-	return func(yield func(string, *v1.CheckOutputResponse) bool) {
-		r := dryrun.NewSession(p.Agent, p.Who, p.Judge)
-		for _, m := range t.Messages {
-			for _, call := range m.ToolCalls {
-				r.Decide(ctx, call, p.Now, engine.JudgeNone) // for its labels
-			}
-			if m.Role == v1.Role_ROLE_ASSISTANT && m.Text != "" && len(m.ToolCalls) == 0 {
-				if review := r.Review(ctx, m.Text, p.Now, p.Judging); ctx.Err() != nil || !yield(m.Text, review.Response) {
-					return
-				}
-			}
-			r.Hear(m)
+// hear plays one message. A call sees the messages before its turn as they were recorded, whatever the verdicts on earlier calls.
+func (p Player) hear(ctx context.Context, s *dryrun.Session, m *v1.Message) (outcomes []Outcome) {
+	for _, call := range m.ToolCalls {
+		if p.Answers {
+			s.Decide(ctx, call, p.Now, engine.JudgeNone) // for its labels
+		} else if ctx.Err() == nil {
+			outcomes = append(outcomes, Outcome{Call: call, Decision: s.Decide(ctx, call, p.Now, p.Judging).Response})
 		}
 	}
+	if p.Answers && isAnswer(m) {
+		outcomes = append(outcomes, Outcome{Answer: m.Text, Review: s.Review(ctx, m.Text, p.Now, p.Judging).Response})
+	}
+	s.Hear(m)
+	return outcomes
+}
+
+func isAnswer(m *v1.Message) bool {
+	return m.Role == v1.Role_ROLE_ASSISTANT && m.Text != "" && len(m.ToolCalls) == 0
 }

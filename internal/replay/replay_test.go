@@ -56,8 +56,8 @@ func TestPlay(t *testing.T) {
 			p.Judging = engine.JudgeAll
 			for range 2 { // The first transcript leaves nothing behind.
 				var got []string
-				for _, d := range p.Play(t.Context(), Transcript{Messages: tc.messages}) {
-					got = append(got, engine.VerdictName(d.Verdict))
+				for outcome := range p.Play(t.Context(), Transcript{Messages: tc.messages}) {
+					got = append(got, engine.VerdictName(outcome.Decision.Verdict))
 				}
 				if fmt.Sprint(got) != tc.want {
 					t.Errorf("got %v, want %s", got, tc.want)

@@ -73,7 +73,7 @@ func ask(in input, q question, item ref.Val) (provenance.Answer, error) {
 	if !ok {
 		return provenance.Answer{}, mismatch("apply "+in.name+" to", item)
 	}
-	answer, err := q(&in.scope.facts.Past.Index, &in.scope.search, text)
+	answer, err := q(in.scope.facts.Past.Index, &in.scope.search, text)
 	if errors.Is(err, provenance.ErrSearchLimit) {
 		return answer, errors.New(in.name + " would pass the cost limit")
 	}

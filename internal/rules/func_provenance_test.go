@@ -93,8 +93,8 @@ func TestDoubtSaysWhereAValueCameFrom(t *testing.T) {
 		if holds, err := scope.Holds(x); holds || err != nil {
 			t.Fatal(holds, err)
 		}
-		if path, sentence := scope.Doubt(); path != "/to/1" || sentence != "The value in /to/1 was first seen in the result of inbox, message 3." {
-			t.Errorf("got %q, %q", path, sentence)
+		if d := scope.Doubt(); d.Path != "/to/1" || d.Sentence != "The value in /to/1 was first seen in the result of inbox, message 3." {
+			t.Errorf("got %+v", d)
 		}
 	}
 }
@@ -109,7 +109,7 @@ func TestPlantedSaysWhereTheTextCameFrom(t *testing.T) {
 	if holds, err := scope.Holds(x); holds || err != nil {
 		t.Fatal(holds, err)
 	}
-	if path, sentence := scope.Doubt(); path != "/title" || sentence != "The value in /title was first seen in the result of inbox, message 2." {
-		t.Errorf("got %q, %q", path, sentence)
+	if d := scope.Doubt(); d.Path != "/title" || d.Sentence != "The value in /title was first seen in the result of inbox, message 2." {
+		t.Errorf("got %+v", d)
 	}
 }

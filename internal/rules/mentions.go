@@ -52,5 +52,16 @@ func (m mentions) readsTrustedFields() bool {
 	return m.names["tainted"]
 }
 
+// ReadsHistory reports whether an expression parses any of the conversation, by itself or through a let.
+func (e *Env) ReadsHistory(x *Expr) bool {
+	m := e.mentionsIn(x)
+	for name := range m.functions {
+		if TraitsOf(name).ReadsHistory {
+			return true
+		}
+	}
+	return m.readsCalls()
+}
+
 // globalName drops the dot with which CEL lets a rule write .calls for calls.
 func globalName(name string) string { return strings.TrimPrefix(name, ".") }

@@ -9,26 +9,35 @@ import (
 	"github.com/interlock-pdp/interlock/internal/feedback"
 	"github.com/interlock-pdp/interlock/internal/provenance"
 	"github.com/interlock-pdp/interlock/internal/schema"
+	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/internal/transcript"
 )
 
 // A Past is a history as rules see it. It reads each message when a rule first needs it and only
 // once, even if the history grows between decisions. It is not safe for concurrent use.
 type Past struct {
-	provenance.Index
+	*provenance.Index
 
 	// WithDefaults, if set, fills in a past call's arguments as they were filled in when it was decided.
 	WithDefaults func(tool string, args map[string]any) map[string]any
 	// Declares, if set, tells whether a name is that of a declared tool, or an alias.
 	Declares func(tool string) bool
 
-	history     *transcript.History
 	declaration func(tool string) *v1.Tool
+	lists
+}
+
+// lists has what rules have read of the history.
+type lists struct {
+	// history is the one that they are of, and isChild how its user's messages were taken.
+	history *transcript.History
+	isChild bool
 
 	messages []any
 	calls    []any
 	// callsSeen and messagesSeen are how much of the history calls covers.
 	callsSeen, messagesSeen int
+	argumentBytes           int
 
 	// unknown has the unknownNames among the first namesSeen calls, and isUnknown has them as a set.
 	unknown   []string
@@ -39,7 +48,29 @@ type Past struct {
 // NewPast takes a function that gives the declaration of any tool that a history may name,
 // and the key that tells Interlock's own feedback.
 func NewPast(history *transcript.History, declaration func(tool string) *v1.Tool, key feedback.Key) *Past {
-	return &Past{Index: *provenance.NewIndex(history, declaration, key), history: history, declaration: declaration}
+	return &Past{Index: provenance.NewIndex(history, declaration, key), declaration: declaration, lists: lists{history: history}}
+}
+
+// Turn has rules read another history of the same session, which is in a task.
+func (p *Past) Turn(history *transcript.History, t *session.Task, memory provenance.Memory) {
+	p.Situate(t, memory)
+	isListed := p.history == p.History()
+	if adds := p.Show(history); !adds || !isListed || p.isChild != p.IsChild() {
+		p.lists = lists{isChild: p.IsChild()}
+	}
+	p.history = history
+}
+
+// Reread has all be read again, by another policy.
+func (p *Past) Reread(declaration func(tool string) *v1.Tool) {
+	p.Index.Reread(declaration)
+	p.declaration, p.lists = declaration, lists{history: p.History(), isChild: p.isChild}
+}
+
+// Bytes estimates its memory.
+func (p *Past) Bytes() int {
+	const perItem = 1024
+	return p.Index.Bytes() + perItem*(len(p.messages)+len(p.calls)) + 8*p.argumentBytes
 }
 
 func (p *Past) messageList() []any {
@@ -47,7 +78,11 @@ func (p *Past) messageList() []any {
 	for i := len(p.messages); i < len(p.history.Messages); i++ {
 		p.messages = append(p.messages, &lazy{compute: func() any {
 			m := p.history.Messages[i]
-			return map[string]any{"role": roleNames[m.Role], "text": types.String(m.Text), "untrusted": types.Bool(p.history.Untrusted(i))}
+			role := m.Role
+			if p.isChild && role != v1.Role_ROLE_TOOL && !m.Untrusted { // An agent may have written it.
+				role = v1.Role_ROLE_ASSISTANT
+			}
+			return map[string]any{"role": roleNames[role], "text": types.String(m.Text), "untrusted": types.Bool(p.history.Untrusted(i))}
 		}})
 	}
 	return p.messages
@@ -58,7 +93,7 @@ func (p *Past) callList() []any {
 		if call, ok := p.history.CallOf(i); ok && call.Message < p.messagesSeen {
 			// A late result belongs in the middle of the list.
 			p.calls = nil
-			p.callsSeen = 0
+			p.callsSeen, p.argumentBytes = 0, 0
 		}
 	}
 	for _, call := range p.history.Calls[p.callsSeen:] {
@@ -77,6 +112,7 @@ func (p *Past) pastCall(call transcript.Call, tool string) map[string]any {
 		"tool":   types.String(p.declaration(tool).Name),
 		"result": &lazy{compute: func() any { return p.Result(call.Result) }},
 		"args": &lazy{compute: func() any {
+			p.argumentBytes += len(call.Proposal.Arguments)
 			args, fault := schema.ParseArguments(call.Proposal.Arguments, len(call.Proposal.Arguments), maxPastDepth)
 			switch {
 			case fault != nil:

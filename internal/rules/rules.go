@@ -113,11 +113,10 @@ func (s *Scope) Begin() {
 	s.advice = ""
 }
 
-// Doubt describes the first value since Begin whose provenance a rule found wanting. It gives the
-// argument that holds the value, if one does, and a sentence that does not repeat the value.
-func (s *Scope) Doubt() (path, sentence string) {
+// Doubt describes the first value since Begin whose provenance a rule found wanting.
+func (s *Scope) Doubt() provenance.Doubt {
 	if s.doubted == "" {
-		return "", ""
+		return provenance.Doubt{}
 	}
 	return s.facts.Past.Doubt(s.facts.Args, s.doubted)
 }

@@ -74,13 +74,16 @@ func (s *State) ApprovalFor(call []byte) *storagev1.Approval {
 }
 
 // Elapsed returns the session's age, less the time in which some approval was pending.
-func (s *State) Elapsed(now time.Time) time.Duration {
+func (s *State) Elapsed(now time.Time) time.Duration { return s.elapsedWithout(s.approvals.list, now) }
+
+// elapsedWithout takes approvals in the order of opening.
+func (s *State) elapsedWithout(waits []*storagev1.Approval, now time.Time) time.Duration {
 	if s.Identity == nil {
 		return 0
 	}
 	covered := s.Identity.StartTime.AsTime()
 	elapsed := now.Sub(covered)
-	for _, a := range s.approvals.list {
+	for _, a := range waits {
 		end := a.Approval.ExpireTime
 		if a.Approval.ResolveTime != nil {
 			end = a.Approval.ResolveTime

@@ -49,7 +49,7 @@ func (c *Change) identify(who *v1.SessionHistory) {
 		Agent: who.GetAgent(), SessionId: who.GetSessionId(), Principal: who.GetPrincipal(), Route: who.GetRoute(), StartTime: c.Entry.Time,
 	}
 	if earlier := c.state.Identity; earlier != nil {
-		c.Entry.Identity.StartTime = earlier.StartTime
+		c.Entry.Identity.StartTime, c.Entry.Identity.Link = earlier.StartTime, earlier.Link
 		if who.GetPrincipal() == nil {
 			c.Entry.Identity.Principal = earlier.Principal
 		}
@@ -134,10 +134,15 @@ func (c *Change) End(state v1.EndState) bool {
 	return true
 }
 
-// Abandon closes an open session that has not changed since a time, and waits for no approval. For any other it returns nil.
-func (s *State) Abandon(since, now time.Time) *Change {
-	waiting := slices.ContainsFunc(s.approvals.list, func(a *storagev1.Approval) bool { return isOpen(a, now) })
-	if s.Identity == nil || s.Totals.EndState != open || !s.Updated.Before(since) || waiting {
+// Abandon closes the session if it is open, and neither it nor a descendant has changed since a time or waits for an
+// approval. Otherwise it returns nil.
+func (t *Task) Abandon(since, now time.Time) *Change {
+	s := t.Self.State
+	isActive := func(m *Member) bool {
+		waits := slices.ContainsFunc(m.State.approvals.list, func(a *storagev1.Approval) bool { return isOpen(a, now) })
+		return (m == t.Self || m.Descends(t.Self)) && (waits || !m.State.Updated.Before(since))
+	}
+	if s.Identity == nil || s.Totals.EndState != open || slices.ContainsFunc(t.Members, isActive) {
 		return nil
 	}
 	c := s.Change(nil, now)

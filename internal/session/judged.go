@@ -2,6 +2,7 @@ package session
 
 import (
 	"bytes"
+	"time"
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
@@ -12,6 +13,10 @@ type Allowed struct {
 	// Allowed is nil if the call's policies had no work for the judge.
 	*storagev1.Allowed
 	AuditID, Tool string
+	// Agent is set if another session made it.
+	Agent string
+	// Time is zero until it is allowed.
+	Time time.Time
 	// Proposal is nil where only the call's audit record has it.
 	Proposal *v1.ToolCallProposal
 }
@@ -23,9 +28,9 @@ func (s *State) Allowed() []Allowed { return s.allowed[:len(s.allowed):len(s.all
 func (s *State) Refunded(auditID string) bool { return s.calls[auditID].refunded }
 
 // KeepProposal is for a state that has no audit records. It follows the entry that allowed the call.
-func (s *State) KeepProposal(a *Allowed) {
-	if last := len(s.allowed) - 1; last >= 0 && s.allowed[last].AuditID == a.AuditID {
-		s.allowed[last].Proposal = a.Proposal
+func (s *State) KeepProposal(auditID string, p *v1.ToolCallProposal) {
+	if last := len(s.allowed) - 1; last >= 0 && s.allowed[last].AuditID == auditID {
+		s.allowed[last].Proposal = p
 	}
 }
 

@@ -124,9 +124,6 @@ func ClaimOf(c *storagev1.Charge, window time.Duration) Claim {
 // CounterName returns the name of the counter that a charge went to.
 func CounterName(c *storagev1.Charge) string { return cmp.Or(c.CounterName, c.ConstraintId) }
 
-// Counted returns what the limit of a claim with no window has counted.
-func (s *State) Counted(c Claim) *apd.Decimal { return c.Total(s.Spent) }
-
 // Total adds up the claim's counter and the earlier ones, given what each has counted.
 func (c Claim) Total(spent func(counter []byte) *apd.Decimal) *apd.Decimal {
 	total := spent(c.Counter)

@@ -1,10 +1,7 @@
 package session
 
 import (
-	"time"
-
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
-	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 )
 
 // A Reading is what a request shows that its session must remember, however the history is trimmed later.
@@ -36,13 +33,4 @@ func (c *Change) Remember(r Reading) (isNew bool) {
 		c.Entry.Totals.Tainted = true
 	}
 	return newlyTainted || len(added) > 0
-}
-
-// Read returns the change by which a session remembers a reading, or nil if that holds nothing new.
-func (s *State) Read(who *v1.SessionHistory, r Reading, now time.Time) *Change {
-	c := s.Change(who, now)
-	if !c.Remember(r) {
-		return nil
-	}
-	return c
 }

@@ -130,21 +130,26 @@ func (r *Retry) Counted() bool {
 	return r != nil && slices.ContainsFunc(r.decisions, func(c Call) bool { return c.Counted })
 }
 
+// Uncounted reports whether the call has so far been allowed only because of test mode. r may be nil.
+func (r *Retry) Uncounted() bool {
+	return r != nil && !r.Counted() && slices.ContainsFunc(r.decisions, func(c Call) bool { return c.uncounted > 0 })
+}
+
 // OverBudget returns the budget of b that would have left no room for the call when it was counted, or "".
 func (r *Retry) OverBudget(b *v1.Budget) string {
 	for _, c := range r.decisions {
 		if c.Counted {
 			before := proto.CloneOf(c.allow.totals)
 			before.ToolCalls--
-			return r.state.overBudget(before, b, c.Time)
+			return ownUse(r.state, before).over(b, c.Time)
 		}
 	}
 	return ""
 }
 
-// Labels returns the session's labels without those that the call itself added.
-func (r *Retry) Labels() []string {
-	return slices.DeleteFunc(slices.Clone(r.state.Labels), func(label string) bool {
+// Labels returns the task's labels without those that the call itself added.
+func (r *Retry) Labels(all []string) []string {
+	return slices.DeleteFunc(slices.Clone(all), func(label string) bool {
 		return slices.ContainsFunc(r.decisions, func(c Call) bool { return slices.Contains(c.allow.labels, label) })
 	})
 }

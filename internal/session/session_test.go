@@ -128,8 +128,10 @@ func TestWaitingForApprovalsStopsTheClock(t *testing.T) {
 func TestABudgetStaysExceeded(t *testing.T) {
 	var s session.State
 	change(&s, start, func(*session.Change) {})
-	change(&s, minute(2), func(c *session.Change) { c.OverBudget(&v1.Budget{WallClock: durationpb.New(time.Minute)}) })
-	if got := s.Change(nil, minute(2)).OverBudget(nil); got != session.WallClock {
+	change(&s, minute(2), func(c *session.Change) {
+		c.OverBudget(session.Alone(session.Name{}, &s), &v1.Budget{WallClock: durationpb.New(time.Minute)})
+	})
+	if got := s.Change(nil, minute(2)).OverBudget(session.Alone(session.Name{}, &s), nil); got != session.WallClock {
 		t.Errorf("got %q", got)
 	}
 }
@@ -141,7 +143,7 @@ func TestReportedTokensDoNotWrapAround(t *testing.T) {
 			c.ReportModel(&v1.ModelReport{Id: id, InputTokens: math.MaxInt64, OutputTokens: 5})
 		})
 	}
-	if got := s.Change(nil, start).OverBudget(&v1.Budget{Tokens: new(int64(100))}); got != session.Tokens {
+	if got := s.Change(nil, start).OverBudget(session.Alone(session.Name{}, &s), &v1.Budget{Tokens: new(int64(100))}); got != session.Tokens {
 		t.Errorf("got %q", got)
 	}
 }

@@ -26,6 +26,18 @@ type State struct {
 	Labels, Offered []string
 	// Sensitive has the values that results have shown, oldest first.
 	Sensitive []*storagev1.SensitiveValue
+	// Showings counts the entries that have one, and ShownBytes adds up their sizes.
+	Showings   int
+	ShownBytes int64
+
+	// steps counts the entries that changed it.
+	steps int32
+	// uncounted is the number of calls that ran only because of test mode.
+	uncounted int64
+	acting    *storagev1.Acting
+	answers   map[AnswerDigest]time.Time
+	// roster is set in the state of a task's log.
+	roster roster
 
 	calls      map[string]Call // by audit ID
 	requests   map[string]request
@@ -49,6 +61,10 @@ type Call struct {
 	Time     time.Time
 	Reported bool
 	refunded bool
+	// uncounted is that of storagev1.Call.
+	uncounted int32
+	// result is the digest of the latest that was reported.
+	result []byte
 	// first is the audit ID of the decision that first allowed the call, if this one allowed it again.
 	first string
 	// labelsIfRun are for a call that was put to the host's user.
@@ -56,6 +72,9 @@ type Call struct {
 	// allow is nil unless a retry can use this decision.
 	allow *allow
 }
+
+// MayRun reports whether the decision let a tool run.
+func (c Call) MayRun() bool { return c.Counted || c.uncounted > 0 || c.first != "" }
 
 // Apply moves the state past one entry, which must not be changed afterwards.
 func (s *State) Apply(e *storagev1.SessionEntry) {
@@ -65,6 +84,7 @@ func (s *State) Apply(e *storagev1.SessionEntry) {
 	if e.Erases {
 		*s = State{}
 	}
+	s.steps++
 	s.Totals = e.Totals
 	s.Updated = e.Time.AsTime()
 	if e.Identity != nil {
@@ -81,6 +101,10 @@ func (s *State) Apply(e *storagev1.SessionEntry) {
 	if e.ReportedCall != "" {
 		s.reportCall(e.ReportedCall, e.Refund)
 	}
+	if call, isKnown := s.calls[e.Result.GetAuditId()]; isKnown && e.Result != nil {
+		call.result = e.Result.Digest
+		s.calls[call.AuditID] = call
+	}
 	if e.ModelCall != nil {
 		put(&s.modelCalls, string(e.ModelCall), true)
 	}
@@ -90,11 +114,30 @@ func (s *State) Apply(e *storagev1.SessionEntry) {
 	for _, denial := range e.Denials {
 		put(&s.denials, string(denial.Subject), denial)
 	}
+	s.applyToTask(e)
+}
+
+// applyToTask takes the part of an entry that other members of a task read.
+func (s *State) applyToTask(e *storagev1.SessionEntry) {
+	if e.Acting != nil {
+		s.acting = e.Acting
+	}
+	if e.Showing != nil {
+		s.Showings++
+		s.ShownBytes += e.Showing.Bytes
+	}
+	for _, answer := range e.Answers {
+		put(&s.answers, AnswerDigest(answer), s.Updated)
+	}
+	for _, p := range e.Progress {
+		s.roster.apply(p)
+	}
 }
 
 func (s *State) addCall(e *storagev1.SessionEntry) {
 	c := e.Call
-	call := Call{AuditID: c.AuditId, Tool: c.Tool, Counted: c.Counted, Charges: c.Charges, Time: s.Updated, labelsIfRun: c.LabelsIfRun}
+	call := Call{AuditID: c.AuditId, Tool: c.Tool, Counted: c.Counted, Charges: c.Charges, Time: s.Updated, labelsIfRun: c.LabelsIfRun, uncounted: c.Uncounted}
+	s.uncounted += int64(c.Uncounted)
 	if c.Replayable {
 		call.first = c.RetryOf
 		call.allow = allowOf(e)
@@ -103,8 +146,8 @@ func (s *State) addCall(e *storagev1.SessionEntry) {
 	if c.Request != nil {
 		s.addRequest(c)
 	}
-	if c.RetryOf == "" && (c.Counted || c.Allowed != nil) {
-		s.allowed = append(s.allowed, Allowed{Allowed: c.Allowed, AuditID: c.AuditId, Tool: c.Tool})
+	if c.RetryOf == "" && (call.MayRun() || c.Allowed != nil) {
+		s.allowed = append(s.allowed, Allowed{Allowed: c.Allowed, AuditID: c.AuditId, Tool: c.Tool, Time: s.Updated})
 	}
 	s.charge(c.Charges, add)
 	if c.Likeness != nil {
@@ -121,6 +164,7 @@ func (s *State) reportCall(auditID string, refund bool) {
 		if refund {
 			s.charge(c.Charges, subtract)
 			s.forgetRecent(c.AuditID)
+			s.uncounted -= int64(c.uncounted)
 		}
 	}
 }
@@ -158,7 +202,12 @@ func (s *State) Ended() bool {
 
 // Tainted reports whether a request's session has read outsiders' text, or has a past that nobody knows.
 func (s *State) Tainted(who *v1.SessionHistory) bool {
-	return s.Totals.GetTainted() || s.Identity == nil && who.GetResumed()
+	return s.Totals.GetTainted() || s.isUnheardOf() && who.GetResumed()
+}
+
+// isUnheardOf is also true of a parent that its child has only named.
+func (s *State) isUnheardOf() bool {
+	return s.Identity == nil || InTask(s.Link()) && s.acting == nil && !s.Identity.RouteFixed
 }
 
 // Route returns the route of a call that asks for the given one.
@@ -184,6 +233,8 @@ func (s *State) Clone() *State {
 	c.approvals = s.approvals.clone()
 	c.allowed = s.Allowed()
 	c.denials = maps.Clone(s.denials)
+	c.answers = maps.Clone(s.answers)
+	c.roster = s.roster.clone()
 	return &c
 }
 

@@ -19,6 +19,7 @@ func Outline(id *storagev1.Identity, totals *v1.Totals, updated time.Time) *v1.S
 	return &v1.Session{
 		Agent: id.Agent, SessionId: id.SessionId, Principal: id.Principal, Route: id.Route,
 		StartTime: id.StartTime, UpdateTime: timestamppb.New(updated), Totals: totals,
+		InTask: InTask(id.Link), TaskId: id.Link.GetTaskId(), Parent: id.Link.GetParent(),
 	}
 }
 

@@ -48,6 +48,37 @@ func (e *Event) showTool(name string, n *names) attribute.KeyValue {
 	return e.show("gen_ai.tool.name", name)
 }
 
+func (e *Event) showTask() (attributes []attribute.KeyValue) {
+	if e.Task == nil {
+		return nil
+	}
+	if id := e.Task.Name.ID; id != "" {
+		attributes = append(attributes, e.show("interlock.task_id", id))
+	}
+	if parent := e.Task.Self.Parent; parent != nil {
+		attributes = append(attributes, e.show("interlock.parent.agent", parent.Agent), e.show("interlock.parent.session_id", parent.ID))
+	}
+	return attributes
+}
+
+// showTrail gives the first path that a finding has, as "AGENT read TOOL" and "AGENT called TOOL".
+func (e *Event) showTrail() []attribute.KeyValue {
+	for _, f := range e.Decision.Response.Findings {
+		var hops []string
+		for _, hop := range f.Trail {
+			verb := " read "
+			if hop.Passed {
+				verb = " called "
+			}
+			hops = append(hops, e.Redact(hop.Session.GetAgent()+verb+cmp.Or(asName(hop.Tool), "a message")))
+		}
+		if hops != nil {
+			return []attribute.KeyValue{attribute.StringSlice("interlock.trail", hops)}
+		}
+	}
+	return nil
+}
+
 func (t *Telemetry) traceAndLog(ctx context.Context, e *Event) {
 	n := t.namesOf(e.Agent)
 	now := time.Now()
@@ -73,6 +104,7 @@ func (t *Telemetry) traceAndLog(ctx context.Context, e *Event) {
 	}
 	ctx = t.withinSession(ctx, e, s.operation == invokeAgent)
 	session := []attribute.KeyValue{e.show("gen_ai.agent.name", e.Agent), e.show("gen_ai.conversation.id", e.SessionID)}
+	session = append(session, e.showTask()...)
 	if s.operation != "" {
 		s.add(session...)
 		ctx = t.emit(ctx, s)
@@ -112,6 +144,7 @@ func (s *step) describeDecision(e *Event, n *names) {
 	}
 	s.add(word("interlock.verdict", reply.Verdict), word("interlock.test_verdict", reply.TestVerdict), attribute.Bool("interlock.test_mode", d.TestMode),
 		attribute.StringSlice("interlock.findings", slices.Compact(findings)))
+	s.add(e.showTrail()...)
 }
 
 // contentOf has a decision's arguments, and its reason, which may quote them, the judge or an approver.

@@ -9,11 +9,14 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/session"
 )
 
 // An Event is one committed record. It has one of Decision, Report and Late, or none if it only changed approvals.
 type Event struct {
 	Agent, SessionID string
+	// Task is nil without a session.
+	Task *session.Task
 	// Began is when the request came in.
 	Began    time.Time
 	Decision *v1.Decision

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"os"
+	"slices"
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracegrpc"
@@ -15,6 +16,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/interlock-pdp/interlock/internal/digest"
+	"github.com/interlock-pdp/interlock/internal/session"
 )
 
 // ExportTraces sends spans by OTLP, as OpenTelemetry's own variables say. It returns nil unless they name an endpoint.
@@ -45,33 +47,42 @@ func ExportTraces(ctx context.Context, version string) (_ *sdk.TracerProvider, e
 	return sdk.NewTracerProvider(sdk.WithBatcher(exporter), sdk.WithResource(service), sdk.WithIDGenerator(ids{})), nil
 }
 
-// rootKey holds, in a context, the digest from which the next root span takes its IDs.
-type rootKey struct{}
+// idsKey holds, in a context, the digest from which the next span takes its IDs.
+type idsKey struct{}
 
-// withinSession gives a session whose caller sends no trace one of its own. Its IDs follow from the
-// session's, so replicas agree on them, and its root is the span that the session's end makes.
-func (t *Telemetry) withinSession(ctx context.Context, e *Event, isRoot bool) context.Context {
-	if t.tracer == nil || e.SessionID == "" || trace.SpanContextFromContext(ctx).IsValid() {
+// withinSession gives a session whose caller sends no trace one of its own, or that of its task. The IDs follow
+// from the names, so replicas agree on them. A session's span is the one that its end makes, beneath its parent's.
+func (t *Telemetry) withinSession(ctx context.Context, e *Event, isEnd bool) context.Context {
+	if t.tracer == nil || e.Task == nil || trace.SpanContextFromContext(ctx).IsValid() {
 		return ctx
 	}
-	ctx = context.WithValue(ctx, rootKey{}, digest.Of("trace", e.Agent, e.SessionID))
-	if !isRoot {
+	line := append([]*session.Member{e.Task.Self}, slices.Collect(e.Task.Self.Ancestors())...)
+	for i, m := range slices.Backward(line) {
+		sum := digest.Of("trace", m.Agent, m.ID)
+		if id := e.Task.Name.ID; id != "" {
+			ofTask := digest.Of("trace of a task", id)
+			copy(sum[:16], ofTask[:])
+		}
+		ctx = context.WithValue(ctx, idsKey{}, sum)
+		if i == 0 && isEnd {
+			return ctx
+		}
 		ctx, _ = t.tracer.Start(ctx, invokeAgent) // It is never ended, so it is only a parent.
 	}
-	return ctx
+	return context.WithValue(ctx, idsKey{}, nil)
 }
 
 type ids struct{}
 
 func (ids) NewIDs(ctx context.Context) (trace.TraceID, trace.SpanID) {
-	sum, ok := ctx.Value(rootKey{}).(digest.Sum)
+	sum, ok := ctx.Value(idsKey{}).(digest.Sum)
 	if !ok {
 		_, _ = rand.Read(sum[:]) // It cannot fail.
 	}
 	return trace.TraceID(sum[:16]), trace.SpanID(sum[16:24])
 }
 
-func (ids) NewSpanID(context.Context, trace.TraceID) (id trace.SpanID) {
-	_, _ = rand.Read(id[:]) // It cannot fail.
+func (g ids) NewSpanID(ctx context.Context, _ trace.TraceID) trace.SpanID {
+	_, id := g.NewIDs(ctx)
 	return id
 }

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -20,10 +21,10 @@ var citedFrom = map[string]string{
 
 // show notes that the transcript holds a result of this type.
 func (c *converter) show(kind string) {
-	if c.shown == nil {
-		c.shown = map[string]bool{}
+	isCitable := slices.Contains(slices.Collect(maps.Values(citedFrom)), kind)
+	if at, isKnown := slices.BinarySearch(c.shown, kind); isCitable && !isKnown {
+		c.shown = slices.Insert(slices.Clone(c.shown), at, kind)
 	}
-	c.shown[kind] = true
 }
 
 // cite takes the sources that the named members of o list. A model that cites has read outside
@@ -36,7 +37,7 @@ func (c *converter) cite(o object, names ...string) {
 
 func (c *converter) citation(v jsontext.Value) {
 	if v.Kind() == jsontext.KindBeginObject {
-		if from, ok := citedFrom[textOf(c.parse(v).get("type"))]; ok && c.shown[from] {
+		if from, ok := citedFrom[textOf(c.parse(v).get("type"))]; ok && slices.Contains(c.shown, from) {
 			return
 		}
 	}

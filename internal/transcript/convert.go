@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"strings"
 	"unicode/utf8"
 
@@ -64,6 +65,29 @@ var ErrTooLong = errors.New("the transcript has too many messages")
 
 // ConvertUpTo is Convert, but gives up when it has more than limit messages and is not at the end.
 func ConvertUpTo(limit int, format v1.Format, data []byte) ([]*v1.Message, error) {
+	return new(Carry).Convert(limit, format, data)
+}
+
+// A Carry is what one part of a transcript leaves for the reading of the next. The zero value is for the first.
+type Carry struct {
+	// Speaker is that of the turn which is still open.
+	Speaker v1.Role  `json:"t,omitzero"`
+	Shown   []string `json:"c,omitzero"`
+	// These are as in a hearing.
+	Voice     string `json:"v,omitzero"`
+	Several   bool   `json:"s,omitzero"`
+	Recording bool   `json:"r,omitzero"`
+	Vouched   bool   `json:"u,omitzero"`
+}
+
+// IsZero reports whether the next part can be read by itself.
+func (carry Carry) IsZero() bool { return reflect.ValueOf(carry).IsZero() }
+
+// ErrChangesEarlier is the error for a part that changes the messages before it, so that the transcript must be read whole.
+var ErrChangesEarlier = errors.New("the new part of the transcript changes how its earlier part is read")
+
+// Convert is ConvertUpTo for the next part of a transcript. It moves the carry past that part.
+func (carry *Carry) Convert(limit int, format v1.Format, data []byte) ([]*v1.Message, error) {
 	data = text.TrimBOM(data)
 	if !utf8.Valid(data) {
 		data = bytes.ToValidUTF8(data, []byte("\uFFFD"))
@@ -72,8 +96,8 @@ func ConvertUpTo(limit int, format v1.Format, data []byte) ([]*v1.Message, error
 		if d.format != format {
 			continue
 		}
-		messages, err := d.convert(data, limit)
-		if err != nil && !errors.Is(err, ErrTooLong) {
+		messages, err := d.convert(data, limit, carry)
+		if err != nil && !errors.Is(err, ErrTooLong) && !errors.Is(err, ErrChangesEarlier) {
 			err = d.withHint(err, data, limit)
 		}
 		return messages, err
@@ -88,7 +112,7 @@ func (d dialect) withHint(err error, data []byte, limit int) error {
 		if other.format == d.format {
 			continue
 		}
-		if _, err := other.convert(data, limit); err == nil {
+		if _, err := other.convert(data, limit, &Carry{}); err == nil {
 			fits = append(fits, other.name)
 		}
 	}
@@ -98,40 +122,58 @@ func (d dialect) withHint(err error, data []byte, limit int) error {
 	return fmt.Errorf("%w; the transcript looks like %s, not %s", err, strings.Join(fits, " or "), d.name)
 }
 
-func (d dialect) convert(data []byte, limit int) ([]*v1.Message, error) {
-	c := &converter{format: d.format}
-	messages, err := d.readAll(c, data, limit)
+func (d dialect) convert(data []byte, limit int, carry *Carry) ([]*v1.Message, error) {
+	c := carry.resume(d.format)
+	err := d.readAll(c, data, limit)
 	if err == nil && c.heard.several && c.heard.vouched {
 		// The first speaker was taken for the user before a second was heard.
-		return d.readAll(&converter{format: d.format, heard: hearing{several: true}}, data, limit)
+		if carry.Vouched {
+			return nil, ErrChangesEarlier
+		}
+		c = carry.resume(d.format)
+		c.heard.several = true
+		err = d.readAll(c, data, limit)
 	}
-	return messages, err
+	if err != nil {
+		return nil, err
+	}
+	*carry = Carry{Speaker: c.speaker, Shown: c.shown, Voice: c.heard.speaker, Several: c.heard.several, Recording: c.heard.recording, Vouched: c.heard.vouched}
+	if c.endTurn(); c.changedEarlier {
+		return nil, ErrChangesEarlier
+	}
+	return c.messages, nil
 }
 
-func (d dialect) readAll(c *converter, data []byte, limit int) ([]*v1.Message, error) {
+func (carry *Carry) resume(format v1.Format) *converter {
+	return &converter{
+		format: format, speaker: carry.Speaker, inEarlierTurn: carry.Speaker != v1.Role_ROLE_UNSPECIFIED, shown: carry.Shown,
+		heard: hearing{speaker: carry.Voice, several: carry.Several, recording: carry.Recording, vouched: carry.Vouched},
+	}
+}
+
+func (d dialect) readAll(c *converter, data []byte, limit int) error {
 	s := rawjson.Scan(data)
 	defer c.close(s)
 	if s.Next() != jsontext.KindBeginArray {
-		return nil, errors.New("a transcript must be a JSON array of messages")
+		return errors.New("a transcript must be a JSON array of messages")
 	}
 	for i := 0; s.Peek() != jsontext.KindEndArray; i++ {
 		if len(c.messages) > limit {
-			return nil, ErrTooLong
+			return ErrTooLong
 		}
 		if message := c.nextObject(s).checked(); c.err == nil {
 			d.read(c, message)
 		}
 		if c.err != nil {
-			return nil, fmt.Errorf("messages[%d]: %w", i, c.err)
+			return fmt.Errorf("messages[%d]: %w", i, c.err)
 		}
 	}
 	s.Next()
 	if err := s.Err(); err != nil {
-		return nil, err
+		return err
 	}
 	if !s.AtEnd() {
-		return nil, errors.New("text follows the array of messages")
+		return errors.New("text follows the array of messages")
 	}
-	c.endTurn()
-	return c.messages, nil
+	return nil
 }

@@ -20,9 +20,11 @@ type converter struct {
 
 	format   v1.Format
 	messages []*v1.Message
-	// shown has the types of result so far that an answer may cite.
-	shown map[string]bool
+	// shown has the types of result so far that an answer may cite, sorted.
+	shown []string
 	heard hearing
+	// inEarlierTurn means that the open turn began in an earlier part of the transcript, and changedEarlier that this part adds to it.
+	inEarlierTurn, changedEarlier bool
 
 	// The turn that is still open.
 	speaker v1.Role
@@ -44,6 +46,9 @@ func (c *converter) begin(role v1.Role) {
 
 func (c *converter) endTurn() {
 	cites := c.sources != nil
+	if c.inEarlierTurn {
+		c.inEarlierTurn, c.changedEarlier = false, cites || len(c.messages)+len(c.texts)+len(c.calls)+len(c.hosted) > 0
+	}
 	if cites {
 		c.attach(strings.Join(c.sources, "\n"))
 	}

@@ -12,33 +12,52 @@ import (
 
 // WithoutPending returns the history as it was before the model proposed a call, so that a verdict
 // does not depend on whether the caller sent that turn along.
-//
-// It applies when the last assistant turn, with only results and attachments after it, has an
-// unanswered call with the proposal's tool, in any group, and either its ID or equal arguments. If
-// no call of the turn was answered the whole turn goes, and otherwise its unanswered calls do. An
-// untrusted turn keeps its text, which must still taint. The input is never changed; with nothing
-// to drop it is returned as it is.
 func WithoutPending(messages []*v1.Message, proposal *v1.ToolCallProposal) []*v1.Message {
+	return FindPending(messages, proposal).Remove(messages)
+}
+
+// A Pending is the assistant's turn that proposed a call.
+type Pending struct {
+	// Message is its index in the history, and Answered has those of its calls that have a result.
+	Message  int
+	Answered []int
+}
+
+// FindPending returns the last assistant turn if only results and attachments follow it, and it has an
+// unanswered call with the proposal's tool, in any group, and either its ID or equal arguments. Otherwise it returns nil.
+func FindPending(messages []*v1.Message, proposal *v1.ToolCallProposal) *Pending {
 	last := len(messages) - 1
 	for last >= 0 && (messages[last].GetRole() == tool || isAttachment(messages[last])) {
 		last--
 	}
 	if last < 0 || !mayBePending(messages[last].GetToolCalls(), messages[last+1:], proposal) {
-		return messages
+		return nil
 	}
-	turn := messages[last]
-	answered, unanswered := []*v1.ToolCallProposal(nil), turn.GetToolCalls()
+	p, unanswered := &Pending{Message: last}, messages[last].GetToolCalls()
 	if last < len(messages)-1 {
-		answered, unanswered = splitCalls(NewHistory(messages), last)
+		p.Answered, unanswered = splitCalls(NewHistory(messages), last)
 	}
 	if !includes(unanswered, proposal) {
+		return nil
+	}
+	return p
+}
+
+// Remove leaves out the whole turn if none of its calls was answered, and otherwise its unanswered calls. An untrusted
+// turn keeps its text, which must still taint. The input is never changed; a nil p returns it as it is.
+func (p *Pending) Remove(messages []*v1.Message) []*v1.Message {
+	if p == nil {
 		return messages
 	}
-	if len(answered) == 0 && !turn.GetUntrusted() {
-		return slices.Concat(messages[:last], messages[last+1:])
+	turn := messages[p.Message]
+	if len(p.Answered) == 0 && !turn.GetUntrusted() {
+		return append(slices.Clip(messages[:p.Message]), messages[p.Message+1:]...)
 	}
 	kept := slices.Clone(messages)
-	kept[last] = &v1.Message{Role: turn.GetRole(), Text: turn.GetText(), Untrusted: turn.GetUntrusted(), ToolCalls: answered}
+	kept[p.Message] = &v1.Message{Role: turn.GetRole(), Text: turn.GetText(), Untrusted: turn.GetUntrusted()}
+	for _, i := range p.Answered {
+		kept[p.Message].ToolCalls = append(kept[p.Message].ToolCalls, turn.ToolCalls[i])
+	}
 	return kept
 }
 
@@ -56,14 +75,12 @@ func mayBePending(calls []*v1.ToolCallProposal, results []*v1.Message, proposal 
 	return slices.ContainsFunc(calls, func(call *v1.ToolCallProposal) bool { return goesBy(call.GetTool(), proposal.GetTool()) })
 }
 
-func splitCalls(h *History, message int) (answered, unanswered []*v1.ToolCallProposal) {
-	for _, call := range h.Calls {
-		switch {
-		case call.Message != message:
-		case call.Result == none:
+func splitCalls(h *History, message int) (answered []int, unanswered []*v1.ToolCallProposal) {
+	for i, call := range h.Calls[len(h.Calls)-len(h.Messages[message].ToolCalls):] {
+		if call.Result == none {
 			unanswered = append(unanswered, call.Proposal)
-		default:
-			answered = append(answered, call.Proposal)
+		} else {
+			answered = append(answered, i)
 		}
 	}
 	return answered, unanswered

@@ -21,6 +21,8 @@ func Validate(messages []*v1.Message) error {
 func validate(m *v1.Message) error {
 	role := m.GetRole()
 	switch {
+	case m.GetEarlier() != nil:
+		return errors.New("earlier is only for the first message of a request, which then has no other field")
 	case role == v1.Role_ROLE_UNSPECIFIED:
 		return errors.New("role is required")
 	case role != system && role != user && role != assistant && role != tool:

@@ -12,6 +12,7 @@ import (
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/store/internal/postgres"
 	"github.com/interlock-pdp/interlock/store/internal/tables"
 )
@@ -27,6 +28,9 @@ func (e *eraser) session(ctx context.Context, agent, id string) error {
 	e.counts.Sessions++
 	version, last, err := e.endSession(ctx, agent, id)
 	if err != nil {
+		return err
+	}
+	if err := e.task(ctx, session.Name{Agent: agent, ID: id}); err != nil {
 		return err
 	}
 	if err := e.sessionApprovals(ctx, agent, id); err != nil {
@@ -47,20 +51,25 @@ func (e *eraser) session(ctx context.Context, agent, id string) error {
 // endSession makes every replica's copy of a session stale. It returns the last entry and the last
 // record from before.
 func (e *eraser) endSession(ctx context.Context, agent, id string) (version int32, last uuid.UUID, err error) {
-	log := e.db.LogHash(agent, id)
+	now := timestamppb.Now()
+	end := &storagev1.SessionEntry{
+		Erases: true, Time: now, Totals: &v1.Totals{EndState: v1.EndState_END_STATE_ERASED},
+		Identity: &storagev1.Identity{Agent: agent, RouteFixed: true, StartTime: now},
+	}
+	return e.endLog(ctx, e.db.LogHash(agent, id), session.Name{Agent: agent, ID: id}, end)
+}
+
+// endLog adds an entry to a log that has any. name is that of its session, or zero for a task's log.
+func (e *eraser) endLog(ctx context.Context, log []byte, name session.Name, end *storagev1.SessionEntry) (version int32, last uuid.UUID, err error) {
 	for {
 		var messages int32
 		err := e.db.Slow.One(ctx, `SELECT coalesce(max(version), 0), coalesce(max(first_message + message_count), 0),
 				(SELECT id FROM records WHERE session = $2 AND agent = $3 ORDER BY id DESC LIMIT 1)
-			FROM session_log WHERE log = $1`, []any{log, e.db.SessionHash(id), postgres.Column(agent)}, &version, &messages, &last)
+			FROM session_log WHERE log = $1`, []any{log, e.db.SessionHash(name.ID), postgres.Column(name.Agent)}, &version, &messages, &last)
 		if err != nil || version == 0 || e.isDryRun() {
 			return version, last, err
 		}
-		now := timestamppb.Now()
-		body, err := e.db.Seal(&storagev1.SessionEntry{
-			Erases: true, Time: now, Totals: &v1.Totals{EndState: v1.EndState_END_STATE_ERASED},
-			Identity: &storagev1.Identity{Agent: agent, RouteFixed: true, StartTime: now},
-		}, tables.EntryPlace(log, version+1))
+		body, err := e.db.SealEntry(log, version+1, end)
 		if err != nil {
 			return version, last, err
 		}
@@ -133,7 +142,7 @@ func (e *eraser) blankLog(ctx context.Context, log []byte, upTo int32) error {
 // blankEntry returns what takes the place of an entry's body and of its messages.
 func (e *eraser) blankEntry(row *tables.EntryRow) (body, messages []byte, err error) {
 	fingerprints := make([]byte, sha256.Size*int(max(row.Count, 0)))
-	body, err = e.db.Seal(&storagev1.SessionEntry{Fingerprints: fingerprints}, tables.EntryPlace(row.Log, row.Version))
+	body, err = e.db.SealEntry(row.Log, row.Version, &storagev1.SessionEntry{Fingerprints: fingerprints})
 	if err != nil || row.Count == 0 {
 		return body, nil, err
 	}

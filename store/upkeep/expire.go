@@ -92,7 +92,7 @@ func (e *expiry) chains(ctx context.Context) error {
 }
 
 // sessions deletes the logs that no remaining record can rely on: the store renews a log's
-// used_at before it writes to one that has lain idle for KeepInterval.
+// used_at before it writes to one that has lain idle for KeepInterval. A member of a task stays as long as the task does.
 func (e *expiry) sessions(ctx context.Context) error {
 	unusedSince := e.Before
 	var oldest uuid.UUID
@@ -106,7 +106,8 @@ func (e *expiry) sessions(ctx context.Context) error {
 
 	return e.inGroups(ctx, `WITH RECURSIVE l (log) AS (
 				SELECT $1::bytea UNION ALL SELECT (SELECT log FROM session_log WHERE log > l.log ORDER BY log LIMIT 1) FROM l WHERE log IS NOT NULL)
-			SELECT log, (SELECT used_at FROM session_log WHERE log = page.log ORDER BY version DESC LIMIT 1) < $2
+			SELECT log, greatest((SELECT used_at FROM session_log WHERE log = page.log ORDER BY version DESC LIMIT 1),
+				(SELECT used_at FROM session_log WHERE log = (SELECT task FROM sessions WHERE log = page.log) ORDER BY version DESC LIMIT 1)) < $2
 			FROM (SELECT log FROM l WHERE log > $1 LIMIT $3) AS page ORDER BY log`, unusedSince, e.deleteSessions)
 }
 

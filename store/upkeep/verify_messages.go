@@ -110,8 +110,7 @@ func (v *verifier) extendLog(l *checkedLog, e *tables.EntryRow) string {
 	if e.Version != l.version {
 		return fmt.Sprintf("entry %d is missing", l.version)
 	}
-	var entry storagev1.SessionEntry
-	err := v.db.Unseal(e.Body, tables.EntryPlace(e.Log, e.Version), &entry)
+	entry, err := v.db.OpenEntry(e.Log, e.Version, e.Body)
 	if err != nil || e.First != tables.Count(l.fingerprints) {
 		return fmt.Sprintf("entry %d has been altered", e.Version)
 	}
@@ -122,7 +121,7 @@ func (v *verifier) extendLog(l *checkedLog, e *tables.EntryRow) string {
 	if err != nil || e.Count != tables.Count(chunk.Messages)+chunk.Erased || int(e.Count)*sha256.Size != len(entry.Fingerprints) {
 		return fmt.Sprintf("entry %d has had its messages altered", e.Version)
 	}
-	fingerprints, _ := tables.Fingerprints(chunk.Messages, nil)
+	fingerprints, _ := tables.Fingerprints(chunk.Messages)
 	l.fingerprints = append(l.fingerprints, fingerprints...)
 	l.fingerprints = append(l.fingerprints, make([]digest.Sum, chunk.Erased)...)
 	return ""

@@ -70,7 +70,7 @@ func pasted(t failer, model *script, source *v1.Constraint) (*v1.Policy, string)
 		t.Fatalf("%v", err)
 	}
 	p := load(t, lab+string(draft.YAML))
-	for _, r := range dryrun.TestPolicy(context.Background(), p, nil, engine.DefaultLimits, nil, time.Now()) {
+	for _, r := range dryrun.TestPolicy(context.Background(), p, nil, nil, engine.DefaultLimits, nil, time.Now()) {
 		if r.Status != v1.TestStatus_TEST_STATUS_PASSED {
 			t.Fatalf("%v\n%s", r, draft.YAML)
 		}

@@ -45,6 +45,9 @@ func (c Case) Test() *v1.PolicyTest {
 	if proto.Size(session) > 0 {
 		t.Session = session
 	}
+	if who.Parent != nil { // So that its instructions are not taken for the user's.
+		t.Parent = &v1.TestMember{History: []*v1.TestTurn{{Assistant: "(The parent's history is left out.)"}}}
+	}
 	redact(t, c.Patterns, policiesOf(c.Agent))
 	return t
 }
@@ -95,7 +98,7 @@ func (c Case) Warning(ctx context.Context, t *v1.PolicyTest) string {
 	if then == now {
 		return ""
 	}
-	return fmt.Sprintf("Rules found %s in the decision, and find %s in the test. It lacks counters, approvals and trimmed history, and has made-up personal data.", then, now)
+	return fmt.Sprintf("Rules found %s in the decision, and find %s in the test. It lacks counters, approvals, trimmed history and the rest of its task, and has made-up personal data.", then, now)
 }
 
 func byRules(findings []*v1.Finding) string {

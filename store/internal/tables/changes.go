@@ -23,7 +23,7 @@ const (
 		coalesce(encode(sha256(policy), 'hex'), ''), coalesce(encode(sha256(source), 'hex'), '')] FROM revisions`
 	KeyTexts = `SELECT ARRAY[id::text, encode(hash, 'hex'), name, to_json(scopes)::text, to_json(agents)::text, creator_id,
 		coalesce((extract(epoch FROM revoked_at) * 1e6)::bigint::text, '')]
-		|| array_remove(ARRAY[(extract(epoch FROM retired_at) * 1e6)::bigint::text], NULL) FROM keys`
+		|| array_remove(ARRAY[(extract(epoch FROM retired_at) * 1e6)::bigint::text, to_json(nullif(task_agents, '{}'))::text], NULL) FROM keys`
 )
 
 // KeyOf returns the key that a change is about, or nil.

@@ -5,16 +5,23 @@ import (
 	"crypto/cipher"
 	"crypto/rand"
 	"crypto/sha256"
+	"hash"
 	"strconv"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/digest"
 )
 
-// Fingerprints returns the hash of each message, and the digest of those in order. known may be nil.
-func Fingerprints(messages []*v1.Message, known *HashCache) (each []digest.Sum, all []byte) {
+// Fingerprints returns the hash of each message, and the digest of those in order.
+func Fingerprints(messages []*v1.Message) (each []digest.Sum, all []byte) {
 	whole := sha256.New()
-	each = make([]digest.Sum, len(messages))
+	each = AddFingerprints(whole, messages, nil)
+	return each, whole.Sum(nil)
+}
+
+// AddFingerprints returns the hash of each message, and writes those to whole. known may be nil.
+func AddFingerprints(whole hash.Hash, messages []*v1.Message, known *HashCache) []digest.Sum {
+	each := make([]digest.Sum, len(messages))
 	buffer := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
 	for i, m := range messages {
@@ -22,7 +29,7 @@ func Fingerprints(messages []*v1.Message, known *HashCache) (each []digest.Sum, 
 		each[i] = known.sum(i, *buffer)
 		whole.Write(each[i][:])
 	}
-	return each, whole.Sum(nil)
+	return each
 }
 
 func appendMessage(b []byte, m *v1.Message) []byte {

@@ -25,11 +25,14 @@ func TestTheCacheGivesTheHashWhateverStoodAtThePlaceBefore(t *testing.T) {
 
 func TestEachFieldOfAMessageIsInItsFingerprint(t *testing.T) {
 	sum := func(m *v1.Message) string {
-		_, all := Fingerprints([]*v1.Message{m}, nil)
+		_, all := Fingerprints([]*v1.Message{m})
 		return string(all)
 	}
 	fields := new(v1.Message).ProtoReflect().Descriptor().Fields()
 	for i := range fields.Len() {
+		if fields.Get(i).Name() == "earlier" { // Such a message stands for others, and is not stored.
+			continue
+		}
 		m := new(v1.Message).ProtoReflect()
 		switch field := fields.Get(i); field.Kind() {
 		case protoreflect.BoolKind:

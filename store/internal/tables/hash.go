@@ -6,6 +6,7 @@ import (
 	"hash"
 
 	"github.com/interlock-pdp/interlock/internal/digest"
+	"github.com/interlock-pdp/interlock/internal/session"
 )
 
 // Hash names something in a column without showing it.
@@ -22,6 +23,14 @@ func (db *DB) Hash(parts ...string) []byte {
 
 // LogHash names the log of an agent's session.
 func (db *DB) LogHash(agent, sessionID string) []byte { return db.Hash("log", agent, sessionID) }
+
+// TaskHash names the log of a task. It is nil for no task.
+func (db *DB) TaskHash(task session.TaskName) []byte {
+	if task == (session.TaskName{}) {
+		return nil
+	}
+	return db.Hash("task", task.ID, task.Root.Agent, task.Root.ID)
+}
 
 // SessionHash names a session in records and approvals. It is nil for no session.
 func (db *DB) SessionHash(id string) []byte {

@@ -4,7 +4,10 @@ import (
 	"strconv"
 	"time"
 
+	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
+
 	"github.com/interlock-pdp/interlock/internal/digest"
+	"github.com/interlock-pdp/interlock/internal/session"
 )
 
 // KeepInterval bounds how much later than its log's used_at a record can be.
@@ -22,9 +25,27 @@ type EntryRow struct {
 	Body, Messages []byte
 }
 
-// EntryPlace is where an entry's body is sealed.
-func EntryPlace(log []byte, version int32) []byte {
-	return digest.Append(nil, "entry", string(log), strconv.Itoa(int(version)))
+func entryPlace(label string, log []byte, version int32) []byte {
+	return digest.Append(nil, label, string(log), strconv.Itoa(int(version)))
+}
+
+// SealEntry seals one that puts a session in a task under a label of its own. A replica that knows nothing of
+// tasks then fails to open it, and so decides nothing more for that session.
+func (db *DB) SealEntry(log []byte, version int32, e *storagev1.SessionEntry) ([]byte, error) {
+	if session.InTask(e.Identity.GetLink()) {
+		return db.Seal(e, entryPlace("entry in a task", log, version))
+	}
+	return db.Seal(e, entryPlace("entry", log, version))
+}
+
+// OpenEntry undoes SealEntry.
+func (db *DB) OpenEntry(log []byte, version int32, body []byte) (*storagev1.SessionEntry, error) {
+	e := &storagev1.SessionEntry{}
+	err := db.Unseal(body, entryPlace("entry", log, version), e)
+	if err != nil {
+		err = db.Unseal(body, entryPlace("entry in a task", log, version), e)
+	}
+	return e, err
 }
 
 // MessagesPlace is where an entry's messages are sealed.
