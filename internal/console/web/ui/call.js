@@ -6,6 +6,7 @@ import { leaves } from '../lib/json.js';
 import { messageLink } from './conversation.js';
 import { badge, card, code, muted, notice, padded } from './parts.js';
 import { table } from './table.js';
+import { sessionLink } from './task.js';
 
 const mostRows = 200;
 
@@ -21,7 +22,10 @@ const sources = {
 export const erasedNotice = () => notice('plain', 'The arguments, conversation and results were erased with the rest of their principal’s content.');
 
 /** @param {v1.Origin | undefined} o */
-const origin = (o) => o?.source && [badge(...sources[o.source]), o.message && h('small', null, o.tool && [code(o.tool), ', '], messageLink(o.message))];
+const origin = (o) => o?.source && [
+  badge(...sources[o.source]),
+  (o.message || o.session) && h('small', null, o.tool && [code(o.tool), ', '], o.session ? sessionLink(o.session) : messageLink(o.message ?? 0)),
+];
 
 /**
  * @param {v1.Decision} decision

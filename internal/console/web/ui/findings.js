@@ -59,6 +59,7 @@ const rulings = { RULING_COMPLIES: 'good', RULING_VIOLATES: 'bad', RULING_UNCERT
  * @param {v1.Decision | undefined} d the decision whose messages the page shows
  */
 function cited(record = 0, d) {
+  if (record < -1) return 'a person’s words elsewhere in the task';
   if (record <= 0) return record === 0 ? 'the call' : 'the policy’s prompt';
   if (!d) return `message ${record}`;
   const isAllowedCall = d.allowed_calls && record > (d.history?.messages?.length ?? 0);

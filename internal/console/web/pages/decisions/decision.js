@@ -1,5 +1,5 @@
 import { href } from '../../lib/address.js';
-import { call } from '../../lib/api.js';
+import { call, ifFound } from '../../lib/api.js';
 import { may, mayEdit } from '../../lib/caller.js';
 import { h } from '../../lib/dom.js';
 import { capital, fullTime, seconds, span, word } from '../../lib/format.js';
@@ -9,6 +9,7 @@ import { conversationCard, judgementsOf } from '../../ui/conversation.js';
 import { copyLink } from '../../ui/feedback.js';
 import { checksCard, findingList, judgementList } from '../../ui/findings.js';
 import { card, code, facts, heading, link, muted, notice, padded, row, toneOf, verdict } from '../../ui/parts.js';
+import { taskCard } from '../../ui/task.js';
 import { longText } from '../../ui/text.js';
 import { remarks } from './list.js';
 import { reviewCard } from './review.js';
@@ -59,6 +60,8 @@ export async function decisionPage({ params: [id], signal }) {
   const { decision: d = {}, explanation } = await call('AuditService/GetDecision', { audit_id: id, explain: true }, signal);
   const [agent, reply, judgements] = [d.history?.agent ?? '', d.response ?? {}, judgementsOf(d)];
   const [own, shared] = await Promise.all([constraintsAt(agent, reply.policy_revision, signal), constraintsAt('*', d.shared_policy_revision, signal)]);
+  const session = { agent, session_id: d.history?.session_id };
+  const task = d.in_task && (await ifFound(call('AuditService/GetTask', session, signal)));
   const [isOffer, findings] = [!d.proposal && !d.output, [...(reply.findings ?? []), ...(d.late?.findings ?? [])]];
   return [
     heading({
@@ -73,6 +76,7 @@ export async function decisionPage({ params: [id], signal }) {
         explanation?.checks
           ? checksCard(checksThatApply(d, explanation.checks), toneOf(reply.verdict), (check) => (check.shared ? shared : own).find((k) => k.id === check.constraint_id))
           : findings.length > 0 && card('Findings', findingList(findings)),
+        task && taskCard(task.sessions ?? [], session, findings.find((f) => f.trail)),
         judgements.length > 0 && card('The judge', judgementList(judgements, d)),
         d.report && !d.erased && reportCard(d.report, d.host_read),
         !isOffer && !d.erased && conversationCard(d, explanation)),
