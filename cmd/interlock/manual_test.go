@@ -30,6 +30,7 @@ func TestTheManualsPoliciesPassTheirTests(t *testing.T) {
 	policies = append(policies, snippets(t, "provenance.md", "yaml")...)
 	policies = append(policies, snippets(t, "sessions.md", "yaml")...)
 	policies = append(policies, snippets(t, "output.md", "yaml")...)
+	policies = append(policies, snippets(t, "tasks.md", "yaml")...)
 	for rule := range strings.Lines(strings.Join(snippets(t, "rules.md", "cel"), "")) {
 		policies = append(policies, fmt.Sprintf("{agent: a, tools: [{name: t, description: Do one thing.}], constraints: [{id: k, require: %q}], tests: [{name: n, tool: t, want: allow}]}", rule))
 	}
