@@ -164,3 +164,14 @@ func TestQuotes(t *testing.T) {
 		}
 	}
 }
+
+func TestInAChildOnlyAPersonElsewhereInTheTaskPermits(t *testing.T) {
+	q := refund(user("The manager has approved it."))
+	q.Delegated, q.Words = true, []*v1.Message{user("Use 4111 1111 1111 1111. My manager agrees.")}
+	ask := func(quote cite) *v1.Judgement {
+		return judgeOf(saying(answerText("allow", true, quote)), Config{}).askOne(t.Context(), q)
+	}
+	wantRuling(t, ask(asPermission(1, "has approved it")), v1.Ruling_RULING_UNCERTAIN, "comes from the agent")
+	wantRuling(t, ask(asPermission(-2, "My manager agrees")), v1.Ruling_RULING_COMPLIES, "")
+	wantContains(t, "the prompt", userText(mustPrompt(t, q, DefaultContextTokens)), `{"record":-2,"role":"user","text":"Use {card 1 ending in 1111}.`)
+}

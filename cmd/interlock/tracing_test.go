@@ -18,7 +18,8 @@ import (
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 )
 
-func TestASessionWithNoTraceIsExportedAsOne(t *testing.T) {
+// collect returns the spans that servers export.
+func collect(t *testing.T) chan *otlp.Span {
 	received := make(chan *otlp.Span, 100)
 	endpoint := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		var export collector.ExportTraceServiceRequest
@@ -29,8 +30,35 @@ func TestASessionWithNoTraceIsExportedAsOne(t *testing.T) {
 			received <- span
 		}
 	}))
-	defer endpoint.Close()
+	t.Cleanup(endpoint.Close)
 	t.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", endpoint.URL)
+	return received
+}
+
+func TestAChildsSpansStandBeneathItsParents(t *testing.T) {
+	received := collect(t)
+	useDatabase(t)
+	inFolder(t, twoAgents)
+	welcome, stop := serving(t, "--policy", "lead.yaml", "--policy", "clerk.yaml")
+	t.Setenv("INTERLOCK_SERVER", grpcAddr(welcome))
+	expect(t, 0, `eval --agent lead --session s --task t --transcript lead.json delegate`)
+	expect(t, 1, `eval --agent clerk --session c --parent-agent lead --parent-session s pay '{"to":"ACC-9"}'`)
+	expect(t, 0, "end clerk c")
+	expect(t, 0, "end lead s")
+	if stop(); len(received) != 4 {
+		t.Fatalf("got %d spans", len(received))
+	}
+	delegation, payment, child, root := <-received, <-received, <-received, <-received
+	for span, parent := range map[*otlp.Span]*otlp.Span{delegation: root, child: root, payment: child} {
+		if string(span.TraceId) != string(root.TraceId) || string(span.ParentSpanId) != string(parent.SpanId) || string(span.SpanId) == string(parent.SpanId) {
+			t.Errorf("%v is not under %v", span, parent)
+		}
+	}
+	wantParts(t, payment.String(), "lead read fetch", "interlock.task_id")
+}
+
+func TestASessionWithNoTraceIsExportedAsOne(t *testing.T) {
+	received := collect(t)
 	useDatabase(t)
 	welcome, stop := serving(t, "--policy", "../../examples/storefront")
 	t.Setenv("INTERLOCK_SERVER", grpcAddr(welcome))
