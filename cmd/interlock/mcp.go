@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"os"
 	"slices"
 	"time"
 
@@ -27,13 +28,17 @@ func hostFlags(cmd *cobra.Command) *hostOptions {
 	o := &hostOptions{who: sessionFlags(cmd), historyBytes: 2 << 20}
 	cmd.Flags().StringVar(&o.agent, "agent", "", "the agent whose policy decides")
 	cmd.Flags().StringVar(&o.who.SessionId, "session", "", "a session to share with other processes, in place of one of its own")
-	positiveFlag(cmd, &o.historyBytes, "max-history-bytes", "how much of a session's latest history is sent with a call")
+	cmd.Flags().StringVar(&o.who.TaskId, "task", "", "a task to join, whose sessions share what they have read")
+	positiveFlag(cmd, &o.historyBytes, "max-history-bytes", "how much of a session's latest history goes with a call")
 	require(cmd, "agent")
 	return o
 }
 
 func (o *hostOptions) session() pdp.SessionOptions {
-	return pdp.SessionOptions{ID: o.who.SessionId, Route: o.who.Route, Scopes: o.who.Scopes, Principal: pdp.Principal{ID: o.who.Principal.Id, Roles: o.who.Principal.Roles}}
+	return pdp.SessionOptions{
+		ID: o.who.SessionId, TaskID: o.who.TaskId, Route: o.who.Route, Scopes: o.who.Scopes,
+		Principal: pdp.Principal{ID: o.who.Principal.Id, Roles: o.who.Principal.Roles},
+	}
 }
 
 // upstreamFlag makes a command take an MCP server either as its arguments or by its address.
@@ -54,6 +59,25 @@ func upstreamFlag(cmd *cobra.Command, into **url.URL) {
 	}
 }
 
+// configFlag lets a command that has upstreamFlag take a file of servers instead.
+func configFlag(cmd *cobra.Command) *string {
+	path, checkOneServer := cmd.Flags().String("config", "", `a JSON file with "mcpServers", to stand before all of them as one task`), cmd.PreRunE
+	cmd.MarkFlagsMutuallyExclusive("config", "upstream")
+	cmd.MarkFlagsMutuallyExclusive("config", "session")
+	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case *path == "":
+			return checkOneServer(cmd, args)
+		case len(args) > 0:
+			return usagef("give either the server's command after --, or --config")
+		case os.Getenv(mcp.InsideVariable) != "":
+			return usagef("a gateway with --config cannot be a server of another; take its entry out of the file")
+		}
+		return nil
+	}
+	return path
+}
+
 type mcpOptions struct {
 	mcp.HTTPOptions
 	tlsCert, tlsKey string
@@ -62,15 +86,18 @@ type mcpOptions struct {
 
 func mcpCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "mcp --agent AGENT (-- COMMAND... | --upstream URL)",
-		Short: "Stand in front of an MCP server, and decide each of its tool calls",
+		Use:   "mcp --agent AGENT (-- COMMAND... | --config FILE | --upstream URL)",
+		Short: "Stand in front of MCP servers, and decide each of their tool calls",
 		Long: "Stand in front of an MCP server: list only the permitted tools, decide each call and read, and relay the rest.\n" +
-			"With a command, speak MCP on standard input and output. With --upstream, serve streamable HTTP.",
-		Example: "  interlock mcp --agent support -- python shop_server.py\n  interlock mcp --agent support --upstream http://127.0.0.1:8000/mcp",
+			"With a command or --config, speak MCP on standard input and output. With --upstream, serve streamable HTTP.\n" +
+			"With --config, each server runs under the policy of its name if the key covers one, and otherwise under --agent.",
+		Example: "  interlock mcp --agent support -- python shop_server.py\n  interlock mcp --agent desktop --config servers.json\n" +
+			"  interlock mcp --agent support --upstream http://127.0.0.1:8000/mcp",
 	}
 	g, o := &mcp.Gateway{Drift: mcp.Pin}, &mcpOptions{HTTPOptions: mcp.HTTPOptions{Sessions: 1000}}
 	host, f := hostFlags(cmd), cmd.Flags()
 	upstreamFlag(cmd, &o.Upstream)
+	file := configFlag(cmd)
 	f.Var(&parsed[mcp.Drift]{&g.Drift, "word", string(g.Drift), parseDrift}, "changed-tools", "for a tool whose description or schema is not the policy's: pin, hide or warn")
 	f.DurationVar(&g.Wait, "wait", 50*time.Second, "how long to hold a call for an approval")
 	approverKey := f.String("approver-key", "", "a key with the approve scope, with which the host's own user is asked to approve")
@@ -97,6 +124,13 @@ func mcpCommand() *cobra.Command {
 				return usagef("--approver-key: %w", err)
 			}
 			defer g.Approver.Close()
+		}
+		if *file != "" {
+			servers, err := mcp.ReadServers(*file, g.Log)
+			if err != nil {
+				return err
+			}
+			return g.ServeAll(ctx, servers, cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
 		}
 		if o.Upstream == nil {
 			return g.ServeStdio(ctx, args, cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())

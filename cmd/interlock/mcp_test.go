@@ -215,6 +215,9 @@ func TestTheGatewayNamesWrongUsage(t *testing.T) {
 	expect(t, 2, "mcp --agent a", "either the server's command")
 	expect(t, 2, "mcp --agent a python server.py", "after --")
 	expect(t, 2, "mcp --agent a --upstream 127.0.0.1:8000", "in full")
+	expect(t, 2, "mcp --agent a --config servers.json -- python", "or --config")
+	expect(t, 2, "mcp --agent a --config servers.json --session s", "config session")
+	expect(t, 1, "mcp --agent a --config missing.json", "missing.json")
 	expect(t, 1, "mcp --agent a -- no-such-program", "start the MCP server")
 	expect(t, 1, "mcp --agent a -- false", "the MCP server failed: exit status 1")
 }

@@ -21,16 +21,16 @@ func canElicit(capabilities value) bool {
 }
 
 // question has a field to set, since some hosts accept an empty form unseen.
-func question(c *call) fields {
-	text := fmt.Sprintf("Allow this call?\n\n%s\n\n%s", phrase.Visible(c.tool+" "+c.arguments), phrase.Visible(c.decision.Reason))
+func (g *Gateway) question(c *call) fields {
+	text := fmt.Sprintf("Allow this call?\n\n%s\n\n%s", phrase.Visible(g.prefix+c.tool+" "+c.arguments), phrase.Visible(c.decision.Reason))
 	return fields{"method": "elicitation/create", "params": fields{"message": text, "requestedSchema": fields{
 		"type": "object", "required": []string{"approve"}, "properties": fields{"approve": fields{"type": "boolean", "title": "Approve"}},
 	}}}
 }
 
 // inputRequired asks in the way of the revisions without `initialize`: the host calls again with the answer.
-func inputRequired(r *request, c *call) value {
-	return success(r.id, fields{"resultType": "input_required", "inputRequests": fields{questionKey: question(c)}, "requestState": r.conversation.pause(c)})
+func (g *Gateway) inputRequired(r *request, c *call) value {
+	return success(r.id, fields{"resultType": "input_required", "inputRequests": fields{questionKey: g.question(c)}, "requestState": r.conversation.pause(c)})
 }
 
 // hold waits for a person, and reports whether one has answered.
@@ -55,7 +55,7 @@ func (l *link) hold(ctx context.Context, r *request, c *call, push func(value)) 
 
 // elicit asks in the way of the older revisions: with a request to the host.
 func (l *link) elicit(ctx context.Context, c *call, push func(value)) object {
-	id, answer, q := newID(questionKey), make(chan object, 1), question(c)
+	id, answer, q := newID(questionKey), make(chan object, 1), l.question(c)
 	l.questions.Store(id, answer)
 	defer l.questions.Delete(id)
 	q["jsonrpc"], q["id"] = "2.0", id

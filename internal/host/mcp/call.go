@@ -95,7 +95,7 @@ func (l *link) decide(ctx context.Context, r *request, push func(value)) (to rou
 	if err == nil && c.decision.NeedsApproval() && !c.answersQuestion() {
 		in.keep(in.asked, c.identity(), c)
 		if l.Approver != nil && canElicit(r.meta("clientCapabilities")) {
-			return routing{toHost: inputRequired(r, c)}
+			return routing{toHost: l.inputRequired(r, c)}
 		}
 		if l.hold(ctx, r, c, push) {
 			err = in.evaluate(ctx, c)

@@ -2,11 +2,9 @@ package mcp
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"log/slog"
 	"maps"
-	"net"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
@@ -116,9 +114,7 @@ func (x *exchange) mayResume() bool {
 }
 
 func (x *exchange) fail(_ http.ResponseWriter, _ *http.Request, err error) {
-	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" {
-		x.unsent = true
-	}
+	x.unsent = x.unsent || wasUnsent(err)
 	if x.in.Context().Err() != nil {
 		return
 	}
@@ -127,5 +123,5 @@ func (x *exchange) fail(_ http.ResponseWriter, _ *http.Request, err error) {
 	if x.request != nil {
 		id = x.request.id
 	}
-	x.answer(http.StatusBadGateway, failure(id, internalError, "the MCP server gave no usable answer; the gateway's log says why"))
+	x.answer(http.StatusBadGateway, failure(id, internalError, noUsableAnswer))
 }

@@ -1,4 +1,4 @@
-// Package mcp stands between an MCP host and an MCP server. It lists only the tools that a
+// Package mcp stands between an MCP host and one or several MCP servers. It lists only the tools that a
 // policy permits, lets a call or a read through only if Interlock allows it, and hands the host no
 // text for the model until Interlock has committed that it was read.
 //
@@ -41,5 +41,7 @@ type Gateway struct {
 	HistoryBytes int
 	Log          *slog.Logger
 
+	// prefix is what the host knows before the name of each tool, if there are several servers.
+	prefix  string
 	reports reports
 }

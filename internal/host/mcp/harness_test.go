@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
 
 	interlock "github.com/interlock-pdp/interlock/clients/go"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
@@ -87,6 +88,8 @@ type rig struct {
 
 	mu       sync.Mutex
 	received []string
+	// sent counts the bytes of the requests to Interlock.
+	sent atomic.Int64
 	// beforeReport, if set, can hold up or fail a report on its way to Interlock.
 	beforeReport atomic.Pointer[func(*v1.CallReport) error]
 }
@@ -115,6 +118,7 @@ func (r *rig) extend(tools, constraints string) {
 }
 
 func (r *rig) intercept(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, send grpc.UnaryInvoker, options ...grpc.CallOption) error {
+	r.sent.Add(int64(proto.Size(request.(proto.Message))))
 	report, _ := request.(*v1.ReportRequest)
 	if before := r.beforeReport.Load(); before != nil && report.GetCall() != nil {
 		if err := (*before)(report.GetCall()); err != nil {

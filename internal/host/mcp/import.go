@@ -33,30 +33,20 @@ type Offer struct {
 
 // ImportCommand runs a server that Command has prepared, and skips the lines of its output that the gateway would.
 func ImportCommand(ctx context.Context, cmd *exec.Cmd) (*Offer, error) {
-	output, outputPipe := io.Pipe()
-	cmd.Stdout = outputPipe
-	input, err := cmd.StdinPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
+	server, err := startProcess(cmd)
 	if err != nil {
-		return nil, fmt.Errorf("start the MCP server: %w", err)
+		return nil, err
 	}
-	exited := make(chan struct{})
-	go func() {
-		_ = outputPipe.CloseWithError(cmd.Wait())
-		close(exited)
-	}()
 	messages, messagePipe := io.Pipe()
 	go func() {
 		lines := &lineWriter{to: messagePipe}
-		_ = messagePipe.CloseWithError(eachLine(output, func(line *frame) { lines.write(onlyMessages(line)) }))
+		_ = messagePipe.CloseWithError(eachLine(server.output, func(line *frame) { lines.write(onlyMessages(line)) }))
 	}()
 
-	offer, err := importFrom(ctx, &mcp.IOTransport{Reader: messages, Writer: input, MaxLineLength: maxMessage})
-	_ = input.Close()
+	offer, err := importFrom(ctx, &mcp.IOTransport{Reader: messages, Writer: server.input, MaxLineLength: maxMessage})
+	server.hangUp()
 	select {
-	case <-exited:
+	case <-server.exited:
 	case <-time.After(time.Second):
 		_ = cmd.Process.Kill()
 	}

@@ -15,6 +15,8 @@ import (
 // mostPending bounds the unanswered requests of a link.
 const mostPending = 1024
 
+var errIDInUse = errors.New("a request with this ID has not been answered yet")
+
 // A link is a connection within which request IDs are unique. It lets through only responses to
 // requests that it saw, so that none reaches the host unchecked.
 type link struct {
@@ -89,7 +91,7 @@ func (l *link) fromHost(m message, join joiner) (*request, routing) {
 		return nil, routing{}
 	case m.id == nil && needsVerdict(m.method):
 		return nil, routing{}
-	case m.method == "notifications/cancelled":
+	case m.method == cancelled:
 		l.abandon(l.take(r.params.Get("requestId")), false)
 		return nil, routing{toServer: m.line}
 	case !m.isRequest:
@@ -118,7 +120,7 @@ func (l *link) add(r *request) error {
 	key := rawjson.Canonical(r.id)
 	switch {
 	case l.pending[key] != nil:
-		return errors.New("a request with this ID has not been answered yet")
+		return errIDInUse
 	case len(l.pending) == mostPending:
 		return fmt.Errorf("more than %d requests are waiting for an answer", mostPending)
 	case l.pending == nil:

@@ -23,6 +23,8 @@ type memory struct {
 
 	mu    sync.Mutex
 	turns []turn
+	// size is that of all the turns.
+	size int
 	// listings has the tools by name, and read has digests of the text that has been noted.
 	listings map[string]listing
 	read     map[string]bool
@@ -88,17 +90,19 @@ func (m *memory) fit(text string) string {
 	return strings.ToValidUTF8(text, "\ufffd")
 }
 
+// remember forgets a quarter of a full history at a time, since one with a new start must be sent whole.
 func (m *memory) remember(size int, messages ...*v1.Message) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	first := len(m.turns)
-	for total := size; first > 0 && len(m.turns)-first+1 < mostTurns; first-- {
-		total += m.turns[first-1].size
-		if total > m.room {
-			break
-		}
+	m.turns, m.size = append(m.turns, turn{messages, size}), m.size+size
+	if m.size <= m.room && len(m.turns) <= mostTurns {
+		return
 	}
-	m.turns = append(slices.Delete(m.turns, 0, first), turn{messages, size})
+	first := 0
+	for ; first < len(m.turns)-1 && (m.size > m.room-m.room/4 || len(m.turns)-first > mostTurns-mostTurns/4); first++ {
+		m.size -= m.turns[first].size
+	}
+	m.turns = slices.Delete(m.turns, 0, first)
 }
 
 func (m *memory) setListing(tool string, l listing) {

@@ -19,7 +19,7 @@ func TestAHistoryKeepsItsLatestCallsWithinItsRoom(t *testing.T) {
 		t.Errorf("kept %d from %v", len(c.turns), c.turns[0].messages)
 	}
 	c.answered(&call{tool: readResource, decision: &interlock.Decision{}}, strings.Repeat("€", 100), false)
-	if len(c.turns) != 5 || !strings.HasSuffix(c.turns[4].messages[0].Text, "€\ufffd") {
+	if len(c.turns) != 3 || !strings.HasSuffix(c.turns[2].messages[0].Text, "€\ufffd") {
 		t.Errorf("kept %v", c.turns)
 	}
 }

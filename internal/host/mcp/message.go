@@ -36,6 +36,8 @@ type message struct {
 	method string
 	// A notification is neither.
 	isRequest, isResponse bool
+	// forGateway marks a request whose response the host will not get, and which therefore is not checked.
+	forGateway bool
 }
 
 // readMessage takes over line, in which it turns line breaks into spaces: JSON has none within a
@@ -70,6 +72,26 @@ func isAnswer(m rawjson.Member) bool { return m.Name == "result" || m.Name == "e
 
 // withResult returns a response with another result.
 func (m message) withResult(result any) value { return rawjson.Encode(m.With("result", result)) }
+
+// with returns the message with another ID or other params.
+func (m message) with(name string, v any) message {
+	m.Object = m.With(name, v)
+	m.line, m.id = rawjson.Encode(m.Object), m.Get("id")
+	return m
+}
+
+// ownMessage takes the members of a request or a notification of the gateway's own.
+func ownMessage(members fields) message {
+	members["jsonrpc"] = "2.0"
+	m, _ := readMessage(rawjson.Encode(members)) // It has a method.
+	return m
+}
+
+func ownRequest(method string, params object) message {
+	return ownMessage(fields{"id": newID("interlock"), "method": method, "params": params})
+}
+
+func notice(method string) value { return ownMessage(fields{"method": method}).line }
 
 // newID is for a request of the gateway's own.
 func newID(prefix string) string { return prefix + "-" + rand.Text() }

@@ -8,13 +8,19 @@ import (
 
 // The methods that the gateway treats in a way of their own.
 const (
-	initialize   = "initialize"
-	discover     = "server/discover"
-	callTool     = "tools/call"
-	readResource = "resources/read"
-	getPrompt    = "prompts/get"
-	listTools    = "tools/list"
-	listResource = "resources/list"
+	initialize    = "initialize"
+	discover      = "server/discover"
+	callTool      = "tools/call"
+	readResource  = "resources/read"
+	getPrompt     = "prompts/get"
+	listTools     = "tools/list"
+	listResource  = "resources/list"
+	listTemplates = "resources/templates/list"
+	complete      = "completion/complete"
+
+	initialized      = "notifications/initialized"
+	cancelled        = "notifications/cancelled"
+	resourcesChanged = "notifications/resources/list_changed"
 )
 
 // A policy knows a read by its method. These are its names for the text that has no method of its own.
@@ -39,8 +45,8 @@ func isRead(method string) bool { return method == readResource || method == get
 // notForTheModel has the methods, in either direction, whose text is for the host itself or for its
 // user's screen. Any method that is not here may bring text to the model.
 var notForTheModel = []string{
-	"ping", "logging/setLevel", "completion/complete", "prompts/list", "resources/subscribe", "resources/unsubscribe", "subscriptions/listen",
+	"ping", "logging/setLevel", complete, "prompts/list", "resources/subscribe", "resources/unsubscribe", "subscriptions/listen",
 	"roots/list", "elicitation/create", "notifications/elicitation/complete",
-	"notifications/progress", "notifications/message", "notifications/cancelled", "notifications/subscriptions/acknowledged",
-	"notifications/tools/list_changed", "notifications/prompts/list_changed", "notifications/resources/list_changed", "notifications/resources/updated",
+	"notifications/progress", "notifications/message", cancelled, "notifications/subscriptions/acknowledged",
+	"notifications/tools/list_changed", "notifications/prompts/list_changed", resourcesChanged, "notifications/resources/updated",
 }

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/host/media"
 )
 
 const (
@@ -41,7 +42,7 @@ func (g *Gateway) concludeLater(ctx context.Context, in *conversation, c *call, 
 // prepareReport adds a call to the history the first time. A task's result can be fetched again, and
 // is reported again, since it may say something new.
 func prepareReport(ctx context.Context, in *conversation, c *call, outcome v1.Outcome, result string) (send func() error, isFirst bool) {
-	isFirst = !c.concluded.Swap(true)
+	result, isFirst = media.Drop(result), !c.concluded.Swap(true)
 	if isFirst && (outcome != v1.Outcome_OUTCOME_NOT_EXECUTED || result != "") {
 		in.answered(c, result, outcome != v1.Outcome_OUTCOME_OK)
 	}

@@ -18,7 +18,7 @@ const maxRefusal = 1 << 20
 
 // check turns the server's HTTP response into the host's.
 func (x *exchange) check(r *http.Response) error {
-	x.unsent = r.StatusCode/100 == 3 || r.StatusCode/100 == 4 && r.StatusCode != http.StatusRequestTimeout
+	x.unsent = refusal(r.StatusCode).isFinal()
 	x.track(r)
 	x.rewriteChallenge(r.Header)
 	kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))

@@ -71,7 +71,7 @@ func (g *Gateway) responded(ctx context.Context, r *request, m message) value {
 	switch {
 	case r.call != nil:
 		return g.returned(ctx, r, m)
-	case slices.Contains(notForTheModel, r.method):
+	case r.forGateway, slices.Contains(notForTheModel, r.method):
 		return m.line
 	case strings.HasPrefix(r.method, "tasks/"):
 		return g.polled(ctx, r, m)
@@ -85,7 +85,7 @@ func (g *Gateway) responded(ctx context.Context, r *request, m message) value {
 		return g.introduced(ctx, r, m)
 	case listTools:
 		return g.listed(ctx, r, m)
-	case listResource, "resources/templates/list":
+	case listResource, listTemplates:
 		return g.listedResources(ctx, r, m)
 	}
 	return g.passOther(ctx, m, r.join, r.method, textOf(m.Get("result")))
