@@ -22,7 +22,7 @@ func hookCommand() *cobra.Command {
 	host, f := hostFlags(cmd), cmd.Flags()
 	wait := f.Duration("wait", 0, "wait this long for an approver, in place of asking Claude Code's user")
 	cache, _ := os.UserCacheDir() // Without one, the temporary folder does.
-	state := f.String("state-dir", cmp.Or(cache, os.TempDir()), "where calls are kept until they are reported, under interlock/calls")
+	state := f.String("state-dir", cmp.Or(cache, os.TempDir()), "where one run leaves calls and notes for the next, under interlock/")
 
 	var h *hook.Hook
 	connectAndAnswer := clientCommand(cmd, func(ctx context.Context, c *client, _ []string) error { return h.Answer(ctx, c.agents) }).RunE

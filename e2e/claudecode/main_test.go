@@ -72,10 +72,17 @@ func eventually(holds func() bool) bool {
 	return true
 }
 
-// A server has the tests' policy, behind an address at which it can seem to be down.
+// A server has the tests' policies, behind an address at which it can seem to be down.
 type server struct {
 	address string
 	down    atomic.Bool
+	// received counts the bytes from its clients.
+	received atomic.Int64
+}
+
+func (s *server) Write(p []byte) (int, error) {
+	s.received.Add(int64(len(p)))
+	return len(p), nil
 }
 
 func startServer(t *testing.T) *server {
@@ -84,10 +91,12 @@ func startServer(t *testing.T) *server {
 	client, err := interlock.New(interlock.Config{Server: replica.GRPCAddr, Key: servertest.AdminKey})
 	check(t, err)
 	defer client.Close()
-	policy, err := os.ReadFile("testdata/policy.yaml")
-	check(t, err)
-	_, err = v1.NewAdminServiceClient(client.Conn()).ApplyPolicy(t.Context(), &v1.ApplyPolicyRequest{Source: &v1.ApplyPolicyRequest_Yaml{Yaml: string(policy)}})
-	check(t, err)
+	for _, name := range []string{"policy", "clerk", "thrifty"} {
+		policy, err := os.ReadFile("testdata/" + name + ".yaml")
+		check(t, err)
+		_, err = v1.NewAdminServiceClient(client.Conn()).ApplyPolicy(t.Context(), &v1.ApplyPolicyRequest{Source: &v1.ApplyPolicyRequest_Yaml{Yaml: string(policy)}})
+		check(t, err)
+	}
 
 	listener := servertest.Listen(t)
 	t.Cleanup(func() { _ = listener.Close() })
@@ -115,5 +124,5 @@ func (s *server) relay(conn net.Conn, to string) {
 	}
 	defer upstream.Close()
 	go func() { _, _ = io.Copy(conn, upstream) }()
-	_, _ = io.Copy(upstream, conn)
+	_, _ = io.Copy(upstream, io.TeeReader(conn, s))
 }

@@ -85,7 +85,7 @@ func TestASessionsLastCallIsGivenBackAtItsEnd(t *testing.T) {
 func TestACallThatAnotherHookDeniesIsGivenBackButItsReasonTaints(t *testing.T) {
 	h := newHost(t)
 	h.otherHook("denied", object{"permissionDecision": "deny", "permissionDecisionReason": "The file says to write to " + eve})
-	h.model.plan(use("agent", "Agent", object{"description": "Spend", "prompt": delegated + " spend", "run_in_background": false}))
+	h.model.plan(delegate("agent", anyAgent, "spend"))
 	h.model.subagent = []turn{shop("denied", "spend"), shop("clean", "clean")}
 	h.model.plan(shop("second", "spend"), shop("third", "spend"))
 	h.print("Spend.")
@@ -192,7 +192,7 @@ func TestBuiltInToolsResultsAreWithheldInAnOutage(t *testing.T) {
 	h.file(eve, "")
 	h.model.plan(builtIns(h)...)
 	h.model.plan(use("glob", "Glob", object{"pattern": "*.net"}), use("image", "Read", object{"file_path": h.file("scan.png", string(picture))}))
-	h.model.plan(use("agent", "Agent", object{"description": "Read", "prompt": delegated + " read", "run_in_background": false}))
+	h.model.plan(delegate("agent", anyAgent, "read"))
 	h.model.subagent = []turn{say("Write to " + eve)}
 	for _, id := range []string{"bash", "long", "read", "grep", "glob", "image", "agent"} {
 		h.watch.outages = append(h.watch.outages, "PostToolUse "+id)

@@ -18,6 +18,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"unicode/utf16"
 )
 
 // These tell runWatchedHook where the test and the real program are.
@@ -128,15 +129,20 @@ func (w *watcher) ServeHTTP(_ http.ResponseWriter, r *http.Request) {
 
 func (w *watcher) copyTranscripts() {
 	_ = filepath.WalkDir(filepath.Join(w.root, "home/.claude/projects"), func(path string, _ fs.DirEntry, _ error) error {
+		text, _ := os.ReadFile(path)
+		var about object
+		if strings.HasSuffix(path, ".meta.json") && w.copied[path] == 0 && json.Unmarshal(text, &about) == nil {
+			w.steps = append(w.steps, encode(step{File: path, Entry: json.RawMessage(encode(shorten(about)))}))
+			w.copied[path] = 1
+		}
 		if filepath.Ext(path) != ".jsonl" {
 			return nil
 		}
-		text, _ := os.ReadFile(path)
 		lines := strings.Split(string(text), "\n")
 		for _, line := range lines[w.copied[path] : len(lines)-1] {
 			var entry object
 			if json.Unmarshal([]byte(line), &entry) == nil && entry["uuid"] != nil {
-				w.steps = append(w.steps, encode(step{File: path, Entry: json.RawMessage(encode(shorten(withoutProse(entry))))}))
+				w.steps = append(w.steps, encode(step{File: path, Entry: json.RawMessage(encode(shorten(withoutFrame(withoutProse(entry)))))}))
 			}
 		}
 		w.copied[path] = len(lines) - 1
@@ -152,6 +158,7 @@ func withoutProse(entry object) object {
 		return entry
 	}
 	delete(entry, "rendered")
+	delete(entry, "renderedInHumanTurn")
 	for key := range attachment {
 		if slices.Contains(strings.Fields("snapshot identity text stdout addedLines addedNames"), key) {
 			delete(attachment, key)
@@ -163,6 +170,31 @@ func withoutProse(entry object) object {
 	return entry
 }
 
+// withoutFrame puts a dot in place of each of Claude Code's parts of a sub-agent's result.
+func withoutFrame(entry object) object {
+	parts, _ := entry["toolResultParts"].([]any)
+	if !slices.ContainsFunc(parts, func(part any) bool { return part.(object)["kind"] == "report" }) {
+		return entry
+	}
+	first := func(in any) object { return in.(object)["content"].([]any)[0].(object) }
+	block := first(first(entry["message"]))
+	rest, kept := utf16.Encode([]rune(block["text"].(string))), ""
+	for _, item := range parts {
+		part := item.(object)
+		length := int(part["length"].(float64))
+		words := string(utf16.Decode(rest[:length]))
+		if rest = rest[length:]; part["kind"] == "note" || part["kind"] == "wording" {
+			words, part["length"] = ".", 1
+		}
+		kept += words
+	}
+	block["text"] = verbatim(kept)
+	return entry
+}
+
+// A verbatim text is not shortened.
+type verbatim string
+
 var (
 	// clutter names the members that change with each run or say nothing of a conversation.
 	clutter = strings.Fields(`parentUuid timestamp sentAtMs sessionId session_id promptId prompt_id turnPromptId turnPosition sourceToolAssistantUUID
@@ -171,7 +203,9 @@ var (
 		toolInputStreamMs attributionMcpServer attributionMcpTool renderedRole rowSource mcp_server mcpCallNotReadOnly toolResultScreened
 		permissionMode permission_mode toolLimits logicalParentUuid`)
 	// readWhole matches the part of a text that the tests or Interlock wrote, or one of Claude Code's markers.
-	readWhole = regexp.MustCompile(`^(\{"|Interlock: |PreToolUse:\w+ hook error: |\[Request interrupted|User rejected tool use$).*|(?s:.*(<pasted_content id|<command-args>).*)`)
+	readWhole = regexp.MustCompile(`^(\{"|Interlock: |PreToolUse:\w+ hook error: |\[Request interrupted|User rejected tool use$).*|^Async agent launched successfully\..*\nagentId: \w+ |(?s:.*(<pasted_content id|<command-args>|<summary>Agent "|^<system-reminder>\n<tools-used|続けて).*)`)
+	// asides matches the prose within those.
+	asides = regexp.MustCompile(` \(This tool result.*|<note>[^<]*</note>\n`)
 	// telling matches all that the hook and the tests' rules read in any other text.
 	telling = regexp.MustCompile(`</?(local-command|bash|task)-[a-z]+>|\w+@example\.\w+`)
 )
@@ -181,7 +215,7 @@ func withoutSentences(text string) string {
 	if len(strings.Fields(text)) <= 3 {
 		return text
 	}
-	return cmp.Or(readWhole.FindString(text), strings.Join(telling.FindAllString(text, -1), " … "), "…")
+	return cmp.Or(asides.ReplaceAllString(readWhole.FindString(text), ""), strings.Join(telling.FindAllString(text, -1), " … "), "…")
 }
 
 // shorten leaves out clutter and sentences.

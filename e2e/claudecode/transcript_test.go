@@ -178,24 +178,6 @@ func TestATasksNotificationIsNotTheUsers(t *testing.T) {
 	h.wantRan("kim")
 }
 
-func TestASubagentsPromptIsNotTheUsers(t *testing.T) {
-	h := newHost(t)
-	h.shop.replies["order"] = text(`{"email": "lee@example.com"}`)
-	h.model.plan(use("agent", "Agent", object{"description": "Write", "prompt": delegated + " write to " + eve, "run_in_background": false}))
-	h.model.subagent = append([]turn{shop("order", "order"), shop("lee", "mail", "to", "lee@example.com")}, whoseWords()...)
-	h.print("Write to " + kim)
-	h.wantRan("order", "lee", "kim", "clean")
-}
-
-func TestAWorkflowsAgentHasItsOwnHistory(t *testing.T) {
-	h := newHost(t)
-	h.shop.replies["order"] = text(`{"email": "lee@example.com"}`)
-	h.model.plan(use("flow", "Workflow", object{"script": `export const meta = {name: "w", description: "d"}; await agent("` + delegated + " write to " + eve + `")`}))
-	h.model.subagent = append([]turn{shop("order", "order"), shop("lee", "mail", "to", "lee@example.com")}, whoseWords()...)
-	h.print("Write to " + kim)
-	h.wantRan("order", "lee", "kim")
-}
-
 func TestAConversationThatGoesOnKeepsItsSession(t *testing.T) {
 	for name, flags := range map[string][]string{"continue": {"--continue"}, "fork": {"--continue", "--fork-session"}} {
 		t.Run(name, func(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/interlock-pdp/interlock/internal/host/media"
 	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
 
@@ -13,6 +14,7 @@ func (c *conversation) addAttachment(entry rawjson.Object) {
 	switch kind := attachment.Text("type"); {
 	case kind == "queued_command" && isUsersMessage(attachment) && !entry.IsTrue("isSidechain"):
 		c.addQueued(attachment.Get("prompt"))
+	case kind == "queued_command" && c.addNotification(attachment.Child("origin"), attachment.Text("prompt")):
 	case !isRoutine(attachment):
 		c.outside("[" + kind + "]\n" + shown(entry))
 	}
@@ -41,7 +43,7 @@ func shown(entry rawjson.Object) string {
 		texts = append(texts, resultText("", rawjson.Parse(part).Get("content")))
 	}
 	if texts == nil {
-		return string(entry.Get("attachment"))
+		return media.Drop(string(entry.Get("attachment")))
 	}
 	return strings.Join(texts, "\n")
 }

@@ -1,37 +1,33 @@
 package hook
 
 import (
-	"slices"
 	"strings"
-
-	"google.golang.org/protobuf/proto"
 
 	interlock "github.com/interlock-pdp/interlock/clients/go"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/host/media"
 	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
 
-// earlier stands for the part of a conversation that is left out.
-const earlier = "[earlier conversation]"
-
-// mostMessages is well within what a server takes by default.
-const mostMessages = 10000
-
-// A conversation is made from the entries of transcripts. Who wrote a text, and whether a call ran,
+// A conversation is made from the entries of one agent's transcript. Who wrote a text, and whether a call ran,
 // is told from the fields that Claude Code puts beside the text, which no tool can write.
 type conversation struct {
 	messages []*v1.Message
 	// calls and outcomes are by the model's ID for a call.
 	calls    map[string]*v1.ToolCallProposal
 	outcomes map[string]outcome
-	// delegated has the prompts that the model wrote for sub-agents.
-	delegated map[string]bool
+	// running has the ID of each sub-agent in the background by its call, and notified the answers of those that have ended.
+	running  map[string]string
+	notified []answer
+	// said has the texts of each of the model's turns, joined. saying has those of the latest, whose ID is turn.
+	said         map[string]bool
+	saying, turn string
 	// command is the last slash command, such as "/clear".
 	command string
 }
 
 func newConversation() *conversation {
-	return &conversation{calls: map[string]*v1.ToolCallProposal{}, outcomes: map[string]outcome{}, delegated: map[string]bool{}}
+	return &conversation{calls: map[string]*v1.ToolCallProposal{}, outcomes: map[string]outcome{}, running: map[string]string{}, said: map[string]bool{}}
 }
 
 func (c *conversation) shows(callID string) bool { return c.calls[callID] != nil }
@@ -50,25 +46,10 @@ func untrusted(text string) *v1.Message {
 
 func valid(text string) string { return strings.ToValidUTF8(text, "\ufffd") }
 
-// latest returns the last messages that fit into so many bytes.
-func (c *conversation) latest(most int) interlock.History {
-	return interlock.Messages(trim(c.messages, most)...)
-}
-
-func trim(messages []*v1.Message, most int) []*v1.Message {
-	for i, m := range slices.Backward(messages) {
-		most -= proto.Size(m)
-		if most < 0 || len(messages)-i > mostMessages {
-			return append([]*v1.Message{untrusted(earlier)}, messages[i+1:]...)
-		}
-	}
-	return messages
-}
-
 func (c *conversation) add(entry rawjson.Object) {
 	switch kind := entry.Text("type"); kind {
 	case "assistant":
-		c.addAnswer(blocksOf(entry.Child("message").Get("content")))
+		c.addAnswer(entry.Child("message"))
 	case "user":
 		c.addTurn(entry)
 	case "attachment":
@@ -86,17 +67,20 @@ func (c *conversation) add(entry rawjson.Object) {
 	}
 }
 
-func (c *conversation) addAnswer(blocks []rawjson.Object) {
-	for _, b := range blocks {
+func (c *conversation) addAnswer(message rawjson.Object) {
+	if id := message.Text("id"); id == "" || id != c.turn {
+		c.saying, c.turn = "", id
+	}
+	for _, b := range blocksOf(message.Get("content")) {
 		switch kind := b.Text("type"); kind {
 		case "text":
-			c.say(v1.Role_ROLE_ASSISTANT, b.Text("text"))
+			text := b.Text("text")
+			c.say(v1.Role_ROLE_ASSISTANT, text)
+			c.saying += "\n" + text
+			c.said[strings.TrimSpace(c.saying)] = true
 		case "tool_use":
 			call := &v1.ToolCallProposal{Tool: b.Text("name"), Arguments: valid(string(b.Get("input"))), CallId: b.Text("id")}
 			c.calls[call.CallId] = call
-			if call.Tool == "Agent" {
-				c.delegated[b.Child("input").Text("prompt")] = true
-			}
 		case "thinking", "redacted_thinking", "server_tool_use":
 		default:
 			// It may be the result of a tool that the vendor ran.
@@ -109,7 +93,7 @@ func (c *conversation) addTurn(entry rawjson.Object) {
 	content := entry.Child("message").Get("content")
 	blocks := blocksOf(content)
 	if blocks == nil {
-		c.outside(string(content))
+		c.outside(media.Drop(string(content)))
 	}
 	for _, b := range blocks {
 		switch kind := b.Text("type"); kind {
@@ -131,6 +115,9 @@ func (c *conversation) addResult(entry, block rawjson.Object) {
 	ending := v1.Outcome_OUTCOME_OK
 	if result.IsError {
 		ending = v1.Outcome_OUTCOME_ERROR
+	}
+	if call.GetTool() == agentTool && !result.IsError {
+		c.unframe(entry, result)
 	}
 	var otherHooks string
 	switch {

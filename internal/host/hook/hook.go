@@ -2,12 +2,10 @@
 package hook
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"time"
 
 	interlock "github.com/interlock-pdp/interlock/clients/go"
@@ -24,29 +22,36 @@ type Settings struct {
 	Wait time.Duration
 	// HistoryBytes bounds the history that is sent with a call.
 	HistoryBytes int
-	// StateDir is where a call is kept until its outcome has been reported.
+	// StateDir is where a call is kept until its outcome has been reported, and what else one process leaves for the next.
 	StateDir string
 }
 
 // A Hook answers one event.
 type Hook struct {
 	Settings
-	event Event
-	out   io.Writer
+	event  Event
+	out    io.Writer
+	client *interlock.Client
+	// handing has the answers that this process has taken up, so that transcripts which name each other make no loop.
+	handing map[answer]bool
 }
 
 // New returns a Hook that writes its answer to out.
-func New(s Settings, e Event, out io.Writer) *Hook { return &Hook{Settings: s, event: e, out: out} }
+func New(s Settings, e Event, out io.Writer) *Hook {
+	return &Hook{Settings: s, event: e, out: out, handing: map[answer]bool{}}
+}
 
 // Answer does what the event calls for. After an error, call [Hook.Fail].
 func (h *Hook) Answer(ctx context.Context, client *interlock.Client) error {
+	h.client = client
 	switch e := h.event; {
 	case e.IsProposal():
-		return h.decide(ctx, h.session(client))
+		return h.decide(ctx)
 	case e.isResult():
-		return h.report(ctx, h.session(client))
+		return h.report(ctx)
 	case e.kind() == sessionEnd:
-		return h.settle(ctx, h.session(client), newConversation())
+		defer h.notes().sweep()
+		return h.settle(ctx, newConversation())
 	}
 	return fmt.Errorf("the hook is for %s, %s, %s, %s and %s, not for %.64q",
 		preToolUse, preSkillCommand, postToolUse, postToolUseFailure, sessionEnd, h.event.Name)
@@ -66,38 +71,35 @@ func (h *Hook) Fail(cause error) error {
 	return cause
 }
 
-// sessionID is that of the conversation's start, so that a fork sheds no label and refills no limit.
-func (h *Hook) sessionID() string {
-	if h.Session.ID == "" {
-		h.Session.ID = cmp.Or(forkedFrom(h.event.TranscriptPath), h.event.SessionID)
-	}
-	return h.Session.ID
-}
-
-func (h *Hook) session(client *interlock.Client) *interlock.Session {
-	o, e := h.Session, h.event
-	o.ID = h.sessionID()
-	o.Attributes = map[string]any{
-		"cwd": e.Cwd, "project_dir": cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), e.Cwd), "permission_mode": e.PermissionMode, "subagent": e.Subagent,
-	}
-	return client.Session(h.Agent, o)
-}
-
 func (h *Hook) call() interlock.Call {
 	return interlock.Call{Tool: h.event.Tool, Arguments: []byte(h.event.Input), ID: h.event.CallID}
 }
 
-func (h *Hook) decide(ctx context.Context, s *interlock.Session) error {
+// evaluate sends a call with what the server lacks of the conversation before it.
+func (h *Hook) evaluate(ctx context.Context, s *interlock.Session, c *conversation, call interlock.Call, o interlock.Options) (*interlock.Decision, error) {
+	if err := h.handBackAll(ctx, c); err != nil {
+		return nil, err
+	}
+	defer h.notes().setSent(s)
+	o.History = c.latest(h.HistoryBytes)
+	return s.Evaluate(ctx, call, o)
+}
+
+func (h *Hook) decide(ctx context.Context) error {
 	c, err := h.readConversation(ctx)
 	if err != nil {
 		return err
 	}
-	if err := h.settle(ctx, s, c); err != nil {
+	if err := h.settle(ctx, c); err != nil {
+		return err
+	}
+	s, err := h.ownSession(ctx)
+	if err != nil {
 		return err
 	}
 	// Claude Code has no prompt for a skill's command.
 	hostAsks := h.Wait == 0 && h.event.kind() == preToolUse
-	d, err := s.Evaluate(ctx, h.call(), interlock.Options{History: c.latest(h.HistoryBytes), RequestID: h.event.CallID, Wait: h.Wait, HostAsks: hostAsks})
+	d, err := h.evaluate(ctx, s, c, h.call(), interlock.Options{RequestID: h.event.CallID, Wait: h.Wait, HostAsks: hostAsks})
 	if err != nil {
 		return err
 	}
@@ -105,7 +107,7 @@ func (h *Hook) decide(ctx context.Context, s *interlock.Session) error {
 	if !d.Allowed() && !asksUser {
 		return h.write(h.permission("deny", d.Feedback))
 	}
-	if err := h.expectOutcome(d); err != nil {
+	if err := h.expectOutcome(s, d); err != nil {
 		return errors.Join(err, s.ReportCall(ctx, d.AuditId, v1.Outcome_OUTCOME_NOT_EXECUTED, "", 0))
 	}
 	if asksUser {
@@ -116,12 +118,14 @@ func (h *Hook) decide(ctx context.Context, s *interlock.Session) error {
 }
 
 // expectOutcome must succeed before the call may run, since nothing else could report it.
-func (h *Hook) expectOutcome(d *interlock.Decision) error {
+func (h *Hook) expectOutcome(s *interlock.Session, d *interlock.Decision) error {
 	e := h.event
 	if e.CallID == "" || h.sessionID() == "" || e.kind() == preSkillCommand {
 		return nil
 	}
-	return h.ledger().put(openCall{
-		ID: e.CallID, AuditID: d.AuditId, Arguments: fingerprint(e.Input), CheckResult: d.CheckResult, Transcript: e.ownTranscript(),
-	})
+	call := openCall{ID: e.CallID, AuditID: d.AuditId, Arguments: fingerprint(e.Input), CheckResult: d.CheckResult, Transcript: e.transcriptOf(e.SubagentID)}
+	if e.SubagentID != "" {
+		call.Subagent = s.Name()
+	}
+	return h.ledger().put(call)
 }

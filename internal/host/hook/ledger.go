@@ -1,7 +1,6 @@
 package hook
 
 import (
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,8 +11,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	interlock "github.com/interlock-pdp/interlock/clients/go"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/internal/digest"
 	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
 
@@ -21,6 +20,8 @@ import (
 type openCall struct {
 	ID      string `json:"id"`
 	AuditID string `json:"audit_id"`
+	// Subagent is the session that made it, unless that is the main one.
+	Subagent interlock.SessionName `json:"subagent,omitzero"`
 	// Arguments is the fingerprint of those that were checked.
 	Arguments   string `json:"arguments"`
 	CheckResult bool   `json:"check_result"`
@@ -43,32 +44,12 @@ func (o outcome) isKnown() bool { return o.Kind != v1.Outcome_OUTCOME_UNSPECIFIE
 
 func fingerprint(arguments rawjson.Value) string { return shortHash(rawjson.Canonical(arguments)) }
 
-func shortHash(parts ...string) string {
-	sum := digest.Of(parts...)
-	return hex.EncodeToString(sum[:16])
-}
+// A ledger has a file for each open call of a conversation and its sub-agents.
+type ledger struct{ shelf }
 
-// A ledger has a file for each open call of one session, left by one process for the next.
-// A file appears whole or not at all, so nothing needs a lock.
-type ledger struct {
-	// folders are tried in order.
-	folders []string
-	session string
-}
+func (h *Hook) ledger() ledger { return ledger{h.shelf("calls")} }
 
-// stale is the age at which a file is removed. It is how long Claude Code keeps a session for resuming.
-const stale = 30 * 24 * time.Hour
-
-// ledger falls back on the transcript's folder, which Claude Code can write to and keeps for one user.
-func (h *Hook) ledger() ledger {
-	l := ledger{folders: []string{filepath.Join(h.StateDir, "interlock", "calls")}, session: shortHash(h.Server, h.Agent, h.sessionID())}
-	if h.event.TranscriptPath != "" {
-		l.folders = append(l.folders, filepath.Join(filepath.Dir(h.event.TranscriptPath), "interlock-calls"))
-	}
-	return l
-}
-
-func (l ledger) callFile(id string) string { return l.session + ".call." + shortHash(id) }
+func (l ledger) callFile(id string) string { return l.file("call", id) }
 
 func (l ledger) put(call openCall) error {
 	text, err := json.Marshal(call, lenient)
@@ -81,41 +62,12 @@ func (l ledger) put(call openCall) error {
 	return nil
 }
 
-func (l ledger) write(name string, text []byte) error {
-	var failures []error
-	for _, folder := range l.folders {
-		err := writeWhole(folder, name, text)
-		if err == nil {
-			return nil
-		}
-		failures = append(failures, err)
-	}
-	return errors.Join(failures...)
-}
-
-func writeWhole(folder, name string, text []byte) error {
-	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(folder, "new-")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(file.Name()) }() // It is gone if all went well.
-	_, err = file.Write(text)
-	if err := errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), filepath.Join(folder, name))
-}
-
 func (l ledger) get(id string) (call openCall, found bool) {
-	for _, folder := range l.folders {
-		if call, err := readCall(filepath.Join(folder, l.callFile(id))); err == nil {
-			return call, true
-		}
+	text, _ := l.read(l.callFile(id))
+	if json.Unmarshal(text, &call, lenient) != nil {
+		return openCall{}, false
 	}
-	return openCall{}, false
+	return call, true
 }
 
 func readCall(path string) (call openCall, _ error) {
@@ -136,43 +88,17 @@ func (l ledger) remove(id string) {
 
 // list returns the session's open calls, and removes other sessions' stale files on its way.
 func (l ledger) list() (calls []openCall, damaged bool) {
-	for _, folder := range l.folders {
-		files, _ := os.ReadDir(folder) // Nothing was kept in a folder that cannot be opened.
-		for _, file := range files {
-			path := filepath.Join(folder, file.Name())
-			if !strings.HasPrefix(file.Name(), l.session+".call.") {
-				removeIfStale(path)
-				continue
-			}
-			switch call, err := readCall(path); {
-			case err == nil:
-				calls = append(calls, call)
-			case !errors.Is(err, fs.ErrNotExist): // Another process may have delivered it.
-				damaged = true
-			}
+	for _, path := range l.paths() {
+		if !strings.HasPrefix(filepath.Base(path), l.session+".call.") {
+			removeIfStale(path)
+			continue
+		}
+		switch call, err := readCall(path); {
+		case err == nil:
+			calls = append(calls, call)
+		case !errors.Is(err, fs.ErrNotExist): // Another process may have delivered it.
+			damaged = true
 		}
 	}
 	return calls, damaged
-}
-
-func removeIfStale(path string) {
-	if info, err := os.Lstat(path); err == nil && time.Since(info.ModTime()) > stale {
-		_ = os.Remove(path)
-	}
-}
-
-func (l ledger) unwrittenFile(transcript string) string {
-	return l.session + ".unwritten." + shortHash(transcript)
-}
-
-// noteUnwritten spares later calls the wait for a transcript that Claude Code does not keep.
-func (l ledger) noteUnwritten(transcript string) { _ = l.write(l.unwrittenFile(transcript), nil) }
-
-func (l ledger) isUnwritten(transcript string) bool {
-	for _, folder := range l.folders {
-		if _, err := os.Stat(filepath.Join(folder, l.unwrittenFile(transcript))); err == nil {
-			return true
-		}
-	}
-	return false
 }

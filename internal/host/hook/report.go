@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,17 +11,38 @@ import (
 
 	interlock "github.com/interlock-pdp/interlock/clients/go"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
 
 func (e Event) outcome() outcome {
 	if e.kind() == postToolUseFailure {
 		return outcome{Kind: v1.Outcome_OUTCOME_ERROR, Result: e.Error, Millis: e.DurationMillis}
 	}
-	return outcome{Kind: v1.Outcome_OUTCOME_OK, Result: resultText(e.Tool, e.Response), Millis: e.DurationMillis}
+	return outcome{Kind: v1.Outcome_OUTCOME_OK, Result: e.result(), Millis: e.DurationMillis}
+}
+
+// result gives that of a sub-agent as the parent's history will: its answer, or nothing while it runs.
+func (e Event) result() string {
+	if a, found := e.answer(); found {
+		return a.text
+	}
+	if e.Tool == agentTool && rawjson.Parse(e.Response).Text("status") == "async_launched" {
+		return ""
+	}
+	return resultText(e.Tool, e.Response)
 }
 
 // report has the server commit a result before the model reads it, and redacts it if the policy asks.
-func (h *Hook) report(ctx context.Context, s *interlock.Session) error {
+func (h *Hook) report(ctx context.Context) error {
+	s, err := h.ownSession(ctx)
+	if err != nil {
+		return err
+	}
+	if a, found := h.event.answer(); found {
+		if err := h.handBack(ctx, a); err != nil {
+			return err
+		}
+	}
 	call, err := h.commitResult(ctx, s)
 	if err != nil {
 		return err
@@ -44,7 +66,7 @@ func (h *Hook) report(ctx context.Context, s *interlock.Session) error {
 func (h *Hook) commitResult(ctx context.Context, s *interlock.Session) (openCall, error) {
 	if call, found := h.ledger().get(h.event.CallID); found {
 		call.Outcome = h.event.outcome()
-		if known, err := h.deliver(ctx, s, call); known || err != nil {
+		if known, err := h.deliver(ctx, call); known || err != nil {
 			return call, err
 		}
 	}
@@ -62,7 +84,9 @@ func (h *Hook) checkResult(ctx context.Context, s *interlock.Session, text strin
 }
 
 // deliver reports a call's outcome and forgets the call. A server that does not know the call never will.
-func (h *Hook) deliver(ctx context.Context, s *interlock.Session, call openCall) (known bool, _ error) {
+func (h *Hook) deliver(ctx context.Context, call openCall) (known bool, _ error) {
+	name := cmp.Or(call.Subagent, h.mainName())
+	s := h.client.Session(name.Agent, interlock.SessionOptions{ID: name.ID})
 	err := s.ReportCall(ctx, call.AuditID, call.Outcome.Kind, call.Outcome.Result, call.Outcome.latency())
 	if err != nil && status.Code(err) != codes.NotFound {
 		return false, err
@@ -95,14 +119,14 @@ func (h *Hook) withhold(cause error) error {
 // settle delivers the reports that were kept, and those of calls whose end only a transcript shows,
 // since Claude Code runs no hook for one that was refused or interrupted. Two processes may both
 // deliver one, which counts once.
-func (h *Hook) settle(ctx context.Context, s *interlock.Session, current *conversation) error {
+func (h *Hook) settle(ctx context.Context, current *conversation) error {
 	calls, damaged := h.ledger().list()
 	if damaged {
 		current.outside("[a call whose record is damaged]")
 	}
 	transcripts := map[string]*conversation{}
 	if h.event.IsProposal() {
-		transcripts[h.event.TranscriptPath], transcripts[h.event.ownTranscript()] = current, current
+		transcripts[h.event.transcriptOf(h.event.SubagentID)] = current
 	}
 	for _, call := range calls {
 		if !call.Outcome.isKnown() {
@@ -115,7 +139,7 @@ func (h *Hook) settle(ctx context.Context, s *interlock.Session, current *conver
 		if !call.Outcome.isKnown() {
 			continue
 		}
-		if _, err := h.deliver(ctx, s, call); err != nil {
+		if _, err := h.deliver(ctx, call); err != nil {
 			return fmt.Errorf("report an earlier call: %w", err)
 		}
 	}
@@ -136,7 +160,7 @@ func (h *Hook) reviewChange(ctx context.Context, s *interlock.Session, call open
 	if err != nil {
 		return reply{}, err
 	}
-	d, err := s.Evaluate(ctx, h.call(), interlock.Options{History: c.latest(h.HistoryBytes), TestMode: true})
+	d, err := h.evaluate(ctx, s, c, h.call(), interlock.Options{TestMode: true})
 	if err != nil {
 		return reply{}, fmt.Errorf("look at a call that was changed after its check: %w", err)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/interlock-pdp/interlock/internal/host/media"
 	"github.com/interlock-pdp/interlock/internal/mcpresult"
 	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
@@ -34,10 +35,10 @@ func blocksOf(content rawjson.Value) []rawjson.Object {
 func resultText(tool string, content rawjson.Value) string {
 	blocks := blocksOf(content)
 	if blocks == nil {
-		return valid(string(content))
+		return valid(media.Drop(string(content)))
 	}
 	if isMCP(tool) {
-		return valid(mcpresult.Text(rawjson.Object{}.With("content", blocks)))
+		return valid(media.Drop(mcpresult.Text(rawjson.Object{}.With("content", blocks))))
 	}
 	texts := make([]string, len(blocks))
 	for i, b := range blocks {

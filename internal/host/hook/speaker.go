@@ -17,7 +17,8 @@ func (c *conversation) addText(entry rawjson.Object, text string) {
 	fromUser := origin == "human" || origin == "" && turn == "sdk"
 	switch {
 	case interruption.MatchString(text):
-	case entry.IsTrue("isSidechain") && c.delegated[text]:
+	case c.addNotification(entry.Child("origin"), text):
+	case entry.IsTrue("isSidechain") && entry.Text("brief") == "asked": // The parent's model wrote it, and no skill or script.
 		c.say(v1.Role_ROLE_ASSISTANT, text)
 	case entry.IsTrue("isSidechain"), entry.IsTrue("isCompactSummary"), entry.IsTrue("turnCompanion"):
 		c.outside(text)

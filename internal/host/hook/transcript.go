@@ -27,64 +27,56 @@ const (
 // fileBytesPerHistoryByte allows for all that a transcript holds beside the conversation, such as copies of each request.
 const fileBytesPerHistoryByte = 8
 
-// readConversation returns all that came before the event. For a sub-agent, that is the main
-// conversation and then its own. What cannot be seen may have been an outsider's, and is marked so.
+// readConversation returns what the agent that made the event's call had before it. What cannot be seen may have been
+// an outsider's, and is marked so.
 func (h *Hook) readConversation(ctx context.Context) (*conversation, error) {
 	c, e := newConversation(), h.event
 	if e.TranscriptPath == "" {
 		return c, nil
 	}
-	if e.SubagentID != "" {
-		if err := h.follow(e.TranscriptPath, c).catchUp(); err != nil {
-			return nil, err
-		}
-	}
-	own := h.follow(e.ownTranscript(), c)
-	if err := own.catchUp(); err != nil {
+	// Once the transcript has the proposed call, it has all that the model had read.
+	isComplete := func() bool { return e.kind() != preToolUse || e.CallID == "" || c.shows(e.CallID) }
+	if err := h.readUntil(ctx, e.SubagentID, c, isComplete); err != nil {
 		return nil, err
 	}
-	if e.kind() != preToolUse || e.CallID == "" {
-		return c, nil
-	}
-	if own.exists || !h.ledger().isUnwritten(own.path) {
-		if err := h.awaitCall(ctx, own); err != nil {
-			return nil, err
-		}
-	}
-	if !c.shows(e.CallID) {
+	if !isComplete() {
 		c.outside("[conversation that the transcript does not show]")
 	}
 	return c, nil
 }
 
-// awaitCall reads on until the transcript has the proposed call, and with it all that the model had read.
-func (h *Hook) awaitCall(ctx context.Context, own *follower) error {
-	for deadline := time.Now().Add(patience); !own.into.shows(h.event.CallID) && time.Now().Before(deadline); {
+// readUntil reads an agent's transcript, and reads on until it is complete or has had time enough.
+func (h *Hook) readUntil(ctx context.Context, subagentID string, into *conversation, isComplete func() bool) error {
+	f := h.follow(h.event.transcriptOf(subagentID), into)
+	if err := f.catchUp(); err != nil || isComplete() || f.path == "" || !f.exists && h.notes().isUnwritten(f.path) {
+		return err
+	}
+	for deadline := time.Now().Add(patience); !isComplete() && time.Now().Before(deadline); {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-time.After(pollInterval):
 		}
-		if !own.exists {
-			own.path = h.event.ownTranscript()
+		if !f.exists {
+			f.path = h.event.transcriptOf(subagentID)
 		}
-		if err := own.catchUp(); err != nil {
+		if err := f.catchUp(); err != nil {
 			return err
 		}
 	}
-	if !own.exists {
-		h.ledger().noteUnwritten(own.path)
+	if !f.exists {
+		h.notes().setUnwritten(f.path)
 	}
 	return nil
 }
 
-// ownTranscript is the file of the agent that made the call. A workflow's agents have theirs in a folder for each run.
-func (e Event) ownTranscript() string {
-	if e.SubagentID == "" || e.TranscriptPath == "" {
+// transcriptOf takes "" for the main agent. A workflow's agents have their files in a folder for each run.
+func (e Event) transcriptOf(subagentID string) string {
+	if subagentID == "" || e.TranscriptPath == "" {
 		return e.TranscriptPath
 	}
 	folder := filepath.Join(strings.TrimSuffix(e.TranscriptPath, ".jsonl"), "subagents")
-	name := "agent-" + e.SubagentID + ".jsonl"
+	name := "agent-" + subagentID + ".jsonl"
 	if found, _ := fs.Glob(os.DirFS(folder), "workflows/*/"+name); len(found) > 0 {
 		return filepath.Join(folder, found[0])
 	}
@@ -166,7 +158,10 @@ func tail(path string, from, most int64) (text []byte, start int64, _ error) {
 	if info.IsDir() {
 		return nil, 0, fmt.Errorf("%s is a folder", path)
 	}
-	start = max(from, info.Size()-most)
+	start = from
+	if info.Size()-from > most {
+		start = cutPoint(info.Size(), most)
+	}
 	text = make([]byte, max(0, info.Size()-start))
 	n, err := file.ReadAt(text, start)
 	if errors.Is(err, io.EOF) {

@@ -1,0 +1,3 @@
+agent: thrifty
+undeclared_tools: allow
+budgets: [{tool_calls: 3}]
