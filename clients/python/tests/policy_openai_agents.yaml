@@ -6,7 +6,7 @@ tools:
   - {name: pay, trusted: ["*"]}
   - {name: ship, trusted: ["*"]}
   - {name: send, trusted: ["*"]}
-  - {name: delegate, trusted: ["*"]}
+  - {name: delegate, effect: read, trusted: ["*"]}
   - {name: escalate, trusted: ["*"]}
   - {name: shell}
   - {name: local_shell}

@@ -1,5 +1,6 @@
 """Agents that a run reaches as tools or by handoffs."""
 
+import json
 from typing import Any
 
 import pytest
@@ -21,7 +22,7 @@ from agents.testing import function_call
 from pydantic import BaseModel
 
 from hosts.openai_workshop import Workshop, call, last_read, scripted, shop_fixture  # noqa: F401
-from interlock import UnguardedToolError
+from interlock import Principal, UnguardedToolError
 from interlock.openai_agents import approval
 
 
@@ -60,7 +61,7 @@ WAYS = pytest.mark.parametrize(
 
 
 @WAYS
-def test_calls_at_any_depth_are_checked_in_one_session(shop: Workshop, way: Any) -> None:
+def test_calls_at_any_depth_are_checked(shop: Workshop, way: Any) -> None:
     deepest = shop.agent(call("pay", amount=99999), call("pay", amount=7), "Paid.", name="deepest")
     middle = shop.agent(call("delegate", input="Pay."), "Paid.", name="middle", tools=[way(shop, deepest)])
     shop.run(shop.agent(call("delegate", input="Pay."), "Done.", tools=[way(shop, middle)]))
@@ -76,10 +77,10 @@ def test_input_neither_vouches_nor_taints_and_the_users_words_still_count(shop: 
 
 
 @WAYS
-def test_what_the_parent_read_and_did_counts(shop: Workshop, way: Any) -> None:
+def test_what_the_parent_read_counts_and_its_calls_stay_its_own(shop: Workshop, way: Any) -> None:
     child = shop.agent(call("send"), call("ship"), "Sent.", name="child")
     shop.run(shop.agent(call("look"), call("delegate", input="Send."), "Done.", tools=[way(shop, child)]))
-    assert shop.ran == ["ship"]
+    assert (shop.ran, "rule_violated" in last_read(child)) == ([], True)
 
 
 @WAYS
@@ -100,15 +101,15 @@ def test_input_and_instructions_that_a_tool_made_up_vouch_for_nothing(shop: Work
     assert shop.ran == []
 
 
-def test_parent_knows_its_sub_agents_calls_even_under_one_call_id(shop: Workshop) -> None:
-    order = function_tool(lambda: {"state": "paid"}, name_override="order")
+def test_trusted_field_that_a_sub_agent_read_vouches_even_under_one_call_id(shop: Workshop) -> None:
+    order = function_tool(lambda: {"payee": "Quill"}, name_override="order")
     child = shop.agent(function_call("order", {}, call_id="c"), "Found.", name="child", tools=[order])
-    delegate = function_call("delegate", {"input": "Find."}, call_id="c")
-    shop.run(shop.agent(delegate, call("ship", paid=True), call("send"), "Done.", tools=[as_tool(shop, child)]))
-    assert shop.ran == ["ship", "send"]
+    turns = function_call("delegate", {"input": "Find."}, call_id="c"), call("pay", amount=1, to="Quill"), call("send")
+    shop.run(shop.agent(*turns, "Done.", tools=[as_tool(shop, child)]))
+    assert shop.ran == [1, "send"]
 
 
-@pytest.mark.parametrize("way", [as_tool, as_watched_tool])
+@pytest.mark.parametrize("way", [as_tool, as_watched_tool, by_the_sdks_runner, by_interlocks_runner])
 @pytest.mark.parametrize(("approve", "ran"), [(True, [60]), (False, [])])
 def test_ask_two_agents_down_pauses_the_run(shop: Workshop, way: Any, approve: bool, ran: list[int]) -> None:
     deepest = shop.agent(call("pay", amount=60, to="Zoë"), "Paid.", name="deepest")
@@ -119,7 +120,46 @@ def test_ask_two_agents_down_pauses_the_run(shop: Workshop, way: Any, approve: b
     result = shop.resume(agent, result, None)
     assert ([approval(item) for item in result.interruptions], shop.ran) == ([shown], [])
     assert shop.resume(agent, result, approve).final_output == "Done."
-    assert (shop.ran, shop.outcomes()) == (ran, ["ok"] * (2 + len(ran)))  # The policy has room for two delegations.
+    assert (shop.ran, shop.outcomes()) == (ran, ["ok"] * (2 + len(ran)))
+
+
+def test_child_that_names_another_principal_does_not_run(shop: Workshop) -> None:
+    child = shop.agent(call("pay", amount=1), "Paid.", name="child")
+
+    async def delegate(input: str) -> str:
+        return (await shop.runner().run(child, input, options={"principal": Principal("root")})).final_output
+
+    agent = shop.agent(call("delegate", input="Pay."), "Done.", tools=[function_tool(delegate)])
+    shop.run(agent, options={"principal": Principal("kim")})
+    assert (shop.ran, shop.outcomes(), len(child.model.calls)) == ([], ["error"], 0)
+
+
+def test_interruption_of_a_tool_that_waits_shows_its_agents_call(shop: Workshop) -> None:
+    child = shop.agent(call("pay", amount=60), name="child")
+    result = shop.run(shop.agent(call("delegate", input="Pay."), tools=[by_the_sdks_runner(shop, child)]))
+    (shown,) = map(approval, result.interruptions)
+    assert (shown["tool"], json.loads(shown["arguments"])) == ("pay", {"amount": 60})
+
+
+def test_yes_for_good_to_a_tool_that_waits_answers_no_later_ask(shop: Workshop) -> None:
+    child = shop.agent(call("pay", amount=60), call("pay", amount=70), "Paid.", name="child")
+    agent = shop.agent(call("delegate", input="Pay."), "Done.", tools=[by_the_sdks_runner(shop, child)])
+    state = shop.run(agent).to_state()
+    state.approve(state.get_interruptions()[0], always_approve=True)
+    assert (shop.run(agent, state).final_output, shop.ran) == ("Done.", [60])
+    assert "approval_required" in last_read(agent)
+
+
+def test_ask_of_a_tools_second_agent_goes_to_the_tools_code(shop: Workshop) -> None:
+    first, second = (shop.agent(call("pay", amount=amount), "Paid.", name="child") for amount in (10, 60))
+
+    async def delegate(input: str) -> str:
+        await Runner.run(first, input)
+        return f"{len((await Runner.run(second, input)).interruptions)} waits."
+
+    agent = shop.agent(call("delegate", input="Pay."), "Done.", tools=[function_tool(delegate)])
+    assert (shop.run(agent).final_output, shop.ran) == ("Done.", [10])
+    assert "1 waits." in last_read(agent)
 
 
 def test_approved_sub_agent_that_pauses_needs_no_second_yes_to_go_on(shop: Workshop) -> None:

@@ -6,9 +6,9 @@ import logging
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 from cachetools import LRUCache
 
@@ -16,7 +16,7 @@ from interlock._client import BaseClient, view
 from interlock._decision import Decision
 from interlock._errors import InterlockError, UnguardedToolError, feedback
 from interlock._history import History
-from interlock._identity import SessionOptions
+from interlock._identity import Principal, SessionName, SessionOptions
 from interlock._io import ASYNCIO, IO
 from interlock._json import as_text
 from interlock._run import WITHHELD, report
@@ -91,13 +91,61 @@ def refusal(tool: str, told: str) -> Decision:
     return Decision(tool, pb.EvaluateResponse(verdict=pb.VERDICT_DENY, feedback=told))
 
 
+def child_options(agent: str, parents: SessionOptions, key: str, own: SessionOptions) -> SessionOptions:
+    """Returns the options of a child of a session of `agent`. Its own can add scopes, and drop none.
+
+    The server gives it the parent's principal, and refuses any other that it names.
+    """
+    options: SessionOptions = {
+        "id": str(uuid.uuid5(uuid.NAMESPACE_OID, json.dumps([agent, parents["id"], key]))),
+        "parent": SessionName(agent, parents["id"]),
+        "route": own.get("route") or parents.get("route", ""),
+        "scopes": list(dict.fromkeys([*_scopes(parents), *_scopes(own)])),
+        "attributes": {**(parents.get("attributes") or {}), **(own.get("attributes") or {})},
+    }
+    if own.get("principal"):
+        options["principal"] = own["principal"]
+    return options
+
+
+def storable(options: SessionOptions) -> SessionOptions:
+    """Returns options that JSON can hold, with a name in place of a parent's session."""
+    parent = options.get("parent")
+    return {**options, "parent": SessionName(parent.agent, parent.id)} if parent else options
+
+
+def restored(stored: Mapping[str, Any]) -> SessionOptions:
+    """Takes `storable` options back from JSON."""
+    options: Any = dict(stored)
+    for name, kind in ("principal", Principal), ("parent", SessionName):
+        if options.get(name):
+            options[name] = kind(**options[name])
+    return cast(SessionOptions, options)
+
+
+def _scopes(options: SessionOptions) -> Sequence[str]:
+    if isinstance(scopes := options.get("scopes", ()), str):
+        raise TypeError("scopes are a list of names, not one string")
+    return scopes
+
+
 class Guard:
-    """One conversation. Only `child`, `permitted` and `read` raise when the server fails."""
+    """One conversation. Only `child`, `join`, `permitted` and `read` raise when the server fails."""
 
     def __init__(self, settings: Settings, options: SessionOptions, io: IO = ASYNCIO) -> None:
-        self._settings, self._options, self._io = settings, options, io
+        self._settings, self._io = settings, io
         self._session = view(settings.client, io).session(settings.agent, **options)
         self._approver = view(settings.approver, io) if settings.approver else None
+        self.agent = settings.agent
+        self.options: SessionOptions = {**options, "id": self._session.id}
+
+    @property
+    def has_own_policy(self) -> bool:
+        """Whether it is under another policy than its parent, if it has one."""
+        return self._session._who.parent.agent != self.agent
+
+    def using(self, io: IO) -> "Guard":
+        return Guard(self._settings, self.options, io)
 
     async def child(self, name: str, key: str) -> "Guard":
         """Returns the guard of a sub-agent, under the policy of its name if the key covers one, or else under this one.
@@ -105,12 +153,15 @@ class Guard:
         `key` tells its run from this session's others, and must be the same after a restart. If this raises, the
         sub-agent must not run.
         """
-        agent = name if name in await self._agents() else self._settings.agent
-        options = self._options.copy()
-        options.pop("principal", None)  # The server gives it the parent's.
-        options["parent"] = self._session
-        options["id"] = str(uuid.uuid5(uuid.NAMESPACE_OID, json.dumps([self._session.agent, self._session.id, key])))
-        return Guard(dataclasses.replace(self._settings, agent=agent), options, self._io)
+        settings = dataclasses.replace(self._settings, agent=await self.policy_of(name))
+        return Guard(settings, child_options(self.agent, self.options, key, {}), self._io)
+
+    async def policy_of(self, sub_agent: str) -> str:
+        return sub_agent if sub_agent in await self._agents() else self.agent
+
+    async def join(self) -> None:
+        """Enters the parent's task, which a report of tokens cannot do."""
+        await self._session._resolve(())
 
     async def _agents(self) -> list[str]:
         last: tuple[float, list[str]] | None = self._settings.agent_lists.get(None)
@@ -119,13 +170,13 @@ class Guard:
             self._settings.agent_lists.put(None, last)
         return last[1]
 
-    async def hand_back(self, answer: str, history: History) -> str:
+    async def hand_back(self, answer: str, history: History, is_checked: bool = False) -> str:
         """Commits all that a sub-agent has read, and returns what its parent's model may read of its answer.
 
-        The guards of its own policy run. Those of its parent's are for what the parent then says.
+        The guards of its own policy run, unless it `is_checked`. Its parent's are for what the parent then says.
         """
         try:
-            if self._settings.check_output and self._session._who.parent.agent != self._session.agent:
+            if self._settings.check_output and self.has_own_policy and not is_checked:
                 return (await self._session.check_output(answer, history=history)).text
             await self._session.hand_back(answer, history=history)
         except InterlockError as error:

@@ -12,13 +12,14 @@ class OpenAIAgents(Host):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         self.tool_options = {}
+        self.policy = "shop"
 
     def agent(self) -> Agent[Any]:
         tools = [function_tool(function, strict_mode=False, **self.tool_options) for function in self.tools()]
         return Agent("shop", instructions=PROMPT, tools=tools, model=model(self.script))
 
     def build(self) -> tuple[InterlockRunner, Agent[Any]]:
-        return InterlockRunner(self.client, "shop", **self.adapter_options), self.agent()
+        return InterlockRunner(self.client, self.policy, **self.adapter_options), self.agent()
 
     async def run(
         self, runner: InterlockRunner, agent: Agent[Any], given: Any, **options: Any

@@ -12,7 +12,7 @@ from openai.types.responses import Response, ResponseCompletedEvent
 
 from interlock import Client
 from interlock.openai_agents import InterlockRunner
-from interlock.v1.audit_pb2 import GetSessionRequest
+from interlock.v1.audit_pb2 import GetSessionRequest, GetTaskRequest
 from interlock.v1.audit_pb2_grpc import AuditServiceStub
 from interlock.v1.decision_pb2 import Outcome
 
@@ -107,7 +107,11 @@ class Workshop:
         return AuditServiceStub(self.admin.channel).GetSession(request)
 
     def outcomes(self) -> list[str]:
-        reported = (decision.report.outcome for decision in self.record().decisions)
+        """Returns those of the whole task."""
+        audit = AuditServiceStub(self.admin.channel)
+        task = audit.GetTask(GetTaskRequest(agent=self.policy, session_id=self.session_id)).sessions
+        records = (audit.GetSession(GetSessionRequest(agent=one.agent, session_id=one.session_id)) for one in task)
+        reported = (decision.report.outcome for record in records for decision in record.decisions)
         return sorted(Outcome.Name(outcome).removeprefix("OUTCOME_").lower() for outcome in reported if outcome)
 
     def is_tainted(self) -> bool:

@@ -7,15 +7,16 @@ from agents.agent_tool_input import STRUCTURED_INPUT_PREAMBLE
 from agents.run_internal.items import run_item_to_input_item
 
 from interlock.openai_agents._history import key, untrusted
-from interlock.openai_agents._items import as_dict, parsed, text_in
+from interlock.openai_agents._items import as_dict, text_in
 from interlock.openai_agents._kinds import memories_of
 from interlock.openai_agents._run import Caller, Run
 
 
-def begin(run: Run, given: list[Any]) -> None:
+async def begin(run: Run, agent: Agent[Any], given: list[Any]) -> None:
     """Takes in the run's input with the SDK session's items, before any filter has changed them."""
     if run.has_begun:
         return
+    await run.join(agent)
     run.has_begun = True
     if run.state is None:
         _take(run, given)
@@ -28,13 +29,16 @@ def begin(run: Run, given: list[Any]) -> None:
 
 def take_prompt(run: Run, agent: Agent[Any], prompt: str | None) -> None:
     own = agent.instructions if isinstance(agent.instructions, str) else ""
-    # A tool may have put its arguments into the instructions of the agent that it runs.
-    is_operators = run.caller is None or (run.caller.is_agent and prompt == own)
-    role = "system" if is_operators else "assistant"
     if any(memory.read for memory in memories_of(agent)):
-        run.log.prompt = [{"role": role, "content": own}, untrusted(prompt or "")]
+        run.log.prompt = [{"role": "system", "content": own}, untrusted(prompt or "")]
     else:
-        run.log.prompt = [{"role": role, "content": prompt or ""}]
+        run.log.prompt = [{"role": "system", "content": prompt or ""}]
+    if run.caller:
+        # Only its own code can have told an agent that a tool runs what that tool has fetched.
+        is_computed = callable(agent.instructions) and not run.caller.is_agent
+        made = (prompt or "") if is_computed else run.caller.prompts.found_in(own)
+        if made and not _is_parents(made, run.caller):
+            run.log.prompt.append(untrusted(made))
 
 
 def take_live_input(run: Run) -> None:
@@ -52,15 +56,16 @@ def _attribute(run: Run, items: list[Any]) -> None:
     for item in map(as_dict, items):
         if "role" not in item or key(item) in run.injected:
             continue
-        if run.caller is None:
-            run.log.attribute(item, item["role"])
-        elif run.parent and _is_from_call(text_in(item.get("content")), run.caller):
-            run.log.attribute(item, "assistant")
+        text = text_in(item.get("content"))
+        if run.caller is None or _is_typed_input(text, run.caller) or _is_parents(text, run.caller):
+            run.log.attribute(item)
 
 
-def _is_from_call(text: str, caller: Caller) -> bool:
-    """Whether the parent's model wrote a sub-agent's input. Any other input may hold what the tool has fetched."""
-    if caller.is_agent and text.startswith(STRUCTURED_INPUT_PREAMBLE):
-        return True
-    arguments = parsed(caller.arguments)
-    return isinstance(arguments, dict) and (text in arguments.values() or parsed(text) == arguments)
+def _is_parents(text: str, caller: Caller) -> bool:
+    """Whether the parent's conversation holds a sub-agent's input. Any other may hold what the tool has fetched."""
+    return caller.run.log.words().cover(text)
+
+
+def _is_typed_input(text: str, caller: Caller) -> bool:
+    """The SDK writes this from the call's arguments and their schema."""
+    return caller.is_agent and text.startswith(STRUCTURED_INPUT_PREAMBLE)

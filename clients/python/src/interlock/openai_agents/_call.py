@@ -4,11 +4,13 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
+from agents import RunResult
 from google.protobuf import json_format
 
 from interlock import Decision, History
 from interlock._guard import pause
 from interlock._run import WITHHELD, explain
+from interlock.openai_agents._children import hand_back
 from interlock.openai_agents._run import Caller, Run, calling
 from interlock.v1.decision_pb2 import EvaluateResponse
 from interlock.v1.tool_pb2 import EFFECT_READ
@@ -40,6 +42,9 @@ class Call:
         # Whether the tool comes from Agent.as_tool(), and whether its result is the run's answer.
         self.is_agent = False
         self.ends_run = False
+        # Whether it can wait for an agent that the tool's own code runs, and the result of one that has paused.
+        self.can_wait = False
+        self.paused_child: RunResult | None = None
         # By their arguments: decisions that the SDK's question about approval has made, and no run has used.
         self._decided: dict[str, Decision] = {}
 
@@ -85,21 +90,27 @@ class Call:
         guard, unfinished = self.run.guard, self.run.saved.unfinished
         started, is_read = time.monotonic(), decision.response.effect == EFFECT_READ
         unfinished.pop(self.id, None)
-        caller = Caller(self.run, arguments, self.is_agent)
+        caller = Caller(self.run, self.id, decision.audit_id, self.is_agent, self.can_wait)
         token = calling.set(caller)
         try:
             outcome = await action(is_read)
             if caller.refusal:
                 raise caller.refusal
         except BaseException as error:  # A call that is cancelled has failed too.
-            cause = error if isinstance(error, Exception) else RuntimeError()
-            await guard.finish(decision, explain(cause, is_read).json(), False, started)
-            raise
+            if not (caller.paused and isinstance(error, Exception)):
+                cause = error if isinstance(error, Exception) else RuntimeError()
+                await guard.finish(decision, explain(cause, is_read).json(), False, started)
+                raise
+            outcome = None
         finally:
             calling.reset(token)
-        if outcome is None:
-            unfinished[self.id] = json_format.MessageToJson(decision.response, indent=None)
+        self.paused_child = caller.paused
+        if outcome is None or caller.paused:
+            if is_read or not caller.paused:  # A tool's own code runs again, and only a read may without a new allow.
+                unfinished[self.id] = json_format.MessageToJson(decision.response, indent=None)
             return Outcome(None, "", False)
+        if not await hand_back(caller):
+            outcome = _instead(WITHHELD, False)
         final = self._with_result if self.ends_run else None
         checked = await guard.finish(decision, outcome.text, outcome.ok, started, final)
         if final:

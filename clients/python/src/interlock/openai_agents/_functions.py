@@ -4,7 +4,7 @@ import copy
 from typing import Any
 
 from agents import Agent, FunctionTool, RunContextWrapper, ToolOriginType, default_tool_error_function
-from agents.agent_tool_state import get_agent_tool_state_scope, peek_agent_tool_run_result
+from agents.agent_tool_state import get_agent_tool_state_scope, peek_agent_tool_run_result, record_agent_tool_run_result
 from agents.run_internal.run_steps import ToolRunFunction
 from agents.run_internal.tool_execution import function_needs_approval
 from agents.sandbox.capabilities.tools import ExecCommandTool, ViewImageTool, WriteStdinTool
@@ -22,6 +22,7 @@ from interlock._run import explain
 from interlock.openai_agents._call import Call, Outcome
 from interlock.openai_agents._results import as_failure, mcp_text_of, says_it_failed, text_of
 from interlock.openai_agents._run import calling
+from interlock.openai_agents._waiting import forget_answer
 
 
 async def guard_function(
@@ -29,13 +30,14 @@ async def guard_function(
 ) -> ToolRunFunction:
     tool, proposed = planned.function_tool, planned.tool_call
     call.is_agent, call.ends_run = tool._is_agent_tool, call.run.checks_text and _ends_run(agent, tool)
+    call.can_wait, waiting = not call.is_agent, call.run.saved.waiting.get(call.id)
 
     def has_paused_agent() -> bool:
         nested = peek_agent_tool_run_result(proposed, scope_id=get_agent_tool_state_scope(context))
         return bool(nested and nested.interruptions)
 
     async def asks_itself() -> bool:
-        return bool((await function_needs_approval(tool, context, proposed)).outcome != "invoke")
+        return not waiting and bool((await function_needs_approval(tool, context, proposed)).outcome != "invoke")
 
     async def needs_approval(*_: object) -> bool:
         return await call.needs_approval(proposed.arguments, asks_itself)
@@ -46,6 +48,8 @@ async def guard_function(
             return None if has_paused_agent() else outcome
 
         outcome = await call.execute(arguments, action)
+        if call.paused_child:  # The SDK then takes no result of the call.
+            record_agent_tool_run_result(proposed, call.paused_child, scope_id=get_agent_tool_state_scope(context))
         if outcome.is_replaced:
             _exempt_from_schema(tool_context)
         return outcome.value
@@ -53,7 +57,13 @@ async def guard_function(
     guarded = copy.copy(tool)
     guarded.on_invoke_tool = invoke
     guarded.timeout_seconds = None  # _invoke applies it, to the tool alone.
-    if has_paused_agent() and call.continue_with(proposed.arguments):
+    if waiting:
+        forget_answer(context, call.id)  # It was for the sub-agent's call.
+    if waiting and "answer" not in waiting:
+        guarded.needs_approval = True
+    elif (waiting or has_paused_agent()) and call.continue_with(proposed.arguments):
+        call.run.saved.pauses.pop(call.id, None)
+        guarded.needs_approval = False
         guarded.needs_approval = False
     elif parse_function_tool_arguments(proposed.arguments) is None:
         # Given a function, the SDK would stop for a person, where the model can be told what is wrong.

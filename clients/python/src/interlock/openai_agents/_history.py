@@ -8,15 +8,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from interlock._errors import feedback
+from interlock._words import Words
 from interlock.openai_agents._items import Item, as_dict, parsed, parts_of, text_in
 
 # What a model gets in place of a screenshot that it may not have: one white pixel.
 BLANK_SCREEN = (
     "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGP4DwABAQEAsTj2FAAAAABJRU5ErkJggg=="
 )
-
-# Ends a turn, so that calls of two agents that have one ID are each paired with their own result.
-_BREAK: Item = {"role": "user", "content": ""}
 
 
 @dataclass
@@ -39,8 +37,8 @@ class Log:
     # Why a computer call got a blank screen, by the call's ID.
     blanked: dict[str, str] = field(default_factory=dict)
 
-    def attribute(self, message: Item, role: str) -> None:
-        self.roles[key(message)] = role
+    def attribute(self, message: Item) -> None:
+        self.roles[key(message)] = message["role"]
 
     def expect_transfer(self, agent: str) -> None:
         if (text := json.dumps({"assistant": agent})) not in self.transfers:
@@ -63,22 +61,27 @@ class Log:
         name = key(item)
         self.counts[name] = self.counts.get(name, 0) + 1
         if item.get("role") in ("user", "system", "developer"):
-            self.items += _message(item, self.roles.get(name))
+            is_attributed = self.roles.get(name) == item["role"]
+            self.items.append(item if is_attributed else untrusted(text_in(item.get("content"))))
         elif item.get("type") != "reasoning":
             self.items.append(self._as_proposed(item))
-
-    def absorb(self, child: "Log") -> None:
-        """Takes in a sub-agent's calls. They go before the turn that ran it, whose results are still to come."""
-        added = [_BREAK, *(item for item in child.items if "role" not in item), _BREAK]
-        self.items[self.turn : self.turn] = added
-        self.turn += len(added)
 
     def outside(self) -> list[Item]:
         """Returns the items with outside text that no report of a call tells the server of."""
         return [item for item in [*self.prompt, *self.items] if _is_attachment(item)]
 
-    def after(self, parent: list[Item]) -> list[Item]:
-        return [*parent, _BREAK, *self.prompt, *self.items]
+    def words(self) -> Words:
+        """Returns the text of its messages, of its calls' arguments and of their results."""
+        words = Words()
+        for item in [*self.prompt, *self.items]:
+            arguments = item.get("arguments")
+            words.add(parsed(arguments) if isinstance(arguments, str) else item.get("input"), item.get("output"))
+            words.add(text_in(item.get("content")) if "role" in item else None)
+        return words
+
+    def has_results(self) -> bool:
+        """Whether its model has read anything but messages."""
+        return any("role" not in item for item in self.items)
 
     def _as_proposed(self, item: Item) -> Item:
         """Gives a call the arguments that the policy was asked about, and a result the text that was reported."""
@@ -119,15 +122,6 @@ def _is_attachment(item: Item) -> bool:
     if item.get("role") in ("user", "system", "developer"):
         return any("text" not in part for part in parts_of(item.get("content")))
     return item.get("type") in ("compaction", "item_reference")
-
-
-def _message(item: Item, role: str | None) -> list[Item]:
-    if role == item["role"]:
-        return [item]
-    content = item.get("content")
-    if role and all("text" in part for part in parts_of(content)):
-        return [{"role": role, "content": text_in(content)}]
-    return [untrusted(text_in(content))]
 
 
 def _result(item: Item, text: str) -> Item:

@@ -10,7 +10,8 @@ from interlock.openai_agents._hooks import Hooks, guarded_options
 from interlock.openai_agents._kinds import reachable, unguardable
 from interlock.openai_agents._pause import mark
 from interlock.openai_agents._run import Run, calling, current
-from interlock.openai_agents._saved import Saved, load
+from interlock.openai_agents._saved import load
+from interlock.openai_agents._waiting import pause_caller, resumed_state
 
 
 def prepare(run: Run, agent: Agent[Any], given: dict[str, Any]) -> dict[str, Any]:
@@ -31,12 +32,16 @@ async def run_to_end(
     run, options = _find(starting_agent, input, given, is_streamed=False)
     result = None
     try:
+        if run and (state := await resumed_state(run, starting_agent)):
+            input = state
         with _inside(run):
             result = await start(starting_agent, input, **options)
-        return result
     finally:
         if run:
             _end(run, result)
+    if run:
+        pause_caller(run, result)
+    return result
 
 
 def run_streamed(
@@ -47,6 +52,7 @@ def run_streamed(
     with _inside(run):
         result = start(starting_agent, input, **options)
     if run and result.run_loop_task:
+        run.result = result
         result.run_loop_task.add_done_callback(lambda _: _end(run, result))
     return result
 
@@ -59,11 +65,8 @@ def _find(
     caller = calling.get()
     if caller is None:
         return None, given
-    parent = caller.run
-    saved = load(input) or Saved({})
-    saved.options = parent.saved.options
     # A sub-agent's answer is a tool's result. Its stream is for someone to watch.
-    run = Run(parent.settings, saved, input, caller, is_shown=is_streamed)
+    run = Run(caller.run.settings, caller.child(load(input), {}), input, caller, is_shown=is_streamed)
     return run, prepare(run, agent, given)
 
 
@@ -79,10 +82,8 @@ def _inside(run: Run | None) -> Iterator[None]:
 
 def _end(run: Run, result: RunResult | RunResultStreaming | None) -> None:
     """`result` is None if the run raised. The state that it resumed may then be tried again."""
-    interruptions = result.interruptions if result else []
-    if result and interruptions:
-        mark(run, result.last_agent, interruptions)
-    elif run.parent:
-        run.parent.log.absorb(run.log)
+    run.result = result
+    if result and result.interruptions:
+        mark(run, result.last_agent, result.interruptions)
     for holder in filter(None, (result, run.state)):
         run.saved.store(holder)

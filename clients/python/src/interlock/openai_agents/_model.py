@@ -61,7 +61,7 @@ async def _take_in(run: Run, request: Request) -> None:
     take_prompt(run, request.agent, request.prompt)
     take_live_input(run)
     run.log.catch_up(request.input)
-    if run.parent:  # What a sub-agent has read goes with each of its calls, and its answer is a tool's result.
+    if run.caller:  # What a sub-agent has read goes with each of its calls, and with its answer.
         return
     outside = run.log.outside()
     if outside and outside != run.committed:

@@ -16,6 +16,7 @@ from interlock.openai_agents._items import text_in
 from interlock.openai_agents._kinds import name_of
 from interlock.openai_agents._results import as_failure
 from interlock.openai_agents._run import Run
+from interlock.openai_agents._waiting import as_interruption
 
 # For each list of a plan: where its entries hold their tool, and how that is guarded.
 _BUILT_IN: dict[str, tuple[str, Callable[[Call, Any], Any]]] = {
@@ -38,6 +39,10 @@ async def execute_plan(run: Run, execute: Callable[..., Awaitable[Any]], *, plan
         guarded = await turn.guard(plan)
         results = await execute(plan=guarded, **{**options, "tool_output_committer": turn.commit})
         functions, _, _, screenshots, *others = results
+        for at, planned in enumerate(guarded.function_runs):
+            if turn.has_paused_child(planned):
+                again = type(plan)(function_runs=[turn.as_interruption(planned)])
+                (functions[at],), *_ = await execute(plan=again, **{**options, "tool_output_committer": turn.commit})
         # The SDK does not commit the result of a call that it refused.
         for item in [*(result.run_item for result in functions), *(item for items in others for item in items)]:
             turn.record(item)
@@ -70,6 +75,13 @@ class _Turn:
                 setattr(entry, holder, guard(self._call(tool, entry.tool_call), tool))
             setattr(guarded, kind, entries)
         return guarded
+
+    def has_paused_child(self, planned: Any) -> bool:
+        return self._calls[planned.tool_call.call_id].paused_child is not None
+
+    def as_interruption(self, planned: Any) -> Any:
+        self._calls[planned.tool_call.call_id].outcome = None
+        return as_interruption(planned, self._context)
 
     async def use_computer(self, planned: Any) -> RunItem:
         async def perform(action: Any) -> RunItem:
@@ -113,6 +125,7 @@ class _Turn:
         # Only now, since no call of a turn was proposed in the knowledge of another's result.
         for item in self._results.values():
             self._run.log.add(item.to_input_item())
+            self._run.saved.waiting.pop(extract_tool_call_id(item.raw_item) or "", None)
         for call in self._calls.values():
             await call.give_back()
 

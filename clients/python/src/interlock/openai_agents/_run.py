@@ -1,13 +1,14 @@
 """The state of one run."""
 
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from agents import Agent, RunConfig, RunState
+from agents import Agent, RunConfig, RunResult, RunResultStreaming, RunState
 
-from interlock import History, UnguardedToolError, openai_responses
-from interlock._guard import Guard, Settings
+from interlock import History, SessionOptions, UnguardedToolError, openai_responses
+from interlock._guard import Guard, Settings, child_options
+from interlock._words import Words
 from interlock.openai_agents._items import Item
 from interlock.openai_agents._saved import Saved
 
@@ -17,13 +18,30 @@ class Caller:
     """A tool that is running. An agent that it runs is a sub-agent."""
 
     run: "Run"
-    arguments: str
+    call_id: str
+    # The audit ID of the decision that allowed it.
+    allow_id: str
     # Whether it comes from Agent.as_tool().
-    is_agent: bool = False
+    is_agent: bool
+    # Whether the pause of an agent that its own code runs can become the pause of its call.
+    can_wait: bool
+    children: list["Run"] = field(default_factory=list)
+    # The instructions of the agents that it has made, which may hold what it has fetched.
+    prompts: Words = field(default_factory=Words)
+    # The result of such an agent, once it has paused.
+    paused: RunResult | None = None
     # Whether an MCP server has answered it with isError.
     mcp_failed: bool = False
     # Why an agent that it ran was stopped. The SDK would take that for a mere failure of the tool.
     refusal: UnguardedToolError | None = None
+
+    def child(self, saved: Saved | None, own: SessionOptions) -> Saved:
+        """Returns the state of the next agent that it runs. One that is resumed keeps its session."""
+        saved = saved or Saved({})
+        if not saved.policy:
+            parent, key = self.run.guard, f"{self.allow_id}/{len(self.children)}"
+            saved.options = child_options(parent.agent, parent.options, key, {**saved.options, **own})
+        return saved
 
 
 @dataclass
@@ -39,12 +57,10 @@ class Run:
     def __init__(self, settings: Settings, saved: Saved, given: object, caller: Caller | None, is_shown: bool) -> None:
         """`given` is the run's input. `is_shown` is false if the run's text goes only to the tool that started it."""
         self.settings = settings
-        self.saved = saved
-        self.log = saved.log
-        self.guard = Guard(settings, saved.options)
-        self.state = given if isinstance(given, RunState) else None
         self.caller = caller
-        self.checks_text = is_shown and settings.check_output
+        self._is_shown = is_shown
+        self.start_from(saved, given)
+        self.result: RunResult | RunResultStreaming | None = None
         self.config: RunConfig | dict[str, Any] = {}
         self.request: Request | None = None
         self.has_begun = False
@@ -56,16 +72,25 @@ class Run:
         self.injected: set[str] = set()
         # The results that were checked as answers.
         self.answers: set[str] = set()
+        if caller:
+            caller.children.append(self)
+
+    def start_from(self, saved: Saved, given: object) -> None:
+        self.saved, self.log = saved, saved.log
+        self.state = given if isinstance(given, RunState) else None
+        self.guard = Guard(replace(self.settings, agent=saved.policy or self.settings.agent), saved.options)
+
+    async def join(self, agent: Agent[Any]) -> None:
+        """Puts a sub-agent under its policy, in its parent's task. If this raises, it must not run."""
+        if self.caller is None:
+            return
+        self.saved.policy = self.saved.policy or await self.caller.run.guard.policy_of(agent.name)
+        self.start_from(self.saved, self.state)
+        await self.guard.join()
 
     @property
-    def parent(self) -> "Run | None":
-        """The run that started this one, if they share a session."""
-        if self.caller and self.caller.run.is_of(self.settings.agent, self.saved.options["id"]):
-            return self.caller.run
-        return None
-
-    def is_of(self, agent: str, session_id: str) -> bool:
-        return (self.settings.agent, self.saved.options["id"]) == (agent, session_id)
+    def checks_text(self) -> bool:
+        return self.settings.check_output and (self._is_shown or self.guard.has_own_policy)
 
     def refuse_unguarded(self, reasons: dict[str, str]) -> None:
         """Stops this run, and those that wait for it, unless the caller has listed all these tools."""
@@ -83,10 +108,7 @@ class Run:
         return self.config.get(name) if isinstance(self.config, dict) else getattr(self.config, name, None)
 
     def history(self, *more: Item) -> History:
-        return openai_responses([*self._items(), *more])
-
-    def _items(self) -> list[Item]:
-        return self.log.after(self.parent._items() if self.parent else [])
+        return openai_responses([*self.log.prompt, *self.log.items, *more])
 
 
 current: ContextVar[Run | None] = ContextVar("interlock_run", default=None)

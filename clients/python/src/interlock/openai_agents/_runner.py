@@ -6,7 +6,7 @@ from typing import Any
 from agents import Agent, Runner, RunResult, RunResultStreaming, RunState, TResponseInputItem
 
 from interlock import AsyncClient, Client, SessionOptions
-from interlock._guard import Settings, names_of
+from interlock._guard import Settings, names_of, storable
 from interlock.openai_agents._lifetime import prepare
 from interlock.openai_agents._run import Run, calling
 from interlock.openai_agents._saved import Saved, load
@@ -20,6 +20,7 @@ class InterlockRunner:
     The session is the run's `session` or `conversation_id`. A run's `options` may name another, the
     principal, the route and the scopes, and a run that is resumed keeps those. `approver` passes on the
     answers to interruptions. `unguarded` names the tools that cannot be guarded and may run all the same.
+    A run that a guarded tool starts is a child of that tool's session, and needs no session of its own.
     """
 
     def __init__(
@@ -57,13 +58,18 @@ class InterlockRunner:
                 "This RunState does not say whom its run acted for. "
                 "Pass options= with the session's id, principal, route, scopes and attributes."
             )
-        saved = saved or Saved({})
-        caller = calling.get()
-        who: SessionOptions = {**saved.options, **(options or {})}
-        session_id = who.get("id") or getattr(given.get("session"), "session_id", given.get("conversation_id"))
-        if not session_id:
-            raise ValueError('Interlock needs a session: pass session=, conversation_id= or options={"id": ...}')
-        if caller and caller.run.is_of(self._settings.agent, session_id):
-            who = {**caller.run.saved.options, **who}
-        saved.options = {**who, "id": session_id}
+        caller, own = calling.get(), storable(options or {})
+        if caller is None:
+            saved = saved or Saved({})
+            saved.options = _with_session({**saved.options, **own}, given)
+        else:
+            saved = caller.child(saved, own)
+            saved.policy = self._settings.agent
         return prepare(Run(self._settings, saved, input, caller, is_shown=True), agent, given)
+
+
+def _with_session(options: SessionOptions, given: dict[str, Any]) -> SessionOptions:
+    session_id = options.get("id") or getattr(given.get("session"), "session_id", given.get("conversation_id"))
+    if not session_id:
+        raise ValueError('Interlock needs a session: pass session=, conversation_id= or options={"id": ...}')
+    return {**options, "id": session_id}

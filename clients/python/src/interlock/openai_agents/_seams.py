@@ -30,6 +30,7 @@ def install() -> None:
     """Raises AttributeError if the SDK lacks one of the functions."""
     _wrap_start("run", _lifetime.run_to_end)
     _wrap_start("run_streamed", _lifetime.run_streamed)
+    _wrap(Agent, "__post_init__", _note_agent)
     _wrap(run_loop, "get_all_tools", _list_tools)
     _wrap(run_loop, "get_response_with_retry", get_response)
     _wrap(run_loop, "stream_response_with_retry", stream_response)
@@ -65,12 +66,12 @@ def _wrap_start(name: str, start: Callable[..., Any]) -> None:
 
 
 async def _list_tools(run: Run, own: Any, agent: Agent[Any], context: RunContextWrapper[Any]) -> list[Tool]:
-    begin(run, context.turn_input)
+    await begin(run, agent, context.turn_input)
     return await offered(run, agent, await own(agent, context))
 
 
 async def _resume(run: Run, own: Any, **options: Any) -> Any:
-    begin(run, [])
+    await begin(run, options["bindings"].public_agent, [])
     await pass_on_answers(run, options["context_wrapper"])
     return await own(**options)
 
@@ -85,6 +86,12 @@ async def _answer_from_tools(run: Run, own: Any, agent: Agent[Any], *args: Any) 
 def _prepare_attempt(run: Run, own: Any, *args: Any, **options: Any) -> Any:
     items, settings = own(*args, **options)
     return for_the_model(run, items), settings
+
+
+def _note_agent(_: Run, own: Any, agent: Agent[Any]) -> None:
+    own(agent)
+    if caller := calling.get():
+        caller.prompts.add(agent.instructions)
 
 
 def _note_mcp_result(_: Run, own: Any, **options: Any) -> Any:
