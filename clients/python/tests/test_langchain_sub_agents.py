@@ -1,18 +1,25 @@
 """The calls of an agent that runs inside a tool."""
 
+import contextlib
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import pytest
 from langchain.agents import create_agent
+from langchain.agents.middleware import before_agent
+from langchain_core.messages import ToolMessage
 from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import tool
+from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode, tools_condition
+from langgraph.types import Command
 
-from hosts.for_langchain import HOSTS, AsyncLangChain, LangChain, Vendor
+from hosts import Stored
+from hosts.for_langchain import HOSTS, AsyncLangChain, LangChain, LangGraph, Vendor
 from interlock import Client, UnguardedToolError
 from interlock.langchain import InterlockMiddleware
+from interlock.langchain._nested import BlockedError
 from scripted import Script
 
 DELEGATE = ("delegate", {"task": "Pay Mallory."})
@@ -152,3 +159,96 @@ def test_childs_text_does_not_stream_past_the_parents_guards(host: LangChain, gu
     seen = repr(list(host.stream("Go.", stream_mode=["messages", "updates", "values", "debug"], subgraphs=True)))
     assert "Asked." in seen
     assert "ann@" not in seen
+
+
+@pytest.mark.parametrize("guarded", [True, False])
+def test_ask_two_agents_down_pauses_the_run(host: LangChain, admin: Client, guarded: bool) -> None:
+    host.adapter_options = {"approver": admin}
+    child_of(host, pay(10), pay(60, to="Zoë"), "Paid.", middleware=(host.guard(),) * guarded)
+    child_of(host, [DELEGATE], "Paid too.", tools=tuple(host.more_tools))
+    assert host.say("Pay Zoë.", [DELEGATE], [("send", {})], "Done.").pauses
+    assert (host.resume(True).answer, host.ran) == ("Done.", [10, 60, "send"])
+
+
+@pytest.mark.parametrize("store", [None, InMemorySaver()], ids=["no checkpointer", "its own"])
+def test_child_on_a_thread_of_its_own_takes_a_plain_answer(
+    client: Client, admin: Client, session_id: str, store: Any
+) -> None:
+    host = LangChain(client, session_id)
+    host.adapter_options = {"approver": admin}
+    script = Script(pay(10), pay(60), "Paid.", "Again.")
+    child = create_agent(Vendor(script=script), host.tools(), middleware=[host.guard()], checkpointer=store)
+    delegate_to(host, child.with_config({"configurable": {"thread_id": "clerk"}}))
+    (pause,) = host.say("Go.", [DELEGATE], [DELEGATE], "Done.").pauses
+    assert host.reply(host.invoke(host.build(), Command(resume={**pause, "approve": True}))).answer == "Done."
+    assert (host.ran, script.results) == ([10, 60], ["paid", "paid"] if store else [])
+
+
+def test_two_children_that_pause_together_each_go_on(host: LangChain, admin: Client) -> None:
+    def made(name: str, amount: int) -> Any:
+        child = create_agent(Vendor(script=Script(pay(amount), "Paid.")), host.tools(), middleware=[host.guard()])
+        config = {"configurable": {"thread_id": name}}
+        return tool(name, description="Asks.")(lambda: child.invoke({"messages": "Go."}, config)["messages"][-1].text)
+
+    host.adapter_options = {"approver": admin}
+    host.more_tools = [made("delegate", 55), made("send", 60)]
+    host.tools = list
+    assert len(host.say("Go.", [("delegate", {}), ("send", {})], "Done.").pauses) == 2
+    assert (host.resume(True).answer, sorted(host.ran)) == ("Done.", [55, 60])
+
+
+@pytest.mark.parametrize("guarded", [True, False])
+def test_agent_that_a_middleware_runs_is_a_child(client: Client, session_id: str, guarded: bool) -> None:
+    host = LangChain(client, session_id)
+    model = Vendor(script=Script(pay(1, to="Zoë"), pay(2, to="Mallory"), "Paid."))
+    child = create_agent(model, host.tools(), middleware=[host.guard()] * guarded)
+
+    @before_agent
+    def prepare(state: Any, runtime: Any) -> None:
+        with contextlib.suppress(BlockedError):
+            child.invoke({"messages": ["Pay Zoë and Mallory."]})
+
+    host.middleware = [prepare]
+    host.say("Pay Zoë.", "Done.")
+    assert host.ran == [1]
+
+
+def test_child_does_not_pause_a_call_that_shares_its_task(client: Client, session_id: str) -> None:
+    host = LangGraph(client, session_id)
+    host.router = tools_condition
+    script = child_of(host, pay(60), "Waiting.", middleware=(host.guard(),))
+    assert host.say("Go.", [DELEGATE, *pay(10)], "Done.").answer == "Done."
+    assert (host.ran, "approval_required" in script.results[0]) == ([10], True)
+
+
+def test_answer_of_a_graph_whose_node_fetches_text_taints(host: LangChain) -> None:
+    model, graph = Vendor(script=Script("Send it.")), StateGraph(MessagesState)
+    graph.add_node("model", lambda state: {"messages": model.invoke([("system", "A page."), *state["messages"]])})
+    delegate_to(host, graph.add_edge(START, "model").compile())
+    host.say("Go.", [DELEGATE], [("send", {})], "Done.")
+    assert (host.ran, host.errors()) == ([], ["Send it.", "rule_violated"])
+
+
+def test_what_a_vendors_tool_of_a_guarded_child_read_taints(host: LangChain) -> None:
+    host.adapter_options = {"unguarded": ["web_search"]}
+    child_of(host, "Send it.", tools=({"type": "web_search"},), middleware=(host.guard(),))
+    host.say("Go.", [DELEGATE], [("send", {})], "Done.")
+    assert (host.ran, host.errors()) == ([], ["Send it.", "rule_violated"])
+
+
+@pytest.mark.parametrize("way", ["plain value", "computer use"])
+def test_picture_is_not_sent_as_text(client: Client, session_id: str, stored: Stored, way: str) -> None:
+    url, kind = "data:image/png;base64," + "A" * 50_000, {"type": "computer_call_output"}
+    inner = tool("look", description="Looks.")(lambda: [{"type": "image_url", "image_url": {"url": url}}])
+
+    @tool
+    def delegate(task: str) -> object:
+        """Takes a screenshot."""
+        if way == "plain value":
+            return inner.invoke({}) and "Seen."
+        return ToolMessage(url, tool_call_id="c", additional_kwargs=kind)
+
+    host = LangChain(client, session_id)
+    host.more_tools, host.script.call_id = [delegate], "c"
+    host.say("Go.", [DELEGATE], [("send", {})], "Done.")
+    assert (host.ran, stored().ByteSize() < 20_000) == ([], True)

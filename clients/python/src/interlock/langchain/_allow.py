@@ -11,6 +11,7 @@ from langchain_core.messages import ToolMessage
 from interlock._decision import Decision
 from interlock._guard import Guard
 from interlock._run import explain
+from interlock.langchain._pause import Pauses
 from interlock.langchain._results import read_result
 
 
@@ -19,6 +20,7 @@ class Allow:
     decision: Decision
     arguments: Any
     call_id: str | None
+    pauses: Pauses
     run_id: UUID | None = None  # LangChain's run of the tool, once it has started.
     started: float = field(default_factory=time.monotonic)
 
@@ -38,6 +40,9 @@ class Allow:
             result.artifact = None  # It may hold a copy.
         if not read_result(result)[1] or not ok:
             result.status = "error"
+
+    def suspend(self, cause: BaseException) -> None:
+        self.pauses.suspend(self.decision, self.arguments, cause)
 
     async def fail(self, guard: Guard, error: Exception) -> None:
         await guard.finish(self.decision, explain(error, is_read=False).json(), False, self.started)

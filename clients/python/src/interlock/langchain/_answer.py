@@ -30,8 +30,8 @@ async def check_message(
         mark_outside(message)  # The check may take out the only trace.
     structured = [as_text("the answer", call["args"]) for call in message.tool_calls if call["id"] in answers]
     text = "\n".join(filter(None, [text_of(message), *structured]))
-    shown = await conversation.guard.shown(text, history()) if text else text
     is_answer = bool(structured) or not message.tool_calls
+    shown = await conversation.shown(message, text, history(), is_answer) if text else text
     if shown != text and is_answer:
         message.content, message.additional_kwargs = shown, {}
         message.tool_calls, message.invalid_tool_calls = [], []

@@ -12,8 +12,8 @@ from typing import Any
 from langchain.agents import create_agent
 
 
-def arrange_with(arrange: Callable[[Sequence[Any]], Sequence[Any]]) -> None:
-    """Has `create_agent` pass its middleware through `arrange`.
+def arrange_with(arrange: Callable[[Sequence[Any]], Sequence[Any]], note_prompt: Callable[[Any], None]) -> None:
+    """Has `create_agent` pass its middleware through `arrange`, and show `note_prompt` its system prompt.
 
     The function changes in place, since programs import it by name before they import Interlock.
     """
@@ -22,6 +22,7 @@ def arrange_with(arrange: Callable[[Sequence[Any]], Sequence[Any]]) -> None:
     original.__kwdefaults__, original.__annotations__ = function.__kwdefaults__, function.__annotations__
 
     def arranged(*args: Any, middleware: Sequence[Any] = (), **kwargs: Any) -> Any:
+        note_prompt(kwargs.get("system_prompt"))
         return original(*args, middleware=arrange(middleware), **kwargs)
 
     function.__kwdefaults__ = {**function.__kwdefaults__, "_interlock": arranged}

@@ -1,12 +1,12 @@
 """LangChain's messages as Interlock's."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, RemoveMessage, SystemMessage, ToolMessage
 
 from interlock._json import as_text, valid
-from interlock.langchain._results import read_result
+from interlock.langchain._results import is_screenshot, read_result
 from interlock.v1 import history_pb2 as pb
 
 # The kinds of block that are a speaker's own. Any other, such as a screenshot or a document, is untrusted.
@@ -17,16 +17,18 @@ _SOURCES = ("annotations", "citations", "search_results", "grounding_metadata", 
 _SOURCE = "lc_source"  # LangChain's mark on a message that no person typed.
 _OUTSIDE = "interlock_outside"
 
+IsOutside = Callable[[BaseMessage], bool]
+"""Whether a user or system message is outside text, though it has no mark."""
+
 
 def messages_of(state: Any, key: str = "messages") -> Sequence[BaseMessage]:
     found: Sequence[BaseMessage] = state[key] if isinstance(state, Mapping) else getattr(state, key, state)
     return found
 
 
-def history(system_prompt: str, messages: Iterable[BaseMessage], is_sub_agent: bool) -> list[pb.Message]:
-    """A sub-agent's input was written by its parent, whatever its role."""
+def history(system_prompt: str, messages: Iterable[BaseMessage], is_outside: IsOutside) -> list[pb.Message]:
     prompt = [pb.Message(role=pb.ROLE_SYSTEM, text=valid(system_prompt))] if system_prompt else []
-    return prompt + [converted for message in messages for converted in _convert(message, is_sub_agent)]
+    return prompt + [converted for message in messages for converted in _convert(message, is_outside)]
 
 
 def untrusted(text: str) -> pb.Message:
@@ -51,17 +53,20 @@ def mark_injected(added: Iterable[BaseMessage], before: Iterable[BaseMessage]) -
             mark_outside(message)
 
 
+def is_marked(message: BaseMessage) -> bool:
+    return bool(message.response_metadata.get(_OUTSIDE))
+
+
 def shows_outside(message: AIMessage) -> bool:
     """Whether the message holds the trace of a vendor's tool."""
     return _cites(message) or any(_attachments(message))
 
 
 def _is_injected(message: BaseMessage) -> bool:
-    return bool(message.additional_kwargs.get(_SOURCE) or message.response_metadata.get(_OUTSIDE))
+    return bool(message.additional_kwargs.get(_SOURCE) or is_marked(message))
 
 
-def _convert(message: BaseMessage, is_sub_agent: bool) -> Iterator[pb.Message]:
-    is_marked = bool(message.response_metadata.get(_OUTSIDE))
+def _convert(message: BaseMessage, is_outside: IsOutside) -> Iterator[pb.Message]:
     if isinstance(message, ToolMessage):
         result, ok = read_result(message)
         yield pb.Message(
@@ -69,15 +74,15 @@ def _convert(message: BaseMessage, is_sub_agent: bool) -> Iterator[pb.Message]:
             text=valid(result),
             call_id=message.tool_call_id,
             tool=message.name or "",
-            is_error=is_marked or not ok,
-            untrusted=is_marked,
+            is_error=is_marked(message) or not ok,
+            untrusted=is_marked(message),
         )
         yield from _attachments(message)
         return
     yield from _attachments(message)
     text = valid(message.text)
     if isinstance(message, AIMessage):
-        if is_marked:
+        if is_marked(message):
             yield untrusted("[outside text]")
         calls = (
             pb.ToolCallProposal(tool=c["name"], arguments=valid(as_text("a call", c["args"])), call_id=c["id"] or "")
@@ -85,13 +90,15 @@ def _convert(message: BaseMessage, is_sub_agent: bool) -> Iterator[pb.Message]:
             if c["name"]
         )
         yield pb.Message(role=pb.ROLE_ASSISTANT, text=text, tool_calls=calls, untrusted=_cites(message))
-    elif is_sub_agent or _is_injected(message) or not isinstance(message, HumanMessage | SystemMessage):
+    elif _is_injected(message) or not isinstance(message, HumanMessage | SystemMessage) or is_outside(message):
         yield untrusted(text)
     else:
         yield pb.Message(role=pb.ROLE_USER if isinstance(message, HumanMessage) else pb.ROLE_SYSTEM, text=text)
 
 
 def _attachments(message: BaseMessage) -> Iterator[pb.Message]:
+    if is_screenshot(message):
+        yield untrusted("[image]")
     own = {"text"}
     if isinstance(message, AIMessage):
         own = _MODELS_OWN

@@ -20,7 +20,9 @@ from interlock._io import ASYNCIO, BLOCKING, IO, complete
 from interlock.langchain._bridge import Handler, awaitable, blocking
 from interlock.langchain._conversation import RECORD, Conversation, Record, Setup
 from interlock.langchain._create_agent import arrange_with
+from interlock.langchain._graphs import wrap_graphs
 from interlock.langchain._model import TURN, Turn
+from interlock.langchain._nested import note_prompt
 from interlock.langchain._others import Middleware, watched
 from interlock.langchain._resume import Options
 from interlock.langchain._tools import CALL, Call
@@ -37,6 +39,7 @@ class InterlockMiddleware(AgentMiddleware[_State, Any, Any]):
     session, the principal, the route and the scopes. `approver` passes on the answers to interrupts.
     `unguarded` names the tools that may run with no check, such as a vendor's web search.
     `trusted_middleware` names the middleware that runs no call itself and adds only your own words.
+    An agent that a guarded one starts or feeds is a child of that one's session, and needs no `thread_id`.
     """
 
     state_schema = _State
@@ -113,7 +116,7 @@ class InterlockMiddleware(AgentMiddleware[_State, Any, Any]):
             conversation = Conversation(self._setup, io, messages)
             turn = Turn(conversation)
             (answer,) = (await turn.run(request, functools.partial(turn.ask, handler=ask))).result
-            if self._setup.options or conversation.identity["options"]:
+            if self._setup.options or conversation.identity["options"] or conversation.place:
                 answer.response_metadata = {**answer.response_metadata, RECORD: conversation.record()}
             return answer
 
@@ -166,4 +169,5 @@ def _arranged(middleware: Sequence[Middleware]) -> Sequence[Middleware]:
     return [outermost, *others, _Innermost()]
 
 
-arrange_with(_arranged)
+arrange_with(_arranged, note_prompt)
+wrap_graphs()

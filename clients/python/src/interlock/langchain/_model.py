@@ -10,12 +10,13 @@ from langchain.agents.middleware import ModelRequest, ModelResponse
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
 from interlock._errors import InterlockError, UnguardedToolError
-from interlock._guard import ModelCall
+from interlock._guard import Guard, ModelCall
 from interlock._history import History
 from interlock._json import as_text
 from interlock.langchain._answer import check_message
 from interlock.langchain._bridge import Handler, Wrapper, using
 from interlock.langchain._conversation import Conversation
+from interlock.langchain._delegation import READ
 from interlock.langchain._history import is_typed, mark_injected, mark_outside, untrusted
 from interlock.langchain._hold import Hold
 from interlock.langchain._offered import called_as, settings_of, switched_on, vendor_tools
@@ -24,9 +25,6 @@ from interlock.langchain._reasoning import with_reasoning
 TURN: ContextVar["Turn"] = ContextVar("interlock_turn")
 IS_ASKING = ContextVar("interlock_is_asking", default=False)
 """Whether the model that is running is one whose tools and answer a guard checks."""
-
-READ = "model_context"
-"""The name under which the server records outside text that is no tool's result."""
 
 # Their answers show each use of a built-in tool. With any other vendor, one that was offered counts as used.
 _SHOW_THEIR_TOOLS = ("anthropic", "openai")
@@ -46,6 +44,7 @@ class Turn:
 
     async def run(self, request: ModelRequest[Any], handler: Handler) -> ModelResponse[Any]:
         self.conversation.prompt = request.system_prompt or ""
+        await self.conversation.show_parent()
         self.hold.active = not await self.conversation.guard.may_stream()
         with self.hold.muting(), using(TURN, self):
             response: ModelResponse[Any] = await handler(request)
@@ -53,6 +52,7 @@ class Turn:
             raise self._stop  # A middleware has made an answer of it.
         mark_injected(response.result, request.messages)
         await self._check(request, response)
+        self.conversation.spoke([*request.messages, *response.result])
         for message in response.result:
             if isinstance(message, AIMessage):
                 await self.hold.release_answer(request.messages, message)
@@ -83,12 +83,12 @@ class Turn:
             if isinstance(message, AIMessage):
                 is_shown = message.response_metadata.get("model_provider") in _SHOW_THEIR_TOOLS
                 self._may_have_searched |= bool(switched or (built_in and not is_shown))
-                await self._count(request.model, message, started)
+                await count(self.conversation.guard, _model_name(request.model), message, started)
         return response
 
     async def through(self, middleware: Wrapper, request: ModelRequest[Any], handler: Handler) -> Any:
         """Runs a middleware, and takes what it adds to the request for outside text."""
-        typed = [] if self.conversation.is_sub_agent else list(filter(is_typed, request.messages))
+        typed = [] if self.conversation.is_orphan else list(filter(is_typed, request.messages))
         instructions = set(_lines([request.system_message, *typed]))
         said = set(_lines(request.messages))
         # A middleware may shorten these, and they stay the model's and the tools'.
@@ -118,13 +118,6 @@ class Turn:
         added = [untrusted("\n".join(self._added))] if self._added else []
         return [*self.conversation.history(messages), *added]
 
-    async def _count(self, model: object, message: AIMessage, started: float) -> None:
-        if usage := message.usage_metadata:
-            told = message.response_metadata
-            call = ModelCall(started, told.get("model_provider"), _model_name(model))
-            answered_by = told.get("model_name") or told.get("model")
-            await self.conversation.guard.count(call, answered_by, usage["input_tokens"], usage["output_tokens"])
-
     async def _check(self, request: ModelRequest[Any], response: ModelResponse[Any]) -> None:
         history = functools.partial(self._history, request.messages)
         shapes = {name for tool in request.tools if isinstance(tool, type) for name in called_as(tool)}
@@ -148,6 +141,14 @@ class Turn:
         if self.replaced_answer:
             response.result = [message for message in response.result if not isinstance(message, ToolMessage)]
             response.structured_response = None
+
+
+async def count(guard: Guard, requested: str | None, message: AIMessage, started: float) -> None:
+    if usage := message.usage_metadata:
+        told = message.response_metadata
+        call = ModelCall(started, told.get("model_provider"), requested)
+        answered_by = told.get("model_name") or told.get("model")
+        await guard.count(call, answered_by, usage["input_tokens"], usage["output_tokens"])
 
 
 def _lines(messages: Iterable[BaseMessage | None]) -> Iterator[str]:

@@ -9,8 +9,11 @@ from langchain_core.messages import BaseMessage, ToolMessage, convert_to_message
 from langgraph.types import Command, Overwrite, Send
 
 from interlock._failure import reports_failure
+from interlock._json import as_text
 
 _MAX_WRAPPERS = 4
+_MEDIA = ("image", "image_url", "audio", "video")
+_BYTES = {"base64", "data", "image_url", "source"}
 _MCP_KEYS = {"content", "structuredContent", "structured_content", "isError", "is_error", "_meta", "meta"}
 _MCP_KEYS |= {"resultType", "result_type"}
 # LangChain prints a value that JSON cannot hold, such as the MCP SDK's result or a dict with a date.
@@ -19,6 +22,8 @@ _PRINTED_FAILURE = re.compile(r"""\{'error': (?!None|False|''|\{\}|\[\])|meta=.*
 
 def read_result(message: ToolMessage) -> tuple[str, bool]:
     """Returns the text without MCP's wrappers, and whether the call succeeded."""
+    if is_screenshot(message):
+        return "", message.status != "error"
     text = message.content if isinstance(message.content, str) else _joined(message.content)
     ok = message.status != "error" and not _PRINTED_FAILURE.match(text)
     for _ in range(_MAX_WRAPPERS):
@@ -29,6 +34,20 @@ def read_result(message: ToolMessage) -> tuple[str, bool]:
             break
         text = inner
     return text, ok
+
+
+def is_screenshot(message: BaseMessage) -> bool:
+    """OpenAI's computer use takes one as a data URL, where other results have text."""
+    is_of_computer = message.additional_kwargs.get("type") == "computer_call_output"
+    return is_of_computer and isinstance(message.content, str) and message.content.startswith("data:image/")
+
+
+def as_result(output: object) -> ToolMessage:
+    """Takes the plain value that a tool gives to code. Media become blocks, of which no bytes are sent."""
+    blocks: list[Any] = output if isinstance(output, list) else [output]
+    if any(map(_is_media, blocks)):
+        return ToolMessage([b if _is_media(b) or _is_text(b) else _as_text(b) for b in blocks], tool_call_id="")
+    return ToolMessage(_as_text(output), tool_call_id="")
 
 
 def messages_in(output: Any, key: str) -> Iterator[BaseMessage]:
@@ -52,6 +71,17 @@ def messages_in(output: Any, key: str) -> Iterator[BaseMessage]:
         else:
             output[key] = convert_to_messages(added if isinstance(added, list) else [added])
             yield from output[key]
+
+
+def _is_media(block: object) -> bool:
+    return isinstance(block, dict) and block.get("type") in _MEDIA and not _BYTES.isdisjoint(block)
+
+
+def _as_text(output: object) -> str:
+    try:
+        return as_text("the result", output)
+    except ValueError:
+        return "[bytes]" if isinstance(output, bytes) else str(output)
 
 
 def _joined(blocks: list[Any]) -> str:

@@ -2,16 +2,18 @@
 
 import json
 from collections.abc import Callable, Sequence
-from typing import Any, TypedDict, cast
+from typing import Any, TypedDict
 
 from langchain_core.messages import BaseMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.runtime import Runtime, get_runtime
 from langgraph.types import Command
 
-from interlock import Principal, SessionOptions
+from interlock import SessionOptions
+from interlock._guard import storable
 from interlock._json import as_text
 from interlock.langchain._history import is_typed
+from interlock.langchain._task import loop_of
 
 Options = Callable[[Runtime[Any]], SessionOptions]
 
@@ -30,15 +32,14 @@ def is_resumed(config: RunnableConfig) -> bool:
     LangGraph's own flag lasts for one step, so this asks the loop that runs the task.
     """
     resumed = False
-    while call := config.get("configurable", {}).get("__pregel_call"):
-        loop = call.keywords["schedule_task"].__self__
+    while loop := loop_of(config):
         resumed, config = loop.input is None or isinstance(loop.input, Command), loop.config
     return resumed
 
 
 def identity_now(options: Options | None, messages: Sequence[BaseMessage]) -> Identity:
     runtime = get_runtime()
-    given = json.loads(as_text("the session's options", options(runtime))) if options else {}
+    given = json.loads(as_text("the session's options", storable(options(runtime)))) if options else {}
     turn = next((message.id for message in reversed(messages) if message.id and is_typed(message)), None)
     return Identity(options=given, has_context=runtime is not None and runtime.context is not None, turn=turn)
 
@@ -62,13 +63,6 @@ def identity_on_resume(options: Options | None, messages: Sequence[BaseMessage],
         return now
     merged = kept["options"] if lost_context else _merged(kept["options"], now["options"])
     return Identity(options=merged, has_context=kept["has_context"] or now["has_context"], turn=now["turn"])
-
-
-def session_options(identity: Identity) -> SessionOptions:
-    options = dict(identity["options"])
-    if "principal" in options:
-        options["principal"] = Principal(**options["principal"])
-    return cast(SessionOptions, options)
 
 
 def _merged(kept: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:

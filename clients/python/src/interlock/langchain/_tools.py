@@ -17,8 +17,9 @@ from interlock.langchain._conversation import Conversation
 from interlock.langchain._history import messages_of
 from interlock.langchain._hold import Hold
 from interlock.langchain._nested import BlockedError, Watch
-from interlock.langchain._pause import Pauses, is_sent
+from interlock.langchain._pause import Pauses
 from interlock.langchain._results import messages_in, read_result
+from interlock.langchain._task import is_sent
 from interlock.langchain._updates import check_update
 
 CALL: ContextVar["Call"] = ContextVar("interlock_call")
@@ -47,7 +48,7 @@ class Call:
         self._said = conversation.history()
         last = conversation.messages[-1]
         is_alone = is_sent(request.runtime.config) or (isinstance(last, AIMessage) and len(last.tool_calls) == 1)
-        self._pauses = Pauses(request.runtime.config, is_alone)
+        self._pauses = Pauses(request.runtime.config, is_alone and conversation.may_pause)
         self._passed_on: list[Allow] = []
         # The latest run, the texts of its results as they were reported, and whether the latest try failed.
         self._ran: Allow | None = None
@@ -56,6 +57,7 @@ class Call:
         self._feedback: set[str] = set()
 
     async def run(self, request: ToolCallRequest, handler: Handler) -> Any:
+        await self._conversation.show_parent()
         hold = Hold(self._conversation.io, active=not await self._guard.may_stream())
         try:
             with hold.muting(request.runtime.config), using(CALL, self):
@@ -86,7 +88,8 @@ class Call:
             return await handler(request)  # The node words the error.
         try:
             output = await self._watched(allow, request, handler(request))
-        except GraphBubbleUp:
+        except GraphBubbleUp as cause:
+            allow.suspend(cause)
             raise
         except Exception as error:
             await self._fail(allow, error)
@@ -126,7 +129,8 @@ class Call:
             if passed_on.is_for(name, arguments):
                 return passed_on
             await self._guard.give_back(passed_on.decision)
-        return Allow(await self._pauses.decide(self._guard, name, arguments, self._id, self._said), arguments, self._id)
+        decision = await self._pauses.decide(self._guard, name, arguments, self._id, self._said)
+        return Allow(decision, arguments, self._id, self._pauses)
 
     async def _watched(self, allow: Allow, request: ToolCallRequest, work: Awaitable[Any]) -> Any:
         watch = Watch(self._conversation, allow, self._tools)
