@@ -106,7 +106,7 @@ class PlainAgent(Team, LangChain):
 
         def arguments(task: str) -> tuple[Any, dict[str, Any], Any]:
             clerk = self.make_clerk(self.made_prompt) if self.made_prompt else fixed
-            return clerk, {"messages": [self.brief(task)]}, self.clerks_config()
+            return clerk, {"messages": self.brief(task)}, self.clerks_config()
 
         def delegate(input: str) -> str:
             clerk, *given = arguments(input)

@@ -87,7 +87,7 @@ class Conversation:
     def history(self, messages: Sequence[BaseMessage] | None = None) -> list[Message]:
         messages = self.messages if messages is None else messages
         if self.delegation is None:
-            return history(self.prompt, messages, lambda _: self.is_orphan)
+            return history(self.prompt, messages, lambda message: self.is_orphan and message.type != "ai")
         prompt = [SystemMessage(self.prompt)] if self.prompt else []
         return history("", [*prompt, *messages], self.delegation.is_outside)
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from langchain_core.messages import BaseMessage, SystemMessage
+from langchain_core.messages import AIMessage, BaseMessage, SystemMessage
 
 from interlock import SessionOptions
 from interlock._guard import Guard
@@ -35,9 +35,11 @@ class Delegation:
     has_own_guard: bool = False
 
     def is_outside(self, message: BaseMessage) -> bool:
-        """Whether a user or system message has text that the caller's code may have fetched."""
+        """Whether a message has text that the caller's code may have fetched."""
         text = str(message.text)
-        return not self.known.cover(self.given.found_in(text) if isinstance(message, SystemMessage) else text)
+        if isinstance(message, SystemMessage | AIMessage):  # The rest is the operator's, or its own model's.
+            text = self.given.found_in(text)
+        return not self.known.cover(text)
 
     async def show_parent(self, io: IO) -> None:
         """If this raises, the child must not run."""

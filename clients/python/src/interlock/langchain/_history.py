@@ -18,7 +18,7 @@ _SOURCE = "lc_source"  # LangChain's mark on a message that no person typed.
 _OUTSIDE = "interlock_outside"
 
 IsOutside = Callable[[BaseMessage], bool]
-"""Whether a user or system message is outside text, though it has no mark."""
+"""Whether a message that is no tool's result is outside text, though it has no mark."""
 
 
 def messages_of(state: Any, key: str = "messages") -> Sequence[BaseMessage]:
@@ -84,6 +84,8 @@ def _convert(message: BaseMessage, is_outside: IsOutside) -> Iterator[pb.Message
     if isinstance(message, AIMessage):
         if is_marked(message):
             yield untrusted("[outside text]")
+        if is_outside(message):
+            yield untrusted(text)
         calls = (
             pb.ToolCallProposal(tool=c["name"], arguments=valid(as_text("a call", c["args"])), call_id=c["id"] or "")
             for c in (*message.tool_calls, *message.invalid_tool_calls)

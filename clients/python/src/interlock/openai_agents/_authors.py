@@ -59,6 +59,8 @@ def _attribute(run: Run, items: list[Any]) -> None:
         text = text_in(item.get("content"))
         if run.caller is None or _is_typed_input(text, run.caller) or _is_parents(text, run.caller):
             run.log.attribute(item)
+        elif item["role"] == "assistant":  # The log takes that role for its own model's.
+            run.log.items.append(untrusted(text))
 
 
 def _is_parents(text: str, caller: Caller) -> bool:
