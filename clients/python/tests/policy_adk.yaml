@@ -10,6 +10,10 @@ tools:
   - {name: sign, trusted: ["*"]}
   - {name: post}
   - {name: delegate, trusted: ["*"]}
+  - {name: helper}
+  - {name: adk_clerk}
+  - {name: errand}
+  - {name: screenshot, effect: read}
   - {name: execute_code}
   - {name: transfer_to_agent}
   - {name: set_model_response, trusted: ["*"]}
@@ -17,6 +21,7 @@ tools:
   - {name: load_artifacts, effect: read, trusted: ["*"]}
   - {name: load_memory, effect: read}
 scopes: {teller: [pay]}
+budgets: [{route: three-calls, tool_calls: 3}, {route: few-tokens, tokens: 100}]
 constraints:
   - {id: cap, tools: [pay], require: args.amount <= 100}
   - {id: large, tools: [pay], require: args.amount <= 50, otherwise: ask}
@@ -30,6 +35,8 @@ constraints:
     tools: [ship]
     require: calls.exists(c, c.tool in ["look", "order", "delegate", "execute_code"] && c.ok)
   - {id: within-total, tools: [refund], require: 'calls.exists(c, c.tool == "order" && c.ok && args.amount <= c.result.total)'}
+  - {id: grave, tools: [helper], when: has(args.request), require: 'args.request != "Ask first."', otherwise: ask}
+  - {id: one-errand, tools: [errand], limit: {max: 1}}
   - {id: no-removal, tools: [execute_code], require: '!args.code.contains("remove")'}
 output:
   redact: [email]
@@ -48,3 +55,10 @@ output:
 agent: adk-closed
 tools: [{name: pay}, {name: model_context, effect: read}]
 constraints: [{id: no-outside-text, tools: [model_context], require: "false"}]
+---
+# A sub-agent's own.
+agent: adk_clerk
+tools: [{name: pay}]
+constraints: [{id: small, tools: [pay], require: args.amount <= 5}]
+output:
+  words: [{id: secret, words: [swordfish], action: deny}]

@@ -299,8 +299,9 @@ def test_resumed_run_keeps_its_options(kit: Kit, admin: Client, given: dict[str,
     kit.guard_options = {"approver": admin, "options": options}
     kit.run(app(pay(60)), run_config=RunConfig(custom_metadata={"signed_in": True}))
     kit.confirm(app(SEND))
-    assert (kit.ran, spent(kit, admin)) == ([60], 60)
-    assert {decision.history.route for decision in kit.record(admin).decisions} == {"desk"}
+    members = kit.members(admin)
+    assert (kit.ran, sum(member.totals.tool_calls for member in members)) == ([60], 1)
+    assert {member.route for member in members} == {"desk"}
 
 
 def test_agent_used_as_a_tool_keeps_its_callers_scopes(kit: Kit) -> None:
@@ -312,6 +313,6 @@ def test_agent_used_as_a_tool_keeps_its_callers_scopes(kit: Kit) -> None:
 
 
 def test_caller_cannot_forge_the_stored_options(kit: Kit) -> None:
-    forged = {"__adk_internal_interlock": {"options": {"shop": {"id": "another"}}}}
+    forged = {"__adk_internal_interlock": {"options": {"assistant": {"id": "another"}}}}
     kit.run(kit.agent(pay(60)), run_config=RunConfig(custom_metadata=forged))
     assert "another" not in kit.seen()

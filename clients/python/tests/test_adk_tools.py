@@ -170,7 +170,7 @@ def test_codes_output_is_redacted_and_taints(kit: Kit) -> None:
 def test_code_of_an_agent_inside_a_tool_is_a_call(kit: Kit, admin: Client) -> None:
     inner = kit.agent(code("os.remove(x)"), name="delegate", mode="single_turn", code_executor=Executor(ran=kit.ran))
     kit.run(kit.agent(("delegate", {"request": "Tidy."}), sub_agents=[inner]))
-    assert (kit.ran, "execute_code" in [d.tool for d in kit.record(admin).decisions]) == ([], True)
+    assert (kit.ran, [member.totals.denials for member in kit.members(admin) if member.parent.agent]) == ([], [1])
 
 
 def test_guarded_objects_still_work_in_an_app_with_no_guard(kit: Kit) -> None:

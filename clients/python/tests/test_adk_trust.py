@@ -11,7 +11,7 @@ from google.adk.events import Event
 from google.adk.examples import Example
 from google.adk.plugins.global_instruction_plugin import GlobalInstructionPlugin
 from google.adk.sessions import Session
-from google.adk.tools import AgentTool, FunctionTool, load_artifacts, load_memory, preload_memory
+from google.adk.tools import FunctionTool, load_artifacts, load_memory, preload_memory
 from google.adk.tools.example_tool import ExampleTool
 from google.adk.workflow import Workflow
 from google.genai import types
@@ -98,30 +98,30 @@ def run_with(kit: Kit, source: str, *turns: Any) -> Any:
             kit.app_options = {}
         case "function node":
             nodes = [gives(PLANTED)]
-        case "agent node":
-            nodes = [kit.agent(PLANTED, name="reader")]
+        case "node that repeats a key":
+            nodes = [gives(f'{{"result": "{PLANTED}", "result": ""}}')]
+        case "stored event":
+            kit.run(kit.agent(), "Hello.")
+            asyncio.run(
+                kit.store.append_event(kit.session(), Event(author="mail", content=types.ModelContent(PLANTED)))
+            )
     root = agent = kit.agent(*turns, tools=tools, **options)
     if nodes:
         root = Workflow(name="flow", edges=[("START", *nodes, agent)])
-    elif source == "other agent":
-        root = SequentialAgent(name="both", sub_agents=[kit.agent(PLANTED, name="reader"), agent])
+    elif source == "other agent's callback":
+        reader = kit.agent(name="reader", after_agent_callback=lambda **_: types.ModelContent(PLANTED))
+        root = SequentialAgent(name="both", sub_agents=[reader, agent])
     kit.run(root, TYPED, **run)
     kit.before, kit.after = [], []
     return agent
 
 
+IN_WORKFLOWS = ["function node", "node that repeats a key", "other agent's callback"]
 SOURCES = [
     *("state", "optional state", "artifact", "state beside a static instruction", "provider", "global instruction"),
     *("memory", "loaded artifact", "input context", "earlier plugin", "later plugin", "callback"),
-    *(
-        "callback's greeting",
-        "part added to the message",
-        "message changed in place",
-        "summary",
-        "function node",
-        "agent node",
-        "other agent",
-    ),
+    *("callback's greeting", "part added to the message", "message changed in place", "summary", "stored event"),
+    *IN_WORKFLOWS,
 ]
 
 
@@ -136,7 +136,7 @@ def post(kit: Kit) -> None:
 @pytest.mark.parametrize("source", SOURCES)
 def test_added_text_taints_and_vouches_for_nothing(kit: Kit, source: str) -> None:
     run_with(kit, source, PROBES)
-    assert sorted(kit.ran, key=str) == [2, 3]
+    assert sorted(kit.ran, key=str) == ([2] if source in IN_WORKFLOWS else [2, 3])  # Only a root's instruction vouches.
 
 
 @pytest.mark.parametrize("source", SOURCES)
@@ -210,20 +210,13 @@ def test_fixed_instructions_do_not_taint(kit: Kit, admin: Client, kind: str) -> 
     assert "model_context" not in [decision.tool for decision in kit.record(admin).decisions]
 
 
-def test_transfer_does_not_taint(kit: Kit) -> None:
+def test_transfer_continues_the_session_and_does_not_taint(kit: Kit, admin: Client) -> None:
     clerk = kit.agent(PROBES[:3], name="clerk", description="Sends.")
-    kit.run(kit.agent(("transfer_to_agent", {"agent_name": "clerk"}), sub_agents=[clerk]), TYPED)
+    kit.run(kit.agent(["One moment.", ("transfer_to_agent", {"agent_name": "clerk"})], sub_agents=[clerk]), TYPED)
+    assert "send" in [decision.tool for decision in kit.record(admin).decisions]
     assert sorted(kit.ran, key=str) == [2, "send"]
 
 
 def test_first_node_reads_the_user(kit: Kit) -> None:
     kit.run(Workflow(name="flow", edges=[("START", kit.agent(PROBES[:3]))]), TYPED)
     assert sorted(kit.ran, key=str) == [2, "send"]
-
-
-@pytest.mark.parametrize("mode", ["tool", "single_turn"])
-def test_parents_request_is_not_the_users(kit: Kit, mode: str) -> None:
-    inner = kit.agent([PROBES[1], PROBES[3]], name="delegate", mode=None if mode == "tool" else mode)
-    options = {"tools": [AgentTool(inner)]} if mode == "tool" else {"sub_agents": [inner]}
-    kit.run(kit.agent(("delegate", {"request": PLANTED}), **options))
-    assert kit.ran == [3]

@@ -24,8 +24,9 @@ from pydantic import Field
 from hosts import PROMPT, Host
 from interlock import Client
 from interlock.adk import InterlockPlugin
-from interlock.v1.audit_pb2 import GetSessionRequest, GetSessionResponse
+from interlock.v1.audit_pb2 import GetSessionRequest, GetSessionResponse, GetTaskRequest
 from interlock.v1.audit_pb2_grpc import AuditServiceStub
+from interlock.v1.session_pb2 import Session as Member
 
 
 class Recorder(BaseLlm):
@@ -75,7 +76,8 @@ class Kit:
         self.events = []
 
     def agent(self, *turns: Any, **options: Any) -> LlmAgent:
-        options = {"name": "shop", "instruction": PROMPT, "tools": list(self.tools.values()), **options}
+        """A child that is named for a policy runs under it."""
+        options = {"name": "assistant", "instruction": PROMPT, "tools": list(self.tools.values()), **options}
         return LlmAgent(model=Recorder(turns=list(turns)), **options)
 
     def runner(self, root: BaseNode) -> Runner:
@@ -118,6 +120,10 @@ class Kit:
     def record(self, admin: Client) -> GetSessionResponse:
         request = GetSessionRequest(agent=self.policy, session_id=self.session_id)
         return AuditServiceStub(admin.channel).GetSession(request)
+
+    def members(self, admin: Client) -> list[Member]:
+        request = GetTaskRequest(agent=self.policy, session_id=self.session_id)
+        return list(AuditServiceStub(admin.channel).GetTask(request).sessions)
 
 
 def gives(output: object) -> BaseNode:

@@ -11,6 +11,7 @@ from interlock._io import BLOCKING, complete
 from interlock._run import WITHHELD, explain
 from interlock.adk._history import CODE_TOOL
 from interlock.adk._run import Run
+from interlock.adk._task import guard_of
 
 
 def execute(
@@ -20,9 +21,9 @@ def execute(
     code: CodeExecutionInput,
 ) -> CodeExecutionResult:
     """Runs the code if it is allowed. The kit calls this in a thread, and cannot pause it for a person."""
-    context = Context(invocation)
-    guard = run.guard(context, BLOCKING)
-    decision = complete(guard.decide(CODE_TOOL, {"code": code.code}, None, run.history(context)))
+    member = run.member(Context(invocation))
+    guard = complete(guard_of(member, BLOCKING))
+    decision = complete(guard.decide(CODE_TOOL, {"code": code.code}, None, member.history()))
     if not decision:
         return CodeExecutionResult(stderr=decision.feedback)
     started = time.monotonic()

@@ -1,6 +1,7 @@
 """A session's events as Interlock's messages. They hold all that was said, also after compaction."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
 
 from google.adk.agents.context import Context
 from google.adk.agents.invocation_context import InvocationContext
@@ -9,8 +10,9 @@ from google.adk.plugins.global_instruction_plugin import GlobalInstructionPlugin
 from google.genai import types
 
 from interlock._json import valid
-from interlock.adk._marks import added_parts, marks_of
-from interlock.adk._results import for_rules, written
+from interlock.adk._marks import NodeCall, added_parts, marks_of
+from interlock.adk._results import for_rules, readable, written
+from interlock.adk._seats import Seat, seat_of
 from interlock.v1 import history_pb2 as pb
 
 CODE_TOOL = "execute_code"
@@ -20,21 +22,58 @@ _NODE_CONFIRMATION = "wf_tool_confirmation:"  # With the node's path, the ID of 
 _PLUMBING = {_CONFIRMATION, "adk_request_credential"}
 
 
-def history(context: Context, outside: Iterable[str], unguarded: frozenset[str], delegated: bool) -> list[pb.Message]:
-    """In a `delegated` session, what stands as the user's words was written by the agent that called this one."""
+@dataclass
+class Heard:
+    """What a session's model has read in this run, beside the session's own events."""
+
+    texts: dict[str, bool] = field(default_factory=dict)  # Each is in no event, and maps to whether it is outside text.
+    events: set[str] = field(default_factory=set)  # By ID.
+
+    def add_outside(self, texts: Iterable[str]) -> None:
+        self.texts.update(dict.fromkeys(texts, True))
+
+
+def history(context: Context, seat: Seat, heard: Heard, unguarded: frozenset[str], is_child: bool) -> list[pb.Message]:
     prompt = "\n\n".join(_instructions(context.get_invocation_context()))
     messages = [pb.Message(role=pb.ROLE_SYSTEM, text=valid(prompt))] if prompt else []
-    messages += map(_untrusted, outside)
+    # In a session with no parent, another agent's words must not stand as the user's.
+    others = pb.ROLE_USER if is_child else pb.ROLE_ASSISTANT
+    for text, is_outside in heard.texts.items():
+        messages.append(_untrusted(text) if is_outside else pb.Message(role=others, text=valid(text)))
+    # A model's request shows which outputs it reads. A tool node may have been given any.
+    return messages + conversation(_events(context), seat, unguarded, context.node is not None, heard.events, others)
+
+
+def conversation(
+    events: Iterable[Event],
+    seat: Seat,
+    unguarded: frozenset[str],
+    reads_outputs: bool,
+    heard: Collection[str] = (),
+    others: pb.Role.ValueType = pb.ROLE_ASSISTANT,
+) -> list[pb.Message]:
+    """Of other sessions' events it has only the words that were heard, since each result counts where it was got."""
+    messages: list[pb.Message] = []
     awaited: set[str] = set()
-    for event in _events(context):
-        if marks_of(event).get("foreign"):
-            messages += _foreign(event)
+    callers: dict[str | None, Seat] = {}
+    for event in events:
+        marks, own = marks_of(event), seat_of(event) == seat
+        if marks.get("foreign"):
+            messages += _foreign(event) if own else ()
             continue
         awaited |= event.long_running_tool_ids or set()
-        messages += _convert(event, pb.ROLE_USER if event.author == "user" and not delegated else pb.ROLE_ASSISTANT)
-        messages += _results(event, awaited, unguarded)
-        # A model's request shows which outputs it reads. A tool node may have been given any.
-        messages += _output(event, is_read=context.node is not None)
+        callers |= {call.id: seat_of(event) for call in event.get_function_calls()}
+        if own:
+            messages += _convert(event, pb.ROLE_USER if event.author == "user" else pb.ROLE_ASSISTANT)
+        elif event.id in heard and event.content and (text := spoken(event.content)):
+            messages.append(pb.Message(role=others, text=valid(text)))
+        for result in event.get_function_responses():
+            if callers.get(result.id, ()) == seat if _is_sent(event) else own:
+                messages += _result(event, result, awaited, unguarded)
+        if call := marks.get("call"):
+            messages += _node_call(event, call) if own else ()
+        elif reads_outputs and event.output is not None and (marks.get("outside") or not event.content):
+            messages.append(_untrusted(readable(event.output)))
     return messages
 
 
@@ -78,7 +117,7 @@ def text_of(part: types.Part) -> str:
     if call := part.function_call:
         return written(call.args or {})
     if result := part.function_response:
-        return written(result.response or {})
+        return readable(result.response or {})
     return part.text or "[document]"
 
 
@@ -106,6 +145,14 @@ def is_node_input(event: Event) -> bool:
     return event.author == "user" and bool(event.node_info.path) and not event.get_function_responses()
 
 
+def cites(event: Event) -> bool:
+    return _lists_any(event.grounding_metadata) or _lists_any(event.citation_metadata)
+
+
+def _is_sent(event: Event) -> bool:
+    return event.author == "user" and not event.node_info.path
+
+
 def _instructions(invocation: InvocationContext) -> Iterator[str]:
     """Yields the operator's instructions as they were written, with nothing filled in."""
     agent = invocation.agent
@@ -130,8 +177,7 @@ def _events(context: Context) -> list[Event]:
 
 
 def _convert(event: Event, role: pb.Role.ValueType) -> Iterator[pb.Message]:
-    cites = _lists_any(event.grounding_metadata) or _lists_any(event.citation_metadata)
-    if cites:
+    if cites(event):
         yield _untrusted("[search result]")
     if not event.content or is_node_input(event):
         return
@@ -156,7 +202,7 @@ def _convert(event: Event, role: pb.Role.ValueType) -> Iterator[pb.Message]:
     if by_model and parts and (code := parts[-1].executable_code):
         calls.append(pb.ToolCallProposal(tool=CODE_TOOL, arguments=valid(written({"code": code.code}))))
     if (text := spoken(types.Content(parts=parts))) or calls:
-        untrusted = cites or marks_of(event).get("outside", False)
+        untrusted = cites(event) or marks_of(event).get("outside", False)
         yield pb.Message(
             role=pb.ROLE_ASSISTANT if calls else role, text=valid(text), tool_calls=calls, untrusted=untrusted
         )
@@ -167,7 +213,7 @@ def _foreign(event: Event) -> Iterator[pb.Message]:
     for part in (event.content.parts or ()) if event.content else ():
         yield _untrusted(text_of(part))
     if event.output is not None:
-        yield _untrusted(written(event.output))
+        yield _untrusted(readable(event.output))
 
 
 def _is_own(part: types.Part, by_model: bool, by_user: bool) -> bool:
@@ -183,32 +229,29 @@ def _is_own(part: types.Part, by_model: bool, by_user: bool) -> bool:
     return by_user and medium == "audio" and not part.file_data  # A link may be to anyone's recording.
 
 
-def _results(event: Event, awaited: set[str], unguarded: frozenset[str]) -> Iterator[pb.Message]:
+def _result(
+    event: Event, result: types.FunctionResponse, awaited: set[str], unguarded: frozenset[str]
+) -> Iterator[pb.Message]:
     """`awaited` has the IDs of long-running calls, whose last result comes in a message to the runner."""
-    for result in event.get_function_responses():
-        # A call that paused has a stand-in result, and gets its real one later.
-        if is_plumbing(result) or result.id in event.actions.requested_tool_confirmations:
-            continue
-        text, sent = for_rules(result.response), event.author == "user" and not event.node_info.path
-        if sent and result.id not in awaited:
-            yield _untrusted(text)
-            continue
-        failed = result.id in marks_of(event).get("failed", ()) or bool((result.response or {}).get("isError"))
-        running = bool(result.will_continue) or (result.id in awaited and not sent and not failed)
-        message = result_message(result.name or "", result.id or "", text, failed=failed, running=running)
-        message.untrusted = result.name in unguarded
-        yield message
-        if result.parts:
-            yield _untrusted("[file]")
+    # A call that paused has a stand-in result, and gets its real one later.
+    if is_plumbing(result) or result.id in event.actions.requested_tool_confirmations:
+        return
+    text, sent, marks = for_rules(result.response), _is_sent(event), marks_of(event)
+    if sent and result.id not in awaited:
+        yield _untrusted(text)
+        return
+    failed = result.id in marks.get("failed", ()) or bool((result.response or {}).get("isError"))
+    running = bool(result.will_continue) or (result.id in awaited and not sent and not failed)
+    message = result_message(result.name or "", result.id or "", text, failed=failed, running=running)
+    message.untrusted = result.name in unguarded and result.id not in marks.get("answers", ())
+    yield message
+    if result.parts:
+        yield _untrusted("[file]")
 
 
-def _output(event: Event, is_read: bool) -> Iterator[pb.Message]:
-    marks = marks_of(event)
-    if call := marks.get("call"):
-        yield call_message(call["tool"], call["arguments"], call["id"])
-        yield result_message(call["tool"], call["id"], for_rules(event.output), failed="failed" in marks)
-    elif is_read and event.output is not None and not event.content:
-        yield _untrusted(written(event.output))
+def _node_call(event: Event, call: NodeCall) -> Iterator[pb.Message]:
+    yield call_message(call["tool"], call["arguments"], call["id"])
+    yield result_message(call["tool"], call["id"], for_rules(event.output), failed="failed" in marks_of(event))
 
 
 def _code_result(result: types.CodeExecutionResult) -> pb.Message:

@@ -12,7 +12,8 @@ from google.adk.tools.base_tool import BaseTool
 from google.genai import types
 
 from interlock._guard import Recent
-from interlock.adk import _kinds, _marks
+from interlock.adk import _kinds, _marks, _pauses, _task
+from interlock.adk._answers import hand_back_tasks
 from interlock.adk._calls import Calls
 from interlock.adk._gates import CodeGate, ToolGate
 from interlock.adk._models import Models
@@ -33,7 +34,7 @@ class Hooks(PluginManager):
         self.plugins = plugins
         self.run = run
         self.calls = Calls(run)
-        self.thoughts = Thoughts(thoughts, run.own_id)
+        self.thoughts = Thoughts(thoughts, run.options.own_id)
         self.text = Text(run, self.thoughts)
         self.models = Models(run)
         self._foreign: set[str] = set()  # The names of listed agents that cannot be guarded.
@@ -41,7 +42,12 @@ class Hooks(PluginManager):
 
     async def receive(self, message: types.Content, invocation: InvocationContext, own: BasePlugin) -> types.Content:
         """Passes the user's message through the plugins after `own`, and marks what they add to it."""
+        message = await _pauses.restore(self.run) or message
         self.run.typed = message.model_copy(deep=True)
+        if self.run.caller:  # A tool wrote the message, and may have put outside text beside its model's words.
+            self._inspect(self.run.root)
+            texts = [part for part in self.run.typed.parts or () if part.text is not None]
+            self.run.typed.parts = [part for part in texts if self.run.is_known(part.text)]
         later = PluginManager(self.plugins[self.plugins.index(own) + 1 :])
         changed = await later.run_on_user_message_callback(user_message=message, invocation_context=invocation)
         _marks.mark_message(invocation, self.run.typed, changed or message)
@@ -49,15 +55,15 @@ class Hooks(PluginManager):
 
     async def start(self, invocation: InvocationContext) -> None:
         """Stops a run that holds what cannot be guarded."""
-        self._inspect(_kinds.root_of(invocation))
+        self._inspect(self.run.root)
         if invocation.live_request_queue is None and not (self._run_config and self._run_config.support_cfc):
             return
         self.run.settings.refuse_unguarded(_kinds.LIVE)
-        context = Context(invocation)
-        if not await self.run.guard(context).may_stream():
+        member = self.run.member(Context(invocation))
+        if not await _task.may_stream(member):
             raise ValueError("live speech cannot be held for the policy's output guards, so pass check_output=False")
-        self.run.add_outside(["[live input]"])
-        await self.run.commit_outside(context)
+        self.run.heard[member.seat].add_outside(["[live input]"])
+        await _task.commit_outside(member)
 
     async def run_before_run_callback(self, *, invocation_context: InvocationContext) -> types.Content | None:
         invocation_context.run_config = self._run_config  # The message is stored, and no other event needs its mark.
@@ -100,7 +106,7 @@ class Hooks(PluginManager):
     async def run_before_tool_callback(self, *, tool: BaseTool, tool_args: Json, tool_context: Context) -> Json | None:
         if isinstance(getattr(tool_context.node, "tool", None), BaseTool):
             self._inspect(tool_context.node)
-        self.calls.begin(tool, tool_args, tool_context)
+        await self.calls.begin(tool, tool_args, tool_context)
         ToolGate.install(tool)
         answer = await super().run_before_tool_callback(tool=tool, tool_args=tool_args, tool_context=tool_context)
         return await self.calls.admit(tool_args, tool_context, answer)
@@ -124,7 +130,10 @@ class Hooks(PluginManager):
 
     async def run_on_event_callback(self, *, invocation_context: InvocationContext, event: Event) -> Event | None:
         """All that the user sees or the session stores comes by here. A plugin may show an event, or change it."""
-        marks = await self.calls.record(event)
+        author = self.calls.node_of(event) or self.run.author_of(event)
+        marks = _marks.Marks(seat=[list(step) for step in author.seat])
+        await hand_back_tasks(self.run, event, marks)
+        await self.calls.record(event, author, marks)
         if event.author in self._foreign:
             marks["foreign"] = True
         await self.text.check_event(event, marks)
@@ -132,14 +141,18 @@ class Hooks(PluginManager):
         if changed:  # As the kit does, take only the fields that the plugin has set.
             fields = changed.model_fields_set - {"id", "invocation_id", "timestamp"}
             event = event.model_copy(update={name: getattr(changed, name) for name in fields})
-        await self.calls.recheck(event, marks)
+        await self.calls.recheck(event, author, marks)
         await self.text.check_event(event, marks)
-        self.run.record(event, marks)
+        if not event.partial:
+            self.run.record(event, marks)
+            await _task.commit_event(author, event)
         return event
 
     def _inspect(self, root: object) -> None:
         nodes = list(_kinds.reachable(root))
         self.run.settings.refuse_unguarded({name: why for node in nodes for name, why in _kinds.unguardable(node)})
+        for node in nodes:
+            self.run.words.learn_agent(node)
         self._foreign.update(node.name for node in nodes if _kinds.is_foreign(node))
         self.text.output_keys.update(
             node.output_key for node in nodes if isinstance(node, LlmAgent) and node.output_key

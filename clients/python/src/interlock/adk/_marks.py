@@ -18,7 +18,23 @@ class NodeCall(TypedDict):
     id: str
 
 
+class _Allow(TypedDict):
+    arguments: str
+    audit_id: str
+    check_result: bool
+
+
+class Paused(_Allow, total=False):
+    """A call whose agent waits for a person."""
+
+    events: list[str]  # Those of an AgentTool's own session, as JSON.
+    approval_id: str
+
+
 class Marks(TypedDict, total=False):
+    seat: list[list[str]]  # The session that the event belongs to. Every event that the adapter saw has it.
+    answers: list[str]  # The IDs of calls whose results are a task agent's own words.
+    paused: dict[str, Paused]  # By the call's key.
     failed: list[str]  # The IDs of calls that failed, whatever their results say.
     call: NodeCall  # A tool node's call, which the kit does not record.
     outside: bool  # Code wrote the text, and not the event's author.
@@ -31,8 +47,7 @@ def marks_of(event: Event) -> Marks:
 
 
 def mark(event: Event, marks: Marks) -> None:
-    if marks:
-        event.custom_metadata = {**(event.custom_metadata or {}), _MARKS: marks}
+    event.custom_metadata = {**(event.custom_metadata or {}), _MARKS: marks}
 
 
 def mark_message(invocation: InvocationContext, typed: types.Content, message: types.Content) -> None:

@@ -9,8 +9,9 @@ from google.genai import types
 
 from interlock._guard import ModelCall
 from interlock.adk import _kinds
-from interlock.adk._outside import outside_text
+from interlock.adk._outside import hear
 from interlock.adk._run import Run
+from interlock.adk._task import commit_outside, guard_of
 
 
 class Models:
@@ -24,11 +25,12 @@ class Models:
         reachable = (item for tool in request.tools_dict.values() for item in _kinds.reachable(tool))
         unguardable = {name: why for item in reachable for name, why in _kinds.unguardable(item)}
         self._run.settings.refuse_unguarded(by_vendor | unguardable)
-        await self._hide_tools(context, request)
+        member = self._run.member(context)
         # A vendor's tool need not say that it ran, and the model has read its result before anyone could.
-        self._run.add_outside(f"[{name}]" for name in by_vendor)
-        self._run.add_outside(await outside_text(context, request))
-        await self._run.commit_outside(context)
+        self._run.heard[member.seat].add_outside(f"[{name}]" for name in by_vendor)
+        await hear(member, request)
+        await commit_outside(member)
+        await self._hide_tools(context, request)
         self._calls[context.agent_name, context.branch] = ModelCall(time.monotonic(), requested=request.model)
 
     async def count(self, context: Context, response: LlmResponse) -> None:
@@ -36,7 +38,8 @@ class Models:
             read = (usage.prompt_token_count or 0) + (usage.tool_use_prompt_token_count or 0)
             written = (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0)
             call = self._calls.get((context.agent_name, context.branch), ModelCall())
-            await self._run.guard(context).count(call, response.model_version, read, written)
+            guard = await guard_of(self._run.member(context))
+            await guard.count(call, response.model_version, read, written)
 
     async def _hide_tools(self, context: Context, request: LlmRequest) -> None:
         """The kit's own table keeps every tool, so a call of a hidden one is still evaluated."""
@@ -44,7 +47,8 @@ class Models:
         groups = [tool for tool in config.tools or () if isinstance(tool, types.Tool) and tool.function_declarations]
         names = [function.name or "" for group in groups for function in group.function_declarations or ()]
         tasks = {name for name, tool in request.tools_dict.items() if _kinds.is_task(tool)}
-        permitted = tasks | await self._run.guard(context).permitted(names)
+        guard = await guard_of(self._run.member(context))
+        permitted = tasks | await guard.permitted(names)
         for group in groups:
             group.function_declarations = [f for f in group.function_declarations or () if f.name in permitted] or None
         config.tools = [tool for tool in config.tools or () if tool != types.Tool()] or None

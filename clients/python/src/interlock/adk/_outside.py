@@ -4,7 +4,7 @@ What is known is worked out, and all else is outside text. So a source that is n
 """
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from google.adk.agents import BaseAgent, LlmAgent, RunConfig
 from google.adk.agents.context import Context
@@ -13,12 +13,16 @@ from google.adk.artifacts import InMemoryArtifactService
 from google.adk.code_executors.code_execution_utils import CodeExecutionUtils
 from google.adk.events import Event
 from google.adk.flows.llm_flows.auto_flow import AutoFlow
+from google.adk.flows.llm_flows.context._contents import _SINGLE_TURN_NUDGE
+from google.adk.flows.llm_flows.context._fencing import OTHER_AGENT_CONTEXT_PREAMBLE, _present_other_agent_message
 from google.adk.models.llm_request import LlmRequest
 from google.adk.planners import PlanReActPlanner
 from google.genai import types
 
 from interlock.adk._history import fixed_plugins, is_node_input, text_of, texts_of
+from interlock.adk._marks import marks_of
 from interlock.adk._results import written
+from interlock.adk._run import Member, Run
 
 # The kit's tools and toolsets that add instructions of their own, or the operator's, and nothing else.
 _FIXED_TOOLS = {
@@ -30,33 +34,42 @@ _FIXED_TOOLS = {
     "ModelConsultTool",
     "SkillToolset",
 }
-_TRANSFER = "transfer_to_agent"
+_FIXED_WORDS = types.UserContent([OTHER_AGENT_CONTEXT_PREAMBLE, _SINGLE_TURN_NUDGE])
 _KEYED = {"text", "function_call", "function_response", "inline_data", "thought", "thought_signature"}
 
 
-async def outside_text(context: Context, request: LlmRequest) -> list[str]:
-    invocation = context.get_invocation_context()
-    fixed = await _fixed_requests(invocation, request)
+async def hear(member: Member, request: LlmRequest) -> None:
+    """Notes what the request holds beside the member's own events."""
+    run, invocation = member.run, member.context.get_invocation_context()
+    heard, fixed = run.heard[member.seat], await _fixed_requests(run, invocation, request)
 
     rest = _paragraphs(request)
     for known in fixed:
         rest = rest.replace(_paragraphs(known), "\n\n", 1)
-    outside = [rest.strip()] if rest.strip() else []
+    if rest.strip():
+        heard.add_outside([rest.strip()])
 
-    contents = [*_stored(invocation), *(content for known in fixed for content in known.contents)]
-    keys = {_key(content, part) for content in contents for part in content.parts or ()}
-    for content in request.contents:
-        outside += [text_of(part) for part in content.parts or () if _key(content, part) not in keys]
-    return outside
+    parts = _parts(request.contents)
+    for key in _parts([_FIXED_WORDS, *(content for known in fixed for content in known.contents)]):
+        parts.pop(key, None)
+    stored = set()
+    for event in invocation.session.events:
+        if keys := _parts(_forms(event, invocation)).keys() & parts.keys():
+            stored |= keys
+            heard.events.add(event.id)
+    for key, part in parts.items():
+        if key not in stored:
+            is_known = part.model_dump(exclude_none=True).keys() == {"text"} and run.is_known(part.text)
+            heard.texts[text_of(part)] = heard.texts.get(text_of(part), False) or not is_known
 
 
-async def _fixed_requests(invocation: InvocationContext, request: LlmRequest) -> list[LlmRequest]:
-    """Repeats each of the kit's steps that writes fixed text, for a session with no state and nothing said."""
+async def _fixed_requests(run: Run, invocation: InvocationContext, request: LlmRequest) -> list[LlmRequest]:
+    """Repeats each of the kit's steps that writes fixed text, with no events and only the state that agents wrote."""
     agent = invocation.agent
     if not isinstance(agent, LlmAgent):
         return []
-    transfers = [event for event in invocation.session.events if _is_bare_transfer(event)]
-    session = invocation.session.model_copy(update={"state": {}, "events": transfers})
+    state = {name: value for name, value in invocation.session.state.items() if run.is_known(value)}
+    session = invocation.session.model_copy(update={"state": state, "events": []})
     bare = invocation.model_copy(
         update={
             "session": session,
@@ -74,7 +87,7 @@ async def _fixed_requests(invocation: InvocationContext, request: LlmRequest) ->
 
     flow = AutoFlow()
     for step in _fixed_steps(agent):
-        # An instruction that needs state or an artifact is not fixed.
+        # An instruction that needs other state or an artifact is not fixed.
         with contextlib.suppress(KeyError):
             async with contextlib.aclosing(flow.get_request_processor(step).run_async(bare, empty())) as events:
                 await anext(events, None)
@@ -88,7 +101,7 @@ async def _fixed_requests(invocation: InvocationContext, request: LlmRequest) ->
 
 
 def _fixed_steps(agent: LlmAgent) -> Iterator[str]:
-    yield from ("identity", "contents", "code_execution", "output_schema")
+    yield from ("identity", "code_execution", "output_schema")
     if not callable(agent.instruction) and not callable(getattr(agent.root_agent, "global_instruction", "")):
         yield "instructions"
     if type(agent.planner) is PlanReActPlanner:
@@ -108,31 +121,25 @@ def _is_fixed(tool: object) -> bool:
     return method.__qualname__.partition(".")[0] in _FIXED_TOOLS and not fetches
 
 
-def _is_bare_transfer(event: Event) -> bool:
-    """Is true of a transfer that says nothing but an agent's name. The kit retells it to that agent."""
+def _forms(event: Event, invocation: InvocationContext) -> Iterator[types.Content]:
+    """Yields each way in which the kit may show a model an event that some session's history accounts for."""
+    if not event.content or is_node_input(event):
+        return
+    yield event.content
+    if executor := getattr(invocation.agent, "code_executor", None):
+        content = types.Content(role=event.content.role, parts=list(event.content.parts or ()))
+        fence = next(iter(executor.code_block_delimiters), ("", ""))
+        CodeExecutionUtils.convert_code_execution_parts(content, fence, executor.execution_result_delimiters)
+        yield content
+    # Anyone may have written an event that was stored between runs.
+    if "seat" in marks_of(event) and event.author not in ("user", getattr(invocation.agent, "name", None)):
+        retold = _present_other_agent_message(event)
+        if retold and retold.content:
+            yield retold.content
 
-    def is_bare(part: types.Part) -> bool:
-        if call := part.function_call:
-            return call.name == _TRANSFER and list(call.args or ()) == ["agent_name"]
-        result = part.function_response
-        return result is not None and result.name == _TRANSFER and result.response == {"result": None}
 
-    parts = event.content.parts if event.content else None
-    return bool(parts) and all(is_bare(part) or part.thought for part in parts or ())
-
-
-def _stored(invocation: InvocationContext) -> Iterator[types.Content]:
-    """Yields what the session's events hold, which the history accounts for."""
-    executor = getattr(invocation.agent, "code_executor", None)
-    for event in invocation.session.events:
-        if not event.content or is_node_input(event):
-            continue
-        yield event.content
-        if executor:
-            content = types.Content(role=event.content.role, parts=list(event.content.parts or ()))
-            fence = next(iter(executor.code_block_delimiters), ("", ""))
-            CodeExecutionUtils.convert_code_execution_parts(content, fence, executor.execution_result_delimiters)
-            yield content
+def _parts(contents: Iterable[types.Content]) -> dict[tuple[object, ...], types.Part]:
+    return {_key(content, part): part for content in contents for part in content.parts or ()}
 
 
 def _paragraphs(request: LlmRequest) -> str:

@@ -10,6 +10,7 @@ from google.adk.tools.base_tool import BaseTool
 from interlock._failure import reports_failure
 from interlock._json import as_text, valid
 from interlock._run import WITHHELD
+from interlock.adk._media import with_media, without_media
 
 Json = dict[str, Any]
 
@@ -18,7 +19,7 @@ _AGENT_FAILURES = ("Error: agent ", "Error running sub-agent: ", "Error validati
 
 def for_rules(result: object) -> str:
     """Returns the text of a result, with JSON text taken out of the kit's wrapper or of MCP's."""
-    response = wrapped(result)
+    response = wrapped(without_media(wrapped(result)))
     if _is_mcp(response):
         return valid(_mcp_text(response))
     return valid(_unwrapped(response))
@@ -34,7 +35,7 @@ def for_model(result: object, checked: str) -> object:
     value = parsed(checked)
     if _json_text(response) is not None or not isinstance(value, dict):
         value = {"result": checked}
-    return value if isinstance(result, dict) else value.get("result", value)
+    return with_media(value if isinstance(result, dict) else value.get("result", value), result)
 
 
 def wrapped(result: object) -> Json:
@@ -44,7 +45,7 @@ def wrapped(result: object) -> Json:
 def failed(tool: BaseTool, result: object) -> bool:
     if isinstance(tool, AgentTool) and isinstance(result, str) and result.startswith(_AGENT_FAILURES):
         return True
-    if reports_failure(parsed(written(result))) or reports_failure(parsed(for_rules(result))):
+    if reports_failure(parsed(readable(result))) or reports_failure(parsed(for_rules(result))):
         return True
     # The kit's own tools tell their failures, such as a command's exit code, by this method.
     detect = getattr(tool, "_detect_error_in_response", None)
@@ -64,6 +65,10 @@ def written(value: object) -> str:
         return as_text("a value", value)
     except ValueError:
         return str(value)
+
+
+def readable(value: object) -> str:
+    return written(without_media(value))
 
 
 def _unwrapped(response: Json) -> str:

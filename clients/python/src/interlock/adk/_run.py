@@ -1,36 +1,68 @@
-"""One run: whom it acts for, and what it has read."""
+"""One run: its agents, and what each has read."""
 
 import dataclasses
-import json
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable
 from contextvars import ContextVar
-from typing import Any
-from urllib.parse import quote
 
+from google.adk.agents import BaseAgent, LlmAgent
 from google.adk.agents.context import Context
 from google.adk.agents.invocation_context import InvocationContext
 from google.adk.events import Event
+from google.adk.tools.agent_tool import AgentTool
+from google.adk.tools.base_tool import BaseTool
 from google.genai import types
 
-from interlock import Principal, SessionOptions
-from interlock._guard import Guard, Settings
-from interlock._io import ASYNCIO, IO
-from interlock._json import as_text
-from interlock.adk._history import history
-from interlock.adk._marks import Marks, mark, mark_added, marks_of
+from interlock import Decision, SessionOptions
+from interlock._guard import Settings
+from interlock.adk._history import Heard, history
+from interlock.adk._kinds import root_of
+from interlock.adk._marks import Marks, Paused, mark, mark_added
+from interlock.adk._options import Options
+from interlock.adk._seats import Seat, Step, is_seat_of_call, seat_of, seat_of_agent
+from interlock.adk._words import Words
 from interlock.v1.history_pb2 import Message
 
-# The name under which the server records that a model read text that is no tool's result.
-_READ = "model_context"
+
+@dataclasses.dataclass(frozen=True)
+class Member:
+    """One session of the task."""
+
+    run: "Run"
+    seat: Seat
+    context: Context
+
+    @property
+    def parent(self) -> "Member | None":
+        if self.seat:
+            return self.run.member_at(self.seat[:-1])
+        return self.run.caller.member if self.run.caller else None
+
+    @property
+    def step(self) -> Step:
+        """The way from its parent, which it must have."""
+        caller = self.run.caller
+        if self.seat or not caller:
+            return self.seat[-1]
+        return Step(getattr(self.run.root, "name", caller.tool.name), caller.key)
+
+    def history(self) -> list[Message]:
+        run = self.run
+        run.mark_added()
+        return history(self.context, self.seat, run.heard[self.seat], run.settings.unguarded, self.parent is not None)
 
 
 @dataclasses.dataclass
 class Caller:
-    """A tool while it runs. An agent that it starts, as an AgentTool does, has a session of its own in the kit."""
+    """A tool while it runs. An agent that it starts is a child of its session."""
 
-    run: "Run"
-    agent: object
-    who: SessionOptions
+    member: Member
+    tool: BaseTool
+    key: str  # Names the call, also after a restart.
+    resumes: Paused | None
+    above: "Caller | None"  # The tool of the same run that has started this tool's agent.
+    child: tuple["Run", Seat] | None = None
+    asked: Decision | None = None  # An AgentTool's agent has paused for this.
     running: bool = True
     agent_failed: bool = False
 
@@ -39,97 +71,101 @@ CALLER: ContextVar[Caller | None] = ContextVar("interlock_caller", default=None)
 
 
 class Run:
+    """What one of the kit's runners does with one message. An AgentTool has a runner of its own."""
+
     def __init__(
         self, settings: Settings, options: Callable[[Context], SessionOptions] | None, invocation: InvocationContext
     ) -> None:
+        caller = CALLER.get()
+        self.caller = caller if caller and caller.running else None
         self.settings = settings
         self.invocation = invocation
-        session, caller = invocation.session, CALLER.get()
-        self.own_id = "/".join(quote(part, safe="@") for part in (session.app_name, session.user_id, session.id))
+        self.options = Options(options, invocation)
+        tool = self.caller.tool if self.caller else None
+        self.is_private = isinstance(tool, AgentTool)  # Nobody is shown its events.
+        self.root = tool.agent if isinstance(tool, AgentTool) else root_of(invocation)
         self.typed = types.Content()  # The run's message, as the runner was given it.
-        self.unreported = False  # A result holds text that the server has not seen.
-        self._options = options
-        self._old_events = {event.id for event in session.events}
-        self._caller = caller if caller and caller.running else None
-        self._earlier = _saved_options(invocation)
-        self._given: dict[str, Any] = {}
-        self._saved = self._earlier
-        self._contexts: dict[tuple[str, str | None], Context] = {}
-        self._outside: dict[str, None] = {}
-        self._committed: set[tuple[str, str]] = set()
+        self.old_events = {event.id for event in invocation.session.events}
+        self.heard: defaultdict[Seat, Heard] = defaultdict(Heard)
+        self.unreported: set[Seat] = set()  # Each has a result whose text the server has not seen.
+        self.committed: set[object] = set()
+        self.words: Words = Words(self.caller.member.run.words if self.caller else None)
+        self._agents: dict[tuple[str, str | None], Member] = {}
+        self._members: dict[Seat, Member] = {}
+        if self.caller:
+            self.caller.child = self, ()
+
+    @property
+    def outer(self) -> "Run | None":
+        """The run of the same plugin whose tool has started this one, which has that tool's options."""
+        run = self.caller.member.run if self.caller else None
+        return run if run and run.settings is self.settings else None
 
     def enter(self, context: Context) -> None:
         """Notes that an agent has begun."""
-        self._contexts[context.agent_name, context.branch] = context
-        self.who(context)
+        caller = self.running_tool()
+        member = Member(self, seat_of_agent(context, self.root, caller.member.seat if caller else ()), context)
+        self._agents[context.agent_name, context.branch] = member
+        if member.seat not in self._members or isinstance(context.get_invocation_context().agent, LlmAgent):
+            self._members[member.seat] = member
+        if caller and member.seat and member.seat[:-1] == caller.member.seat:
+            caller.child = self, member.seat
+        if not self.outer:
+            self.options.given(context)  # They are saved with the agent's first event.
 
-    def context_of(self, event: Event) -> Context:
-        return self._contexts.get((event.author, event.branch)) or Context(self.invocation)
+    def running_tool(self) -> Caller | None:
+        caller = CALLER.get()
+        return caller if caller and caller.running and caller.member.run is self else None
 
-    def guard(self, context: Context, io: IO = ASYNCIO) -> Guard:
-        return Guard(self.settings, self.who(context), io)
+    def member(self, context: Context) -> Member:
+        """A tool node works in the session that runs its workflow."""
+        if context.node is not None:
+            caller = self.running_tool()
+            return Member(self, caller.member.seat if caller else (), context)
+        agent = self._agents.get((context.agent_name, context.branch))
+        return Member(self, agent.seat if agent else (), context)
 
-    def who(self, context: Context) -> SessionOptions:
-        if self._caller and self._caller.run.settings is self.settings:
-            return self._caller.who
-        options = self._options(context) if self._options else SessionOptions()
-        if self._earlier:
-            last = list(self._earlier.values())[-1]
-            options = _resumed(self._earlier.get(context.agent_name, last), options)
-        if options:
-            self._given[context.agent_name] = json.loads(as_text("the session's options", options))
-        return {"principal": Principal(context.user_id), **options, "id": options.get("id") or self.own_id}
+    def member_at(self, seat: Seat) -> Member:
+        """No agent has begun in the seat if that is a graph's own, or if the kit has resumed beneath it."""
+        if seat in self._members:
+            return self._members[seat]
+        root = self.root if isinstance(self.root, BaseAgent) else None
+        return Member(self, seat, Context(self.invocation.model_copy(update={"agent": root, "branch": None})))
 
-    def history(self, context: Context) -> list[Message]:
-        for event in context.session.events:
-            if event.author == "user" and event.id not in self._old_events:
+    def author_of(self, event: Event) -> Member:
+        if member := self._agents.get((event.author, event.branch)):
+            return member
+        # A resumed run may give an agent the result of a task before the agent begins.
+        answered = {result.id for result in event.get_function_responses()}
+        for earlier in reversed(self.invocation.session.events) if answered else ():
+            if any(call.id in answered for call in earlier.get_function_calls()):
+                return self.member_at(seat_of(earlier))
+        return Member(self, (), Context(self.invocation))
+
+    def task_agent_of(self, result: types.FunctionResponse) -> Member | None:
+        for member in reversed(self._agents.values()):
+            is_task = getattr(member.context.get_invocation_context().agent, "mode", None) == "task"
+            if is_task and is_seat_of_call(member.seat, result.name, result.id):
+                return member
+        return None
+
+    def is_known(self, value: object) -> bool:
+        """Whether the task's agents or its user wrote all of a value."""
+        run: Run | None = self
+        while run:
+            run.mark_added()
+            run.words.learn(run.invocation.session.events)
+            run = run.caller.member.run if run.caller else None
+        return self.words.cover(value)
+
+    def mark_added(self) -> None:
+        for event in self.invocation.session.events:
+            if event.author == "user" and event.id not in self.old_events:
                 mark_added(event, self.typed)
-        return history(context, self._outside, self.settings.unguarded, delegated=self._caller is not None)
-
-    def add_outside(self, texts: Iterable[str]) -> None:
-        """Notes outside text that is in no event."""
-        self._outside.update(dict.fromkeys(texts))
-
-    async def commit_outside(self, context: Context) -> None:
-        """Has the server hold the taint of all that a model is about to read. If this raises, it must not."""
-        messages, session_id = self.history(context), self.who(context)["id"]
-        outside = {(session_id, message.text) for message in messages if message.untrusted}
-        if self.unreported or not outside <= self._committed:
-            await self.guard(context).read(_READ, messages)
-            self._committed |= outside
-            self.unreported = False
 
     def record(self, event: Event, marks: Marks) -> None:
-        """Stores the marks with an event, and the options too if they are news."""
-        if event.partial:
-            return
-        if self._given and self._given != self._saved:
-            self._saved = marks["options"] = dict(self._given)
-        if self._caller and (event.content or event.error_code):
-            self._caller.agent_failed = bool(event.error_code)
+        """Stores the marks with an event."""
+        self.options.save(marks)
+        if self.caller and (event.content or event.error_code):
+            self.caller.agent_failed = bool(event.error_code)
         mark(event, marks)
-
-
-def _saved_options(invocation: InvocationContext) -> dict[str, Any]:
-    """Returns the options with which a resumed invocation has run so far."""
-    saved: dict[str, Any] = {}
-    for event in invocation.session.events:
-        if event.invocation_id == invocation.invocation_id:
-            saved |= marks_of(event).get("options", {})
-    return saved
-
-
-def _resumed(saved: dict[str, Any], given: SessionOptions) -> SessionOptions:
-    """Keeps what `options` no longer gives. It may have read that from the first request, or from `temp:` state."""
-    principal = given.get("principal")
-    if not (principal and principal.id) and "principal" in saved:
-        principal = Principal(**saved["principal"])
-    options = SessionOptions(
-        id=given.get("id") or saved.get("id") or "",
-        route=given.get("route") or saved.get("route") or "",
-        scopes=given.get("scopes") or saved.get("scopes") or (),
-        attributes={**(saved.get("attributes") or {}), **(given.get("attributes") or {})},
-    )
-    if principal:
-        options["principal"] = principal
-    return options

@@ -8,6 +8,7 @@ from google.adk.events import Event
 from google.adk.models.llm_response import LlmResponse
 from google.genai import types
 
+from interlock.adk import _task
 from interlock.adk._history import is_plumbing, result_message, spoken
 from interlock.adk._marks import Marks
 from interlock.adk._results import for_model, for_rules, parsed, wrapped, written
@@ -44,12 +45,13 @@ class Text:
 
     async def check_response(self, context: Context, response: LlmResponse) -> None:
         """Checks a model's turn before the kit copies it into state and into a workflow's next node."""
-        await self._check_content(context, response)
-        await self._check_error(context, response)
+        if not self._run.is_private:
+            await self._check_content(context, response)
+            await self._check_error(context, response)
 
     async def check_event(self, event: Event, marks: Marks) -> None:
         """Checks what has come by another way: from a callback, a node, a tool or another kind of agent."""
-        context = self._run.context_of(event)
+        context = self._run.author_of(event).context
         if marks.get("foreign") and await self._must_hold(context):
             await self._check_error(context, event)
             _drop_raw_reply(event)
@@ -59,20 +61,24 @@ class Text:
             return
         if event.author == "user" or not (self._is_by_model(context, event) or self._repeats_a_result(event)):
             marks["outside"] = True
-        if event.actions.skip_summarization:
-            await self._check_results(context, event)
-        changed = await self._check_content(context, event)
+        has_answer = not self._run.is_private and await self._check_shown(context, event)
 
         delta = event.actions.state_delta
         keys = self.output_keys & delta.keys()
-        # Other nodes' outputs are the workflow's own data, as a tool's result is.
-        is_answer = changed or any("/" not in path for path in event.node_info.output_for or ())
-        has_answer = is_answer and event.output is not None
         if (keys or has_answer) and await self._must_hold(context):
             for key in keys:
                 delta[key] = await self._check_value(context, delta[key])
             if has_answer:
                 event.output = await self._check_value(context, event.output)
+
+    async def _check_shown(self, context: Context, event: Event) -> bool:
+        """Checks an event's content. Returns whether its output is an answer too."""
+        if event.actions.skip_summarization:
+            await self._check_results(context, event)
+        changed = await self._check_content(context, event)
+        # Other nodes' outputs are the workflow's own data, as a tool's result is.
+        is_answer = changed or any("/" not in path for path in event.node_info.output_for or ())
+        return is_answer and event.output is not None
 
     def _turn(self, context: Context) -> _Turn:
         return self._turns[context.agent_name, context.branch]
@@ -156,7 +162,7 @@ class Text:
     async def _check(self, context: Context, text: str, *ending: Message) -> str:
         turn = self._turn(context)
         if text and text not in turn.shown:
-            shown = await self._run.guard(context).shown(text, [*self._run.history(context), *ending])
+            shown = await _task.shown(self._run.member(context), text, *ending)
             value = written(parsed(shown))  # The kit writes JSON anew on its way to state.
             turn.shown |= {value: value, shown: shown, text: shown}
         return turn.shown.get(text, "")
@@ -164,7 +170,7 @@ class Text:
     async def _must_hold(self, context: Context) -> bool:
         turn = self._turn(context)
         if turn.holds is None:
-            turn.holds = not await self._run.guard(context).may_stream()
+            turn.holds = not await _task.may_stream(self._run.member(context))
         return turn.holds
 
 
