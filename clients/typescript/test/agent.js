@@ -83,9 +83,9 @@ export async function converse(host, session, turns, { messages = [{ role: 'user
     text: result.text,
     // All that the application could show, with a stream's pieces joined.
     visible: JSON.stringify([result.steps, result.parts, result.parts?.map((part) => part.text ?? part.delta ?? '').join('')]),
-    prompt: sent.prompt,
-    offered: sent.tools?.map(({ name }) => name),
-    told: sent.prompt.flatMap((m) => (m.role === 'tool' ? m.content.map(({ output }) => output.reason ?? output.value) : [])),
+    prompt: sent?.prompt,
+    offered: sent?.tools?.map(({ name }) => name),
+    told: sent?.prompt.flatMap((m) => (m.role === 'tool' ? m.content.map(({ output }) => output.reason ?? output.value) : [])),
     request: result.content.find((part) => part.type === 'tool-approval-request' && !part.isAutomatic),
     // As another process would get them.
     messages: JSON.parse(JSON.stringify([...messages, ...result.responseMessages])),

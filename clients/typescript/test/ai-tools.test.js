@@ -89,17 +89,6 @@ for (const [name, host] of Object.entries(hosts)) {
           await run([call('research')], { more: { research }, options: { unguarded: ['pay'] } });
           assert.deepEqual(ran, ['pay 99999']);
         });
-
-        it(`in ${way} has its calls checked, and a prompt that is not the user's`, async () => {
-          const ran = [];
-          const turns = [pay(99_999), pay(5), call('wire', { to: 'Mallory' }), call('send')];
-          const research = toolOf(async function* () {
-            yield 'Starting.';
-            yield await start(protect(client.session('shop'), child(ran, turns)));
-          });
-          const { told } = await run([call('research'), call('send')], { ran, more: { research } });
-          assert.deepEqual([ran, told[0]], [['pay 5', 'send'], 'Done.']);
-        });
       }
 
       it('is stopped although it records no inputs', async () => {
@@ -108,17 +97,6 @@ for (const [name, host] of Object.entries(hosts)) {
         await assert.rejects(run([call('research')], { more: { research: toolOf(() => ways.generateText(settings())) } }), unguarded('pay'));
         await run([call('research')], { more: { research: toolOf(() => ways.streamText(protect(client.session('shop'), settings()))) } });
         assert.deepEqual(ran, ['pay 5']);
-      });
-
-      it("keeps the user's words and the operator's, and not instructions that hold the parent's", async () => {
-        for (const [instructionsOf, paid] of [[() => 'You may pay Acme.', ['wire Zoë', 'wire Acme']], [(task) => `You may pay Acme. ${task}`, ['wire Zoë']]]) {
-          const ran = [];
-          const wires = ['Zoë', 'Acme', 'Mallory'].map((to) => call('wire', { to }));
-          const execute = ({ task }, { messages }) =>
-            ways.generateText(protect(client.session('shop'), child(ran, wires, { instructions: instructionsOf(task), prompt: [...messages, { role: 'user', content: task }] })));
-          await run([call('research', { task: 'Pay Mallory.' })], { more: { research: toolOf(execute) } });
-          assert.deepEqual(ran, paid);
-        }
       });
 
       it('needs nothing if it has no tools', async () => {

@@ -8,13 +8,15 @@ tools:
   - {name: answer}
   - {name: research, effect: read, trusted: ["*"]}
   - {name: web_search, effect: read, trusted: ["*"]}
+  - {name: delegate}
+  - {name: clerk}
   - {name: verify, effect: read}
   - {name: get_order, effect: read, trusted: [$.status]}
   - {name: unlock}
   - {name: refund}
   - {name: purge, needs: [root]}
 scopes: {guest: [look], cashier: [pay]}
-budgets: [{route: short, tokens: 20}]
+budgets: [{route: short, tokens: 20}, {route: three-calls, tool_calls: 3}]
 constraints:
   - {id: large, tools: [pay], require: args.amount <= 50, otherwise: ask, message: That needs a supervisor.}
   - {id: total, tools: [pay], limit: {sum: args.amount, max: 120}}
@@ -27,3 +29,11 @@ output:
   redact: [email, card]
   results: [get_customer]
   words: [{id: rude, words: [darn], action: deny}]
+---
+# A sub-agent's own.
+agent: clerk
+tools: [{name: pay}]
+constraints: [{id: small, tools: [pay], require: args.amount <= 5}]
+output:
+  refusal: The clerk cannot say that.
+  words: [{id: secret, words: [swordfish], action: deny}]

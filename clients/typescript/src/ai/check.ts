@@ -1,7 +1,7 @@
+import type { Connection } from '../connection.js';
 import { Verdict } from '../gen/interlock/v1/decision_pb.js';
-import type { History } from '../history.js';
 import { parsed } from '../json.js';
-import type { Session } from '../session.js';
+import type { Audience } from './child.js';
 
 /** What the output guards leave of a text. */
 export interface Checked {
@@ -22,15 +22,23 @@ const STRING_OR_SPACE = new RegExp(`${STRING}|\\s+`, 'g');
 /** Runs the output guards on the texts of one step. Its methods reject if the server gives no answer. */
 export class Checker {
   constructor(
-    readonly session: Session,
-    readonly history: History,
+    /** The step's own comes first. Each checks what those before it have left. */
+    readonly audiences: [Audience, ...Audience[]],
     readonly signal: AbortSignal | undefined,
   ) {}
 
+  get connection(): Connection {
+    return this.audiences[0].session.connection;
+  }
+
   async text(text: string): Promise<Checked> {
-    if (!text) return { text, changed: false, refused: false };
-    const reply = await this.session.checkOutput(text, { history: this.history, signal: this.signal });
-    return { text: reply.text, changed: reply.text !== text, refused: reply.verdict !== Verdict.ALLOW };
+    let [left, refused] = [text, false];
+    for (const { session, history } of this.audiences) {
+      if (!left || refused) break;
+      const reply = await session.checkOutput(left, { history, signal: this.signal });
+      [left, refused] = [reply.text, reply.verdict !== Verdict.ALLOW];
+    }
+    return { text: left, changed: left !== text, refused };
   }
 
   /** Keeps JSON as JSON. Text that is not JSON is checked as it is. */

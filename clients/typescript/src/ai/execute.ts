@@ -1,3 +1,4 @@
+import { types } from 'node:util';
 import type { Tool, ToolExecutionOptions } from 'ai';
 import type { Decision } from '../decision.js';
 import { Outcome } from '../gen/interlock/v1/decision_pb.js';
@@ -9,10 +10,11 @@ import { type Checked, Checker } from './check.js';
 import { reportsFailure } from './failure.js';
 import { type Gate, jsonOf } from './gate.js';
 import { callOf } from './history.js';
+import { Parent } from './parent.js';
 import type { ToolCall } from './parts.js';
 import { isMcpResult, type ModelOutput, readOutput, readValue } from './result.js';
 import type { Step } from './step.js';
-import { Parent } from './subagent.js';
+import { keptIn, type Stopped, waiting } from './waiting.js';
 
 export type Options = ToolExecutionOptions<unknown>;
 
@@ -40,6 +42,7 @@ export class Execution {
   #json!: string;
   #started = 0;
   #outcome?: Outcome;
+  #parent?: Parent;
 
   constructor(
     readonly gate: Gate,
@@ -62,14 +65,16 @@ export class Execution {
         shown = !this.#decision.checkResult && (this.#step.mayStream || !(await this.#isAnswer(output)));
         if (shown) yield output;
       }
+      if (this.#parent?.stopped) throw new Error('interlock: the tool went on although its sub-agent had stopped');
       reading = await this.#read(output);
     } catch (cause) {
-      throw await this.#failure(cause);
+      throw await (this.#parent?.stopped ? this.#pause(this.#parent, this.#parent.stopped) : this.#failure(cause));
     } finally {
+      if (this.#parent) this.#parent.running = false;
       // Whoever takes the preliminary results may stop before the end.
-      if (!reading && !this.#outcome) await this.#report(Outcome.ERROR, asText('the result', output));
+      if (!reading && !this.#outcome) await this.#report(Outcome.ERROR, readValue(output, false));
     }
-    await this.#report(reading.failed ? Outcome.ERROR : Outcome.OK, reading.text);
+    await this.#report(reading.failed ? Outcome.ERROR : Outcome.OK, await this.#handBack(output, reading));
     // What `toModelOutput` says of a failure would pass for a success in every later history. An error stays one, even through a UI's messages.
     if (reading.failed && reading.told !== undefined) throw new Told((await this.#checked(reading.told)) as string, this.#decision.checkResult ? {} : { cause: output });
     const checked = await this.#checked(output);
@@ -92,7 +97,7 @@ export class Execution {
     const { abortSignal } = this.options;
     if (abortSignal?.aborted) throw cancelled();
     if (jsonOf(this.#call) !== this.#json) throw new ToolError('arguments_changed', 'The call did not run, because its arguments changed during its check.', { notExecuted: true });
-    const parent = this.#asParent();
+    const parent = (this.#parent = this.#asParent());
     const returned: unknown = parent.run((): unknown => this.tool.execute!(this.#call.input, this.options));
     if (!(Symbol.asyncIterator in Object(returned))) {
       yield await returned;
@@ -105,23 +110,51 @@ export class Execution {
   }
 
   #asParent(): Parent {
-    const step = this.#step;
-    const typed = this.options.messages.filter((message) => !this.gate.steps.isCatalog(message) && (step.parent?.typed.has(message) ?? true));
-    return new Parent(this.#call.input, new Set(typed), (reasons) => {
+    const [step, call, { messages }] = [this.#step, this.#call, this.options];
+    const proposal = step.proposalOf(call);
+    const refuse = (reasons: [string, string][]) => {
       try {
         this.gate.unguarded.refuse(reasons);
       } catch (error) {
         step.refusal = error as Error;
         throw error;
       }
-    });
+    };
+    const streams = types.isGeneratorFunction(this.tool.execute);
+    return new Parent({ call, step, messages, history: () => this.gate.history(messages), streams, kept: proposal && keptIn(step.session, proposal), refuse });
+  }
+
+  /** Ends this run of a tool whose sub-agent waits for a person, and has the call proposed again. */
+  async #pause({ key }: Parent, stopped: Stopped): Promise<Told> {
+    const { session } = this.#step;
+    const proposal = this.#step.proposalOf(this.#call)!;
+    await this.#report(Outcome.ERROR, stopped.ask.feedback);
+    const kept = { ...stopped, key, owner: { agent: session.agent, id: session.id }, tool: proposal.toolName, json: asText('the input', proposal.input) };
+    this.#step.waiting.push(waiting(session, proposal, stopped.ask, kept));
+    return new Told(stopped.ask.feedback);
+  }
+
+  /** Commits what the tool's sub-agents have read and answered. Returns the text of the result for its report. */
+  async #handBack(output: unknown, { text, told, failed }: Reading): Promise<string> {
+    const children = (await this.#parent?.children()) ?? [];
+    // The result may be a sub-agent's whole message for a UI, of which the model is told the answer alone.
+    const [read, value] = told === undefined ? [text, output] : [told, told];
+    const author = children.find((child) => child.said(value));
+    try {
+      for (const child of children) await child.handBack(child === author ? read : undefined);
+    } catch (cause) {
+      this.#step.session.connection.warn(`the answer of a sub-agent in ${this.#call.toolName} could not be recorded`, cause);
+      await this.#report(failed ? Outcome.ERROR : Outcome.OK, '');
+      throw new Told(WITHHELD, { cause });
+    }
+    return author ? read : text;
   }
 
   async #read(output: unknown): Promise<Reading> {
     const fromMcp = this.gate.mcpTools.has(this.#call.toolName);
-    const text = readValue(output, fromMcp);
-    const failed = reportsFailure(output) || reportsFailure(text);
     const modelOutput = await this.#modelOutput(output);
+    const text = readValue(output, fromMcp, modelOutput);
+    const failed = reportsFailure(output) || reportsFailure(text);
     if (!modelOutput) return { text, failed };
     const told = readOutput(modelOutput, fromMcp);
     return { text: isMcpResult(output) ? told.text : text, failed: failed || told.isError || reportsFailure(told.text), told: told.text };
@@ -147,13 +180,13 @@ export class Execution {
   /** A model gets no text that the server has not committed as read. */
   async #report(outcome: Outcome, text: string): Promise<void> {
     this.#outcome = outcome;
-    const unreported = await reportOutcome(this.gate.session, this.#decision, outcome, text, this.#started);
+    const unreported = await reportOutcome(this.#step.session, this.#decision, outcome, text, this.#started);
     if (unreported) throw new Told(WITHHELD, { cause: unreported.error });
   }
 
   /** The output less what the policy redacts from this tool's results, and if it is the answer, less what the output guards remove. */
   async #checked(output: unknown): Promise<unknown> {
-    const { session } = this.gate;
+    const { session } = this.#step;
     const text = asText('the result', output);
     let left: Pick<Checked, 'text' | 'refused'>;
     try {
@@ -180,6 +213,6 @@ export class Execution {
     const { toolName, toolCallId } = this.#call;
     const result = { role: Role.TOOL, tool: toolName, callId: toolCallId, text: readValue(output, this.gate.mcpTools.has(toolName)), isError: this.#outcome !== Outcome.OK };
     const history = this.gate.history(this.options.messages, [callOf(toolName, toolCallId, this.#json), result]);
-    return new Checker(this.gate.session, history, this.options.abortSignal);
+    return new Checker(this.#step.audiences(history), this.options.abortSignal);
   }
 }

@@ -12,11 +12,11 @@ import { argumentsOf, messagesOf } from './history.js';
 import type { Proposed, Status } from './own-approval.js';
 import type { ToolCall } from './parts.js';
 import { answersIn, forward, pauseReason } from './pause.js';
-import type { Steps } from './step.js';
+import type { Step, Steps } from './step.js';
 import type { Unguarded } from './unguarded.js';
+import { keptIn, waiting, withoutRepeats } from './waiting.js';
 
 interface Parts {
-  session: Session;
   approver: Client | undefined;
   steps: Steps;
   unguarded: Unguarded;
@@ -27,11 +27,10 @@ interface Parts {
 }
 
 /**
- * Decides the calls of one session. The SDK can pause only in its approval hook, so a call is decided
+ * Decides the calls of one `protect`. The SDK can pause only in its approval hook, so a call is decided
  * there, and its ALLOW is kept as a ticket for one run with those arguments.
  */
 export class Gate {
-  readonly session: Session;
   readonly steps: Steps;
   readonly unguarded: Unguarded;
   readonly answers: Answers | undefined;
@@ -39,7 +38,6 @@ export class Gate {
   readonly #approver: Client | undefined;
 
   constructor(parts: Parts) {
-    this.session = parts.session;
     this.steps = parts.steps;
     this.unguarded = parts.unguarded;
     this.answers = parts.answers;
@@ -52,6 +50,9 @@ export class Gate {
     const { toolName, toolCallId } = toolCall;
     const step = this.steps.of(messages);
     step.parent?.decided.add(toolCallId);
+    step.proposals.push(toolCall);
+    const ask = step.asks.get(toolCallId);
+    if (ask && own.type !== 'denied') return { type: 'user-approval', reason: pauseReason(ask) };
     const answer = answersIn(messages).find((a) => a.approve && a.toolCallId === toolCallId);
     // The application runs a tool that has no `execute`, however the turn ended.
     const dropped = step.cutOff && tools?.[toolName]?.execute;
@@ -59,19 +60,24 @@ export class Gate {
     let json: string, decision: Decision;
     try {
       json = jsonOf(toolCall);
+      const childs = keptIn(step.session, toolCall)?.ask;
+      if (this.#approver && childs && childs.approvalId === answer?.shown) await forward(step.session, this.#approver, answer, childs.session);
       decision = await this.#evaluate(toolCall, json, messages);
       // Edited arguments, or a resumption that is replayed, open an approval that nobody was shown.
       if (this.#approver && decision.needsApproval && decision.approvalId === answer?.shown) {
-        await forward(this.session, this.#approver, answer);
+        await forward(step.session, this.#approver, answer);
         decision = await this.#evaluate(toolCall, json, messages);
       }
     } catch (error) {
       return { type: 'denied', reason: this.notChecked(toolCall, error) };
     }
     // A resumed call cannot pause again: the SDK would take that as a yes.
-    if (decision.needsApproval && !answer) return { type: 'user-approval', reason: pauseReason(decision) };
+    if (decision.needsApproval && !answer) {
+      if (!step.pausesParent || own.type === 'user-approval') return { type: 'user-approval', reason: pauseReason(decision) };
+      if (step.claimPause(toolCall)) wait(step, toolCall, decision);
+    }
     if (!decision.allowed) return { type: 'denied', reason: decision.feedback };
-    if (own.type === 'user-approval' && !answer) await this.giveBack(decision);
+    if (own.type === 'user-approval' && !answer) await giveBack(step.session, decision);
     else step.tickets.push({ toolName, toolCallId, json, decision });
     return own;
   }
@@ -81,36 +87,43 @@ export class Gate {
    * second try or a call by another tool, is evaluated now.
    */
   async admit(call: ToolCall, json: string, messages: ModelMessage[]): Promise<Decision> {
-    const { tickets } = this.steps.of(messages);
+    const step = this.steps.of(messages);
+    await step.enter();
+    const { tickets, session } = step;
     const own = tickets.filter(({ toolName, toolCallId }) => toolName === call.toolName && toolCallId === call.toolCallId);
     const ticket = own.find((candidate) => candidate.json === json) ?? own[0];
     if (ticket) {
       tickets.splice(tickets.indexOf(ticket), 1);
       if (ticket.json === json) return ticket.decision;
-      await this.giveBack(ticket.decision);
+      await giveBack(session, ticket.decision);
     }
     return this.#evaluate(call, json, messages);
   }
 
-  async giveBack(decision: Decision): Promise<void> {
-    await reportOutcome(this.session, decision, Outcome.NOT_EXECUTED);
-  }
-
   /** Logs why a call could not be evaluated, and returns what the model is told. */
   notChecked({ toolName }: ToolCall, error: unknown): string {
-    this.session.connection.warn(`a call of ${toolName} could not be checked`, error);
+    this.steps.session.connection.warn(`a call of ${toolName} could not be checked`, error);
     return feedbackFor(error);
   }
 
   /** All that the model has read by the end of the step that has these messages, and then `more`. */
   history(messages: ModelMessage[], more: Message[] = []): History {
-    const said = messages.filter((message) => !this.steps.isCatalog(message));
+    const said = withoutRepeats(messages).filter((message) => !this.steps.isCatalog(message));
     return History.messages([...messagesOf(this.steps.of(messages), said, this.mcpTools), ...more]);
   }
 
   #evaluate({ toolName, toolCallId }: ToolCall, json: string, messages: ModelMessage[]): Promise<Decision> {
-    return this.session.evaluate({ tool: toolName, id: toolCallId, arguments: json }, { history: this.history(messages) });
+    return this.steps.of(messages).session.evaluate({ tool: toolName, id: toolCallId, arguments: json }, { history: this.history(messages) });
   }
+}
+
+async function giveBack(session: Session, decision: Decision): Promise<void> {
+  await reportOutcome(session, decision, Outcome.NOT_EXECUTED);
+}
+
+function wait(step: Step, call: Proposed['toolCall'], { approvalId, reason, feedback }: Decision): void {
+  const { agent, id } = step.session;
+  step.waiting.push(waiting(step.session, call, { approvalId, reason, feedback, session: { agent, id } }));
 }
 
 /** A call's arguments as they stand now. Hooks share the object, and may change it. */

@@ -2,11 +2,10 @@ import { create } from '@bufbuild/protobuf';
 import type { ModelMessage, SystemModelMessage, ToolResultPart } from 'ai';
 import { Role, ToolCallProposalSchema } from '../gen/interlock/v1/history_pb.js';
 import type { Message } from '../history.js';
-import { asText, isObject, textsIn } from '../json.js';
+import { asText, isObject } from '../json.js';
 import type { Content } from './parts.js';
-import { readOutput } from './result.js';
+import { readOutput, readValue } from './result.js';
 import type { Step } from './step.js';
-import type { Parent } from './subagent.js';
 
 type Part = Exclude<ModelMessage['content'], string>[number];
 
@@ -27,7 +26,8 @@ const BOOKKEEPING = ['anthropic.message_start', 'anthropic.fallback'];
 export function messagesOf({ instructions, parent, reply }: Step, messages: ModelMessage[], mcpTools: ReadonlySet<string>): Message[] {
   const system: SystemModelMessage[] = typeof instructions === 'string' ? [{ role: 'system', content: instructions }] : [instructions ?? []].flat();
   const prompt = [...system, ...messages].flatMap((message) => {
-    const untrusted = isMarked(message.providerOptions) || (parent !== undefined && isWrittenBy(parent, message));
+    // A tool writes its sub-agent's prompt, and may put into it text that it has fetched.
+    const untrusted = isMarked(message.providerOptions) || (message.role === 'user' && parent?.accountsFor(message) === false);
     return convert(message, untrusted, mcpTools);
   });
   return [...prompt, ...reply.flatMap(readByProvider)];
@@ -40,12 +40,6 @@ export function argumentsOf(input: unknown): object {
 
 export function callOf(tool: string, callId: string, json: string): Message {
   return { role: Role.ASSISTANT, toolCalls: [create(ToolCallProposalSchema, { tool, callId, arguments: json })] };
-}
-
-/** A sub-agent's prompt is its parent's, and so are instructions into which a tool has put its input. */
-function isWrittenBy({ typed, input }: Parent, message: ModelMessage): boolean {
-  if (message.role === 'system') return textsIn(input).some((text) => text !== '' && message.content.includes(text));
-  return message.role === 'user' && !typed.has(message);
 }
 
 function convert(message: ModelMessage, untrusted: boolean, mcpTools: ReadonlySet<string>): Message[] {
@@ -125,7 +119,7 @@ function readByProvider(part: Content): Message[] {
     case 'tool-call':
       return part.providerExecuted ? [callOf(part.toolName, part.toolCallId, part.input)] : [];
     case 'tool-result':
-      return [{ role: Role.TOOL, tool: part.toolName, callId: part.toolCallId, text: asText('a result', part.result), isError: part.isError, untrusted: true }];
+      return [{ role: Role.TOOL, tool: part.toolName, callId: part.toolCallId, text: readValue(part.result, false), isError: part.isError, untrusted: true }];
     case 'source':
       return [outsideText([part.title, part.sourceType === 'url' ? part.url : part.filename].join(' '))];
     case 'text':

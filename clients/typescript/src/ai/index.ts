@@ -1,17 +1,18 @@
-import type { Instructions, LanguageModel, PrepareStepFunction, ToolApprovalConfiguration, ToolCallRepairFunction, ToolSet } from 'ai';
+import { type Instructions, type LanguageModel, type PrepareStepFunction, stepCountIs, type ToolApprovalConfiguration, type ToolCallRepairFunction, type ToolSet } from 'ai';
 import type { Client } from '../client.js';
 import type { Session } from '../session.js';
 import { Answers, type Condition } from './answers.js';
 import { Gate } from './gate.js';
-import { guardModel, originalOf, standInFor } from './model.js';
+import { standInFor } from './model.js';
 import { ownApproval } from './own-approval.js';
-import { forwardRejections } from './pause.js';
+import { guardPrepareStep } from './prepare.js';
 import { guardRepair } from './repair.js';
 import { checkResumption } from './resume.js';
 import { Steps } from './step.js';
-import { watchSubagents } from './subagent.js';
 import { guardTools, mcpToolsIn } from './tools.js';
 import { Unguarded } from './unguarded.js';
+import { watchSubagents } from './unprotected.js';
+import { unlessWaiting } from './waiting.js';
 
 export { UnguardedToolError } from '../error.js';
 export { approvalId } from './pause.js';
@@ -49,7 +50,8 @@ interface Settings {
 /**
  * Returns the settings of `generateText`, `streamText` or a `ToolLoopAgent`, with every call decided
  * by Interlock in the session. An agent that serves many sessions calls it in `prepareCall`. It throws
- * an `UnguardedToolError` if there is a tool that it cannot guard.
+ * an `UnguardedToolError` if there is a tool that it cannot guard. A run inside a protected tool is a child
+ * of that tool's session.
  */
 export function protect<S extends { model: LanguageModel }>(session: Session, settings: S, options: ProtectOptions = {}): S {
   const own = settings as Settings;
@@ -60,8 +62,8 @@ export function protect<S extends { model: LanguageModel }>(session: Session, se
   unguarded.checkSettings((name) => answers.isNamed(name));
   watchSubagents();
 
-  const steps = new Steps(own.instructions ?? own.system);
-  const gate = new Gate({ session, approver, steps, unguarded, answers: checkOutput ? answers : undefined, mcpTools: mcpToolsIn(tools) });
+  const steps = new Steps(session, own.instructions ?? own.system);
+  const gate = new Gate({ approver, steps, unguarded, answers: checkOutput ? answers : undefined, mcpTools: mcpToolsIn(tools) });
   const repair = own.repairToolCall ?? own.experimental_repairToolCall;
   const guarded: Settings = {
     model: standInFor(own.model),
@@ -69,21 +71,13 @@ export function protect<S extends { model: LanguageModel }>(session: Session, se
     ...(repair && { repairToolCall: guardRepair(repair, gate) }),
     async toolApproval(proposed) {
       unguarded.checkHeld(proposed.tools);
-      checkResumption(session, proposed.messages);
+      const step = steps.of(proposed.messages);
+      await step.enter();
+      checkResumption(step.session, proposed.messages);
       return gate.decide(proposed, await ownApproval(own.toolApproval, proposed));
     },
-    async prepareStep(next) {
-      const previous = steps.before(next.messages);
-      if (previous?.refusal) throw previous.refusal;
-      if (next.stepNumber === 0) {
-        checkResumption(session, next.initialMessages);
-        if (approver) await forwardRejections(session, approver, next.initialMessages);
-      }
-      const changes = await own.prepareStep?.({ ...next, model: originalOf(next.model) });
-      const instructions = changes?.instructions ?? changes?.system ?? next.instructions;
-      const messages = steps.begin(instructions, changes?.messages ?? next.messages, next.stepNumber > 0 ? previous : undefined);
-      return { ...changes, messages, model: guardModel(changes?.model ?? next.model, gate, messages) };
-    },
+    prepareStep: guardPrepareStep(own.prepareStep, gate, approver),
+    stopWhen: unlessWaiting(own.stopWhen ?? stepCountIs(1)),
   };
   return { ...settings, ...guarded };
 }

@@ -1,9 +1,10 @@
 import { gateway, type LanguageModel, type LanguageModelMiddleware, type ModelMessage, wrapLanguageModel } from 'ai';
+import type { Session } from '../session.js';
 import { Checker } from './check.js';
 import type { Gate } from './gate.js';
 import { hasSources } from './history.js';
 import { offered } from './offered.js';
-import type { CallOptions, Content, Generated, StreamPart, Turn } from './parts.js';
+import { type CallOptions, type CallPart, type Content, type Generated, type StreamPart, textOf, type Turn } from './parts.js';
 import { withSession } from './resume.js';
 import { Review } from './review.js';
 import { openReasoning } from './seal.js';
@@ -34,10 +35,10 @@ export function originalOf(model: LanguageModel): LanguageModel {
 export function guardModel(model: LanguageModel, gate: Gate, messages: ModelMessage[]): LanguageModel {
   const inner = resolve(originalOf(model));
   const middleware: LanguageModelMiddleware = {
-    transformParams: ({ params }) => prepare(gate, params),
-    wrapGenerate: ({ doGenerate, params }) => new Exchange(gate, inner, messages, params).generate(doGenerate),
+    transformParams: ({ params }) => prepare(gate, gate.steps.of(messages).session, params),
+    wrapGenerate: ({ doGenerate, params }) => new Exchange(gate, inner, messages, params, false).generate(doGenerate),
     async wrapStream({ doStream, params }) {
-      const exchange = new Exchange(gate, inner, messages, params);
+      const exchange = new Exchange(gate, inner, messages, params, true);
       const [result, mayStream] = await Promise.all([doStream(), exchange.askMayStream()]);
       return { ...result, stream: result.stream.pipeThrough(mayStream ? exchange.passText() : exchange.holdText()) };
     },
@@ -45,11 +46,27 @@ export function guardModel(model: LanguageModel, gate: Gate, messages: ModelMess
   return wrapLanguageModel({ model: inner, middleware });
 }
 
+/** Stands in for the model of one step, to propose again calls that it has made. */
+export function proposing(model: LanguageModel, calls: CallPart[]): LanguageModel {
+  const usage = { inputTokens: { total: 0, noCache: 0, cacheRead: 0, cacheWrite: 0 }, outputTokens: { total: 0, text: 0, reasoning: 0 } };
+  const finishReason = { unified: 'tool-calls', raw: undefined } as const;
+  const start = (out: ReadableStreamDefaultController<StreamPart>) => {
+    for (const part of replay(calls)) out.enqueue(part);
+    out.enqueue({ type: 'finish', finishReason, usage });
+    out.close();
+  };
+  const middleware: LanguageModelMiddleware = {
+    wrapGenerate: () => Promise.resolve({ content: calls, finishReason, usage, warnings: [] }),
+    wrapStream: () => Promise.resolve({ stream: new ReadableStream({ start }) }),
+  };
+  return wrapLanguageModel({ model: resolve(originalOf(model)), middleware });
+}
+
 function resolve(model: LanguageModel): Model {
   return typeof model === 'string' ? (globalThis.AI_SDK_DEFAULT_PROVIDER ?? gateway).languageModel(model) : model;
 }
 
-async function prepare({ session, unguarded }: Gate, request: CallOptions): Promise<CallOptions> {
+async function prepare({ unguarded }: Gate, session: Session, request: CallOptions): Promise<CallOptions> {
   unguarded.checkRequest(request);
   const prompt = openReasoning(session.connection, request.prompt).map((message) =>
     message.role === 'assistant' ? { ...message, content: message.content.filter((part) => part.type !== 'custom' || part.kind !== SOURCES.kind) } : message,
@@ -64,22 +81,27 @@ async function prepare({ session, unguarded }: Gate, request: CallOptions): Prom
 class Exchange {
   readonly #started = performance.now();
   readonly #step: Step;
+  /** A person may see the reply. That of a sub-agent can reach one before the parent's answer only as a stream. */
+  readonly #isShown: boolean;
 
   constructor(
     readonly gate: Gate,
     readonly model: Model,
     readonly messages: ModelMessage[],
     readonly request: CallOptions,
+    streams: boolean,
   ) {
     this.#step = gate.steps.of(messages);
+    this.#isShown = streams || (this.#step.parent?.streams ?? true);
   }
 
   /** It asks for each request, so that a new guard holds at once. */
   async askMayStream(): Promise<boolean> {
-    const { session, answers } = this.gate;
+    const { session } = this.#step;
     const signal = this.request.abortSignal;
     try {
-      this.#step.mayStream = !answers || (await session.mayStream({ signal }));
+      const audiences = this.#checks() ? this.#checker().audiences : [];
+      this.#step.mayStream = (await Promise.all(audiences.map((audience) => audience.session.mayStream({ signal })))).every(Boolean);
     } catch (error) {
       this.#step.mayStream = false;
       if (!signal?.aborted) session.connection.warn("text is held until its check, since the policy's guards are not known", error);
@@ -114,7 +136,7 @@ class Exchange {
 
   /** Lets text through. A call waits until the reply's usage and sources are known, and what follows it waits too, to keep its order. */
   passText(): TransformStream<StreamPart, StreamPart> {
-    const { session } = this.gate;
+    const { session } = this.#step;
     const reply = new Collector();
     const waiting: StreamPart[] = [];
     return new TransformStream({
@@ -156,15 +178,30 @@ class Exchange {
     }
   }
 
+  /** A sub-agent's answer is committed with all that it has read, before its tool can pass it on. */
   async #review(turn: Turn): Promise<Turn> {
-    const { session, answers } = this.gate;
-    if (!answers) return turn;
-    const checker = new Checker(session, this.gate.history(this.messages), this.request.abortSignal);
-    return new Review(checker, answers, this.request).of(turn, this.#step.mayStream);
+    const { child, parent, mayStream } = this.#step;
+    const checks = this.#checks();
+    const left = checks ? await new Review(this.#checker(), this.gate.answers!, this.request).of(turn, mayStream) : turn;
+    child?.note(left, this.gate.history(this.messages));
+    if (child && textOf(turn.content) && !turn.content.some((part) => part.type === 'tool-call' && !part.providerExecuted)) {
+      if (!checks) await child.handBack();
+      parent?.noteAnswer(textOf(left.content));
+    }
+    return left;
+  }
+
+  /** A sub-agent's words for its parent meet only the guards of its own policy. The parent's are for what that then says. */
+  #checks(): boolean {
+    return this.gate.answers !== undefined && (this.#isShown || this.#step.child?.hasOwnPolicy === true);
+  }
+
+  #checker(): Checker {
+    return new Checker(this.#step.audiences(this.gate.history(this.messages), this.#isShown), this.request.abortSignal);
   }
 
   #marked(content: Content[]): Content[] {
-    return [...content.map((part) => (part.type === 'tool-call' ? withSession(this.gate.session, part) : part)), ...this.#sources()];
+    return [...content.map((part) => (part.type === 'tool-call' ? withSession(this.#step.session, part) : part)), ...this.#sources()];
   }
 
   #sources(): (typeof SOURCES)[] {
@@ -172,7 +209,7 @@ class Exchange {
   }
 
   async #reportUsage({ inputTokens, outputTokens }: Generated['usage'], answeredBy: string | undefined): Promise<void> {
-    const { session } = this.gate;
+    const { session } = this.#step;
     const { provider, modelId } = this.model;
     const names = { provider: providerOf(provider), requestModel: modelId, model: answeredBy ?? modelId };
     await session

@@ -19,3 +19,7 @@ export interface ToolCall {
   toolCallId: string;
   input: unknown;
 }
+
+export function textOf(content: Content[]): string {
+  return content.map((part) => (part.type === 'text' ? part.text : '')).join('');
+}

@@ -1,12 +1,12 @@
 import type { AssistantContent, ModelMessage } from 'ai';
 import type { Client } from '../client.js';
-import type { Decision } from '../decision.js';
 import { ApprovalStatus } from '../gen/interlock/v1/approval_pb.js';
 import type { Session } from '../session.js';
+import { type Ask, keptIn } from './waiting.js';
 
 /** An approval request has room for a reason alone. Kept there, the ID reaches any process that resumes. */
-export function pauseReason(decision: Decision): string {
-  return `${decision.reason} (Interlock approval ${decision.approvalId})`;
+export function pauseReason(ask: Pick<Ask, 'reason' | 'approvalId'>): string {
+  return `${ask.reason} (Interlock approval ${ask.approvalId})`;
 }
 
 /** The ID of Interlock's approval behind one of the SDK's approval requests, if there is one. */
@@ -41,15 +41,15 @@ export function assistantParts(messages: ModelMessage[]): Exclude<AssistantConte
   return messages.flatMap((message) => (message.role === 'assistant' && typeof message.content !== 'string' ? message.content : []));
 }
 
-/** Passes an answer on, if its approval is of this session and still open. A failure leaves the call blocked. */
-export async function forward(session: Session, approver: Client, { shown, approve, note }: Answer): Promise<void> {
+/** Passes an answer on, if its approval is of the session `asker` and still open. A failure leaves the call blocked. */
+export async function forward(session: Session, approver: Client, { shown, approve, note }: Answer, asker: Ask['session'] = session): Promise<void> {
   if (!shown) return;
   try {
     const { status, decision } = await approver.waitForApproval(shown, 0);
     if (status !== ApprovalStatus.PENDING) return;
     // A key that may not see the decision may not answer either, and is told so by the server.
     const who = decision?.history;
-    if (who && (who.agent !== session.agent || who.sessionId !== session.id)) throw new Error('it belongs to another session');
+    if (who && (who.agent !== asker.agent || who.sessionId !== asker.id)) throw new Error('it belongs to another session');
     await approver.resolveApproval(shown, { approve, note });
   } catch (error) {
     session.connection.warn(`the answer to approval ${shown} could not be forwarded`, error);
@@ -58,5 +58,8 @@ export async function forward(session: Session, approver: Client, { shown, appro
 
 /** The SDK calls no approval hook for a call that the person refused. */
 export async function forwardRejections(session: Session, approver: Client, messages: ModelMessage[]): Promise<void> {
-  for (const answer of answersIn(messages)) if (!answer.approve) await forward(session, approver, answer);
+  for (const answer of answersIn(messages).filter(({ approve }) => !approve)) {
+    const call = assistantParts(messages).findLast((part) => part.type === 'tool-call' && part.toolCallId === answer.toolCallId);
+    await forward(session, approver, answer, call?.type === 'tool-call' ? keptIn(session, call)?.ask.session : undefined);
+  }
 }

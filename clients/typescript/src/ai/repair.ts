@@ -9,9 +9,11 @@ export function guardRepair(repair: ToolCallRepairFunction<ToolSet>, gate: Gate)
   return async (broken) => {
     const repaired = await repair(broken);
     if (!repaired) return null;
-    const call = withSession(gate.session, repaired);
+    const step = gate.steps.of(broken.messages);
+    await step.enter();
+    const call = withSession(step.session, repaired);
     if (!(await gate.answers?.includes({ ...call, input: parsed(call.input) ?? {} }))) return call;
-    const checked = await new Checker(gate.session, gate.history(broken.messages), broken.abortSignal).json(call.input);
+    const checked = await new Checker(step.audiences(gate.history(broken.messages)), broken.abortSignal).json(call.input);
     return checked.refused ? null : { ...call, input: checked.text };
   };
 }

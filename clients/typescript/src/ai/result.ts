@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ToolResultPart } from 'ai';
-import { asText, isObject, parsed } from '../json.js';
+import { asText, isObject, parsed, textsIn } from '../json.js';
+import { withoutMedia } from './media.js';
 
 export type ModelOutput = ToolResultPart['output'];
 
@@ -29,8 +30,10 @@ export function readOutput(output: ModelOutput, fromMcp: boolean): { text: strin
   }
 }
 
-/** A result as text. MCP puts a tool's JSON in a text, which has no fields, so that is taken out. */
-export function readValue(value: unknown, fromMcp: boolean): string {
+/** A result as text, with no media. MCP puts a tool's JSON in a text, which has no fields, so that is taken out. */
+export function readValue(result: unknown, fromMcp: boolean, told?: ModelOutput): string {
+  const media = told?.type === 'content' ? textsIn(told.value.filter((part) => part.type !== 'text')) : [];
+  const value = withoutMedia(result, new Set(media));
   if (isMcpResult(value) && holdsOnlyText(value)) return joined(value.content);
   return (fromMcp ? wrappedJson(value) : undefined) ?? asText('the result', value);
 }

@@ -1,7 +1,7 @@
 import { asText, isObject, parsed } from '../json.js';
 import type { Answers } from './answers.js';
 import type { Checker } from './check.js';
-import type { CallOptions, CallPart, Content, Metadata, Turn } from './parts.js';
+import { type CallOptions, type CallPart, type Content, type Metadata, textOf, type Turn } from './parts.js';
 import { sealReasoning } from './seal.js';
 
 /** Runs the output guards on all that a user may be shown of one turn. */
@@ -68,7 +68,7 @@ export class Review {
     const checked = this.#refused ? undefined : await this.#check(parts.map(({ text }) => text).join('\n'));
     if (checked && !checked.changed) return content;
     const shown = checked && !checked.refused ? checked.text : '';
-    return content.map((part) => (part.type === 'reasoning' ? sealReasoning(this.checker.session.connection, part, part === parts[0] ? shown : '') : part));
+    return content.map((part) => (part.type === 'reasoning' ? sealReasoning(this.checker.connection, part, part === parts[0] ? shown : '') : part));
   }
 
   /** Sources, citations and files of text are shown as they are, or not at all. */
@@ -89,10 +89,6 @@ export class Review {
     const required = this.request.toolChoice?.type === 'required' || this.request.toolChoice?.type === 'tool';
     return { ...finishReason, unified: required ? 'interrupted' : 'stop' };
   }
-}
-
-function textOf(content: Content[]): string {
-  return content.map((part) => (part.type === 'text' ? part.text : '')).join('');
 }
 
 /** The text of a part that is neither the answer nor reasoning. A part of an unknown kind is all text. */
