@@ -23,12 +23,12 @@ const silentIn: Record<string, Role> = {
 const BOOKKEEPING = ['anthropic.message_start', 'anthropic.fallback'];
 
 /** Converts a step's prompt, and what its provider has read for it. */
-export function messagesOf({ instructions, parent, reply }: Step, messages: ModelMessage[], mcpTools: ReadonlySet<string>): Message[] {
+export function messagesOf({ instructions, hasFixedInstructions, parent, reply }: Step, messages: ModelMessage[], mcpTools: ReadonlySet<string>): Message[] {
   const system: SystemModelMessage[] = typeof instructions === 'string' ? [{ role: 'system', content: instructions }] : [instructions ?? []].flat();
+  const fixed = new Set<ModelMessage>(hasFixedInstructions ? system : []);
   const prompt = [...system, ...messages].flatMap((message) => {
-    // A tool writes its sub-agent's prompt, and may put into it text that it has fetched.
-    const untrusted = isMarked(message.providerOptions) || (message.role === 'user' && parent?.accountsFor(message) === false);
-    return convert(message, untrusted, mcpTools);
+    const mayBeFetched = !fixed.has(message) && parent?.mayHaveFetched(message) === true;
+    return convert(message, isMarked(message.providerOptions) || mayBeFetched, mcpTools);
   });
   return [...prompt, ...reply.flatMap(readByProvider)];
 }

@@ -32,6 +32,8 @@ export interface ProtectOptions {
    * they are if `stopWhen` ends the run at that tool.
    */
   answers?: Record<string, boolean>;
+  /** Says that a sub-agent's instructions hold nothing that its tool has fetched, so that they do not taint. */
+  fixedInstructions?: boolean;
 }
 
 /** The settings that are read or replaced. */
@@ -62,7 +64,7 @@ export function protect<S extends { model: LanguageModel }>(session: Session, se
   unguarded.checkSettings((name) => answers.isNamed(name));
   watchSubagents();
 
-  const steps = new Steps(session, own.instructions ?? own.system);
+  const steps = new Steps(session, own.instructions ?? own.system, options.fixedInstructions ?? false);
   const gate = new Gate({ approver, steps, unguarded, answers: checkOutput ? answers : undefined, mcpTools: mcpToolsIn(tools) });
   const repair = own.repairToolCall ?? own.experimental_repairToolCall;
   const guarded: Settings = {

@@ -41,6 +41,8 @@ export class Parent {
   readonly #messages: ModelMessage[];
   readonly #children = new Map<string, Promise<Child>>();
   readonly #answers = new Set<string>();
+  /** The texts that the tool has given a sub-agent in the assistant's role, and that the task does not have. */
+  readonly #dictated = new Set<string>();
   readonly #resumes: Stopped | undefined;
   #runs = 0;
   #pausing = false;
@@ -69,8 +71,11 @@ export class Parent {
     return this.#children.get(name)!;
   }
 
-  /** Notes that a sub-agent begins. Returns where it is to go on from, if it had paused. */
-  beginRun(): Stopped | undefined {
+  /** Notes that a sub-agent begins with these messages. Returns where it is to go on from, if it had paused. */
+  beginRun(prompt: ModelMessage[]): Stopped | undefined {
+    for (const text of prompt.filter(({ role }) => role === 'assistant').flatMap(spoken)) {
+      if (text.trim() && !this.#accountsFor({ role: 'assistant', content: text })) this.#dictated.add(text);
+    }
     if (this.#pausing) throw new Error(`interlock: ${this.call.toolName} is paused, since its sub-agent waits for an approval`);
     return ++this.#runs === 1 ? this.#resumes : undefined;
   }
@@ -85,8 +90,14 @@ export class Parent {
     this.#answers.add(text.trim());
   }
 
+  /** The tool writes its sub-agent's prompt, and may put into it text that it has fetched. */
+  mayHaveFetched(message: ModelMessage): boolean {
+    if (message.role === 'assistant') return spoken(message).some((text) => this.#dictated.has(text));
+    return message.role !== 'tool' && !this.#accountsFor(message);
+  }
+
   /** Whether a sub-agent's message holds only what the task already has: the tool's input, its conversation, or an answer. */
-  accountsFor({ content }: ModelMessage): boolean {
+  #accountsFor({ content }: ModelMessage): boolean {
     if (this.#messages.some((message) => message.content === content)) return true;
     const { input } = this.call;
     const known = new Set([...this.#answers, asText('the input', input), ...textsIn(input), ...this.#messages.flatMap(spoken)].map((text) => text.trim()));

@@ -17,7 +17,7 @@ export function guardPrepareStep(own: Prepare | undefined, gate: Gate, approver:
     if (previous?.refusal) throw previous.refusal;
     // A stream's later steps may run in the context of whoever reads it.
     const parent = !isFirst && previous ? previous.parent : steps.parent();
-    const resumed = isFirst ? parent?.beginRun() : undefined;
+    const resumed = isFirst ? parent?.beginRun(next.initialMessages) : undefined;
     if (isFirst) {
       const session = (await parent?.childFor(steps.session))?.session ?? steps.session;
       checkResumption(session, next.initialMessages);

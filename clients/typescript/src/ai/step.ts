@@ -42,6 +42,8 @@ export class Step {
     readonly instructions: Instructions | undefined,
     /** Set if the run is a sub-agent's. */
     readonly parent: Parent | undefined,
+    /** No tool's code can have put fetched text into the instructions. */
+    readonly hasFixedInstructions: boolean,
   ) {}
 
   /** Must come before any request of the step. If it rejects, the step must not go on. */
@@ -87,11 +89,12 @@ export class Steps {
   constructor(
     readonly session: Session,
     readonly instructions: Instructions | undefined,
+    readonly fixedInstructions: boolean,
   ) {}
 
   /** Returns the messages that the SDK must use for the step. The last is a copy, which no other run has. */
   begin(instructions: Instructions | undefined, given: ModelMessage[], parent: Parent | undefined): ModelMessage[] {
-    const step = new Step(this.session, instructions, parent);
+    const step = this.#step(instructions, parent);
     const index = given.findLastIndex((message) => !this.isCatalog(message));
     if (index < 0) return given;
     const last = { ...given[index]! };
@@ -102,7 +105,7 @@ export class Steps {
   /** The step whose hook was given these messages. Those that a run resumes with get a new one. */
   of(messages: ModelMessage[]): Step {
     const last = messages.findLast((message) => !this.isCatalog(message));
-    const step = (last && this.#byLastMessage.get(last)) ?? new Step(this.session, this.instructions, this.parent());
+    const step = (last && this.#byLastMessage.get(last)) ?? this.#step(this.instructions, this.parent());
     if (last) this.#byLastMessage.set(last, step);
     return step;
   }
@@ -120,5 +123,10 @@ export class Steps {
   /** The tool in which a run that begins now is a sub-agent, if any. */
   parent(): Parent | undefined {
     return currentParent() ?? this.#madeBy;
+  }
+
+  #step(instructions: Instructions | undefined, parent: Parent | undefined): Step {
+    const precedesTool = !this.#madeBy && instructions === this.instructions;
+    return new Step(this.session, instructions, parent, this.fixedInstructions || precedesTool);
   }
 }
