@@ -35,7 +35,7 @@ func (d *decision) findLabels() {
 		return
 	}
 	labels := d.task.Labels()
-	for _, p := range d.agent.policies() {
+	for _, p := range d.agent.Policies() {
 		if d.verdict() == deny {
 			return
 		}

@@ -52,7 +52,7 @@ func (t *tool) storedName() string {
 
 // sensitiveIn returns the values in a result that any guard of the agent hides, from whomever.
 func (a Agent) sensitiveIn(tool, result string) (values []*storagev1.SensitiveValue) {
-	for _, p := range a.policies() {
+	for _, p := range a.Policies() {
 		for _, g := range p.sensitive {
 			if !g.covers(a.Own, tool) {
 				continue
@@ -67,7 +67,7 @@ func (a Agent) sensitiveIn(tool, result string) (values []*storagev1.SensitiveVa
 }
 
 func (a Agent) hidesValues() bool {
-	return slices.ContainsFunc(a.policies(), func(p *Policy) bool { return len(p.sensitive) > 0 })
+	return slices.ContainsFunc(a.Policies(), func(p *Policy) bool { return len(p.sensitive) > 0 })
 }
 
 // sensitiveValues reads each result of the history once, even if the history grows.
