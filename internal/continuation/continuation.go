@@ -93,7 +93,7 @@ func planMessages(who *v1.SessionHistory, earlier *Sent) Plan {
 	}
 	for drop, wanted := range earlier.Digests {
 		if kept := earlier.Length - drop; 0 < kept && kept <= len(starts) && slices.Equal(starts[kept-1], wanted) {
-			first := &v1.Message{Earlier: &v1.Earlier{HistoryId: earlier.ID, Drop: int32(drop)}} //nolint:gosec // It is at most mostDropped.
+			first := &v1.Message{Earlier: &v1.Earlier{HistoryId: earlier.ID, Drop: int32(drop)}}
 			p.Short = with(who, append([]*v1.Message{first}, who.Messages[kept:]...), "")
 			break
 		}

@@ -66,7 +66,7 @@ func (x *Index) originOf(s *Search, value string) *v1.Origin {
 	if x.inHistory(found) != absent {
 		o.Message = int32(x.messageOf(found.piece)) //nolint:gosec // A history is far shorter.
 	} else {
-		o.Session = found.Name.Proto()
+		o.Session = found.sessionName()
 	}
 	return o
 }

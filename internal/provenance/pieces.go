@@ -71,9 +71,9 @@ func earlier(a, b moment) moment {
 
 // pieces has each text that an index has met.
 type pieces struct {
-	list      []piece
-	byContent map[content]int
-	bytes     int
+	list       []piece
+	byContent  map[content]int
+	pieceBytes int
 
 	// placed has the pieces of the history's first messages, and starts where those of each message begin.
 	placed, starts []int
@@ -91,7 +91,7 @@ func (ps *pieces) intern(c content) int {
 		ps.byContent = map[content]int{}
 	}
 	const perPiece = 384
-	ps.bytes += perPiece + len(c.text)
+	ps.pieceBytes += perPiece + len(c.text)
 	ps.byContent[c] = len(ps.list)
 	ps.list = append(ps.list, piece{content: c, position: absent})
 	return len(ps.list) - 1

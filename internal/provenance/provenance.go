@@ -95,7 +95,7 @@ func (x *Index) Reread(declaration func(tool string) *v1.Tool) {
 // Bytes estimates the index's memory, with the texts that it keeps alive.
 func (x *Index) Bytes() int {
 	const perParsedByte, perName = 8, 128
-	n := x.pieces.bytes + perParsedByte*x.resultBytes + perName*len(x.names)
+	n := x.pieceBytes + perParsedByte*x.resultBytes + perName*len(x.names)
 	for i := range x.corpora {
 		n += x.corpora[i].bytes()
 	}

@@ -66,6 +66,8 @@ func (p *piece) isResult() bool { return p.kind == result || p.kind == untrusted
 
 func (s sighting) toolName() string { return fmt.Sprintf("%.128s", s.declaration(s.tool).Name) }
 
+func (s sighting) sessionName() *v1.SessionName { return s.Proto() }
+
 // place is "" for no sighting.
 func (s sighting) place() string {
 	switch {
@@ -133,7 +135,7 @@ const mostHops = 16
 func (x *Index) trail(s *Search, members []member, first sighting, value string) (hops []*v1.Hop) {
 	calls := slices.SortedFunc(x.sightings(s, members, passed, loosen(value)), func(a, b sighting) int { return a.when.compare(b.when) })
 	for _, found := range slices.Insert(calls, 0, first) {
-		hop := &v1.Hop{Session: found.Name.Proto(), Passed: found.kind == historyCall || found.kind == allowedCall}
+		hop := &v1.Hop{Session: found.sessionName(), Passed: found.kind == historyCall || found.kind == allowedCall}
 		if hop.Passed || found.isResult() {
 			hop.Tool = found.toolName()
 		}

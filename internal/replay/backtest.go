@@ -103,9 +103,10 @@ func (b *Backtest) windowsFor(ctx context.Context, step session.Step) *windows {
 
 func (b *Backtest) agent(name string) engine.Agent {
 	agent, _ := b.current.Agent(name) // Only the policy that the draft replaces can be broken.
-	if b.draft.Source.Agent == engine.Everyone {
+	switch b.draft.Source.Agent {
+	case engine.Everyone:
 		agent.Shared, agent.SharedCounters = b.draft, b.counters
-	} else if b.draft.Source.Agent == name {
+	case name:
 		agent.Own, agent.OwnCounters = b.draft, b.counters
 	}
 	return agent

@@ -219,7 +219,7 @@ func (e *Entrance) progress(task TaskName, changed []*Member, now *timestamppb.T
 		case task != e.Name || log.Ended():
 			continue
 		default:
-			p.Member, p.Name = next, m.Name.Proto()
+			p.Member, p.Name = next, m.Proto()
 			next++
 		}
 		entry.Progress = append(entry.Progress, p)

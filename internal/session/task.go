@@ -56,7 +56,10 @@ type Member struct {
 // Ancestors yields the member's parent, and then each further one.
 func (m *Member) Ancestors() iter.Seq[*Member] {
 	return func(yield func(*Member) bool) {
-		for a := m.Parent; a != nil && yield(a); a = a.Parent {
+		for a := m.Parent; a != nil; a = a.Parent {
+			if !yield(a) {
+				return
+			}
 		}
 	}
 }

@@ -5,7 +5,7 @@ import { forget, forgetAll, keep, takeMark, watchForSignOut } from './keyring.js
 /** @type {v1.GetCallerResponse} */
 export let caller = {};
 
-/** @param {'approve' | 'audit' | 'admin'} scope */
+/** @param {'evaluate' | 'approve' | 'audit' | 'admin'} scope */
 export const may = (scope) => Boolean(caller.key?.scopes?.some((held) => held === scope || held === 'admin'));
 
 /** @param {string} agent */
