@@ -88,6 +88,25 @@ func TestATestRequestTeachesItsSessionNothing(t *testing.T) {
 	}
 }
 
+func TestAHistoryIsSearchedAgainOnceItOrItsPolicyChanges(t *testing.T) {
+	t.Parallel()
+	r := serve(t, remembering)
+	shown := func(record string) string {
+		request := checking("Ann earns 84,500 in Lisbon.", answered("look", record)...)
+		request.TestMode = true // The session then learns no value, and only the search can find one.
+		return must(r.CheckOutput(r.ctx, request)).Text
+	}
+	r.want(allow, call("s", "look", "", answered("look", `{"salary": 10}`)...))
+	const record = `{"salary": 84500, "city": "Lisbon"}`
+	if got := shown(record); got != "Ann earns [REDACTED] in Lisbon." {
+		t.Errorf("after an edit got %q", got)
+	}
+	apply(strings.Replace(remembering, "salary", "city", 1), r)
+	if got := shown(record); got != "Ann earns 84,500 in [REDACTED]." {
+		t.Errorf("after a change of policy got %q", got)
+	}
+}
+
 func TestErasureTakesTheValuesThatASessionRemembers(t *testing.T) {
 	t.Parallel()
 	url := pgtest.URL(t)

@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"time"
 
-	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/digest"
 	"github.com/interlock-pdp/interlock/internal/feedback"
@@ -56,13 +55,11 @@ func (a Agent) revisions() session.Revisions {
 
 // A Conversation is a history in which calls are proposed. It is not safe for concurrent use.
 type Conversation struct {
-	agent   Agent
-	who     *v1.SessionHistory
-	history *transcript.History
-	past    *rules.Past
-	// sensitive has the values in the messages that have been searched.
-	sensitive []*storagev1.SensitiveValue
-	searched  int
+	agent     Agent
+	who       *v1.SessionHistory
+	history   *transcript.History
+	past      *rules.Past
+	sensitive *sensitiveSearch
 	// proposals has what each CallsNeed was given.
 	proposals   map[string]*v1.ToolCallProposal
 	callDigests map[*v1.ToolCallProposal]string
@@ -71,7 +68,7 @@ type Conversation struct {
 // Converse starts a conversation. It takes the messages from history, which may grow between
 // calls, and all else from who.
 func (a Agent) Converse(who *v1.SessionHistory, history *transcript.History) *Conversation {
-	return &Conversation{agent: a, who: who, history: history, past: a.newPast(history)}
+	return &Conversation{agent: a, who: who, history: history, past: a.newPast(history), sensitive: &sensitiveSearch{}}
 }
 
 func (a Agent) newPast(history *transcript.History) *rules.Past {

@@ -10,8 +10,9 @@ import (
 // A Memory is the text that one session has shown, and what rules have parsed of it. It is a cache, which a
 // MemoryNeed fills. The zero value is empty. It is not safe for concurrent use.
 type Memory struct {
-	past   *rules.Past
-	policy *Policy
+	past      *rules.Past
+	policy    *Policy
+	sensitive sensitiveSearch
 	// showings is how many of the session's it has.
 	showings int
 }
@@ -50,7 +51,8 @@ func (m *Memory) Bytes() int {
 	if m.past == nil {
 		return 0
 	}
-	return m.past.Bytes()
+	const perValue = 192
+	return m.past.Bytes() + perValue*len(m.sensitive.values)
 }
 
 // A MemoryNeed asks for some of what a session has shown.

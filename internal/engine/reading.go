@@ -10,6 +10,7 @@ import (
 	"github.com/interlock-pdp/interlock/internal/guard"
 	"github.com/interlock-pdp/interlock/internal/provenance"
 	"github.com/interlock-pdp/interlock/internal/session"
+	"github.com/interlock-pdp/interlock/internal/transcript"
 )
 
 // A sensitiveGuard hides the values that the results of some tools hold in some fields.
@@ -70,22 +71,34 @@ func (a Agent) hidesValues() bool {
 	return slices.ContainsFunc(a.Policies(), func(p *Policy) bool { return len(p.sensitive) > 0 })
 }
 
+// A sensitiveSearch has the values in the results of a history, as two policies read them.
+type sensitiveSearch struct {
+	own, shared *Policy
+	searched    []*v1.Message
+	values      []*storagev1.SensitiveValue
+}
+
 // sensitiveValues reads each result of the history once, even if the history grows.
 func (c *Conversation) sensitiveValues() []*storagev1.SensitiveValue {
 	if !c.agent.hidesValues() {
 		return nil
 	}
-	for ; c.searched < len(c.history.Messages); c.searched++ {
-		m, tool := c.history.Messages[c.searched], ""
-		if m.Role != v1.Role_ROLE_TOOL {
+	s, messages := c.sensitive, c.history.Messages
+	if s.own != c.agent.Own || s.shared != c.agent.Shared || transcript.CommonStart(s.searched, messages) < len(s.searched) {
+		*s = sensitiveSearch{own: c.agent.Own, shared: c.agent.Shared}
+	}
+	for i := len(s.searched); i < len(messages); i++ {
+		if messages[i].Role != v1.Role_ROLE_TOOL {
 			continue
 		}
-		if call, answers := c.history.CallOf(c.searched); answers {
+		tool := ""
+		if call, answers := c.history.CallOf(i); answers {
 			tool = c.agent.Own.tool(call.Proposal.Tool).storedName()
 		}
-		c.sensitive = append(c.sensitive, c.agent.sensitiveIn(tool, m.Text)...)
+		s.values = append(s.values, c.agent.sensitiveIn(tool, messages[i].Text)...)
 	}
-	return slices.Clip(c.sensitive)
+	s.searched = messages
+	return slices.Clip(s.values)
 }
 
 // reading is what the history shows. It looks for taint even if no rule does, since one that is

@@ -50,8 +50,9 @@ func (c *Conversation) enter(t *Task, needs *[]Need) {
 		return
 	}
 	// Any other session's text is asked for too seldom to be worth keeping.
-	if t.Shared() || c.agent.readsHistory() {
-		c.past = t.Memory(t.Self.Name).readBy(c.agent)
+	if t.Shared() || c.agent.readsHistory() || c.agent.hidesValues() {
+		memory := t.Memory(t.Self.Name)
+		c.past, c.sensitive = memory.readBy(c.agent), &memory.sensitive
 	}
 	c.past.Turn(c.history, t.Task, func(m *session.Member) (*provenance.Index, error) { return t.recall(m, needs) })
 }

@@ -41,7 +41,10 @@ func (c *corpus) bytes() int { return c.text.Cap() + 16*cap(c.owners) + c.sieve.
 func (x *Index) find(s *Search, in int, value string) iter.Seq[*piece] {
 	return func(yield func(*piece) bool) {
 		x.place()
-		c := &x.corpora[in]
+		if x.corpora[in] == nil {
+			x.corpora[in] = &corpus{}
+		}
+		c := x.corpora[in]
 		for ; c.read < len(x.list); c.read++ {
 			if text := x.partOf(c.read, in); text != "" {
 				c.text.WriteString(text)

@@ -188,7 +188,7 @@ func (x *Index) Recall(showings []session.Showing) {
 		case s.Messages == nil:
 			x.Remember(s.Time, nil, s.Aside)
 			continue
-		case history != nil && commonStart(history.Messages, s.Messages) == len(history.Messages):
+		case history != nil && transcript.CommonStart(history.Messages, s.Messages) == len(history.Messages):
 			history.Append(s.Messages[len(history.Messages):]...)
 		default:
 			history = transcript.NewHistory(s.Messages)

@@ -4,7 +4,6 @@ package provenance
 
 import (
 	"maps"
-	"slices"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/feedback"
@@ -33,7 +32,8 @@ type parsed struct {
 	cleanMessages int
 	tainted       bool
 
-	corpora [kindsOfCorpus]corpus
+	// Each corpus is made on first use, since most requests need none.
+	corpora [kindsOfCorpus]*corpus
 	// names has the pieces with each long name among their keys. It counts only as a whole, or else
 	// next_meeting_time would plant "Meeting".
 	names       map[string][]int
@@ -55,7 +55,7 @@ func (x *Index) Show(history *transcript.History) (adds bool) {
 	if x.history = history; history == was {
 		return true
 	}
-	same := commonStart(was.Messages, history.Messages)
+	same := transcript.CommonStart(was.Messages, history.Messages)
 	if same == len(was.Messages) {
 		return true
 	}
@@ -71,22 +71,6 @@ func (x *Index) Show(history *transcript.History) (adds bool) {
 	return false
 }
 
-func commonStart(a, b []*v1.Message) (n int) {
-	for n < min(len(a), len(b)) && (a[n] == b[n] || isSame(a[n], b[n])) {
-		n++
-	}
-	return n
-}
-
-// isSame is proto.Equal, at a tenth of the cost.
-func isSame(a, b *v1.Message) bool {
-	isSameCall := func(a, b *v1.ToolCallProposal) bool {
-		return a.Tool == b.Tool && a.Arguments == b.Arguments && a.CallId == b.CallId
-	}
-	return a.Role == b.Role && a.Text == b.Text && a.CallId == b.CallId && a.Tool == b.Tool &&
-		a.IsError == b.IsError && a.Untrusted == b.Untrusted && a.Running == b.Running && slices.EqualFunc(a.ToolCalls, b.ToolCalls, isSameCall)
-}
-
 // Reread has all text read again, by another policy.
 func (x *Index) Reread(declaration func(tool string) *v1.Tool) {
 	x.declaration, x.parsed = declaration, parsed{}
@@ -96,8 +80,10 @@ func (x *Index) Reread(declaration func(tool string) *v1.Tool) {
 func (x *Index) Bytes() int {
 	const perParsedByte, perName = 8, 128
 	n := x.pieceBytes + perParsedByte*x.resultBytes + perName*len(x.names)
-	for i := range x.corpora {
-		n += x.corpora[i].bytes()
+	for _, c := range x.corpora {
+		if c != nil {
+			n += c.bytes()
+		}
 	}
 	return n
 }

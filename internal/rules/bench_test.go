@@ -19,7 +19,7 @@ func BenchmarkProvenance(b *testing.B) {
 		{"tainted", `tainted`},
 		{"from_user", `!from_user(args.to)`},
 		{"trusted", `trusted(args.to)`},
-		{"planted", `!planted(args.to)`},
+		{"planted", `!planted("Notes from Tuesday")`},
 	} {
 		x, issues := env.Compile(c.rule)
 		if issues != nil {

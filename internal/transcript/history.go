@@ -41,6 +41,7 @@ const none = -1
 // marked running leaves its call open for the next.
 func NewHistory(messages []*v1.Message) *History {
 	h := &History{Messages: slices.Clip(messages), answers: make([]int, 0, len(messages))}
+	h.pairing.calls = make([]Call, 0, len(messages)/2) // Most histories are calls and results in turn.
 	h.pair()
 	return h
 }
