@@ -28,8 +28,8 @@ func TestATaskFromTheCommandLine(t *testing.T) {
 	expect(t, 0, `eval --agent lead --session s --task t --transcript lead.json delegate '{"to":"ACC-9"}'`)
 	expect(t, 0, clerk+`pay '{"to":"ACC-1"}'`)
 	expect(t, 1, clerk+`--user-said ACC-9 pay '{"to":"ACC-9"}'`, "lead, in session s, read it in the result of fetch", "lead, in session s, gave it to delegate")
-	expect(t, 0, "audit task clerk c", "lead s", "- clerk c")
-	expect(t, 0, "audit session clerk c", "Task: t", "Parent: lead s")
+	expect(t, 0, "audit task clerk c", "lead     s ", "- clerk  c ")
+	expect(t, 0, "audit session clerk c", "Task:     t", "Parent:   lead s")
 	expect(t, 1, "end lead misspelt", "has no session")
 	expect(t, 0, "end lead s", "Ended the session.")
 	expect(t, 1, clerk+"fetch", "session_ended")
@@ -50,8 +50,8 @@ func TestReplayPlaysAChildWhereItsAnswerComesBack(t *testing.T) {
 	inFolder(t, twoAgents)
 	const command = "replay --policy lead.yaml --policy clerk.yaml --agent lead -"
 	for input, want := range map[string][]string{
-		clean + lead("a"): {"DENY clean call 1 pay", "4 calls in 2 transcripts: 3 allowed"},
-		lead("b") + reader + `{"session": "the recorder's own", "messages": []}`: {"DENY lead call 1 wipe", "3 calls in 3 transcripts: 2 allowed"},
+		clean + lead("a"): {"DENY   clean  call 1  pay", "4 calls in 2 transcripts: 3 allowed"},
+		lead("b") + reader + `{"session": "the recorder's own", "messages": []}`: {"DENY   lead  call 1  wipe", "3 calls in 3 transcripts: 2 allowed"},
 		clean:                         {"its parent is not among"},
 		lead("a") + lead("b") + clean: {"put them together"},
 		lead("a") + lead("a"):         {"the same agent and session_id"},
