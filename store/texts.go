@@ -28,6 +28,17 @@ func (sess *Session) Texts() *Texts {
 	return sess.texts
 }
 
+// Parsed returns the caller's own part of some texts, which it makes on first use.
+func Parsed[T any, P interface {
+	*T
+	Bytes() int
+}](t *Texts) P {
+	if t.Parsed == nil {
+		t.Parsed = P(new(T))
+	}
+	return t.Parsed.(P)
+}
+
 // KeptTexts returns nil unless the session keeps any.
 func (sess *Session) KeptTexts() *Texts { return sess.texts }
 

@@ -56,11 +56,13 @@ func (p Plan) Whole() *v1.SessionHistory {
 	return with(p.who, append(first, p.who.Messages...), p.who.Transcript.GetJson())
 }
 
+// with returns a shallow copy that has other messages, or another transcript.
 func with(who *v1.SessionHistory, messages []*v1.Message, transcript string) *v1.SessionHistory {
-	h := &v1.SessionHistory{
-		Agent: who.Agent, SessionId: who.SessionId, Route: who.Route, Scopes: who.Scopes, Attributes: who.Attributes, Principal: who.Principal,
-		TokensUsed: who.TokensUsed, Resumed: who.Resumed, TaskId: who.TaskId, Parent: who.Parent, Messages: messages,
+	h := &v1.SessionHistory{}
+	for field, value := range who.ProtoReflect().Range {
+		h.ProtoReflect().Set(field, value)
 	}
+	h.Messages = messages
 	if who.Transcript != nil {
 		h.Transcript = &v1.Transcript{Format: who.Transcript.Format, Json: WithoutMedia(transcript)}
 	}

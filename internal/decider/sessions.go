@@ -186,11 +186,7 @@ func (ss *sessions) complete(w *store.Write, e *session.Entrance) {
 
 // memory returns a member's, which its session keeps from now on.
 func (ss *sessions) memory(name session.Name) *engine.Memory {
-	texts := ss.get(session.Log{Session: name}).Texts()
-	if texts.Parsed == nil {
-		texts.Parsed = &engine.Memory{}
-	}
-	return texts.Parsed.(*engine.Memory)
+	return store.Parsed[engine.Memory](ss.get(session.Log{Session: name}).Texts())
 }
 
 // keptMemory returns nil unless the request's own session keeps one.
@@ -210,15 +206,11 @@ func (ss *sessions) admit(c Caller, bytes int) error {
 	return err
 }
 
-// clock returns the time as Postgres keeps it. Within a task it only goes forward, whatever
-// the clocks of replicas say, so the task's records sort in the order of their effects. t may be nil.
+// clock returns the time of a task's next record, as Postgres keeps it. t may be nil.
 func clock(t *engine.Task) time.Time {
 	now := time.Now().UTC().Truncate(time.Microsecond)
 	if t == nil {
 		return now
 	}
-	if updated := t.Updated(); !now.After(updated) {
-		return updated.Add(time.Microsecond)
-	}
-	return now
+	return t.Next(now)
 }

@@ -22,26 +22,16 @@ func Decide(ctx context.Context, call *engine.Call, sources fetch.Sources, t *en
 	sources.Counter = func(_ context.Context, c session.Claim, now time.Time) (session.Usage, error) {
 		return windows.Usage(c, now), nil
 	}
-	for {
+	return fetch.Until(ctx, sources, func() (*engine.Decision, []engine.Need) {
 		d := call.Decide(t)
-		if len(d.Needs) == 0 {
-			return d, nil
-		}
-		if err := sources.Fetch(ctx, d.Needs); err != nil {
-			return nil, err
-		}
-	}
+		return d, d.Needs
+	})
 }
 
 // Review runs the output guards on an answer, as Decide decides a call.
 func Review(ctx context.Context, answer *engine.ProposedAnswer, sources fetch.Sources, t *engine.Task) (*engine.Review, error) {
-	for {
+	return fetch.Until(ctx, sources, func() (*engine.Review, []engine.Need) {
 		review := answer.Review(t)
-		if len(review.Needs) == 0 {
-			return review, nil
-		}
-		if err := sources.Fetch(ctx, review.Needs); err != nil {
-			return nil, err
-		}
-	}
+		return review, review.Needs
+	})
 }

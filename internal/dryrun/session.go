@@ -91,9 +91,7 @@ func (s *Session) enter() (*session.Entrance, *engine.Task) {
 func (s *Session) apply(e *session.Entrance, c *session.Change) {
 	w := s.world
 	w.requests++
-	if updated := e.Updated(); !c.Entry.Time.AsTime().After(updated) {
-		c.Entry.Time = timestamppb.New(updated.Add(time.Microsecond))
-	}
+	c.Entry.Time = timestamppb.New(e.Next(c.Entry.Time.AsTime()))
 	for _, other := range e.Complete(c) {
 		w.state(other.Log).Apply(other.Entry)
 	}

@@ -90,3 +90,16 @@ func (s Sources) fetchCalls(ctx context.Context, need *engine.CallsNeed) error {
 	}
 	return err
 }
+
+// Until fetches what a step needs and takes it again, until it needs nothing. It is for callers that hold no lock.
+func Until[T any](ctx context.Context, sources Sources, step func() (T, []engine.Need)) (none T, err error) {
+	for {
+		result, needs := step()
+		if len(needs) == 0 {
+			return result, nil
+		}
+		if err := sources.Fetch(ctx, needs); err != nil {
+			return none, err
+		}
+	}
+}

@@ -39,10 +39,7 @@ func (t *storedTask) memory(name session.Name) *engine.Memory {
 	if sess == nil {
 		return &engine.Memory{}
 	}
-	if sess.Texts().Parsed == nil {
-		sess.Texts().Parsed = &engine.Memory{}
-	}
-	return sess.Texts().Parsed.(*engine.Memory)
+	return store.Parsed[engine.Memory](sess.Texts())
 }
 
 func (t *storedTask) showings(ctx context.Context, name session.Name, from, to int) ([]session.Showing, error) {
@@ -67,13 +64,5 @@ func Explain(ctx context.Context, db *store.Store, current *catalog.Snapshot, ag
 			return a
 		})
 	}
-	for {
-		e, needs := agent.Explain(d, task)
-		if needs == nil {
-			return e, nil
-		}
-		if err := sources.Fetch(ctx, needs); err != nil {
-			return nil, err
-		}
-	}
+	return fetch.Until(ctx, sources, func() (*v1.Explanation, []engine.Need) { return agent.Explain(d, task) })
 }

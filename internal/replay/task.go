@@ -59,10 +59,12 @@ func (g *Grouper) Flush() (complete []Transcript) {
 // is played just before its parent's result that is its answer, or else after its parent.
 func (p Player) PlayTask(ctx context.Context, task []Transcript) ([][]Outcome, error) {
 	run := taskRun{Player: p, world: dryrun.NewWorld(p.Judge), task: task, outcomes: make([][]Outcome, len(task)), isPlayed: make([]bool, len(task))}
-	for i, t := range task {
-		if slices.ContainsFunc(task[:i], func(other Transcript) bool { return p.nameOf(other) == p.nameOf(t) }) {
+	isTaken := map[session.Name]bool{}
+	for _, t := range task {
+		if isTaken[p.nameOf(t)] {
 			return nil, fmt.Errorf("%s: another transcript of its task has the same agent and session_id", t.ID)
 		}
+		isTaken[p.nameOf(t)] = true
 	}
 	for i, t := range task {
 		if t.Session.Parent != nil {

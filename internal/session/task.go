@@ -147,14 +147,15 @@ func (t *Task) Call(auditID string) (Call, bool) {
 	return Call{}, false
 }
 
-// Updated returns the time of the latest change to any member.
-func (t *Task) Updated() (latest time.Time) {
+// Next returns now, or else the first moment after the latest change to any member. So time in a task only goes
+// forward, whatever the clocks of replicas say, and its records sort in the order of their effects.
+func (t *Task) Next(now time.Time) time.Time {
 	for _, m := range t.Members {
-		if m.State.Updated.After(latest) {
-			latest = m.State.Updated
+		if !now.After(m.State.Updated) {
+			now = m.State.Updated.Add(time.Microsecond)
 		}
 	}
-	return latest
+	return now
 }
 
 // Stopped returns the ancestor whose end covers its descendants, or nil. One that only finished does not: a
