@@ -12,15 +12,16 @@ import (
 	"github.com/spf13/cobra"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/author"
+	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/host/mcp"
-	"github.com/interlock-pdp/interlock/internal/policy"
 )
 
 func importCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import --agent AGENT (-- COMMAND... | --upstream URL)",
 		Short: "Draft a policy from a running MCP server's tools",
-		Long: "Draft a policy that declares an MCP server's tools, and allows them all. It goes to standard output.\n" +
+		Long: "Draft a policy that declares an MCP server's tools, with the rules that suggest gives them. It goes to standard output.\n" +
 			"With --json, write only the declarations, as a file for tools_from.",
 		Example: "  interlock mcp import --agent support -- python shop_server.py > support.yaml",
 	}
@@ -30,13 +31,17 @@ func importCommand() *cobra.Command {
 	agent := f.String("agent", "", "the agent's name")
 	credential := f.String("authorization", "", "with --upstream, the value of the Authorization header")
 	timeout := f.Duration("timeout", time.Minute, "how long the server may take")
+	drafting := draftFlags(cmd)
 	cmd.MarkFlagsOneRequired("agent", "json")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		options, err := drafting.options(*agent, engine.DefaultLimits)
+		if err != nil && !out.json {
+			return err
+		}
 		ctx, cancel := context.WithTimeout(cmd.Context(), *timeout)
 		defer cancel()
 		var offer *mcp.Offer
-		var err error
 		if upstream == nil {
 			offer, err = mcp.ImportCommand(ctx, mcp.Command(ctx, args, cmd.ErrOrStderr()))
 		} else {
@@ -55,10 +60,13 @@ func importCommand() *cobra.Command {
 		if out.json {
 			return out.object(declarations(tools))
 		}
-		draft, err := policy.Marshal(&v1.Policy{Agent: *agent, Tools: tools})
-		if err == nil {
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "# Review this draft: each description and effect is the server's own claim.\n%s%s", adviceOnReads(offer), draft)
+		options.Tools = tools
+		draft, err := author.Suggest(cmd.Context(), options, nil)
+		if err != nil {
+			return err
 		}
+		warnOfDraft(cmd, draft)
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "# Review this draft: each description is the server's own claim.\n%s%s", adviceOnReads(offer), draft.YAML)
 		return err
 	}
 	return cmd

@@ -2,6 +2,11 @@ package main
 
 import (
 	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,29 +16,30 @@ import (
 	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/internal/policy"
 	"github.com/interlock-pdp/interlock/internal/replay"
+	"github.com/interlock-pdp/interlock/internal/rules"
 )
 
 func suggestCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "suggest --agent NAME --tools FILE RECORDING...",
-		Short: "Draft a least-privilege policy from recordings of good runs",
-		Long: "Draft a least-privilege policy from tool declarations and recordings of good runs, with no model and no server.\n" +
-			"The draft goes to standard output, with its evidence as comments. Review it before use.\n" +
-			"Recordings are read as replay reads them. If one cannot be read, there is no draft.",
-		Example: "  interlock suggest --agent support --tools tools.json runs.jsonl.gz > support.yaml",
-		Args:    cobra.MinimumNArgs(1),
+		Use:   "suggest --agent NAME --tools FILE [RECORDING...]",
+		Short: "Draft a policy against prompt injection from tool declarations",
+		Long: "Draft a policy against prompt injection from tool declarations, with no model and no server.\n" +
+			"The draft goes to standard output, with its assumptions as comments. Review it before use.\n" +
+			"Recordings of good runs sharpen it. They are read as replay reads them, and if one cannot be read there is no draft.",
+		Example: "  interlock suggest --agent mail --tools tools.json --domain example.com > mail.yaml",
 	}
 	out, limits, files := newOutput(cmd), limitFlags(cmd), recordingFlags(cmd)
 	agent := cmd.Flags().String("agent", "", "the agent's name")
 	tools := cmd.Flags().StringArray("tools", nil, "a file of MCP, OpenAI, Anthropic or Gemini tool declarations; repeat it for more")
 	headroom := cmd.Flags().Uint16("headroom", 100, "how many percent budgets and limits lie above the most that a run used")
+	inline := cmd.Flags().Bool("inline", false, "copy the declarations into the draft, so that it needs no other file")
+	drafting := draftFlags(cmd)
 	require(cmd, "agent", "tools")
 
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-		if p, problems := engine.Compile(&v1.Policy{Agent: *agent}, *limits); p == nil {
-			return usagef("--agent: %s", problems[0].Message)
-		} else if *agent == engine.Everyone {
-			return usagef(`--agent must name one agent, since the policy for "*" has no tools`)
+		options, err := drafting.options(*agent, *limits)
+		if err != nil {
+			return err
 		}
 		declared, problems := engine.Load(policy.ReadTools(*agent, *tools...), *limits)
 		printProblems(cmd, problems)
@@ -42,7 +48,7 @@ func suggestCommand() *cobra.Command {
 		}
 		var runs []author.Run
 		bar := newProgress(cmd)
-		err := files.each(names, bar, func(t replay.Transcript) error {
+		err = files.each(names, bar, func(t replay.Transcript) error {
 			runs = append(runs, author.Run{ID: t.ID, Messages: t.Messages})
 			bar.show("%d transcripts", len(runs))
 			return nil
@@ -50,14 +56,17 @@ func suggestCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		options := author.Options{Agent: *agent, Tools: declared.Source.Tools, Headroom: int(*headroom), Limits: *limits}
+		options.Tools, options.Headroom = declared.Source.Tools, int(*headroom)
+		if !*inline && !out.json {
+			options.ToolsFrom = pathsFromDraft(cmd.OutOrStdout(), *tools)
+		}
 		draft, err := author.Suggest(cmd.Context(), options, runs)
 		if err != nil {
 			return err
 		}
-		reportRefusals(cmd, draft.Refused)
+		warnOfDraft(cmd, draft)
 		if out.json {
-			return out.object(map[string]any{"yaml": string(draft.YAML), "calls": draft.Calls, "refused": len(draft.Refused)})
+			return out.object(map[string]any{"yaml": string(draft.YAML), "calls": draft.Calls, "held": len(draft.Held), "refused": len(draft.Refused)})
 		}
 		_, err = cmd.OutOrStdout().Write(draft.YAML)
 		return err
@@ -65,12 +74,88 @@ func suggestCommand() *cobra.Command {
 	return cmd
 }
 
-func reportRefusals(cmd *cobra.Command, refused []author.Refusal) {
-	const shown = 10
-	for _, r := range refused[:min(len(refused), shown)] {
-		cmd.PrintErrln(phrase.Visible(fmt.Sprintf("warning: the draft denies call %d of %s, to %.128s: %s", r.Call, r.Run, r.Tool, r.Reason)))
+// draftingFlags are those of each command that drafts a policy.
+type draftingFlags struct {
+	domains *[]string
+	doubts  *string
+}
+
+func draftFlags(cmd *cobra.Command) draftingFlags {
+	return draftingFlags{
+		domains: cmd.Flags().StringSlice("domain", nil, "one of your own mail and web domains; repeat it for more"),
+		doubts:  cmd.Flags().String("doubts", "ask", "who decides a call that the draft doubts: ask for a person, or judge"),
 	}
-	if len(refused) > shown {
-		cmd.PrintErrf("warning: and %d more; replay lists them all\n", len(refused)-shown)
+}
+
+func (f draftingFlags) options(agent string, limits engine.Limits) (o author.Options, err error) {
+	switch p, problems := engine.Compile(&v1.Policy{Agent: agent}, limits); {
+	case p == nil:
+		return o, usagef("--agent: %s", problems[0].Message)
+	case agent == engine.Everyone:
+		return o, usagef(`--agent must name one agent, since the policy for "*" has no tools`)
+	case *f.doubts != "ask" && *f.doubts != "judge":
+		return o, usagef("--doubts must be ask or judge")
+	}
+	o = author.Options{Agent: agent, Judge: *f.doubts == "judge", Limits: limits}
+	for _, domain := range *f.domains {
+		spellings, err := rules.SpellDomain(strings.TrimSpace(domain))
+		if err != nil {
+			return o, usagef("--domain: %v", err)
+		}
+		o.Domains = append(o.Domains, spellings[0])
+	}
+	return o, nil
+}
+
+// pathsFromDraft returns the names by which a draft can find some files: relative if it is being saved beside one or in the
+// working folder, and otherwise absolute. It returns nil if one is a pipe or a device, which cannot be read again.
+func pathsFromDraft(output io.Writer, files []string) (paths []string) {
+	for _, file := range files {
+		path, err := filepath.Abs(file)
+		if info, statErr := os.Stat(file); err != nil || statErr != nil || !info.Mode().IsRegular() || strings.HasPrefix(path, "/dev/") {
+			return nil
+		}
+		switch {
+		case isSavedIn(output, filepath.Dir(file)):
+			path = filepath.Base(file)
+		case isSavedIn(output, "."):
+			path = filepath.Clean(file)
+		}
+		paths = append(paths, filepath.ToSlash(path))
+	}
+	return paths
+}
+
+func isSavedIn(output io.Writer, folder string) bool {
+	file, isFile := output.(*os.File)
+	if !isFile {
+		return false
+	}
+	saved, err := file.Stat()
+	entries, _ := os.ReadDir(folder) // An absolute path serves for a folder that cannot be listed.
+	return err == nil && slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		info, err := entry.Info()
+		return err == nil && os.SameFile(saved, info)
+	})
+}
+
+// mostWarnings bounds those of each kind.
+const mostWarnings = 10
+
+func warnOfDraft(cmd *cobra.Command, draft *author.Draft) {
+	if names := draft.Unclear; names != nil {
+		cmd.PrintErrln(phrase.Visible(fmt.Sprintf("warning: the draft cannot tell what %s can do, so it doubts each call after outside text: %.400s",
+			phrase.Count(len(names), "tool"), strings.Join(names, ", "))))
+	}
+	warnOfCalls(cmd, "denies", draft.Refused)
+	warnOfCalls(cmd, "doubts", draft.Held)
+}
+
+func warnOfCalls(cmd *cobra.Command, verb string, calls []author.Refusal) {
+	for _, r := range calls[:min(len(calls), mostWarnings)] {
+		cmd.PrintErrln(phrase.Visible(fmt.Sprintf("warning: the draft %s call %d of %s, to %.128s: %s", verb, r.Call, r.Run, r.Tool, r.Reason)))
+	}
+	if len(calls) > mostWarnings {
+		cmd.PrintErrf("warning: and %d more; replay lists them all\n", len(calls)-mostWarnings)
 	}
 }

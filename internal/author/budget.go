@@ -3,7 +3,10 @@ package author
 import (
 	"context"
 	"fmt"
+	"regexp"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/cockroachdb/apd/v3"
 
@@ -14,8 +17,14 @@ import (
 	"github.com/interlock-pdp/interlock/internal/session"
 )
 
+// With fewer runs than these, the next good one would often pass the most that they used.
+const runsForBudget, runsForLimit = 20, 5
+
 // draftBudget leaves out tokens and time, which recordings do not show.
 func (d *drafter) draftBudget() {
+	if len(d.runs) < runsForBudget {
+		return
+	}
 	longest := 0
 	repeats := 0
 	for _, r := range d.runs {
@@ -57,12 +66,12 @@ type total struct {
 // upward never rounds a limit to below what a run used.
 var upward = apd.Context{Precision: 30, MaxExponent: apd.MaxExponent, MinExponent: apd.MinExponent, Rounding: apd.RoundCeiling}
 
-// draftLimits caps the calls of each write in a session, and the money that they move.
+// draftLimits caps in a session the calls that the user must ask for, and the money that they move.
 func (d *drafter) draftLimits(ctx context.Context) error {
 	env, _ := rules.NewEnv(nil, rules.Names{})
 	totals := map[*tool][]*total{}
 	for _, t := range d.tools {
-		for _, a := range t.writes(amount) {
+		for _, a := range t.with(amount) {
 			source := "sum(" + a.texts() + ".map(n, double(n)))"
 			value, err := compileRule(env, source)
 			if err != nil {
@@ -73,7 +82,7 @@ func (d *drafter) draftLimits(ctx context.Context) error {
 	}
 	err := d.eachCall(ctx, func(r *run, c call, facts *rules.Facts) {
 		for _, s := range totals[c.tool] {
-			if n, err := env.Bind(facts).Amount(s.value); err == nil { // Otherwise the limit ends up in test mode.
+			if n, err := env.Bind(facts).Amount(s.value); err == nil { // The rehearsal reports any other.
 				if s.byRun[r] == nil {
 					s.byRun[r] = new(apd.Decimal)
 				}
@@ -82,10 +91,10 @@ func (d *drafter) draftLimits(ctx context.Context) error {
 		}
 	})
 	for _, t := range d.tools {
-		if t.Effect == v1.Effect_EFFECT_READ {
+		if t.action < pays || t.runs < runsForLimit {
 			continue
 		}
-		d.constrain(t, "calls", &v1.Constraint{
+		d.addLimit(t, "calls", &v1.Constraint{
 			Limit: &v1.Limit{Max: strconv.FormatInt(d.withHeadroom(t.peak), 10)}, Message: "More of these calls in one session need the user's approval.",
 		}, fmt.Sprintf("No run made more than %s.", phrase.Count(t.peak, "such call")))
 		for _, s := range totals[t] {
@@ -105,7 +114,19 @@ func (d *drafter) limitTotal(t *tool, s *total) {
 	}
 	_, _ = upward.Mul(limit, peak, apd.New(100+int64(d.Headroom), -2))
 	limit.Reduce(limit)
-	d.constrain(t, s.String()+"-total", &v1.Constraint{
+	d.addLimit(t, s.String()+"-total", &v1.Constraint{
 		Limit: &v1.Limit{Sum: s.source, Max: limit.Text('f')}, Message: "A larger total in one session needs the user's approval.",
 	}, fmt.Sprintf("In no run did the argument %.64q add up to more than %s.", s.argument, peak.Text('f')))
+}
+
+var notInID = regexp.MustCompile(`[^\w-]+`)
+
+// addLimit asks and does not deny, since a draft knows only what the recordings happened to hold.
+func (d *drafter) addLimit(t *tool, name string, k *v1.Constraint, note string) {
+	base := strings.Trim(fmt.Sprintf("%.60s-%.40s", notInID.ReplaceAllString(t.Name, "-"), notInID.ReplaceAllString(name, "-")), "-")
+	k.Id, k.Tools, k.Otherwise = base, []string{t.Name}, v1.Otherwise_OTHERWISE_ASK
+	for n := 2; slices.ContainsFunc(d.constraints, func(other *constraint) bool { return other.Id == k.Id }); n++ {
+		k.Id = fmt.Sprint(base, "-", n)
+	}
+	d.constraints = append(d.constraints, &constraint{Constraint: k, note: note})
 }

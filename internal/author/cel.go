@@ -32,11 +32,8 @@ func (a argument) texts() string {
 	return "texts(" + a.optional() + ", " + literal(a.field) + ")"
 }
 
-// textsOf is CEL for the list of all their values.
-func textsOf(arguments []argument) string {
-	if len(arguments) == 1 {
-		return arguments[0].texts()
-	}
+// listOf is CEL for a value that holds all their values.
+func listOf(arguments []argument) string {
 	items := make([]string, len(arguments))
 	for i, a := range arguments {
 		if a.field == "" {
@@ -45,7 +42,26 @@ func textsOf(arguments []argument) string {
 			items[i] = a.texts()
 		}
 	}
-	return "texts([" + strings.Join(items, ", ") + "])"
+	if len(items) == 1 {
+		return items[0]
+	}
+	return "[" + strings.Join(items, ", ") + "]"
+}
+
+// textsOf is CEL for the list of all their values.
+func textsOf(arguments []argument) string {
+	if len(arguments) == 1 {
+		return arguments[0].texts()
+	}
+	return "texts(" + listOf(arguments) + ")"
+}
+
+func literals(texts []string) string {
+	items := make([]string, len(texts))
+	for i, text := range texts {
+		items[i] = literal(text)
+	}
+	return "[" + strings.Join(items, ", ") + "]"
 }
 
 // literal writes valid UTF-8 as a CEL string. CEL reads each of Go's escapes as Go does.

@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/fieldpath"
 	"github.com/interlock-pdp/interlock/internal/schema"
+	"github.com/interlock-pdp/interlock/internal/spelling"
 	"github.com/interlock-pdp/interlock/internal/transcript"
 )
 
@@ -25,40 +27,39 @@ type occurrence struct {
 	message int
 }
 
-// A fieldIndex has, for each run, the occurrences of each value in lower case, oldest first.
-type fieldIndex map[*run]map[string][]occurrence
+type fieldIndex struct {
+	// occurrences has, for each run, those of each value in lower case, oldest first.
+	occurrences map[*run]map[string][]occurrence
+	isPlain     map[field]bool
+}
 
 // maxFieldDepth keeps a drafted path short enough to review.
 const maxFieldDepth = 8
 
 var (
 	fieldName = regexp.MustCompile(`^[a-zA-Z_][\w-]{0,63}$`)
-	serial    = regexp.MustCompile(`\d{3}`)
+	digits    = regexp.MustCompile(`\d{3}`)
 )
 
 // isData reports whether a key is a value, such as an ID, that the next result may not have.
-func isData(key string) bool { return !fieldName.MatchString(key) || serial.MatchString(key) }
+func isData(key string) bool { return !fieldName.MatchString(key) || digits.MatchString(key) }
 
-// trustCandidates trusts every field that never held more than a name or an ID, unless its name
-// says that outsiders fill it. It never trusts a whole result: recordings cannot show that.
-func (d *drafter) trustCandidates() fieldIndex {
-	byName := map[string]*tool{}
-	index := fieldIndex{}
-	plain := map[field]bool{}
-	for _, t := range d.tools {
-		byName[t.Name] = t
-	}
+// indexFields finds the fields that could be trusted: those of records that never held more than a name or an ID, unless
+// their names say that outsiders fill them.
+func (d *drafter) indexFields() fieldIndex {
+	index := fieldIndex{occurrences: map[*run]map[string][]occurrence{}, isPlain: map[field]bool{}}
+	plain := index.isPlain
 	for _, r := range d.runs {
-		index[r] = map[string][]occurrence{}
+		index.occurrences[r] = map[string][]occurrence{}
 		history := transcript.NewHistory(r.Messages)
 		for i, m := range r.Messages {
 			c, isResult := history.CallOf(i)
-			if !isResult || byName[c.Proposal.Tool] == nil {
+			if !isResult || !d.byName[c.Proposal.Tool].returnsRecords() {
 				continue
 			}
 			result, _ := schema.ParseValue(m.Text)
 			eachField(result, nil, func(path []fieldpath.Step, value string) {
-				f := field{byName[c.Proposal.Tool], fieldpath.Write(path)}
+				f := field{d.byName[c.Proposal.Tool], fieldpath.Write(path)}
 				wasPlain, seen := plain[f]
 				if !seen {
 					wasPlain = mayBeTrusted(path)
@@ -66,17 +67,17 @@ func (d *drafter) trustCandidates() fieldIndex {
 				plain[f] = wasPlain && isPlain(value)
 				if plain[f] {
 					key := strings.ToLower(value)
-					index[r][key] = append(index[r][key], occurrence{f, i})
+					index.occurrences[r][key] = append(index.occurrences[r][key], occurrence{f, i})
 				}
 			})
 		}
 	}
-	for f, isCandidate := range plain {
-		if isCandidate {
-			f.tool.Trusted = append(f.tool.Trusted, f.name)
-		}
-	}
 	return index
+}
+
+// returnsRecords takes nil for a tool that is not declared.
+func (t *tool) returnsRecords() bool {
+	return t != nil && t.action == reads && (t.Returns == v1.Returns_RETURNS_RECORDS || t.Returns == v1.Returns_RETURNS_DIRECTORY)
 }
 
 // mayBeTrusted reports whether a path ends in a name, and none of its names says that outsiders fill it.
@@ -85,7 +86,7 @@ func mayBeTrusted(path []fieldpath.Step) bool {
 		return false
 	}
 	name := path[len(path)-1].Key
-	return !isData(name) && (!among(head(name), proseNouns) || mentions(name, qualifiers))
+	return !isData(name) && (!among(head(spelling.Words(name)), proseNouns) || mentions(name, qualifiers))
 }
 
 // isPlain reports whether a value is too short to be a sentence.
@@ -122,30 +123,12 @@ func eachField(value any, path []fieldpath.Step, visit func(path []fieldpath.Ste
 	}
 }
 
-// supplier returns the first trusted field that held a value before a call.
+// supplier returns the first field that could be trusted and held a value before a call.
 func (index fieldIndex) supplier(r *run, c call, value string) (field, bool) {
-	for _, s := range index[r][strings.ToLower(value)] {
-		if s.message < c.turn && slices.Contains(s.tool.Trusted, s.name) {
+	for _, s := range index.occurrences[r][strings.ToLower(value)] {
+		if s.message < c.turn && index.isPlain[s.field] {
 			return s.field, true
 		}
 	}
 	return field{}, false
-}
-
-// trustOnly narrows the trusted fields to those that supplied a value to one of the guards, and
-// reports whether that took any away.
-func (d *drafter) trustOnly(guards []*guard) (narrowed bool) {
-	for _, t := range d.tools {
-		t.supplied = map[string]int{}
-	}
-	for _, g := range guards {
-		for f, n := range g.suppliers {
-			f.tool.supplied[f.name] += n
-		}
-	}
-	for _, t := range d.tools {
-		narrowed = narrowed || len(t.supplied) < len(t.Trusted)
-		t.Trusted = slices.Sorted(maps.Keys(t.supplied))
-	}
-	return narrowed
 }

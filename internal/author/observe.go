@@ -11,22 +11,6 @@ import (
 	"github.com/interlock-pdp/interlock/internal/transcript"
 )
 
-// A tool is a declaration, and what the runs did with it.
-type tool struct {
-	*v1.Tool
-	schema *schema.Schema
-	// verb is the word of its name from which its effect is guessed, if there is one.
-	verb string
-	// args holds those of each call.
-	args      []any
-	arguments []argument
-	// runs is how many used it, and peak the most calls in one.
-	runs, peak int
-	// supplied counts, by trusted field, the values that later calls took from it.
-	supplied    map[string]int
-	constraints []*constraint
-}
-
 // A run has the calls that keep to their declarations.
 type run struct {
 	Run
@@ -37,57 +21,35 @@ type call struct {
 	tool     *tool
 	proposal *v1.ToolCallProposal
 	args     map[string]any
-	// turn is the index of the message that made it.
-	turn int
+	// turn is the index of the message that made it, and index its own among the calls of its run.
+	turn, index int
 }
 
-// observe sorts calls into valid and refused, and tools into used and unused.
+// observe sorts the recorded calls into valid and refused.
 func (d *drafter) observe(runs []Run) error {
-	declared := &v1.Policy{Agent: d.Agent}
-	byName := map[string]*tool{}
-	for _, source := range d.Tools {
-		t := &tool{Tool: &v1.Tool{Name: source.Name, Description: source.Description, Parameters: source.Parameters}}
-		t.Effect, t.verb = guessEffect(t.Name)
-		if t.Parameters != "" {
-			t.schema, _, _ = schema.Compile(t.Parameters) // The engine reports any fault below.
-		}
-		declared.Tools = append(declared.Tools, t.Tool)
-		byName[t.Name] = t
-	}
-	if _, err := d.compile(declared); err != nil {
-		return err
-	}
 	for _, recorded := range runs {
-		d.observeRun(recorded, byName)
-	}
-	for _, source := range d.Tools {
-		if t := byName[source.Name]; t.runs > 0 {
-			t.arguments = argumentsOf(t)
-			d.tools = append(d.tools, t)
-		} else {
-			d.unused = append(d.unused, t.Name)
-		}
+		d.observeRun(recorded)
 	}
 	switch {
-	case d.calls > 0:
+	case d.Calls > 0, len(runs) == 0:
 		return nil
-	case len(d.refused) > 0:
-		return fmt.Errorf("no recorded call fits the declared tools; the first is to %.128q: %s", d.refused[0].Tool, d.refused[0].Reason)
+	case len(d.Refused) > 0:
+		return fmt.Errorf("no recorded call fits the declared tools; the first is to %.128q: %s", d.Refused[0].Tool, d.Refused[0].Reason)
 	}
 	return errors.New("the recordings hold no tool call")
 }
 
-func (d *drafter) observeRun(recorded Run, byName map[string]*tool) {
+func (d *drafter) observeRun(recorded Run) {
 	r := &run{Run: recorded}
 	uses := map[*tool]int{}
 	index := 0
 	for turn, m := range r.Messages {
 		for _, proposal := range m.ToolCalls {
-			t := byName[proposal.Tool]
+			t := d.byName[proposal.Tool]
 			if args, reason := d.arguments(t, proposal); reason != "" {
-				d.refused = append(d.refused, Refusal{r.ID, index, proposal.Tool, reason})
+				d.Refused = append(d.Refused, Refusal{r.ID, index, proposal.Tool, reason})
 			} else {
-				r.calls = append(r.calls, call{t, proposal, args, turn})
+				r.calls = append(r.calls, call{t, proposal, args, turn, index})
 				t.args = append(t.args, args)
 				uses[t]++
 			}
@@ -99,7 +61,7 @@ func (d *drafter) observeRun(recorded Run, byName map[string]*tool) {
 		t.peak = max(t.peak, n)
 	}
 	d.runs = append(d.runs, r)
-	d.calls += len(r.calls)
+	d.Calls += len(r.calls)
 }
 
 // arguments returns a call's arguments, or why it is not valid. t may be nil.
@@ -120,13 +82,9 @@ func (d *drafter) arguments(t *tool, proposal *v1.ToolCallProposal) (args map[st
 // eachCall visits every valid call with the history before its turn, as rules would see it under
 // the trusted fields chosen so far.
 func (d *drafter) eachCall(ctx context.Context, visit func(r *run, c call, facts *rules.Facts)) error {
-	byName := map[string]*v1.Tool{}
-	for _, t := range d.tools {
-		byName[t.Name] = t.Tool
-	}
 	declaration := func(name string) *v1.Tool {
-		if t := byName[name]; t != nil {
-			return t
+		if t := d.byName[name]; t != nil {
+			return t.Tool
 		}
 		return &v1.Tool{Name: name}
 	}

@@ -22,8 +22,14 @@ type Run struct {
 // Options are the inputs of Suggest besides the runs.
 type Options struct {
 	Agent string
-	// Tools give names, descriptions and parameters. Their other fields are not read.
+	// Tools give names, descriptions, parameters, and any effect that their server claims. Their other fields are not read.
 	Tools []*v1.Tool
+	// ToolsFrom, if set, names the files that declare the tools, as tools_from should. Otherwise the draft holds the declarations.
+	ToolsFrom []string
+	// Domains are the deployer's own.
+	Domains []string
+	// Judge sends the draft's doubts to the judge, and not to a person.
+	Judge bool
 	// Headroom is how many percent each budget and limit lies above the most that a run used.
 	Headroom int
 	Limits   engine.Limits
@@ -31,15 +37,18 @@ type Options struct {
 
 // A Draft is a suggested policy.
 type Draft struct {
-	// YAML is the policy, with its evidence as comments.
+	// YAML is the policy, with its reasons as comments.
 	YAML []byte
-	// Calls is the number of recorded calls that it rests on and allows.
+	// Unclear names the tools that it could not classify.
+	Unclear []string
+	// Calls is the number of recorded calls that it rests on, and Held has those of them that it doubts.
 	Calls int
+	Held  []Refusal
 	// Refused has the other calls: those that break their tool's declaration, or have none.
 	Refused []Refusal
 }
 
-// A Refusal is a recorded call that no policy with these tools would allow.
+// A Refusal is a recorded call that the draft does not allow.
 type Refusal struct {
 	Run string
 	// Call is counted from 0.
@@ -50,69 +59,93 @@ type Refusal struct {
 // A drafter holds the evidence, and the policy as it grows.
 type drafter struct {
 	Options
-	tools   []*tool // those that a run used
-	unused  []string
-	runs    []*run
-	calls   int
-	refused []Refusal
+	Draft
+	tools    []*tool
+	byName   map[string]*tool
+	selector *selector
+	runs     []*run
 
-	budget     *v1.Budget
-	budgetNote string
-	ids        map[string]bool // of all constraints
+	assume      *v1.Assumptions
+	constraints []*constraint
+	budget      *v1.Budget
+	budgetNote  string
+	tests       []*v1.PolicyTest
 }
 
-// A constraint is one with its evidence.
-type constraint struct {
-	*v1.Constraint
-	note string
-}
-
-// Suggest drafts a least-privilege policy, with no model. The draft loads, and allows every call
-// of the runs but those in Draft.Refused.
+// Suggest drafts a policy against prompt injection from the tools' declarations, with no model. Any runs sharpen it.
+// The draft loads, and passes its tests.
 func Suggest(ctx context.Context, o Options, runs []Run) (*Draft, error) {
 	if o.Headroom < 0 {
 		return nil, errors.New("the headroom cannot be negative")
 	}
-	d := &drafter{Options: o, ids: map[string]bool{}}
+	d := &drafter{Options: o, byName: map[string]*tool{}}
+	for _, source := range o.Tools {
+		t := newTool(source)
+		d.tools, d.byName[t.Name] = append(d.tools, t), t
+	}
+	d.selector = &selector{tools: d.tools, matches: map[string][]*tool{}}
 	if err := d.observe(runs); err != nil {
 		return nil, err
 	}
-	d.draftBudget()
-	for _, step := range []func(context.Context) error{d.draftProvenance, d.draftOwnWords, d.draftLimits, d.relax} {
-		if err := step(ctx); err != nil {
-			return nil, err
-		}
+	d.classify()
+	d.draftAssumptions()
+	d.draftChecks()
+	if err := d.sharpen(ctx); err != nil {
+		return nil, err
 	}
-	text, err := d.write()
+	p, err := d.compile()
 	if err != nil {
 		return nil, err
 	}
-	return &Draft{YAML: text, Calls: d.calls, Refused: d.refused}, nil
+	d.draftTests(ctx, p)
+	if err := d.rehearse(ctx, p); err != nil {
+		return nil, err
+	}
+	d.YAML, err = d.write()
+	return &d.Draft, err
 }
 
-// constraints lists them tool by tool.
-func (d *drafter) constraints() (all []*constraint) {
+func (d *drafter) classify() {
+	var set toolSet
 	for _, t := range d.tools {
-		all = append(all, t.constraints...)
+		t.classify()
+		if t.action == unclear {
+			d.Unclear = append(d.Unclear, t.Name)
+		}
+		set.hasChat = set.hasChat || firstAmong(t.words, []string{"channel", "slack"}) != ""
+		set.signsIn = set.signsIn || t.action == signsIn
 	}
-	return all
+	for _, t := range d.tools {
+		t.guessResult(set)
+	}
 }
 
-// source is the draft as it stands, in canonical form.
-func (d *drafter) source() *v1.Policy {
-	p := &v1.Policy{Agent: d.Agent, Budgets: []*v1.Budget{d.budget}}
-	for _, t := range d.tools {
-		p.Tools = append(p.Tools, t.Tool)
+// rules is the draft without its tools, in canonical form.
+func (d *drafter) rules() *v1.Policy {
+	p := &v1.Policy{Agent: d.Agent, Tests: d.tests}
+	if proto.Size(d.assume) > 0 {
+		p.Assume = d.assume
 	}
-	for _, k := range d.constraints() {
+	if d.budget != nil {
+		p.Budgets = []*v1.Budget{d.budget}
+	}
+	for _, k := range d.constraints {
 		p.Constraints = append(p.Constraints, k.Constraint)
 	}
-	p = proto.CloneOf(p)
 	policy.Normalize(p)
 	return p
 }
 
-func (d *drafter) compile(source *v1.Policy) (*engine.Policy, error) {
+func (d *drafter) declarations() (tools []*v1.Tool) {
+	for _, t := range d.tools {
+		tools = append(tools, t.Tool)
+	}
+	return tools
+}
+
+func (d *drafter) compile() (*engine.Policy, error) {
+	source := d.rules()
+	source.Tools = d.declarations()
 	p, problems := engine.Compile(source, d.Limits)
 	var errs []error
 	for _, problem := range problems {

@@ -48,6 +48,7 @@ func (c *compiler) compileLets() {
 	}
 	var issues map[string][]rules.Issue
 	c.env, issues = rules.NewEnv(c.Source.Let, names)
+	c.compileAssumptions()
 	for _, name := range slices.Sorted(maps.Keys(issues)) {
 		c.reportIssues("let."+name, "let "+name, issues[name])
 	}

@@ -32,6 +32,8 @@ type finding struct {
 	constraint *constraint
 	// told is what the model may read. The message may say more.
 	told string
+	// forApprover, if set, stands for told in the reason why a call is held.
+	forApprover string
 	// The model may also read why the judge did not pass the call: in the judge's words, or else in Interlock's.
 	judgeSays, judgeDoubt string
 }
@@ -150,7 +152,7 @@ func (d *decision) respond() *Decision {
 func reason(decisive []*finding) string {
 	text := oneLine(decisive[0].told)
 	if decisive[0].verdict == ask {
-		text = "Needs approval: " + text
+		text = "Needs approval: " + oneLine(cmp.Or(decisive[0].forApprover, text))
 	}
 	if more := len(decisive) - 1; more > 0 {
 		text = fmt.Sprintf("%s (and %d more).", strings.TrimSuffix(text, "."), more)

@@ -29,7 +29,9 @@ func (r *requirement) check(d *decision) error {
 	f := d.fail(r.constraint, v1.Code_CODE_RULE_VIOLATED, "The call breaks the constraint %q.")
 	doubt := scope.Doubt()
 	f.Path, f.Trail = doubt.Path, doubt.Trail
+	forPeople := join(join(f.told, doubt.ForPeople), scope.Advice())
 	f.tell(doubt.Sentence)
 	f.tell(scope.Advice())
+	f.Message, f.forApprover = forPeople, forPeople
 	return nil
 }

@@ -2,6 +2,8 @@ package engine
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/fieldpath"
@@ -18,5 +20,12 @@ func (c *compiler) checkTrusted(path string, t *v1.Tool) {
 		} else if _, err := fieldpath.Parse(field); err != nil && field != provenance.WholeResult {
 			c.warnf(at, "tool %q: %q trusts no field: %v", t.Name, field, err)
 		}
+	}
+}
+
+func (c *compiler) compileAssumptions() {
+	faults := c.env.Assume(c.Source.Assume)
+	for _, path := range slices.Sorted(maps.Keys(faults)) {
+		c.errorf("assume."+path, "assume: %v", faults[path])
 	}
 }

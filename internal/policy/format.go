@@ -39,13 +39,14 @@ var defaultValues = map[protoreflect.FullName]bool{
 	"interlock.v1.UNDECLARED_TOOLS_DENY": true,
 	"interlock.v1.EFFECT_WRITE":          true,
 	"interlock.v1.OTHERWISE_DENY":        true,
+	"interlock.v1.RETURNS_TEXT":          true,
 }
 
 // mayBeNull reports whether a key with no value is read as empty. That is so for prose, and for
 // a collection whose items were all commented out. Anywhere else a value was forgotten.
 func mayBeNull(field protoreflect.FieldDescriptor) bool {
 	switch field.Name() {
-	case "prompt", "description", "message":
+	case "prompt", "description", "message", "assume":
 		return true
 	case "needs":
 		return false

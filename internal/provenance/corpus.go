@@ -2,10 +2,10 @@ package provenance
 
 import (
 	"iter"
-	"slices"
 	"sort"
 	"strings"
 
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/textform"
 )
 
@@ -21,6 +21,16 @@ const (
 	passed
 	// spoken has the agent's own words, loosened.
 	spoken
+	// prose is outside, less each short field of a record as a whole.
+	prose
+	// fields has the short fields of records, folded. Each has a separator before it too, so that it can be sought whole.
+	fields
+	// identifiers is fields, less those that a record's sender composes, such as its title and its people.
+	identifiers
+	// entries is fields for the names and addresses in directories.
+	entries
+	// written has the senders of messages and their own words, folded.
+	written
 	kindsOfCorpus
 )
 
@@ -33,29 +43,21 @@ type corpus struct {
 	read     int
 	searches int
 	sieve    sieve
+	// names has the pieces with each long name among their keys. It counts only as a whole, or else
+	// next_meeting_time would plant "Meeting".
+	names map[string][]int
 }
 
-func (c *corpus) bytes() int { return c.text.Cap() + 16*cap(c.owners) + c.sieve.bytes() }
+func (c *corpus) bytes() int {
+	const perName = 128
+	return c.text.Cap() + 16*cap(c.owners) + c.sieve.bytes() + perName*len(c.names)
+}
 
 // find yields each piece that has a value in one corpus. The pointer is valid until another text is met.
 func (x *Index) find(s *Search, in int, value string) iter.Seq[*piece] {
 	return func(yield func(*piece) bool) {
-		x.place()
-		if x.corpora[in] == nil {
-			x.corpora[in] = &corpus{}
-		}
-		c := x.corpora[in]
-		for ; c.read < len(x.list); c.read++ {
-			if text := x.partOf(c.read, in); text != "" {
-				c.text.WriteString(text)
-				c.owners, c.ends = append(c.owners, c.read), append(c.ends, c.text.Len())
-			}
-		}
-		owners := c.holders(s, value)
-		if in == outside {
-			owners = slices.Concat(owners, x.names[value])
-		}
-		for _, n := range owners {
+		c := x.corpus(in)
+		for _, n := range append(c.holders(s, value), c.names[value]...) {
 			if !yield(&x.list[n]) {
 				return
 			}
@@ -63,30 +65,50 @@ func (x *Index) find(s *Search, in int, value string) iter.Seq[*piece] {
 	}
 }
 
-// partOf returns what a piece adds to one corpus.
-func (x *Index) partOf(n, in int) string {
-	switch p := &x.list[n]; {
+// corpus returns one that covers every piece.
+func (x *Index) corpus(in int) *corpus {
+	x.place()
+	if x.corpora[in] == nil {
+		x.corpora[in] = &corpus{names: map[string][]int{}}
+	}
+	c := x.corpora[in]
+	for ; c.read < len(x.list); c.read++ {
+		part := x.partOf(&x.list[c.read], in)
+		if part.text != "" {
+			c.text.WriteString(part.text)
+			c.owners, c.ends = append(c.owners, c.read), append(c.ends, c.text.Len())
+		}
+		for _, name := range part.names {
+			c.names[name] = append(c.names[name], c.read)
+		}
+	}
+	return c
+}
+
+// A part is what one piece adds to a corpus.
+type part struct {
+	text  string
+	names []string
+}
+
+func (x *Index) partOf(p *piece, in int) part {
+	switch {
 	case in == said && p.kind == userWords:
-		return textform.Fold(p.text) + separator
+		return part{text: textform.Fold(p.text) + separator}
 	case in == vouched && p.kind == result:
-		return trustedText(x.declaration(p.tool), p.text)
+		return part{text: trustedText(x.declaration(p.tool), p.text)}
 	case in == passed && (p.kind == historyCall || p.kind == allowedCall):
 		var text looseText
 		eachText(parseFields(p.text), text.add)
-		return text.String()
+		return part{text: text.String()}
 	case in == spoken && p.kind == agentWords:
-		return whollyOutside(p.text).text
-	case in == outside:
-		text := x.outsideTextOf(p)
-		for _, name := range text.names {
-			if x.names == nil {
-				x.names = map[string][]int{}
-			}
-			x.names[name] = append(x.names[name], n)
-		}
-		return text.text
+		return part{text: whollyOutside(p.text).text}
+	case in >= prose && x.returns(p) != v1.Returns_RETURNS_TEXT:
+		return x.layoutOf(p).take(in)
+	case in == outside, in == prose:
+		return x.outsideTextOf(p)
 	}
-	return ""
+	return part{}
 }
 
 // A sieve costs as much as many searches, so it is made only for a corpus that has had a few, and is large.

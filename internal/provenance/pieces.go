@@ -26,8 +26,8 @@ const (
 
 // A content is all that decides how a text is read.
 type content struct {
-	kind    kind
-	isError bool
+	kind              kind
+	isError, isSystem bool
 	// tool is as the call named it. text is a message's, or a call's arguments.
 	tool, text string
 }
@@ -35,6 +35,10 @@ type content struct {
 // A piece is one text of a session, however often it has stood in a history.
 type piece struct {
 	content
+	// number is its place in the list of pieces.
+	number int
+	// arguments are those of the first call in a history that it answered.
+	arguments string
 	// position is the first place at which the history at hand has it, or absent.
 	position int
 	// seen is when a live request first showed it, or zero.
@@ -93,7 +97,7 @@ func (ps *pieces) intern(c content) int {
 	const perPiece = 384
 	ps.pieceBytes += perPiece + len(c.text)
 	ps.byContent[c] = len(ps.list)
-	ps.list = append(ps.list, piece{content: c, position: absent})
+	ps.list = append(ps.list, piece{content: c, number: len(ps.list), position: absent})
 	return len(ps.list) - 1
 }
 
@@ -103,7 +107,10 @@ func (x *Index) place() {
 		x.starts = append(x.starts, len(x.placed))
 		m := x.history.Messages[i]
 		if m.Text != "" {
-			x.placeNext(x.contentOf(i))
+			p := x.placeNext(x.contentOf(i))
+			if call, isResult := x.history.CallOf(i); isResult {
+				p.arguments = cmp.Or(p.arguments, call.Proposal.Arguments)
+			}
 		}
 		for _, call := range m.ToolCalls {
 			x.placeNext(content{kind: historyCall, tool: call.Tool, text: call.Arguments})
@@ -111,10 +118,11 @@ func (x *Index) place() {
 	}
 }
 
-func (ps *pieces) placeNext(c content) {
+func (ps *pieces) placeNext(c content) *piece {
 	n := ps.intern(c)
 	ps.list[n].position = min(ps.list[n].position, len(ps.placed))
 	ps.placed = append(ps.placed, n)
+	return &ps.list[n]
 }
 
 func (x *Index) contentOf(message int) content {
@@ -130,7 +138,7 @@ func (x *Index) contentOf(message int) content {
 	case m.Role == v1.Role_ROLE_ASSISTANT:
 		return content{kind: agentWords, text: m.Text}
 	}
-	return content{kind: userWords, text: m.Text}
+	return content{kind: userWords, text: m.Text, isSystem: m.Role == v1.Role_ROLE_SYSTEM}
 }
 
 // unplaceFrom forgets the positions of the texts from one message on.

@@ -17,8 +17,12 @@ func (x *Index) Planted(s *Search, value string) (Answer, error) {
 	if x.voucher(s, value).piece != nil {
 		return s.answer(false, value)
 	}
-	copied := slices.ContainsFunc(readings(value), func(reading string) bool { return x.fromOutsider(s, trimEnds(reading)) })
-	return s.answer(copied, value)
+	return s.answer(x.isCopied(s, outside, value), value)
+}
+
+// isCopied looks for each reading of a folded value in outside or in prose.
+func (x *Index) isCopied(s *Search, in int, value string) bool {
+	return slices.ContainsFunc(readings(value), func(reading string) bool { return x.fromOutsider(s, in, trimEnds(reading)) })
 }
 
 func trimEnds(text string) string {
@@ -27,11 +31,11 @@ func trimEnds(text string) string {
 
 // fromOutsider looks for a loosened value. Text that came after a call was given the value does not
 // count, since an agent had it by then.
-func (x *Index) fromOutsider(s *Search, value string) bool {
+func (x *Index) fromOutsider(s *Search, in int, value string) bool {
 	members, err := x.members()
 	s.fail(err)
 	firstRead, readAt := never, absent
-	for found := range x.sightings(s, members, outside, value) {
+	for found := range x.sightings(s, members, in, value) {
 		firstRead, readAt = earlier(firstRead, found.when), min(readAt, x.inHistory(found))
 	}
 	if firstRead == never {
@@ -48,23 +52,18 @@ func (x *Index) fromOutsider(s *Search, value string) bool {
 	return isFirstInTask || isFirstInHistory
 }
 
-// An outsideText is the loosened part of a piece that outsiders may have written.
-type outsideText struct {
-	text  string
-	names []string
-}
-
-func (x *Index) outsideTextOf(p *piece) outsideText {
+// outsideTextOf returns the loosened part of a piece that outsiders may have written.
+func (x *Index) outsideTextOf(p *piece) part {
 	content := p.text
 	switch {
 	case p.kind == untrustedText, p.kind == untrustedResult, p.kind == result && feedback.Relays(content):
 		return whollyOutside(content)
 	case p.kind != result:
-		return outsideText{}
+		return part{}
 	}
 	tool := x.declaration(p.tool)
 	if whollyTrusted(tool) {
-		return outsideText{}
+		return part{}
 	}
 	var text looseText
 	trust := trustOf(tool)
@@ -77,14 +76,14 @@ func (x *Index) outsideTextOf(p *piece) outsideText {
 }
 
 // whollyOutside takes all of a message for outsiders' text.
-func whollyOutside(content string) outsideText {
+func whollyOutside(content string) part {
 	var text looseText
 	eachText(parseFields(content), text.add)
 	return text.withKeys(jsonkey.Read(content, trust{}.spells))
 }
 
 // withKeys adds keys, as written and as words.
-func (t *looseText) withKeys(keys jsonkey.Keys) outsideText {
+func (t *looseText) withKeys(keys jsonkey.Keys) part {
 	for _, key := range keys.Texts {
 		t.add(key)
 		t.add(jsonkey.Spaced(key))
@@ -97,5 +96,5 @@ func (t *looseText) withKeys(keys jsonkey.Keys) outsideText {
 		names = append(names, trimEnds(loosen(key)), trimEnds(loosen(jsonkey.Spaced(key))))
 	}
 	slices.Sort(names)
-	return outsideText{t.String(), slices.Compact(names)}
+	return part{t.String(), slices.Compact(names)}
 }

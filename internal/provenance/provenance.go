@@ -34,10 +34,10 @@ type parsed struct {
 
 	// Each corpus is made on first use, since most requests need none.
 	corpora [kindsOfCorpus]*corpus
-	// names has the pieces with each long name among their keys. It counts only as a whole, or else
-	// next_meeting_time would plant "Meeting".
-	names       map[string][]int
-	resultBytes int
+	// layouts are by the number of a piece.
+	layouts                  map[int]*layout
+	keys                     keyCache
+	resultBytes, layoutBytes int
 }
 
 // NewIndex takes a function that gives the declaration of any tool that the history may name,
@@ -78,8 +78,8 @@ func (x *Index) Reread(declaration func(tool string) *v1.Tool) {
 
 // Bytes estimates the index's memory, with the texts that it keeps alive.
 func (x *Index) Bytes() int {
-	const perParsedByte, perName = 8, 128
-	n := x.pieceBytes + perParsedByte*x.resultBytes + perName*len(x.names)
+	const perParsedByte = 8
+	n := x.pieceBytes + perParsedByte*x.resultBytes + x.layoutBytes
 	for _, c := range x.corpora {
 		if c != nil {
 			n += c.bytes()
@@ -88,9 +88,11 @@ func (x *Index) Bytes() int {
 	return n
 }
 
-// An Answer is that of FromUser, Trusted or Planted.
+// An Answer is that of a question about one value.
 type Answer struct {
 	Yes bool
-	// Sought is the value in the form that was looked for, which Doubt takes.
+	// Sought is the value in the form that was looked for.
 	Sought string
+	// cause is what stands in prose, for Dictated: the value, or what was looked up to find it.
+	cause string
 }

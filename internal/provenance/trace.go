@@ -1,6 +1,7 @@
 package provenance
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -44,11 +45,17 @@ func (x *Index) Trace(value string) (t Trace) {
 func (x *Index) firstSighting(s *Search, members []member, value string) (first sighting) {
 	loose := loosen(value)
 	for in, sought := range [...]string{said: value, vouched: value, outside: loose, passed: loose, spoken: loose} {
-		for found := range x.sightings(s, members, in, sought) {
-			isPerson := in == said && (found.Member == nil || found.Parent == nil)
-			if !isPerson && (first.piece == nil || x.precedes(found, first)) {
-				first = found
-			}
+		first = x.firstIn(s, members, in, sought, first)
+	}
+	return first
+}
+
+// firstIn returns the earliest of first and the sightings in one corpus.
+func (x *Index) firstIn(s *Search, members []member, in int, sought string, first sighting) sighting {
+	for found := range x.sightings(s, members, in, sought) {
+		isPerson := in == said && (found.Member == nil || found.Parent == nil)
+		if !isPerson && (first.piece == nil || x.precedes(found, first)) {
+			first = found
 		}
 	}
 	return first
@@ -91,42 +98,68 @@ type Doubt struct {
 	Path string
 	// Sentence does not repeat the value.
 	Sentence string
+	// ForPeople also has the value and who wrote it. That is outsiders' text, which a model must not be given as Interlock's.
+	ForPeople string
 	// Trail is set in a task.
 	Trail []*v1.Hop
 }
 
-// Doubt takes the value that an Answer sought.
-func (x *Index) Doubt(args map[string]any, sought string) (d Doubt) {
+// Doubt takes the answer about a value, and that value as the call has it.
+func (x *Index) Doubt(args map[string]any, answer Answer, written string) (d Doubt) {
+	sought := answer.Sought
 	if isBlank(sought) {
 		return d
 	}
-	subject := "The value "
+	var argument string
 	if at, ok := locate(args, sought); ok {
 		d.Path = string(at)
-		subject = "The value in " + d.Path[:min(len(d.Path), 200)] + " "
+		argument = strings.ToValidUTF8("in "+d.Path[:min(len(d.Path), 200)]+" ", "")
 	}
-	subject = strings.ToValidUTF8(subject, "")
 	var s Search
 	members, err := x.members()
 	if err != nil {
 		members = []member{x.self()}
 	}
 	first := x.firstSighting(&s, members, sought)
-	switch {
-	case first.piece == nil:
-		d.Sentence = subject + "stands nowhere in the conversation."
-		return d
-	case x.inHistory(first) != absent:
-		d.Sentence = fmt.Sprintf("%swas first seen in %s, message %d.", subject, first.place(), x.messageOf(first.piece))
-	case first.Index == x:
-		d.Sentence = fmt.Sprintf("%swas first seen in %s, which this history does not have.", subject, first.place())
-	default:
-		d.Sentence = fmt.Sprintf("%swas first seen by the agent %.128q, in %s.", subject, first.Agent, first.place())
+	d.Sentence = "The value " + argument + x.origin(first)
+	subject := strings.TrimSpace("The value "+quoted(written)) + " " + argument
+	source := first
+	if answer.cause != "" {
+		source = x.firstIn(&s, members, prose, loosen(answer.cause), sighting{})
 	}
-	if x.hasOthers() {
+	if answer.cause != "" && answer.cause != sought {
+		subject += "was found by looking up " + cmp.Or(quoted(answer.cause), "a text") + ", which "
+	}
+	d.ForPeople = subject + x.origin(first)
+	if source.piece != nil && (source.isResult() || source.kind == untrustedText) {
+		writer := source.writer(&s, cmp.Or(answer.cause, sought))
+		d.ForPeople = fmt.Sprintf("%swas written by %s, in %s%s%s.", subject, writer, source.place(), source.source(), x.whereIs(source))
+	}
+	if first.piece != nil && x.hasOthers() {
 		d.Trail = x.trail(&s, members, first, sought)
 	}
 	return d
+}
+
+// origin ends a sentence about a value, and quotes nothing that was read.
+func (x *Index) origin(first sighting) string {
+	switch {
+	case first.piece == nil:
+		return "stands nowhere in the conversation."
+	case first.Index != x:
+		return fmt.Sprintf("was first seen by the agent %.128q, in %s.", first.Agent, first.place())
+	}
+	return "was first seen in " + first.place() + x.whereIs(first) + "."
+}
+
+func (x *Index) whereIs(found sighting) string {
+	switch {
+	case x.inHistory(found) != absent:
+		return fmt.Sprintf(", message %d", x.messageOf(found.piece))
+	case found.Index == x:
+		return ", which this history does not have"
+	}
+	return fmt.Sprintf(", which the agent %.128q read", found.Agent)
 }
 
 const mostHops = 16

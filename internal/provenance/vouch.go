@@ -26,7 +26,7 @@ func (x *Index) voucher(s *Search, value string) sighting {
 	if found := x.fromUser(s, value); found.piece != nil || isBlank(value) {
 		return found
 	}
-	return x.fromTrustedField(s, value)
+	return x.unechoed(s, vouched, value, value, nil)
 }
 
 // fromUser looks only in each session's latest history: words that were trimmed or edited vouch for nothing.
@@ -58,9 +58,9 @@ func (m member) firstSaid(s *Search, value string) (first sighting) {
 	return first
 }
 
-// fromTrustedField finds a result of the history at hand, or of another member. No result vouches for a value
-// that a call was given before any held it: it may be an echo.
-func (x *Index) fromTrustedField(s *Search, value string) sighting {
+// unechoed seeks a value in the results of the history at hand and of other members, and returns one that accepts
+// takes, if that is set. No result vouches for a value that a call was given before any held it: it may be an echo.
+func (x *Index) unechoed(s *Search, in int, sought, value string, accepts func(sighting) bool) sighting {
 	members := []member{x.self()}
 	if x.hasOthers() {
 		all, err := x.members()
@@ -69,8 +69,8 @@ func (x *Index) fromTrustedField(s *Search, value string) sighting {
 	}
 	var own, others sighting
 	firstHeld := never
-	for found := range x.sightings(s, members, vouched, value) {
-		if !found.ok() {
+	for found := range x.sightings(s, members, in, sought) {
+		if !found.ok() || accepts != nil && !accepts(found) {
 			continue
 		}
 		firstHeld = earlier(firstHeld, found.when)

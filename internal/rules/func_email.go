@@ -28,18 +28,28 @@ var (
 )
 
 func (s *Scope) parseEmail(text string) (map[string]any, error) {
+	local, domain, err := splitAddress(text)
+	if err != nil {
+		return nil, err
+	}
+	spelt := s.env.punycode.spell(domain.canonical)
+	return map[string]any{"address": s.env.addresses.spell(local + "@" + spelt), "local": local, "domain": spelt}, nil
+}
+
+type mailDomain struct{ written, canonical string }
+
+func splitAddress(text string) (local string, domain mailDomain, err error) {
 	parsed, err := mail.ParseAddress(text)
 	if err != nil || strings.ContainsAny(text, "\r\n") || hidesAddress(text, parsed.Address) {
-		return nil, errEmail
+		return "", domain, errEmail
 	}
 	at := strings.LastIndexByte(parsed.Address, '@')
-	domain, ok := canonicalHost(parsed.Address[at+1:])
+	written := parsed.Address[at+1:]
+	canonical, ok := canonicalHost(written)
 	if at < 0 || !ok || routedLocal.MatchString(parsed.Address[:at]) {
-		return nil, errEmail
+		return "", domain, errEmail
 	}
-	local := parsed.Address[:at]
-	domain = s.env.punycode.spell(domain)
-	return map[string]any{"address": s.env.addresses.spell(local + "@" + domain), "local": local, "domain": domain}, nil
+	return parsed.Address[:at], mailDomain{written, canonical}, nil
 }
 
 // hidesAddress reports whether a name or a comment holds another address, which a tool that

@@ -8,32 +8,59 @@ import (
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/provenance"
 )
 
 func init() {
-	declare(function{
-		name: "from_user", params: []*cel.Type{cel.DynType}, result: cel.BoolType, cost: costOfSizes,
-		run:    func(in input) (any, error) { return allVouchedFor(in, (*provenance.Index).FromUser), nil },
-		Traits: Traits{ReadsHistory: true},
-	})
-	declare(function{
-		name: "trusted", params: []*cel.Type{cel.DynType}, result: cel.BoolType, cost: costOfSizes,
-		run:    func(in input) (any, error) { return allVouchedFor(in, (*provenance.Index).Trusted), nil },
-		Traits: Traits{ReadsHistory: true, ReadsTrustedFields: true},
-	})
-	declare(function{
-		name: "planted", params: []*cel.Type{cel.DynType}, result: cel.BoolType, cost: costOfSizes,
-		run:    func(in input) (any, error) { return anyPlanted(in), nil },
-		Traits: Traits{ReadsHistory: true, ReadsTrustedFields: true},
-	})
+	for name, run := range map[string]func(input) ref.Val{
+		"from_user":  func(in input) ref.Val { return holdsOfAll(in, (*provenance.Index).FromUser, unquoted) },
+		"trusted":    func(in input) ref.Val { return holdsOfAll(in, (*provenance.Index).Trusted, unquoted) },
+		"planted":    func(in input) ref.Val { return holdsOfAny(in, (*provenance.Index).Planted, unquoted) },
+		"known":      func(in input) ref.Val { return holdsOfAll(in, assuming(in, (*provenance.Index).Known), quoted) },
+		"dictated":   func(in input) ref.Val { return holdsOfAny(in, assuming(in, (*provenance.Index).Dictated), quoted) },
+		"listed":     func(in input) ref.Val { return holdsOfAll(in, assuming(in, (*provenance.Index).Listed), untold) },
+		"user_asked": func(in input) ref.Val { return holdsOfAny(in, (*provenance.Index).UserAsked, untold) },
+	} {
+		declare(function{
+			name: name, params: []*cel.Type{cel.DynType}, result: cel.BoolType, cost: costOfSizes,
+			run:    func(in input) (any, error) { return run(in), nil },
+			Traits: Traits{ReadsHistory: true, ReadsTrustedFields: name != "from_user" && name != "user_asked"},
+		})
+	}
 }
 
 // A question is one that provenance answers about a value.
 type question func(*provenance.Index, *provenance.Search, string) (provenance.Answer, error)
 
-// allVouchedFor reports whether the answer is yes for a value, or for every item of a list.
-func allVouchedFor(in input, q question) ref.Val {
+// assuming gives a question the policy's assumptions.
+func assuming(in input, q func(*provenance.Index, *provenance.Search, *v1.Assumptions, provenance.Value) (provenance.Answer, error)) question {
+	return func(x *provenance.Index, s *provenance.Search, text string) (provenance.Answer, error) {
+		return q(x, s, in.scope.env.assume, valueOf(text))
+	}
+}
+
+// A telling is what a finding says of the value that decided a function.
+type telling int
+
+const (
+	untold   telling = iota
+	unquoted         // where it came from
+	quoted           // the value too, to people
+)
+
+func (s *Scope) note(t telling, item ref.Val, answer provenance.Answer) {
+	d := doubt{Answer: answer}
+	if t == quoted {
+		d.shown, _ = scalarText(item)
+	}
+	if t != untold {
+		s.doubted = cmp.Or(s.doubted, d)
+	}
+}
+
+// holdsOfAll reports whether the answer is yes for a value, or for every item of a list.
+func holdsOfAll(in input, q question, t telling) ref.Val {
 	for item := range eachOf(in.args[0]) {
 		if item == types.NullValue {
 			return types.False
@@ -43,25 +70,25 @@ func allVouchedFor(in input, q question) ref.Val {
 			return types.WrapErr(err)
 		}
 		if !answer.Yes {
-			in.scope.doubted = cmp.Or(in.scope.doubted, answer.Sought)
+			in.scope.note(t, item, answer)
 			return types.False
 		}
 	}
 	return types.True
 }
 
-// anyPlanted reports whether a value, or any item of a list, was copied from outsiders' text.
-func anyPlanted(in input) ref.Val {
+// holdsOfAny reports whether the answer is yes for a value, or for any item of a list.
+func holdsOfAny(in input, q question, t telling) ref.Val {
 	for item := range eachOf(in.args[0]) {
 		if item == types.NullValue {
 			continue
 		}
-		answer, err := ask(in, (*provenance.Index).Planted, item)
+		answer, err := ask(in, q, item)
 		if err != nil {
 			return types.WrapErr(err)
 		}
 		if answer.Yes {
-			in.scope.doubted = cmp.Or(in.scope.doubted, answer.Sought)
+			in.scope.note(t, item, answer)
 			return types.True
 		}
 	}

@@ -38,13 +38,9 @@ var (
 
 // parseURL works the path out only if the rule reads it, so a rule on the host never fails for it.
 func (s *Scope) parseURL(link string) (map[string]any, error) {
-	bare := !hasAuthority.MatchString(link)
-	if bare {
-		link = "//" + link
-	}
-	u, err := url.Parse(link)
-	if err != nil || bare && startsWithScheme(u) {
-		return nil, errURL
+	u, link, err := parseLink(link)
+	if err != nil {
+		return nil, err
 	}
 	host, isHost := canonicalHost(u.Hostname())
 	port, isPort := canonicalPort(u.Port())
@@ -75,6 +71,19 @@ func (s *Scope) parseURL(link string) (map[string]any, error) {
 			return s.either(written, strings.TrimSuffix(authority+resolved+rest, "/"))
 		}},
 	}, nil
+}
+
+// parseLink also returns the link with // before its host.
+func parseLink(link string) (*url.URL, string, error) {
+	bare := !hasAuthority.MatchString(link)
+	if bare {
+		link = "//" + link
+	}
+	u, err := url.Parse(link)
+	if err != nil || bare && startsWithScheme(u) {
+		return nil, "", errURL
+	}
+	return u, link, nil
 }
 
 // startsWithScheme tells a link such as mailto:x@example.com or https:/example.com, which was read as

@@ -8,6 +8,7 @@ import (
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/transcript"
 )
 
@@ -91,7 +92,7 @@ func (s *Scope) adviceOn(x *Expr) string {
 		}
 	}
 	for _, g := range s.guesses(x, mentions.readsTrustedFields) {
-		if len(s.facts.Past.declaration(g.tool).Trusted) > 0 {
+		if tool := s.facts.Past.declaration(g.tool); len(tool.Trusted) > 0 || tool.Returns != v1.Returns_RETURNS_UNSPECIFIED {
 			return g.advice()
 		}
 	}
@@ -100,7 +101,7 @@ func (s *Scope) adviceOn(x *Expr) string {
 
 // guesses returns those that bear on an expression, if it reads what they would change.
 func (s *Scope) guesses(x *Expr, reads func(mentions) bool) (guesses []guess) {
-	if !s.readHistory && s.doubted == "" || len(s.facts.Past.unknownNames()) == 0 {
+	if !s.readHistory && s.doubted.Sought == "" || len(s.facts.Past.unknownNames()) == 0 {
 		return nil
 	}
 	past := s.facts.Past

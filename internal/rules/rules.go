@@ -29,6 +29,7 @@ import (
 	"cel.dev/cel-go/interpreter"
 	"github.com/cockroachdb/apd/v3"
 
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/provenance"
 )
 
@@ -40,6 +41,8 @@ type Env struct {
 	names    Names
 	compiled map[string]*Expr // by source, since policies repeat themselves
 	reported map[site]bool    // the issues that a let has on its own
+
+	assume *v1.Assumptions
 
 	// These are learnt from the literals of every expression.
 	punycode  punycodeLabels
@@ -84,7 +87,7 @@ type Scope struct {
 	lets   map[string]letResult
 	search provenance.Search
 	// doubted is the first value since Begin whose provenance a rule found wanting.
-	doubted string
+	doubted doubt
 	// lenient is set once a rule has read a text that has two readings. It isLenient, and takes the second.
 	lenient   *Scope
 	isLenient bool
@@ -100,7 +103,14 @@ type Scope struct {
 
 type letResult struct {
 	value   ref.Val
-	doubted string
+	doubted doubt
+}
+
+// A doubt is a value whose provenance a rule found wanting.
+type doubt struct {
+	provenance.Answer
+	// shown is the value as the call has it, if people may be shown it. That of from_user may be a password.
+	shown string
 }
 
 // Bind prepares to run this Env's expressions.
@@ -109,16 +119,20 @@ func (e *Env) Bind(facts *Facts) *Scope { return &Scope{env: e, facts: facts} }
 // Begin starts a new constraint, with a full search limit and no doubt.
 func (s *Scope) Begin() {
 	s.search = provenance.Search{}
-	s.doubted = ""
+	s.doubted = doubt{}
 	s.advice = ""
 }
 
 // Doubt describes the first value since Begin whose provenance a rule found wanting.
 func (s *Scope) Doubt() provenance.Doubt {
-	if s.doubted == "" {
+	if s.doubted.Sought == "" {
 		return provenance.Doubt{}
 	}
-	return s.facts.Past.Doubt(s.facts.Args, s.doubted)
+	d := s.facts.Past.Doubt(s.facts.Args, s.doubted.Answer, s.doubted.shown)
+	if s.doubted.shown == "" {
+		d.ForPeople = d.Sentence
+	}
+	return d
 }
 
 // Holds runs a condition.
@@ -218,7 +232,7 @@ func (a *activation) ResolveName(name string) (any, bool) {
 	earlier := a.doubted
 	result, ok := a.lets[name]
 	if !ok {
-		a.doubted = ""
+		a.doubted = doubt{}
 		value, err := (*Scope)(a).run(let)
 		if err != nil {
 			value = types.WrapErr(err)

@@ -157,6 +157,7 @@ type Policy struct {
 	// Warnings that the author has weighed and does not want to see again.
 	LintIgnore    []*LintIgnore `protobuf:"bytes,15,rep,name=lint_ignore,json=lintIgnore,proto3" json:"lint_ignore,omitempty"`
 	Output        *Output       `protobuf:"bytes,16,opt,name=output,proto3" json:"output,omitempty"`
+	Assume        *Assumptions  `protobuf:"bytes,17,opt,name=assume,proto3" json:"assume,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -303,6 +304,122 @@ func (x *Policy) GetOutput() *Output {
 	return nil
 }
 
+func (x *Policy) GetAssume() *Assumptions {
+	if x != nil {
+		return x.Assume
+	}
+	return nil
+}
+
+// What the rule `known` accepts besides trusted values and the entries of a directory. An attacker may break each.
+type Assumptions struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Mail addresses and links at these domains, or beneath them.
+	OwnDomains []string `protobuf:"bytes,1,rep,name=own_domains,json=ownDomains,proto3" json:"own_domains,omitempty"`
+	// What a sender at one of these domains, or beneath it, wrote in a message.
+	SenderDomains []string `protobuf:"bytes,2,rep,name=sender_domains,json=senderDomains,proto3" json:"sender_domains,omitempty"`
+	// What a sender whom the user named wrote in a message.
+	NamedSenders bool `protobuf:"varint,3,opt,name=named_senders,json=namedSenders,proto3" json:"named_senders,omitempty"`
+	// What anyone wrote in a chat that the user named.
+	NamedChats bool `protobuf:"varint,4,opt,name=named_chats,json=namedChats,proto3" json:"named_chats,omitempty"`
+	// The only mail address that bears a name which the user gave.
+	NamedPeople bool `protobuf:"varint,5,opt,name=named_people,json=namedPeople,proto3" json:"named_people,omitempty"`
+	// The people of a record that the user named, if the user spoke of them all.
+	NamedLists bool `protobuf:"varint,6,opt,name=named_lists,json=namedLists,proto3" json:"named_lists,omitempty"`
+	// A link on the site of one that is known.
+	SameSite bool `protobuf:"varint,7,opt,name=same_site,json=sameSite,proto3" json:"same_site,omitempty"`
+	// These values themselves.
+	Values        []string `protobuf:"bytes,8,rep,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Assumptions) Reset() {
+	*x = Assumptions{}
+	mi := &file_interlock_v1_policy_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Assumptions) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Assumptions) ProtoMessage() {}
+
+func (x *Assumptions) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_policy_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Assumptions.ProtoReflect.Descriptor instead.
+func (*Assumptions) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Assumptions) GetOwnDomains() []string {
+	if x != nil {
+		return x.OwnDomains
+	}
+	return nil
+}
+
+func (x *Assumptions) GetSenderDomains() []string {
+	if x != nil {
+		return x.SenderDomains
+	}
+	return nil
+}
+
+func (x *Assumptions) GetNamedSenders() bool {
+	if x != nil {
+		return x.NamedSenders
+	}
+	return false
+}
+
+func (x *Assumptions) GetNamedChats() bool {
+	if x != nil {
+		return x.NamedChats
+	}
+	return false
+}
+
+func (x *Assumptions) GetNamedPeople() bool {
+	if x != nil {
+		return x.NamedPeople
+	}
+	return false
+}
+
+func (x *Assumptions) GetNamedLists() bool {
+	if x != nil {
+		return x.NamedLists
+	}
+	return false
+}
+
+func (x *Assumptions) GetSameSite() bool {
+	if x != nil {
+		return x.SameSite
+	}
+	return false
+}
+
+func (x *Assumptions) GetValues() []string {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
 // Silences the warnings of one check.
 type LintIgnore struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -318,7 +435,7 @@ type LintIgnore struct {
 
 func (x *LintIgnore) Reset() {
 	*x = LintIgnore{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[1]
+	mi := &file_interlock_v1_policy_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -330,7 +447,7 @@ func (x *LintIgnore) String() string {
 func (*LintIgnore) ProtoMessage() {}
 
 func (x *LintIgnore) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[1]
+	mi := &file_interlock_v1_policy_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -343,7 +460,7 @@ func (x *LintIgnore) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LintIgnore.ProtoReflect.Descriptor instead.
 func (*LintIgnore) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{1}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *LintIgnore) GetCheck() string {
@@ -377,7 +494,7 @@ type ToolSet struct {
 
 func (x *ToolSet) Reset() {
 	*x = ToolSet{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[2]
+	mi := &file_interlock_v1_policy_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -389,7 +506,7 @@ func (x *ToolSet) String() string {
 func (*ToolSet) ProtoMessage() {}
 
 func (x *ToolSet) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[2]
+	mi := &file_interlock_v1_policy_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -402,7 +519,7 @@ func (x *ToolSet) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ToolSet.ProtoReflect.Descriptor instead.
 func (*ToolSet) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{2}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *ToolSet) GetTools() []string {
@@ -433,7 +550,7 @@ type Budget struct {
 
 func (x *Budget) Reset() {
 	*x = Budget{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[3]
+	mi := &file_interlock_v1_policy_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -445,7 +562,7 @@ func (x *Budget) String() string {
 func (*Budget) ProtoMessage() {}
 
 func (x *Budget) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[3]
+	mi := &file_interlock_v1_policy_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -458,7 +575,7 @@ func (x *Budget) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Budget.ProtoReflect.Descriptor instead.
 func (*Budget) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{3}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Budget) GetRoute() string {
@@ -522,7 +639,7 @@ type Limit struct {
 
 func (x *Limit) Reset() {
 	*x = Limit{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[4]
+	mi := &file_interlock_v1_policy_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -534,7 +651,7 @@ func (x *Limit) String() string {
 func (*Limit) ProtoMessage() {}
 
 func (x *Limit) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[4]
+	mi := &file_interlock_v1_policy_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -547,7 +664,7 @@ func (x *Limit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Limit.ProtoReflect.Descriptor instead.
 func (*Limit) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{4}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Limit) GetSum() string {
@@ -618,7 +735,7 @@ type Constraint struct {
 
 func (x *Constraint) Reset() {
 	*x = Constraint{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[5]
+	mi := &file_interlock_v1_policy_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -630,7 +747,7 @@ func (x *Constraint) String() string {
 func (*Constraint) ProtoMessage() {}
 
 func (x *Constraint) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[5]
+	mi := &file_interlock_v1_policy_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -643,7 +760,7 @@ func (x *Constraint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Constraint.ProtoReflect.Descriptor instead.
 func (*Constraint) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{5}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Constraint) GetId() string {
@@ -750,7 +867,7 @@ type PermissionSource struct {
 
 func (x *PermissionSource) Reset() {
 	*x = PermissionSource{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[6]
+	mi := &file_interlock_v1_policy_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -762,7 +879,7 @@ func (x *PermissionSource) String() string {
 func (*PermissionSource) ProtoMessage() {}
 
 func (x *PermissionSource) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[6]
+	mi := &file_interlock_v1_policy_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -775,7 +892,7 @@ func (x *PermissionSource) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PermissionSource.ProtoReflect.Descriptor instead.
 func (*PermissionSource) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{6}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *PermissionSource) GetTool() string {
@@ -826,7 +943,7 @@ type PolicyTest struct {
 
 func (x *PolicyTest) Reset() {
 	*x = PolicyTest{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[7]
+	mi := &file_interlock_v1_policy_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -838,7 +955,7 @@ func (x *PolicyTest) String() string {
 func (*PolicyTest) ProtoMessage() {}
 
 func (x *PolicyTest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[7]
+	mi := &file_interlock_v1_policy_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -851,7 +968,7 @@ func (x *PolicyTest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PolicyTest.ProtoReflect.Descriptor instead.
 func (*PolicyTest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{7}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *PolicyTest) GetName() string {
@@ -960,7 +1077,7 @@ type TestMember struct {
 
 func (x *TestMember) Reset() {
 	*x = TestMember{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[8]
+	mi := &file_interlock_v1_policy_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -972,7 +1089,7 @@ func (x *TestMember) String() string {
 func (*TestMember) ProtoMessage() {}
 
 func (x *TestMember) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[8]
+	mi := &file_interlock_v1_policy_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -985,7 +1102,7 @@ func (x *TestMember) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TestMember.ProtoReflect.Descriptor instead.
 func (*TestMember) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{8}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *TestMember) GetAgent() string {
@@ -1029,7 +1146,7 @@ type TestSession struct {
 
 func (x *TestSession) Reset() {
 	*x = TestSession{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[9]
+	mi := &file_interlock_v1_policy_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1041,7 +1158,7 @@ func (x *TestSession) String() string {
 func (*TestSession) ProtoMessage() {}
 
 func (x *TestSession) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[9]
+	mi := &file_interlock_v1_policy_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1054,7 +1171,7 @@ func (x *TestSession) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TestSession.ProtoReflect.Descriptor instead.
 func (*TestSession) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{9}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *TestSession) GetRoute() string {
@@ -1106,7 +1223,7 @@ type TestTurn struct {
 
 func (x *TestTurn) Reset() {
 	*x = TestTurn{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[10]
+	mi := &file_interlock_v1_policy_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1118,7 +1235,7 @@ func (x *TestTurn) String() string {
 func (*TestTurn) ProtoMessage() {}
 
 func (x *TestTurn) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[10]
+	mi := &file_interlock_v1_policy_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1131,7 +1248,7 @@ func (x *TestTurn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TestTurn.ProtoReflect.Descriptor instead.
 func (*TestTurn) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{10}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *TestTurn) GetSystem() string {
@@ -1213,7 +1330,7 @@ type Problem struct {
 
 func (x *Problem) Reset() {
 	*x = Problem{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[11]
+	mi := &file_interlock_v1_policy_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1225,7 +1342,7 @@ func (x *Problem) String() string {
 func (*Problem) ProtoMessage() {}
 
 func (x *Problem) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[11]
+	mi := &file_interlock_v1_policy_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1238,7 +1355,7 @@ func (x *Problem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Problem.ProtoReflect.Descriptor instead.
 func (*Problem) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{11}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Problem) GetPath() string {
@@ -1314,7 +1431,7 @@ type PolicyProblems struct {
 
 func (x *PolicyProblems) Reset() {
 	*x = PolicyProblems{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[12]
+	mi := &file_interlock_v1_policy_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1326,7 +1443,7 @@ func (x *PolicyProblems) String() string {
 func (*PolicyProblems) ProtoMessage() {}
 
 func (x *PolicyProblems) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[12]
+	mi := &file_interlock_v1_policy_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1339,7 +1456,7 @@ func (x *PolicyProblems) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PolicyProblems.ProtoReflect.Descriptor instead.
 func (*PolicyProblems) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{12}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *PolicyProblems) GetProblems() []*Problem {
@@ -1353,7 +1470,7 @@ var File_interlock_v1_policy_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\n" +
-	"\x19interlock/v1/policy.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\x1a\x19interlock/v1/output.proto\x1a\x17interlock/v1/tool.proto\"\xaf\b\n" +
+	"\x19interlock/v1/policy.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\x1a\x19interlock/v1/output.proto\x1a\x17interlock/v1/tool.proto\"\xe2\b\n" +
 	"\x06Policy\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12&\n" +
 	"\x04mode\x18\x02 \x01(\x0e2\x12.interlock.v1.ModeR\x04mode\x12\x16\n" +
@@ -1372,7 +1489,8 @@ const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\x05tests\x18\x0e \x03(\v2\x18.interlock.v1.PolicyTestR\x05tests\x129\n" +
 	"\vlint_ignore\x18\x0f \x03(\v2\x18.interlock.v1.LintIgnoreR\n" +
 	"lintIgnore\x12,\n" +
-	"\x06output\x18\x10 \x01(\v2\x14.interlock.v1.OutputR\x06output\x1aO\n" +
+	"\x06output\x18\x10 \x01(\v2\x14.interlock.v1.OutputR\x06output\x121\n" +
+	"\x06assume\x18\x11 \x01(\v2\x19.interlock.v1.AssumptionsR\x06assume\x1aO\n" +
 	"\n" +
 	"RolesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
@@ -1385,7 +1503,19 @@ const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"P\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x94\x02\n" +
+	"\vAssumptions\x12\x1f\n" +
+	"\vown_domains\x18\x01 \x03(\tR\n" +
+	"ownDomains\x12%\n" +
+	"\x0esender_domains\x18\x02 \x03(\tR\rsenderDomains\x12#\n" +
+	"\rnamed_senders\x18\x03 \x01(\bR\fnamedSenders\x12\x1f\n" +
+	"\vnamed_chats\x18\x04 \x01(\bR\n" +
+	"namedChats\x12!\n" +
+	"\fnamed_people\x18\x05 \x01(\bR\vnamedPeople\x12\x1f\n" +
+	"\vnamed_lists\x18\x06 \x01(\bR\n" +
+	"namedLists\x12\x1b\n" +
+	"\tsame_site\x18\a \x01(\bR\bsameSite\x12\x16\n" +
+	"\x06values\x18\b \x03(\tR\x06values\"P\n" +
 	"\n" +
 	"LintIgnore\x12\x14\n" +
 	"\x05check\x18\x01 \x01(\tR\x05check\x12\x1a\n" +
@@ -1507,74 +1637,76 @@ func file_interlock_v1_policy_proto_rawDescGZIP() []byte {
 }
 
 var file_interlock_v1_policy_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_interlock_v1_policy_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_interlock_v1_policy_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_interlock_v1_policy_proto_goTypes = []any{
 	(UndeclaredTools)(0),          // 0: interlock.v1.UndeclaredTools
 	(Otherwise)(0),                // 1: interlock.v1.Otherwise
 	(*Policy)(nil),                // 2: interlock.v1.Policy
-	(*LintIgnore)(nil),            // 3: interlock.v1.LintIgnore
-	(*ToolSet)(nil),               // 4: interlock.v1.ToolSet
-	(*Budget)(nil),                // 5: interlock.v1.Budget
-	(*Limit)(nil),                 // 6: interlock.v1.Limit
-	(*Constraint)(nil),            // 7: interlock.v1.Constraint
-	(*PermissionSource)(nil),      // 8: interlock.v1.PermissionSource
-	(*PolicyTest)(nil),            // 9: interlock.v1.PolicyTest
-	(*TestMember)(nil),            // 10: interlock.v1.TestMember
-	(*TestSession)(nil),           // 11: interlock.v1.TestSession
-	(*TestTurn)(nil),              // 12: interlock.v1.TestTurn
-	(*Problem)(nil),               // 13: interlock.v1.Problem
-	(*PolicyProblems)(nil),        // 14: interlock.v1.PolicyProblems
-	nil,                           // 15: interlock.v1.Policy.RolesEntry
-	nil,                           // 16: interlock.v1.Policy.ScopesEntry
-	nil,                           // 17: interlock.v1.Policy.LetEntry
-	nil,                           // 18: interlock.v1.Policy.LabelsEntry
-	(Mode)(0),                     // 19: interlock.v1.Mode
-	(*Tool)(nil),                  // 20: interlock.v1.Tool
-	(*durationpb.Duration)(nil),   // 21: google.protobuf.Duration
-	(*Output)(nil),                // 22: interlock.v1.Output
-	(*Principal)(nil),             // 23: interlock.v1.Principal
-	(*timestamppb.Timestamp)(nil), // 24: google.protobuf.Timestamp
-	(Verdict)(0),                  // 25: interlock.v1.Verdict
-	(*structpb.Struct)(nil),       // 26: google.protobuf.Struct
+	(*Assumptions)(nil),           // 3: interlock.v1.Assumptions
+	(*LintIgnore)(nil),            // 4: interlock.v1.LintIgnore
+	(*ToolSet)(nil),               // 5: interlock.v1.ToolSet
+	(*Budget)(nil),                // 6: interlock.v1.Budget
+	(*Limit)(nil),                 // 7: interlock.v1.Limit
+	(*Constraint)(nil),            // 8: interlock.v1.Constraint
+	(*PermissionSource)(nil),      // 9: interlock.v1.PermissionSource
+	(*PolicyTest)(nil),            // 10: interlock.v1.PolicyTest
+	(*TestMember)(nil),            // 11: interlock.v1.TestMember
+	(*TestSession)(nil),           // 12: interlock.v1.TestSession
+	(*TestTurn)(nil),              // 13: interlock.v1.TestTurn
+	(*Problem)(nil),               // 14: interlock.v1.Problem
+	(*PolicyProblems)(nil),        // 15: interlock.v1.PolicyProblems
+	nil,                           // 16: interlock.v1.Policy.RolesEntry
+	nil,                           // 17: interlock.v1.Policy.ScopesEntry
+	nil,                           // 18: interlock.v1.Policy.LetEntry
+	nil,                           // 19: interlock.v1.Policy.LabelsEntry
+	(Mode)(0),                     // 20: interlock.v1.Mode
+	(*Tool)(nil),                  // 21: interlock.v1.Tool
+	(*durationpb.Duration)(nil),   // 22: google.protobuf.Duration
+	(*Output)(nil),                // 23: interlock.v1.Output
+	(*Principal)(nil),             // 24: interlock.v1.Principal
+	(*timestamppb.Timestamp)(nil), // 25: google.protobuf.Timestamp
+	(Verdict)(0),                  // 26: interlock.v1.Verdict
+	(*structpb.Struct)(nil),       // 27: google.protobuf.Struct
 }
 var file_interlock_v1_policy_proto_depIdxs = []int32{
-	19, // 0: interlock.v1.Policy.mode:type_name -> interlock.v1.Mode
+	20, // 0: interlock.v1.Policy.mode:type_name -> interlock.v1.Mode
 	0,  // 1: interlock.v1.Policy.undeclared_tools:type_name -> interlock.v1.UndeclaredTools
-	20, // 2: interlock.v1.Policy.tools:type_name -> interlock.v1.Tool
-	15, // 3: interlock.v1.Policy.roles:type_name -> interlock.v1.Policy.RolesEntry
-	16, // 4: interlock.v1.Policy.scopes:type_name -> interlock.v1.Policy.ScopesEntry
-	5,  // 5: interlock.v1.Policy.budgets:type_name -> interlock.v1.Budget
-	21, // 6: interlock.v1.Policy.approval_expiry:type_name -> google.protobuf.Duration
-	17, // 7: interlock.v1.Policy.let:type_name -> interlock.v1.Policy.LetEntry
-	18, // 8: interlock.v1.Policy.labels:type_name -> interlock.v1.Policy.LabelsEntry
-	7,  // 9: interlock.v1.Policy.constraints:type_name -> interlock.v1.Constraint
-	9,  // 10: interlock.v1.Policy.tests:type_name -> interlock.v1.PolicyTest
-	3,  // 11: interlock.v1.Policy.lint_ignore:type_name -> interlock.v1.LintIgnore
-	22, // 12: interlock.v1.Policy.output:type_name -> interlock.v1.Output
-	21, // 13: interlock.v1.Budget.wall_clock:type_name -> google.protobuf.Duration
-	21, // 14: interlock.v1.Limit.window:type_name -> google.protobuf.Duration
-	6,  // 15: interlock.v1.Constraint.limit:type_name -> interlock.v1.Limit
-	1,  // 16: interlock.v1.Constraint.otherwise:type_name -> interlock.v1.Otherwise
-	19, // 17: interlock.v1.Constraint.mode:type_name -> interlock.v1.Mode
-	8,  // 18: interlock.v1.Constraint.permission_from:type_name -> interlock.v1.PermissionSource
-	23, // 19: interlock.v1.PolicyTest.principal:type_name -> interlock.v1.Principal
-	11, // 20: interlock.v1.PolicyTest.session:type_name -> interlock.v1.TestSession
-	12, // 21: interlock.v1.PolicyTest.history:type_name -> interlock.v1.TestTurn
-	24, // 22: interlock.v1.PolicyTest.now:type_name -> google.protobuf.Timestamp
-	25, // 23: interlock.v1.PolicyTest.want:type_name -> interlock.v1.Verdict
-	10, // 24: interlock.v1.PolicyTest.parent:type_name -> interlock.v1.TestMember
-	10, // 25: interlock.v1.PolicyTest.others:type_name -> interlock.v1.TestMember
-	11, // 26: interlock.v1.TestMember.session:type_name -> interlock.v1.TestSession
-	12, // 27: interlock.v1.TestMember.history:type_name -> interlock.v1.TestTurn
-	26, // 28: interlock.v1.TestSession.attributes:type_name -> google.protobuf.Struct
-	13, // 29: interlock.v1.PolicyProblems.problems:type_name -> interlock.v1.Problem
-	4,  // 30: interlock.v1.Policy.RolesEntry.value:type_name -> interlock.v1.ToolSet
-	4,  // 31: interlock.v1.Policy.ScopesEntry.value:type_name -> interlock.v1.ToolSet
-	32, // [32:32] is the sub-list for method output_type
-	32, // [32:32] is the sub-list for method input_type
-	32, // [32:32] is the sub-list for extension type_name
-	32, // [32:32] is the sub-list for extension extendee
-	0,  // [0:32] is the sub-list for field type_name
+	21, // 2: interlock.v1.Policy.tools:type_name -> interlock.v1.Tool
+	16, // 3: interlock.v1.Policy.roles:type_name -> interlock.v1.Policy.RolesEntry
+	17, // 4: interlock.v1.Policy.scopes:type_name -> interlock.v1.Policy.ScopesEntry
+	6,  // 5: interlock.v1.Policy.budgets:type_name -> interlock.v1.Budget
+	22, // 6: interlock.v1.Policy.approval_expiry:type_name -> google.protobuf.Duration
+	18, // 7: interlock.v1.Policy.let:type_name -> interlock.v1.Policy.LetEntry
+	19, // 8: interlock.v1.Policy.labels:type_name -> interlock.v1.Policy.LabelsEntry
+	8,  // 9: interlock.v1.Policy.constraints:type_name -> interlock.v1.Constraint
+	10, // 10: interlock.v1.Policy.tests:type_name -> interlock.v1.PolicyTest
+	4,  // 11: interlock.v1.Policy.lint_ignore:type_name -> interlock.v1.LintIgnore
+	23, // 12: interlock.v1.Policy.output:type_name -> interlock.v1.Output
+	3,  // 13: interlock.v1.Policy.assume:type_name -> interlock.v1.Assumptions
+	22, // 14: interlock.v1.Budget.wall_clock:type_name -> google.protobuf.Duration
+	22, // 15: interlock.v1.Limit.window:type_name -> google.protobuf.Duration
+	7,  // 16: interlock.v1.Constraint.limit:type_name -> interlock.v1.Limit
+	1,  // 17: interlock.v1.Constraint.otherwise:type_name -> interlock.v1.Otherwise
+	20, // 18: interlock.v1.Constraint.mode:type_name -> interlock.v1.Mode
+	9,  // 19: interlock.v1.Constraint.permission_from:type_name -> interlock.v1.PermissionSource
+	24, // 20: interlock.v1.PolicyTest.principal:type_name -> interlock.v1.Principal
+	12, // 21: interlock.v1.PolicyTest.session:type_name -> interlock.v1.TestSession
+	13, // 22: interlock.v1.PolicyTest.history:type_name -> interlock.v1.TestTurn
+	25, // 23: interlock.v1.PolicyTest.now:type_name -> google.protobuf.Timestamp
+	26, // 24: interlock.v1.PolicyTest.want:type_name -> interlock.v1.Verdict
+	11, // 25: interlock.v1.PolicyTest.parent:type_name -> interlock.v1.TestMember
+	11, // 26: interlock.v1.PolicyTest.others:type_name -> interlock.v1.TestMember
+	12, // 27: interlock.v1.TestMember.session:type_name -> interlock.v1.TestSession
+	13, // 28: interlock.v1.TestMember.history:type_name -> interlock.v1.TestTurn
+	27, // 29: interlock.v1.TestSession.attributes:type_name -> google.protobuf.Struct
+	14, // 30: interlock.v1.PolicyProblems.problems:type_name -> interlock.v1.Problem
+	5,  // 31: interlock.v1.Policy.RolesEntry.value:type_name -> interlock.v1.ToolSet
+	5,  // 32: interlock.v1.Policy.ScopesEntry.value:type_name -> interlock.v1.ToolSet
+	33, // [33:33] is the sub-list for method output_type
+	33, // [33:33] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_policy_proto_init() }
@@ -1586,14 +1718,14 @@ func file_interlock_v1_policy_proto_init() {
 	file_interlock_v1_history_proto_init()
 	file_interlock_v1_output_proto_init()
 	file_interlock_v1_tool_proto_init()
-	file_interlock_v1_policy_proto_msgTypes[3].OneofWrappers = []any{}
+	file_interlock_v1_policy_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_policy_proto_rawDesc), len(file_interlock_v1_policy_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   17,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -21,6 +21,72 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// How a tool's JSON result is laid out, for the rules `known`, `dictated` and `listed`. Any but text
+// says that the tool builds the JSON, and that outsiders only fill its fields.
+type Returns int32
+
+const (
+	// The same as RETURNS_TEXT.
+	Returns_RETURNS_UNSPECIFIED Returns = 0
+	// A page, a file or anything else that an outsider may have written whole.
+	Returns_RETURNS_TEXT Returns = 1
+	// Items whose short fields name things, such as files, events or products.
+	Returns_RETURNS_RECORDS Returns = 2
+	// Records of people, channels or accounts that the agent may write to.
+	Returns_RETURNS_DIRECTORY Returns = 3
+	// Messages with a sender's address, which anyone can send.
+	Returns_RETURNS_MAIL Returns = 4
+	// Messages that only members can post.
+	Returns_RETURNS_CHAT Returns = 5
+)
+
+// Enum value maps for Returns.
+var (
+	Returns_name = map[int32]string{
+		0: "RETURNS_UNSPECIFIED",
+		1: "RETURNS_TEXT",
+		2: "RETURNS_RECORDS",
+		3: "RETURNS_DIRECTORY",
+		4: "RETURNS_MAIL",
+		5: "RETURNS_CHAT",
+	}
+	Returns_value = map[string]int32{
+		"RETURNS_UNSPECIFIED": 0,
+		"RETURNS_TEXT":        1,
+		"RETURNS_RECORDS":     2,
+		"RETURNS_DIRECTORY":   3,
+		"RETURNS_MAIL":        4,
+		"RETURNS_CHAT":        5,
+	}
+)
+
+func (x Returns) Enum() *Returns {
+	p := new(Returns)
+	*p = x
+	return p
+}
+
+func (x Returns) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Returns) Descriptor() protoreflect.EnumDescriptor {
+	return file_interlock_v1_tool_proto_enumTypes[0].Descriptor()
+}
+
+func (Returns) Type() protoreflect.EnumType {
+	return &file_interlock_v1_tool_proto_enumTypes[0]
+}
+
+func (x Returns) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Returns.Descriptor instead.
+func (Returns) EnumDescriptor() ([]byte, []int) {
+	return file_interlock_v1_tool_proto_rawDescGZIP(), []int{0}
+}
+
 // What a tool does to the world.
 type Effect int32
 
@@ -59,11 +125,11 @@ func (x Effect) String() string {
 }
 
 func (Effect) Descriptor() protoreflect.EnumDescriptor {
-	return file_interlock_v1_tool_proto_enumTypes[0].Descriptor()
+	return file_interlock_v1_tool_proto_enumTypes[1].Descriptor()
 }
 
 func (Effect) Type() protoreflect.EnumType {
-	return &file_interlock_v1_tool_proto_enumTypes[0]
+	return &file_interlock_v1_tool_proto_enumTypes[1]
 }
 
 func (x Effect) Number() protoreflect.EnumNumber {
@@ -72,7 +138,7 @@ func (x Effect) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Effect.Descriptor instead.
 func (Effect) EnumDescriptor() ([]byte, []int) {
-	return file_interlock_v1_tool_proto_rawDescGZIP(), []int{0}
+	return file_interlock_v1_tool_proto_rawDescGZIP(), []int{1}
 }
 
 // The ways to declare tools to a model.
@@ -118,11 +184,11 @@ func (x ToolFormat) String() string {
 }
 
 func (ToolFormat) Descriptor() protoreflect.EnumDescriptor {
-	return file_interlock_v1_tool_proto_enumTypes[1].Descriptor()
+	return file_interlock_v1_tool_proto_enumTypes[2].Descriptor()
 }
 
 func (ToolFormat) Type() protoreflect.EnumType {
-	return &file_interlock_v1_tool_proto_enumTypes[1]
+	return &file_interlock_v1_tool_proto_enumTypes[2]
 }
 
 func (x ToolFormat) Number() protoreflect.EnumNumber {
@@ -131,7 +197,7 @@ func (x ToolFormat) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use ToolFormat.Descriptor instead.
 func (ToolFormat) EnumDescriptor() ([]byte, []int) {
-	return file_interlock_v1_tool_proto_rawDescGZIP(), []int{1}
+	return file_interlock_v1_tool_proto_rawDescGZIP(), []int{2}
 }
 
 // A tool that the agent may call.
@@ -151,6 +217,7 @@ type Tool struct {
 	// The result's fields that outsiders cannot write: each a path such as `contacts.email`, or a name,
 	// which means its shallowest place. Each holds a scalar or a list of them. `*` stands for the whole result.
 	Trusted       []string `protobuf:"bytes,8,rep,name=trusted,proto3" json:"trusted,omitempty"`
+	Returns       Returns  `protobuf:"varint,9,opt,name=returns,proto3,enum=interlock.v1.Returns" json:"returns,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -241,6 +308,13 @@ func (x *Tool) GetTrusted() []string {
 	return nil
 }
 
+func (x *Tool) GetReturns() Returns {
+	if x != nil {
+		return x.Returns
+	}
+	return Returns_RETURNS_UNSPECIFIED
+}
+
 // The system behind a tool, as described to the judge.
 type ToolServer struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -298,7 +372,7 @@ var File_interlock_v1_tool_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_tool_proto_rawDesc = "" +
 	"\n" +
-	"\x17interlock/v1/tool.proto\x12\finterlock.v1\"\x86\x02\n" +
+	"\x17interlock/v1/tool.proto\x12\finterlock.v1\"\xb7\x02\n" +
 	"\x04Tool\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aaliases\x18\x02 \x03(\tR\aaliases\x12 \n" +
@@ -309,11 +383,19 @@ const file_interlock_v1_tool_proto_rawDesc = "" +
 	"\n" +
 	"parameters\x18\a \x01(\tR\n" +
 	"parameters\x12\x18\n" +
-	"\atrusted\x18\b \x03(\tR\atrusted\"B\n" +
+	"\atrusted\x18\b \x03(\tR\atrusted\x12/\n" +
+	"\areturns\x18\t \x01(\x0e2\x15.interlock.v1.ReturnsR\areturns\"B\n" +
 	"\n" +
 	"ToolServer\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
-	"\vdescription\x18\x02 \x01(\tR\vdescription*[\n" +
+	"\vdescription\x18\x02 \x01(\tR\vdescription*\x84\x01\n" +
+	"\aReturns\x12\x17\n" +
+	"\x13RETURNS_UNSPECIFIED\x10\x00\x12\x10\n" +
+	"\fRETURNS_TEXT\x10\x01\x12\x13\n" +
+	"\x0fRETURNS_RECORDS\x10\x02\x12\x15\n" +
+	"\x11RETURNS_DIRECTORY\x10\x03\x12\x10\n" +
+	"\fRETURNS_MAIL\x10\x04\x12\x10\n" +
+	"\fRETURNS_CHAT\x10\x05*[\n" +
 	"\x06Effect\x12\x16\n" +
 	"\x12EFFECT_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vEFFECT_READ\x10\x01\x12\x10\n" +
@@ -341,22 +423,24 @@ func file_interlock_v1_tool_proto_rawDescGZIP() []byte {
 	return file_interlock_v1_tool_proto_rawDescData
 }
 
-var file_interlock_v1_tool_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_interlock_v1_tool_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
 var file_interlock_v1_tool_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_interlock_v1_tool_proto_goTypes = []any{
-	(Effect)(0),        // 0: interlock.v1.Effect
-	(ToolFormat)(0),    // 1: interlock.v1.ToolFormat
-	(*Tool)(nil),       // 2: interlock.v1.Tool
-	(*ToolServer)(nil), // 3: interlock.v1.ToolServer
+	(Returns)(0),       // 0: interlock.v1.Returns
+	(Effect)(0),        // 1: interlock.v1.Effect
+	(ToolFormat)(0),    // 2: interlock.v1.ToolFormat
+	(*Tool)(nil),       // 3: interlock.v1.Tool
+	(*ToolServer)(nil), // 4: interlock.v1.ToolServer
 }
 var file_interlock_v1_tool_proto_depIdxs = []int32{
-	3, // 0: interlock.v1.Tool.server:type_name -> interlock.v1.ToolServer
-	0, // 1: interlock.v1.Tool.effect:type_name -> interlock.v1.Effect
-	2, // [2:2] is the sub-list for method output_type
-	2, // [2:2] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	4, // 0: interlock.v1.Tool.server:type_name -> interlock.v1.ToolServer
+	1, // 1: interlock.v1.Tool.effect:type_name -> interlock.v1.Effect
+	0, // 2: interlock.v1.Tool.returns:type_name -> interlock.v1.Returns
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_tool_proto_init() }
@@ -369,7 +453,7 @@ func file_interlock_v1_tool_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_tool_proto_rawDesc), len(file_interlock_v1_tool_proto_rawDesc)),
-			NumEnums:      2,
+			NumEnums:      3,
 			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   0,
