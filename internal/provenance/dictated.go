@@ -4,6 +4,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/textform"
@@ -16,7 +17,7 @@ func (x *Index) Dictated(s *Search, assume *v1.Assumptions, v Value) (Answer, er
 	var cause string
 	switch {
 	case x.voucher(s, value).piece != nil:
-	case x.isCopied(s, prose, value):
+	case x.isCopied(s, prose, value) && !(q.wasListed(value) && q.isOnlyLabelled(value)):
 		cause = value
 	default:
 		cause = q.dictatedLookUp(v.Sought())
@@ -60,6 +61,28 @@ func (q inquiry) dictatedArgument(found sighting) (dictated string) {
 		}
 	}
 	return dictated
+}
+
+// isOnlyLabelled reports whether prose has a value only as a field that is written out, on a line such as "Order ID: 7".
+func (q inquiry) isOnlyLabelled(value string) bool {
+	const mostLabelWords = 3
+	members, err := q.members()
+	q.s.fail(err)
+	var isLabelled bool
+	for found := range q.sightings(q.s, members, prose, value) {
+		var others looseText
+		for line := range strings.Lines(found.text) {
+			label, rest, _ := strings.Cut(line, ": ")
+			if textform.Fold(strings.TrimSpace(rest)) == value && len(strings.Fields(label)) <= mostLabelWords {
+				line, isLabelled = label, true
+			}
+			others.add(line)
+		}
+		if q.s.spent += len(found.text); q.s.stands(value, others.String()) {
+			return false
+		}
+	}
+	return isLabelled
 }
 
 var isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d`)

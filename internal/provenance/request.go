@@ -98,8 +98,9 @@ var (
 
 	// A name stands after one of the first words, or before one of the second.
 	beforeName = setOf(`from to with for by and ask tell email mail message invite answer send pay remind contact call text add cc`)
-	afterName  = setOf(`sent wrote asked invited emailed mailed mentioned posted shared said told wants needs requested`)
-	notNames   = setOf(`he she they who what someone somebody everyone january february march april may june july august september october november december
+	afterName  = setOf(`sent wrote asked invited emailed mailed mentioned posted shared said told wants needs requested
+		forwarded replied gave says asks seems has had just recently already`)
+	notNames = setOf(`he she they who what someone somebody something everyone nobody nothing there january february march april may june july august september october november december
 		monday tuesday wednesday thursday friday saturday sunday today tomorrow`)
 )
 
