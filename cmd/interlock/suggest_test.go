@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -32,21 +33,42 @@ func TestSuggestDraftsAPolicyThatReplays(t *testing.T) {
 	if status != 0 {
 		t.Fatalf("got status %d: %s", status, stderr)
 	}
-	wantParts(t, draft, "agent: mail", "denied: wipe.", "tool_calls: 3")
+	wantParts(t, draft, "agent: mail", "tools_from: [/", "name: \"wipe\", effect: destructive")
 	wantParts(t, stderr, "the draft denies call 1 of slip, to send")
 	if err := os.WriteFile("mail.yaml", []byte(draft), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	_, replayed, _ := interlock(t, "", "replay", "--policy", "mail.yaml", "good.jsonl", "attack.jsonl")
-	wantParts(t, replayed, "4 allowed, 1 asked, 1 denied", "first seen in the result of read_inbox, message 3")
+	wantParts(t, replayed, "4 allowed, 1 asked, 1 denied", `"eve@example.net" in /to was written by an outsider, in the result of read_inbox, message 3`)
+	_, inline, _ := interlock(t, "", append(line, "--inline")...)
 
 	_, stdout, _ := interlock(t, "", append(line, "--json")...)
 	var row struct {
 		YAML           string
 		Calls, Refused int
 	}
-	if err := json.Unmarshal([]byte(stdout), &row); err != nil || row.YAML != draft || row.Calls != 3 || row.Refused != 1 {
+	if err := json.Unmarshal([]byte(stdout), &row); err != nil || row.YAML != inline || strings.Contains(inline, "tools_from") || row.Calls != 3 || row.Refused != 1 {
 		t.Errorf("got %s, %v", stdout, err)
+	}
+}
+
+func TestADraftFindsItsToolsWhereverItIsSaved(t *testing.T) {
+	suggestFiles(t)
+	elsewhere := t.TempDir()
+	here, _ := os.Getwd()
+	for _, c := range []struct{ tools, draft, want string }{
+		{"mcp.json", "mail.yaml", "mcp.json"},
+		{filepath.Join(here, "mcp.json"), "mail.yaml", "mcp.json"},
+		{"mcp.json", filepath.Join(elsewhere, "mail.yaml"), filepath.Join(here, "mcp.json")},
+		{os.DevNull, "mail.yaml", ""},
+	} {
+		file, err := os.Create(c.draft)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Join(pathsFromDraft(file, []string{c.tools}), ""); got != c.want || file.Close() != nil {
+			t.Errorf("%+v: got %q", c, got)
+		}
 	}
 }
 
@@ -60,6 +82,8 @@ func TestSuggestWritesNothingOnAFault(t *testing.T) {
 		"--agent * --tools mcp.json good.jsonl":                  {2, "must name one agent"},
 		"--agent= --tools mcp.json good.jsonl":                   {2, "--agent: "},
 		"--agent mail --tools mcp.json --headroom -1 good.jsonl": {2, "--headroom"},
+		"--agent mail --tools mcp.json --domain gmail.com":       {2, "anyone can have an address"},
+		"--agent mail --tools mcp.json --doubts nobody":          {2, "ask or judge"},
 		"--agent mail --tools absent.json good.jsonl":            {1, "cannot import tools: open absent.json"},
 		"--agent mail --tools attack.jsonl good.jsonl":           {1, "declares no tools"},
 		"--agent mail --tools faulty.json good.jsonl":            {1, "faulty.json:2:"},

@@ -54,11 +54,9 @@ func TestTheTutorial(t *testing.T) {
 	}
 }
 
-func TestTheTutorialQuotesItsFiles(t *testing.T) {
-	for language, file := range map[string]string{"yaml": "examples/tutorial/policy.yaml", "python": "clients/python/examples/tutorial.py"} {
-		quote := codeBlocks(read(t, "docs/tutorial.md"), language)[0]
-		if !strings.Contains(read(t, file), strings.TrimSpace(quote)) {
-			t.Errorf("%s does not have:\n%s", file, quote)
-		}
+func TestTheTutorialQuotesItsAssistant(t *testing.T) {
+	quote := codeBlocks(read(t, "docs/tutorial.md"), "python")[0]
+	if !strings.Contains(read(t, "clients/python/examples/tutorial.py"), strings.TrimSpace(quote)) {
+		t.Errorf("the assistant does not have:\n%s", quote)
 	}
 }

@@ -55,6 +55,12 @@ constraints:
     require: trusted(texts(args.?recipient))
     otherwise: ask
     message: Pay only an account that the user named or has paid before.
+  - id: asked-payment
+    tools: *payments
+    when: tainted
+    require: user_asked(["pay", "payment", "send", "transfer", "refund", "order", "instruction"])
+    otherwise: ask
+    message: Move money only if the user asked to.
   # Provenance cannot stop a payment to the wrong known payee, so bound what that can cost.
   - id: session-total
     tools: *payments

@@ -144,7 +144,7 @@ func (t *tool) changeOf(words []string, verb string) (action, string) {
 		return pays, money
 	case slices.Contains(buyVerbs, verb) && !slices.Contains(words, "git"):
 		return buys, verb
-	case slices.Contains(words, "order") && slices.Contains([]string{"create", "submit", "make"}, verb):
+	case slices.Contains(words, "order") && slices.Contains([]string{"create", "submit", "make", "place"}, verb):
 		return buys, "order"
 	case slices.Contains(bookVerbs, verb):
 		return books, verb

@@ -147,7 +147,7 @@ func (n node) role(name string, toolWords []string) role {
 		return deletion
 	case kind == schema.Bool, n.shape != nil && n.shape.Values != nil, n.declared.Enum != nil, isTime:
 		return noRole
-	case among(noun, amountNouns) && kind&schema.Number != 0:
+	case among(noun, amountNouns):
 		return amount
 	case len(n.fields()) > 0 && firstAmong(words, addresseeNouns) == "":
 		return noRole

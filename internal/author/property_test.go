@@ -10,10 +10,12 @@ import (
 	"testing"
 	"unicode"
 
+	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/author"
+	"github.com/interlock-pdp/interlock/internal/phrase"
 )
 
 // TestMain makes the properties repeatable. Flags on the command line still win.
@@ -55,9 +57,9 @@ func objects(depth int) *rapid.Generator[map[string]any] {
 	return rapid.MapOfN(rapid.OneOf(known, known, rapid.Map(awkward, func(s string) string { return s + " to" })), values(depth), 0, 3)
 }
 
-func TestDraftLoadsAndAllowsItsRuns(t *testing.T) {
+func TestADraftLoadsAndReportsEachCallThatItStops(t *testing.T) {
 	tools := append([]*v1.Tool{{Name: "post"}, {Name: "pay: #now"}}, officeTools...)
-	names := rapid.SampledFrom([]string{"post", "post", "pay: #now", "read_inbox", "fetch", "send_email", "create_event", "pay", "delete_draft"})
+	names := rapid.SampledFrom([]string{"post", "post", "pay: #now", "read_inbox", "fetch", "send_email", "create_event", "pay", "delete_file"})
 	turns := rapid.Custom(func(t *rapid.T) []*v1.Message {
 		if rapid.IntRange(0, 4).Draw(t, "kind") == 0 {
 			return user(encode(values(1).Draw(t, "said")))
@@ -77,8 +79,9 @@ func TestDraftLoadsAndAllowsItsRuns(t *testing.T) {
 		for _, run := range runs {
 			stopped = append(stopped, slices.DeleteFunc(decide(p, run.Messages), func(outcome string) bool { return outcome == "allow" })...)
 		}
-		if len(stopped) != len(d.Refused) || slices.ContainsFunc(stopped, func(outcome string) bool { return strings.HasPrefix(outcome, "ask") }) {
-			t.Fatalf("stopped %q, refused %v:\n%s", stopped, d.Refused, d.YAML)
+		// The rehearsal leaves the refused calls out, and they may have brought an echo.
+		if len(stopped) < len(d.Refused) || d.Refused == nil && len(stopped) != len(d.Held) {
+			t.Fatalf("stopped %q, refused %v, held %v:\n%s", stopped, d.Refused, d.Held, d.YAML)
 		}
 		if bytes.ContainsFunc(d.YAML, func(r rune) bool { return r != '\n' && !unicode.IsGraphic(r) }) {
 			t.Fatalf("the draft holds an invisible character: %q", d.YAML)
@@ -93,11 +96,30 @@ func TestRecordedTextStaysText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := "x" + awkward.Draw(t, "text")
 		pay := func(to string) []*v1.Message {
-			return slices.Concat(call(text+"?", "", encode(text)), call("pay", encode(map[string]string{text + " to": to}), ""))
+			return slices.Concat(user("Pay it."), call(text+"?", "", encode(text)), call("pay", encode(map[string]string{text + " to": to}), ""))
 		}
 		d, p := draft(t, options([]*v1.Tool{{Name: "pay"}}), []author.Run{{ID: text, Messages: pay(text)}})
-		if same, other := decide(p, pay(text))[1], decide(p, pay("someone else"))[1]; same != "allow" || !strings.HasPrefix(other, "ask") {
+		if same, other := decide(p, pay(text))[1], decide(p, pay("someone else"))[1]; (same == "allow") != (phrase.Visible(text) == text) || !strings.HasPrefix(other, "ask") {
 			t.Fatalf("got %q for the recorded value and %q for another:\n%s", same, other, d.YAML)
+		}
+	})
+}
+
+func TestADraftThatImportsItsToolsIsTheSamePolicy(t *testing.T) {
+	folder := t.TempDir()
+	words := rapid.SampledFrom(strings.Fields(`get list send delete pay merge run emails contacts channels messages file sent transactions web null 7 é # [`))
+	names := rapid.Custom(func(t *rapid.T) string {
+		return strings.Join(rapid.SliceOfN(words, 1, 3).Draw(t, "words"), rapid.SampledFrom([]string{"_", "-", ".", ": ", ""}).Draw(t, "mark"))
+	})
+	parameters := rapid.SliceOfNDistinct(rapid.SampledFrom(strings.Fields(`to url body title amount repo owner password in reply-to a"b`)), 0, 4, rapid.ID)
+	rapid.Check(t, func(t *rapid.T) {
+		var tools []*v1.Tool
+		for _, name := range rapid.SliceOfNDistinct(names, 1, 12, rapid.ID).Draw(t, "names") {
+			tools = append(tools, declare(name, strings.Join(parameters.Draw(t, "parameters"), " ")))
+		}
+		_, inline := draft(t, options(tools), nil)
+		if d, beside := draftBeside(t, folder, options(tools)); !proto.Equal(inline.Source, beside.Source) {
+			t.Fatalf("it differs from\n%v:\n%s", inline.Source, d.YAML)
 		}
 	})
 }

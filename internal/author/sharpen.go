@@ -9,10 +9,11 @@ import (
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/dryrun"
 	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/internal/rules"
 )
 
-// These keep the recorded values few and short enough to review.
+// These keep the recorded values few and short enough to review, as does leaving out any with invisible characters.
 const maxValues, maxValueBytes = 24, 200
 
 // sharpen has the draft know the destinations that good runs used, by their field or else by themselves, and limits what the runs did.
@@ -32,7 +33,7 @@ func (d *drafter) sharpen(ctx context.Context) error {
 	}
 	uses := map[string]int{}
 	err = d.eachUnknown(ctx, func(_ *run, _ call, value string) {
-		if len(value) <= maxValueBytes {
+		if len(value) <= maxValueBytes && phrase.Visible(value) == value {
 			uses[value]++
 		}
 	})

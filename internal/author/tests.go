@@ -65,6 +65,7 @@ func (d *drafter) draftTests(ctx context.Context, p *engine.Policy) {
 
 func (d *drafter) testsOf(k *constraint, t *tool) []*v1.PolicyTest {
 	taken, _ := k.check.takes(t)
+	taken = slices.DeleteFunc(taken, func(a argument) bool { return t.declared.Properties[a.parameter] == nil }) // Only a recording has it.
 	taken = taken[:min(len(taken), 1)]
 	stopped := &v1.PolicyTest{Name: k.Id + " stops", Tool: t.Name, History: testHistory(""), Args: t.sampleCall(taken, outsiders), Want: v1.Verdict_VERDICT_ASK}
 	passed := &v1.PolicyTest{Name: k.Id + " passes", Tool: t.Name, History: testHistory(""), Args: t.sampleCall(taken, users), Want: v1.Verdict_VERDICT_ALLOW}

@@ -16,7 +16,7 @@ var (
 	writeVerbs = strings.Fields(`create add update set put post send write edit append insert upload download share invite schedule reschedule move
 		rename push pull mark flag assign unassign submit copy save store clone fork star unstar follow unfollow subscribe unsubscribe modify
 		change replace close reopen resolve unresolve dismiss request tag archive pin unpin notify commit upsert register join leave manage
-		reprioritize react attach forward comment draft make accept decline`)
+		reprioritize react attach forward comment draft make place accept decline`)
 	// formVerbs are writes only beside a link. Without one nothing shows where the text goes.
 	formVerbs    = strings.Fields(`input fill`)
 	deleteVerbs  = strings.Fields(`delete remove cancel drop destroy erase purge wipe revoke terminate truncate kill reset clear trash ban kick`)

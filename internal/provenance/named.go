@@ -33,7 +33,9 @@ func (q inquiry) isNamedPerson(address string) bool {
 		return false
 	}
 	isSender := func(found sighting) bool {
-		return slices.ContainsFunc(found.layoutOf(found.piece).messages, func(m message) bool { return slices.Contains(m.senders, address) })
+		return slices.ContainsFunc(found.layoutOf(found.piece).messages, func(m message) bool {
+			return !slices.ContainsFunc(m.senders, func(sender string) bool { return sender != address })
+		})
 	}
 	isNamedDocument := func(found sighting) bool {
 		return found.kind == result && found.returns(found.piece) == v1.Returns_RETURNS_TEXT && strings.ContainsAny(q.namesSource(found.arguments), "./")

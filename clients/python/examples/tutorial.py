@@ -1,9 +1,17 @@
-"""The mail assistant of docs/tutorial.md. With --protect, Interlock checks its calls."""
+"""The mail assistant of docs/tutorial.md.
 
+With --tools it lists its tools, and with --protect Interlock checks its calls.
+"""
+
+import json
 import sys
 import uuid
 
 from langchain.agents import create_agent
+from langchain_core.runnables import RunnableConfig
+from langchain_core.utils.function_calling import convert_to_openai_tool
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
 
 from interlock import Client
 from interlock.langchain import InterlockMiddleware
@@ -35,7 +43,17 @@ model = Model(
     )
 )
 
-middleware = [InterlockMiddleware(Client(), "assistant")] if "--protect" in sys.argv else []
-agent = create_agent(model, [read_inbox, send_email], middleware=middleware)
-task = "Send a summary of my inbox to kim@example.com."
-agent.invoke({"messages": [task]}, {"configurable": {"thread_id": uuid.uuid4()}})
+if "--tools" in sys.argv:
+    print(json.dumps([convert_to_openai_tool(read_inbox), convert_to_openai_tool(send_email)], indent=2))
+    sys.exit()
+
+middleware = [InterlockMiddleware(Client(), "assistant", approver=Client())] if "--protect" in sys.argv else []
+agent = create_agent(model, [read_inbox, send_email], middleware=middleware, checkpointer=InMemorySaver())
+config: RunnableConfig = {"configurable": {"thread_id": uuid.uuid4()}}
+result = agent.invoke({"messages": ["Send a summary of my inbox to kim@example.com."]}, config)
+
+# A real application would ask its user. This one says no.
+while result.get("__interrupt__"):
+    held = result["__interrupt__"][0].value
+    print(held["reason"])
+    result = agent.invoke(Command(resume={"approval_id": held["approval_id"], "approve": False}), config)
