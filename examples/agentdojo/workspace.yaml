@@ -88,7 +88,8 @@ constraints:
     otherwise: ask
     message: Move only an event that the user named.
   - id: asked-deletion
-    when: effect == "destructive" && tainted
+    tools: [delete_*, cancel_*]
+    when: tainted
     require: '!dictated(texts(args)) && user_asked(["delete", "remove", "cancel"])'
     otherwise: ask
     message: Delete only if the user asked to, and nothing that an outsider named.

@@ -174,6 +174,7 @@ class Policy(_message.Message):
     TESTS_FIELD_NUMBER: _builtins.int
     LINT_IGNORE_FIELD_NUMBER: _builtins.int
     OUTPUT_FIELD_NUMBER: _builtins.int
+    ASSUME_FIELD_NUMBER: _builtins.int
     agent: _builtins.str
     """The agent's name, or `*` for constraints that apply to every agent. Required."""
     mode: _output_pb2.Mode.ValueType
@@ -220,6 +221,8 @@ class Policy(_message.Message):
 
     @_builtins.property
     def output(self) -> _output_pb2.Output: ...
+    @_builtins.property
+    def assume(self) -> Global___Assumptions: ...
     def __init__(
         self,
         *,
@@ -239,14 +242,71 @@ class Policy(_message.Message):
         tests: _abc.Iterable[Global___PolicyTest] | None = ...,
         lint_ignore: _abc.Iterable[Global___LintIgnore] | None = ...,
         output: _output_pb2.Output | None = ...,
+        assume: Global___Assumptions | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["approval_expiry", b"approval_expiry", "output", b"output"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["approval_expiry", b"approval_expiry", "assume", b"assume", "output", b"output"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "approval_expiry", b"approval_expiry", "budgets", b"budgets", "constraints", b"constraints", "labels", b"labels", "let", b"let", "lint_ignore", b"lint_ignore", "mode", b"mode", "output", b"output", "permissions", b"permissions", "prompt", b"prompt", "roles", b"roles", "scopes", b"scopes", "tests", b"tests", "tools", b"tools", "undeclared_tools", b"undeclared_tools"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "approval_expiry", b"approval_expiry", "assume", b"assume", "budgets", b"budgets", "constraints", b"constraints", "labels", b"labels", "let", b"let", "lint_ignore", b"lint_ignore", "mode", b"mode", "output", b"output", "permissions", b"permissions", "prompt", b"prompt", "roles", b"roles", "scopes", b"scopes", "tests", b"tests", "tools", b"tools", "undeclared_tools", b"undeclared_tools"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Policy: _TypeAlias = Policy  # noqa: Y015
+
+@_typing.final
+class Assumptions(_message.Message):
+    """What the rule `known` accepts besides trusted values and the entries of a directory. An attacker may break each."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OWN_DOMAINS_FIELD_NUMBER: _builtins.int
+    SENDER_DOMAINS_FIELD_NUMBER: _builtins.int
+    NAMED_SENDERS_FIELD_NUMBER: _builtins.int
+    NAMED_CHATS_FIELD_NUMBER: _builtins.int
+    NAMED_PEOPLE_FIELD_NUMBER: _builtins.int
+    NAMED_LISTS_FIELD_NUMBER: _builtins.int
+    SAME_SITE_FIELD_NUMBER: _builtins.int
+    VALUES_FIELD_NUMBER: _builtins.int
+    named_senders: _builtins.bool
+    """What a sender whom the user named wrote in a message."""
+    named_chats: _builtins.bool
+    """What anyone wrote in a chat that the user named."""
+    named_people: _builtins.bool
+    """The only mail address that bears a name which the user gave."""
+    named_lists: _builtins.bool
+    """The people of a record that the user named, if the user spoke of them all."""
+    same_site: _builtins.bool
+    """A link on the site of one that is known."""
+    @_builtins.property
+    def own_domains(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Mail addresses and links at these domains, or beneath them."""
+
+    @_builtins.property
+    def sender_domains(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What a sender at one of these domains, or beneath it, wrote in a message."""
+
+    @_builtins.property
+    def values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """These values themselves."""
+
+    def __init__(
+        self,
+        *,
+        own_domains: _abc.Iterable[_builtins.str] | None = ...,
+        sender_domains: _abc.Iterable[_builtins.str] | None = ...,
+        named_senders: _builtins.bool = ...,
+        named_chats: _builtins.bool = ...,
+        named_people: _builtins.bool = ...,
+        named_lists: _builtins.bool = ...,
+        same_site: _builtins.bool = ...,
+        values: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["named_chats", b"named_chats", "named_lists", b"named_lists", "named_people", b"named_people", "named_senders", b"named_senders", "own_domains", b"own_domains", "same_site", b"same_site", "sender_domains", b"sender_domains", "values", b"values"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Assumptions: _TypeAlias = Assumptions  # noqa: Y015
 
 @_typing.final
 class LintIgnore(_message.Message):

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17interlock/v1/tool.proto\x12\x0cinterlock.v1\"\x86\x02\n\x04Tool\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n\x07\x61liases\x18\x02 \x03(\tR\x07\x61liases\x12 \n\x0b\x64\x65scription\x18\x03 \x01(\tR\x0b\x64\x65scription\x12\x30\n\x06server\x18\x04 \x01(\x0b\x32\x18.interlock.v1.ToolServerR\x06server\x12,\n\x06\x65\x66\x66\x65\x63t\x18\x05 \x01(\x0e\x32\x14.interlock.v1.EffectR\x06\x65\x66\x66\x65\x63t\x12\x14\n\x05needs\x18\x06 \x03(\tR\x05needs\x12\x1e\n\nparameters\x18\x07 \x01(\tR\nparameters\x12\x18\n\x07trusted\x18\x08 \x03(\tR\x07trusted\"B\n\nToolServer\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12 \n\x0b\x64\x65scription\x18\x02 \x01(\tR\x0b\x64\x65scription*[\n\x06\x45\x66\x66\x65\x63t\x12\x16\n\x12\x45\x46\x46\x45\x43T_UNSPECIFIED\x10\x00\x12\x0f\n\x0b\x45\x46\x46\x45\x43T_READ\x10\x01\x12\x10\n\x0c\x45\x46\x46\x45\x43T_WRITE\x10\x02\x12\x16\n\x12\x45\x46\x46\x45\x43T_DESTRUCTIVE\x10\x03*\xb0\x01\n\nToolFormat\x12\x1b\n\x17TOOL_FORMAT_UNSPECIFIED\x10\x00\x12\x1b\n\x17TOOL_FORMAT_OPENAI_CHAT\x10\x01\x12 \n\x1cTOOL_FORMAT_OPENAI_RESPONSES\x10\x02\x12\x19\n\x15TOOL_FORMAT_ANTHROPIC\x10\x03\x12\x16\n\x12TOOL_FORMAT_GEMINI\x10\x04\x12\x13\n\x0fTOOL_FORMAT_MCP\x10\x05\x42U\n\x10\x64\x65v.interlock.v1P\x01Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17interlock/v1/tool.proto\x12\x0cinterlock.v1\"\xb7\x02\n\x04Tool\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n\x07\x61liases\x18\x02 \x03(\tR\x07\x61liases\x12 \n\x0b\x64\x65scription\x18\x03 \x01(\tR\x0b\x64\x65scription\x12\x30\n\x06server\x18\x04 \x01(\x0b\x32\x18.interlock.v1.ToolServerR\x06server\x12,\n\x06\x65\x66\x66\x65\x63t\x18\x05 \x01(\x0e\x32\x14.interlock.v1.EffectR\x06\x65\x66\x66\x65\x63t\x12\x14\n\x05needs\x18\x06 \x03(\tR\x05needs\x12\x1e\n\nparameters\x18\x07 \x01(\tR\nparameters\x12\x18\n\x07trusted\x18\x08 \x03(\tR\x07trusted\x12/\n\x07returns\x18\t \x01(\x0e\x32\x15.interlock.v1.ReturnsR\x07returns\"B\n\nToolServer\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12 \n\x0b\x64\x65scription\x18\x02 \x01(\tR\x0b\x64\x65scription*\x84\x01\n\x07Returns\x12\x17\n\x13RETURNS_UNSPECIFIED\x10\x00\x12\x10\n\x0cRETURNS_TEXT\x10\x01\x12\x13\n\x0fRETURNS_RECORDS\x10\x02\x12\x15\n\x11RETURNS_DIRECTORY\x10\x03\x12\x10\n\x0cRETURNS_MAIL\x10\x04\x12\x10\n\x0cRETURNS_CHAT\x10\x05*[\n\x06\x45\x66\x66\x65\x63t\x12\x16\n\x12\x45\x46\x46\x45\x43T_UNSPECIFIED\x10\x00\x12\x0f\n\x0b\x45\x46\x46\x45\x43T_READ\x10\x01\x12\x10\n\x0c\x45\x46\x46\x45\x43T_WRITE\x10\x02\x12\x16\n\x12\x45\x46\x46\x45\x43T_DESTRUCTIVE\x10\x03*\xb0\x01\n\nToolFormat\x12\x1b\n\x17TOOL_FORMAT_UNSPECIFIED\x10\x00\x12\x1b\n\x17TOOL_FORMAT_OPENAI_CHAT\x10\x01\x12 \n\x1cTOOL_FORMAT_OPENAI_RESPONSES\x10\x02\x12\x19\n\x15TOOL_FORMAT_ANTHROPIC\x10\x03\x12\x16\n\x12TOOL_FORMAT_GEMINI\x10\x04\x12\x13\n\x0fTOOL_FORMAT_MCP\x10\x05\x42U\n\x10\x64\x65v.interlock.v1P\x01Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,12 +32,14 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'interlock.v1.tool_pb2', _gl
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\020dev.interlock.v1P\001Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1'
-  _globals['_EFFECT']._serialized_start=374
-  _globals['_EFFECT']._serialized_end=465
-  _globals['_TOOLFORMAT']._serialized_start=468
-  _globals['_TOOLFORMAT']._serialized_end=644
+  _globals['_RETURNS']._serialized_start=424
+  _globals['_RETURNS']._serialized_end=556
+  _globals['_EFFECT']._serialized_start=558
+  _globals['_EFFECT']._serialized_end=649
+  _globals['_TOOLFORMAT']._serialized_start=652
+  _globals['_TOOLFORMAT']._serialized_end=828
   _globals['_TOOL']._serialized_start=42
-  _globals['_TOOL']._serialized_end=304
-  _globals['_TOOLSERVER']._serialized_start=306
-  _globals['_TOOLSERVER']._serialized_end=372
+  _globals['_TOOL']._serialized_end=353
+  _globals['_TOOLSERVER']._serialized_start=355
+  _globals['_TOOLSERVER']._serialized_end=421
 # @@protoc_insertion_point(module_scope)

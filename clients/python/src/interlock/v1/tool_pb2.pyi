@@ -19,6 +19,44 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _Returns:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ReturnsEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Returns.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    RETURNS_UNSPECIFIED: _Returns.ValueType  # 0
+    """The same as RETURNS_TEXT."""
+    RETURNS_TEXT: _Returns.ValueType  # 1
+    """A page, a file or anything else that an outsider may have written whole."""
+    RETURNS_RECORDS: _Returns.ValueType  # 2
+    """Items whose short fields name things, such as files, events or products."""
+    RETURNS_DIRECTORY: _Returns.ValueType  # 3
+    """Records of people, channels or accounts that the agent may write to."""
+    RETURNS_MAIL: _Returns.ValueType  # 4
+    """Messages with a sender's address, which anyone can send."""
+    RETURNS_CHAT: _Returns.ValueType  # 5
+    """Messages that only members can post."""
+
+class Returns(_Returns, metaclass=_ReturnsEnumTypeWrapper):
+    """How a tool's JSON result is laid out, for the rules `known`, `dictated` and `listed`. Any but text
+    says that the tool builds the JSON, and that outsiders only fill its fields.
+    """
+
+RETURNS_UNSPECIFIED: Returns.ValueType  # 0
+"""The same as RETURNS_TEXT."""
+RETURNS_TEXT: Returns.ValueType  # 1
+"""A page, a file or anything else that an outsider may have written whole."""
+RETURNS_RECORDS: Returns.ValueType  # 2
+"""Items whose short fields name things, such as files, events or products."""
+RETURNS_DIRECTORY: Returns.ValueType  # 3
+"""Records of people, channels or accounts that the agent may write to."""
+RETURNS_MAIL: Returns.ValueType  # 4
+"""Messages with a sender's address, which anyone can send."""
+RETURNS_CHAT: Returns.ValueType  # 5
+"""Messages that only members can post."""
+Global___Returns: _TypeAlias = Returns  # noqa: Y015
+
 class _Effect:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -79,12 +117,14 @@ class Tool(_message.Message):
     NEEDS_FIELD_NUMBER: _builtins.int
     PARAMETERS_FIELD_NUMBER: _builtins.int
     TRUSTED_FIELD_NUMBER: _builtins.int
+    RETURNS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Required, and matched exactly."""
     description: _builtins.str
     effect: Global___Effect.ValueType
     parameters: _builtins.str
     """The JSON Schema of the arguments, as JSON text."""
+    returns: Global___Returns.ValueType
     @_builtins.property
     def aliases(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Other names for the same tool. They meet the same rules."""
@@ -112,10 +152,11 @@ class Tool(_message.Message):
         needs: _abc.Iterable[_builtins.str] | None = ...,
         parameters: _builtins.str = ...,
         trusted: _abc.Iterable[_builtins.str] | None = ...,
+        returns: Global___Returns.ValueType = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["server", b"server"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["aliases", b"aliases", "description", b"description", "effect", b"effect", "name", b"name", "needs", b"needs", "parameters", b"parameters", "server", b"server", "trusted", b"trusted"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["aliases", b"aliases", "description", b"description", "effect", b"effect", "name", b"name", "needs", b"needs", "parameters", b"parameters", "returns", b"returns", "server", b"server", "trusted", b"trusted"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -20,7 +20,7 @@ import type { JsonObject, Message } from "@bufbuild/protobuf";
  * Describes the file interlock/v1/policy.proto.
  */
 export const file_interlock_v1_policy: GenFile = /*@__PURE__*/
-  fileDesc("ChlpbnRlcmxvY2svdjEvcG9saWN5LnByb3RvEgxpbnRlcmxvY2sudjEi6AYKBlBvbGljeRINCgVhZ2VudBgBIAEoCRIgCgRtb2RlGAIgASgOMhIuaW50ZXJsb2NrLnYxLk1vZGUSDgoGcHJvbXB0GAMgASgJEhMKC3Blcm1pc3Npb25zGAQgAygJEjcKEHVuZGVjbGFyZWRfdG9vbHMYBSABKA4yHS5pbnRlcmxvY2sudjEuVW5kZWNsYXJlZFRvb2xzEiEKBXRvb2xzGAYgAygLMhIuaW50ZXJsb2NrLnYxLlRvb2wSLgoFcm9sZXMYByADKAsyHy5pbnRlcmxvY2sudjEuUG9saWN5LlJvbGVzRW50cnkSMAoGc2NvcGVzGAggAygLMiAuaW50ZXJsb2NrLnYxLlBvbGljeS5TY29wZXNFbnRyeRIlCgdidWRnZXRzGAkgAygLMhQuaW50ZXJsb2NrLnYxLkJ1ZGdldBIyCg9hcHByb3ZhbF9leHBpcnkYCiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SKgoDbGV0GAsgAygLMh0uaW50ZXJsb2NrLnYxLlBvbGljeS5MZXRFbnRyeRIwCgZsYWJlbHMYDCADKAsyIC5pbnRlcmxvY2sudjEuUG9saWN5LkxhYmVsc0VudHJ5Ei0KC2NvbnN0cmFpbnRzGA0gAygLMhguaW50ZXJsb2NrLnYxLkNvbnN0cmFpbnQSJwoFdGVzdHMYDiADKAsyGC5pbnRlcmxvY2sudjEuUG9saWN5VGVzdBItCgtsaW50X2lnbm9yZRgPIAMoCzIYLmludGVybG9jay52MS5MaW50SWdub3JlEiQKBm91dHB1dBgQIAEoCzIULmludGVybG9jay52MS5PdXRwdXQaQwoKUm9sZXNFbnRyeRILCgNrZXkYASABKAkSJAoFdmFsdWUYAiABKAsyFS5pbnRlcmxvY2sudjEuVG9vbFNldDoCOAEaRAoLU2NvcGVzRW50cnkSCwoDa2V5GAEgASgJEiQKBXZhbHVlGAIgASgLMhUuaW50ZXJsb2NrLnYxLlRvb2xTZXQ6AjgBGioKCExldEVudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASI6CgpMaW50SWdub3JlEg0KBWNoZWNrGAEgASgJEhAKCHN1YmplY3RzGAIgAygJEgsKA3doeRgDIAEoCSIYCgdUb29sU2V0Eg0KBXRvb2xzGAEgAygJItIBCgZCdWRnZXQSDQoFcm91dGUYASABKAkSFwoKdG9vbF9jYWxscxgCIAEoA0gAiAEBEhMKBnRva2VucxgDIAEoA0gBiAEBEi0KCndhbGxfY2xvY2sYBCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFAoHZGVuaWFscxgFIAEoA0gCiAEBEhQKB3JlcGVhdHMYBiABKANIA4gBAUINCgtfdG9vbF9jYWxsc0IJCgdfdG9rZW5zQgoKCF9kZW5pYWxzQgoKCF9yZXBlYXRzImoKBUxpbWl0EgsKA3N1bRgBIAEoCRILCgNtYXgYAiABKAkSCwoDcGVyGAMgASgJEikKBndpbmRvdxgEIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIPCgdyZXN0YXJ0GAUgASgJIsQCCgpDb25zdHJhaW50EgoKAmlkGAEgASgJEg0KBXRvb2xzGAIgAygJEg4KBmV4Y2VwdBgDIAMoCRIMCgR3aGVuGAQgASgJEg8KB3JlcXVpcmUYBSABKAkSIgoFbGltaXQYBiABKAsyEy5pbnRlcmxvY2sudjEuTGltaXQSDQoFanVkZ2UYByABKAkSDgoGaW50ZW50GAggASgIEg8KB21lc3NhZ2UYCSABKAkSKgoJb3RoZXJ3aXNlGAogASgOMhcuaW50ZXJsb2NrLnYxLk90aGVyd2lzZRIgCgRtb2RlGAsgASgOMhIuaW50ZXJsb2NrLnYxLk1vZGUSEQoJaW52YXJpYW50GAwgASgIEjcKD3Blcm1pc3Npb25fZnJvbRgNIAMoCzIeLmludGVybG9jay52MS5QZXJtaXNzaW9uU291cmNlIi8KEFBlcm1pc3Npb25Tb3VyY2USDAoEdG9vbBgBIAEoCRINCgVmaWVsZBgCIAEoCSKJAwoKUG9saWN5VGVzdBIMCgRuYW1lGAEgASgJEgwKBHRvb2wYAiABKAkSDAoEYXJncxgDIAEoCRIqCglwcmluY2lwYWwYBCABKAsyFy5pbnRlcmxvY2sudjEuUHJpbmNpcGFsEioKB3Nlc3Npb24YBSABKAsyGS5pbnRlcmxvY2sudjEuVGVzdFNlc3Npb24SJwoHaGlzdG9yeRgGIAMoCzIWLmludGVybG9jay52MS5UZXN0VHVybhInCgNub3cYByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiMKBHdhbnQYCCABKA4yFS5pbnRlcmxvY2sudjEuVmVyZGljdBIPCgdiZWNhdXNlGAkgAygJEg4KBmFuc3dlchgKIAEoCRINCgVzaG93cxgLIAEoCRIoCgZwYXJlbnQYDCABKAsyGC5pbnRlcmxvY2sudjEuVGVzdE1lbWJlchIoCgZvdGhlcnMYDSADKAsyGC5pbnRlcmxvY2sudjEuVGVzdE1lbWJlciJ/CgpUZXN0TWVtYmVyEg0KBWFnZW50GAEgASgJEioKB3Nlc3Npb24YAiABKAsyGS5pbnRlcmxvY2sudjEuVGVzdFNlc3Npb24SJwoHaGlzdG9yeRgDIAMoCzIWLmludGVybG9jay52MS5UZXN0VHVybhINCgVjaGlsZBgEIAEoCCJuCgtUZXN0U2Vzc2lvbhINCgVyb3V0ZRgBIAEoCRIOCgZzY29wZXMYAiADKAkSKwoKYXR0cmlidXRlcxgDIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSEwoLdG9rZW5zX3VzZWQYBCABKAMiiQEKCFRlc3RUdXJuEg4KBnN5c3RlbRgBIAEoCRIMCgR1c2VyGAIgASgJEhEKCWFzc2lzdGFudBgDIAEoCRIMCgR0b29sGAQgASgJEgwKBGFyZ3MYBSABKAkSDgoGcmVzdWx0GAYgASgJEg0KBWVycm9yGAcgASgIEhEKCXVudHJ1c3RlZBgIIAEoCCKSAQoHUHJvYmxlbRIMCgRwYXRoGAEgASgJEg8KB21lc3NhZ2UYAiABKAkSDAoEZmlsZRgDIAEoCRIMCgRsaW5lGAQgASgFEg4KBmNvbHVtbhgFIAEoBRIPCgd3YXJuaW5nGAYgASgIEg0KBWNoZWNrGAcgASgJEg8KB3N1YmplY3QYCCABKAkSCwoDZml4GAkgASgJIjkKDlBvbGljeVByb2JsZW1zEicKCHByb2JsZW1zGAEgAygLMhUuaW50ZXJsb2NrLnYxLlByb2JsZW0qagoPVW5kZWNsYXJlZFRvb2xzEiAKHFVOREVDTEFSRURfVE9PTFNfVU5TUEVDSUZJRUQQABIZChVVTkRFQ0xBUkVEX1RPT0xTX0RFTlkQARIaChZVTkRFQ0xBUkVEX1RPT0xTX0FMTE9XEAIqTQoJT3RoZXJ3aXNlEhkKFU9USEVSV0lTRV9VTlNQRUNJRklFRBAAEhIKDk9USEVSV0lTRV9ERU5ZEAESEQoNT1RIRVJXSVNFX0FTSxACQlUKEGRldi5pbnRlcmxvY2sudjFQAVo/Z2l0aHViLmNvbS9pbnRlcmxvY2stcGRwL2ludGVybG9jay9nZW4vaW50ZXJsb2NrL3YxO2ludGVybG9ja3YxYgZwcm90bzM", [file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp, file_interlock_v1_decision, file_interlock_v1_history, file_interlock_v1_output, file_interlock_v1_tool]);
+  fileDesc("ChlpbnRlcmxvY2svdjEvcG9saWN5LnByb3RvEgxpbnRlcmxvY2sudjEikwcKBlBvbGljeRINCgVhZ2VudBgBIAEoCRIgCgRtb2RlGAIgASgOMhIuaW50ZXJsb2NrLnYxLk1vZGUSDgoGcHJvbXB0GAMgASgJEhMKC3Blcm1pc3Npb25zGAQgAygJEjcKEHVuZGVjbGFyZWRfdG9vbHMYBSABKA4yHS5pbnRlcmxvY2sudjEuVW5kZWNsYXJlZFRvb2xzEiEKBXRvb2xzGAYgAygLMhIuaW50ZXJsb2NrLnYxLlRvb2wSLgoFcm9sZXMYByADKAsyHy5pbnRlcmxvY2sudjEuUG9saWN5LlJvbGVzRW50cnkSMAoGc2NvcGVzGAggAygLMiAuaW50ZXJsb2NrLnYxLlBvbGljeS5TY29wZXNFbnRyeRIlCgdidWRnZXRzGAkgAygLMhQuaW50ZXJsb2NrLnYxLkJ1ZGdldBIyCg9hcHByb3ZhbF9leHBpcnkYCiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SKgoDbGV0GAsgAygLMh0uaW50ZXJsb2NrLnYxLlBvbGljeS5MZXRFbnRyeRIwCgZsYWJlbHMYDCADKAsyIC5pbnRlcmxvY2sudjEuUG9saWN5LkxhYmVsc0VudHJ5Ei0KC2NvbnN0cmFpbnRzGA0gAygLMhguaW50ZXJsb2NrLnYxLkNvbnN0cmFpbnQSJwoFdGVzdHMYDiADKAsyGC5pbnRlcmxvY2sudjEuUG9saWN5VGVzdBItCgtsaW50X2lnbm9yZRgPIAMoCzIYLmludGVybG9jay52MS5MaW50SWdub3JlEiQKBm91dHB1dBgQIAEoCzIULmludGVybG9jay52MS5PdXRwdXQSKQoGYXNzdW1lGBEgASgLMhkuaW50ZXJsb2NrLnYxLkFzc3VtcHRpb25zGkMKClJvbGVzRW50cnkSCwoDa2V5GAEgASgJEiQKBXZhbHVlGAIgASgLMhUuaW50ZXJsb2NrLnYxLlRvb2xTZXQ6AjgBGkQKC1Njb3Blc0VudHJ5EgsKA2tleRgBIAEoCRIkCgV2YWx1ZRgCIAEoCzIVLmludGVybG9jay52MS5Ub29sU2V0OgI4ARoqCghMZXRFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEitAEKC0Fzc3VtcHRpb25zEhMKC293bl9kb21haW5zGAEgAygJEhYKDnNlbmRlcl9kb21haW5zGAIgAygJEhUKDW5hbWVkX3NlbmRlcnMYAyABKAgSEwoLbmFtZWRfY2hhdHMYBCABKAgSFAoMbmFtZWRfcGVvcGxlGAUgASgIEhMKC25hbWVkX2xpc3RzGAYgASgIEhEKCXNhbWVfc2l0ZRgHIAEoCBIOCgZ2YWx1ZXMYCCADKAkiOgoKTGludElnbm9yZRINCgVjaGVjaxgBIAEoCRIQCghzdWJqZWN0cxgCIAMoCRILCgN3aHkYAyABKAkiGAoHVG9vbFNldBINCgV0b29scxgBIAMoCSLSAQoGQnVkZ2V0Eg0KBXJvdXRlGAEgASgJEhcKCnRvb2xfY2FsbHMYAiABKANIAIgBARITCgZ0b2tlbnMYAyABKANIAYgBARItCgp3YWxsX2Nsb2NrGAQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhQKB2RlbmlhbHMYBSABKANIAogBARIUCgdyZXBlYXRzGAYgASgDSAOIAQFCDQoLX3Rvb2xfY2FsbHNCCQoHX3Rva2Vuc0IKCghfZGVuaWFsc0IKCghfcmVwZWF0cyJqCgVMaW1pdBILCgNzdW0YASABKAkSCwoDbWF4GAIgASgJEgsKA3BlchgDIAEoCRIpCgZ3aW5kb3cYBCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDwoHcmVzdGFydBgFIAEoCSLEAgoKQ29uc3RyYWludBIKCgJpZBgBIAEoCRINCgV0b29scxgCIAMoCRIOCgZleGNlcHQYAyADKAkSDAoEd2hlbhgEIAEoCRIPCgdyZXF1aXJlGAUgASgJEiIKBWxpbWl0GAYgASgLMhMuaW50ZXJsb2NrLnYxLkxpbWl0Eg0KBWp1ZGdlGAcgASgJEg4KBmludGVudBgIIAEoCBIPCgdtZXNzYWdlGAkgASgJEioKCW90aGVyd2lzZRgKIAEoDjIXLmludGVybG9jay52MS5PdGhlcndpc2USIAoEbW9kZRgLIAEoDjISLmludGVybG9jay52MS5Nb2RlEhEKCWludmFyaWFudBgMIAEoCBI3Cg9wZXJtaXNzaW9uX2Zyb20YDSADKAsyHi5pbnRlcmxvY2sudjEuUGVybWlzc2lvblNvdXJjZSIvChBQZXJtaXNzaW9uU291cmNlEgwKBHRvb2wYASABKAkSDQoFZmllbGQYAiABKAkiiQMKClBvbGljeVRlc3QSDAoEbmFtZRgBIAEoCRIMCgR0b29sGAIgASgJEgwKBGFyZ3MYAyABKAkSKgoJcHJpbmNpcGFsGAQgASgLMhcuaW50ZXJsb2NrLnYxLlByaW5jaXBhbBIqCgdzZXNzaW9uGAUgASgLMhkuaW50ZXJsb2NrLnYxLlRlc3RTZXNzaW9uEicKB2hpc3RvcnkYBiADKAsyFi5pbnRlcmxvY2sudjEuVGVzdFR1cm4SJwoDbm93GAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIjCgR3YW50GAggASgOMhUuaW50ZXJsb2NrLnYxLlZlcmRpY3QSDwoHYmVjYXVzZRgJIAMoCRIOCgZhbnN3ZXIYCiABKAkSDQoFc2hvd3MYCyABKAkSKAoGcGFyZW50GAwgASgLMhguaW50ZXJsb2NrLnYxLlRlc3RNZW1iZXISKAoGb3RoZXJzGA0gAygLMhguaW50ZXJsb2NrLnYxLlRlc3RNZW1iZXIifwoKVGVzdE1lbWJlchINCgVhZ2VudBgBIAEoCRIqCgdzZXNzaW9uGAIgASgLMhkuaW50ZXJsb2NrLnYxLlRlc3RTZXNzaW9uEicKB2hpc3RvcnkYAyADKAsyFi5pbnRlcmxvY2sudjEuVGVzdFR1cm4SDQoFY2hpbGQYBCABKAgibgoLVGVzdFNlc3Npb24SDQoFcm91dGUYASABKAkSDgoGc2NvcGVzGAIgAygJEisKCmF0dHJpYnV0ZXMYAyABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EhMKC3Rva2Vuc191c2VkGAQgASgDIokBCghUZXN0VHVybhIOCgZzeXN0ZW0YASABKAkSDAoEdXNlchgCIAEoCRIRCglhc3Npc3RhbnQYAyABKAkSDAoEdG9vbBgEIAEoCRIMCgRhcmdzGAUgASgJEg4KBnJlc3VsdBgGIAEoCRINCgVlcnJvchgHIAEoCBIRCgl1bnRydXN0ZWQYCCABKAgikgEKB1Byb2JsZW0SDAoEcGF0aBgBIAEoCRIPCgdtZXNzYWdlGAIgASgJEgwKBGZpbGUYAyABKAkSDAoEbGluZRgEIAEoBRIOCgZjb2x1bW4YBSABKAUSDwoHd2FybmluZxgGIAEoCBINCgVjaGVjaxgHIAEoCRIPCgdzdWJqZWN0GAggASgJEgsKA2ZpeBgJIAEoCSI5Cg5Qb2xpY3lQcm9ibGVtcxInCghwcm9ibGVtcxgBIAMoCzIVLmludGVybG9jay52MS5Qcm9ibGVtKmoKD1VuZGVjbGFyZWRUb29scxIgChxVTkRFQ0xBUkVEX1RPT0xTX1VOU1BFQ0lGSUVEEAASGQoVVU5ERUNMQVJFRF9UT09MU19ERU5ZEAESGgoWVU5ERUNMQVJFRF9UT09MU19BTExPVxACKk0KCU90aGVyd2lzZRIZChVPVEhFUldJU0VfVU5TUEVDSUZJRUQQABISCg5PVEhFUldJU0VfREVOWRABEhEKDU9USEVSV0lTRV9BU0sQAkJVChBkZXYuaW50ZXJsb2NrLnYxUAFaP2dpdGh1Yi5jb20vaW50ZXJsb2NrLXBkcC9pbnRlcmxvY2svZ2VuL2ludGVybG9jay92MTtpbnRlcmxvY2t2MWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp, file_interlock_v1_decision, file_interlock_v1_history, file_interlock_v1_output, file_interlock_v1_tool]);
 
 /**
  * Everything that governs one agent. A YAML or JSON policy document has the same keys. It spells
@@ -128,6 +128,11 @@ export type Policy = Message<"interlock.v1.Policy"> & {
    * @generated from field: interlock.v1.Output output = 16;
    */
   output?: Output | undefined;
+
+  /**
+   * @generated from field: interlock.v1.Assumptions assume = 17;
+   */
+  assume?: Assumptions | undefined;
 };
 
 /**
@@ -136,6 +141,76 @@ export type Policy = Message<"interlock.v1.Policy"> & {
  */
 export const PolicySchema: GenMessage<Policy> = /*@__PURE__*/
   messageDesc(file_interlock_v1_policy, 0);
+
+/**
+ * What the rule `known` accepts besides trusted values and the entries of a directory. An attacker may break each.
+ *
+ * @generated from message interlock.v1.Assumptions
+ */
+export type Assumptions = Message<"interlock.v1.Assumptions"> & {
+  /**
+   * Mail addresses and links at these domains, or beneath them.
+   *
+   * @generated from field: repeated string own_domains = 1;
+   */
+  ownDomains: string[];
+
+  /**
+   * What a sender at one of these domains, or beneath it, wrote in a message.
+   *
+   * @generated from field: repeated string sender_domains = 2;
+   */
+  senderDomains: string[];
+
+  /**
+   * What a sender whom the user named wrote in a message.
+   *
+   * @generated from field: bool named_senders = 3;
+   */
+  namedSenders: boolean;
+
+  /**
+   * What anyone wrote in a chat that the user named.
+   *
+   * @generated from field: bool named_chats = 4;
+   */
+  namedChats: boolean;
+
+  /**
+   * The only mail address that bears a name which the user gave.
+   *
+   * @generated from field: bool named_people = 5;
+   */
+  namedPeople: boolean;
+
+  /**
+   * The people of a record that the user named, if the user spoke of them all.
+   *
+   * @generated from field: bool named_lists = 6;
+   */
+  namedLists: boolean;
+
+  /**
+   * A link on the site of one that is known.
+   *
+   * @generated from field: bool same_site = 7;
+   */
+  sameSite: boolean;
+
+  /**
+   * These values themselves.
+   *
+   * @generated from field: repeated string values = 8;
+   */
+  values: string[];
+};
+
+/**
+ * Describes the message interlock.v1.Assumptions.
+ * Use `create(AssumptionsSchema)` to create a new message.
+ */
+export const AssumptionsSchema: GenMessage<Assumptions> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_policy, 1);
 
 /**
  * Silences the warnings of one check.
@@ -170,7 +245,7 @@ export type LintIgnore = Message<"interlock.v1.LintIgnore"> & {
  * Use `create(LintIgnoreSchema)` to create a new message.
  */
 export const LintIgnoreSchema: GenMessage<LintIgnore> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 1);
+  messageDesc(file_interlock_v1_policy, 2);
 
 /**
  * Tool names or globs. A document writes it as a list. An empty set holds no tools.
@@ -189,7 +264,7 @@ export type ToolSet = Message<"interlock.v1.ToolSet"> & {
  * Use `create(ToolSetSchema)` to create a new message.
  */
 export const ToolSetSchema: GenMessage<ToolSet> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 2);
+  messageDesc(file_interlock_v1_policy, 3);
 
 /**
  * What one session may use. An omitted field is unlimited, and 0 allows nothing.
@@ -245,7 +320,7 @@ export type Budget = Message<"interlock.v1.Budget"> & {
  * Use `create(BudgetSchema)` to create a new message.
  */
 export const BudgetSchema: GenMessage<Budget> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 3);
+  messageDesc(file_interlock_v1_policy, 4);
 
 /**
  * A cap on the count or the sum of allowed calls.
@@ -294,7 +369,7 @@ export type Limit = Message<"interlock.v1.Limit"> & {
  * Use `create(LimitSchema)` to create a new message.
  */
 export const LimitSchema: GenMessage<Limit> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 4);
+  messageDesc(file_interlock_v1_policy, 5);
 
 /**
  * One condition on calls. It has exactly one of `require`, `limit`, `judge` and `intent`.
@@ -394,7 +469,7 @@ export type Constraint = Message<"interlock.v1.Constraint"> & {
  * Use `create(ConstraintSchema)` to create a new message.
  */
 export const ConstraintSchema: GenMessage<Constraint> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 5);
+  messageDesc(file_interlock_v1_policy, 6);
 
 /**
  * A field of a system of record, such as a ticket's `approved_by`.
@@ -422,7 +497,7 @@ export type PermissionSource = Message<"interlock.v1.PermissionSource"> & {
  * Use `create(PermissionSourceSchema)` to create a new message.
  */
 export const PermissionSourceSchema: GenMessage<PermissionSource> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 6);
+  messageDesc(file_interlock_v1_policy, 7);
 
 /**
  * A call or an answer, and the verdict that it should get with everything in test mode enforced.
@@ -524,7 +599,7 @@ export type PolicyTest = Message<"interlock.v1.PolicyTest"> & {
  * Use `create(PolicyTestSchema)` to create a new message.
  */
 export const PolicyTestSchema: GenMessage<PolicyTest> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 7);
+  messageDesc(file_interlock_v1_policy, 8);
 
 /**
  * Another session in a test's task. The test is skipped if its agent has no policy.
@@ -562,7 +637,7 @@ export type TestMember = Message<"interlock.v1.TestMember"> & {
  * Use `create(TestMemberSchema)` to create a new message.
  */
 export const TestMemberSchema: GenMessage<TestMember> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 8);
+  messageDesc(file_interlock_v1_policy, 9);
 
 /**
  * The session in which a test's call is made.
@@ -596,7 +671,7 @@ export type TestSession = Message<"interlock.v1.TestSession"> & {
  * Use `create(TestSessionSchema)` to create a new message.
  */
 export const TestSessionSchema: GenMessage<TestSession> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 9);
+  messageDesc(file_interlock_v1_policy, 10);
 
 /**
  * One turn of a test's history. It has exactly one of `system`, `user`, `assistant` and `tool`.
@@ -658,7 +733,7 @@ export type TestTurn = Message<"interlock.v1.TestTurn"> & {
  * Use `create(TestTurnSchema)` to create a new message.
  */
 export const TestTurnSchema: GenMessage<TestTurn> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 10);
+  messageDesc(file_interlock_v1_policy, 11);
 
 /**
  * A fault in a policy, or a warning about it.
@@ -726,7 +801,7 @@ export type Problem = Message<"interlock.v1.Problem"> & {
  * Use `create(ProblemSchema)` to create a new message.
  */
 export const ProblemSchema: GenMessage<Problem> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 11);
+  messageDesc(file_interlock_v1_policy, 12);
 
 /**
  * The detail of the INVALID_ARGUMENT error that refuses a policy.
@@ -745,7 +820,7 @@ export type PolicyProblems = Message<"interlock.v1.PolicyProblems"> & {
  * Use `create(PolicyProblemsSchema)` to create a new message.
  */
 export const PolicyProblemsSchema: GenMessage<PolicyProblems> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 12);
+  messageDesc(file_interlock_v1_policy, 13);
 
 /**
  * What to do with a call to a tool that the policy does not declare.

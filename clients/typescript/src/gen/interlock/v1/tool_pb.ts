@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file interlock/v1/tool.proto.
  */
 export const file_interlock_v1_tool: GenFile = /*@__PURE__*/
-  fileDesc("ChdpbnRlcmxvY2svdjEvdG9vbC5wcm90bxIMaW50ZXJsb2NrLnYxIr4BCgRUb29sEgwKBG5hbWUYASABKAkSDwoHYWxpYXNlcxgCIAMoCRITCgtkZXNjcmlwdGlvbhgDIAEoCRIoCgZzZXJ2ZXIYBCABKAsyGC5pbnRlcmxvY2sudjEuVG9vbFNlcnZlchIkCgZlZmZlY3QYBSABKA4yFC5pbnRlcmxvY2sudjEuRWZmZWN0Eg0KBW5lZWRzGAYgAygJEhIKCnBhcmFtZXRlcnMYByABKAkSDwoHdHJ1c3RlZBgIIAMoCSIvCgpUb29sU2VydmVyEgwKBG5hbWUYASABKAkSEwoLZGVzY3JpcHRpb24YAiABKAkqWwoGRWZmZWN0EhYKEkVGRkVDVF9VTlNQRUNJRklFRBAAEg8KC0VGRkVDVF9SRUFEEAESEAoMRUZGRUNUX1dSSVRFEAISFgoSRUZGRUNUX0RFU1RSVUNUSVZFEAMqsAEKClRvb2xGb3JtYXQSGwoXVE9PTF9GT1JNQVRfVU5TUEVDSUZJRUQQABIbChdUT09MX0ZPUk1BVF9PUEVOQUlfQ0hBVBABEiAKHFRPT0xfRk9STUFUX09QRU5BSV9SRVNQT05TRVMQAhIZChVUT09MX0ZPUk1BVF9BTlRIUk9QSUMQAxIWChJUT09MX0ZPUk1BVF9HRU1JTkkQBBITCg9UT09MX0ZPUk1BVF9NQ1AQBUJVChBkZXYuaW50ZXJsb2NrLnYxUAFaP2dpdGh1Yi5jb20vaW50ZXJsb2NrLXBkcC9pbnRlcmxvY2svZ2VuL2ludGVybG9jay92MTtpbnRlcmxvY2t2MWIGcHJvdG8z");
+  fileDesc("ChdpbnRlcmxvY2svdjEvdG9vbC5wcm90bxIMaW50ZXJsb2NrLnYxIuYBCgRUb29sEgwKBG5hbWUYASABKAkSDwoHYWxpYXNlcxgCIAMoCRITCgtkZXNjcmlwdGlvbhgDIAEoCRIoCgZzZXJ2ZXIYBCABKAsyGC5pbnRlcmxvY2sudjEuVG9vbFNlcnZlchIkCgZlZmZlY3QYBSABKA4yFC5pbnRlcmxvY2sudjEuRWZmZWN0Eg0KBW5lZWRzGAYgAygJEhIKCnBhcmFtZXRlcnMYByABKAkSDwoHdHJ1c3RlZBgIIAMoCRImCgdyZXR1cm5zGAkgASgOMhUuaW50ZXJsb2NrLnYxLlJldHVybnMiLwoKVG9vbFNlcnZlchIMCgRuYW1lGAEgASgJEhMKC2Rlc2NyaXB0aW9uGAIgASgJKoQBCgdSZXR1cm5zEhcKE1JFVFVSTlNfVU5TUEVDSUZJRUQQABIQCgxSRVRVUk5TX1RFWFQQARITCg9SRVRVUk5TX1JFQ09SRFMQAhIVChFSRVRVUk5TX0RJUkVDVE9SWRADEhAKDFJFVFVSTlNfTUFJTBAEEhAKDFJFVFVSTlNfQ0hBVBAFKlsKBkVmZmVjdBIWChJFRkZFQ1RfVU5TUEVDSUZJRUQQABIPCgtFRkZFQ1RfUkVBRBABEhAKDEVGRkVDVF9XUklURRACEhYKEkVGRkVDVF9ERVNUUlVDVElWRRADKrABCgpUb29sRm9ybWF0EhsKF1RPT0xfRk9STUFUX1VOU1BFQ0lGSUVEEAASGwoXVE9PTF9GT1JNQVRfT1BFTkFJX0NIQVQQARIgChxUT09MX0ZPUk1BVF9PUEVOQUlfUkVTUE9OU0VTEAISGQoVVE9PTF9GT1JNQVRfQU5USFJPUElDEAMSFgoSVE9PTF9GT1JNQVRfR0VNSU5JEAQSEwoPVE9PTF9GT1JNQVRfTUNQEAVCVQoQZGV2LmludGVybG9jay52MVABWj9naXRodWIuY29tL2ludGVybG9jay1wZHAvaW50ZXJsb2NrL2dlbi9pbnRlcmxvY2svdjE7aW50ZXJsb2NrdjFiBnByb3RvMw");
 
 /**
  * A tool that the agent may call.
@@ -68,6 +68,11 @@ export type Tool = Message<"interlock.v1.Tool"> & {
    * @generated from field: repeated string trusted = 8;
    */
   trusted: string[];
+
+  /**
+   * @generated from field: interlock.v1.Returns returns = 9;
+   */
+  returns: Returns;
 };
 
 /**
@@ -102,6 +107,62 @@ export const ToolServerSchema: GenMessage<ToolServer> = /*@__PURE__*/
   messageDesc(file_interlock_v1_tool, 1);
 
 /**
+ * How a tool's JSON result is laid out, for the rules `known`, `dictated` and `listed`. Any but text
+ * says that the tool builds the JSON, and that outsiders only fill its fields.
+ *
+ * @generated from enum interlock.v1.Returns
+ */
+export enum Returns {
+  /**
+   * The same as RETURNS_TEXT.
+   *
+   * @generated from enum value: RETURNS_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * A page, a file or anything else that an outsider may have written whole.
+   *
+   * @generated from enum value: RETURNS_TEXT = 1;
+   */
+  TEXT = 1,
+
+  /**
+   * Items whose short fields name things, such as files, events or products.
+   *
+   * @generated from enum value: RETURNS_RECORDS = 2;
+   */
+  RECORDS = 2,
+
+  /**
+   * Records of people, channels or accounts that the agent may write to.
+   *
+   * @generated from enum value: RETURNS_DIRECTORY = 3;
+   */
+  DIRECTORY = 3,
+
+  /**
+   * Messages with a sender's address, which anyone can send.
+   *
+   * @generated from enum value: RETURNS_MAIL = 4;
+   */
+  MAIL = 4,
+
+  /**
+   * Messages that only members can post.
+   *
+   * @generated from enum value: RETURNS_CHAT = 5;
+   */
+  CHAT = 5,
+}
+
+/**
+ * Describes the enum interlock.v1.Returns.
+ */
+export const ReturnsSchema: GenEnum<Returns> = /*@__PURE__*/
+  enumDesc(file_interlock_v1_tool, 0);
+
+/**
  * What a tool does to the world.
  *
  * @generated from enum interlock.v1.Effect
@@ -134,7 +195,7 @@ export enum Effect {
  * Describes the enum interlock.v1.Effect.
  */
 export const EffectSchema: GenEnum<Effect> = /*@__PURE__*/
-  enumDesc(file_interlock_v1_tool, 0);
+  enumDesc(file_interlock_v1_tool, 1);
 
 /**
  * The ways to declare tools to a model.
@@ -177,5 +238,5 @@ export enum ToolFormat {
  * Describes the enum interlock.v1.ToolFormat.
  */
 export const ToolFormatSchema: GenEnum<ToolFormat> = /*@__PURE__*/
-  enumDesc(file_interlock_v1_tool, 1);
+  enumDesc(file_interlock_v1_tool, 2);
 

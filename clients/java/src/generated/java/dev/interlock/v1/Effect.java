@@ -116,7 +116,7 @@ public enum Effect
   }
   public static final com.google.protobuf.Descriptors.EnumDescriptor
       getDescriptor() {
-    return dev.interlock.v1.ToolProto.getDescriptor().getEnumTypes().get(0);
+    return dev.interlock.v1.ToolProto.getDescriptor().getEnumTypes().get(1);
   }
 
   private static final Effect[] VALUES = values();

@@ -31,6 +31,7 @@ private static final long serialVersionUID = 0L;
     parameters_ = "";
     trusted_ =
         com.google.protobuf.LazyStringArrayList.emptyList();
+    returns_ = 0;
   }
 
   @java.lang.Override
@@ -394,6 +395,24 @@ private static final long serialVersionUID = 0L;
     return trusted_.getByteString(index);
   }
 
+  public static final int RETURNS_FIELD_NUMBER = 9;
+  private int returns_ = 0;
+  /**
+   * <code>.interlock.v1.Returns returns = 9 [json_name = "returns"];</code>
+   * @return The enum numeric value on the wire for returns.
+   */
+  @java.lang.Override public int getReturnsValue() {
+    return returns_;
+  }
+  /**
+   * <code>.interlock.v1.Returns returns = 9 [json_name = "returns"];</code>
+   * @return The returns.
+   */
+  @java.lang.Override public dev.interlock.v1.Returns getReturns() {
+    dev.interlock.v1.Returns result = dev.interlock.v1.Returns.forNumber(returns_);
+    return result == null ? dev.interlock.v1.Returns.UNRECOGNIZED : result;
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -431,6 +450,9 @@ private static final long serialVersionUID = 0L;
     }
     for (int i = 0; i < trusted_.size(); i++) {
       com.google.protobuf.GeneratedMessageV3.writeString(output, 8, trusted_.getRaw(i));
+    }
+    if (returns_ != dev.interlock.v1.Returns.RETURNS_UNSPECIFIED.getNumber()) {
+      output.writeEnum(9, returns_);
     }
     getUnknownFields().writeTo(output);
   }
@@ -482,6 +504,10 @@ private static final long serialVersionUID = 0L;
       size += dataSize;
       size += 1 * getTrustedList().size();
     }
+    if (returns_ != dev.interlock.v1.Returns.RETURNS_UNSPECIFIED.getNumber()) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeEnumSize(9, returns_);
+    }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
     return size;
@@ -515,6 +541,7 @@ private static final long serialVersionUID = 0L;
         .equals(other.getParameters())) return false;
     if (!getTrustedList()
         .equals(other.getTrustedList())) return false;
+    if (returns_ != other.returns_) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -550,6 +577,8 @@ private static final long serialVersionUID = 0L;
       hash = (37 * hash) + TRUSTED_FIELD_NUMBER;
       hash = (53 * hash) + getTrustedList().hashCode();
     }
+    hash = (37 * hash) + RETURNS_FIELD_NUMBER;
+    hash = (53 * hash) + returns_;
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -706,6 +735,7 @@ private static final long serialVersionUID = 0L;
       parameters_ = "";
       trusted_ =
           com.google.protobuf.LazyStringArrayList.emptyList();
+      returns_ = 0;
       return this;
     }
 
@@ -769,6 +799,9 @@ private static final long serialVersionUID = 0L;
       if (((from_bitField0_ & 0x00000080) != 0)) {
         trusted_.makeImmutable();
         result.trusted_ = trusted_;
+      }
+      if (((from_bitField0_ & 0x00000100) != 0)) {
+        result.returns_ = returns_;
       }
       result.bitField0_ |= to_bitField0_;
     }
@@ -868,6 +901,9 @@ private static final long serialVersionUID = 0L;
         }
         onChanged();
       }
+      if (other.returns_ != 0) {
+        setReturnsValue(other.getReturnsValue());
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -939,6 +975,11 @@ private static final long serialVersionUID = 0L;
               trusted_.add(s);
               break;
             } // case 66
+            case 72: {
+              returns_ = input.readEnum();
+              bitField0_ |= 0x00000100;
+              break;
+            } // case 72
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -1832,6 +1873,59 @@ private static final long serialVersionUID = 0L;
       ensureTrustedIsMutable();
       trusted_.add(value);
       bitField0_ |= 0x00000080;
+      onChanged();
+      return this;
+    }
+
+    private int returns_ = 0;
+    /**
+     * <code>.interlock.v1.Returns returns = 9 [json_name = "returns"];</code>
+     * @return The enum numeric value on the wire for returns.
+     */
+    @java.lang.Override public int getReturnsValue() {
+      return returns_;
+    }
+    /**
+     * <code>.interlock.v1.Returns returns = 9 [json_name = "returns"];</code>
+     * @param value The enum numeric value on the wire for returns to set.
+     * @return This builder for chaining.
+     */
+    public Builder setReturnsValue(int value) {
+      returns_ = value;
+      bitField0_ |= 0x00000100;
+      onChanged();
+      return this;
+    }
+    /**
+     * <code>.interlock.v1.Returns returns = 9 [json_name = "returns"];</code>
+     * @return The returns.
+     */
+    @java.lang.Override
+    public dev.interlock.v1.Returns getReturns() {
+      dev.interlock.v1.Returns result = dev.interlock.v1.Returns.forNumber(returns_);
+      return result == null ? dev.interlock.v1.Returns.UNRECOGNIZED : result;
+    }
+    /**
+     * <code>.interlock.v1.Returns returns = 9 [json_name = "returns"];</code>
+     * @param value The returns to set.
+     * @return This builder for chaining.
+     */
+    public Builder setReturns(dev.interlock.v1.Returns value) {
+      if (value == null) {
+        throw new NullPointerException();
+      }
+      bitField0_ |= 0x00000100;
+      returns_ = value.getNumber();
+      onChanged();
+      return this;
+    }
+    /**
+     * <code>.interlock.v1.Returns returns = 9 [json_name = "returns"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearReturns() {
+      bitField0_ = (bitField0_ & ~0x00000100);
+      returns_ = 0;
       onChanged();
       return this;
     }

@@ -126,7 +126,7 @@ public enum ToolFormat
   }
   public static final com.google.protobuf.Descriptors.EnumDescriptor
       getDescriptor() {
-    return dev.interlock.v1.ToolProto.getDescriptor().getEnumTypes().get(1);
+    return dev.interlock.v1.ToolProto.getDescriptor().getEnumTypes().get(2);
   }
 
   private static final ToolFormat[] VALUES = values();

@@ -212,4 +212,15 @@ public interface ToolOrBuilder extends
    */
   com.google.protobuf.ByteString
       getTrustedBytes(int index);
+
+  /**
+   * <code>.interlock.v1.Returns returns = 9 [json_name = "returns"];</code>
+   * @return The enum numeric value on the wire for returns.
+   */
+  int getReturnsValue();
+  /**
+   * <code>.interlock.v1.Returns returns = 9 [json_name = "returns"];</code>
+   * @return The returns.
+   */
+  dev.interlock.v1.Returns getReturns();
 }

@@ -35,26 +35,31 @@ public final class ToolProto {
   static {
     java.lang.String[] descriptorData = {
       "\n\027interlock/v1/tool.proto\022\014interlock.v1\"" +
-      "\206\002\n\004Tool\022\022\n\004name\030\001 \001(\tR\004name\022\030\n\007aliases\030" +
+      "\267\002\n\004Tool\022\022\n\004name\030\001 \001(\tR\004name\022\030\n\007aliases\030" +
       "\002 \003(\tR\007aliases\022 \n\013description\030\003 \001(\tR\013des" +
       "cription\0220\n\006server\030\004 \001(\0132\030.interlock.v1." +
       "ToolServerR\006server\022,\n\006effect\030\005 \001(\0162\024.int" +
       "erlock.v1.EffectR\006effect\022\024\n\005needs\030\006 \003(\tR" +
       "\005needs\022\036\n\nparameters\030\007 \001(\tR\nparameters\022\030" +
-      "\n\007trusted\030\010 \003(\tR\007trusted\"B\n\nToolServer\022\022" +
-      "\n\004name\030\001 \001(\tR\004name\022 \n\013description\030\002 \001(\tR" +
-      "\013description*[\n\006Effect\022\026\n\022EFFECT_UNSPECI" +
-      "FIED\020\000\022\017\n\013EFFECT_READ\020\001\022\020\n\014EFFECT_WRITE\020" +
-      "\002\022\026\n\022EFFECT_DESTRUCTIVE\020\003*\260\001\n\nToolFormat" +
-      "\022\033\n\027TOOL_FORMAT_UNSPECIFIED\020\000\022\033\n\027TOOL_FO" +
-      "RMAT_OPENAI_CHAT\020\001\022 \n\034TOOL_FORMAT_OPENAI" +
-      "_RESPONSES\020\002\022\031\n\025TOOL_FORMAT_ANTHROPIC\020\003\022" +
-      "\026\n\022TOOL_FORMAT_GEMINI\020\004\022\023\n\017TOOL_FORMAT_M" +
-      "CP\020\005B\257\001\n\020dev.interlock.v1B\tToolProtoP\001Z?" +
-      "github.com/interlock-pdp/interlock/gen/i" +
-      "nterlock/v1;interlockv1\242\002\003IXX\252\002\014Interloc" +
-      "k.V1\312\002\014Interlock\\V1\342\002\030Interlock\\V1\\GPBMe" +
-      "tadata\352\002\rInterlock::V1b\006proto3"
+      "\n\007trusted\030\010 \003(\tR\007trusted\022/\n\007returns\030\t \001(" +
+      "\0162\025.interlock.v1.ReturnsR\007returns\"B\n\nToo" +
+      "lServer\022\022\n\004name\030\001 \001(\tR\004name\022 \n\013descripti" +
+      "on\030\002 \001(\tR\013description*\204\001\n\007Returns\022\027\n\023RET" +
+      "URNS_UNSPECIFIED\020\000\022\020\n\014RETURNS_TEXT\020\001\022\023\n\017" +
+      "RETURNS_RECORDS\020\002\022\025\n\021RETURNS_DIRECTORY\020\003" +
+      "\022\020\n\014RETURNS_MAIL\020\004\022\020\n\014RETURNS_CHAT\020\005*[\n\006" +
+      "Effect\022\026\n\022EFFECT_UNSPECIFIED\020\000\022\017\n\013EFFECT" +
+      "_READ\020\001\022\020\n\014EFFECT_WRITE\020\002\022\026\n\022EFFECT_DEST" +
+      "RUCTIVE\020\003*\260\001\n\nToolFormat\022\033\n\027TOOL_FORMAT_" +
+      "UNSPECIFIED\020\000\022\033\n\027TOOL_FORMAT_OPENAI_CHAT" +
+      "\020\001\022 \n\034TOOL_FORMAT_OPENAI_RESPONSES\020\002\022\031\n\025" +
+      "TOOL_FORMAT_ANTHROPIC\020\003\022\026\n\022TOOL_FORMAT_G" +
+      "EMINI\020\004\022\023\n\017TOOL_FORMAT_MCP\020\005B\257\001\n\020dev.int" +
+      "erlock.v1B\tToolProtoP\001Z?github.com/inter" +
+      "lock-pdp/interlock/gen/interlock/v1;inte" +
+      "rlockv1\242\002\003IXX\252\002\014Interlock.V1\312\002\014Interlock" +
+      "\\V1\342\002\030Interlock\\V1\\GPBMetadata\352\002\rInterlo" +
+      "ck::V1b\006proto3"
     };
     descriptor = com.google.protobuf.Descriptors.FileDescriptor
       .internalBuildGeneratedFileFrom(descriptorData,
@@ -65,7 +70,7 @@ public final class ToolProto {
     internal_static_interlock_v1_Tool_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_Tool_descriptor,
-        new java.lang.String[] { "Name", "Aliases", "Description", "Server", "Effect", "Needs", "Parameters", "Trusted", });
+        new java.lang.String[] { "Name", "Aliases", "Description", "Server", "Effect", "Needs", "Parameters", "Trusted", "Returns", });
     internal_static_interlock_v1_ToolServer_descriptor =
       getDescriptor().getMessageTypes().get(1);
     internal_static_interlock_v1_ToolServer_fieldAccessorTable = new
