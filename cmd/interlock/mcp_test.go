@@ -157,7 +157,8 @@ func TestAnImportedPolicyLoadsAndMatchesItsServer(t *testing.T) {
 
 func TestImportSkipsALogAndTakesAToolForDestructiveUnlessItSaysOtherwise(t *testing.T) {
 	status, draft, stderr := interlock(t, "", "mcp", "import", "--agent", "shop", "--", "sh", "-c", `echo Starting; echo '{"level":"info"}'; exec go run ../../examples/mcp`)
-	effects := regexp.MustCompile(`(?m)^ +(?:- name|effect): (\w+)`).FindAllString(draft, -1)
+	_, tools, _ := strings.Cut(draft, "\ntools:\n")
+	effects := regexp.MustCompile(`(?m)^ +(?:- name|effect): (\w+)`).FindAllString(tools, -1)
 	if got := strings.Join(strings.Fields(strings.Join(effects, " ")), " "); status != 0 ||
 		got != "- name: delete_order effect: destructive - name: get_order effect: read - name: refund" { // A write is the default.
 		t.Errorf("%s%s", draft, stderr)

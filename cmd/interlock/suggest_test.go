@@ -95,3 +95,11 @@ func TestSuggestWritesNothingOnAFault(t *testing.T) {
 		}
 	}
 }
+
+func TestADraftPassesStrictLintThoughItsToolsHaveDefaults(t *testing.T) {
+	inFolder(t, map[string]string{"tools.json": `[{"name": "send_note", "description": "Send a note to a colleague by mail.", "parameters":
+		{"type": "object", "required": ["to"], "properties": {"to": {"type": "string"}, "body": {"type": "string", "default": ""}}}}]`})
+	draft := expect(t, 0, "suggest --agent notes --tools tools.json --inline")
+	inFolder(t, map[string]string{"notes.yaml": draft})
+	expect(t, 0, "check --strict notes.yaml", "0 warnings")
+}

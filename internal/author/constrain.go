@@ -47,6 +47,16 @@ func (g *group) readsAny(arguments []argument) bool {
 	})
 }
 
+// hasDefault reports whether one of its tools has a default for an argument that its rule reads.
+func (g *group) hasDefault() bool {
+	for p := range g.arguments {
+		if slices.ContainsFunc(g.tools, func(t *tool) bool { return t.declared.child(p.parameter).Default != nil }) {
+			return true
+		}
+	}
+	return false
+}
+
 // spares returns a tool's other arguments that the rule must not read: its parameters, and the fields that have a role.
 func (c *check) spares(t *tool, taken []argument) (spared []argument) {
 	if c.minds != nil && !c.minds(t) {
@@ -92,6 +102,9 @@ func (d *drafter) draftChecks() {
 				k.Id, k.note = fmt.Sprint(c.id, "-", i+1), ""
 			}
 			d.constraints = append(d.constraints, k)
+			if g.hasDefault() {
+				d.overlookDefaults = append(d.overlookDefaults, k.Id)
+			}
 		}
 	}
 }

@@ -13,6 +13,7 @@ type property struct {
 	Description string               `json:"description"`
 	Format      string               `json:"format"`
 	Enum        []any                `json:"enum"`
+	Default     any                  `json:"default"`
 	Minimum     json.Number          `json:"minimum"`
 	Properties  map[string]*property `json:"properties"`
 	Required    []string             `json:"required"`

@@ -70,6 +70,8 @@ type drafter struct {
 	budget      *v1.Budget
 	budgetNote  string
 	tests       []*v1.PolicyTest
+	// overlookDefaults names the constraints that pass over an argument's default, which lint would warn of.
+	overlookDefaults []string
 }
 
 // Suggest drafts a policy against prompt injection from the tools' declarations, with no model. Any runs sharpen it.
@@ -131,6 +133,9 @@ func (d *drafter) rules() *v1.Policy {
 	}
 	for _, k := range d.constraints {
 		p.Constraints = append(p.Constraints, k.Constraint)
+	}
+	if d.overlookDefaults != nil {
+		p.LintIgnore = []*v1.LintIgnore{{Check: "overlooked-default", Subjects: d.overlookDefaults, Why: "No outsider chose a tool's default."}}
 	}
 	policy.Normalize(p)
 	return p

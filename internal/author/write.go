@@ -57,7 +57,7 @@ func (d *drafter) introduction() string {
 
 func (d *drafter) annotate(root *yaml.Node) {
 	var sections []*yaml.Node
-	for _, name := range []string{"agent", "assume", "constraints", "budgets", "tests"} {
+	for _, name := range []string{"agent", "assume", "constraints", "budgets", "lint_ignore", "tests"} {
 		if key, value := notes.Entry(root, name); key != nil {
 			sections = append(sections, key, value)
 		}
@@ -77,6 +77,9 @@ func (d *drafter) annotate(root *yaml.Node) {
 	}
 	if key, _ := notes.Entry(root, "budgets"); key != nil {
 		key.HeadComment = notes.Comment(d.budgetNote)
+	}
+	if _, ignored := notes.Entry(root, "lint_ignore"); ignored != nil {
+		ignored.Style |= yaml.FlowStyle
 	}
 	if _, tests := notes.Entry(root, "tests"); tests != nil {
 		d.annotateTests(tests)
@@ -133,7 +136,7 @@ func (d *drafter) annotateTools(root *yaml.Node) {
 	if key == nil {
 		return
 	}
-	key.HeadComment = notes.Comment(toolsNote + " A short field of records is taken for no order. " + recordsNote)
+	key.HeadComment = notes.Comment(toolsNote + " A short field of a record counts as data, not as an instruction. " + recordsNote)
 	for i, t := range d.tools {
 		if t.assumption != "" {
 			_, name := notes.Entry(tools.Content[i], "name")
@@ -149,7 +152,7 @@ func (d *drafter) annotateTools(root *yaml.Node) {
 func (d *drafter) writeAmendments() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "tools_from: %s\n%s\ntools:\n", scalars(d.ToolsFrom), notes.Comment(toolsNote+" A later line wins, and a tool with no effect is a write."))
-	fmt.Fprintf(&text, "  - {name: \"*\", returns: records} # A short field is taken for no order. %s\n", recordsNote)
+	fmt.Fprintf(&text, "  - {name: \"*\", returns: records} # A short field counts as data, not as an instruction. %s\n", recordsNote)
 	amend := func(wordOf func(*tool) string, amendment func(*tool) string) {
 		var order []string
 		sets := map[string][]*tool{}

@@ -12,6 +12,9 @@ import (
 // Fold maps the letters that differ only in case to one. No other letter becomes an ASCII one,
 // since gmaıl.com is not gmail.com.
 func Fold(text string) string {
+	if IsASCII(text) {
+		return strings.ToLower(text)
+	}
 	return strings.Map(func(r rune) rune {
 		folded := unicode.ToLower(unicode.ToUpper(r))
 		if r >= utf8.RuneSelf && folded < utf8.RuneSelf {
