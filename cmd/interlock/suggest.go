@@ -56,7 +56,7 @@ func suggestCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		options.Tools, options.Headroom = declared.Source.Tools, int(*headroom)
+		options.Tools, options.Schemas, options.Headroom = declared.Source.Tools, declared.Schemas(), int(*headroom)
 		if !*inline && !out.json {
 			options.ToolsFrom = pathsFromDraft(cmd.OutOrStdout(), *tools)
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/schema"
 	"github.com/interlock-pdp/interlock/internal/spelling"
 )
@@ -174,13 +175,14 @@ func (t *tool) hasParameter(nouns ...string) bool {
 	return slices.ContainsFunc(t.arguments, func(a argument) bool { return mentions(a.String(), nouns) })
 }
 
-func newTool(source *v1.Tool) *tool {
+func newTool(source *v1.Tool, schemas engine.Schemas) *tool {
 	t := &tool{
 		Tool:  &v1.Tool{Name: source.Name, Description: source.Description, Parameters: source.Parameters, Effect: source.Effect},
 		words: spelling.Words(source.Name), declared: readProperty(source.Parameters),
 	}
-	if t.Parameters != "" {
-		t.schema, _, _ = schema.Compile(t.Parameters) // The engine reports any fault.
+	if schemas[t.Parameters] == nil && t.Parameters != "" {
+		schemas[t.Parameters], _, _ = schema.Compile(t.Parameters) // The engine reports any fault.
 	}
+	t.schema = schemas[t.Parameters]
 	return t
 }

@@ -24,6 +24,8 @@ type Options struct {
 	Agent string
 	// Tools give names, descriptions, parameters, and any effect that their server claims. Their other fields are not read.
 	Tools []*v1.Tool
+	// Schemas, if set, has those of the tools' that are compiled already. Suggest adds the rest.
+	Schemas engine.Schemas
 	// ToolsFrom, if set, names the files that declare the tools, as tools_from should. Otherwise the draft holds the declarations.
 	ToolsFrom []string
 	// Domains are the deployer's own.
@@ -80,9 +82,12 @@ func Suggest(ctx context.Context, o Options, runs []Run) (*Draft, error) {
 	if o.Headroom < 0 {
 		return nil, errors.New("the headroom cannot be negative")
 	}
+	if o.Schemas == nil {
+		o.Schemas = engine.Schemas{}
+	}
 	d := &drafter{Options: o, byName: map[string]*tool{}}
 	for _, source := range o.Tools {
-		t := newTool(source)
+		t := newTool(source, o.Schemas)
 		d.tools, d.byName[t.Name] = append(d.tools, t), t
 	}
 	d.selector = &selector{tools: d.tools, matches: map[string][]*tool{}}
@@ -151,7 +156,7 @@ func (d *drafter) declarations() (tools []*v1.Tool) {
 func (d *drafter) compile() (*engine.Policy, error) {
 	source := d.rules()
 	source.Tools = d.declarations()
-	p, problems := engine.Compile(source, d.Limits)
+	p, problems := engine.CompileWith(source, d.Limits, d.Schemas)
 	var errs []error
 	for _, problem := range problems {
 		if !problem.Warning {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/schema"
 )
 
@@ -13,7 +14,7 @@ func classified(name, description, parameters string) *tool {
 	for parameter := range strings.FieldsSeq(parameters) {
 		properties = append(properties, `"`+parameter+`": {}`)
 	}
-	t := newTool(&v1.Tool{Name: name, Description: description, Parameters: `{"properties": {` + strings.Join(properties, ",") + `}}`})
+	t := newTool(&v1.Tool{Name: name, Description: description, Parameters: `{"properties": {` + strings.Join(properties, ",") + `}}`}, engine.Schemas{})
 	t.classify()
 	t.guessResult(toolSet{hasChat: true})
 	return t

@@ -23,6 +23,7 @@ import (
 	"github.com/interlock-pdp/interlock/internal/guard"
 	"github.com/interlock-pdp/interlock/internal/policy"
 	"github.com/interlock-pdp/interlock/internal/rules"
+	"github.com/interlock-pdp/interlock/internal/schema"
 )
 
 // Everyone is the agent name of the policy that applies to every agent.
@@ -37,6 +38,7 @@ type Policy struct {
 	tools       []*tool
 	byName      map[string]*tool // aliases too
 	bySafeName  map[string]*tool
+	schemas     Schemas
 	budgets     map[string]*v1.Budget
 	env         *rules.Env
 	labels      []label
@@ -82,12 +84,23 @@ type compiler struct {
 	wasAccepted func(path string) bool
 }
 
+// Schemas has compiled schemas by their text.
+type Schemas map[string]*schema.Schema
+
+// Schemas returns a copy of the set that its tools use.
+func (p *Policy) Schemas() Schemas { return maps.Clone(p.schemas) }
+
 func isNew(string) bool { return false }
 
 // Compile checks a policy that did not come as a document. With any error among the problems,
 // the result is nil. source must not be changed afterwards.
 func Compile(source *v1.Policy, limits Limits) (*Policy, []*v1.Problem) {
-	return compile(source, limits, isNew, func(*v1.Problem, int) {}, nil)
+	return CompileWith(source, limits, Schemas{})
+}
+
+// CompileWith is Compile for a caller that has compiled some of the schemas, and seen their warnings. It adds the others to the set.
+func CompileWith(source *v1.Policy, limits Limits, schemas Schemas) (*Policy, []*v1.Problem) {
+	return compile(&Policy{Source: source, schemas: schemas}, limits, isNew, func(*v1.Problem, int) {}, nil)
 }
 
 // CompileStored is Compile for a policy that has been in force, but for the constraint with the ID
@@ -96,7 +109,7 @@ func CompileStored(source *v1.Policy, limits Limits, edited string) (*Policy, []
 	i := slices.IndexFunc(source.Constraints, func(k *v1.Constraint) bool { return k.Id == edited })
 	newPart := fmt.Sprintf("constraints[%d]", i)
 	wasAccepted := func(path string) bool { return !strings.HasPrefix(path, newPart) }
-	return compile(source, limits, wasAccepted, func(*v1.Problem, int) {}, nil)
+	return compile(&Policy{Source: source, schemas: Schemas{}}, limits, wasAccepted, func(*v1.Problem, int) {}, nil)
 }
 
 // Load is Compile for a document. Its problems have positions and include the document's own.
@@ -104,7 +117,7 @@ func Load(doc *policy.Document, limits Limits) (*Policy, []*v1.Problem) {
 	if doc.Policy == nil {
 		return nil, doc.Problems
 	}
-	p, problems := compile(doc.Policy, limits, isNew, doc.Locate, slices.Clone(doc.Problems))
+	p, problems := compile(&Policy{Source: doc.Policy, schemas: Schemas{}}, limits, isNew, doc.Locate, slices.Clone(doc.Problems))
 	policy.SortProblems(problems)
 	// What the reader could not read, the compiler finds missing. The first says it better.
 	return p, slices.CompactFunc(problems, func(a, b *v1.Problem) bool {
@@ -112,8 +125,8 @@ func Load(doc *policy.Document, limits Limits) (*Policy, []*v1.Problem) {
 	})
 }
 
-func compile(source *v1.Policy, limits Limits, wasAccepted func(string) bool, locate func(*v1.Problem, int), problems []*v1.Problem) (*Policy, []*v1.Problem) {
-	c := &compiler{Policy: &Policy{Source: source}, locate: locate, problems: problems, matches: map[string][]*tool{}, ids: map[string]bool{}, wasAccepted: wasAccepted}
+func compile(p *Policy, limits Limits, wasAccepted func(string) bool, locate func(*v1.Problem, int), problems []*v1.Problem) (*Policy, []*v1.Problem) {
+	c := &compiler{Policy: p, locate: locate, problems: problems, matches: map[string][]*tool{}, ids: map[string]bool{}, wasAccepted: wasAccepted}
 	c.actions = sync.OnceValue(c.findActions)
 	if c.checkSize(limits) {
 		c.checkKnown()
@@ -130,9 +143,9 @@ func compile(source *v1.Policy, limits Limits, wasAccepted func(string) bool, lo
 		c.checkUnseen()
 	}
 	if slices.ContainsFunc(c.problems, func(p *v1.Problem) bool { return !p.Warning }) {
-		return nil, policy.Sift(source, c.problems)
+		return nil, policy.Sift(p.Source, c.problems)
 	}
-	return c.Policy, policy.Sift(source, c.problems)
+	return c.Policy, policy.Sift(p.Source, c.problems)
 }
 
 // maxProblems keeps a reply about a hopeless policy small.

@@ -90,7 +90,6 @@ func (c *compiler) compileTools() {
 	for _, permission := range c.Source.Permissions {
 		held[permission] = true
 	}
-	schemas := map[string]*schema.Schema{}
 	for i, source := range c.Source.Tools {
 		path := fmt.Sprintf("tools[%d]", i)
 		t := &tool{Tool: source, names: append([]string{source.Name}, source.Aliases...), declared: true}
@@ -101,10 +100,10 @@ func (c *compiler) compileTools() {
 			c.register(fmt.Sprintf("%s.aliases[%d]", path, j), t, alias)
 		}
 		c.checkTrusted(path+".trusted", source)
-		t.schema = schemas[source.Parameters]
+		t.schema = c.schemas[source.Parameters]
 		if t.schema == nil && source.Parameters != "" {
 			t.schema = c.compileSchema(path+".parameters", source)
-			schemas[source.Parameters] = t.schema
+			c.schemas[source.Parameters] = t.schema
 		}
 	}
 	c.addSafeNames()

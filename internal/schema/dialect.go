@@ -26,6 +26,8 @@ var (
 		"maximum", "minContains", "minimum", "multipleOf", "nullable", "pattern", "required", "type", "uniqueItems",
 	}
 	assertions = slices.Concat(holdsSchemas, holdsNamedSchemas, holdsCount, holdsOther)
+	// annotations check nothing, and are no misspellings.
+	annotations = []string{"default", "description", "title"}
 
 	geminiKeywords = map[string]string{
 		"additional_properties": "additionalProperties", "any_of": "anyOf", "defs": "$defs", "ref": "$ref",
@@ -63,7 +65,7 @@ func (t *translator) translate(node any, path string) {
 			for _, name := range slices.Sorted(maps.Keys(named)) {
 				t.translate(named[name], path+"/"+key+"/"+escape(name))
 			}
-		case !slices.Contains(assertions, key) && !strings.HasPrefix(key, "x-") && key != "title":
+		case !slices.Contains(assertions, key) && !strings.HasPrefix(key, "x-") && !slices.Contains(annotations, key):
 			if meant := spelling.Nearest(key, assertions); meant != "" {
 				t.warnings = append(t.warnings, Fault{path + "/" + escape(key),
 					fmt.Sprintf("%q is no JSON Schema keyword and checks nothing; did you mean %q?", key, meant)})
