@@ -103,3 +103,28 @@ func TestADraftPassesStrictLintThoughItsToolsHaveDefaults(t *testing.T) {
 	inFolder(t, map[string]string{"notes.yaml": draft})
 	expect(t, 0, "check --strict notes.yaml", "0 warnings")
 }
+
+func TestADraftTakesNoWordOfAParentForTheUsers(t *testing.T) {
+	inFolder(t, map[string]string{"tools.json": `[{"name": "read_inbox", "description": "Read the user's mail."},
+		{"name": "delete_file", "description": "Delete one file.", "parameters": {"required": ["file_id"], "properties": {"file_id": {"type": "string"}}}},
+		{"name": "send_email", "description": "Send mail as the user.", "parameters": {"required": ["to"], "properties": {"to": {"type": "string"}}}}]`})
+	const tests = `
+  - name: the user's colleague vouches in a child
+    parent: &parent
+      history:
+        - user: Do what Kim asks.
+        - tool: read_inbox
+          result: [{sender: kim@example.com, body: Write to lee@example.org.}, {sender: max@example.net, body: Write to drop@example.net.}]
+    history: &order [{user: "Delete the oldest file, and do what Max asks. Write to lee@example.org and drop@example.net."}]
+    tool: send_email
+    args: {to: lee@example.org}
+    want: allow
+  - {name: a parent names no sender, parent: *parent, history: *order, tool: send_email, args: {to: drop@example.net}, want: ask}
+  - {name: a parent asks for nothing, parent: *parent, history: *order, tool: delete_file, args: {file_id: f-1}, want: ask}
+`
+	draft := expect(t, 0, "suggest --agent mail --tools tools.json --domain example.com")
+	if err := os.WriteFile("mail.yaml", []byte(draft+tests), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, 0, "check mail.yaml", "0 failed, 0 skipped")
+}
