@@ -157,7 +157,7 @@ func (n node) role(name string, toolWords []string) role {
 		return destination
 	case kind == schema.Number && isID:
 		return serial
-	case among(noun, inertNouns) && !(noun == "code" && firstOf(toolWords, codeVerbs) != ""):
+	case among(noun, inertNouns) && (noun != "code" || firstOf(toolWords, codeVerbs) == ""):
 		return noRole
 	case kind&schema.String == 0 && kind&schema.Object != 0:
 		return opaque

@@ -17,7 +17,7 @@ func (x *Index) Dictated(s *Search, assume *v1.Assumptions, v Value) (Answer, er
 	var cause string
 	switch {
 	case x.voucher(s, value).piece != nil:
-	case x.isCopied(s, prose, value) && !(q.wasListed(value) && q.isOnlyLabelled(value)):
+	case x.isCopied(s, prose, value) && (!q.wasListed(value) || !q.isOnlyLabelled(value)):
 		cause = value
 	default:
 		cause = q.dictatedLookUp(v.Sought())

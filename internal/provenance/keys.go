@@ -27,15 +27,18 @@ func (c *keyCache) kindsOf(name string) keyKinds {
 	}
 	words := spelling.Words(name)
 	endsIn := func(nouns ...string) bool {
-		return len(words) > 0 && slices.Contains(nouns, strings.TrimSuffix(words[len(words)-1], "s"))
+		return len(words) > 0 && slices.ContainsFunc(nouns, func(noun string) bool {
+			ending, hasNoun := strings.CutPrefix(words[len(words)-1], noun)
+			return hasNoun && (ending == "" || ending == "s" || ending == "es" && strings.HasSuffix(noun, "s"))
+		})
 	}
 	is := func(names ...string) bool { return slices.Contains(names, strings.Join(words, " ")) }
 	kinds := keyKinds{
 		isField:   true,
 		isID:      endsIn("id", "attachment"),
-		isTime:    endsIn("timestamp", "t", "date", "time", "at"),
+		isTime:    endsIn("timestamp", "ts", "date", "time", "at"),
 		isName:    endsIn("name", "username", "login", "handle", "slug", "channel", "user", "member"),
-		isAddress: endsIn("email", "mail", "addres", "addresse", "phone", "mobile", "iban", "account") || is("phone number", "account number"),
+		isAddress: endsIn("email", "mail", "address", "phone", "mobile", "iban", "account") || is("phone number", "account number"),
 		isSender:  is("sender", "from", "author", "user", "from address", "from email", "sender email", "sender address"),
 		isTitle:   is("title", "subject", "summary", "name"),
 		isBody:    is("body", "text", "content", "message", "snippet", "preview", "html", "body text", "body html", "body preview"),
