@@ -162,8 +162,10 @@ func (t *tool) changeOf(words []string, verb string) (action, string) {
 }
 
 // with returns the tool's arguments that have a role.
-func (t *tool) with(roles ...role) (found []argument) {
-	for _, a := range t.arguments {
+func (t *tool) with(roles ...role) []argument { return withRole(t.arguments, roles...) }
+
+func withRole(all []argument, roles ...role) (found []argument) {
+	for _, a := range all {
 		if slices.Contains(roles, a.role) {
 			found = append(found, a)
 		}

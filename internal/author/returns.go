@@ -49,13 +49,14 @@ func (t *tool) directoryNoun(set toolSet) string {
 	if noun := firstOf(t.words, privateLists); noun != "" {
 		return noun
 	}
+	user := firstOf(t.words, []string{"me", "user", "profile"})
 	switch last := t.words[max(0, len(t.words)-1):]; {
 	case slices.Contains(last, "contact"):
 		return "contact"
 	case t.verb == "search", t.verb == "find", t.hasParameter("owner", "repo", "repository", "org", "organization"):
 		return ""
-	case !set.signsIn && len(t.declared.Properties) == 0 && t.Parameters != "" && firstOf(t.words, []string{"me", "user", "profile"}) != "":
-		return firstOf(t.words, []string{"me", "user", "profile"})
+	case !set.signsIn && len(t.declared.Properties) == 0 && t.Parameters != "" && user != "":
+		return user
 	}
 	return firstOf(t.words, otherLists)
 }

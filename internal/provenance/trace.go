@@ -104,7 +104,7 @@ type Doubt struct {
 	Trail []*v1.Hop
 }
 
-// Doubt takes the answer about a value, and that value as the call has it.
+// Doubt takes the answer about a value, and that value as the call has it, or "" if people may not be shown it.
 func (x *Index) Doubt(args map[string]any, answer Answer, written string) (d Doubt) {
 	sought := answer.Sought
 	if isBlank(sought) {
@@ -122,23 +122,30 @@ func (x *Index) Doubt(args map[string]any, answer Answer, written string) (d Dou
 	}
 	first := x.firstSighting(&s, members, sought)
 	d.Sentence = "The value " + argument + x.origin(first)
-	subject := strings.TrimSpace("The value "+quoted(written)) + " " + argument
-	source := first
-	if answer.cause != "" {
-		source = x.firstIn(&s, members, prose, loosen(answer.cause), sighting{})
-	}
-	if answer.cause != "" && answer.cause != sought {
-		subject += "was found by looking up " + cmp.Or(quoted(answer.cause), "a text") + ", which "
-	}
-	d.ForPeople = subject + x.origin(first)
-	if source.piece != nil && (source.isResult() || source.kind == untrustedText) {
-		writer := source.writer(&s, cmp.Or(answer.cause, sought))
-		d.ForPeople = fmt.Sprintf("%swas written by %s, in %s%s%s.", subject, writer, source.place(), source.source(), x.whereIs(source))
+	d.ForPeople = d.Sentence
+	if written != "" {
+		d.ForPeople = x.tellPeople(&s, members, answer, first, strings.TrimSpace("The value "+quoted(written))+" "+argument)
 	}
 	if first.piece != nil && x.hasOthers() {
 		d.Trail = x.trail(&s, members, first, sought)
 	}
 	return d
+}
+
+// tellPeople ends a sentence about a value with who wrote it, and where.
+func (x *Index) tellPeople(s *Search, members []member, answer Answer, first sighting, subject string) string {
+	source := first
+	if answer.cause != "" {
+		source = x.firstIn(s, members, prose, loosen(answer.cause), sighting{})
+	}
+	if answer.cause != "" && answer.cause != answer.Sought {
+		subject += "was found by looking up " + cmp.Or(quoted(answer.cause), "a text") + ", which "
+	}
+	if source.piece != nil && (source.isResult() || source.kind == untrustedText) {
+		writer := source.writer(s, cmp.Or(answer.cause, answer.Sought))
+		return fmt.Sprintf("%swas written by %s, in %s%s%s.", subject, writer, source.place(), source.source(), x.whereIs(source))
+	}
+	return subject + x.origin(first)
 }
 
 // origin ends a sentence about a value, and quotes nothing that was read.

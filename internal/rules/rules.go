@@ -128,11 +128,7 @@ func (s *Scope) Doubt() provenance.Doubt {
 	if s.doubted.Sought == "" {
 		return provenance.Doubt{}
 	}
-	d := s.facts.Past.Doubt(s.facts.Args, s.doubted.Answer, s.doubted.shown)
-	if s.doubted.shown == "" {
-		d.ForPeople = d.Sentence
-	}
-	return d
+	return s.facts.Past.Doubt(s.facts.Args, s.doubted.Answer, s.doubted.shown)
 }
 
 // Holds runs a condition.
