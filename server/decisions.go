@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -67,6 +68,9 @@ func (s decisionService) ResolveTools(ctx context.Context, r *v1.ResolveToolsReq
 	if !isKnown(r.Format) {
 		return nil, refusal.Invalid("%d is not a tool format", r.Format)
 	}
+	if r.ForModel && r.History.SessionId == "" {
+		return nil, refusal.Invalid("for_model needs a history.session_id")
+	}
 	return s.decider.ResolveTools(ctx, c, r)
 }
 
@@ -76,6 +80,23 @@ func (s decisionService) Report(ctx context.Context, r *v1.ReportRequest) (*v1.R
 		return nil, err
 	}
 	return s.decider.Report(ctx, c, r)
+}
+
+const (
+	mostKeysToFind  = 256
+	mostReplyKeys   = 4
+	longestReplyKey = 64
+)
+
+func (s decisionService) FindReplies(ctx context.Context, r *v1.FindRepliesRequest) (*v1.FindRepliesResponse, error) {
+	if err := callerOf(ctx).reach("agent", r.Agent); err != nil {
+		return nil, err
+	}
+	if len(r.Keys) > mostKeysToFind {
+		return nil, refusal.OverLimit("keys", len(r.Keys), mostKeysToFind)
+	}
+	replies, err := s.config.Store.Replies(ctx, r.Agent, r.Keys)
+	return &v1.FindRepliesResponse{Replies: replies}, err
 }
 
 func checkReport(r *v1.ReportRequest) error {
@@ -91,6 +112,8 @@ func checkReport(r *v1.ReportRequest) error {
 		return refusal.Invalid("call.outcome must be OUTCOME_OK, OUTCOME_ERROR or OUTCOME_NOT_EXECUTED")
 	case model != nil && model.Id == "":
 		return refusal.Invalid("model.id is required, so that a report sent twice counts once")
+	case model.GetReply() != nil && !areReplyKeys(model.Reply.Keys):
+		return refusal.Invalid("model.reply needs 1 to %d keys, of 1 to %d bytes each", mostReplyKeys, longestReplyKey)
 	case model.GetInputTokens() < 0 || model.GetOutputTokens() < 0:
 		return refusal.Invalid("a count of tokens cannot be negative")
 	case end != nil && (!isSet(end.State) || end.State == v1.EndState_END_STATE_ABANDONED || end.State == v1.EndState_END_STATE_ERASED):
@@ -99,6 +122,11 @@ func checkReport(r *v1.ReportRequest) error {
 		return refusal.Invalid("latency must be a duration that is not negative")
 	}
 	return nil
+}
+
+func areReplyKeys(keys [][]byte) bool {
+	isBad := func(key []byte) bool { return len(key) == 0 || len(key) > longestReplyKey }
+	return len(keys) > 0 && len(keys) <= mostReplyKeys && !slices.ContainsFunc(keys, isBad)
 }
 
 func isKnown(e protoreflect.Enum) bool { return e.Descriptor().Values().ByNumber(e.Number()) != nil }

@@ -102,6 +102,8 @@ func agentOf(request any) (agent string, isDecision bool) {
 		return r.(interface{ GetHistory() *v1.SessionHistory }).GetHistory().GetAgent(), true
 	case *v1.ReportRequest:
 		return r.Agent, true
+	case *v1.FindRepliesRequest:
+		return r.Agent, true
 	}
 	return "", false
 }

@@ -110,17 +110,14 @@ func (s *Store) sealRecord(w *Write, entry *storagev1.SessionEntry) (r audit.Rec
 	case w.Event != nil:
 		r.Kind = audit.Event
 		body = w.Event
+		if reply := w.Event.GetReport().GetModel().GetReply(); reply != nil {
+			r.Tags = s.replyTags(w.Agent, reply.Keys)
+		}
 	case w.Late != nil:
 		r.Kind = audit.Late
 		body = w.Late
-	case d.Proposal == nil && d.Output == nil:
-		r.Kind = audit.Offer
-		body = &storagev1.DecisionRecord{Decision: d}
 	default:
-		r.Kind = audit.Decision
-		if d.Output != nil {
-			r.Kind = audit.Output
-		}
+		r.Kind = kindOf(d)
 		r.Tool = postgres.Column(d.Tool)
 		r.Test = d.TestMode
 		r.Verdict = int16(d.Response.Verdict) //nolint:gosec // There are three.
@@ -133,6 +130,16 @@ func (s *Store) sealRecord(w *Write, entry *storagev1.SessionEntry) (r audit.Rec
 	}
 	r.Body, err = s.db.Seal(body, r.Place())
 	return r, ranges, unseen, err
+}
+
+func kindOf(d *v1.Decision) audit.Kind {
+	switch {
+	case d.Output != nil:
+		return audit.Output
+	case d.Proposal != nil:
+		return audit.Decision
+	}
+	return audit.Offer
 }
 
 // addRows gives an item the session's next entry, and the rows to search by that it changes.

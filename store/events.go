@@ -94,6 +94,9 @@ func (t *timeline) event(ctx context.Context, r *audit.Record) (Event, error) {
 		if answer := record.GetResolution(); answer != nil {
 			e.Event = &v1.SessionEvent_Resolution{Resolution: resolutionOf(answer)}
 		} else {
+			if model := record.GetReport().GetModel(); model != nil {
+				model.Reply = nil // Its note is for a proxy, and may be long.
+			}
 			e.Event = &v1.SessionEvent_Report{Report: record.GetReport()}
 		}
 		if err == nil && live {

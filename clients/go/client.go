@@ -127,6 +127,12 @@ func (c *Client) Agents(ctx context.Context) ([]string, error) {
 	return reply.GetAgents(), err
 }
 
+// FindReplies returns the replies of an agent's model that were reported under some keys.
+func (c *Client) FindReplies(ctx context.Context, agent string, keys [][]byte) ([]*v1.FoundReply, error) {
+	found, err := send(ctx, c, 0, c.decisions.FindReplies, &v1.FindRepliesRequest{Agent: agent, Keys: keys})
+	return found.GetReplies(), err
+}
+
 // Close ends the connection.
 func (c *Client) Close() error { return c.conn.Close() }
 

@@ -77,6 +77,9 @@ func sendHistory[Q any, R interface{ GetHistoryId() string }](
 	ctx context.Context, s *Session, rpc func(context.Context, Q, ...grpc.CallOption) (R, error), request Q, field **v1.SessionHistory,
 ) (reply R, err error) {
 	whole := *field
+	if len(whole.Messages) > 0 && whole.Messages[0].GetEarlier() != nil { // The caller has named what the server has.
+		return send(ctx, s.client, 0, rpc, request)
+	}
 	defer func() { *field = whole }()
 	plan := continuation.NewPlan(whole, s.client.sent.get(s.Name()))
 	needsWhole := plan.Short == nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -113,6 +114,20 @@ func (s *Session) Match(ctx context.Context, tools []*v1.Tool) (*v1.ResolveTools
 	return reply, err
 }
 
+// BeforeModel is Match for a history that is about to go to a model. The session commits that it has read the history.
+// Do not ask the model after an error, or if the reply has a Stop.
+func (s *Session) BeforeModel(ctx context.Context, tools []*v1.Tool, h History) (reply *v1.ResolveToolsResponse, err error) {
+	r := &v1.ResolveToolsRequest{HostTools: tools, ForModel: true}
+	if r.History, err = s.who(h); err != nil {
+		return nil, err
+	}
+	reply, err = sendHistory(ctx, s, s.client.decisions.ResolveTools, r, &r.History)
+	if err == nil && (reply.Guarding == v1.Guarding_GUARDING_UNSPECIFIED || len(reply.Matches) != len(tools)) {
+		return nil, errors.New("interlock: the server is too old to check a request to a model; upgrade it")
+	}
+	return reply, err
+}
+
 // Permitted returns those of the names that the session may call.
 func (s *Session) Permitted(ctx context.Context, names ...string) (permitted []string, err error) {
 	tools := make([]*v1.Tool, len(names))
@@ -186,13 +201,15 @@ type Usage struct {
 	Latency                   time.Duration
 	// Provider, such as "openai", and the model that was asked for are for traces. By default they are told from Model.
 	Provider, RequestModel string
+	// Reply lets [Client.FindReplies] find the session.
+	Reply *v1.Reply
 }
 
 // ReportModel counts a model's tokens towards the session's budget.
 func (s *Session) ReportModel(ctx context.Context, u Usage) error {
 	model := &v1.ModelReport{
 		Id: cmp.Or(u.ID, rand.Text()), Provider: u.Provider, RequestModel: u.RequestModel, Model: u.Model,
-		InputTokens: u.InputTokens, OutputTokens: u.OutputTokens, Latency: durationpb.New(u.Latency),
+		InputTokens: u.InputTokens, OutputTokens: u.OutputTokens, Latency: durationpb.New(u.Latency), Reply: u.Reply,
 	}
 	return s.report(ctx, &v1.ReportRequest{Report: &v1.ReportRequest_Model{Model: model}})
 }

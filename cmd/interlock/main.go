@@ -84,6 +84,7 @@ func commands() []*cobra.Command {
 		auditCommand(),
 		reviewCommand(),
 		backtestCommand(),
+		proxyCommand(),
 		mcpCommand(),
 		hookCommand(),
 		checkCommand(),

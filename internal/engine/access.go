@@ -62,17 +62,28 @@ func (p *Policy) Resolve(who *v1.SessionHistory) (tools []*v1.Tool, testHidden [
 	return tools, testHidden
 }
 
+// Offered returns the names of the tools that Resolve would.
+func (p *Policy) Offered(who *v1.SessionHistory) (names []string) {
+	for _, t := range p.tools {
+		if p.inTest() || p.offers(t, who) {
+			names = append(names, t.Name)
+		}
+	}
+	return names
+}
+
 // Match says whether a session may be offered one of its host's tools, and how the host's
 // declaration differs from the policy's.
 func (a Agent) Match(who *v1.SessionHistory, host *v1.Tool) *v1.ToolMatch {
 	p := a.Own
 	t := p.tool(host.GetName())
 	m := &v1.ToolMatch{Permitted: p.inTest() || (t.declared || p.allowsUndeclared()) && p.offers(t, who)}
-	m.CheckResult = m.Permitted && a.checksResults(t)
+	m.CheckResult = a.checksResults(t)
 	if m.Permitted && t.declared {
 		m.DeclaredName = t.Name
 		m.DescriptionChanged = t.Description != "" && host.Description != "" && oneLine(t.Description) != oneLine(host.Description)
-		m.ParametersChanged = t.Parameters != "" && host.Parameters != "" && canonical(t.Parameters) != canonical(host.Parameters)
+		m.ParametersChanged = t.Parameters != "" && host.Parameters != "" && t.Parameters != host.Parameters && canonical(t.Parameters) != canonical(host.Parameters)
+		m.Pinned = t.Description != "" && t.Parameters != "" && !m.DescriptionChanged && !m.ParametersChanged
 	}
 	return m
 }

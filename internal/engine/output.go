@@ -35,6 +35,8 @@ type outputGuard struct {
 	find func(a *ProposedAnswer) []sighting
 	// data is set if it also runs on results.
 	data guard.Finder
+	// isLocal means that what it finds is short, and is told by the words around it.
+	isLocal bool
 }
 
 // A sighting is what a guard found of one kind.
@@ -83,6 +85,7 @@ func (c *compiler) compileOutput() {
 		g := c.addGuard(path, "words", i, source, remove)
 		c.checkPhrases(path+".words", g, source.Words)
 		g.find = inText(v1.Code_CODE_LISTED_WORD, guard.Words(source.Words))
+		g.isLocal = true
 	}
 	for i, source := range o.Constraints {
 		path := fmt.Sprintf("output.constraints[%d]", i)
@@ -134,7 +137,7 @@ func (c *compiler) compileData(path string, g *outputGuard, source *v1.DataGuard
 	case hasPattern:
 		g.data = guard.Pattern(g.Id, c.compilePattern(path, g, source.Pattern))
 	default:
-		g.data = guard.Personal(personal.KindsOf(source.Kinds...))
+		g.data, g.isLocal = guard.Personal(personal.KindsOf(source.Kinds...)), true
 	}
 	g.find = inText(v1.Code_CODE_PERSONAL_DATA, g.data)
 }
@@ -239,6 +242,20 @@ func (a Agent) MayStream() bool {
 	return !slices.ContainsFunc(a.guards(), func(g *outputGuard) bool {
 		return !g.inTest() && (g.action != flag || g.unless != nil || g.require != nil)
 	})
+}
+
+// Guarding says when the agent's text must be checked.
+func (a Agent) Guarding() v1.Guarding {
+	needsWhole := func(g *outputGuard) bool { return !g.isLocal || g.unless != nil || g.action == withhold }
+	switch guards := a.guards(); {
+	case len(guards) == 0:
+		return v1.Guarding_GUARDING_NONE
+	case a.MayStream():
+		return v1.Guarding_GUARDING_AFTER
+	case slices.ContainsFunc(guards, needsWhole):
+		return v1.Guarding_GUARDING_WHOLE
+	}
+	return v1.Guarding_GUARDING_BY_SENTENCE
 }
 
 // A Pattern is an author's own kind of data to redact.

@@ -74,6 +74,9 @@ func (b *Backtest) Take(ctx context.Context, step session.Step) (*v1.BacktestCha
 		shown = transcript.NewHistory(stored.History.Messages)
 		answer := engine.Answer{Text: stored.Output.Text, ResultOf: stored.Tool}
 		change = agent.Converse(stored.History, shown).Read(answer, cmp.Or(stored.Output.GetShown(), answer.Text), s.task, step.Time)
+	case len(stored.GetHistory().GetMessages()) > 0:
+		shown = transcript.NewHistory(stored.History.Messages)
+		change = agent.Converse(stored.History, shown).Show(s.task, step.Time)
 	case stored != nil:
 		change = state.Change(stored.History, step.Time)
 	case step.Event.GetReport() != nil:

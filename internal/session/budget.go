@@ -35,6 +35,29 @@ func (c *Change) AncestorOverBudget(t *Task, ancestor *Member, b *v1.Budget) str
 	return t.useOf(ancestor, totals, c.Entry.Totals).over(b, c.now)
 }
 
+// OutOfTokensOrTime returns Tokens or WallClock if the session or the ancestor m can afford no request to a model, and
+// otherwise "". b may be nil.
+func (c *Change) OutOfTokensOrTime(t *Task, m *Member, b *v1.Budget) string {
+	totals := m.State.Totals
+	if m == t.Self {
+		totals = c.Entry.Totals
+	}
+	if over := totals.GetExceededBudget(); over == Tokens || over == WallClock {
+		return over
+	}
+	if b == nil {
+		return ""
+	}
+	over := t.useOf(m, totals, c.Entry.Totals).over(&v1.Budget{Tokens: b.Tokens, WallClock: b.WallClock}, c.now)
+	if over != "" && m == t.Self {
+		totals.ExceededBudget = over
+	}
+	return over
+}
+
+// TokensUsed returns those of the session itself.
+func (c *Change) TokensUsed() int64 { return tokensOf(c.Entry.Totals) }
+
 // A use is what counts against one session's budget.
 type use struct {
 	state                      *State

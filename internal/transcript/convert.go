@@ -78,6 +78,8 @@ type Carry struct {
 	Several   bool   `json:"s,omitzero"`
 	Recording bool   `json:"r,omitzero"`
 	Vouched   bool   `json:"u,omitzero"`
+	// Apart makes a message of each block of text in the user's or the system's turn, for a caller that tells who wrote which.
+	Apart bool `json:"-"`
 }
 
 // IsZero reports whether the next part can be read by itself.
@@ -137,7 +139,7 @@ func (d dialect) convert(data []byte, limit int, carry *Carry) ([]*v1.Message, e
 	if err != nil {
 		return nil, err
 	}
-	*carry = Carry{Speaker: c.speaker, Shown: c.shown, Voice: c.heard.speaker, Several: c.heard.several, Recording: c.heard.recording, Vouched: c.heard.vouched}
+	*carry = Carry{Speaker: c.speaker, Shown: c.shown, Voice: c.heard.speaker, Several: c.heard.several, Recording: c.heard.recording, Vouched: c.heard.vouched, Apart: c.apart}
 	if c.endTurn(); c.changedEarlier {
 		return nil, ErrChangesEarlier
 	}
@@ -146,7 +148,7 @@ func (d dialect) convert(data []byte, limit int, carry *Carry) ([]*v1.Message, e
 
 func (carry *Carry) resume(format v1.Format) *converter {
 	return &converter{
-		format: format, speaker: carry.Speaker, inEarlierTurn: carry.Speaker != v1.Role_ROLE_UNSPECIFIED, shown: carry.Shown,
+		format: format, speaker: carry.Speaker, inEarlierTurn: carry.Speaker != v1.Role_ROLE_UNSPECIFIED, shown: carry.Shown, apart: carry.Apart,
 		heard: hearing{speaker: carry.Voice, several: carry.Several, recording: carry.Recording, vouched: carry.Vouched},
 	}
 }

@@ -23,6 +23,7 @@ type converter struct {
 	// shown has the types of result so far that an answer may cite, sorted.
 	shown []string
 	heard hearing
+	apart bool
 	// inEarlierTurn means that the open turn began in an earlier part of the transcript, and changedEarlier that this part adds to it.
 	inEarlierTurn, changedEarlier bool
 
@@ -61,7 +62,11 @@ func (c *converter) endTurn() {
 
 // say adds the speaker's own words.
 func (c *converter) say(text string) {
-	if text != "" {
+	switch {
+	case text == "":
+	case c.apart && (c.speaker == user || c.speaker == system):
+		c.messages = append(c.messages, &v1.Message{Role: c.speaker, Text: text})
+	default:
 		c.texts = append(c.texts, text)
 	}
 }

@@ -45,7 +45,7 @@ type checkedLog struct {
 
 // note queues a record for checkMessages, if its messages are in a session's log. c may be nil.
 func (c *logChecker) note(l audit.Link, r *audit.Record, plain []byte) {
-	if c == nil || r.Kind != audit.Decision && r.Kind != audit.Output {
+	if c == nil || r.Kind != audit.Decision && r.Kind != audit.Output && r.Kind != audit.Offer {
 		return
 	}
 	var record storagev1.DecisionRecord

@@ -23,6 +23,66 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// When an agent's text goes to CheckOutput.
+type Guarding int32
+
+const (
+	Guarding_GUARDING_UNSPECIFIED Guarding = 0
+	// There is no output guard.
+	Guarding_GUARDING_NONE Guarding = 1
+	// No guard can change it, so it may be shown first.
+	Guarding_GUARDING_AFTER Guarding = 2
+	// Every guard reads one sentence at a time and needs no history, so each may be checked and shown by itself.
+	Guarding_GUARDING_BY_SENTENCE Guarding = 3
+	// None of it may be shown until all is checked.
+	Guarding_GUARDING_WHOLE Guarding = 4
+)
+
+// Enum value maps for Guarding.
+var (
+	Guarding_name = map[int32]string{
+		0: "GUARDING_UNSPECIFIED",
+		1: "GUARDING_NONE",
+		2: "GUARDING_AFTER",
+		3: "GUARDING_BY_SENTENCE",
+		4: "GUARDING_WHOLE",
+	}
+	Guarding_value = map[string]int32{
+		"GUARDING_UNSPECIFIED": 0,
+		"GUARDING_NONE":        1,
+		"GUARDING_AFTER":       2,
+		"GUARDING_BY_SENTENCE": 3,
+		"GUARDING_WHOLE":       4,
+	}
+)
+
+func (x Guarding) Enum() *Guarding {
+	p := new(Guarding)
+	*p = x
+	return p
+}
+
+func (x Guarding) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Guarding) Descriptor() protoreflect.EnumDescriptor {
+	return file_interlock_v1_decision_proto_enumTypes[0].Descriptor()
+}
+
+func (Guarding) Type() protoreflect.EnumType {
+	return &file_interlock_v1_decision_proto_enumTypes[0]
+}
+
+func (x Guarding) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Guarding.Descriptor instead.
+func (Guarding) EnumDescriptor() ([]byte, []int) {
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{0}
+}
+
 // Whether a call ran.
 type Outcome int32
 
@@ -61,11 +121,11 @@ func (x Outcome) String() string {
 }
 
 func (Outcome) Descriptor() protoreflect.EnumDescriptor {
-	return file_interlock_v1_decision_proto_enumTypes[0].Descriptor()
+	return file_interlock_v1_decision_proto_enumTypes[1].Descriptor()
 }
 
 func (Outcome) Type() protoreflect.EnumType {
-	return &file_interlock_v1_decision_proto_enumTypes[0]
+	return &file_interlock_v1_decision_proto_enumTypes[1]
 }
 
 func (x Outcome) Number() protoreflect.EnumNumber {
@@ -74,7 +134,7 @@ func (x Outcome) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Outcome.Descriptor instead.
 func (Outcome) EnumDescriptor() ([]byte, []int) {
-	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{0}
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{1}
 }
 
 // How a session ended.
@@ -131,11 +191,11 @@ func (x EndState) String() string {
 }
 
 func (EndState) Descriptor() protoreflect.EnumDescriptor {
-	return file_interlock_v1_decision_proto_enumTypes[1].Descriptor()
+	return file_interlock_v1_decision_proto_enumTypes[2].Descriptor()
 }
 
 func (EndState) Type() protoreflect.EnumType {
-	return &file_interlock_v1_decision_proto_enumTypes[1]
+	return &file_interlock_v1_decision_proto_enumTypes[2]
 }
 
 func (x EndState) Number() protoreflect.EnumNumber {
@@ -144,7 +204,7 @@ func (x EndState) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use EndState.Descriptor instead.
 func (EndState) EnumDescriptor() ([]byte, []int) {
-	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{1}
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{2}
 }
 
 // Whether a call may run. DENY beats ASK beats ALLOW.
@@ -185,11 +245,11 @@ func (x Verdict) String() string {
 }
 
 func (Verdict) Descriptor() protoreflect.EnumDescriptor {
-	return file_interlock_v1_decision_proto_enumTypes[2].Descriptor()
+	return file_interlock_v1_decision_proto_enumTypes[3].Descriptor()
 }
 
 func (Verdict) Type() protoreflect.EnumType {
-	return &file_interlock_v1_decision_proto_enumTypes[2]
+	return &file_interlock_v1_decision_proto_enumTypes[3]
 }
 
 func (x Verdict) Number() protoreflect.EnumNumber {
@@ -198,7 +258,7 @@ func (x Verdict) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Verdict.Descriptor instead.
 func (Verdict) EnumDescriptor() ([]byte, []int) {
-	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{2}
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{3}
 }
 
 // What an output guard does about what it finds.
@@ -242,11 +302,11 @@ func (x Action) String() string {
 }
 
 func (Action) Descriptor() protoreflect.EnumDescriptor {
-	return file_interlock_v1_decision_proto_enumTypes[3].Descriptor()
+	return file_interlock_v1_decision_proto_enumTypes[4].Descriptor()
 }
 
 func (Action) Type() protoreflect.EnumType {
-	return &file_interlock_v1_decision_proto_enumTypes[3]
+	return &file_interlock_v1_decision_proto_enumTypes[4]
 }
 
 func (x Action) Number() protoreflect.EnumNumber {
@@ -255,7 +315,7 @@ func (x Action) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Action.Descriptor instead.
 func (Action) EnumDescriptor() ([]byte, []int) {
-	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{3}
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{4}
 }
 
 // The kind of a finding. Each step of checking has its own ten numbers.
@@ -370,11 +430,11 @@ func (x Code) String() string {
 }
 
 func (Code) Descriptor() protoreflect.EnumDescriptor {
-	return file_interlock_v1_decision_proto_enumTypes[4].Descriptor()
+	return file_interlock_v1_decision_proto_enumTypes[5].Descriptor()
 }
 
 func (Code) Type() protoreflect.EnumType {
-	return &file_interlock_v1_decision_proto_enumTypes[4]
+	return &file_interlock_v1_decision_proto_enumTypes[5]
 }
 
 func (x Code) Number() protoreflect.EnumNumber {
@@ -383,7 +443,7 @@ func (x Code) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use Code.Descriptor instead.
 func (Code) EnumDescriptor() ([]byte, []int) {
-	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{4}
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{5}
 }
 
 type EvaluateRequest struct {
@@ -769,13 +829,16 @@ func (x *EvaluateBatchResponse) GetHistoryId() string {
 
 type ResolveToolsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Its messages are not needed, and not stored.
+	// Without `for_model`, its messages are not needed, and not stored.
 	History *SessionHistory `protobuf:"bytes,1,opt,name=history,proto3" json:"history,omitempty"`
 	// If set, the reply has `declarations` in this format.
 	Format ToolFormat `protobuf:"varint,2,opt,name=format,proto3,enum=interlock.v1.ToolFormat" json:"format,omitempty"`
 	// The tools that the caller really has, each under its `name` or an alias. The reply has a match
 	// for each. A `description` or `parameters` that is given is compared with the policy's.
-	HostTools     []*Tool `protobuf:"bytes,3,rep,name=host_tools,json=hostTools,proto3" json:"host_tools,omitempty"`
+	HostTools []*Tool `protobuf:"bytes,3,rep,name=host_tools,json=hostTools,proto3" json:"host_tools,omitempty"`
+	// The history is about to go to a model. The session commits that it has read it, and the reply says
+	// whether it may. That reply has no `tools`. It needs a session.
+	ForModel      bool `protobuf:"varint,4,opt,name=for_model,json=forModel,proto3" json:"for_model,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -831,6 +894,13 @@ func (x *ResolveToolsRequest) GetHostTools() []*Tool {
 	return nil
 }
 
+func (x *ResolveToolsRequest) GetForModel() bool {
+	if x != nil {
+		return x.ForModel
+	}
+	return false
+}
+
 type ResolveToolsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
@@ -845,7 +915,17 @@ type ResolveToolsResponse struct {
 	// One for each of `host_tools`, in order.
 	Matches []*ToolMatch `protobuf:"bytes,6,rep,name=matches,proto3" json:"matches,omitempty"`
 	// No enforced output guard can remove or deny, so the agent's text may be shown before CheckOutput.
-	MayStream     bool `protobuf:"varint,7,opt,name=may_stream,json=mayStream,proto3" json:"may_stream,omitempty"`
+	MayStream bool `protobuf:"varint,7,opt,name=may_stream,json=mayStream,proto3" json:"may_stream,omitempty"`
+	// What the agent's text needs before it is shown.
+	Guarding Guarding `protobuf:"varint,8,opt,name=guarding,proto3,enum=interlock.v1.Guarding" json:"guarding,omitempty"`
+	// The agent's policy is in test mode.
+	TestMode bool `protobuf:"varint,9,opt,name=test_mode,json=testMode,proto3" json:"test_mode,omitempty"`
+	// With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+	Stop *Finding `protobuf:"bytes,10,opt,name=stop,proto3" json:"stop,omitempty"`
+	// With `for_model`: the tokens that the session itself has used.
+	TokensUsed int64 `protobuf:"varint,11,opt,name=tokens_used,json=tokensUsed,proto3" json:"tokens_used,omitempty"`
+	// With `for_model`: as in EvaluateResponse.
+	HistoryId     string `protobuf:"bytes,12,opt,name=history_id,json=historyId,proto3" json:"history_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -929,6 +1009,41 @@ func (x *ResolveToolsResponse) GetMayStream() bool {
 	return false
 }
 
+func (x *ResolveToolsResponse) GetGuarding() Guarding {
+	if x != nil {
+		return x.Guarding
+	}
+	return Guarding_GUARDING_UNSPECIFIED
+}
+
+func (x *ResolveToolsResponse) GetTestMode() bool {
+	if x != nil {
+		return x.TestMode
+	}
+	return false
+}
+
+func (x *ResolveToolsResponse) GetStop() *Finding {
+	if x != nil {
+		return x.Stop
+	}
+	return nil
+}
+
+func (x *ResolveToolsResponse) GetTokensUsed() int64 {
+	if x != nil {
+		return x.TokensUsed
+	}
+	return 0
+}
+
+func (x *ResolveToolsResponse) GetHistoryId() string {
+	if x != nil {
+		return x.HistoryId
+	}
+	return ""
+}
+
 // How one of the caller's tools stands with the policy.
 type ToolMatch struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -941,7 +1056,9 @@ type ToolMatch struct {
 	// The policy has a schema for it, and the caller's is another JSON value.
 	ParametersChanged bool `protobuf:"varint,4,opt,name=parameters_changed,json=parametersChanged,proto3" json:"parameters_changed,omitempty"`
 	// Its results are to be redacted; see EvaluateResponse.check_result.
-	CheckResult   bool `protobuf:"varint,5,opt,name=check_result,json=checkResult,proto3" json:"check_result,omitempty"`
+	CheckResult bool `protobuf:"varint,5,opt,name=check_result,json=checkResult,proto3" json:"check_result,omitempty"`
+	// The policy has a description and a schema for it, and the caller's are the same.
+	Pinned        bool `protobuf:"varint,6,opt,name=pinned,proto3" json:"pinned,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1007,6 +1124,13 @@ func (x *ToolMatch) GetParametersChanged() bool {
 func (x *ToolMatch) GetCheckResult() bool {
 	if x != nil {
 		return x.CheckResult
+	}
+	return false
+}
+
+func (x *ToolMatch) GetPinned() bool {
+	if x != nil {
+		return x.Pinned
 	}
 	return false
 }
@@ -1456,7 +1580,9 @@ type ModelReport struct {
 	// Who served it, such as `openai` or `aws.bedrock`. By default, it is told from the model's name.
 	Provider string `protobuf:"bytes,6,opt,name=provider,proto3" json:"provider,omitempty"`
 	// The model that was asked for, such as `gpt-5`. The default is `model`.
-	RequestModel  string `protobuf:"bytes,7,opt,name=request_model,json=requestModel,proto3" json:"request_model,omitempty"`
+	RequestModel string `protobuf:"bytes,7,opt,name=request_model,json=requestModel,proto3" json:"request_model,omitempty"`
+	// What the agent was given, for FindReplies.
+	Reply         *Reply `protobuf:"bytes,8,opt,name=reply,proto3" json:"reply,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1540,6 +1666,228 @@ func (x *ModelReport) GetRequestModel() string {
 	return ""
 }
 
+func (x *ModelReport) GetReply() *Reply {
+	if x != nil {
+		return x.Reply
+	}
+	return nil
+}
+
+// A model's reply, by which a later request of its conversation can be known.
+type Reply struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One to four digests that name it, of at most 64 bytes each.
+	Keys [][]byte `protobuf:"bytes,1,rep,name=keys,proto3" json:"keys,omitempty"`
+	// What the reporter needs in order to go on with the conversation.
+	Note          string `protobuf:"bytes,2,opt,name=note,proto3" json:"note,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Reply) Reset() {
+	*x = Reply{}
+	mi := &file_interlock_v1_decision_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Reply) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Reply) ProtoMessage() {}
+
+func (x *Reply) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_decision_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Reply.ProtoReflect.Descriptor instead.
+func (*Reply) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *Reply) GetKeys() [][]byte {
+	if x != nil {
+		return x.Keys
+	}
+	return nil
+}
+
+func (x *Reply) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
+type FindRepliesRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required.
+	Agent string `protobuf:"bytes,1,opt,name=agent,proto3" json:"agent,omitempty"`
+	// At most 256.
+	Keys          [][]byte `protobuf:"bytes,2,rep,name=keys,proto3" json:"keys,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FindRepliesRequest) Reset() {
+	*x = FindRepliesRequest{}
+	mi := &file_interlock_v1_decision_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FindRepliesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FindRepliesRequest) ProtoMessage() {}
+
+func (x *FindRepliesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_decision_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FindRepliesRequest.ProtoReflect.Descriptor instead.
+func (*FindRepliesRequest) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *FindRepliesRequest) GetAgent() string {
+	if x != nil {
+		return x.Agent
+	}
+	return ""
+}
+
+func (x *FindRepliesRequest) GetKeys() [][]byte {
+	if x != nil {
+		return x.Keys
+	}
+	return nil
+}
+
+type FindRepliesResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The latest 16 of each key, oldest first. Past 16 MiB in all, the oldest are left out.
+	Replies       []*FoundReply `protobuf:"bytes,1,rep,name=replies,proto3" json:"replies,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FindRepliesResponse) Reset() {
+	*x = FindRepliesResponse{}
+	mi := &file_interlock_v1_decision_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FindRepliesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FindRepliesResponse) ProtoMessage() {}
+
+func (x *FindRepliesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_decision_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FindRepliesResponse.ProtoReflect.Descriptor instead.
+func (*FindRepliesResponse) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *FindRepliesResponse) GetReplies() []*FoundReply {
+	if x != nil {
+		return x.Replies
+	}
+	return nil
+}
+
+type FoundReply struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Reply     *Reply                 `protobuf:"bytes,1,opt,name=reply,proto3" json:"reply,omitempty"`
+	SessionId string                 `protobuf:"bytes,2,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	// The session has a later record.
+	Followed      bool `protobuf:"varint,3,opt,name=followed,proto3" json:"followed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FoundReply) Reset() {
+	*x = FoundReply{}
+	mi := &file_interlock_v1_decision_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FoundReply) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FoundReply) ProtoMessage() {}
+
+func (x *FoundReply) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_decision_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FoundReply.ProtoReflect.Descriptor instead.
+func (*FoundReply) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *FoundReply) GetReply() *Reply {
+	if x != nil {
+		return x.Reply
+	}
+	return nil
+}
+
+func (x *FoundReply) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+func (x *FoundReply) GetFollowed() bool {
+	if x != nil {
+		return x.Followed
+	}
+	return false
+}
+
 // The end of a session. Later calls get CODE_SESSION_ENDED.
 type EndReport struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1551,7 +1899,7 @@ type EndReport struct {
 
 func (x *EndReport) Reset() {
 	*x = EndReport{}
-	mi := &file_interlock_v1_decision_proto_msgTypes[13]
+	mi := &file_interlock_v1_decision_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1563,7 +1911,7 @@ func (x *EndReport) String() string {
 func (*EndReport) ProtoMessage() {}
 
 func (x *EndReport) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_decision_proto_msgTypes[13]
+	mi := &file_interlock_v1_decision_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1576,7 +1924,7 @@ func (x *EndReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndReport.ProtoReflect.Descriptor instead.
 func (*EndReport) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{13}
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *EndReport) GetState() EndState {
@@ -1614,7 +1962,7 @@ type Finding struct {
 
 func (x *Finding) Reset() {
 	*x = Finding{}
-	mi := &file_interlock_v1_decision_proto_msgTypes[14]
+	mi := &file_interlock_v1_decision_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1626,7 +1974,7 @@ func (x *Finding) String() string {
 func (*Finding) ProtoMessage() {}
 
 func (x *Finding) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_decision_proto_msgTypes[14]
+	mi := &file_interlock_v1_decision_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1639,7 +1987,7 @@ func (x *Finding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Finding.ProtoReflect.Descriptor instead.
 func (*Finding) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{14}
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Finding) GetCode() Code {
@@ -1726,7 +2074,7 @@ type Hop struct {
 
 func (x *Hop) Reset() {
 	*x = Hop{}
-	mi := &file_interlock_v1_decision_proto_msgTypes[15]
+	mi := &file_interlock_v1_decision_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1738,7 +2086,7 @@ func (x *Hop) String() string {
 func (*Hop) ProtoMessage() {}
 
 func (x *Hop) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_decision_proto_msgTypes[15]
+	mi := &file_interlock_v1_decision_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1751,7 +2099,7 @@ func (x *Hop) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Hop.ProtoReflect.Descriptor instead.
 func (*Hop) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{15}
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Hop) GetSession() *SessionName {
@@ -1787,7 +2135,7 @@ type Span struct {
 
 func (x *Span) Reset() {
 	*x = Span{}
-	mi := &file_interlock_v1_decision_proto_msgTypes[16]
+	mi := &file_interlock_v1_decision_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1799,7 +2147,7 @@ func (x *Span) String() string {
 func (*Span) ProtoMessage() {}
 
 func (x *Span) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_decision_proto_msgTypes[16]
+	mi := &file_interlock_v1_decision_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1812,7 +2160,7 @@ func (x *Span) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Span.ProtoReflect.Descriptor instead.
 func (*Span) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{16}
+	return file_interlock_v1_decision_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Span) GetStart() int32 {
@@ -1869,12 +2217,13 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\x15EvaluateBatchResponse\x12<\n" +
 	"\tdecisions\x18\x01 \x03(\v2\x1e.interlock.v1.EvaluateResponseR\tdecisions\x12\x1d\n" +
 	"\n" +
-	"history_id\x18\x02 \x01(\tR\thistoryId\"\xb2\x01\n" +
+	"history_id\x18\x02 \x01(\tR\thistoryId\"\xcf\x01\n" +
 	"\x13ResolveToolsRequest\x126\n" +
 	"\ahistory\x18\x01 \x01(\v2\x1c.interlock.v1.SessionHistoryR\ahistory\x120\n" +
 	"\x06format\x18\x02 \x01(\x0e2\x18.interlock.v1.ToolFormatR\x06format\x121\n" +
 	"\n" +
-	"host_tools\x18\x03 \x03(\v2\x12.interlock.v1.ToolR\thostTools\"\x9b\x02\n" +
+	"host_tools\x18\x03 \x03(\v2\x12.interlock.v1.ToolR\thostTools\x12\x1b\n" +
+	"\tfor_model\x18\x04 \x01(\bR\bforModel\"\xd7\x03\n" +
 	"\x14ResolveToolsResponse\x12(\n" +
 	"\x05tools\x18\x01 \x03(\v2\x12.interlock.v1.ToolR\x05tools\x12\x19\n" +
 	"\baudit_id\x18\x02 \x01(\tR\aauditId\x12\"\n" +
@@ -1884,13 +2233,22 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\x0fpolicy_revision\x18\x05 \x01(\x05R\x0epolicyRevision\x121\n" +
 	"\amatches\x18\x06 \x03(\v2\x17.interlock.v1.ToolMatchR\amatches\x12\x1d\n" +
 	"\n" +
-	"may_stream\x18\a \x01(\bR\tmayStream\"\xd1\x01\n" +
+	"may_stream\x18\a \x01(\bR\tmayStream\x122\n" +
+	"\bguarding\x18\b \x01(\x0e2\x16.interlock.v1.GuardingR\bguarding\x12\x1b\n" +
+	"\ttest_mode\x18\t \x01(\bR\btestMode\x12)\n" +
+	"\x04stop\x18\n" +
+	" \x01(\v2\x15.interlock.v1.FindingR\x04stop\x12\x1f\n" +
+	"\vtokens_used\x18\v \x01(\x03R\n" +
+	"tokensUsed\x12\x1d\n" +
+	"\n" +
+	"history_id\x18\f \x01(\tR\thistoryId\"\xe9\x01\n" +
 	"\tToolMatch\x12\x1c\n" +
 	"\tpermitted\x18\x01 \x01(\bR\tpermitted\x12#\n" +
 	"\rdeclared_name\x18\x02 \x01(\tR\fdeclaredName\x12/\n" +
 	"\x13description_changed\x18\x03 \x01(\bR\x12descriptionChanged\x12-\n" +
 	"\x12parameters_changed\x18\x04 \x01(\bR\x11parametersChanged\x12!\n" +
-	"\fcheck_result\x18\x05 \x01(\bR\vcheckResult\"\xac\x01\n" +
+	"\fcheck_result\x18\x05 \x01(\bR\vcheckResult\x12\x16\n" +
+	"\x06pinned\x18\x06 \x01(\bR\x06pinned\"\xac\x01\n" +
 	"\x12CheckOutputRequest\x126\n" +
 	"\ahistory\x18\x01 \x01(\v2\x1c.interlock.v1.SessionHistoryR\ahistory\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x1b\n" +
@@ -1923,7 +2281,7 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\baudit_id\x18\x01 \x01(\tR\aauditId\x12/\n" +
 	"\aoutcome\x18\x02 \x01(\x0e2\x15.interlock.v1.OutcomeR\aoutcome\x12\x16\n" +
 	"\x06result\x18\x03 \x01(\tR\x06result\x123\n" +
-	"\alatency\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\alatency\"\xf1\x01\n" +
+	"\alatency\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\alatency\"\x9c\x02\n" +
 	"\vModelReport\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05model\x18\x02 \x01(\tR\x05model\x12!\n" +
@@ -1931,7 +2289,22 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\routput_tokens\x18\x04 \x01(\x03R\foutputTokens\x123\n" +
 	"\alatency\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\alatency\x12\x1a\n" +
 	"\bprovider\x18\x06 \x01(\tR\bprovider\x12#\n" +
-	"\rrequest_model\x18\a \x01(\tR\frequestModel\"9\n" +
+	"\rrequest_model\x18\a \x01(\tR\frequestModel\x12)\n" +
+	"\x05reply\x18\b \x01(\v2\x13.interlock.v1.ReplyR\x05reply\"/\n" +
+	"\x05Reply\x12\x12\n" +
+	"\x04keys\x18\x01 \x03(\fR\x04keys\x12\x12\n" +
+	"\x04note\x18\x02 \x01(\tR\x04note\">\n" +
+	"\x12FindRepliesRequest\x12\x14\n" +
+	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x12\n" +
+	"\x04keys\x18\x02 \x03(\fR\x04keys\"I\n" +
+	"\x13FindRepliesResponse\x122\n" +
+	"\areplies\x18\x01 \x03(\v2\x18.interlock.v1.FoundReplyR\areplies\"r\n" +
+	"\n" +
+	"FoundReply\x12)\n" +
+	"\x05reply\x18\x01 \x01(\v2\x13.interlock.v1.ReplyR\x05reply\x12\x1d\n" +
+	"\n" +
+	"session_id\x18\x02 \x01(\tR\tsessionId\x12\x1a\n" +
+	"\bfollowed\x18\x03 \x01(\bR\bfollowed\"9\n" +
 	"\tEndReport\x12,\n" +
 	"\x05state\x18\x01 \x01(\x0e2\x16.interlock.v1.EndStateR\x05state\"\xf3\x02\n" +
 	"\aFinding\x12&\n" +
@@ -1953,7 +2326,13 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\x06passed\x18\x03 \x01(\bR\x06passed\".\n" +
 	"\x04Span\x12\x14\n" +
 	"\x05start\x18\x01 \x01(\x05R\x05start\x12\x10\n" +
-	"\x03end\x18\x02 \x01(\x05R\x03end*_\n" +
+	"\x03end\x18\x02 \x01(\x05R\x03end*y\n" +
+	"\bGuarding\x12\x18\n" +
+	"\x14GUARDING_UNSPECIFIED\x10\x00\x12\x11\n" +
+	"\rGUARDING_NONE\x10\x01\x12\x12\n" +
+	"\x0eGUARDING_AFTER\x10\x02\x12\x18\n" +
+	"\x14GUARDING_BY_SENTENCE\x10\x03\x12\x12\n" +
+	"\x0eGUARDING_WHOLE\x10\x04*_\n" +
 	"\aOutcome\x12\x17\n" +
 	"\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x0e\n" +
 	"\n" +
@@ -2002,13 +2381,14 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\x13CODE_UNKNOWN_SOURCE\x10R\x12\x1a\n" +
 	"\x16CODE_UNSUPPORTED_CLAIM\x10S\x12\x16\n" +
 	"\x12CODE_FALSE_SUCCESS\x10T\x12\x14\n" +
-	"\x10CODE_LISTED_WORD\x10U2\xa6\x03\n" +
+	"\x10CODE_LISTED_WORD\x10U2\xfa\x03\n" +
 	"\x0fDecisionService\x12I\n" +
 	"\bEvaluate\x12\x1d.interlock.v1.EvaluateRequest\x1a\x1e.interlock.v1.EvaluateResponse\x12X\n" +
 	"\rEvaluateBatch\x12\".interlock.v1.EvaluateBatchRequest\x1a#.interlock.v1.EvaluateBatchResponse\x12U\n" +
 	"\fResolveTools\x12!.interlock.v1.ResolveToolsRequest\x1a\".interlock.v1.ResolveToolsResponse\x12C\n" +
 	"\x06Report\x12\x1b.interlock.v1.ReportRequest\x1a\x1c.interlock.v1.ReportResponse\x12R\n" +
-	"\vCheckOutput\x12 .interlock.v1.CheckOutputRequest\x1a!.interlock.v1.CheckOutputResponseBU\n" +
+	"\vCheckOutput\x12 .interlock.v1.CheckOutputRequest\x1a!.interlock.v1.CheckOutputResponse\x12R\n" +
+	"\vFindReplies\x12 .interlock.v1.FindRepliesRequest\x1a!.interlock.v1.FindRepliesResponseBU\n" +
 	"\x10dev.interlock.v1P\x01Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1b\x06proto3"
 
 var (
@@ -2023,89 +2403,101 @@ func file_interlock_v1_decision_proto_rawDescGZIP() []byte {
 	return file_interlock_v1_decision_proto_rawDescData
 }
 
-var file_interlock_v1_decision_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
-var file_interlock_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_interlock_v1_decision_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
+var file_interlock_v1_decision_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_interlock_v1_decision_proto_goTypes = []any{
-	(Outcome)(0),                  // 0: interlock.v1.Outcome
-	(EndState)(0),                 // 1: interlock.v1.EndState
-	(Verdict)(0),                  // 2: interlock.v1.Verdict
-	(Action)(0),                   // 3: interlock.v1.Action
-	(Code)(0),                     // 4: interlock.v1.Code
-	(*EvaluateRequest)(nil),       // 5: interlock.v1.EvaluateRequest
-	(*EvaluateResponse)(nil),      // 6: interlock.v1.EvaluateResponse
-	(*EvaluateBatchRequest)(nil),  // 7: interlock.v1.EvaluateBatchRequest
-	(*EvaluateBatchResponse)(nil), // 8: interlock.v1.EvaluateBatchResponse
-	(*ResolveToolsRequest)(nil),   // 9: interlock.v1.ResolveToolsRequest
-	(*ResolveToolsResponse)(nil),  // 10: interlock.v1.ResolveToolsResponse
-	(*ToolMatch)(nil),             // 11: interlock.v1.ToolMatch
-	(*CheckOutputRequest)(nil),    // 12: interlock.v1.CheckOutputRequest
-	(*CheckOutputResponse)(nil),   // 13: interlock.v1.CheckOutputResponse
-	(*ReportRequest)(nil),         // 14: interlock.v1.ReportRequest
-	(*ReportResponse)(nil),        // 15: interlock.v1.ReportResponse
-	(*CallReport)(nil),            // 16: interlock.v1.CallReport
-	(*ModelReport)(nil),           // 17: interlock.v1.ModelReport
-	(*EndReport)(nil),             // 18: interlock.v1.EndReport
-	(*Finding)(nil),               // 19: interlock.v1.Finding
-	(*Hop)(nil),                   // 20: interlock.v1.Hop
-	(*Span)(nil),                  // 21: interlock.v1.Span
-	(*ToolCallProposal)(nil),      // 22: interlock.v1.ToolCallProposal
-	(*SessionHistory)(nil),        // 23: interlock.v1.SessionHistory
-	(*timestamppb.Timestamp)(nil), // 24: google.protobuf.Timestamp
-	(Effect)(0),                   // 25: interlock.v1.Effect
-	(ToolFormat)(0),               // 26: interlock.v1.ToolFormat
-	(*Tool)(nil),                  // 27: interlock.v1.Tool
-	(*durationpb.Duration)(nil),   // 28: google.protobuf.Duration
-	(*SessionName)(nil),           // 29: interlock.v1.SessionName
+	(Guarding)(0),                 // 0: interlock.v1.Guarding
+	(Outcome)(0),                  // 1: interlock.v1.Outcome
+	(EndState)(0),                 // 2: interlock.v1.EndState
+	(Verdict)(0),                  // 3: interlock.v1.Verdict
+	(Action)(0),                   // 4: interlock.v1.Action
+	(Code)(0),                     // 5: interlock.v1.Code
+	(*EvaluateRequest)(nil),       // 6: interlock.v1.EvaluateRequest
+	(*EvaluateResponse)(nil),      // 7: interlock.v1.EvaluateResponse
+	(*EvaluateBatchRequest)(nil),  // 8: interlock.v1.EvaluateBatchRequest
+	(*EvaluateBatchResponse)(nil), // 9: interlock.v1.EvaluateBatchResponse
+	(*ResolveToolsRequest)(nil),   // 10: interlock.v1.ResolveToolsRequest
+	(*ResolveToolsResponse)(nil),  // 11: interlock.v1.ResolveToolsResponse
+	(*ToolMatch)(nil),             // 12: interlock.v1.ToolMatch
+	(*CheckOutputRequest)(nil),    // 13: interlock.v1.CheckOutputRequest
+	(*CheckOutputResponse)(nil),   // 14: interlock.v1.CheckOutputResponse
+	(*ReportRequest)(nil),         // 15: interlock.v1.ReportRequest
+	(*ReportResponse)(nil),        // 16: interlock.v1.ReportResponse
+	(*CallReport)(nil),            // 17: interlock.v1.CallReport
+	(*ModelReport)(nil),           // 18: interlock.v1.ModelReport
+	(*Reply)(nil),                 // 19: interlock.v1.Reply
+	(*FindRepliesRequest)(nil),    // 20: interlock.v1.FindRepliesRequest
+	(*FindRepliesResponse)(nil),   // 21: interlock.v1.FindRepliesResponse
+	(*FoundReply)(nil),            // 22: interlock.v1.FoundReply
+	(*EndReport)(nil),             // 23: interlock.v1.EndReport
+	(*Finding)(nil),               // 24: interlock.v1.Finding
+	(*Hop)(nil),                   // 25: interlock.v1.Hop
+	(*Span)(nil),                  // 26: interlock.v1.Span
+	(*ToolCallProposal)(nil),      // 27: interlock.v1.ToolCallProposal
+	(*SessionHistory)(nil),        // 28: interlock.v1.SessionHistory
+	(*timestamppb.Timestamp)(nil), // 29: google.protobuf.Timestamp
+	(Effect)(0),                   // 30: interlock.v1.Effect
+	(ToolFormat)(0),               // 31: interlock.v1.ToolFormat
+	(*Tool)(nil),                  // 32: interlock.v1.Tool
+	(*durationpb.Duration)(nil),   // 33: google.protobuf.Duration
+	(*SessionName)(nil),           // 34: interlock.v1.SessionName
 }
 var file_interlock_v1_decision_proto_depIdxs = []int32{
-	22, // 0: interlock.v1.EvaluateRequest.proposal:type_name -> interlock.v1.ToolCallProposal
-	23, // 1: interlock.v1.EvaluateRequest.history:type_name -> interlock.v1.SessionHistory
-	24, // 2: interlock.v1.EvaluateRequest.now:type_name -> google.protobuf.Timestamp
-	2,  // 3: interlock.v1.EvaluateResponse.verdict:type_name -> interlock.v1.Verdict
-	19, // 4: interlock.v1.EvaluateResponse.findings:type_name -> interlock.v1.Finding
-	2,  // 5: interlock.v1.EvaluateResponse.test_verdict:type_name -> interlock.v1.Verdict
-	25, // 6: interlock.v1.EvaluateResponse.effect:type_name -> interlock.v1.Effect
-	22, // 7: interlock.v1.EvaluateBatchRequest.proposals:type_name -> interlock.v1.ToolCallProposal
-	23, // 8: interlock.v1.EvaluateBatchRequest.history:type_name -> interlock.v1.SessionHistory
-	24, // 9: interlock.v1.EvaluateBatchRequest.now:type_name -> google.protobuf.Timestamp
-	6,  // 10: interlock.v1.EvaluateBatchResponse.decisions:type_name -> interlock.v1.EvaluateResponse
-	23, // 11: interlock.v1.ResolveToolsRequest.history:type_name -> interlock.v1.SessionHistory
-	26, // 12: interlock.v1.ResolveToolsRequest.format:type_name -> interlock.v1.ToolFormat
-	27, // 13: interlock.v1.ResolveToolsRequest.host_tools:type_name -> interlock.v1.Tool
-	27, // 14: interlock.v1.ResolveToolsResponse.tools:type_name -> interlock.v1.Tool
-	11, // 15: interlock.v1.ResolveToolsResponse.matches:type_name -> interlock.v1.ToolMatch
-	23, // 16: interlock.v1.CheckOutputRequest.history:type_name -> interlock.v1.SessionHistory
-	2,  // 17: interlock.v1.CheckOutputResponse.verdict:type_name -> interlock.v1.Verdict
-	19, // 18: interlock.v1.CheckOutputResponse.findings:type_name -> interlock.v1.Finding
-	2,  // 19: interlock.v1.CheckOutputResponse.test_verdict:type_name -> interlock.v1.Verdict
-	16, // 20: interlock.v1.ReportRequest.call:type_name -> interlock.v1.CallReport
-	17, // 21: interlock.v1.ReportRequest.model:type_name -> interlock.v1.ModelReport
-	18, // 22: interlock.v1.ReportRequest.end:type_name -> interlock.v1.EndReport
-	0,  // 23: interlock.v1.CallReport.outcome:type_name -> interlock.v1.Outcome
-	28, // 24: interlock.v1.CallReport.latency:type_name -> google.protobuf.Duration
-	28, // 25: interlock.v1.ModelReport.latency:type_name -> google.protobuf.Duration
-	1,  // 26: interlock.v1.EndReport.state:type_name -> interlock.v1.EndState
-	4,  // 27: interlock.v1.Finding.code:type_name -> interlock.v1.Code
-	28, // 28: interlock.v1.Finding.retry_after:type_name -> google.protobuf.Duration
-	3,  // 29: interlock.v1.Finding.action:type_name -> interlock.v1.Action
-	21, // 30: interlock.v1.Finding.spans:type_name -> interlock.v1.Span
-	20, // 31: interlock.v1.Finding.trail:type_name -> interlock.v1.Hop
-	29, // 32: interlock.v1.Hop.session:type_name -> interlock.v1.SessionName
-	5,  // 33: interlock.v1.DecisionService.Evaluate:input_type -> interlock.v1.EvaluateRequest
-	7,  // 34: interlock.v1.DecisionService.EvaluateBatch:input_type -> interlock.v1.EvaluateBatchRequest
-	9,  // 35: interlock.v1.DecisionService.ResolveTools:input_type -> interlock.v1.ResolveToolsRequest
-	14, // 36: interlock.v1.DecisionService.Report:input_type -> interlock.v1.ReportRequest
-	12, // 37: interlock.v1.DecisionService.CheckOutput:input_type -> interlock.v1.CheckOutputRequest
-	6,  // 38: interlock.v1.DecisionService.Evaluate:output_type -> interlock.v1.EvaluateResponse
-	8,  // 39: interlock.v1.DecisionService.EvaluateBatch:output_type -> interlock.v1.EvaluateBatchResponse
-	10, // 40: interlock.v1.DecisionService.ResolveTools:output_type -> interlock.v1.ResolveToolsResponse
-	15, // 41: interlock.v1.DecisionService.Report:output_type -> interlock.v1.ReportResponse
-	13, // 42: interlock.v1.DecisionService.CheckOutput:output_type -> interlock.v1.CheckOutputResponse
-	38, // [38:43] is the sub-list for method output_type
-	33, // [33:38] is the sub-list for method input_type
-	33, // [33:33] is the sub-list for extension type_name
-	33, // [33:33] is the sub-list for extension extendee
-	0,  // [0:33] is the sub-list for field type_name
+	27, // 0: interlock.v1.EvaluateRequest.proposal:type_name -> interlock.v1.ToolCallProposal
+	28, // 1: interlock.v1.EvaluateRequest.history:type_name -> interlock.v1.SessionHistory
+	29, // 2: interlock.v1.EvaluateRequest.now:type_name -> google.protobuf.Timestamp
+	3,  // 3: interlock.v1.EvaluateResponse.verdict:type_name -> interlock.v1.Verdict
+	24, // 4: interlock.v1.EvaluateResponse.findings:type_name -> interlock.v1.Finding
+	3,  // 5: interlock.v1.EvaluateResponse.test_verdict:type_name -> interlock.v1.Verdict
+	30, // 6: interlock.v1.EvaluateResponse.effect:type_name -> interlock.v1.Effect
+	27, // 7: interlock.v1.EvaluateBatchRequest.proposals:type_name -> interlock.v1.ToolCallProposal
+	28, // 8: interlock.v1.EvaluateBatchRequest.history:type_name -> interlock.v1.SessionHistory
+	29, // 9: interlock.v1.EvaluateBatchRequest.now:type_name -> google.protobuf.Timestamp
+	7,  // 10: interlock.v1.EvaluateBatchResponse.decisions:type_name -> interlock.v1.EvaluateResponse
+	28, // 11: interlock.v1.ResolveToolsRequest.history:type_name -> interlock.v1.SessionHistory
+	31, // 12: interlock.v1.ResolveToolsRequest.format:type_name -> interlock.v1.ToolFormat
+	32, // 13: interlock.v1.ResolveToolsRequest.host_tools:type_name -> interlock.v1.Tool
+	32, // 14: interlock.v1.ResolveToolsResponse.tools:type_name -> interlock.v1.Tool
+	12, // 15: interlock.v1.ResolveToolsResponse.matches:type_name -> interlock.v1.ToolMatch
+	0,  // 16: interlock.v1.ResolveToolsResponse.guarding:type_name -> interlock.v1.Guarding
+	24, // 17: interlock.v1.ResolveToolsResponse.stop:type_name -> interlock.v1.Finding
+	28, // 18: interlock.v1.CheckOutputRequest.history:type_name -> interlock.v1.SessionHistory
+	3,  // 19: interlock.v1.CheckOutputResponse.verdict:type_name -> interlock.v1.Verdict
+	24, // 20: interlock.v1.CheckOutputResponse.findings:type_name -> interlock.v1.Finding
+	3,  // 21: interlock.v1.CheckOutputResponse.test_verdict:type_name -> interlock.v1.Verdict
+	17, // 22: interlock.v1.ReportRequest.call:type_name -> interlock.v1.CallReport
+	18, // 23: interlock.v1.ReportRequest.model:type_name -> interlock.v1.ModelReport
+	23, // 24: interlock.v1.ReportRequest.end:type_name -> interlock.v1.EndReport
+	1,  // 25: interlock.v1.CallReport.outcome:type_name -> interlock.v1.Outcome
+	33, // 26: interlock.v1.CallReport.latency:type_name -> google.protobuf.Duration
+	33, // 27: interlock.v1.ModelReport.latency:type_name -> google.protobuf.Duration
+	19, // 28: interlock.v1.ModelReport.reply:type_name -> interlock.v1.Reply
+	22, // 29: interlock.v1.FindRepliesResponse.replies:type_name -> interlock.v1.FoundReply
+	19, // 30: interlock.v1.FoundReply.reply:type_name -> interlock.v1.Reply
+	2,  // 31: interlock.v1.EndReport.state:type_name -> interlock.v1.EndState
+	5,  // 32: interlock.v1.Finding.code:type_name -> interlock.v1.Code
+	33, // 33: interlock.v1.Finding.retry_after:type_name -> google.protobuf.Duration
+	4,  // 34: interlock.v1.Finding.action:type_name -> interlock.v1.Action
+	26, // 35: interlock.v1.Finding.spans:type_name -> interlock.v1.Span
+	25, // 36: interlock.v1.Finding.trail:type_name -> interlock.v1.Hop
+	34, // 37: interlock.v1.Hop.session:type_name -> interlock.v1.SessionName
+	6,  // 38: interlock.v1.DecisionService.Evaluate:input_type -> interlock.v1.EvaluateRequest
+	8,  // 39: interlock.v1.DecisionService.EvaluateBatch:input_type -> interlock.v1.EvaluateBatchRequest
+	10, // 40: interlock.v1.DecisionService.ResolveTools:input_type -> interlock.v1.ResolveToolsRequest
+	15, // 41: interlock.v1.DecisionService.Report:input_type -> interlock.v1.ReportRequest
+	13, // 42: interlock.v1.DecisionService.CheckOutput:input_type -> interlock.v1.CheckOutputRequest
+	20, // 43: interlock.v1.DecisionService.FindReplies:input_type -> interlock.v1.FindRepliesRequest
+	7,  // 44: interlock.v1.DecisionService.Evaluate:output_type -> interlock.v1.EvaluateResponse
+	9,  // 45: interlock.v1.DecisionService.EvaluateBatch:output_type -> interlock.v1.EvaluateBatchResponse
+	11, // 46: interlock.v1.DecisionService.ResolveTools:output_type -> interlock.v1.ResolveToolsResponse
+	16, // 47: interlock.v1.DecisionService.Report:output_type -> interlock.v1.ReportResponse
+	14, // 48: interlock.v1.DecisionService.CheckOutput:output_type -> interlock.v1.CheckOutputResponse
+	21, // 49: interlock.v1.DecisionService.FindReplies:output_type -> interlock.v1.FindRepliesResponse
+	44, // [44:50] is the sub-list for method output_type
+	38, // [38:44] is the sub-list for method input_type
+	38, // [38:38] is the sub-list for extension type_name
+	38, // [38:38] is the sub-list for extension extendee
+	0,  // [0:38] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_decision_proto_init() }
@@ -2125,8 +2517,8 @@ func file_interlock_v1_decision_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_decision_proto_rawDesc), len(file_interlock_v1_decision_proto_rawDesc)),
-			NumEnums:      5,
-			NumMessages:   17,
+			NumEnums:      6,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -24,6 +24,7 @@ const (
 	DecisionService_ResolveTools_FullMethodName  = "/interlock.v1.DecisionService/ResolveTools"
 	DecisionService_Report_FullMethodName        = "/interlock.v1.DecisionService/Report"
 	DecisionService_CheckOutput_FullMethodName   = "/interlock.v1.DecisionService/CheckOutput"
+	DecisionService_FindReplies_FullMethodName   = "/interlock.v1.DecisionService/FindReplies"
 )
 
 // DecisionServiceClient is the client API for DecisionService service.
@@ -45,6 +46,8 @@ type DecisionServiceClient interface {
 	// Runs the policy's output guards on an answer, and commits the decision before it replies. Show
 	// the reply's `text` in place of the answer. After an RPC error, show neither.
 	CheckOutput(ctx context.Context, in *CheckOutputRequest, opts ...grpc.CallOption) (*CheckOutputResponse, error)
+	// Finds the sessions in which a model's replies were reported, for a proxy whose callers name none.
+	FindReplies(ctx context.Context, in *FindRepliesRequest, opts ...grpc.CallOption) (*FindRepliesResponse, error)
 }
 
 type decisionServiceClient struct {
@@ -105,6 +108,16 @@ func (c *decisionServiceClient) CheckOutput(ctx context.Context, in *CheckOutput
 	return out, nil
 }
 
+func (c *decisionServiceClient) FindReplies(ctx context.Context, in *FindRepliesRequest, opts ...grpc.CallOption) (*FindRepliesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(FindRepliesResponse)
+	err := c.cc.Invoke(ctx, DecisionService_FindReplies_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // DecisionServiceServer is the server API for DecisionService service.
 // All implementations must embed UnimplementedDecisionServiceServer
 // for forward compatibility.
@@ -124,6 +137,8 @@ type DecisionServiceServer interface {
 	// Runs the policy's output guards on an answer, and commits the decision before it replies. Show
 	// the reply's `text` in place of the answer. After an RPC error, show neither.
 	CheckOutput(context.Context, *CheckOutputRequest) (*CheckOutputResponse, error)
+	// Finds the sessions in which a model's replies were reported, for a proxy whose callers name none.
+	FindReplies(context.Context, *FindRepliesRequest) (*FindRepliesResponse, error)
 	mustEmbedUnimplementedDecisionServiceServer()
 }
 
@@ -148,6 +163,9 @@ func (UnimplementedDecisionServiceServer) Report(context.Context, *ReportRequest
 }
 func (UnimplementedDecisionServiceServer) CheckOutput(context.Context, *CheckOutputRequest) (*CheckOutputResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CheckOutput not implemented")
+}
+func (UnimplementedDecisionServiceServer) FindReplies(context.Context, *FindRepliesRequest) (*FindRepliesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method FindReplies not implemented")
 }
 func (UnimplementedDecisionServiceServer) mustEmbedUnimplementedDecisionServiceServer() {}
 func (UnimplementedDecisionServiceServer) testEmbeddedByValue()                         {}
@@ -260,6 +278,24 @@ func _DecisionService_CheckOutput_Handler(srv interface{}, ctx context.Context, 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _DecisionService_FindReplies_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(FindRepliesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DecisionServiceServer).FindReplies(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DecisionService_FindReplies_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DecisionServiceServer).FindReplies(ctx, req.(*FindRepliesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // DecisionService_ServiceDesc is the grpc.ServiceDesc for DecisionService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -286,6 +322,10 @@ var DecisionService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "CheckOutput",
 			Handler:    _DecisionService_CheckOutput_Handler,
+		},
+		{
+			MethodName: "FindReplies",
+			Handler:    _DecisionService_FindReplies_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -5,6 +5,7 @@ import (
 
 	interlock "github.com/interlock-pdp/interlock/clients/go"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/host/history"
 	"github.com/interlock-pdp/interlock/internal/host/media"
 	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
@@ -38,10 +39,11 @@ func (c *conversation) say(role v1.Role, text string) {
 	}
 }
 
-func (c *conversation) outside(text string) { c.messages = append(c.messages, untrusted(text)) }
+func (c *conversation) outside(text string) { c.messages = append(c.messages, history.Outside(text)) }
 
-func untrusted(text string) *v1.Message {
-	return &v1.Message{Role: v1.Role_ROLE_USER, Text: valid(text), Untrusted: true}
+// latest returns the last messages, within so many bytes.
+func (c *conversation) latest(most int) interlock.History {
+	return interlock.Messages(history.Trim(c.messages, most)...)
 }
 
 func valid(text string) string { return strings.ToValidUTF8(text, "\ufffd") }

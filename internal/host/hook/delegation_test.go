@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/host/history"
 	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
 
@@ -61,7 +62,7 @@ func TestAGrowingHistorySeldomChangesItsStart(t *testing.T) {
 	starts := map[*v1.Message]bool{}
 	for range 1000 {
 		messages = append(messages, &v1.Message{Text: strings.Repeat("x", size-3)})
-		kept := trim(messages, most)
+		kept := history.Trim(messages, most)
 		if len(messages) > most/size && (len(kept)-1 > most/size || len(kept)-1 < most/size*3/4) {
 			t.Fatalf("kept %d of %d", len(kept), len(messages))
 		}

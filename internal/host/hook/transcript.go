@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/interlock-pdp/interlock/internal/host/history"
 	"github.com/interlock-pdp/interlock/internal/rawjson"
 	"github.com/interlock-pdp/interlock/internal/text"
 )
@@ -133,7 +134,7 @@ func (f *follower) catchUp() error {
 		f.offset += int64(len(line))
 		switch {
 		case cut:
-			f.into.outside(earlier)
+			f.into.outside(history.Earlier)
 			cut = false
 		case entry != nil:
 			f.into.add(entry)
@@ -160,7 +161,7 @@ func tail(path string, from, most int64) (text []byte, start int64, _ error) {
 	}
 	start = from
 	if info.Size()-from > most {
-		start = cutPoint(info.Size(), most)
+		start = history.CutPoint(info.Size(), most)
 	}
 	text = make([]byte, max(0, info.Size()-start))
 	n, err := file.ReadAt(text, start)

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/host/history"
 	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
 
@@ -34,7 +35,7 @@ func wantHistory(t *testing.T, h *Hook, want ...string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := describe(trim(c.messages, h.HistoryBytes)); !slices.Equal(got, want) {
+	if got := describe(history.Trim(c.messages, h.HistoryBytes)); !slices.Equal(got, want) {
 		t.Errorf("\n got %q\nwant %q", got, want)
 	}
 }
@@ -76,8 +77,8 @@ func TestATranscriptIsReadInOrderAndWithinItsLimit(t *testing.T) {
 		{transcript, 1 << 20, whole},
 		{"\ufeff" + strings.ReplaceAll(transcript, "\n", "\r\n"), 1 << 20, whole},
 		{bookkeeping + transcript, 1000, whole},
-		{bookkeeping + transcript, 300, append([]string{"USER outside " + earlier}, whole...)},
-		{transcript, 20, []string{"USER outside " + earlier, "USER 続けて"}},
+		{bookkeeping + transcript, 300, append([]string{"USER outside " + history.Earlier}, whole...)},
+		{transcript, 20, []string{"USER outside " + history.Earlier, "USER 続けて"}},
 	} {
 		h := hookFor(t, "")
 		h.HistoryBytes = c.most

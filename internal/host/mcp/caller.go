@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+
+	"github.com/interlock-pdp/interlock/internal/host/web"
 )
 
 const (
 	// conversationHeader lets a host that has no ticket tell its conversations apart.
-	conversationHeader = "Interlock-Session"
+	conversationHeader = web.SessionHeader
 
 	versionHeader = "Mcp-Protocol-Version"
 	// firstWithoutInitialize is the first revision in which each request stands alone.
@@ -38,12 +40,7 @@ func (h *handler) callerOf(header http.Header) (c caller, _ error) {
 	if id := header.Get(sessionHeader); !c.standsAlone || strings.HasPrefix(id, ticketPrefix) {
 		c.ticket = readTicket(h.Secret, id)
 	}
-	for role := range strings.SplitSeq(strings.Join(header.Values(h.RolesHeader), ","), ",") {
-		role = strings.TrimSpace(role)
-		if role != "" {
-			c.roles = append(c.roles, role)
-		}
-	}
+	c.roles = web.Roles(header, h.RolesHeader)
 	if len(header.Values(conversationHeader)) > 1 || len(header.Values(sessionHeader)) > 1 {
 		return c, fmt.Errorf("a request may have one %s header and one %s header", conversationHeader, sessionHeader)
 	}

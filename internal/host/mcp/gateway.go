@@ -12,6 +12,7 @@ import (
 	"time"
 
 	interlock "github.com/interlock-pdp/interlock/clients/go"
+	"github.com/interlock-pdp/interlock/internal/host/reports"
 )
 
 // Drift says what to do with a tool whose description or schema is not the policy's.
@@ -43,5 +44,5 @@ type Gateway struct {
 
 	// prefix is what the host knows before the name of each tool, if there are several servers.
 	prefix  string
-	reports reports
+	reports reports.Outbox
 }

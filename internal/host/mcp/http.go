@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"path"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/interlock-pdp/interlock/internal/host/web"
 )
 
 // HTTPOptions are for a gateway in front of a streamable HTTP server.
@@ -53,7 +54,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	endpoint := cmp.Or(h.Upstream.Path, "/")
 	isEndpoint := path.Clean(r.URL.Path) == path.Clean(endpoint)
 	switch {
-	case !isLocalOrigin(r.Header.Get("Origin")):
+	case !web.IsLocalOrigin(r.Header):
 		http.Error(w, "a web page on another host may not call the gateway", http.StatusForbidden)
 	case !isEndpoint && r.Method == http.MethodGet && h.isMetadata(r.URL.Path):
 		x.target.Path, x.target.RawPath, x.target.RawQuery = path.Clean(r.URL.Path), "", ""
@@ -62,17 +63,11 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "MCP is served at "+endpoint, http.StatusNotFound)
 	case r.Method != http.MethodPost && r.Method != http.MethodGet && r.Method != http.MethodDelete:
 		http.Error(w, "MCP takes POST, GET and DELETE", http.StatusMethodNotAllowed)
-	case h.PrincipalHeader != "" && (len(r.Header.Values(h.PrincipalHeader)) != 1 || r.Header.Get(h.PrincipalHeader) == ""):
+	case !web.NamesPrincipal(r.Header, h.PrincipalHeader):
 		http.Error(w, "the request needs one "+h.PrincipalHeader+" header", http.StatusUnauthorized)
 	default:
 		x.serve()
 	}
-}
-
-// isLocalOrigin stops DNS rebinding, which the server cannot see behind the gateway. Only browsers send an origin.
-func isLocalOrigin(origin string) bool {
-	u, err := url.Parse(origin)
-	return origin == "" || err == nil && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
 }
 
 func (x *exchange) serve() {

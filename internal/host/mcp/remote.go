@@ -75,7 +75,8 @@ func (s *remote) listen(r receiver) error {
 
 // hangUp gives the calls that are running a few seconds.
 func (s *remote) hangUp() {
-	defer time.AfterFunc(drainTime, s.stop).Stop()
+	const longestGoodbye = 5 * time.Second
+	defer time.AfterFunc(longestGoodbye, s.stop).Stop()
 	s.requests.Wait()
 	s.stop()
 }

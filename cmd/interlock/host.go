@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	pdp "github.com/interlock-pdp/interlock/clients/go"
+	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+)
+
+// hostOptions are shared by the commands that stand in for an orchestrator.
+type hostOptions struct {
+	agent        string
+	who          *v1.SessionHistory
+	historyBytes int
+}
+
+func hostFlags(cmd *cobra.Command) *hostOptions {
+	o := &hostOptions{who: sessionFlags(cmd), historyBytes: 2 << 20}
+	cmd.Flags().StringVar(&o.agent, "agent", "", "the agent whose policy decides")
+	cmd.Flags().StringVar(&o.who.SessionId, "session", "", "a session to share with other processes, in place of one of its own")
+	cmd.Flags().StringVar(&o.who.TaskId, "task", "", "a task to join, whose sessions share what they have read")
+	positiveFlag(cmd, &o.historyBytes, "max-history-bytes", "how much of a session's latest history goes with a call")
+	require(cmd, "agent")
+	return o
+}
+
+func (o *hostOptions) session() pdp.SessionOptions {
+	return pdp.SessionOptions{
+		ID: o.who.SessionId, TaskID: o.who.TaskId, Route: o.who.Route, Scopes: o.who.Scopes,
+		Principal: pdp.Principal{ID: o.who.Principal.Id, Roles: o.who.Principal.Roles},
+	}
+}
+
+// webOptions are those of a host that serves HTTP.
+type webOptions struct {
+	tlsCert, tlsKey              string
+	allowPlaintext               bool
+	principalHeader, rolesHeader string
+}
+
+// webFlags takes the words with which to start the help of a flag that does not always apply.
+func webFlags(cmd *cobra.Command, address, when string) *webOptions {
+	o, f := &webOptions{}, cmd.Flags()
+	f.String("listen", address, when+"where to serve")
+	f.StringVar(&o.tlsCert, "tls-cert", "", when+"a PEM certificate chain to serve TLS")
+	f.StringVar(&o.tlsKey, "tls-key", "", "the PEM private key of --tls-cert")
+	plaintextFlag(cmd, &o.allowPlaintext)
+	f.StringVar(&o.principalHeader, "principal-header", "", when+"the header in which an authenticating proxy names the caller")
+	f.StringVar(&o.rolesHeader, "roles-header", "", "with --principal-header, the header with the caller's roles")
+	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
+	return o
+}
+
+func (o *webOptions) check() error {
+	if o.rolesHeader != "" && o.principalHeader == "" {
+		return usagef("--roles-header needs --principal-header")
+	}
+	return nil
+}
+
+// serve logs a message once it listens, and returns when the command is stopped.
+func (o *webOptions) serve(cmd *cobra.Command, handler http.Handler, log *slog.Logger, message string, attributes ...any) error {
+	ctx := cmd.Context()
+	secure, err := serverTLS(o.tlsCert, o.tlsKey, "")
+	if err != nil {
+		return err
+	}
+	listener, err := listen(cmd, "listen", secure != nil || o.allowPlaintext)
+	if err != nil {
+		return err
+	}
+	s := &http.Server{Handler: handler, TLSConfig: secure, ReadHeaderTimeout: 10 * time.Second, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn)}
+	failed := make(chan error, 1)
+	go func() {
+		if secure != nil {
+			failed <- s.ServeTLS(listener, "", "")
+		} else {
+			failed <- s.Serve(listener)
+		}
+	}()
+	log.With("address", listener.Addr().String(), "tls", secure != nil).Info(message, attributes...)
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+	// Streams that only listen never end, so running calls get a few seconds and no more.
+	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
+	defer cancel()
+	if s.Shutdown(draining) != nil {
+		_ = s.Close()
+	}
+	return err
+}
