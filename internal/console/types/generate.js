@@ -2,7 +2,7 @@
 import { text } from 'node:stream/consumers';
 
 const wellKnown = { Timestamp: 'string', Duration: 'string', FieldMask: 'string', Struct: 'Record<string, unknown>' };
-const scalars = { TYPE_STRING: 'string', TYPE_INT64: 'string', TYPE_INT32: 'number', TYPE_DOUBLE: 'number', TYPE_BOOL: 'boolean' };
+const scalars = { TYPE_STRING: 'string', TYPE_BYTES: 'string', TYPE_INT64: 'string', TYPE_INT32: 'number', TYPE_DOUBLE: 'number', TYPE_BOOL: 'boolean' };
 const short = (name) => name.split('.').at(-1);
 
 function typeOf(field, message) {

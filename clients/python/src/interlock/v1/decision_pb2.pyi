@@ -23,6 +23,36 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _Guarding:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _GuardingEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Guarding.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    GUARDING_UNSPECIFIED: _Guarding.ValueType  # 0
+    GUARDING_NONE: _Guarding.ValueType  # 1
+    """There is no output guard."""
+    GUARDING_AFTER: _Guarding.ValueType  # 2
+    """No guard can change it, so it may be shown first."""
+    GUARDING_BY_SENTENCE: _Guarding.ValueType  # 3
+    """Every guard reads one sentence at a time and needs no history, so each may be checked and shown by itself."""
+    GUARDING_WHOLE: _Guarding.ValueType  # 4
+    """None of it may be shown until all is checked."""
+
+class Guarding(_Guarding, metaclass=_GuardingEnumTypeWrapper):
+    """When an agent's text goes to CheckOutput."""
+
+GUARDING_UNSPECIFIED: Guarding.ValueType  # 0
+GUARDING_NONE: Guarding.ValueType  # 1
+"""There is no output guard."""
+GUARDING_AFTER: Guarding.ValueType  # 2
+"""No guard can change it, so it may be shown first."""
+GUARDING_BY_SENTENCE: Guarding.ValueType  # 3
+"""Every guard reads one sentence at a time and needs no history, so each may be checked and shown by itself."""
+GUARDING_WHOLE: Guarding.ValueType  # 4
+"""None of it may be shown until all is checked."""
+Global___Guarding: _TypeAlias = Guarding  # noqa: Y015
+
 class _Outcome:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -427,11 +457,16 @@ class ResolveToolsRequest(_message.Message):
     HISTORY_FIELD_NUMBER: _builtins.int
     FORMAT_FIELD_NUMBER: _builtins.int
     HOST_TOOLS_FIELD_NUMBER: _builtins.int
+    FOR_MODEL_FIELD_NUMBER: _builtins.int
     format: _tool_pb2.ToolFormat.ValueType
     """If set, the reply has `declarations` in this format."""
+    for_model: _builtins.bool
+    """The history is about to go to a model. The session commits that it has read it, and the reply says
+    whether it may. That reply has no `tools`. It needs a session.
+    """
     @_builtins.property
     def history(self) -> _history_pb2.SessionHistory:
-        """Its messages are not needed, and not stored."""
+        """Without `for_model`, its messages are not needed, and not stored."""
 
     @_builtins.property
     def host_tools(self) -> _containers.RepeatedCompositeFieldContainer[_tool_pb2.Tool]:
@@ -445,10 +480,11 @@ class ResolveToolsRequest(_message.Message):
         history: _history_pb2.SessionHistory | None = ...,
         format: _tool_pb2.ToolFormat.ValueType = ...,
         host_tools: _abc.Iterable[_tool_pb2.Tool] | None = ...,
+        for_model: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["history", b"history"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["format", b"format", "history", b"history", "host_tools", b"host_tools"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["for_model", b"for_model", "format", b"format", "history", b"history", "host_tools", b"host_tools"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -465,12 +501,25 @@ class ResolveToolsResponse(_message.Message):
     POLICY_REVISION_FIELD_NUMBER: _builtins.int
     MATCHES_FIELD_NUMBER: _builtins.int
     MAY_STREAM_FIELD_NUMBER: _builtins.int
+    GUARDING_FIELD_NUMBER: _builtins.int
+    TEST_MODE_FIELD_NUMBER: _builtins.int
+    STOP_FIELD_NUMBER: _builtins.int
+    TOKENS_USED_FIELD_NUMBER: _builtins.int
+    HISTORY_ID_FIELD_NUMBER: _builtins.int
     audit_id: _builtins.str
     declarations: _builtins.str
     """JSON text: the value of `tools` in the vendor's request, or in MCP's `tools/list` result."""
     policy_revision: _builtins.int
     may_stream: _builtins.bool
     """No enforced output guard can remove or deny, so the agent's text may be shown before CheckOutput."""
+    guarding: Global___Guarding.ValueType
+    """What the agent's text needs before it is shown."""
+    test_mode: _builtins.bool
+    """The agent's policy is in test mode."""
+    tokens_used: _builtins.int
+    """With `for_model`: the tokens that the session itself has used."""
+    history_id: _builtins.str
+    """With `for_model`: as in EvaluateResponse."""
     @_builtins.property
     def tools(self) -> _containers.RepeatedCompositeFieldContainer[_tool_pb2.Tool]:
         """In the policy's order, with only `name`, `description`, `effect` and `parameters`. If
@@ -485,6 +534,10 @@ class ResolveToolsResponse(_message.Message):
     def matches(self) -> _containers.RepeatedCompositeFieldContainer[Global___ToolMatch]:
         """One for each of `host_tools`, in order."""
 
+    @_builtins.property
+    def stop(self) -> Global___Finding:
+        """With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time."""
+
     def __init__(
         self,
         *,
@@ -495,10 +548,15 @@ class ResolveToolsResponse(_message.Message):
         policy_revision: _builtins.int = ...,
         matches: _abc.Iterable[Global___ToolMatch] | None = ...,
         may_stream: _builtins.bool = ...,
+        guarding: Global___Guarding.ValueType = ...,
+        test_mode: _builtins.bool = ...,
+        stop: Global___Finding | None = ...,
+        tokens_used: _builtins.int = ...,
+        history_id: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["stop", b"stop"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit_id", b"audit_id", "declarations", b"declarations", "matches", b"matches", "may_stream", b"may_stream", "policy_revision", b"policy_revision", "test_hidden", b"test_hidden", "tools", b"tools"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["audit_id", b"audit_id", "declarations", b"declarations", "guarding", b"guarding", "history_id", b"history_id", "matches", b"matches", "may_stream", b"may_stream", "policy_revision", b"policy_revision", "stop", b"stop", "test_hidden", b"test_hidden", "test_mode", b"test_mode", "tokens_used", b"tokens_used", "tools", b"tools"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -515,6 +573,7 @@ class ToolMatch(_message.Message):
     DESCRIPTION_CHANGED_FIELD_NUMBER: _builtins.int
     PARAMETERS_CHANGED_FIELD_NUMBER: _builtins.int
     CHECK_RESULT_FIELD_NUMBER: _builtins.int
+    PINNED_FIELD_NUMBER: _builtins.int
     permitted: _builtins.bool
     """The session may be offered it. So may an undeclared tool, if the policy allows those."""
     declared_name: _builtins.str
@@ -525,6 +584,8 @@ class ToolMatch(_message.Message):
     """The policy has a schema for it, and the caller's is another JSON value."""
     check_result: _builtins.bool
     """Its results are to be redacted; see EvaluateResponse.check_result."""
+    pinned: _builtins.bool
+    """The policy has a description and a schema for it, and the caller's are the same."""
     def __init__(
         self,
         *,
@@ -533,10 +594,11 @@ class ToolMatch(_message.Message):
         description_changed: _builtins.bool = ...,
         parameters_changed: _builtins.bool = ...,
         check_result: _builtins.bool = ...,
+        pinned: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["check_result", b"check_result", "declared_name", b"declared_name", "description_changed", b"description_changed", "parameters_changed", b"parameters_changed", "permitted", b"permitted"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["check_result", b"check_result", "declared_name", b"declared_name", "description_changed", b"description_changed", "parameters_changed", b"parameters_changed", "permitted", b"permitted", "pinned", b"pinned"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -739,6 +801,7 @@ class ModelReport(_message.Message):
     LATENCY_FIELD_NUMBER: _builtins.int
     PROVIDER_FIELD_NUMBER: _builtins.int
     REQUEST_MODEL_FIELD_NUMBER: _builtins.int
+    REPLY_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Tells this model call from the session's others, such as the vendor's response ID. Required."""
     model: _builtins.str
@@ -751,6 +814,10 @@ class ModelReport(_message.Message):
     """The model that was asked for, such as `gpt-5`. The default is `model`."""
     @_builtins.property
     def latency(self) -> _duration_pb2.Duration: ...
+    @_builtins.property
+    def reply(self) -> Global___Reply:
+        """What the agent was given, for FindReplies."""
+
     def __init__(
         self,
         *,
@@ -761,14 +828,118 @@ class ModelReport(_message.Message):
         latency: _duration_pb2.Duration | None = ...,
         provider: _builtins.str = ...,
         request_model: _builtins.str = ...,
+        reply: Global___Reply | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["latency", b"latency"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["latency", b"latency", "reply", b"reply"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "input_tokens", b"input_tokens", "latency", b"latency", "model", b"model", "output_tokens", b"output_tokens", "provider", b"provider", "request_model", b"request_model"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["id", b"id", "input_tokens", b"input_tokens", "latency", b"latency", "model", b"model", "output_tokens", b"output_tokens", "provider", b"provider", "reply", b"reply", "request_model", b"request_model"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ModelReport: _TypeAlias = ModelReport  # noqa: Y015
+
+@_typing.final
+class Reply(_message.Message):
+    """A model's reply, by which a later request of its conversation can be known."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEYS_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    note: _builtins.str
+    """What the reporter needs in order to go on with the conversation."""
+    @_builtins.property
+    def keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """One to four digests that name it, of at most 64 bytes each."""
+
+    def __init__(
+        self,
+        *,
+        keys: _abc.Iterable[_builtins.bytes] | None = ...,
+        note: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["keys", b"keys", "note", b"note"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Reply: _TypeAlias = Reply  # noqa: Y015
+
+@_typing.final
+class FindRepliesRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AGENT_FIELD_NUMBER: _builtins.int
+    KEYS_FIELD_NUMBER: _builtins.int
+    agent: _builtins.str
+    """Required."""
+    @_builtins.property
+    def keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.bytes]:
+        """At most 256."""
+
+    def __init__(
+        self,
+        *,
+        agent: _builtins.str = ...,
+        keys: _abc.Iterable[_builtins.bytes] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "keys", b"keys"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindRepliesRequest: _TypeAlias = FindRepliesRequest  # noqa: Y015
+
+@_typing.final
+class FindRepliesResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REPLIES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def replies(self) -> _containers.RepeatedCompositeFieldContainer[Global___FoundReply]:
+        """The latest 16 of each key, oldest first. Past 16 MiB in all, the oldest are left out."""
+
+    def __init__(
+        self,
+        *,
+        replies: _abc.Iterable[Global___FoundReply] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["replies", b"replies"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindRepliesResponse: _TypeAlias = FindRepliesResponse  # noqa: Y015
+
+@_typing.final
+class FoundReply(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REPLY_FIELD_NUMBER: _builtins.int
+    SESSION_ID_FIELD_NUMBER: _builtins.int
+    FOLLOWED_FIELD_NUMBER: _builtins.int
+    session_id: _builtins.str
+    followed: _builtins.bool
+    """The session has a later record."""
+    @_builtins.property
+    def reply(self) -> Global___Reply: ...
+    def __init__(
+        self,
+        *,
+        reply: Global___Reply | None = ...,
+        session_id: _builtins.str = ...,
+        followed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["reply", b"reply"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["followed", b"followed", "reply", b"reply", "session_id", b"session_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FoundReply: _TypeAlias = FoundReply  # noqa: Y015
 
 @_typing.final
 class EndReport(_message.Message):

@@ -60,6 +60,11 @@ class DecisionServiceStub(object):
                 request_serializer=interlock_dot_v1_dot_decision__pb2.CheckOutputRequest.SerializeToString,
                 response_deserializer=interlock_dot_v1_dot_decision__pb2.CheckOutputResponse.FromString,
                 _registered_method=True)
+        self.FindReplies = channel.unary_unary(
+                '/interlock.v1.DecisionService/FindReplies',
+                request_serializer=interlock_dot_v1_dot_decision__pb2.FindRepliesRequest.SerializeToString,
+                response_deserializer=interlock_dot_v1_dot_decision__pb2.FindRepliesResponse.FromString,
+                _registered_method=True)
 
 
 class DecisionServiceServicer(object):
@@ -104,6 +109,13 @@ class DecisionServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def FindReplies(self, request, context):
+        """Finds the sessions in which a model's replies were reported, for a proxy whose callers name none.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_DecisionServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -131,6 +143,11 @@ def add_DecisionServiceServicer_to_server(servicer, server):
                     servicer.CheckOutput,
                     request_deserializer=interlock_dot_v1_dot_decision__pb2.CheckOutputRequest.FromString,
                     response_serializer=interlock_dot_v1_dot_decision__pb2.CheckOutputResponse.SerializeToString,
+            ),
+            'FindReplies': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindReplies,
+                    request_deserializer=interlock_dot_v1_dot_decision__pb2.FindRepliesRequest.FromString,
+                    response_serializer=interlock_dot_v1_dot_decision__pb2.FindRepliesResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -269,6 +286,33 @@ class DecisionService(object):
             '/interlock.v1.DecisionService/CheckOutput',
             interlock_dot_v1_dot_decision__pb2.CheckOutputRequest.SerializeToString,
             interlock_dot_v1_dot_decision__pb2.CheckOutputResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindReplies(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/interlock.v1.DecisionService/FindReplies',
+            interlock_dot_v1_dot_decision__pb2.FindRepliesRequest.SerializeToString,
+            interlock_dot_v1_dot_decision__pb2.FindRepliesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -49,6 +49,8 @@ class DecisionServiceStub:
     """Runs the policy's output guards on an answer, and commits the decision before it replies. Show
     the reply's `text` in place of the answer. After an RPC error, show neither.
     """
+    FindReplies: _grpc.UnaryUnaryMultiCallable[_decision_pb2.FindRepliesRequest, _decision_pb2.FindRepliesResponse]
+    """Finds the sessions in which a model's replies were reported, for a proxy whose callers name none."""
 
 @_typing.type_check_only
 class DecisionServiceAsyncStub(DecisionServiceStub):
@@ -71,6 +73,8 @@ class DecisionServiceAsyncStub(DecisionServiceStub):
     """Runs the policy's output guards on an answer, and commits the decision before it replies. Show
     the reply's `text` in place of the answer. After an RPC error, show neither.
     """
+    FindReplies: _aio.UnaryUnaryMultiCallable[_decision_pb2.FindRepliesRequest, _decision_pb2.FindRepliesResponse]  # type: ignore[assignment]
+    """Finds the sessions in which a model's replies were reported, for a proxy whose callers name none."""
 
 class DecisionServiceServicer(metaclass=_abc_1.ABCMeta):
     """Decides whether an agent's tool calls may run. Needs a key with the `evaluate` scope."""
@@ -120,5 +124,13 @@ class DecisionServiceServicer(metaclass=_abc_1.ABCMeta):
         """Runs the policy's output guards on an answer, and commits the decision before it replies. Show
         the reply's `text` in place of the answer. After an RPC error, show neither.
         """
+
+    @_abc_1.abstractmethod
+    def FindReplies(
+        self,
+        request: _decision_pb2.FindRepliesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_decision_pb2.FindRepliesResponse, _abc.Awaitable[_decision_pb2.FindRepliesResponse]]:
+        """Finds the sessions in which a model's replies were reported, for a proxy whose callers name none."""
 
 def add_DecisionServiceServicer_to_server(servicer: DecisionServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

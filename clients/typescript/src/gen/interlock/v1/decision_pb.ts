@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file interlock/v1/decision.proto.
  */
 export const file_interlock_v1_decision: GenFile = /*@__PURE__*/
-  fileDesc("ChtpbnRlcmxvY2svdjEvZGVjaXNpb24ucHJvdG8SDGludGVybG9jay52MSLoAQoPRXZhbHVhdGVSZXF1ZXN0EjAKCHByb3Bvc2FsGAEgASgLMh4uaW50ZXJsb2NrLnYxLlRvb2xDYWxsUHJvcG9zYWwSLQoHaGlzdG9yeRgCIAEoCzIcLmludGVybG9jay52MS5TZXNzaW9uSGlzdG9yeRIRCgl0ZXN0X21vZGUYAyABKAgSJwoDbm93GAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBISCgpyZXF1ZXN0X2lkGAUgASgJEhEKCWhvc3RfYXNrcxgGIAEoCBIRCglob3N0X3JlYWQYByABKAgi1AIKEEV2YWx1YXRlUmVzcG9uc2USJgoHdmVyZGljdBgBIAEoDjIVLmludGVybG9jay52MS5WZXJkaWN0Eg4KBnJlYXNvbhgCIAEoCRIQCghhdWRpdF9pZBgDIAEoCRInCghmaW5kaW5ncxgEIAMoCzIVLmludGVybG9jay52MS5GaW5kaW5nEhAKCGZlZWRiYWNrGAUgASgJEisKDHRlc3RfdmVyZGljdBgGIAEoDjIVLmludGVybG9jay52MS5WZXJkaWN0EhcKD3BvbGljeV9yZXZpc2lvbhgHIAEoBRITCgthcHByb3ZhbF9pZBgIIAEoCRIQCghyZXBsYXllZBgJIAEoCBIkCgZlZmZlY3QYCiABKA4yFC5pbnRlcmxvY2sudjEuRWZmZWN0EhQKDGNoZWNrX3Jlc3VsdBgLIAEoCBISCgpoaXN0b3J5X2lkGAwgASgJIsgBChRFdmFsdWF0ZUJhdGNoUmVxdWVzdBIxCglwcm9wb3NhbHMYASADKAsyHi5pbnRlcmxvY2sudjEuVG9vbENhbGxQcm9wb3NhbBItCgdoaXN0b3J5GAIgASgLMhwuaW50ZXJsb2NrLnYxLlNlc3Npb25IaXN0b3J5EhEKCXRlc3RfbW9kZRgDIAEoCBInCgNub3cYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhIKCnJlcXVlc3RfaWQYBSABKAkiXgoVRXZhbHVhdGVCYXRjaFJlc3BvbnNlEjEKCWRlY2lzaW9ucxgBIAMoCzIeLmludGVybG9jay52MS5FdmFsdWF0ZVJlc3BvbnNlEhIKCmhpc3RvcnlfaWQYAiABKAkilgEKE1Jlc29sdmVUb29sc1JlcXVlc3QSLQoHaGlzdG9yeRgBIAEoCzIcLmludGVybG9jay52MS5TZXNzaW9uSGlzdG9yeRIoCgZmb3JtYXQYAiABKA4yGC5pbnRlcmxvY2sudjEuVG9vbEZvcm1hdBImCgpob3N0X3Rvb2xzGAMgAygLMhIuaW50ZXJsb2NrLnYxLlRvb2wizQEKFFJlc29sdmVUb29sc1Jlc3BvbnNlEiEKBXRvb2xzGAEgAygLMhIuaW50ZXJsb2NrLnYxLlRvb2wSEAoIYXVkaXRfaWQYAiABKAkSFAoMZGVjbGFyYXRpb25zGAMgASgJEhMKC3Rlc3RfaGlkZGVuGAQgAygJEhcKD3BvbGljeV9yZXZpc2lvbhgFIAEoBRIoCgdtYXRjaGVzGAYgAygLMhcuaW50ZXJsb2NrLnYxLlRvb2xNYXRjaBISCgptYXlfc3RyZWFtGAcgASgIIoQBCglUb29sTWF0Y2gSEQoJcGVybWl0dGVkGAEgASgIEhUKDWRlY2xhcmVkX25hbWUYAiABKAkSGwoTZGVzY3JpcHRpb25fY2hhbmdlZBgDIAEoCBIaChJwYXJhbWV0ZXJzX2NoYW5nZWQYBCABKAgSFAoMY2hlY2tfcmVzdWx0GAUgASgIIoQBChJDaGVja091dHB1dFJlcXVlc3QSLQoHaGlzdG9yeRgBIAEoCzIcLmludGVybG9jay52MS5TZXNzaW9uSGlzdG9yeRIMCgR0ZXh0GAIgASgJEhEKCXRlc3RfbW9kZRgDIAEoCBIMCgR0b29sGAQgASgJEhAKCHRvX2FnZW50GAUgASgIIoICChNDaGVja091dHB1dFJlc3BvbnNlEiYKB3ZlcmRpY3QYASABKA4yFS5pbnRlcmxvY2sudjEuVmVyZGljdBIMCgR0ZXh0GAIgASgJEicKCGZpbmRpbmdzGAMgAygLMhUuaW50ZXJsb2NrLnYxLkZpbmRpbmcSEAoIYXVkaXRfaWQYBCABKAkSDgoGcmVhc29uGAUgASgJEhAKCGZlZWRiYWNrGAYgASgJEisKDHRlc3RfdmVyZGljdBgHIAEoDjIVLmludGVybG9jay52MS5WZXJkaWN0EhcKD3BvbGljeV9yZXZpc2lvbhgIIAEoBRISCgpoaXN0b3J5X2lkGAkgASgJIroBCg1SZXBvcnRSZXF1ZXN0Eg0KBWFnZW50GAEgASgJEhIKCnNlc3Npb25faWQYAiABKAkSKAoEY2FsbBgDIAEoCzIYLmludGVybG9jay52MS5DYWxsUmVwb3J0SAASKgoFbW9kZWwYBCABKAsyGS5pbnRlcmxvY2sudjEuTW9kZWxSZXBvcnRIABImCgNlbmQYBSABKAsyFy5pbnRlcmxvY2sudjEuRW5kUmVwb3J0SABCCAoGcmVwb3J0IiEKDlJlcG9ydFJlc3BvbnNlEg8KB2NoYW5nZWQYASABKAgiggEKCkNhbGxSZXBvcnQSEAoIYXVkaXRfaWQYASABKAkSJgoHb3V0Y29tZRgCIAEoDjIVLmludGVybG9jay52MS5PdXRjb21lEg4KBnJlc3VsdBgDIAEoCRIqCgdsYXRlbmN5GAQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIqoBCgtNb2RlbFJlcG9ydBIKCgJpZBgBIAEoCRINCgVtb2RlbBgCIAEoCRIUCgxpbnB1dF90b2tlbnMYAyABKAMSFQoNb3V0cHV0X3Rva2VucxgEIAEoAxIqCgdsYXRlbmN5GAUgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhAKCHByb3ZpZGVyGAYgASgJEhUKDXJlcXVlc3RfbW9kZWwYByABKAkiMgoJRW5kUmVwb3J0EiUKBXN0YXRlGAEgASgOMhYuaW50ZXJsb2NrLnYxLkVuZFN0YXRlIp0CCgdGaW5kaW5nEiAKBGNvZGUYASABKA4yEi5pbnRlcmxvY2sudjEuQ29kZRIPCgdtZXNzYWdlGAIgASgJEhUKDWNvbnN0cmFpbnRfaWQYAyABKAkSDAoEcGF0aBgEIAEoCRIRCglyZXRyeWFibGUYBSABKAgSDAoEdGVzdBgGIAEoCBIuCgtyZXRyeV9hZnRlchgHIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIkCgZhY3Rpb24YCCABKA4yFC5pbnRlcmxvY2sudjEuQWN0aW9uEiEKBXNwYW5zGAkgAygLMhIuaW50ZXJsb2NrLnYxLlNwYW4SIAoFdHJhaWwYCiADKAsyES5pbnRlcmxvY2sudjEuSG9wIk8KA0hvcBIqCgdzZXNzaW9uGAEgASgLMhkuaW50ZXJsb2NrLnYxLlNlc3Npb25OYW1lEgwKBHRvb2wYAiABKAkSDgoGcGFzc2VkGAMgASgIIiIKBFNwYW4SDQoFc3RhcnQYASABKAUSCwoDZW5kGAIgASgFKl8KB091dGNvbWUSFwoTT1VUQ09NRV9VTlNQRUNJRklFRBAAEg4KCk9VVENPTUVfT0sQARIRCg1PVVRDT01FX0VSUk9SEAISGAoUT1VUQ09NRV9OT1RfRVhFQ1VURUQQAyrEAQoIRW5kU3RhdGUSGQoVRU5EX1NUQVRFX1VOU1BFQ0lGSUVEEAASFwoTRU5EX1NUQVRFX0NPTVBMRVRFRBABEhYKEkVORF9TVEFURV9ERUNMSU5FRBACEhQKEEVORF9TVEFURV9CVURHRVQQAxITCg9FTkRfU1RBVEVfRVJST1IQBBISCg5FTkRfU1RBVEVfVVNFUhAFEhcKE0VORF9TVEFURV9BQkFORE9ORUQQBhIUChBFTkRfU1RBVEVfRVJBU0VEEAcqWAoHVmVyZGljdBIXChNWRVJESUNUX1VOU1BFQ0lGSUVEEAASEQoNVkVSRElDVF9BTExPVxABEhAKDFZFUkRJQ1RfREVOWRACEg8KC1ZFUkRJQ1RfQVNLEAMqVQoGQWN0aW9uEhYKEkFDVElPTl9VTlNQRUNJRklFRBAAEg8KC0FDVElPTl9GTEFHEAESEQoNQUNUSU9OX1JFTU9WRRACEg8KC0FDVElPTl9ERU5ZEAMqrQQKBENvZGUSFAoQQ09ERV9VTlNQRUNJRklFRBAAEhYKEkNPREVfVU5LTk9XTl9BR0VOVBAKEhUKEUNPREVfVU5LTk9XTl9UT09MEAsSGQoVQ09ERV9UT09MX05PVF9BTExPV0VEEAwSGQoVQ09ERV9TRVNTSU9OX1JFUVVJUkVEEBQSFgoSQ09ERV9TRVNTSU9OX0VOREVEEBUSGAoUQ09ERV9CVURHRVRfRVhDRUVERUQQHhIWChJDT0RFX0xPT1BfREVURUNURUQQHxIaChZDT0RFX0lOVkFMSURfQVJHVU1FTlRTECgSFgoSQ09ERV9SVUxFX1ZJT0xBVEVEEDISEwoPQ09ERV9SVUxFX0VSUk9SEDMSFwoTQ09ERV9MSU1JVF9FWENFRURFRBA0EhcKE0NPREVfSlVER0VfVklPTEFURUQQPBIYChRDT0RFX0pVREdFX1VOQ0VSVEFJThA9EhoKFkNPREVfSlVER0VfVU5BVkFJTEFCTEUQPhIaChZDT0RFX0FQUFJPVkFMX1JFSkVDVEVEEEYSFgoSQ09ERV9QRVJTT05BTF9EQVRBEFASGAoUQ09ERV9TRU5TSVRJVkVfVkFMVUUQURIXChNDT0RFX1VOS05PV05fU09VUkNFEFISGgoWQ09ERV9VTlNVUFBPUlRFRF9DTEFJTRBTEhYKEkNPREVfRkFMU0VfU1VDQ0VTUxBUEhQKEENPREVfTElTVEVEX1dPUkQQVTKmAwoPRGVjaXNpb25TZXJ2aWNlEkkKCEV2YWx1YXRlEh0uaW50ZXJsb2NrLnYxLkV2YWx1YXRlUmVxdWVzdBoeLmludGVybG9jay52MS5FdmFsdWF0ZVJlc3BvbnNlElgKDUV2YWx1YXRlQmF0Y2gSIi5pbnRlcmxvY2sudjEuRXZhbHVhdGVCYXRjaFJlcXVlc3QaIy5pbnRlcmxvY2sudjEuRXZhbHVhdGVCYXRjaFJlc3BvbnNlElUKDFJlc29sdmVUb29scxIhLmludGVybG9jay52MS5SZXNvbHZlVG9vbHNSZXF1ZXN0GiIuaW50ZXJsb2NrLnYxLlJlc29sdmVUb29sc1Jlc3BvbnNlEkMKBlJlcG9ydBIbLmludGVybG9jay52MS5SZXBvcnRSZXF1ZXN0GhwuaW50ZXJsb2NrLnYxLlJlcG9ydFJlc3BvbnNlElIKC0NoZWNrT3V0cHV0EiAuaW50ZXJsb2NrLnYxLkNoZWNrT3V0cHV0UmVxdWVzdBohLmludGVybG9jay52MS5DaGVja091dHB1dFJlc3BvbnNlQlUKEGRldi5pbnRlcmxvY2sudjFQAVo/Z2l0aHViLmNvbS9pbnRlcmxvY2stcGRwL2ludGVybG9jay9nZW4vaW50ZXJsb2NrL3YxO2ludGVybG9ja3YxYgZwcm90bzM", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_interlock_v1_history, file_interlock_v1_tool]);
+  fileDesc("ChtpbnRlcmxvY2svdjEvZGVjaXNpb24ucHJvdG8SDGludGVybG9jay52MSLoAQoPRXZhbHVhdGVSZXF1ZXN0EjAKCHByb3Bvc2FsGAEgASgLMh4uaW50ZXJsb2NrLnYxLlRvb2xDYWxsUHJvcG9zYWwSLQoHaGlzdG9yeRgCIAEoCzIcLmludGVybG9jay52MS5TZXNzaW9uSGlzdG9yeRIRCgl0ZXN0X21vZGUYAyABKAgSJwoDbm93GAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBISCgpyZXF1ZXN0X2lkGAUgASgJEhEKCWhvc3RfYXNrcxgGIAEoCBIRCglob3N0X3JlYWQYByABKAgi1AIKEEV2YWx1YXRlUmVzcG9uc2USJgoHdmVyZGljdBgBIAEoDjIVLmludGVybG9jay52MS5WZXJkaWN0Eg4KBnJlYXNvbhgCIAEoCRIQCghhdWRpdF9pZBgDIAEoCRInCghmaW5kaW5ncxgEIAMoCzIVLmludGVybG9jay52MS5GaW5kaW5nEhAKCGZlZWRiYWNrGAUgASgJEisKDHRlc3RfdmVyZGljdBgGIAEoDjIVLmludGVybG9jay52MS5WZXJkaWN0EhcKD3BvbGljeV9yZXZpc2lvbhgHIAEoBRITCgthcHByb3ZhbF9pZBgIIAEoCRIQCghyZXBsYXllZBgJIAEoCBIkCgZlZmZlY3QYCiABKA4yFC5pbnRlcmxvY2sudjEuRWZmZWN0EhQKDGNoZWNrX3Jlc3VsdBgLIAEoCBISCgpoaXN0b3J5X2lkGAwgASgJIsgBChRFdmFsdWF0ZUJhdGNoUmVxdWVzdBIxCglwcm9wb3NhbHMYASADKAsyHi5pbnRlcmxvY2sudjEuVG9vbENhbGxQcm9wb3NhbBItCgdoaXN0b3J5GAIgASgLMhwuaW50ZXJsb2NrLnYxLlNlc3Npb25IaXN0b3J5EhEKCXRlc3RfbW9kZRgDIAEoCBInCgNub3cYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhIKCnJlcXVlc3RfaWQYBSABKAkiXgoVRXZhbHVhdGVCYXRjaFJlc3BvbnNlEjEKCWRlY2lzaW9ucxgBIAMoCzIeLmludGVybG9jay52MS5FdmFsdWF0ZVJlc3BvbnNlEhIKCmhpc3RvcnlfaWQYAiABKAkiqQEKE1Jlc29sdmVUb29sc1JlcXVlc3QSLQoHaGlzdG9yeRgBIAEoCzIcLmludGVybG9jay52MS5TZXNzaW9uSGlzdG9yeRIoCgZmb3JtYXQYAiABKA4yGC5pbnRlcmxvY2sudjEuVG9vbEZvcm1hdBImCgpob3N0X3Rvb2xzGAMgAygLMhIuaW50ZXJsb2NrLnYxLlRvb2wSEQoJZm9yX21vZGVsGAQgASgIItgCChRSZXNvbHZlVG9vbHNSZXNwb25zZRIhCgV0b29scxgBIAMoCzISLmludGVybG9jay52MS5Ub29sEhAKCGF1ZGl0X2lkGAIgASgJEhQKDGRlY2xhcmF0aW9ucxgDIAEoCRITCgt0ZXN0X2hpZGRlbhgEIAMoCRIXCg9wb2xpY3lfcmV2aXNpb24YBSABKAUSKAoHbWF0Y2hlcxgGIAMoCzIXLmludGVybG9jay52MS5Ub29sTWF0Y2gSEgoKbWF5X3N0cmVhbRgHIAEoCBIoCghndWFyZGluZxgIIAEoDjIWLmludGVybG9jay52MS5HdWFyZGluZxIRCgl0ZXN0X21vZGUYCSABKAgSIwoEc3RvcBgKIAEoCzIVLmludGVybG9jay52MS5GaW5kaW5nEhMKC3Rva2Vuc191c2VkGAsgASgDEhIKCmhpc3RvcnlfaWQYDCABKAkilAEKCVRvb2xNYXRjaBIRCglwZXJtaXR0ZWQYASABKAgSFQoNZGVjbGFyZWRfbmFtZRgCIAEoCRIbChNkZXNjcmlwdGlvbl9jaGFuZ2VkGAMgASgIEhoKEnBhcmFtZXRlcnNfY2hhbmdlZBgEIAEoCBIUCgxjaGVja19yZXN1bHQYBSABKAgSDgoGcGlubmVkGAYgASgIIoQBChJDaGVja091dHB1dFJlcXVlc3QSLQoHaGlzdG9yeRgBIAEoCzIcLmludGVybG9jay52MS5TZXNzaW9uSGlzdG9yeRIMCgR0ZXh0GAIgASgJEhEKCXRlc3RfbW9kZRgDIAEoCBIMCgR0b29sGAQgASgJEhAKCHRvX2FnZW50GAUgASgIIoICChNDaGVja091dHB1dFJlc3BvbnNlEiYKB3ZlcmRpY3QYASABKA4yFS5pbnRlcmxvY2sudjEuVmVyZGljdBIMCgR0ZXh0GAIgASgJEicKCGZpbmRpbmdzGAMgAygLMhUuaW50ZXJsb2NrLnYxLkZpbmRpbmcSEAoIYXVkaXRfaWQYBCABKAkSDgoGcmVhc29uGAUgASgJEhAKCGZlZWRiYWNrGAYgASgJEisKDHRlc3RfdmVyZGljdBgHIAEoDjIVLmludGVybG9jay52MS5WZXJkaWN0EhcKD3BvbGljeV9yZXZpc2lvbhgIIAEoBRISCgpoaXN0b3J5X2lkGAkgASgJIroBCg1SZXBvcnRSZXF1ZXN0Eg0KBWFnZW50GAEgASgJEhIKCnNlc3Npb25faWQYAiABKAkSKAoEY2FsbBgDIAEoCzIYLmludGVybG9jay52MS5DYWxsUmVwb3J0SAASKgoFbW9kZWwYBCABKAsyGS5pbnRlcmxvY2sudjEuTW9kZWxSZXBvcnRIABImCgNlbmQYBSABKAsyFy5pbnRlcmxvY2sudjEuRW5kUmVwb3J0SABCCAoGcmVwb3J0IiEKDlJlcG9ydFJlc3BvbnNlEg8KB2NoYW5nZWQYASABKAgiggEKCkNhbGxSZXBvcnQSEAoIYXVkaXRfaWQYASABKAkSJgoHb3V0Y29tZRgCIAEoDjIVLmludGVybG9jay52MS5PdXRjb21lEg4KBnJlc3VsdBgDIAEoCRIqCgdsYXRlbmN5GAQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIs4BCgtNb2RlbFJlcG9ydBIKCgJpZBgBIAEoCRINCgVtb2RlbBgCIAEoCRIUCgxpbnB1dF90b2tlbnMYAyABKAMSFQoNb3V0cHV0X3Rva2VucxgEIAEoAxIqCgdsYXRlbmN5GAUgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhAKCHByb3ZpZGVyGAYgASgJEhUKDXJlcXVlc3RfbW9kZWwYByABKAkSIgoFcmVwbHkYCCABKAsyEy5pbnRlcmxvY2sudjEuUmVwbHkiIwoFUmVwbHkSDAoEa2V5cxgBIAMoDBIMCgRub3RlGAIgASgJIjEKEkZpbmRSZXBsaWVzUmVxdWVzdBINCgVhZ2VudBgBIAEoCRIMCgRrZXlzGAIgAygMIkAKE0ZpbmRSZXBsaWVzUmVzcG9uc2USKQoHcmVwbGllcxgBIAMoCzIYLmludGVybG9jay52MS5Gb3VuZFJlcGx5IlYKCkZvdW5kUmVwbHkSIgoFcmVwbHkYASABKAsyEy5pbnRlcmxvY2sudjEuUmVwbHkSEgoKc2Vzc2lvbl9pZBgCIAEoCRIQCghmb2xsb3dlZBgDIAEoCCIyCglFbmRSZXBvcnQSJQoFc3RhdGUYASABKA4yFi5pbnRlcmxvY2sudjEuRW5kU3RhdGUinQIKB0ZpbmRpbmcSIAoEY29kZRgBIAEoDjISLmludGVybG9jay52MS5Db2RlEg8KB21lc3NhZ2UYAiABKAkSFQoNY29uc3RyYWludF9pZBgDIAEoCRIMCgRwYXRoGAQgASgJEhEKCXJldHJ5YWJsZRgFIAEoCBIMCgR0ZXN0GAYgASgIEi4KC3JldHJ5X2FmdGVyGAcgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEiQKBmFjdGlvbhgIIAEoDjIULmludGVybG9jay52MS5BY3Rpb24SIQoFc3BhbnMYCSADKAsyEi5pbnRlcmxvY2sudjEuU3BhbhIgCgV0cmFpbBgKIAMoCzIRLmludGVybG9jay52MS5Ib3AiTwoDSG9wEioKB3Nlc3Npb24YASABKAsyGS5pbnRlcmxvY2sudjEuU2Vzc2lvbk5hbWUSDAoEdG9vbBgCIAEoCRIOCgZwYXNzZWQYAyABKAgiIgoEU3BhbhINCgVzdGFydBgBIAEoBRILCgNlbmQYAiABKAUqeQoIR3VhcmRpbmcSGAoUR1VBUkRJTkdfVU5TUEVDSUZJRUQQABIRCg1HVUFSRElOR19OT05FEAESEgoOR1VBUkRJTkdfQUZURVIQAhIYChRHVUFSRElOR19CWV9TRU5URU5DRRADEhIKDkdVQVJESU5HX1dIT0xFEAQqXwoHT3V0Y29tZRIXChNPVVRDT01FX1VOU1BFQ0lGSUVEEAASDgoKT1VUQ09NRV9PSxABEhEKDU9VVENPTUVfRVJST1IQAhIYChRPVVRDT01FX05PVF9FWEVDVVRFRBADKsQBCghFbmRTdGF0ZRIZChVFTkRfU1RBVEVfVU5TUEVDSUZJRUQQABIXChNFTkRfU1RBVEVfQ09NUExFVEVEEAESFgoSRU5EX1NUQVRFX0RFQ0xJTkVEEAISFAoQRU5EX1NUQVRFX0JVREdFVBADEhMKD0VORF9TVEFURV9FUlJPUhAEEhIKDkVORF9TVEFURV9VU0VSEAUSFwoTRU5EX1NUQVRFX0FCQU5ET05FRBAGEhQKEEVORF9TVEFURV9FUkFTRUQQBypYCgdWZXJkaWN0EhcKE1ZFUkRJQ1RfVU5TUEVDSUZJRUQQABIRCg1WRVJESUNUX0FMTE9XEAESEAoMVkVSRElDVF9ERU5ZEAISDwoLVkVSRElDVF9BU0sQAypVCgZBY3Rpb24SFgoSQUNUSU9OX1VOU1BFQ0lGSUVEEAASDwoLQUNUSU9OX0ZMQUcQARIRCg1BQ1RJT05fUkVNT1ZFEAISDwoLQUNUSU9OX0RFTlkQAyqtBAoEQ29kZRIUChBDT0RFX1VOU1BFQ0lGSUVEEAASFgoSQ09ERV9VTktOT1dOX0FHRU5UEAoSFQoRQ09ERV9VTktOT1dOX1RPT0wQCxIZChVDT0RFX1RPT0xfTk9UX0FMTE9XRUQQDBIZChVDT0RFX1NFU1NJT05fUkVRVUlSRUQQFBIWChJDT0RFX1NFU1NJT05fRU5ERUQQFRIYChRDT0RFX0JVREdFVF9FWENFRURFRBAeEhYKEkNPREVfTE9PUF9ERVRFQ1RFRBAfEhoKFkNPREVfSU5WQUxJRF9BUkdVTUVOVFMQKBIWChJDT0RFX1JVTEVfVklPTEFURUQQMhITCg9DT0RFX1JVTEVfRVJST1IQMxIXChNDT0RFX0xJTUlUX0VYQ0VFREVEEDQSFwoTQ09ERV9KVURHRV9WSU9MQVRFRBA8EhgKFENPREVfSlVER0VfVU5DRVJUQUlOED0SGgoWQ09ERV9KVURHRV9VTkFWQUlMQUJMRRA+EhoKFkNPREVfQVBQUk9WQUxfUkVKRUNURUQQRhIWChJDT0RFX1BFUlNPTkFMX0RBVEEQUBIYChRDT0RFX1NFTlNJVElWRV9WQUxVRRBREhcKE0NPREVfVU5LTk9XTl9TT1VSQ0UQUhIaChZDT0RFX1VOU1VQUE9SVEVEX0NMQUlNEFMSFgoSQ09ERV9GQUxTRV9TVUNDRVNTEFQSFAoQQ09ERV9MSVNURURfV09SRBBVMvoDCg9EZWNpc2lvblNlcnZpY2USSQoIRXZhbHVhdGUSHS5pbnRlcmxvY2sudjEuRXZhbHVhdGVSZXF1ZXN0Gh4uaW50ZXJsb2NrLnYxLkV2YWx1YXRlUmVzcG9uc2USWAoNRXZhbHVhdGVCYXRjaBIiLmludGVybG9jay52MS5FdmFsdWF0ZUJhdGNoUmVxdWVzdBojLmludGVybG9jay52MS5FdmFsdWF0ZUJhdGNoUmVzcG9uc2USVQoMUmVzb2x2ZVRvb2xzEiEuaW50ZXJsb2NrLnYxLlJlc29sdmVUb29sc1JlcXVlc3QaIi5pbnRlcmxvY2sudjEuUmVzb2x2ZVRvb2xzUmVzcG9uc2USQwoGUmVwb3J0EhsuaW50ZXJsb2NrLnYxLlJlcG9ydFJlcXVlc3QaHC5pbnRlcmxvY2sudjEuUmVwb3J0UmVzcG9uc2USUgoLQ2hlY2tPdXRwdXQSIC5pbnRlcmxvY2sudjEuQ2hlY2tPdXRwdXRSZXF1ZXN0GiEuaW50ZXJsb2NrLnYxLkNoZWNrT3V0cHV0UmVzcG9uc2USUgoLRmluZFJlcGxpZXMSIC5pbnRlcmxvY2sudjEuRmluZFJlcGxpZXNSZXF1ZXN0GiEuaW50ZXJsb2NrLnYxLkZpbmRSZXBsaWVzUmVzcG9uc2VCVQoQZGV2LmludGVybG9jay52MVABWj9naXRodWIuY29tL2ludGVybG9jay1wZHAvaW50ZXJsb2NrL2dlbi9pbnRlcmxvY2svdjE7aW50ZXJsb2NrdjFiBnByb3RvMw", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_interlock_v1_history, file_interlock_v1_tool]);
 
 /**
  * @generated from message interlock.v1.EvaluateRequest
@@ -250,7 +250,7 @@ export const EvaluateBatchResponseSchema: GenMessage<EvaluateBatchResponse> = /*
  */
 export type ResolveToolsRequest = Message<"interlock.v1.ResolveToolsRequest"> & {
   /**
-   * Its messages are not needed, and not stored.
+   * Without `for_model`, its messages are not needed, and not stored.
    *
    * @generated from field: interlock.v1.SessionHistory history = 1;
    */
@@ -270,6 +270,14 @@ export type ResolveToolsRequest = Message<"interlock.v1.ResolveToolsRequest"> & 
    * @generated from field: repeated interlock.v1.Tool host_tools = 3;
    */
   hostTools: Tool[];
+
+  /**
+   * The history is about to go to a model. The session commits that it has read it, and the reply says
+   * whether it may. That reply has no `tools`. It needs a session.
+   *
+   * @generated from field: bool for_model = 4;
+   */
+  forModel: boolean;
 };
 
 /**
@@ -328,6 +336,41 @@ export type ResolveToolsResponse = Message<"interlock.v1.ResolveToolsResponse"> 
    * @generated from field: bool may_stream = 7;
    */
   mayStream: boolean;
+
+  /**
+   * What the agent's text needs before it is shown.
+   *
+   * @generated from field: interlock.v1.Guarding guarding = 8;
+   */
+  guarding: Guarding;
+
+  /**
+   * The agent's policy is in test mode.
+   *
+   * @generated from field: bool test_mode = 9;
+   */
+  testMode: boolean;
+
+  /**
+   * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+   *
+   * @generated from field: interlock.v1.Finding stop = 10;
+   */
+  stop?: Finding | undefined;
+
+  /**
+   * With `for_model`: the tokens that the session itself has used.
+   *
+   * @generated from field: int64 tokens_used = 11;
+   */
+  tokensUsed: bigint;
+
+  /**
+   * With `for_model`: as in EvaluateResponse.
+   *
+   * @generated from field: string history_id = 12;
+   */
+  historyId: string;
 };
 
 /**
@@ -377,6 +420,13 @@ export type ToolMatch = Message<"interlock.v1.ToolMatch"> & {
    * @generated from field: bool check_result = 5;
    */
   checkResult: boolean;
+
+  /**
+   * The policy has a description and a schema for it, and the caller's are the same.
+   *
+   * @generated from field: bool pinned = 6;
+   */
+  pinned: boolean;
 };
 
 /**
@@ -663,6 +713,13 @@ export type ModelReport = Message<"interlock.v1.ModelReport"> & {
    * @generated from field: string request_model = 7;
    */
   requestModel: string;
+
+  /**
+   * What the agent was given, for FindReplies.
+   *
+   * @generated from field: interlock.v1.Reply reply = 8;
+   */
+  reply?: Reply | undefined;
 };
 
 /**
@@ -671,6 +728,108 @@ export type ModelReport = Message<"interlock.v1.ModelReport"> & {
  */
 export const ModelReportSchema: GenMessage<ModelReport> = /*@__PURE__*/
   messageDesc(file_interlock_v1_decision, 12);
+
+/**
+ * A model's reply, by which a later request of its conversation can be known.
+ *
+ * @generated from message interlock.v1.Reply
+ */
+export type Reply = Message<"interlock.v1.Reply"> & {
+  /**
+   * One to four digests that name it, of at most 64 bytes each.
+   *
+   * @generated from field: repeated bytes keys = 1;
+   */
+  keys: Uint8Array[];
+
+  /**
+   * What the reporter needs in order to go on with the conversation.
+   *
+   * @generated from field: string note = 2;
+   */
+  note: string;
+};
+
+/**
+ * Describes the message interlock.v1.Reply.
+ * Use `create(ReplySchema)` to create a new message.
+ */
+export const ReplySchema: GenMessage<Reply> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_decision, 13);
+
+/**
+ * @generated from message interlock.v1.FindRepliesRequest
+ */
+export type FindRepliesRequest = Message<"interlock.v1.FindRepliesRequest"> & {
+  /**
+   * Required.
+   *
+   * @generated from field: string agent = 1;
+   */
+  agent: string;
+
+  /**
+   * At most 256.
+   *
+   * @generated from field: repeated bytes keys = 2;
+   */
+  keys: Uint8Array[];
+};
+
+/**
+ * Describes the message interlock.v1.FindRepliesRequest.
+ * Use `create(FindRepliesRequestSchema)` to create a new message.
+ */
+export const FindRepliesRequestSchema: GenMessage<FindRepliesRequest> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_decision, 14);
+
+/**
+ * @generated from message interlock.v1.FindRepliesResponse
+ */
+export type FindRepliesResponse = Message<"interlock.v1.FindRepliesResponse"> & {
+  /**
+   * The latest 16 of each key, oldest first. Past 16 MiB in all, the oldest are left out.
+   *
+   * @generated from field: repeated interlock.v1.FoundReply replies = 1;
+   */
+  replies: FoundReply[];
+};
+
+/**
+ * Describes the message interlock.v1.FindRepliesResponse.
+ * Use `create(FindRepliesResponseSchema)` to create a new message.
+ */
+export const FindRepliesResponseSchema: GenMessage<FindRepliesResponse> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_decision, 15);
+
+/**
+ * @generated from message interlock.v1.FoundReply
+ */
+export type FoundReply = Message<"interlock.v1.FoundReply"> & {
+  /**
+   * @generated from field: interlock.v1.Reply reply = 1;
+   */
+  reply?: Reply | undefined;
+
+  /**
+   * @generated from field: string session_id = 2;
+   */
+  sessionId: string;
+
+  /**
+   * The session has a later record.
+   *
+   * @generated from field: bool followed = 3;
+   */
+  followed: boolean;
+};
+
+/**
+ * Describes the message interlock.v1.FoundReply.
+ * Use `create(FoundReplySchema)` to create a new message.
+ */
+export const FoundReplySchema: GenMessage<FoundReply> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_decision, 16);
 
 /**
  * The end of a session. Later calls get CODE_SESSION_ENDED.
@@ -691,7 +850,7 @@ export type EndReport = Message<"interlock.v1.EndReport"> & {
  * Use `create(EndReportSchema)` to create a new message.
  */
 export const EndReportSchema: GenMessage<EndReport> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_decision, 13);
+  messageDesc(file_interlock_v1_decision, 17);
 
 /**
  * One thing that stands against a call.
@@ -772,7 +931,7 @@ export type Finding = Message<"interlock.v1.Finding"> & {
  * Use `create(FindingSchema)` to create a new message.
  */
 export const FindingSchema: GenMessage<Finding> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_decision, 14);
+  messageDesc(file_interlock_v1_decision, 18);
 
 /**
  * One place in a task where a value stood.
@@ -805,7 +964,7 @@ export type Hop = Message<"interlock.v1.Hop"> & {
  * Use `create(HopSchema)` to create a new message.
  */
 export const HopSchema: GenMessage<Hop> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_decision, 15);
+  messageDesc(file_interlock_v1_decision, 19);
 
 /**
  * A stretch of text, counted in Unicode code points from 0.
@@ -831,7 +990,53 @@ export type Span = Message<"interlock.v1.Span"> & {
  * Use `create(SpanSchema)` to create a new message.
  */
 export const SpanSchema: GenMessage<Span> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_decision, 16);
+  messageDesc(file_interlock_v1_decision, 20);
+
+/**
+ * When an agent's text goes to CheckOutput.
+ *
+ * @generated from enum interlock.v1.Guarding
+ */
+export enum Guarding {
+  /**
+   * @generated from enum value: GUARDING_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * There is no output guard.
+   *
+   * @generated from enum value: GUARDING_NONE = 1;
+   */
+  NONE = 1,
+
+  /**
+   * No guard can change it, so it may be shown first.
+   *
+   * @generated from enum value: GUARDING_AFTER = 2;
+   */
+  AFTER = 2,
+
+  /**
+   * Every guard reads one sentence at a time and needs no history, so each may be checked and shown by itself.
+   *
+   * @generated from enum value: GUARDING_BY_SENTENCE = 3;
+   */
+  BY_SENTENCE = 3,
+
+  /**
+   * None of it may be shown until all is checked.
+   *
+   * @generated from enum value: GUARDING_WHOLE = 4;
+   */
+  WHOLE = 4,
+}
+
+/**
+ * Describes the enum interlock.v1.Guarding.
+ */
+export const GuardingSchema: GenEnum<Guarding> = /*@__PURE__*/
+  enumDesc(file_interlock_v1_decision, 0);
 
 /**
  * Whether a call ran.
@@ -866,7 +1071,7 @@ export enum Outcome {
  * Describes the enum interlock.v1.Outcome.
  */
 export const OutcomeSchema: GenEnum<Outcome> = /*@__PURE__*/
-  enumDesc(file_interlock_v1_decision, 0);
+  enumDesc(file_interlock_v1_decision, 1);
 
 /**
  * How a session ended.
@@ -929,7 +1134,7 @@ export enum EndState {
  * Describes the enum interlock.v1.EndState.
  */
 export const EndStateSchema: GenEnum<EndState> = /*@__PURE__*/
-  enumDesc(file_interlock_v1_decision, 1);
+  enumDesc(file_interlock_v1_decision, 2);
 
 /**
  * Whether a call may run. DENY beats ASK beats ALLOW.
@@ -964,7 +1169,7 @@ export enum Verdict {
  * Describes the enum interlock.v1.Verdict.
  */
 export const VerdictSchema: GenEnum<Verdict> = /*@__PURE__*/
-  enumDesc(file_interlock_v1_decision, 2);
+  enumDesc(file_interlock_v1_decision, 3);
 
 /**
  * What an output guard does about what it finds.
@@ -1005,7 +1210,7 @@ export enum Action {
  * Describes the enum interlock.v1.Action.
  */
 export const ActionSchema: GenEnum<Action> = /*@__PURE__*/
-  enumDesc(file_interlock_v1_decision, 3);
+  enumDesc(file_interlock_v1_decision, 4);
 
 /**
  * The kind of a finding. Each step of checking has its own ten numbers.
@@ -1170,7 +1375,7 @@ export enum Code {
  * Describes the enum interlock.v1.Code.
  */
 export const CodeSchema: GenEnum<Code> = /*@__PURE__*/
-  enumDesc(file_interlock_v1_decision, 4);
+  enumDesc(file_interlock_v1_decision, 5);
 
 /**
  * Decides whether an agent's tool calls may run. Needs a key with the `evaluate` scope.
@@ -1230,6 +1435,16 @@ export const DecisionService: GenService<{
     methodKind: "unary";
     input: typeof CheckOutputRequestSchema;
     output: typeof CheckOutputResponseSchema;
+  },
+  /**
+   * Finds the sessions in which a model's replies were reported, for a proxy whose callers name none.
+   *
+   * @generated from rpc interlock.v1.DecisionService.FindReplies
+   */
+  findReplies: {
+    methodKind: "unary";
+    input: typeof FindRepliesRequestSchema;
+    output: typeof FindRepliesResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_interlock_v1_decision, 0);

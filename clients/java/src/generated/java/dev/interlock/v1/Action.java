@@ -140,7 +140,7 @@ public enum Action
   }
   public static final com.google.protobuf.Descriptors.EnumDescriptor
       getDescriptor() {
-    return dev.interlock.v1.DecisionProto.getDescriptor().getEnumTypes().get(3);
+    return dev.interlock.v1.DecisionProto.getDescriptor().getEnumTypes().get(4);
   }
 
   private static final Action[] VALUES = values();

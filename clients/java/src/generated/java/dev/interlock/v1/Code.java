@@ -438,7 +438,7 @@ public enum Code
   }
   public static final com.google.protobuf.Descriptors.EnumDescriptor
       getDescriptor() {
-    return dev.interlock.v1.DecisionProto.getDescriptor().getEnumTypes().get(4);
+    return dev.interlock.v1.DecisionProto.getDescriptor().getEnumTypes().get(5);
   }
 
   private static final Code[] VALUES = values();

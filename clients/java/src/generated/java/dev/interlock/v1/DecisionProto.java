@@ -81,6 +81,26 @@ public final class DecisionProto {
     com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
       internal_static_interlock_v1_ModelReport_fieldAccessorTable;
   static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_interlock_v1_Reply_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
+      internal_static_interlock_v1_Reply_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_interlock_v1_FindRepliesRequest_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
+      internal_static_interlock_v1_FindRepliesRequest_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_interlock_v1_FindRepliesResponse_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
+      internal_static_interlock_v1_FindRepliesResponse_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_interlock_v1_FoundReply_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
+      internal_static_interlock_v1_FoundReply_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
     internal_static_interlock_v1_EndReport_descriptor;
   static final 
     com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
@@ -141,110 +161,130 @@ public final class DecisionProto {
       "st_id\030\005 \001(\tR\trequestId\"t\n\025EvaluateBatchR" +
       "esponse\022<\n\tdecisions\030\001 \003(\0132\036.interlock.v" +
       "1.EvaluateResponseR\tdecisions\022\035\n\nhistory" +
-      "_id\030\002 \001(\tR\thistoryId\"\262\001\n\023ResolveToolsReq" +
+      "_id\030\002 \001(\tR\thistoryId\"\317\001\n\023ResolveToolsReq" +
       "uest\0226\n\007history\030\001 \001(\0132\034.interlock.v1.Ses" +
       "sionHistoryR\007history\0220\n\006format\030\002 \001(\0162\030.i" +
       "nterlock.v1.ToolFormatR\006format\0221\n\nhost_t" +
       "ools\030\003 \003(\0132\022.interlock.v1.ToolR\thostTool" +
-      "s\"\233\002\n\024ResolveToolsResponse\022(\n\005tools\030\001 \003(" +
-      "\0132\022.interlock.v1.ToolR\005tools\022\031\n\010audit_id" +
-      "\030\002 \001(\tR\007auditId\022\"\n\014declarations\030\003 \001(\tR\014d" +
-      "eclarations\022\037\n\013test_hidden\030\004 \003(\tR\ntestHi" +
-      "dden\022\'\n\017policy_revision\030\005 \001(\005R\016policyRev" +
-      "ision\0221\n\007matches\030\006 \003(\0132\027.interlock.v1.To" +
-      "olMatchR\007matches\022\035\n\nmay_stream\030\007 \001(\010R\tma" +
-      "yStream\"\321\001\n\tToolMatch\022\034\n\tpermitted\030\001 \001(\010" +
-      "R\tpermitted\022#\n\rdeclared_name\030\002 \001(\tR\014decl" +
-      "aredName\022/\n\023description_changed\030\003 \001(\010R\022d" +
-      "escriptionChanged\022-\n\022parameters_changed\030" +
-      "\004 \001(\010R\021parametersChanged\022!\n\014check_result" +
-      "\030\005 \001(\010R\013checkResult\"\254\001\n\022CheckOutputReque" +
-      "st\0226\n\007history\030\001 \001(\0132\034.interlock.v1.Sessi" +
-      "onHistoryR\007history\022\022\n\004text\030\002 \001(\tR\004text\022\033" +
-      "\n\ttest_mode\030\003 \001(\010R\010testMode\022\022\n\004tool\030\004 \001(" +
-      "\tR\004tool\022\031\n\010to_agent\030\005 \001(\010R\007toAgent\"\336\002\n\023C" +
-      "heckOutputResponse\022/\n\007verdict\030\001 \001(\0162\025.in" +
-      "terlock.v1.VerdictR\007verdict\022\022\n\004text\030\002 \001(" +
-      "\tR\004text\0221\n\010findings\030\003 \003(\0132\025.interlock.v1" +
-      ".FindingR\010findings\022\031\n\010audit_id\030\004 \001(\tR\007au" +
-      "ditId\022\026\n\006reason\030\005 \001(\tR\006reason\022\032\n\010feedbac" +
-      "k\030\006 \001(\tR\010feedback\0228\n\014test_verdict\030\007 \001(\0162" +
-      "\025.interlock.v1.VerdictR\013testVerdict\022\'\n\017p" +
-      "olicy_revision\030\010 \001(\005R\016policyRevision\022\035\n\n" +
-      "history_id\030\t \001(\tR\thistoryId\"\336\001\n\rReportRe" +
-      "quest\022\024\n\005agent\030\001 \001(\tR\005agent\022\035\n\nsession_i" +
-      "d\030\002 \001(\tR\tsessionId\022.\n\004call\030\003 \001(\0132\030.inter" +
-      "lock.v1.CallReportH\000R\004call\0221\n\005model\030\004 \001(" +
-      "\0132\031.interlock.v1.ModelReportH\000R\005model\022+\n" +
-      "\003end\030\005 \001(\0132\027.interlock.v1.EndReportH\000R\003e" +
-      "ndB\010\n\006report\"*\n\016ReportResponse\022\030\n\007change" +
-      "d\030\001 \001(\010R\007changed\"\245\001\n\nCallReport\022\031\n\010audit" +
-      "_id\030\001 \001(\tR\007auditId\022/\n\007outcome\030\002 \001(\0162\025.in" +
-      "terlock.v1.OutcomeR\007outcome\022\026\n\006result\030\003 " +
-      "\001(\tR\006result\0223\n\007latency\030\004 \001(\0132\031.google.pr" +
-      "otobuf.DurationR\007latency\"\361\001\n\013ModelReport" +
-      "\022\016\n\002id\030\001 \001(\tR\002id\022\024\n\005model\030\002 \001(\tR\005model\022!" +
-      "\n\014input_tokens\030\003 \001(\003R\013inputTokens\022#\n\rout" +
-      "put_tokens\030\004 \001(\003R\014outputTokens\0223\n\007latenc" +
-      "y\030\005 \001(\0132\031.google.protobuf.DurationR\007late" +
-      "ncy\022\032\n\010provider\030\006 \001(\tR\010provider\022#\n\rreque" +
-      "st_model\030\007 \001(\tR\014requestModel\"9\n\tEndRepor" +
-      "t\022,\n\005state\030\001 \001(\0162\026.interlock.v1.EndState" +
-      "R\005state\"\363\002\n\007Finding\022&\n\004code\030\001 \001(\0162\022.inte" +
-      "rlock.v1.CodeR\004code\022\030\n\007message\030\002 \001(\tR\007me" +
-      "ssage\022#\n\rconstraint_id\030\003 \001(\tR\014constraint" +
-      "Id\022\022\n\004path\030\004 \001(\tR\004path\022\034\n\tretryable\030\005 \001(" +
-      "\010R\tretryable\022\022\n\004test\030\006 \001(\010R\004test\022:\n\013retr" +
-      "y_after\030\007 \001(\0132\031.google.protobuf.Duration" +
-      "R\nretryAfter\022,\n\006action\030\010 \001(\0162\024.interlock" +
-      ".v1.ActionR\006action\022(\n\005spans\030\t \003(\0132\022.inte" +
-      "rlock.v1.SpanR\005spans\022\'\n\005trail\030\n \003(\0132\021.in" +
-      "terlock.v1.HopR\005trail\"f\n\003Hop\0223\n\007session\030" +
-      "\001 \001(\0132\031.interlock.v1.SessionNameR\007sessio" +
-      "n\022\022\n\004tool\030\002 \001(\tR\004tool\022\026\n\006passed\030\003 \001(\010R\006p" +
-      "assed\".\n\004Span\022\024\n\005start\030\001 \001(\005R\005start\022\020\n\003e" +
-      "nd\030\002 \001(\005R\003end*_\n\007Outcome\022\027\n\023OUTCOME_UNSP" +
-      "ECIFIED\020\000\022\016\n\nOUTCOME_OK\020\001\022\021\n\rOUTCOME_ERR" +
-      "OR\020\002\022\030\n\024OUTCOME_NOT_EXECUTED\020\003*\304\001\n\010EndSt" +
-      "ate\022\031\n\025END_STATE_UNSPECIFIED\020\000\022\027\n\023END_ST" +
-      "ATE_COMPLETED\020\001\022\026\n\022END_STATE_DECLINED\020\002\022" +
-      "\024\n\020END_STATE_BUDGET\020\003\022\023\n\017END_STATE_ERROR" +
-      "\020\004\022\022\n\016END_STATE_USER\020\005\022\027\n\023END_STATE_ABAN" +
-      "DONED\020\006\022\024\n\020END_STATE_ERASED\020\007*X\n\007Verdict" +
-      "\022\027\n\023VERDICT_UNSPECIFIED\020\000\022\021\n\rVERDICT_ALL" +
-      "OW\020\001\022\020\n\014VERDICT_DENY\020\002\022\017\n\013VERDICT_ASK\020\003*" +
-      "U\n\006Action\022\026\n\022ACTION_UNSPECIFIED\020\000\022\017\n\013ACT" +
-      "ION_FLAG\020\001\022\021\n\rACTION_REMOVE\020\002\022\017\n\013ACTION_" +
-      "DENY\020\003*\255\004\n\004Code\022\024\n\020CODE_UNSPECIFIED\020\000\022\026\n" +
-      "\022CODE_UNKNOWN_AGENT\020\n\022\025\n\021CODE_UNKNOWN_TO" +
-      "OL\020\013\022\031\n\025CODE_TOOL_NOT_ALLOWED\020\014\022\031\n\025CODE_" +
-      "SESSION_REQUIRED\020\024\022\026\n\022CODE_SESSION_ENDED" +
-      "\020\025\022\030\n\024CODE_BUDGET_EXCEEDED\020\036\022\026\n\022CODE_LOO" +
-      "P_DETECTED\020\037\022\032\n\026CODE_INVALID_ARGUMENTS\020(" +
-      "\022\026\n\022CODE_RULE_VIOLATED\0202\022\023\n\017CODE_RULE_ER" +
-      "ROR\0203\022\027\n\023CODE_LIMIT_EXCEEDED\0204\022\027\n\023CODE_J" +
-      "UDGE_VIOLATED\020<\022\030\n\024CODE_JUDGE_UNCERTAIN\020" +
-      "=\022\032\n\026CODE_JUDGE_UNAVAILABLE\020>\022\032\n\026CODE_AP" +
-      "PROVAL_REJECTED\020F\022\026\n\022CODE_PERSONAL_DATA\020" +
-      "P\022\030\n\024CODE_SENSITIVE_VALUE\020Q\022\027\n\023CODE_UNKN" +
-      "OWN_SOURCE\020R\022\032\n\026CODE_UNSUPPORTED_CLAIM\020S" +
-      "\022\026\n\022CODE_FALSE_SUCCESS\020T\022\024\n\020CODE_LISTED_" +
-      "WORD\020U2\246\003\n\017DecisionService\022I\n\010Evaluate\022\035" +
-      ".interlock.v1.EvaluateRequest\032\036.interloc" +
-      "k.v1.EvaluateResponse\022X\n\rEvaluateBatch\022\"" +
-      ".interlock.v1.EvaluateBatchRequest\032#.int" +
-      "erlock.v1.EvaluateBatchResponse\022U\n\014Resol" +
-      "veTools\022!.interlock.v1.ResolveToolsReque" +
-      "st\032\".interlock.v1.ResolveToolsResponse\022C" +
-      "\n\006Report\022\033.interlock.v1.ReportRequest\032\034." +
-      "interlock.v1.ReportResponse\022R\n\013CheckOutp" +
-      "ut\022 .interlock.v1.CheckOutputRequest\032!.i" +
-      "nterlock.v1.CheckOutputResponseB\263\001\n\020dev." +
-      "interlock.v1B\rDecisionProtoP\001Z?github.co" +
-      "m/interlock-pdp/interlock/gen/interlock/" +
-      "v1;interlockv1\242\002\003IXX\252\002\014Interlock.V1\312\002\014In" +
-      "terlock\\V1\342\002\030Interlock\\V1\\GPBMetadata\352\002\r" +
-      "Interlock::V1b\006proto3"
+      "s\022\033\n\tfor_model\030\004 \001(\010R\010forModel\"\327\003\n\024Resol" +
+      "veToolsResponse\022(\n\005tools\030\001 \003(\0132\022.interlo" +
+      "ck.v1.ToolR\005tools\022\031\n\010audit_id\030\002 \001(\tR\007aud" +
+      "itId\022\"\n\014declarations\030\003 \001(\tR\014declarations" +
+      "\022\037\n\013test_hidden\030\004 \003(\tR\ntestHidden\022\'\n\017pol" +
+      "icy_revision\030\005 \001(\005R\016policyRevision\0221\n\007ma" +
+      "tches\030\006 \003(\0132\027.interlock.v1.ToolMatchR\007ma" +
+      "tches\022\035\n\nmay_stream\030\007 \001(\010R\tmayStream\0222\n\010" +
+      "guarding\030\010 \001(\0162\026.interlock.v1.GuardingR\010" +
+      "guarding\022\033\n\ttest_mode\030\t \001(\010R\010testMode\022)\n" +
+      "\004stop\030\n \001(\0132\025.interlock.v1.FindingR\004stop" +
+      "\022\037\n\013tokens_used\030\013 \001(\003R\ntokensUsed\022\035\n\nhis" +
+      "tory_id\030\014 \001(\tR\thistoryId\"\351\001\n\tToolMatch\022\034" +
+      "\n\tpermitted\030\001 \001(\010R\tpermitted\022#\n\rdeclared" +
+      "_name\030\002 \001(\tR\014declaredName\022/\n\023description" +
+      "_changed\030\003 \001(\010R\022descriptionChanged\022-\n\022pa" +
+      "rameters_changed\030\004 \001(\010R\021parametersChange" +
+      "d\022!\n\014check_result\030\005 \001(\010R\013checkResult\022\026\n\006" +
+      "pinned\030\006 \001(\010R\006pinned\"\254\001\n\022CheckOutputRequ" +
+      "est\0226\n\007history\030\001 \001(\0132\034.interlock.v1.Sess" +
+      "ionHistoryR\007history\022\022\n\004text\030\002 \001(\tR\004text\022" +
+      "\033\n\ttest_mode\030\003 \001(\010R\010testMode\022\022\n\004tool\030\004 \001" +
+      "(\tR\004tool\022\031\n\010to_agent\030\005 \001(\010R\007toAgent\"\336\002\n\023" +
+      "CheckOutputResponse\022/\n\007verdict\030\001 \001(\0162\025.i" +
+      "nterlock.v1.VerdictR\007verdict\022\022\n\004text\030\002 \001" +
+      "(\tR\004text\0221\n\010findings\030\003 \003(\0132\025.interlock.v" +
+      "1.FindingR\010findings\022\031\n\010audit_id\030\004 \001(\tR\007a" +
+      "uditId\022\026\n\006reason\030\005 \001(\tR\006reason\022\032\n\010feedba" +
+      "ck\030\006 \001(\tR\010feedback\0228\n\014test_verdict\030\007 \001(\016" +
+      "2\025.interlock.v1.VerdictR\013testVerdict\022\'\n\017" +
+      "policy_revision\030\010 \001(\005R\016policyRevision\022\035\n" +
+      "\nhistory_id\030\t \001(\tR\thistoryId\"\336\001\n\rReportR" +
+      "equest\022\024\n\005agent\030\001 \001(\tR\005agent\022\035\n\nsession_" +
+      "id\030\002 \001(\tR\tsessionId\022.\n\004call\030\003 \001(\0132\030.inte" +
+      "rlock.v1.CallReportH\000R\004call\0221\n\005model\030\004 \001" +
+      "(\0132\031.interlock.v1.ModelReportH\000R\005model\022+" +
+      "\n\003end\030\005 \001(\0132\027.interlock.v1.EndReportH\000R\003" +
+      "endB\010\n\006report\"*\n\016ReportResponse\022\030\n\007chang" +
+      "ed\030\001 \001(\010R\007changed\"\245\001\n\nCallReport\022\031\n\010audi" +
+      "t_id\030\001 \001(\tR\007auditId\022/\n\007outcome\030\002 \001(\0162\025.i" +
+      "nterlock.v1.OutcomeR\007outcome\022\026\n\006result\030\003" +
+      " \001(\tR\006result\0223\n\007latency\030\004 \001(\0132\031.google.p" +
+      "rotobuf.DurationR\007latency\"\234\002\n\013ModelRepor" +
+      "t\022\016\n\002id\030\001 \001(\tR\002id\022\024\n\005model\030\002 \001(\tR\005model\022" +
+      "!\n\014input_tokens\030\003 \001(\003R\013inputTokens\022#\n\rou" +
+      "tput_tokens\030\004 \001(\003R\014outputTokens\0223\n\007laten" +
+      "cy\030\005 \001(\0132\031.google.protobuf.DurationR\007lat" +
+      "ency\022\032\n\010provider\030\006 \001(\tR\010provider\022#\n\rrequ" +
+      "est_model\030\007 \001(\tR\014requestModel\022)\n\005reply\030\010" +
+      " \001(\0132\023.interlock.v1.ReplyR\005reply\"/\n\005Repl" +
+      "y\022\022\n\004keys\030\001 \003(\014R\004keys\022\022\n\004note\030\002 \001(\tR\004not" +
+      "e\">\n\022FindRepliesRequest\022\024\n\005agent\030\001 \001(\tR\005" +
+      "agent\022\022\n\004keys\030\002 \003(\014R\004keys\"I\n\023FindReplies" +
+      "Response\0222\n\007replies\030\001 \003(\0132\030.interlock.v1" +
+      ".FoundReplyR\007replies\"r\n\nFoundReply\022)\n\005re" +
+      "ply\030\001 \001(\0132\023.interlock.v1.ReplyR\005reply\022\035\n" +
+      "\nsession_id\030\002 \001(\tR\tsessionId\022\032\n\010followed" +
+      "\030\003 \001(\010R\010followed\"9\n\tEndReport\022,\n\005state\030\001" +
+      " \001(\0162\026.interlock.v1.EndStateR\005state\"\363\002\n\007" +
+      "Finding\022&\n\004code\030\001 \001(\0162\022.interlock.v1.Cod" +
+      "eR\004code\022\030\n\007message\030\002 \001(\tR\007message\022#\n\rcon" +
+      "straint_id\030\003 \001(\tR\014constraintId\022\022\n\004path\030\004" +
+      " \001(\tR\004path\022\034\n\tretryable\030\005 \001(\010R\tretryable" +
+      "\022\022\n\004test\030\006 \001(\010R\004test\022:\n\013retry_after\030\007 \001(" +
+      "\0132\031.google.protobuf.DurationR\nretryAfter" +
+      "\022,\n\006action\030\010 \001(\0162\024.interlock.v1.ActionR\006" +
+      "action\022(\n\005spans\030\t \003(\0132\022.interlock.v1.Spa" +
+      "nR\005spans\022\'\n\005trail\030\n \003(\0132\021.interlock.v1.H" +
+      "opR\005trail\"f\n\003Hop\0223\n\007session\030\001 \001(\0132\031.inte" +
+      "rlock.v1.SessionNameR\007session\022\022\n\004tool\030\002 " +
+      "\001(\tR\004tool\022\026\n\006passed\030\003 \001(\010R\006passed\".\n\004Spa" +
+      "n\022\024\n\005start\030\001 \001(\005R\005start\022\020\n\003end\030\002 \001(\005R\003en" +
+      "d*y\n\010Guarding\022\030\n\024GUARDING_UNSPECIFIED\020\000\022" +
+      "\021\n\rGUARDING_NONE\020\001\022\022\n\016GUARDING_AFTER\020\002\022\030" +
+      "\n\024GUARDING_BY_SENTENCE\020\003\022\022\n\016GUARDING_WHO" +
+      "LE\020\004*_\n\007Outcome\022\027\n\023OUTCOME_UNSPECIFIED\020\000" +
+      "\022\016\n\nOUTCOME_OK\020\001\022\021\n\rOUTCOME_ERROR\020\002\022\030\n\024O" +
+      "UTCOME_NOT_EXECUTED\020\003*\304\001\n\010EndState\022\031\n\025EN" +
+      "D_STATE_UNSPECIFIED\020\000\022\027\n\023END_STATE_COMPL" +
+      "ETED\020\001\022\026\n\022END_STATE_DECLINED\020\002\022\024\n\020END_ST" +
+      "ATE_BUDGET\020\003\022\023\n\017END_STATE_ERROR\020\004\022\022\n\016END" +
+      "_STATE_USER\020\005\022\027\n\023END_STATE_ABANDONED\020\006\022\024" +
+      "\n\020END_STATE_ERASED\020\007*X\n\007Verdict\022\027\n\023VERDI" +
+      "CT_UNSPECIFIED\020\000\022\021\n\rVERDICT_ALLOW\020\001\022\020\n\014V" +
+      "ERDICT_DENY\020\002\022\017\n\013VERDICT_ASK\020\003*U\n\006Action" +
+      "\022\026\n\022ACTION_UNSPECIFIED\020\000\022\017\n\013ACTION_FLAG\020" +
+      "\001\022\021\n\rACTION_REMOVE\020\002\022\017\n\013ACTION_DENY\020\003*\255\004" +
+      "\n\004Code\022\024\n\020CODE_UNSPECIFIED\020\000\022\026\n\022CODE_UNK" +
+      "NOWN_AGENT\020\n\022\025\n\021CODE_UNKNOWN_TOOL\020\013\022\031\n\025C" +
+      "ODE_TOOL_NOT_ALLOWED\020\014\022\031\n\025CODE_SESSION_R" +
+      "EQUIRED\020\024\022\026\n\022CODE_SESSION_ENDED\020\025\022\030\n\024COD" +
+      "E_BUDGET_EXCEEDED\020\036\022\026\n\022CODE_LOOP_DETECTE" +
+      "D\020\037\022\032\n\026CODE_INVALID_ARGUMENTS\020(\022\026\n\022CODE_" +
+      "RULE_VIOLATED\0202\022\023\n\017CODE_RULE_ERROR\0203\022\027\n\023" +
+      "CODE_LIMIT_EXCEEDED\0204\022\027\n\023CODE_JUDGE_VIOL" +
+      "ATED\020<\022\030\n\024CODE_JUDGE_UNCERTAIN\020=\022\032\n\026CODE" +
+      "_JUDGE_UNAVAILABLE\020>\022\032\n\026CODE_APPROVAL_RE" +
+      "JECTED\020F\022\026\n\022CODE_PERSONAL_DATA\020P\022\030\n\024CODE" +
+      "_SENSITIVE_VALUE\020Q\022\027\n\023CODE_UNKNOWN_SOURC" +
+      "E\020R\022\032\n\026CODE_UNSUPPORTED_CLAIM\020S\022\026\n\022CODE_" +
+      "FALSE_SUCCESS\020T\022\024\n\020CODE_LISTED_WORD\020U2\372\003" +
+      "\n\017DecisionService\022I\n\010Evaluate\022\035.interloc" +
+      "k.v1.EvaluateRequest\032\036.interlock.v1.Eval" +
+      "uateResponse\022X\n\rEvaluateBatch\022\".interloc" +
+      "k.v1.EvaluateBatchRequest\032#.interlock.v1" +
+      ".EvaluateBatchResponse\022U\n\014ResolveTools\022!" +
+      ".interlock.v1.ResolveToolsRequest\032\".inte" +
+      "rlock.v1.ResolveToolsResponse\022C\n\006Report\022" +
+      "\033.interlock.v1.ReportRequest\032\034.interlock" +
+      ".v1.ReportResponse\022R\n\013CheckOutput\022 .inte" +
+      "rlock.v1.CheckOutputRequest\032!.interlock." +
+      "v1.CheckOutputResponse\022R\n\013FindReplies\022 ." +
+      "interlock.v1.FindRepliesRequest\032!.interl" +
+      "ock.v1.FindRepliesResponseB\263\001\n\020dev.inter" +
+      "lock.v1B\rDecisionProtoP\001Z?github.com/int" +
+      "erlock-pdp/interlock/gen/interlock/v1;in" +
+      "terlockv1\242\002\003IXX\252\002\014Interlock.V1\312\002\014Interlo" +
+      "ck\\V1\342\002\030Interlock\\V1\\GPBMetadata\352\002\rInter" +
+      "lock::V1b\006proto3"
     };
     descriptor = com.google.protobuf.Descriptors.FileDescriptor
       .internalBuildGeneratedFileFrom(descriptorData,
@@ -283,19 +323,19 @@ public final class DecisionProto {
     internal_static_interlock_v1_ResolveToolsRequest_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_ResolveToolsRequest_descriptor,
-        new java.lang.String[] { "History", "Format", "HostTools", });
+        new java.lang.String[] { "History", "Format", "HostTools", "ForModel", });
     internal_static_interlock_v1_ResolveToolsResponse_descriptor =
       getDescriptor().getMessageTypes().get(5);
     internal_static_interlock_v1_ResolveToolsResponse_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_ResolveToolsResponse_descriptor,
-        new java.lang.String[] { "Tools", "AuditId", "Declarations", "TestHidden", "PolicyRevision", "Matches", "MayStream", });
+        new java.lang.String[] { "Tools", "AuditId", "Declarations", "TestHidden", "PolicyRevision", "Matches", "MayStream", "Guarding", "TestMode", "Stop", "TokensUsed", "HistoryId", });
     internal_static_interlock_v1_ToolMatch_descriptor =
       getDescriptor().getMessageTypes().get(6);
     internal_static_interlock_v1_ToolMatch_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_ToolMatch_descriptor,
-        new java.lang.String[] { "Permitted", "DeclaredName", "DescriptionChanged", "ParametersChanged", "CheckResult", });
+        new java.lang.String[] { "Permitted", "DeclaredName", "DescriptionChanged", "ParametersChanged", "CheckResult", "Pinned", });
     internal_static_interlock_v1_CheckOutputRequest_descriptor =
       getDescriptor().getMessageTypes().get(7);
     internal_static_interlock_v1_CheckOutputRequest_fieldAccessorTable = new
@@ -331,27 +371,51 @@ public final class DecisionProto {
     internal_static_interlock_v1_ModelReport_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_ModelReport_descriptor,
-        new java.lang.String[] { "Id", "Model", "InputTokens", "OutputTokens", "Latency", "Provider", "RequestModel", });
-    internal_static_interlock_v1_EndReport_descriptor =
+        new java.lang.String[] { "Id", "Model", "InputTokens", "OutputTokens", "Latency", "Provider", "RequestModel", "Reply", });
+    internal_static_interlock_v1_Reply_descriptor =
       getDescriptor().getMessageTypes().get(13);
+    internal_static_interlock_v1_Reply_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
+        internal_static_interlock_v1_Reply_descriptor,
+        new java.lang.String[] { "Keys", "Note", });
+    internal_static_interlock_v1_FindRepliesRequest_descriptor =
+      getDescriptor().getMessageTypes().get(14);
+    internal_static_interlock_v1_FindRepliesRequest_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
+        internal_static_interlock_v1_FindRepliesRequest_descriptor,
+        new java.lang.String[] { "Agent", "Keys", });
+    internal_static_interlock_v1_FindRepliesResponse_descriptor =
+      getDescriptor().getMessageTypes().get(15);
+    internal_static_interlock_v1_FindRepliesResponse_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
+        internal_static_interlock_v1_FindRepliesResponse_descriptor,
+        new java.lang.String[] { "Replies", });
+    internal_static_interlock_v1_FoundReply_descriptor =
+      getDescriptor().getMessageTypes().get(16);
+    internal_static_interlock_v1_FoundReply_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
+        internal_static_interlock_v1_FoundReply_descriptor,
+        new java.lang.String[] { "Reply", "SessionId", "Followed", });
+    internal_static_interlock_v1_EndReport_descriptor =
+      getDescriptor().getMessageTypes().get(17);
     internal_static_interlock_v1_EndReport_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_EndReport_descriptor,
         new java.lang.String[] { "State", });
     internal_static_interlock_v1_Finding_descriptor =
-      getDescriptor().getMessageTypes().get(14);
+      getDescriptor().getMessageTypes().get(18);
     internal_static_interlock_v1_Finding_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_Finding_descriptor,
         new java.lang.String[] { "Code", "Message", "ConstraintId", "Path", "Retryable", "Test", "RetryAfter", "Action", "Spans", "Trail", });
     internal_static_interlock_v1_Hop_descriptor =
-      getDescriptor().getMessageTypes().get(15);
+      getDescriptor().getMessageTypes().get(19);
     internal_static_interlock_v1_Hop_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_Hop_descriptor,
         new java.lang.String[] { "Session", "Tool", "Passed", });
     internal_static_interlock_v1_Span_descriptor =
-      getDescriptor().getMessageTypes().get(16);
+      getDescriptor().getMessageTypes().get(20);
     internal_static_interlock_v1_Span_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_Span_descriptor,

@@ -170,6 +170,37 @@ public final class DecisionServiceGrpc {
     return getCheckOutputMethod;
   }
 
+  private static volatile io.grpc.MethodDescriptor<dev.interlock.v1.FindRepliesRequest,
+      dev.interlock.v1.FindRepliesResponse> getFindRepliesMethod;
+
+  @io.grpc.stub.annotations.RpcMethod(
+      fullMethodName = SERVICE_NAME + '/' + "FindReplies",
+      requestType = dev.interlock.v1.FindRepliesRequest.class,
+      responseType = dev.interlock.v1.FindRepliesResponse.class,
+      methodType = io.grpc.MethodDescriptor.MethodType.UNARY)
+  public static io.grpc.MethodDescriptor<dev.interlock.v1.FindRepliesRequest,
+      dev.interlock.v1.FindRepliesResponse> getFindRepliesMethod() {
+    io.grpc.MethodDescriptor<dev.interlock.v1.FindRepliesRequest, dev.interlock.v1.FindRepliesResponse> getFindRepliesMethod;
+    if ((getFindRepliesMethod = DecisionServiceGrpc.getFindRepliesMethod) == null) {
+      synchronized (DecisionServiceGrpc.class) {
+        if ((getFindRepliesMethod = DecisionServiceGrpc.getFindRepliesMethod) == null) {
+          DecisionServiceGrpc.getFindRepliesMethod = getFindRepliesMethod =
+              io.grpc.MethodDescriptor.<dev.interlock.v1.FindRepliesRequest, dev.interlock.v1.FindRepliesResponse>newBuilder()
+              .setType(io.grpc.MethodDescriptor.MethodType.UNARY)
+              .setFullMethodName(generateFullMethodName(SERVICE_NAME, "FindReplies"))
+              .setSampledToLocalTracing(true)
+              .setRequestMarshaller(io.grpc.protobuf.ProtoUtils.marshaller(
+                  dev.interlock.v1.FindRepliesRequest.getDefaultInstance()))
+              .setResponseMarshaller(io.grpc.protobuf.ProtoUtils.marshaller(
+                  dev.interlock.v1.FindRepliesResponse.getDefaultInstance()))
+              .setSchemaDescriptor(new DecisionServiceMethodDescriptorSupplier("FindReplies"))
+              .build();
+        }
+      }
+    }
+    return getFindRepliesMethod;
+  }
+
   /**
    * Creates a new async stub that supports all call types for the service
    */
@@ -288,6 +319,16 @@ public final class DecisionServiceGrpc {
         io.grpc.stub.StreamObserver<dev.interlock.v1.CheckOutputResponse> responseObserver) {
       io.grpc.stub.ServerCalls.asyncUnimplementedUnaryCall(getCheckOutputMethod(), responseObserver);
     }
+
+    /**
+     * <pre>
+     * Finds the sessions in which a model's replies were reported, for a proxy whose callers name none.
+     * </pre>
+     */
+    default void findReplies(dev.interlock.v1.FindRepliesRequest request,
+        io.grpc.stub.StreamObserver<dev.interlock.v1.FindRepliesResponse> responseObserver) {
+      io.grpc.stub.ServerCalls.asyncUnimplementedUnaryCall(getFindRepliesMethod(), responseObserver);
+    }
   }
 
   /**
@@ -380,6 +421,17 @@ public final class DecisionServiceGrpc {
       io.grpc.stub.ClientCalls.asyncUnaryCall(
           getChannel().newCall(getCheckOutputMethod(), getCallOptions()), request, responseObserver);
     }
+
+    /**
+     * <pre>
+     * Finds the sessions in which a model's replies were reported, for a proxy whose callers name none.
+     * </pre>
+     */
+    public void findReplies(dev.interlock.v1.FindRepliesRequest request,
+        io.grpc.stub.StreamObserver<dev.interlock.v1.FindRepliesResponse> responseObserver) {
+      io.grpc.stub.ClientCalls.asyncUnaryCall(
+          getChannel().newCall(getFindRepliesMethod(), getCallOptions()), request, responseObserver);
+    }
   }
 
   /**
@@ -453,6 +505,16 @@ public final class DecisionServiceGrpc {
       return io.grpc.stub.ClientCalls.blockingV2UnaryCall(
           getChannel(), getCheckOutputMethod(), getCallOptions(), request);
     }
+
+    /**
+     * <pre>
+     * Finds the sessions in which a model's replies were reported, for a proxy whose callers name none.
+     * </pre>
+     */
+    public dev.interlock.v1.FindRepliesResponse findReplies(dev.interlock.v1.FindRepliesRequest request) throws io.grpc.StatusException {
+      return io.grpc.stub.ClientCalls.blockingV2UnaryCall(
+          getChannel(), getFindRepliesMethod(), getCallOptions(), request);
+    }
   }
 
   /**
@@ -525,6 +587,16 @@ public final class DecisionServiceGrpc {
     public dev.interlock.v1.CheckOutputResponse checkOutput(dev.interlock.v1.CheckOutputRequest request) {
       return io.grpc.stub.ClientCalls.blockingUnaryCall(
           getChannel(), getCheckOutputMethod(), getCallOptions(), request);
+    }
+
+    /**
+     * <pre>
+     * Finds the sessions in which a model's replies were reported, for a proxy whose callers name none.
+     * </pre>
+     */
+    public dev.interlock.v1.FindRepliesResponse findReplies(dev.interlock.v1.FindRepliesRequest request) {
+      return io.grpc.stub.ClientCalls.blockingUnaryCall(
+          getChannel(), getFindRepliesMethod(), getCallOptions(), request);
     }
   }
 
@@ -604,6 +676,17 @@ public final class DecisionServiceGrpc {
       return io.grpc.stub.ClientCalls.futureUnaryCall(
           getChannel().newCall(getCheckOutputMethod(), getCallOptions()), request);
     }
+
+    /**
+     * <pre>
+     * Finds the sessions in which a model's replies were reported, for a proxy whose callers name none.
+     * </pre>
+     */
+    public com.google.common.util.concurrent.ListenableFuture<dev.interlock.v1.FindRepliesResponse> findReplies(
+        dev.interlock.v1.FindRepliesRequest request) {
+      return io.grpc.stub.ClientCalls.futureUnaryCall(
+          getChannel().newCall(getFindRepliesMethod(), getCallOptions()), request);
+    }
   }
 
   private static final int METHODID_EVALUATE = 0;
@@ -611,6 +694,7 @@ public final class DecisionServiceGrpc {
   private static final int METHODID_RESOLVE_TOOLS = 2;
   private static final int METHODID_REPORT = 3;
   private static final int METHODID_CHECK_OUTPUT = 4;
+  private static final int METHODID_FIND_REPLIES = 5;
 
   private static final class MethodHandlers<Req, Resp> implements
       io.grpc.stub.ServerCalls.UnaryMethod<Req, Resp>,
@@ -648,6 +732,10 @@ public final class DecisionServiceGrpc {
         case METHODID_CHECK_OUTPUT:
           serviceImpl.checkOutput((dev.interlock.v1.CheckOutputRequest) request,
               (io.grpc.stub.StreamObserver<dev.interlock.v1.CheckOutputResponse>) responseObserver);
+          break;
+        case METHODID_FIND_REPLIES:
+          serviceImpl.findReplies((dev.interlock.v1.FindRepliesRequest) request,
+              (io.grpc.stub.StreamObserver<dev.interlock.v1.FindRepliesResponse>) responseObserver);
           break;
         default:
           throw new AssertionError();
@@ -702,6 +790,13 @@ public final class DecisionServiceGrpc {
               dev.interlock.v1.CheckOutputRequest,
               dev.interlock.v1.CheckOutputResponse>(
                 service, METHODID_CHECK_OUTPUT)))
+        .addMethod(
+          getFindRepliesMethod(),
+          io.grpc.stub.ServerCalls.asyncUnaryCall(
+            new MethodHandlers<
+              dev.interlock.v1.FindRepliesRequest,
+              dev.interlock.v1.FindRepliesResponse>(
+                service, METHODID_FIND_REPLIES)))
         .build();
   }
 
@@ -755,6 +850,7 @@ public final class DecisionServiceGrpc {
               .addMethod(getResolveToolsMethod())
               .addMethod(getReportMethod())
               .addMethod(getCheckOutputMethod())
+              .addMethod(getFindRepliesMethod())
               .build();
         }
       }

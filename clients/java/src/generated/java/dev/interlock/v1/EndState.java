@@ -184,7 +184,7 @@ public enum EndState
   }
   public static final com.google.protobuf.Descriptors.EnumDescriptor
       getDescriptor() {
-    return dev.interlock.v1.DecisionProto.getDescriptor().getEnumTypes().get(1);
+    return dev.interlock.v1.DecisionProto.getDescriptor().getEnumTypes().get(2);
   }
 
   private static final EndState[] VALUES = values();

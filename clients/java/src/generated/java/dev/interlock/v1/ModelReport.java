@@ -284,6 +284,44 @@ private static final long serialVersionUID = 0L;
     }
   }
 
+  public static final int REPLY_FIELD_NUMBER = 8;
+  private dev.interlock.v1.Reply reply_;
+  /**
+   * <pre>
+   * What the agent was given, for FindReplies.
+   * </pre>
+   *
+   * <code>.interlock.v1.Reply reply = 8 [json_name = "reply"];</code>
+   * @return Whether the reply field is set.
+   */
+  @java.lang.Override
+  public boolean hasReply() {
+    return ((bitField0_ & 0x00000002) != 0);
+  }
+  /**
+   * <pre>
+   * What the agent was given, for FindReplies.
+   * </pre>
+   *
+   * <code>.interlock.v1.Reply reply = 8 [json_name = "reply"];</code>
+   * @return The reply.
+   */
+  @java.lang.Override
+  public dev.interlock.v1.Reply getReply() {
+    return reply_ == null ? dev.interlock.v1.Reply.getDefaultInstance() : reply_;
+  }
+  /**
+   * <pre>
+   * What the agent was given, for FindReplies.
+   * </pre>
+   *
+   * <code>.interlock.v1.Reply reply = 8 [json_name = "reply"];</code>
+   */
+  @java.lang.Override
+  public dev.interlock.v1.ReplyOrBuilder getReplyOrBuilder() {
+    return reply_ == null ? dev.interlock.v1.Reply.getDefaultInstance() : reply_;
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -319,6 +357,9 @@ private static final long serialVersionUID = 0L;
     if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(requestModel_)) {
       com.google.protobuf.GeneratedMessageV3.writeString(output, 7, requestModel_);
     }
+    if (((bitField0_ & 0x00000002) != 0)) {
+      output.writeMessage(8, getReply());
+    }
     getUnknownFields().writeTo(output);
   }
 
@@ -352,6 +393,10 @@ private static final long serialVersionUID = 0L;
     if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(requestModel_)) {
       size += com.google.protobuf.GeneratedMessageV3.computeStringSize(7, requestModel_);
     }
+    if (((bitField0_ & 0x00000002) != 0)) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeMessageSize(8, getReply());
+    }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
     return size;
@@ -384,6 +429,11 @@ private static final long serialVersionUID = 0L;
         .equals(other.getProvider())) return false;
     if (!getRequestModel()
         .equals(other.getRequestModel())) return false;
+    if (hasReply() != other.hasReply()) return false;
+    if (hasReply()) {
+      if (!getReply()
+          .equals(other.getReply())) return false;
+    }
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -413,6 +463,10 @@ private static final long serialVersionUID = 0L;
     hash = (53 * hash) + getProvider().hashCode();
     hash = (37 * hash) + REQUEST_MODEL_FIELD_NUMBER;
     hash = (53 * hash) + getRequestModel().hashCode();
+    if (hasReply()) {
+      hash = (37 * hash) + REPLY_FIELD_NUMBER;
+      hash = (53 * hash) + getReply().hashCode();
+    }
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -548,6 +602,7 @@ private static final long serialVersionUID = 0L;
       if (com.google.protobuf.GeneratedMessageV3
               .alwaysUseFieldBuilders) {
         getLatencyFieldBuilder();
+        getReplyFieldBuilder();
       }
     }
     @java.lang.Override
@@ -565,6 +620,11 @@ private static final long serialVersionUID = 0L;
       }
       provider_ = "";
       requestModel_ = "";
+      reply_ = null;
+      if (replyBuilder_ != null) {
+        replyBuilder_.dispose();
+        replyBuilder_ = null;
+      }
       return this;
     }
 
@@ -622,6 +682,12 @@ private static final long serialVersionUID = 0L;
       }
       if (((from_bitField0_ & 0x00000040) != 0)) {
         result.requestModel_ = requestModel_;
+      }
+      if (((from_bitField0_ & 0x00000080) != 0)) {
+        result.reply_ = replyBuilder_ == null
+            ? reply_
+            : replyBuilder_.build();
+        to_bitField0_ |= 0x00000002;
       }
       result.bitField0_ |= to_bitField0_;
     }
@@ -699,6 +765,9 @@ private static final long serialVersionUID = 0L;
         bitField0_ |= 0x00000040;
         onChanged();
       }
+      if (other.hasReply()) {
+        mergeReply(other.getReply());
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -762,6 +831,13 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00000040;
               break;
             } // case 58
+            case 66: {
+              input.readMessage(
+                  getReplyFieldBuilder().getBuilder(),
+                  extensionRegistry);
+              bitField0_ |= 0x00000080;
+              break;
+            } // case 66
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -1330,6 +1406,163 @@ private static final long serialVersionUID = 0L;
       bitField0_ |= 0x00000040;
       onChanged();
       return this;
+    }
+
+    private dev.interlock.v1.Reply reply_;
+    private com.google.protobuf.SingleFieldBuilderV3<
+        dev.interlock.v1.Reply, dev.interlock.v1.Reply.Builder, dev.interlock.v1.ReplyOrBuilder> replyBuilder_;
+    /**
+     * <pre>
+     * What the agent was given, for FindReplies.
+     * </pre>
+     *
+     * <code>.interlock.v1.Reply reply = 8 [json_name = "reply"];</code>
+     * @return Whether the reply field is set.
+     */
+    public boolean hasReply() {
+      return ((bitField0_ & 0x00000080) != 0);
+    }
+    /**
+     * <pre>
+     * What the agent was given, for FindReplies.
+     * </pre>
+     *
+     * <code>.interlock.v1.Reply reply = 8 [json_name = "reply"];</code>
+     * @return The reply.
+     */
+    public dev.interlock.v1.Reply getReply() {
+      if (replyBuilder_ == null) {
+        return reply_ == null ? dev.interlock.v1.Reply.getDefaultInstance() : reply_;
+      } else {
+        return replyBuilder_.getMessage();
+      }
+    }
+    /**
+     * <pre>
+     * What the agent was given, for FindReplies.
+     * </pre>
+     *
+     * <code>.interlock.v1.Reply reply = 8 [json_name = "reply"];</code>
+     */
+    public Builder setReply(dev.interlock.v1.Reply value) {
+      if (replyBuilder_ == null) {
+        if (value == null) {
+          throw new NullPointerException();
+        }
+        reply_ = value;
+      } else {
+        replyBuilder_.setMessage(value);
+      }
+      bitField0_ |= 0x00000080;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * What the agent was given, for FindReplies.
+     * </pre>
+     *
+     * <code>.interlock.v1.Reply reply = 8 [json_name = "reply"];</code>
+     */
+    public Builder setReply(
+        dev.interlock.v1.Reply.Builder builderForValue) {
+      if (replyBuilder_ == null) {
+        reply_ = builderForValue.build();
+      } else {
+        replyBuilder_.setMessage(builderForValue.build());
+      }
+      bitField0_ |= 0x00000080;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * What the agent was given, for FindReplies.
+     * </pre>
+     *
+     * <code>.interlock.v1.Reply reply = 8 [json_name = "reply"];</code>
+     */
+    public Builder mergeReply(dev.interlock.v1.Reply value) {
+      if (replyBuilder_ == null) {
+        if (((bitField0_ & 0x00000080) != 0) &&
+          reply_ != null &&
+          reply_ != dev.interlock.v1.Reply.getDefaultInstance()) {
+          getReplyBuilder().mergeFrom(value);
+        } else {
+          reply_ = value;
+        }
+      } else {
+        replyBuilder_.mergeFrom(value);
+      }
+      if (reply_ != null) {
+        bitField0_ |= 0x00000080;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * What the agent was given, for FindReplies.
+     * </pre>
+     *
+     * <code>.interlock.v1.Reply reply = 8 [json_name = "reply"];</code>
+     */
+    public Builder clearReply() {
+      bitField0_ = (bitField0_ & ~0x00000080);
+      reply_ = null;
+      if (replyBuilder_ != null) {
+        replyBuilder_.dispose();
+        replyBuilder_ = null;
+      }
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * What the agent was given, for FindReplies.
+     * </pre>
+     *
+     * <code>.interlock.v1.Reply reply = 8 [json_name = "reply"];</code>
+     */
+    public dev.interlock.v1.Reply.Builder getReplyBuilder() {
+      bitField0_ |= 0x00000080;
+      onChanged();
+      return getReplyFieldBuilder().getBuilder();
+    }
+    /**
+     * <pre>
+     * What the agent was given, for FindReplies.
+     * </pre>
+     *
+     * <code>.interlock.v1.Reply reply = 8 [json_name = "reply"];</code>
+     */
+    public dev.interlock.v1.ReplyOrBuilder getReplyOrBuilder() {
+      if (replyBuilder_ != null) {
+        return replyBuilder_.getMessageOrBuilder();
+      } else {
+        return reply_ == null ?
+            dev.interlock.v1.Reply.getDefaultInstance() : reply_;
+      }
+    }
+    /**
+     * <pre>
+     * What the agent was given, for FindReplies.
+     * </pre>
+     *
+     * <code>.interlock.v1.Reply reply = 8 [json_name = "reply"];</code>
+     */
+    private com.google.protobuf.SingleFieldBuilderV3<
+        dev.interlock.v1.Reply, dev.interlock.v1.Reply.Builder, dev.interlock.v1.ReplyOrBuilder> 
+        getReplyFieldBuilder() {
+      if (replyBuilder_ == null) {
+        replyBuilder_ = new com.google.protobuf.SingleFieldBuilderV3<
+            dev.interlock.v1.Reply, dev.interlock.v1.Reply.Builder, dev.interlock.v1.ReplyOrBuilder>(
+                getReply(),
+                getParentForChildren(),
+                isClean());
+        reply_ = null;
+      }
+      return replyBuilder_;
     }
     @java.lang.Override
     public final Builder setUnknownFields(

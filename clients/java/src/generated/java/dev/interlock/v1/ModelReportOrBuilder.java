@@ -114,4 +114,31 @@ public interface ModelReportOrBuilder extends
    */
   com.google.protobuf.ByteString
       getRequestModelBytes();
+
+  /**
+   * <pre>
+   * What the agent was given, for FindReplies.
+   * </pre>
+   *
+   * <code>.interlock.v1.Reply reply = 8 [json_name = "reply"];</code>
+   * @return Whether the reply field is set.
+   */
+  boolean hasReply();
+  /**
+   * <pre>
+   * What the agent was given, for FindReplies.
+   * </pre>
+   *
+   * <code>.interlock.v1.Reply reply = 8 [json_name = "reply"];</code>
+   * @return The reply.
+   */
+  dev.interlock.v1.Reply getReply();
+  /**
+   * <pre>
+   * What the agent was given, for FindReplies.
+   * </pre>
+   *
+   * <code>.interlock.v1.Reply reply = 8 [json_name = "reply"];</code>
+   */
+  dev.interlock.v1.ReplyOrBuilder getReplyOrBuilder();
 }

@@ -116,7 +116,7 @@ public enum Outcome
   }
   public static final com.google.protobuf.Descriptors.EnumDescriptor
       getDescriptor() {
-    return dev.interlock.v1.DecisionProto.getDescriptor().getEnumTypes().get(0);
+    return dev.interlock.v1.DecisionProto.getDescriptor().getEnumTypes().get(1);
   }
 
   private static final Outcome[] VALUES = values();

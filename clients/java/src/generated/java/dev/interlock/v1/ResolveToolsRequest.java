@@ -46,7 +46,7 @@ private static final long serialVersionUID = 0L;
   private dev.interlock.v1.SessionHistory history_;
   /**
    * <pre>
-   * Its messages are not needed, and not stored.
+   * Without `for_model`, its messages are not needed, and not stored.
    * </pre>
    *
    * <code>.interlock.v1.SessionHistory history = 1 [json_name = "history"];</code>
@@ -58,7 +58,7 @@ private static final long serialVersionUID = 0L;
   }
   /**
    * <pre>
-   * Its messages are not needed, and not stored.
+   * Without `for_model`, its messages are not needed, and not stored.
    * </pre>
    *
    * <code>.interlock.v1.SessionHistory history = 1 [json_name = "history"];</code>
@@ -70,7 +70,7 @@ private static final long serialVersionUID = 0L;
   }
   /**
    * <pre>
-   * Its messages are not needed, and not stored.
+   * Without `for_model`, its messages are not needed, and not stored.
    * </pre>
    *
    * <code>.interlock.v1.SessionHistory history = 1 [json_name = "history"];</code>
@@ -172,6 +172,22 @@ private static final long serialVersionUID = 0L;
     return hostTools_.get(index);
   }
 
+  public static final int FOR_MODEL_FIELD_NUMBER = 4;
+  private boolean forModel_ = false;
+  /**
+   * <pre>
+   * The history is about to go to a model. The session commits that it has read it, and the reply says
+   * whether it may. That reply has no `tools`. It needs a session.
+   * </pre>
+   *
+   * <code>bool for_model = 4 [json_name = "forModel"];</code>
+   * @return The forModel.
+   */
+  @java.lang.Override
+  public boolean getForModel() {
+    return forModel_;
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -195,6 +211,9 @@ private static final long serialVersionUID = 0L;
     for (int i = 0; i < hostTools_.size(); i++) {
       output.writeMessage(3, hostTools_.get(i));
     }
+    if (forModel_ != false) {
+      output.writeBool(4, forModel_);
+    }
     getUnknownFields().writeTo(output);
   }
 
@@ -215,6 +234,10 @@ private static final long serialVersionUID = 0L;
     for (int i = 0; i < hostTools_.size(); i++) {
       size += com.google.protobuf.CodedOutputStream
         .computeMessageSize(3, hostTools_.get(i));
+    }
+    if (forModel_ != false) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeBoolSize(4, forModel_);
     }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
@@ -239,6 +262,8 @@ private static final long serialVersionUID = 0L;
     if (format_ != other.format_) return false;
     if (!getHostToolsList()
         .equals(other.getHostToolsList())) return false;
+    if (getForModel()
+        != other.getForModel()) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -260,6 +285,9 @@ private static final long serialVersionUID = 0L;
       hash = (37 * hash) + HOST_TOOLS_FIELD_NUMBER;
       hash = (53 * hash) + getHostToolsList().hashCode();
     }
+    hash = (37 * hash) + FOR_MODEL_FIELD_NUMBER;
+    hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
+        getForModel());
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -411,6 +439,7 @@ private static final long serialVersionUID = 0L;
         hostToolsBuilder_.clear();
       }
       bitField0_ = (bitField0_ & ~0x00000004);
+      forModel_ = false;
       return this;
     }
 
@@ -466,6 +495,9 @@ private static final long serialVersionUID = 0L;
       }
       if (((from_bitField0_ & 0x00000002) != 0)) {
         result.format_ = format_;
+      }
+      if (((from_bitField0_ & 0x00000008) != 0)) {
+        result.forModel_ = forModel_;
       }
       result.bitField0_ |= to_bitField0_;
     }
@@ -546,6 +578,9 @@ private static final long serialVersionUID = 0L;
           }
         }
       }
+      if (other.getForModel() != false) {
+        setForModel(other.getForModel());
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -597,6 +632,11 @@ private static final long serialVersionUID = 0L;
               }
               break;
             } // case 26
+            case 32: {
+              forModel_ = input.readBool();
+              bitField0_ |= 0x00000008;
+              break;
+            } // case 32
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -619,7 +659,7 @@ private static final long serialVersionUID = 0L;
         dev.interlock.v1.SessionHistory, dev.interlock.v1.SessionHistory.Builder, dev.interlock.v1.SessionHistoryOrBuilder> historyBuilder_;
     /**
      * <pre>
-     * Its messages are not needed, and not stored.
+     * Without `for_model`, its messages are not needed, and not stored.
      * </pre>
      *
      * <code>.interlock.v1.SessionHistory history = 1 [json_name = "history"];</code>
@@ -630,7 +670,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * Its messages are not needed, and not stored.
+     * Without `for_model`, its messages are not needed, and not stored.
      * </pre>
      *
      * <code>.interlock.v1.SessionHistory history = 1 [json_name = "history"];</code>
@@ -645,7 +685,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * Its messages are not needed, and not stored.
+     * Without `for_model`, its messages are not needed, and not stored.
      * </pre>
      *
      * <code>.interlock.v1.SessionHistory history = 1 [json_name = "history"];</code>
@@ -665,7 +705,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * Its messages are not needed, and not stored.
+     * Without `for_model`, its messages are not needed, and not stored.
      * </pre>
      *
      * <code>.interlock.v1.SessionHistory history = 1 [json_name = "history"];</code>
@@ -683,7 +723,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * Its messages are not needed, and not stored.
+     * Without `for_model`, its messages are not needed, and not stored.
      * </pre>
      *
      * <code>.interlock.v1.SessionHistory history = 1 [json_name = "history"];</code>
@@ -708,7 +748,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * Its messages are not needed, and not stored.
+     * Without `for_model`, its messages are not needed, and not stored.
      * </pre>
      *
      * <code>.interlock.v1.SessionHistory history = 1 [json_name = "history"];</code>
@@ -725,7 +765,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * Its messages are not needed, and not stored.
+     * Without `for_model`, its messages are not needed, and not stored.
      * </pre>
      *
      * <code>.interlock.v1.SessionHistory history = 1 [json_name = "history"];</code>
@@ -737,7 +777,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * Its messages are not needed, and not stored.
+     * Without `for_model`, its messages are not needed, and not stored.
      * </pre>
      *
      * <code>.interlock.v1.SessionHistory history = 1 [json_name = "history"];</code>
@@ -752,7 +792,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * Its messages are not needed, and not stored.
+     * Without `for_model`, its messages are not needed, and not stored.
      * </pre>
      *
      * <code>.interlock.v1.SessionHistory history = 1 [json_name = "history"];</code>
@@ -1172,6 +1212,53 @@ private static final long serialVersionUID = 0L;
         hostTools_ = null;
       }
       return hostToolsBuilder_;
+    }
+
+    private boolean forModel_ ;
+    /**
+     * <pre>
+     * The history is about to go to a model. The session commits that it has read it, and the reply says
+     * whether it may. That reply has no `tools`. It needs a session.
+     * </pre>
+     *
+     * <code>bool for_model = 4 [json_name = "forModel"];</code>
+     * @return The forModel.
+     */
+    @java.lang.Override
+    public boolean getForModel() {
+      return forModel_;
+    }
+    /**
+     * <pre>
+     * The history is about to go to a model. The session commits that it has read it, and the reply says
+     * whether it may. That reply has no `tools`. It needs a session.
+     * </pre>
+     *
+     * <code>bool for_model = 4 [json_name = "forModel"];</code>
+     * @param value The forModel to set.
+     * @return This builder for chaining.
+     */
+    public Builder setForModel(boolean value) {
+
+      forModel_ = value;
+      bitField0_ |= 0x00000008;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The history is about to go to a model. The session commits that it has read it, and the reply says
+     * whether it may. That reply has no `tools`. It needs a session.
+     * </pre>
+     *
+     * <code>bool for_model = 4 [json_name = "forModel"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearForModel() {
+      bitField0_ = (bitField0_ & ~0x00000008);
+      forModel_ = false;
+      onChanged();
+      return this;
     }
     @java.lang.Override
     public final Builder setUnknownFields(

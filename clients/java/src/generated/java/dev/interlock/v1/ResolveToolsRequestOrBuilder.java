@@ -10,7 +10,7 @@ public interface ResolveToolsRequestOrBuilder extends
 
   /**
    * <pre>
-   * Its messages are not needed, and not stored.
+   * Without `for_model`, its messages are not needed, and not stored.
    * </pre>
    *
    * <code>.interlock.v1.SessionHistory history = 1 [json_name = "history"];</code>
@@ -19,7 +19,7 @@ public interface ResolveToolsRequestOrBuilder extends
   boolean hasHistory();
   /**
    * <pre>
-   * Its messages are not needed, and not stored.
+   * Without `for_model`, its messages are not needed, and not stored.
    * </pre>
    *
    * <code>.interlock.v1.SessionHistory history = 1 [json_name = "history"];</code>
@@ -28,7 +28,7 @@ public interface ResolveToolsRequestOrBuilder extends
   dev.interlock.v1.SessionHistory getHistory();
   /**
    * <pre>
-   * Its messages are not needed, and not stored.
+   * Without `for_model`, its messages are not needed, and not stored.
    * </pre>
    *
    * <code>.interlock.v1.SessionHistory history = 1 [json_name = "history"];</code>
@@ -102,4 +102,15 @@ public interface ResolveToolsRequestOrBuilder extends
    */
   dev.interlock.v1.ToolOrBuilder getHostToolsOrBuilder(
       int index);
+
+  /**
+   * <pre>
+   * The history is about to go to a model. The session commits that it has read it, and the reply says
+   * whether it may. That reply has no `tools`. It needs a session.
+   * </pre>
+   *
+   * <code>bool for_model = 4 [json_name = "forModel"];</code>
+   * @return The forModel.
+   */
+  boolean getForModel();
 }

@@ -23,6 +23,8 @@ private static final long serialVersionUID = 0L;
     testHidden_ =
         com.google.protobuf.LazyStringArrayList.emptyList();
     matches_ = java.util.Collections.emptyList();
+    guarding_ = 0;
+    historyId_ = "";
   }
 
   @java.lang.Override
@@ -45,6 +47,7 @@ private static final long serialVersionUID = 0L;
             dev.interlock.v1.ResolveToolsResponse.class, dev.interlock.v1.ResolveToolsResponse.Builder.class);
   }
 
+  private int bitField0_;
   public static final int TOOLS_FIELD_NUMBER = 1;
   @SuppressWarnings("serial")
   private java.util.List<dev.interlock.v1.Tool> tools_;
@@ -337,6 +340,147 @@ private static final long serialVersionUID = 0L;
     return mayStream_;
   }
 
+  public static final int GUARDING_FIELD_NUMBER = 8;
+  private int guarding_ = 0;
+  /**
+   * <pre>
+   * What the agent's text needs before it is shown.
+   * </pre>
+   *
+   * <code>.interlock.v1.Guarding guarding = 8 [json_name = "guarding"];</code>
+   * @return The enum numeric value on the wire for guarding.
+   */
+  @java.lang.Override public int getGuardingValue() {
+    return guarding_;
+  }
+  /**
+   * <pre>
+   * What the agent's text needs before it is shown.
+   * </pre>
+   *
+   * <code>.interlock.v1.Guarding guarding = 8 [json_name = "guarding"];</code>
+   * @return The guarding.
+   */
+  @java.lang.Override public dev.interlock.v1.Guarding getGuarding() {
+    dev.interlock.v1.Guarding result = dev.interlock.v1.Guarding.forNumber(guarding_);
+    return result == null ? dev.interlock.v1.Guarding.UNRECOGNIZED : result;
+  }
+
+  public static final int TEST_MODE_FIELD_NUMBER = 9;
+  private boolean testMode_ = false;
+  /**
+   * <pre>
+   * The agent's policy is in test mode.
+   * </pre>
+   *
+   * <code>bool test_mode = 9 [json_name = "testMode"];</code>
+   * @return The testMode.
+   */
+  @java.lang.Override
+  public boolean getTestMode() {
+    return testMode_;
+  }
+
+  public static final int STOP_FIELD_NUMBER = 10;
+  private dev.interlock.v1.Finding stop_;
+  /**
+   * <pre>
+   * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+   * </pre>
+   *
+   * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
+   * @return Whether the stop field is set.
+   */
+  @java.lang.Override
+  public boolean hasStop() {
+    return ((bitField0_ & 0x00000001) != 0);
+  }
+  /**
+   * <pre>
+   * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+   * </pre>
+   *
+   * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
+   * @return The stop.
+   */
+  @java.lang.Override
+  public dev.interlock.v1.Finding getStop() {
+    return stop_ == null ? dev.interlock.v1.Finding.getDefaultInstance() : stop_;
+  }
+  /**
+   * <pre>
+   * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+   * </pre>
+   *
+   * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
+   */
+  @java.lang.Override
+  public dev.interlock.v1.FindingOrBuilder getStopOrBuilder() {
+    return stop_ == null ? dev.interlock.v1.Finding.getDefaultInstance() : stop_;
+  }
+
+  public static final int TOKENS_USED_FIELD_NUMBER = 11;
+  private long tokensUsed_ = 0L;
+  /**
+   * <pre>
+   * With `for_model`: the tokens that the session itself has used.
+   * </pre>
+   *
+   * <code>int64 tokens_used = 11 [json_name = "tokensUsed"];</code>
+   * @return The tokensUsed.
+   */
+  @java.lang.Override
+  public long getTokensUsed() {
+    return tokensUsed_;
+  }
+
+  public static final int HISTORY_ID_FIELD_NUMBER = 12;
+  @SuppressWarnings("serial")
+  private volatile java.lang.Object historyId_ = "";
+  /**
+   * <pre>
+   * With `for_model`: as in EvaluateResponse.
+   * </pre>
+   *
+   * <code>string history_id = 12 [json_name = "historyId"];</code>
+   * @return The historyId.
+   */
+  @java.lang.Override
+  public java.lang.String getHistoryId() {
+    java.lang.Object ref = historyId_;
+    if (ref instanceof java.lang.String) {
+      return (java.lang.String) ref;
+    } else {
+      com.google.protobuf.ByteString bs = 
+          (com.google.protobuf.ByteString) ref;
+      java.lang.String s = bs.toStringUtf8();
+      historyId_ = s;
+      return s;
+    }
+  }
+  /**
+   * <pre>
+   * With `for_model`: as in EvaluateResponse.
+   * </pre>
+   *
+   * <code>string history_id = 12 [json_name = "historyId"];</code>
+   * @return The bytes for historyId.
+   */
+  @java.lang.Override
+  public com.google.protobuf.ByteString
+      getHistoryIdBytes() {
+    java.lang.Object ref = historyId_;
+    if (ref instanceof java.lang.String) {
+      com.google.protobuf.ByteString b = 
+          com.google.protobuf.ByteString.copyFromUtf8(
+              (java.lang.String) ref);
+      historyId_ = b;
+      return b;
+    } else {
+      return (com.google.protobuf.ByteString) ref;
+    }
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -371,6 +515,21 @@ private static final long serialVersionUID = 0L;
     }
     if (mayStream_ != false) {
       output.writeBool(7, mayStream_);
+    }
+    if (guarding_ != dev.interlock.v1.Guarding.GUARDING_UNSPECIFIED.getNumber()) {
+      output.writeEnum(8, guarding_);
+    }
+    if (testMode_ != false) {
+      output.writeBool(9, testMode_);
+    }
+    if (((bitField0_ & 0x00000001) != 0)) {
+      output.writeMessage(10, getStop());
+    }
+    if (tokensUsed_ != 0L) {
+      output.writeInt64(11, tokensUsed_);
+    }
+    if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(historyId_)) {
+      com.google.protobuf.GeneratedMessageV3.writeString(output, 12, historyId_);
     }
     getUnknownFields().writeTo(output);
   }
@@ -411,6 +570,25 @@ private static final long serialVersionUID = 0L;
       size += com.google.protobuf.CodedOutputStream
         .computeBoolSize(7, mayStream_);
     }
+    if (guarding_ != dev.interlock.v1.Guarding.GUARDING_UNSPECIFIED.getNumber()) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeEnumSize(8, guarding_);
+    }
+    if (testMode_ != false) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeBoolSize(9, testMode_);
+    }
+    if (((bitField0_ & 0x00000001) != 0)) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeMessageSize(10, getStop());
+    }
+    if (tokensUsed_ != 0L) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeInt64Size(11, tokensUsed_);
+    }
+    if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(historyId_)) {
+      size += com.google.protobuf.GeneratedMessageV3.computeStringSize(12, historyId_);
+    }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
     return size;
@@ -440,6 +618,18 @@ private static final long serialVersionUID = 0L;
         .equals(other.getMatchesList())) return false;
     if (getMayStream()
         != other.getMayStream()) return false;
+    if (guarding_ != other.guarding_) return false;
+    if (getTestMode()
+        != other.getTestMode()) return false;
+    if (hasStop() != other.hasStop()) return false;
+    if (hasStop()) {
+      if (!getStop()
+          .equals(other.getStop())) return false;
+    }
+    if (getTokensUsed()
+        != other.getTokensUsed()) return false;
+    if (!getHistoryId()
+        .equals(other.getHistoryId())) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -472,6 +662,20 @@ private static final long serialVersionUID = 0L;
     hash = (37 * hash) + MAY_STREAM_FIELD_NUMBER;
     hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
         getMayStream());
+    hash = (37 * hash) + GUARDING_FIELD_NUMBER;
+    hash = (53 * hash) + guarding_;
+    hash = (37 * hash) + TEST_MODE_FIELD_NUMBER;
+    hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
+        getTestMode());
+    if (hasStop()) {
+      hash = (37 * hash) + STOP_FIELD_NUMBER;
+      hash = (53 * hash) + getStop().hashCode();
+    }
+    hash = (37 * hash) + TOKENS_USED_FIELD_NUMBER;
+    hash = (53 * hash) + com.google.protobuf.Internal.hashLong(
+        getTokensUsed());
+    hash = (37 * hash) + HISTORY_ID_FIELD_NUMBER;
+    hash = (53 * hash) + getHistoryId().hashCode();
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -591,13 +795,21 @@ private static final long serialVersionUID = 0L;
 
     // Construct using dev.interlock.v1.ResolveToolsResponse.newBuilder()
     private Builder() {
-
+      maybeForceBuilderInitialization();
     }
 
     private Builder(
         com.google.protobuf.GeneratedMessageV3.BuilderParent parent) {
       super(parent);
-
+      maybeForceBuilderInitialization();
+    }
+    private void maybeForceBuilderInitialization() {
+      if (com.google.protobuf.GeneratedMessageV3
+              .alwaysUseFieldBuilders) {
+        getToolsFieldBuilder();
+        getMatchesFieldBuilder();
+        getStopFieldBuilder();
+      }
     }
     @java.lang.Override
     public Builder clear() {
@@ -623,6 +835,15 @@ private static final long serialVersionUID = 0L;
       }
       bitField0_ = (bitField0_ & ~0x00000020);
       mayStream_ = false;
+      guarding_ = 0;
+      testMode_ = false;
+      stop_ = null;
+      if (stopBuilder_ != null) {
+        stopBuilder_.dispose();
+        stopBuilder_ = null;
+      }
+      tokensUsed_ = 0L;
+      historyId_ = "";
       return this;
     }
 
@@ -694,6 +915,26 @@ private static final long serialVersionUID = 0L;
       if (((from_bitField0_ & 0x00000040) != 0)) {
         result.mayStream_ = mayStream_;
       }
+      if (((from_bitField0_ & 0x00000080) != 0)) {
+        result.guarding_ = guarding_;
+      }
+      if (((from_bitField0_ & 0x00000100) != 0)) {
+        result.testMode_ = testMode_;
+      }
+      int to_bitField0_ = 0;
+      if (((from_bitField0_ & 0x00000200) != 0)) {
+        result.stop_ = stopBuilder_ == null
+            ? stop_
+            : stopBuilder_.build();
+        to_bitField0_ |= 0x00000001;
+      }
+      if (((from_bitField0_ & 0x00000400) != 0)) {
+        result.tokensUsed_ = tokensUsed_;
+      }
+      if (((from_bitField0_ & 0x00000800) != 0)) {
+        result.historyId_ = historyId_;
+      }
+      result.bitField0_ |= to_bitField0_;
     }
 
     @java.lang.Override
@@ -818,6 +1059,23 @@ private static final long serialVersionUID = 0L;
       if (other.getMayStream() != false) {
         setMayStream(other.getMayStream());
       }
+      if (other.guarding_ != 0) {
+        setGuardingValue(other.getGuardingValue());
+      }
+      if (other.getTestMode() != false) {
+        setTestMode(other.getTestMode());
+      }
+      if (other.hasStop()) {
+        mergeStop(other.getStop());
+      }
+      if (other.getTokensUsed() != 0L) {
+        setTokensUsed(other.getTokensUsed());
+      }
+      if (!other.getHistoryId().isEmpty()) {
+        historyId_ = other.historyId_;
+        bitField0_ |= 0x00000800;
+        onChanged();
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -896,6 +1154,33 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00000040;
               break;
             } // case 56
+            case 64: {
+              guarding_ = input.readEnum();
+              bitField0_ |= 0x00000080;
+              break;
+            } // case 64
+            case 72: {
+              testMode_ = input.readBool();
+              bitField0_ |= 0x00000100;
+              break;
+            } // case 72
+            case 82: {
+              input.readMessage(
+                  getStopFieldBuilder().getBuilder(),
+                  extensionRegistry);
+              bitField0_ |= 0x00000200;
+              break;
+            } // case 82
+            case 88: {
+              tokensUsed_ = input.readInt64();
+              bitField0_ |= 0x00000400;
+              break;
+            } // case 88
+            case 98: {
+              historyId_ = input.readStringRequireUtf8();
+              bitField0_ |= 0x00000800;
+              break;
+            } // case 98
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -1938,6 +2223,416 @@ private static final long serialVersionUID = 0L;
     public Builder clearMayStream() {
       bitField0_ = (bitField0_ & ~0x00000040);
       mayStream_ = false;
+      onChanged();
+      return this;
+    }
+
+    private int guarding_ = 0;
+    /**
+     * <pre>
+     * What the agent's text needs before it is shown.
+     * </pre>
+     *
+     * <code>.interlock.v1.Guarding guarding = 8 [json_name = "guarding"];</code>
+     * @return The enum numeric value on the wire for guarding.
+     */
+    @java.lang.Override public int getGuardingValue() {
+      return guarding_;
+    }
+    /**
+     * <pre>
+     * What the agent's text needs before it is shown.
+     * </pre>
+     *
+     * <code>.interlock.v1.Guarding guarding = 8 [json_name = "guarding"];</code>
+     * @param value The enum numeric value on the wire for guarding to set.
+     * @return This builder for chaining.
+     */
+    public Builder setGuardingValue(int value) {
+      guarding_ = value;
+      bitField0_ |= 0x00000080;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * What the agent's text needs before it is shown.
+     * </pre>
+     *
+     * <code>.interlock.v1.Guarding guarding = 8 [json_name = "guarding"];</code>
+     * @return The guarding.
+     */
+    @java.lang.Override
+    public dev.interlock.v1.Guarding getGuarding() {
+      dev.interlock.v1.Guarding result = dev.interlock.v1.Guarding.forNumber(guarding_);
+      return result == null ? dev.interlock.v1.Guarding.UNRECOGNIZED : result;
+    }
+    /**
+     * <pre>
+     * What the agent's text needs before it is shown.
+     * </pre>
+     *
+     * <code>.interlock.v1.Guarding guarding = 8 [json_name = "guarding"];</code>
+     * @param value The guarding to set.
+     * @return This builder for chaining.
+     */
+    public Builder setGuarding(dev.interlock.v1.Guarding value) {
+      if (value == null) {
+        throw new NullPointerException();
+      }
+      bitField0_ |= 0x00000080;
+      guarding_ = value.getNumber();
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * What the agent's text needs before it is shown.
+     * </pre>
+     *
+     * <code>.interlock.v1.Guarding guarding = 8 [json_name = "guarding"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearGuarding() {
+      bitField0_ = (bitField0_ & ~0x00000080);
+      guarding_ = 0;
+      onChanged();
+      return this;
+    }
+
+    private boolean testMode_ ;
+    /**
+     * <pre>
+     * The agent's policy is in test mode.
+     * </pre>
+     *
+     * <code>bool test_mode = 9 [json_name = "testMode"];</code>
+     * @return The testMode.
+     */
+    @java.lang.Override
+    public boolean getTestMode() {
+      return testMode_;
+    }
+    /**
+     * <pre>
+     * The agent's policy is in test mode.
+     * </pre>
+     *
+     * <code>bool test_mode = 9 [json_name = "testMode"];</code>
+     * @param value The testMode to set.
+     * @return This builder for chaining.
+     */
+    public Builder setTestMode(boolean value) {
+
+      testMode_ = value;
+      bitField0_ |= 0x00000100;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The agent's policy is in test mode.
+     * </pre>
+     *
+     * <code>bool test_mode = 9 [json_name = "testMode"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearTestMode() {
+      bitField0_ = (bitField0_ & ~0x00000100);
+      testMode_ = false;
+      onChanged();
+      return this;
+    }
+
+    private dev.interlock.v1.Finding stop_;
+    private com.google.protobuf.SingleFieldBuilderV3<
+        dev.interlock.v1.Finding, dev.interlock.v1.Finding.Builder, dev.interlock.v1.FindingOrBuilder> stopBuilder_;
+    /**
+     * <pre>
+     * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+     * </pre>
+     *
+     * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
+     * @return Whether the stop field is set.
+     */
+    public boolean hasStop() {
+      return ((bitField0_ & 0x00000200) != 0);
+    }
+    /**
+     * <pre>
+     * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+     * </pre>
+     *
+     * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
+     * @return The stop.
+     */
+    public dev.interlock.v1.Finding getStop() {
+      if (stopBuilder_ == null) {
+        return stop_ == null ? dev.interlock.v1.Finding.getDefaultInstance() : stop_;
+      } else {
+        return stopBuilder_.getMessage();
+      }
+    }
+    /**
+     * <pre>
+     * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+     * </pre>
+     *
+     * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
+     */
+    public Builder setStop(dev.interlock.v1.Finding value) {
+      if (stopBuilder_ == null) {
+        if (value == null) {
+          throw new NullPointerException();
+        }
+        stop_ = value;
+      } else {
+        stopBuilder_.setMessage(value);
+      }
+      bitField0_ |= 0x00000200;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+     * </pre>
+     *
+     * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
+     */
+    public Builder setStop(
+        dev.interlock.v1.Finding.Builder builderForValue) {
+      if (stopBuilder_ == null) {
+        stop_ = builderForValue.build();
+      } else {
+        stopBuilder_.setMessage(builderForValue.build());
+      }
+      bitField0_ |= 0x00000200;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+     * </pre>
+     *
+     * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
+     */
+    public Builder mergeStop(dev.interlock.v1.Finding value) {
+      if (stopBuilder_ == null) {
+        if (((bitField0_ & 0x00000200) != 0) &&
+          stop_ != null &&
+          stop_ != dev.interlock.v1.Finding.getDefaultInstance()) {
+          getStopBuilder().mergeFrom(value);
+        } else {
+          stop_ = value;
+        }
+      } else {
+        stopBuilder_.mergeFrom(value);
+      }
+      if (stop_ != null) {
+        bitField0_ |= 0x00000200;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+     * </pre>
+     *
+     * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
+     */
+    public Builder clearStop() {
+      bitField0_ = (bitField0_ & ~0x00000200);
+      stop_ = null;
+      if (stopBuilder_ != null) {
+        stopBuilder_.dispose();
+        stopBuilder_ = null;
+      }
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+     * </pre>
+     *
+     * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
+     */
+    public dev.interlock.v1.Finding.Builder getStopBuilder() {
+      bitField0_ |= 0x00000200;
+      onChanged();
+      return getStopFieldBuilder().getBuilder();
+    }
+    /**
+     * <pre>
+     * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+     * </pre>
+     *
+     * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
+     */
+    public dev.interlock.v1.FindingOrBuilder getStopOrBuilder() {
+      if (stopBuilder_ != null) {
+        return stopBuilder_.getMessageOrBuilder();
+      } else {
+        return stop_ == null ?
+            dev.interlock.v1.Finding.getDefaultInstance() : stop_;
+      }
+    }
+    /**
+     * <pre>
+     * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+     * </pre>
+     *
+     * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
+     */
+    private com.google.protobuf.SingleFieldBuilderV3<
+        dev.interlock.v1.Finding, dev.interlock.v1.Finding.Builder, dev.interlock.v1.FindingOrBuilder> 
+        getStopFieldBuilder() {
+      if (stopBuilder_ == null) {
+        stopBuilder_ = new com.google.protobuf.SingleFieldBuilderV3<
+            dev.interlock.v1.Finding, dev.interlock.v1.Finding.Builder, dev.interlock.v1.FindingOrBuilder>(
+                getStop(),
+                getParentForChildren(),
+                isClean());
+        stop_ = null;
+      }
+      return stopBuilder_;
+    }
+
+    private long tokensUsed_ ;
+    /**
+     * <pre>
+     * With `for_model`: the tokens that the session itself has used.
+     * </pre>
+     *
+     * <code>int64 tokens_used = 11 [json_name = "tokensUsed"];</code>
+     * @return The tokensUsed.
+     */
+    @java.lang.Override
+    public long getTokensUsed() {
+      return tokensUsed_;
+    }
+    /**
+     * <pre>
+     * With `for_model`: the tokens that the session itself has used.
+     * </pre>
+     *
+     * <code>int64 tokens_used = 11 [json_name = "tokensUsed"];</code>
+     * @param value The tokensUsed to set.
+     * @return This builder for chaining.
+     */
+    public Builder setTokensUsed(long value) {
+
+      tokensUsed_ = value;
+      bitField0_ |= 0x00000400;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * With `for_model`: the tokens that the session itself has used.
+     * </pre>
+     *
+     * <code>int64 tokens_used = 11 [json_name = "tokensUsed"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearTokensUsed() {
+      bitField0_ = (bitField0_ & ~0x00000400);
+      tokensUsed_ = 0L;
+      onChanged();
+      return this;
+    }
+
+    private java.lang.Object historyId_ = "";
+    /**
+     * <pre>
+     * With `for_model`: as in EvaluateResponse.
+     * </pre>
+     *
+     * <code>string history_id = 12 [json_name = "historyId"];</code>
+     * @return The historyId.
+     */
+    public java.lang.String getHistoryId() {
+      java.lang.Object ref = historyId_;
+      if (!(ref instanceof java.lang.String)) {
+        com.google.protobuf.ByteString bs =
+            (com.google.protobuf.ByteString) ref;
+        java.lang.String s = bs.toStringUtf8();
+        historyId_ = s;
+        return s;
+      } else {
+        return (java.lang.String) ref;
+      }
+    }
+    /**
+     * <pre>
+     * With `for_model`: as in EvaluateResponse.
+     * </pre>
+     *
+     * <code>string history_id = 12 [json_name = "historyId"];</code>
+     * @return The bytes for historyId.
+     */
+    public com.google.protobuf.ByteString
+        getHistoryIdBytes() {
+      java.lang.Object ref = historyId_;
+      if (ref instanceof String) {
+        com.google.protobuf.ByteString b = 
+            com.google.protobuf.ByteString.copyFromUtf8(
+                (java.lang.String) ref);
+        historyId_ = b;
+        return b;
+      } else {
+        return (com.google.protobuf.ByteString) ref;
+      }
+    }
+    /**
+     * <pre>
+     * With `for_model`: as in EvaluateResponse.
+     * </pre>
+     *
+     * <code>string history_id = 12 [json_name = "historyId"];</code>
+     * @param value The historyId to set.
+     * @return This builder for chaining.
+     */
+    public Builder setHistoryId(
+        java.lang.String value) {
+      if (value == null) { throw new NullPointerException(); }
+      historyId_ = value;
+      bitField0_ |= 0x00000800;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * With `for_model`: as in EvaluateResponse.
+     * </pre>
+     *
+     * <code>string history_id = 12 [json_name = "historyId"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearHistoryId() {
+      historyId_ = getDefaultInstance().getHistoryId();
+      bitField0_ = (bitField0_ & ~0x00000800);
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * With `for_model`: as in EvaluateResponse.
+     * </pre>
+     *
+     * <code>string history_id = 12 [json_name = "historyId"];</code>
+     * @param value The bytes for historyId to set.
+     * @return This builder for chaining.
+     */
+    public Builder setHistoryIdBytes(
+        com.google.protobuf.ByteString value) {
+      if (value == null) { throw new NullPointerException(); }
+      checkByteStringIsUtf8(value);
+      historyId_ = value;
+      bitField0_ |= 0x00000800;
       onChanged();
       return this;
     }

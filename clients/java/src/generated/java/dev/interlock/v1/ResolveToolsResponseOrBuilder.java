@@ -189,4 +189,90 @@ public interface ResolveToolsResponseOrBuilder extends
    * @return The mayStream.
    */
   boolean getMayStream();
+
+  /**
+   * <pre>
+   * What the agent's text needs before it is shown.
+   * </pre>
+   *
+   * <code>.interlock.v1.Guarding guarding = 8 [json_name = "guarding"];</code>
+   * @return The enum numeric value on the wire for guarding.
+   */
+  int getGuardingValue();
+  /**
+   * <pre>
+   * What the agent's text needs before it is shown.
+   * </pre>
+   *
+   * <code>.interlock.v1.Guarding guarding = 8 [json_name = "guarding"];</code>
+   * @return The guarding.
+   */
+  dev.interlock.v1.Guarding getGuarding();
+
+  /**
+   * <pre>
+   * The agent's policy is in test mode.
+   * </pre>
+   *
+   * <code>bool test_mode = 9 [json_name = "testMode"];</code>
+   * @return The testMode.
+   */
+  boolean getTestMode();
+
+  /**
+   * <pre>
+   * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+   * </pre>
+   *
+   * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
+   * @return Whether the stop field is set.
+   */
+  boolean hasStop();
+  /**
+   * <pre>
+   * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+   * </pre>
+   *
+   * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
+   * @return The stop.
+   */
+  dev.interlock.v1.Finding getStop();
+  /**
+   * <pre>
+   * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+   * </pre>
+   *
+   * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
+   */
+  dev.interlock.v1.FindingOrBuilder getStopOrBuilder();
+
+  /**
+   * <pre>
+   * With `for_model`: the tokens that the session itself has used.
+   * </pre>
+   *
+   * <code>int64 tokens_used = 11 [json_name = "tokensUsed"];</code>
+   * @return The tokensUsed.
+   */
+  long getTokensUsed();
+
+  /**
+   * <pre>
+   * With `for_model`: as in EvaluateResponse.
+   * </pre>
+   *
+   * <code>string history_id = 12 [json_name = "historyId"];</code>
+   * @return The historyId.
+   */
+  java.lang.String getHistoryId();
+  /**
+   * <pre>
+   * With `for_model`: as in EvaluateResponse.
+   * </pre>
+   *
+   * <code>string history_id = 12 [json_name = "historyId"];</code>
+   * @return The bytes for historyId.
+   */
+  com.google.protobuf.ByteString
+      getHistoryIdBytes();
 }

@@ -151,6 +151,21 @@ private static final long serialVersionUID = 0L;
     return checkResult_;
   }
 
+  public static final int PINNED_FIELD_NUMBER = 6;
+  private boolean pinned_ = false;
+  /**
+   * <pre>
+   * The policy has a description and a schema for it, and the caller's are the same.
+   * </pre>
+   *
+   * <code>bool pinned = 6 [json_name = "pinned"];</code>
+   * @return The pinned.
+   */
+  @java.lang.Override
+  public boolean getPinned() {
+    return pinned_;
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -180,6 +195,9 @@ private static final long serialVersionUID = 0L;
     if (checkResult_ != false) {
       output.writeBool(5, checkResult_);
     }
+    if (pinned_ != false) {
+      output.writeBool(6, pinned_);
+    }
     getUnknownFields().writeTo(output);
   }
 
@@ -208,6 +226,10 @@ private static final long serialVersionUID = 0L;
       size += com.google.protobuf.CodedOutputStream
         .computeBoolSize(5, checkResult_);
     }
+    if (pinned_ != false) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeBoolSize(6, pinned_);
+    }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
     return size;
@@ -233,6 +255,8 @@ private static final long serialVersionUID = 0L;
         != other.getParametersChanged()) return false;
     if (getCheckResult()
         != other.getCheckResult()) return false;
+    if (getPinned()
+        != other.getPinned()) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -258,6 +282,9 @@ private static final long serialVersionUID = 0L;
     hash = (37 * hash) + CHECK_RESULT_FIELD_NUMBER;
     hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
         getCheckResult());
+    hash = (37 * hash) + PINNED_FIELD_NUMBER;
+    hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
+        getPinned());
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -398,6 +425,7 @@ private static final long serialVersionUID = 0L;
       descriptionChanged_ = false;
       parametersChanged_ = false;
       checkResult_ = false;
+      pinned_ = false;
       return this;
     }
 
@@ -445,6 +473,9 @@ private static final long serialVersionUID = 0L;
       }
       if (((from_bitField0_ & 0x00000010) != 0)) {
         result.checkResult_ = checkResult_;
+      }
+      if (((from_bitField0_ & 0x00000020) != 0)) {
+        result.pinned_ = pinned_;
       }
     }
 
@@ -509,6 +540,9 @@ private static final long serialVersionUID = 0L;
       if (other.getCheckResult() != false) {
         setCheckResult(other.getCheckResult());
       }
+      if (other.getPinned() != false) {
+        setPinned(other.getPinned());
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -560,6 +594,11 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00000010;
               break;
             } // case 40
+            case 48: {
+              pinned_ = input.readBool();
+              bitField0_ |= 0x00000020;
+              break;
+            } // case 48
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -841,6 +880,50 @@ private static final long serialVersionUID = 0L;
     public Builder clearCheckResult() {
       bitField0_ = (bitField0_ & ~0x00000010);
       checkResult_ = false;
+      onChanged();
+      return this;
+    }
+
+    private boolean pinned_ ;
+    /**
+     * <pre>
+     * The policy has a description and a schema for it, and the caller's are the same.
+     * </pre>
+     *
+     * <code>bool pinned = 6 [json_name = "pinned"];</code>
+     * @return The pinned.
+     */
+    @java.lang.Override
+    public boolean getPinned() {
+      return pinned_;
+    }
+    /**
+     * <pre>
+     * The policy has a description and a schema for it, and the caller's are the same.
+     * </pre>
+     *
+     * <code>bool pinned = 6 [json_name = "pinned"];</code>
+     * @param value The pinned to set.
+     * @return This builder for chaining.
+     */
+    public Builder setPinned(boolean value) {
+
+      pinned_ = value;
+      bitField0_ |= 0x00000020;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The policy has a description and a schema for it, and the caller's are the same.
+     * </pre>
+     *
+     * <code>bool pinned = 6 [json_name = "pinned"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearPinned() {
+      bitField0_ = (bitField0_ & ~0x00000020);
+      pinned_ = false;
       onChanged();
       return this;
     }

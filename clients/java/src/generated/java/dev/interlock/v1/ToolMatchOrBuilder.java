@@ -67,4 +67,14 @@ public interface ToolMatchOrBuilder extends
    * @return The checkResult.
    */
   boolean getCheckResult();
+
+  /**
+   * <pre>
+   * The policy has a description and a schema for it, and the caller's are the same.
+   * </pre>
+   *
+   * <code>bool pinned = 6 [json_name = "pinned"];</code>
+   * @return The pinned.
+   */
+  boolean getPinned();
 }

@@ -116,7 +116,7 @@ public enum Verdict
   }
   public static final com.google.protobuf.Descriptors.EnumDescriptor
       getDescriptor() {
-    return dev.interlock.v1.DecisionProto.getDescriptor().getEnumTypes().get(2);
+    return dev.interlock.v1.DecisionProto.getDescriptor().getEnumTypes().get(3);
   }
 
   private static final Verdict[] VALUES = values();
