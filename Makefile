@@ -13,6 +13,7 @@ APIDIFF  := bin/tools/apidiff
 GOVULN   := bin/tools/govulncheck
 KUBELINT := bin/tools/python/bin/kubernetes-validate
 CLAUDE   := bin/tools/claude-code-2.1.358/claude
+HOSTS    := bin/tools/hosts
 
 # The clients with a Makefile of their own. Each has targets here, such as test-python and lint-java.
 CLIENTS := python typescript java
@@ -31,7 +32,7 @@ RACE ?= $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/d
 WITH_SDKS  := cmd/% judge/provider%
 SEQUENTIAL := examples internal/guard% internal/policy internal/transcript
 # Nor can it see into the processes that these test.
-EXTERNAL   := e2e/faults e2e/install
+EXTERNAL   := e2e/faults e2e/install e2e/proxy
 UNRACED    := $(addprefix github.com/interlock-pdp/interlock/,$(WITH_SDKS) $(SEQUENTIAL) $(EXTERNAL))
 
 # `make lint` runs vet.
@@ -42,7 +43,7 @@ listed  = $(shell go list -e $(PACKAGES))
 export RAPID_SEED ?= 1
 export RAPID_NOFAILFILE ?= true
 
-.PHONY: build setup test test-go test-clients test-claude-code test-tutorial test-install snapshot release bench bench-growth bench-limits bench-go bench-clients breaking generate generate-go \
+.PHONY: build setup test test-go test-clients test-claude-code test-proxy-hosts test-tutorial test-install snapshot release bench bench-growth bench-limits bench-go bench-clients breaking generate generate-go \
 	lint lint-go lint-proto lint-generated lint-modules lint-deploy lint-clients vulncheck \
 	$(foreach job,setup test bench lint generate,$(call each,$(job)) $(job)-console)
 
@@ -60,7 +61,7 @@ test:
 	$(MAKE) test-go
 	$(MAKE) --jobs=2 --output-sync --keep-going test-console test-clients test-tutorial
 
-# The gateway is tested against the MCP SDKs that these two clients install.
+# The gateway and the proxy are tested against the SDKs that these two clients install.
 test-go: setup-python setup-typescript
 	$(call go-test,,$(filter $(UNRACED),$(listed)))
 	$(call go-test,$(RACE),$(filter-out $(UNRACED),$(listed)))
@@ -70,12 +71,17 @@ test-clients: $(call each,test)
 $(call each,test): test-%: build setup-%
 	$(MAKE) -C clients/$* test
 
-# The hook inside Claude Code, in a network namespace that has only loopback. It needs Linux, root and an installed
+# These two run others' agents, in a network namespace that has only loopback. They need Linux, root and an installed
 # Postgres. TESTFLAGS=-record renews the recordings that test-go replays.
+ISOLATED := unshare --net sh -c 'ip link set lo up && exec "$$@"' - env -i PATH="$$PATH"
+
 test-claude-code: build $(CLAUDE)
 	go test -c -o bin/claudecode.test ./e2e/claudecode
-	cd e2e/claudecode && unshare --net sh -c 'ip link set lo up && exec "$$@"' - env -i PATH="$$PATH" \
-		../../bin/claudecode.test -claude ../../$(CLAUDE) -interlock ../../bin/interlock $(TESTFLAGS)
+	cd e2e/claudecode && $(ISOLATED) ../../bin/claudecode.test -claude ../../$(CLAUDE) -interlock ../../bin/interlock $(TESTFLAGS)
+
+test-proxy-hosts: setup-python $(CLAUDE) $(HOSTS)/ready
+	go test -c -o bin/proxy.test ./e2e/proxy
+	cd e2e/proxy && $(ISOLATED) ../../bin/proxy.test -claude ../../$(CLAUDE) -hosts ../../$(HOSTS) $(TESTFLAGS)
 
 test-tutorial:
 	go test -vet=off -count=1 ./e2e/install -download -run TestTheTutorial
@@ -189,6 +195,12 @@ bin/tools/claude-code-%/claude:
 	mkdir -p $(@D)
 	cd $(@D) && archive=$$(npm pack --silent @anthropic-ai/claude-code-linux-$$(node -p process.arch)@$*) && \
 		tar -xzf $$archive --strip-components=1 package/claude && rm $$archive
+
+$(HOSTS)/ready:
+	npm install --prefix $(@D) --no-audit --no-fund --loglevel=error @openai/codex@0.177.4 @google/gemini-cli@0.72.0
+	python3 -m venv $(@D)/python
+	$(@D)/python/bin/pip install --quiet --disable-pip-version-check crewai==1.15.44 'pydantic-ai-slim[openai,anthropic,google]==2.31.1'
+	touch $@
 
 $(GOVULN): tools/vuln/go.mod tools/vuln/go.sum
 	GOBIN='$(CURDIR)/bin/tools' go -C tools/vuln install tool

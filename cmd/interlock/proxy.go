@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/url"
+	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -48,6 +49,7 @@ func proxyCommand() *cobra.Command {
 		config.Draft, config.Log = draftFor(host.agent), newLog(cmd, c.json, slog.LevelInfo)
 		p := proxy.New(config)
 		defer p.Drain()
+		defer runtime.KeepAlive(make([]byte, ballast/4))
 		return web.serve(cmd, p, config.Log, "serving the model proxy", "upstream", config.Upstream.Host)
 	})
 }

@@ -15,6 +15,7 @@ import (
 
 	interlock "github.com/interlock-pdp/interlock/clients/go"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/testenv/nettest"
 	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
 	"github.com/interlock-pdp/interlock/internal/testenv/servertest"
 )
@@ -31,22 +32,12 @@ func TestMain(m *testing.M) {
 	}
 	flag.Parse()
 	if *claudePath != "" {
-		if err := checkIsolation(); err != nil {
-			fmt.Fprintln(os.Stderr, err)
+		if err := nettest.OnlyLoopback(); err != nil {
+			fmt.Fprintln(os.Stderr, "use make test-claude-code:", err)
 			os.Exit(1)
 		}
 	}
 	pgtest.Main(m)
-}
-
-func checkIsolation() error {
-	interfaces, err := net.Interfaces()
-	for _, i := range interfaces {
-		if i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0 {
-			return fmt.Errorf("this network namespace has %s, and Claude Code is run only in one with nothing but loopback: use make test-claude-code", i.Name)
-		}
-	}
-	return err
 }
 
 func check(t *testing.T, err error) {

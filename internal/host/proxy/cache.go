@@ -40,3 +40,9 @@ func (c *sizedCache[V]) put(key digest.Sum, v V) {
 		c.entries.RemoveOldest()
 	}
 }
+
+func (c *sizedCache[V]) remove(key digest.Sum) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.entries.Remove(key)
+}

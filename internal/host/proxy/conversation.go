@@ -1,7 +1,6 @@
 package proxy
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -48,14 +47,8 @@ func (t turn) keys() []digest.Sum {
 
 func responseKey(seed, id string) digest.Sum { return digest.Of("response", seed, id) }
 
-func readConversation(api wire.API, items []wire.Value, seed string) (*conversation, error) {
-	c := &conversation{api: api, seed: seed, sum: digest.Of(seed), carry: transcript.Carry{Apart: true}}
-	err := c.add(items)
-	if errors.Is(err, transcript.ErrChangesEarlier) { // A second voice was heard.
-		c = &conversation{api: api, seed: seed, sum: digest.Of(seed), carry: transcript.Carry{Apart: true, Several: true}}
-		err = c.add(items)
-	}
-	return c, err
+func newConversation(api wire.API, seed string) *conversation {
+	return &conversation{api: api, seed: seed, sum: digest.Of(seed), carry: transcript.Carry{Apart: true}}
 }
 
 // add reads items in runs, each of which is the model's or is not.
@@ -71,7 +64,7 @@ func (c *conversation) add(items []wire.Value) error {
 		c.carry.Speaker = v1.Role_ROLE_UNSPECIFIED
 		messages, err := c.carry.Convert(math.MaxInt, c.api.Format(), wire.List(items[from:to]))
 		if err != nil {
-			return fmt.Errorf("from item %d of its conversation on, %w", from, err)
+			return fmt.Errorf("from item %d of its conversation on, %w", len(c.items), err)
 		}
 		c.addRun(items[from:to], withPolicyNames(c.api, messages), isModels[from])
 	}

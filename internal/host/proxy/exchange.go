@@ -99,7 +99,7 @@ func (x *exchange) read() error {
 		x.request, err = wire.ReadRequest(x.out.api, x.in.URL, body)
 	}
 	if err == nil {
-		x.conversation, err = readConversation(x.request.API, x.request.Items, x.caller.seed())
+		x.conversation, err = x.starts.read(x.request.API, x.request.Items, x.caller.seed())
 	}
 	if err != nil {
 		return refuse(final, "invalid_request", "The request cannot be checked: %v.", err)
@@ -208,19 +208,23 @@ func (x *exchange) deliver(ctx context.Context, a *attempt) error {
 		return err
 	}
 	shown := slices.Concat(x.screen.shown, rest)
-	x.reportUsage(ctx, a, x.remember(a, shown))
+	relayed, stream := x.remember(a, shown), x.out.stream
 	x.noteDelegations(a)
-
-	switch stream := x.out.stream; {
-	case stream != nil:
-		var last []byte
+	if stream != nil {
+		var parts []byte
 		for _, part := range rest {
 			if part == x.screen.notice {
 				stream.Resume()
 			}
-			last = append(last, stream.Whole(part)...)
+			parts = append(parts, stream.Whole(part)...)
 		}
-		x.out.write(append(last, stream.Close(a.Reply, shown, x.earlier)...))
+		x.out.write(parts)
+	}
+	// The reply does not end before Interlock has it, since the next request may go to another proxy.
+	x.reportUsage(ctx, a, relayed)
+	switch {
+	case stream != nil:
+		x.out.write(stream.Close(a.Reply, shown, x.earlier))
 	case x.isAsWritten(a, shown):
 		x.out.write(a.text)
 	default:

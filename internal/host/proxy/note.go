@@ -106,7 +106,7 @@ func (x *exchange) restore() (err error) {
 	restored := x.conversation
 	if isChanged {
 		x.request.SetItems(items)
-		restored, err = readConversation(x.request.API, items, "")
+		restored, err = x.starts.read(x.request.API, items, x.caller.seed())
 	}
 	if err == nil {
 		err = x.makeHistory(restored.messages)

@@ -47,6 +47,7 @@ type Proxy struct {
 	transport *http.Transport
 	reports   reports.Outbox
 
+	starts      starts
 	replies     *replies
 	delegations *delegations
 	// redacted has each result's text as the model may read it.
@@ -63,7 +64,7 @@ func New(c Config) *Proxy {
 	transport.MaxIdleConnsPerHost = transport.MaxIdleConns
 	done, _ := lru.New[digest.Sum, struct{}](mostDone) // Its size is positive.
 	return &Proxy{
-		Config: c, transport: transport, done: done, replies: newReplies(cacheBytes), delegations: newDelegations(),
+		Config: c, transport: transport, done: done, starts: newStarts(cacheBytes), replies: newReplies(cacheBytes), delegations: newDelegations(),
 		redacted: newSizedCache(cacheBytes, func(text string) int { return len(text) }),
 	}
 }

@@ -1,7 +1,8 @@
-// Package nettest lets a test go beyond loopback without leaving its machine.
+// Package nettest tells a test what lies beyond loopback on its own machine.
 package nettest
 
 import (
+	"fmt"
 	"net"
 	"testing"
 )
@@ -21,4 +22,15 @@ func OwnIP(t testing.TB) string {
 	}
 	t.Skip("this machine has only loopback")
 	return ""
+}
+
+// OnlyLoopback returns an error if a program started from here could reach a network.
+func OnlyLoopback() error {
+	interfaces, err := net.Interfaces()
+	for _, i := range interfaces {
+		if i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0 {
+			return fmt.Errorf("this network namespace has %s, and others' agents are run only in one with nothing but loopback", i.Name)
+		}
+	}
+	return err
 }

@@ -106,7 +106,7 @@ export class Timeline {
     const title = link(href(['decisions', d.audit_id]), d.proposal ? code(titleOf(d)) : titleOf(d));
     this.#decisions.set(d.audit_id, d);
     this.#show(d.output ? (d.output.shown ?? d.output.text) : d.response?.feedback);
-    if (!d.proposal && !d.output) return void this.#row('minor', [title, ': ', d.offered_tools?.join(', ') ?? 'none']);
+    if (!d.proposal && !d.output) return void this.#row('minor', [title, ': ', d.response?.reason ?? d.offered_tools?.join(', ') ?? 'none']);
     this.#row(`decided.${toneOf(d.response?.verdict)}`, [
       row(verdict(d.response?.verdict), title, remarks(d)),
       d.proposal && !d.erased && longText(d.proposal.arguments || '{}'),
