@@ -106,7 +106,8 @@ func New(c Config) (*Client, error) {
 	reconnect := grpc.ConnectParams{Backoff: grpcbackoff.Config{BaseDelay: 100 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second}, MinConnectTimeout: 5 * time.Second}
 	options := []grpc.DialOption{
 		grpc.WithTransportCredentials(security), grpc.WithPerRPCCredentials(headers{"Bearer " + c.Key}),
-		grpc.WithConnectParams(reconnect), grpc.WithDisableServiceConfig(), grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
+		grpc.WithConnectParams(reconnect), grpc.WithDisableServiceConfig(),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32), grpc.ForceCodecV2(newExactCodec())),
 	}
 	if transport.IsLoopback(c.Address()) {
 		options = append(options, grpc.WithNoProxy()) // A proxy may be another machine.

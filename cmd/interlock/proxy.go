@@ -5,7 +5,6 @@ import (
 	"errors"
 	"log/slog"
 	"net/url"
-	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -49,7 +48,6 @@ func proxyCommand() *cobra.Command {
 		config.Draft, config.Log = draftFor(host.agent), newLog(cmd, c.json, slog.LevelInfo)
 		p := proxy.New(config)
 		defer p.Drain()
-		defer runtime.KeepAlive(make([]byte, ballast/4))
 		return web.serve(cmd, p, config.Log, "serving the model proxy", "upstream", config.Upstream.Host)
 	})
 }
