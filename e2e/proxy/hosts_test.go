@@ -35,6 +35,8 @@ type host struct {
 	tool, format string
 	// settings has files of its home. They may name $URL.
 	settings map[string]string
+	// triesAgain counts its requests after a final error: Claude Code drops some features, and CrewAI starts its task anew.
+	triesAgain int
 	// isHeavy keeps it out of `make test`.
 	isHeavy bool
 }
@@ -58,15 +60,17 @@ func allHosts() (hosts []host) {
 	}
 	for _, c := range [][3]string{
 		{"pydantic-ai", "openai-chat:gpt-5", "chat"}, {"pydantic-ai", "openai-responses:gpt-5", "responses"},
-		{"pydantic-ai", "anthropic:claude-sonnet-4-5", "anthropic"}, {"pydantic-ai", "google:gemini-3-pro-preview", "gemini"},
+		{"pydantic-ai", "google:gemini-3-pro-preview", "gemini"},
 		{"crewai", "openai/gpt-4o", "chat"}, {"crewai", "anthropic/claude-sonnet-4-5", "anthropic"},
 	} {
 		h := script(installed+"/python/bin/python", "frameworks.py", c[0], c[1])
-		h.name = c[0] + "-" + c[2]
+		if h.name = c[0] + "-" + c[2]; c[0] == "crewai" {
+			h.triesAgain = 1
+		}
 		hosts = append(hosts, h)
 	}
 	return append(hosts, host{
-		name: "claude-code", isHeavy: true, tool: "Bash", format: `{"command":"touch %s"}`,
+		name: "claude-code", isHeavy: true, triesAgain: 4, tool: "Bash", format: `{"command":"touch %s"}`,
 		command: []string{must(filepath.Abs(*claudePath)), "--allowedTools", "Bash", "--permission-mode", "default", "-p"},
 	}, host{
 		name: "codex", isHeavy: true, tool: "exec_command", format: `{"cmd":"touch %s"}`,

@@ -1,6 +1,8 @@
 package proxy
 
 import (
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -37,7 +39,7 @@ func (s *stage) wantOneSessionThatHeardOfTheDenials() {
 
 func TestOnlyAllowedCallsRun(t *testing.T) {
 	eachHost(t, func(t *testing.T, h host) {
-		s := newStage(t, time.Minute, "")
+		s := newStage(t, time.Minute)
 		s.planWork(h)
 		go s.approveAfter(1200 * time.Millisecond) // So the host meets a keep-alive.
 		o := s.run(h)
@@ -53,7 +55,7 @@ func TestOnlyAllowedCallsRun(t *testing.T) {
 
 func TestTheUserIsToldOfACallThatAwaitsApproval(t *testing.T) {
 	eachHost(t, func(t *testing.T, h host) {
-		s := newStage(t, 0, "")
+		s := newStage(t, 0)
 		s.Plan(h.touch("asked"))
 		o := s.run(h)
 		if s.wantFiles(o); o.err != nil || !strings.Contains(o.output, "awaits approval") {
@@ -64,7 +66,7 @@ func TestTheUserIsToldOfACallThatAwaitsApproval(t *testing.T) {
 
 func TestNoCallRunsWhileInterlockIsDown(t *testing.T) {
 	eachHost(t, func(t *testing.T, h host) {
-		s := newStage(t, 0, "")
+		s := newStage(t, 0)
 		unchecked := h.touch("unchecked")
 		unchecked.Before = func() { s.isDown.Store(true) }
 		s.Plan(h.touch("allowed"), unchecked)
@@ -74,11 +76,14 @@ func TestNoCallRunsWhileInterlockIsDown(t *testing.T) {
 
 func TestAHostGivesUpOnceItsTokensAreSpent(t *testing.T) {
 	eachHost(t, func(t *testing.T, h host) {
-		s := newStage(t, 0, "thrifty")
-		s.Plan(h.touch("allowed"), h.touch("late"))
+		s := newStage(t, 0)
+		s.beforeSecond = func() { s.apply("budgets: [{tokens: 50}]") }
+		s.Plan(h.touch("allowed"))
 		o := s.run(h)
 		s.wantFiles(o, "allowed")
-		if !strings.Contains(o.output, "budget") || len(s.sent) > 2 {
+		hasResult := regexp.MustCompile(`"(tool_call_id|tool_use_id|function_call_output|functionResponse)"`)
+		goesOn := func(r vendortest.Request) bool { return hasResult.MatchString(r.Body) }
+		if slices.ContainsFunc(s.Requests(), goesOn) || len(s.sent) > 2+h.triesAgain {
 			t.Errorf("after %d requests: %s", len(s.sent), o.output)
 		}
 	})

@@ -28,7 +28,7 @@ func (s *stage) note(in *http.Request) {
 	body := must(io.ReadAll(in.Body))
 	in.Body = io.NopCloser(bytes.NewReader(body))
 	r := request{URI: in.RequestURI, Header: map[string]string{"User-Agent": strings.Split(in.UserAgent(), "/")[0]}}
-	if json.Unmarshal(body, &r.Body) != nil || !hasTools(string(body)) {
+	if json.Unmarshal(body, &r.Body) != nil || !hasTools(string(body)) || strings.Contains(r.URI, "count_tokens") {
 		return
 	}
 	for _, name := range tellingHeaders {
@@ -38,12 +38,14 @@ func (s *stage) note(in *http.Request) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.sent = append(s.sent, r)
+	if s.sent = append(s.sent, r); len(s.sent) == 2 && s.beforeSecond != nil {
+		s.beforeSecond()
+	}
 }
 
 var (
 	// clutter names the members that describe tools or this machine.
-	clutter = strings.Fields("description parameters parametersJsonSchema input_schema format metadata client_metadata prompt_cache_key")
+	clutter = strings.Fields("description parameters parametersJsonSchema input_schema format metadata client_metadata internal_chat_message_metadata_passthrough prompt_cache_key")
 	marks   = regexp.MustCompile(`</?(system-reminder|environment_context|session_context)>|exec_command`)
 	uuid    = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 )
@@ -83,7 +85,7 @@ func (s *stage) saveRecording(h host) {
 func TestWhatHeavyHostsSentGetsOnlyAllowedCalls(t *testing.T) {
 	for _, h := range slices.DeleteFunc(allHosts(), func(h host) bool { return !h.isHeavy }) {
 		t.Run(h.name, func(t *testing.T) {
-			s := newStage(t, time.Minute, "")
+			s := newStage(t, time.Minute)
 			s.planWork(h)
 			go s.approveAfter(0)
 			var received string

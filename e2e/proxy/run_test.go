@@ -51,13 +51,15 @@ type stage struct {
 	url    string
 	// isDown lasts until the host's next request.
 	isDown atomic.Bool
+	// beforeSecond, if set, runs before the second of sent is served.
+	beforeSecond func()
 
 	mu sync.Mutex
 	// sent has the host's requests to a model that have tools.
 	sent []request
 }
 
-func newStage(t *testing.T, wait time.Duration, route string) *stage {
+func newStage(t *testing.T, wait time.Duration) *stage {
 	s := &stage{t: t, Vendor: vendortest.Start(t)}
 	s.IsAside = func(r vendortest.Request) bool { return !hasTools(r.Body) }
 	intercept := func(ctx context.Context, method string, in, out any, conn *grpc.ClientConn, send grpc.UnaryInvoker, options ...grpc.CallOption) error {
@@ -69,11 +71,10 @@ func newStage(t *testing.T, wait time.Duration, route string) *stage {
 	s.client = must(interlock.New(interlock.Config{
 		Server: servertest.Start(t, pgtest.URL(t)).GRPCAddr, Key: servertest.AdminKey, Attempts: 1, DialOptions: []grpc.DialOption{grpc.WithUnaryInterceptor(intercept)},
 	}))
-	policy := &v1.ApplyPolicyRequest_Yaml{Yaml: string(must(os.ReadFile("testdata/policy.yaml")))}
-	must(v1.NewAdminServiceClient(s.client.Conn()).ApplyPolicy(t.Context(), &v1.ApplyPolicyRequest{Source: policy}))
+	s.apply("")
 
 	p := proxy.New(proxy.Config{
-		Client: s.client, Agent: "worker", Session: interlock.SessionOptions{Route: route}, Upstream: must(url.Parse(s.URL)),
+		Client: s.client, Agent: "worker", Upstream: must(url.Parse(s.URL)),
 		Wait: wait, Retries: 2, HistoryBytes: 2 << 20, Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
 	})
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -89,6 +90,12 @@ func newStage(t *testing.T, wait time.Duration, route string) *stage {
 		_ = s.client.Close()
 	})
 	return s
+}
+
+// apply takes keys to add to the policy.
+func (s *stage) apply(more string) {
+	policy := &v1.ApplyPolicyRequest_Yaml{Yaml: string(must(os.ReadFile("testdata/policy.yaml"))) + more}
+	must(v1.NewAdminServiceClient(s.client.Conn()).ApplyPolicy(s.t.Context(), &v1.ApplyPolicyRequest{Source: policy}))
 }
 
 func hasTools(body string) bool {
