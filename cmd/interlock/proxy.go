@@ -5,6 +5,8 @@ import (
 	"errors"
 	"log/slog"
 	"net/url"
+	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -46,6 +48,9 @@ func proxyCommand() *cobra.Command {
 		config.Client, config.Agent, config.Session, config.HistoryBytes = c.agents, host.agent, host.session(), host.historyBytes
 		config.PrincipalHeader, config.RolesHeader, config.Retries = web.principalHeader, web.rolesHeader, int(*retries)
 		config.Draft, config.Log = draftFor(host.agent), newLog(cmd, c.json, slog.LevelInfo)
+		if os.Getenv("GOGC") == "" { // Open streams hold their conversations for long, and by default the heap grows to twice that.
+			debug.SetGCPercent(60)
+		}
 		p := proxy.New(config)
 		defer p.Drain()
 		return web.serve(cmd, p, config.Log, "serving the model proxy", "upstream", config.Upstream.Host)

@@ -97,7 +97,7 @@ func TestAReplyMayHaveMoreCallsThanABatch(t *testing.T) {
 }
 
 func TestACallIsHeldUntilAPersonApproves(t *testing.T) {
-	eachWay(t, policy, func(t *testing.T, r *rig, a *agent) {
+	eachWay(t, policy, func(_ *testing.T, r *rig, a *agent) {
 		r.Wait = time.Minute
 		r.restart()
 		var approver sync.WaitGroup

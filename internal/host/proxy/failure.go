@@ -36,7 +36,7 @@ func (r *refusal) write(w http.ResponseWriter, api wire.API) {
 		w.Header().Set("X-Should-Retry", "false")
 	}
 	w.WriteHeader(r.status)
-	_, _ = w.Write(r.body(api))
+	_, _ = w.Write(r.body(api)) //nolint:gosec // It is JSON, and is served as that.
 }
 
 // A vendorFailure is an answer with the status of an error.

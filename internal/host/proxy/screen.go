@@ -97,7 +97,8 @@ func (x *exchange) say(ctx context.Context, part *wire.Part, more string, isLast
 }
 
 func (x *exchange) endPart(ctx context.Context, part *wire.Part) (err error) {
-	s, checked := &x.screen, part
+	s := &x.screen
+	var checked *wire.Part
 	if text := s.sentences[part]; text != nil {
 		if err := x.say(ctx, part, "", true); err != nil {
 			return err

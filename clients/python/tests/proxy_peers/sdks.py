@@ -58,7 +58,8 @@ def messages(prompt, streams):
 
     api = anthropic.Anthropic().messages
     turns = [{"role": "user", "content": prompt}]
-    request = {"model": "m", "max_tokens": 1000, "messages": turns, "tools": [{"name": "touch", "input_schema": SCHEMA}]}
+    tools = [{"name": "touch", "input_schema": SCHEMA}]
+    request = {"model": "m", "max_tokens": 1000, "messages": turns, "tools": tools}
     while True:
         if streams:
             with api.stream(**request) as stream:

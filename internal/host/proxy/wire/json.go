@@ -10,11 +10,11 @@ import (
 	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
 
-// These are JSON as it was written.
-type (
-	Value  = rawjson.Value
-	Object = rawjson.Object
-)
+// A Value is JSON as it was written.
+type Value = rawjson.Value
+
+// An Object is one level of such a value.
+type Object = rawjson.Object
 
 var (
 	null      = Value("null")
@@ -60,7 +60,7 @@ func itemsOf(v Value) (items []Value) {
 		return []Value{v}
 	}
 	s := rawjson.Scan(v)
-	defer s.Close() //nolint:errcheck // It has been read before.
+	defer s.Close()
 	for s.Next(); s.More(); {
 		items = append(items, s.Value())
 	}
