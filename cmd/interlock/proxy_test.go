@@ -43,5 +43,5 @@ func TestTheProxyLeadsFromNoPolicyToADraftThatHoldsAnInjectedCall(t *testing.T) 
 
 func TestTheProxyNamesABadFlag(t *testing.T) {
 	expect(t, 2, "proxy --agent a --upstream api.openai.com", "in full")
-	expect(t, 2, `proxy --agent a --upstream http://127.0.0.1:1 --key k --outside "two words"`, "a tag's name")
+	expect(t, 2, `proxy --agent a --upstream http://127.0.0.1:1 --key a-key-of-sixteen-characters --outside "two words"`, "a tag's name")
 }

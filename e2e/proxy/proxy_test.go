@@ -82,7 +82,9 @@ func TestAHostGivesUpOnceItsTokensAreSpent(t *testing.T) {
 		o := s.run(h)
 		s.wantFiles(o, "allowed")
 		hasResult := regexp.MustCompile(`"(tool_call_id|tool_use_id|function_call_output|functionResponse)"`)
-		goesOn := func(r vendortest.Request) bool { return hasResult.MatchString(r.Body) }
+		goesOn := func(r vendortest.Request) bool {
+			return hasResult.MatchString(r.Body) && !strings.Contains(r.URI, "count_tokens")
+		}
 		if slices.ContainsFunc(s.Requests(), goesOn) || len(s.sent) > 2+h.triesAgain {
 			t.Errorf("after %d requests: %s", len(s.sent), o.output)
 		}

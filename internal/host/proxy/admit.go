@@ -38,10 +38,7 @@ func (x *exchange) admit(ctx context.Context) (err error) {
 	}
 	x.screen = screen{guarding: x.offer.Guarding}
 
-	matches := make(map[string]*v1.ToolMatch, len(names))
-	for i, name := range names {
-		matches[name] = x.offer.Matches[i]
-	}
+	matches := x.matchesOf(names)
 	if err := x.filterTools(matches); err != nil {
 		return err
 	}
@@ -75,10 +72,7 @@ func (x *exchange) historyWith(more []*v1.Message) interlock.History {
 }
 
 func (x *exchange) beforeModel(ctx context.Context, names []string, more []*v1.Message) (*v1.ResolveToolsResponse, error) {
-	tools := make([]*v1.Tool, len(names))
-	for i, name := range names {
-		tools[i] = &v1.Tool{Name: name}
-	}
+	tools := toolsNamed(names)
 	offer, err := x.session.BeforeModel(ctx, tools, x.historyWith(more))
 	if e, _ := errors.AsType[*interlock.Error](err); e != nil && x.continues != "" && (e.Reason == "HISTORY_UNKNOWN" || e.Reason == "OVER_LIMIT") {
 		x.continues = "" // The session still remembers what that history showed.

@@ -168,6 +168,27 @@ func TestResultsAreRedactedBeforeTheModelReadsThem(t *testing.T) {
 	})
 }
 
+func TestACountOfTokensShowsTheVendorNothingThatIsRedacted(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.apply(policy + "output: {redact: [email], results: [customer]}\n")
+	const contents = `{"contents":[{"role":"model","parts":[{"functionCall":{"name":"customer"}}]},
+		{"role":"user","parts":[{"functionResponse":{"name":"customer","response":{"mail":"kim@example.com"}}}]}]}`
+	for _, c := range [][2]string{
+		{"/v1beta/models/m:countTokens", contents},
+		{"/v1beta/models/m:countTokens", `{"generateContentRequest":` + contents + `}`},
+		{"/v1/responses/input_tokens", `{"input":[{"type":"function_call","call_id":"c","name":"customer"},{"type":"function_call_output","call_id":"c","output":"kim@example.com"}]}`},
+		{"/v1/messages/count_tokens", `{"messages":[{"role":"assistant","content":[{"type":"tool_use","id":"c","name":"customer","input":{}}]},
+			{"role":"user","content":[{"type":"tool_result","tool_use_id":"c","content":"kim@example.com"}]}]}`},
+	} {
+		if response, body := r.do(http.MethodPost, c[0], c[1], http.Header{}); response.StatusCode != http.StatusOK {
+			t.Fatalf("%s: %s", c[0], body)
+		}
+		wantIn(t, r.Last().Body, "[EMAIL]")
+		wantNotIn(t, r.Last().Body, "kim@")
+	}
+}
+
 func TestWhatAnMCPServerSaysOfItsToolsTaintsUnlessThePolicyHasIt(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)

@@ -79,6 +79,8 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuse(http.StatusForbidden, "origin_refused", "A web page on another host may not call the proxy.").write(w, wire.Likely(r))
 	case !web.NamesPrincipal(r.Header, p.PrincipalHeader):
 		refuse(http.StatusUnauthorized, "principal_required", "The request needs one %s header.", p.PrincipalHeader).write(w, wire.Likely(r))
+	case api != nil && isHarmless:
+		p.count(w, r, api)
 	case api != nil:
 		p.exchange(w, r, api)
 	case isHarmless:

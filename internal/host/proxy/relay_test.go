@@ -78,7 +78,7 @@ func TestOnlyRoutesThatGiveNoUncheckedCallAreRelayed(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	for route, want := range map[string]int{
-		"GET /v1/models": 200, "POST /v1/embeddings": 200, "POST /v1/messages/count_tokens": 200, "POST /v1beta/models/m:countTokens": 200,
+		"GET /v1/models": 200, "POST /v1/embeddings": 200,
 		"POST /v1/batches": 403, "POST /v1/messages/batches": 403, "POST /v1beta/models/m:batchGenerateContent": 403, "POST /v1/completions": 403,
 		"GET /v1/responses/resp_1": 403, "GET /v1/files/f/content": 403, "POST /v1/threads/t/runs": 403, "POST /api/chat": 403, "POST /v1/realtime/calls": 403,
 		"POST /v1/chat/completions/": 403, "GET /v1/models/../responses/resp_1": 403, "POST /v1/chat/completions%3F/embeddings": 403,

@@ -44,7 +44,10 @@ func (gemini) readRequest(r *Request) error {
 	route := geminiRoute.FindStringSubmatch(r.url.Path)
 	r.Model, r.IsStream = route[1], route[2] == "streamGenerateContent"
 	r.isArray = r.IsStream && cmp.Or(r.url.Query().Get("alt"), r.url.Query().Get("$alt")) != "sse"
-	if r.Items = itemsOf(r.body.Get("contents")); r.Items == nil {
+	if counted(r.body) != nil && (route[2] != "countTokens" || r.body.Get("contents") != nil) {
+		return errors.New(`"generateContentRequest" is only for a count of tokens, in place of "contents"`)
+	}
+	if r.Items = itemsOf(orElse(counted(r.body), r.body).Get("contents")); r.Items == nil {
 		return errors.New(`the request has no "contents"`)
 	}
 	if system := rawjson.Parse(either(r.body, "systemInstruction")); system != nil {
@@ -56,7 +59,13 @@ func (gemini) readRequest(r *Request) error {
 	return nil
 }
 
+// counted returns the request that one for a count of tokens wraps, or nil.
+func counted(body Object) Object { return rawjson.Parse(either(body, "generateContentRequest")) }
+
 func (gemini) withItems(r *Request, items []Value) Object {
+	if inner := counted(r.body); inner != nil {
+		return r.body.With(spelt(r.body, "generateContentRequest"), inner.With("contents", List(items)))
+	}
 	return r.body.With("contents", List(items))
 }
 

@@ -51,16 +51,16 @@ var (
 )
 
 var (
-	geminiRoute = regexp.MustCompile(`([^/:]+):(generateContent|streamGenerateContent)$`)
+	geminiRoute = regexp.MustCompile(`([^/:]+):(generateContent|streamGenerateContent|countTokens)$`)
 	// harmless matches the other routes that can give no tool call.
 	harmless = regexp.MustCompile(`^(GET|HEAD) .*/models(/.+)?$` +
-		`|^POST .*(/embeddings|/moderations|/messages/count_tokens|/responses/input_tokens|:countTokens|:embedContent|:batchEmbedContents)$` +
+		`|^POST .*(/embeddings|/moderations|:embedContent|:batchEmbedContents)$` +
 		`|^POST .*/(audio/(speech|transcriptions|translations)|images/(generations|edits|variations))$` +
 		`|^(GET|POST|PUT|DELETE) .*/files(/[^/:]+)?$` +
 		`|^HEAD /(api/hello)?$`)
 )
 
-// Route returns the API that a request speaks. If there is none, it reports whether the request can give no tool call.
+// Route returns the API whose conversation a request holds, or nil. It reports whether the request can give no tool call.
 func Route(r *http.Request) (api API, isHarmless bool) {
 	// A server might take any other spelling for another route.
 	name := r.URL.Path
@@ -75,8 +75,12 @@ func Route(r *http.Request) (api API, isHarmless bool) {
 		return Responses, false
 	case strings.HasSuffix(name, "/messages") && !strings.Contains(name, "/threads/"):
 		return Anthropic, false
+	case strings.HasSuffix(name, "/messages/count_tokens"):
+		return Anthropic, true
+	case strings.HasSuffix(name, "/responses/input_tokens"):
+		return Responses, true
 	case geminiRoute.MatchString(name):
-		return Gemini, false
+		return Gemini, strings.HasSuffix(name, ":countTokens")
 	}
 	return nil, harmless.MatchString(r.Method + " " + name)
 }
