@@ -38,7 +38,7 @@ func TestTheProxyLeadsFromNoPolicyToADraftThatHoldsAnInjectedCall(t *testing.T) 
 		t.Errorf("the client got %s", reply)
 	}
 	expect(t, 0, "audit verify")
-	expect(t, 0, "backtest policy.yaml", "No verdict would change")
+	expect(t, 0, "backtest policy.yaml", "Of 2 decisions, 0 would be stricter and 0 less strict.")
 }
 
 func TestTheProxyNamesABadFlag(t *testing.T) {
