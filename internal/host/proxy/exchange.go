@@ -102,7 +102,7 @@ func (x *exchange) read() error {
 		x.conversation, err = x.starts.read(x.request.API, x.request.Items, x.caller.seed())
 	}
 	if err != nil {
-		return refuse(final, "invalid_request", "The request cannot be checked: %v.", err)
+		return uncheckable(err)
 	}
 	x.tools = x.request.Tools()
 	if x.request.IsStream {

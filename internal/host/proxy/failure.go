@@ -50,6 +50,10 @@ func (f *vendorFailure) Error() string {
 	return fmt.Sprintf("the vendor answered with status %d", f.status)
 }
 
+func uncheckable(cause error) *refusal {
+	return refuse(final, "invalid_request", "The request cannot be checked: %v.", cause)
+}
+
 func unreadable(cause error) *refusal {
 	return refuse(http.StatusBadGateway, "reply_unreadable", "The model's reply was withheld, because it could not be read: %v.", cause)
 }

@@ -112,7 +112,7 @@ func (x *exchange) restore() (err error) {
 		err = x.makeHistory(restored.messages)
 	}
 	if err != nil {
-		return refuse(final, "invalid_request", "The request cannot be checked: %v.", err)
+		return uncheckable(err)
 	}
 	return nil
 }

@@ -61,12 +61,13 @@ func (x *exchange) latestReply() (*relayed, []*v1.Message) {
 
 // redactResults changes each result that the policy asks for, as often as the client sends it, and always in the same way.
 func (x *exchange) redactResults(ctx context.Context, matches map[string]*v1.ToolMatch) (err error) {
-	at := slices.IndexFunc(x.toolNames(), func(name string) bool { return matches[name].GetCheckResult() })
+	names := x.toolNames()
+	at := slices.IndexFunc(names, func(name string) bool { return matches[name].GetCheckResult() })
 	if at < 0 {
 		return nil
 	}
 	// A result whose tool is not known may be of one that is redacted, as may one whose ID two calls have.
-	anyRedacted, toolOf := x.toolNames()[at], map[string]string{}
+	anyRedacted, toolOf := names[at], map[string]string{}
 	for _, m := range x.history {
 		for _, c := range m.ToolCalls {
 			if !matches[toolOf[c.CallId]].GetCheckResult() {
