@@ -49,8 +49,16 @@ func (c *compiler) compileLets() {
 	var issues map[string][]rules.Issue
 	c.env, issues = rules.NewEnv(c.Source.Let, names)
 	c.compileAssumptions()
+	c.compilePrograms()
 	for _, name := range slices.Sorted(maps.Keys(issues)) {
 		c.reportIssues("let."+name, "let "+name, issues[name])
+	}
+}
+
+func (c *compiler) compilePrograms() {
+	faults := c.env.Describe(c.Source.Programs)
+	for _, name := range slices.Sorted(maps.Keys(faults)) {
+		c.errorf("programs."+name, "the program %q: %v", name, faults[name])
 	}
 }
 

@@ -21,6 +21,7 @@ func init() {
 		needsScope: true,
 		shape: record(fields{
 			"scheme": schemeShape, "host": hostShape, "port": stringShape, "path": pathShape, "query": stringShape, "bare": stringShape,
+			"params": objectShape,
 		}),
 	})
 }
@@ -50,6 +51,7 @@ func (s *Scope) parseURL(link string) (map[string]any, error) {
 	authority, path, rest := splitLink(link)
 	return map[string]any{
 		"scheme": u.Scheme, "host": s.env.punycode.spell(host), "port": port, "query": canonicalQuery(u.RawQuery),
+		"params": &lazy{compute: func() any { return paramsOf(u.RawQuery) }},
 		"path": &lazy{compute: func() any {
 			strict, lenient, ok := readPath(path)
 			if !ok {
@@ -121,4 +123,17 @@ func canonicalQuery(query string) string {
 		}
 		return escape
 	})
+}
+
+// paramsOf gives a list for each name, since servers differ in which of a repeated one they take.
+func paramsOf(query string) any {
+	values, err := url.ParseQuery(query)
+	if err != nil {
+		return types.NewErr("url: servers read the link's query in different ways")
+	}
+	params := make(map[string]any, len(values))
+	for name, list := range values {
+		params[name] = list
+	}
+	return params
 }

@@ -31,6 +31,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/provenance"
+	"github.com/interlock-pdp/interlock/internal/shell"
 )
 
 // An Env holds the named expressions of one policy. Compile and Check are not safe for
@@ -42,7 +43,8 @@ type Env struct {
 	compiled map[string]*Expr // by source, since policies repeat themselves
 	reported map[site]bool    // the issues that a let has on its own
 
-	assume *v1.Assumptions
+	assume   *v1.Assumptions
+	programs *shell.Programs
 
 	// These are learnt from the literals of every expression.
 	punycode  punycodeLabels

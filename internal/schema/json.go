@@ -53,6 +53,12 @@ func ParseValue(text string) (any, bool) {
 	return value, fault == nil
 }
 
+// ParseExact is ParseValue that refuses what ParseArguments does.
+func ParseExact(text string) (any, bool) {
+	value, fault := parse(text, maxValueDepth, true)
+	return value, fault == nil
+}
+
 const maxValueDepth = 1000
 
 type parser struct {

@@ -155,9 +155,11 @@ type Policy struct {
 	Constraints []*Constraint     `protobuf:"bytes,13,rep,name=constraints,proto3" json:"constraints,omitempty"`
 	Tests       []*PolicyTest     `protobuf:"bytes,14,rep,name=tests,proto3" json:"tests,omitempty"`
 	// Warnings that the author has weighed and does not want to see again.
-	LintIgnore    []*LintIgnore `protobuf:"bytes,15,rep,name=lint_ignore,json=lintIgnore,proto3" json:"lint_ignore,omitempty"`
-	Output        *Output       `protobuf:"bytes,16,opt,name=output,proto3" json:"output,omitempty"`
-	Assume        *Assumptions  `protobuf:"bytes,17,opt,name=assume,proto3" json:"assume,omitempty"`
+	LintIgnore []*LintIgnore `protobuf:"bytes,15,rep,name=lint_ignore,json=lintIgnore,proto3" json:"lint_ignore,omitempty"`
+	Output     *Output       `protobuf:"bytes,16,opt,name=output,proto3" json:"output,omitempty"`
+	Assume     *Assumptions  `protobuf:"bytes,17,opt,name=assume,proto3" json:"assume,omitempty"`
+	// What programs do with their words, for the rule `shell`, by a program's name and any sub-command.
+	Programs      map[string]string `protobuf:"bytes,18,rep,name=programs,proto3" json:"programs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -307,6 +309,13 @@ func (x *Policy) GetOutput() *Output {
 func (x *Policy) GetAssume() *Assumptions {
 	if x != nil {
 		return x.Assume
+	}
+	return nil
+}
+
+func (x *Policy) GetPrograms() map[string]string {
+	if x != nil {
+		return x.Programs
 	}
 	return nil
 }
@@ -1470,7 +1479,7 @@ var File_interlock_v1_policy_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\n" +
-	"\x19interlock/v1/policy.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\x1a\x19interlock/v1/output.proto\x1a\x17interlock/v1/tool.proto\"\xe2\b\n" +
+	"\x19interlock/v1/policy.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\x1a\x19interlock/v1/output.proto\x1a\x17interlock/v1/tool.proto\"\xdf\t\n" +
 	"\x06Policy\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12&\n" +
 	"\x04mode\x18\x02 \x01(\x0e2\x12.interlock.v1.ModeR\x04mode\x12\x16\n" +
@@ -1490,7 +1499,8 @@ const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\vlint_ignore\x18\x0f \x03(\v2\x18.interlock.v1.LintIgnoreR\n" +
 	"lintIgnore\x12,\n" +
 	"\x06output\x18\x10 \x01(\v2\x14.interlock.v1.OutputR\x06output\x121\n" +
-	"\x06assume\x18\x11 \x01(\v2\x19.interlock.v1.AssumptionsR\x06assume\x1aO\n" +
+	"\x06assume\x18\x11 \x01(\v2\x19.interlock.v1.AssumptionsR\x06assume\x12>\n" +
+	"\bprograms\x18\x12 \x03(\v2\".interlock.v1.Policy.ProgramsEntryR\bprograms\x1aO\n" +
 	"\n" +
 	"RolesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
@@ -1502,6 +1512,9 @@ const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a;\n" +
+	"\rProgramsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x94\x02\n" +
 	"\vAssumptions\x12\x1f\n" +
@@ -1637,7 +1650,7 @@ func file_interlock_v1_policy_proto_rawDescGZIP() []byte {
 }
 
 var file_interlock_v1_policy_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_interlock_v1_policy_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_interlock_v1_policy_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_interlock_v1_policy_proto_goTypes = []any{
 	(UndeclaredTools)(0),          // 0: interlock.v1.UndeclaredTools
 	(Otherwise)(0),                // 1: interlock.v1.Otherwise
@@ -1659,54 +1672,56 @@ var file_interlock_v1_policy_proto_goTypes = []any{
 	nil,                           // 17: interlock.v1.Policy.ScopesEntry
 	nil,                           // 18: interlock.v1.Policy.LetEntry
 	nil,                           // 19: interlock.v1.Policy.LabelsEntry
-	(Mode)(0),                     // 20: interlock.v1.Mode
-	(*Tool)(nil),                  // 21: interlock.v1.Tool
-	(*durationpb.Duration)(nil),   // 22: google.protobuf.Duration
-	(*Output)(nil),                // 23: interlock.v1.Output
-	(*Principal)(nil),             // 24: interlock.v1.Principal
-	(*timestamppb.Timestamp)(nil), // 25: google.protobuf.Timestamp
-	(Verdict)(0),                  // 26: interlock.v1.Verdict
-	(*structpb.Struct)(nil),       // 27: google.protobuf.Struct
+	nil,                           // 20: interlock.v1.Policy.ProgramsEntry
+	(Mode)(0),                     // 21: interlock.v1.Mode
+	(*Tool)(nil),                  // 22: interlock.v1.Tool
+	(*durationpb.Duration)(nil),   // 23: google.protobuf.Duration
+	(*Output)(nil),                // 24: interlock.v1.Output
+	(*Principal)(nil),             // 25: interlock.v1.Principal
+	(*timestamppb.Timestamp)(nil), // 26: google.protobuf.Timestamp
+	(Verdict)(0),                  // 27: interlock.v1.Verdict
+	(*structpb.Struct)(nil),       // 28: google.protobuf.Struct
 }
 var file_interlock_v1_policy_proto_depIdxs = []int32{
-	20, // 0: interlock.v1.Policy.mode:type_name -> interlock.v1.Mode
+	21, // 0: interlock.v1.Policy.mode:type_name -> interlock.v1.Mode
 	0,  // 1: interlock.v1.Policy.undeclared_tools:type_name -> interlock.v1.UndeclaredTools
-	21, // 2: interlock.v1.Policy.tools:type_name -> interlock.v1.Tool
+	22, // 2: interlock.v1.Policy.tools:type_name -> interlock.v1.Tool
 	16, // 3: interlock.v1.Policy.roles:type_name -> interlock.v1.Policy.RolesEntry
 	17, // 4: interlock.v1.Policy.scopes:type_name -> interlock.v1.Policy.ScopesEntry
 	6,  // 5: interlock.v1.Policy.budgets:type_name -> interlock.v1.Budget
-	22, // 6: interlock.v1.Policy.approval_expiry:type_name -> google.protobuf.Duration
+	23, // 6: interlock.v1.Policy.approval_expiry:type_name -> google.protobuf.Duration
 	18, // 7: interlock.v1.Policy.let:type_name -> interlock.v1.Policy.LetEntry
 	19, // 8: interlock.v1.Policy.labels:type_name -> interlock.v1.Policy.LabelsEntry
 	8,  // 9: interlock.v1.Policy.constraints:type_name -> interlock.v1.Constraint
 	10, // 10: interlock.v1.Policy.tests:type_name -> interlock.v1.PolicyTest
 	4,  // 11: interlock.v1.Policy.lint_ignore:type_name -> interlock.v1.LintIgnore
-	23, // 12: interlock.v1.Policy.output:type_name -> interlock.v1.Output
+	24, // 12: interlock.v1.Policy.output:type_name -> interlock.v1.Output
 	3,  // 13: interlock.v1.Policy.assume:type_name -> interlock.v1.Assumptions
-	22, // 14: interlock.v1.Budget.wall_clock:type_name -> google.protobuf.Duration
-	22, // 15: interlock.v1.Limit.window:type_name -> google.protobuf.Duration
-	7,  // 16: interlock.v1.Constraint.limit:type_name -> interlock.v1.Limit
-	1,  // 17: interlock.v1.Constraint.otherwise:type_name -> interlock.v1.Otherwise
-	20, // 18: interlock.v1.Constraint.mode:type_name -> interlock.v1.Mode
-	9,  // 19: interlock.v1.Constraint.permission_from:type_name -> interlock.v1.PermissionSource
-	24, // 20: interlock.v1.PolicyTest.principal:type_name -> interlock.v1.Principal
-	12, // 21: interlock.v1.PolicyTest.session:type_name -> interlock.v1.TestSession
-	13, // 22: interlock.v1.PolicyTest.history:type_name -> interlock.v1.TestTurn
-	25, // 23: interlock.v1.PolicyTest.now:type_name -> google.protobuf.Timestamp
-	26, // 24: interlock.v1.PolicyTest.want:type_name -> interlock.v1.Verdict
-	11, // 25: interlock.v1.PolicyTest.parent:type_name -> interlock.v1.TestMember
-	11, // 26: interlock.v1.PolicyTest.others:type_name -> interlock.v1.TestMember
-	12, // 27: interlock.v1.TestMember.session:type_name -> interlock.v1.TestSession
-	13, // 28: interlock.v1.TestMember.history:type_name -> interlock.v1.TestTurn
-	27, // 29: interlock.v1.TestSession.attributes:type_name -> google.protobuf.Struct
-	14, // 30: interlock.v1.PolicyProblems.problems:type_name -> interlock.v1.Problem
-	5,  // 31: interlock.v1.Policy.RolesEntry.value:type_name -> interlock.v1.ToolSet
-	5,  // 32: interlock.v1.Policy.ScopesEntry.value:type_name -> interlock.v1.ToolSet
-	33, // [33:33] is the sub-list for method output_type
-	33, // [33:33] is the sub-list for method input_type
-	33, // [33:33] is the sub-list for extension type_name
-	33, // [33:33] is the sub-list for extension extendee
-	0,  // [0:33] is the sub-list for field type_name
+	20, // 14: interlock.v1.Policy.programs:type_name -> interlock.v1.Policy.ProgramsEntry
+	23, // 15: interlock.v1.Budget.wall_clock:type_name -> google.protobuf.Duration
+	23, // 16: interlock.v1.Limit.window:type_name -> google.protobuf.Duration
+	7,  // 17: interlock.v1.Constraint.limit:type_name -> interlock.v1.Limit
+	1,  // 18: interlock.v1.Constraint.otherwise:type_name -> interlock.v1.Otherwise
+	21, // 19: interlock.v1.Constraint.mode:type_name -> interlock.v1.Mode
+	9,  // 20: interlock.v1.Constraint.permission_from:type_name -> interlock.v1.PermissionSource
+	25, // 21: interlock.v1.PolicyTest.principal:type_name -> interlock.v1.Principal
+	12, // 22: interlock.v1.PolicyTest.session:type_name -> interlock.v1.TestSession
+	13, // 23: interlock.v1.PolicyTest.history:type_name -> interlock.v1.TestTurn
+	26, // 24: interlock.v1.PolicyTest.now:type_name -> google.protobuf.Timestamp
+	27, // 25: interlock.v1.PolicyTest.want:type_name -> interlock.v1.Verdict
+	11, // 26: interlock.v1.PolicyTest.parent:type_name -> interlock.v1.TestMember
+	11, // 27: interlock.v1.PolicyTest.others:type_name -> interlock.v1.TestMember
+	12, // 28: interlock.v1.TestMember.session:type_name -> interlock.v1.TestSession
+	13, // 29: interlock.v1.TestMember.history:type_name -> interlock.v1.TestTurn
+	28, // 30: interlock.v1.TestSession.attributes:type_name -> google.protobuf.Struct
+	14, // 31: interlock.v1.PolicyProblems.problems:type_name -> interlock.v1.Problem
+	5,  // 32: interlock.v1.Policy.RolesEntry.value:type_name -> interlock.v1.ToolSet
+	5,  // 33: interlock.v1.Policy.ScopesEntry.value:type_name -> interlock.v1.ToolSet
+	34, // [34:34] is the sub-list for method output_type
+	34, // [34:34] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_policy_proto_init() }
@@ -1725,7 +1740,7 @@ func file_interlock_v1_policy_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_policy_proto_rawDesc), len(file_interlock_v1_policy_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   18,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

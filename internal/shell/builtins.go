@@ -1,0 +1,185 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/interlock-pdp/interlock/internal/paths"
+)
+
+// simple follows a command with its assignments, which outlast it only if it has no words.
+func (a *analysis) simple(c *syntax.CallExpr, s state, input *output) outcome {
+	words, assigned := a.expandAll(c.Args, s), s
+	for _, n := range c.Assigns {
+		if isRead := len(words) > 0 && words[0].text == "read"; !isRead || n.Name.Value != "IFS" {
+			assigned = a.assignment(n, assigned)
+		}
+	}
+	if len(words) == 0 {
+		return either(assigned)
+	}
+	if c.Assigns != nil {
+		s = s.or(assigned)
+	}
+	if body := a.functions[words[0].text]; body != nil && words[0].isKnown {
+		// Its definition may have been on another branch.
+		if o := a.callFunction(body, words[1:], s, input); a.programs.find(words[0].text) == nil {
+			return o
+		}
+		a.doubt("a function in place of " + words[0].text)
+	}
+	return a.builtin(words, s, input)
+}
+
+// builtin follows the commands that change the shell itself, and hands on any other.
+func (a *analysis) builtin(words []word, s state, input *output) outcome {
+	name, arguments := words[0].text, words[1:]
+	if !words[0].isKnown {
+		name = ""
+	}
+	o := either(s)
+	switch name {
+	case "cd", "pushd":
+		o = a.changeDir(arguments, s)
+	case "popd":
+		o = either(s.in([]string{unknownDir}))
+	case ":":
+	case "exit":
+		o = outcome{}
+	case "set":
+		o = either(a.set(arguments, s))
+	case "read", "mapfile", "readarray", "getopts", "unset":
+		o = either(a.read(name, arguments, s, input))
+	case "shift":
+		o = either(a.read(name, literalWords("1 2 3 4 5 6 7 8 9"), s, nil))
+	case "eval":
+		if text := joinWords(arguments); text.isKnown && !text.hasWildcard() {
+			o = a.script(text.text, s, input)
+		} else {
+			a.doubt("a script")
+		}
+	case "command", "builtin":
+		if len(arguments) > 0 && !strings.HasPrefix(arguments[0].text, "-") && a.spend(len(words)) {
+			return a.builtin(arguments, s, input)
+		}
+		fallthrough
+	default:
+		return outcome{ok: s, failed: s, printed: a.run(words, s, input)}
+	}
+	a.Programs = append(a.Programs, name)
+	return o
+}
+
+func literalWords(text string) (words []word) {
+	for field := range strings.FieldsSeq(text) {
+		words = append(words, literalWord(field))
+	}
+	return words
+}
+
+func joinWords(words []word) word {
+	var texts, patterns []string
+	for _, w := range words {
+		if !w.isKnown {
+			return word{}
+		}
+		texts, patterns = append(texts, w.text), append(patterns, w.pattern)
+	}
+	return word{text: strings.Join(texts, " "), pattern: strings.Join(patterns, " "), isKnown: true}
+}
+
+func isOption(w word) bool { return len(w.text) > 1 && w.text[0] == '-' }
+
+func (a *analysis) changeDir(arguments []word, s state) outcome {
+	arguments = slices.DeleteFunc(slices.Clone(arguments), isOption)
+	if len(arguments) == 0 {
+		arguments = []word{a.variable("HOME", s)}
+	}
+	moved := s.in([]string{unknownDir})
+	if target := arguments[0]; len(arguments) == 1 && target.isKnown && target.text != "-" && !strings.HasPrefix(target.text, "+") {
+		moved = s.in(a.resolve(target, s))
+	}
+	if _, isSet := moved.variables["PWD"]; isSet {
+		moved = moved.with("PWD", word{})
+	}
+	if s.exitsOnError || !slices.ContainsFunc(moved.dirs, func(dir string) bool { return !a.exists(dir) }) {
+		return outcome{ok: moved}
+	}
+	return outcome{ok: moved, failed: s}
+}
+
+// exists holds for the folders to which a cd does not fail.
+func (a *analysis) exists(dir string) bool {
+	return dir == "/tmp" || paths.Inside(a.place.Dir(), dir) || paths.Inside(a.place.Resolve(".", paths.Escape(a.place.Project)), dir)
+}
+
+func (a *analysis) set(arguments []word, s state) state {
+	if len(arguments) == 0 {
+		a.Does = append(a.Does, "environment")
+	}
+	for _, w := range arguments {
+		switch {
+		case !w.isKnown, w.text == "errexit", strings.HasPrefix(w.text, "+"):
+			s.exitsOnError = false
+		case isOption(w) && strings.Contains(w.text, "e"):
+			s.exitsOnError = true
+		}
+	}
+	return a.read("set", literalWords("1 2 3 4 5 6 7 8 9"), s, nil)
+}
+
+// read forgets the variables that a command names, unless one takes each of some files' names.
+func (a *analysis) read(command string, arguments []word, s state, input *output) state {
+	names := slices.DeleteFunc(slices.Clone(arguments), func(w word) bool { return w.isKnown && (isOption(w) || w.text == "") })
+	value := word{}
+	if command == "read" && len(names) == 1 && input != nil && len(input.names) == 1 {
+		value = input.names[0]
+		value.isMatch = true
+	}
+	for _, name := range names {
+		switch {
+		case !name.isKnown, strings.Contains(name.text, "["), slices.ContainsFunc(arguments, func(w word) bool { return w.text == "-C" }):
+			a.doubt("a variable that another names")
+			return s
+		case command == "unset" && name.text != "HOME":
+			s = s.with(name.text, word{})
+		case s.variables[name.text].isKnown || syntax.ValidName(name.text):
+			s = a.assign(name.text, value, s)
+		}
+	}
+	return s
+}
+
+// printedBy returns the output of the programs that lines use to make names. It is nil for any other.
+func (a *analysis) printedBy(name string, arguments []word, s state, input *output) *output {
+	operands := slices.DeleteFunc(slices.Clone(arguments), isOption)
+	all, hasOptions := joinWords(operands), len(operands) < len(arguments)
+	names := func(w word) *output { return &output{names: []word{w}} }
+	switch isPlain := all.isKnown && !hasOptions; {
+	case name == "echo" && isPlain && all.hasWildcard():
+		return &output{names: operands}
+	case name == "echo" && isPlain && !strings.Contains(all.text, `\`):
+		return &output{text: all.text + "\n"}
+	case name == "cat" && len(arguments) == 0:
+		return input
+	case name == "pwd":
+		return names(a.variable("PWD", s))
+	case name == "mktemp" && len(operands) == 0 && !slices.ContainsFunc(arguments, func(w word) bool { return w.text != "-d" }):
+		return names(literalWord("/tmp/tmp.0"))
+	case name == "nproc", name == "seq" && isPlain, name == "id" && len(arguments) == 1 && len(arguments[0].text) == 2:
+		return names(anyNumber)
+	case name == "date" && isPlain && len(operands) == 1 && strings.HasPrefix(all.text, "+") && !strings.ContainsAny(all.text, "/. Dxcn"):
+		return names(literalWord(strings.ReplaceAll(all.text[1:], "%", "0")))
+	case name == "dirname" && isPlain && len(operands) == 1:
+		return names(word{text: path.Dir(all.text), pattern: path.Dir(all.pattern), isKnown: true})
+	case name == "basename" && isPlain && len(operands) == 1:
+		return names(word{text: path.Base(all.text), pattern: path.Base(all.pattern), isKnown: true})
+	case name == "git" && joinWords(arguments).text == "rev-parse --show-toplevel" && a.place.Project != "" && slices.Equal(s.dirs, []string{a.place.Dir()}) &&
+		paths.Inside(a.place.Dir(), a.place.Resolve(".", paths.Escape(a.place.Project))):
+		return names(literalWord(a.place.Project))
+	}
+	return nil
+}

@@ -1,0 +1,292 @@
+package shell
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/interlock-pdp/interlock/internal/paths"
+)
+
+// roles has what each role does with its word. programs.txt says what they mean.
+var roles map[string]func(*call, word)
+
+func init() {
+	roles = map[string]func(*call, word){
+		"text": func(c *call, w word) { c.checkSubscriptIn(w) },
+		"read": (*call).read, "write": (*call).write, "edit": (*call).edit, "delete": (*call).delete, "move": (*call).move, "list": (*call).list,
+		"into": (*call).into, "unpack": (*call).unpack, "glob": (*call).glob, "execute": (*call).execute, "folder": (*call).folder,
+		"argument": (*call).argument, "setting": (*call).setting, "task": (*call).task, "variable": (*call).printVariable, "process": (*call).process,
+
+		"command": (*call).command, "subcommand": (*call).subcommand, "environment": (*call).environment, "module": (*call).module,
+		"tool": (*call).tool, "launch": (*call).launch, "run": (*call).runFile, "placeholder": func(c *call, w word) { c.placeholder = w.text },
+		"script": func(c *call, w word) { c.childScript(w, c.state, c.input) }, "code": (*call).code,
+
+		"host": (*call).host, "remote": (*call).remote, "destination": (*call).destination, "repository": (*call).repository,
+		"data": (*call).data, "header": (*call).header, "method": (*call).method, "package": (*call).installs, "registry": (*call).registry,
+
+		"sed": (*call).sed, "awk": (*call).awk, "find": (*call).find, "tar": (*call).tar, "archive": (*call).archive, "dd": (*call).dd, "revision": (*call).revision,
+		"gitconfig": (*call).gitConfig, "gitsetting": (*call).gitSetting, "checkout": (*call).checkout, "patch": (*call).patchText,
+	}
+}
+
+// takesRest holds for the roles that read all the words from their own on.
+func takesRest(role string) bool {
+	return slices.Contains([]string{"command", "subcommand", "environment", "module", "tool", "launch", "run", "find", "tar", "gitconfig"}, role)
+}
+
+func (c *call) checkSubscriptIn(w word) {
+	if c.name == "printf" || c.name == "test" || c.name == "[" {
+		c.checkSubscript(w.text)
+	}
+}
+
+func isStandardStream(w word) bool { return w.isKnown && w.text == "-" }
+
+func (c *call) read(w word) {
+	if !isStandardStream(w) {
+		c.note(&c.Reads, w, c.state)
+		c.shown = append(c.shown, w)
+	}
+}
+
+func (c *call) write(w word) {
+	if !isStandardStream(w) {
+		c.note(&c.Writes, w, c.state)
+	}
+}
+
+func (c *call) edit(w word) {
+	c.read(w)
+	c.write(w)
+}
+
+func (c *call) delete(w word) { c.note(&c.Deletes, w, c.state) }
+
+func (c *call) move(w word) {
+	c.read(w)
+	c.delete(w)
+}
+
+func (c *call) list(w word) {
+	c.note(&c.Lists, w, c.state)
+	c.shown = append(c.shown, w)
+}
+
+// into is for a file, or a folder that gets the call's other files.
+func (c *call) into(w word) {
+	c.write(w)
+	isFolder := strings.HasSuffix(w.text, "/") || !strings.Contains(strings.Trim(path.Base(w.text), "."), ".") || strings.HasPrefix(path.Base(w.text), ".")
+	for _, u := range c.uses {
+		if u.isKnown && u.word != w && isFolder && slices.Contains([]string{"read", "move", "edit", "remote"}, u.role) {
+			c.write(w.joined(globWord("/" + path.Base(u.pattern))))
+		}
+	}
+}
+
+// unpack is for a folder that gets files of any names.
+func (c *call) unpack(w word) { c.write(w.joined(globWord("/**"))) }
+
+// glob is for one by which a search picks the files that it reads.
+func (c *call) glob(w word) {
+	patterns, ok := paths.Alternatives(w.text)
+	if !w.isKnown || !ok {
+		c.doubt("a path")
+		return
+	}
+	for _, pattern := range patterns {
+		c.note(&c.Reads, globWord("**/"+pattern), c.state)
+	}
+}
+
+func (c *call) execute(w word) { c.note(&c.Executes, w, c.state) }
+
+func (c *call) folder(w word) { c.state = c.state.in(c.resolve(w, c.state)) }
+
+// argument is for a word of a script or a build tool, which may name a file, a test or a link.
+func (c *call) argument(w word) {
+	_, value, hasValue := strings.Cut(w.text, "=")
+	switch {
+	case !w.isKnown && !w.isPipe:
+		c.doubt("an argument of " + c.name)
+	case isOption(w) && !hasValue, strings.ContainsAny(w.text, " \n"), len(w.text) > mostPathBytes:
+	case hasValue:
+		c.setting(w.after(len(w.text) - len(value)))
+	case hasScheme(w.text):
+		c.host(w)
+		c.kinds = append(c.kinds, "sends")
+	default:
+		file, _, _ := strings.Cut(w.pattern, "::") // A test within it
+		c.read(word{text: file, pattern: file, isKnown: w.isKnown, isPipe: w.isPipe})
+	}
+}
+
+// setting is for the value of an option that is not listed. If it looks like a path, it may be read or written.
+func (c *call) setting(w word) {
+	switch {
+	case c.takesOnlyText():
+	case !w.isKnown:
+		c.doubt("an argument of " + c.name)
+	case hasScheme(w.text):
+		c.argument(w)
+	case !strings.ContainsAny(w.text, " \n") && (paths.IsAbsolute(w.text) || strings.HasPrefix(w.text, "~") || strings.HasPrefix(w.text, ".") || strings.Contains(w.text, "../")):
+		c.edit(w)
+	}
+}
+
+var (
+	publishingTask = lazyRegexp(`(?i)^((\w+[:_-])?(deploy|publish)|release|upload|push)([:_.-]|$)`)
+	databaseTask   = lazyRegexp(`(?i)^(flush|dbshell|reset_db|(db|migrate|schema)[:_-](drop|reset|purge|wipe|fresh|truncate_all)([:_].*)?|drop[_-]?db)$`)
+)
+
+// task is for a name by which a project says what a script does.
+func (c *call) task(w word) {
+	switch isTest := strings.HasPrefix(w.text, "test"); {
+	case !isTest && publishingTask().MatchString(w.text):
+		c.Does = append(c.Does, "publishes")
+	case databaseTask().MatchString(w.text):
+		c.Does = append(c.Does, "database")
+	}
+	c.argument(w)
+}
+
+func (c *call) printVariable(w word) {
+	if !w.isKnown || w.text == "*" {
+		c.kinds = append(c.kinds, "environment")
+	}
+	c.noteVariable(w.text)
+}
+
+// process passes over the shell's own jobs.
+func (c *call) process(w word) {
+	if !w.isKnown || w.pattern != ownJob.pattern && !strings.HasPrefix(w.text, "%") {
+		c.kinds = append(c.kinds, "processes")
+	}
+}
+
+func (c *call) command(word) {
+	if c.program.input != "words" {
+		c.printed = c.run(c.rest, c.state, c.input)
+		return
+	}
+	given := []word{{maySplit: true}}
+	switch in := c.input; {
+	case in == nil || slices.ContainsFunc(c.uses, func(u use) bool { return u.role == "read" }):
+	case in.names != nil:
+		given = in.names
+	case !strings.ContainsAny(in.text, `"'\`) && !slices.Contains(c.kinds, "cuts"):
+		given = literalWords(in.text)
+	}
+	if c.placeholder == "" {
+		c.printed = c.run(slices.Concat(c.rest, given), c.state, noInput)
+		return
+	}
+	if c.input != nil && c.input.names == nil { // Each line is one word.
+		given = []word{{}}
+	}
+	for _, w := range given {
+		c.run(substituted(c.rest, c.placeholder, w), c.state, noInput)
+	}
+}
+
+// substituted puts a value wherever some words have a placeholder.
+func substituted(words []word, placeholder string, value word) []word {
+	words = slices.Clone(words)
+	for i, w := range words {
+		switch {
+		case !strings.Contains(w.text, placeholder):
+		case !value.isKnown || !w.isKnown:
+			words[i] = word{}
+		default:
+			words[i].text, words[i].pattern = strings.ReplaceAll(w.text, placeholder, value.text), strings.ReplaceAll(w.pattern, placeholder, value.pattern)
+		}
+	}
+	return words
+}
+
+func (c *call) subcommand(w word) {
+	name := c.name + " " + w.text
+	p := c.programs.find(name)
+	if p == nil {
+		name = c.family + " " + w.text
+		p = c.programs.find(name)
+	}
+	rest := c.rest[1:]
+	if p == nil {
+		name, p, rest = c.name+" *", cmp.Or(c.programs.find(c.name+" *"), c.programs.find(c.family+" *")), c.rest
+	}
+	if p == nil || !w.isKnown {
+		c.unknownProgram(strings.TrimSpace(c.name+" "+w.text[:min(len(w.text), 64)]), rest, c.state)
+		return
+	}
+	if !strings.HasSuffix(name, " *") && w.text != "." {
+		c.Programs = append(c.Programs, name)
+	}
+	inner := &call{analysis: c.analysis, program: p, name: name, state: c.state, input: c.input}
+	inner.follow(rest)
+	c.printed = inner.printed
+}
+
+// environment is for assignments and then a command. With no command, all variables are printed.
+func (c *call) environment(word) {
+	s, rest := c.state, c.rest
+	for ; len(rest) > 0 && strings.Contains(rest[0].text, "="); rest = rest[1:] {
+		name, _, _ := strings.Cut(rest[0].text, "=")
+		s = c.assign(name, rest[0].after(len(name)+1), s)
+	}
+	if len(rest) == 0 {
+		c.kinds = append(c.kinds, "environment")
+	}
+	c.printed = c.run(rest, s, c.input)
+}
+
+// module is for a Python module, which is the project's unless it is a known program.
+func (c *call) module(w word) {
+	if !w.isKnown || c.programs.find(w.text) != nil {
+		c.run(c.rest, c.state, c.input)
+		return
+	}
+	c.execute(literalWord("."))
+	c.runAs("*", c.rest, c.state, c.input)
+}
+
+// tool is for a program that is installed if need be.
+func (c *call) tool(w word) {
+	c.installs(w)
+	c.run(slices.Concat([]word{{text: packageName(w.text), pattern: packageName(w.text), isKnown: w.isKnown}}, c.rest[1:]), c.state, c.input)
+}
+
+// launch is for a program, or a script of the project by its bare name.
+func (c *call) launch(w word) {
+	if strings.HasSuffix(w.text, ".py") {
+		c.runFile(w)
+	} else {
+		c.command(w)
+	}
+}
+
+func (c *call) runFile(w word) {
+	if isStandardStream(w) || w.text == "/dev/stdin" || w.isPipe {
+		if w.isPipe {
+			c.input = w.printed
+		}
+		if c.program.input == "" {
+			c.doubt("a script")
+			return
+		}
+		c.runInput()
+	} else {
+		c.execute(w)
+	}
+	c.runAs("*", c.rest, c.state, c.input)
+}
+
+// childScript follows the text that another shell is given.
+func (a *analysis) childScript(w word, s state, input *output) {
+	if !w.isKnown || w.hasWildcard() {
+		a.doubt("a script")
+		return
+	}
+	a.script(w.text, s.forChild(), input)
+}
