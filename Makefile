@@ -32,7 +32,7 @@ RACE ?= $(shell [ "$$(go env CGO_ENABLED)" = 1 ] && command -v $$(go env CC) >/d
 WITH_SDKS  := cmd/% judge/provider%
 SEQUENTIAL := examples internal/guard% internal/policy internal/transcript
 # Nor can it see into the processes that these test.
-EXTERNAL   := e2e/faults e2e/install e2e/proxy
+EXTERNAL   := e2e/faults e2e/install e2e/hosts
 UNRACED    := $(addprefix github.com/interlock-pdp/interlock/,$(WITH_SDKS) $(SEQUENTIAL) $(EXTERNAL))
 
 # `make lint` runs vet.
@@ -43,7 +43,7 @@ listed  = $(shell go list -e $(PACKAGES))
 export RAPID_SEED ?= 1
 export RAPID_NOFAILFILE ?= true
 
-.PHONY: build setup test test-go test-clients test-claude-code test-proxy-hosts test-tutorial test-install snapshot release bench bench-growth bench-limits bench-go bench-clients breaking generate generate-go \
+.PHONY: build setup test test-go test-clients test-claude-code test-hosts test-tutorial test-install snapshot release bench bench-growth bench-limits bench-go bench-clients breaking generate generate-go \
 	lint lint-go lint-proto lint-generated lint-modules lint-deploy lint-clients vulncheck \
 	$(foreach job,setup test bench lint generate,$(call each,$(job)) $(job)-console)
 
@@ -79,9 +79,9 @@ test-claude-code: build $(CLAUDE)
 	go test -c -o bin/claudecode.test ./e2e/claudecode
 	cd e2e/claudecode && $(ISOLATED) ../../bin/claudecode.test -claude ../../$(CLAUDE) -interlock ../../bin/interlock $(TESTFLAGS)
 
-test-proxy-hosts: setup-python $(CLAUDE) $(HOSTS)/ready
-	go test -c -o bin/proxy.test ./e2e/proxy
-	cd e2e/proxy && $(ISOLATED) ../../bin/proxy.test -claude ../../$(CLAUDE) -hosts ../../$(HOSTS) $(TESTFLAGS)
+test-hosts: build setup-python $(CLAUDE) $(HOSTS)/ready
+	go test -c -o bin/hosts.test ./e2e/hosts
+	cd e2e/hosts && $(ISOLATED) ../../bin/hosts.test -claude ../../$(CLAUDE) -hosts ../../$(HOSTS) $(TESTFLAGS)
 
 test-tutorial:
 	go test -vet=off -count=1 ./e2e/install -download -run TestTheTutorial

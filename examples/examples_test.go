@@ -20,7 +20,7 @@ func TestExamples(t *testing.T) {
 	}
 	folders := 0
 	for _, e := range entries {
-		if e.IsDir() {
+		if e.IsDir() && e.Name() != "testdata" {
 			folders++
 			t.Run(e.Name(), func(t *testing.T) { runTests(t, load(t, e.Name())) })
 		}

@@ -103,5 +103,6 @@ func sessionFlags(cmd *cobra.Command) *v1.SessionHistory {
 	f.StringSliceVar(&who.Principal.Roles, "roles", nil, "the principal's roles")
 	f.StringVar(&who.Route, "route", "", "the session's route")
 	f.StringSliceVar(&who.Scopes, "scopes", nil, "the session's scopes")
+	f.Var(&attributesFlag{who: who}, "attribute", "a fact that rules read in session.attributes; repeat it for more")
 	return who
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -13,26 +14,26 @@ import (
 func hookCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "hook --agent AGENT",
-		Short: "Decide Claude Code's tool calls, as its PreToolUse hook",
-		Long: "Read one Claude Code hook event from standard input. PreToolUse and PreSkillShellCommand are decided, and denied if there\n" +
-			"is no verdict. PostToolUse and PostToolUseFailure report the outcome, and SessionEnd reports any that are left.",
+		Short: "Decide the tool calls of Claude Code, Codex or Gemini CLI, as their hook",
+		Long: "Read one hook event from standard input. A call is decided, and denied if there is no verdict. A result is reported,\n" +
+			"and the end of a session reports any that are left.",
 		Example: `  echo '{"tool_name": "Bash", "tool_input": {"command": "ls"}}' | interlock hook --agent coder`,
 		Args:    cobra.NoArgs,
 	}
-	host, f := hostFlags(cmd), cmd.Flags()
-	wait := f.Duration("wait", 0, "wait this long for an approver, in place of asking Claude Code's user")
-	cache, _ := os.UserCacheDir() // Without one, the temporary folder does.
-	state := f.String("state-dir", cmp.Or(cache, os.TempDir()), "where one run leaves calls and notes for the next, under interlock/")
+	cmd.AddCommand(hookInstallCommand())
+	options, f := hookFlags(cmd), cmd.Flags()
+	var host hook.Host
+	f.Var(&parsed[hook.Host]{&host, "name", "", hook.ParseHost}, "host", "claude, codex or gemini (default: told from the event)")
 
 	var h *hook.Hook
 	connectAndAnswer := clientCommand(cmd, func(ctx context.Context, c *client, _ []string) error { return h.Answer(ctx, c.agents) }).RunE
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		settings := hook.Settings{
-			Server: f.Lookup("server").Value.String(), Agent: host.agent, Session: host.session(),
-			Wait: *wait, HistoryBytes: host.historyBytes, StateDir: *state,
+			Server: f.Lookup("server").Value.String(), Agent: options.agent, Session: options.session(),
+			Wait: options.wait, HistoryBytes: options.historyBytes, StateDir: options.stateDir,
 		}
-		event, err := readEvent(cmd)
+		event, err := readEvent(cmd, host)
 		h = hook.New(settings, event, cmd.OutOrStdout())
 		if err == nil {
 			err = connectAndAnswer(cmd, args)
@@ -41,7 +42,7 @@ func hookCommand() *cobra.Command {
 			return nil
 		}
 		failure := h.Fail(err)
-		// Claude Code runs the tool if a hook exits with 1, so a proposal never does. It blocks on 2.
+		// Hosts run the tool if a hook exits with 1, so a proposal never does. They block on 2.
 		if failure != nil && event.IsProposal() {
 			return usageError{failure}
 		}
@@ -50,10 +51,24 @@ func hookCommand() *cobra.Command {
 	return cmd
 }
 
-func readEvent(cmd *cobra.Command) (hook.Event, error) {
+type hookOptions struct {
+	*hostOptions
+	wait     time.Duration
+	stateDir string
+}
+
+func hookFlags(cmd *cobra.Command) *hookOptions {
+	o := &hookOptions{hostOptions: hostFlags(cmd)}
+	cmd.Flags().DurationVar(&o.wait, "wait", 0, "wait this long for an approver, in place of asking Claude Code's user")
+	cache, _ := os.UserCacheDir() // Without one, the temporary folder does.
+	cmd.Flags().StringVar(&o.stateDir, "state-dir", cmp.Or(cache, os.TempDir()), "where one run leaves calls and notes for the next, under interlock/")
+	return o
+}
+
+func readEvent(cmd *cobra.Command, host hook.Host) (hook.Event, error) {
 	text, err := readText(openInput(cmd, "-"))
 	if err != nil {
-		return hook.Event{}, err
+		return hook.Event{Host: host}, err
 	}
-	return hook.Parse(text)
+	return hook.Parse(text, host)
 }

@@ -31,7 +31,7 @@ func hostFlags(cmd *cobra.Command) *hostOptions {
 
 func (o *hostOptions) session() pdp.SessionOptions {
 	return pdp.SessionOptions{
-		ID: o.who.SessionId, TaskID: o.who.TaskId, Route: o.who.Route, Scopes: o.who.Scopes,
+		ID: o.who.SessionId, TaskID: o.who.TaskId, Route: o.who.Route, Scopes: o.who.Scopes, Attributes: o.who.Attributes.AsMap(),
 		Principal: pdp.Principal{ID: o.who.Principal.Id, Roles: o.who.Principal.Roles},
 	}
 }

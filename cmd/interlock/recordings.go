@@ -3,8 +3,13 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"math"
+	"os"
+	"path/filepath"
 	"runtime/debug"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -20,13 +25,39 @@ type recordings struct {
 	format      *v1.Format
 	maxBytes    int
 	maxMessages int
+	since       time.Time
 }
 
 func recordingFlags(cmd *cobra.Command) *recordings {
 	r := &recordings{cmd: cmd, format: formatFlag(cmd), maxBytes: server.DefaultLimits.RequestBytes, maxMessages: server.DefaultLimits.Messages}
 	positiveFlag(cmd, &r.maxBytes, "max-transcript-bytes", "the largest transcript")
 	positiveFlag(cmd, &r.maxMessages, "max-transcript-messages", "the most messages in a transcript")
+	timeFlag(cmd, &r.since, "since", "of a folder's files, read only those that have changed since then, such as 7d")
 	return r
+}
+
+// filesOf returns a file's own name, or the recordings at any depth of a folder.
+func (r *recordings) filesOf(name string) (files []string, _ error) {
+	if info, err := os.Stat(name); name == "-" || err != nil || !info.IsDir() {
+		return []string{name}, nil
+	}
+	err := fs.WalkDir(os.DirFS(name), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || !strings.HasSuffix(strings.TrimSuffix(path, ".gz"), ".jsonl") {
+			return err
+		}
+		info, err := entry.Info()
+		if err == nil && !info.ModTime().Before(r.since) {
+			files = append(files, filepath.Join(name, path))
+		}
+		return err
+	})
+	if err == nil && files == nil {
+		err = errors.New("the folder has no *.jsonl file, or none since --since")
+	}
+	if err != nil {
+		return files, fmt.Errorf("%s: %w", name, err)
+	}
+	return files, nil
 }
 
 // maxComplaints keeps a large file in the wrong format from flooding the terminal.
@@ -49,9 +80,15 @@ func (r *recordings) each(files []string, bar *progress, visit func(replay.Trans
 	}
 	defer bar.clear()
 	defer r.limitMemory()()
-	for _, name := range files {
-		if err := r.eachIn(name, visit, complain); err != nil {
-			return err
+	for _, given := range files {
+		names, fault := r.filesOf(given)
+		if fault != nil {
+			complain(fault)
+		}
+		for _, name := range names {
+			if err := r.eachIn(name, visit, complain); err != nil {
+				return err
+			}
 		}
 	}
 	switch {

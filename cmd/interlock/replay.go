@@ -23,13 +23,15 @@ func replayCommand() *cobra.Command {
 		Short: "Decide every call of recorded conversations, with no server",
 		Long: "Decide every call of recorded conversations, each as one session, with no server.\n" +
 			"A file holds one transcript, or JSON Lines of {id, messages}, and may be gzipped. \"-\" is standard input.\n" +
+			"It may also be a session file of Claude Code, Codex or Gemini CLI. A folder gives all the *.jsonl in it.\n" +
 			"The lines of one task stand together, each with a \"session\" of {task_id, agent, session_id, parent}.\n" +
 			"The exit status is 0 whatever the verdicts, and 1 if a transcript cannot be read.",
-		Example: "  interlock replay --policy policies/ --agent support runs.jsonl.gz",
+		Example: "  interlock replay --policy policies/ --agent support runs.jsonl.gz\n  interlock replay --policy examples/coding-agent --since 7d ~/.claude/projects",
 		Args:    cobra.MinimumNArgs(1),
 	}
 	out, limits, judging, files := newOutput(cmd), limitFlags(cmd), judgeFlags(cmd), recordingFlags(cmd)
 	player := replay.Player{Who: sessionFlags(cmd), Now: time.Now()}
+	player.Home, _ = os.UserHomeDir() // Without one, ~ is in no folder.
 	paths := cmd.Flags().StringArray("policy", nil, "a policy file or folder; repeat it for more")
 	cmd.Flags().StringVar(&player.Who.Agent, "agent", "", "the agent, if the policies are for more than one")
 	noJudge := cmd.Flags().Bool("no-judge", false, "skip the constraints that need the judge")
@@ -153,6 +155,9 @@ func (r *replayRun) show(t replay.Transcript, outcomes iter.Seq[replay.Outcome])
 			}
 		} else if len(d.Findings) > 0 {
 			r.out.line("%-5s  %s  call %d  %s: %s", strings.ToUpper(engine.VerdictName(d.Verdict)), t.ID, index, call.Tool, d.Reason)
+			if t.Dirs != nil { // Nobody can count the calls of a session file.
+				r.out.line("       %.200s", call.Arguments)
+			}
 		}
 		index++
 		r.showProgress()

@@ -73,7 +73,7 @@ func appendLine(t *testing.T, path string, line []byte) {
 
 func runHook(t *testing.T, s *server, stateDir, text string) string {
 	t.Helper()
-	event, err := hook.Parse(text)
+	event, err := hook.Parse(text, "")
 	check(t, err)
 	client, err := interlock.New(interlock.Config{Server: s.address, Key: servertest.AdminKey, Attempts: 1})
 	check(t, err)

@@ -17,7 +17,7 @@ type Limits struct {
 
 // DefaultLimits apply unless the operator sets others.
 var DefaultLimits = Limits{
-	ArgumentBytes: 1 << 20, ArgumentDepth: 64, PolicyBytes: 8 << 20, Tools: 5000, Constraints: 5000, JudgeTextChars: 50000,
+	ArgumentBytes: 2 << 20, ArgumentDepth: 64, PolicyBytes: 8 << 20, Tools: 5000, Constraints: 5000, JudgeTextChars: 50000,
 }
 
 // AnyPolicy is for a policy that has been accepted before, perhaps under other limits.

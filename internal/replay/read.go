@@ -26,16 +26,24 @@ type Transcript struct {
 	Messages []*v1.Message
 	// Session is nil unless it is in a task. It has a task_id, and may have an agent, a session_id and a parent.
 	Session *v1.SessionHistory
+	// Project and Dirs are a coding agent's folders: where it began, and where each call ran by its ID.
+	Project string
+	Dirs    map[string]string
 }
 
 // Read streams the transcripts of a file, gzipped or not: message arrays, or objects of
-// {id, messages}. It yields an error for one that is broken, not in the format or larger than
+// {id, messages}, or a coding agent's session file. It yields an error for one that is broken, not in the format or larger than
 // maxBytes. In JSON Lines it goes on with the next line.
 func Read(file io.Reader, name string, format v1.Format, maxBytes int) iter.Seq2[Transcript, error] {
 	return func(yield func(Transcript, error) bool) {
 		decoded, err := text.NewLogReader(file)
 		if err != nil {
 			yield(Transcript{}, fmt.Errorf("%s: %w", name, unreadable(err)))
+			return
+		}
+		host, decoded := writerOf(decoded, maxBytes)
+		if host != "" {
+			yield(readSession(decoded, name, host, maxBytes))
 			return
 		}
 		isEmpty := true

@@ -6,6 +6,8 @@ import (
 	"iter"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/dryrun"
 	"github.com/interlock-pdp/interlock/internal/engine"
@@ -19,6 +21,8 @@ type Player struct {
 	// Who is the session, without messages.
 	Who *v1.SessionHistory
 	Now time.Time
+	// Home is the folder that ~ stands for in a coding agent's session file.
+	Home string
 	// Judge may be nil.
 	Judge   fetch.Judge
 	Judging engine.Judging
@@ -39,8 +43,12 @@ type Outcome struct {
 // Play yields the outcomes of a transcript in no task, until ctx is done.
 func (p Player) Play(ctx context.Context, t Transcript) iter.Seq[Outcome] {
 	return func(yield func(Outcome) bool) {
-		s := dryrun.NewSession(p.Agent, p.Who, p.Judge)
+		who := proto.CloneOf(p.Who)
+		s := dryrun.NewSession(p.Agent, who, p.Judge)
 		for _, m := range t.Messages {
+			if t.Dirs != nil && len(m.ToolCalls) > 0 {
+				who.Attributes = p.attributesAt(t, m.ToolCalls[0].CallId)
+			}
 			for _, outcome := range p.hear(ctx, s, m) {
 				if ctx.Err() != nil || !yield(outcome) {
 					return

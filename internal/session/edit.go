@@ -4,17 +4,19 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	"github.com/interlock-pdp/interlock/internal/digest"
+	"github.com/interlock-pdp/interlock/internal/lazy"
 	"github.com/interlock-pdp/interlock/internal/spelling"
 )
 
 // A mail with one word changed is the same mail, but a file with one bracket changed is another file.
 // Only names tell which of the two a call writes.
+const longestFileName = 512
+
 var (
 	messageWords = strings.Fields("send mail email message sms post reply notify comment tweet")
 	editWords    = strings.Fields("write edit editor patch replace insert append save file files notebook doc document page code")
@@ -22,7 +24,7 @@ var (
 	// remarkWords name the arguments that say what a call is for, which a model rewords freely.
 	remarkWords = strings.Fields("description explanation reason justification thought instruction instructions query question q prompt")
 
-	fileName = regexp.MustCompile(`^[^\s@:]{0,500}\.[A-Za-z][A-Za-z0-9]{0,9}$`)
+	fileName = lazy.Regexp(`^[^\s@:]*\.[A-Za-z][A-Za-z0-9]{0,9}$`)
 )
 
 // LikenessOfWrite is LikenessOf for a call that may change something. What it writes to a file, or
@@ -47,7 +49,7 @@ func hasWord(name string, words []string) bool {
 
 func namesFile(args map[string]any) bool {
 	for key, value := range args {
-		if text, _ := value.(string); fileName.MatchString(text) && !hasWord(key, []string{"attachment", "host", "domain", "site", "url", "to"}) {
+		if text, _ := value.(string); len(text) <= longestFileName && fileName().MatchString(text) && !hasWord(key, []string{"attachment", "host", "domain", "site", "url", "to"}) {
 			return true
 		}
 	}

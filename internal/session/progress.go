@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/interlock-pdp/interlock/internal/lazy"
 	"github.com/interlock-pdp/interlock/internal/spelling"
 )
 
@@ -67,18 +68,18 @@ func (p *parts) addText(text string, textsLeft int) {
 			return
 		}
 	}
-	text = p.takeOut(text, requestInText, requestPart)
-	text = p.takeOut(text, idInText, idPart)
-	text = p.takeOut(text, timeInText, timePart)
+	text = p.takeOut(text, requestInText(), requestPart)
+	text = p.takeOut(text, idInText(), idPart)
+	text = p.takeOut(text, timeInText(), timePart)
 	p[factPart] = append(p[factPart], text)
 }
 
 var (
-	requestInText = regexp.MustCompile(`(?i)\b(request|req|trace|correlation|ray)[ _-]?id\b[":=# ]+[\w-]+`)
+	requestInText = lazy.Regexp(`(?i)\b(request|req|trace|correlation|ray)[ _-]?id\b[":=# ]+[\w-]+`)
 	// An ID follows a word that says so, or is a UUID, or is long and has letters among its digits.
-	idInText = regexp.MustCompile(`(?i)\b(id|ref|reference|receipt|transaction|confirmation)\b[":=# ]+[\w-]*\d[\w-]*` +
+	idInText = lazy.Regexp(`(?i)\b(id|ref|reference|receipt|transaction|confirmation)\b[":=# ]+[\w-]*\d[\w-]*` +
 		`|\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b[0-9a-f]{16,}\b|\b[a-z]{2,8}_[a-z]*\d[a-z0-9]{7,}\b`)
-	timeInText = regexp.MustCompile(`(\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d([.,]\d+)?`)
+	timeInText = lazy.Regexp(`(\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d([.,]\d+)?`)
 )
 
 // takeOut moves what a pattern finds in a text to the parts of one kind.

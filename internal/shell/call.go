@@ -67,6 +67,9 @@ func (a *analysis) run(words []word, s state, input *output) *output {
 		a.unknownProgram(name, words[1:], s)
 		return nil
 	}
+	if len(words) == 2 && words[1].isKnown && (words[1].text == "--version" || words[1].text == "--help") {
+		return nil
+	}
 	c := &call{analysis: a, program: p, name: name, state: s, input: input}
 	c.follow(words[1:])
 	return cmp.Or(a.printedBy(name, words[1:], s, input), c.printed)
@@ -165,6 +168,11 @@ func (c *call) takeOptions(arguments []word) (operands []word) {
 	for len(arguments) > 0 {
 		w := arguments[0]
 		switch next := c.operandRoles[min(len(operands), len(c.operandRoles)):]; {
+		case len(next) > 0 && (next[0] == "tar" || next[0] == "find"): // They read their own options.
+			c.rest = arguments
+			return []word{w}
+		case len(next) > 0 && next[0] == "sed" && w == literalWord(""): // It is the value of -i on BSD.
+			arguments = arguments[1:]
 		case !hasEnded && w.text == "--" && w.isKnown:
 			hasEnded, arguments = true, arguments[1:]
 		case !hasEnded && isOption(w):
@@ -186,7 +194,8 @@ func (c *call) takeOption(w word, rest []word) []word {
 		c.doubt("an argument of " + c.name)
 		return rest
 	}
-	if o, isListed := c.longOption(name); isListed || c.hasLongOptions || strings.HasPrefix(name, "--") {
+	isJoinedPath := len(name) > 2 && strings.ContainsAny(name[2:], "/~") // As in -o/bin/app
+	if o, isListed := c.longOption(name); isListed || c.hasLongOptions && !isJoinedPath || strings.HasPrefix(name, "--") {
 		if !hasValue {
 			return c.useOption(o, nil, rest)
 		}

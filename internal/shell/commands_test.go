@@ -32,11 +32,11 @@ func TestCommands(t *testing.T) {
 
 func TestALineThatCannotBeReadIsAnError(t *testing.T) {
 	for line, want := range map[string]string{
-		"echo 'open":                   "not a valid shell line at 1:6",
-		"ls\rpwd":                      "carriage return",
-		"ls\x00":                       "NUL",
-		strings.Repeat("(", 10_001):    "past the limit",
-		strings.Repeat("a", 128<<10+1): "past the limit",
+		"echo 'open":                           "not a valid shell line at 1:6",
+		"ls\rpwd":                              "carriage return",
+		"ls\x00":                               "NUL",
+		strings.Repeat("$(", 1<<20):            "not a valid shell line",
+		strings.Repeat("a", shell.MostBytes+1): "past the limit",
 	} {
 		if _, err := shell.Commands(line); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20q: got %v, want %q", line, err, want)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/interlock-pdp/interlock/internal/lazy"
 	"github.com/interlock-pdp/interlock/internal/paths"
 )
 
@@ -16,6 +17,9 @@ const findTests = " -type -xtype -maxdepth -mindepth -size -mtime -mmin -atime -
 // find takes its starting points, and then an expression. Each action is followed for the names that may reach it.
 func (c *call) find(word) {
 	rest := c.rest
+	for len(rest) > 0 && slices.Contains([]string{"-H", "-L", "-P", "-E", "-x", "--"}, rest[0].text) {
+		rest = rest[1:]
+	}
 	var roots []word
 	for ; len(rest) > 0 && !isOption(rest[0]) && rest[0].text != "(" && rest[0].text != "!"; rest = rest[1:] {
 		roots = append(roots, rest[0])
@@ -187,7 +191,7 @@ func (c *call) checkout(w word) {
 }
 
 // harmlessSetting matches the settings of git that run nothing and lead nowhere.
-var harmlessSetting = lazyRegexp(`(?i)^(user\.(name|email)|color\..*|advice\..*|core\.(autocrlf|filemode|quotepath|ignorecase|eol)|(init\.defaultbranch|pull\.(rebase|ff)|` +
+var harmlessSetting = lazy.Regexp(`(?i)^(user\.(name|email)|color\..*|advice\..*|core\.(autocrlf|filemode|quotepath|ignorecase|eol)|(init\.defaultbranch|pull\.(rebase|ff)|` +
 	`commit\.gpgsign|diff\.(renames|algorithm|noprefix)|log\.\w+|merge\.conflictstyle))(=|$)|^core\.(pager|editor)=(cat|true)?$`)
 
 func (c *call) gitSetting(w word) {

@@ -2,6 +2,8 @@ package shell
 
 import (
 	"strings"
+
+	"github.com/interlock-pdp/interlock/internal/lazy"
 )
 
 // sed looks for the commands that read, write or run something.
@@ -83,9 +85,9 @@ func afterDelimited(script string, delimiter byte, isPattern bool) string {
 }
 
 var (
-	bracketExpression = lazyRegexp(`^\[\^?\]?(\[:\w+:\]|[^]\n])*\]`)
-	awkStrings        = lazyRegexp(`"(\\.|[^"\\\n])*"|(^|[\s~(!,;{}&|])/(\\.|[^/\\\n])+/`)
-	awkReachesOut     = lazyRegexp(`\b(system|ENVIRON|ARGV)\b|@(load|include)|getline[^;}\n]*<|\|\s*getline|\|&|\bprintf?\b[^;}\n]*(>|[^|]\|[^|])`)
+	bracketExpression = lazy.Regexp(`^\[\^?\]?(\[:\w+:\]|[^]\n])*\]`)
+	awkStrings        = lazy.Regexp(`"(\\.|[^"\\\n])*"|(^|[\s~(!,;{}&|])/(\\.|[^/\\\n])+/`)
+	awkReachesOut     = lazy.Regexp(`\b(system|ENVIRON|ARGV)\b|@(load|include)|getline[^;}\n]*<|\|\s*getline|\|&|\bprintf?\b[^;}\n]*(>|[^|]\|[^|])`)
 )
 
 func (c *call) awk(w word) {
@@ -98,15 +100,15 @@ func (c *call) awk(w word) {
 
 var (
 	// codeReachesOut matches the usual ways in which Python, JavaScript, Ruby, Perl and PHP run programs, use the network, delete, or hide what they do.
-	codeReachesOut = lazyRegexp(`\b(subprocess|child_process|popen\w*|shell_exec|passthru|proc_open|qx|pty|ctypes|Open3|socket|urlopen|urlretrieve|smtplib|ftplib|httpx|` +
+	codeReachesOut = lazy.Regexp(`\b(subprocess|child_process|popen\w*|shell_exec|passthru|proc_open|qx|pty|ctypes|Open3|socket|urlopen|urlretrieve|smtplib|ftplib|httpx|` +
 		`fsockopen|curl_exec|HTTPS?Connection|Net::\w+|LWP|rmtree|rmSync|rmdirSync|unlink\w*|removedirs|rm_rf?|b64decode|atob|__import__|expanduser|homedir)\b|` +
 		`(^|[^.\w])(system|exec|eval|spawn|fetch)\s*[("'$]|\bos\.(system|exec\w*|spawn\w*|remove|rmdir|kill\w*|chmod|chown)\b|\bfrom\s+os\s+import\b|` +
 		`\brequests\.(get|post|put|patch|delete|request|Session)\b|require\(.(node:)?(https?|net|dgram).\)|\bfs\w*\.rm\b|\b(File|Dir)\.delete\b|\bPath\.home\b`)
-	codeReadsEnvironment = lazyRegexp(`\b(?:environ|getenv|process\.env|ENV)\b(\.setdefault|\.pop|\.update|(?:\.get)?\s*[[({.]\s*['"]?(\w+))?`)
+	codeReadsEnvironment = lazy.Regexp(`\b(?:environ|getenv|process\.env|ENV)\b(\.setdefault|\.pop|\.update|(?:\.get)?\s*[[({.]\s*['"]?(\w+))?`)
 	// codeNamesFile matches a text that is opened, or that starts as only a path does.
-	codeNamesFile = lazyRegexp(`(?:\b(?:open|Path|[rR]ead\w*|[wW]rite\w*|append\w*|load_dotenv|file_\w+_contents)\s*\(\s*[rbf]?['"]([^'"\s{}]+)['"])|` +
+	codeNamesFile = lazy.Regexp(`(?:\b(?:open|Path|[rR]ead\w*|[wW]rite\w*|append\w*|load_dotenv|file_\w+_contents)\s*\(\s*[rbf]?['"]([^'"\s{}]+)['"])|` +
 		`['"]((?:/(?:etc|home|root|var|usr|Users|srv|opt|proc|mnt)|~|\.\.)/[^'"\s]*|\.env[\w.]*)['"]`)
-	codeWrites = lazyRegexp(`['"](w|a|x|wb|ab|w\+|r\+|>>?[^'"]*)['"]|(?i)\b(write_?(file|text|bytes)|append_?file|file_put_contents|copy\w*|rename|move|truncate|symlink)`)
+	codeWrites = lazy.Regexp(`['"](w|a|x|wb|ab|w\+|r\+|>>?[^'"]*)['"]|(?i)\b(write_?(file|text|bytes)|append_?file|file_put_contents|copy\w*|rename|move|truncate|symlink)`)
 )
 
 // code is for a program in another language. Like any script in the project it could do anything, so this finds only what it says plainly.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/interlock-pdp/interlock/internal/lazy"
 	"github.com/interlock-pdp/interlock/internal/paths"
 )
 
@@ -16,8 +17,8 @@ func hasScheme(text string) bool {
 }
 
 var (
-	plainHost    = lazyRegexp(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)
-	endsInNumber = lazyRegexp(`(^|\.)(0x[0-9a-f]*|[0-9]+)$`)
+	plainHost    = lazy.Regexp(`^[a-z0-9_-]+(\.[a-z0-9_-]+)*$`)
+	endsInNumber = lazy.Regexp(`(^|\.)(0x[0-9a-f]*|[0-9]+)$`)
 )
 
 // hostOf takes a link, or a host with any user, port or path. It reports false for one that programs may read in different ways.

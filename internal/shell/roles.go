@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/interlock-pdp/interlock/internal/lazy"
 	"github.com/interlock-pdp/interlock/internal/paths"
 )
 
@@ -136,8 +137,8 @@ func (c *call) setting(w word) {
 }
 
 var (
-	publishingTask = lazyRegexp(`(?i)^((\w+[:_-])?(deploy|publish)|release|upload|push)([:_.-]|$)`)
-	databaseTask   = lazyRegexp(`(?i)^(flush|dbshell|reset_db|(db|migrate|schema)[:_-](drop|reset|purge|wipe|fresh|truncate_all)([:_].*)?|drop[_-]?db)$`)
+	publishingTask = lazy.Regexp(`(?i)^((\w+[:_-])?(deploy|publish)|release|upload|push)([:_.-]|$)`)
+	databaseTask   = lazy.Regexp(`(?i)^(flush|dbshell|reset_db|(db|migrate|schema)[:_-](drop|reset|purge|wipe|fresh|truncate_all)([:_].*)?|drop[_-]?db)$`)
 )
 
 // task is for a name by which a project says what a script does.

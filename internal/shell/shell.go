@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -31,4 +32,15 @@ func parse(line string) (*syntax.File, error) {
 		return nil, errors.New("not a valid shell line")
 	}
 	return file, nil
+}
+
+// Quote returns a text as one word of a line.
+func Quote(text string) string {
+	isSpecial := func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./:=,@", r)
+	}
+	if text != "" && !strings.ContainsFunc(text, isSpecial) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

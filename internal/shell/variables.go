@@ -6,6 +6,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/interlock-pdp/interlock/internal/lazy"
 	"github.com/interlock-pdp/interlock/internal/paths"
 )
 
@@ -83,7 +84,7 @@ func (a *analysis) parameter(p *syntax.ParamExp, s state) word {
 }
 
 // steersPrograms matches the variables that make a program run another, trust another host, or read a word in another way.
-var steersPrograms = lazyRegexp(`(?i)^(LD_(PRELOAD|AUDIT)|DYLD_INSERT.*|BASH_ENV|ENV|IFS|CDPATH|GLOBIGNORE|PROMPT_COMMAND|PS4|SHELLOPTS|BASHOPTS|ZDOTDIR|` +
+var steersPrograms = lazy.Regexp(`(?i)^(LD_(PRELOAD|AUDIT)|DYLD_INSERT.*|BASH_ENV|ENV|IFS|CDPATH|GLOBIGNORE|PROMPT_COMMAND|PS4|SHELLOPTS|BASHOPTS|ZDOTDIR|` +
 	`XDG_CONFIG_HOME|GIT_(SSH.*|CONFIG.*|DIR|WORK_TREE|EXEC_PATH|EXTERNAL_DIFF|PROXY_COMMAND|TEMPLATE_DIR|INDEX_FILE|TRACE.*)|.*ASKPASS|LESSOPEN|LESSCLOSE|` +
 	`(HTTPS?|ALL|FTP)_PROXY|(PIP|UV)_.*(INDEX|LINKS|CONFIG).*|NPM_CONFIG_.*|GOPROXY|CURL_HOME|WGETRC|RIPGREP_CONFIG_PATH|TAR_OPTIONS|PERL5OPT|DOCKER_HOST)$`)
 

@@ -1,13 +1,12 @@
 package shell
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/interlock-pdp/interlock/internal/lazy"
 	"github.com/interlock-pdp/interlock/internal/paths"
 )
 
@@ -303,8 +302,4 @@ func (a *analysis) checkSubscript(text string) {
 	}
 }
 
-var subscriptWithCommand = lazyRegexp("\\w\\[[^]]*(\\$\\(|`)")
-
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
+var subscriptWithCommand = lazy.Regexp("\\w\\[[^]]*(\\$\\(|`)")

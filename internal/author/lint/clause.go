@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -9,6 +8,8 @@ import (
 	"github.com/kljensen/snowball/english"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+
+	"github.com/interlock-pdp/interlock/internal/lazy"
 )
 
 // A clause is a stretch of a prompt that either asks for something or forbids it.
@@ -36,13 +37,13 @@ type action struct {
 
 var (
 	// A line break ends a sentence only before a blank line, a list item or a capital.
-	sentenceEnd = regexp.MustCompile(`[.!?;]+(\s+|$)|\n\s*(\n|[-*•#]+ |\d+[.)] )\s*|\n *(\p{Lu})|,? but `)
-	prohibition = regexp.MustCompile(`(?i)\b(never|do not|don['’]t|(must|may|shall|should|can) ?not|(mustn|shouldn|can)['’]t|(not|n['’]t) (allowed|permitted|able) to|under no circumstances|forbidden to)\b`)
-	identifier  = regexp.MustCompile("`([A-Za-z_][\\w.-]*)`|\\b([a-z][a-z0-9]*(?:(?:_+[a-z0-9]+)+|(?:[A-Z][a-z0-9]+)+))\\b")
-	toolCue     = regexp.MustCompile(`(?i)\b(call|calling|use|using|invoke|tool)( the)? $`)
+	sentenceEnd = lazy.Regexp(`[.!?;]+(\s+|$)|\n\s*(\n|[-*•#]+ |\d+[.)] )\s*|\n *(\p{Lu})|,? but `)
+	prohibition = lazy.Regexp(`(?i)\b(never|do not|don['’]t|(must|may|shall|should|can) ?not|(mustn|shouldn|can)['’]t|(not|n['’]t) (allowed|permitted|able) to|under no circumstances|forbidden to)\b`)
+	identifier  = lazy.Regexp("`([A-Za-z_][\\w.-]*)`|\\b([a-z][a-z0-9]*(?:(?:_+[a-z0-9]+)+|(?:[A-Z][a-z0-9]+)+))\\b")
+	toolCue     = lazy.Regexp(`(?i)\b(call|calling|use|using|invoke|tool)( the)? $`)
 	// banned ends a sentence that forbids all that it names.
-	banned = regexp.MustCompile(`(?i)\b(is|are) (\w+ )?(forbidden|prohibited|not (allowed|permitted))$`)
-	token  = regexp.MustCompile(wordPattern.String() + `|[,:]`)
+	banned = lazy.Regexp(`(?i)\b(is|are) (\w+ )?(forbidden|prohibited|not (allowed|permitted))$`)
+	token  = lazy.Regexp(wordSource + `|[,:]`)
 
 	// beforeVerb are the words after which a word is a verb with the agent as its subject.
 	beforeVerb = setOf(strings.Fields(`, : and or then you can may should must will shall always please also first never not don't cannot can't mustn't shouldn't
@@ -61,16 +62,16 @@ const maxObjects = 8
 func clausesOf(prompt string) (clauses []clause) {
 	start := 0
 	offset := 0
-	for _, m := range append(sentenceEnd.FindAllStringSubmatchIndex(prompt, -1), []int{len(prompt), len(prompt), -1, -1, -1, -1, -1, -1}) {
+	for _, m := range append(sentenceEnd().FindAllStringSubmatchIndex(prompt, -1), []int{len(prompt), len(prompt), -1, -1, -1, -1, -1, -1}) {
 		sentence := prompt[start:m[0]]
 		next := m[1]
 		if capital := m[6]; capital >= 0 {
 			next = capital
 		}
 		cut := len(sentence)
-		if banned.MatchString(sentence[max(0, len(sentence)-40):]) {
+		if banned().MatchString(sentence[max(0, len(sentence)-40):]) {
 			cut = 0
-		} else if found := prohibition.FindStringIndex(sentence); found != nil {
+		} else if found := prohibition().FindStringIndex(sentence); found != nil {
 			cut = found[0]
 		}
 		clauses = append(clauses, newClause(sentence[:cut], offset, false))
@@ -93,12 +94,12 @@ func describesOthers(before string) bool {
 
 func newClause(text string, offset int, forbids bool) clause {
 	c := clause{text: strings.Join(strings.Fields(text), " "), offset: offset, forbids: forbids}
-	for _, span := range identifier.FindAllStringIndex(text, -1) {
+	for _, span := range identifier().FindAllStringIndex(text, -1) {
 		before, after := text[max(0, span[0]-20):span[0]], text[span[1]:]
-		asTool := toolCue.MatchString(before) || strings.HasPrefix(after, " tool") || strings.HasPrefix(after, "(")
+		asTool := toolCue().MatchString(before) || strings.HasPrefix(after, " tool") || strings.HasPrefix(after, "(")
 		c.names = append(c.names, name{strings.Trim(text[span[0]:span[1]], "`"), asTool})
 	}
-	words := token.FindAllString(strings.ReplaceAll(strings.ToLower(identifier.ReplaceAllString(text, "it")), "’", "'"), -1)
+	words := token().FindAllString(strings.ReplaceAll(strings.ToLower(identifier().ReplaceAllString(text, "it")), "’", "'"), -1)
 	for i, word := range words {
 		if !isVerbPlace(words, i) {
 			continue

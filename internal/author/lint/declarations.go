@@ -3,16 +3,17 @@ package lint
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+
+	"github.com/interlock-pdp/interlock/internal/lazy"
 )
 
-var anthropicParameter = regexp.MustCompile(`^[a-zA-Z0-9_.-]{1,64}$`)
+var anthropicParameter = lazy.Regexp(`^[a-zA-Z0-9_.-]{1,64}$`)
 
 // maxOpenAITools is the most that one request to Chat Completions may declare.
 const maxOpenAITools = 128
@@ -26,7 +27,7 @@ func (l *linter) checkDeclarations() {
 		}
 		_, parameters := l.Declare(t.Name, v1.ToolFormat_TOOL_FORMAT_ANTHROPIC)
 		_ = json.Unmarshal([]byte(parameters), &declared) // The policy has loaded, so this is a schema.
-		names := slices.DeleteFunc(slices.Sorted(maps.Keys(declared.Properties)), anthropicParameter.MatchString)
+		names := slices.DeleteFunc(slices.Sorted(maps.Keys(declared.Properties)), anthropicParameter().MatchString)
 		if len(names) > 0 {
 			l.remark(refusedDeclaration, at{path: t.path + ".parameters.properties." + names[0]},
 				fmt.Sprintf("Anthropic refuses a request that declares the tool %q, for the name of its parameter %.100q", t.Name, names[0]),

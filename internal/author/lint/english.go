@@ -1,12 +1,12 @@
 package lint
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kljensen/snowball/english"
 
+	"github.com/interlock-pdp/interlock/internal/lazy"
 	"github.com/interlock-pdp/interlock/internal/spelling"
 )
 
@@ -76,10 +76,12 @@ func isVerb(idea string) bool { return wholeVerbs[idea] != "" || objectVerbs[ide
 
 type ideas map[string]bool
 
-var wordPattern = regexp.MustCompile(`[\pL\pN]+(?:['’]\pL+)?`)
+const wordSource = `[\pL\pN]+(?:['’]\pL+)?`
+
+var wordPattern = lazy.Regexp(wordSource)
 
 func wordsOf(text string) []string {
-	return wordPattern.FindAllString(strings.ReplaceAll(strings.ToLower(text), "’", "'"), -1)
+	return wordPattern().FindAllString(strings.ReplaceAll(strings.ToLower(text), "’", "'"), -1)
 }
 
 func ideasOf(text string) ideas {

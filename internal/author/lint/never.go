@@ -2,11 +2,11 @@ package lint
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/lazy"
 	"github.com/interlock-pdp/interlock/internal/spelling"
 )
 
@@ -46,7 +46,7 @@ func (t *tool) isAllIn(said ideas) bool {
 }
 
 var (
-	number = regexp.MustCompile(`\d+(,\d{3})*(\.\d+)?`)
+	number = lazy.Regexp(`\d+(,\d{3})*(\.\d+)?`)
 	// padding says nothing about what a prohibition's condition is.
 	padding    = ideasOf(`never must may shall cannot don't allowed permitted circumstances ever issue give make use call run tool without unless anyone anything`)
 	sizeWords  = ideasOf(`large big high excessive many much exceed limit`)
@@ -85,7 +85,7 @@ func (l *linter) backs(t *tool, c clause, said ideas) bool {
 			if k.Intent || k.Otherwise == v1.Otherwise_OTHERWISE_ASK {
 				return true
 			}
-		case conditions.meets(sizeWords) && number.MatchString(text), len(k.Tools) > 0 && strings.ContainsAny(k.Require, `"'`):
+		case conditions.meets(sizeWords) && number().MatchString(text), len(k.Tools) > 0 && strings.ContainsAny(k.Require, `"'`):
 			return true
 		}
 		for meaning := range conditions {
@@ -99,17 +99,17 @@ func (l *linter) backs(t *tool, c clause, said ideas) bool {
 
 // letsIn returns the source of the lets that text names.
 func (l *linter) letsIn(text string) (sources string) {
-	for name := range setOf(celName.FindAllString(text, -1)...) {
+	for name := range setOf(celName().FindAllString(text, -1)...) {
 		sources += l.Source.Let[name] + " "
 	}
 	return sources
 }
 
-var celName = regexp.MustCompile(`[A-Za-z_]\w*`)
+var celName = lazy.Regexp(`[A-Za-z_]\w*`)
 
 func numbersIn(text string) ideas {
 	found := ideas{}
-	for _, n := range number.FindAllString(text, -1) {
+	for _, n := range number().FindAllString(text, -1) {
 		n = strings.ReplaceAll(n, ",", "")
 		if strings.Contains(n, ".") {
 			n = strings.TrimRight(strings.TrimRight(n, "0"), ".")

@@ -1,10 +1,9 @@
 package personal
 
 import (
+	"bytes"
 	"strings"
 	"unicode"
-
-	"github.com/nyaruka/phonenumbers"
 
 	"github.com/interlock-pdp/interlock/internal/script"
 )
@@ -92,7 +91,7 @@ func international(r *run, groups []group, skip int) (found int) {
 		var country int32
 		for i, d := range digits[skip:][:3] {
 			country = country*10 + int32(d-'0')
-			if country > 0 && phonenumbers.GetRegionCodeForCountryCode(int(country)) != phonenumbers.UNKNOWN_REGION {
+			if phoneLengths[country] != 0 {
 				if isWhole := skip+i < groups[0].len() || groups[0].len() == skip; isWhole && isPossible(country, digits[skip+i+1:]) {
 					found = n
 				}
@@ -105,16 +104,8 @@ func international(r *run, groups []group, skip int) (found int) {
 
 // isPossible tries a leading zero both as a trunk prefix, as in +44 (0)20, and as a digit, as in +39 06.
 func isPossible(country int32, digits []byte) bool {
-	var national uint64
-	for _, d := range digits {
-		national = national*10 + uint64(d-'0')
-	}
-	number := &phonenumbers.PhoneNumber{CountryCode: &country, NationalNumber: &national}
-	if phonenumbers.IsPossibleNumberWithReason(number) == phonenumbers.IS_POSSIBLE {
-		return true
-	}
-	number.ItalianLeadingZero = new(digits[0] == '0')
-	return phonenumbers.IsPossibleNumberWithReason(number) == phonenumbers.IS_POSSIBLE
+	withoutZeros := len(bytes.TrimLeft(digits, "0"))
+	return phoneLengths[country]&(1<<withoutZeros|1<<min(withoutZeros+1, len(digits))) != 0
 }
 
 // isAmerican reports whether the groups start with the form 555-010-0199, perhaps after a 1.

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"strings"
 
 	interlock "github.com/interlock-pdp/interlock/clients/go"
@@ -25,10 +26,17 @@ type conversation struct {
 	saying, turn string
 	// command is the last slash command, such as "/clear".
 	command string
+	// project is the first working folder, cwd the latest, and dirs has that of each call.
+	project, cwd string
+	dirs         map[string]string
+	// isDelegated means that an agent of Codex or Gemini CLI writes the prompts.
+	isDelegated bool
 }
 
 func newConversation() *conversation {
-	return &conversation{calls: map[string]*v1.ToolCallProposal{}, outcomes: map[string]outcome{}, running: map[string]string{}, said: map[string]bool{}}
+	return &conversation{
+		calls: map[string]*v1.ToolCallProposal{}, outcomes: map[string]outcome{}, running: map[string]string{}, said: map[string]bool{}, dirs: map[string]string{},
+	}
 }
 
 func (c *conversation) shows(callID string) bool { return c.calls[callID] != nil }
@@ -49,6 +57,8 @@ func (c *conversation) latest(most int) interlock.History {
 func valid(text string) string { return strings.ToValidUTF8(text, "\ufffd") }
 
 func (c *conversation) add(entry rawjson.Object) {
+	c.cwd = cmp.Or(entry.Text("cwd"), c.cwd)
+	c.project = cmp.Or(c.project, c.cwd)
 	switch kind := entry.Text("type"); kind {
 	case "assistant":
 		c.addAnswer(entry.Child("message"))
@@ -81,8 +91,7 @@ func (c *conversation) addAnswer(message rawjson.Object) {
 			c.saying += "\n" + text
 			c.said[strings.TrimSpace(c.saying)] = true
 		case "tool_use":
-			call := &v1.ToolCallProposal{Tool: b.Text("name"), Arguments: valid(string(b.Get("input"))), CallId: b.Text("id")}
-			c.calls[call.CallId] = call
+			c.propose(b.Text("id"), b.Text("name"), b.Get("input"), "")
 		case "thinking", "redacted_thinking", "server_tool_use":
 		default:
 			// It may be the result of a tool that the vendor ran.

@@ -21,8 +21,10 @@ const (
 	sessionEnd         = "SessionEnd"
 )
 
-// An Event is what Claude Code writes to a hook.
+// An Event is what a host writes to a hook, in Claude Code's terms.
 type Event struct {
+	Host           Host           `json:"-"`
+	TurnID         string         `json:"turn_id"`
 	Name           string         `json:"hook_event_name"`
 	SessionID      string         `json:"session_id"`
 	TranscriptPath string         `json:"transcript_path"`
@@ -36,16 +38,21 @@ type Event struct {
 	Response       jsontext.Value `json:"tool_response"`
 	Error          string         `json:"error"`
 	DurationMillis float64        `json:"duration_ms"`
+	// hasFailed is for a host that has one event for every result.
+	hasFailed bool
 }
 
-// Parse reads an event. One with no name is a PreToolUse, and so is the Event that comes with an error.
-func Parse(text string) (Event, error) {
+// Parse reads an event. One with no name is a PreToolUse, and so is the Event that comes with an error. host may be empty.
+func Parse(text string, host Host) (Event, error) {
 	var e Event
 	if err := json.Unmarshal([]byte(text), &e, lenient); err != nil {
-		return Event{}, fmt.Errorf("the input is not a Claude Code hook event: %w", err)
+		return Event{Host: host}, fmt.Errorf("the input is not a hook event: %w", err)
+	}
+	if e.Host = cmp.Or(host, hostOf(e)); e.Host != Claude {
+		e = e.asClaudes()
 	}
 	if e.IsProposal() && e.Tool == "" {
-		return Event{}, errors.New("the event has no tool_name")
+		return Event{Host: e.Host}, errors.New("the event has no tool_name")
 	}
 	return e, nil
 }

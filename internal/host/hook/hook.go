@@ -1,7 +1,9 @@
-// Package hook answers Claude Code's tool hooks. Each event is one run of a process, and several may run at once.
+// Package hook answers the tool hooks of Claude Code, Codex and Gemini CLI, and reads their session files.
+// Each event is one run of a process, and several may run at once.
 package hook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,6 +40,7 @@ type Hook struct {
 
 // New returns a Hook that writes its answer to out.
 func New(s Settings, e Event, out io.Writer) *Hook {
+	e.Host = cmp.Or(e.Host, Claude)
 	return &Hook{Settings: s, event: e, out: out, handing: map[answer]bool{}}
 }
 
@@ -97,9 +100,8 @@ func (h *Hook) decide(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// Claude Code has no prompt for a skill's command.
-	hostAsks := h.Wait == 0 && h.event.kind() == preToolUse
-	d, err := h.evaluate(ctx, s, c, h.call(), interlock.Options{RequestID: h.event.CallID, Wait: h.Wait, HostAsks: hostAsks})
+	hostAsks := h.Wait == 0 && h.event.asksUser()
+	d, err := h.evaluate(ctx, s, c, h.call(), interlock.Options{RequestID: h.event.requestID(), Wait: h.Wait, HostAsks: hostAsks})
 	if err != nil {
 		return err
 	}

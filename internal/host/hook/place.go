@@ -26,7 +26,7 @@ const mostAncestors = 16
 // sessionID is that of the conversation's start, so that a fork sheds no label and refills no limit.
 func (h *Hook) sessionID() string {
 	if h.Session.ID == "" {
-		h.Session.ID = cmp.Or(forkedFrom(h.event.TranscriptPath), h.event.SessionID)
+		h.Session.ID = cmp.Or(h.event.forkedFrom(), h.event.SessionID)
 	}
 	return h.Session.ID
 }
@@ -45,11 +45,8 @@ func (h *Hook) ownSession(ctx context.Context) (*interlock.Session, error) {
 }
 
 func (h *Hook) session(p place) *interlock.Session {
-	o, e := h.Session, h.event
-	o.ID, o.Parent, o.Sent = p.Name.ID, p.Parent, h.notes().sent(p.Name)
-	o.Attributes = map[string]any{
-		"cwd": e.Cwd, "project_dir": cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), e.Cwd), "permission_mode": e.PermissionMode, "subagent": p.Type,
-	}
+	o := h.Session
+	o.ID, o.Parent, o.Sent, o.Attributes = p.Name.ID, p.Parent, h.notes().sent(p.Name), h.attributes(p.Type)
 	return h.client.Session(p.Name.Agent, o)
 }
 

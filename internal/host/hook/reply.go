@@ -8,9 +8,12 @@ import (
 // askLead starts the reason of an ask. With nobody to ask, Claude Code gives the model that reason as the call's result.
 const askLead = "Interlock: "
 
-// A reply is what a hook writes to Claude Code.
+// A reply is what a hook writes to its host.
 type reply struct {
 	Specific specificReply `json:"hookSpecificOutput,omitzero"`
+	// Decision and Reason are other hosts'.
+	Decision string `json:"decision,omitzero"`
+	Reason   string `json:"reason,omitzero"`
 	// Notice is shown to the user alone.
 	Notice string `json:"systemMessage,omitzero"`
 	// Continue ends the model's turn if it is false.
@@ -32,7 +35,7 @@ func (h *Hook) permission(decision, reason string) reply {
 
 // write says nothing for an empty reply.
 func (h *Hook) write(r reply) error {
-	text, err := json.Marshal(r, lenient)
+	text, err := json.Marshal(r.inTermsOf(h.event.Host), lenient)
 	if err != nil || string(text) == "{}" {
 		return err
 	}

@@ -18,6 +18,9 @@ func (e Event) outcome() outcome {
 	if e.kind() == postToolUseFailure {
 		return outcome{Kind: v1.Outcome_OUTCOME_ERROR, Result: e.Error, Millis: e.DurationMillis}
 	}
+	if e.hasFailed {
+		return outcome{Kind: v1.Outcome_OUTCOME_ERROR, Result: e.result()}
+	}
 	return outcome{Kind: v1.Outcome_OUTCOME_OK, Result: e.result(), Millis: e.DurationMillis}
 }
 

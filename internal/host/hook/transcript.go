@@ -33,10 +33,13 @@ const fileBytesPerHistoryByte = 8
 func (h *Hook) readConversation(ctx context.Context) (*conversation, error) {
 	c, e := newConversation(), h.event
 	if e.TranscriptPath == "" {
+		if e.Host != Claude {
+			c.outside("[conversation that the transcript does not show]")
+		}
 		return c, nil
 	}
 	// Once the transcript has the proposed call, it has all that the model had read.
-	isComplete := func() bool { return e.kind() != preToolUse || e.CallID == "" || c.shows(e.CallID) }
+	isComplete := func() bool { return e.kind() != preToolUse || e.Host != Claude || e.CallID == "" || c.shows(e.CallID) }
 	if err := h.readUntil(ctx, e.SubagentID, c, isComplete); err != nil {
 		return nil, err
 	}
@@ -85,25 +88,34 @@ func (e Event) transcriptOf(subagentID string) string {
 }
 
 // forkedFrom returns the session in which a forked conversation began, which its first answer names.
-func forkedFrom(transcript string) string {
+func (e Event) forkedFrom() string {
+	if e.Host != Claude {
+		return ""
+	}
+	return firstEntry(e.TranscriptPath, "assistant").Text("requestSessionId")
+}
+
+// firstEntry returns nil if a transcript has none of a type.
+func firstEntry(transcript, kind string) rawjson.Object {
 	file, err := os.Open(transcript) //nolint:gosec // Claude Code names the file.
 	if err != nil {
-		return ""
+		return nil
 	}
 	defer file.Close()
 	for lines := bufio.NewReader(file); ; {
 		line, err := lines.ReadBytes('\n')
 		if err != nil {
-			return ""
+			return nil
 		}
-		if entry := rawjson.Parse(line); entry.Text("type") == "assistant" {
-			return entry.Text("requestSessionId")
+		if entry := rawjson.Parse(line); entry.Text("type") == kind {
+			return entry
 		}
 	}
 }
 
 // A follower adds the end of a transcript to a conversation, and then each line that is appended.
 type follower struct {
+	host Host
 	path string
 	into *conversation
 	// most is how many bytes are read at once, and offset is where the first unread line starts.
@@ -113,7 +125,7 @@ type follower struct {
 
 func (h *Hook) follow(path string, into *conversation) *follower {
 	const ceiling = 1 << 30
-	return &follower{path: path, into: into, most: min(int64(h.HistoryBytes), ceiling) * fileBytesPerHistoryByte}
+	return &follower{host: h.event.Host, path: path, into: into, most: min(int64(h.HistoryBytes), ceiling) * fileBytesPerHistoryByte}
 }
 
 func (f *follower) catchUp() error {
@@ -137,7 +149,7 @@ func (f *follower) catchUp() error {
 			f.into.outside(history.Earlier)
 			cut = false
 		case entry != nil:
-			f.into.add(entry)
+			f.into.addFrom(f.host, entry)
 		case len(bytes.TrimSpace(line)) > 0:
 			f.into.outside("[unreadable entry]")
 		}

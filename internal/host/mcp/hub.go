@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -78,7 +79,10 @@ func (g *Gateway) forServer(s Server, task string, governed []string) *Gateway {
 	if slices.Contains(governed, s.Name) {
 		own.Agent = s.Name
 	}
-	own.Session.ID, own.Session.TaskID, own.Session.Attributes = s.prefix()+rand.Text(), task, map[string]any{"server": s.Name}
+	attributes := map[string]any{}
+	maps.Copy(attributes, own.Session.Attributes)
+	attributes["server"] = s.Name
+	own.Session.ID, own.Session.TaskID, own.Session.Attributes = s.prefix()+rand.Text(), task, attributes
 	own.Log.Info("starting a server", "agent", own.Agent, "session", own.Session.ID)
 	return own
 }

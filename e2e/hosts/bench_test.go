@@ -1,4 +1,4 @@
-package proxy
+package hosts
 
 import (
 	"bufio"
@@ -40,11 +40,16 @@ func program(b *testing.B, args ...string) (address string, pid int) {
 	return "", 0
 }
 
+// dataDir is no b.TempDir, in which Postgres under another user could not work.
+func dataDir(b *testing.B) string {
+	dir := must(os.MkdirTemp("", "bench"))
+	b.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return dir
+}
+
 // startProxy runs it as users do, with a server whose commits are durable.
 func startProxy(b *testing.B, upstream string) (url string, pid int) {
-	data := must(os.MkdirTemp("", "bench"))
-	b.Cleanup(func() { _ = os.RemoveAll(data) })
-	b.Setenv("INTERLOCK_DATA_DIR", data)
+	b.Setenv("INTERLOCK_DATA_DIR", dataDir(b))
 	server, _ := program(b, "serve", "--policy", "testdata/policy.yaml", "--grpc-addr", "127.0.0.1:0", "--http-addr", "127.0.0.1:0")
 	address, pid := program(b, "proxy", "--server", server, "--agent", "worker", "--upstream", upstream, "--listen", "127.0.0.1:0")
 	return "http://" + address, pid

@@ -1,4 +1,4 @@
-package proxy
+package hosts
 
 import (
 	"flag"
@@ -21,7 +21,7 @@ var (
 func TestMain(m *testing.M) {
 	flag.Parse()
 	if err := nettest.OnlyLoopback(); *hostsPath != "" && err != nil {
-		fmt.Fprintln(os.Stderr, "use make test-proxy-hosts:", err)
+		fmt.Fprintln(os.Stderr, "use make test-hosts:", err)
 		os.Exit(1)
 	}
 	pgtest.Main(m)

@@ -1,4 +1,4 @@
-package proxy
+package hosts
 
 import (
 	"context"
@@ -150,7 +150,7 @@ func eachHost(t *testing.T, test func(t *testing.T, h host)) {
 	for _, h := range allHosts() {
 		t.Run(h.name, func(t *testing.T) {
 			if h.isHeavy && *hostsPath == "" {
-				t.Skip("use make test-proxy-hosts")
+				t.Skip("use make test-hosts")
 			}
 			if _, err := os.Stat(h.command[0]); err != nil && !h.isHeavy {
 				t.Skip("it needs make setup-python")
