@@ -31,7 +31,8 @@ func TestTheManualsPoliciesPassTheirTests(t *testing.T) {
 	policies = append(policies, snippets(t, "sessions.md", "yaml")...)
 	policies = append(policies, snippets(t, "output.md", "yaml")...)
 	policies = append(policies, snippets(t, "tasks.md", "yaml")...)
-	for rule := range strings.Lines(strings.Join(snippets(t, "rules.md", "cel"), "")) {
+	policies = append(policies, snippets(t, "commands.md", "yaml")...)
+	for rule := range strings.Lines(strings.Join(append(snippets(t, "rules.md", "cel"), snippets(t, "commands.md", "cel")...), "")) {
 		policies = append(policies, fmt.Sprintf("{agent: a, tools: [{name: t, description: Do one thing.}], constraints: [{id: k, require: %q}], tests: [{name: n, tool: t, want: allow}]}", rule))
 	}
 	tools := snippets(t, "policies.md", "json")[0]
