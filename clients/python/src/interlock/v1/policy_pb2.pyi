@@ -158,6 +158,26 @@ class Policy(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class ProgramsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     AGENT_FIELD_NUMBER: _builtins.int
     MODE_FIELD_NUMBER: _builtins.int
     PROMPT_FIELD_NUMBER: _builtins.int
@@ -175,6 +195,7 @@ class Policy(_message.Message):
     LINT_IGNORE_FIELD_NUMBER: _builtins.int
     OUTPUT_FIELD_NUMBER: _builtins.int
     ASSUME_FIELD_NUMBER: _builtins.int
+    PROGRAMS_FIELD_NUMBER: _builtins.int
     agent: _builtins.str
     """The agent's name, or `*` for constraints that apply to every agent. Required."""
     mode: _output_pb2.Mode.ValueType
@@ -223,6 +244,10 @@ class Policy(_message.Message):
     def output(self) -> _output_pb2.Output: ...
     @_builtins.property
     def assume(self) -> Global___Assumptions: ...
+    @_builtins.property
+    def programs(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """What programs do with their words, for the rule `shell`, by a program's name and any sub-command."""
+
     def __init__(
         self,
         *,
@@ -243,10 +268,11 @@ class Policy(_message.Message):
         lint_ignore: _abc.Iterable[Global___LintIgnore] | None = ...,
         output: _output_pb2.Output | None = ...,
         assume: Global___Assumptions | None = ...,
+        programs: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["approval_expiry", b"approval_expiry", "assume", b"assume", "output", b"output"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "approval_expiry", b"approval_expiry", "assume", b"assume", "budgets", b"budgets", "constraints", b"constraints", "labels", b"labels", "let", b"let", "lint_ignore", b"lint_ignore", "mode", b"mode", "output", b"output", "permissions", b"permissions", "prompt", b"prompt", "roles", b"roles", "scopes", b"scopes", "tests", b"tests", "tools", b"tools", "undeclared_tools", b"undeclared_tools"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "approval_expiry", b"approval_expiry", "assume", b"assume", "budgets", b"budgets", "constraints", b"constraints", "labels", b"labels", "let", b"let", "lint_ignore", b"lint_ignore", "mode", b"mode", "output", b"output", "permissions", b"permissions", "programs", b"programs", "prompt", b"prompt", "roles", b"roles", "scopes", b"scopes", "tests", b"tests", "tools", b"tools", "undeclared_tools", b"undeclared_tools"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
