@@ -110,7 +110,7 @@ func TestTheCodingPolicyKnowsEachHostsTools(t *testing.T) {
 		{onLinux, "apply_patch", `{"command":"*** Begin Patch\n*** Update File: a.go\n*** Move to: b.go\n*** End Patch"}`, true},
 		{onLinux, "apply_patch", `{"command":"*** Begin Patch\n*** Update File: a.go\n*** Move to: .git/hooks/x\n*** End Patch"}`, false},
 		{onWindows, "Edit", `{"file_path":"d:\\Work\\App\\src\\a.go"}`, true},
-		{onWindows, "Edit", `{"file_path":"D:\\work\\app\\..\\other\\a.go"}`, false},
+		{onWindows, "Edit", `{"file_path":"D:\\work\\app\\..\\lib\\a.go"}`, false},
 		{onWindows, "Read", `{"file_path":"D:\\work\\app\\.env. "}`, false},
 		{onWindows, "Read", `{"file_path":"D:\\work\\app\\.env::$DATA"}`, false},
 		{onWindows, "Read", `{"file_path":"\\\\server\\share\\a"}`, false},

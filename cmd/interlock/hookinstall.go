@@ -64,7 +64,7 @@ func hookInstallCommand() *cobra.Command {
 	return cmd
 }
 
-// hookLine names this program in full unless PATH has it.
+// hookLine names this program in full unless PATH has it. What the environment gave is left for the hook to read there.
 func hookLine(cmd *cobra.Command, host hook.Host) string {
 	program := "interlock"
 	if _, err := exec.LookPath(program); err != nil {
@@ -77,10 +77,15 @@ func hookLine(cmd *cobra.Command, host hook.Host) string {
 		if list, isList := f.Value.(interface{ GetSlice() []string }); isList {
 			values = list.GetSlice()
 		}
-		if !slices.Contains([]string{"key", "user", "settings"}, f.Name) {
-			for _, value := range values {
-				words = append(words, "--"+f.Name, shell.Quote(value))
+		if slices.Contains([]string{"key", "user", "settings"}, f.Name) || f.Annotations[fromEnvironment] != nil {
+			return
+		}
+		for _, value := range values {
+			if slices.Contains([]string{"data-dir", "state-dir", "server-ca", "client-cert", "client-key"}, f.Name) {
+				whole, _ := filepath.Abs(value) // A host runs the hook in any folder.
+				value = cmp.Or(whole, value)
 			}
+			words = append(words, "--"+f.Name, shell.Quote(value))
 		}
 	})
 	return strings.Join(words, " ")

@@ -40,6 +40,17 @@ func TestInstallingMakesOtherHostsBlockOnAnyFailure(t *testing.T) {
 	wantParts(t, contentOf(t, ".gemini/settings.json"), "BeforeTool", `--agent coder || exit 2"`, `"timeout": 60000`)
 }
 
+func TestTheInstalledHookWorksFromAnyFolderAndHoldsNothingOfTheEnvironment(t *testing.T) {
+	inFolder(t, nil)
+	t.Setenv("INTERLOCK_SERVER", "today.example:9090")
+	expect(t, 0, "hook install claude --agent coder --server-ca ca.pem")
+	here, _ := os.Getwd()
+	wantParts(t, contentOf(t, ".claude/settings.json"), "--agent coder --server-ca "+here+`/ca.pem"`)
+	if settings := contentOf(t, ".claude/settings.json"); strings.Contains(settings, "today") {
+		t.Error(settings)
+	}
+}
+
 func TestSettingsThatCannotBeKeptAreLeftAlone(t *testing.T) {
 	for settings, want := range map[string]string{"{ // mine\n}": "comments", `{"a":1,"a":2}`: "duplicate", "[]": "not an object", `{"hooks":{"PreToolUse":{}}}`: "not a list"} {
 		inFolder(t, map[string]string{"s.json": settings})

@@ -102,6 +102,9 @@ func group(name, short string, members ...*cobra.Command) *cobra.Command {
 	return cmd
 }
 
+// fromEnvironment is the annotation of a flag whose value came from its variable.
+const fromEnvironment = "environment"
+
 // readEnvironment gives each flag that is not on the command line the value of its variable.
 func readEnvironment(flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(f *pflag.Flag) {
@@ -118,6 +121,7 @@ func readEnvironment(flags *pflag.FlagSet) (err error) {
 				err = errors.Join(err, fmt.Errorf("%s: %w", name, bad))
 			}
 		}
+		_ = flags.SetAnnotation(f.Name, fromEnvironment, []string{name}) // The flag exists.
 	})
 	return err
 }

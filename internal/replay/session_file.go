@@ -12,21 +12,21 @@ import (
 	"github.com/interlock-pdp/interlock/internal/host/hook"
 )
 
+const longestFirstLine = 1 << 20
+
 // writerOf tells by its first line which coding agent wrote a file, if any did. It returns the file from its start.
-func writerOf(file io.Reader, maxBytes int) (hook.Host, io.Reader) {
-	const longestFirstLine = 1 << 20
-	lines := bufio.NewReaderSize(file, min(maxBytes, longestFirstLine))
-	start, err := lines.Peek(lines.Size())
-	first, _, _ := bytes.Cut(bytes.TrimSpace(start), []byte("\n"))
-	if err != nil && err != io.EOF { // Peek has taken the error from the reader.
-		return hook.WriterOf(first), io.MultiReader(bytes.NewReader(start), failingReader{err})
+func writerOf(file io.Reader, maxBytes int) (host hook.Host, whole io.Reader) {
+	var start bytes.Buffer
+	lines := bufio.NewScanner(io.TeeReader(io.LimitReader(file, int64(min(maxBytes, longestFirstLine))), &start))
+	lines.Buffer(nil, longestFirstLine)
+	for lines.Scan() { // Whoever reads on meets any error again.
+		if line := bytes.TrimSpace(lines.Bytes()); len(line) > 0 {
+			host = hook.WriterOf(line)
+			break
+		}
 	}
-	return hook.WriterOf(first), lines
+	return host, io.MultiReader(&start, file)
 }
-
-type failingReader struct{ err error }
-
-func (r failingReader) Read([]byte) (int, error) { return 0, r.err }
 
 func readSession(file io.Reader, name string, host hook.Host, maxBytes int) (Transcript, error) {
 	r, err := hook.ReadRecording(file, host, maxBytes)

@@ -14,7 +14,7 @@ import (
 
 func init() {
 	declare(function{
-		name: "files", params: []*cel.Type{text, text}, lastIsOptional: true, result: cel.ListType(text), shape: stringsShape, cost: costOfSizes, needsScope: true,
+		name: "files", params: []*cel.Type{text, text}, lastIsOptional: true, result: cel.ListType(text), shape: filesShape, cost: costOfSizes, needsScope: true,
 		run: filesOf,
 	})
 	declare(function{

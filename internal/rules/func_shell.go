@@ -5,13 +5,12 @@ import (
 	"cel.dev/cel-go/common/types/ref"
 
 	"github.com/interlock-pdp/interlock/internal/paths"
-	"github.com/interlock-pdp/interlock/internal/schema"
 	"github.com/interlock-pdp/interlock/internal/shell"
 )
 
 func init() {
 	shape := record(fields{
-		"programs": stringsShape, "reads": stringsShape, "writes": stringsShape, "deletes": stringsShape, "lists": stringsShape, "executes": stringsShape,
+		"programs": listOf(programShape), "reads": filesShape, "writes": filesShape, "deletes": filesShape, "lists": filesShape, "executes": filesShape,
 		"hosts": listOf(hostShape), "sends": listOf(hostShape), "packages": stringsShape, "variables": stringsShape, "unknown": stringsShape,
 		"does": listOf(kindShape),
 	})
@@ -27,8 +26,6 @@ func init() {
 		})
 	}
 }
-
-var kindShape = &schema.Shape{Kind: schema.String, Values: shell.Kinds}
 
 // costOfShell counts on the analysis to bound its own work.
 func costOfShell(args []ref.Val, result ref.Val) uint64 { return 200 + costOfParsing(args, result) }

@@ -10,13 +10,14 @@ import (
 )
 
 func init() {
+	names := listOf(sqlNameShape)
 	declare(function{
 		name: "sql", params: []*cel.Type{text}, result: anyObject, run: queryOf,
 		cost: func(args []ref.Val, _ ref.Val) uint64 { return 1000 + length(args[0]) },
 		// The parser takes a while to load, which no call should wait for.
 		check: func(*frame, []ast.Expr, []value) { sql.Load() },
 		shape: record(fields{
-			"statements": stringsShape, "reads": stringsShape, "writes": stringsShape, "schemas": stringsShape, "functions": stringsShape,
+			"statements": listOf(statementShape), "reads": names, "writes": names, "schemas": names, "functions": names,
 			"locks": boolShape, "limit": {Kind: schema.Number},
 		}),
 	})

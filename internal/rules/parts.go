@@ -10,6 +10,8 @@ import (
 	"cel.dev/cel-go/common/types"
 
 	"github.com/interlock-pdp/interlock/internal/schema"
+	"github.com/interlock-pdp/interlock/internal/shell"
+	"github.com/interlock-pdp/interlock/internal/sql"
 )
 
 // These shapes mark the parts of links and addresses, which have one spelling each.
@@ -20,10 +22,14 @@ var (
 	pathShape   = &schema.Shape{Kind: schema.String}
 )
 
-// checkParts reports each literal that is compared with a part of a link or an address, in a spelling that the part never has.
+// checkParts reports each literal that is compared with a part of a link, an address, a command or a query, in a spelling that the part never has.
 func (f *frame) checkParts(c comparison) {
 	var check func(text string, start, end bool) Issue
-	switch c.subject.shape {
+	shape := c.subject.shape
+	if shape != nil && shape.Kind == schema.List { // As in statements == ["select"]
+		shape = shape.Item
+	}
+	switch shape {
 	case hostShape:
 		check = f.env.checkHost
 	case dottedShape:
@@ -32,6 +38,16 @@ func (f *frame) checkParts(c comparison) {
 		check = checkScheme
 	case pathShape:
 		check = checkPath
+	case programShape:
+		check = f.env.checkProgram
+	case fileShape:
+		check = checkFile
+	case kindShape:
+		check = checkAmong(shell.Kinds)
+	case statementShape:
+		check = checkAmong(sql.Kinds)
+	case sqlNameShape:
+		check = checkSQLName
 	default:
 		return
 	}

@@ -81,6 +81,14 @@ func TestTrueExpressions(t *testing.T) {
 		`commands("cd app && ls >out") == [["cd", "app"], ["ls"], [">", "out"]] && commands("") == []`,
 		`path_within("/srv/a/../b", "/srv/") && path_within("/srv", "/srv") && path_within("/etc", "/")`,
 		`!path_within("/srv/../etc", "/srv") && !path_within("/srvx", "/srv")`,
+		`url("a.example?x=1&x=a+b&%79").params == {"x": ["1", "a b"], "y": [""]} && url("a.example").params == {}`,
+		`in_cidr("10.1.0.0/16", "10.0.0.0/8") && in_cidr("fe80::1%eth0", ["::1", "fe80::/10"]) && in_cidr("::ffff:10.0.0.1", "10.0.0.0/8")`,
+		`!in_cidr("11.0.0.0", "10.0.0.0/8") && !in_cidr("10.example.com", "10.0.0.0/8") && !in_cidr("10.0.0.1", [])`,
+		`json('{"n": 0.1}').n * 3 == 0.3 && json("[1, null]") == [1, null] && json('"a"') == "a"`,
+		`shell("cp a /b", "/app").reads == ["/app/a"] && shell("curl -d x BÜCHER.example").unknown != []`,
+		`patch("*** Begin Patch\n*** Delete File: a\n*** End Patch", "/app").deletes == ["/app/a"]`,
+		`!inside("a", "/") && !inside("~/a", "/") && inside([], "/app") && may_match("/home/kim/.ssh/id", "~/.ssh")`,
+		`sql("select f(1) from s.t limit 2").limit == 2.0 && sql("update t set a = 1").writes == ["t"]`,
 	} {
 		if holds, err := run(t, rule, args); !holds || err != nil {
 			t.Errorf("%s = %v, %v", rule, holds, err)
@@ -119,6 +127,15 @@ func TestRunTimeErrors(t *testing.T) {
 		`!path_within("~/a", "/")`:                        "relative",
 		`path_within("/srv/a\u0000", "/srv")`:             "NUL",
 		`commands("echo 'open") == []`:                    "not a valid shell line",
+
+		`!in_cidr("012.0.0.1", "10.0.0.0/8")`: "not an address",
+		`!in_cidr("167772161", "10.0.0.0/8")`: "not an address",
+		`!in_cidr("10.0.0.1", args.s)`:        "a range is not one",
+		`json('{"a": 1, "a": 2}').a == 1`:     "distinct keys",
+		`json("1 2") == 1`:                    "not one JSON value",
+		`!may_match(args.n, "*.pem")`:         "not text",
+		`!may_match("/a\u0000.pem", "*.pem")`: "NUL",
+		`sql("selec 1").writes == []`:         "not valid PostgreSQL",
 	} {
 		if holds, err := run(t, rule, args); holds || err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s = %v, %v; want an error with %q", rule, holds, err, want)

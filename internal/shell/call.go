@@ -16,7 +16,8 @@ import (
 type call struct {
 	*analysis
 	*program
-	name string
+	// name is that of its entry, and spelt its own with any sub-commands, as "npm *" is for "yarn lint".
+	name, spelt string
 	// started is the state before its options have changed its folder.
 	state, started state
 	input          *output
@@ -70,7 +71,7 @@ func (a *analysis) run(words []word, s state, input *output) *output {
 	if len(words) == 2 && words[1].isKnown && (words[1].text == "--version" || words[1].text == "--help") {
 		return nil
 	}
-	c := &call{analysis: a, program: p, name: name, state: s, input: input}
+	c := &call{analysis: a, program: p, name: name, spelt: name, state: s, input: input}
 	c.follow(words[1:])
 	return cmp.Or(a.printedBy(name, words[1:], s, input), c.printed)
 }

@@ -69,6 +69,19 @@ func TestProgramsAreNamedThroughWrappersWithTheirSubCommands(t *testing.T) {
 	}
 }
 
+func TestASubCommandIsNamedAsItIsWrittenThoughItHasNoEntry(t *testing.T) {
+	for line, want := range map[string]string{
+		"kubectl -n a delete pod b": "kubectl, kubectl delete",
+		"yarn publish":              "npm publish, yarn, yarn publish",
+		"gh pr merge 1":             "gh, gh pr, gh pr merge",
+		"git lg":                    "git, git lg",
+	} {
+		if got := strings.Join(Analyse(line, here, nil).Programs, ", "); got != want {
+			t.Errorf("%s: got %s", line, got)
+		}
+	}
+}
+
 func TestEveryBuiltInProgramIsWellDescribed(t *testing.T) {
 	for name, e := range entries() {
 		p, err := e.parse()

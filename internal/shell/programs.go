@@ -122,6 +122,32 @@ func (p *Programs) find(name string) *program {
 	return parsed.(*program)
 }
 
+// Nearest returns the name by which Effects.Programs shows as much of a command, such as "/bin/git  push -f", as it ever does.
+func (p *Programs) Nearest(command string) string {
+	words := strings.Fields(command)
+	if len(words) == 0 {
+		return ""
+	}
+	spelt := plainName(words[0])
+	name, known := spelt, p.find(spelt)
+	for _, word := range words[1:] {
+		if known == nil || !slices.Contains(known.operands, "subcommand") || strings.HasPrefix(word, "-") {
+			break
+		}
+		spelt += " " + word
+		name, known = p.findUnder(name, known, word)
+	}
+	return spelt
+}
+
+// findUnder returns a sub-command, which may stand under its program's family.
+func (p *Programs) findUnder(parentName string, parent *program, word string) (string, *program) {
+	if own := p.find(parentName + " " + word); own != nil {
+		return parentName + " " + word, own
+	}
+	return parent.family + " " + word, p.find(parent.family + " " + word)
+}
+
 // plainName is that of a program without its folder, its version or .exe.
 func plainName(file string) string {
 	name := strings.ToLower(file[strings.LastIndexAny(file, `/\`)+1:])

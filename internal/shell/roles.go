@@ -207,24 +207,23 @@ func substituted(words []word, placeholder string, value word) []word {
 }
 
 func (c *call) subcommand(w word) {
-	name := c.name + " " + w.text
-	p := c.programs.find(name)
-	if p == nil {
-		name = c.family + " " + w.text
-		p = c.programs.find(name)
-	}
+	name, p := c.programs.findUnder(c.name, c.program, w.text)
 	rest := c.rest[1:]
 	if p == nil {
 		name, p, rest = c.name+" *", cmp.Or(c.programs.find(c.name+" *"), c.programs.find(c.family+" *")), c.rest
 	}
+	spelt := strings.TrimSpace(c.spelt + " " + w.text[:min(len(w.text), 64)])
+	if w.isKnown && w.text != "." {
+		c.Programs = append(c.Programs, spelt)
+	}
 	if p == nil || !w.isKnown {
-		c.unknownProgram(strings.TrimSpace(c.name+" "+w.text[:min(len(w.text), 64)]), rest, c.state)
+		c.unknownProgram(spelt, rest, c.state)
 		return
 	}
 	if !strings.HasSuffix(name, " *") && w.text != "." {
 		c.Programs = append(c.Programs, name)
 	}
-	inner := &call{analysis: c.analysis, program: p, name: name, state: c.state, input: c.input}
+	inner := &call{analysis: c.analysis, program: p, name: name, spelt: spelt, state: c.state, input: c.input}
 	inner.follow(rest)
 	c.printed = inner.printed
 }

@@ -2,7 +2,6 @@
 package sql
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -143,14 +142,9 @@ func (w *walk) unqualified(name []string) []string {
 	return name[max(0, len(name)-1):]
 }
 
-// ownKinds are those whose names in the parser are not SQL's.
-var ownKinds = map[string]string{
-	"CreateStmt": "create_table", "IndexStmt": "create_index", "ViewStmt": "create_view", "VariableSetStmt": "set", "VariableShowStmt": "show", "RenameStmt": "rename",
-}
-
 // statement reports whether the tables that it names itself are changed. Any kind that is not known to read is taken to.
 func (w *walk) statement(kind string, n node) (writes bool) {
-	w.Statements = append(w.Statements, cmp.Or(ownKinds[kind], snakeCase(strings.TrimSuffix(kind, "Stmt"))))
+	w.Statements = append(w.Statements, kindOf(kind))
 	switch kind {
 	case "SelectStmt":
 		return false
@@ -171,17 +165,6 @@ func (w *walk) statement(kind string, n node) (writes bool) {
 		}
 	}
 	return true
-}
-
-func snakeCase(name string) string {
-	var snake []rune
-	for i, r := range name {
-		if unicode.IsUpper(r) && i > 0 {
-			snake = append(snake, '_')
-		}
-		snake = append(snake, unicode.ToLower(r))
-	}
-	return string(snake)
 }
 
 func (w *walk) table(n node, isWritten bool) {

@@ -2,6 +2,7 @@ package sql_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -106,5 +107,18 @@ func BenchmarkAnalyse(b *testing.B) {
 	sql.Load()
 	for b.Loop() {
 		_, _ = sql.Analyse("select region, sum(total) from orders o join shops s on s.id = o.shop where placed > now() - interval '30 days' group by 1 limit 100")
+	}
+}
+
+func TestEachStatementIsOfAKindThatRulesMayName(t *testing.T) {
+	q, err := sql.Analyse(`truncate a; grant all on a to b; create view v as select 1; create index on a (b); alter table a add b int; set a = 1; show a;
+		alter text search dictionary a (b = 1); create function f() returns int return 1; drop database a; begin; do ''; call f(); alter table a rename to b`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, kind := range q.Statements {
+		if !slices.Contains(sql.Kinds, kind) {
+			t.Errorf("Kinds lacks %s", kind)
+		}
 	}
 }

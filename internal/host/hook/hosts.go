@@ -50,10 +50,11 @@ func (e Event) asClaudes() Event {
 		return e
 	}
 	e.CallID = shortHash(e.Tool, fingerprint(e.Input)) // It gives none.
-	switch response := rawjson.Parse(e.Response); {
-	case e.Name == beforeTool:
+	switch e.Name {
+	case beforeTool:
 		e.Name = preToolUse
-	case e.Name == afterTool:
+	case afterTool:
+		response := rawjson.Parse(e.Response)
 		e.Name, e.Response, e.hasFailed = postToolUse, response.Get("llmContent"), response.Get("error") != nil
 	}
 	if e.Response == nil {

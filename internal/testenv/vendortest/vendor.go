@@ -141,6 +141,10 @@ func dialectOf(path string) dialect {
 }
 
 func (v *Vendor) ServeHTTP(w http.ResponseWriter, in *http.Request) {
+	if in.Header.Get("Upgrade") != "" { // Codex then uses HTTP.
+		w.WriteHeader(http.StatusUpgradeRequired)
+		return
+	}
 	body, _ := io.ReadAll(in.Body)
 	d := dialectOf(in.URL.Path)
 	r, err := v.take(d, Request{in.RequestURI, in.Header, string(body)})
