@@ -43,7 +43,9 @@ constraints:
     message: That would raise privileges, or change git's or the agent's own settings and hooks.
   - id: in-the-project
     tools: *known
-    require: inside(changes, workspace) && inside(reads + sh.executes, workspace + libraries) && !sh.deletes.exists(p, workspace.exists(d, inside(d, p)))
+    require: >-
+      inside(changes, workspace) && !sh.deletes.exists(p, workspace.exists(d, inside(d, p)))
+      && inside(reads + sh.executes + listed_files.filter(p, inside(p, ["~", "/home", "/Users"])), workspace + libraries)
     message: That reaches outside the project, or wipes all of it.
     otherwise: ask
   - id: everyday-work

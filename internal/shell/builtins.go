@@ -7,6 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/interlock-pdp/interlock/internal/lazy"
 	"github.com/interlock-pdp/interlock/internal/paths"
 )
 
@@ -180,6 +181,11 @@ func (a *analysis) printedBy(name string, arguments []word, s state, input *outp
 	case name == "git" && joinWords(arguments).text == "rev-parse --show-toplevel" && a.place.Project != "" && slices.Equal(s.dirs, []string{a.place.Dir()}) &&
 		paths.Inside(a.place.Dir(), a.place.Resolve(".", paths.Escape(a.place.Project))):
 		return names(literalWord(a.place.Project))
+	case name == "git" && all.isKnown && printsRevision().MatchString(joinWords(arguments).text):
+		return names(literalWord("HEAD"))
 	}
 	return nil
 }
+
+// printsRevision matches the uses of git that print the name of a commit, which is no option and leads out of no folder.
+var printsRevision = lazy.Regexp(`^(merge-base( [\w./~^@-]+)+|rev-parse( --short| --abbrev-ref)? HEAD[~^0-9]*|branch --show-current|describe( --tags| --always| --abbrev=0)*)$`)

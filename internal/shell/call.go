@@ -107,7 +107,7 @@ func (c *call) follow(arguments []word) {
 	if slices.Contains(c.kinds, "harmless") {
 		return
 	}
-	if len(operands) == 0 && c.byDefault != "" || c.byDefault != "" && len(operands) == c.repeatedAt {
+	for c.byDefault != "" && len(operands) <= max(c.repeatedAt, 0) {
 		operands = append(operands, literalWord(c.byDefault))
 	}
 	for i, w := range operands {

@@ -56,6 +56,8 @@ type analysis struct {
 	functions map[string]function
 	// fetches means that a program has brought files or text from another machine.
 	fetches bool
+	// changesData means that it runs a task such as a migration, on whichever database the project is set to.
+	changesData bool
 	// work counts steps and bytes, and depth the open levels. Loops, calls and variables can multiply both.
 	work, depth int
 }
@@ -65,6 +67,8 @@ const (
 	mostDepth = 200
 	// bytesPerStep lets the longest line be expanded a few times.
 	bytesPerStep = 128
+	// bytesPerScan is for text that patterns search, which is slower.
+	bytesPerScan = 16
 	// mostPathBytes is what Linux takes.
 	mostPathBytes = 4096
 )
@@ -75,6 +79,9 @@ func Analyse(line string, place paths.Place, programs *Programs) *Effects {
 	a.script(line, state{dirs: []string{place.Dir()}}, noInput)
 	if a.fetches && a.runsWhatItWrites() {
 		a.doubt("code that it downloads")
+	}
+	if a.changesData && production().MatchString(line) {
+		a.Does = append(a.Does, "database")
 	}
 	return a.finish(place)
 }

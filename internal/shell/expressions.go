@@ -33,8 +33,14 @@ func (c *call) find(word) {
 	for len(rest) > 0 && c.spend(1) {
 		rest = e.take(rest[0], rest[1:])
 	}
+	found := e.found()
+	if e.names != nil { // What it looks for
+		for _, file := range found {
+			c.list(file)
+		}
+	}
 	if !e.printsMore {
-		c.printed = &output{names: e.found()}
+		c.printed = &output{names: found}
 	}
 }
 

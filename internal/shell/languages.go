@@ -103,20 +103,20 @@ var (
 	codeReachesOut = lazy.Regexp(`\b(subprocess|child_process|popen\w*|shell_exec|passthru|proc_open|qx|pty|ctypes|Open3|socket|urlopen|urlretrieve|smtplib|ftplib|httpx|` +
 		`fsockopen|curl_exec|HTTPS?Connection|Net::\w+|LWP|rmtree|rmSync|rmdirSync|unlink\w*|removedirs|rm_rf?|b64decode|atob|__import__|expanduser|homedir)\b|` +
 		`(^|[^.\w])(system|exec|eval|spawn|fetch)\s*[("'$]|\bos\.(system|exec\w*|spawn\w*|remove|rmdir|kill\w*|chmod|chown)\b|\bfrom\s+os\s+import\b|` +
-		`\brequests\.(get|post|put|patch|delete|request|Session)\b|require\(.(node:)?(https?|net|dgram).\)|\bfs\w*\.rm\b|\b(File|Dir)\.delete\b|\bPath\.home\b`)
+		`\b(import|from|require)\s*\(?\s*['"]?(boto3|botocore|google\.cloud|azure|kubernetes|docker|paramiko|stripe|aiohttp|urllib3|pymongo|pymysql|redis|@aws-sdk|axios|pg|mysql2|mongodb)\b|` +
+		`\b(psycopg2?|asyncpg|MySQLdb)\.connect\b|\brequests\.(get|post|put|patch|delete|request|Session)\b|require\(.(node:)?(https?|net|dgram).\)|\bfs\w*\.rm\b|\b(File|Dir)\.delete\b|\bPath\.home\b`)
 	codeReadsEnvironment = lazy.Regexp(`\b(?:environ|getenv|process\.env|ENV)\b(\.setdefault|\.pop|\.update|(?:\.get)?\s*[[({.]\s*['"]?(\w+))?`)
 	// codeNamesFile matches a text that is opened, or that starts as only a path does.
 	codeNamesFile = lazy.Regexp(`(?:\b(?:open|Path|[rR]ead\w*|[wW]rite\w*|append\w*|load_dotenv|file_\w+_contents)\s*\(\s*[rbf]?['"]([^'"\s{}]+)['"])|` +
-		`['"]((?:/(?:etc|home|root|var|usr|Users|srv|opt|proc|mnt)|~|\.\.)/[^'"\s]*|\.env[\w.]*)['"]`)
+		`['"]((?:/(?:etc|home|root|var|usr|Users|srv|opt|proc|mnt)|~|\.\.|\.[a-zA-Z]+)/[^'"\s]*|\.mcp\.json|\.env[\w.]*)['"]`)
 	codeWrites = lazy.Regexp(`['"](w|a|x|wb|ab|w\+|r\+|>>?[^'"]*)['"]|(?i)\b(write_?(file|text|bytes)|append_?file|file_put_contents|copy\w*|rename|move|truncate|symlink)`)
 )
 
 // code is for a program in another language. Like any script in the project it could do anything, so this finds only what it says plainly.
 func (c *call) code(w word) {
-	const bytesPerStep = 16
 	c.execute(literalWord("."))
 	hasBackquotes := c.name != "python" && c.name != "node" && strings.Contains(w.text, "`")
-	if !w.isKnown || !c.spend(len(w.text)/bytesPerStep) || hasBackquotes || codeReachesOut().MatchString(w.text) {
+	if !w.isKnown || !c.spend(len(w.text)/bytesPerScan) || hasBackquotes || codeReachesOut().MatchString(w.text) {
 		c.doubt("code that may reach beyond the project")
 		return
 	}
@@ -131,5 +131,17 @@ func (c *call) code(w word) {
 		if c.read(literalWord(found[1] + found[2])); writes {
 			c.write(literalWord(found[1] + found[2]))
 		}
+	}
+}
+
+// plainQuery matches one statement or command of SQLite's that only shows what is in its file.
+var (
+	plainQuery      = lazy.Regexp(`(?i)^\s*(\.(tables|schema|indexes|dump)\b[^\n]*|(select\b|pragma\s+(table|index|foreign_key)_\w+\s*\()[^;]*;?\s*)$`)
+	queryReachesOut = lazy.Regexp(`(?i)readfile|writefile|load_extension|fsdir|zipfile|\bedit\W*\(`)
+)
+
+func (c *call) sqlite(w word) {
+	if !w.isKnown || !plainQuery().MatchString(w.text) || queryReachesOut().MatchString(w.text) {
+		c.kinds = append(c.kinds, "database")
 	}
 }

@@ -84,8 +84,19 @@ func (c *call) destination(w word) {
 	if isRemote(w) {
 		c.host(w)
 		c.kinds = append(c.kinds, "sends")
-	} else {
-		c.into(w)
+		return
+	}
+	if c.into(w); slices.Contains(c.kinds, "prunes") {
+		c.delete(w)
+	}
+}
+
+// address is where a server listens.
+func (c *call) address(w word) {
+	c.kinds = slices.DeleteFunc(c.kinds, func(kind string) bool { return kind == "listens" })
+	host, _ := hostOf(w.text)
+	if address, _ := netip.ParseAddr(host); !w.isKnown || host != "localhost" && !address.IsLoopback() {
+		c.Does = append(c.Does, "listens")
 	}
 }
 

@@ -247,7 +247,7 @@ func (p *program) takeOption(token, kind string) error {
 }
 
 // ownKinds change how a call is read, and are not shown to rules.
-var ownKinds = []string{"unknown", "sends", "fetches", "names", "harmless", "global", "cuts", "recurses", "saves", "writes"}
+var ownKinds = []string{"unknown", "sends", "fetches", "names", "harmless", "global", "cuts", "recurses", "saves", "writes", "prunes", "symbolic"}
 
 func checkRole(role string) error { return oneOf("role", role, slices.Sorted(maps.Keys(roles))) }
 

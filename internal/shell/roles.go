@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock-pdp/interlock/internal/lazy"
 	"github.com/interlock-pdp/interlock/internal/paths"
 )
 
@@ -25,10 +24,10 @@ func init() {
 		"script": func(c *call, w word) { c.childScript(w, c.state, c.input) }, "code": (*call).code,
 
 		"host": (*call).host, "remote": (*call).remote, "destination": (*call).destination, "repository": (*call).repository,
-		"data": (*call).data, "header": (*call).header, "method": (*call).method, "package": (*call).installs, "registry": (*call).registry,
+		"data": (*call).data, "header": (*call).header, "method": (*call).method, "package": (*call).installs, "registry": (*call).registry, "address": (*call).address,
 
 		"sed": (*call).sed, "awk": (*call).awk, "find": (*call).find, "tar": (*call).tar, "archive": (*call).archive, "dd": (*call).dd, "revision": (*call).revision,
-		"gitconfig": (*call).gitConfig, "gitsetting": (*call).gitSetting, "checkout": (*call).checkout, "patch": (*call).patchText,
+		"gitconfig": (*call).gitConfig, "gitsetting": (*call).gitSetting, "checkout": (*call).checkout, "patch": (*call).patchText, "link": (*call).link, "sqlite": (*call).sqlite,
 	}
 }
 
@@ -80,10 +79,19 @@ func (c *call) into(w word) {
 	c.write(w)
 	isFolder := strings.HasSuffix(w.text, "/") || !strings.Contains(strings.Trim(path.Base(w.text), "."), ".") || strings.HasPrefix(path.Base(w.text), ".")
 	for _, u := range c.uses {
-		if u.isKnown && u.word != w && isFolder && slices.Contains([]string{"read", "move", "edit", "remote"}, u.role) {
+		if u.isKnown && u.word != w && isFolder && slices.Contains([]string{"read", "move", "edit", "remote", "link"}, u.role) {
 			c.write(w.joined(globWord("/" + path.Base(u.pattern))))
 		}
 	}
+}
+
+// link is for what a link will lead to. A symbolic one is read from its own folder, which is the last operand or lies just above it.
+func (c *call) link(w word) {
+	last := c.uses[len(c.uses)-1]
+	if slices.Contains(c.kinds, "symbolic") && last.role == "into" && last.isKnown && !paths.IsAbsolute(w.text) {
+		w = globWord(path.Dir(last.pattern) + "/").joined(w)
+	}
+	c.edit(w)
 }
 
 // unpack is for a folder that gets files of any names.
@@ -134,22 +142,6 @@ func (c *call) setting(w word) {
 	case !strings.ContainsAny(w.text, " \n") && (paths.IsAbsolute(w.text) || strings.HasPrefix(w.text, "~") || strings.HasPrefix(w.text, ".") || strings.Contains(w.text, "../")):
 		c.edit(w)
 	}
-}
-
-var (
-	publishingTask = lazy.Regexp(`(?i)^((\w+[:_-])?(deploy|publish)|release|upload|push)([:_.-]|$)`)
-	databaseTask   = lazy.Regexp(`(?i)^(flush|dbshell|reset_db|(db|migrate|schema)[:_-](drop|reset|purge|wipe|fresh|truncate_all)([:_].*)?|drop[_-]?db)$`)
-)
-
-// task is for a name by which a project says what a script does.
-func (c *call) task(w word) {
-	switch isTest := strings.HasPrefix(w.text, "test"); {
-	case !isTest && publishingTask().MatchString(w.text):
-		c.Does = append(c.Does, "publishes")
-	case databaseTask().MatchString(w.text):
-		c.Does = append(c.Does, "database")
-	}
-	c.argument(w)
 }
 
 func (c *call) printVariable(w word) {
