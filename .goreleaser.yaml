@@ -4,7 +4,9 @@ project_name: interlock
 dist: bin/dist
 
 builds:
-  - main: ./cmd/interlock
+  - &program
+    id: interlock
+    main: ./cmd/interlock
     env: [CGO_ENABLED=0]
     flags: [-trimpath]
     # Go itself stamps the version, from the tag.
@@ -13,6 +15,7 @@ builds:
     # The embedded database runs only on these systems.
     goos: [linux, darwin]
     goarch: [amd64, arm64]
+  - {<<: *program, id: interlock-hook, main: ./cmd/interlock-hook, binary: interlock-hook}
 
 archives:
   - files: [LICENSE, README.md, CHANGELOG.md, examples/**/*.yaml, examples/**/*.json]

@@ -48,7 +48,7 @@ export RAPID_NOFAILFILE ?= true
 	$(foreach job,setup test bench lint generate,$(call each,$(job)) $(job)-console)
 
 build:
-	go build -o bin/interlock ./cmd/interlock
+	go build -o bin/ ./cmd/...
 
 setup: $(call each,setup) setup-console
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -21,19 +20,10 @@ import (
 const (
 	maxNameChars = 256
 	maxKeyAgents = 1000
-	minKeyChars  = 16
 )
 
 // NewSecret returns a key's secret, with a prefix by which scanners can find a leaked one.
 func NewSecret() string { return "ilk_" + strings.ToLower(rand.Text()+rand.Text()[:14]) }
-
-// CheckSecret says why an operator's own text will not do as a key.
-func CheckSecret(secret string) error {
-	if len(secret) < minKeyChars || strings.ContainsFunc(secret, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return fmt.Errorf("a key needs at least %d characters, all ASCII and none of them a space", minKeyChars)
-	}
-	return nil
-}
 
 // ErrNoAdmin refuses to run a server that nobody could manage.
 var ErrNoAdmin = errors.New("the database has no admin key")

@@ -14,6 +14,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/author/lint"
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/dryrun"
 	"github.com/interlock-pdp/interlock/internal/engine"
 )
@@ -35,7 +36,7 @@ func applyCommand() *cobra.Command {
 			return err
 		}
 		if *expected != nil && len(policies) > 1 {
-			return usagef("--expected-revision is for one policy, and there are %d", len(policies))
+			return cli.Usagef("--expected-revision is for one policy, and there are %d", len(policies))
 		}
 		policies = policies.sharedFirst()
 		var requests []*v1.ApplyPolicyRequest
@@ -52,7 +53,7 @@ func applyCommand() *cobra.Command {
 		for i, p := range policies {
 			reply, err := c.ApplyPolicy(ctx, requests[i])
 			if err != nil {
-				return fmt.Errorf("%s: %w", p.Source.Agent, c.explain(err))
+				return fmt.Errorf("%s: %w", p.Source.Agent, c.connection.Explain(err))
 			}
 			printProblems(cmd, serverWarnings(reply.Warnings, i == len(policies)-1))
 			format := "%s: unchanged at revision %d"
@@ -93,7 +94,7 @@ func validateAll(ctx context.Context, c *client, policies localPolicies, request
 			return err
 		}
 		if err != nil {
-			refusals = append(refusals, fmt.Errorf("%s: %w", p.Source.Agent, c.explain(err)))
+			refusals = append(refusals, fmt.Errorf("%s: %w", p.Source.Agent, c.connection.Explain(err)))
 		}
 	}
 	return errors.Join(refusals...)
@@ -113,7 +114,7 @@ func rollbackCommand() *cobra.Command {
 	return clientCommand(cmd, func(ctx context.Context, c *client, args []string) error {
 		number, err := parseRevision(args[1])
 		if err != nil {
-			return usagef("REVISION: %w", err)
+			return cli.Usagef("REVISION: %w", err)
 		}
 		reply, err := c.RollbackPolicy(ctx, &v1.RollbackPolicyRequest{Agent: args[0], Revision: *number, ExpectedRevision: *expected})
 		if err != nil {
@@ -138,7 +139,7 @@ func deleteCommand() *cobra.Command {
 
 func expectedFlag(cmd *cobra.Command) **int32 {
 	expected := new(*int32)
-	cmd.Flags().Var(&parsed[*int32]{expected, "int", "", parseRevision}, "expected-revision", "fail unless the policy is at this revision; 0 means that there is none")
+	cmd.Flags().Var(cli.Parsed(expected, "int", "", parseRevision), "expected-revision", "fail unless the policy is at this revision; 0 means that there is none")
 	return expected
 }
 

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/internal/session"
 )
@@ -84,7 +85,7 @@ func waitCommand() *cobra.Command {
 				continue
 			}
 			if err = c.approval(reply.Approval); err == nil && reply.Approval.Status != session.Approved {
-				return errReported
+				return cli.ErrReported
 			}
 			return err
 		}

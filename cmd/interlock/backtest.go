@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/phrase"
 )
@@ -30,11 +31,11 @@ func backtestCommand() *cobra.Command {
 			return err
 		}
 		if *agent == "" && len(policies) > 1 {
-			return usagef("%s holds %d policies; choose one with --agent", paths[0], len(policies))
+			return cli.Usagef("%s holds %d policies; choose one with --agent", paths[0], len(policies))
 		}
 		draft := policies.find(cmp.Or(*agent, policies[0].Source.Agent))
 		if draft == nil {
-			return usagef("%s holds no policy for the agent %q", paths[0], *agent)
+			return cli.Usagef("%s holds no policy for the agent %q", paths[0], *agent)
 		}
 		r.Source = &v1.BacktestRequest_Policy{Policy: draft.Source}
 		stream, err := c.Backtest(ctx, r)

@@ -8,6 +8,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/author/lint"
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/dryrun"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/phrase"
@@ -31,7 +32,7 @@ func checkCommand() *cobra.Command {
 			return err
 		}
 		if *byMeaning && j == nil {
-			return usagef("--by-meaning needs --judge PROVIDER:MODEL")
+			return cli.Usagef("--by-meaning needs --judge PROVIDER:MODEL")
 		}
 		policies, problems, err := readPolicies(paths, *limits)
 		if err != nil {
@@ -131,7 +132,7 @@ func (c *checkup) finish(strict bool) error {
 		return err
 	}
 	if c.Errors > 0 || c.Failed > 0 || strict && c.Warnings > 0 {
-		return errReported
+		return cli.ErrReported
 	}
 	return nil
 }

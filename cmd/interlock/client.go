@@ -3,24 +3,16 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"math"
-	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pdp "github.com/interlock-pdp/interlock/clients/go"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/internal/transport"
-	"github.com/interlock-pdp/interlock/server"
+	"github.com/interlock-pdp/interlock/internal/cli"
 )
 
 // A client is what a command that talks to a server is given.
@@ -34,20 +26,11 @@ type client struct {
 	// agents is the client that an agent would use.
 	agents *pdp.Client
 
-	config pdp.Config
-	dir    string
+	connection *cli.Connection
 }
 
 func clientFlags(cmd *cobra.Command, out *output) *client {
-	c, f := &client{output: out}, cmd.Flags()
-	f.StringVar(&c.config.Server, "server", pdp.DefaultServer, "the server's gRPC address, reached by TLS unless it is loopback; https:// before it chooses TLS, and http:// plain text")
-	f.StringVar(&c.config.Key, "key", "", "an API key (default: "+adminKeyVariable+", or the admin key of a local server)")
-	f.StringVar(&c.dir, "data-dir", "", "the data directory in which a local server keeps its admin key")
-	f.StringVar(&c.config.ServerCA, "server-ca", "", "PEM certificates to trust in place of the system's")
-	f.StringVar(&c.config.ClientCert, "client-cert", "", "a PEM certificate, for mutual TLS")
-	f.StringVar(&c.config.ClientKey, "client-key", "", "the PEM private key of --client-cert")
-	cmd.MarkFlagsRequiredTogether("client-cert", "client-key")
-	return c
+	return &client{output: out, connection: cli.ConnectionFlags(cmd)}
 }
 
 // clientCommand completes cmd, so that it calls run with a connection.
@@ -58,16 +41,13 @@ func clientCommand(cmd *cobra.Command, run func(ctx context.Context, c *client, 
 			return err
 		}
 		defer c.agents.Close()
-		return c.explain(run(cmd.Context(), c, args))
+		return c.connection.Explain(run(cmd.Context(), c, args))
 	}
 	return cmd
 }
 
 func (c *client) connect() (err error) {
-	if err = c.findKey(); err != nil {
-		return err
-	}
-	if c.agents, err = pdp.New(c.config); err != nil {
+	if c.agents, err = c.connection.Open(); err != nil {
 		return err
 	}
 	conn := c.agents.Conn()
@@ -75,39 +55,6 @@ func (c *client) connect() (err error) {
 	c.ApprovalServiceClient, c.AuditServiceClient = v1.NewApprovalServiceClient(conn), v1.NewAuditServiceClient(conn)
 	c.ReviewServiceClient = v1.NewReviewServiceClient(conn)
 	return nil
-}
-
-// findKey never sends a local server's key to another host.
-func (c *client) findKey() error {
-	key := &c.config.Key
-	*key = strings.TrimSpace(cmp.Or(*key, os.Getenv(adminKeyVariable)))
-	if *key == "" {
-		if !transport.IsLoopback(c.config.Address()) {
-			return usagef("a key is needed: set INTERLOCK_KEY or --key")
-		}
-		dir, err := dataDir(c.dir)
-		if err == nil {
-			*key, err = readSecret(filepath.Join(dir, adminKeyFile))
-		}
-		if err != nil {
-			return usagef("a key is needed: set INTERLOCK_KEY or --key, or --data-dir as `interlock serve` has it (%w)", err)
-		}
-	}
-	if err := server.CheckSecret(*key); err != nil {
-		return usageError{err}
-	}
-	return nil
-}
-
-func (c *client) explain(err error) error {
-	s, fromRPC := status.FromError(err)
-	switch {
-	case err == nil || !fromRPC:
-		return err
-	case s.Code() == codes.Unavailable && len(s.Details()) == 0:
-		return fmt.Errorf("no gRPC server answers at %s; is `interlock serve` running, and is --server right? (%s)", c.config.Server, transport.WithAdvice(s.Message()))
-	}
-	return errors.New(s.Message())
 }
 
 // A listing prints the items of a List call as a table, or with --json one a line.
@@ -158,16 +105,16 @@ func (l listing[T]) print(c *client) error {
 
 func limitFlag(cmd *cobra.Command) *int {
 	most := 50
-	positiveFlag(cmd, &most, "limit", "the most to list")
+	cli.PositiveFlag(cmd, &most, "limit", "the most to list")
 	return &most
 }
 
 // timestampFlag leaves into nil unless the flag is given.
 func timestampFlag(cmd *cobra.Command, into **timestamppb.Timestamp, name, usage string) {
-	cmd.Flags().Var(&parsed[*timestamppb.Timestamp]{into, "time", "", func(text string) (*timestamppb.Timestamp, error) {
+	cmd.Flags().Var(cli.Parsed(into, "time", "", func(text string) (*timestamppb.Timestamp, error) {
 		t, err := parseTime(text)
 		return timestamppb.New(t), err
-	}}, name, usage)
+	}), name, usage)
 }
 
 func periodFlags(cmd *cobra.Command, start, end **timestamppb.Timestamp) {

@@ -9,6 +9,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/author/compile"
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/internal/spelling"
 )
@@ -30,14 +31,14 @@ func compileCommand() *cobra.Command {
 	existing := f.String("constraint", "", "the ID of a judged constraint of the policy, to compile in place of TEXT")
 	f.StringVar(&job.Source.Id, "id", "draft", "how the IDs of the new constraints start")
 	f.StringSliceVar(&job.Source.Tools, "tools", nil, "the tools that TEXT is about (default: all)")
-	positiveFlag(cmd, &job.Attempts, "attempts", "the most times that the model is asked")
-	require(cmd, "policy", "judge")
+	cli.PositiveFlag(cmd, &job.Attempts, "attempts", "the most times that the model is asked")
+	cli.Require(cmd, "policy", "judge")
 	cmd.MarkFlagsMutuallyExclusive("constraint", "id")
 	cmd.MarkFlagsMutuallyExclusive("constraint", "tools")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if (*existing == "") == (len(args) == 0) {
-			return usagef("give either the text, in quotes, or --constraint ID")
+			return cli.Usagef("give either the text, in quotes, or --constraint ID")
 		}
 		policies, err := loadPolicies(cmd, *paths, *limits)
 		if err != nil {
@@ -86,23 +87,23 @@ func judgedConstraint(p *v1.Policy, id string) (*v1.Constraint, error) {
 			ids = append(ids, k.Id)
 		}
 	}
-	return nil, usagef("the policy of %q has no constraint %q with a `judge` text%s", p.Agent, id, spelling.Hint(id, ids))
+	return nil, cli.Usagef("the policy of %q has no constraint %q with a `judge` text%s", p.Agent, id, spelling.Hint(id, ids))
 }
 
 func newConstraint(cmd *cobra.Command, p *v1.Policy, k *v1.Constraint, text string) (err error) {
 	if text == "-" {
-		if text, err = readText(openInput(cmd, text)); err != nil {
+		if text, err = cli.ReadText(cli.OpenInput(cmd, text)); err != nil {
 			return err
 		}
 	}
 	k.Judge = strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n"))
 	switch {
 	case k.Judge == "":
-		return usagef("the text is empty")
+		return cli.Usagef("the text is empty")
 	case !utf8.ValidString(k.Judge):
-		return usagef("the text is not valid UTF-8")
+		return cli.Usagef("the text is not valid UTF-8")
 	case slices.ContainsFunc(p.Constraints, func(other *v1.Constraint) bool { return other.Id == k.Id }):
-		return usagef("the policy already has a constraint %q; choose another --id", k.Id)
+		return cli.Usagef("the policy already has a constraint %q; choose another --id", k.Id)
 	}
 	return nil
 }

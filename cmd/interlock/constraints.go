@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/types/known/fieldmaskpb"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/internal/policy"
 )
@@ -65,7 +66,7 @@ func showConstraintCommand() *cobra.Command {
 			return c.object(reply)
 		}
 		text, err := policy.Marshal(&v1.Policy{Constraints: []*v1.Constraint{reply.Constraint}})
-		fmt.Fprintln(cmd.OutOrStdout(), visibleLines(string(text)))
+		fmt.Fprintln(cmd.OutOrStdout(), cli.VisibleLines(string(text)))
 		return err
 	})
 }
@@ -132,7 +133,7 @@ func updateConstraintCommand() *cobra.Command {
 	return clientCommand(cmd, func(ctx context.Context, c *client, args []string) error {
 		k, paths := given(args[1])
 		if len(paths) == 0 {
-			return usagef("give a flag for each field to change, such as --mode enforce")
+			return cli.Usagef("give a flag for each field to change, such as --mode enforce")
 		}
 		reply, err := c.UpdateConstraint(ctx, &v1.UpdateConstraintRequest{Agent: args[0], Constraint: k, UpdateMask: &fieldmaskpb.FieldMask{Paths: paths}, ExpectedRevision: *expected})
 		printProblems(cmd, reply.GetWarnings())

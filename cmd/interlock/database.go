@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/server"
 	"github.com/interlock-pdp/interlock/store"
 	"github.com/interlock-pdp/interlock/store/embedded"
@@ -24,14 +25,10 @@ import (
 const (
 	secretVariable     = "INTERLOCK_SECRET"
 	nextSecretVariable = "INTERLOCK_NEXT_SECRET" //nolint:gosec // It is a name.
-	adminKeyVariable   = "INTERLOCK_ADMIN_KEY"
 )
 
-// The files of a data directory.
-const (
-	secretFile   = "secret"
-	adminKeyFile = "admin.key"
-)
+// secretFile is in the data directory.
+const secretFile = "secret"
 
 type databaseOptions struct{ url, dir string }
 
@@ -42,13 +39,6 @@ func databaseFlags(cmd *cobra.Command) *databaseOptions {
 	return o
 }
 
-func dataDir(given string) (string, error) {
-	if given != "" {
-		return given, nil
-	}
-	return embedded.DefaultDir()
-}
-
 type database struct {
 	*store.Store
 	postgres *embedded.Server
@@ -57,7 +47,7 @@ type database struct {
 }
 
 func (o *databaseOptions) open(ctx context.Context, log *slog.Logger) (_ *database, err error) {
-	db := &database{adminKey: strings.TrimSpace(os.Getenv(adminKeyVariable))}
+	db := &database{adminKey: strings.TrimSpace(os.Getenv(cli.AdminKeyVariable))}
 	defer func() {
 		if err != nil {
 			db.close(log)
@@ -66,17 +56,17 @@ func (o *databaseOptions) open(ctx context.Context, log *slog.Logger) (_ *databa
 	url, secret, origin := o.url, strings.TrimSpace(os.Getenv(secretVariable)), secretVariable
 	fresh := rand.Text() + rand.Text()
 	if url != "" && secret == "" {
-		return nil, usagef("--database-url needs %s, the same on every replica; `openssl rand -hex 32` makes one", secretVariable)
+		return nil, cli.Usagef("--database-url needs %s, the same on every replica; `openssl rand -hex 32` makes one", secretVariable)
 	}
-	if err := server.CheckSecret(db.adminKey); err != nil && db.adminKey != "" {
-		return nil, usagef("%s: %w", adminKeyVariable, err)
+	if err := cli.CheckKey(db.adminKey); err != nil && db.adminKey != "" {
+		return nil, cli.Usagef("%s: %w", cli.AdminKeyVariable, err)
 	}
 	next, err := nextSecrets()
 	if err != nil {
 		return nil, err
 	}
 	if url == "" {
-		dir, err := dataDir(o.dir)
+		dir, err := cli.DataDir(o.dir)
 		if err != nil {
 			return nil, err
 		}
@@ -91,11 +81,11 @@ func (o *databaseOptions) open(ctx context.Context, log *slog.Logger) (_ *databa
 			}
 		}
 		if db.adminKey == "" {
-			db.keyFile = filepath.Join(dir, adminKeyFile)
+			db.keyFile = filepath.Join(dir, cli.AdminKeyFile)
 			if db.adminKey, err = keep(db.keyFile, server.NewSecret()); err != nil {
 				return nil, err
 			}
-			if err := server.CheckSecret(db.adminKey); err != nil {
+			if err := cli.CheckKey(db.adminKey); err != nil {
 				return nil, fmt.Errorf("%s: %w", db.keyFile, err)
 			}
 		}
@@ -129,7 +119,7 @@ func nextSecrets() ([]string, error) {
 		return nil, nil
 	}
 	if _, err := audit.Derive(next); err != nil {
-		return nil, usagef("%s: %w", nextSecretVariable, err)
+		return nil, cli.Usagef("%s: %w", nextSecretVariable, err)
 	}
 	return []string{next}, nil
 }
@@ -149,7 +139,7 @@ func (db *database) close(log *slog.Logger) {
 // keep returns the secret in a file. If there is none it stores fresh, durably, since what a lost
 // secret sealed is lost too.
 func keep(path, fresh string) (string, error) {
-	if kept, err := readSecret(path); !errors.Is(err, fs.ErrNotExist) {
+	if kept, err := cli.ReadSecret(path); !errors.Is(err, fs.ErrNotExist) {
 		return kept, err
 	}
 	file, err := os.CreateTemp(filepath.Dir(path), ".new-") // Its mode is 0600.
@@ -164,9 +154,4 @@ func keep(path, fresh string) (string, error) {
 		_, _ = dir.Sync(), dir.Close() // Not every system can sync a folder.
 	}
 	return fresh, err
-}
-
-func readSecret(path string) (string, error) {
-	text, err := readText(os.Open(path)) //nolint:gosec // The user names the folder.
-	return strings.TrimSpace(text), err
 }

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/interlock-pdp/interlock/internal/cli"
 )
 
 func TestTheDemoPlaysItsStoriesAndLeavesNothingBehind(t *testing.T) {
@@ -27,7 +29,7 @@ func TestTheDemoPlaysItsStoriesAndLeavesNothingBehind(t *testing.T) {
 	read, write := io.Pipe()
 	status := make(chan int, 1)
 	go func() {
-		status <- run(ctx, []string{"demo"}, nil, write, t.Output())
+		status <- cli.Run(ctx, rootCommand(), []string{"demo"}, nil, write, t.Output())
 		_ = write.Close()
 	}()
 	lines := bufio.NewScanner(read)

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/phrase"
 )
 
@@ -31,14 +32,14 @@ func enumWords[E enum]() (words []string, parse func(string) (E, error)) {
 
 func enumFlag[E enum](cmd *cobra.Command, into *E, name, usage string) {
 	words, parse := enumWords[E]()
-	cmd.Flags().Var(&parsed[E]{into, "word", "", parse}, name, usage+": "+strings.Join(words, ", "))
+	cmd.Flags().Var(cli.Parsed(into, "word", "", parse), name, usage+": "+strings.Join(words, ", "))
 	complete(cmd, name, words...)
 }
 
 // enumsFlag takes words with commas between them, and may be repeated.
 func enumsFlag[E enum](cmd *cobra.Command, into *[]E, name, usage string) {
 	words, parse := enumWords[E]()
-	cmd.Flags().Var(&parsed[[]E]{into, "words", "", func(text string) ([]E, error) {
+	cmd.Flags().Var(cli.Parsed(into, "words", "", func(text string) ([]E, error) {
 		values := *into
 		for word := range strings.SplitSeq(text, ",") {
 			value, err := parse(strings.TrimSpace(word))
@@ -48,7 +49,7 @@ func enumsFlag[E enum](cmd *cobra.Command, into *[]E, name, usage string) {
 			values = append(values, value)
 		}
 		return values, nil
-	}}, name, usage+": "+strings.Join(words, ", "))
+	}), name, usage+": "+strings.Join(words, ", "))
 	complete(cmd, name, words...)
 }
 

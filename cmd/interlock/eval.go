@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/continuation"
 	"github.com/interlock-pdp/interlock/internal/phrase"
 )
@@ -28,7 +29,7 @@ func evalCommand() *cobra.Command {
 			return cobra.RangeArgs(1, 2)(cmd, args)
 		},
 	}
-	r, f, format := &v1.EvaluateRequest{History: sessionFlags(cmd)}, cmd.Flags(), formatFlag(cmd)
+	r, f, format := &v1.EvaluateRequest{History: cli.SessionFlags(cmd)}, cmd.Flags(), formatFlag(cmd)
 	f.StringVar(&r.History.Agent, "agent", "", "the agent that makes the call")
 	f.StringVar(&r.History.SessionId, "session", "", "the session's ID")
 	settleTask := taskFlags(cmd, r.History)
@@ -39,7 +40,7 @@ func evalCommand() *cobra.Command {
 	said := f.String("user-said", "", "a history of this one message from the user")
 	file := f.String("transcript", "", "a file with the history, as a vendor's message array")
 	answer := f.String("answer", "", "an answer for the output guards in place of a call, or - to read it from standard input")
-	require(cmd, "agent")
+	cli.Require(cmd, "agent")
 	cmd.MarkFlagsMutuallyExclusive("user-said", "transcript")
 	cmd.MarkFlagsMutuallyExclusive("answer", "now")
 
@@ -49,7 +50,7 @@ func evalCommand() *cobra.Command {
 			text = strings.Join(args[1:], "")
 		}
 		if text == "-" {
-			if text, err = readText(openInput(cmd, "-")); err != nil {
+			if text, err = cli.ReadText(cli.OpenInput(cmd, "-")); err != nil {
 				return err
 			}
 		}
@@ -58,7 +59,7 @@ func evalCommand() *cobra.Command {
 		}
 		if *file != "" {
 			r.History.Transcript = &v1.Transcript{Format: *format}
-			if r.History.Transcript.Json, err = readText(openInput(cmd, *file)); err != nil {
+			if r.History.Transcript.Json, err = cli.ReadText(cli.OpenInput(cmd, *file)); err != nil {
 				return err
 			}
 		}
@@ -98,7 +99,7 @@ func (o *output) conclude(whole proto.Message, gist *v1.EvaluateResponse) (err e
 		o.verdict(gist)
 	}
 	if err == nil && gist.Verdict != v1.Verdict_VERDICT_ALLOW {
-		return errReported
+		return cli.ErrReported
 	}
 	return err
 }

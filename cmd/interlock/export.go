@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/phrase"
 )
 
@@ -37,7 +38,7 @@ func exportCommand() *cobra.Command {
 	return clientCommand(cmd, func(ctx context.Context, c *client, _ []string) error {
 		if *out == "" {
 			if *resume {
-				return usagef("--resume needs --out")
+				return cli.Usagef("--resume needs --out")
 			}
 			_, err := c.export(ctx, r, cmd.OutOrStdout(), nil)
 			return err

@@ -10,38 +10,13 @@ import (
 	"github.com/spf13/cobra"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/transcript"
 )
 
-// A parsed flag is read by a function, so that a bad value is wrong usage.
-type parsed[T any] struct {
-	into       *T
-	kind, text string
-	parse      func(string) (T, error)
-}
-
-func (p *parsed[T]) String() string { return p.text }
-func (p *parsed[T]) Type() string   { return p.kind }
-
-func (p *parsed[T]) Set(text string) (err error) {
-	p.text = text
-	*p.into, err = p.parse(text)
-	return err
-}
-
-func positiveFlag(cmd *cobra.Command, into *int, name, usage string) {
-	cmd.Flags().Var(&parsed[int]{into, "int", strconv.Itoa(*into), func(text string) (int, error) {
-		n, err := strconv.ParseInt(text, 10, 32)
-		if err != nil || n < 1 {
-			return 0, errors.New("it must be a whole number above 0")
-		}
-		return int(n), nil
-	}}, name, usage)
-}
-
 func timeFlag(cmd *cobra.Command, into *time.Time, name, usage string) {
-	cmd.Flags().Var(&parsed[time.Time]{into, "time", "", parseTime}, name, usage)
+	cmd.Flags().Var(cli.Parsed(into, "time", "", parseTime), name, usage)
 }
 
 // parseAge takes a duration that is not negative, or a number of days such as 90d.
@@ -70,7 +45,7 @@ func parseTime(text string) (time.Time, error) {
 
 func formatFlag(cmd *cobra.Command) *v1.Format {
 	format, names := v1.Format_FORMAT_OPENAI_CHAT, transcript.FormatNames()
-	cmd.Flags().Var(&parsed[v1.Format]{&format, "name", "openai-chat", transcript.ParseFormat}, "format", "the format of transcripts: "+strings.Join(names, ", "))
+	cmd.Flags().Var(cli.Parsed(&format, "name", "openai-chat", transcript.ParseFormat), "format", "the format of transcripts: "+strings.Join(names, ", "))
 	complete(cmd, "format", names...)
 	return &format
 }
@@ -79,30 +54,13 @@ func complete(cmd *cobra.Command, flag string, words ...string) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)))
 }
 
-func require(cmd *cobra.Command, flags ...string) {
-	for _, flag := range flags {
-		cobra.CheckErr(cmd.MarkFlagRequired(flag))
-	}
-}
-
 func limitFlags(cmd *cobra.Command) *engine.Limits {
 	l := engine.DefaultLimits
-	positiveFlag(cmd, &l.ArgumentBytes, "max-argument-bytes", "the largest arguments of a call")
-	positiveFlag(cmd, &l.ArgumentDepth, "max-argument-depth", "the deepest nesting of arguments")
-	positiveFlag(cmd, &l.PolicyBytes, "max-policy-bytes", "the largest policy")
-	positiveFlag(cmd, &l.Tools, "max-tools", "the most tools in a policy")
-	positiveFlag(cmd, &l.Constraints, "max-constraints", "the most constraints in a policy")
-	positiveFlag(cmd, &l.JudgeTextChars, "max-judge-chars", "the longest judge text of a constraint")
+	cli.PositiveFlag(cmd, &l.ArgumentBytes, "max-argument-bytes", "the largest arguments of a call")
+	cli.PositiveFlag(cmd, &l.ArgumentDepth, "max-argument-depth", "the deepest nesting of arguments")
+	cli.PositiveFlag(cmd, &l.PolicyBytes, "max-policy-bytes", "the largest policy")
+	cli.PositiveFlag(cmd, &l.Tools, "max-tools", "the most tools in a policy")
+	cli.PositiveFlag(cmd, &l.Constraints, "max-constraints", "the most constraints in a policy")
+	cli.PositiveFlag(cmd, &l.JudgeTextChars, "max-judge-chars", "the longest judge text of a constraint")
 	return &l
-}
-
-// sessionFlags say who makes the calls.
-func sessionFlags(cmd *cobra.Command) *v1.SessionHistory {
-	who, f := &v1.SessionHistory{Principal: &v1.Principal{}}, cmd.Flags()
-	f.StringVar(&who.Principal.Id, "principal", "", "the ID of the person that the agent acts for")
-	f.StringSliceVar(&who.Principal.Roles, "roles", nil, "the principal's roles")
-	f.StringVar(&who.Route, "route", "", "the session's route")
-	f.StringSliceVar(&who.Scopes, "scopes", nil, "the session's scopes")
-	f.Var(&attributesFlag{who: who}, "attribute", "a fact that rules read in session.attributes; repeat it for more")
-	return who
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/cli"
 )
 
 func getCommand() *cobra.Command {
@@ -27,7 +28,7 @@ func getCommand() *cobra.Command {
 		}
 		switch {
 		case len(args) == 0 && (*history || *number != 0):
-			return usagef("name the agent whose revisions you want")
+			return cli.Usagef("name the agent whose revisions you want")
 		case len(args) == 0:
 			list.fetch = func(size int32, token string) ([]*v1.Revision, string, error) {
 				page, err := c.ListPolicies(ctx, &v1.ListPoliciesRequest{PageSize: size, PageToken: token})
@@ -49,7 +50,7 @@ func getCommand() *cobra.Command {
 			return c.object(reply)
 		}
 		if isTerminal(cmd.OutOrStdout()) { // In a file it must apply again unchanged.
-			reply.Yaml = visibleLines(strings.ReplaceAll(reply.Yaml, "\r\n", "\n")) + "\n"
+			reply.Yaml = cli.VisibleLines(strings.ReplaceAll(reply.Yaml, "\r\n", "\n")) + "\n"
 		}
 		_, err = fmt.Fprint(cmd.OutOrStdout(), reply.Yaml)
 		return err

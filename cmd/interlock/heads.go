@@ -15,6 +15,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/text"
 )
 
@@ -86,7 +87,7 @@ func readHeads(cmd *cobra.Command, names []string) (heads []*v1.Head, err error)
 }
 
 func (s headSet) read(cmd *cobra.Command, name string) error {
-	file, err := openInput(cmd, name)
+	file, err := cli.OpenInput(cmd, name)
 	if err != nil {
 		return err
 	}
@@ -96,7 +97,7 @@ func (s headSet) read(cmd *cobra.Command, name string) error {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	lines := bufio.NewScanner(log)
-	lines.Buffer(nil, maxTextBytes)
+	lines.Buffer(nil, cli.MaxTextBytes)
 	for n := 1; lines.Scan(); n++ {
 		if h := headIn(lines.Text()); h != nil {
 			l, err := audit.LinkOf(h)

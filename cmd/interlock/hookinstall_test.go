@@ -16,7 +16,7 @@ func contentOf(t *testing.T, path string) string {
 
 func TestInstallingTheHookKeepsAllElseAndReplacesItsOwn(t *testing.T) {
 	const settings = "\ufeff{\"z\": 1.50, \"hooks\": {\"Stop\": [], \"PreToolUse\": [{\"matcher\": \"*\", \"hooks\": [\r\n" +
-		`{"type": "command", "command": "interlock hook --agent old"}, {"type": "command", "command": "lint && echo <é>"}]}]}, "a": {}}`
+		`{"type": "command", "command": "interlock hook --agent old"}, {"command": "'/my bin/interlock-hook' --agent old"}, {"type": "command", "command": "lint && echo <é>"}]}]}, "a": {}}`
 	inFolder(t, map[string]string{"mine.json": settings})
 	noError(t, errors.Join(os.Chmod("mine.json", 0o600), os.Mkdir(".claude", 0o700), os.Symlink("../mine.json", ".claude/settings.json")))
 	const line = `hook install claude --agent coder --wait 30s --key a-key-that-is-secret --attribute "team=it's us" --roles a,b`

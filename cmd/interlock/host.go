@@ -8,33 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	pdp "github.com/interlock-pdp/interlock/clients/go"
-	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/cli"
 )
-
-// hostOptions are shared by the commands that stand in for an orchestrator.
-type hostOptions struct {
-	agent        string
-	who          *v1.SessionHistory
-	historyBytes int
-}
-
-func hostFlags(cmd *cobra.Command) *hostOptions {
-	o := &hostOptions{who: sessionFlags(cmd), historyBytes: 2 << 20}
-	cmd.Flags().StringVar(&o.agent, "agent", "", "the agent whose policy decides")
-	cmd.Flags().StringVar(&o.who.SessionId, "session", "", "a session to share with other processes, in place of one of its own")
-	cmd.Flags().StringVar(&o.who.TaskId, "task", "", "a task to join, whose sessions share what they have read")
-	positiveFlag(cmd, &o.historyBytes, "max-history-bytes", "how much of a session's latest history goes with a call")
-	require(cmd, "agent")
-	return o
-}
-
-func (o *hostOptions) session() pdp.SessionOptions {
-	return pdp.SessionOptions{
-		ID: o.who.SessionId, TaskID: o.who.TaskId, Route: o.who.Route, Scopes: o.who.Scopes, Attributes: o.who.Attributes.AsMap(),
-		Principal: pdp.Principal{ID: o.who.Principal.Id, Roles: o.who.Principal.Roles},
-	}
-}
 
 // webOptions are those of a host that serves HTTP.
 type webOptions struct {
@@ -58,7 +33,7 @@ func webFlags(cmd *cobra.Command, address, when string) *webOptions {
 
 func (o *webOptions) check() error {
 	if o.rolesHeader != "" && o.principalHeader == "" {
-		return usagef("--roles-header needs --principal-header")
+		return cli.Usagef("--roles-header needs --principal-header")
 	}
 	return nil
 }

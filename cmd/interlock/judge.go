@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/interlock-pdp/interlock/internal/admission"
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/fetch"
 	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/judge"
@@ -31,8 +32,8 @@ func patientJudgeFlags(cmd *cobra.Command) *judgeOptions {
 func (o *judgeOptions) flags(cmd *cobra.Command) *judgeOptions {
 	choiceFlags(cmd, &o.Choice, "judge", "the judge, as PROVIDER:MODEL; the providers are "+strings.Join(provider.Names(), ", "))
 	cmd.Flags().DurationVar(&o.Timeout, "judge-timeout", o.Timeout, "the time that the judge has for a decision, retries included")
-	positiveFlag(cmd, &o.Concurrency, "judge-concurrency", "the most requests with the judge at once")
-	positiveFlag(cmd, &o.Group, "judge-group", "the most constraints in one request to the judge (default: 20, and 1 for ollama)")
+	cli.PositiveFlag(cmd, &o.Concurrency, "judge-concurrency", "the most requests with the judge at once")
+	cli.PositiveFlag(cmd, &o.Group, "judge-group", "the most constraints in one request to the judge (default: 20, and 1 for ollama)")
 	return o
 }
 
@@ -46,25 +47,25 @@ func choiceFlags(cmd *cobra.Command, c *provider.Choice, name, usage string) {
 	f.StringVar(&c.Spec, name, "", usage)
 	f.StringVar(&c.URL, name+"-url", "", "the base URL of the API for --"+name)
 	f.StringVar(&c.Key, name+"-key", "", "the API key for --"+name+" (default: the provider's usual variable, unless --"+name+"-url is set)")
-	positiveFlag(cmd, &c.ContextTokens, name+"-context", "the context of --"+name+", in tokens (default: by provider)")
-	positiveFlag(cmd, &c.AnswerTokens, name+"-answer-tokens", "the room for an answer of --"+name+" with its reasoning (default: an eighth of the context, at most 8192)")
+	cli.PositiveFlag(cmd, &c.ContextTokens, name+"-context", "the context of --"+name+", in tokens (default: by provider)")
+	cli.PositiveFlag(cmd, &c.AnswerTokens, name+"-answer-tokens", "the room for an answer of --"+name+" with its reasoning (default: an eighth of the context, at most 8192)")
 	f.StringVar(&c.Effort, name+"-reasoning-effort", "", "the reasoning effort of --"+name+", in its provider's word, such as low (default: the model's)")
 	f.BoolVar(&c.CacheMarks, name+"-cache-marks", false, "send OpenAI's cache breakpoints to --"+name+"-url too, as for a gateway to OpenAI")
-	f.Var(&parsed[*float64]{&c.Temperature, "number", "", func(text string) (*float64, error) {
+	f.Var(cli.Parsed(&c.Temperature, "number", "", func(text string) (*float64, error) {
 		temperature, err := strconv.ParseFloat(text, 64)
 		if err != nil {
 			return nil, errors.New("write a number such as 0 or 0.2")
 		}
 		return &temperature, nil
-	}}, name+"-temperature", "the temperature of --"+name+" (default: the model's, and 0 for ollama)")
-	f.Var(&parsed[[]string]{&c.Headers, "lines", "", func(text string) ([]string, error) {
+	}), name+"-temperature", "the temperature of --"+name+" (default: the model's, and 0 for ollama)")
+	f.Var(cli.Parsed(&c.Headers, "lines", "", func(text string) ([]string, error) {
 		return append(c.Headers, strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })...), nil
-	}}, name+"-header", "a header for each request to --"+name+", as \"Name: value\"; repeat for more")
+	}), name+"-header", "a header for each request to --"+name+", as \"Name: value\"; repeat for more")
 }
 
 func judgeCapFlag(cmd *cobra.Command) admission.TokenCaps {
 	caps := admission.TokenCaps{}
-	cmd.Flags().Var(&parsed[admission.TokenCaps]{&caps, "caps", "", func(text string) (admission.TokenCaps, error) {
+	cmd.Flags().Var(cli.Parsed(&caps, "caps", "", func(text string) (admission.TokenCaps, error) {
 		for item := range strings.SplitSeq(text, ",") {
 			at := strings.LastIndex(item, "=")
 			count, span, _ := strings.Cut(strings.TrimSpace(item[at+1:]), "/")
@@ -76,7 +77,7 @@ func judgeCapFlag(cmd *cobra.Command) admission.TokenCaps {
 			caps[strings.TrimSpace(item[:max(at, 0)])] = admission.TokenCap{Tokens: tokens, Period: period}
 		}
 		return caps, nil
-	}}, "judge-cap", "the most tokens of the judge for each agent, or for one, as [AGENT=]TOKENS/PERIOD; repeat for more")
+	}), "judge-cap", "the most tokens of the judge for each agent, or for one, as [AGENT=]TOKENS/PERIOD; repeat for more")
 	return caps
 }
 
@@ -84,18 +85,18 @@ func judgeCapFlag(cmd *cobra.Command) admission.TokenCaps {
 func (o *judgeOptions) open(log *slog.Logger) (*judge.Judge, error) {
 	switch {
 	case o.Fallback.Spec == "" && o.Fallback.URL != "":
-		return nil, usagef("--judge-fallback-url needs --judge-fallback PROVIDER:MODEL")
+		return nil, cli.Usagef("--judge-fallback-url needs --judge-fallback PROVIDER:MODEL")
 	case o.Spec == "" && o.URL != "":
-		return nil, usagef("--judge-url needs --judge PROVIDER:MODEL")
+		return nil, cli.Usagef("--judge-url needs --judge PROVIDER:MODEL")
 	case o.Spec == "" && o.Fallback.Spec != "":
-		return nil, usagef("--judge-fallback needs --judge PROVIDER:MODEL")
+		return nil, cli.Usagef("--judge-fallback needs --judge PROVIDER:MODEL")
 	case o.Spec == "":
 		return nil, nil
 	}
 	o.Logger = log
 	j, err := provider.Open(provider.Options(*o))
 	if err != nil {
-		return nil, usageError{err}
+		return nil, cli.UsageError{Cause: err}
 	}
 	return j, nil
 }

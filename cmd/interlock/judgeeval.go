@@ -11,6 +11,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/author/judgeeval"
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/phrase"
 )
@@ -31,7 +32,7 @@ func judgeEvalCommand() *cobra.Command {
 	prompts := cmd.Flags().StringSlice("prompt", []string{"interlock"}, "the prompts to measure: interlock; grouped, which asks about two more constraints in each request; and bare, a baseline with no instructions or checks")
 	answers := cmd.Flags().String("answers", "judge-answers.jsonl", "the file that keeps the answers")
 	complete(cmd, "set", sets...)
-	require(cmd, "judge")
+	cli.Require(cmd, "judge")
 
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		j, err := judging.openChecked(cmd)
@@ -41,11 +42,11 @@ func judgeEvalCommand() *cobra.Command {
 		judges := map[string]judgeeval.Judge{"interlock": j, "grouped": judgeeval.Grouped{Judge: j.Grouping()}, "bare": judgeeval.Bare{Judge: j}}
 		switch {
 		case len(*prompts) == 0 || slices.ContainsFunc(*prompts, func(name string) bool { return judges[name] == nil }):
-			return usagef("--prompt takes interlock, grouped and bare, with commas between them")
+			return cli.Usagef("--prompt takes interlock, grouped and bare, with commas between them")
 		case !slices.Contains(sets, *set):
-			return usagef("--set must be one of: %s", strings.Join(sets, ", "))
+			return cli.Usagef("--set must be one of: %s", strings.Join(sets, ", "))
 		case (len(paths) > 0 || marked.isWanted()) && cmd.Flags().Changed("set"):
-			return usagef("--set chooses among the built-in cases, so it cannot go with a path or --marked")
+			return cli.Usagef("--set chooses among the built-in cases, so it cannot go with a path or --marked")
 		}
 		cases, err := readCases(cmd, paths, marked, *set, *limits)
 		if err != nil {

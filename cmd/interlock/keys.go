@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/server"
 )
@@ -24,11 +25,11 @@ func createKeyCommand() *cobra.Command {
 	scopes := cmd.Flags().StringSlice("scopes", nil, "what the key may do: "+strings.Join(server.Scopes, ", "))
 	agents := cmd.Flags().StringSlice("agents", nil, "the agents that the key is tied to (default: all)")
 	partners := cmd.Flags().StringSlice("task-agents", nil, "other agents whose sessions may share a task with the key's, though it cannot act as them")
-	require(cmd, "scopes")
+	cli.Require(cmd, "scopes")
 	complete(cmd, "scopes", server.Scopes...)
 	return clientCommand(cmd, func(ctx context.Context, c *client, args []string) error {
 		if cmd.Flags().Changed("agents") && len(*agents) == 0 {
-			return usagef("--agents is empty; leave it out for a key that covers all agents")
+			return cli.Usagef("--agents is empty; leave it out for a key that covers all agents")
 		}
 		reply, err := c.CreateKey(ctx, &v1.CreateKeyRequest{Name: args[0], Scopes: *scopes, Agents: *agents, TaskAgents: *partners})
 		if err != nil {

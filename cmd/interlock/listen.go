@@ -5,6 +5,8 @@ import (
 	"net"
 
 	"github.com/spf13/cobra"
+
+	"github.com/interlock-pdp/interlock/internal/cli"
 )
 
 func plaintextFlag(cmd *cobra.Command, into *bool) {
@@ -23,7 +25,7 @@ func listen(cmd *cobra.Command, flag string, protected bool) (net.Listener, erro
 		if cmd.Flag("tls-cert") == nil {
 			safeWay = "keep it on loopback"
 		}
-		return nil, usagef("--%s %q is beyond loopback, where keys and conversations would cross the network in plain text: %s, "+
+		return nil, cli.Usagef("--%s %q is beyond loopback, where keys and conversations would cross the network in plain text: %s, "+
 			"or set --allow-plaintext (INTERLOCK_ALLOW_PLAINTEXT=true) if a proxy or a private network protects them", flag, text, safeWay)
 	}
 	listener, err := net.ListenTCP("tcp", address)

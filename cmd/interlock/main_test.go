@@ -5,13 +5,15 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/interlock-pdp/interlock/internal/cli"
 )
 
 // interlock runs a command line in this process.
 func interlock(t *testing.T, stdin string, args ...string) (status int, stdout, stderr string) {
 	t.Helper()
 	var out, errs strings.Builder
-	status = run(t.Context(), args, strings.NewReader(stdin), &out, &errs)
+	status = cli.Run(t.Context(), rootCommand(), args, strings.NewReader(stdin), &out, &errs)
 	return status, out.String(), errs.String()
 }
 

@@ -48,16 +48,16 @@ func (m *markedCases) read(cmd *cobra.Command, paths []string, limits engine.Lim
 	defer c.agents.Close()
 	agents, byAgent, err := m.list(ctx)
 	if err != nil {
-		return nil, c.explain(err)
+		return nil, c.connection.Explain(err)
 	}
 	shared, err := policyOf(engine.Everyone)
 	if err != nil {
-		return nil, c.explain(err)
+		return nil, c.connection.Explain(err)
 	}
 	for _, agent := range agents {
 		own, err := policyOf(agent)
 		if err != nil {
-			return nil, c.explain(err)
+			return nil, c.connection.Explain(err)
 		}
 		if own == nil {
 			cmd.PrintErrf("The marks of %q are left out, since there is no policy for it.\n", agent)

@@ -12,22 +12,23 @@ import (
 	"github.com/spf13/cobra"
 
 	pdp "github.com/interlock-pdp/interlock/clients/go"
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/host/mcp"
 )
 
 // upstreamFlag makes a command take an MCP server either as its arguments or by its address.
 func upstreamFlag(cmd *cobra.Command, into **url.URL) {
-	cmd.Flags().Var(&parsed[*url.URL]{into, "url", "", func(text string) (*url.URL, error) {
+	cmd.Flags().Var(cli.Parsed(into, "url", "", func(text string) (*url.URL, error) {
 		u, err := url.Parse(text)
 		if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 			return nil, errors.New("write the MCP endpoint in full, such as http://127.0.0.1:8000/mcp")
 		}
 		return u, nil
-	}}, "upstream", "the endpoint of a streamable HTTP server, in place of a command")
+	}), "upstream", "the endpoint of a streamable HTTP server, in place of a command")
 	cmd.Args = cobra.ArbitraryArgs
 	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
 		if (len(args) > 0) == (*into != nil) || len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
-			return usagef("give either the server's command after --, or --upstream")
+			return cli.Usagef("give either the server's command after --, or --upstream")
 		}
 		return nil
 	}
@@ -43,9 +44,9 @@ func configFlag(cmd *cobra.Command) *string {
 		case *path == "":
 			return checkOneServer(cmd, args)
 		case len(args) > 0:
-			return usagef("give either the server's command after --, or --config")
+			return cli.Usagef("give either the server's command after --, or --config")
 		case os.Getenv(mcp.InsideVariable) != "":
-			return usagef("a gateway with --config cannot be a server of another; take its entry out of the file")
+			return cli.Usagef("a gateway with --config cannot be a server of another; take its entry out of the file")
 		}
 		return nil
 	}
@@ -63,29 +64,29 @@ func mcpCommand() *cobra.Command {
 			"  interlock mcp --agent support --upstream http://127.0.0.1:8000/mcp",
 	}
 	g, o := &mcp.Gateway{Drift: mcp.Pin}, &mcp.HTTPOptions{Sessions: 1000}
-	host, web, f := hostFlags(cmd), webFlags(cmd, "127.0.0.1:7472", "with --upstream, "), cmd.Flags()
+	host, web, f := cli.HostFlags(cmd), webFlags(cmd, "127.0.0.1:7472", "with --upstream, "), cmd.Flags()
 	upstreamFlag(cmd, &o.Upstream)
 	file := configFlag(cmd)
-	f.Var(&parsed[mcp.Drift]{&g.Drift, "word", string(g.Drift), parseDrift}, "changed-tools", "for a tool whose description or schema is not the policy's: pin, hide or warn")
+	f.Var(cli.Parsed(&g.Drift, "word", string(g.Drift), parseDrift), "changed-tools", "for a tool whose description or schema is not the policy's: pin, hide or warn")
 	f.DurationVar(&g.Wait, "wait", 50*time.Second, "how long to hold a call for an approval")
 	approverKey := f.String("approver-key", "", "a key with the approve scope, with which the host's own user is asked to approve")
 	f.DurationVar(&o.Idle, "idle", 30*time.Minute, "with --upstream, the silence after which a session's history may be forgotten, to make room for another")
-	positiveFlag(cmd, &o.Sessions, "max-sessions", "with --upstream, the most sessions whose history is kept")
+	cli.PositiveFlag(cmd, &o.Sessions, "max-sessions", "with --upstream, the most sessions whose history is kept")
 	cmd.MarkFlagsMutuallyExclusive("upstream", "session")
 	cmd.AddCommand(importCommand())
 
 	return clientCommand(cmd, func(ctx context.Context, c *client, args []string) (err error) {
-		g.Client, g.Agent, g.Session, g.HistoryBytes, g.Log = c.agents, host.agent, host.session(), host.historyBytes, newLog(cmd, c.json, slog.LevelInfo)
+		g.Client, g.Agent, g.Session, g.HistoryBytes, g.Log = c.agents, host.Agent, host.Session(), host.HistoryBytes, newLog(cmd, c.json, slog.LevelInfo)
 		if err := web.check(); err != nil {
 			return err
 		}
 		if o.Idle <= 0 {
-			return usagef("--idle must be more than 0")
+			return cli.Usagef("--idle must be more than 0")
 		}
-		if config := c.config; *approverKey != "" {
+		if config := c.connection.Config; *approverKey != "" {
 			config.Key = *approverKey
 			if g.Approver, err = pdp.New(config); err != nil {
-				return usagef("--approver-key: %w", err)
+				return cli.Usagef("--approver-key: %w", err)
 			}
 			defer g.Approver.Close()
 		}
@@ -99,7 +100,7 @@ func mcpCommand() *cobra.Command {
 		if o.Upstream == nil {
 			return g.ServeStdio(ctx, args, cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
 		}
-		o.Secret, o.PrincipalHeader, o.RolesHeader = c.config.Key, web.principalHeader, web.rolesHeader
+		o.Secret, o.PrincipalHeader, o.RolesHeader = c.connection.Config.Key, web.principalHeader, web.rolesHeader
 		defer g.Drain()
 		return web.serve(cmd, g.Handler(*o), g.Log, "serving MCP", "path", o.Upstream.Path)
 	})

@@ -98,15 +98,6 @@ func brief(text string) string {
 	return text
 }
 
-// visibleLines is visible for text whose line breaks are Interlock's own.
-func visibleLines(text string) string {
-	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
-	for i, line := range lines {
-		lines[i] = phrase.Visible(strings.ReplaceAll(line, "\t", "  "))
-	}
-	return strings.Join(lines, "\n")
-}
-
 // A progress is a line on standard error that rewrites itself. It shows only on a terminal.
 type progress struct {
 	terminal io.Writer

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/internal/policy"
@@ -77,7 +78,7 @@ func loadPolicies(cmd *cobra.Command, paths []string, limits engine.Limits) (loc
 	loaded, problems, err := readPolicies(paths, limits)
 	printProblems(cmd, problems)
 	if slices.ContainsFunc(problems, func(p *v1.Problem) bool { return !p.Warning }) {
-		return nil, errReported
+		return nil, cli.ErrReported
 	}
 	return loaded, err
 }

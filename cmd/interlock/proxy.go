@@ -13,6 +13,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/author"
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/host/proxy"
 )
@@ -27,12 +28,12 @@ func proxyCommand() *cobra.Command {
 			"  interlock proxy --agent coder --upstream https://api.anthropic.com   # ANTHROPIC_BASE_URL=http://127.0.0.1:7473",
 	}
 	var config proxy.Config
-	host, web, f := hostFlags(cmd), webFlags(cmd, "127.0.0.1:7473", ""), cmd.Flags()
-	f.Var(&parsed[*url.URL]{&config.Upstream, "url", "", parseVendorURL}, "upstream", "the vendor's address, to which each request's path is appended")
+	host, web, f := cli.HostFlags(cmd), webFlags(cmd, "127.0.0.1:7473", ""), cmd.Flags()
+	f.Var(cli.Parsed(&config.Upstream, "url", "", parseVendorURL), "upstream", "the vendor's address, to which each request's path is appended")
 	f.DurationVar(&config.Wait, "wait", 50*time.Second, "how long to hold a reply for approvals")
 	retries := f.Uint8("retries", 2, "how often to ask the model again after a reply whose calls were all denied")
 	wrappers := f.StringArray("outside", nil, `what marks outsiders' text in the user's or the system's role: a tag's name, or "START...END"; repeat it for more`)
-	require(cmd, "upstream")
+	cli.Require(cmd, "upstream")
 
 	return clientCommand(cmd, func(_ context.Context, c *client, _ []string) error {
 		if err := web.check(); err != nil {
@@ -41,13 +42,13 @@ func proxyCommand() *cobra.Command {
 		for _, text := range *wrappers {
 			wrapper, err := proxy.ParseWrapper(text)
 			if err != nil {
-				return usagef("--outside %q: %w", text, err)
+				return cli.Usagef("--outside %q: %w", text, err)
 			}
 			config.Wrappers = append(config.Wrappers, wrapper)
 		}
-		config.Client, config.Agent, config.Session, config.HistoryBytes = c.agents, host.agent, host.session(), host.historyBytes
+		config.Client, config.Agent, config.Session, config.HistoryBytes = c.agents, host.Agent, host.Session(), host.HistoryBytes
 		config.PrincipalHeader, config.RolesHeader, config.Retries = web.principalHeader, web.rolesHeader, int(*retries)
-		config.Draft, config.Log = draftFor(host.agent), newLog(cmd, c.json, slog.LevelInfo)
+		config.Draft, config.Log = draftFor(host.Agent), newLog(cmd, c.json, slog.LevelInfo)
 		if os.Getenv("GOGC") == "" { // Open streams hold their conversations for long, and by default the heap grows to twice that.
 			debug.SetGCPercent(60)
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/internal/replay"
 	"github.com/interlock-pdp/interlock/server"
@@ -30,8 +31,8 @@ type recordings struct {
 
 func recordingFlags(cmd *cobra.Command) *recordings {
 	r := &recordings{cmd: cmd, format: formatFlag(cmd), maxBytes: server.DefaultLimits.RequestBytes, maxMessages: server.DefaultLimits.Messages}
-	positiveFlag(cmd, &r.maxBytes, "max-transcript-bytes", "the largest transcript")
-	positiveFlag(cmd, &r.maxMessages, "max-transcript-messages", "the most messages in a transcript")
+	cli.PositiveFlag(cmd, &r.maxBytes, "max-transcript-bytes", "the largest transcript")
+	cli.PositiveFlag(cmd, &r.maxMessages, "max-transcript-messages", "the most messages in a transcript")
 	timeFlag(cmd, &r.since, "since", "of a folder's files, read only those that have changed since then, such as 7d")
 	return r
 }
@@ -95,14 +96,14 @@ func (r *recordings) each(files []string, bar *progress, visit func(replay.Trans
 	case faults > maxComplaints:
 		return fmt.Errorf("%d more could not be read", faults-maxComplaints)
 	case faults > 0:
-		return errReported
+		return cli.ErrReported
 	}
 	return nil
 }
 
 // eachIn fails only if visit does, or the command is interrupted.
 func (r *recordings) eachIn(name string, visit func(replay.Transcript) error, complain func(error)) error {
-	file, fault := openInput(r.cmd, name)
+	file, fault := cli.OpenInput(r.cmd, name)
 	if fault != nil {
 		complain(fault)
 		return nil

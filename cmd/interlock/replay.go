@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/fetch"
 	"github.com/interlock-pdp/interlock/internal/phrase"
@@ -30,14 +31,14 @@ func replayCommand() *cobra.Command {
 		Args:    cobra.MinimumNArgs(1),
 	}
 	out, limits, judging, files := newOutput(cmd), limitFlags(cmd), judgeFlags(cmd), recordingFlags(cmd)
-	player := replay.Player{Who: sessionFlags(cmd), Now: time.Now()}
+	player := replay.Player{Who: cli.SessionFlags(cmd), Now: time.Now()}
 	player.Home, _ = os.UserHomeDir() // Without one, ~ is in no folder.
 	paths := cmd.Flags().StringArray("policy", nil, "a policy file or folder; repeat it for more")
 	cmd.Flags().StringVar(&player.Who.Agent, "agent", "", "the agent, if the policies are for more than one")
 	noJudge := cmd.Flags().Bool("no-judge", false, "skip the constraints that need the judge")
 	cmd.Flags().BoolVar(&player.Answers, "answers", false, "run the output guards on the agent's answers, in place of deciding its calls")
 	timeFlag(cmd, &player.Now, "now", "the time that rules see (default: the clock)")
-	require(cmd, "policy")
+	cli.Require(cmd, "policy")
 
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		policies, err := loadPolicies(cmd, *paths, *limits)
@@ -90,11 +91,11 @@ func chooseAgent(policies localPolicies, agent string) (*engine.Policy, error) {
 	}
 	switch {
 	case len(agents) == 0:
-		return nil, usagef(`there is only a policy for "*"; add the agent's own`)
+		return nil, cli.Usagef(`there is only a policy for "*"; add the agent's own`)
 	case agent == "" && len(agents) == 1:
 		return policies.find(agents[0]), nil
 	case !slices.Contains(agents, agent):
-		return nil, usagef("--agent must be one of: %s", strings.Join(agents, ", "))
+		return nil, cli.Usagef("--agent must be one of: %s", strings.Join(agents, ", "))
 	}
 	return policies.find(agent), nil
 }
@@ -267,7 +268,7 @@ func judgeFor(cmd *cobra.Command, options *judgeOptions, agent engine.Agent) (fe
 		return nil, err
 	}
 	if j == nil && agent.NeedsJudge() {
-		return nil, usagef("the policy has constraints for the judge: set --judge PROVIDER:MODEL, or skip them with --no-judge")
+		return nil, cli.Usagef("the policy has constraints for the judge: set --judge PROVIDER:MODEL, or skip them with --no-judge")
 	}
 	return orNone(j), nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/internal/policy"
 )
@@ -30,7 +31,7 @@ func markCommand() *cobra.Command {
 	return clientCommand(cmd, func(ctx context.Context, c *client, args []string) error {
 		word := strings.ToLower(args[1])
 		if word != "right" && word != "wrong" {
-			return usagef("a decision is right or wrong, and not %q", args[1])
+			return cli.Usagef("a decision is right or wrong, and not %q", args[1])
 		}
 		r.AuditId, r.Right = args[0], new(word == "right")
 		reply, err := c.MarkDecision(ctx, r)

@@ -12,6 +12,7 @@ import (
 	pdp "github.com/interlock-pdp/interlock/clients/go"
 	"github.com/interlock-pdp/interlock/internal/admission"
 	"github.com/interlock-pdp/interlock/internal/catalog"
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/console"
 	"github.com/interlock-pdp/interlock/internal/decider"
 	"github.com/interlock-pdp/interlock/internal/notify"
@@ -63,20 +64,20 @@ func serveCommand() *cobra.Command {
 	f.BoolVar(&o.logJSON, "json", false, "log one JSON object a line")
 	f.TextVar(&o.level, "log-level", slog.LevelInfo, "debug, which logs every decision and report, or info, warn or error")
 	f.DurationVar(&o.watch.Idle, "session-idle", o.watch.Idle, "the silence after which a session is closed as abandoned, or 0 for never")
-	positiveFlag(cmd, &o.watch.RepeatHits, "repeat-hits", "in how many sessions a principal must go over budget for that to count as repeated")
+	cli.PositiveFlag(cmd, &o.watch.RepeatHits, "repeat-hits", "in how many sessions a principal must go over budget for that to count as repeated")
 	f.DurationVar(&o.watch.RepeatWindow, "repeat-window", o.watch.RepeatWindow, "the time within which those sessions count")
-	f.Var(&parsed[time.Duration]{&o.retention, "age", "", parseAge}, "retention", "delete records and idle sessions at this age, such as 90d (default: never)")
+	f.Var(cli.Parsed(&o.retention, "age", "", parseAge), "retention", "delete records and idle sessions at this age, such as 90d (default: never)")
 	f.StringVar(&o.tls.cert, "tls-cert", "", "a PEM certificate chain, to serve TLS on both ports")
 	f.StringVar(&o.tls.key, "tls-key", "", "the PEM private key of --tls-cert")
 	f.StringVar(&o.tls.clientCA, "tls-client-ca", "", "PEM certificates of the authorities that must have signed a client's certificate")
 	plaintextFlag(cmd, &o.allowPlaintext)
 	f.StringVar(&o.webhook.url, "approval-webhook", "", "a URL to which each new approval is announced")
 	f.StringVar(&o.webhook.secret, "approval-webhook-secret", "", "the base64 key that signs those announcements")
-	positiveFlag(cmd, &o.limits.RequestBytes, "max-request-bytes", "the largest request")
-	positiveFlag(cmd, &o.limits.Messages, "max-history-messages", "the most messages in a history")
-	positiveFlag(cmd, &o.limits.Batch, "max-batch", "the most proposals in a batch")
-	positiveFlag(cmd, &o.limits.ContextBytes, "max-context-bytes", "the largest principal, attributes and IDs of a request, together")
-	positiveFlag(cmd, &o.limits.InFlight, "max-in-flight", "the most decisions in progress, of which one agent gets half; each 64 KiB of a request counts as one")
+	cli.PositiveFlag(cmd, &o.limits.RequestBytes, "max-request-bytes", "the largest request")
+	cli.PositiveFlag(cmd, &o.limits.Messages, "max-history-messages", "the most messages in a history")
+	cli.PositiveFlag(cmd, &o.limits.Batch, "max-batch", "the most proposals in a batch")
+	cli.PositiveFlag(cmd, &o.limits.ContextBytes, "max-context-bytes", "the largest principal, attributes and IDs of a request, together")
+	cli.PositiveFlag(cmd, &o.limits.InFlight, "max-in-flight", "the most decisions in progress, of which one agent gets half; each 64 KiB of a request counts as one")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	cmd.MarkFlagsRequiredTogether("approval-webhook", "approval-webhook-secret")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -89,10 +90,10 @@ func serveCommand() *cobra.Command {
 func (o *serveOptions) config(cmd *cobra.Command) (c server.Config, err error) {
 	c = server.Config{Limits: o.limits, JudgeTimeout: o.judge.Timeout, JudgeConcurrency: o.judge.Concurrency, Watch: o.watch, Retention: o.retention, Log: newLog(cmd, o.logJSON, o.level)}
 	if c.JudgeTimeout <= 0 || c.Watch.RepeatWindow <= 0 {
-		return c, usagef("--judge-timeout and --repeat-window must be more than 0")
+		return c, cli.Usagef("--judge-timeout and --repeat-window must be more than 0")
 	}
 	if c.Retention != 0 && c.Retention < server.MinRetention {
-		return c, usagef("--retention must be at least 1h, or 0 for never")
+		return c, cli.Usagef("--retention must be at least 1h, or 0 for never")
 	}
 	if o.opened, err = o.judge.open(c.Log); err != nil {
 		return c, err
@@ -100,7 +101,7 @@ func (o *serveOptions) config(cmd *cobra.Command) (c server.Config, err error) {
 	c.Judge, c.JudgeCaps, c.Console = orNone(o.opened), o.judgeCaps, console.Handler()
 	if o.webhook.url != "" {
 		if c.Webhook, err = notify.NewWebhook(o.webhook.url, o.webhook.secret); err != nil {
-			return c, usageError{err}
+			return c, cli.UsageError{Cause: err}
 		}
 	}
 	c.TLS, err = serverTLS(o.tls.cert, o.tls.key, o.tls.clientCA)
@@ -146,7 +147,7 @@ func (o *serveOptions) serve(cmd *cobra.Command) error {
 		err = s.AdmitAdmin(ctx, store.StartKey{Secret: db.adminKey, SelfMade: db.keyFile != ""})
 	}
 	if errors.Is(err, server.ErrNoAdmin) {
-		return fmt.Errorf("%w: set %s, such as to the output of `openssl rand -hex 24`", err, adminKeyVariable)
+		return fmt.Errorf("%w: set %s, such as to the output of `openssl rand -hex 24`", err, cli.AdminKeyVariable)
 	} else if err != nil {
 		return err
 	}
@@ -167,7 +168,7 @@ func (o *serveOptions) serve(cmd *cobra.Command) error {
 		config.Log.Error("the judge failed its check; while it cannot answer, no call passes a judged constraint", "cause", err)
 	}
 
-	config.Log.Info("serving", "grpc", grpcListener.Addr().String(), "http", httpListener.Addr().String(), "tls", config.TLS != nil, "version", version())
+	config.Log.Info("serving", "grpc", grpcListener.Addr().String(), "http", httpListener.Addr().String(), "tls", config.TLS != nil, "version", cli.Version())
 	if !o.logJSON {
 		o.welcome(cmd, grpcListener.Addr(), httpListener.Addr(), db, policies)
 	}

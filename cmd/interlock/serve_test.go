@@ -14,6 +14,7 @@ import (
 
 	"mvdan.cc/sh/v3/shell"
 
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
 )
 
@@ -31,7 +32,7 @@ func serving(t *testing.T, args ...string) (welcome string, stop func()) {
 	read, write := io.Pipe()
 	status := make(chan int, 1)
 	go func() {
-		status <- run(ctx, append([]string{"serve", "--grpc-addr", "127.0.0.1:0", "--http-addr", "127.0.0.1:0"}, args...), nil, write, t.Output())
+		status <- cli.Run(ctx, rootCommand(), append([]string{"serve", "--grpc-addr", "127.0.0.1:0", "--http-addr", "127.0.0.1:0"}, args...), nil, write, t.Output())
 		_ = write.Close()
 	}()
 	stop = sync.OnceFunc(func() {
@@ -99,7 +100,7 @@ func TestTheQuickstartWorksAsPrintedAndKeepsItsData(t *testing.T) {
 	expect(t, 0, lines[0], "ALLOW")
 	expect(t, 1, lines[1], "DENY", "refund-cap")
 	expect(t, 0, lines[2], "support")
-	for _, name := range []string{secretFile, adminKeyFile} {
+	for _, name := range []string{secretFile, cli.AdminKeyFile} {
 		if info, err := os.Stat(filepath.Join(dir, name)); err != nil || info.Mode() != 0o600 {
 			t.Errorf("%s: %v, %v", name, info, err)
 		}

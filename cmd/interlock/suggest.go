@@ -12,6 +12,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/author"
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/internal/policy"
@@ -34,7 +35,7 @@ func suggestCommand() *cobra.Command {
 	headroom := cmd.Flags().Uint16("headroom", 100, "how many percent budgets and limits lie above the most that a run used")
 	inline := cmd.Flags().Bool("inline", false, "copy the declarations into the draft, so that it needs no other file")
 	drafting := draftFlags(cmd)
-	require(cmd, "agent", "tools")
+	cli.Require(cmd, "agent", "tools")
 
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		options, err := drafting.options(*agent, *limits)
@@ -44,7 +45,7 @@ func suggestCommand() *cobra.Command {
 		declared, problems := engine.Load(policy.ReadTools(*agent, *tools...), *limits)
 		printProblems(cmd, problems)
 		if declared == nil {
-			return errReported
+			return cli.ErrReported
 		}
 		var runs []author.Run
 		bar := newProgress(cmd)
@@ -90,17 +91,17 @@ func draftFlags(cmd *cobra.Command) draftingFlags {
 func (f draftingFlags) options(agent string, limits engine.Limits) (o author.Options, err error) {
 	switch p, problems := engine.Compile(&v1.Policy{Agent: agent}, limits); {
 	case p == nil:
-		return o, usagef("--agent: %s", problems[0].Message)
+		return o, cli.Usagef("--agent: %s", problems[0].Message)
 	case agent == engine.Everyone:
-		return o, usagef(`--agent must name one agent, since the policy for "*" has no tools`)
+		return o, cli.Usagef(`--agent must name one agent, since the policy for "*" has no tools`)
 	case *f.doubts != "ask" && *f.doubts != "judge":
-		return o, usagef("--doubts must be ask or judge")
+		return o, cli.Usagef("--doubts must be ask or judge")
 	}
 	o = author.Options{Agent: agent, Judge: *f.doubts == "judge", Limits: limits}
 	for _, domain := range *f.domains {
 		spellings, err := rules.SpellDomain(strings.TrimSpace(domain))
 		if err != nil {
-			return o, usagef("--domain: %v", err)
+			return o, cli.Usagef("--domain: %v", err)
 		}
 		o.Domains = append(o.Domains, spellings[0])
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"crypto/tls"
 
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/pemfile"
 )
 
@@ -12,7 +13,7 @@ func serverTLS(cert, key, clientCA string) (*tls.Config, error) {
 	case cert != "":
 		return pemfile.Server(cert, key, clientCA)
 	case clientCA != "":
-		return nil, usagef("--tls-client-ca needs --tls-cert and --tls-key")
+		return nil, cli.Usagef("--tls-client-ca needs --tls-cert and --tls-key")
 	}
 	return nil, nil
 }

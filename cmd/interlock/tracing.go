@@ -7,6 +7,7 @@ import (
 	"go.opentelemetry.io/otel"
 	"golang.org/x/time/rate"
 
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/telemetry"
 	"github.com/interlock-pdp/interlock/server"
 )
@@ -16,7 +17,7 @@ func startTracing(ctx context.Context, c *server.Config) (stop func(), _ error) 
 	if err := telemetry.CheckCapture(); err != nil {
 		return func() {}, err
 	}
-	traces, err := telemetry.ExportTraces(ctx, version())
+	traces, err := telemetry.ExportTraces(ctx, cli.Version())
 	if traces == nil {
 		return func() {}, err
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/phrase"
 )
 
@@ -43,7 +44,7 @@ func pruneCommand() *cobra.Command {
 	timestampFlag(cmd, &r.BeforeTime, "before", "delete what is older than this time or age, such as 90d")
 	cmd.Flags().BoolVar(&r.DespiteDamage, "despite-damage", false, "also delete records that do not verify, and log that")
 	confirmFlag(cmd, &r.Confirm)
-	require(cmd, "before")
+	cli.Require(cmd, "before")
 	return clientCommand(cmd, func(ctx context.Context, c *client, _ []string) error {
 		done, err := c.PruneLog(ctx, r)
 		if err != nil {

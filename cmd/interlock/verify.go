@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/phrase"
 )
 
@@ -53,7 +54,7 @@ func (o *output) verification(event *v1.VerifyLogResponse, hadHeads bool) error 
 		if err := o.result(event, "The log does not verify: %s among %s.", phrase.Count(s.Faults, "fault"), covered); err != nil {
 			return err
 		}
-		return errReported
+		return cli.ErrReported
 	}
 	if err := o.result(event, "The log verifies: %s.", covered); err != nil || o.json {
 		return err

@@ -11,6 +11,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/transport"
 )
@@ -34,7 +35,7 @@ func (o *serveOptions) welcome(cmd *cobra.Command, grpcAddr, httpAddr net.Addr, 
 	out.line("The console is at %s%s/", scheme, reachable(httpAddr))
 	switch {
 	case db.keyFile == "":
-		out.line("Commands need a key, in --key, INTERLOCK_KEY or %s.", adminKeyVariable)
+		out.line("Commands need a key, in --key, INTERLOCK_KEY or %s.", cli.AdminKeyVariable)
 	case !isLocal:
 		out.line("The admin key is in %s. Commands need it in --key or INTERLOCK_KEY.", db.keyFile)
 	default:

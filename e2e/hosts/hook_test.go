@@ -2,6 +2,7 @@ package hosts
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -147,15 +148,21 @@ func TestNoHostRunsACallWithoutAVerdict(t *testing.T) {
 	})
 }
 
-// BenchmarkHook times whole runs of the program for an allowed command, which are mostly its start.
+// BenchmarkHook times whole runs of each program for an allowed command, which are mostly its start.
 func BenchmarkHook(b *testing.B) {
 	b.Setenv("INTERLOCK_DATA_DIR", dataDir(b))
 	server, _ := program(b, "serve", "--policy", codingPolicy, "--grpc-addr", "127.0.0.1:0", "--http-addr", "127.0.0.1:0")
-	state := b.TempDir()
+	b.Run("interlock-hook", func(b *testing.B) { timeHook(b, binary+"-hook", "--server", server) })
+	b.Run("interlock hook", func(b *testing.B) { timeHook(b, binary, "hook", "--server", server) })
+}
+
+func timeHook(b *testing.B, program string, args ...string) {
+	const event = `{"session_id":"%s-%d","tool_use_id":"c%d","cwd":"/app","tool_name":"Bash","tool_input":{"command":"go test ./... | tail"}}`
+	args, run := append(args, "--agent", "coder", "--state-dir", b.TempDir()), rand.Text()
 	var times []time.Duration
 	for b.Loop() {
-		cmd := exec.Command(binary, "hook", "--agent", "coder", "--server", server, "--state-dir", state)
-		cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"session_id":"s%d","tool_use_id":"c%d","cwd":"/app","tool_name":"Bash","tool_input":{"command":"go test ./... | tail"}}`, len(times)/10, len(times)))
+		cmd := exec.Command(program, args...)
+		cmd.Stdin = strings.NewReader(fmt.Sprintf(event, run, len(times)/10, len(times)))
 		started := time.Now()
 		if output, err := cmd.CombinedOutput(); err != nil || len(output) > 0 {
 			b.Fatal(err, string(output))

@@ -13,15 +13,17 @@ export GIT_CONFIG_KEY_0="url.file://$CLONE.insteadOf" GIT_CONFIG_VALUE_0=https:/
 
 func TestInstallingTheProgram(t *testing.T) {
 	for name, install := range map[string]string{
-		"from a clone":    `GOBIN=$PWD go -C "$CLONE" install ./cmd/interlock`,
-		"from git":        fromGit + `GOBIN=$PWD go install github.com/interlock-pdp/interlock/cmd/interlock@main`,
+		"from a clone":    `GOBIN=$PWD go -C "$CLONE" install ./cmd/...`,
+		"from git":        fromGit + `GOBIN=$PWD go install github.com/interlock-pdp/interlock/cmd/...@main`,
 		"from an archive": `tar -xzf "$CHECKOUT"/bin/dist/interlock_*_$(go env GOOS)_$(go env GOARCH).tar.gz`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			printed := newUser(t).run(t, install+`
 				serve ./interlock serve --policy "$CLONE/examples/quickstart"
 				./interlock eval --agent support refund '{"order_id": "O-1001", "amount": 30}'
-				! ./interlock eval --agent support refund '{"order_id": "O-1001", "amount": 500}'`)
+				! ./interlock eval --agent support refund '{"order_id": "O-1001", "amount": 500}'
+				./interlock hook install claude --agent support
+				grep '/interlock-hook --host claude' .claude/settings.json`)
 			if !strings.Contains(printed, "ALLOW") || !strings.Contains(printed, "DENY  A refund can be at most $100.") {
 				t.Error(printed)
 			}

@@ -1,10 +1,11 @@
 package continuation
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/interlock-pdp/interlock/internal/lazy"
 )
 
 // shortestMedia is the length from which a text may be media that is worth dropping.
@@ -12,10 +13,10 @@ const shortestMedia = 1024
 
 var (
 	// mediaPath matches the keys that lead from an item of a transcript to the bytes of an image, a sound or a file.
-	mediaPath = regexp.MustCompile(`^/(result` +
+	mediaPath = lazy.Regexp(`^/(result` +
 		`|(content|output)/(content/)?(image_url|file_data|(image|video)_url/url|(input_audio|source)/data|file/file_data)` +
 		`|parts/(function_?[rR]esponse/parts/)?inline_?[dD]ata/data)$`)
-	base64Start = regexp.MustCompile(`^"[\w+/\\=-]{256}`)
+	base64Start = lazy.Regexp(`^"[\w+/\\=-]{256}`)
 )
 
 // WithoutMedia returns a transcript with a stub in place of the bytes of each image, sound and file. The server
@@ -66,11 +67,11 @@ func WithoutMedia(transcript string) string {
 // stubFor returns "" for a string that is no media.
 func stubFor(keys []string, value jsontext.Value) string {
 	switch {
-	case len(value) < shortestMedia || !mediaPath.MatchString(strings.Join(keys, "")):
+	case len(value) < shortestMedia || !mediaPath().MatchString(strings.Join(keys, "")):
 		return ""
 	case string(value[:len(`"data:`)]) == `"data:`:
 		return `"data:"`
-	case base64Start.Match(value):
+	case base64Start().Match(value):
 		return `"AAAA"`
 	}
 	return ""

@@ -1,4 +1,4 @@
-// Package lazy puts work off until its first use, since every run of the hook pays for what any package does at its start.
+// Package lazy puts work off until its first use, since every run of the hook pays for what its packages do at their start.
 package lazy
 
 import (

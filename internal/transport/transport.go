@@ -3,23 +3,24 @@
 package transport
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/interlock-pdp/interlock/internal/lazy"
 )
 
 const octet = `(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)`
 
 var (
-	loopback = regexp.MustCompile(`^(localhost|127(\.` + octet + `){3}|\[[0:]+:0*1\])(:\d+)?$`)
+	loopback = lazy.Regexp(`^(localhost|127(\.` + octet + `){3}|\[[0:]+:0*1\])(:\d+)?$`)
 	// unix:7470 could be a port of the host "unix".
-	unixSocket = regexp.MustCompile(`^unix(-abstract)?:\D`)
+	unixSocket = lazy.Regexp(`^unix(-abstract)?:\D`)
 )
 
 // IsLoopback reports whether a gRPC address, without http:// or https://, cannot leave this machine.
 // It goes by spelling alone, since what a name resolves to can change.
 func IsLoopback(address string) bool {
 	hostPort := strings.TrimPrefix(address, "dns:///")
-	return unixSocket.MatchString(address) || loopback.MatchString(strings.ToLower(hostPort))
+	return unixSocket().MatchString(address) || loopback().MatchString(strings.ToLower(hostPort))
 }
 
 // WithAdvice adds what to do to gRPC's message for a failed TLS handshake. A fault in a certificate

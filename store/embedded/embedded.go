@@ -11,8 +11,6 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 )
@@ -72,28 +70,3 @@ func (s *Server) URL() string { return s.url }
 // Stop closes all connections, shuts Postgres down and frees the directory. Later calls return the
 // first one's result.
 func (s *Server) Stop() error { return s.stop() }
-
-// DefaultDir returns the current user's data directory, without creating it. Root's is outside its
-// home, which the user that Postgres runs as cannot enter.
-func DefaultDir() (string, error) { return defaultDir(runtime.GOOS, os.Geteuid()) }
-
-func defaultDir(goos string, uid int) (string, error) {
-	if uid == 0 {
-		return "/var/lib/interlock", nil
-	}
-	if base := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(base) {
-		return filepath.Join(base, "interlock"), nil
-	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return "", fmt.Errorf("no default data directory, so set --data-dir: %w", err)
-	}
-	switch goos {
-	case "darwin":
-		return filepath.Join(home, "Library", "Application Support", "interlock"), nil
-	case "windows":
-		return filepath.Join(home, "AppData", "Local", "interlock"), nil
-	default:
-		return filepath.Join(home, ".local", "share", "interlock"), nil
-	}
-}

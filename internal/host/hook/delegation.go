@@ -1,12 +1,12 @@
 package hook
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/lazy"
 	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
 
@@ -15,13 +15,13 @@ const agentTool = "Agent"
 
 var (
 	// launch matches the result for a sub-agent that goes on in the background. An answer cannot, since it is indented.
-	launch = regexp.MustCompile(`^Async agent launched successfully\..*\nagentId: (\w+) `)
+	launch = lazy.Regexp(`^Async agent launched successfully\..*\nagentId: (\w+) `)
 	// notification matches the message with which such a sub-agent ends. Each < in its texts is escaped.
-	notification = regexp.MustCompile(`^<task-notification>\n<task-id>(\w+)</task-id>\n<tool-use-id>([^<]+)</tool-use-id>\n` +
+	notification = lazy.Regexp(`^<task-notification>\n<task-id>(\w+)</task-id>\n<tool-use-id>([^<]+)</tool-use-id>\n` +
 		`<output-file>[^<]*</output-file>\n<status>completed</status>\n<summary>[^<]*</summary>\n(?:<note>[^<]*</note>\n)?` +
 		`<result>([^<]*)</result>\n<usage>(?:<\w+>\d+</\w+>)*</usage>\n</task-notification>$`)
 	// toolsUsed matches the message that may come just before it.
-	toolsUsed = regexp.MustCompile(`^<system-reminder>\n<tools-used-before-summary>[\w-]+(?:, [\w-]+)*</tools-used-before-summary>\n</system-reminder>$`)
+	toolsUsed = lazy.Regexp(`^<system-reminder>\n<tools-used-before-summary>[\w-]+(?:, [\w-]+)*</tools-used-before-summary>\n</system-reminder>$`)
 	unescape  = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&")
 )
 
@@ -29,7 +29,7 @@ var (
 func (c *conversation) unframe(entry rawjson.Object, result *v1.Message) {
 	if report, found := reportIn(result.Text, entry.List("toolResultParts")); found {
 		result.Text = report
-	} else if launched := launch.FindStringSubmatch(result.Text); launched != nil {
+	} else if launched := launch().FindStringSubmatch(result.Text); launched != nil {
 		c.running[result.CallId] = launched[1]
 		result.Text, result.Running, result.IsError = "", true, true
 	}
@@ -61,12 +61,12 @@ func (c *conversation) addNotification(origin rawjson.Object, text string) bool 
 	if origin.Text("kind") != "task-notification" {
 		return false
 	}
-	parts := notification.FindStringSubmatch(text)
+	parts := notification().FindStringSubmatch(text)
 	if parts == nil || c.running[parts[2]] != parts[1] {
 		return false
 	}
 	callID, a := parts[2], answer{parts[1], strings.TrimSpace(unescape.Replace(parts[3]))}
-	if last := len(c.messages) - 1; c.messages[last].Untrusted && toolsUsed.MatchString(c.messages[last].Text) {
+	if last := len(c.messages) - 1; c.messages[last].Untrusted && toolsUsed().MatchString(c.messages[last].Text) {
 		c.messages = c.messages[:last]
 	}
 	delete(c.running, callID)

@@ -79,7 +79,7 @@ func (h Host) Install(settings []byte, command string, wait time.Duration) ([]by
 
 // withoutOwn takes Interlock's hooks out of an event's groups.
 func withoutOwn(groups []rawjson.Value) (kept []rawjson.Value) {
-	ownCommand := regexp.MustCompile(`^('[^']*[/\\]interlock[^/\\']*'|(\S*[/\\])?interlock[^/\\ ]*) hook `)
+	ownCommand := regexp.MustCompile(`^('[^']*[/\\]|\S*[/\\])?interlock(-hook[^/\\ ]*|[^/\\ ]* hook) `)
 	for _, item := range groups {
 		group := rawjson.Parse(item)
 		hooks := group.List("hooks")

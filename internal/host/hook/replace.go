@@ -3,7 +3,6 @@ package hook
 import (
 	"bytes"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	interlock "github.com/interlock-pdp/interlock/clients/go"
+	"github.com/interlock-pdp/interlock/internal/lazy"
 	"github.com/interlock-pdp/interlock/internal/mcpresult"
 	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
@@ -105,7 +105,7 @@ var (
 		"cell_type", "old_cell_type", "edit_mode", "level", "severity", "verdict", "role", "scope", "method",
 		"agentId", "backgroundTaskId", "taskId",
 	}
-	oneWord = regexp.MustCompile(`^[\w/-]{1,32}$`)
+	oneWord = lazy.Regexp(`^[\w/-]{1,32}$`)
 )
 
 // textsIn returns the strings of a value in order, less keys, fixed words and empty ones.
@@ -131,7 +131,7 @@ func textsIn(value rawjson.Value) (texts []placedText) {
 			key = text
 			continue
 		}
-		if isFixed := slices.Contains(fixedKeys, key) && oneWord.MatchString(text); text != "" && !isFixed {
+		if isFixed := slices.Contains(fixedKeys, key) && oneWord().MatchString(text); text != "" && !isFixed {
 			isMedia := (key == "base64" || key == "data") && !strings.ContainsAny(text, " -.@_")
 			texts = append(texts, placedText{text: text, start: end - len(raw), end: end, isMedia: isMedia})
 		}

@@ -1,12 +1,12 @@
 package hook
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/lazy"
 	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
 
@@ -16,7 +16,7 @@ func (c *conversation) addText(entry rawjson.Object, text string) {
 	// The prompt of `claude -p`, or of an SDK, is the word of whoever runs it.
 	fromUser := origin == "human" || origin == "" && turn == "sdk"
 	switch {
-	case interruption.MatchString(text):
+	case interruption().MatchString(text):
 	case c.addNotification(entry.Child("origin"), text):
 	case entry.IsTrue("isSidechain") && entry.Text("brief") == "asked": // The parent's model wrote it, and no skill or script.
 		c.say(v1.Role_ROLE_ASSISTANT, text)
@@ -36,27 +36,27 @@ func (c *conversation) addText(entry rawjson.Object, text string) {
 }
 
 var (
-	interruption = regexp.MustCompile(`^\[Request interrupted by user( for tool use)?\]$`)
+	interruption = lazy.Regexp(`^\[Request interrupted by user( for tool use)?\]$`)
 	// wrapped matches the tags in which Claude Code puts output, notices and an editor's selection into the user's turn.
-	wrapped      = regexp.MustCompile(`<[a-z-]+-(?:stdout|stderr|notification|reminder|message)\b|<ide_`)
-	pasteStart   = regexp.MustCompile(`<pasted_content\b([^<>]*)>`)
-	slashCommand = regexp.MustCompile(`(?s)^(?:<command-message>[^<]*</command-message>\s*)?<command-name>([^<\s]*)</command-name>\s*` +
+	wrapped      = lazy.Regexp(`<[a-z-]+-(?:stdout|stderr|notification|reminder|message)\b|<ide_`)
+	pasteStart   = lazy.Regexp(`<pasted_content\b([^<>]*)>`)
+	slashCommand = lazy.Regexp(`(?s)^(?:<command-message>[^<]*</command-message>\s*)?<command-name>([^<\s]*)</command-name>\s*` +
 		`(?:<command-message>[^<]*</command-message>\s*)?(?:<command-args>(.*)</command-args>)?$`)
-	localCaveat = regexp.MustCompile(`^<local-command-caveat>[^<]*</local-command-caveat>$`)
+	localCaveat = lazy.Regexp(`^<local-command-caveat>[^<]*</local-command-caveat>$`)
 )
 
 // addPrompt takes what the user sent, and sets apart what they pasted into it.
 func (c *conversation) addPrompt(text string) {
-	if command := slashCommand.FindStringSubmatch(text); command != nil {
+	if command := slashCommand().FindStringSubmatch(text); command != nil {
 		c.command = command[1]
 		c.addUnmarked(strings.TrimSpace(command[1] + " " + command[2]))
 		return
 	}
-	if wrapped.MatchString(text) {
+	if wrapped().MatchString(text) {
 		c.outside(text)
 		return
 	}
-	for start := pasteStart.FindStringSubmatchIndex(text); start != nil; start = pasteStart.FindStringSubmatchIndex(text) {
+	for start := pasteStart().FindStringSubmatchIndex(text); start != nil; start = pasteStart().FindStringSubmatchIndex(text) {
 		end := "</pasted_content" + text[start[2]:start[3]] + ">"
 		pasted, rest, _ := strings.Cut(text[start[1]:], end)
 		c.say(v1.Role_ROLE_USER, text[:start[0]])
@@ -77,7 +77,7 @@ func (c *conversation) addUnmarked(text string) {
 
 // mayHoldPaste goes by the size from which Claude Code marks a paste in a prompt.
 func mayHoldPaste(text string) bool {
-	return utf8.RuneCountInString(text) > 800 || strings.Count(text, "\n") > 2 || pasteStart.MatchString(text)
+	return utf8.RuneCountInString(text) > 800 || strings.Count(text, "\n") > 2 || pasteStart().MatchString(text)
 }
 
 // quietCommands print only Claude Code's own words and settings.
@@ -87,12 +87,12 @@ var quietCommands = []string{
 
 // addLocal takes text that has no author. Only the record of a built-in command, such as /clear, is known to be harmless.
 func (c *conversation) addLocal(text string) {
-	command := slashCommand.FindStringSubmatch(text)
+	command := slashCommand().FindStringSubmatch(text)
 	output, isOutput := strings.CutPrefix(text, "<local-command-stdout>")
 	switch {
 	case command != nil && !mayHoldPaste(command[2]):
 		c.command = command[1]
-	case localCaveat.MatchString(text):
+	case localCaveat().MatchString(text):
 	case isOutput && (output == "</local-command-stdout>" || slices.Contains(quietCommands, c.command)):
 		c.command = ""
 	default:

@@ -2,9 +2,9 @@
 package media
 
 import (
-	"regexp"
 	"slices"
 
+	"github.com/interlock-pdp/interlock/internal/lazy"
 	"github.com/interlock-pdp/interlock/internal/rawjson"
 )
 
@@ -18,7 +18,7 @@ const (
 var (
 	// stub is text, so that a result still taints.
 	stub        = rawjson.Value(`"[media]"`)
-	base64Start = regexp.MustCompile(`^"(data:[\w/+.-]+;base64,)?[\w+/\\=-]{256}`)
+	base64Start = lazy.Regexp(`^"(data:[\w/+.-]+;base64,)?[\w+/\\=-]{256}`)
 )
 
 // Drop returns JSON with a stub in place of each medium, and any other text as it is.
@@ -68,7 +68,7 @@ func drop(v rawjson.Value, depth int) rawjson.Value {
 
 // isMedium goes by the forms of MCP, Anthropic's API and Claude Code's tools. Base64 anywhere else may be a value that a rule must trace.
 func isMedium(in rawjson.Object, m rawjson.Member) bool {
-	if len(m.Value) < shortest || !base64Start.Match(m.Value[:shortest]) {
+	if len(m.Value) < shortest || !base64Start().Match(m.Value[:shortest]) {
 		return false
 	}
 	switch m.Name {

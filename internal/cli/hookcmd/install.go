@@ -1,4 +1,4 @@
-package main
+package hookcmd
 
 import (
 	"cmp"
@@ -14,12 +14,13 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/host/hook"
 	"github.com/interlock-pdp/interlock/internal/shell"
 	"github.com/interlock-pdp/interlock/internal/text"
 )
 
-func hookInstallCommand() *cobra.Command {
+func installCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "install claude|codex|gemini --agent AGENT",
 		Short: "Add the hook to a coding agent's settings",
@@ -30,7 +31,6 @@ func hookInstallCommand() *cobra.Command {
 		ValidArgs: []string{string(hook.Claude), string(hook.Codex), string(hook.Gemini)},
 	}
 	options := hookFlags(cmd)
-	clientFlags(cmd, nil)
 	forUser := cmd.Flags().Bool("user", false, "add it to your own settings, for every project")
 	file := cmd.Flags().String("settings", "", "add it to this file")
 	cmd.MarkFlagsMutuallyExclusive("user", "settings")
@@ -38,7 +38,7 @@ func hookInstallCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		host, err := hook.ParseHost(args[0])
 		if err != nil {
-			return usageError{err}
+			return cli.UsageError{Cause: err}
 		}
 		path, dir := *file, "."
 		if *forUser {
@@ -64,20 +64,36 @@ func hookInstallCommand() *cobra.Command {
 	return cmd
 }
 
-// hookLine names this program in full unless PATH has it. What the environment gave is left for the hook to read there.
-func hookLine(cmd *cobra.Command, host hook.Host) string {
-	program := "interlock"
-	if _, err := exec.LookPath(program); err != nil {
-		self, _ := os.Executable()
-		program = cmp.Or(self, program)
+// program returns the words that start the hook: interlock-hook if that is beside this program, since it starts faster.
+// They name it in full unless PATH leads to it.
+func program() []string {
+	self, _ := os.Executable()
+	words := []string{cmp.Or(self, "interlock"), "hook"}
+	if quick, err := exec.LookPath(filepath.Join(filepath.Dir(self), "interlock-hook")); err == nil {
+		words = []string{quick}
 	}
-	words := []string{shell.Quote(program), "hook", "--host", string(host)}
+	if onPath, err := exec.LookPath(filepath.Base(words[0])); err == nil && isSameFile(onPath, words[0]) {
+		words[0] = filepath.Base(words[0])
+	}
+	words[0] = shell.Quote(words[0])
+	return words
+}
+
+func isSameFile(a, b string) bool {
+	first, _ := os.Stat(a) // SameFile is false for one that is missing.
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second)
+}
+
+// hookLine leaves what the environment gave for the hook to read there.
+func hookLine(cmd *cobra.Command, host hook.Host) string {
+	words := append(program(), "--host", string(host))
 	cmd.Flags().Visit(func(f *pflag.Flag) {
 		values := []string{f.Value.String()}
 		if list, isList := f.Value.(interface{ GetSlice() []string }); isList {
 			values = list.GetSlice()
 		}
-		if slices.Contains([]string{"key", "user", "settings"}, f.Name) || f.Annotations[fromEnvironment] != nil {
+		if slices.Contains([]string{"key", "user", "settings"}, f.Name) || f.Annotations[cli.FromEnvironment] != nil {
 			return
 		}
 		for _, value := range values {
