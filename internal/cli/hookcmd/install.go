@@ -40,6 +40,9 @@ func installCommand() *cobra.Command {
 		if err != nil {
 			return cli.UsageError{Cause: err}
 		}
+		if self, _ := os.Executable(); strings.Contains(self, "go-build") && filepath.Base(self) == "interlock" {
+			return cli.Usagef("`go run` leaves no program for the host to run: first `go install ./cmd/...`")
+		}
 		path, dir := *file, "."
 		if *forUser {
 			if dir, err = os.UserHomeDir(); err != nil {
