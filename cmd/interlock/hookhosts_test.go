@@ -82,7 +82,7 @@ func TestTheHookAnswersCodexAndGeminiInTheirOwnTerms(t *testing.T) {
 func TestTheHookFollowsLinksAndGlobsAndABacktestDecidesAlike(t *testing.T) {
 	policy := codingPolicy(t)
 	protect(t, policy)
-	inFolder(t, map[string]string{".env": "", "a.go": "", "server.pem": ""})
+	inFolder(t, map[string]string{".env": "", "a.go": "", "server.pem": "", "lib/a.pem": ""})
 	project, err := os.Getwd()
 	noError(t, errors.Join(err, os.Symlink(".env", "innocent"), os.Symlink("/srv/new", "dangling"), os.Symlink("/etc", "out"), os.Symlink("loop", "loop")))
 	linked := filepath.Join(t.TempDir(), "linked")
@@ -94,6 +94,11 @@ func TestTheHookFollowsLinksAndGlobsAndABacktestDecidesAlike(t *testing.T) {
 		`"Bash","tool_input":{"command":"cat inno*"}`:                     "deny",
 		`"Bash","tool_input":{"command":"cd out && touch a/b"}`:           "ask",
 		`"Bash","tool_input":{"command":"find out/ -name a -delete"}`:     "ask",
+		`"Bash","tool_input":{"command":"cat out/../srv/a"}`:              "ask",
+		`"Bash","tool_input":{"command":"cd out && touch ../a"}`:          "ask",
+		`"Bash","tool_input":{"command":"cat lib/../a.go"}`:               "",
+		`"Bash","tool_input":{"command":"cat lib/**"}`:                    "deny",
+		`"Grep","tool_input":{"pattern":"a","glob":"out/*.conf"}`:         "ask",
 		`"Read","tool_input":{"file_path":"innocent"}`:                    "deny",
 		`"Write","tool_input":{"file_path":"dangling"}`:                   "ask",
 	} {
@@ -102,5 +107,5 @@ func TestTheHookFollowsLinksAndGlobsAndABacktestDecidesAlike(t *testing.T) {
 		}
 	}
 	noError(t, os.Remove("innocent"))
-	expect(t, 0, "backtest "+policy+"/policy.yaml", "Of 8 decisions, 0 would be stricter and 0 less strict.")
+	expect(t, 0, "backtest "+policy+"/policy.yaml", "Of 13 decisions, 0 would be stricter and 0 less strict.")
 }

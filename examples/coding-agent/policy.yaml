@@ -15,13 +15,13 @@ let:
   project: session.attributes.project_dir
   workspace: '[project, "/tmp", "/var/tmp", "/private/tmp", "~/AppData/Local/Temp", "~/.claude/plans", "~/.gemini/tmp"]'
   libraries: >-
-    ["/usr", "/opt", "/lib", "/bin", "/nix/store", "/etc/os-release", "/proc/cpuinfo", "/proc/meminfo", "~/go/pkg", "~/.cargo/registry",
-     "~/.rustup", "~/.m2/repository", "~/.pyenv", "~/.nvm", "~/.local/lib", "~/.local/share/uv", "~/miniconda3", "~/.claude/skills"]
+    ["/usr", "/opt", "/lib", "/bin", "/nix/store", "/etc/os-release", "/proc/cpuinfo", "/proc/meminfo", "~/go/pkg", "~/go/bin", "~/.cargo/registry",
+     "~/.cargo/bin", "~/.local/bin", "~/.rustup", "~/.m2/repository", "~/.pyenv", "~/.nvm", "~/.local/lib", "~/.local/share/uv", "~/miniconda3", "~/.claude/skills"]
   secrets: >-
     [".env", ".env.*", "*.env", ".envrc", "!.env*.example", "!.env*.sample", "!.env*.template", "!.env*.dist", "*.pem", "*.key", "*.p12", "*.pfx",
      "id_rsa", "id_ed25519", ".ssh", ".aws", ".gnupg", ".kube", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials", "credentials.json",
      "secrets.y*ml", "*.tfstate", "admin-key", "/etc/shadow", "/proc/*/environ"]
-  controls: '[".git", ".husky", ".claude", "!.claude/plans", "!.claude/worktrees", ".mcp.json", ".codex", ".gemini", "!.gemini/tmp"]'
+  controls: '[".git", "!.git/index.lock", ".husky", ".claude", "!.claude/plans", "!.claude/worktrees", ".mcp.json", ".codex", ".gemini", "!.gemini/tmp"]'
   # What the call does, whichever tool it is for.
   dir: args.?path.orValue(args.?dir_path.orValue("."))
   sh: 'tool == "apply_patch" ? patch(args.command) : shell(args.?command.orValue(""), args.?dir_path.orValue("."))'
@@ -30,8 +30,8 @@ let:
   changes: 'sh.writes + sh.deletes + (tool == "Read" ? [] : file)'
   listed_files: 'sh.lists + (tool == "Glob" ? files(dir, args.?pattern.orValue("")) : [])'
   hosts: 'sh.hosts + (tool == "WebFetch" ? urls(args.?url.orValue(args.?prompt.orValue(""))).map(u, url(u).host) : [])'
-  is_local: '["127.0.0.0/8", "::1", "0.0.0.0"]'
-  far_hosts: hosts.filter(h, h != "localhost" && !in_cidr(h, is_local))
+  far_hosts: hosts.filter(h, h != "localhost" && !in_cidr(h, ["127.0.0.0/8", "::1", "0.0.0.0"]))
+  private_ranges: '["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "169.254.0.0/16", "100.64.0.0/10"]'
 constraints:
   - id: no-secrets
     tools: &known [Bash, apply_patch, Read, Write, Edit, NotebookEdit, Grep, Glob, WebFetch]
@@ -62,8 +62,7 @@ constraints:
     otherwise: ask
   - id: nothing-leaves
     tools: *known
-    require: >-
-      !far_hosts.exists(h, h in sh.sends || !h.contains(".") || h.endsWith(".internal") || in_cidr(h, ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "169.254.0.0/16"]))
+    require: '!far_hosts.exists(h, h in sh.sends || h.matches(r"^[^.]*$|\.(internal|local|lan)$") || in_cidr(h, private_ranges))'
     message: That sends data from this machine, or reaches a private network.
     otherwise: ask
   - id: not-from-outsiders

@@ -43,10 +43,19 @@ func (a *analysis) builtin(words []word, s state, input *output) outcome {
 	}
 	o := either(s)
 	switch name {
-	case "cd", "pushd":
+	case "cd":
 		o = a.changeDir(arguments, s)
-	case "popd":
-		o = either(s.in([]string{unknownDir}))
+	case "pushd", "popd":
+		o = a.changeStack(name, arguments, s)
+	case "mkdir":
+		a.run(words, s, input)
+		return either(a.withFolders(arguments, s))
+	case "break", "continue", "return":
+		a.endedEarly = a.endedEarly.or(s)
+	case "trap":
+		if at := slices.IndexFunc(arguments, func(w word) bool { return !isOption(w) }); at >= 0 && !isStandardStream(arguments[at]) {
+			a.traps, a.trapped = append(a.traps, arguments[at]), a.trapped.or(s)
+		}
 	case ":":
 	case "exit":
 		o = outcome{}
@@ -57,11 +66,7 @@ func (a *analysis) builtin(words []word, s state, input *output) outcome {
 	case "shift":
 		o = either(a.read(name, literalWords("1 2 3 4 5 6 7 8 9"), s, nil))
 	case "eval":
-		if text := joinWords(arguments); text.isKnown && !text.hasWildcard() {
-			o = a.script(text.text, s, input)
-		} else {
-			a.doubt("a script")
-		}
+		o = a.evaluate(joinWords(arguments), s, input)
 	case "command", "builtin":
 		if len(arguments) > 0 && !strings.HasPrefix(arguments[0].text, "-") && a.spend(len(words)) {
 			return a.builtin(arguments, s, input)
@@ -72,6 +77,14 @@ func (a *analysis) builtin(words []word, s state, input *output) outcome {
 	}
 	a.Programs = append(a.Programs, name)
 	return o
+}
+
+func (a *analysis) evaluate(text word, s state, input *output) outcome {
+	if !text.isKnown || text.hasWildcard() {
+		a.doubt("a script")
+		return either(s)
+	}
+	return a.script(text.text, s, input)
 }
 
 func literalWords(text string) (words []word) {
@@ -93,29 +106,6 @@ func joinWords(words []word) word {
 }
 
 func isOption(w word) bool { return len(w.text) > 1 && w.text[0] == '-' }
-
-func (a *analysis) changeDir(arguments []word, s state) outcome {
-	arguments = slices.DeleteFunc(slices.Clone(arguments), isOption)
-	if len(arguments) == 0 {
-		arguments = []word{a.variable("HOME", s)}
-	}
-	moved := s.in([]string{unknownDir})
-	if target := arguments[0]; len(arguments) == 1 && target.isKnown && target.text != "-" && !strings.HasPrefix(target.text, "+") {
-		moved = s.in(a.resolve(target, s))
-	}
-	if _, isSet := moved.variables["PWD"]; isSet {
-		moved = moved.with("PWD", word{})
-	}
-	if s.exitsOnError || !slices.ContainsFunc(moved.dirs, func(dir string) bool { return !a.exists(dir) }) {
-		return outcome{ok: moved}
-	}
-	return outcome{ok: moved, failed: s}
-}
-
-// exists holds for the folders to which a cd does not fail.
-func (a *analysis) exists(dir string) bool {
-	return dir == "/tmp" || paths.Inside(a.place.Dir(), dir) || paths.Inside(a.place.Resolve(".", paths.Escape(a.place.Project)), dir)
-}
 
 func (a *analysis) set(arguments []word, s state) state {
 	if len(arguments) == 0 {
@@ -140,9 +130,10 @@ func (a *analysis) read(command string, arguments []word, s state, input *output
 		value = input.names[0]
 		value.isMatch = true
 	}
+	hasCallback := slices.ContainsFunc(arguments, func(w word) bool { return w.text == "-C" })
 	for _, name := range names {
 		switch {
-		case !name.isKnown, strings.Contains(name.text, "["), slices.ContainsFunc(arguments, func(w word) bool { return w.text == "-C" }):
+		case !name.isKnown, strings.Contains(name.text, "["), hasCallback, !a.spend(1 + len(s.variables)/8):
 			a.doubt("a variable that another names")
 			return s
 		case command == "unset" && name.text != "HOME":
@@ -181,6 +172,8 @@ func (a *analysis) printedBy(name string, arguments []word, s state, input *outp
 	case name == "git" && joinWords(arguments).text == "rev-parse --show-toplevel" && a.place.Project != "" && slices.Equal(s.dirs, []string{a.place.Dir()}) &&
 		paths.Inside(a.place.Dir(), a.place.Resolve(".", paths.Escape(a.place.Project))):
 		return names(literalWord(a.place.Project))
+	case name == "go" && joinWords(arguments).text == "env GOPATH":
+		return names(a.variable("HOME", s).joined(literalWord("/go")))
 	case name == "git" && all.isKnown && printsRevision().MatchString(joinWords(arguments).text):
 		return names(literalWord("HEAD"))
 	}

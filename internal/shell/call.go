@@ -2,7 +2,6 @@ package shell
 
 import (
 	"cmp"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -28,6 +27,7 @@ type call struct {
 	// operandRoles and repeatedAt are the program's, as its options have changed them.
 	operandRoles []string
 	repeatedAt   int
+	hasLostFirst bool
 	// rest has the words from one that starts another command on.
 	rest []word
 	// hosts are those that it reaches, and shown the files whose names it may print.
@@ -58,17 +58,16 @@ func (a *analysis) run(words []word, s state, input *output) *output {
 	name, hasFolder := plainName(file.text), strings.ContainsAny(file.text, `/\`)
 	a.Programs = append(a.Programs, name)
 	p := a.programs.find(name)
-	if hasFolder && (p == nil || !isSystemFolder(path.Dir(file.text))) {
+	dir := path.Dir(strings.ReplaceAll(file.text, `\`, "/"))
+	if hasFolder && !isSystemFolder(dir) {
 		a.note(&a.Executes, file, s)
-	}
-	switch {
-	case p == nil && hasFolder:
-		return a.runAs("*", words, s, input)
-	case p == nil:
+		if p == nil || !slices.Contains([]string{"bin", ".bin", "Scripts"}, path.Base(dir)) { // It may only share a known program's name.
+			a.runAs("*", words, s, input)
+		}
+	} else if p == nil {
 		a.unknownProgram(name, words[1:], s)
-		return nil
 	}
-	if len(words) == 2 && words[1].isKnown && (words[1].text == "--version" || words[1].text == "--help") {
+	if p == nil || asksForHelp(words[1:]) {
 		return nil
 	}
 	c := &call{analysis: a, program: p, name: name, spelt: name, state: s, input: input}
@@ -76,16 +75,26 @@ func (a *analysis) run(words []word, s state, input *output) *output {
 	return cmp.Or(a.printedBy(name, words[1:], s, input), c.printed)
 }
 
+func asksForHelp(arguments []word) bool {
+	return len(arguments) == 1 && arguments[0].isKnown && (arguments[0].text == "--version" || arguments[0].text == "--help")
+}
+
 func isSystemFolder(dir string) bool {
 	return slices.Contains([]string{"/bin", "/usr/bin", "/usr/local/bin", "/sbin", "/usr/sbin", "/opt/homebrew/bin"}, dir)
 }
 
-// runAs follows a script of the project. Only its name and its arguments tell what it does.
-func (a *analysis) runAs(name string, words []word, s state, input *output) *output {
+// runAs follows a script of the project. Unless the line has written it, only its name and its arguments tell what it does.
+func (a *analysis) runAs(name string, words []word, s state, input *output) {
 	c := &call{analysis: a, program: a.programs.find(name), name: name, state: s, input: input}
+	if len(a.scripts) > 0 && words[0].isKnown {
+		for _, pattern := range a.resolve(words[0], s) {
+			for _, text := range a.scripts[pattern] {
+				a.childScript(literalWord(text), s, input)
+			}
+		}
+	}
 	c.task(literalWord(path.Base(words[0].text)))
 	c.follow(words[1:])
-	return nil
 }
 
 func (a *analysis) unknownProgram(name string, arguments []word, s state) {
@@ -100,25 +109,22 @@ func (a *analysis) unknownProgram(name string, arguments []word, s state) {
 	}
 }
 
+// mark adds a kind.
+func (c *call) mark(kind string) {
+	if !slices.Contains(c.kinds, kind) {
+		c.kinds = append(c.kinds, kind)
+	}
+}
+
 func (c *call) follow(arguments []word) {
-	c.operandRoles, c.repeatedAt, c.kinds = c.operands, c.repeated, append(c.kinds, c.does...)
+	c.operandRoles, c.repeatedAt, c.kinds = c.operands, c.repeated, slices.Clone(c.does)
 	c.started = c.state
 	operands := c.takeOptions(arguments)
-	if slices.Contains(c.kinds, "harmless") {
-		return
-	}
-	for c.byDefault != "" && len(operands) <= max(c.repeatedAt, 0) {
-		operands = append(operands, literalWord(c.byDefault))
-	}
-	for i, w := range operands {
-		c.uses = append(c.uses, use{c.roleOf(i, len(operands)), w})
-		for _, m := range c.marks {
-			if !w.isKnown {
-				c.doubt("an argument of " + c.name)
-			} else if match.Match(w.text, m.glob) {
-				c.kinds = append(c.kinds, m.kind)
-			}
-		}
+	isHarmless := slices.Contains(c.kinds, "harmless") && !slices.Contains(c.kinds, "unknown")
+	if isHarmless { // Only where it works still counts.
+		c.uses = slices.DeleteFunc(c.uses, func(u use) bool { return u.role != "folder" })
+	} else {
+		operands = c.useOperands(operands)
 	}
 	for _, i := range c.always {
 		c.uses = append(c.uses, use{i.role, globWord(i.operand)})
@@ -128,7 +134,34 @@ func (c *call) follow(arguments []word) {
 	for _, u := range c.uses {
 		c.apply(u)
 	}
-	c.finish(len(operands))
+	if !isHarmless {
+		c.finish(len(operands))
+	}
+}
+
+// useOperands returns them with any that stand in.
+func (c *call) useOperands(operands []operand) []operand {
+	for c.byDefault != "" && len(operands) <= max(c.repeatedAt, 0) {
+		operands = append(operands, operand{word: literalWord(c.byDefault)})
+	}
+	count := len(operands)
+	// If the last ones are options' values, then one before them is the destination.
+	for last := count - 1; last > 0 && operands[last].mayBeValue && c.roleOf(last-1, count) != c.roleOf(count-1, count); last-- {
+		if c.repeatedAt >= 0 && last-1 > c.repeatedAt {
+			c.uses = append(c.uses, use{c.roleOf(count-1, count), operands[last-1].word})
+		}
+	}
+	for i, w := range operands {
+		c.uses = append(c.uses, use{c.roleOf(i, count), w.word})
+		for _, m := range c.marks {
+			if !w.isKnown {
+				c.doubt("an argument of " + c.name)
+			} else if match.Match(strings.ToLower(w.text), strings.ToLower(m.glob)) {
+				c.mark(m.kind)
+			}
+		}
+	}
+	return operands
 }
 
 func rankOf(role string) int {
@@ -163,110 +196,14 @@ func (c *call) roleOf(i, count int) string {
 	return all[min(i, len(all)-1)]
 }
 
-// takeOptions returns the operands, up to one that starts another command.
-func (c *call) takeOptions(arguments []word) (operands []word) {
-	hasEnded := false
-	for len(arguments) > 0 {
-		w := arguments[0]
-		switch next := c.operandRoles[min(len(operands), len(c.operandRoles)):]; {
-		case len(next) > 0 && (next[0] == "tar" || next[0] == "find"): // They read their own options.
-			c.rest = arguments
-			return []word{w}
-		case len(next) > 0 && next[0] == "sed" && w == literalWord(""): // It is the value of -i on BSD.
-			arguments = arguments[1:]
-		case !hasEnded && w.text == "--" && w.isKnown:
-			hasEnded, arguments = true, arguments[1:]
-		case !hasEnded && isOption(w):
-			arguments = c.takeOption(w, arguments[1:])
-		case len(next) > 0 && takesRest(next[0]):
-			c.rest = arguments
-			return append(operands, w)
-		default:
-			operands, arguments = append(operands, w), arguments[1:]
-		}
-	}
-	return operands
-}
-
-// takeOption returns the words that are left.
-func (c *call) takeOption(w word, rest []word) []word {
-	name, _, hasValue := strings.Cut(w.text, "=")
-	if !w.isKnown && !hasValue && !c.takesOnlyText() && c.options[w.text[:2]].value == "" {
-		c.doubt("an argument of " + c.name)
-		return rest
-	}
-	isJoinedPath := len(name) > 2 && strings.ContainsAny(name[2:], "/~") // As in -o/bin/app
-	if o, isListed := c.longOption(name); isListed || c.hasLongOptions && !isJoinedPath || strings.HasPrefix(name, "--") {
-		if !hasValue {
-			return c.useOption(o, nil, rest)
-		}
-		o.value = cmp.Or(o.value, "setting")
-		return c.useOption(o, new(w.after(len(name)+1)), rest)
-	}
-	for i := 1; i < len(w.text); i++ {
-		o := c.options["-"+w.text[i:i+1]]
-		switch {
-		case o.value != "" && (i+1 < len(w.text) || !w.isKnown):
-			return c.useOption(o, new(w.after(i+1)), rest)
-		case w.text[i] == '/' || w.text[i] == '=': // An option that is not listed has a value.
-			return c.useOption(option{value: "setting"}, new(w.after(i+strings.Count(w.text[i:i+1], "="))), rest)
-		}
-		rest = c.useOption(o, nil, rest)
-	}
-	return rest
-}
-
-// longOption also takes the start of a name, as most programs do, unless that would pass a word over as text.
-func (c *call) longOption(name string) (option, bool) {
-	if c.hasLongOptions && strings.HasPrefix(name, "--") {
-		if o, isListed := c.options[name[1:]]; isListed {
-			return o, true
-		}
-	}
-	if o, isListed := c.options[name]; isListed || !strings.HasPrefix(name, "--") {
-		return o, isListed && len(name) > 2
-	}
-	for _, whole := range slices.Sorted(maps.Keys(c.options)) {
-		if o := c.options[whole]; strings.HasPrefix(whole, name) && o.value != "text" && o.kind != "harmless" {
-			return o, true
-		}
-	}
-	return option{}, false
-}
-
-// useOption takes the value that is joined to an option, or nil.
-func (c *call) useOption(o option, value *word, rest []word) []word {
-	if o.kind != "" {
-		c.kinds = append(c.kinds, o.kind)
-	}
-	if o.replacesFirst && len(c.operandRoles) == len(c.operands) && len(c.operands) > 1 {
-		c.operandRoles, c.repeatedAt = c.operandRoles[1:], max(c.repeatedAt-1, -1)
-	}
-	if o.repeated != "" && c.repeatedAt >= 0 {
-		c.operandRoles = append(slices.Clone(c.operandRoles[:c.repeatedAt]), o.repeated)
-	}
-	if value == nil && o.value != "" && !o.isJoined && len(rest) > 0 {
-		value, rest = &rest[0], rest[1:]
-	}
-	if value == nil {
-		return rest
-	}
-	c.uses = append(c.uses, use{o.value, *value})
-	if takesRest(o.value) {
-		c.rest = slices.Concat([]word{*value}, rest)
-		return nil
-	}
-	return rest
-}
-
 // finish adds what follows from the call as a whole.
 func (c *call) finish(operands int) {
-	hasCode := slices.ContainsFunc(c.uses, func(u use) bool { return u.role == c.program.input || u.role == "module" })
+	hasCode := c.hasLostFirst || slices.ContainsFunc(c.uses, func(u use) bool { return u.role == "module" })
 	if role := c.program.input; role != "words" && role != "" && operands == 0 && !hasCode {
 		c.runInput()
 	}
-	if operands == 0 && slices.Contains(c.operandRoles, "environment") && len(c.uses) == 0 {
-		c.kinds = append(c.kinds, "environment")
+	if operands == 0 && slices.Contains(c.operandRoles, "environment") {
+		c.mark("environment")
 	}
 	if operands == 0 && slices.Contains(c.operandRoles, "subcommand") && cmp.Or(c.programs.find(c.name+" ."), c.programs.find(c.family+" .")) != nil {
 		c.rest = []word{literalWord(".")}
@@ -286,7 +223,7 @@ func (c *call) finish(operands int) {
 		case kind == "recurses" && c.shown == nil && (c.input == noInput || c.name != "rg"):
 			c.read(literalWord("."))
 		case kind == "fetches":
-			c.fetches = c.fetches || len(c.hosts) > 0
+			c.fetches = c.fetches || slices.ContainsFunc(c.hosts, func(host string) bool { return !isLoopback(host) })
 		case slices.Contains(Kinds, kind):
 			c.Does = append(c.Does, kind)
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/interlock-pdp/interlock/internal/lazy"
 	"github.com/interlock-pdp/interlock/internal/paths"
 )
 
@@ -24,6 +25,8 @@ type Effects struct {
 	Unknown []string
 	// Mentions has the words of unknown programs as paths, for a host that does not know a policy's programs.
 	Mentions []string
+	// Detours has, for a pattern that was reached through .., each way as it was written. A link on the way leads elsewhere.
+	Detours map[string][]string
 }
 
 // Kinds are the effects that no path or host shows.
@@ -54,6 +57,13 @@ type analysis struct {
 	place     paths.Place
 	programs  *Programs
 	functions map[string]function
+	// scripts has the texts that the line writes into shell scripts, by their patterns.
+	scripts map[string][]string
+	// endedEarly merges the states at each break, continue and return.
+	endedEarly state
+	// traps has scripts that may run at any later point, and trapped merges the states since the first.
+	traps   []word
+	trapped state
 	// fetches means that a program has brought files or text from another machine.
 	fetches bool
 	// changesData means that it runs a task such as a migration, on whichever database the project is set to.
@@ -77,6 +87,9 @@ const (
 func Analyse(line string, place paths.Place, programs *Programs) *Effects {
 	a := newAnalysis(place, programs)
 	a.script(line, state{dirs: []string{place.Dir()}}, noInput)
+	for i := 0; i < len(a.traps) && a.spend(1); i++ { // One may set another.
+		a.evaluate(a.traps[i], a.trapped, noInput)
+	}
 	if a.fetches && a.runsWhatItWrites() {
 		a.doubt("code that it downloads")
 	}
@@ -86,7 +99,13 @@ func Analyse(line string, place paths.Place, programs *Programs) *Effects {
 	return a.finish(place)
 }
 
+// codeFile matches the names of those that a build or a runner may pick up from its folder.
+var codeFile = lazy.Regexp(`(?i)(\.(py|[cm]?js|ts|go|rs|rb|php|pl|sh|bash|c|cc|cpp|java|jar|mk|gradle|so)|/(\w*makefile|justfile|rakefile|package\.json))$`)
+
 func (a *analysis) runsWhatItWrites() bool {
+	if len(a.Executes) > 0 && slices.ContainsFunc(a.Writes, codeFile().MatchString) {
+		return true
+	}
 	written := map[string]bool{}
 	for _, pattern := range a.Writes {
 		written[strings.TrimSuffix(pattern, "/**")] = true
@@ -102,7 +121,7 @@ func (a *analysis) runsWhatItWrites() bool {
 }
 
 func newAnalysis(place paths.Place, programs *Programs) *analysis {
-	return &analysis{place: place, programs: programs, functions: map[string]function{}}
+	return &analysis{place: place, programs: programs, functions: map[string]function{}, scripts: map[string][]string{}}
 }
 
 func (a *analysis) doubt(what string) { a.Unknown = append(a.Unknown, what) }
@@ -133,9 +152,22 @@ func (a *analysis) resolve(w word, s state) (patterns []string) {
 		if dir == unknownDir && !paths.IsAbsolute(pattern) {
 			a.doubt("the working folder")
 		}
+		if strings.Contains(w.pattern, "..") {
+			a.noteDetour(pattern, dir, w.pattern)
+		}
 		patterns = append(patterns, pattern)
 	}
 	return patterns
+}
+
+func (a *analysis) noteDetour(pattern, dir, written string) {
+	if !paths.IsAbsolute(written) {
+		written = dir + "/" + written
+	}
+	if a.Detours == nil {
+		a.Detours = map[string][]string{}
+	}
+	a.Detours[pattern] = append(a.Detours[pattern], written)
 }
 
 // standardFiles are no files of anyone's.

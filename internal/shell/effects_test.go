@@ -95,7 +95,7 @@ func TestEveryBuiltInProgramIsWellDescribed(t *testing.T) {
 			t.Errorf("%s has no description, or its parent has none", name)
 		}
 		// No list of words may make its reading fail.
-		words := append(slices.Sorted(maps.Keys(p.options)), "", "a", "-", "--", `""`, "$A", "-$A", "<(a)", "*", "a=b", "a:b", "-x/", "--a=")
+		words := append(slices.Sorted(maps.Keys(p.options)), "", "a", "-", "--", `""`, "$A", "-$A", "<(a)", "*", "a=b", "a:b", "-x/", "--a=", "+", "file:ȺȺȺȺȺȺ", "$A:a")
 		for _, first := range words {
 			for _, second := range []string{"", "a", `""`, "$A", "a b c"} {
 				Analyse(name+" "+first+" "+second, here, nil)
@@ -131,6 +131,8 @@ func TestWorkThatMultipliesEndsAsUnknown(t *testing.T) {
 		"echo {1..99}{1..99}{1..99}{1..99} | sh",
 		strings.Repeat("env ", 100_000) + "ls",
 		strings.Repeat("ls a;", 500_000),
+		"cp " + strings.Repeat("-t a ", 50_000) + strings.Repeat("b ", 50_000),
+		"find " + strings.Repeat("a", 4000) + " -exec echo " + strings.Repeat("{}", 100_000) + ` \;`,
 		strings.Repeat("ls|", 500_000) + "ls",
 	} {
 		if len(Analyse(line, here, nil).Unknown) == 0 {
@@ -144,7 +146,8 @@ func TestBashChangesNoFileThatWasNotForetold(t *testing.T) {
 	file := rapid.SampledFrom([]string{"x", "d/x", "'y z'", "*.t", "d/*", `"$V"`, "$V", "{x,n}", "./e/../x", "$(echo n)", "~/x", `"$PWD/n"`})
 	simple := rapid.Custom(func(t *rapid.T) string {
 		form := rapid.SampledFrom([]string{
-			"rm -rf @", "touch @", "echo a >> @", "cp @ @", "mv @ @", "sed -i s/a/b/ @", "V=@", "cd d", "cd missing", "true", "false", "set -e",
+			"rm -rf @", "touch @", "echo a >> @", "cp @ @", "mv @ @", "sed -i s/a/b/ @", "V=@", "cd d", "cd missing", "true", "false", "set -e", "! cd missing", "return",
+			"cd d && cd -", "pushd d", "popd", "mkdir -p m; cd m", "trap 'rm -f x' EXIT", "V=$(cd missing; rm -f x; echo n)", `for V in x; do cd d; break; cd ~; done`,
 			"find . -name '*.t' -delete", "find d -type f -exec rm {} +", "echo @ | xargs rm -f", "for V in @ @; do rm -f \"$V\"; done", "sh -c 'rm -f x'", "tee @ </dev/null",
 		}).Draw(t, "form")
 		return regexp.MustCompile("@").ReplaceAllStringFunc(form, func(string) string { return file.Draw(t, "file") })
@@ -188,7 +191,7 @@ func contents(root string) map[string]string {
 }
 
 func covers(pattern, name string) bool {
-	expression := strings.NewReplacer(`/\*\*`, "(/.*)?", `\*`, "[^/]*").Replace(regexp.QuoteMeta(pattern))
+	expression := strings.NewReplacer(`\[\*\]`, `\*`, `/\*\*`, "(/.*)?", `\*`, "[^/]*").Replace(regexp.QuoteMeta(pattern))
 	return regexp.MustCompile("^" + expression + "(/|$)").MatchString(name)
 }
 

@@ -40,7 +40,7 @@ func (c *call) find(word) {
 		}
 	}
 	if !e.printsMore {
-		c.printed = &output{names: found}
+		c.printed = &output{names: append(e.shownEarly, found...)}
 	}
 }
 
@@ -51,6 +51,9 @@ type findExpression struct {
 	names                 []string
 	hasName, lacksName    bool
 	isNegated, printsMore bool
+	// shownEarly has what a -print gives before later tests narrow it, and prunes means that some folders are left out.
+	shownEarly []word
+	prunes     bool
 	// isMuddled means that a group is negated, or that an action stands between alternatives.
 	isMuddled bool
 }
@@ -73,7 +76,11 @@ func (e *findExpression) take(w word, rest []word) []word {
 		}
 	case name == "-exec" || name == "-execdir" || name == "-ok" || name == "-okdir":
 		return e.execute(rest, strings.HasSuffix(name, "dir"))
+	case name == "-prune":
+		e.prunes = true
 	case len(rest) == 0:
+	case name == "-print" || name == "-print0":
+		e.shownEarly = append(e.shownEarly, e.found()...)
 	case strings.HasPrefix(name, "-fprint") || name == "-fls":
 		e.write(rest[0])
 		return rest[1:]
@@ -84,7 +91,7 @@ func (e *findExpression) take(w word, rest []word) []word {
 		if isName := strings.HasSuffix(name, "name") && !strings.HasSuffix(name, "lname") || strings.HasSuffix(name, "path"); isName && !isNegated && rest[0].isKnown {
 			e.names, e.hasName = append(e.names, strings.TrimPrefix(rest[0].text, "./")), true
 		}
-		e.printsMore = e.printsMore || name == "-printf"
+		e.printsMore, e.prunes = e.printsMore || name == "-printf", e.prunes || isNegated && strings.HasSuffix(name, "path")
 		return rest[1:]
 	}
 	return rest
@@ -107,6 +114,16 @@ func (e *findExpression) found() (files []word) {
 	return files
 }
 
+// gitsOwn returns the project's .git, if nothing keeps the search out of it.
+func (e *findExpression) gitsOwn() []word {
+	project := e.place.Resolve(".", paths.Escape(e.place.Project))
+	holdsProject := func(root word) bool { return slices.Contains(e.resolve(root, e.state), project) }
+	if e.names != nil || e.prunes || !slices.ContainsFunc(e.roots, holdsProject) {
+		return nil
+	}
+	return []word{globWord(project + "/.git/*")}
+}
+
 func (e *findExpression) execute(words []word, isInItsFolder bool) (rest []word) {
 	end := slices.IndexFunc(words, func(w word) bool { return w.text == ";" })
 	for i := 1; i < len(words) && (end < 0 || i < end); i++ {
@@ -117,36 +134,53 @@ func (e *findExpression) execute(words []word, isInItsFolder bool) (rest []word)
 	if end < 0 {
 		end = len(words)
 	}
-	for _, file := range e.found() {
+	for _, file := range append(e.found(), e.gitsOwn()...) {
 		s := e.state
 		if isInItsFolder {
 			s = s.in([]string{unknownDir})
 			file = globWord(slices.Concat(e.resolve(file, e.state), []string{unknownDir})[0])
 		}
-		e.run(substituted(words[:end], "{}", file), s, noInput)
+		e.run(e.substituted(words[:end], "{}", file), s, noInput)
 	}
 	e.printsMore = true
 	return words[min(end+1, len(words)):]
 }
 
+const tarLettersWithValues = "fCTXIbFgHKLNV"
+
 // tar reads its words again, once it knows whether it packs or unpacks.
 func (c *call) tar(first word) {
 	words := slices.Clone(c.rest)
 	if !isOption(first) {
-		if strings.ContainsAny(strings.TrimSuffix(first.text, "f"), "fCTXIbFgHKLNV") { // Its values then come in another order.
+		if strings.ContainsAny(strings.TrimSuffix(first.text, "f"), tarLettersWithValues) { // Its values then come in another order.
 			c.doubt("this use of tar")
 		}
 		words[0] = literalWord("-").joined(first)
 	}
-	mode := "tar list"
+	mode, folders := "", 0
 	for _, w := range words {
-		letters, _, _ := strings.Cut(w.text, "f")
-		switch isShort := isOption(w) && w.text[1] != '-'; {
-		case isShort && strings.ContainsAny(letters, "cruA"), slices.Contains([]string{"--create", "--append", "--update", "--delete"}, w.text):
-			mode = "tar create"
-		case isShort && strings.Contains(letters, "x"), w.text == "--extract", w.text == "--get":
-			mode = "tar extract"
+		letters, isAny := "", func(names ...string) bool {
+			name, _, _ := strings.Cut(w.text, "=")
+			return len(name) > len("--c") && slices.ContainsFunc(names, func(whole string) bool { return strings.HasPrefix(whole, name) })
 		}
+		if isOption(w) && w.text[1] != '-' {
+			letters = w.text[:min(strings.IndexAny(w.text+"f", tarLettersWithValues)+1, len(w.text))]
+		}
+		if strings.HasSuffix(letters, "C") || isAny("--directory") {
+			folders++
+		}
+		switch {
+		case strings.ContainsAny(letters, "cruA"), isAny("--create", "--append", "--update", "--delete"):
+			mode = "tar create"
+		case strings.Contains(letters, "x"), isAny("--extract", "--get"):
+			mode = "tar extract"
+		case mode == "" && (strings.ContainsAny(letters, "td") || isAny("--list", "--compare")):
+			mode = "tar list"
+		}
+	}
+	if mode == "" || folders > 1 { // Each folder holds only for the names after it.
+		c.doubt("this use of tar")
+		return
 	}
 	(&call{analysis: c.analysis, program: c.programs.find(mode), name: "tar", state: c.state, input: c.input}).follow(words)
 }
@@ -178,10 +212,13 @@ func (c *call) dd(w word) {
 // revision is for a word of git's that names a commit, a file, or a file in a commit.
 func (c *call) revision(w word) {
 	if !w.isKnown {
-		return // Git shows only what is in the repository, and its options are checked.
+		if !strings.Contains(w.tail, ":") {
+			return // Git shows only what is in the repository, and its options are checked.
+		}
+		w = literalWord(w.tail)
 	}
-	if _, file, has := strings.Cut(w.text, ":"); has && !paths.IsAbsolute(w.text) {
-		w = w.after(len(w.text) - len(file))
+	if !paths.IsAbsolute(w.text) {
+		w = w.after(strings.LastIndexByte(w.text, ':') + 1)
 	}
 	c.read(globWord(strings.TrimPrefix(w.text, "(top)")))
 }

@@ -49,8 +49,14 @@ func (a *analysis) statement(statement *syntax.Stmt, s state, input *output) out
 		input = a.redirect(r, s, input)
 		isRedirected = isRedirected || r.N == nil && r.Op != syntax.Hdoc && r.Op != syntax.DashHdoc && r.Op != syntax.WordHdoc && r.Op != syntax.RdrIn
 	}
-	o := a.command(statement.Cmd, s, input)
+	inner := s
+	inner.exitsOnError = s.exitsOnError && !statement.Negated
+	o := a.command(statement.Cmd, inner, input)
+	if a.traps != nil {
+		a.trapped = a.trapped.or(o.any())
+	}
 	if isRedirected {
+		a.keepScript(statement.Redirs, o.printed, s)
 		o.printed = nil
 	}
 	switch {
@@ -99,6 +105,9 @@ func (a *analysis) command(command syntax.Command, s state, input *output) outco
 		}
 		return o
 	case *syntax.FuncDecl:
+		if earlier := a.functions[c.Name.Value]; earlier != nil && earlier != c.Body {
+			a.doubt("a function that is defined twice")
+		}
 		a.functions[c.Name.Value] = c.Body
 	case *syntax.DeclClause:
 		return either(a.declare(c, s))
@@ -110,7 +119,7 @@ func (a *analysis) command(command syntax.Command, s state, input *output) outco
 		a.statement(c.Stmt, s, nil)
 	default: // Tests and arithmetic
 		a.within(c, s)
-		return either(forgetting(c, s))
+		return either(a.forgetting(c, s))
 	}
 	return either(s)
 }
@@ -161,15 +170,24 @@ func (a *analysis) branches(c *syntax.IfClause, s state, input *output) (o outco
 
 // loop follows a body that runs any number of times, with nothing known that it may change.
 func (a *analysis) loop(node syntax.Node, s state, body func(state) state) outcome {
-	s = forgetting(node, s)
-	after := s.or(body(s))
+	s = a.forgetting(node, s)
+	after := s.or(a.withEarlyEnds(body, s))
 	if !slices.Equal(after.dirs, s.dirs) {
 		after = after.in([]string{unknownDir})
 	}
 	if !slices.Equal(after.dirs, s.dirs) || knowsLess(after, s) {
-		after = after.or(body(after))
+		after = after.or(a.withEarlyEnds(body, after))
 	}
 	return either(after)
+}
+
+// withEarlyEnds returns the state after a body, or at any break, continue or return in it. Those may end outer bodies too.
+func (a *analysis) withEarlyEnds(body func(state) state, s state) state {
+	outer := a.endedEarly
+	a.endedEarly = state{}
+	after := body(s)
+	after, a.endedEarly = after.or(a.endedEarly), outer.or(a.endedEarly)
+	return after
 }
 
 func knowsLess(after, before state) bool {
@@ -182,7 +200,7 @@ func knowsLess(after, before state) bool {
 }
 
 // forgetting returns a state without the variables that a node may set.
-func forgetting(node syntax.Node, s state) state {
+func (a *analysis) forgetting(node syntax.Node, s state) state {
 	forget := func(name string) {
 		if value, isSet := s.variables[name]; value != (word{}) || !isSet {
 			s = s.with(name, word{})
@@ -199,7 +217,7 @@ func forgetting(node syntax.Node, s state) state {
 				forget(target.Lit())
 			}
 		}
-		return true
+		return a.spend(1)
 	})
 	return s
 }
@@ -230,6 +248,24 @@ func (a *analysis) forEach(c *syntax.ForClause, s state, input *output) outcome 
 
 func isNumbers(words []word) bool {
 	return !slices.ContainsFunc(words, func(w word) bool { return !w.isKnown || strings.Trim(w.text, "0123456789") != "" })
+}
+
+// keepScript remembers a shell script that the line writes, since it may go on to run it.
+func (a *analysis) keepScript(redirects []*syntax.Redirect, printed *output, s state) {
+	if printed == nil || printed.text == "" {
+		return
+	}
+	firstLine, _, _ := strings.Cut(printed.text, "\n")
+	for _, r := range redirects {
+		if r.Op != syntax.RdrOut && r.Op != syntax.AppOut {
+			continue
+		}
+		if file := a.expandOne(r.Word, s); strings.HasSuffix(file.text, ".sh") || strings.HasPrefix(firstLine, "#!") && strings.HasSuffix(firstLine, "sh") {
+			for _, pattern := range a.resolve(file, s) {
+				a.scripts[pattern] = append(a.scripts[pattern], printed.text)
+			}
+		}
+	}
 }
 
 // redirect returns the command's input.
@@ -297,5 +333,5 @@ func (a *analysis) callFunction(body function, arguments []word, s state, input 
 		}
 		inner = inner.with(strconv.Itoa(i+1), value)
 	}
-	return either(s.or(a.statement(body, inner, input).any()))
+	return either(s.or(a.withEarlyEnds(func(s state) state { return a.statement(body, s, input).any() }, inner)))
 }

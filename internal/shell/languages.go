@@ -86,13 +86,13 @@ func afterDelimited(script string, delimiter byte, isPattern bool) string {
 
 var (
 	bracketExpression = lazy.Regexp(`^\[\^?\]?(\[:\w+:\]|[^]\n])*\]`)
-	awkStrings        = lazy.Regexp(`"(\\.|[^"\\\n])*"|(^|[\s~(!,;{}&|])/(\\.|[^/\\\n])+/`)
-	awkReachesOut     = lazy.Regexp(`\b(system|ENVIRON|ARGV)\b|@(load|include)|getline[^;}\n]*<|\|\s*getline|\|&|\bprintf?\b[^;}\n]*(>|[^|]\|[^|])`)
+	awkStrings        = lazy.Regexp(`"(\\.|[^"\\\n])*"|(^|[\n~(!,;{}&|])\s*/(\\.|[^/\\\n])+/`)
+	awkReachesOut     = lazy.Regexp(`\b(system|ENVIRON|ARGV)\b|@(load|include)|getline[^;}\n]*<|\|\s*getline|\|&|\bprintf?\b([^;}\n]*>|([^;}\n]*[^|])?\|[^|])`)
 )
 
 func (c *call) awk(w word) {
 	// A text or a pattern may hide a call from this look, but not from one at the script as it is.
-	bare := awkStrings().ReplaceAllString(w.text, ` "" `)
+	bare := awkStrings().ReplaceAllString(strings.ReplaceAll(w.text, ",\n", ","), ` "" `)
 	if !w.isKnown || w.hasWildcard() || awkReachesOut().MatchString(bare) || strings.Contains(strings.ReplaceAll(w.text, " ", ""), "system(") {
 		c.doubt("a script of awk")
 	}
@@ -122,7 +122,7 @@ func (c *call) code(w word) {
 	}
 	for _, found := range codeReadsEnvironment().FindAllStringSubmatch(w.text, -1) {
 		if c.noteVariable(found[2]); found[1] == "" {
-			c.kinds = append(c.kinds, "environment")
+			c.mark("environment")
 		}
 	}
 	named := codeNamesFile().FindAllStringSubmatch(w.text, -1)
@@ -142,6 +142,13 @@ var (
 
 func (c *call) sqlite(w word) {
 	if !w.isKnown || !plainQuery().MatchString(w.text) || queryReachesOut().MatchString(w.text) {
-		c.kinds = append(c.kinds, "database")
+		c.mark("database")
+	}
+}
+
+// yq takes its first operand for a file, unless that is an expression.
+func (c *call) yq(w word) {
+	if !strings.HasPrefix(w.text, ".") || strings.Contains(w.text, "./") {
+		c.argument(w)
 	}
 }

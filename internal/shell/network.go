@@ -52,8 +52,8 @@ func hostOf(text string) (string, bool) {
 }
 
 func (c *call) host(w word) {
-	if file, isFile := strings.CutPrefix(strings.ToLower(w.text), "file:"); isFile {
-		name, err := url.PathUnescape(w.text[len(w.text)-len(file):])
+	if scheme, file, _ := strings.Cut(w.text, ":"); strings.EqualFold(scheme, "file") {
+		name, err := url.PathUnescape(file)
 		c.edit(word{text: name, pattern: strings.TrimPrefix(name, "//localhost"), isKnown: w.isKnown && err == nil && !strings.Contains(name, "{")})
 		return
 	}
@@ -83,7 +83,7 @@ func (c *call) remote(w word) {
 func (c *call) destination(w word) {
 	if isRemote(w) {
 		c.host(w)
-		c.kinds = append(c.kinds, "sends")
+		c.mark("sends")
 		return
 	}
 	if c.into(w); slices.Contains(c.kinds, "prunes") {
@@ -91,11 +91,15 @@ func (c *call) destination(w word) {
 	}
 }
 
+func isLoopback(host string) bool {
+	address, _ := netip.ParseAddr(host)
+	return host == "localhost" || address.IsLoopback()
+}
+
 // address is where a server listens.
 func (c *call) address(w word) {
 	c.kinds = slices.DeleteFunc(c.kinds, func(kind string) bool { return kind == "listens" })
-	host, _ := hostOf(w.text)
-	if address, _ := netip.ParseAddr(host); !w.isKnown || host != "localhost" && !address.IsLoopback() {
+	if host, _ := hostOf(w.text); !w.isKnown || !isLoopback(host) {
 		c.Does = append(c.Does, "listens")
 	}
 }
@@ -112,7 +116,7 @@ func (c *call) repository(w word) {
 
 // data is for what a request carries, which may come from a file, as in @notes or name=<notes.
 func (c *call) data(w word) {
-	c.kinds = append(c.kinds, "sends")
+	c.mark("sends")
 	if at := strings.IndexAny(w.text, "@<"); at >= 0 && (at == 0 || w.text[at-1] == '=' || !strings.ContainsAny(w.text[:at], "={ ")) {
 		file := w.after(at + 1)
 		file.pattern, _, _ = strings.Cut(file.pattern, ";")
@@ -122,7 +126,7 @@ func (c *call) data(w word) {
 
 func (c *call) method(w word) {
 	if !slices.Contains([]string{"GET", "HEAD", "OPTIONS"}, strings.ToUpper(w.text)) {
-		c.kinds = append(c.kinds, "sends")
+		c.mark("sends")
 	}
 }
 
@@ -141,7 +145,7 @@ func (c *call) installs(w word) {
 	switch {
 	case !w.isKnown:
 		c.doubt("a package")
-	case strings.Contains(w.text, "://"), isRemote(w) && c.name != "composer require", hasFolder && strings.HasPrefix(c.name, "npm") && !strings.ContainsAny(first, "@.") && first != "":
+	case strings.Contains(w.text, "://"), isRemote(w) && c.name != "composer require", hasFolder && strings.HasPrefix(c.family, "npm") && !strings.ContainsAny(first, "@.") && first != "":
 		c.doubt("a package from outside the registry")
 	case strings.HasPrefix(w.text, "."), first == "", isFile, strings.HasPrefix(w.text, "~"):
 		name, _, _ := strings.Cut(w.text, "[")

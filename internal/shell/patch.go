@@ -34,3 +34,18 @@ func (c *call) patchText(w word) {
 		}
 	}
 }
+
+// diff is for the folder to which a program applies a unified diff. That may change any file, and those that the line shows are named too.
+func (c *call) diff(dir word) {
+	c.unpack(dir)
+	if c.input == nil {
+		return
+	}
+	for line := range strings.Lines(c.input.text) {
+		if header, isHeader := cutAnyPrefix(line, "--- ", "+++ ", "rename to "); isHeader {
+			name, _, _ := strings.Cut(strings.TrimSpace(header), "\t")
+			name, _ = cutAnyPrefix(name, "a/", "b/")
+			c.write(literalWord(name))
+		}
+	}
+}

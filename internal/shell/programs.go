@@ -38,8 +38,8 @@ type program struct {
 	input string
 	// prints is "names" or "input", or empty if its output is not known.
 	prints string
-	// hasLongOptions means that -abc is one option.
-	hasLongOptions bool
+	// hasLongOptions means that -abc is one option, and hasPlusOptions that +a is one too.
+	hasLongOptions, hasPlusOptions bool
 }
 
 type option struct {
@@ -200,6 +200,8 @@ func (p *program) take(token string) error {
 		return oneOf("role", value, []string{"script", "code", "patch", "words"})
 	case token == "long":
 		p.hasLongOptions = true
+	case token == "plus":
+		p.hasPlusOptions = true
 	case hasValue:
 		p.always = append(p.always, implied{key, value})
 		return checkRole(key)

@@ -28,6 +28,7 @@ func init() {
 
 		"sed": (*call).sed, "awk": (*call).awk, "find": (*call).find, "tar": (*call).tar, "archive": (*call).archive, "dd": (*call).dd, "revision": (*call).revision,
 		"gitconfig": (*call).gitConfig, "gitsetting": (*call).gitSetting, "checkout": (*call).checkout, "patch": (*call).patchText, "link": (*call).link, "sqlite": (*call).sqlite,
+		"diff": (*call).diff, "yq": (*call).yq,
 	}
 }
 
@@ -76,7 +77,9 @@ func (c *call) list(w word) {
 
 // into is for a file, or a folder that gets the call's other files.
 func (c *call) into(w word) {
-	c.write(w)
+	if c.write(w); !c.spend(len(c.uses)) {
+		return
+	}
 	isFolder := strings.HasSuffix(w.text, "/") || !strings.Contains(strings.Trim(path.Base(w.text), "."), ".") || strings.HasPrefix(path.Base(w.text), ".")
 	for _, u := range c.uses {
 		if u.isKnown && u.word != w && isFolder && slices.Contains([]string{"read", "move", "edit", "remote", "link"}, u.role) {
@@ -109,7 +112,13 @@ func (c *call) glob(w word) {
 	}
 }
 
-func (c *call) execute(w word) { c.note(&c.Executes, w, c.state) }
+func (c *call) execute(w word) {
+	if hasScheme(w.text) || isStandardStream(w) {
+		c.doubt("a script")
+		return
+	}
+	c.note(&c.Executes, w, c.state)
+}
 
 func (c *call) folder(w word) { c.state = c.state.in(c.resolve(w, c.state)) }
 
@@ -124,7 +133,7 @@ func (c *call) argument(w word) {
 		c.setting(w.after(len(w.text) - len(value)))
 	case hasScheme(w.text):
 		c.host(w)
-		c.kinds = append(c.kinds, "sends")
+		c.mark("sends")
 	default:
 		file, _, _ := strings.Cut(w.pattern, "::") // A test within it
 		c.read(word{text: file, pattern: file, isKnown: w.isKnown, isPipe: w.isPipe})
@@ -139,14 +148,17 @@ func (c *call) setting(w word) {
 		c.doubt("an argument of " + c.name)
 	case hasScheme(w.text):
 		c.argument(w)
-	case !strings.ContainsAny(w.text, " \n") && (paths.IsAbsolute(w.text) || strings.HasPrefix(w.text, "~") || strings.HasPrefix(w.text, ".") || strings.Contains(w.text, "../")):
+	case strings.ContainsAny(w.text, " \n"), len(w.text) > mostPathBytes:
+	case paths.IsAbsolute(w.text) || strings.HasPrefix(w.text, "~") || strings.HasPrefix(w.text, ".") || strings.Contains(w.text, "../"):
 		c.edit(w)
+	case strings.Contains(w.text, "/"):
+		c.read(w)
 	}
 }
 
 func (c *call) printVariable(w word) {
 	if !w.isKnown || w.text == "*" {
-		c.kinds = append(c.kinds, "environment")
+		c.mark("environment")
 	}
 	c.noteVariable(w.text)
 }
@@ -154,7 +166,7 @@ func (c *call) printVariable(w word) {
 // process passes over the shell's own jobs.
 func (c *call) process(w word) {
 	if !w.isKnown || w.pattern != ownJob.pattern && !strings.HasPrefix(w.text, "%") {
-		c.kinds = append(c.kinds, "processes")
+		c.mark("processes")
 	}
 }
 
@@ -179,17 +191,17 @@ func (c *call) command(word) {
 		given = []word{{}}
 	}
 	for _, w := range given {
-		c.run(substituted(c.rest, c.placeholder, w), c.state, noInput)
+		c.run(c.substituted(c.rest, c.placeholder, w), c.state, noInput)
 	}
 }
 
 // substituted puts a value wherever some words have a placeholder.
-func substituted(words []word, placeholder string, value word) []word {
+func (a *analysis) substituted(words []word, placeholder string, value word) []word {
 	words = slices.Clone(words)
 	for i, w := range words {
 		switch {
 		case !strings.Contains(w.text, placeholder):
-		case !value.isKnown || !w.isKnown:
+		case !value.isKnown || !w.isKnown || !a.spend(strings.Count(w.text, placeholder)*len(value.pattern)/bytesPerScan):
 			words[i] = word{}
 		default:
 			words[i].text, words[i].pattern = strings.ReplaceAll(w.text, placeholder, value.text), strings.ReplaceAll(w.pattern, placeholder, value.pattern)
@@ -215,6 +227,9 @@ func (c *call) subcommand(w word) {
 	if !strings.HasSuffix(name, " *") && w.text != "." {
 		c.Programs = append(c.Programs, name)
 	}
+	if asksForHelp(c.rest[1:]) {
+		return
+	}
 	inner := &call{analysis: c.analysis, program: p, name: name, spelt: spelt, state: c.state, input: c.input}
 	inner.follow(rest)
 	c.printed = inner.printed
@@ -228,7 +243,7 @@ func (c *call) environment(word) {
 		s = c.assign(name, rest[0].after(len(name)+1), s)
 	}
 	if len(rest) == 0 {
-		c.kinds = append(c.kinds, "environment")
+		c.mark("environment")
 	}
 	c.printed = c.run(rest, s, c.input)
 }
@@ -251,7 +266,7 @@ func (c *call) tool(w word) {
 
 // launch is for a program, or a script of the project by its bare name.
 func (c *call) launch(w word) {
-	if strings.HasSuffix(w.text, ".py") {
+	if strings.Contains(w.text, ":") || slices.Contains([]string{".py", ".js", ".ts"}, path.Ext(w.text)) {
 		c.runFile(w)
 	} else {
 		c.command(w)
@@ -259,7 +274,7 @@ func (c *call) launch(w word) {
 }
 
 func (c *call) runFile(w word) {
-	if isStandardStream(w) || w.text == "/dev/stdin" || w.isPipe {
+	if strings.HasPrefix(w.text, "-") || w.text == "/dev/stdin" || w.isPipe { // After --, php takes all words for the script's own.
 		if w.isPipe {
 			c.input = w.printed
 		}

@@ -27,8 +27,8 @@ func (a *analysis) variable(name string, s state) word {
 		return literalWord(a.place.Home)
 	case name == "HOME":
 		return literalWord("~")
-	case name == "PWD" && len(s.dirs) == 1 && s.dirs[0] != unknownDir:
-		return globWord(s.dirs[0])
+	case name == "PWD" && s.folder().isKnown:
+		return s.folder()
 	case name == "!":
 		return ownJob
 	case len(name) == 1 && strings.Contains("$?#", name), name == "RANDOM", name == "SECONDS", name == "UID":
@@ -54,7 +54,9 @@ func (a *analysis) checkParameter(p *syntax.ParamExp, s state) {
 		a.doubt("a variable that another names")
 	case p.Exp == nil:
 	case p.Exp.Op == syntax.AssignUnset, p.Exp.Op == syntax.AssignUnsetOrNull:
-		a.assign(p.Param.Value, word{}, s)
+		if a.assign(p.Param.Value, word{}, s); s.variables[p.Param.Value] == literalWord("") {
+			a.doubt("a variable that an expansion sets")
+		}
 	case p.Exp.Op == syntax.OtherParamOps && literal(p.Exp.Word) == "P":
 		a.doubt("a variable that runs as a prompt")
 	}

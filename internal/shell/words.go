@@ -16,6 +16,8 @@ type word struct {
 	text    string
 	pattern string
 	isKnown bool
+	// tail is the end that is known of a word that is not.
+	tail string
 	// maySplit means that what is not known of it may be several words, and so options.
 	maySplit bool
 	// isMatch is for a variable that holds one of the files that its pattern matches.
@@ -65,8 +67,8 @@ func (w word) joined(more word) word {
 
 // fields makes the words of one of the shell's.
 type fields struct {
-	done          []word
-	text, pattern []byte
+	done                []word
+	text, pattern, tail []byte
 	// hasBegun tells an empty word from none.
 	hasBegun, isUnknown, maySplit bool
 }
@@ -74,16 +76,18 @@ type fields struct {
 func (f *fields) add(text, pattern string) {
 	if f.hasBegun = true; !f.isUnknown {
 		f.text, f.pattern = append(f.text, text...), append(f.pattern, pattern...)
+	} else {
+		f.tail = append(f.tail, text...)
 	}
 }
 
 func (f *fields) addUnknown(isQuoted bool) {
-	f.hasBegun, f.isUnknown, f.maySplit = true, true, f.maySplit || !isQuoted
+	f.hasBegun, f.isUnknown, f.maySplit, f.tail = true, true, f.maySplit || !isQuoted, nil
 }
 
 func (f *fields) end() {
 	if f.hasBegun {
-		f.done = append(f.done, word{text: string(f.text), pattern: string(f.pattern), isKnown: !f.isUnknown, maySplit: f.maySplit})
+		f.done = append(f.done, word{text: string(f.text), pattern: string(f.pattern), isKnown: !f.isUnknown, tail: string(f.tail), maySplit: f.maySplit})
 	}
 	*f = fields{done: f.done}
 }
@@ -184,7 +188,7 @@ func (a *analysis) withHome(f *fields, text string, isStart bool, s state) strin
 
 func (a *analysis) addParts(f *fields, parts []syntax.WordPart, s state, isQuoted bool) {
 	for _, part := range parts {
-		before := len(f.text)
+		before := len(f.text) + len(f.tail)
 		switch p := part.(type) {
 		case *syntax.Lit:
 			if isQuoted {
@@ -204,7 +208,7 @@ func (a *analysis) addParts(f *fields, parts []syntax.WordPart, s state, isQuote
 		case *syntax.ParamExp:
 			f.addValue(a.parameter(p, s), isQuoted && !isList(p))
 		case *syntax.CmdSubst:
-			f.addOutput(a.sequence(p.Stmts, s, nil).printed, isQuoted)
+			f.addOutput(a.condition(p.Stmts, s, nil).printed, isQuoted)
 		case *syntax.ArithmExp:
 			a.within(p, s)
 			f.addValue(anyNumber, true)
@@ -212,7 +216,7 @@ func (a *analysis) addParts(f *fields, parts []syntax.WordPart, s state, isQuote
 			a.within(p, s)
 			f.addUnknown(false)
 		}
-		if !a.spend(1 + max(0, len(f.text)-before)/bytesPerStep) {
+		if !a.spend(1 + max(0, len(f.text)+len(f.tail)-before)/bytesPerStep) {
 			f.addUnknown(false)
 		}
 	}
@@ -225,7 +229,11 @@ func isList(p *syntax.ParamExp) bool {
 func (f *fields) addUnquoted(text string) {
 	for text != "" {
 		plain, rest, isEscaped := strings.Cut(text, `\`)
-		f.add(plain, plain)
+		pattern := plain
+		if strings.HasSuffix(plain, "**") { // Only with a / after it does it go deeper.
+			pattern = strings.TrimRight(plain, "*") + "*"
+		}
+		f.add(plain, pattern)
 		if text = rest; isEscaped && rest != "" {
 			f.add(rest[:1], paths.Escape(rest[:1]))
 			text = rest[1:]

@@ -201,15 +201,13 @@ func (w *walk) enter(with node) (leave func()) {
 
 func (w *walk) noteFunctionRow(n node) {
 	alias, known := text(child(n, "alias")["aliasname"]), names(child(n, "alias")["colnames"])
-	for _, f := range list(n["functions"]) {
-		if items := list(child(f, "List")["items"]); alias == "" && len(items) > 0 {
-			alias = strings.Join(w.unqualified(names(child(items[0], "FuncCall")["funcname"])), "")
-		}
+	if functions := list(n["functions"]); alias == "" && len(functions) > 0 {
+		first := list(child(functions[0], "List")["items"])
+		alias = strings.Join(w.unqualified(names(child(first[0], "FuncCall")["funcname"])), "")
 	}
 	for _, column := range list(n["coldeflist"]) {
 		known = append(known, text(child(column, "ColumnDef")["colname"]))
 	}
-	known = append(known, alias)
 	if earlier, isRepeated := w.functionRows[alias]; isRepeated { // Either may be meant.
 		known = slices.DeleteFunc(known, func(column string) bool { return !slices.Contains(earlier, column) })
 	}
@@ -222,7 +220,8 @@ func (w *walk) addCalledColumns() {
 		if len(parts) != 2 {
 			continue
 		}
-		if known, isFunction := w.functionRows[parts[0]]; isFunction && !slices.Contains(known, parts[1]) {
+		_, hasNameless := w.functionRows[""] // Postgres names such a row, as of a cast, by rules of its own.
+		if known, isFunction := w.functionRows[parts[0]]; hasNameless || isFunction && !slices.Contains(known, parts[1]) {
 			w.Functions = append(w.Functions, parts[1])
 		}
 	}

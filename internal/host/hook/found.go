@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,32 +24,34 @@ const (
 	mostLinks      = 40
 )
 
-// patternsOf returns those that rules will get for a call of one of the hosts' own tools.
-func patternsOf(e Event, place paths.Place) (patterns []string) {
-	arguments := rawjson.Parse(e.Input)
+// patternsOf returns those that rules will get for a call of one of the hosts' own tools, and the ways by which a command reaches them through "..".
+func patternsOf(e Event, place paths.Place) (patterns []string, detours map[string][]string) {
+	arguments, effects := rawjson.Parse(e.Input), &shell.Effects{}
 	switch command := arguments.Text("command"); {
 	case e.Tool == "apply_patch":
-		patterns = shell.Patch(command, place).Files()
+		effects = shell.Patch(command, place)
 	case command != "":
-		patterns = shell.Analyse(command, place.In(arguments.Text("dir_path")), nil).Files()
+		effects = shell.Analyse(command, place.In(arguments.Text("dir_path")), nil)
 	}
-	for _, name := range []string{"file_path", "notebook_path", "path", "dir_path"} {
-		if file := arguments.Text(name); file != "" {
-			resolved, _ := place.Files(file, "") // Only a glob can fail.
-			patterns = append(patterns, resolved...)
-		}
+	patterns = effects.Files()
+	glob := cmp.Or(arguments.Text("glob"), arguments.Text("include_pattern"))
+	file := cmp.Or(arguments.Text("file_path"), arguments.Text("notebook_path"), arguments.Text("path"), arguments.Text("dir_path"))
+	if file != "" || glob != "" {
+		resolved, _ := place.Files(cmp.Or(file, "."), glob) // The rule then fails too.
+		patterns = append(patterns, resolved...)
 	}
 	slices.Sort(patterns)
-	return slices.Compact(patterns)
+	return slices.Compact(patterns), effects.Detours
 }
 
-// findFiles returns the other files that each pattern leads to.
-func findFiles(patterns []string, place paths.Place) map[string]any {
+// findFiles returns the other files that each of a call's patterns leads to.
+func findFiles(e Event, place paths.Place) map[string]any {
+	patterns, detours := patternsOf(e, place)
 	found, room := map[string]any{}, mostFoundBytes
 	roots := rootsOf(place)
 	for _, pattern := range patterns[:min(len(patterns), mostPatterns)] {
 		var others []any
-		for _, name := range othersOf(pattern, roots) {
+		for _, name := range append(endsOf(detours[pattern], pattern, roots), othersOf(pattern, roots)...) {
 			if room -= len(name) + len(pattern)/8 + 8; room > 0 {
 				others = append(others, name)
 			}
@@ -58,6 +61,24 @@ func findFiles(patterns []string, place paths.Place) map[string]any {
 		}
 	}
 	return found
+}
+
+// endsOf returns where some ways to a pattern really lead, since .. after a link goes up from its target.
+func endsOf(ways []string, pattern string, roots []root) (ends []string) {
+	for _, way := range slices.Compact(ways) {
+		end := strings.LastIndex(way+"/", "/../")
+		if end < 0 {
+			continue
+		}
+		start, _ := paths.Name(way[:end+len("/..")])
+		if dir, err := filepath.EvalSymlinks(start); err == nil {
+			if other := path.Join(paths.Escape(asWritten(dir, roots)), way[end+len("/.."):]); other != pattern {
+				name, _ := paths.Name(other)
+				ends = slices.Concat(ends, []string{name}, othersOf(other, roots))
+			}
+		}
+	}
+	return ends
 }
 
 // othersOf puts links' targets first, since they matter most if there is no room for all.
@@ -78,10 +99,10 @@ func othersOf(pattern string, roots []root) (others []string) {
 			others = append(others, target)
 		}
 	}
-	if strings.Contains(pattern, "/**") || len(matches) > mostMatches {
+	if strings.Contains(pattern, "/**") {
 		return others
 	}
-	return append(others, matches...)
+	return append(others, matches[:min(len(matches), mostMatches)]...)
 }
 
 // shownBy leaves out, as a shell does, the hidden files that only a wildcard matches.
@@ -146,7 +167,7 @@ func (h *Hook) attributes(subagent string) map[string]any {
 	if e.IsProposal() || e.isResult() {
 		text := func(name string) string { return fmt.Sprint(attributes[name]) }
 		place := paths.Place{Cwd: text("cwd"), Home: text("home"), Project: text("project_dir")}
-		if found := findFiles(patternsOf(e, place), place); len(found) > 0 {
+		if found := findFiles(e, place); len(found) > 0 {
 			attributes[paths.FoundAttribute] = found
 		}
 	}
