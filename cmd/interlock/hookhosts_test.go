@@ -50,6 +50,8 @@ func TestReplayReadsAFolderOfSessionFilesWithEachCallsFolder(t *testing.T) {
 		t.Errorf("the attribute does not count: %s", output)
 	}
 	expect(t, 0, "suggest --agent coder codex.jsonl claude.jsonl --tools "+policy+"/tools.json", "agent: coder")
+	noError(t, os.WriteFile("cut.jsonl", []byte(codexSession+"\n"), 0o600))
+	expect(t, 1, "replay cut.jsonl --policy "+policy, "line 11 is not one JSON object")
 	expect(t, 2, "replay claude.jsonl --attribute nothing --policy "+policy, "KEY=VALUE")
 }
 

@@ -37,18 +37,18 @@ func WriterOf(line []byte) Host {
 func ReadRecording(file io.Reader, host Host, longestLine int) (*Recording, error) {
 	c, lines := newConversation(), bufio.NewScanner(file)
 	lines.Buffer(nil, longestLine)
-	var broken error
+	var isWhole bool
+	lines.Split(func(text []byte, atEnd bool) (int, []byte, error) {
+		taken, line, err := bufio.ScanLines(text, atEnd)
+		isWhole = bytes.HasSuffix(text[:taken], []byte("\n"))
+		return taken, line, err
+	})
 	for number := 1; lines.Scan(); number++ {
-		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
-			continue
-		}
-		if broken != nil {
-			return nil, broken
-		}
-		if entry := rawjson.Parse(lines.Bytes()); entry == nil {
-			broken = fmt.Errorf("line %d is not one JSON object", number)
-		} else {
+		switch entry := rawjson.Parse(lines.Bytes()); {
+		case entry != nil:
 			c.addFrom(host, entry)
+		case isWhole && len(bytes.TrimSpace(lines.Bytes())) > 0:
+			return nil, fmt.Errorf("line %d is not one JSON object", number)
 		}
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
