@@ -25,6 +25,7 @@ func New(name string) *cobra.Command {
 	}
 	cmd.AddCommand(installCommand())
 	options, f := hookFlags(cmd), cmd.Flags()
+	f.Bool("json", true, "as for other commands, though a hook always answers in JSON")
 	var host hook.Host
 	f.Var(cli.Parsed(&host, "name", "", hook.ParseHost), "host", "claude, codex or gemini (default: told from the event)")
 
