@@ -46,6 +46,9 @@ func (p Place) isWindows() bool { return hasDrive(p.Cwd) || hasDrive(p.Home) }
 // Dir returns the pattern of the working folder, which is "." if that is not known.
 func (p Place) Dir() string { return p.Resolve(".", Escape(p.Cwd)) }
 
+// ProjectDir is Dir for the project's folder.
+func (p Place) ProjectDir() string { return p.Resolve(".", Escape(p.Project)) }
+
 // Resolve gives a pattern one spelling, from a folder that has it already. A ~ with no home stays, and so is in no folder.
 func (p Place) Resolve(dir, pattern string) string {
 	if p.isWindows() || hasDrive(pattern) {

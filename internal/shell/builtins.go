@@ -170,7 +170,7 @@ func (a *analysis) printedBy(name string, arguments []word, s state, input *outp
 	case name == "basename" && isPlain && len(operands) == 1:
 		return names(word{text: path.Base(all.text), pattern: path.Base(all.pattern), isKnown: true})
 	case name == "git" && joinWords(arguments).text == "rev-parse --show-toplevel" && a.place.Project != "" && slices.Equal(s.dirs, []string{a.place.Dir()}) &&
-		paths.Inside(a.place.Dir(), a.place.Resolve(".", paths.Escape(a.place.Project))):
+		paths.Inside(a.place.Dir(), a.place.ProjectDir()):
 		return names(literalWord(a.place.Project))
 	case name == "go" && joinWords(arguments).text == "env GOPATH":
 		return names(a.variable("HOME", s).joined(literalWord("/go")))

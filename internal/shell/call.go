@@ -62,7 +62,7 @@ func (a *analysis) run(words []word, s state, input *output) *output {
 	if hasFolder && !isSystemFolder(dir) {
 		a.note(&a.Executes, file, s)
 		if p == nil || !slices.Contains([]string{"bin", ".bin", "Scripts"}, path.Base(dir)) { // It may only share a known program's name.
-			a.runAs("*", words, s, input)
+			a.runScript(words, s, input)
 		}
 	} else if p == nil {
 		a.unknownProgram(name, words[1:], s)
@@ -83,9 +83,9 @@ func isSystemFolder(dir string) bool {
 	return slices.Contains([]string{"/bin", "/usr/bin", "/usr/local/bin", "/sbin", "/usr/sbin", "/opt/homebrew/bin"}, dir)
 }
 
-// runAs follows a script of the project. Unless the line has written it, only its name and its arguments tell what it does.
-func (a *analysis) runAs(name string, words []word, s state, input *output) {
-	c := &call{analysis: a, program: a.programs.find(name), name: name, state: s, input: input}
+// runScript follows a script of the project. Unless the line has written it, only its name and its arguments tell what it does.
+func (a *analysis) runScript(words []word, s state, input *output) {
+	c := &call{analysis: a, program: a.programs.find("*"), name: "*", state: s, input: input}
 	if len(a.scripts) > 0 && words[0].isKnown {
 		for _, pattern := range a.resolve(words[0], s) {
 			for _, text := range a.scripts[pattern] {
@@ -205,9 +205,11 @@ func (c *call) finish(operands int) {
 	if operands == 0 && slices.Contains(c.operandRoles, "environment") {
 		c.mark("environment")
 	}
-	if operands == 0 && slices.Contains(c.operandRoles, "subcommand") && cmp.Or(c.programs.find(c.name+" ."), c.programs.find(c.family+" .")) != nil {
-		c.rest = []word{literalWord(".")}
-		c.subcommand(c.rest[0])
+	if operands == 0 && slices.Contains(c.operandRoles, "subcommand") {
+		if _, bare := c.programs.findUnder(c.name, c.program, "."); bare != nil {
+			c.rest = []word{literalWord(".")}
+			c.subcommand(c.rest[0])
+		}
 	}
 	c.Hosts = append(c.Hosts, c.hosts...)
 	isNotKnown := func(u use) bool { return !u.isKnown }

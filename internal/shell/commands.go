@@ -135,11 +135,10 @@ func unquote(b *strings.Builder, parts []syntax.WordPart, quoted bool) bool {
 	for _, part := range parts {
 		switch p := part.(type) {
 		case *syntax.Lit:
-			for i := 0; i < len(p.Value); i++ {
-				if p.Value[i] == '\\' && i+1 < len(p.Value) && (!quoted || strings.IndexByte("$`\"\\", p.Value[i+1]) >= 0) {
-					i++
-				}
-				b.WriteByte(p.Value[i])
+			if quoted {
+				b.WriteString(unescaped(p.Value, escapableInQuotes))
+			} else {
+				b.WriteString(unescaped(p.Value, ""))
 			}
 		case *syntax.SglQuoted:
 			if p.Dollar && strings.Contains(p.Value, `\`) {

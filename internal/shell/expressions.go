@@ -116,7 +116,7 @@ func (e *findExpression) found() (files []word) {
 
 // gitsOwn returns the project's .git, if nothing keeps the search out of it.
 func (e *findExpression) gitsOwn() []word {
-	project := e.place.Resolve(".", paths.Escape(e.place.Project))
+	project := e.place.ProjectDir()
 	holdsProject := func(root word) bool { return slices.Contains(e.resolve(root, e.state), project) }
 	if e.names != nil || e.prunes || !slices.ContainsFunc(e.roots, holdsProject) {
 		return nil
@@ -157,32 +157,40 @@ func (c *call) tar(first word) {
 		}
 		words[0] = literalWord("-").joined(first)
 	}
-	mode, folders := "", 0
-	for _, w := range words {
-		letters, isAny := "", func(names ...string) bool {
-			name, _, _ := strings.Cut(w.text, "=")
-			return len(name) > len("--c") && slices.ContainsFunc(names, func(whole string) bool { return strings.HasPrefix(whole, name) })
-		}
-		if isOption(w) && w.text[1] != '-' {
-			letters = w.text[:min(strings.IndexAny(w.text+"f", tarLettersWithValues)+1, len(w.text))]
-		}
-		if strings.HasSuffix(letters, "C") || isAny("--directory") {
-			folders++
-		}
-		switch {
-		case strings.ContainsAny(letters, "cruA"), isAny("--create", "--append", "--update", "--delete"):
-			mode = "tar create"
-		case strings.Contains(letters, "x"), isAny("--extract", "--get"):
-			mode = "tar extract"
-		case mode == "" && (strings.ContainsAny(letters, "td") || isAny("--list", "--compare")):
-			mode = "tar list"
-		}
-	}
+	mode, folders := tarMode(words)
 	if mode == "" || folders > 1 { // Each folder holds only for the names after it.
 		c.doubt("this use of tar")
 		return
 	}
 	(&call{analysis: c.analysis, program: c.programs.find(mode), name: "tar", state: c.state, input: c.input}).follow(words)
+}
+
+// tarMode returns the entry for what tar is asked to do, or "", and how often it is told to change its folder.
+func tarMode(words []word) (mode string, folders int) {
+	for _, w := range words {
+		var letters string
+		if isOption(w) && w.text[1] != '-' {
+			letters = w.text[:min(strings.IndexAny(w.text+"f", tarLettersWithValues)+1, len(w.text))]
+		}
+		if strings.HasSuffix(letters, "C") || abbreviates(w, "--directory") {
+			folders++
+		}
+		switch {
+		case strings.ContainsAny(letters, "cruA"), abbreviates(w, "--create", "--append", "--update", "--delete"):
+			mode = "tar create"
+		case strings.Contains(letters, "x"), abbreviates(w, "--extract", "--get"):
+			mode = "tar extract"
+		case mode == "" && (strings.ContainsAny(letters, "td") || abbreviates(w, "--list", "--compare")):
+			mode = "tar list"
+		}
+	}
+	return mode, folders
+}
+
+// abbreviates reports whether a word is one of some long options, or at least two letters of one.
+func abbreviates(w word, options ...string) bool {
+	name, _, _ := strings.Cut(w.text, "=")
+	return len(name) > len("--c") && slices.ContainsFunc(options, func(whole string) bool { return strings.HasPrefix(whole, name) })
 }
 
 // archive is where tar starts, whatever its -C says. It may be on another machine.

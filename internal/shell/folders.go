@@ -74,5 +74,5 @@ func (a *analysis) withFolders(arguments []word, s state) state {
 // exists holds for the folders to which a cd does not fail.
 func (a *analysis) exists(dir string, s state) bool {
 	return dir == "/tmp" || s.variables[madeFolder+dir].isKnown ||
-		paths.Inside(a.place.Dir(), dir) || paths.Inside(a.place.Resolve(".", paths.Escape(a.place.Project)), dir)
+		paths.Inside(a.place.Dir(), dir) || paths.Inside(a.place.ProjectDir(), dir)
 }

@@ -157,6 +157,9 @@ func (a *analysis) expandOne(w *syntax.Word, s state) word {
 	return f.done[0]
 }
 
+// escapableInQuotes are the characters before which a backslash counts inside double quotes.
+const escapableInQuotes = "$`\"\\"
+
 // unescaped drops each backslash before one of some characters, or with none before any.
 func unescaped(text, escapable string) string {
 	if !strings.Contains(text, `\`) {
@@ -192,7 +195,7 @@ func (a *analysis) addParts(f *fields, parts []syntax.WordPart, s state, isQuote
 		switch p := part.(type) {
 		case *syntax.Lit:
 			if isQuoted {
-				f.addValue(literalWord(unescaped(p.Value, "$`\"\\")), true)
+				f.addValue(literalWord(unescaped(p.Value, escapableInQuotes)), true)
 			} else {
 				f.addUnquoted(a.withHome(f, p.Value, !f.hasBegun, s))
 			}

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -53,7 +52,8 @@ func (c *call) subcommand(w word) {
 	name, p := c.programs.findUnder(c.name, c.program, w.text)
 	rest := c.rest[1:]
 	if p == nil {
-		name, p, rest = c.name+" *", cmp.Or(c.programs.find(c.name+" *"), c.programs.find(c.family+" *")), c.rest
+		_, p = c.programs.findUnder(c.name, c.program, "*")
+		name, rest = c.name+" *", c.rest
 	}
 	spelt := strings.TrimSpace(c.spelt + " " + w.text[:min(len(w.text), 64)])
 	if w.isKnown && w.text != "." {
@@ -94,7 +94,7 @@ func (c *call) module(w word) {
 		return
 	}
 	c.execute(literalWord("."))
-	c.runAs("*", c.rest, c.state, c.input)
+	c.runScript(c.rest, c.state, c.input)
 }
 
 // tool is for a program that is installed if need be.
@@ -125,7 +125,7 @@ func (c *call) runFile(w word) {
 	} else {
 		c.execute(w)
 	}
-	c.runAs("*", c.rest, c.state, c.input)
+	c.runScript(c.rest, c.state, c.input)
 }
 
 // childScript follows the text that another shell is given.

@@ -82,27 +82,30 @@ func endsOf(ways []string, pattern string, roots []root) (ends []string) {
 }
 
 // othersOf puts links' targets first, since they matter most if there is no room for all.
-func othersOf(pattern string, roots []root) (others []string) {
-	name, isName := paths.Name(pattern)
+func othersOf(pattern string, roots []root) []string {
 	if !paths.IsAbsolute(pattern) {
 		return nil
 	}
-	var matches []string
-	if !isName {
-		// What lies at any depth is not looked for, but the folder may be a link.
-		name, _, _ = strings.Cut(pattern, "/**")
-		matches = shownBy(name)
-		name = ""
+	if name, isName := paths.Name(pattern); isName {
+		return targetsOf([]string{name}, roots)
 	}
-	for _, match := range append(matches, name) {
-		if target := asWritten(followLinks(filepath.FromSlash(match), mostLinks), roots); match != "" && target != match {
-			others = append(others, target)
+	// What lies at any depth is not looked for, but the folder may be a link.
+	start, _, goesDeep := strings.Cut(pattern, "/**")
+	matches := shownBy(start)
+	if goesDeep {
+		return targetsOf(matches, roots)
+	}
+	return append(targetsOf(matches, roots), matches[:min(len(matches), mostMatches)]...)
+}
+
+// targetsOf returns where links lead, for those of some files that have one on their way.
+func targetsOf(names []string, roots []root) (targets []string) {
+	for _, name := range names {
+		if target := asWritten(followLinks(filepath.FromSlash(name), mostLinks), roots); target != name {
+			targets = append(targets, target)
 		}
 	}
-	if strings.Contains(pattern, "/**") {
-		return others
-	}
-	return append(others, matches[:min(len(matches), mostMatches)]...)
+	return targets
 }
 
 // shownBy leaves out, as a shell does, the hidden files that only a wildcard matches.
@@ -160,9 +163,19 @@ func asWritten(name string, roots []root) string {
 
 // attributes are what rules learn of where a call runs. The operator's own come last, and so stand.
 func (h *Hook) attributes(subagent string) map[string]any {
+	if h.surroundings == nil {
+		h.surroundings = h.lookAround()
+	}
+	attributes := map[string]any{"subagent": subagent}
+	maps.Copy(attributes, h.surroundings)
+	return attributes
+}
+
+// lookAround reads the disk for the attributes that are the same in each of an event's sessions.
+func (h *Hook) lookAround() map[string]any {
 	e := h.event
 	home, _ := os.UserHomeDir() // Without one, ~ is in no folder.
-	attributes := map[string]any{"cwd": e.Cwd, "project_dir": h.project(), "home": home, "permission_mode": e.PermissionMode, "subagent": subagent}
+	attributes := map[string]any{"cwd": e.Cwd, "project_dir": h.project(), "home": home, "permission_mode": e.PermissionMode}
 	maps.Copy(attributes, h.Session.Attributes)
 	if e.IsProposal() || e.isResult() {
 		text := func(name string) string { return fmt.Sprint(attributes[name]) }

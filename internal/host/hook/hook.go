@@ -36,6 +36,8 @@ type Hook struct {
 	client *interlock.Client
 	// handing has the answers that this process has taken up, so that transcripts which name each other make no loop.
 	handing map[answer]bool
+	// surroundings is what lookAround has found, or nil.
+	surroundings map[string]any
 }
 
 // New returns a Hook that writes its answer to out.
