@@ -53,9 +53,11 @@ func (s approvalService) GetApproval(ctx context.Context, r *v1.GetApprovalReque
 			return nil, err
 		}
 	}
-	if !callerOf(ctx).has(scopeApprove) {
+	if c := s.callerAs(callerOf(ctx), scopeApprove); !c.has(scopeApprove) || c.reach("", stored.Agent) != nil {
 		return &v1.GetApprovalResponse{Approval: &v1.Approval{Id: a.Id, Status: a.Status, Note: a.Note}}, nil
 	}
+	stored.Approval = a
+	callerOf(ctx).addWhyNot(stored)
 	reply := &v1.GetApprovalResponse{Approval: a}
 	if a.Decision, err = s.store.Decision(ctx, stored.AuditId); err != nil {
 		return nil, err
@@ -110,6 +112,7 @@ func (s approvalService) ListApprovals(ctx context.Context, r *v1.ListApprovalsR
 	reply, size := &v1.ListApprovalsResponse{}, 0
 	for i, a := range found {
 		if i < p.Size {
+			callerOf(ctx).addWhyNot(a)
 			if a.Approval.Decision, err = s.store.Brief(ctx, a.AuditId); err != nil {
 				return nil, err
 			}
@@ -139,7 +142,23 @@ func (s approvalService) ResolveApproval(ctx context.Context, r *v1.ResolveAppro
 		return nil, err
 	}
 	c := callerOf(ctx)
-	r.ApprovalId, r.Approver = a.Approval.Id, cmp.Or(r.Approver, c.Name)
-	resolved, err := s.decider.ResolveApproval(ctx, decider.Caller{KeyID: c.Id, Began: c.began}, a, r)
-	return &v1.ResolveApprovalResponse{Approval: resolved}, err
+	r.ApprovalId, r.Approver = a.Approval.Id, cmp.Or(c.Person, r.Approver, c.Name)
+	resolved, err := s.decider.ResolveApproval(ctx, decider.Caller{KeyID: c.Id, Began: c.began}, a, c.approver(), r)
+	if err != nil {
+		return nil, err
+	}
+	a.Approval = proto.CloneOf(resolved) // The session keeps its own.
+	c.addWhyNot(a)
+	return &v1.ResolveApprovalResponse{Approval: a.Approval}, nil
+}
+
+func (c caller) approver() session.Approver {
+	return session.Approver{Person: c.Person, Groups: c.Groups}
+}
+
+// addWhyNot tells the caller why they cannot answer an approval, if that is so.
+func (c caller) addWhyNot(a *storagev1.Approval) {
+	if err := c.approver().Check(a); err != nil && a.Approval.Status == session.Pending {
+		a.Approval.CannotAnswer = err.Error()
+	}
 }

@@ -13,6 +13,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/catalog"
+	"github.com/interlock-pdp/interlock/internal/identity"
 	"github.com/interlock-pdp/interlock/internal/refusal"
 	"github.com/interlock-pdp/interlock/store"
 )
@@ -22,29 +23,44 @@ const (
 	scopeEvaluate = "evaluate"
 	scopeApprove  = "approve"
 	scopeAudit    = "audit"
+	scopeStop     = "stop"
 	scopeAdmin    = "admin"
 )
 
 // Scopes lists every scope that a key can have.
-var Scopes = []string{scopeEvaluate, scopeApprove, scopeAudit, scopeAdmin}
+var Scopes = []string{scopeEvaluate, scopeApprove, scopeAudit, scopeStop, scopeAdmin}
 
-// scopeOf is admin for any method that it does not know.
-func scopeOf(method string) string {
-	switch {
-	case strings.HasPrefix(method, "/interlock.v1.DecisionService/"):
-		return scopeEvaluate
-	case strings.HasPrefix(method, "/interlock.v1.ApprovalService/"):
-		return scopeApprove
-	case strings.HasPrefix(method, "/interlock.v1.AuditService/"), strings.HasPrefix(method, "/interlock.v1.ReviewService/"):
-		return scopeAudit
+// scopesFor returns those of which any allows a method, or nil if it needs none. It is admin for any that it does not know.
+func scopesFor(method string) []string {
+	service, _, _ := strings.Cut(strings.TrimPrefix(method, "/interlock.v1."), "/")
+	if scopes, isListed := scopesByMethod[method]; isListed {
+		return scopes
 	}
-	return scopeAdmin
+	if scopes, isListed := scopesByService[service]; isListed {
+		return scopes
+	}
+	return []string{scopeAdmin}
 }
+
+var (
+	scopesByService = map[string][]string{
+		"DecisionService": {scopeEvaluate}, "ApprovalService": {scopeApprove}, "AuditService": {scopeAudit}, "ReviewService": {scopeAudit}, "CallerService": nil,
+	}
+	scopesByMethod = map[string][]string{
+		v1.ApprovalService_GetApproval_FullMethodName:   {scopeEvaluate, scopeApprove},
+		v1.CallerService_VerifyPrincipal_FullMethodName: {scopeEvaluate},
+		v1.AdminService_CreateStop_FullMethodName:       {scopeStop},
+		v1.AdminService_DeleteStop_FullMethodName:       {scopeStop},
+		v1.AdminService_ListStops_FullMethodName:        {scopeStop, scopeApprove, scopeAudit},
+	}
+)
 
 // A caller is the key of a request, and the snapshot that the whole request goes by.
 type caller struct {
 	*v1.Key
-	hash     store.KeyHash
+	hash store.KeyHash
+	// isToken means that the key stands for a token, and is not stored.
+	isToken  bool
 	snapshot *catalog.Snapshot
 	began    time.Time
 }
@@ -101,6 +117,9 @@ func (c caller) within(agent string) ([]string, error) {
 }
 
 func (s *Server) authenticate(ctx context.Context, method string, authorization []string) (c caller, err error) {
+	if method == v1.CallerService_GetProvider_FullMethodName || method == v1.CallerService_SignIn_FullMethodName {
+		return caller{Key: &v1.Key{}}, nil
+	}
 	var scheme, secret string
 	if len(authorization) == 1 {
 		scheme, secret, _ = strings.Cut(authorization[0], " ")
@@ -109,36 +128,55 @@ func (s *Server) authenticate(ctx context.Context, method string, authorization 
 	if secret == "" || !strings.EqualFold(scheme, "Bearer") {
 		return c, refusal.New(codes.Unauthenticated, "KEY_MISSING", "send a key in one header, as `authorization: Bearer <key>`")
 	}
-	c.hash = s.store.HashKey(secret)
-	c.snapshot, err = s.catalog.Current(ctx)
-	if err == nil && s.validKey(c.snapshot, c.hash) == nil {
-		c.snapshot, err = s.catalog.Fresh(ctx) // Another replica may just have made it.
-	}
-	if err != nil {
+	if err := s.identify(ctx, &c, secret); err != nil {
 		return c, err
 	}
-	c.Key = s.validKey(c.snapshot, c.hash)
-	if c.Key == nil {
-		return c, errInvalidKey()
-	}
-	if method == v1.CallerService_GetCaller_FullMethodName {
-		return c, nil
-	}
-	if scope := scopeOf(method); !c.has(scope) && (method != v1.ApprovalService_GetApproval_FullMethodName || !c.has(scopeEvaluate)) {
-		return c, refusal.Forbidden("this call needs a key with the scope %q", scope)
+	wanted := scopesFor(method)
+	if c.Key = s.granted(c.Key, wanted); wanted != nil && !slices.ContainsFunc(wanted, c.has) {
+		return c, refusal.Forbidden("this call needs a key with the scope %q", wanted[len(wanted)-1])
 	}
 	return c, nil
 }
 
+// identify gives a caller the key that a secret or a token stands for.
+func (s *Server) identify(ctx context.Context, c *caller, secret string) (err error) {
+	c.hash = s.store.HashKey(secret)
+	if c.snapshot, err = s.catalog.Current(ctx); err != nil {
+		return err
+	}
+	if c.Key = s.validKey(c.snapshot, c.hash); c.Key != nil {
+		return nil
+	}
+	if tokens := s.config.People.Callers; tokens != nil && identity.IsToken(secret) {
+		person, err := tokens.Check(ctx, secret)
+		if err != nil {
+			return s.tokenFault(err, codes.Unauthenticated, "KEY_INVALID")
+		}
+		c.Key, c.isToken = keyOf(person), true
+		return nil
+	}
+	if c.snapshot, err = s.catalog.Fresh(ctx); err != nil { // Another replica may just have made it.
+		return err
+	}
+	if c.Key = s.validKey(c.snapshot, c.hash); c.Key == nil {
+		return errInvalidKey()
+	}
+	return nil
+}
+
+func hasExpired(key *v1.Key) bool {
+	return key.GetExpireTime() != nil && !time.Now().Before(key.ExpireTime.AsTime())
+}
+
 func errInvalidKey() error {
-	return refusal.New(codes.Unauthenticated, "KEY_INVALID", "the key is unknown, or has been revoked or retired")
+	return refusal.New(codes.Unauthenticated, "KEY_INVALID", "the key is unknown, or has expired, or has been revoked or retired")
 }
 
 // validKey returns nil for a key that this replica does not take. It takes the one that it was
 // started with even once that is retired, so that a rolling restart locks nobody out.
 func (s *Server) validKey(in *catalog.Snapshot, hash store.KeyHash) *v1.Key {
 	key := in.Key(hash)
-	if key.GetRetireTime() != nil && key.Id != s.startKeyID {
+	if key.GetRetireTime() != nil && key.Id != s.startKeyID || hasExpired(key) {
 		return nil
 	}
 	return key
@@ -146,7 +184,7 @@ func (s *Server) validKey(in *catalog.Snapshot, hash store.KeyHash) *v1.Key {
 
 // stillValid is for a request that lasts. It fails once this replica knows that its key no longer holds.
 func (s *Server) stillValid(ctx context.Context) error {
-	if s.validKey(s.catalog.Latest(), callerOf(ctx).hash) == nil {
+	if c := callerOf(ctx); hasExpired(c.Key) || !c.isToken && s.validKey(s.catalog.Latest(), c.hash) == nil {
 		return errInvalidKey()
 	}
 	return nil

@@ -37,6 +37,10 @@ func (s *Server) translate(ctx context.Context, method string, err error) error 
 		return refusal.NotFound("%v", err)
 	case errors.Is(err, session.ErrNotPending):
 		return refusal.New(codes.FailedPrecondition, "APPROVAL_NOT_PENDING", err.Error())
+	case errors.Is(err, session.ErrHasAnswered):
+		return refusal.New(codes.FailedPrecondition, "ALREADY_ANSWERED", err.Error())
+	case errors.Is(err, session.ErrNotEligible):
+		return refusal.Forbidden("%v", err)
 	case errors.Is(err, store.ErrLastAdmin):
 		return refusal.New(codes.FailedPrecondition, "LAST_ADMIN_KEY", err.Error())
 	case errors.Is(err, upkeep.ErrNoNextSecret):

@@ -33,6 +33,9 @@ func (s *Server) httpServer() *http.Server {
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		(&exchange{w: w}).fail(refusal.NotFound("there is no such method; call one as POST /interlock.v1.DecisionService/Evaluate"))
 	})
+	if slack := s.config.Slack; slack != nil {
+		mux.Handle("POST /slack/actions", slack.Handler(desk{s}, s.log))
+	}
 	if s.config.Console != nil {
 		mux.Handle("GET /{$}", s.config.Console)
 		mux.Handle("GET /console/", s.config.Console)

@@ -37,7 +37,10 @@ func (s *Server) startJobs(ctx context.Context, jobs *sync.WaitGroup, checks *he
 		})
 	}
 	if hook := s.config.Webhook; hook != nil {
-		repeat(pollInterval, func(ctx context.Context) { hook.Announce(ctx, s.store, s.log, jobs) })
+		repeat(pollInterval, func(ctx context.Context) { hook.Announce(ctx, s.store, desk{s}, s.log, jobs) })
+	}
+	if slack := s.config.Slack; slack != nil {
+		repeat(pollInterval, func(ctx context.Context) { slack.Post(ctx, s.store, desk{s}, s.log) })
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -54,6 +55,10 @@ func (s adminService) CreateKey(ctx context.Context, r *v1.CreateKeyRequest) (*v
 	}
 	c := callerOf(ctx)
 	key := &v1.Key{Name: r.Name, Scopes: distinct(r.Scopes), Agents: distinct(r.Agents), TaskAgents: distinct(r.TaskAgents), CreatorKeyId: c.Id}
+	key.Person, key.Groups, key.ExpireTime = r.Person, distinct(r.Groups), r.ExpireTime
+	if len(key.Groups) > 0 && len(c.Agents) > 0 {
+		return nil, refusal.Forbidden("a key that is tied to agents cannot put anyone in a group, since the \"*\" policy may name it")
+	}
 	if !c.covers(key) {
 		return nil, refusal.Forbidden("this key can only make keys that are tied to its own agents")
 	}
@@ -77,6 +82,10 @@ func (c caller) covers(key *v1.Key) bool {
 	return len(c.Agents) == 0 || len(key.Agents) > 0 && !slices.ContainsFunc(key.Agents, func(agent string) bool { return c.reach("", agent) != nil })
 }
 
+func isName(text string) bool {
+	return text != "" && text == strings.TrimSpace(text) && utf8.RuneCountInString(text) <= maxNameChars && !strings.ContainsFunc(text, unicode.IsControl)
+}
+
 func checkKey(r *v1.CreateKeyRequest) error {
 	switch {
 	case strings.TrimSpace(r.Name) == "":
@@ -89,6 +98,14 @@ func checkKey(r *v1.CreateKeyRequest) error {
 		return refusal.OverLimit("agents", len(r.Agents)+len(r.TaskAgents), maxKeyAgents)
 	case len(r.Agents) == 0 && len(r.TaskAgents) > 0:
 		return refusal.Invalid("task_agents needs agents: a key with none covers all, and shares tasks with all")
+	case r.Person == "" && len(r.Groups) > 0:
+		return refusal.Invalid("groups needs person, so that one person cannot answer twice")
+	case len(r.Groups) > maxKeyAgents:
+		return refusal.OverLimit("groups", len(r.Groups), maxKeyAgents)
+	case r.Person != "" && !isName(r.Person), slices.ContainsFunc(r.Groups, func(group string) bool { return !isName(group) }):
+		return refusal.Invalid("a person and a group must each be one line of at most %d characters, with no space around it", maxNameChars)
+	case r.ExpireTime != nil && (!r.ExpireTime.IsValid() || !r.ExpireTime.AsTime().After(time.Now())):
+		return refusal.Invalid("expire_time must be in the future")
 	}
 	for _, scope := range r.Scopes {
 		if !slices.Contains(Scopes, scope) {

@@ -78,6 +78,11 @@ func (s *Server) call(ctx context.Context, handler any, m grpc.MethodDesc, read 
 		if err != nil || !isDecision {
 			return err
 		}
+		if r, hasHistory := into.(interface{ GetHistory() *v1.SessionHistory }); hasHistory {
+			if err := s.verifyPrincipal(ctx, r.GetHistory()); err != nil {
+				return err
+			}
+		}
 		left, err := s.shareOf(callerOf(ctx), agent).Admit(memory)
 		if err == nil {
 			leave = left

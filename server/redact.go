@@ -17,7 +17,7 @@ func (s *Server) redact(ctx context.Context, agent string, at *timestamppb.Times
 
 // redactKinds takes out some kinds of data, and what the policies' own patterns match.
 func (s *Server) redactKinds(ctx context.Context, kinds guard.Finder, agent string, at *timestamppb.Timestamp, record proto.Message) error {
-	own, err := s.catalog.Redactor(ctx, callerOf(ctx).snapshot, agent, at.AsTime())
+	own, err := s.catalog.Redactor(ctx, s.catalog.Latest(), agent, at.AsTime())
 	if err == nil {
 		guard.RedactRecord(guard.Any(append(own, kinds)...), record)
 	}

@@ -56,9 +56,11 @@ type Config struct {
 	// JudgeCaps may be nil.
 	JudgeCaps admission.TokenCaps
 	// TLS may be nil. With ClientCAs, every RPC needs a client certificate.
-	TLS *tls.Config
-	// Webhook may be nil.
+	TLS    *tls.Config
+	People People
+	// Webhook and Slack may be nil.
 	Webhook *notify.Webhook
+	Slack   *notify.Slack
 	// Traces may be nil.
 	Traces trace.TracerProvider
 	Watch  decider.Watch
@@ -93,6 +95,8 @@ type Server struct {
 	draining chan struct{}
 	// outage keeps a failing database from flooding the log.
 	outage rate.Sometimes
+	// signIns bounds what anyone with no key can make the server ask of the identity provider.
+	signIns *rate.Limiter
 }
 
 type service struct {
@@ -104,6 +108,7 @@ type service struct {
 func New(ctx context.Context, c Config) (*Server, error) {
 	s := &Server{
 		config: c, store: c.Store, upkeep: c.Store.Upkeep(), log: c.Log, draining: make(chan struct{}), outage: rate.Sometimes{Interval: 10 * time.Second},
+		signIns:       rate.NewLimiter(20, 100),
 		largeRequests: make(admission.Gate, largeDecodes),
 		backtests:     make(admission.Gate, maxBacktests),
 		verifications: make(admission.Gate, maxVerifications),

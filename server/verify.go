@@ -38,6 +38,13 @@ func (s auditService) VerifyLog(r *v1.VerifyLogRequest, stream grpc.ServerStream
 		if err != nil {
 			return err
 		}
+		for _, stop := range s.catalog.LostStops(ctx) {
+			summary.Faults++
+			fault := &v1.Fault{Message: "the stop " + stop.Id + " is in force on this replica, but is gone from the log"}
+			if err := stream.Send(&v1.VerifyLogResponse{Event: &v1.VerifyLogResponse_Fault{Fault: fault}}); err != nil {
+				return err
+			}
+		}
 		if summary.Faults > 0 {
 			s.log.Error("the audit log does not verify", "faults", summary.Faults)
 		}

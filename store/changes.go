@@ -38,7 +38,7 @@ func (s *Store) Changes(ctx context.Context, agents []string, f *v1.ListChangesR
 	var w postgres.Where
 	w.Agents(agents)
 	w.Period(f.StartTime, f.EndTime)
-	w.And("kind = ?", audit.Change)
+	w.And("kind <> ?", audit.Anchor)
 	after, err := uuid.Parse(p.After)
 	w.AndIf(err == nil, "id < ?", after)
 	records, err := s.changeRecords(ctx, &w, "id DESC", p.Size)

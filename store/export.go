@@ -21,7 +21,7 @@ import (
 var entryKinds = map[audit.Kind]v1.EntryKind{
 	audit.Decision: v1.EntryKind_ENTRY_KIND_CALL, audit.Output: v1.EntryKind_ENTRY_KIND_OUTPUT, audit.Offer: v1.EntryKind_ENTRY_KIND_TOOLS,
 	audit.Event: v1.EntryKind_ENTRY_KIND_REPORT, audit.Late: v1.EntryKind_ENTRY_KIND_JUDGEMENT,
-	audit.Change: v1.EntryKind_ENTRY_KIND_CHANGE, audit.Anchor: v1.EntryKind_ENTRY_KIND_CHANGE,
+	audit.Change: v1.EntryKind_ENTRY_KIND_CHANGE, audit.Anchor: v1.EntryKind_ENTRY_KIND_CHANGE, audit.Stop: v1.EntryKind_ENTRY_KIND_CHANGE,
 }
 
 // Export yields the entries of these agents, or of all, in the order of their IDs. It ignores the
@@ -29,8 +29,13 @@ var entryKinds = map[audit.Kind]v1.EntryKind{
 // The entries of a session share their messages, so yield must not change those.
 func (s *Store) Export(ctx context.Context, agents []string, f *v1.ExportLogRequest, yield func(*v1.LogEntry) error) error {
 	x := &export{Store: s, agents: agents, filter: f, yield: yield}
-	x.lastChange, _ = uuid.Parse(f.AfterId)
-	after := f.AfterId
+	return x.all(ctx, f.AfterId, nil)
+}
+
+// all yields what follows an ID. It tells paused, which may be nil, of the last ID of each page but the last.
+func (x *export) all(ctx context.Context, after string, paused func(after string) error) error {
+	x.lastChange, _ = uuid.Parse(after)
+	x.allRead = false
 	for {
 		records, next, err := x.page(ctx, after)
 		if err != nil {
@@ -47,7 +52,11 @@ func (s *Store) Export(ctx context.Context, agents []string, f *v1.ExportLogRequ
 		if next == "" {
 			return x.changesBefore(ctx, uuid.Max)
 		}
-		after = next
+		if after = next; paused != nil {
+			if err := paused(after); err != nil {
+				return err
+			}
+		}
 	}
 }
 
@@ -74,6 +83,8 @@ type export struct {
 	filter   *v1.ExportLogRequest
 	yield    func(*v1.LogEntry) error
 	messages messageCache
+	// onlyRecords and onlyChanges, if set, add conditions.
+	onlyRecords, onlyChanges func(*postgres.Where)
 	// changes have been read and are yet to be yielded. lastChange is the last that was read.
 	changes    []audit.Record
 	lastChange uuid.UUID
@@ -89,6 +100,9 @@ func (x *export) selection() *postgres.Where {
 
 func (x *export) page(ctx context.Context, after string) (records []audit.Record, next string, err error) {
 	q := tables.RecordQuery{Where: x.selection(), Size: scanPage, After: after}
+	if x.onlyRecords != nil {
+		x.onlyRecords(q.Where)
+	}
 	q.Where.AndIf(len(x.filter.Kinds) > 0, kindCondition(x.filter.Kinds))
 	if id := x.filter.SessionId; id != "" {
 		own := "session = " + q.Where.Param(x.db.SessionHash(id))
@@ -121,6 +135,9 @@ func (x *export) changesBefore(ctx context.Context, id uuid.UUID) error {
 
 func (x *export) readChanges(ctx context.Context) (err error) {
 	w := x.selection()
+	if x.onlyChanges != nil {
+		x.onlyChanges(w)
+	}
 	w.And("id > ?", x.lastChange)
 	x.changes, err = x.changeRecords(ctx, w, "id", scanPage)
 	x.allRead = len(x.changes) < scanPage

@@ -12,6 +12,7 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/internal/digest"
 	"github.com/interlock-pdp/interlock/store/internal/postgres"
 	"github.com/interlock-pdp/interlock/store/internal/tables"
 )
@@ -30,7 +31,7 @@ func (s *Store) HashKey(secret string) KeyHash { return KeyHash(s.db.Hash("key",
 func (s *Store) AddKey(ctx context.Context, k *v1.Key, secret string) (*v1.Key, error) {
 	hash := s.HashKey(secret)
 	err := s.db.Configure(ctx, func(ctx context.Context, tx *tables.ConfigTx) (refusal, err error) {
-		return nil, addKey(ctx, tx, k, hash)
+		return nil, s.addKey(ctx, tx, k, hash)
 	})
 	if err != nil {
 		return nil, err
@@ -39,17 +40,32 @@ func (s *Store) AddKey(ctx context.Context, k *v1.Key, secret string) (*v1.Key, 
 }
 
 // addKey changes nothing if there is a key with this hash.
-func addKey(ctx context.Context, tx *tables.ConfigTx, k *v1.Key, hash KeyHash) error {
-	id := audit.NewID(time.Now())
-	added, err := tx.Exec(ctx, `INSERT INTO keys (id, hash, name, scopes, agents, creator_id, task_agents)
-		VALUES ($1, $2, $3, $4, coalesce($5::text[], '{}'), $6, coalesce($7::text[], '{}')) ON CONFLICT (hash) DO NOTHING`,
-		id, hash[:], k.Name, k.Scopes, k.Agents, k.CreatorKeyId, k.TaskAgents)
+func (s *Store) addKey(ctx context.Context, tx *tables.ConfigTx, k *v1.Key, hash KeyHash) (err error) {
+	id, logged := audit.NewID(time.Now()), proto.CloneOf(k)
+	logged.Id = id.String()
+	var sealed []byte
+	var expiry *time.Time
+	if k.Person != "" || k.ExpireTime != nil { // So whoever can only write to the database cannot pass for an approver, even for a moment.
+		if sealed, err = s.db.Seal(logged, keyPlace(hash[:])); err != nil {
+			return err
+		}
+	}
+	if k.ExpireTime != nil {
+		expiry = new(k.ExpireTime.AsTime())
+	}
+	added, err := tx.Exec(ctx, `INSERT INTO keys (id, hash, name, scopes, agents, creator_id, task_agents, expires_at, sealed)
+		VALUES ($1, $2, $3, coalesce($4::text[], '{}'), coalesce($5::text[], '{}'), $6, coalesce($7::text[], '{}'), $8, $9) ON CONFLICT (hash) DO NOTHING`,
+		id, hash[:], k.Name, k.Scopes, k.Agents, k.CreatorKeyId, k.TaskAgents, expiry, sealed)
+	if err == nil && expiry != nil && len(k.Scopes) > 0 {
+		err = tx.Fence(ctx)
+	}
 	if err != nil || added.RowsAffected() == 0 {
 		return err
 	}
-	logged := &v1.Key{Id: id.String(), Name: k.Name, Scopes: k.Scopes, Agents: k.Agents, TaskAgents: k.TaskAgents, CreatorKeyId: k.CreatorKeyId}
 	return tx.Record(ctx, &v1.Change{KeyId: k.CreatorKeyId, Event: &v1.Change_KeyCreated{KeyCreated: logged}})
 }
+
+func keyPlace(hash []byte) []byte { return digest.Append(nil, "key", string(hash)) }
 
 // Key returns a key by its ID.
 func (s *Store) Key(ctx context.Context, id string) (*v1.Key, error) {
@@ -81,10 +97,10 @@ func (s *Store) Keys(ctx context.Context, agents []string, p Page) (found []*v1.
 	return found, err
 }
 
-// ValidKeys returns every key that has not been revoked, retired ones too.
+// ValidKeys returns every key that has not been revoked, retired ones too, and those that have expired only lately.
 func (s *Store) ValidKeys(ctx context.Context) (map[KeyHash]*v1.Key, error) {
 	var w postgres.Where
-	w.And("revoked_at IS NULL")
+	w.And("revoked_at IS NULL AND (expires_at IS NULL OR expires_at > now() - interval '1 day')")
 	keys := map[KeyHash]*v1.Key{}
 	return keys, s.eachKey(ctx, &w, 0, func(hash KeyHash, k *v1.Key) { keys[hash] = k })
 }
@@ -92,11 +108,14 @@ func (s *Store) ValidKeys(ctx context.Context) (map[KeyHash]*v1.Key, error) {
 func (s *Store) eachKey(ctx context.Context, w *postgres.Where, most int, yield func(KeyHash, *v1.Key)) error {
 	var k v1.Key
 	var id uuid.UUID
-	var hash []byte
+	var hash, sealed []byte
 	var revoked, retired *time.Time
-	return s.db.Quick.Each(ctx, `SELECT id, hash, name, scopes, agents, task_agents, creator_id, revoked_at, retired_at FROM keys`+w.String()+`ORDER BY id LIMIT nullif(`+strconv.Itoa(most)+`, 0)`,
-		w.Args(), []any{&id, &hash, &k.Name, &k.Scopes, &k.Agents, &k.TaskAgents, &k.CreatorKeyId, &revoked, &retired}, func() error {
+	return s.db.Quick.Each(ctx, `SELECT id, hash, name, scopes, agents, task_agents, creator_id, revoked_at, retired_at, sealed FROM keys`+w.String()+`ORDER BY id LIMIT nullif(`+strconv.Itoa(most)+`, 0)`,
+		w.Args(), []any{&id, &hash, &k.Name, &k.Scopes, &k.Agents, &k.TaskAgents, &k.CreatorKeyId, &revoked, &retired, &sealed}, func() error {
 			found := proto.CloneOf(&k)
+			if sealed != nil && s.db.Unseal(sealed, keyPlace(hash), found) != nil {
+				found = &v1.Key{Name: k.Name} // It can do nothing, and verification names it.
+			}
 			found.Id = id.String()
 			found.CreateTime = timestamppb.New(audit.TimeOf(id))
 			if revoked != nil {
@@ -113,7 +132,7 @@ func (s *Store) eachKey(ctx context.Context, w *postgres.Where, most int, yield 
 }
 
 // managesAll is true of a row of keys that could undo any other change to them.
-const managesAll = `revoked_at IS NULL AND 'admin' = ANY (scopes) AND agents = '{}'`
+const managesAll = `revoked_at IS NULL AND 'admin' = ANY (scopes) AND agents = '{}' AND expires_at IS NULL`
 
 // RevokeKey takes a key that exists, and the ID of the one that asks. Revoking it again changes nothing.
 func (s *Store) RevokeKey(ctx context.Context, k *v1.Key, keyID string) error {

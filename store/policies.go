@@ -24,6 +24,8 @@ type Revision struct {
 	Source string
 	// Counters is nil if each is named by its limit's ID.
 	Counters *storagev1.Counters
+	// Fences means that the policy has what an earlier release would pass over. It is not read back.
+	Fences bool
 }
 
 const revisionColumns = `agent, revision, created_at, key_id, summary, policy IS NULL`
@@ -121,6 +123,11 @@ func (s *Store) AddRevision(ctx context.Context, r Revision) error {
 		}
 		if _, err = tx.Exec(ctx, `INSERT INTO policies VALUES ($1, $2) ON CONFLICT (agent) DO UPDATE SET revision = $2`, c.Agent, c.Revision); err != nil {
 			return nil, err
+		}
+		if r.Fences {
+			if err := tx.Fence(ctx); err != nil {
+				return nil, err
+			}
 		}
 		logged := &v1.Revision{Agent: c.Agent, Revision: c.Revision, KeyId: c.KeyId, Summary: c.Summary, Deleted: r.Policy == nil}
 		return nil, tx.Record(ctx, &v1.Change{KeyId: c.KeyId, Event: &v1.Change_Policy{Policy: logged}})

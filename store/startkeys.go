@@ -22,7 +22,7 @@ type StartKey struct {
 func (s *Store) AddStartKey(ctx context.Context, k *v1.Key, start StartKey) (*v1.Key, error) {
 	hash := s.HashKey(start.Secret)
 	err := s.db.Configure(ctx, func(ctx context.Context, tx *tables.ConfigTx) (refusal, err error) {
-		if err := addKey(ctx, tx, k, hash); err != nil {
+		if err := s.addKey(ctx, tx, k, hash); err != nil {
 			return nil, err
 		}
 		marked, err := tx.Exec(ctx, `UPDATE keys SET started = true, self_made = $2 WHERE hash = $1 AND `+managesAll, hash[:], start.SelfMade)

@@ -23,9 +23,10 @@ const (
 	Event Kind = 4
 	// Output holds the storagev1.DecisionRecord of CheckOutput.
 	Output Kind = 5
-	// Change and Anchor hold a storagev1.ChangeRecord, and are in the chain of changes.
+	// Change, Anchor and Stop hold a storagev1.ChangeRecord, and are in the chain of changes.
 	Change Kind = 6
 	Anchor Kind = 7
+	Stop   Kind = 8
 )
 
 // A Record is one row of the log: a sealed body, and columns to search by. The body opens only

@@ -129,6 +129,9 @@ func (c *Catalog) update(ctx context.Context, s *Snapshot) error {
 	if s.keys, err = c.store.ValidKeys(ctx); err != nil {
 		return err
 	}
+	if err := c.updateStops(ctx, s); err != nil {
+		return err
+	}
 	changes, err := c.store.LatestRevisions(ctx)
 	if err != nil {
 		return err

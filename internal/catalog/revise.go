@@ -91,7 +91,7 @@ func (c *Catalog) addRevision(ctx context.Context, head store.Revision, d Draft,
 		return err
 	}
 	c.offered.Store(d.Policy)
-	if err := c.store.AddRevision(ctx, store.Revision{Change: change, Policy: d.source(), Source: d.Text, Counters: next.Counters}); err != nil {
+	if err := c.store.AddRevision(ctx, store.Revision{Change: change, Policy: d.source(), Source: d.Text, Counters: next.Counters, Fences: engine.NamesPeople(d.source())}); err != nil {
 		return err
 	}
 	c.log.Info("policy changed", "agent", change.Agent, "revision", change.Revision, "change", change.Summary, "key_id", change.KeyId)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
@@ -21,6 +22,9 @@ type Snapshot struct {
 	// revisions has the latest of every agent, also of one whose policy was deleted.
 	revisions map[string]int32
 	keys      map[store.KeyHash]*v1.Key
+	// stops has those that the changes up to lastStop have left.
+	stops    *engine.Stops
+	lastStop string
 
 	limits      engine.Limits
 	feedbackKey feedback.Key
@@ -63,6 +67,16 @@ func (s *Snapshot) Agents() []string { return slices.Sorted(maps.Keys(s.policies
 
 // Key returns nil for one that is unknown or revoked.
 func (s *Snapshot) Key(hash store.KeyHash) *v1.Key { return s.keys[hash] }
+
+// KeysOf returns a person's, also any that have expired.
+func (s *Snapshot) KeysOf(person string) (keys []*v1.Key) {
+	for _, key := range s.keys {
+		if person != "" && strings.EqualFold(key.Person, person) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
 
 // HasKeys reports whether there is any key that has not been revoked.
 func (s *Snapshot) HasKeys() bool { return len(s.keys) > 0 }

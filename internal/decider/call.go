@@ -68,6 +68,8 @@ func (c *call) decide(t *engine.Task) (plan, error) {
 	c.stamp(t)
 	expectedAhead := c.place.ahead(t.State())
 	c.proposed.Ahead = slices.Concat(c.allowed, expectedAhead)
+	c.proposed.Requester = c.caller.Person
+	c.proposed.Stops = c.Catalog.Latest().Stops() // One may have been made while the call waited.
 	c.decision = c.proposed.Decide(t)
 	if c.joinLine() {
 		return c.decide(t)

@@ -69,8 +69,9 @@ func (d *Decider) sources(c Caller, testMode bool) fetch.Sources {
 
 // A Caller is who makes a request. The server has checked that its key covers the agent.
 type Caller struct {
-	KeyID string
-	Key   session.Key
+	// Person is empty unless the key names one.
+	KeyID, Person string
+	Key           session.Key
 	// Began is when the request came.
 	Began time.Time
 	// Policies is the snapshot that the whole request goes by.

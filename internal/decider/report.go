@@ -52,18 +52,19 @@ func (d *Decider) Report(ctx context.Context, c Caller, r *v1.ReportRequest) (*v
 }
 
 // ResolveApproval records a person's answer.
-func (d *Decider) ResolveApproval(ctx context.Context, c Caller, a *storagev1.Approval, r *v1.ResolveApprovalRequest) (resolved *v1.Approval, err error) {
+func (d *Decider) ResolveApproval(ctx context.Context, c Caller, a *storagev1.Approval, by session.Approver, r *v1.ResolveApprovalRequest) (resolved *v1.Approval, err error) {
 	name := session.NameOf(a)
+	event := &storagev1.EventRecord{KeyId: c.KeyID, Person: by.Person, Groups: by.Groups, Event: &storagev1.EventRecord_Resolution{Resolution: r}}
 	err = d.change(ctx, c, name, located(name), func(t *engine.Task, now time.Time) (_ *store.Write, err error) {
 		state := t.State()
 		if state == nil { // Erasure has taken the approval's session.
 			state = &session.State{}
 		}
 		change := state.Change(nil, now)
-		if resolved, err = change.ResolveApproval(r, c.KeyID); err != nil {
+		if resolved, err = change.ResolveApproval(event); err != nil {
 			return nil, err
 		}
-		return &store.Write{Change: change, Event: &storagev1.EventRecord{KeyId: c.KeyID, Event: &storagev1.EventRecord_Resolution{Resolution: r}}}, nil
+		return &store.Write{Change: change, Event: event}, nil
 	})
 	return resolved, err
 }

@@ -79,7 +79,7 @@ func (d *Decider) beforeModel(ctx context.Context, c Caller, agent engine.Agent,
 		reply.AuditId, w.Decision.AuditId, w.Decision.Response.AuditId = w.ID.String(), w.ID.String(), w.ID.String()
 		reply.TokensUsed = w.Change.TokensUsed()
 		w.Change.Offer(w.Decision.OfferedTools)
-		if reply.Stop = agent.StopModel(t, w.Change); reply.Stop != nil {
+		if reply.Stop = agent.StopModel(t, w.Change, d.Catalog.Latest().Stops(), now); reply.Stop != nil {
 			w.Decision.Response.Reason, w.Decision.Response.Findings = "The model was not asked. "+reply.Stop.Message, []*v1.Finding{reply.Stop}
 		}
 		if len(h.Messages) == 0 {

@@ -42,7 +42,7 @@ func (p *Policy) offers(t *tool, who *v1.SessionHistory) bool {
 		}
 		return !t.matches(p.Source.Scopes[scope].GetTools())
 	}
-	return t.permitted &&
+	return t.permitted && (!p.Source.VerifiedPrincipal || who.GetPrincipal().GetVerified()) &&
 		(len(p.Source.Roles) == 0 || slices.ContainsFunc(who.GetPrincipal().GetRoles(), inRole)) &&
 		!slices.ContainsFunc(who.GetScopes(), outOfScope)
 }
@@ -93,6 +93,16 @@ func canonical(text string) string {
 	value := jsontext.Value(text)
 	_ = value.Canonicalize()
 	return string(value)
+}
+
+// checkPrincipal reports whether the call is denied for want of a token.
+func (d *decision) checkPrincipal() bool {
+	for _, p := range [...]*Policy{d.agent.Own, d.agent.Shared} {
+		if p != nil && p.Source.VerifiedPrincipal && !d.who.GetPrincipal().GetVerified() {
+			d.add(p, nil, deny, v1.Code_CODE_PRINCIPAL_UNVERIFIED, "This agent acts only for a user who is signed in, and the request has no token of theirs.")
+		}
+	}
+	return d.verdict() == deny
 }
 
 func (d *decision) checkTool() bool {

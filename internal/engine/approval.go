@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -42,9 +43,11 @@ func (k *constraint) ruleDigest() []byte {
 }
 
 // granted returns the approval that answers every constraint that asks, or nil. A retry keeps the one that it used.
-func (d *decision) granted() *storagev1.Approval {
+// Its approvers must also be enough for the constraints that are yet to be checked, if any are given.
+func (d *decision) granted(unchecked ...*constraint) *storagev1.Approval {
 	answersAll := func(a *storagev1.Approval) bool {
-		return !slices.ContainsFunc(d.findings, func(f *finding) bool { return f.asks() && !wasShown(a, f.constraint) })
+		return !slices.ContainsFunc(d.findings, func(f *finding) bool { return f.asks() && !wasShown(a, f.constraint) }) &&
+			session.Meet(d.quorums(unchecked...), a.Approval.Answers) // A constraint may have gained approvers since.
 	}
 	if d.retry != nil && d.retry.Approval != nil && answersAll(d.retry.Approval) {
 		return d.retry.Approval
@@ -78,8 +81,8 @@ func (d *decision) checkApproval() {
 		if granted.Approval.Status != session.Used {
 			d.Change.UseApproval(granted)
 		}
-	case verdict != ask || d.HostAsks:
-	case status == session.Pending:
+	case verdict != ask || d.hostMayAsk():
+	case status == session.Pending && slices.EqualFunc(a.Quorums, d.quorums(), session.AsksAlike), status == session.Pending && d.quorums() == nil:
 		d.Approval = a.Id
 	case d.ApprovalID != nil:
 		opened := &storagev1.Approval{AuditId: d.AuditID, Call: d.Identity(), Agent: d.who.Agent, SessionId: d.who.SessionId}
@@ -91,5 +94,52 @@ func (d *decision) checkApproval() {
 		}
 		d.Approval = d.ApprovalID()
 		d.Change.OpenApproval(opened, d.Approval, d.agent.Own.approvalExpiry())
+		if opened.Approval.Quorums = d.quorums(); opened.Approval.Quorums != nil {
+			opened.PrincipalId, opened.Requester = d.who.GetPrincipal().GetId(), d.Requester
+		}
 	}
+}
+
+// quorums has one for each constraint that asks for named approvers, and for each of some more that may.
+func (d *decision) quorums(more ...*constraint) (all []*v1.Quorum) {
+	add := func(k *constraint) {
+		if k.Approvers != nil {
+			all = append(all, &v1.Quorum{ConstraintId: k.Id, Groups: k.Approvers.Groups, Count: max(k.Approvers.Count, 1)})
+		}
+	}
+	for _, f := range d.findings {
+		if f.asks() {
+			add(f.constraint)
+		}
+	}
+	for _, k := range more {
+		add(k)
+	}
+	return all
+}
+
+// hostMayAsk reports whether the host's own user answers, in place of an approver.
+func (d *decision) hostMayAsk() bool { return d.HostAsks && d.quorums() == nil }
+
+const mostApprovers = 20
+
+func (e *expressions) checkApprovers(path string, k *constraint) {
+	switch a := k.Approvers; {
+	case a == nil:
+	case k.Otherwise != v1.Otherwise_OTHERWISE_ASK:
+		e.errorf(path, "%s has approvers, but never asks; add `otherwise: ask`", e.owner)
+	case len(a.Groups) == 0:
+		e.errorf(path, "%s: approvers needs groups", e.owner)
+	case a.Count < 0 || a.Count > mostApprovers:
+		e.errorf(path+".count", "%s: the count of approvers must be from 1 to %d", e.owner, mostApprovers)
+	default:
+		for i, group := range a.Groups {
+			e.checkName(fmt.Sprintf("%s.groups[%d]", path, i), "a group's name", group)
+		}
+	}
+}
+
+// NamesPeople reports whether a policy has what a server that knows nothing of people would pass over.
+func NamesPeople(p *v1.Policy) bool {
+	return p.GetVerifiedPrincipal() || slices.ContainsFunc(p.GetConstraints(), func(k *v1.Constraint) bool { return k.Approvers != nil })
 }

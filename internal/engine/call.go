@@ -96,6 +96,10 @@ type Request struct {
 	ShowsMore func() bool
 	// HostAsks and HostRead are those of an EvaluateRequest.
 	HostAsks, HostRead bool
+	// Requester is the person whose key or token asks, if it names one.
+	Requester string
+	// Stops are those in force. It may be nil.
+	Stops *Stops
 	// Judging says which questions must be answered before the decision stands.
 	Judging Judging
 	// Ahead has the calls that come before this one and that the session's state lacks. The judge is shown

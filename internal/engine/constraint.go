@@ -88,6 +88,7 @@ func (c *compiler) compileConstraint(path string, k *constraint) {
 	k.when = e.add(path+".when", k.When, rules.Use{Want: schema.Bool})
 	e.compileKind(path, k)
 	e.checkInvariant(path+".invariant", k)
+	e.checkApprovers(path+".approvers", k)
 	e.checkPermissionSources(path+".permission_from", k)
 	for _, use := range e.uses {
 		k.rules = append(k.rules, use.Expr)

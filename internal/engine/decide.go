@@ -69,6 +69,7 @@ type decision struct {
 // without a session.
 func (c *Call) Decide(t *Task) *Decision {
 	d := c.begin(t)
+	isHalted := d.checkStops() || d.checkPrincipal()
 	if c.agent.Own == nil {
 		d.unknownAgent()
 		return d.respond()
@@ -78,14 +79,16 @@ func (c *Call) Decide(t *Task) *Decision {
 		retryKey = c.retryKey()
 		d.retry = d.state.Retry(retryKey, c.Now)
 		d.Change = d.state.Change(c.who, c.Now)
-		if readsMore := d.Change.Remember(c.reading(t)); !readsMore && d.retryStands() {
+		if readsMore := d.Change.Remember(c.reading(t)); !readsMore && !isHalted && d.retryStands() {
 			return &Decision{ReplayOf: d.retry.Latest}
 		}
-		d.checkTask()
-		if d.verdict() == deny {
-			d.record(retryKey)
-			return d.respond()
+		if !isHalted {
+			d.checkTask()
 		}
+	}
+	if d.verdict() == deny {
+		d.record(retryKey)
+		return d.respond()
 	}
 	if d.retry != nil {
 		d.facts.Labels = d.retry.Labels(d.facts.Labels)
@@ -218,7 +221,7 @@ func (d *decision) record(retryKey []byte) {
 	call.Counted = d.mayRun(d.verdictIfEnforced(own)) && !d.retry.Counted() && !d.isUndeclaredRead()
 	call.Uncounted = d.uncounted(call.Counted)
 	call.Denied = slices.ContainsFunc(d.findings, func(f *finding) bool {
-		return f.verdict == deny && f.standsIfEnforced(own) && f.Code != v1.Code_CODE_JUDGE_UNAVAILABLE
+		return f.verdict == deny && f.standsIfEnforced(own) && f.Code != v1.Code_CODE_JUDGE_UNAVAILABLE && f.Code != v1.Code_CODE_STOPPED
 	})
 	if call.Counted && d.likeness != nil {
 		call.Likeness = d.likeness

@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/dryrun"
 	"github.com/interlock-pdp/interlock/internal/engine"
@@ -64,7 +65,7 @@ func TestSessionIsRequiredOnlyWhereItCounts(t *testing.T) {
 func (s *stage) answer(t *testing.T, d *engine.Decision, approve bool) {
 	t.Helper()
 	change := s.state.Change(nil, s.request.Now)
-	if _, err := change.ResolveApproval(&v1.ResolveApprovalRequest{ApprovalId: d.Response.ApprovalId, Approve: approve, Note: "says who"}, "k"); err != nil {
+	if _, err := change.ResolveApproval(&storagev1.EventRecord{Event: &storagev1.EventRecord_Resolution{Resolution: &v1.ResolveApprovalRequest{ApprovalId: d.Response.ApprovalId, Approve: approve, Note: "says who"}}}); err != nil {
 		t.Fatal(err)
 	}
 	s.state.Apply(change.Entry)

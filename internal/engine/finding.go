@@ -143,7 +143,7 @@ func (d *decision) respond() *Decision {
 		r.Reason = "The call passed every check."
 	}
 	if r.Verdict == ask {
-		r.ApprovalId = d.Approval
+		r.ApprovalId, r.NeedsApprovers = d.Approval, d.quorums() != nil
 	}
 	d.Response, d.Tool, d.Unused = r, d.tool.Name, d.unusedJudgements()
 	return &d.Decision

@@ -9,8 +9,8 @@ import (
 )
 
 // mayRun reports whether the call can run after a verdict with no further evaluation, and so must spend now.
-func (c *Call) mayRun(verdict v1.Verdict) bool {
-	return verdict == allow || verdict == ask && c.HostAsks
+func (d *decision) mayRun(verdict v1.Verdict) bool {
+	return verdict == allow || verdict == ask && d.hostMayAsk()
 }
 
 // isUndeclaredRead reports whether the call is a host's read that the policy does not treat as a tool.

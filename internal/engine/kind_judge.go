@@ -93,7 +93,7 @@ func (d *decision) checkJudged() {
 		}
 	}
 	// A call that waits for a person is decided again once they answer. One that a host asks about is not.
-	waits := isPending && !d.HostAsks && d.verdict() == ask
+	waits := isPending && !d.hostMayAsk() && d.verdict() == ask
 	open = slices.DeleteFunc(open, func(k *constraint) bool { return waits || !d.judgeMatters(k) })
 
 	for i, ruling := range d.consult(open) {
@@ -205,9 +205,21 @@ func (d *decision) unjudgedReason() string {
 
 func (d *decision) judgeMatters(k *constraint) bool {
 	status := session.Status(d.approval.GetApproval(), d.Now)
-	waived := k.otherwise() == ask && wasShown(d.granted(), k)
+	waived := k.otherwise() == ask && wasShown(d.granted(d.judgedWithApprovers()...), k)
 	rejected := status == session.Rejected && !d.rejectionInTest()
 	return d.verdictIfEnforced(k.policy) != deny && !rejected && !waived
+}
+
+// judgedWithApprovers returns those of the call's judged constraints that name approvers, and that a granted approval would waive.
+func (d *decision) judgedWithApprovers() (all []*constraint) {
+	approval := d.granted()
+	for _, k := range d.constraintsOf(d.agent) {
+		hasFinding := slices.ContainsFunc(d.findings, func(f *finding) bool { return f.constraint == k })
+		if k.Approvers != nil && k.kind.checkKind() == v1.CheckKind_CHECK_KIND_JUDGE && !hasFinding && wasShown(approval, k) {
+			all = append(all, k)
+		}
+	}
+	return all
 }
 
 // judgedBy returns nil only for a clear pass. subject is "call" or "answer".

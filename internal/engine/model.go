@@ -21,7 +21,10 @@ func (c *Conversation) Show(t *Task, now time.Time) *session.Change {
 }
 
 // StopModel says why a session's model must not be asked, or returns nil. A session that is only out of calls may still answer.
-func (a Agent) StopModel(t *Task, change *session.Change) *v1.Finding {
+func (a Agent) StopModel(t *Task, change *session.Change, stops *Stops, now time.Time) *v1.Finding {
+	if stop := stops.find(t.Who, t, nil, now); stop != nil {
+		return &v1.Finding{Code: v1.Code_CODE_STOPPED, Message: "An operator has stopped this agent."}
+	}
 	ended := &v1.Finding{Code: v1.Code_CODE_SESSION_ENDED, Message: "This session has ended."}
 	if t.Erased || t.State().Ended() && !a.Own.inTest() {
 		return ended

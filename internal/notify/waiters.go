@@ -1,4 +1,4 @@
-// Package notify tells of approvals: a webhook that one was opened, and those who wait that it was answered.
+// Package notify tells of approvals: Slack and a webhook that one was opened, and those who wait that it was answered.
 package notify
 
 import (

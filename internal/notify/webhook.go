@@ -18,6 +18,7 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
+	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/store"
 )
 
@@ -30,14 +31,14 @@ const (
 
 // A Webhook is where new approvals are announced, signed as Standard Webhooks are.
 type Webhook struct {
-	url     string
-	signer  *standardwebhooks.Webhook
-	client  http.Client
-	sending chan struct{}
+	url, console string
+	signer       *standardwebhooks.Webhook
+	client       http.Client
+	sending      chan struct{}
 }
 
-// NewWebhook checks the operator's settings. Its errors repeat neither, as a URL may hold a token.
-func NewWebhook(address, secret string) (*Webhook, error) {
+// NewWebhook checks the operator's settings. Its errors repeat neither, as a URL may hold a token. console may be empty.
+func NewWebhook(address, secret, console string) (*Webhook, error) {
 	if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return nil, errors.New("the webhook's address must be an http or https URL")
 	}
@@ -49,20 +50,20 @@ func NewWebhook(address, secret string) (*Webhook, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Webhook{url: address, signer: signer, sending: make(chan struct{}, webhookDeliveries), client: http.Client{
+	return &Webhook{url: address, console: console, signer: signer, sending: make(chan struct{}, webhookDeliveries), client: http.Client{
 		Timeout: webhookTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}, nil
 }
 
 // Announce starts the deliveries that are due. The database says which, so none is lost in a restart.
-func (w *Webhook) Announce(ctx context.Context, db *store.Store, log *slog.Logger, deliveries *sync.WaitGroup) {
+func (w *Webhook) Announce(ctx context.Context, db *store.Store, desk Desk, log *slog.Logger, deliveries *sync.WaitGroup) {
 	due, _ := db.Unannounced(ctx, time.Now(), webhookLease, cap(w.sending)-len(w.sending))
 	for _, a := range due {
 		w.sending <- struct{}{}
 		deliveries.Go(func() {
 			defer func() { <-w.sending }()
 			ctx := context.WithoutCancel(ctx)
-			err := w.deliver(ctx, db, a)
+			err := w.deliver(ctx, desk, a)
 			err = errors.Join(err, db.Announced(ctx, a.Approval.Id, webhookLease, err == nil))
 			if err != nil {
 				log.Warn("an approval will be announced again", "approval_id", a.Approval.Id, "error", err)
@@ -72,11 +73,12 @@ func (w *Webhook) Announce(ctx context.Context, db *store.Store, log *slog.Logge
 }
 
 // deliver sends no arguments and no conversation: those are for an approver's key.
-func (w *Webhook) deliver(ctx context.Context, db *store.Store, a *storagev1.Approval) error {
-	d, err := db.Brief(ctx, a.AuditId)
+func (w *Webhook) deliver(ctx context.Context, desk Desk, a *storagev1.Approval) error {
+	held, err := desk.Describe(ctx, a, false)
 	if err != nil {
 		return err
 	}
+	d := held.Decision
 	var constraints []string
 	for _, f := range d.Response.Findings {
 		if !f.Test {
@@ -86,6 +88,7 @@ func (w *Webhook) deliver(ctx context.Context, db *store.Store, a *storagev1.App
 	body, err := json.Marshal(map[string]any{"type": "approval.opened", "timestamp": a.Approval.CreateTime.AsTime(), "data": map[string]any{
 		"approval_id": a.Approval.Id, "audit_id": a.AuditId, "agent": a.Agent, "session_id": a.SessionId,
 		"tool": d.Tool, "constraint_ids": constraints, "expire_time": a.Approval.ExpireTime.AsTime(),
+		"reason": d.Response.Reason, "groups": session.GroupsOf(a.Approval), "link": linkTo(w.console, a.Approval.Id),
 	}})
 	if err != nil {
 		return err

@@ -33,7 +33,7 @@ func (b *Backtest) Alone(ctx context.Context, stored *v1.Decision) error {
 	var after *v1.EvaluateResponse
 	if stored.Proposal != nil {
 		c := agent.Converse(stored.History, transcript.NewHistory(transcript.WithoutPending(messages, stored.Proposal)))
-		request := engine.Request{Proposal: stored.Proposal, Now: now, AuditID: stored.AuditId, HostAsks: stored.HostAsks, HostRead: stored.HostRead}
+		request := engine.Request{Proposal: stored.Proposal, Now: now, AuditID: stored.AuditId, HostAsks: stored.HostAsks, HostRead: stored.HostRead, Stops: engine.StopsIn(stored)}
 		d, err := dryrun.Decide(ctx, c.Propose(request), sources, task, &session.Windows{})
 		if err != nil {
 			return err

@@ -83,7 +83,7 @@ func (b *Backtest) Take(ctx context.Context, step session.Step) (*v1.BacktestCha
 		change, _ = agent.Report(s.task, step.Event.GetReport(), step.Time) // The draft may never have met the call.
 	default:
 		change = state.Change(nil, step.Time)
-		if _, err := change.ResolveApproval(step.Event.GetResolution(), step.Event.KeyId); err != nil {
+		if _, err := change.ResolveApproval(step.Event); err != nil {
 			change = nil // The draft did not ask.
 		}
 	}
@@ -125,6 +125,7 @@ func (b *Backtest) decide(ctx context.Context, agent engine.Agent, step session.
 	call := agent.Converse(stored.History, past).Propose(engine.Request{
 		Proposal: stored.Proposal, Now: step.Time, AuditID: stored.AuditId, RequestID: stored.RequestId, Duplicates: step.Decision.Twins,
 		HostAsks: stored.HostAsks, HostRead: stored.HostRead, ShowsMore: func() bool { return true }, // A retry that showed nothing has no record.
+		Stops: engine.StopsIn(stored),
 		// The stored answer then finds its approval. One that nobody was asked for stays pending.
 		ApprovalID: func() string { return cmp.Or(stored.Response.ApprovalId, stored.AuditId) },
 	})

@@ -74,9 +74,9 @@ var variables = map[string]variable{
 	"tool":   {text, toolNameShape, func(f *Facts) any { return types.String(f.Tool) }},
 	"effect": {text, effectShape, func(f *Facts) any { return effectNames[f.Effect] }},
 	"now":    {cel.TimestampType, nil, func(f *Facts) any { return types.Timestamp{Time: f.Now} }},
-	"principal": {anyObject, record(fields{"id": stringShape, "roles": stringsShape, "attributes": objectShape}), func(f *Facts) any {
+	"principal": {anyObject, record(fields{"id": stringShape, "roles": stringsShape, "attributes": objectShape, "verified": boolShape}), func(f *Facts) any {
 		p := f.Session.GetPrincipal()
-		return map[string]any{"id": p.GetId(), "roles": p.GetRoles(), "attributes": p.GetAttributes()}
+		return map[string]any{"id": p.GetId(), "roles": p.GetRoles(), "attributes": p.GetAttributes(), "verified": p.GetVerified()}
 	}},
 	"session": {anyObject, record(fields{
 		"id": stringShape, "route": stringShape, "scopes": stringsShape, "attributes": objectShape, "labels": labelsShape,

@@ -91,6 +91,9 @@ func (e *Entrance) inherit(a Arrival) error {
 
 // names reports whether a request's principal is the inherited one: all of it, its ID alone, or none.
 func names(named, inherited *v1.Principal) bool {
+	if named.GetVerified() && inherited.GetVerified() { // A later token may have other claims.
+		return named.GetId() == inherited.GetId()
+	}
 	isBare := len(named.GetRoles()) == 0 && len(named.GetAttributes().GetFields()) == 0
 	return isBare && (named.GetId() == "" || named.GetId() == inherited.GetId()) || proto.Equal(named, inherited)
 }

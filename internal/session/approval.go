@@ -109,8 +109,9 @@ func (c *Change) OpenApproval(a *storagev1.Approval, id string, expiry time.Dura
 // UseApproval uses up an approval that was granted.
 func (c *Change) UseApproval(a *storagev1.Approval) { c.edit(a).Status = Used }
 
-// ResolveApproval answers a pending approval. A granted one lasts as long again as it could wait.
-func (c *Change) ResolveApproval(r *v1.ResolveApprovalRequest, keyID string) (*v1.Approval, error) {
+// ResolveApproval takes an answer to a pending approval, which may need more. A granted one lasts as long again as it could wait.
+func (c *Change) ResolveApproval(event *storagev1.EventRecord) (*v1.Approval, error) {
+	r := event.GetResolution()
 	i, ok := c.state.approvals.byID[r.ApprovalId]
 	if !ok {
 		return nil, fmt.Errorf("%w: its session does not hold it", ErrNotPending)
@@ -119,11 +120,20 @@ func (c *Change) ResolveApproval(r *v1.ResolveApprovalRequest, keyID string) (*v
 	if status := Status(stored.Approval, c.now); status != Pending {
 		return nil, fmt.Errorf("%w: it is already %s", ErrNotPending, phrase.Word(status))
 	}
+	if err := (Approver{event.Person, event.Groups}).Check(stored); err != nil {
+		return nil, err
+	}
 	a := c.edit(stored)
+	if r.Approve && a.Quorums != nil {
+		a.Answers = append(a.Answers, &v1.Answer{Person: event.Person, Groups: event.Groups, Note: r.Note, CreateTime: c.Entry.Time})
+		if !Meet(a.Quorums, a.Answers) {
+			return a, nil
+		}
+	}
 	a.Status = Rejected
 	a.Note = r.Note
 	a.Approver = r.Approver
-	a.ApproverKeyId = keyID
+	a.ApproverKeyId = event.KeyId
 	a.ResolveTime = c.Entry.Time
 	if r.Approve {
 		a.Status = Approved

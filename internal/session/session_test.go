@@ -109,7 +109,7 @@ func TestWaitingForApprovalsStopsTheClock(t *testing.T) {
 	change(&s, minute(1), open("a"))
 	change(&s, minute(3), open("b"))
 	change(&s, minute(5), func(c *session.Change) {
-		_, _ = c.ResolveApproval(&v1.ResolveApprovalRequest{ApprovalId: "a", Approve: true}, "")
+		_, _ = c.ResolveApproval(&storagev1.EventRecord{Event: &storagev1.EventRecord_Resolution{Resolution: &v1.ResolveApprovalRequest{ApprovalId: "a", Approve: true}}})
 	})
 	for now, want := range map[int]time.Duration{10: time.Minute, 18: time.Minute, 20: 3 * time.Minute} {
 		if got := s.Elapsed(minute(now)); got != want {
@@ -120,7 +120,7 @@ func TestWaitingForApprovalsStopsTheClock(t *testing.T) {
 	if session.Status(a, minute(19)) != session.Approved || session.Status(a, minute(20)) != session.Expired {
 		t.Error("a grant does not last 15 minutes")
 	}
-	if _, err := s.Change(nil, minute(18)).ResolveApproval(&v1.ResolveApprovalRequest{ApprovalId: "b"}, ""); !errors.Is(err, session.ErrNotPending) {
+	if _, err := s.Change(nil, minute(18)).ResolveApproval(&storagev1.EventRecord{Event: &storagev1.EventRecord_Resolution{Resolution: &v1.ResolveApprovalRequest{ApprovalId: "b"}}}); !errors.Is(err, session.ErrNotPending) {
 		t.Errorf("an expired approval: %v", err)
 	}
 }

@@ -43,15 +43,20 @@ type checkedLog struct {
 	reported     bool
 }
 
-// note queues a record for checkMessages, if its messages are in a session's log. c may be nil.
-func (c *logChecker) note(l audit.Link, r *audit.Record, plain []byte) {
+// noteLog queues a record for checkMessages, if its messages are in a session's log or it has an approval, whose answers are.
+func (v *verifier) noteLog(l audit.Link, r *audit.Record, plain []byte) {
+	c := v.logs
 	if c == nil || r.Kind != audit.Decision && r.Kind != audit.Output && r.Kind != audit.Offer {
 		return
 	}
 	var record storagev1.DecisionRecord
-	err := proto.Unmarshal(plain, &record)
-	if err == nil && record.Log != nil {
+	switch err := proto.Unmarshal(plain, &record); {
+	case err != nil:
+	case record.Log != nil:
 		c.waiting = append(c.waiting, messageRefs{l, r.ID, record.Log, record.Ranges, record.MessagesDigest})
+	case record.Decision.GetApprovalId() != "":
+		who := record.Decision.History
+		c.waiting = append(c.waiting, messageRefs{l, r.ID, v.db.LogHash(who.GetAgent(), who.GetSessionId()), nil, sha256.New().Sum(nil)})
 	}
 }
 

@@ -141,7 +141,7 @@ func (v *verifier) record(b *batch, place int32, r *audit.Record) {
 	case r.Erasure != 0:
 		v.summary.ErasedRecords++
 	default:
-		v.logs.note(b.Link, r, plain)
+		v.noteLog(b.Link, r, plain)
 	}
 	b.digests = append(b.digests, sum)
 	b.place = place

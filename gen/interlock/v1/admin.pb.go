@@ -2059,7 +2059,7 @@ type Key struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	Name  string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	// Any of `evaluate`, `approve`, `audit` and `admin`, which includes the others.
+	// Any of `evaluate`, `approve`, `audit`, `stop` and `admin`, which includes the others.
 	Scopes []string `protobuf:"bytes,3,rep,name=scopes,proto3" json:"scopes,omitempty"`
 	// The agents that the key is tied to. Empty means all, and the `*` policy too.
 	Agents     []string               `protobuf:"bytes,4,rep,name=agents,proto3" json:"agents,omitempty"`
@@ -2071,7 +2071,13 @@ type Key struct {
 	// only on the replicas that were started with it, and a later start with it restores it.
 	RetireTime *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=retire_time,json=retireTime,proto3" json:"retire_time,omitempty"`
 	// Other agents whose sessions may share a task with this key's. It cannot act as them.
-	TaskAgents    []string `protobuf:"bytes,9,rep,name=task_agents,json=taskAgents,proto3" json:"task_agents,omitempty"`
+	TaskAgents []string `protobuf:"bytes,9,rep,name=task_agents,json=taskAgents,proto3" json:"task_agents,omitempty"`
+	// Who holds it, and the groups by which a constraint's `approvers` know them.
+	Person     string                 `protobuf:"bytes,10,opt,name=person,proto3" json:"person,omitempty"`
+	Groups     []string               `protobuf:"bytes,11,rep,name=groups,proto3" json:"groups,omitempty"`
+	ExpireTime *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
+	// It comes from the identity provider. Its scopes and agents are then those that the server gives its groups.
+	SignedIn      bool `protobuf:"varint,13,opt,name=signed_in,json=signedIn,proto3" json:"signed_in,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2169,6 +2175,34 @@ func (x *Key) GetTaskAgents() []string {
 	return nil
 }
 
+func (x *Key) GetPerson() string {
+	if x != nil {
+		return x.Person
+	}
+	return ""
+}
+
+func (x *Key) GetGroups() []string {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
+func (x *Key) GetExpireTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ExpireTime
+	}
+	return nil
+}
+
+func (x *Key) GetSignedIn() bool {
+	if x != nil {
+		return x.SignedIn
+	}
+	return false
+}
+
 type CreateKeyRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Required.
@@ -2178,7 +2212,11 @@ type CreateKeyRequest struct {
 	// A key that is tied to agents can only make keys for some of those.
 	Agents []string `protobuf:"bytes,3,rep,name=agents,proto3" json:"agents,omitempty"`
 	// As in Key. It needs `agents`. A key that is tied to agents can name only those that it may share tasks with.
-	TaskAgents    []string `protobuf:"bytes,4,rep,name=task_agents,json=taskAgents,proto3" json:"task_agents,omitempty"`
+	TaskAgents []string `protobuf:"bytes,4,rep,name=task_agents,json=taskAgents,proto3" json:"task_agents,omitempty"`
+	// As in Key. `groups` needs `person`.
+	Person        string                 `protobuf:"bytes,5,opt,name=person,proto3" json:"person,omitempty"`
+	Groups        []string               `protobuf:"bytes,6,rep,name=groups,proto3" json:"groups,omitempty"`
+	ExpireTime    *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2237,6 +2275,27 @@ func (x *CreateKeyRequest) GetAgents() []string {
 func (x *CreateKeyRequest) GetTaskAgents() []string {
 	if x != nil {
 		return x.TaskAgents
+	}
+	return nil
+}
+
+func (x *CreateKeyRequest) GetPerson() string {
+	if x != nil {
+		return x.Person
+	}
+	return ""
+}
+
+func (x *CreateKeyRequest) GetGroups() []string {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
+func (x *CreateKeyRequest) GetExpireTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ExpireTime
 	}
 	return nil
 }
@@ -2490,7 +2549,7 @@ var File_interlock_v1_admin_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\n" +
-	"\x18interlock/v1/admin.proto\x12\finterlock.v1\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/backtest.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1cinterlock/v1/judgement.proto\x1a\x19interlock/v1/policy.proto\x1a\x19interlock/v1/upkeep.proto\"\xc4\x01\n" +
+	"\x18interlock/v1/admin.proto\x12\finterlock.v1\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/backtest.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1cinterlock/v1/judgement.proto\x1a\x19interlock/v1/policy.proto\x1a\x17interlock/v1/stop.proto\x1a\x19interlock/v1/upkeep.proto\"\xc4\x01\n" +
 	"\bRevision\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x05R\brevision\x12;\n" +
@@ -2642,7 +2701,7 @@ const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\bfindings\x18\x05 \x03(\v2\x15.interlock.v1.FindingR\bfindings\x127\n" +
 	"\n" +
 	"judgements\x18\x06 \x03(\v2\x17.interlock.v1.JudgementR\n" +
-	"judgements\"\xd7\x02\n" +
+	"judgements\"\xe1\x03\n" +
 	"\x03Key\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x16\n" +
@@ -2656,13 +2715,23 @@ const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\vretire_time\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"retireTime\x12\x1f\n" +
 	"\vtask_agents\x18\t \x03(\tR\n" +
-	"taskAgents\"w\n" +
+	"taskAgents\x12\x16\n" +
+	"\x06person\x18\n" +
+	" \x01(\tR\x06person\x12\x16\n" +
+	"\x06groups\x18\v \x03(\tR\x06groups\x12;\n" +
+	"\vexpire_time\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"expireTime\x12\x1b\n" +
+	"\tsigned_in\x18\r \x01(\bR\bsignedIn\"\xe4\x01\n" +
 	"\x10CreateKeyRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06scopes\x18\x02 \x03(\tR\x06scopes\x12\x16\n" +
 	"\x06agents\x18\x03 \x03(\tR\x06agents\x12\x1f\n" +
 	"\vtask_agents\x18\x04 \x03(\tR\n" +
-	"taskAgents\"P\n" +
+	"taskAgents\x12\x16\n" +
+	"\x06person\x18\x05 \x01(\tR\x06person\x12\x16\n" +
+	"\x06groups\x18\x06 \x03(\tR\x06groups\x12;\n" +
+	"\vexpire_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"expireTime\"P\n" +
 	"\x11CreateKeyResponse\x12#\n" +
 	"\x03key\x18\x01 \x01(\v2\x11.interlock.v1.KeyR\x03key\x12\x16\n" +
 	"\x06secret\x18\x02 \x01(\tR\x06secret\"M\n" +
@@ -2682,7 +2751,7 @@ const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\x17TEST_STATUS_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12TEST_STATUS_PASSED\x10\x01\x12\x16\n" +
 	"\x12TEST_STATUS_FAILED\x10\x02\x12\x17\n" +
-	"\x13TEST_STATUS_SKIPPED\x10\x032\xfb\x0e\n" +
+	"\x13TEST_STATUS_SKIPPED\x10\x032\xeb\x10\n" +
 	"\fAdminService\x12R\n" +
 	"\vApplyPolicy\x12 .interlock.v1.ApplyPolicyRequest\x1a!.interlock.v1.ApplyPolicyResponse\x12L\n" +
 	"\tGetPolicy\x12\x1e.interlock.v1.GetPolicyRequest\x1a\x1f.interlock.v1.GetPolicyResponse\x12U\n" +
@@ -2704,7 +2773,12 @@ const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\vTryDecision\x12 .interlock.v1.TryDecisionRequest\x1a!.interlock.v1.TryDecisionResponse\x12L\n" +
 	"\tCreateKey\x12\x1e.interlock.v1.CreateKeyRequest\x1a\x1f.interlock.v1.CreateKeyResponse\x12I\n" +
 	"\bListKeys\x12\x1d.interlock.v1.ListKeysRequest\x1a\x1e.interlock.v1.ListKeysResponse\x12L\n" +
-	"\tRevokeKey\x12\x1e.interlock.v1.RevokeKeyRequest\x1a\x1f.interlock.v1.RevokeKeyResponse\x12I\n" +
+	"\tRevokeKey\x12\x1e.interlock.v1.RevokeKeyRequest\x1a\x1f.interlock.v1.RevokeKeyResponse\x12O\n" +
+	"\n" +
+	"CreateStop\x12\x1f.interlock.v1.CreateStopRequest\x1a .interlock.v1.CreateStopResponse\x12L\n" +
+	"\tListStops\x12\x1e.interlock.v1.ListStopsRequest\x1a\x1f.interlock.v1.ListStopsResponse\x12O\n" +
+	"\n" +
+	"DeleteStop\x12\x1f.interlock.v1.DeleteStopRequest\x1a .interlock.v1.DeleteStopResponse\x12I\n" +
 	"\bPruneLog\x12\x1d.interlock.v1.PruneLogRequest\x1a\x1e.interlock.v1.PruneLogResponse\x12[\n" +
 	"\x0eErasePrincipal\x12#.interlock.v1.ErasePrincipalRequest\x1a$.interlock.v1.ErasePrincipalResponse\x12U\n" +
 	"\fRotateSecret\x12!.interlock.v1.RotateSecretRequest\x1a\".interlock.v1.RotateSecretResponseBU\n" +
@@ -2774,14 +2848,20 @@ var file_interlock_v1_admin_proto_goTypes = []any{
 	(*Judgement)(nil),                // 46: interlock.v1.Judgement
 	(*BacktestRequest)(nil),          // 47: interlock.v1.BacktestRequest
 	(*TryDecisionRequest)(nil),       // 48: interlock.v1.TryDecisionRequest
-	(*PruneLogRequest)(nil),          // 49: interlock.v1.PruneLogRequest
-	(*ErasePrincipalRequest)(nil),    // 50: interlock.v1.ErasePrincipalRequest
-	(*RotateSecretRequest)(nil),      // 51: interlock.v1.RotateSecretRequest
-	(*BacktestResponse)(nil),         // 52: interlock.v1.BacktestResponse
-	(*TryDecisionResponse)(nil),      // 53: interlock.v1.TryDecisionResponse
-	(*PruneLogResponse)(nil),         // 54: interlock.v1.PruneLogResponse
-	(*ErasePrincipalResponse)(nil),   // 55: interlock.v1.ErasePrincipalResponse
-	(*RotateSecretResponse)(nil),     // 56: interlock.v1.RotateSecretResponse
+	(*CreateStopRequest)(nil),        // 49: interlock.v1.CreateStopRequest
+	(*ListStopsRequest)(nil),         // 50: interlock.v1.ListStopsRequest
+	(*DeleteStopRequest)(nil),        // 51: interlock.v1.DeleteStopRequest
+	(*PruneLogRequest)(nil),          // 52: interlock.v1.PruneLogRequest
+	(*ErasePrincipalRequest)(nil),    // 53: interlock.v1.ErasePrincipalRequest
+	(*RotateSecretRequest)(nil),      // 54: interlock.v1.RotateSecretRequest
+	(*BacktestResponse)(nil),         // 55: interlock.v1.BacktestResponse
+	(*TryDecisionResponse)(nil),      // 56: interlock.v1.TryDecisionResponse
+	(*CreateStopResponse)(nil),       // 57: interlock.v1.CreateStopResponse
+	(*ListStopsResponse)(nil),        // 58: interlock.v1.ListStopsResponse
+	(*DeleteStopResponse)(nil),       // 59: interlock.v1.DeleteStopResponse
+	(*PruneLogResponse)(nil),         // 60: interlock.v1.PruneLogResponse
+	(*ErasePrincipalResponse)(nil),   // 61: interlock.v1.ErasePrincipalResponse
+	(*RotateSecretResponse)(nil),     // 62: interlock.v1.RotateSecretResponse
 }
 var file_interlock_v1_admin_proto_depIdxs = []int32{
 	38, // 0: interlock.v1.Revision.create_time:type_name -> google.protobuf.Timestamp
@@ -2817,58 +2897,66 @@ var file_interlock_v1_admin_proto_depIdxs = []int32{
 	38, // 30: interlock.v1.Key.create_time:type_name -> google.protobuf.Timestamp
 	38, // 31: interlock.v1.Key.revoke_time:type_name -> google.protobuf.Timestamp
 	38, // 32: interlock.v1.Key.retire_time:type_name -> google.protobuf.Timestamp
-	31, // 33: interlock.v1.CreateKeyResponse.key:type_name -> interlock.v1.Key
-	31, // 34: interlock.v1.ListKeysResponse.keys:type_name -> interlock.v1.Key
-	31, // 35: interlock.v1.RevokeKeyResponse.key:type_name -> interlock.v1.Key
-	2,  // 36: interlock.v1.AdminService.ApplyPolicy:input_type -> interlock.v1.ApplyPolicyRequest
-	4,  // 37: interlock.v1.AdminService.GetPolicy:input_type -> interlock.v1.GetPolicyRequest
-	6,  // 38: interlock.v1.AdminService.ListPolicies:input_type -> interlock.v1.ListPoliciesRequest
-	8,  // 39: interlock.v1.AdminService.DeletePolicy:input_type -> interlock.v1.DeletePolicyRequest
-	10, // 40: interlock.v1.AdminService.ListRevisions:input_type -> interlock.v1.ListRevisionsRequest
-	12, // 41: interlock.v1.AdminService.RollbackPolicy:input_type -> interlock.v1.RollbackPolicyRequest
-	14, // 42: interlock.v1.AdminService.EnforcePolicy:input_type -> interlock.v1.EnforcePolicyRequest
-	16, // 43: interlock.v1.AdminService.CreateConstraint:input_type -> interlock.v1.CreateConstraintRequest
-	18, // 44: interlock.v1.AdminService.GetConstraint:input_type -> interlock.v1.GetConstraintRequest
-	20, // 45: interlock.v1.AdminService.ListConstraints:input_type -> interlock.v1.ListConstraintsRequest
-	22, // 46: interlock.v1.AdminService.UpdateConstraint:input_type -> interlock.v1.UpdateConstraintRequest
-	24, // 47: interlock.v1.AdminService.DeleteConstraint:input_type -> interlock.v1.DeleteConstraintRequest
-	26, // 48: interlock.v1.AdminService.TestPolicy:input_type -> interlock.v1.TestPolicyRequest
-	28, // 49: interlock.v1.AdminService.LintPolicy:input_type -> interlock.v1.LintPolicyRequest
-	47, // 50: interlock.v1.AdminService.Backtest:input_type -> interlock.v1.BacktestRequest
-	48, // 51: interlock.v1.AdminService.TryDecision:input_type -> interlock.v1.TryDecisionRequest
-	32, // 52: interlock.v1.AdminService.CreateKey:input_type -> interlock.v1.CreateKeyRequest
-	34, // 53: interlock.v1.AdminService.ListKeys:input_type -> interlock.v1.ListKeysRequest
-	36, // 54: interlock.v1.AdminService.RevokeKey:input_type -> interlock.v1.RevokeKeyRequest
-	49, // 55: interlock.v1.AdminService.PruneLog:input_type -> interlock.v1.PruneLogRequest
-	50, // 56: interlock.v1.AdminService.ErasePrincipal:input_type -> interlock.v1.ErasePrincipalRequest
-	51, // 57: interlock.v1.AdminService.RotateSecret:input_type -> interlock.v1.RotateSecretRequest
-	3,  // 58: interlock.v1.AdminService.ApplyPolicy:output_type -> interlock.v1.ApplyPolicyResponse
-	5,  // 59: interlock.v1.AdminService.GetPolicy:output_type -> interlock.v1.GetPolicyResponse
-	7,  // 60: interlock.v1.AdminService.ListPolicies:output_type -> interlock.v1.ListPoliciesResponse
-	9,  // 61: interlock.v1.AdminService.DeletePolicy:output_type -> interlock.v1.DeletePolicyResponse
-	11, // 62: interlock.v1.AdminService.ListRevisions:output_type -> interlock.v1.ListRevisionsResponse
-	13, // 63: interlock.v1.AdminService.RollbackPolicy:output_type -> interlock.v1.RollbackPolicyResponse
-	15, // 64: interlock.v1.AdminService.EnforcePolicy:output_type -> interlock.v1.EnforcePolicyResponse
-	17, // 65: interlock.v1.AdminService.CreateConstraint:output_type -> interlock.v1.CreateConstraintResponse
-	19, // 66: interlock.v1.AdminService.GetConstraint:output_type -> interlock.v1.GetConstraintResponse
-	21, // 67: interlock.v1.AdminService.ListConstraints:output_type -> interlock.v1.ListConstraintsResponse
-	23, // 68: interlock.v1.AdminService.UpdateConstraint:output_type -> interlock.v1.UpdateConstraintResponse
-	25, // 69: interlock.v1.AdminService.DeleteConstraint:output_type -> interlock.v1.DeleteConstraintResponse
-	27, // 70: interlock.v1.AdminService.TestPolicy:output_type -> interlock.v1.TestPolicyResponse
-	29, // 71: interlock.v1.AdminService.LintPolicy:output_type -> interlock.v1.LintPolicyResponse
-	52, // 72: interlock.v1.AdminService.Backtest:output_type -> interlock.v1.BacktestResponse
-	53, // 73: interlock.v1.AdminService.TryDecision:output_type -> interlock.v1.TryDecisionResponse
-	33, // 74: interlock.v1.AdminService.CreateKey:output_type -> interlock.v1.CreateKeyResponse
-	35, // 75: interlock.v1.AdminService.ListKeys:output_type -> interlock.v1.ListKeysResponse
-	37, // 76: interlock.v1.AdminService.RevokeKey:output_type -> interlock.v1.RevokeKeyResponse
-	54, // 77: interlock.v1.AdminService.PruneLog:output_type -> interlock.v1.PruneLogResponse
-	55, // 78: interlock.v1.AdminService.ErasePrincipal:output_type -> interlock.v1.ErasePrincipalResponse
-	56, // 79: interlock.v1.AdminService.RotateSecret:output_type -> interlock.v1.RotateSecretResponse
-	58, // [58:80] is the sub-list for method output_type
-	36, // [36:58] is the sub-list for method input_type
-	36, // [36:36] is the sub-list for extension type_name
-	36, // [36:36] is the sub-list for extension extendee
-	0,  // [0:36] is the sub-list for field type_name
+	38, // 33: interlock.v1.Key.expire_time:type_name -> google.protobuf.Timestamp
+	38, // 34: interlock.v1.CreateKeyRequest.expire_time:type_name -> google.protobuf.Timestamp
+	31, // 35: interlock.v1.CreateKeyResponse.key:type_name -> interlock.v1.Key
+	31, // 36: interlock.v1.ListKeysResponse.keys:type_name -> interlock.v1.Key
+	31, // 37: interlock.v1.RevokeKeyResponse.key:type_name -> interlock.v1.Key
+	2,  // 38: interlock.v1.AdminService.ApplyPolicy:input_type -> interlock.v1.ApplyPolicyRequest
+	4,  // 39: interlock.v1.AdminService.GetPolicy:input_type -> interlock.v1.GetPolicyRequest
+	6,  // 40: interlock.v1.AdminService.ListPolicies:input_type -> interlock.v1.ListPoliciesRequest
+	8,  // 41: interlock.v1.AdminService.DeletePolicy:input_type -> interlock.v1.DeletePolicyRequest
+	10, // 42: interlock.v1.AdminService.ListRevisions:input_type -> interlock.v1.ListRevisionsRequest
+	12, // 43: interlock.v1.AdminService.RollbackPolicy:input_type -> interlock.v1.RollbackPolicyRequest
+	14, // 44: interlock.v1.AdminService.EnforcePolicy:input_type -> interlock.v1.EnforcePolicyRequest
+	16, // 45: interlock.v1.AdminService.CreateConstraint:input_type -> interlock.v1.CreateConstraintRequest
+	18, // 46: interlock.v1.AdminService.GetConstraint:input_type -> interlock.v1.GetConstraintRequest
+	20, // 47: interlock.v1.AdminService.ListConstraints:input_type -> interlock.v1.ListConstraintsRequest
+	22, // 48: interlock.v1.AdminService.UpdateConstraint:input_type -> interlock.v1.UpdateConstraintRequest
+	24, // 49: interlock.v1.AdminService.DeleteConstraint:input_type -> interlock.v1.DeleteConstraintRequest
+	26, // 50: interlock.v1.AdminService.TestPolicy:input_type -> interlock.v1.TestPolicyRequest
+	28, // 51: interlock.v1.AdminService.LintPolicy:input_type -> interlock.v1.LintPolicyRequest
+	47, // 52: interlock.v1.AdminService.Backtest:input_type -> interlock.v1.BacktestRequest
+	48, // 53: interlock.v1.AdminService.TryDecision:input_type -> interlock.v1.TryDecisionRequest
+	32, // 54: interlock.v1.AdminService.CreateKey:input_type -> interlock.v1.CreateKeyRequest
+	34, // 55: interlock.v1.AdminService.ListKeys:input_type -> interlock.v1.ListKeysRequest
+	36, // 56: interlock.v1.AdminService.RevokeKey:input_type -> interlock.v1.RevokeKeyRequest
+	49, // 57: interlock.v1.AdminService.CreateStop:input_type -> interlock.v1.CreateStopRequest
+	50, // 58: interlock.v1.AdminService.ListStops:input_type -> interlock.v1.ListStopsRequest
+	51, // 59: interlock.v1.AdminService.DeleteStop:input_type -> interlock.v1.DeleteStopRequest
+	52, // 60: interlock.v1.AdminService.PruneLog:input_type -> interlock.v1.PruneLogRequest
+	53, // 61: interlock.v1.AdminService.ErasePrincipal:input_type -> interlock.v1.ErasePrincipalRequest
+	54, // 62: interlock.v1.AdminService.RotateSecret:input_type -> interlock.v1.RotateSecretRequest
+	3,  // 63: interlock.v1.AdminService.ApplyPolicy:output_type -> interlock.v1.ApplyPolicyResponse
+	5,  // 64: interlock.v1.AdminService.GetPolicy:output_type -> interlock.v1.GetPolicyResponse
+	7,  // 65: interlock.v1.AdminService.ListPolicies:output_type -> interlock.v1.ListPoliciesResponse
+	9,  // 66: interlock.v1.AdminService.DeletePolicy:output_type -> interlock.v1.DeletePolicyResponse
+	11, // 67: interlock.v1.AdminService.ListRevisions:output_type -> interlock.v1.ListRevisionsResponse
+	13, // 68: interlock.v1.AdminService.RollbackPolicy:output_type -> interlock.v1.RollbackPolicyResponse
+	15, // 69: interlock.v1.AdminService.EnforcePolicy:output_type -> interlock.v1.EnforcePolicyResponse
+	17, // 70: interlock.v1.AdminService.CreateConstraint:output_type -> interlock.v1.CreateConstraintResponse
+	19, // 71: interlock.v1.AdminService.GetConstraint:output_type -> interlock.v1.GetConstraintResponse
+	21, // 72: interlock.v1.AdminService.ListConstraints:output_type -> interlock.v1.ListConstraintsResponse
+	23, // 73: interlock.v1.AdminService.UpdateConstraint:output_type -> interlock.v1.UpdateConstraintResponse
+	25, // 74: interlock.v1.AdminService.DeleteConstraint:output_type -> interlock.v1.DeleteConstraintResponse
+	27, // 75: interlock.v1.AdminService.TestPolicy:output_type -> interlock.v1.TestPolicyResponse
+	29, // 76: interlock.v1.AdminService.LintPolicy:output_type -> interlock.v1.LintPolicyResponse
+	55, // 77: interlock.v1.AdminService.Backtest:output_type -> interlock.v1.BacktestResponse
+	56, // 78: interlock.v1.AdminService.TryDecision:output_type -> interlock.v1.TryDecisionResponse
+	33, // 79: interlock.v1.AdminService.CreateKey:output_type -> interlock.v1.CreateKeyResponse
+	35, // 80: interlock.v1.AdminService.ListKeys:output_type -> interlock.v1.ListKeysResponse
+	37, // 81: interlock.v1.AdminService.RevokeKey:output_type -> interlock.v1.RevokeKeyResponse
+	57, // 82: interlock.v1.AdminService.CreateStop:output_type -> interlock.v1.CreateStopResponse
+	58, // 83: interlock.v1.AdminService.ListStops:output_type -> interlock.v1.ListStopsResponse
+	59, // 84: interlock.v1.AdminService.DeleteStop:output_type -> interlock.v1.DeleteStopResponse
+	60, // 85: interlock.v1.AdminService.PruneLog:output_type -> interlock.v1.PruneLogResponse
+	61, // 86: interlock.v1.AdminService.ErasePrincipal:output_type -> interlock.v1.ErasePrincipalResponse
+	62, // 87: interlock.v1.AdminService.RotateSecret:output_type -> interlock.v1.RotateSecretResponse
+	63, // [63:88] is the sub-list for method output_type
+	38, // [38:63] is the sub-list for method input_type
+	38, // [38:38] is the sub-list for extension type_name
+	38, // [38:38] is the sub-list for extension extendee
+	0,  // [0:38] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_admin_proto_init() }
@@ -2880,6 +2968,7 @@ func file_interlock_v1_admin_proto_init() {
 	file_interlock_v1_decision_proto_init()
 	file_interlock_v1_judgement_proto_init()
 	file_interlock_v1_policy_proto_init()
+	file_interlock_v1_stop_proto_init()
 	file_interlock_v1_upkeep_proto_init()
 	file_interlock_v1_admin_proto_msgTypes[1].OneofWrappers = []any{
 		(*ApplyPolicyRequest_Yaml)(nil),

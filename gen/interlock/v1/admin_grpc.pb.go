@@ -38,6 +38,9 @@ const (
 	AdminService_CreateKey_FullMethodName        = "/interlock.v1.AdminService/CreateKey"
 	AdminService_ListKeys_FullMethodName         = "/interlock.v1.AdminService/ListKeys"
 	AdminService_RevokeKey_FullMethodName        = "/interlock.v1.AdminService/RevokeKey"
+	AdminService_CreateStop_FullMethodName       = "/interlock.v1.AdminService/CreateStop"
+	AdminService_ListStops_FullMethodName        = "/interlock.v1.AdminService/ListStops"
+	AdminService_DeleteStop_FullMethodName       = "/interlock.v1.AdminService/DeleteStop"
 	AdminService_PruneLog_FullMethodName         = "/interlock.v1.AdminService/PruneLog"
 	AdminService_ErasePrincipal_FullMethodName   = "/interlock.v1.AdminService/ErasePrincipal"
 	AdminService_RotateSecret_FullMethodName     = "/interlock.v1.AdminService/RotateSecret"
@@ -95,6 +98,12 @@ type AdminServiceClient interface {
 	ListKeys(ctx context.Context, in *ListKeysRequest, opts ...grpc.CallOption) (*ListKeysResponse, error)
 	// Revokes a key for good. The last admin key that covers all agents cannot be revoked.
 	RevokeKey(ctx context.Context, in *RevokeKeyRequest, opts ...grpc.CallOption) (*RevokeKeyResponse, error)
+	// Makes a stop, which every replica obeys within a second. The scope `stop` is enough.
+	CreateStop(ctx context.Context, in *CreateStopRequest, opts ...grpc.CallOption) (*CreateStopResponse, error)
+	// Lists the stops in force. Any scope but `evaluate` is enough.
+	ListStops(ctx context.Context, in *ListStopsRequest, opts ...grpc.CallOption) (*ListStopsResponse, error)
+	// Lifts a stop. The scope `stop` is enough for the key or the person that made it.
+	DeleteStop(ctx context.Context, in *DeleteStopRequest, opts ...grpc.CallOption) (*DeleteStopResponse, error)
 	// Deletes old records under a signed checkpoint, and the sessions, approvals and spends that
 	// have expired. Like the next two, it needs a key that covers all agents.
 	PruneLog(ctx context.Context, in *PruneLogRequest, opts ...grpc.CallOption) (*PruneLogResponse, error)
@@ -311,6 +320,36 @@ func (c *adminServiceClient) RevokeKey(ctx context.Context, in *RevokeKeyRequest
 	return out, nil
 }
 
+func (c *adminServiceClient) CreateStop(ctx context.Context, in *CreateStopRequest, opts ...grpc.CallOption) (*CreateStopResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CreateStopResponse)
+	err := c.cc.Invoke(ctx, AdminService_CreateStop_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *adminServiceClient) ListStops(ctx context.Context, in *ListStopsRequest, opts ...grpc.CallOption) (*ListStopsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListStopsResponse)
+	err := c.cc.Invoke(ctx, AdminService_ListStops_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *adminServiceClient) DeleteStop(ctx context.Context, in *DeleteStopRequest, opts ...grpc.CallOption) (*DeleteStopResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DeleteStopResponse)
+	err := c.cc.Invoke(ctx, AdminService_DeleteStop_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *adminServiceClient) PruneLog(ctx context.Context, in *PruneLogRequest, opts ...grpc.CallOption) (*PruneLogResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(PruneLogResponse)
@@ -393,6 +432,12 @@ type AdminServiceServer interface {
 	ListKeys(context.Context, *ListKeysRequest) (*ListKeysResponse, error)
 	// Revokes a key for good. The last admin key that covers all agents cannot be revoked.
 	RevokeKey(context.Context, *RevokeKeyRequest) (*RevokeKeyResponse, error)
+	// Makes a stop, which every replica obeys within a second. The scope `stop` is enough.
+	CreateStop(context.Context, *CreateStopRequest) (*CreateStopResponse, error)
+	// Lists the stops in force. Any scope but `evaluate` is enough.
+	ListStops(context.Context, *ListStopsRequest) (*ListStopsResponse, error)
+	// Lifts a stop. The scope `stop` is enough for the key or the person that made it.
+	DeleteStop(context.Context, *DeleteStopRequest) (*DeleteStopResponse, error)
 	// Deletes old records under a signed checkpoint, and the sessions, approvals and spends that
 	// have expired. Like the next two, it needs a key that covers all agents.
 	PruneLog(context.Context, *PruneLogRequest) (*PruneLogResponse, error)
@@ -466,6 +511,15 @@ func (UnimplementedAdminServiceServer) ListKeys(context.Context, *ListKeysReques
 }
 func (UnimplementedAdminServiceServer) RevokeKey(context.Context, *RevokeKeyRequest) (*RevokeKeyResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method RevokeKey not implemented")
+}
+func (UnimplementedAdminServiceServer) CreateStop(context.Context, *CreateStopRequest) (*CreateStopResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CreateStop not implemented")
+}
+func (UnimplementedAdminServiceServer) ListStops(context.Context, *ListStopsRequest) (*ListStopsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListStops not implemented")
+}
+func (UnimplementedAdminServiceServer) DeleteStop(context.Context, *DeleteStopRequest) (*DeleteStopResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DeleteStop not implemented")
 }
 func (UnimplementedAdminServiceServer) PruneLog(context.Context, *PruneLogRequest) (*PruneLogResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method PruneLog not implemented")
@@ -832,6 +886,60 @@ func _AdminService_RevokeKey_Handler(srv interface{}, ctx context.Context, dec f
 	return interceptor(ctx, in, info, handler)
 }
 
+func _AdminService_CreateStop_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CreateStopRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).CreateStop(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_CreateStop_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).CreateStop(ctx, req.(*CreateStopRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AdminService_ListStops_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListStopsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).ListStops(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_ListStops_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).ListStops(ctx, req.(*ListStopsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AdminService_DeleteStop_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DeleteStopRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).DeleteStop(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_DeleteStop_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).DeleteStop(ctx, req.(*DeleteStopRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _AdminService_PruneLog_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(PruneLogRequest)
 	if err := dec(in); err != nil {
@@ -964,6 +1072,18 @@ var AdminService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "RevokeKey",
 			Handler:    _AdminService_RevokeKey_Handler,
+		},
+		{
+			MethodName: "CreateStop",
+			Handler:    _AdminService_CreateStop_Handler,
+		},
+		{
+			MethodName: "ListStops",
+			Handler:    _AdminService_ListStops_Handler,
+		},
+		{
+			MethodName: "DeleteStop",
+			Handler:    _AdminService_DeleteStop_Handler,
 		},
 		{
 			MethodName: "PruneLog",

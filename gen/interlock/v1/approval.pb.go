@@ -99,10 +99,16 @@ type Approval struct {
 	// When it lapses if it is still pending, or approved and unused.
 	ExpireTime  *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
 	ResolveTime *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=resolve_time,json=resolveTime,proto3" json:"resolve_time,omitempty"`
-	// Who answered, in the words of the caller.
+	// Who answered last: the key's person, or else in the words of the caller.
 	Approver string `protobuf:"bytes,8,opt,name=approver,proto3" json:"approver,omitempty"`
 	// The key that answered.
 	ApproverKeyId string `protobuf:"bytes,9,opt,name=approver_key_id,json=approverKeyId,proto3" json:"approver_key_id,omitempty"`
+	// One for each constraint that asks and has `approvers`.
+	Quorums []*Quorum `protobuf:"bytes,10,rep,name=quorums,proto3" json:"quorums,omitempty"`
+	// If it has any: the approvals so far.
+	Answers []*Answer `protobuf:"bytes,11,rep,name=answers,proto3" json:"answers,omitempty"`
+	// Why the caller cannot answer it while it is pending. Empty if they can.
+	CannotAnswer  string `protobuf:"bytes,12,opt,name=cannot_answer,json=cannotAnswer,proto3" json:"cannot_answer,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -200,6 +206,166 @@ func (x *Approval) GetApproverKeyId() string {
 	return ""
 }
 
+func (x *Approval) GetQuorums() []*Quorum {
+	if x != nil {
+		return x.Quorums
+	}
+	return nil
+}
+
+func (x *Approval) GetAnswers() []*Answer {
+	if x != nil {
+		return x.Answers
+	}
+	return nil
+}
+
+func (x *Approval) GetCannotAnswer() string {
+	if x != nil {
+		return x.CannotAnswer
+	}
+	return ""
+}
+
+// The approvers that one constraint needs.
+type Quorum struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	ConstraintId string                 `protobuf:"bytes,1,opt,name=constraint_id,json=constraintId,proto3" json:"constraint_id,omitempty"`
+	Groups       []string               `protobuf:"bytes,2,rep,name=groups,proto3" json:"groups,omitempty"`
+	Count        int32                  `protobuf:"varint,3,opt,name=count,proto3" json:"count,omitempty"`
+	// Those who have approved and count for this constraint.
+	People        []string `protobuf:"bytes,4,rep,name=people,proto3" json:"people,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Quorum) Reset() {
+	*x = Quorum{}
+	mi := &file_interlock_v1_approval_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Quorum) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Quorum) ProtoMessage() {}
+
+func (x *Quorum) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_approval_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Quorum.ProtoReflect.Descriptor instead.
+func (*Quorum) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_approval_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Quorum) GetConstraintId() string {
+	if x != nil {
+		return x.ConstraintId
+	}
+	return ""
+}
+
+func (x *Quorum) GetGroups() []string {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
+func (x *Quorum) GetCount() int32 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+func (x *Quorum) GetPeople() []string {
+	if x != nil {
+		return x.People
+	}
+	return nil
+}
+
+// One person's approval.
+type Answer struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Person        string                 `protobuf:"bytes,1,opt,name=person,proto3" json:"person,omitempty"`
+	Groups        []string               `protobuf:"bytes,2,rep,name=groups,proto3" json:"groups,omitempty"`
+	Note          string                 `protobuf:"bytes,3,opt,name=note,proto3" json:"note,omitempty"`
+	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Answer) Reset() {
+	*x = Answer{}
+	mi := &file_interlock_v1_approval_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Answer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Answer) ProtoMessage() {}
+
+func (x *Answer) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_approval_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Answer.ProtoReflect.Descriptor instead.
+func (*Answer) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_approval_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Answer) GetPerson() string {
+	if x != nil {
+		return x.Person
+	}
+	return ""
+}
+
+func (x *Answer) GetGroups() []string {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
+func (x *Answer) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
+func (x *Answer) GetCreateTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.CreateTime
+	}
+	return nil
+}
+
 type GetApprovalRequest struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
 	ApprovalId string                 `protobuf:"bytes,1,opt,name=approval_id,json=approvalId,proto3" json:"approval_id,omitempty"`
@@ -213,7 +379,7 @@ type GetApprovalRequest struct {
 
 func (x *GetApprovalRequest) Reset() {
 	*x = GetApprovalRequest{}
-	mi := &file_interlock_v1_approval_proto_msgTypes[1]
+	mi := &file_interlock_v1_approval_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -225,7 +391,7 @@ func (x *GetApprovalRequest) String() string {
 func (*GetApprovalRequest) ProtoMessage() {}
 
 func (x *GetApprovalRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_approval_proto_msgTypes[1]
+	mi := &file_interlock_v1_approval_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -238,7 +404,7 @@ func (x *GetApprovalRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetApprovalRequest.ProtoReflect.Descriptor instead.
 func (*GetApprovalRequest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_approval_proto_rawDescGZIP(), []int{1}
+	return file_interlock_v1_approval_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *GetApprovalRequest) GetApprovalId() string {
@@ -273,7 +439,7 @@ type GetApprovalResponse struct {
 
 func (x *GetApprovalResponse) Reset() {
 	*x = GetApprovalResponse{}
-	mi := &file_interlock_v1_approval_proto_msgTypes[2]
+	mi := &file_interlock_v1_approval_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -285,7 +451,7 @@ func (x *GetApprovalResponse) String() string {
 func (*GetApprovalResponse) ProtoMessage() {}
 
 func (x *GetApprovalResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_approval_proto_msgTypes[2]
+	mi := &file_interlock_v1_approval_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -298,7 +464,7 @@ func (x *GetApprovalResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetApprovalResponse.ProtoReflect.Descriptor instead.
 func (*GetApprovalResponse) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_approval_proto_rawDescGZIP(), []int{2}
+	return file_interlock_v1_approval_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *GetApprovalResponse) GetApproval() *Approval {
@@ -329,7 +495,7 @@ type ListApprovalsRequest struct {
 
 func (x *ListApprovalsRequest) Reset() {
 	*x = ListApprovalsRequest{}
-	mi := &file_interlock_v1_approval_proto_msgTypes[3]
+	mi := &file_interlock_v1_approval_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -341,7 +507,7 @@ func (x *ListApprovalsRequest) String() string {
 func (*ListApprovalsRequest) ProtoMessage() {}
 
 func (x *ListApprovalsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_approval_proto_msgTypes[3]
+	mi := &file_interlock_v1_approval_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -354,7 +520,7 @@ func (x *ListApprovalsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListApprovalsRequest.ProtoReflect.Descriptor instead.
 func (*ListApprovalsRequest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_approval_proto_rawDescGZIP(), []int{3}
+	return file_interlock_v1_approval_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ListApprovalsRequest) GetAgent() string {
@@ -402,7 +568,7 @@ type ListApprovalsResponse struct {
 
 func (x *ListApprovalsResponse) Reset() {
 	*x = ListApprovalsResponse{}
-	mi := &file_interlock_v1_approval_proto_msgTypes[4]
+	mi := &file_interlock_v1_approval_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -414,7 +580,7 @@ func (x *ListApprovalsResponse) String() string {
 func (*ListApprovalsResponse) ProtoMessage() {}
 
 func (x *ListApprovalsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_approval_proto_msgTypes[4]
+	mi := &file_interlock_v1_approval_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -427,7 +593,7 @@ func (x *ListApprovalsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListApprovalsResponse.ProtoReflect.Descriptor instead.
 func (*ListApprovalsResponse) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_approval_proto_rawDescGZIP(), []int{4}
+	return file_interlock_v1_approval_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ListApprovalsResponse) GetApprovals() []*Approval {
@@ -451,7 +617,7 @@ type ResolveApprovalRequest struct {
 	Approve bool `protobuf:"varint,2,opt,name=approve,proto3" json:"approve,omitempty"`
 	// The model is shown the note of a rejection. At most 2,000 characters.
 	Note string `protobuf:"bytes,3,opt,name=note,proto3" json:"note,omitempty"`
-	// Who is answering. The default is the name of the key.
+	// Who is answering, which proves nothing. The default is the name of the key, and its person takes the place of any.
 	Approver      string `protobuf:"bytes,4,opt,name=approver,proto3" json:"approver,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -459,7 +625,7 @@ type ResolveApprovalRequest struct {
 
 func (x *ResolveApprovalRequest) Reset() {
 	*x = ResolveApprovalRequest{}
-	mi := &file_interlock_v1_approval_proto_msgTypes[5]
+	mi := &file_interlock_v1_approval_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -471,7 +637,7 @@ func (x *ResolveApprovalRequest) String() string {
 func (*ResolveApprovalRequest) ProtoMessage() {}
 
 func (x *ResolveApprovalRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_approval_proto_msgTypes[5]
+	mi := &file_interlock_v1_approval_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -484,7 +650,7 @@ func (x *ResolveApprovalRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveApprovalRequest.ProtoReflect.Descriptor instead.
 func (*ResolveApprovalRequest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_approval_proto_rawDescGZIP(), []int{5}
+	return file_interlock_v1_approval_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ResolveApprovalRequest) GetApprovalId() string {
@@ -525,7 +691,7 @@ type ResolveApprovalResponse struct {
 
 func (x *ResolveApprovalResponse) Reset() {
 	*x = ResolveApprovalResponse{}
-	mi := &file_interlock_v1_approval_proto_msgTypes[6]
+	mi := &file_interlock_v1_approval_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -537,7 +703,7 @@ func (x *ResolveApprovalResponse) String() string {
 func (*ResolveApprovalResponse) ProtoMessage() {}
 
 func (x *ResolveApprovalResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_approval_proto_msgTypes[6]
+	mi := &file_interlock_v1_approval_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -550,7 +716,7 @@ func (x *ResolveApprovalResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveApprovalResponse.ProtoReflect.Descriptor instead.
 func (*ResolveApprovalResponse) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_approval_proto_rawDescGZIP(), []int{6}
+	return file_interlock_v1_approval_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ResolveApprovalResponse) GetApproval() *Approval {
@@ -564,7 +730,7 @@ var File_interlock_v1_approval_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_approval_proto_rawDesc = "" +
 	"\n" +
-	"\x1binterlock/v1/approval.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18interlock/v1/audit.proto\x1a\x1einterlock/v1/explanation.proto\"\x95\x03\n" +
+	"\x1binterlock/v1/approval.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18interlock/v1/audit.proto\x1a\x1einterlock/v1/explanation.proto\"\x9a\x04\n" +
 	"\bApproval\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x124\n" +
 	"\x06status\x18\x02 \x01(\x0e2\x1c.interlock.v1.ApprovalStatusR\x06status\x12\x12\n" +
@@ -576,7 +742,22 @@ const file_interlock_v1_approval_proto_rawDesc = "" +
 	"expireTime\x12=\n" +
 	"\fresolve_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\vresolveTime\x12\x1a\n" +
 	"\bapprover\x18\b \x01(\tR\bapprover\x12&\n" +
-	"\x0fapprover_key_id\x18\t \x01(\tR\rapproverKeyId\"~\n" +
+	"\x0fapprover_key_id\x18\t \x01(\tR\rapproverKeyId\x12.\n" +
+	"\aquorums\x18\n" +
+	" \x03(\v2\x14.interlock.v1.QuorumR\aquorums\x12.\n" +
+	"\aanswers\x18\v \x03(\v2\x14.interlock.v1.AnswerR\aanswers\x12#\n" +
+	"\rcannot_answer\x18\f \x01(\tR\fcannotAnswer\"s\n" +
+	"\x06Quorum\x12#\n" +
+	"\rconstraint_id\x18\x01 \x01(\tR\fconstraintId\x12\x16\n" +
+	"\x06groups\x18\x02 \x03(\tR\x06groups\x12\x14\n" +
+	"\x05count\x18\x03 \x01(\x05R\x05count\x12\x16\n" +
+	"\x06people\x18\x04 \x03(\tR\x06people\"\x89\x01\n" +
+	"\x06Answer\x12\x16\n" +
+	"\x06person\x18\x01 \x01(\tR\x06person\x12\x16\n" +
+	"\x06groups\x18\x02 \x03(\tR\x06groups\x12\x12\n" +
+	"\x04note\x18\x03 \x01(\tR\x04note\x12;\n" +
+	"\vcreate_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"createTime\"~\n" +
 	"\x12GetApprovalRequest\x12\x1f\n" +
 	"\vapproval_id\x18\x01 \x01(\tR\n" +
 	"approvalId\x12-\n" +
@@ -630,44 +811,49 @@ func file_interlock_v1_approval_proto_rawDescGZIP() []byte {
 }
 
 var file_interlock_v1_approval_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_interlock_v1_approval_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_interlock_v1_approval_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_interlock_v1_approval_proto_goTypes = []any{
 	(ApprovalStatus)(0),             // 0: interlock.v1.ApprovalStatus
 	(*Approval)(nil),                // 1: interlock.v1.Approval
-	(*GetApprovalRequest)(nil),      // 2: interlock.v1.GetApprovalRequest
-	(*GetApprovalResponse)(nil),     // 3: interlock.v1.GetApprovalResponse
-	(*ListApprovalsRequest)(nil),    // 4: interlock.v1.ListApprovalsRequest
-	(*ListApprovalsResponse)(nil),   // 5: interlock.v1.ListApprovalsResponse
-	(*ResolveApprovalRequest)(nil),  // 6: interlock.v1.ResolveApprovalRequest
-	(*ResolveApprovalResponse)(nil), // 7: interlock.v1.ResolveApprovalResponse
-	(*Decision)(nil),                // 8: interlock.v1.Decision
-	(*timestamppb.Timestamp)(nil),   // 9: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),     // 10: google.protobuf.Duration
-	(*Explanation)(nil),             // 11: interlock.v1.Explanation
+	(*Quorum)(nil),                  // 2: interlock.v1.Quorum
+	(*Answer)(nil),                  // 3: interlock.v1.Answer
+	(*GetApprovalRequest)(nil),      // 4: interlock.v1.GetApprovalRequest
+	(*GetApprovalResponse)(nil),     // 5: interlock.v1.GetApprovalResponse
+	(*ListApprovalsRequest)(nil),    // 6: interlock.v1.ListApprovalsRequest
+	(*ListApprovalsResponse)(nil),   // 7: interlock.v1.ListApprovalsResponse
+	(*ResolveApprovalRequest)(nil),  // 8: interlock.v1.ResolveApprovalRequest
+	(*ResolveApprovalResponse)(nil), // 9: interlock.v1.ResolveApprovalResponse
+	(*Decision)(nil),                // 10: interlock.v1.Decision
+	(*timestamppb.Timestamp)(nil),   // 11: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),     // 12: google.protobuf.Duration
+	(*Explanation)(nil),             // 13: interlock.v1.Explanation
 }
 var file_interlock_v1_approval_proto_depIdxs = []int32{
 	0,  // 0: interlock.v1.Approval.status:type_name -> interlock.v1.ApprovalStatus
-	8,  // 1: interlock.v1.Approval.decision:type_name -> interlock.v1.Decision
-	9,  // 2: interlock.v1.Approval.create_time:type_name -> google.protobuf.Timestamp
-	9,  // 3: interlock.v1.Approval.expire_time:type_name -> google.protobuf.Timestamp
-	9,  // 4: interlock.v1.Approval.resolve_time:type_name -> google.protobuf.Timestamp
-	10, // 5: interlock.v1.GetApprovalRequest.wait:type_name -> google.protobuf.Duration
-	1,  // 6: interlock.v1.GetApprovalResponse.approval:type_name -> interlock.v1.Approval
-	11, // 7: interlock.v1.GetApprovalResponse.explanation:type_name -> interlock.v1.Explanation
-	0,  // 8: interlock.v1.ListApprovalsRequest.status:type_name -> interlock.v1.ApprovalStatus
-	1,  // 9: interlock.v1.ListApprovalsResponse.approvals:type_name -> interlock.v1.Approval
-	1,  // 10: interlock.v1.ResolveApprovalResponse.approval:type_name -> interlock.v1.Approval
-	2,  // 11: interlock.v1.ApprovalService.GetApproval:input_type -> interlock.v1.GetApprovalRequest
-	4,  // 12: interlock.v1.ApprovalService.ListApprovals:input_type -> interlock.v1.ListApprovalsRequest
-	6,  // 13: interlock.v1.ApprovalService.ResolveApproval:input_type -> interlock.v1.ResolveApprovalRequest
-	3,  // 14: interlock.v1.ApprovalService.GetApproval:output_type -> interlock.v1.GetApprovalResponse
-	5,  // 15: interlock.v1.ApprovalService.ListApprovals:output_type -> interlock.v1.ListApprovalsResponse
-	7,  // 16: interlock.v1.ApprovalService.ResolveApproval:output_type -> interlock.v1.ResolveApprovalResponse
-	14, // [14:17] is the sub-list for method output_type
-	11, // [11:14] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	10, // 1: interlock.v1.Approval.decision:type_name -> interlock.v1.Decision
+	11, // 2: interlock.v1.Approval.create_time:type_name -> google.protobuf.Timestamp
+	11, // 3: interlock.v1.Approval.expire_time:type_name -> google.protobuf.Timestamp
+	11, // 4: interlock.v1.Approval.resolve_time:type_name -> google.protobuf.Timestamp
+	2,  // 5: interlock.v1.Approval.quorums:type_name -> interlock.v1.Quorum
+	3,  // 6: interlock.v1.Approval.answers:type_name -> interlock.v1.Answer
+	11, // 7: interlock.v1.Answer.create_time:type_name -> google.protobuf.Timestamp
+	12, // 8: interlock.v1.GetApprovalRequest.wait:type_name -> google.protobuf.Duration
+	1,  // 9: interlock.v1.GetApprovalResponse.approval:type_name -> interlock.v1.Approval
+	13, // 10: interlock.v1.GetApprovalResponse.explanation:type_name -> interlock.v1.Explanation
+	0,  // 11: interlock.v1.ListApprovalsRequest.status:type_name -> interlock.v1.ApprovalStatus
+	1,  // 12: interlock.v1.ListApprovalsResponse.approvals:type_name -> interlock.v1.Approval
+	1,  // 13: interlock.v1.ResolveApprovalResponse.approval:type_name -> interlock.v1.Approval
+	4,  // 14: interlock.v1.ApprovalService.GetApproval:input_type -> interlock.v1.GetApprovalRequest
+	6,  // 15: interlock.v1.ApprovalService.ListApprovals:input_type -> interlock.v1.ListApprovalsRequest
+	8,  // 16: interlock.v1.ApprovalService.ResolveApproval:input_type -> interlock.v1.ResolveApprovalRequest
+	5,  // 17: interlock.v1.ApprovalService.GetApproval:output_type -> interlock.v1.GetApprovalResponse
+	7,  // 18: interlock.v1.ApprovalService.ListApprovals:output_type -> interlock.v1.ListApprovalsResponse
+	9,  // 19: interlock.v1.ApprovalService.ResolveApproval:output_type -> interlock.v1.ResolveApprovalResponse
+	17, // [17:20] is the sub-list for method output_type
+	14, // [14:17] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_approval_proto_init() }
@@ -683,7 +869,7 @@ func file_interlock_v1_approval_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_approval_proto_rawDesc), len(file_interlock_v1_approval_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   7,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

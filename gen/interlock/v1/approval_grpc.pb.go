@@ -35,7 +35,8 @@ type ApprovalServiceClient interface {
 	GetApproval(ctx context.Context, in *GetApprovalRequest, opts ...grpc.CallOption) (*GetApprovalResponse, error)
 	// Lists approvals, newest first, without the messages of their decisions.
 	ListApprovals(ctx context.Context, in *ListApprovalsRequest, opts ...grpc.CallOption) (*ListApprovalsResponse, error)
-	// Approves or rejects a pending approval. Any other fails with FAILED_PRECONDITION.
+	// Approves or rejects a pending approval. Any other fails with FAILED_PRECONDITION, as does a person's second
+	// answer. It stays pending until it has all its approvers, and anyone but those gets PERMISSION_DENIED.
 	ResolveApproval(ctx context.Context, in *ResolveApprovalRequest, opts ...grpc.CallOption) (*ResolveApprovalResponse, error)
 }
 
@@ -88,7 +89,8 @@ type ApprovalServiceServer interface {
 	GetApproval(context.Context, *GetApprovalRequest) (*GetApprovalResponse, error)
 	// Lists approvals, newest first, without the messages of their decisions.
 	ListApprovals(context.Context, *ListApprovalsRequest) (*ListApprovalsResponse, error)
-	// Approves or rejects a pending approval. Any other fails with FAILED_PRECONDITION.
+	// Approves or rejects a pending approval. Any other fails with FAILED_PRECONDITION, as does a person's second
+	// answer. It stays pending until it has all its approvers, and anyone but those gets PERMISSION_DENIED.
 	ResolveApproval(context.Context, *ResolveApprovalRequest) (*ResolveApprovalResponse, error)
 	mustEmbedUnimplementedApprovalServiceServer()
 }

@@ -1680,7 +1680,11 @@ type ExportLogRequest struct {
 	// Leave out the decisions' conversations.
 	OmitMessages bool `protobuf:"varint,7,opt,name=omit_messages,json=omitMessages,proto3" json:"omit_messages,omitempty"`
 	// Leave personal data in. It needs the `admin` scope, and is logged as a change.
-	Unredacted    bool `protobuf:"varint,8,opt,name=unredacted,proto3" json:"unredacted,omitempty"`
+	Unredacted bool `protobuf:"varint,8,opt,name=unredacted,proto3" json:"unredacted,omitempty"`
+	// Go on with each entry as it is committed, and send cursors. It takes no `end_time` and no `after_id`.
+	Follow bool `protobuf:"varint,9,opt,name=follow,proto3" json:"follow,omitempty"`
+	// With `follow` and the same filters: go on from this one, with no entry lost. It keeps the first request's `start_time`.
+	Cursor        string `protobuf:"bytes,10,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1771,9 +1775,25 @@ func (x *ExportLogRequest) GetUnredacted() bool {
 	return false
 }
 
+func (x *ExportLogRequest) GetFollow() bool {
+	if x != nil {
+		return x.Follow
+	}
+	return false
+}
+
+func (x *ExportLogRequest) GetCursor() string {
+	if x != nil {
+		return x.Cursor
+	}
+	return ""
+}
+
 type ExportLogResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Entry         *LogEntry              `protobuf:"bytes,1,opt,name=entry,proto3" json:"entry,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Entry *LogEntry              `protobuf:"bytes,1,opt,name=entry,proto3" json:"entry,omitempty"`
+	// With `follow`, in place of an entry: it stands for all that have been sent.
+	Cursor        string `protobuf:"bytes,2,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1813,6 +1833,13 @@ func (x *ExportLogResponse) GetEntry() *LogEntry {
 		return x.Entry
 	}
 	return nil
+}
+
+func (x *ExportLogResponse) GetCursor() string {
+	if x != nil {
+		return x.Cursor
+	}
+	return ""
 }
 
 // One record or change.
@@ -2186,7 +2213,7 @@ const file_interlock_v1_audit_proto_rawDesc = "" +
 	"\bapprover\x18\x04 \x01(\tR\bapprover\"i\n" +
 	"\tAllowance\x12,\n" +
 	"\x06budget\x18\x01 \x01(\v2\x14.interlock.v1.BudgetR\x06budget\x12.\n" +
-	"\x06limits\x18\x02 \x03(\v2\x16.interlock.v1.SpendingR\x06limits\"\xc8\x02\n" +
+	"\x06limits\x18\x02 \x03(\v2\x16.interlock.v1.SpendingR\x06limits\"\xf8\x02\n" +
 	"\x10ExportLogRequest\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1d\n" +
 	"\n" +
@@ -2199,9 +2226,13 @@ const file_interlock_v1_audit_proto_rawDesc = "" +
 	"\romit_messages\x18\a \x01(\bR\fomitMessages\x12\x1e\n" +
 	"\n" +
 	"unredacted\x18\b \x01(\bR\n" +
-	"unredacted\"A\n" +
+	"unredacted\x12\x16\n" +
+	"\x06follow\x18\t \x01(\bR\x06follow\x12\x16\n" +
+	"\x06cursor\x18\n" +
+	" \x01(\tR\x06cursor\"Y\n" +
 	"\x11ExportLogResponse\x12,\n" +
-	"\x05entry\x18\x01 \x01(\v2\x16.interlock.v1.LogEntryR\x05entry\"\xc4\x04\n" +
+	"\x05entry\x18\x01 \x01(\v2\x16.interlock.v1.LogEntryR\x05entry\x12\x16\n" +
+	"\x06cursor\x18\x02 \x01(\tR\x06cursor\"\xc4\x04\n" +
 	"\bLogEntry\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12;\n" +
 	"\vcreate_time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\n" +

@@ -119,18 +119,391 @@ func (x *GetCallerResponse) GetHasJudge() bool {
 	return false
 }
 
+type GetProviderRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetProviderRequest) Reset() {
+	*x = GetProviderRequest{}
+	mi := &file_interlock_v1_caller_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetProviderRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetProviderRequest) ProtoMessage() {}
+
+func (x *GetProviderRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_caller_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetProviderRequest.ProtoReflect.Descriptor instead.
+func (*GetProviderRequest) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_caller_proto_rawDescGZIP(), []int{2}
+}
+
+type GetProviderResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Add `redirect_uri`, `state` and an S256 `code_challenge`. Empty if the server has no provider.
+	AuthorizationUrl string `protobuf:"bytes,1,opt,name=authorization_url,json=authorizationUrl,proto3" json:"authorization_url,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *GetProviderResponse) Reset() {
+	*x = GetProviderResponse{}
+	mi := &file_interlock_v1_caller_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetProviderResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetProviderResponse) ProtoMessage() {}
+
+func (x *GetProviderResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_caller_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetProviderResponse.ProtoReflect.Descriptor instead.
+func (*GetProviderResponse) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_caller_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *GetProviderResponse) GetAuthorizationUrl() string {
+	if x != nil {
+		return x.AuthorizationUrl
+	}
+	return ""
+}
+
+type SignInRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Code          string                 `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
+	CodeVerifier  string                 `protobuf:"bytes,2,opt,name=code_verifier,json=codeVerifier,proto3" json:"code_verifier,omitempty"`
+	RedirectUri   string                 `protobuf:"bytes,3,opt,name=redirect_uri,json=redirectUri,proto3" json:"redirect_uri,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SignInRequest) Reset() {
+	*x = SignInRequest{}
+	mi := &file_interlock_v1_caller_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SignInRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SignInRequest) ProtoMessage() {}
+
+func (x *SignInRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_caller_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SignInRequest.ProtoReflect.Descriptor instead.
+func (*SignInRequest) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_caller_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *SignInRequest) GetCode() string {
+	if x != nil {
+		return x.Code
+	}
+	return ""
+}
+
+func (x *SignInRequest) GetCodeVerifier() string {
+	if x != nil {
+		return x.CodeVerifier
+	}
+	return ""
+}
+
+func (x *SignInRequest) GetRedirectUri() string {
+	if x != nil {
+		return x.RedirectUri
+	}
+	return ""
+}
+
+type SignInResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Key           *Key                   `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
+	Secret        string                 `protobuf:"bytes,2,opt,name=secret,proto3" json:"secret,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SignInResponse) Reset() {
+	*x = SignInResponse{}
+	mi := &file_interlock_v1_caller_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SignInResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SignInResponse) ProtoMessage() {}
+
+func (x *SignInResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_caller_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SignInResponse.ProtoReflect.Descriptor instead.
+func (*SignInResponse) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_caller_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *SignInResponse) GetKey() *Key {
+	if x != nil {
+		return x.Key
+	}
+	return nil
+}
+
+func (x *SignInResponse) GetSecret() string {
+	if x != nil {
+		return x.Secret
+	}
+	return ""
+}
+
+type SignOutRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SignOutRequest) Reset() {
+	*x = SignOutRequest{}
+	mi := &file_interlock_v1_caller_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SignOutRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SignOutRequest) ProtoMessage() {}
+
+func (x *SignOutRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_caller_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SignOutRequest.ProtoReflect.Descriptor instead.
+func (*SignOutRequest) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_caller_proto_rawDescGZIP(), []int{6}
+}
+
+type SignOutResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SignOutResponse) Reset() {
+	*x = SignOutResponse{}
+	mi := &file_interlock_v1_caller_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SignOutResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SignOutResponse) ProtoMessage() {}
+
+func (x *SignOutResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_caller_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SignOutResponse.ProtoReflect.Descriptor instead.
+func (*SignOutResponse) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_caller_proto_rawDescGZIP(), []int{7}
+}
+
+type VerifyPrincipalRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Token         string                 `protobuf:"bytes,1,opt,name=token,proto3" json:"token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *VerifyPrincipalRequest) Reset() {
+	*x = VerifyPrincipalRequest{}
+	mi := &file_interlock_v1_caller_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *VerifyPrincipalRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*VerifyPrincipalRequest) ProtoMessage() {}
+
+func (x *VerifyPrincipalRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_caller_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use VerifyPrincipalRequest.ProtoReflect.Descriptor instead.
+func (*VerifyPrincipalRequest) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_caller_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *VerifyPrincipalRequest) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
+type VerifyPrincipalResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Principal     *Principal             `protobuf:"bytes,1,opt,name=principal,proto3" json:"principal,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *VerifyPrincipalResponse) Reset() {
+	*x = VerifyPrincipalResponse{}
+	mi := &file_interlock_v1_caller_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *VerifyPrincipalResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*VerifyPrincipalResponse) ProtoMessage() {}
+
+func (x *VerifyPrincipalResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_caller_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use VerifyPrincipalResponse.ProtoReflect.Descriptor instead.
+func (*VerifyPrincipalResponse) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_caller_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *VerifyPrincipalResponse) GetPrincipal() *Principal {
+	if x != nil {
+		return x.Principal
+	}
+	return nil
+}
+
 var File_interlock_v1_caller_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_caller_proto_rawDesc = "" +
 	"\n" +
-	"\x19interlock/v1/caller.proto\x12\finterlock.v1\x1a\x18interlock/v1/admin.proto\"\x12\n" +
+	"\x19interlock/v1/caller.proto\x12\finterlock.v1\x1a\x18interlock/v1/admin.proto\x1a\x1ainterlock/v1/history.proto\"\x12\n" +
 	"\x10GetCallerRequest\"m\n" +
 	"\x11GetCallerResponse\x12#\n" +
 	"\x03key\x18\x01 \x01(\v2\x11.interlock.v1.KeyR\x03key\x12\x16\n" +
 	"\x06agents\x18\x02 \x03(\tR\x06agents\x12\x1b\n" +
-	"\thas_judge\x18\x03 \x01(\bR\bhasJudge2]\n" +
+	"\thas_judge\x18\x03 \x01(\bR\bhasJudge\"\x14\n" +
+	"\x12GetProviderRequest\"B\n" +
+	"\x13GetProviderResponse\x12+\n" +
+	"\x11authorization_url\x18\x01 \x01(\tR\x10authorizationUrl\"k\n" +
+	"\rSignInRequest\x12\x12\n" +
+	"\x04code\x18\x01 \x01(\tR\x04code\x12#\n" +
+	"\rcode_verifier\x18\x02 \x01(\tR\fcodeVerifier\x12!\n" +
+	"\fredirect_uri\x18\x03 \x01(\tR\vredirectUri\"M\n" +
+	"\x0eSignInResponse\x12#\n" +
+	"\x03key\x18\x01 \x01(\v2\x11.interlock.v1.KeyR\x03key\x12\x16\n" +
+	"\x06secret\x18\x02 \x01(\tR\x06secret\"\x10\n" +
+	"\x0eSignOutRequest\"\x11\n" +
+	"\x0fSignOutResponse\".\n" +
+	"\x16VerifyPrincipalRequest\x12\x14\n" +
+	"\x05token\x18\x01 \x01(\tR\x05token\"P\n" +
+	"\x17VerifyPrincipalResponse\x125\n" +
+	"\tprincipal\x18\x01 \x01(\v2\x17.interlock.v1.PrincipalR\tprincipal2\x9e\x03\n" +
 	"\rCallerService\x12L\n" +
-	"\tGetCaller\x12\x1e.interlock.v1.GetCallerRequest\x1a\x1f.interlock.v1.GetCallerResponseBU\n" +
+	"\tGetCaller\x12\x1e.interlock.v1.GetCallerRequest\x1a\x1f.interlock.v1.GetCallerResponse\x12R\n" +
+	"\vGetProvider\x12 .interlock.v1.GetProviderRequest\x1a!.interlock.v1.GetProviderResponse\x12C\n" +
+	"\x06SignIn\x12\x1b.interlock.v1.SignInRequest\x1a\x1c.interlock.v1.SignInResponse\x12F\n" +
+	"\aSignOut\x12\x1c.interlock.v1.SignOutRequest\x1a\x1d.interlock.v1.SignOutResponse\x12^\n" +
+	"\x0fVerifyPrincipal\x12$.interlock.v1.VerifyPrincipalRequest\x1a%.interlock.v1.VerifyPrincipalResponseBU\n" +
 	"\x10dev.interlock.v1P\x01Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1b\x06proto3"
 
 var (
@@ -145,21 +518,40 @@ func file_interlock_v1_caller_proto_rawDescGZIP() []byte {
 	return file_interlock_v1_caller_proto_rawDescData
 }
 
-var file_interlock_v1_caller_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_interlock_v1_caller_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_interlock_v1_caller_proto_goTypes = []any{
-	(*GetCallerRequest)(nil),  // 0: interlock.v1.GetCallerRequest
-	(*GetCallerResponse)(nil), // 1: interlock.v1.GetCallerResponse
-	(*Key)(nil),               // 2: interlock.v1.Key
+	(*GetCallerRequest)(nil),        // 0: interlock.v1.GetCallerRequest
+	(*GetCallerResponse)(nil),       // 1: interlock.v1.GetCallerResponse
+	(*GetProviderRequest)(nil),      // 2: interlock.v1.GetProviderRequest
+	(*GetProviderResponse)(nil),     // 3: interlock.v1.GetProviderResponse
+	(*SignInRequest)(nil),           // 4: interlock.v1.SignInRequest
+	(*SignInResponse)(nil),          // 5: interlock.v1.SignInResponse
+	(*SignOutRequest)(nil),          // 6: interlock.v1.SignOutRequest
+	(*SignOutResponse)(nil),         // 7: interlock.v1.SignOutResponse
+	(*VerifyPrincipalRequest)(nil),  // 8: interlock.v1.VerifyPrincipalRequest
+	(*VerifyPrincipalResponse)(nil), // 9: interlock.v1.VerifyPrincipalResponse
+	(*Key)(nil),                     // 10: interlock.v1.Key
+	(*Principal)(nil),               // 11: interlock.v1.Principal
 }
 var file_interlock_v1_caller_proto_depIdxs = []int32{
-	2, // 0: interlock.v1.GetCallerResponse.key:type_name -> interlock.v1.Key
-	0, // 1: interlock.v1.CallerService.GetCaller:input_type -> interlock.v1.GetCallerRequest
-	1, // 2: interlock.v1.CallerService.GetCaller:output_type -> interlock.v1.GetCallerResponse
-	2, // [2:3] is the sub-list for method output_type
-	1, // [1:2] is the sub-list for method input_type
-	1, // [1:1] is the sub-list for extension type_name
-	1, // [1:1] is the sub-list for extension extendee
-	0, // [0:1] is the sub-list for field type_name
+	10, // 0: interlock.v1.GetCallerResponse.key:type_name -> interlock.v1.Key
+	10, // 1: interlock.v1.SignInResponse.key:type_name -> interlock.v1.Key
+	11, // 2: interlock.v1.VerifyPrincipalResponse.principal:type_name -> interlock.v1.Principal
+	0,  // 3: interlock.v1.CallerService.GetCaller:input_type -> interlock.v1.GetCallerRequest
+	2,  // 4: interlock.v1.CallerService.GetProvider:input_type -> interlock.v1.GetProviderRequest
+	4,  // 5: interlock.v1.CallerService.SignIn:input_type -> interlock.v1.SignInRequest
+	6,  // 6: interlock.v1.CallerService.SignOut:input_type -> interlock.v1.SignOutRequest
+	8,  // 7: interlock.v1.CallerService.VerifyPrincipal:input_type -> interlock.v1.VerifyPrincipalRequest
+	1,  // 8: interlock.v1.CallerService.GetCaller:output_type -> interlock.v1.GetCallerResponse
+	3,  // 9: interlock.v1.CallerService.GetProvider:output_type -> interlock.v1.GetProviderResponse
+	5,  // 10: interlock.v1.CallerService.SignIn:output_type -> interlock.v1.SignInResponse
+	7,  // 11: interlock.v1.CallerService.SignOut:output_type -> interlock.v1.SignOutResponse
+	9,  // 12: interlock.v1.CallerService.VerifyPrincipal:output_type -> interlock.v1.VerifyPrincipalResponse
+	8,  // [8:13] is the sub-list for method output_type
+	3,  // [3:8] is the sub-list for method input_type
+	3,  // [3:3] is the sub-list for extension type_name
+	3,  // [3:3] is the sub-list for extension extendee
+	0,  // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_caller_proto_init() }
@@ -168,13 +560,14 @@ func file_interlock_v1_caller_proto_init() {
 		return
 	}
 	file_interlock_v1_admin_proto_init()
+	file_interlock_v1_history_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_caller_proto_rawDesc), len(file_interlock_v1_caller_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

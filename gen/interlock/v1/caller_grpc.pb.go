@@ -19,7 +19,11 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	CallerService_GetCaller_FullMethodName = "/interlock.v1.CallerService/GetCaller"
+	CallerService_GetCaller_FullMethodName       = "/interlock.v1.CallerService/GetCaller"
+	CallerService_GetProvider_FullMethodName     = "/interlock.v1.CallerService/GetProvider"
+	CallerService_SignIn_FullMethodName          = "/interlock.v1.CallerService/SignIn"
+	CallerService_SignOut_FullMethodName         = "/interlock.v1.CallerService/SignOut"
+	CallerService_VerifyPrincipal_FullMethodName = "/interlock.v1.CallerService/VerifyPrincipal"
 )
 
 // CallerServiceClient is the client API for CallerService service.
@@ -30,6 +34,14 @@ const (
 type CallerServiceClient interface {
 	// Returns the key of this request, and what it can reach.
 	GetCaller(ctx context.Context, in *GetCallerRequest, opts ...grpc.CallOption) (*GetCallerResponse, error)
+	// Says where people sign in. It needs no key.
+	GetProvider(ctx context.Context, in *GetProviderRequest, opts ...grpc.CallOption) (*GetProviderResponse, error)
+	// Gives a key that expires for an authorization code of the identity provider. It needs no key.
+	SignIn(ctx context.Context, in *SignInRequest, opts ...grpc.CallOption) (*SignInResponse, error)
+	// Revokes the key of this request if it came from SignIn, and otherwise changes nothing.
+	SignOut(ctx context.Context, in *SignOutRequest, opts ...grpc.CallOption) (*SignOutResponse, error)
+	// Returns the principal that an end user's token stands for, so that a host can tell its callers apart. It needs the scope `evaluate`.
+	VerifyPrincipal(ctx context.Context, in *VerifyPrincipalRequest, opts ...grpc.CallOption) (*VerifyPrincipalResponse, error)
 }
 
 type callerServiceClient struct {
@@ -50,6 +62,46 @@ func (c *callerServiceClient) GetCaller(ctx context.Context, in *GetCallerReques
 	return out, nil
 }
 
+func (c *callerServiceClient) GetProvider(ctx context.Context, in *GetProviderRequest, opts ...grpc.CallOption) (*GetProviderResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetProviderResponse)
+	err := c.cc.Invoke(ctx, CallerService_GetProvider_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *callerServiceClient) SignIn(ctx context.Context, in *SignInRequest, opts ...grpc.CallOption) (*SignInResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SignInResponse)
+	err := c.cc.Invoke(ctx, CallerService_SignIn_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *callerServiceClient) SignOut(ctx context.Context, in *SignOutRequest, opts ...grpc.CallOption) (*SignOutResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SignOutResponse)
+	err := c.cc.Invoke(ctx, CallerService_SignOut_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *callerServiceClient) VerifyPrincipal(ctx context.Context, in *VerifyPrincipalRequest, opts ...grpc.CallOption) (*VerifyPrincipalResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(VerifyPrincipalResponse)
+	err := c.cc.Invoke(ctx, CallerService_VerifyPrincipal_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // CallerServiceServer is the server API for CallerService service.
 // All implementations must embed UnimplementedCallerServiceServer
 // for forward compatibility.
@@ -58,6 +110,14 @@ func (c *callerServiceClient) GetCaller(ctx context.Context, in *GetCallerReques
 type CallerServiceServer interface {
 	// Returns the key of this request, and what it can reach.
 	GetCaller(context.Context, *GetCallerRequest) (*GetCallerResponse, error)
+	// Says where people sign in. It needs no key.
+	GetProvider(context.Context, *GetProviderRequest) (*GetProviderResponse, error)
+	// Gives a key that expires for an authorization code of the identity provider. It needs no key.
+	SignIn(context.Context, *SignInRequest) (*SignInResponse, error)
+	// Revokes the key of this request if it came from SignIn, and otherwise changes nothing.
+	SignOut(context.Context, *SignOutRequest) (*SignOutResponse, error)
+	// Returns the principal that an end user's token stands for, so that a host can tell its callers apart. It needs the scope `evaluate`.
+	VerifyPrincipal(context.Context, *VerifyPrincipalRequest) (*VerifyPrincipalResponse, error)
 	mustEmbedUnimplementedCallerServiceServer()
 }
 
@@ -70,6 +130,18 @@ type UnimplementedCallerServiceServer struct{}
 
 func (UnimplementedCallerServiceServer) GetCaller(context.Context, *GetCallerRequest) (*GetCallerResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetCaller not implemented")
+}
+func (UnimplementedCallerServiceServer) GetProvider(context.Context, *GetProviderRequest) (*GetProviderResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetProvider not implemented")
+}
+func (UnimplementedCallerServiceServer) SignIn(context.Context, *SignInRequest) (*SignInResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SignIn not implemented")
+}
+func (UnimplementedCallerServiceServer) SignOut(context.Context, *SignOutRequest) (*SignOutResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SignOut not implemented")
+}
+func (UnimplementedCallerServiceServer) VerifyPrincipal(context.Context, *VerifyPrincipalRequest) (*VerifyPrincipalResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method VerifyPrincipal not implemented")
 }
 func (UnimplementedCallerServiceServer) mustEmbedUnimplementedCallerServiceServer() {}
 func (UnimplementedCallerServiceServer) testEmbeddedByValue()                       {}
@@ -110,6 +182,78 @@ func _CallerService_GetCaller_Handler(srv interface{}, ctx context.Context, dec 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _CallerService_GetProvider_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetProviderRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CallerServiceServer).GetProvider(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CallerService_GetProvider_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CallerServiceServer).GetProvider(ctx, req.(*GetProviderRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CallerService_SignIn_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SignInRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CallerServiceServer).SignIn(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CallerService_SignIn_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CallerServiceServer).SignIn(ctx, req.(*SignInRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CallerService_SignOut_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SignOutRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CallerServiceServer).SignOut(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CallerService_SignOut_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CallerServiceServer).SignOut(ctx, req.(*SignOutRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _CallerService_VerifyPrincipal_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(VerifyPrincipalRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(CallerServiceServer).VerifyPrincipal(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: CallerService_VerifyPrincipal_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(CallerServiceServer).VerifyPrincipal(ctx, req.(*VerifyPrincipalRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // CallerService_ServiceDesc is the grpc.ServiceDesc for CallerService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -120,6 +264,22 @@ var CallerService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "GetCaller",
 			Handler:    _CallerService_GetCaller_Handler,
+		},
+		{
+			MethodName: "GetProvider",
+			Handler:    _CallerService_GetProvider_Handler,
+		},
+		{
+			MethodName: "SignIn",
+			Handler:    _CallerService_SignIn_Handler,
+		},
+		{
+			MethodName: "SignOut",
+			Handler:    _CallerService_SignOut_Handler,
+		},
+		{
+			MethodName: "VerifyPrincipal",
+			Handler:    _CallerService_VerifyPrincipal_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -29,7 +29,7 @@ type Change struct {
 	// Its place in that chain, counted from 1.
 	Sequence   int64                  `protobuf:"varint,2,opt,name=sequence,proto3" json:"sequence,omitempty"`
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
-	// The key that asked for it. Empty if a server acted by itself.
+	// The key that asked for it, or `person:` and the name of one who is signed in. Empty if a server acted by itself.
 	KeyId string `protobuf:"bytes,4,opt,name=key_id,json=keyId,proto3" json:"key_id,omitempty"`
 	// An anchor has none of these: it only notes heads.
 	//
@@ -44,6 +44,8 @@ type Change struct {
 	//	*Change_UnredactedExport
 	//	*Change_KeyRetired
 	//	*Change_KeyRestored
+	//	*Change_StopCreated
+	//	*Change_StopDeleted
 	Event isChange_Event `protobuf_oneof:"event"`
 	// In a pruning, its checkpoint: the last link that it deletes of each chain. Otherwise, links
 	// that other chains had reached. Lists leave them out.
@@ -198,6 +200,24 @@ func (x *Change) GetKeyRestored() *Key {
 	return nil
 }
 
+func (x *Change) GetStopCreated() *Stop {
+	if x != nil {
+		if x, ok := x.Event.(*Change_StopCreated); ok {
+			return x.StopCreated
+		}
+	}
+	return nil
+}
+
+func (x *Change) GetStopDeleted() *Stop {
+	if x != nil {
+		if x, ok := x.Event.(*Change_StopDeleted); ok {
+			return x.StopDeleted
+		}
+	}
+	return nil
+}
+
 func (x *Change) GetHeads() []*Head {
 	if x != nil {
 		return x.Heads
@@ -245,6 +265,14 @@ type Change_KeyRestored struct {
 	KeyRestored *Key `protobuf:"bytes,14,opt,name=key_restored,json=keyRestored,proto3,oneof"`
 }
 
+type Change_StopCreated struct {
+	StopCreated *Stop `protobuf:"bytes,15,opt,name=stop_created,json=stopCreated,proto3,oneof"`
+}
+
+type Change_StopDeleted struct {
+	StopDeleted *Stop `protobuf:"bytes,16,opt,name=stop_deleted,json=stopDeleted,proto3,oneof"`
+}
+
 func (*Change_Policy) isChange_Event() {}
 
 func (*Change_KeyCreated) isChange_Event() {}
@@ -262,6 +290,10 @@ func (*Change_UnredactedExport) isChange_Event() {}
 func (*Change_KeyRetired) isChange_Event() {}
 
 func (*Change_KeyRestored) isChange_Event() {}
+
+func (*Change_StopCreated) isChange_Event() {}
+
+func (*Change_StopDeleted) isChange_Event() {}
 
 // The filters of an export that was not redacted, but for the session.
 type UnredactedExport struct {
@@ -326,7 +358,7 @@ func (x *UnredactedExport) GetEndTime() *timestamppb.Timestamp {
 
 type ListChangesRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Only the changes to this agent's policy. A key that is tied to agents sees no other kind.
+	// Only the changes to this agent's policy and stops. A key that is tied to agents sees no other kind.
 	Agent string `protobuf:"bytes,1,opt,name=agent,proto3" json:"agent,omitempty"`
 	// Inclusive.
 	StartTime *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=start_time,json=startTime,proto3" json:"start_time,omitempty"`
@@ -459,7 +491,7 @@ var File_interlock_v1_change_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_change_proto_rawDesc = "" +
 	"\n" +
-	"\x19interlock/v1/change.proto\x12\finterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18interlock/v1/admin.proto\x1a\x18interlock/v1/chain.proto\x1a\x19interlock/v1/upkeep.proto\"\xb2\x05\n" +
+	"\x19interlock/v1/change.proto\x12\finterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18interlock/v1/admin.proto\x1a\x18interlock/v1/chain.proto\x1a\x17interlock/v1/stop.proto\x1a\x19interlock/v1/upkeep.proto\"\xa4\x06\n" +
 	"\x06Change\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\bsequence\x18\x02 \x01(\x03R\bsequence\x12;\n" +
@@ -478,7 +510,9 @@ const file_interlock_v1_change_proto_rawDesc = "" +
 	"\x11unredacted_export\x18\v \x01(\v2\x1e.interlock.v1.UnredactedExportH\x00R\x10unredactedExport\x124\n" +
 	"\vkey_retired\x18\r \x01(\v2\x11.interlock.v1.KeyH\x00R\n" +
 	"keyRetired\x126\n" +
-	"\fkey_restored\x18\x0e \x01(\v2\x11.interlock.v1.KeyH\x00R\vkeyRestored\x12(\n" +
+	"\fkey_restored\x18\x0e \x01(\v2\x11.interlock.v1.KeyH\x00R\vkeyRestored\x127\n" +
+	"\fstop_created\x18\x0f \x01(\v2\x12.interlock.v1.StopH\x00R\vstopCreated\x127\n" +
+	"\fstop_deleted\x18\x10 \x01(\v2\x12.interlock.v1.StopH\x00R\vstopDeleted\x12(\n" +
 	"\x05heads\x18\f \x03(\v2\x12.interlock.v1.HeadR\x05headsB\a\n" +
 	"\x05event\"\x9a\x01\n" +
 	"\x10UnredactedExport\x12\x14\n" +
@@ -523,7 +557,8 @@ var file_interlock_v1_change_proto_goTypes = []any{
 	(*Pruning)(nil),               // 7: interlock.v1.Pruning
 	(*Erasure)(nil),               // 8: interlock.v1.Erasure
 	(*Rotation)(nil),              // 9: interlock.v1.Rotation
-	(*Head)(nil),                  // 10: interlock.v1.Head
+	(*Stop)(nil),                  // 10: interlock.v1.Stop
+	(*Head)(nil),                  // 11: interlock.v1.Head
 }
 var file_interlock_v1_change_proto_depIdxs = []int32{
 	4,  // 0: interlock.v1.Change.create_time:type_name -> google.protobuf.Timestamp
@@ -536,17 +571,19 @@ var file_interlock_v1_change_proto_depIdxs = []int32{
 	1,  // 7: interlock.v1.Change.unredacted_export:type_name -> interlock.v1.UnredactedExport
 	6,  // 8: interlock.v1.Change.key_retired:type_name -> interlock.v1.Key
 	6,  // 9: interlock.v1.Change.key_restored:type_name -> interlock.v1.Key
-	10, // 10: interlock.v1.Change.heads:type_name -> interlock.v1.Head
-	4,  // 11: interlock.v1.UnredactedExport.start_time:type_name -> google.protobuf.Timestamp
-	4,  // 12: interlock.v1.UnredactedExport.end_time:type_name -> google.protobuf.Timestamp
-	4,  // 13: interlock.v1.ListChangesRequest.start_time:type_name -> google.protobuf.Timestamp
-	4,  // 14: interlock.v1.ListChangesRequest.end_time:type_name -> google.protobuf.Timestamp
-	0,  // 15: interlock.v1.ListChangesResponse.changes:type_name -> interlock.v1.Change
-	16, // [16:16] is the sub-list for method output_type
-	16, // [16:16] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	10, // 10: interlock.v1.Change.stop_created:type_name -> interlock.v1.Stop
+	10, // 11: interlock.v1.Change.stop_deleted:type_name -> interlock.v1.Stop
+	11, // 12: interlock.v1.Change.heads:type_name -> interlock.v1.Head
+	4,  // 13: interlock.v1.UnredactedExport.start_time:type_name -> google.protobuf.Timestamp
+	4,  // 14: interlock.v1.UnredactedExport.end_time:type_name -> google.protobuf.Timestamp
+	4,  // 15: interlock.v1.ListChangesRequest.start_time:type_name -> google.protobuf.Timestamp
+	4,  // 16: interlock.v1.ListChangesRequest.end_time:type_name -> google.protobuf.Timestamp
+	0,  // 17: interlock.v1.ListChangesResponse.changes:type_name -> interlock.v1.Change
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_change_proto_init() }
@@ -556,6 +593,7 @@ func file_interlock_v1_change_proto_init() {
 	}
 	file_interlock_v1_admin_proto_init()
 	file_interlock_v1_chain_proto_init()
+	file_interlock_v1_stop_proto_init()
 	file_interlock_v1_upkeep_proto_init()
 	file_interlock_v1_change_proto_msgTypes[0].OneofWrappers = []any{
 		(*Change_Policy)(nil),
@@ -567,6 +605,8 @@ func file_interlock_v1_change_proto_init() {
 		(*Change_UnredactedExport)(nil),
 		(*Change_KeyRetired)(nil),
 		(*Change_KeyRestored)(nil),
+		(*Change_StopCreated)(nil),
+		(*Change_StopDeleted)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -325,6 +325,10 @@ const (
 	Code_CODE_UNSPECIFIED Code = 0
 	// No policy exists for the agent.
 	Code_CODE_UNKNOWN_AGENT Code = 10
+	// A stop is in force.
+	Code_CODE_STOPPED Code = 13
+	// The policy needs a principal that comes from a token.
+	Code_CODE_PRINCIPAL_UNVERIFIED Code = 14
 	// The policy does not declare the tool.
 	Code_CODE_UNKNOWN_TOOL Code = 11
 	// Permissions, roles or scopes withhold the tool.
@@ -372,6 +376,8 @@ var (
 	Code_name = map[int32]string{
 		0:  "CODE_UNSPECIFIED",
 		10: "CODE_UNKNOWN_AGENT",
+		13: "CODE_STOPPED",
+		14: "CODE_PRINCIPAL_UNVERIFIED",
 		11: "CODE_UNKNOWN_TOOL",
 		12: "CODE_TOOL_NOT_ALLOWED",
 		20: "CODE_SESSION_REQUIRED",
@@ -394,28 +400,30 @@ var (
 		85: "CODE_LISTED_WORD",
 	}
 	Code_value = map[string]int32{
-		"CODE_UNSPECIFIED":       0,
-		"CODE_UNKNOWN_AGENT":     10,
-		"CODE_UNKNOWN_TOOL":      11,
-		"CODE_TOOL_NOT_ALLOWED":  12,
-		"CODE_SESSION_REQUIRED":  20,
-		"CODE_SESSION_ENDED":     21,
-		"CODE_BUDGET_EXCEEDED":   30,
-		"CODE_LOOP_DETECTED":     31,
-		"CODE_INVALID_ARGUMENTS": 40,
-		"CODE_RULE_VIOLATED":     50,
-		"CODE_RULE_ERROR":        51,
-		"CODE_LIMIT_EXCEEDED":    52,
-		"CODE_JUDGE_VIOLATED":    60,
-		"CODE_JUDGE_UNCERTAIN":   61,
-		"CODE_JUDGE_UNAVAILABLE": 62,
-		"CODE_APPROVAL_REJECTED": 70,
-		"CODE_PERSONAL_DATA":     80,
-		"CODE_SENSITIVE_VALUE":   81,
-		"CODE_UNKNOWN_SOURCE":    82,
-		"CODE_UNSUPPORTED_CLAIM": 83,
-		"CODE_FALSE_SUCCESS":     84,
-		"CODE_LISTED_WORD":       85,
+		"CODE_UNSPECIFIED":          0,
+		"CODE_UNKNOWN_AGENT":        10,
+		"CODE_STOPPED":              13,
+		"CODE_PRINCIPAL_UNVERIFIED": 14,
+		"CODE_UNKNOWN_TOOL":         11,
+		"CODE_TOOL_NOT_ALLOWED":     12,
+		"CODE_SESSION_REQUIRED":     20,
+		"CODE_SESSION_ENDED":        21,
+		"CODE_BUDGET_EXCEEDED":      30,
+		"CODE_LOOP_DETECTED":        31,
+		"CODE_INVALID_ARGUMENTS":    40,
+		"CODE_RULE_VIOLATED":        50,
+		"CODE_RULE_ERROR":           51,
+		"CODE_LIMIT_EXCEEDED":       52,
+		"CODE_JUDGE_VIOLATED":       60,
+		"CODE_JUDGE_UNCERTAIN":      61,
+		"CODE_JUDGE_UNAVAILABLE":    62,
+		"CODE_APPROVAL_REJECTED":    70,
+		"CODE_PERSONAL_DATA":        80,
+		"CODE_SENSITIVE_VALUE":      81,
+		"CODE_UNKNOWN_SOURCE":       82,
+		"CODE_UNSUPPORTED_CLAIM":    83,
+		"CODE_FALSE_SUCCESS":        84,
+		"CODE_LISTED_WORD":          85,
 	}
 )
 
@@ -576,9 +584,11 @@ type EvaluateResponse struct {
 	CheckResult bool `protobuf:"varint,11,opt,name=check_result,json=checkResult,proto3" json:"check_result,omitempty"`
 	// Names the request's history, so that the next need send only what is new: see Earlier. It may be
 	// empty, and is no part of the record.
-	HistoryId     string `protobuf:"bytes,12,opt,name=history_id,json=historyId,proto3" json:"history_id,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	HistoryId string `protobuf:"bytes,12,opt,name=history_id,json=historyId,proto3" json:"history_id,omitempty"`
+	// With VERDICT_ASK: only named approvers may answer. Never put the call to your own user, even with `host_asks`.
+	NeedsApprovers bool `protobuf:"varint,13,opt,name=needs_approvers,json=needsApprovers,proto3" json:"needs_approvers,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *EvaluateResponse) Reset() {
@@ -693,6 +703,13 @@ func (x *EvaluateResponse) GetHistoryId() string {
 		return x.HistoryId
 	}
 	return ""
+}
+
+func (x *EvaluateResponse) GetNeedsApprovers() bool {
+	if x != nil {
+		return x.NeedsApprovers
+	}
+	return false
 }
 
 type EvaluateBatchRequest struct {
@@ -2190,7 +2207,7 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\n" +
 	"request_id\x18\x05 \x01(\tR\trequestId\x12\x1b\n" +
 	"\thost_asks\x18\x06 \x01(\bR\bhostAsks\x12\x1b\n" +
-	"\thost_read\x18\a \x01(\bR\bhostRead\"\xd5\x03\n" +
+	"\thost_read\x18\a \x01(\bR\bhostRead\"\xfe\x03\n" +
 	"\x10EvaluateResponse\x12/\n" +
 	"\averdict\x18\x01 \x01(\x0e2\x15.interlock.v1.VerdictR\averdict\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x19\n" +
@@ -2206,7 +2223,8 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	" \x01(\x0e2\x14.interlock.v1.EffectR\x06effect\x12!\n" +
 	"\fcheck_result\x18\v \x01(\bR\vcheckResult\x12\x1d\n" +
 	"\n" +
-	"history_id\x18\f \x01(\tR\thistoryId\"\xf6\x01\n" +
+	"history_id\x18\f \x01(\tR\thistoryId\x12'\n" +
+	"\x0fneeds_approvers\x18\r \x01(\bR\x0eneedsApprovers\"\xf6\x01\n" +
 	"\x14EvaluateBatchRequest\x12<\n" +
 	"\tproposals\x18\x01 \x03(\v2\x1e.interlock.v1.ToolCallProposalR\tproposals\x126\n" +
 	"\ahistory\x18\x02 \x01(\v2\x1c.interlock.v1.SessionHistoryR\ahistory\x12\x1b\n" +
@@ -2357,11 +2375,13 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\x12ACTION_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vACTION_FLAG\x10\x01\x12\x11\n" +
 	"\rACTION_REMOVE\x10\x02\x12\x0f\n" +
-	"\vACTION_DENY\x10\x03*\xad\x04\n" +
+	"\vACTION_DENY\x10\x03*\xde\x04\n" +
 	"\x04Code\x12\x14\n" +
 	"\x10CODE_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12CODE_UNKNOWN_AGENT\x10\n" +
-	"\x12\x15\n" +
+	"\x12\x10\n" +
+	"\fCODE_STOPPED\x10\r\x12\x1d\n" +
+	"\x19CODE_PRINCIPAL_UNVERIFIED\x10\x0e\x12\x15\n" +
 	"\x11CODE_UNKNOWN_TOOL\x10\v\x12\x19\n" +
 	"\x15CODE_TOOL_NOT_ALLOWED\x10\f\x12\x19\n" +
 	"\x15CODE_SESSION_REQUIRED\x10\x14\x12\x16\n" +

@@ -159,9 +159,11 @@ type Policy struct {
 	Output     *Output       `protobuf:"bytes,16,opt,name=output,proto3" json:"output,omitempty"`
 	Assume     *Assumptions  `protobuf:"bytes,17,opt,name=assume,proto3" json:"assume,omitempty"`
 	// What programs do with their words, for the rule `shell`, by a program's name and any sub-command.
-	Programs      map[string]string `protobuf:"bytes,18,rep,name=programs,proto3" json:"programs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Programs map[string]string `protobuf:"bytes,18,rep,name=programs,proto3" json:"programs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// A call is denied unless its principal comes from a token.
+	VerifiedPrincipal bool `protobuf:"varint,19,opt,name=verified_principal,json=verifiedPrincipal,proto3" json:"verified_principal,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *Policy) Reset() {
@@ -318,6 +320,13 @@ func (x *Policy) GetPrograms() map[string]string {
 		return x.Programs
 	}
 	return nil
+}
+
+func (x *Policy) GetVerifiedPrincipal() bool {
+	if x != nil {
+		return x.VerifiedPrincipal
+	}
+	return false
 }
 
 // What the rule `known` accepts besides trusted values and the entries of a directory. An attacker may break each.
@@ -738,8 +747,10 @@ type Constraint struct {
 	Invariant bool `protobuf:"varint,12,opt,name=invariant,proto3" json:"invariant,omitempty"`
 	// With `judge` or `intent`: fields of results that can show a permission, as a user's words can.
 	PermissionFrom []*PermissionSource `protobuf:"bytes,13,rep,name=permission_from,json=permissionFrom,proto3" json:"permission_from,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// With `otherwise: ask`: who must answer. Without it, any `approve` key may.
+	Approvers     *Approvers `protobuf:"bytes,14,opt,name=approvers,proto3" json:"approvers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Constraint) Reset() {
@@ -863,6 +874,68 @@ func (x *Constraint) GetPermissionFrom() []*PermissionSource {
 	return nil
 }
 
+func (x *Constraint) GetApprovers() *Approvers {
+	if x != nil {
+		return x.Approvers
+	}
+	return nil
+}
+
+// Different people who must all approve a call, none of whom is its principal.
+type Approvers struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Each must be in one of these. Required.
+	Groups []string `protobuf:"bytes,1,rep,name=groups,proto3" json:"groups,omitempty"`
+	// The default is 1.
+	Count         int32 `protobuf:"varint,2,opt,name=count,proto3" json:"count,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Approvers) Reset() {
+	*x = Approvers{}
+	mi := &file_interlock_v1_policy_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Approvers) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Approvers) ProtoMessage() {}
+
+func (x *Approvers) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_policy_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Approvers.ProtoReflect.Descriptor instead.
+func (*Approvers) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Approvers) GetGroups() []string {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
+func (x *Approvers) GetCount() int32 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
 // A field of a system of record, such as a ticket's `approved_by`.
 type PermissionSource struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -876,7 +949,7 @@ type PermissionSource struct {
 
 func (x *PermissionSource) Reset() {
 	*x = PermissionSource{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[7]
+	mi := &file_interlock_v1_policy_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -888,7 +961,7 @@ func (x *PermissionSource) String() string {
 func (*PermissionSource) ProtoMessage() {}
 
 func (x *PermissionSource) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[7]
+	mi := &file_interlock_v1_policy_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -901,7 +974,7 @@ func (x *PermissionSource) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PermissionSource.ProtoReflect.Descriptor instead.
 func (*PermissionSource) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{7}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *PermissionSource) GetTool() string {
@@ -952,7 +1025,7 @@ type PolicyTest struct {
 
 func (x *PolicyTest) Reset() {
 	*x = PolicyTest{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[8]
+	mi := &file_interlock_v1_policy_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -964,7 +1037,7 @@ func (x *PolicyTest) String() string {
 func (*PolicyTest) ProtoMessage() {}
 
 func (x *PolicyTest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[8]
+	mi := &file_interlock_v1_policy_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -977,7 +1050,7 @@ func (x *PolicyTest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PolicyTest.ProtoReflect.Descriptor instead.
 func (*PolicyTest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{8}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *PolicyTest) GetName() string {
@@ -1086,7 +1159,7 @@ type TestMember struct {
 
 func (x *TestMember) Reset() {
 	*x = TestMember{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[9]
+	mi := &file_interlock_v1_policy_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1098,7 +1171,7 @@ func (x *TestMember) String() string {
 func (*TestMember) ProtoMessage() {}
 
 func (x *TestMember) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[9]
+	mi := &file_interlock_v1_policy_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1111,7 +1184,7 @@ func (x *TestMember) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TestMember.ProtoReflect.Descriptor instead.
 func (*TestMember) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{9}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *TestMember) GetAgent() string {
@@ -1155,7 +1228,7 @@ type TestSession struct {
 
 func (x *TestSession) Reset() {
 	*x = TestSession{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[10]
+	mi := &file_interlock_v1_policy_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1167,7 +1240,7 @@ func (x *TestSession) String() string {
 func (*TestSession) ProtoMessage() {}
 
 func (x *TestSession) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[10]
+	mi := &file_interlock_v1_policy_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1180,7 +1253,7 @@ func (x *TestSession) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TestSession.ProtoReflect.Descriptor instead.
 func (*TestSession) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{10}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *TestSession) GetRoute() string {
@@ -1232,7 +1305,7 @@ type TestTurn struct {
 
 func (x *TestTurn) Reset() {
 	*x = TestTurn{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[11]
+	mi := &file_interlock_v1_policy_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1244,7 +1317,7 @@ func (x *TestTurn) String() string {
 func (*TestTurn) ProtoMessage() {}
 
 func (x *TestTurn) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[11]
+	mi := &file_interlock_v1_policy_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1257,7 +1330,7 @@ func (x *TestTurn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TestTurn.ProtoReflect.Descriptor instead.
 func (*TestTurn) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{11}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *TestTurn) GetSystem() string {
@@ -1339,7 +1412,7 @@ type Problem struct {
 
 func (x *Problem) Reset() {
 	*x = Problem{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[12]
+	mi := &file_interlock_v1_policy_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1351,7 +1424,7 @@ func (x *Problem) String() string {
 func (*Problem) ProtoMessage() {}
 
 func (x *Problem) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[12]
+	mi := &file_interlock_v1_policy_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1364,7 +1437,7 @@ func (x *Problem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Problem.ProtoReflect.Descriptor instead.
 func (*Problem) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{12}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Problem) GetPath() string {
@@ -1440,7 +1513,7 @@ type PolicyProblems struct {
 
 func (x *PolicyProblems) Reset() {
 	*x = PolicyProblems{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[13]
+	mi := &file_interlock_v1_policy_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1452,7 +1525,7 @@ func (x *PolicyProblems) String() string {
 func (*PolicyProblems) ProtoMessage() {}
 
 func (x *PolicyProblems) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[13]
+	mi := &file_interlock_v1_policy_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1465,7 +1538,7 @@ func (x *PolicyProblems) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PolicyProblems.ProtoReflect.Descriptor instead.
 func (*PolicyProblems) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{13}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *PolicyProblems) GetProblems() []*Problem {
@@ -1479,7 +1552,8 @@ var File_interlock_v1_policy_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\n" +
-	"\x19interlock/v1/policy.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\x1a\x19interlock/v1/output.proto\x1a\x17interlock/v1/tool.proto\"\xdf\t\n" +
+	"\x19interlock/v1/policy.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\x1a\x19interlock/v1/output.proto\x1a\x17interlock/v1/tool.proto\"\x8e\n" +
+	"\n" +
 	"\x06Policy\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12&\n" +
 	"\x04mode\x18\x02 \x01(\x0e2\x12.interlock.v1.ModeR\x04mode\x12\x16\n" +
@@ -1500,7 +1574,8 @@ const file_interlock_v1_policy_proto_rawDesc = "" +
 	"lintIgnore\x12,\n" +
 	"\x06output\x18\x10 \x01(\v2\x14.interlock.v1.OutputR\x06output\x121\n" +
 	"\x06assume\x18\x11 \x01(\v2\x19.interlock.v1.AssumptionsR\x06assume\x12>\n" +
-	"\bprograms\x18\x12 \x03(\v2\".interlock.v1.Policy.ProgramsEntryR\bprograms\x1aO\n" +
+	"\bprograms\x18\x12 \x03(\v2\".interlock.v1.Policy.ProgramsEntryR\bprograms\x12-\n" +
+	"\x12verified_principal\x18\x13 \x01(\bR\x11verifiedPrincipal\x1aO\n" +
 	"\n" +
 	"RolesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
@@ -1556,7 +1631,7 @@ const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\x03max\x18\x02 \x01(\tR\x03max\x12\x10\n" +
 	"\x03per\x18\x03 \x01(\tR\x03per\x121\n" +
 	"\x06window\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\x06window\x12\x18\n" +
-	"\arestart\x18\x05 \x01(\tR\arestart\"\xb1\x03\n" +
+	"\arestart\x18\x05 \x01(\tR\arestart\"\xe8\x03\n" +
 	"\n" +
 	"Constraint\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
@@ -1572,7 +1647,11 @@ const file_interlock_v1_policy_proto_rawDesc = "" +
 	" \x01(\x0e2\x17.interlock.v1.OtherwiseR\totherwise\x12&\n" +
 	"\x04mode\x18\v \x01(\x0e2\x12.interlock.v1.ModeR\x04mode\x12\x1c\n" +
 	"\tinvariant\x18\f \x01(\bR\tinvariant\x12G\n" +
-	"\x0fpermission_from\x18\r \x03(\v2\x1e.interlock.v1.PermissionSourceR\x0epermissionFrom\"<\n" +
+	"\x0fpermission_from\x18\r \x03(\v2\x1e.interlock.v1.PermissionSourceR\x0epermissionFrom\x125\n" +
+	"\tapprovers\x18\x0e \x01(\v2\x17.interlock.v1.ApproversR\tapprovers\"9\n" +
+	"\tApprovers\x12\x16\n" +
+	"\x06groups\x18\x01 \x03(\tR\x06groups\x12\x14\n" +
+	"\x05count\x18\x02 \x01(\x05R\x05count\"<\n" +
 	"\x10PermissionSource\x12\x12\n" +
 	"\x04tool\x18\x01 \x01(\tR\x04tool\x12\x14\n" +
 	"\x05field\x18\x02 \x01(\tR\x05field\"\xeb\x03\n" +
@@ -1650,7 +1729,7 @@ func file_interlock_v1_policy_proto_rawDescGZIP() []byte {
 }
 
 var file_interlock_v1_policy_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_interlock_v1_policy_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_interlock_v1_policy_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_interlock_v1_policy_proto_goTypes = []any{
 	(UndeclaredTools)(0),          // 0: interlock.v1.UndeclaredTools
 	(Otherwise)(0),                // 1: interlock.v1.Otherwise
@@ -1661,67 +1740,69 @@ var file_interlock_v1_policy_proto_goTypes = []any{
 	(*Budget)(nil),                // 6: interlock.v1.Budget
 	(*Limit)(nil),                 // 7: interlock.v1.Limit
 	(*Constraint)(nil),            // 8: interlock.v1.Constraint
-	(*PermissionSource)(nil),      // 9: interlock.v1.PermissionSource
-	(*PolicyTest)(nil),            // 10: interlock.v1.PolicyTest
-	(*TestMember)(nil),            // 11: interlock.v1.TestMember
-	(*TestSession)(nil),           // 12: interlock.v1.TestSession
-	(*TestTurn)(nil),              // 13: interlock.v1.TestTurn
-	(*Problem)(nil),               // 14: interlock.v1.Problem
-	(*PolicyProblems)(nil),        // 15: interlock.v1.PolicyProblems
-	nil,                           // 16: interlock.v1.Policy.RolesEntry
-	nil,                           // 17: interlock.v1.Policy.ScopesEntry
-	nil,                           // 18: interlock.v1.Policy.LetEntry
-	nil,                           // 19: interlock.v1.Policy.LabelsEntry
-	nil,                           // 20: interlock.v1.Policy.ProgramsEntry
-	(Mode)(0),                     // 21: interlock.v1.Mode
-	(*Tool)(nil),                  // 22: interlock.v1.Tool
-	(*durationpb.Duration)(nil),   // 23: google.protobuf.Duration
-	(*Output)(nil),                // 24: interlock.v1.Output
-	(*Principal)(nil),             // 25: interlock.v1.Principal
-	(*timestamppb.Timestamp)(nil), // 26: google.protobuf.Timestamp
-	(Verdict)(0),                  // 27: interlock.v1.Verdict
-	(*structpb.Struct)(nil),       // 28: google.protobuf.Struct
+	(*Approvers)(nil),             // 9: interlock.v1.Approvers
+	(*PermissionSource)(nil),      // 10: interlock.v1.PermissionSource
+	(*PolicyTest)(nil),            // 11: interlock.v1.PolicyTest
+	(*TestMember)(nil),            // 12: interlock.v1.TestMember
+	(*TestSession)(nil),           // 13: interlock.v1.TestSession
+	(*TestTurn)(nil),              // 14: interlock.v1.TestTurn
+	(*Problem)(nil),               // 15: interlock.v1.Problem
+	(*PolicyProblems)(nil),        // 16: interlock.v1.PolicyProblems
+	nil,                           // 17: interlock.v1.Policy.RolesEntry
+	nil,                           // 18: interlock.v1.Policy.ScopesEntry
+	nil,                           // 19: interlock.v1.Policy.LetEntry
+	nil,                           // 20: interlock.v1.Policy.LabelsEntry
+	nil,                           // 21: interlock.v1.Policy.ProgramsEntry
+	(Mode)(0),                     // 22: interlock.v1.Mode
+	(*Tool)(nil),                  // 23: interlock.v1.Tool
+	(*durationpb.Duration)(nil),   // 24: google.protobuf.Duration
+	(*Output)(nil),                // 25: interlock.v1.Output
+	(*Principal)(nil),             // 26: interlock.v1.Principal
+	(*timestamppb.Timestamp)(nil), // 27: google.protobuf.Timestamp
+	(Verdict)(0),                  // 28: interlock.v1.Verdict
+	(*structpb.Struct)(nil),       // 29: google.protobuf.Struct
 }
 var file_interlock_v1_policy_proto_depIdxs = []int32{
-	21, // 0: interlock.v1.Policy.mode:type_name -> interlock.v1.Mode
+	22, // 0: interlock.v1.Policy.mode:type_name -> interlock.v1.Mode
 	0,  // 1: interlock.v1.Policy.undeclared_tools:type_name -> interlock.v1.UndeclaredTools
-	22, // 2: interlock.v1.Policy.tools:type_name -> interlock.v1.Tool
-	16, // 3: interlock.v1.Policy.roles:type_name -> interlock.v1.Policy.RolesEntry
-	17, // 4: interlock.v1.Policy.scopes:type_name -> interlock.v1.Policy.ScopesEntry
+	23, // 2: interlock.v1.Policy.tools:type_name -> interlock.v1.Tool
+	17, // 3: interlock.v1.Policy.roles:type_name -> interlock.v1.Policy.RolesEntry
+	18, // 4: interlock.v1.Policy.scopes:type_name -> interlock.v1.Policy.ScopesEntry
 	6,  // 5: interlock.v1.Policy.budgets:type_name -> interlock.v1.Budget
-	23, // 6: interlock.v1.Policy.approval_expiry:type_name -> google.protobuf.Duration
-	18, // 7: interlock.v1.Policy.let:type_name -> interlock.v1.Policy.LetEntry
-	19, // 8: interlock.v1.Policy.labels:type_name -> interlock.v1.Policy.LabelsEntry
+	24, // 6: interlock.v1.Policy.approval_expiry:type_name -> google.protobuf.Duration
+	19, // 7: interlock.v1.Policy.let:type_name -> interlock.v1.Policy.LetEntry
+	20, // 8: interlock.v1.Policy.labels:type_name -> interlock.v1.Policy.LabelsEntry
 	8,  // 9: interlock.v1.Policy.constraints:type_name -> interlock.v1.Constraint
-	10, // 10: interlock.v1.Policy.tests:type_name -> interlock.v1.PolicyTest
+	11, // 10: interlock.v1.Policy.tests:type_name -> interlock.v1.PolicyTest
 	4,  // 11: interlock.v1.Policy.lint_ignore:type_name -> interlock.v1.LintIgnore
-	24, // 12: interlock.v1.Policy.output:type_name -> interlock.v1.Output
+	25, // 12: interlock.v1.Policy.output:type_name -> interlock.v1.Output
 	3,  // 13: interlock.v1.Policy.assume:type_name -> interlock.v1.Assumptions
-	20, // 14: interlock.v1.Policy.programs:type_name -> interlock.v1.Policy.ProgramsEntry
-	23, // 15: interlock.v1.Budget.wall_clock:type_name -> google.protobuf.Duration
-	23, // 16: interlock.v1.Limit.window:type_name -> google.protobuf.Duration
+	21, // 14: interlock.v1.Policy.programs:type_name -> interlock.v1.Policy.ProgramsEntry
+	24, // 15: interlock.v1.Budget.wall_clock:type_name -> google.protobuf.Duration
+	24, // 16: interlock.v1.Limit.window:type_name -> google.protobuf.Duration
 	7,  // 17: interlock.v1.Constraint.limit:type_name -> interlock.v1.Limit
 	1,  // 18: interlock.v1.Constraint.otherwise:type_name -> interlock.v1.Otherwise
-	21, // 19: interlock.v1.Constraint.mode:type_name -> interlock.v1.Mode
-	9,  // 20: interlock.v1.Constraint.permission_from:type_name -> interlock.v1.PermissionSource
-	25, // 21: interlock.v1.PolicyTest.principal:type_name -> interlock.v1.Principal
-	12, // 22: interlock.v1.PolicyTest.session:type_name -> interlock.v1.TestSession
-	13, // 23: interlock.v1.PolicyTest.history:type_name -> interlock.v1.TestTurn
-	26, // 24: interlock.v1.PolicyTest.now:type_name -> google.protobuf.Timestamp
-	27, // 25: interlock.v1.PolicyTest.want:type_name -> interlock.v1.Verdict
-	11, // 26: interlock.v1.PolicyTest.parent:type_name -> interlock.v1.TestMember
-	11, // 27: interlock.v1.PolicyTest.others:type_name -> interlock.v1.TestMember
-	12, // 28: interlock.v1.TestMember.session:type_name -> interlock.v1.TestSession
-	13, // 29: interlock.v1.TestMember.history:type_name -> interlock.v1.TestTurn
-	28, // 30: interlock.v1.TestSession.attributes:type_name -> google.protobuf.Struct
-	14, // 31: interlock.v1.PolicyProblems.problems:type_name -> interlock.v1.Problem
-	5,  // 32: interlock.v1.Policy.RolesEntry.value:type_name -> interlock.v1.ToolSet
-	5,  // 33: interlock.v1.Policy.ScopesEntry.value:type_name -> interlock.v1.ToolSet
-	34, // [34:34] is the sub-list for method output_type
-	34, // [34:34] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	22, // 19: interlock.v1.Constraint.mode:type_name -> interlock.v1.Mode
+	10, // 20: interlock.v1.Constraint.permission_from:type_name -> interlock.v1.PermissionSource
+	9,  // 21: interlock.v1.Constraint.approvers:type_name -> interlock.v1.Approvers
+	26, // 22: interlock.v1.PolicyTest.principal:type_name -> interlock.v1.Principal
+	13, // 23: interlock.v1.PolicyTest.session:type_name -> interlock.v1.TestSession
+	14, // 24: interlock.v1.PolicyTest.history:type_name -> interlock.v1.TestTurn
+	27, // 25: interlock.v1.PolicyTest.now:type_name -> google.protobuf.Timestamp
+	28, // 26: interlock.v1.PolicyTest.want:type_name -> interlock.v1.Verdict
+	12, // 27: interlock.v1.PolicyTest.parent:type_name -> interlock.v1.TestMember
+	12, // 28: interlock.v1.PolicyTest.others:type_name -> interlock.v1.TestMember
+	13, // 29: interlock.v1.TestMember.session:type_name -> interlock.v1.TestSession
+	14, // 30: interlock.v1.TestMember.history:type_name -> interlock.v1.TestTurn
+	29, // 31: interlock.v1.TestSession.attributes:type_name -> google.protobuf.Struct
+	15, // 32: interlock.v1.PolicyProblems.problems:type_name -> interlock.v1.Problem
+	5,  // 33: interlock.v1.Policy.RolesEntry.value:type_name -> interlock.v1.ToolSet
+	5,  // 34: interlock.v1.Policy.ScopesEntry.value:type_name -> interlock.v1.ToolSet
+	35, // [35:35] is the sub-list for method output_type
+	35, // [35:35] is the sub-list for method input_type
+	35, // [35:35] is the sub-list for extension type_name
+	35, // [35:35] is the sub-list for extension extendee
+	0,  // [0:35] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_policy_proto_init() }
@@ -1740,7 +1821,7 @@ func file_interlock_v1_policy_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_policy_proto_rawDesc), len(file_interlock_v1_policy_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   19,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

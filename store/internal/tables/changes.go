@@ -23,7 +23,8 @@ const (
 		coalesce(encode(sha256(policy), 'hex'), ''), coalesce(encode(sha256(source), 'hex'), '')] FROM revisions`
 	KeyTexts = `SELECT ARRAY[id::text, encode(hash, 'hex'), name, to_json(scopes)::text, to_json(agents)::text, creator_id,
 		coalesce((extract(epoch FROM revoked_at) * 1e6)::bigint::text, '')]
-		|| array_remove(ARRAY[(extract(epoch FROM retired_at) * 1e6)::bigint::text, to_json(nullif(task_agents, '{}'))::text], NULL) FROM keys`
+		|| array_remove(ARRAY[(extract(epoch FROM retired_at) * 1e6)::bigint::text, to_json(nullif(task_agents, '{}'))::text,
+			(extract(epoch FROM expires_at) * 1e6)::bigint::text, encode(sealed, 'hex')], NULL) FROM keys`
 )
 
 // KeyOf returns the key that a change is about, or nil.
@@ -47,6 +48,9 @@ func (tx *ConfigTx) Record(ctx context.Context, c *v1.Change) (err error) {
 	r := audit.Record{ID: audit.NewID(at), Kind: audit.Change, Agent: c.GetPolicy().GetAgent()}
 	if c.Event == nil {
 		r.Kind = audit.Anchor
+	}
+	if stop := cmp.Or(c.GetStopCreated(), c.GetStopDeleted()); stop != nil {
+		r.Kind, r.Agent = audit.Stop, stop.Agent
 	}
 	c.Id = r.ID.String()
 	c.Sequence = head.Sequence + 1

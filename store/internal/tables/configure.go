@@ -13,7 +13,7 @@ import (
 // ConfigVersion changes with each call of Configure. It also follows a rotation of the secret.
 func (db *DB) ConfigVersion(ctx context.Context) (version int64, err error) {
 	var keyring []byte
-	if err := db.Quick.One(ctx, `SELECT config_version, keyring FROM deployment`, nil, &version, &keyring); err != nil {
+	if err := db.Quick.One(ctx, `SELECT coalesce(config_version, fenced_version), keyring FROM deployment`, nil, &version, &keyring); err != nil {
 		return version, err
 	}
 	_, err = db.FollowKeyring(keyring)
@@ -65,6 +65,12 @@ func (tx *ConfigTx) takeTurn(ctx context.Context) (keyring []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	err = tx.QueryRow(ctx, `UPDATE deployment SET config_version = config_version + 1 RETURNING keyring`).Scan(&keyring)
+	err = tx.QueryRow(ctx, `UPDATE deployment SET config_version = config_version + 1, fenced_version = fenced_version + 1 RETURNING keyring`).Scan(&keyring)
 	return keyring, err
+}
+
+// Fence makes every replica that knows nothing of stops, approvers or expiring keys fail closed, for good.
+func (tx *ConfigTx) Fence(ctx context.Context) error {
+	_, err := tx.Exec(ctx, `UPDATE deployment SET fenced_version = config_version, config_version = NULL WHERE config_version IS NOT NULL`)
+	return err
 }

@@ -42,7 +42,7 @@ func BodyOf(kind audit.Kind) proto.Message {
 		return &storagev1.EventRecord{}
 	case audit.Late:
 		return &v1.LateJudgements{}
-	case audit.Change, audit.Anchor:
+	case audit.Change, audit.Anchor, audit.Stop:
 		return &storagev1.ChangeRecord{}
 	default:
 		return &storagev1.DecisionRecord{}

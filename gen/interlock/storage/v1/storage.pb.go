@@ -234,7 +234,10 @@ type EventRecord struct {
 	//	*EventRecord_Mark
 	Event isEventRecord_Event `protobuf_oneof:"event"`
 	// Its session was in a task.
-	InTask        bool `protobuf:"varint,5,opt,name=in_task,json=inTask,proto3" json:"in_task,omitempty"`
+	InTask bool `protobuf:"varint,5,opt,name=in_task,json=inTask,proto3" json:"in_task,omitempty"`
+	// Who gave a resolution, if their key names them.
+	Person        string   `protobuf:"bytes,6,opt,name=person,proto3" json:"person,omitempty"`
+	Groups        []string `protobuf:"bytes,7,rep,name=groups,proto3" json:"groups,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -315,6 +318,20 @@ func (x *EventRecord) GetInTask() bool {
 		return x.InTask
 	}
 	return false
+}
+
+func (x *EventRecord) GetPerson() string {
+	if x != nil {
+		return x.Person
+	}
+	return ""
+}
+
+func (x *EventRecord) GetGroups() []string {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
 }
 
 type isEventRecord_Event interface {
@@ -1744,7 +1761,10 @@ type Approval struct {
 	Agent     string   `protobuf:"bytes,5,opt,name=agent,proto3" json:"agent,omitempty"`
 	SessionId string   `protobuf:"bytes,6,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
 	// The digests of those constraints without their IDs and messages, by which a renamed one is known.
-	AskedRules    [][]byte `protobuf:"bytes,7,rep,name=asked_rules,json=askedRules,proto3" json:"asked_rules,omitempty"`
+	AskedRules [][]byte `protobuf:"bytes,7,rep,name=asked_rules,json=askedRules,proto3" json:"asked_rules,omitempty"`
+	// With quorums: who the call is for, and the person whose key asked. Neither can approve it.
+	PrincipalId   string `protobuf:"bytes,8,opt,name=principal_id,json=principalId,proto3" json:"principal_id,omitempty"`
+	Requester     string `protobuf:"bytes,9,opt,name=requester,proto3" json:"requester,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1828,6 +1848,93 @@ func (x *Approval) GetAskedRules() [][]byte {
 	return nil
 }
 
+func (x *Approval) GetPrincipalId() string {
+	if x != nil {
+		return x.PrincipalId
+	}
+	return ""
+}
+
+func (x *Approval) GetRequester() string {
+	if x != nil {
+		return x.Requester
+	}
+	return ""
+}
+
+// How far an export has followed the log.
+type Cursor struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The last batch of each writer, by its ID.
+	Batches map[string]int64 `protobuf:"bytes,1,rep,name=batches,proto3" json:"batches,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// The ID of the last change. After a restore its sequence number may be used again.
+	Change string `protobuf:"bytes,2,opt,name=change,proto3" json:"change,omitempty"`
+	// Until all of those have been sent, they go in the order of their IDs, and this is the last so far.
+	CatchingUpAfter *string `protobuf:"bytes,3,opt,name=catching_up_after,json=catchingUpAfter,proto3,oneof" json:"catching_up_after,omitempty"`
+	// That of the first request, so that a later one such as "an hour ago" leaves no gap.
+	StartTime     *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=start_time,json=startTime,proto3" json:"start_time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Cursor) Reset() {
+	*x = Cursor{}
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Cursor) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Cursor) ProtoMessage() {}
+
+func (x *Cursor) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Cursor.ProtoReflect.Descriptor instead.
+func (*Cursor) Descriptor() ([]byte, []int) {
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *Cursor) GetBatches() map[string]int64 {
+	if x != nil {
+		return x.Batches
+	}
+	return nil
+}
+
+func (x *Cursor) GetChange() string {
+	if x != nil {
+		return x.Change
+	}
+	return ""
+}
+
+func (x *Cursor) GetCatchingUpAfter() string {
+	if x != nil && x.CatchingUpAfter != nil {
+		return *x.CatchingUpAfter
+	}
+	return ""
+}
+
+func (x *Cursor) GetStartTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.StartTime
+	}
+	return nil
+}
+
 // The body of a change's record.
 type ChangeRecord struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -1840,7 +1947,7 @@ type ChangeRecord struct {
 
 func (x *ChangeRecord) Reset() {
 	*x = ChangeRecord{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[22]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1852,7 +1959,7 @@ func (x *ChangeRecord) String() string {
 func (*ChangeRecord) ProtoMessage() {}
 
 func (x *ChangeRecord) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[22]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1865,7 +1972,7 @@ func (x *ChangeRecord) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ChangeRecord.ProtoReflect.Descriptor instead.
 func (*ChangeRecord) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{22}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ChangeRecord) GetChange() *v1.Change {
@@ -1897,7 +2004,7 @@ type Keyring struct {
 
 func (x *Keyring) Reset() {
 	*x = Keyring{}
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[23]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1909,7 +2016,7 @@ func (x *Keyring) String() string {
 func (*Keyring) ProtoMessage() {}
 
 func (x *Keyring) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_storage_v1_storage_proto_msgTypes[23]
+	mi := &file_interlock_storage_v1_storage_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1922,7 +2029,7 @@ func (x *Keyring) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Keyring.ProtoReflect.Descriptor instead.
 func (*Keyring) Descriptor() ([]byte, []int) {
-	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{23}
+	return file_interlock_storage_v1_storage_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Keyring) GetIndexKey() []byte {
@@ -1963,7 +2070,7 @@ const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"\x05count\x18\x02 \x01(\x05R\x05count\"Y\n" +
 	"\fMessageChunk\x121\n" +
 	"\bmessages\x18\x01 \x03(\v2\x15.interlock.v1.MessageR\bmessages\x12\x16\n" +
-	"\x06erased\x18\x02 \x01(\x05R\x06erased\"\xef\x01\n" +
+	"\x06erased\x18\x02 \x01(\x05R\x06erased\"\x9f\x02\n" +
 	"\vEventRecord\x12\x15\n" +
 	"\x06key_id\x18\x01 \x01(\tR\x05keyId\x125\n" +
 	"\x06report\x18\x02 \x01(\v2\x1b.interlock.v1.ReportRequestH\x00R\x06report\x12F\n" +
@@ -1971,7 +2078,9 @@ const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"resolution\x18\x03 \x01(\v2$.interlock.v1.ResolveApprovalRequestH\x00R\n" +
 	"resolution\x12(\n" +
 	"\x04mark\x18\x04 \x01(\v2\x12.interlock.v1.MarkH\x00R\x04mark\x12\x17\n" +
-	"\ain_task\x18\x05 \x01(\bR\x06inTaskB\a\n" +
+	"\ain_task\x18\x05 \x01(\bR\x06inTask\x12\x16\n" +
+	"\x06person\x18\x06 \x01(\tR\x06person\x12\x16\n" +
+	"\x06groups\x18\a \x03(\tR\x06groupsB\a\n" +
 	"\x05event\"\x84\a\n" +
 	"\fSessionEntry\x12.\n" +
 	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12,\n" +
@@ -2086,7 +2195,7 @@ const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"\aearlier\x18\x06 \x03(\tR\aearlier\"6\n" +
 	"\bLikeness\x12\x14\n" +
 	"\x05exact\x18\x01 \x01(\fR\x05exact\x12\x14\n" +
-	"\x05words\x18\x02 \x03(\tR\x05words\"\xd7\x01\n" +
+	"\x05words\x18\x02 \x03(\tR\x05words\"\x98\x02\n" +
 	"\bApproval\x122\n" +
 	"\bapproval\x18\x01 \x01(\v2\x16.interlock.v1.ApprovalR\bapproval\x12\x19\n" +
 	"\baudit_id\x18\x02 \x01(\tR\aauditId\x12\x12\n" +
@@ -2096,7 +2205,19 @@ const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"\n" +
 	"session_id\x18\x06 \x01(\tR\tsessionId\x12\x1f\n" +
 	"\vasked_rules\x18\a \x03(\fR\n" +
-	"askedRules\"[\n" +
+	"askedRules\x12!\n" +
+	"\fprincipal_id\x18\b \x01(\tR\vprincipalId\x12\x1c\n" +
+	"\trequester\x18\t \x01(\tR\trequester\"\xa3\x02\n" +
+	"\x06Cursor\x12C\n" +
+	"\abatches\x18\x01 \x03(\v2).interlock.storage.v1.Cursor.BatchesEntryR\abatches\x12\x16\n" +
+	"\x06change\x18\x02 \x01(\tR\x06change\x12/\n" +
+	"\x11catching_up_after\x18\x03 \x01(\tH\x00R\x0fcatchingUpAfter\x88\x01\x01\x129\n" +
+	"\n" +
+	"start_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\x1a:\n" +
+	"\fBatchesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x03R\x05value:\x028\x01B\x14\n" +
+	"\x12_catching_up_after\"[\n" +
 	"\fChangeRecord\x12,\n" +
 	"\x06change\x18\x01 \x01(\v2\x14.interlock.v1.ChangeR\x06change\x12\x1d\n" +
 	"\n" +
@@ -2118,7 +2239,7 @@ func file_interlock_storage_v1_storage_proto_rawDescGZIP() []byte {
 	return file_interlock_storage_v1_storage_proto_rawDescData
 }
 
-var file_interlock_storage_v1_storage_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
+var file_interlock_storage_v1_storage_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_interlock_storage_v1_storage_proto_goTypes = []any{
 	(*DecisionRecord)(nil),            // 0: interlock.storage.v1.DecisionRecord
 	(*Range)(nil),                     // 1: interlock.storage.v1.Range
@@ -2142,34 +2263,36 @@ var file_interlock_storage_v1_storage_proto_goTypes = []any{
 	(*Counter)(nil),                   // 19: interlock.storage.v1.Counter
 	(*Likeness)(nil),                  // 20: interlock.storage.v1.Likeness
 	(*Approval)(nil),                  // 21: interlock.storage.v1.Approval
-	(*ChangeRecord)(nil),              // 22: interlock.storage.v1.ChangeRecord
-	(*Keyring)(nil),                   // 23: interlock.storage.v1.Keyring
-	(*v1.Decision)(nil),               // 24: interlock.v1.Decision
-	(*v1.ToolCallProposal)(nil),       // 25: interlock.v1.ToolCallProposal
-	(*v1.Message)(nil),                // 26: interlock.v1.Message
-	(*v1.ReportRequest)(nil),          // 27: interlock.v1.ReportRequest
-	(*v1.ResolveApprovalRequest)(nil), // 28: interlock.v1.ResolveApprovalRequest
-	(*v1.Mark)(nil),                   // 29: interlock.v1.Mark
-	(*timestamppb.Timestamp)(nil),     // 30: google.protobuf.Timestamp
-	(*v1.Totals)(nil),                 // 31: interlock.v1.Totals
-	(*v1.Principal)(nil),              // 32: interlock.v1.Principal
-	(*v1.SessionName)(nil),            // 33: interlock.v1.SessionName
-	(*v1.Judgement)(nil),              // 34: interlock.v1.Judgement
-	(*v1.Constraint)(nil),             // 35: interlock.v1.Constraint
-	(*v1.Approval)(nil),               // 36: interlock.v1.Approval
-	(*v1.Change)(nil),                 // 37: interlock.v1.Change
-	(*v1.Head)(nil),                   // 38: interlock.v1.Head
+	(*Cursor)(nil),                    // 22: interlock.storage.v1.Cursor
+	(*ChangeRecord)(nil),              // 23: interlock.storage.v1.ChangeRecord
+	(*Keyring)(nil),                   // 24: interlock.storage.v1.Keyring
+	nil,                               // 25: interlock.storage.v1.Cursor.BatchesEntry
+	(*v1.Decision)(nil),               // 26: interlock.v1.Decision
+	(*v1.ToolCallProposal)(nil),       // 27: interlock.v1.ToolCallProposal
+	(*v1.Message)(nil),                // 28: interlock.v1.Message
+	(*v1.ReportRequest)(nil),          // 29: interlock.v1.ReportRequest
+	(*v1.ResolveApprovalRequest)(nil), // 30: interlock.v1.ResolveApprovalRequest
+	(*v1.Mark)(nil),                   // 31: interlock.v1.Mark
+	(*timestamppb.Timestamp)(nil),     // 32: google.protobuf.Timestamp
+	(*v1.Totals)(nil),                 // 33: interlock.v1.Totals
+	(*v1.Principal)(nil),              // 34: interlock.v1.Principal
+	(*v1.SessionName)(nil),            // 35: interlock.v1.SessionName
+	(*v1.Judgement)(nil),              // 36: interlock.v1.Judgement
+	(*v1.Constraint)(nil),             // 37: interlock.v1.Constraint
+	(*v1.Approval)(nil),               // 38: interlock.v1.Approval
+	(*v1.Change)(nil),                 // 39: interlock.v1.Change
+	(*v1.Head)(nil),                   // 40: interlock.v1.Head
 }
 var file_interlock_storage_v1_storage_proto_depIdxs = []int32{
-	24, // 0: interlock.storage.v1.DecisionRecord.decision:type_name -> interlock.v1.Decision
+	26, // 0: interlock.storage.v1.DecisionRecord.decision:type_name -> interlock.v1.Decision
 	1,  // 1: interlock.storage.v1.DecisionRecord.ranges:type_name -> interlock.storage.v1.Range
-	25, // 2: interlock.storage.v1.DecisionRecord.pending:type_name -> interlock.v1.ToolCallProposal
-	26, // 3: interlock.storage.v1.MessageChunk.messages:type_name -> interlock.v1.Message
-	27, // 4: interlock.storage.v1.EventRecord.report:type_name -> interlock.v1.ReportRequest
-	28, // 5: interlock.storage.v1.EventRecord.resolution:type_name -> interlock.v1.ResolveApprovalRequest
-	29, // 6: interlock.storage.v1.EventRecord.mark:type_name -> interlock.v1.Mark
-	30, // 7: interlock.storage.v1.SessionEntry.time:type_name -> google.protobuf.Timestamp
-	31, // 8: interlock.storage.v1.SessionEntry.totals:type_name -> interlock.v1.Totals
+	27, // 2: interlock.storage.v1.DecisionRecord.pending:type_name -> interlock.v1.ToolCallProposal
+	28, // 3: interlock.storage.v1.MessageChunk.messages:type_name -> interlock.v1.Message
+	29, // 4: interlock.storage.v1.EventRecord.report:type_name -> interlock.v1.ReportRequest
+	30, // 5: interlock.storage.v1.EventRecord.resolution:type_name -> interlock.v1.ResolveApprovalRequest
+	31, // 6: interlock.storage.v1.EventRecord.mark:type_name -> interlock.v1.Mark
+	32, // 7: interlock.storage.v1.SessionEntry.time:type_name -> google.protobuf.Timestamp
+	33, // 8: interlock.storage.v1.SessionEntry.totals:type_name -> interlock.v1.Totals
 	14, // 9: interlock.storage.v1.SessionEntry.identity:type_name -> interlock.storage.v1.Identity
 	15, // 10: interlock.storage.v1.SessionEntry.call:type_name -> interlock.storage.v1.Call
 	21, // 11: interlock.storage.v1.SessionEntry.approvals:type_name -> interlock.storage.v1.Approval
@@ -2179,31 +2302,33 @@ var file_interlock_storage_v1_storage_proto_depIdxs = []int32{
 	7,  // 15: interlock.storage.v1.SessionEntry.showing:type_name -> interlock.storage.v1.Showing
 	9,  // 16: interlock.storage.v1.SessionEntry.progress:type_name -> interlock.storage.v1.Progress
 	5,  // 17: interlock.storage.v1.SessionEntry.result:type_name -> interlock.storage.v1.Result
-	32, // 18: interlock.storage.v1.Acting.principal:type_name -> interlock.v1.Principal
+	34, // 18: interlock.storage.v1.Acting.principal:type_name -> interlock.v1.Principal
 	1,  // 19: interlock.storage.v1.Showing.ranges:type_name -> interlock.storage.v1.Range
 	8,  // 20: interlock.storage.v1.Showing.pending:type_name -> interlock.storage.v1.PendingTurn
-	26, // 21: interlock.storage.v1.Showing.aside:type_name -> interlock.v1.Message
-	33, // 22: interlock.storage.v1.Progress.name:type_name -> interlock.v1.SessionName
-	33, // 23: interlock.storage.v1.Link.root:type_name -> interlock.v1.SessionName
-	33, // 24: interlock.storage.v1.Link.parent:type_name -> interlock.v1.SessionName
-	34, // 25: interlock.storage.v1.Denial.judgement:type_name -> interlock.v1.Judgement
+	28, // 21: interlock.storage.v1.Showing.aside:type_name -> interlock.v1.Message
+	35, // 22: interlock.storage.v1.Progress.name:type_name -> interlock.v1.SessionName
+	35, // 23: interlock.storage.v1.Link.root:type_name -> interlock.v1.SessionName
+	35, // 24: interlock.storage.v1.Link.parent:type_name -> interlock.v1.SessionName
+	36, // 25: interlock.storage.v1.Denial.judgement:type_name -> interlock.v1.Judgement
 	12, // 26: interlock.storage.v1.Denial.heard:type_name -> interlock.storage.v1.Heard
-	32, // 27: interlock.storage.v1.Identity.principal:type_name -> interlock.v1.Principal
-	30, // 28: interlock.storage.v1.Identity.start_time:type_name -> google.protobuf.Timestamp
+	34, // 27: interlock.storage.v1.Identity.principal:type_name -> interlock.v1.Principal
+	32, // 28: interlock.storage.v1.Identity.start_time:type_name -> google.protobuf.Timestamp
 	10, // 29: interlock.storage.v1.Identity.link:type_name -> interlock.storage.v1.Link
 	17, // 30: interlock.storage.v1.Call.charges:type_name -> interlock.storage.v1.Charge
 	20, // 31: interlock.storage.v1.Call.likeness:type_name -> interlock.storage.v1.Likeness
 	16, // 32: interlock.storage.v1.Call.allowed:type_name -> interlock.storage.v1.Allowed
 	19, // 33: interlock.storage.v1.Counters.counters:type_name -> interlock.storage.v1.Counter
-	35, // 34: interlock.storage.v1.Counter.limit:type_name -> interlock.v1.Constraint
-	36, // 35: interlock.storage.v1.Approval.approval:type_name -> interlock.v1.Approval
-	37, // 36: interlock.storage.v1.ChangeRecord.change:type_name -> interlock.v1.Change
-	38, // 37: interlock.storage.v1.Keyring.rotation:type_name -> interlock.v1.Head
-	38, // [38:38] is the sub-list for method output_type
-	38, // [38:38] is the sub-list for method input_type
-	38, // [38:38] is the sub-list for extension type_name
-	38, // [38:38] is the sub-list for extension extendee
-	0,  // [0:38] is the sub-list for field type_name
+	37, // 34: interlock.storage.v1.Counter.limit:type_name -> interlock.v1.Constraint
+	38, // 35: interlock.storage.v1.Approval.approval:type_name -> interlock.v1.Approval
+	25, // 36: interlock.storage.v1.Cursor.batches:type_name -> interlock.storage.v1.Cursor.BatchesEntry
+	32, // 37: interlock.storage.v1.Cursor.start_time:type_name -> google.protobuf.Timestamp
+	39, // 38: interlock.storage.v1.ChangeRecord.change:type_name -> interlock.v1.Change
+	40, // 39: interlock.storage.v1.Keyring.rotation:type_name -> interlock.v1.Head
+	40, // [40:40] is the sub-list for method output_type
+	40, // [40:40] is the sub-list for method input_type
+	40, // [40:40] is the sub-list for extension type_name
+	40, // [40:40] is the sub-list for extension extendee
+	0,  // [0:40] is the sub-list for field type_name
 }
 
 func init() { file_interlock_storage_v1_storage_proto_init() }
@@ -2216,13 +2341,14 @@ func file_interlock_storage_v1_storage_proto_init() {
 		(*EventRecord_Resolution)(nil),
 		(*EventRecord_Mark)(nil),
 	}
+	file_interlock_storage_v1_storage_proto_msgTypes[22].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_storage_v1_storage_proto_rawDesc), len(file_interlock_storage_v1_storage_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   24,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -927,13 +927,21 @@ class Key(_message.Message):
     REVOKE_TIME_FIELD_NUMBER: _builtins.int
     RETIRE_TIME_FIELD_NUMBER: _builtins.int
     TASK_AGENTS_FIELD_NUMBER: _builtins.int
+    PERSON_FIELD_NUMBER: _builtins.int
+    GROUPS_FIELD_NUMBER: _builtins.int
+    EXPIRE_TIME_FIELD_NUMBER: _builtins.int
+    SIGNED_IN_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     name: _builtins.str
     creator_key_id: _builtins.str
     """The key that made this one. Empty for a key given to the server at start."""
+    person: _builtins.str
+    """Who holds it, and the groups by which a constraint's `approvers` know them."""
+    signed_in: _builtins.bool
+    """It comes from the identity provider. Its scopes and agents are then those that the server gives its groups."""
     @_builtins.property
     def scopes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Any of `evaluate`, `approve`, `audit` and `admin`, which includes the others."""
+        """Any of `evaluate`, `approve`, `audit`, `stop` and `admin`, which includes the others."""
 
     @_builtins.property
     def agents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -953,6 +961,10 @@ class Key(_message.Message):
     def task_agents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Other agents whose sessions may share a task with this key's. It cannot act as them."""
 
+    @_builtins.property
+    def groups(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def expire_time(self) -> _timestamp_pb2.Timestamp: ...
     def __init__(
         self,
         *,
@@ -965,10 +977,14 @@ class Key(_message.Message):
         revoke_time: _timestamp_pb2.Timestamp | None = ...,
         retire_time: _timestamp_pb2.Timestamp | None = ...,
         task_agents: _abc.Iterable[_builtins.str] | None = ...,
+        person: _builtins.str = ...,
+        groups: _abc.Iterable[_builtins.str] | None = ...,
+        expire_time: _timestamp_pb2.Timestamp | None = ...,
+        signed_in: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "retire_time", b"retire_time", "revoke_time", b"revoke_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "expire_time", b"expire_time", "retire_time", b"retire_time", "revoke_time", b"revoke_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agents", b"agents", "create_time", b"create_time", "creator_key_id", b"creator_key_id", "id", b"id", "name", b"name", "retire_time", b"retire_time", "revoke_time", b"revoke_time", "scopes", b"scopes", "task_agents", b"task_agents"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agents", b"agents", "create_time", b"create_time", "creator_key_id", b"creator_key_id", "expire_time", b"expire_time", "groups", b"groups", "id", b"id", "name", b"name", "person", b"person", "retire_time", b"retire_time", "revoke_time", b"revoke_time", "scopes", b"scopes", "signed_in", b"signed_in", "task_agents", b"task_agents"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -982,8 +998,13 @@ class CreateKeyRequest(_message.Message):
     SCOPES_FIELD_NUMBER: _builtins.int
     AGENTS_FIELD_NUMBER: _builtins.int
     TASK_AGENTS_FIELD_NUMBER: _builtins.int
+    PERSON_FIELD_NUMBER: _builtins.int
+    GROUPS_FIELD_NUMBER: _builtins.int
+    EXPIRE_TIME_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Required."""
+    person: _builtins.str
+    """As in Key. `groups` needs `person`."""
     @_builtins.property
     def scopes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """At least one."""
@@ -996,6 +1017,10 @@ class CreateKeyRequest(_message.Message):
     def task_agents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """As in Key. It needs `agents`. A key that is tied to agents can name only those that it may share tasks with."""
 
+    @_builtins.property
+    def groups(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def expire_time(self) -> _timestamp_pb2.Timestamp: ...
     def __init__(
         self,
         *,
@@ -1003,10 +1028,13 @@ class CreateKeyRequest(_message.Message):
         scopes: _abc.Iterable[_builtins.str] | None = ...,
         agents: _abc.Iterable[_builtins.str] | None = ...,
         task_agents: _abc.Iterable[_builtins.str] | None = ...,
+        person: _builtins.str = ...,
+        groups: _abc.Iterable[_builtins.str] | None = ...,
+        expire_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agents", b"agents", "name", b"name", "scopes", b"scopes", "task_agents", b"task_agents"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agents", b"agents", "expire_time", b"expire_time", "groups", b"groups", "name", b"name", "person", b"person", "scopes", b"scopes", "task_agents", b"task_agents"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -5,6 +5,7 @@ import warnings
 
 from interlock.v1 import admin_pb2 as interlock_dot_v1_dot_admin__pb2
 from interlock.v1 import backtest_pb2 as interlock_dot_v1_dot_backtest__pb2
+from interlock.v1 import stop_pb2 as interlock_dot_v1_dot_stop__pb2
 from interlock.v1 import upkeep_pb2 as interlock_dot_v1_dot_upkeep__pb2
 
 GRPC_GENERATED_VERSION = '1.66.2'
@@ -136,6 +137,21 @@ class AdminServiceStub(object):
                 '/interlock.v1.AdminService/RevokeKey',
                 request_serializer=interlock_dot_v1_dot_admin__pb2.RevokeKeyRequest.SerializeToString,
                 response_deserializer=interlock_dot_v1_dot_admin__pb2.RevokeKeyResponse.FromString,
+                _registered_method=True)
+        self.CreateStop = channel.unary_unary(
+                '/interlock.v1.AdminService/CreateStop',
+                request_serializer=interlock_dot_v1_dot_stop__pb2.CreateStopRequest.SerializeToString,
+                response_deserializer=interlock_dot_v1_dot_stop__pb2.CreateStopResponse.FromString,
+                _registered_method=True)
+        self.ListStops = channel.unary_unary(
+                '/interlock.v1.AdminService/ListStops',
+                request_serializer=interlock_dot_v1_dot_stop__pb2.ListStopsRequest.SerializeToString,
+                response_deserializer=interlock_dot_v1_dot_stop__pb2.ListStopsResponse.FromString,
+                _registered_method=True)
+        self.DeleteStop = channel.unary_unary(
+                '/interlock.v1.AdminService/DeleteStop',
+                request_serializer=interlock_dot_v1_dot_stop__pb2.DeleteStopRequest.SerializeToString,
+                response_deserializer=interlock_dot_v1_dot_stop__pb2.DeleteStopResponse.FromString,
                 _registered_method=True)
         self.PruneLog = channel.unary_unary(
                 '/interlock.v1.AdminService/PruneLog',
@@ -299,6 +315,27 @@ class AdminServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CreateStop(self, request, context):
+        """Makes a stop, which every replica obeys within a second. The scope `stop` is enough.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListStops(self, request, context):
+        """Lists the stops in force. Any scope but `evaluate` is enough.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteStop(self, request, context):
+        """Lifts a stop. The scope `stop` is enough for the key or the person that made it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def PruneLog(self, request, context):
         """Deletes old records under a signed checkpoint, and the sessions, approvals and spends that
         have expired. Like the next two, it needs a key that covers all agents.
@@ -418,6 +455,21 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     servicer.RevokeKey,
                     request_deserializer=interlock_dot_v1_dot_admin__pb2.RevokeKeyRequest.FromString,
                     response_serializer=interlock_dot_v1_dot_admin__pb2.RevokeKeyResponse.SerializeToString,
+            ),
+            'CreateStop': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateStop,
+                    request_deserializer=interlock_dot_v1_dot_stop__pb2.CreateStopRequest.FromString,
+                    response_serializer=interlock_dot_v1_dot_stop__pb2.CreateStopResponse.SerializeToString,
+            ),
+            'ListStops': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListStops,
+                    request_deserializer=interlock_dot_v1_dot_stop__pb2.ListStopsRequest.FromString,
+                    response_serializer=interlock_dot_v1_dot_stop__pb2.ListStopsResponse.SerializeToString,
+            ),
+            'DeleteStop': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteStop,
+                    request_deserializer=interlock_dot_v1_dot_stop__pb2.DeleteStopRequest.FromString,
+                    response_serializer=interlock_dot_v1_dot_stop__pb2.DeleteStopResponse.SerializeToString,
             ),
             'PruneLog': grpc.unary_unary_rpc_method_handler(
                     servicer.PruneLog,
@@ -954,6 +1006,87 @@ class AdminService(object):
             '/interlock.v1.AdminService/RevokeKey',
             interlock_dot_v1_dot_admin__pb2.RevokeKeyRequest.SerializeToString,
             interlock_dot_v1_dot_admin__pb2.RevokeKeyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateStop(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/interlock.v1.AdminService/CreateStop',
+            interlock_dot_v1_dot_stop__pb2.CreateStopRequest.SerializeToString,
+            interlock_dot_v1_dot_stop__pb2.CreateStopResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListStops(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/interlock.v1.AdminService/ListStops',
+            interlock_dot_v1_dot_stop__pb2.ListStopsRequest.SerializeToString,
+            interlock_dot_v1_dot_stop__pb2.ListStopsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteStop(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/interlock.v1.AdminService/DeleteStop',
+            interlock_dot_v1_dot_stop__pb2.DeleteStopRequest.SerializeToString,
+            interlock_dot_v1_dot_stop__pb2.DeleteStopResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -7,6 +7,7 @@ from collections import abc as _abc
 from grpc import aio as _aio
 from interlock.v1 import admin_pb2 as _admin_pb2
 from interlock.v1 import backtest_pb2 as _backtest_pb2
+from interlock.v1 import stop_pb2 as _stop_pb2
 from interlock.v1 import upkeep_pb2 as _upkeep_pb2
 import abc as _abc_1
 import grpc as _grpc
@@ -85,6 +86,12 @@ class AdminServiceStub:
     """Lists keys, oldest first, revoked ones too."""
     RevokeKey: _grpc.UnaryUnaryMultiCallable[_admin_pb2.RevokeKeyRequest, _admin_pb2.RevokeKeyResponse]
     """Revokes a key for good. The last admin key that covers all agents cannot be revoked."""
+    CreateStop: _grpc.UnaryUnaryMultiCallable[_stop_pb2.CreateStopRequest, _stop_pb2.CreateStopResponse]
+    """Makes a stop, which every replica obeys within a second. The scope `stop` is enough."""
+    ListStops: _grpc.UnaryUnaryMultiCallable[_stop_pb2.ListStopsRequest, _stop_pb2.ListStopsResponse]
+    """Lists the stops in force. Any scope but `evaluate` is enough."""
+    DeleteStop: _grpc.UnaryUnaryMultiCallable[_stop_pb2.DeleteStopRequest, _stop_pb2.DeleteStopResponse]
+    """Lifts a stop. The scope `stop` is enough for the key or the person that made it."""
     PruneLog: _grpc.UnaryUnaryMultiCallable[_upkeep_pb2.PruneLogRequest, _upkeep_pb2.PruneLogResponse]
     """Deletes old records under a signed checkpoint, and the sessions, approvals and spends that
     have expired. Like the next two, it needs a key that covers all agents.
@@ -149,6 +156,12 @@ class AdminServiceAsyncStub(AdminServiceStub):
     """Lists keys, oldest first, revoked ones too."""
     RevokeKey: _aio.UnaryUnaryMultiCallable[_admin_pb2.RevokeKeyRequest, _admin_pb2.RevokeKeyResponse]  # type: ignore[assignment]
     """Revokes a key for good. The last admin key that covers all agents cannot be revoked."""
+    CreateStop: _aio.UnaryUnaryMultiCallable[_stop_pb2.CreateStopRequest, _stop_pb2.CreateStopResponse]  # type: ignore[assignment]
+    """Makes a stop, which every replica obeys within a second. The scope `stop` is enough."""
+    ListStops: _aio.UnaryUnaryMultiCallable[_stop_pb2.ListStopsRequest, _stop_pb2.ListStopsResponse]  # type: ignore[assignment]
+    """Lists the stops in force. Any scope but `evaluate` is enough."""
+    DeleteStop: _aio.UnaryUnaryMultiCallable[_stop_pb2.DeleteStopRequest, _stop_pb2.DeleteStopResponse]  # type: ignore[assignment]
+    """Lifts a stop. The scope `stop` is enough for the key or the person that made it."""
     PruneLog: _aio.UnaryUnaryMultiCallable[_upkeep_pb2.PruneLogRequest, _upkeep_pb2.PruneLogResponse]  # type: ignore[assignment]
     """Deletes old records under a signed checkpoint, and the sessions, approvals and spends that
     have expired. Like the next two, it needs a key that covers all agents.
@@ -324,6 +337,30 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.RevokeKeyResponse, _abc.Awaitable[_admin_pb2.RevokeKeyResponse]]:
         """Revokes a key for good. The last admin key that covers all agents cannot be revoked."""
+
+    @_abc_1.abstractmethod
+    def CreateStop(
+        self,
+        request: _stop_pb2.CreateStopRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_stop_pb2.CreateStopResponse, _abc.Awaitable[_stop_pb2.CreateStopResponse]]:
+        """Makes a stop, which every replica obeys within a second. The scope `stop` is enough."""
+
+    @_abc_1.abstractmethod
+    def ListStops(
+        self,
+        request: _stop_pb2.ListStopsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_stop_pb2.ListStopsResponse, _abc.Awaitable[_stop_pb2.ListStopsResponse]]:
+        """Lists the stops in force. Any scope but `evaluate` is enough."""
+
+    @_abc_1.abstractmethod
+    def DeleteStop(
+        self,
+        request: _stop_pb2.DeleteStopRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_stop_pb2.DeleteStopResponse, _abc.Awaitable[_stop_pb2.DeleteStopResponse]]:
+        """Lifts a stop. The scope `stop` is enough for the key or the person that made it."""
 
     @_abc_1.abstractmethod
     def PruneLog(

@@ -28,7 +28,7 @@ from interlock.v1 import audit_pb2 as interlock_dot_v1_dot_audit__pb2
 from interlock.v1 import explanation_pb2 as interlock_dot_v1_dot_explanation__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1binterlock/v1/approval.proto\x12\x0cinterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18interlock/v1/audit.proto\x1a\x1einterlock/v1/explanation.proto\"\x95\x03\n\x08\x41pproval\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x34\n\x06status\x18\x02 \x01(\x0e\x32\x1c.interlock.v1.ApprovalStatusR\x06status\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12\x32\n\x08\x64\x65\x63ision\x18\x04 \x01(\x0b\x32\x16.interlock.v1.DecisionR\x08\x64\x65\x63ision\x12;\n\x0b\x63reate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\x12;\n\x0b\x65xpire_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\nexpireTime\x12=\n\x0cresolve_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x0bresolveTime\x12\x1a\n\x08\x61pprover\x18\x08 \x01(\tR\x08\x61pprover\x12&\n\x0f\x61pprover_key_id\x18\t \x01(\tR\rapproverKeyId\"~\n\x12GetApprovalRequest\x12\x1f\n\x0b\x61pproval_id\x18\x01 \x01(\tR\napprovalId\x12-\n\x04wait\x18\x02 \x01(\x0b\x32\x19.google.protobuf.DurationR\x04wait\x12\x18\n\x07\x65xplain\x18\x03 \x01(\x08R\x07\x65xplain\"\x86\x01\n\x13GetApprovalResponse\x12\x32\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x16.interlock.v1.ApprovalR\x08\x61pproval\x12;\n\x0b\x65xplanation\x18\x02 \x01(\x0b\x32\x19.interlock.v1.ExplanationR\x0b\x65xplanation\"\xbd\x01\n\x14ListApprovalsRequest\x12\x14\n\x05\x61gent\x18\x01 \x01(\tR\x05\x61gent\x12\x1d\n\nsession_id\x18\x02 \x01(\tR\tsessionId\x12\x34\n\x06status\x18\x03 \x01(\x0e\x32\x1c.interlock.v1.ApprovalStatusR\x06status\x12\x1b\n\tpage_size\x18\x04 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x05 \x01(\tR\tpageToken\"u\n\x15ListApprovalsResponse\x12\x34\n\tapprovals\x18\x01 \x03(\x0b\x32\x16.interlock.v1.ApprovalR\tapprovals\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x83\x01\n\x16ResolveApprovalRequest\x12\x1f\n\x0b\x61pproval_id\x18\x01 \x01(\tR\napprovalId\x12\x18\n\x07\x61pprove\x18\x02 \x01(\x08R\x07\x61pprove\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12\x1a\n\x08\x61pprover\x18\x04 \x01(\tR\x08\x61pprover\"M\n\x17ResolveApprovalResponse\x12\x32\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x16.interlock.v1.ApprovalR\x08\x61pproval*\xc1\x01\n\x0e\x41pprovalStatus\x12\x1f\n\x1b\x41PPROVAL_STATUS_UNSPECIFIED\x10\x00\x12\x1b\n\x17\x41PPROVAL_STATUS_PENDING\x10\x01\x12\x1c\n\x18\x41PPROVAL_STATUS_APPROVED\x10\x02\x12\x1c\n\x18\x41PPROVAL_STATUS_REJECTED\x10\x03\x12\x1b\n\x17\x41PPROVAL_STATUS_EXPIRED\x10\x04\x12\x18\n\x14\x41PPROVAL_STATUS_USED\x10\x05\x32\x9f\x02\n\x0f\x41pprovalService\x12R\n\x0bGetApproval\x12 .interlock.v1.GetApprovalRequest\x1a!.interlock.v1.GetApprovalResponse\x12X\n\rListApprovals\x12\".interlock.v1.ListApprovalsRequest\x1a#.interlock.v1.ListApprovalsResponse\x12^\n\x0fResolveApproval\x12$.interlock.v1.ResolveApprovalRequest\x1a%.interlock.v1.ResolveApprovalResponseBU\n\x10\x64\x65v.interlock.v1P\x01Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1binterlock/v1/approval.proto\x12\x0cinterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18interlock/v1/audit.proto\x1a\x1einterlock/v1/explanation.proto\"\x9a\x04\n\x08\x41pproval\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x34\n\x06status\x18\x02 \x01(\x0e\x32\x1c.interlock.v1.ApprovalStatusR\x06status\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12\x32\n\x08\x64\x65\x63ision\x18\x04 \x01(\x0b\x32\x16.interlock.v1.DecisionR\x08\x64\x65\x63ision\x12;\n\x0b\x63reate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\x12;\n\x0b\x65xpire_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\nexpireTime\x12=\n\x0cresolve_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x0bresolveTime\x12\x1a\n\x08\x61pprover\x18\x08 \x01(\tR\x08\x61pprover\x12&\n\x0f\x61pprover_key_id\x18\t \x01(\tR\rapproverKeyId\x12.\n\x07quorums\x18\n \x03(\x0b\x32\x14.interlock.v1.QuorumR\x07quorums\x12.\n\x07\x61nswers\x18\x0b \x03(\x0b\x32\x14.interlock.v1.AnswerR\x07\x61nswers\x12#\n\rcannot_answer\x18\x0c \x01(\tR\x0c\x63\x61nnotAnswer\"s\n\x06Quorum\x12#\n\rconstraint_id\x18\x01 \x01(\tR\x0c\x63onstraintId\x12\x16\n\x06groups\x18\x02 \x03(\tR\x06groups\x12\x14\n\x05\x63ount\x18\x03 \x01(\x05R\x05\x63ount\x12\x16\n\x06people\x18\x04 \x03(\tR\x06people\"\x89\x01\n\x06\x41nswer\x12\x16\n\x06person\x18\x01 \x01(\tR\x06person\x12\x16\n\x06groups\x18\x02 \x03(\tR\x06groups\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12;\n\x0b\x63reate_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\"~\n\x12GetApprovalRequest\x12\x1f\n\x0b\x61pproval_id\x18\x01 \x01(\tR\napprovalId\x12-\n\x04wait\x18\x02 \x01(\x0b\x32\x19.google.protobuf.DurationR\x04wait\x12\x18\n\x07\x65xplain\x18\x03 \x01(\x08R\x07\x65xplain\"\x86\x01\n\x13GetApprovalResponse\x12\x32\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x16.interlock.v1.ApprovalR\x08\x61pproval\x12;\n\x0b\x65xplanation\x18\x02 \x01(\x0b\x32\x19.interlock.v1.ExplanationR\x0b\x65xplanation\"\xbd\x01\n\x14ListApprovalsRequest\x12\x14\n\x05\x61gent\x18\x01 \x01(\tR\x05\x61gent\x12\x1d\n\nsession_id\x18\x02 \x01(\tR\tsessionId\x12\x34\n\x06status\x18\x03 \x01(\x0e\x32\x1c.interlock.v1.ApprovalStatusR\x06status\x12\x1b\n\tpage_size\x18\x04 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x05 \x01(\tR\tpageToken\"u\n\x15ListApprovalsResponse\x12\x34\n\tapprovals\x18\x01 \x03(\x0b\x32\x16.interlock.v1.ApprovalR\tapprovals\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x83\x01\n\x16ResolveApprovalRequest\x12\x1f\n\x0b\x61pproval_id\x18\x01 \x01(\tR\napprovalId\x12\x18\n\x07\x61pprove\x18\x02 \x01(\x08R\x07\x61pprove\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12\x1a\n\x08\x61pprover\x18\x04 \x01(\tR\x08\x61pprover\"M\n\x17ResolveApprovalResponse\x12\x32\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x16.interlock.v1.ApprovalR\x08\x61pproval*\xc1\x01\n\x0e\x41pprovalStatus\x12\x1f\n\x1b\x41PPROVAL_STATUS_UNSPECIFIED\x10\x00\x12\x1b\n\x17\x41PPROVAL_STATUS_PENDING\x10\x01\x12\x1c\n\x18\x41PPROVAL_STATUS_APPROVED\x10\x02\x12\x1c\n\x18\x41PPROVAL_STATUS_REJECTED\x10\x03\x12\x1b\n\x17\x41PPROVAL_STATUS_EXPIRED\x10\x04\x12\x18\n\x14\x41PPROVAL_STATUS_USED\x10\x05\x32\x9f\x02\n\x0f\x41pprovalService\x12R\n\x0bGetApproval\x12 .interlock.v1.GetApprovalRequest\x1a!.interlock.v1.GetApprovalResponse\x12X\n\rListApprovals\x12\".interlock.v1.ListApprovalsRequest\x1a#.interlock.v1.ListApprovalsResponse\x12^\n\x0fResolveApproval\x12$.interlock.v1.ResolveApprovalRequest\x1a%.interlock.v1.ResolveApprovalResponseBU\n\x10\x64\x65v.interlock.v1P\x01Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,22 +36,26 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'interlock.v1.approval_pb2',
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\020dev.interlock.v1P\001Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1'
-  _globals['_APPROVALSTATUS']._serialized_start=1366
-  _globals['_APPROVALSTATUS']._serialized_end=1559
+  _globals['_APPROVALSTATUS']._serialized_start=1756
+  _globals['_APPROVALSTATUS']._serialized_end=1949
   _globals['_APPROVAL']._serialized_start=169
-  _globals['_APPROVAL']._serialized_end=574
-  _globals['_GETAPPROVALREQUEST']._serialized_start=576
-  _globals['_GETAPPROVALREQUEST']._serialized_end=702
-  _globals['_GETAPPROVALRESPONSE']._serialized_start=705
-  _globals['_GETAPPROVALRESPONSE']._serialized_end=839
-  _globals['_LISTAPPROVALSREQUEST']._serialized_start=842
-  _globals['_LISTAPPROVALSREQUEST']._serialized_end=1031
-  _globals['_LISTAPPROVALSRESPONSE']._serialized_start=1033
-  _globals['_LISTAPPROVALSRESPONSE']._serialized_end=1150
-  _globals['_RESOLVEAPPROVALREQUEST']._serialized_start=1153
-  _globals['_RESOLVEAPPROVALREQUEST']._serialized_end=1284
-  _globals['_RESOLVEAPPROVALRESPONSE']._serialized_start=1286
-  _globals['_RESOLVEAPPROVALRESPONSE']._serialized_end=1363
-  _globals['_APPROVALSERVICE']._serialized_start=1562
-  _globals['_APPROVALSERVICE']._serialized_end=1849
+  _globals['_APPROVAL']._serialized_end=707
+  _globals['_QUORUM']._serialized_start=709
+  _globals['_QUORUM']._serialized_end=824
+  _globals['_ANSWER']._serialized_start=827
+  _globals['_ANSWER']._serialized_end=964
+  _globals['_GETAPPROVALREQUEST']._serialized_start=966
+  _globals['_GETAPPROVALREQUEST']._serialized_end=1092
+  _globals['_GETAPPROVALRESPONSE']._serialized_start=1095
+  _globals['_GETAPPROVALRESPONSE']._serialized_end=1229
+  _globals['_LISTAPPROVALSREQUEST']._serialized_start=1232
+  _globals['_LISTAPPROVALSREQUEST']._serialized_end=1421
+  _globals['_LISTAPPROVALSRESPONSE']._serialized_start=1423
+  _globals['_LISTAPPROVALSRESPONSE']._serialized_end=1540
+  _globals['_RESOLVEAPPROVALREQUEST']._serialized_start=1543
+  _globals['_RESOLVEAPPROVALREQUEST']._serialized_end=1674
+  _globals['_RESOLVEAPPROVALRESPONSE']._serialized_start=1676
+  _globals['_RESOLVEAPPROVALRESPONSE']._serialized_end=1753
+  _globals['_APPROVALSERVICE']._serialized_start=1952
+  _globals['_APPROVALSERVICE']._serialized_end=2239
 # @@protoc_insertion_point(module_scope)

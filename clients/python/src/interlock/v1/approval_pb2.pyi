@@ -68,14 +68,19 @@ class Approval(_message.Message):
     RESOLVE_TIME_FIELD_NUMBER: _builtins.int
     APPROVER_FIELD_NUMBER: _builtins.int
     APPROVER_KEY_ID_FIELD_NUMBER: _builtins.int
+    QUORUMS_FIELD_NUMBER: _builtins.int
+    ANSWERS_FIELD_NUMBER: _builtins.int
+    CANNOT_ANSWER_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     status: Global___ApprovalStatus.ValueType
     note: _builtins.str
     """The approver's note."""
     approver: _builtins.str
-    """Who answered, in the words of the caller."""
+    """Who answered last: the key's person, or else in the words of the caller."""
     approver_key_id: _builtins.str
     """The key that answered."""
+    cannot_answer: _builtins.str
+    """Why the caller cannot answer it while it is pending. Empty if they can."""
     @_builtins.property
     def decision(self) -> _audit_pb2.Decision:
         """The decision that opened it: the exact call, the findings and the conversation. Secrets and
@@ -90,6 +95,14 @@ class Approval(_message.Message):
 
     @_builtins.property
     def resolve_time(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def quorums(self) -> _containers.RepeatedCompositeFieldContainer[Global___Quorum]:
+        """One for each constraint that asks and has `approvers`."""
+
+    @_builtins.property
+    def answers(self) -> _containers.RepeatedCompositeFieldContainer[Global___Answer]:
+        """If it has any: the approvals so far."""
+
     def __init__(
         self,
         *,
@@ -102,14 +115,83 @@ class Approval(_message.Message):
         resolve_time: _timestamp_pb2.Timestamp | None = ...,
         approver: _builtins.str = ...,
         approver_key_id: _builtins.str = ...,
+        quorums: _abc.Iterable[Global___Quorum] | None = ...,
+        answers: _abc.Iterable[Global___Answer] | None = ...,
+        cannot_answer: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "decision", b"decision", "expire_time", b"expire_time", "resolve_time", b"resolve_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["approver", b"approver", "approver_key_id", b"approver_key_id", "create_time", b"create_time", "decision", b"decision", "expire_time", b"expire_time", "id", b"id", "note", b"note", "resolve_time", b"resolve_time", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answers", b"answers", "approver", b"approver", "approver_key_id", b"approver_key_id", "cannot_answer", b"cannot_answer", "create_time", b"create_time", "decision", b"decision", "expire_time", b"expire_time", "id", b"id", "note", b"note", "quorums", b"quorums", "resolve_time", b"resolve_time", "status", b"status"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Approval: _TypeAlias = Approval  # noqa: Y015
+
+@_typing.final
+class Quorum(_message.Message):
+    """The approvers that one constraint needs."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONSTRAINT_ID_FIELD_NUMBER: _builtins.int
+    GROUPS_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    PEOPLE_FIELD_NUMBER: _builtins.int
+    constraint_id: _builtins.str
+    count: _builtins.int
+    @_builtins.property
+    def groups(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def people(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those who have approved and count for this constraint."""
+
+    def __init__(
+        self,
+        *,
+        constraint_id: _builtins.str = ...,
+        groups: _abc.Iterable[_builtins.str] | None = ...,
+        count: _builtins.int = ...,
+        people: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraint_id", b"constraint_id", "count", b"count", "groups", b"groups", "people", b"people"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Quorum: _TypeAlias = Quorum  # noqa: Y015
+
+@_typing.final
+class Answer(_message.Message):
+    """One person's approval."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PERSON_FIELD_NUMBER: _builtins.int
+    GROUPS_FIELD_NUMBER: _builtins.int
+    NOTE_FIELD_NUMBER: _builtins.int
+    CREATE_TIME_FIELD_NUMBER: _builtins.int
+    person: _builtins.str
+    note: _builtins.str
+    @_builtins.property
+    def groups(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def create_time(self) -> _timestamp_pb2.Timestamp: ...
+    def __init__(
+        self,
+        *,
+        person: _builtins.str = ...,
+        groups: _abc.Iterable[_builtins.str] | None = ...,
+        note: _builtins.str = ...,
+        create_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "groups", b"groups", "note", b"note", "person", b"person"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Answer: _TypeAlias = Answer  # noqa: Y015
 
 @_typing.final
 class GetApprovalRequest(_message.Message):
@@ -236,7 +318,7 @@ class ResolveApprovalRequest(_message.Message):
     note: _builtins.str
     """The model is shown the note of a rejection. At most 2,000 characters."""
     approver: _builtins.str
-    """Who is answering. The default is the name of the key."""
+    """Who is answering, which proves nothing. The default is the name of the key, and its person takes the place of any."""
     def __init__(
         self,
         *,

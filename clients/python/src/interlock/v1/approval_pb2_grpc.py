@@ -72,7 +72,8 @@ class ApprovalServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def ResolveApproval(self, request, context):
-        """Approves or rejects a pending approval. Any other fails with FAILED_PRECONDITION.
+        """Approves or rejects a pending approval. Any other fails with FAILED_PRECONDITION, as does a person's second
+        answer. It stays pending until it has all its approvers, and anyone but those gets PERMISSION_DENIED.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -40,7 +40,9 @@ class ApprovalServiceStub:
     ListApprovals: _grpc.UnaryUnaryMultiCallable[_approval_pb2.ListApprovalsRequest, _approval_pb2.ListApprovalsResponse]
     """Lists approvals, newest first, without the messages of their decisions."""
     ResolveApproval: _grpc.UnaryUnaryMultiCallable[_approval_pb2.ResolveApprovalRequest, _approval_pb2.ResolveApprovalResponse]
-    """Approves or rejects a pending approval. Any other fails with FAILED_PRECONDITION."""
+    """Approves or rejects a pending approval. Any other fails with FAILED_PRECONDITION, as does a person's second
+    answer. It stays pending until it has all its approvers, and anyone but those gets PERMISSION_DENIED.
+    """
 
 @_typing.type_check_only
 class ApprovalServiceAsyncStub(ApprovalServiceStub):
@@ -54,7 +56,9 @@ class ApprovalServiceAsyncStub(ApprovalServiceStub):
     ListApprovals: _aio.UnaryUnaryMultiCallable[_approval_pb2.ListApprovalsRequest, _approval_pb2.ListApprovalsResponse]  # type: ignore[assignment]
     """Lists approvals, newest first, without the messages of their decisions."""
     ResolveApproval: _aio.UnaryUnaryMultiCallable[_approval_pb2.ResolveApprovalRequest, _approval_pb2.ResolveApprovalResponse]  # type: ignore[assignment]
-    """Approves or rejects a pending approval. Any other fails with FAILED_PRECONDITION."""
+    """Approves or rejects a pending approval. Any other fails with FAILED_PRECONDITION, as does a person's second
+    answer. It stays pending until it has all its approvers, and anyone but those gets PERMISSION_DENIED.
+    """
 
 class ApprovalServiceServicer(metaclass=_abc_1.ABCMeta):
     """Lets people answer VERDICT_ASK. Needs a key with the `approve` scope."""
@@ -83,6 +87,8 @@ class ApprovalServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _approval_pb2.ResolveApprovalRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_approval_pb2.ResolveApprovalResponse, _abc.Awaitable[_approval_pb2.ResolveApprovalResponse]]:
-        """Approves or rejects a pending approval. Any other fails with FAILED_PRECONDITION."""
+        """Approves or rejects a pending approval. Any other fails with FAILED_PRECONDITION, as does a person's second
+        answer. It stays pending until it has all its approvers, and anyone but those gets PERMISSION_DENIED.
+        """
 
 def add_ApprovalServiceServicer_to_server(servicer: ApprovalServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

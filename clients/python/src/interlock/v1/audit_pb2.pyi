@@ -830,6 +830,8 @@ class ExportLogRequest(_message.Message):
     AFTER_ID_FIELD_NUMBER: _builtins.int
     OMIT_MESSAGES_FIELD_NUMBER: _builtins.int
     UNREDACTED_FIELD_NUMBER: _builtins.int
+    FOLLOW_FIELD_NUMBER: _builtins.int
+    CURSOR_FIELD_NUMBER: _builtins.int
     agent: _builtins.str
     session_id: _builtins.str
     after_id: _builtins.str
@@ -840,6 +842,10 @@ class ExportLogRequest(_message.Message):
     """Leave out the decisions' conversations."""
     unredacted: _builtins.bool
     """Leave personal data in. It needs the `admin` scope, and is logged as a change."""
+    follow: _builtins.bool
+    """Go on with each entry as it is committed, and send cursors. It takes no `end_time` and no `after_id`."""
+    cursor: _builtins.str
+    """With `follow` and the same filters: go on from this one, with no entry lost. It keeps the first request's `start_time`."""
     @_builtins.property
     def start_time(self) -> _timestamp_pb2.Timestamp:
         """Inclusive."""
@@ -863,10 +869,12 @@ class ExportLogRequest(_message.Message):
         after_id: _builtins.str = ...,
         omit_messages: _builtins.bool = ...,
         unredacted: _builtins.bool = ...,
+        follow: _builtins.bool = ...,
+        cursor: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_id", b"after_id", "agent", b"agent", "end_time", b"end_time", "kinds", b"kinds", "omit_messages", b"omit_messages", "session_id", b"session_id", "start_time", b"start_time", "unredacted", b"unredacted"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_id", b"after_id", "agent", b"agent", "cursor", b"cursor", "end_time", b"end_time", "follow", b"follow", "kinds", b"kinds", "omit_messages", b"omit_messages", "session_id", b"session_id", "start_time", b"start_time", "unredacted", b"unredacted"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -877,16 +885,20 @@ class ExportLogResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     ENTRY_FIELD_NUMBER: _builtins.int
+    CURSOR_FIELD_NUMBER: _builtins.int
+    cursor: _builtins.str
+    """With `follow`, in place of an entry: it stands for all that have been sent."""
     @_builtins.property
     def entry(self) -> Global___LogEntry: ...
     def __init__(
         self,
         *,
         entry: Global___LogEntry | None = ...,
+        cursor: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entry", b"entry"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "entry", b"entry"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

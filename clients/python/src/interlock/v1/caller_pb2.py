@@ -23,9 +23,10 @@ _sym_db = _symbol_database.Default()
 
 
 from interlock.v1 import admin_pb2 as interlock_dot_v1_dot_admin__pb2
+from interlock.v1 import history_pb2 as interlock_dot_v1_dot_history__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19interlock/v1/caller.proto\x12\x0cinterlock.v1\x1a\x18interlock/v1/admin.proto\"\x12\n\x10GetCallerRequest\"m\n\x11GetCallerResponse\x12#\n\x03key\x18\x01 \x01(\x0b\x32\x11.interlock.v1.KeyR\x03key\x12\x16\n\x06\x61gents\x18\x02 \x03(\tR\x06\x61gents\x12\x1b\n\thas_judge\x18\x03 \x01(\x08R\x08hasJudge2]\n\rCallerService\x12L\n\tGetCaller\x12\x1e.interlock.v1.GetCallerRequest\x1a\x1f.interlock.v1.GetCallerResponseBU\n\x10\x64\x65v.interlock.v1P\x01Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19interlock/v1/caller.proto\x12\x0cinterlock.v1\x1a\x18interlock/v1/admin.proto\x1a\x1ainterlock/v1/history.proto\"\x12\n\x10GetCallerRequest\"m\n\x11GetCallerResponse\x12#\n\x03key\x18\x01 \x01(\x0b\x32\x11.interlock.v1.KeyR\x03key\x12\x16\n\x06\x61gents\x18\x02 \x03(\tR\x06\x61gents\x12\x1b\n\thas_judge\x18\x03 \x01(\x08R\x08hasJudge\"\x14\n\x12GetProviderRequest\"B\n\x13GetProviderResponse\x12+\n\x11\x61uthorization_url\x18\x01 \x01(\tR\x10\x61uthorizationUrl\"k\n\rSignInRequest\x12\x12\n\x04\x63ode\x18\x01 \x01(\tR\x04\x63ode\x12#\n\rcode_verifier\x18\x02 \x01(\tR\x0c\x63odeVerifier\x12!\n\x0credirect_uri\x18\x03 \x01(\tR\x0bredirectUri\"M\n\x0eSignInResponse\x12#\n\x03key\x18\x01 \x01(\x0b\x32\x11.interlock.v1.KeyR\x03key\x12\x16\n\x06secret\x18\x02 \x01(\tR\x06secret\"\x10\n\x0eSignOutRequest\"\x11\n\x0fSignOutResponse\".\n\x16VerifyPrincipalRequest\x12\x14\n\x05token\x18\x01 \x01(\tR\x05token\"P\n\x17VerifyPrincipalResponse\x12\x35\n\tprincipal\x18\x01 \x01(\x0b\x32\x17.interlock.v1.PrincipalR\tprincipal2\x9e\x03\n\rCallerService\x12L\n\tGetCaller\x12\x1e.interlock.v1.GetCallerRequest\x1a\x1f.interlock.v1.GetCallerResponse\x12R\n\x0bGetProvider\x12 .interlock.v1.GetProviderRequest\x1a!.interlock.v1.GetProviderResponse\x12\x43\n\x06SignIn\x12\x1b.interlock.v1.SignInRequest\x1a\x1c.interlock.v1.SignInResponse\x12\x46\n\x07SignOut\x12\x1c.interlock.v1.SignOutRequest\x1a\x1d.interlock.v1.SignOutResponse\x12^\n\x0fVerifyPrincipal\x12$.interlock.v1.VerifyPrincipalRequest\x1a%.interlock.v1.VerifyPrincipalResponseBU\n\x10\x64\x65v.interlock.v1P\x01Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,10 +34,26 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'interlock.v1.caller_pb2', _
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\020dev.interlock.v1P\001Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1'
-  _globals['_GETCALLERREQUEST']._serialized_start=69
-  _globals['_GETCALLERREQUEST']._serialized_end=87
-  _globals['_GETCALLERRESPONSE']._serialized_start=89
-  _globals['_GETCALLERRESPONSE']._serialized_end=198
-  _globals['_CALLERSERVICE']._serialized_start=200
-  _globals['_CALLERSERVICE']._serialized_end=293
+  _globals['_GETCALLERREQUEST']._serialized_start=97
+  _globals['_GETCALLERREQUEST']._serialized_end=115
+  _globals['_GETCALLERRESPONSE']._serialized_start=117
+  _globals['_GETCALLERRESPONSE']._serialized_end=226
+  _globals['_GETPROVIDERREQUEST']._serialized_start=228
+  _globals['_GETPROVIDERREQUEST']._serialized_end=248
+  _globals['_GETPROVIDERRESPONSE']._serialized_start=250
+  _globals['_GETPROVIDERRESPONSE']._serialized_end=316
+  _globals['_SIGNINREQUEST']._serialized_start=318
+  _globals['_SIGNINREQUEST']._serialized_end=425
+  _globals['_SIGNINRESPONSE']._serialized_start=427
+  _globals['_SIGNINRESPONSE']._serialized_end=504
+  _globals['_SIGNOUTREQUEST']._serialized_start=506
+  _globals['_SIGNOUTREQUEST']._serialized_end=522
+  _globals['_SIGNOUTRESPONSE']._serialized_start=524
+  _globals['_SIGNOUTRESPONSE']._serialized_end=541
+  _globals['_VERIFYPRINCIPALREQUEST']._serialized_start=543
+  _globals['_VERIFYPRINCIPALREQUEST']._serialized_end=589
+  _globals['_VERIFYPRINCIPALRESPONSE']._serialized_start=591
+  _globals['_VERIFYPRINCIPALRESPONSE']._serialized_end=671
+  _globals['_CALLERSERVICE']._serialized_start=674
+  _globals['_CALLERSERVICE']._serialized_end=1088
 # @@protoc_insertion_point(module_scope)

@@ -40,6 +40,26 @@ class CallerServiceStub(object):
                 request_serializer=interlock_dot_v1_dot_caller__pb2.GetCallerRequest.SerializeToString,
                 response_deserializer=interlock_dot_v1_dot_caller__pb2.GetCallerResponse.FromString,
                 _registered_method=True)
+        self.GetProvider = channel.unary_unary(
+                '/interlock.v1.CallerService/GetProvider',
+                request_serializer=interlock_dot_v1_dot_caller__pb2.GetProviderRequest.SerializeToString,
+                response_deserializer=interlock_dot_v1_dot_caller__pb2.GetProviderResponse.FromString,
+                _registered_method=True)
+        self.SignIn = channel.unary_unary(
+                '/interlock.v1.CallerService/SignIn',
+                request_serializer=interlock_dot_v1_dot_caller__pb2.SignInRequest.SerializeToString,
+                response_deserializer=interlock_dot_v1_dot_caller__pb2.SignInResponse.FromString,
+                _registered_method=True)
+        self.SignOut = channel.unary_unary(
+                '/interlock.v1.CallerService/SignOut',
+                request_serializer=interlock_dot_v1_dot_caller__pb2.SignOutRequest.SerializeToString,
+                response_deserializer=interlock_dot_v1_dot_caller__pb2.SignOutResponse.FromString,
+                _registered_method=True)
+        self.VerifyPrincipal = channel.unary_unary(
+                '/interlock.v1.CallerService/VerifyPrincipal',
+                request_serializer=interlock_dot_v1_dot_caller__pb2.VerifyPrincipalRequest.SerializeToString,
+                response_deserializer=interlock_dot_v1_dot_caller__pb2.VerifyPrincipalResponse.FromString,
+                _registered_method=True)
 
 
 class CallerServiceServicer(object):
@@ -53,6 +73,34 @@ class CallerServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetProvider(self, request, context):
+        """Says where people sign in. It needs no key.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SignIn(self, request, context):
+        """Gives a key that expires for an authorization code of the identity provider. It needs no key.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SignOut(self, request, context):
+        """Revokes the key of this request if it came from SignIn, and otherwise changes nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def VerifyPrincipal(self, request, context):
+        """Returns the principal that an end user's token stands for, so that a host can tell its callers apart. It needs the scope `evaluate`.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_CallerServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -60,6 +108,26 @@ def add_CallerServiceServicer_to_server(servicer, server):
                     servicer.GetCaller,
                     request_deserializer=interlock_dot_v1_dot_caller__pb2.GetCallerRequest.FromString,
                     response_serializer=interlock_dot_v1_dot_caller__pb2.GetCallerResponse.SerializeToString,
+            ),
+            'GetProvider': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetProvider,
+                    request_deserializer=interlock_dot_v1_dot_caller__pb2.GetProviderRequest.FromString,
+                    response_serializer=interlock_dot_v1_dot_caller__pb2.GetProviderResponse.SerializeToString,
+            ),
+            'SignIn': grpc.unary_unary_rpc_method_handler(
+                    servicer.SignIn,
+                    request_deserializer=interlock_dot_v1_dot_caller__pb2.SignInRequest.FromString,
+                    response_serializer=interlock_dot_v1_dot_caller__pb2.SignInResponse.SerializeToString,
+            ),
+            'SignOut': grpc.unary_unary_rpc_method_handler(
+                    servicer.SignOut,
+                    request_deserializer=interlock_dot_v1_dot_caller__pb2.SignOutRequest.FromString,
+                    response_serializer=interlock_dot_v1_dot_caller__pb2.SignOutResponse.SerializeToString,
+            ),
+            'VerifyPrincipal': grpc.unary_unary_rpc_method_handler(
+                    servicer.VerifyPrincipal,
+                    request_deserializer=interlock_dot_v1_dot_caller__pb2.VerifyPrincipalRequest.FromString,
+                    response_serializer=interlock_dot_v1_dot_caller__pb2.VerifyPrincipalResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,6 +158,114 @@ class CallerService(object):
             '/interlock.v1.CallerService/GetCaller',
             interlock_dot_v1_dot_caller__pb2.GetCallerRequest.SerializeToString,
             interlock_dot_v1_dot_caller__pb2.GetCallerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetProvider(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/interlock.v1.CallerService/GetProvider',
+            interlock_dot_v1_dot_caller__pb2.GetProviderRequest.SerializeToString,
+            interlock_dot_v1_dot_caller__pb2.GetProviderResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SignIn(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/interlock.v1.CallerService/SignIn',
+            interlock_dot_v1_dot_caller__pb2.SignInRequest.SerializeToString,
+            interlock_dot_v1_dot_caller__pb2.SignInResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SignOut(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/interlock.v1.CallerService/SignOut',
+            interlock_dot_v1_dot_caller__pb2.SignOutRequest.SerializeToString,
+            interlock_dot_v1_dot_caller__pb2.SignOutResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def VerifyPrincipal(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/interlock.v1.CallerService/VerifyPrincipal',
+            interlock_dot_v1_dot_caller__pb2.VerifyPrincipalRequest.SerializeToString,
+            interlock_dot_v1_dot_caller__pb2.VerifyPrincipalResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -35,6 +35,14 @@ class CallerServiceStub:
     def __new__(cls, channel: _aio.Channel) -> CallerServiceAsyncStub: ...
     GetCaller: _grpc.UnaryUnaryMultiCallable[_caller_pb2.GetCallerRequest, _caller_pb2.GetCallerResponse]
     """Returns the key of this request, and what it can reach."""
+    GetProvider: _grpc.UnaryUnaryMultiCallable[_caller_pb2.GetProviderRequest, _caller_pb2.GetProviderResponse]
+    """Says where people sign in. It needs no key."""
+    SignIn: _grpc.UnaryUnaryMultiCallable[_caller_pb2.SignInRequest, _caller_pb2.SignInResponse]
+    """Gives a key that expires for an authorization code of the identity provider. It needs no key."""
+    SignOut: _grpc.UnaryUnaryMultiCallable[_caller_pb2.SignOutRequest, _caller_pb2.SignOutResponse]
+    """Revokes the key of this request if it came from SignIn, and otherwise changes nothing."""
+    VerifyPrincipal: _grpc.UnaryUnaryMultiCallable[_caller_pb2.VerifyPrincipalRequest, _caller_pb2.VerifyPrincipalResponse]
+    """Returns the principal that an end user's token stands for, so that a host can tell its callers apart. It needs the scope `evaluate`."""
 
 @_typing.type_check_only
 class CallerServiceAsyncStub(CallerServiceStub):
@@ -43,6 +51,14 @@ class CallerServiceAsyncStub(CallerServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetCaller: _aio.UnaryUnaryMultiCallable[_caller_pb2.GetCallerRequest, _caller_pb2.GetCallerResponse]  # type: ignore[assignment]
     """Returns the key of this request, and what it can reach."""
+    GetProvider: _aio.UnaryUnaryMultiCallable[_caller_pb2.GetProviderRequest, _caller_pb2.GetProviderResponse]  # type: ignore[assignment]
+    """Says where people sign in. It needs no key."""
+    SignIn: _aio.UnaryUnaryMultiCallable[_caller_pb2.SignInRequest, _caller_pb2.SignInResponse]  # type: ignore[assignment]
+    """Gives a key that expires for an authorization code of the identity provider. It needs no key."""
+    SignOut: _aio.UnaryUnaryMultiCallable[_caller_pb2.SignOutRequest, _caller_pb2.SignOutResponse]  # type: ignore[assignment]
+    """Revokes the key of this request if it came from SignIn, and otherwise changes nothing."""
+    VerifyPrincipal: _aio.UnaryUnaryMultiCallable[_caller_pb2.VerifyPrincipalRequest, _caller_pb2.VerifyPrincipalResponse]  # type: ignore[assignment]
+    """Returns the principal that an end user's token stands for, so that a host can tell its callers apart. It needs the scope `evaluate`."""
 
 class CallerServiceServicer(metaclass=_abc_1.ABCMeta):
     """Tells a caller about its own key. Any valid key may ask."""
@@ -54,5 +70,37 @@ class CallerServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_caller_pb2.GetCallerResponse, _abc.Awaitable[_caller_pb2.GetCallerResponse]]:
         """Returns the key of this request, and what it can reach."""
+
+    @_abc_1.abstractmethod
+    def GetProvider(
+        self,
+        request: _caller_pb2.GetProviderRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_caller_pb2.GetProviderResponse, _abc.Awaitable[_caller_pb2.GetProviderResponse]]:
+        """Says where people sign in. It needs no key."""
+
+    @_abc_1.abstractmethod
+    def SignIn(
+        self,
+        request: _caller_pb2.SignInRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_caller_pb2.SignInResponse, _abc.Awaitable[_caller_pb2.SignInResponse]]:
+        """Gives a key that expires for an authorization code of the identity provider. It needs no key."""
+
+    @_abc_1.abstractmethod
+    def SignOut(
+        self,
+        request: _caller_pb2.SignOutRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_caller_pb2.SignOutResponse, _abc.Awaitable[_caller_pb2.SignOutResponse]]:
+        """Revokes the key of this request if it came from SignIn, and otherwise changes nothing."""
+
+    @_abc_1.abstractmethod
+    def VerifyPrincipal(
+        self,
+        request: _caller_pb2.VerifyPrincipalRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_caller_pb2.VerifyPrincipalResponse, _abc.Awaitable[_caller_pb2.VerifyPrincipalResponse]]:
+        """Returns the principal that an end user's token stands for, so that a host can tell its callers apart. It needs the scope `evaluate`."""
 
 def add_CallerServiceServicer_to_server(servicer: CallerServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -10,6 +10,7 @@ from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from interlock.v1 import admin_pb2 as _admin_pb2
 from interlock.v1 import chain_pb2 as _chain_pb2
+from interlock.v1 import stop_pb2 as _stop_pb2
 from interlock.v1 import upkeep_pb2 as _upkeep_pb2
 import builtins as _builtins
 import sys
@@ -41,12 +42,14 @@ class Change(_message.Message):
     UNREDACTED_EXPORT_FIELD_NUMBER: _builtins.int
     KEY_RETIRED_FIELD_NUMBER: _builtins.int
     KEY_RESTORED_FIELD_NUMBER: _builtins.int
+    STOP_CREATED_FIELD_NUMBER: _builtins.int
+    STOP_DELETED_FIELD_NUMBER: _builtins.int
     HEADS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     sequence: _builtins.int
     """Its place in that chain, counted from 1."""
     key_id: _builtins.str
-    """The key that asked for it. Empty if a server acted by itself."""
+    """The key that asked for it, or `person:` and the name of one who is signed in. Empty if a server acted by itself."""
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -67,6 +70,10 @@ class Change(_message.Message):
     def key_retired(self) -> _admin_pb2.Key: ...
     @_builtins.property
     def key_restored(self) -> _admin_pb2.Key: ...
+    @_builtins.property
+    def stop_created(self) -> _stop_pb2.Stop: ...
+    @_builtins.property
+    def stop_deleted(self) -> _stop_pb2.Stop: ...
     @_builtins.property
     def heads(self) -> _containers.RepeatedCompositeFieldContainer[_chain_pb2.Head]:
         """In a pruning, its checkpoint: the last link that it deletes of each chain. Otherwise, links
@@ -89,13 +96,15 @@ class Change(_message.Message):
         unredacted_export: Global___UnredactedExport | None = ...,
         key_retired: _admin_pb2.Key | None = ...,
         key_restored: _admin_pb2.Key | None = ...,
+        stop_created: _stop_pb2.Stop | None = ...,
+        stop_deleted: _stop_pb2.Stop | None = ...,
         heads: _abc.Iterable[_chain_pb2.Head] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "erasure", b"erasure", "event", b"event", "key_created", b"key_created", "key_restored", b"key_restored", "key_retired", b"key_retired", "key_revoked", b"key_revoked", "policy", b"policy", "pruning", b"pruning", "rotation", b"rotation", "unredacted_export", b"unredacted_export"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "erasure", b"erasure", "event", b"event", "key_created", b"key_created", "key_restored", b"key_restored", "key_retired", b"key_retired", "key_revoked", b"key_revoked", "policy", b"policy", "pruning", b"pruning", "rotation", b"rotation", "stop_created", b"stop_created", "stop_deleted", b"stop_deleted", "unredacted_export", b"unredacted_export"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "erasure", b"erasure", "event", b"event", "heads", b"heads", "id", b"id", "key_created", b"key_created", "key_id", b"key_id", "key_restored", b"key_restored", "key_retired", b"key_retired", "key_revoked", b"key_revoked", "policy", b"policy", "pruning", b"pruning", "rotation", b"rotation", "sequence", b"sequence", "unredacted_export", b"unredacted_export"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "erasure", b"erasure", "event", b"event", "heads", b"heads", "id", b"id", "key_created", b"key_created", "key_id", b"key_id", "key_restored", b"key_restored", "key_retired", b"key_retired", "key_revoked", b"key_revoked", "policy", b"policy", "pruning", b"pruning", "rotation", b"rotation", "sequence", b"sequence", "stop_created", b"stop_created", "stop_deleted", b"stop_deleted", "unredacted_export", b"unredacted_export"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["policy", "key_created", "key_revoked", "pruning", "erasure", "rotation", "unredacted_export", "key_retired", "key_restored"]  # noqa: Y015
+    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["policy", "key_created", "key_revoked", "pruning", "erasure", "rotation", "unredacted_export", "key_retired", "key_restored", "stop_created", "stop_deleted"]  # noqa: Y015
     _WhichOneofArgType_event: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_event) -> _WhichOneofReturnType_event | None: ...
 
@@ -140,7 +149,7 @@ class ListChangesRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     agent: _builtins.str
-    """Only the changes to this agent's policy. A key that is tied to agents sees no other kind."""
+    """Only the changes to this agent's policy and stops. A key that is tied to agents sees no other kind."""
     page_size: _builtins.int
     page_token: _builtins.str
     @_builtins.property

@@ -172,6 +172,10 @@ class _CodeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Code.ValueType],
     CODE_UNSPECIFIED: _Code.ValueType  # 0
     CODE_UNKNOWN_AGENT: _Code.ValueType  # 10
     """No policy exists for the agent."""
+    CODE_STOPPED: _Code.ValueType  # 13
+    """A stop is in force."""
+    CODE_PRINCIPAL_UNVERIFIED: _Code.ValueType  # 14
+    """The policy needs a principal that comes from a token."""
     CODE_UNKNOWN_TOOL: _Code.ValueType  # 11
     """The policy does not declare the tool."""
     CODE_TOOL_NOT_ALLOWED: _Code.ValueType  # 12
@@ -219,6 +223,10 @@ class Code(_Code, metaclass=_CodeEnumTypeWrapper):
 CODE_UNSPECIFIED: Code.ValueType  # 0
 CODE_UNKNOWN_AGENT: Code.ValueType  # 10
 """No policy exists for the agent."""
+CODE_STOPPED: Code.ValueType  # 13
+"""A stop is in force."""
+CODE_PRINCIPAL_UNVERIFIED: Code.ValueType  # 14
+"""The policy needs a principal that comes from a token."""
 CODE_UNKNOWN_TOOL: Code.ValueType  # 11
 """The policy does not declare the tool."""
 CODE_TOOL_NOT_ALLOWED: Code.ValueType  # 12
@@ -332,6 +340,7 @@ class EvaluateResponse(_message.Message):
     EFFECT_FIELD_NUMBER: _builtins.int
     CHECK_RESULT_FIELD_NUMBER: _builtins.int
     HISTORY_ID_FIELD_NUMBER: _builtins.int
+    NEEDS_APPROVERS_FIELD_NUMBER: _builtins.int
     verdict: Global___Verdict.ValueType
     reason: _builtins.str
     """One sentence for a person. Never empty."""
@@ -359,6 +368,8 @@ class EvaluateResponse(_message.Message):
     """Names the request's history, so that the next need send only what is new: see Earlier. It may be
     empty, and is no part of the record.
     """
+    needs_approvers: _builtins.bool
+    """With VERDICT_ASK: only named approvers may answer. Never put the call to your own user, even with `host_asks`."""
     @_builtins.property
     def findings(self) -> _containers.RepeatedCompositeFieldContainer[Global___Finding]:
         """What the checks found, in the order of checking."""
@@ -378,10 +389,11 @@ class EvaluateResponse(_message.Message):
         effect: _tool_pb2.Effect.ValueType = ...,
         check_result: _builtins.bool = ...,
         history_id: _builtins.str = ...,
+        needs_approvers: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["approval_id", b"approval_id", "audit_id", b"audit_id", "check_result", b"check_result", "effect", b"effect", "feedback", b"feedback", "findings", b"findings", "history_id", b"history_id", "policy_revision", b"policy_revision", "reason", b"reason", "replayed", b"replayed", "test_verdict", b"test_verdict", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["approval_id", b"approval_id", "audit_id", b"audit_id", "check_result", b"check_result", "effect", b"effect", "feedback", b"feedback", "findings", b"findings", "history_id", b"history_id", "needs_approvers", b"needs_approvers", "policy_revision", b"policy_revision", "reason", b"reason", "replayed", b"replayed", "test_verdict", b"test_verdict", "verdict", b"verdict"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ainterlock/v1/history.proto\x12\x0cinterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\"]\n\x10ToolCallProposal\x12\x12\n\x04tool\x18\x01 \x01(\tR\x04tool\x12\x1c\n\targuments\x18\x02 \x01(\tR\targuments\x12\x17\n\x07\x63\x61ll_id\x18\x03 \x01(\tR\x06\x63\x61llId\"\xd7\x03\n\x0eSessionHistory\x12\x14\n\x05\x61gent\x18\x01 \x01(\tR\x05\x61gent\x12\x1d\n\nsession_id\x18\x02 \x01(\tR\tsessionId\x12\x14\n\x05route\x18\x03 \x01(\tR\x05route\x12\x16\n\x06scopes\x18\x04 \x03(\tR\x06scopes\x12\x37\n\nattributes\x18\x05 \x01(\x0b\x32\x17.google.protobuf.StructR\nattributes\x12\x35\n\tprincipal\x18\x06 \x01(\x0b\x32\x17.interlock.v1.PrincipalR\tprincipal\x12\x31\n\x08messages\x18\x07 \x03(\x0b\x32\x15.interlock.v1.MessageR\x08messages\x12\x38\n\ntranscript\x18\x08 \x01(\x0b\x32\x18.interlock.v1.TranscriptR\ntranscript\x12\x1f\n\x0btokens_used\x18\t \x01(\x03R\ntokensUsed\x12\x18\n\x07resumed\x18\n \x01(\x08R\x07resumed\x12\x17\n\x07task_id\x18\x0b \x01(\tR\x06taskId\x12\x31\n\x06parent\x18\x0c \x01(\x0b\x32\x19.interlock.v1.SessionNameR\x06parent\"B\n\x0bSessionName\x12\x14\n\x05\x61gent\x18\x01 \x01(\tR\x05\x61gent\x12\x1d\n\nsession_id\x18\x02 \x01(\tR\tsessionId\"j\n\tPrincipal\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n\x05roles\x18\x02 \x03(\tR\x05roles\x12\x37\n\nattributes\x18\x03 \x01(\x0b\x32\x17.google.protobuf.StructR\nattributes\"\xb5\x02\n\x07Message\x12&\n\x04role\x18\x01 \x01(\x0e\x32\x12.interlock.v1.RoleR\x04role\x12\x12\n\x04text\x18\x02 \x01(\tR\x04text\x12=\n\ntool_calls\x18\x03 \x03(\x0b\x32\x1e.interlock.v1.ToolCallProposalR\ttoolCalls\x12\x17\n\x07\x63\x61ll_id\x18\x04 \x01(\tR\x06\x63\x61llId\x12\x12\n\x04tool\x18\x05 \x01(\tR\x04tool\x12\x19\n\x08is_error\x18\x06 \x01(\x08R\x07isError\x12\x1c\n\tuntrusted\x18\x07 \x01(\x08R\tuntrusted\x12\x18\n\x07running\x18\x08 \x01(\x08R\x07running\x12/\n\x07\x65\x61rlier\x18\t \x01(\x0b\x32\x15.interlock.v1.EarlierR\x07\x65\x61rlier\"<\n\x07\x45\x61rlier\x12\x1d\n\nhistory_id\x18\x01 \x01(\tR\thistoryId\x12\x12\n\x04\x64rop\x18\x02 \x01(\x05R\x04\x64rop\"N\n\nTranscript\x12,\n\x06\x66ormat\x18\x01 \x01(\x0e\x32\x14.interlock.v1.FormatR\x06\x66ormat\x12\x12\n\x04json\x18\x02 \x01(\tR\x04json*_\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bROLE_SYSTEM\x10\x01\x12\r\n\tROLE_USER\x10\x02\x12\x12\n\x0eROLE_ASSISTANT\x10\x03\x12\r\n\tROLE_TOOL\x10\x04*~\n\x06\x46ormat\x12\x16\n\x12\x46ORMAT_UNSPECIFIED\x10\x00\x12\x16\n\x12\x46ORMAT_OPENAI_CHAT\x10\x01\x12\x1b\n\x17\x46ORMAT_OPENAI_RESPONSES\x10\x02\x12\x14\n\x10\x46ORMAT_ANTHROPIC\x10\x03\x12\x11\n\rFORMAT_GEMINI\x10\x04\x42U\n\x10\x64\x65v.interlock.v1P\x01Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ainterlock/v1/history.proto\x12\x0cinterlock.v1\x1a\x1cgoogle/protobuf/struct.proto\"]\n\x10ToolCallProposal\x12\x12\n\x04tool\x18\x01 \x01(\tR\x04tool\x12\x1c\n\targuments\x18\x02 \x01(\tR\targuments\x12\x17\n\x07\x63\x61ll_id\x18\x03 \x01(\tR\x06\x63\x61llId\"\xd7\x03\n\x0eSessionHistory\x12\x14\n\x05\x61gent\x18\x01 \x01(\tR\x05\x61gent\x12\x1d\n\nsession_id\x18\x02 \x01(\tR\tsessionId\x12\x14\n\x05route\x18\x03 \x01(\tR\x05route\x12\x16\n\x06scopes\x18\x04 \x03(\tR\x06scopes\x12\x37\n\nattributes\x18\x05 \x01(\x0b\x32\x17.google.protobuf.StructR\nattributes\x12\x35\n\tprincipal\x18\x06 \x01(\x0b\x32\x17.interlock.v1.PrincipalR\tprincipal\x12\x31\n\x08messages\x18\x07 \x03(\x0b\x32\x15.interlock.v1.MessageR\x08messages\x12\x38\n\ntranscript\x18\x08 \x01(\x0b\x32\x18.interlock.v1.TranscriptR\ntranscript\x12\x1f\n\x0btokens_used\x18\t \x01(\x03R\ntokensUsed\x12\x18\n\x07resumed\x18\n \x01(\x08R\x07resumed\x12\x17\n\x07task_id\x18\x0b \x01(\tR\x06taskId\x12\x31\n\x06parent\x18\x0c \x01(\x0b\x32\x19.interlock.v1.SessionNameR\x06parent\"B\n\x0bSessionName\x12\x14\n\x05\x61gent\x18\x01 \x01(\tR\x05\x61gent\x12\x1d\n\nsession_id\x18\x02 \x01(\tR\tsessionId\"\x9c\x01\n\tPrincipal\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n\x05roles\x18\x02 \x03(\tR\x05roles\x12\x37\n\nattributes\x18\x03 \x01(\x0b\x32\x17.google.protobuf.StructR\nattributes\x12\x14\n\x05token\x18\x04 \x01(\tR\x05token\x12\x1a\n\x08verified\x18\x05 \x01(\x08R\x08verified\"\xb5\x02\n\x07Message\x12&\n\x04role\x18\x01 \x01(\x0e\x32\x12.interlock.v1.RoleR\x04role\x12\x12\n\x04text\x18\x02 \x01(\tR\x04text\x12=\n\ntool_calls\x18\x03 \x03(\x0b\x32\x1e.interlock.v1.ToolCallProposalR\ttoolCalls\x12\x17\n\x07\x63\x61ll_id\x18\x04 \x01(\tR\x06\x63\x61llId\x12\x12\n\x04tool\x18\x05 \x01(\tR\x04tool\x12\x19\n\x08is_error\x18\x06 \x01(\x08R\x07isError\x12\x1c\n\tuntrusted\x18\x07 \x01(\x08R\tuntrusted\x12\x18\n\x07running\x18\x08 \x01(\x08R\x07running\x12/\n\x07\x65\x61rlier\x18\t \x01(\x0b\x32\x15.interlock.v1.EarlierR\x07\x65\x61rlier\"<\n\x07\x45\x61rlier\x12\x1d\n\nhistory_id\x18\x01 \x01(\tR\thistoryId\x12\x12\n\x04\x64rop\x18\x02 \x01(\x05R\x04\x64rop\"N\n\nTranscript\x12,\n\x06\x66ormat\x18\x01 \x01(\x0e\x32\x14.interlock.v1.FormatR\x06\x66ormat\x12\x12\n\x04json\x18\x02 \x01(\tR\x04json*_\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\x0f\n\x0bROLE_SYSTEM\x10\x01\x12\r\n\tROLE_USER\x10\x02\x12\x12\n\x0eROLE_ASSISTANT\x10\x03\x12\r\n\tROLE_TOOL\x10\x04*~\n\x06\x46ormat\x12\x16\n\x12\x46ORMAT_UNSPECIFIED\x10\x00\x12\x16\n\x12\x46ORMAT_OPENAI_CHAT\x10\x01\x12\x1b\n\x17\x46ORMAT_OPENAI_RESPONSES\x10\x02\x12\x14\n\x10\x46ORMAT_ANTHROPIC\x10\x03\x12\x11\n\rFORMAT_GEMINI\x10\x04\x42U\n\x10\x64\x65v.interlock.v1P\x01Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,22 +33,22 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'interlock.v1.history_pb2', 
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\020dev.interlock.v1P\001Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1'
-  _globals['_ROLE']._serialized_start=1273
-  _globals['_ROLE']._serialized_end=1368
-  _globals['_FORMAT']._serialized_start=1370
-  _globals['_FORMAT']._serialized_end=1496
+  _globals['_ROLE']._serialized_start=1324
+  _globals['_ROLE']._serialized_end=1419
+  _globals['_FORMAT']._serialized_start=1421
+  _globals['_FORMAT']._serialized_end=1547
   _globals['_TOOLCALLPROPOSAL']._serialized_start=74
   _globals['_TOOLCALLPROPOSAL']._serialized_end=167
   _globals['_SESSIONHISTORY']._serialized_start=170
   _globals['_SESSIONHISTORY']._serialized_end=641
   _globals['_SESSIONNAME']._serialized_start=643
   _globals['_SESSIONNAME']._serialized_end=709
-  _globals['_PRINCIPAL']._serialized_start=711
-  _globals['_PRINCIPAL']._serialized_end=817
-  _globals['_MESSAGE']._serialized_start=820
-  _globals['_MESSAGE']._serialized_end=1129
-  _globals['_EARLIER']._serialized_start=1131
-  _globals['_EARLIER']._serialized_end=1191
-  _globals['_TRANSCRIPT']._serialized_start=1193
-  _globals['_TRANSCRIPT']._serialized_end=1271
+  _globals['_PRINCIPAL']._serialized_start=712
+  _globals['_PRINCIPAL']._serialized_end=868
+  _globals['_MESSAGE']._serialized_start=871
+  _globals['_MESSAGE']._serialized_end=1180
+  _globals['_EARLIER']._serialized_start=1182
+  _globals['_EARLIER']._serialized_end=1242
+  _globals['_TRANSCRIPT']._serialized_start=1244
+  _globals['_TRANSCRIPT']._serialized_end=1322
 # @@protoc_insertion_point(module_scope)

@@ -196,12 +196,15 @@ class Policy(_message.Message):
     OUTPUT_FIELD_NUMBER: _builtins.int
     ASSUME_FIELD_NUMBER: _builtins.int
     PROGRAMS_FIELD_NUMBER: _builtins.int
+    VERIFIED_PRINCIPAL_FIELD_NUMBER: _builtins.int
     agent: _builtins.str
     """The agent's name, or `*` for constraints that apply to every agent. Required."""
     mode: _output_pb2.Mode.ValueType
     prompt: _builtins.str
     """The agent's system prompt, versioned with its tools and constraints."""
     undeclared_tools: Global___UndeclaredTools.ValueType
+    verified_principal: _builtins.bool
+    """A call is denied unless its principal comes from a token."""
     @_builtins.property
     def permissions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What the agent holds; see Tool.needs."""
@@ -269,10 +272,11 @@ class Policy(_message.Message):
         output: _output_pb2.Output | None = ...,
         assume: Global___Assumptions | None = ...,
         programs: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        verified_principal: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["approval_expiry", b"approval_expiry", "assume", b"assume", "output", b"output"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "approval_expiry", b"approval_expiry", "assume", b"assume", "budgets", b"budgets", "constraints", b"constraints", "labels", b"labels", "let", b"let", "lint_ignore", b"lint_ignore", "mode", b"mode", "output", b"output", "permissions", b"permissions", "programs", b"programs", "prompt", b"prompt", "roles", b"roles", "scopes", b"scopes", "tests", b"tests", "tools", b"tools", "undeclared_tools", b"undeclared_tools"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "approval_expiry", b"approval_expiry", "assume", b"assume", "budgets", b"budgets", "constraints", b"constraints", "labels", b"labels", "let", b"let", "lint_ignore", b"lint_ignore", "mode", b"mode", "output", b"output", "permissions", b"permissions", "programs", b"programs", "prompt", b"prompt", "roles", b"roles", "scopes", b"scopes", "tests", b"tests", "tools", b"tools", "undeclared_tools", b"undeclared_tools", "verified_principal", b"verified_principal"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -506,6 +510,7 @@ class Constraint(_message.Message):
     MODE_FIELD_NUMBER: _builtins.int
     INVARIANT_FIELD_NUMBER: _builtins.int
     PERMISSION_FROM_FIELD_NUMBER: _builtins.int
+    APPROVERS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Unique in its policy. Required."""
     when: _builtins.str
@@ -534,6 +539,10 @@ class Constraint(_message.Message):
     def permission_from(self) -> _containers.RepeatedCompositeFieldContainer[Global___PermissionSource]:
         """With `judge` or `intent`: fields of results that can show a permission, as a user's words can."""
 
+    @_builtins.property
+    def approvers(self) -> Global___Approvers:
+        """With `otherwise: ask`: who must answer. Without it, any `approve` key may."""
+
     def __init__(
         self,
         *,
@@ -549,14 +558,43 @@ class Constraint(_message.Message):
         mode: _output_pb2.Mode.ValueType = ...,
         invariant: _builtins.bool = ...,
         permission_from: _abc.Iterable[Global___PermissionSource] | None = ...,
+        approvers: Global___Approvers | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["approvers", b"approvers", "limit", b"limit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["except", b"except", "id", b"id", "intent", b"intent", "invariant", b"invariant", "judge", b"judge", "limit", b"limit", "message", b"message", "mode", b"mode", "otherwise", b"otherwise", "permission_from", b"permission_from", "require", b"require", "tools", b"tools", "when", b"when"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["approvers", b"approvers", "except", b"except", "id", b"id", "intent", b"intent", "invariant", b"invariant", "judge", b"judge", "limit", b"limit", "message", b"message", "mode", b"mode", "otherwise", b"otherwise", "permission_from", b"permission_from", "require", b"require", "tools", b"tools", "when", b"when"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Constraint: _TypeAlias = Constraint  # noqa: Y015
+
+@_typing.final
+class Approvers(_message.Message):
+    """Different people who must all approve a call, none of whom is its principal."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GROUPS_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    count: _builtins.int
+    """The default is 1."""
+    @_builtins.property
+    def groups(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each must be in one of these. Required."""
+
+    def __init__(
+        self,
+        *,
+        groups: _abc.Iterable[_builtins.str] | None = ...,
+        count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "groups", b"groups"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Approvers: _TypeAlias = Approvers  # noqa: Y015
 
 @_typing.final
 class PermissionSource(_message.Message):

@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file interlock/v1/approval.proto.
  */
 export const file_interlock_v1_approval: GenFile = /*@__PURE__*/
-  fileDesc("ChtpbnRlcmxvY2svdjEvYXBwcm92YWwucHJvdG8SDGludGVybG9jay52MSK7AgoIQXBwcm92YWwSCgoCaWQYASABKAkSLAoGc3RhdHVzGAIgASgOMhwuaW50ZXJsb2NrLnYxLkFwcHJvdmFsU3RhdHVzEgwKBG5vdGUYAyABKAkSKAoIZGVjaXNpb24YBCABKAsyFi5pbnRlcmxvY2sudjEuRGVjaXNpb24SLwoLY3JlYXRlX3RpbWUYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi8KC2V4cGlyZV90aW1lGAYgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIwCgxyZXNvbHZlX3RpbWUYByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhAKCGFwcHJvdmVyGAggASgJEhcKD2FwcHJvdmVyX2tleV9pZBgJIAEoCSJjChJHZXRBcHByb3ZhbFJlcXVlc3QSEwoLYXBwcm92YWxfaWQYASABKAkSJwoEd2FpdBgCIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIPCgdleHBsYWluGAMgASgIIm8KE0dldEFwcHJvdmFsUmVzcG9uc2USKAoIYXBwcm92YWwYASABKAsyFi5pbnRlcmxvY2sudjEuQXBwcm92YWwSLgoLZXhwbGFuYXRpb24YAiABKAsyGS5pbnRlcmxvY2sudjEuRXhwbGFuYXRpb24ijgEKFExpc3RBcHByb3ZhbHNSZXF1ZXN0Eg0KBWFnZW50GAEgASgJEhIKCnNlc3Npb25faWQYAiABKAkSLAoGc3RhdHVzGAMgASgOMhwuaW50ZXJsb2NrLnYxLkFwcHJvdmFsU3RhdHVzEhEKCXBhZ2Vfc2l6ZRgEIAEoBRISCgpwYWdlX3Rva2VuGAUgASgJIlsKFUxpc3RBcHByb3ZhbHNSZXNwb25zZRIpCglhcHByb3ZhbHMYASADKAsyFi5pbnRlcmxvY2sudjEuQXBwcm92YWwSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIl4KFlJlc29sdmVBcHByb3ZhbFJlcXVlc3QSEwoLYXBwcm92YWxfaWQYASABKAkSDwoHYXBwcm92ZRgCIAEoCBIMCgRub3RlGAMgASgJEhAKCGFwcHJvdmVyGAQgASgJIkMKF1Jlc29sdmVBcHByb3ZhbFJlc3BvbnNlEigKCGFwcHJvdmFsGAEgASgLMhYuaW50ZXJsb2NrLnYxLkFwcHJvdmFsKsEBCg5BcHByb3ZhbFN0YXR1cxIfChtBUFBST1ZBTF9TVEFUVVNfVU5TUEVDSUZJRUQQABIbChdBUFBST1ZBTF9TVEFUVVNfUEVORElORxABEhwKGEFQUFJPVkFMX1NUQVRVU19BUFBST1ZFRBACEhwKGEFQUFJPVkFMX1NUQVRVU19SRUpFQ1RFRBADEhsKF0FQUFJPVkFMX1NUQVRVU19FWFBJUkVEEAQSGAoUQVBQUk9WQUxfU1RBVFVTX1VTRUQQBTKfAgoPQXBwcm92YWxTZXJ2aWNlElIKC0dldEFwcHJvdmFsEiAuaW50ZXJsb2NrLnYxLkdldEFwcHJvdmFsUmVxdWVzdBohLmludGVybG9jay52MS5HZXRBcHByb3ZhbFJlc3BvbnNlElgKDUxpc3RBcHByb3ZhbHMSIi5pbnRlcmxvY2sudjEuTGlzdEFwcHJvdmFsc1JlcXVlc3QaIy5pbnRlcmxvY2sudjEuTGlzdEFwcHJvdmFsc1Jlc3BvbnNlEl4KD1Jlc29sdmVBcHByb3ZhbBIkLmludGVybG9jay52MS5SZXNvbHZlQXBwcm92YWxSZXF1ZXN0GiUuaW50ZXJsb2NrLnYxLlJlc29sdmVBcHByb3ZhbFJlc3BvbnNlQlUKEGRldi5pbnRlcmxvY2sudjFQAVo/Z2l0aHViLmNvbS9pbnRlcmxvY2stcGRwL2ludGVybG9jay9nZW4vaW50ZXJsb2NrL3YxO2ludGVybG9ja3YxYgZwcm90bzM", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_interlock_v1_audit, file_interlock_v1_explanation]);
+  fileDesc("ChtpbnRlcmxvY2svdjEvYXBwcm92YWwucHJvdG8SDGludGVybG9jay52MSKgAwoIQXBwcm92YWwSCgoCaWQYASABKAkSLAoGc3RhdHVzGAIgASgOMhwuaW50ZXJsb2NrLnYxLkFwcHJvdmFsU3RhdHVzEgwKBG5vdGUYAyABKAkSKAoIZGVjaXNpb24YBCABKAsyFi5pbnRlcmxvY2sudjEuRGVjaXNpb24SLwoLY3JlYXRlX3RpbWUYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi8KC2V4cGlyZV90aW1lGAYgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIwCgxyZXNvbHZlX3RpbWUYByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhAKCGFwcHJvdmVyGAggASgJEhcKD2FwcHJvdmVyX2tleV9pZBgJIAEoCRIlCgdxdW9ydW1zGAogAygLMhQuaW50ZXJsb2NrLnYxLlF1b3J1bRIlCgdhbnN3ZXJzGAsgAygLMhQuaW50ZXJsb2NrLnYxLkFuc3dlchIVCg1jYW5ub3RfYW5zd2VyGAwgASgJIk4KBlF1b3J1bRIVCg1jb25zdHJhaW50X2lkGAEgASgJEg4KBmdyb3VwcxgCIAMoCRINCgVjb3VudBgDIAEoBRIOCgZwZW9wbGUYBCADKAkiZwoGQW5zd2VyEg4KBnBlcnNvbhgBIAEoCRIOCgZncm91cHMYAiADKAkSDAoEbm90ZRgDIAEoCRIvCgtjcmVhdGVfdGltZRgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiYwoSR2V0QXBwcm92YWxSZXF1ZXN0EhMKC2FwcHJvdmFsX2lkGAEgASgJEicKBHdhaXQYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDwoHZXhwbGFpbhgDIAEoCCJvChNHZXRBcHByb3ZhbFJlc3BvbnNlEigKCGFwcHJvdmFsGAEgASgLMhYuaW50ZXJsb2NrLnYxLkFwcHJvdmFsEi4KC2V4cGxhbmF0aW9uGAIgASgLMhkuaW50ZXJsb2NrLnYxLkV4cGxhbmF0aW9uIo4BChRMaXN0QXBwcm92YWxzUmVxdWVzdBINCgVhZ2VudBgBIAEoCRISCgpzZXNzaW9uX2lkGAIgASgJEiwKBnN0YXR1cxgDIAEoDjIcLmludGVybG9jay52MS5BcHByb3ZhbFN0YXR1cxIRCglwYWdlX3NpemUYBCABKAUSEgoKcGFnZV90b2tlbhgFIAEoCSJbChVMaXN0QXBwcm92YWxzUmVzcG9uc2USKQoJYXBwcm92YWxzGAEgAygLMhYuaW50ZXJsb2NrLnYxLkFwcHJvdmFsEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSJeChZSZXNvbHZlQXBwcm92YWxSZXF1ZXN0EhMKC2FwcHJvdmFsX2lkGAEgASgJEg8KB2FwcHJvdmUYAiABKAgSDAoEbm90ZRgDIAEoCRIQCghhcHByb3ZlchgEIAEoCSJDChdSZXNvbHZlQXBwcm92YWxSZXNwb25zZRIoCghhcHByb3ZhbBgBIAEoCzIWLmludGVybG9jay52MS5BcHByb3ZhbCrBAQoOQXBwcm92YWxTdGF0dXMSHwobQVBQUk9WQUxfU1RBVFVTX1VOU1BFQ0lGSUVEEAASGwoXQVBQUk9WQUxfU1RBVFVTX1BFTkRJTkcQARIcChhBUFBST1ZBTF9TVEFUVVNfQVBQUk9WRUQQAhIcChhBUFBST1ZBTF9TVEFUVVNfUkVKRUNURUQQAxIbChdBUFBST1ZBTF9TVEFUVVNfRVhQSVJFRBAEEhgKFEFQUFJPVkFMX1NUQVRVU19VU0VEEAUynwIKD0FwcHJvdmFsU2VydmljZRJSCgtHZXRBcHByb3ZhbBIgLmludGVybG9jay52MS5HZXRBcHByb3ZhbFJlcXVlc3QaIS5pbnRlcmxvY2sudjEuR2V0QXBwcm92YWxSZXNwb25zZRJYCg1MaXN0QXBwcm92YWxzEiIuaW50ZXJsb2NrLnYxLkxpc3RBcHByb3ZhbHNSZXF1ZXN0GiMuaW50ZXJsb2NrLnYxLkxpc3RBcHByb3ZhbHNSZXNwb25zZRJeCg9SZXNvbHZlQXBwcm92YWwSJC5pbnRlcmxvY2sudjEuUmVzb2x2ZUFwcHJvdmFsUmVxdWVzdBolLmludGVybG9jay52MS5SZXNvbHZlQXBwcm92YWxSZXNwb25zZUJVChBkZXYuaW50ZXJsb2NrLnYxUAFaP2dpdGh1Yi5jb20vaW50ZXJsb2NrLXBkcC9pbnRlcmxvY2svZ2VuL2ludGVybG9jay92MTtpbnRlcmxvY2t2MWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_timestamp, file_interlock_v1_audit, file_interlock_v1_explanation]);
 
 /**
  * A request that a person allow one exact call, once, for one session and principal.
@@ -67,7 +67,7 @@ export type Approval = Message<"interlock.v1.Approval"> & {
   resolveTime?: Timestamp | undefined;
 
   /**
-   * Who answered, in the words of the caller.
+   * Who answered last: the key's person, or else in the words of the caller.
    *
    * @generated from field: string approver = 8;
    */
@@ -79,6 +79,27 @@ export type Approval = Message<"interlock.v1.Approval"> & {
    * @generated from field: string approver_key_id = 9;
    */
   approverKeyId: string;
+
+  /**
+   * One for each constraint that asks and has `approvers`.
+   *
+   * @generated from field: repeated interlock.v1.Quorum quorums = 10;
+   */
+  quorums: Quorum[];
+
+  /**
+   * If it has any: the approvals so far.
+   *
+   * @generated from field: repeated interlock.v1.Answer answers = 11;
+   */
+  answers: Answer[];
+
+  /**
+   * Why the caller cannot answer it while it is pending. Empty if they can.
+   *
+   * @generated from field: string cannot_answer = 12;
+   */
+  cannotAnswer: string;
 };
 
 /**
@@ -87,6 +108,76 @@ export type Approval = Message<"interlock.v1.Approval"> & {
  */
 export const ApprovalSchema: GenMessage<Approval> = /*@__PURE__*/
   messageDesc(file_interlock_v1_approval, 0);
+
+/**
+ * The approvers that one constraint needs.
+ *
+ * @generated from message interlock.v1.Quorum
+ */
+export type Quorum = Message<"interlock.v1.Quorum"> & {
+  /**
+   * @generated from field: string constraint_id = 1;
+   */
+  constraintId: string;
+
+  /**
+   * @generated from field: repeated string groups = 2;
+   */
+  groups: string[];
+
+  /**
+   * @generated from field: int32 count = 3;
+   */
+  count: number;
+
+  /**
+   * Those who have approved and count for this constraint.
+   *
+   * @generated from field: repeated string people = 4;
+   */
+  people: string[];
+};
+
+/**
+ * Describes the message interlock.v1.Quorum.
+ * Use `create(QuorumSchema)` to create a new message.
+ */
+export const QuorumSchema: GenMessage<Quorum> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_approval, 1);
+
+/**
+ * One person's approval.
+ *
+ * @generated from message interlock.v1.Answer
+ */
+export type Answer = Message<"interlock.v1.Answer"> & {
+  /**
+   * @generated from field: string person = 1;
+   */
+  person: string;
+
+  /**
+   * @generated from field: repeated string groups = 2;
+   */
+  groups: string[];
+
+  /**
+   * @generated from field: string note = 3;
+   */
+  note: string;
+
+  /**
+   * @generated from field: google.protobuf.Timestamp create_time = 4;
+   */
+  createTime?: Timestamp | undefined;
+};
+
+/**
+ * Describes the message interlock.v1.Answer.
+ * Use `create(AnswerSchema)` to create a new message.
+ */
+export const AnswerSchema: GenMessage<Answer> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_approval, 2);
 
 /**
  * @generated from message interlock.v1.GetApprovalRequest
@@ -117,7 +208,7 @@ export type GetApprovalRequest = Message<"interlock.v1.GetApprovalRequest"> & {
  * Use `create(GetApprovalRequestSchema)` to create a new message.
  */
 export const GetApprovalRequestSchema: GenMessage<GetApprovalRequest> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_approval, 1);
+  messageDesc(file_interlock_v1_approval, 3);
 
 /**
  * @generated from message interlock.v1.GetApprovalResponse
@@ -141,7 +232,7 @@ export type GetApprovalResponse = Message<"interlock.v1.GetApprovalResponse"> & 
  * Use `create(GetApprovalResponseSchema)` to create a new message.
  */
 export const GetApprovalResponseSchema: GenMessage<GetApprovalResponse> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_approval, 2);
+  messageDesc(file_interlock_v1_approval, 4);
 
 /**
  * Every filter that is set must match.
@@ -180,7 +271,7 @@ export type ListApprovalsRequest = Message<"interlock.v1.ListApprovalsRequest"> 
  * Use `create(ListApprovalsRequestSchema)` to create a new message.
  */
 export const ListApprovalsRequestSchema: GenMessage<ListApprovalsRequest> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_approval, 3);
+  messageDesc(file_interlock_v1_approval, 5);
 
 /**
  * @generated from message interlock.v1.ListApprovalsResponse
@@ -202,7 +293,7 @@ export type ListApprovalsResponse = Message<"interlock.v1.ListApprovalsResponse"
  * Use `create(ListApprovalsResponseSchema)` to create a new message.
  */
 export const ListApprovalsResponseSchema: GenMessage<ListApprovalsResponse> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_approval, 4);
+  messageDesc(file_interlock_v1_approval, 6);
 
 /**
  * @generated from message interlock.v1.ResolveApprovalRequest
@@ -228,7 +319,7 @@ export type ResolveApprovalRequest = Message<"interlock.v1.ResolveApprovalReques
   note: string;
 
   /**
-   * Who is answering. The default is the name of the key.
+   * Who is answering, which proves nothing. The default is the name of the key, and its person takes the place of any.
    *
    * @generated from field: string approver = 4;
    */
@@ -240,7 +331,7 @@ export type ResolveApprovalRequest = Message<"interlock.v1.ResolveApprovalReques
  * Use `create(ResolveApprovalRequestSchema)` to create a new message.
  */
 export const ResolveApprovalRequestSchema: GenMessage<ResolveApprovalRequest> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_approval, 5);
+  messageDesc(file_interlock_v1_approval, 7);
 
 /**
  * @generated from message interlock.v1.ResolveApprovalResponse
@@ -259,7 +350,7 @@ export type ResolveApprovalResponse = Message<"interlock.v1.ResolveApprovalRespo
  * Use `create(ResolveApprovalResponseSchema)` to create a new message.
  */
 export const ResolveApprovalResponseSchema: GenMessage<ResolveApprovalResponse> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_approval, 6);
+  messageDesc(file_interlock_v1_approval, 8);
 
 /**
  * Where an approval stands.
@@ -338,7 +429,8 @@ export const ApprovalService: GenService<{
     output: typeof ListApprovalsResponseSchema;
   },
   /**
-   * Approves or rejects a pending approval. Any other fails with FAILED_PRECONDITION.
+   * Approves or rejects a pending approval. Any other fails with FAILED_PRECONDITION, as does a person's second
+   * answer. It stays pending until it has all its approvers, and anyone but those gets PERMISSION_DENIED.
    *
    * @generated from rpc interlock.v1.ApprovalService.ResolveApproval
    */

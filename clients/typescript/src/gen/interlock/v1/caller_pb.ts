@@ -6,13 +6,15 @@ import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegen
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Key } from "./admin_pb.js";
 import { file_interlock_v1_admin } from "./admin_pb.js";
+import type { Principal } from "./history_pb.js";
+import { file_interlock_v1_history } from "./history_pb.js";
 import type { Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file interlock/v1/caller.proto.
  */
 export const file_interlock_v1_caller: GenFile = /*@__PURE__*/
-  fileDesc("ChlpbnRlcmxvY2svdjEvY2FsbGVyLnByb3RvEgxpbnRlcmxvY2sudjEiEgoQR2V0Q2FsbGVyUmVxdWVzdCJWChFHZXRDYWxsZXJSZXNwb25zZRIeCgNrZXkYASABKAsyES5pbnRlcmxvY2sudjEuS2V5Eg4KBmFnZW50cxgCIAMoCRIRCgloYXNfanVkZ2UYAyABKAgyXQoNQ2FsbGVyU2VydmljZRJMCglHZXRDYWxsZXISHi5pbnRlcmxvY2sudjEuR2V0Q2FsbGVyUmVxdWVzdBofLmludGVybG9jay52MS5HZXRDYWxsZXJSZXNwb25zZUJVChBkZXYuaW50ZXJsb2NrLnYxUAFaP2dpdGh1Yi5jb20vaW50ZXJsb2NrLXBkcC9pbnRlcmxvY2svZ2VuL2ludGVybG9jay92MTtpbnRlcmxvY2t2MWIGcHJvdG8z", [file_interlock_v1_admin]);
+  fileDesc("ChlpbnRlcmxvY2svdjEvY2FsbGVyLnByb3RvEgxpbnRlcmxvY2sudjEiEgoQR2V0Q2FsbGVyUmVxdWVzdCJWChFHZXRDYWxsZXJSZXNwb25zZRIeCgNrZXkYASABKAsyES5pbnRlcmxvY2sudjEuS2V5Eg4KBmFnZW50cxgCIAMoCRIRCgloYXNfanVkZ2UYAyABKAgiFAoSR2V0UHJvdmlkZXJSZXF1ZXN0IjAKE0dldFByb3ZpZGVyUmVzcG9uc2USGQoRYXV0aG9yaXphdGlvbl91cmwYASABKAkiSgoNU2lnbkluUmVxdWVzdBIMCgRjb2RlGAEgASgJEhUKDWNvZGVfdmVyaWZpZXIYAiABKAkSFAoMcmVkaXJlY3RfdXJpGAMgASgJIkAKDlNpZ25JblJlc3BvbnNlEh4KA2tleRgBIAEoCzIRLmludGVybG9jay52MS5LZXkSDgoGc2VjcmV0GAIgASgJIhAKDlNpZ25PdXRSZXF1ZXN0IhEKD1NpZ25PdXRSZXNwb25zZSInChZWZXJpZnlQcmluY2lwYWxSZXF1ZXN0Eg0KBXRva2VuGAEgASgJIkUKF1ZlcmlmeVByaW5jaXBhbFJlc3BvbnNlEioKCXByaW5jaXBhbBgBIAEoCzIXLmludGVybG9jay52MS5QcmluY2lwYWwyngMKDUNhbGxlclNlcnZpY2USTAoJR2V0Q2FsbGVyEh4uaW50ZXJsb2NrLnYxLkdldENhbGxlclJlcXVlc3QaHy5pbnRlcmxvY2sudjEuR2V0Q2FsbGVyUmVzcG9uc2USUgoLR2V0UHJvdmlkZXISIC5pbnRlcmxvY2sudjEuR2V0UHJvdmlkZXJSZXF1ZXN0GiEuaW50ZXJsb2NrLnYxLkdldFByb3ZpZGVyUmVzcG9uc2USQwoGU2lnbkluEhsuaW50ZXJsb2NrLnYxLlNpZ25JblJlcXVlc3QaHC5pbnRlcmxvY2sudjEuU2lnbkluUmVzcG9uc2USRgoHU2lnbk91dBIcLmludGVybG9jay52MS5TaWduT3V0UmVxdWVzdBodLmludGVybG9jay52MS5TaWduT3V0UmVzcG9uc2USXgoPVmVyaWZ5UHJpbmNpcGFsEiQuaW50ZXJsb2NrLnYxLlZlcmlmeVByaW5jaXBhbFJlcXVlc3QaJS5pbnRlcmxvY2sudjEuVmVyaWZ5UHJpbmNpcGFsUmVzcG9uc2VCVQoQZGV2LmludGVybG9jay52MVABWj9naXRodWIuY29tL2ludGVybG9jay1wZHAvaW50ZXJsb2NrL2dlbi9pbnRlcmxvY2svdjE7aW50ZXJsb2NrdjFiBnByb3RvMw", [file_interlock_v1_admin, file_interlock_v1_history]);
 
 /**
  * @generated from message interlock.v1.GetCallerRequest
@@ -59,6 +61,147 @@ export const GetCallerResponseSchema: GenMessage<GetCallerResponse> = /*@__PURE_
   messageDesc(file_interlock_v1_caller, 1);
 
 /**
+ * @generated from message interlock.v1.GetProviderRequest
+ */
+export type GetProviderRequest = Message<"interlock.v1.GetProviderRequest"> & {
+};
+
+/**
+ * Describes the message interlock.v1.GetProviderRequest.
+ * Use `create(GetProviderRequestSchema)` to create a new message.
+ */
+export const GetProviderRequestSchema: GenMessage<GetProviderRequest> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_caller, 2);
+
+/**
+ * @generated from message interlock.v1.GetProviderResponse
+ */
+export type GetProviderResponse = Message<"interlock.v1.GetProviderResponse"> & {
+  /**
+   * Add `redirect_uri`, `state` and an S256 `code_challenge`. Empty if the server has no provider.
+   *
+   * @generated from field: string authorization_url = 1;
+   */
+  authorizationUrl: string;
+};
+
+/**
+ * Describes the message interlock.v1.GetProviderResponse.
+ * Use `create(GetProviderResponseSchema)` to create a new message.
+ */
+export const GetProviderResponseSchema: GenMessage<GetProviderResponse> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_caller, 3);
+
+/**
+ * @generated from message interlock.v1.SignInRequest
+ */
+export type SignInRequest = Message<"interlock.v1.SignInRequest"> & {
+  /**
+   * @generated from field: string code = 1;
+   */
+  code: string;
+
+  /**
+   * @generated from field: string code_verifier = 2;
+   */
+  codeVerifier: string;
+
+  /**
+   * @generated from field: string redirect_uri = 3;
+   */
+  redirectUri: string;
+};
+
+/**
+ * Describes the message interlock.v1.SignInRequest.
+ * Use `create(SignInRequestSchema)` to create a new message.
+ */
+export const SignInRequestSchema: GenMessage<SignInRequest> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_caller, 4);
+
+/**
+ * @generated from message interlock.v1.SignInResponse
+ */
+export type SignInResponse = Message<"interlock.v1.SignInResponse"> & {
+  /**
+   * @generated from field: interlock.v1.Key key = 1;
+   */
+  key?: Key | undefined;
+
+  /**
+   * @generated from field: string secret = 2;
+   */
+  secret: string;
+};
+
+/**
+ * Describes the message interlock.v1.SignInResponse.
+ * Use `create(SignInResponseSchema)` to create a new message.
+ */
+export const SignInResponseSchema: GenMessage<SignInResponse> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_caller, 5);
+
+/**
+ * @generated from message interlock.v1.SignOutRequest
+ */
+export type SignOutRequest = Message<"interlock.v1.SignOutRequest"> & {
+};
+
+/**
+ * Describes the message interlock.v1.SignOutRequest.
+ * Use `create(SignOutRequestSchema)` to create a new message.
+ */
+export const SignOutRequestSchema: GenMessage<SignOutRequest> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_caller, 6);
+
+/**
+ * @generated from message interlock.v1.SignOutResponse
+ */
+export type SignOutResponse = Message<"interlock.v1.SignOutResponse"> & {
+};
+
+/**
+ * Describes the message interlock.v1.SignOutResponse.
+ * Use `create(SignOutResponseSchema)` to create a new message.
+ */
+export const SignOutResponseSchema: GenMessage<SignOutResponse> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_caller, 7);
+
+/**
+ * @generated from message interlock.v1.VerifyPrincipalRequest
+ */
+export type VerifyPrincipalRequest = Message<"interlock.v1.VerifyPrincipalRequest"> & {
+  /**
+   * @generated from field: string token = 1;
+   */
+  token: string;
+};
+
+/**
+ * Describes the message interlock.v1.VerifyPrincipalRequest.
+ * Use `create(VerifyPrincipalRequestSchema)` to create a new message.
+ */
+export const VerifyPrincipalRequestSchema: GenMessage<VerifyPrincipalRequest> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_caller, 8);
+
+/**
+ * @generated from message interlock.v1.VerifyPrincipalResponse
+ */
+export type VerifyPrincipalResponse = Message<"interlock.v1.VerifyPrincipalResponse"> & {
+  /**
+   * @generated from field: interlock.v1.Principal principal = 1;
+   */
+  principal?: Principal | undefined;
+};
+
+/**
+ * Describes the message interlock.v1.VerifyPrincipalResponse.
+ * Use `create(VerifyPrincipalResponseSchema)` to create a new message.
+ */
+export const VerifyPrincipalResponseSchema: GenMessage<VerifyPrincipalResponse> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_caller, 9);
+
+/**
  * Tells a caller about its own key. Any valid key may ask.
  *
  * @generated from service interlock.v1.CallerService
@@ -73,6 +216,46 @@ export const CallerService: GenService<{
     methodKind: "unary";
     input: typeof GetCallerRequestSchema;
     output: typeof GetCallerResponseSchema;
+  },
+  /**
+   * Says where people sign in. It needs no key.
+   *
+   * @generated from rpc interlock.v1.CallerService.GetProvider
+   */
+  getProvider: {
+    methodKind: "unary";
+    input: typeof GetProviderRequestSchema;
+    output: typeof GetProviderResponseSchema;
+  },
+  /**
+   * Gives a key that expires for an authorization code of the identity provider. It needs no key.
+   *
+   * @generated from rpc interlock.v1.CallerService.SignIn
+   */
+  signIn: {
+    methodKind: "unary";
+    input: typeof SignInRequestSchema;
+    output: typeof SignInResponseSchema;
+  },
+  /**
+   * Revokes the key of this request if it came from SignIn, and otherwise changes nothing.
+   *
+   * @generated from rpc interlock.v1.CallerService.SignOut
+   */
+  signOut: {
+    methodKind: "unary";
+    input: typeof SignOutRequestSchema;
+    output: typeof SignOutResponseSchema;
+  },
+  /**
+   * Returns the principal that an end user's token stands for, so that a host can tell its callers apart. It needs the scope `evaluate`.
+   *
+   * @generated from rpc interlock.v1.CallerService.VerifyPrincipal
+   */
+  verifyPrincipal: {
+    methodKind: "unary";
+    input: typeof VerifyPrincipalRequestSchema;
+    output: typeof VerifyPrincipalResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_interlock_v1_caller, 0);

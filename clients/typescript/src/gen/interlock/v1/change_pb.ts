@@ -10,6 +10,8 @@ import type { Key, Revision } from "./admin_pb.js";
 import { file_interlock_v1_admin } from "./admin_pb.js";
 import type { Head } from "./chain_pb.js";
 import { file_interlock_v1_chain } from "./chain_pb.js";
+import type { Stop } from "./stop_pb.js";
+import { file_interlock_v1_stop } from "./stop_pb.js";
 import type { Erasure, Pruning, Rotation } from "./upkeep_pb.js";
 import { file_interlock_v1_upkeep } from "./upkeep_pb.js";
 import type { Message } from "@bufbuild/protobuf";
@@ -18,7 +20,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file interlock/v1/change.proto.
  */
 export const file_interlock_v1_change: GenFile = /*@__PURE__*/
-  fileDesc("ChlpbnRlcmxvY2svdjEvY2hhbmdlLnByb3RvEgxpbnRlcmxvY2sudjEiowQKBkNoYW5nZRIKCgJpZBgBIAEoCRIQCghzZXF1ZW5jZRgCIAEoAxIvCgtjcmVhdGVfdGltZRgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDgoGa2V5X2lkGAQgASgJEigKBnBvbGljeRgFIAEoCzIWLmludGVybG9jay52MS5SZXZpc2lvbkgAEigKC2tleV9jcmVhdGVkGAYgASgLMhEuaW50ZXJsb2NrLnYxLktleUgAEigKC2tleV9yZXZva2VkGAcgASgLMhEuaW50ZXJsb2NrLnYxLktleUgAEigKB3BydW5pbmcYCCABKAsyFS5pbnRlcmxvY2sudjEuUHJ1bmluZ0gAEigKB2VyYXN1cmUYCSABKAsyFS5pbnRlcmxvY2sudjEuRXJhc3VyZUgAEioKCHJvdGF0aW9uGAogASgLMhYuaW50ZXJsb2NrLnYxLlJvdGF0aW9uSAASOwoRdW5yZWRhY3RlZF9leHBvcnQYCyABKAsyHi5pbnRlcmxvY2sudjEuVW5yZWRhY3RlZEV4cG9ydEgAEigKC2tleV9yZXRpcmVkGA0gASgLMhEuaW50ZXJsb2NrLnYxLktleUgAEikKDGtleV9yZXN0b3JlZBgOIAEoCzIRLmludGVybG9jay52MS5LZXlIABIhCgVoZWFkcxgMIAMoCzISLmludGVybG9jay52MS5IZWFkQgcKBWV2ZW50In8KEFVucmVkYWN0ZWRFeHBvcnQSDQoFYWdlbnQYASABKAkSLgoKc3RhcnRfdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIqgBChJMaXN0Q2hhbmdlc1JlcXVlc3QSDQoFYWdlbnQYASABKAkSLgoKc3RhcnRfdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhEKCXBhZ2Vfc2l6ZRgEIAEoBRISCgpwYWdlX3Rva2VuGAUgASgJIlUKE0xpc3RDaGFuZ2VzUmVzcG9uc2USJQoHY2hhbmdlcxgBIAMoCzIULmludGVybG9jay52MS5DaGFuZ2USFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJQlUKEGRldi5pbnRlcmxvY2sudjFQAVo/Z2l0aHViLmNvbS9pbnRlcmxvY2stcGRwL2ludGVybG9jay9nZW4vaW50ZXJsb2NrL3YxO2ludGVybG9ja3YxYgZwcm90bzM", [file_google_protobuf_timestamp, file_interlock_v1_admin, file_interlock_v1_chain, file_interlock_v1_upkeep]);
+  fileDesc("ChlpbnRlcmxvY2svdjEvY2hhbmdlLnByb3RvEgxpbnRlcmxvY2sudjEi+wQKBkNoYW5nZRIKCgJpZBgBIAEoCRIQCghzZXF1ZW5jZRgCIAEoAxIvCgtjcmVhdGVfdGltZRgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDgoGa2V5X2lkGAQgASgJEigKBnBvbGljeRgFIAEoCzIWLmludGVybG9jay52MS5SZXZpc2lvbkgAEigKC2tleV9jcmVhdGVkGAYgASgLMhEuaW50ZXJsb2NrLnYxLktleUgAEigKC2tleV9yZXZva2VkGAcgASgLMhEuaW50ZXJsb2NrLnYxLktleUgAEigKB3BydW5pbmcYCCABKAsyFS5pbnRlcmxvY2sudjEuUHJ1bmluZ0gAEigKB2VyYXN1cmUYCSABKAsyFS5pbnRlcmxvY2sudjEuRXJhc3VyZUgAEioKCHJvdGF0aW9uGAogASgLMhYuaW50ZXJsb2NrLnYxLlJvdGF0aW9uSAASOwoRdW5yZWRhY3RlZF9leHBvcnQYCyABKAsyHi5pbnRlcmxvY2sudjEuVW5yZWRhY3RlZEV4cG9ydEgAEigKC2tleV9yZXRpcmVkGA0gASgLMhEuaW50ZXJsb2NrLnYxLktleUgAEikKDGtleV9yZXN0b3JlZBgOIAEoCzIRLmludGVybG9jay52MS5LZXlIABIqCgxzdG9wX2NyZWF0ZWQYDyABKAsyEi5pbnRlcmxvY2sudjEuU3RvcEgAEioKDHN0b3BfZGVsZXRlZBgQIAEoCzISLmludGVybG9jay52MS5TdG9wSAASIQoFaGVhZHMYDCADKAsyEi5pbnRlcmxvY2sudjEuSGVhZEIHCgVldmVudCJ/ChBVbnJlZGFjdGVkRXhwb3J0Eg0KBWFnZW50GAEgASgJEi4KCnN0YXJ0X3RpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiwKCGVuZF90aW1lGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCKoAQoSTGlzdENoYW5nZXNSZXF1ZXN0Eg0KBWFnZW50GAEgASgJEi4KCnN0YXJ0X3RpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiwKCGVuZF90aW1lGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIRCglwYWdlX3NpemUYBCABKAUSEgoKcGFnZV90b2tlbhgFIAEoCSJVChNMaXN0Q2hhbmdlc1Jlc3BvbnNlEiUKB2NoYW5nZXMYASADKAsyFC5pbnRlcmxvY2sudjEuQ2hhbmdlEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCUJVChBkZXYuaW50ZXJsb2NrLnYxUAFaP2dpdGh1Yi5jb20vaW50ZXJsb2NrLXBkcC9pbnRlcmxvY2svZ2VuL2ludGVybG9jay92MTtpbnRlcmxvY2t2MWIGcHJvdG8z", [file_google_protobuf_timestamp, file_interlock_v1_admin, file_interlock_v1_chain, file_interlock_v1_stop, file_interlock_v1_upkeep]);
 
 /**
  * Something done to the deployment. Changes form one chain, which is never pruned.
@@ -44,7 +46,7 @@ export type Change = Message<"interlock.v1.Change"> & {
   createTime?: Timestamp | undefined;
 
   /**
-   * The key that asked for it. Empty if a server acted by itself.
+   * The key that asked for it, or `person:` and the name of one who is signed in. Empty if a server acted by itself.
    *
    * @generated from field: string key_id = 4;
    */
@@ -109,6 +111,18 @@ export type Change = Message<"interlock.v1.Change"> & {
      */
     value: Key;
     case: "keyRestored";
+  } | {
+    /**
+     * @generated from field: interlock.v1.Stop stop_created = 15;
+     */
+    value: Stop;
+    case: "stopCreated";
+  } | {
+    /**
+     * @generated from field: interlock.v1.Stop stop_deleted = 16;
+     */
+    value: Stop;
+    case: "stopDeleted";
   } | { case: undefined; value?: undefined };
 
   /**
@@ -161,7 +175,7 @@ export const UnredactedExportSchema: GenMessage<UnredactedExport> = /*@__PURE__*
  */
 export type ListChangesRequest = Message<"interlock.v1.ListChangesRequest"> & {
   /**
-   * Only the changes to this agent's policy. A key that is tied to agents sees no other kind.
+   * Only the changes to this agent's policy and stops. A key that is tied to agents sees no other kind.
    *
    * @generated from field: string agent = 1;
    */

@@ -20,7 +20,7 @@ import type { JsonObject, Message } from "@bufbuild/protobuf";
  * Describes the file interlock/v1/policy.proto.
  */
 export const file_interlock_v1_policy: GenFile = /*@__PURE__*/
-  fileDesc("ChlpbnRlcmxvY2svdjEvcG9saWN5LnByb3RvEgxpbnRlcmxvY2sudjEi+gcKBlBvbGljeRINCgVhZ2VudBgBIAEoCRIgCgRtb2RlGAIgASgOMhIuaW50ZXJsb2NrLnYxLk1vZGUSDgoGcHJvbXB0GAMgASgJEhMKC3Blcm1pc3Npb25zGAQgAygJEjcKEHVuZGVjbGFyZWRfdG9vbHMYBSABKA4yHS5pbnRlcmxvY2sudjEuVW5kZWNsYXJlZFRvb2xzEiEKBXRvb2xzGAYgAygLMhIuaW50ZXJsb2NrLnYxLlRvb2wSLgoFcm9sZXMYByADKAsyHy5pbnRlcmxvY2sudjEuUG9saWN5LlJvbGVzRW50cnkSMAoGc2NvcGVzGAggAygLMiAuaW50ZXJsb2NrLnYxLlBvbGljeS5TY29wZXNFbnRyeRIlCgdidWRnZXRzGAkgAygLMhQuaW50ZXJsb2NrLnYxLkJ1ZGdldBIyCg9hcHByb3ZhbF9leHBpcnkYCiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SKgoDbGV0GAsgAygLMh0uaW50ZXJsb2NrLnYxLlBvbGljeS5MZXRFbnRyeRIwCgZsYWJlbHMYDCADKAsyIC5pbnRlcmxvY2sudjEuUG9saWN5LkxhYmVsc0VudHJ5Ei0KC2NvbnN0cmFpbnRzGA0gAygLMhguaW50ZXJsb2NrLnYxLkNvbnN0cmFpbnQSJwoFdGVzdHMYDiADKAsyGC5pbnRlcmxvY2sudjEuUG9saWN5VGVzdBItCgtsaW50X2lnbm9yZRgPIAMoCzIYLmludGVybG9jay52MS5MaW50SWdub3JlEiQKBm91dHB1dBgQIAEoCzIULmludGVybG9jay52MS5PdXRwdXQSKQoGYXNzdW1lGBEgASgLMhkuaW50ZXJsb2NrLnYxLkFzc3VtcHRpb25zEjQKCHByb2dyYW1zGBIgAygLMiIuaW50ZXJsb2NrLnYxLlBvbGljeS5Qcm9ncmFtc0VudHJ5GkMKClJvbGVzRW50cnkSCwoDa2V5GAEgASgJEiQKBXZhbHVlGAIgASgLMhUuaW50ZXJsb2NrLnYxLlRvb2xTZXQ6AjgBGkQKC1Njb3Blc0VudHJ5EgsKA2tleRgBIAEoCRIkCgV2YWx1ZRgCIAEoCzIVLmludGVybG9jay52MS5Ub29sU2V0OgI4ARoqCghMZXRFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEaLwoNUHJvZ3JhbXNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIrQBCgtBc3N1bXB0aW9ucxITCgtvd25fZG9tYWlucxgBIAMoCRIWCg5zZW5kZXJfZG9tYWlucxgCIAMoCRIVCg1uYW1lZF9zZW5kZXJzGAMgASgIEhMKC25hbWVkX2NoYXRzGAQgASgIEhQKDG5hbWVkX3Blb3BsZRgFIAEoCBITCgtuYW1lZF9saXN0cxgGIAEoCBIRCglzYW1lX3NpdGUYByABKAgSDgoGdmFsdWVzGAggAygJIjoKCkxpbnRJZ25vcmUSDQoFY2hlY2sYASABKAkSEAoIc3ViamVjdHMYAiADKAkSCwoDd2h5GAMgASgJIhgKB1Rvb2xTZXQSDQoFdG9vbHMYASADKAki0gEKBkJ1ZGdldBINCgVyb3V0ZRgBIAEoCRIXCgp0b29sX2NhbGxzGAIgASgDSACIAQESEwoGdG9rZW5zGAMgASgDSAGIAQESLQoKd2FsbF9jbG9jaxgEIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIUCgdkZW5pYWxzGAUgASgDSAKIAQESFAoHcmVwZWF0cxgGIAEoA0gDiAEBQg0KC190b29sX2NhbGxzQgkKB190b2tlbnNCCgoIX2RlbmlhbHNCCgoIX3JlcGVhdHMiagoFTGltaXQSCwoDc3VtGAEgASgJEgsKA21heBgCIAEoCRILCgNwZXIYAyABKAkSKQoGd2luZG93GAQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEg8KB3Jlc3RhcnQYBSABKAkixAIKCkNvbnN0cmFpbnQSCgoCaWQYASABKAkSDQoFdG9vbHMYAiADKAkSDgoGZXhjZXB0GAMgAygJEgwKBHdoZW4YBCABKAkSDwoHcmVxdWlyZRgFIAEoCRIiCgVsaW1pdBgGIAEoCzITLmludGVybG9jay52MS5MaW1pdBINCgVqdWRnZRgHIAEoCRIOCgZpbnRlbnQYCCABKAgSDwoHbWVzc2FnZRgJIAEoCRIqCglvdGhlcndpc2UYCiABKA4yFy5pbnRlcmxvY2sudjEuT3RoZXJ3aXNlEiAKBG1vZGUYCyABKA4yEi5pbnRlcmxvY2sudjEuTW9kZRIRCglpbnZhcmlhbnQYDCABKAgSNwoPcGVybWlzc2lvbl9mcm9tGA0gAygLMh4uaW50ZXJsb2NrLnYxLlBlcm1pc3Npb25Tb3VyY2UiLwoQUGVybWlzc2lvblNvdXJjZRIMCgR0b29sGAEgASgJEg0KBWZpZWxkGAIgASgJIokDCgpQb2xpY3lUZXN0EgwKBG5hbWUYASABKAkSDAoEdG9vbBgCIAEoCRIMCgRhcmdzGAMgASgJEioKCXByaW5jaXBhbBgEIAEoCzIXLmludGVybG9jay52MS5QcmluY2lwYWwSKgoHc2Vzc2lvbhgFIAEoCzIZLmludGVybG9jay52MS5UZXN0U2Vzc2lvbhInCgdoaXN0b3J5GAYgAygLMhYuaW50ZXJsb2NrLnYxLlRlc3RUdXJuEicKA25vdxgHIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASIwoEd2FudBgIIAEoDjIVLmludGVybG9jay52MS5WZXJkaWN0Eg8KB2JlY2F1c2UYCSADKAkSDgoGYW5zd2VyGAogASgJEg0KBXNob3dzGAsgASgJEigKBnBhcmVudBgMIAEoCzIYLmludGVybG9jay52MS5UZXN0TWVtYmVyEigKBm90aGVycxgNIAMoCzIYLmludGVybG9jay52MS5UZXN0TWVtYmVyIn8KClRlc3RNZW1iZXISDQoFYWdlbnQYASABKAkSKgoHc2Vzc2lvbhgCIAEoCzIZLmludGVybG9jay52MS5UZXN0U2Vzc2lvbhInCgdoaXN0b3J5GAMgAygLMhYuaW50ZXJsb2NrLnYxLlRlc3RUdXJuEg0KBWNoaWxkGAQgASgIIm4KC1Rlc3RTZXNzaW9uEg0KBXJvdXRlGAEgASgJEg4KBnNjb3BlcxgCIAMoCRIrCgphdHRyaWJ1dGVzGAMgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBITCgt0b2tlbnNfdXNlZBgEIAEoAyKJAQoIVGVzdFR1cm4SDgoGc3lzdGVtGAEgASgJEgwKBHVzZXIYAiABKAkSEQoJYXNzaXN0YW50GAMgASgJEgwKBHRvb2wYBCABKAkSDAoEYXJncxgFIAEoCRIOCgZyZXN1bHQYBiABKAkSDQoFZXJyb3IYByABKAgSEQoJdW50cnVzdGVkGAggASgIIpIBCgdQcm9ibGVtEgwKBHBhdGgYASABKAkSDwoHbWVzc2FnZRgCIAEoCRIMCgRmaWxlGAMgASgJEgwKBGxpbmUYBCABKAUSDgoGY29sdW1uGAUgASgFEg8KB3dhcm5pbmcYBiABKAgSDQoFY2hlY2sYByABKAkSDwoHc3ViamVjdBgIIAEoCRILCgNmaXgYCSABKAkiOQoOUG9saWN5UHJvYmxlbXMSJwoIcHJvYmxlbXMYASADKAsyFS5pbnRlcmxvY2sudjEuUHJvYmxlbSpqCg9VbmRlY2xhcmVkVG9vbHMSIAocVU5ERUNMQVJFRF9UT09MU19VTlNQRUNJRklFRBAAEhkKFVVOREVDTEFSRURfVE9PTFNfREVOWRABEhoKFlVOREVDTEFSRURfVE9PTFNfQUxMT1cQAipNCglPdGhlcndpc2USGQoVT1RIRVJXSVNFX1VOU1BFQ0lGSUVEEAASEgoOT1RIRVJXSVNFX0RFTlkQARIRCg1PVEhFUldJU0VfQVNLEAJCVQoQZGV2LmludGVybG9jay52MVABWj9naXRodWIuY29tL2ludGVybG9jay1wZHAvaW50ZXJsb2NrL2dlbi9pbnRlcmxvY2svdjE7aW50ZXJsb2NrdjFiBnByb3RvMw", [file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp, file_interlock_v1_decision, file_interlock_v1_history, file_interlock_v1_output, file_interlock_v1_tool]);
+  fileDesc("ChlpbnRlcmxvY2svdjEvcG9saWN5LnByb3RvEgxpbnRlcmxvY2sudjEilggKBlBvbGljeRINCgVhZ2VudBgBIAEoCRIgCgRtb2RlGAIgASgOMhIuaW50ZXJsb2NrLnYxLk1vZGUSDgoGcHJvbXB0GAMgASgJEhMKC3Blcm1pc3Npb25zGAQgAygJEjcKEHVuZGVjbGFyZWRfdG9vbHMYBSABKA4yHS5pbnRlcmxvY2sudjEuVW5kZWNsYXJlZFRvb2xzEiEKBXRvb2xzGAYgAygLMhIuaW50ZXJsb2NrLnYxLlRvb2wSLgoFcm9sZXMYByADKAsyHy5pbnRlcmxvY2sudjEuUG9saWN5LlJvbGVzRW50cnkSMAoGc2NvcGVzGAggAygLMiAuaW50ZXJsb2NrLnYxLlBvbGljeS5TY29wZXNFbnRyeRIlCgdidWRnZXRzGAkgAygLMhQuaW50ZXJsb2NrLnYxLkJ1ZGdldBIyCg9hcHByb3ZhbF9leHBpcnkYCiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SKgoDbGV0GAsgAygLMh0uaW50ZXJsb2NrLnYxLlBvbGljeS5MZXRFbnRyeRIwCgZsYWJlbHMYDCADKAsyIC5pbnRlcmxvY2sudjEuUG9saWN5LkxhYmVsc0VudHJ5Ei0KC2NvbnN0cmFpbnRzGA0gAygLMhguaW50ZXJsb2NrLnYxLkNvbnN0cmFpbnQSJwoFdGVzdHMYDiADKAsyGC5pbnRlcmxvY2sudjEuUG9saWN5VGVzdBItCgtsaW50X2lnbm9yZRgPIAMoCzIYLmludGVybG9jay52MS5MaW50SWdub3JlEiQKBm91dHB1dBgQIAEoCzIULmludGVybG9jay52MS5PdXRwdXQSKQoGYXNzdW1lGBEgASgLMhkuaW50ZXJsb2NrLnYxLkFzc3VtcHRpb25zEjQKCHByb2dyYW1zGBIgAygLMiIuaW50ZXJsb2NrLnYxLlBvbGljeS5Qcm9ncmFtc0VudHJ5EhoKEnZlcmlmaWVkX3ByaW5jaXBhbBgTIAEoCBpDCgpSb2xlc0VudHJ5EgsKA2tleRgBIAEoCRIkCgV2YWx1ZRgCIAEoCzIVLmludGVybG9jay52MS5Ub29sU2V0OgI4ARpECgtTY29wZXNFbnRyeRILCgNrZXkYASABKAkSJAoFdmFsdWUYAiABKAsyFS5pbnRlcmxvY2sudjEuVG9vbFNldDoCOAEaKgoITGV0RW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ARotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBGi8KDVByb2dyYW1zRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASK0AQoLQXNzdW1wdGlvbnMSEwoLb3duX2RvbWFpbnMYASADKAkSFgoOc2VuZGVyX2RvbWFpbnMYAiADKAkSFQoNbmFtZWRfc2VuZGVycxgDIAEoCBITCgtuYW1lZF9jaGF0cxgEIAEoCBIUCgxuYW1lZF9wZW9wbGUYBSABKAgSEwoLbmFtZWRfbGlzdHMYBiABKAgSEQoJc2FtZV9zaXRlGAcgASgIEg4KBnZhbHVlcxgIIAMoCSI6CgpMaW50SWdub3JlEg0KBWNoZWNrGAEgASgJEhAKCHN1YmplY3RzGAIgAygJEgsKA3doeRgDIAEoCSIYCgdUb29sU2V0Eg0KBXRvb2xzGAEgAygJItIBCgZCdWRnZXQSDQoFcm91dGUYASABKAkSFwoKdG9vbF9jYWxscxgCIAEoA0gAiAEBEhMKBnRva2VucxgDIAEoA0gBiAEBEi0KCndhbGxfY2xvY2sYBCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFAoHZGVuaWFscxgFIAEoA0gCiAEBEhQKB3JlcGVhdHMYBiABKANIA4gBAUINCgtfdG9vbF9jYWxsc0IJCgdfdG9rZW5zQgoKCF9kZW5pYWxzQgoKCF9yZXBlYXRzImoKBUxpbWl0EgsKA3N1bRgBIAEoCRILCgNtYXgYAiABKAkSCwoDcGVyGAMgASgJEikKBndpbmRvdxgEIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIPCgdyZXN0YXJ0GAUgASgJIvACCgpDb25zdHJhaW50EgoKAmlkGAEgASgJEg0KBXRvb2xzGAIgAygJEg4KBmV4Y2VwdBgDIAMoCRIMCgR3aGVuGAQgASgJEg8KB3JlcXVpcmUYBSABKAkSIgoFbGltaXQYBiABKAsyEy5pbnRlcmxvY2sudjEuTGltaXQSDQoFanVkZ2UYByABKAkSDgoGaW50ZW50GAggASgIEg8KB21lc3NhZ2UYCSABKAkSKgoJb3RoZXJ3aXNlGAogASgOMhcuaW50ZXJsb2NrLnYxLk90aGVyd2lzZRIgCgRtb2RlGAsgASgOMhIuaW50ZXJsb2NrLnYxLk1vZGUSEQoJaW52YXJpYW50GAwgASgIEjcKD3Blcm1pc3Npb25fZnJvbRgNIAMoCzIeLmludGVybG9jay52MS5QZXJtaXNzaW9uU291cmNlEioKCWFwcHJvdmVycxgOIAEoCzIXLmludGVybG9jay52MS5BcHByb3ZlcnMiKgoJQXBwcm92ZXJzEg4KBmdyb3VwcxgBIAMoCRINCgVjb3VudBgCIAEoBSIvChBQZXJtaXNzaW9uU291cmNlEgwKBHRvb2wYASABKAkSDQoFZmllbGQYAiABKAkiiQMKClBvbGljeVRlc3QSDAoEbmFtZRgBIAEoCRIMCgR0b29sGAIgASgJEgwKBGFyZ3MYAyABKAkSKgoJcHJpbmNpcGFsGAQgASgLMhcuaW50ZXJsb2NrLnYxLlByaW5jaXBhbBIqCgdzZXNzaW9uGAUgASgLMhkuaW50ZXJsb2NrLnYxLlRlc3RTZXNzaW9uEicKB2hpc3RvcnkYBiADKAsyFi5pbnRlcmxvY2sudjEuVGVzdFR1cm4SJwoDbm93GAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIjCgR3YW50GAggASgOMhUuaW50ZXJsb2NrLnYxLlZlcmRpY3QSDwoHYmVjYXVzZRgJIAMoCRIOCgZhbnN3ZXIYCiABKAkSDQoFc2hvd3MYCyABKAkSKAoGcGFyZW50GAwgASgLMhguaW50ZXJsb2NrLnYxLlRlc3RNZW1iZXISKAoGb3RoZXJzGA0gAygLMhguaW50ZXJsb2NrLnYxLlRlc3RNZW1iZXIifwoKVGVzdE1lbWJlchINCgVhZ2VudBgBIAEoCRIqCgdzZXNzaW9uGAIgASgLMhkuaW50ZXJsb2NrLnYxLlRlc3RTZXNzaW9uEicKB2hpc3RvcnkYAyADKAsyFi5pbnRlcmxvY2sudjEuVGVzdFR1cm4SDQoFY2hpbGQYBCABKAgibgoLVGVzdFNlc3Npb24SDQoFcm91dGUYASABKAkSDgoGc2NvcGVzGAIgAygJEisKCmF0dHJpYnV0ZXMYAyABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EhMKC3Rva2Vuc191c2VkGAQgASgDIokBCghUZXN0VHVybhIOCgZzeXN0ZW0YASABKAkSDAoEdXNlchgCIAEoCRIRCglhc3Npc3RhbnQYAyABKAkSDAoEdG9vbBgEIAEoCRIMCgRhcmdzGAUgASgJEg4KBnJlc3VsdBgGIAEoCRINCgVlcnJvchgHIAEoCBIRCgl1bnRydXN0ZWQYCCABKAgikgEKB1Byb2JsZW0SDAoEcGF0aBgBIAEoCRIPCgdtZXNzYWdlGAIgASgJEgwKBGZpbGUYAyABKAkSDAoEbGluZRgEIAEoBRIOCgZjb2x1bW4YBSABKAUSDwoHd2FybmluZxgGIAEoCBINCgVjaGVjaxgHIAEoCRIPCgdzdWJqZWN0GAggASgJEgsKA2ZpeBgJIAEoCSI5Cg5Qb2xpY3lQcm9ibGVtcxInCghwcm9ibGVtcxgBIAMoCzIVLmludGVybG9jay52MS5Qcm9ibGVtKmoKD1VuZGVjbGFyZWRUb29scxIgChxVTkRFQ0xBUkVEX1RPT0xTX1VOU1BFQ0lGSUVEEAASGQoVVU5ERUNMQVJFRF9UT09MU19ERU5ZEAESGgoWVU5ERUNMQVJFRF9UT09MU19BTExPVxACKk0KCU90aGVyd2lzZRIZChVPVEhFUldJU0VfVU5TUEVDSUZJRUQQABISCg5PVEhFUldJU0VfREVOWRABEhEKDU9USEVSV0lTRV9BU0sQAkJVChBkZXYuaW50ZXJsb2NrLnYxUAFaP2dpdGh1Yi5jb20vaW50ZXJsb2NrLXBkcC9pbnRlcmxvY2svZ2VuL2ludGVybG9jay92MTtpbnRlcmxvY2t2MWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp, file_interlock_v1_decision, file_interlock_v1_history, file_interlock_v1_output, file_interlock_v1_tool]);
 
 /**
  * Everything that governs one agent. A YAML or JSON policy document has the same keys. It spells
@@ -140,6 +140,13 @@ export type Policy = Message<"interlock.v1.Policy"> & {
    * @generated from field: map<string, string> programs = 18;
    */
   programs: { [key: string]: string };
+
+  /**
+   * A call is denied unless its principal comes from a token.
+   *
+   * @generated from field: bool verified_principal = 19;
+   */
+  verifiedPrincipal: boolean;
 };
 
 /**
@@ -469,6 +476,13 @@ export type Constraint = Message<"interlock.v1.Constraint"> & {
    * @generated from field: repeated interlock.v1.PermissionSource permission_from = 13;
    */
   permissionFrom: PermissionSource[];
+
+  /**
+   * With `otherwise: ask`: who must answer. Without it, any `approve` key may.
+   *
+   * @generated from field: interlock.v1.Approvers approvers = 14;
+   */
+  approvers?: Approvers | undefined;
 };
 
 /**
@@ -477,6 +491,34 @@ export type Constraint = Message<"interlock.v1.Constraint"> & {
  */
 export const ConstraintSchema: GenMessage<Constraint> = /*@__PURE__*/
   messageDesc(file_interlock_v1_policy, 6);
+
+/**
+ * Different people who must all approve a call, none of whom is its principal.
+ *
+ * @generated from message interlock.v1.Approvers
+ */
+export type Approvers = Message<"interlock.v1.Approvers"> & {
+  /**
+   * Each must be in one of these. Required.
+   *
+   * @generated from field: repeated string groups = 1;
+   */
+  groups: string[];
+
+  /**
+   * The default is 1.
+   *
+   * @generated from field: int32 count = 2;
+   */
+  count: number;
+};
+
+/**
+ * Describes the message interlock.v1.Approvers.
+ * Use `create(ApproversSchema)` to create a new message.
+ */
+export const ApproversSchema: GenMessage<Approvers> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_policy, 7);
 
 /**
  * A field of a system of record, such as a ticket's `approved_by`.
@@ -504,7 +546,7 @@ export type PermissionSource = Message<"interlock.v1.PermissionSource"> & {
  * Use `create(PermissionSourceSchema)` to create a new message.
  */
 export const PermissionSourceSchema: GenMessage<PermissionSource> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 7);
+  messageDesc(file_interlock_v1_policy, 8);
 
 /**
  * A call or an answer, and the verdict that it should get with everything in test mode enforced.
@@ -606,7 +648,7 @@ export type PolicyTest = Message<"interlock.v1.PolicyTest"> & {
  * Use `create(PolicyTestSchema)` to create a new message.
  */
 export const PolicyTestSchema: GenMessage<PolicyTest> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 8);
+  messageDesc(file_interlock_v1_policy, 9);
 
 /**
  * Another session in a test's task. The test is skipped if its agent has no policy.
@@ -644,7 +686,7 @@ export type TestMember = Message<"interlock.v1.TestMember"> & {
  * Use `create(TestMemberSchema)` to create a new message.
  */
 export const TestMemberSchema: GenMessage<TestMember> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 9);
+  messageDesc(file_interlock_v1_policy, 10);
 
 /**
  * The session in which a test's call is made.
@@ -678,7 +720,7 @@ export type TestSession = Message<"interlock.v1.TestSession"> & {
  * Use `create(TestSessionSchema)` to create a new message.
  */
 export const TestSessionSchema: GenMessage<TestSession> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 10);
+  messageDesc(file_interlock_v1_policy, 11);
 
 /**
  * One turn of a test's history. It has exactly one of `system`, `user`, `assistant` and `tool`.
@@ -740,7 +782,7 @@ export type TestTurn = Message<"interlock.v1.TestTurn"> & {
  * Use `create(TestTurnSchema)` to create a new message.
  */
 export const TestTurnSchema: GenMessage<TestTurn> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 11);
+  messageDesc(file_interlock_v1_policy, 12);
 
 /**
  * A fault in a policy, or a warning about it.
@@ -808,7 +850,7 @@ export type Problem = Message<"interlock.v1.Problem"> & {
  * Use `create(ProblemSchema)` to create a new message.
  */
 export const ProblemSchema: GenMessage<Problem> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 12);
+  messageDesc(file_interlock_v1_policy, 13);
 
 /**
  * The detail of the INVALID_ARGUMENT error that refuses a policy.
@@ -827,7 +869,7 @@ export type PolicyProblems = Message<"interlock.v1.PolicyProblems"> & {
  * Use `create(PolicyProblemsSchema)` to create a new message.
  */
 export const PolicyProblemsSchema: GenMessage<PolicyProblems> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 13);
+  messageDesc(file_interlock_v1_policy, 14);
 
 /**
  * What to do with a call to a tool that the policy does not declare.

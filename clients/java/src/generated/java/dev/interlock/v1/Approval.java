@@ -26,6 +26,9 @@ private static final long serialVersionUID = 0L;
     note_ = "";
     approver_ = "";
     approverKeyId_ = "";
+    quorums_ = java.util.Collections.emptyList();
+    answers_ = java.util.Collections.emptyList();
+    cannotAnswer_ = "";
   }
 
   @java.lang.Override
@@ -289,7 +292,7 @@ private static final long serialVersionUID = 0L;
   private volatile java.lang.Object approver_ = "";
   /**
    * <pre>
-   * Who answered, in the words of the caller.
+   * Who answered last: the key's person, or else in the words of the caller.
    * </pre>
    *
    * <code>string approver = 8 [json_name = "approver"];</code>
@@ -310,7 +313,7 @@ private static final long serialVersionUID = 0L;
   }
   /**
    * <pre>
-   * Who answered, in the words of the caller.
+   * Who answered last: the key's person, or else in the words of the caller.
    * </pre>
    *
    * <code>string approver = 8 [json_name = "approver"];</code>
@@ -378,6 +381,175 @@ private static final long serialVersionUID = 0L;
     }
   }
 
+  public static final int QUORUMS_FIELD_NUMBER = 10;
+  @SuppressWarnings("serial")
+  private java.util.List<dev.interlock.v1.Quorum> quorums_;
+  /**
+   * <pre>
+   * One for each constraint that asks and has `approvers`.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<dev.interlock.v1.Quorum> getQuorumsList() {
+    return quorums_;
+  }
+  /**
+   * <pre>
+   * One for each constraint that asks and has `approvers`.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<? extends dev.interlock.v1.QuorumOrBuilder> 
+      getQuorumsOrBuilderList() {
+    return quorums_;
+  }
+  /**
+   * <pre>
+   * One for each constraint that asks and has `approvers`.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+   */
+  @java.lang.Override
+  public int getQuorumsCount() {
+    return quorums_.size();
+  }
+  /**
+   * <pre>
+   * One for each constraint that asks and has `approvers`.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+   */
+  @java.lang.Override
+  public dev.interlock.v1.Quorum getQuorums(int index) {
+    return quorums_.get(index);
+  }
+  /**
+   * <pre>
+   * One for each constraint that asks and has `approvers`.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+   */
+  @java.lang.Override
+  public dev.interlock.v1.QuorumOrBuilder getQuorumsOrBuilder(
+      int index) {
+    return quorums_.get(index);
+  }
+
+  public static final int ANSWERS_FIELD_NUMBER = 11;
+  @SuppressWarnings("serial")
+  private java.util.List<dev.interlock.v1.Answer> answers_;
+  /**
+   * <pre>
+   * If it has any: the approvals so far.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<dev.interlock.v1.Answer> getAnswersList() {
+    return answers_;
+  }
+  /**
+   * <pre>
+   * If it has any: the approvals so far.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<? extends dev.interlock.v1.AnswerOrBuilder> 
+      getAnswersOrBuilderList() {
+    return answers_;
+  }
+  /**
+   * <pre>
+   * If it has any: the approvals so far.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+   */
+  @java.lang.Override
+  public int getAnswersCount() {
+    return answers_.size();
+  }
+  /**
+   * <pre>
+   * If it has any: the approvals so far.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+   */
+  @java.lang.Override
+  public dev.interlock.v1.Answer getAnswers(int index) {
+    return answers_.get(index);
+  }
+  /**
+   * <pre>
+   * If it has any: the approvals so far.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+   */
+  @java.lang.Override
+  public dev.interlock.v1.AnswerOrBuilder getAnswersOrBuilder(
+      int index) {
+    return answers_.get(index);
+  }
+
+  public static final int CANNOT_ANSWER_FIELD_NUMBER = 12;
+  @SuppressWarnings("serial")
+  private volatile java.lang.Object cannotAnswer_ = "";
+  /**
+   * <pre>
+   * Why the caller cannot answer it while it is pending. Empty if they can.
+   * </pre>
+   *
+   * <code>string cannot_answer = 12 [json_name = "cannotAnswer"];</code>
+   * @return The cannotAnswer.
+   */
+  @java.lang.Override
+  public java.lang.String getCannotAnswer() {
+    java.lang.Object ref = cannotAnswer_;
+    if (ref instanceof java.lang.String) {
+      return (java.lang.String) ref;
+    } else {
+      com.google.protobuf.ByteString bs = 
+          (com.google.protobuf.ByteString) ref;
+      java.lang.String s = bs.toStringUtf8();
+      cannotAnswer_ = s;
+      return s;
+    }
+  }
+  /**
+   * <pre>
+   * Why the caller cannot answer it while it is pending. Empty if they can.
+   * </pre>
+   *
+   * <code>string cannot_answer = 12 [json_name = "cannotAnswer"];</code>
+   * @return The bytes for cannotAnswer.
+   */
+  @java.lang.Override
+  public com.google.protobuf.ByteString
+      getCannotAnswerBytes() {
+    java.lang.Object ref = cannotAnswer_;
+    if (ref instanceof java.lang.String) {
+      com.google.protobuf.ByteString b = 
+          com.google.protobuf.ByteString.copyFromUtf8(
+              (java.lang.String) ref);
+      cannotAnswer_ = b;
+      return b;
+    } else {
+      return (com.google.protobuf.ByteString) ref;
+    }
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -419,6 +591,15 @@ private static final long serialVersionUID = 0L;
     if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(approverKeyId_)) {
       com.google.protobuf.GeneratedMessageV3.writeString(output, 9, approverKeyId_);
     }
+    for (int i = 0; i < quorums_.size(); i++) {
+      output.writeMessage(10, quorums_.get(i));
+    }
+    for (int i = 0; i < answers_.size(); i++) {
+      output.writeMessage(11, answers_.get(i));
+    }
+    if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(cannotAnswer_)) {
+      com.google.protobuf.GeneratedMessageV3.writeString(output, 12, cannotAnswer_);
+    }
     getUnknownFields().writeTo(output);
   }
 
@@ -459,6 +640,17 @@ private static final long serialVersionUID = 0L;
     }
     if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(approverKeyId_)) {
       size += com.google.protobuf.GeneratedMessageV3.computeStringSize(9, approverKeyId_);
+    }
+    for (int i = 0; i < quorums_.size(); i++) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeMessageSize(10, quorums_.get(i));
+    }
+    for (int i = 0; i < answers_.size(); i++) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeMessageSize(11, answers_.get(i));
+    }
+    if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(cannotAnswer_)) {
+      size += com.google.protobuf.GeneratedMessageV3.computeStringSize(12, cannotAnswer_);
     }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
@@ -504,6 +696,12 @@ private static final long serialVersionUID = 0L;
         .equals(other.getApprover())) return false;
     if (!getApproverKeyId()
         .equals(other.getApproverKeyId())) return false;
+    if (!getQuorumsList()
+        .equals(other.getQuorumsList())) return false;
+    if (!getAnswersList()
+        .equals(other.getAnswersList())) return false;
+    if (!getCannotAnswer()
+        .equals(other.getCannotAnswer())) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -541,6 +739,16 @@ private static final long serialVersionUID = 0L;
     hash = (53 * hash) + getApprover().hashCode();
     hash = (37 * hash) + APPROVER_KEY_ID_FIELD_NUMBER;
     hash = (53 * hash) + getApproverKeyId().hashCode();
+    if (getQuorumsCount() > 0) {
+      hash = (37 * hash) + QUORUMS_FIELD_NUMBER;
+      hash = (53 * hash) + getQuorumsList().hashCode();
+    }
+    if (getAnswersCount() > 0) {
+      hash = (37 * hash) + ANSWERS_FIELD_NUMBER;
+      hash = (53 * hash) + getAnswersList().hashCode();
+    }
+    hash = (37 * hash) + CANNOT_ANSWER_FIELD_NUMBER;
+    hash = (53 * hash) + getCannotAnswer().hashCode();
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -679,6 +887,8 @@ private static final long serialVersionUID = 0L;
         getCreateTimeFieldBuilder();
         getExpireTimeFieldBuilder();
         getResolveTimeFieldBuilder();
+        getQuorumsFieldBuilder();
+        getAnswersFieldBuilder();
       }
     }
     @java.lang.Override
@@ -710,6 +920,21 @@ private static final long serialVersionUID = 0L;
       }
       approver_ = "";
       approverKeyId_ = "";
+      if (quorumsBuilder_ == null) {
+        quorums_ = java.util.Collections.emptyList();
+      } else {
+        quorums_ = null;
+        quorumsBuilder_.clear();
+      }
+      bitField0_ = (bitField0_ & ~0x00000200);
+      if (answersBuilder_ == null) {
+        answers_ = java.util.Collections.emptyList();
+      } else {
+        answers_ = null;
+        answersBuilder_.clear();
+      }
+      bitField0_ = (bitField0_ & ~0x00000400);
+      cannotAnswer_ = "";
       return this;
     }
 
@@ -736,9 +961,31 @@ private static final long serialVersionUID = 0L;
     @java.lang.Override
     public dev.interlock.v1.Approval buildPartial() {
       dev.interlock.v1.Approval result = new dev.interlock.v1.Approval(this);
+      buildPartialRepeatedFields(result);
       if (bitField0_ != 0) { buildPartial0(result); }
       onBuilt();
       return result;
+    }
+
+    private void buildPartialRepeatedFields(dev.interlock.v1.Approval result) {
+      if (quorumsBuilder_ == null) {
+        if (((bitField0_ & 0x00000200) != 0)) {
+          quorums_ = java.util.Collections.unmodifiableList(quorums_);
+          bitField0_ = (bitField0_ & ~0x00000200);
+        }
+        result.quorums_ = quorums_;
+      } else {
+        result.quorums_ = quorumsBuilder_.build();
+      }
+      if (answersBuilder_ == null) {
+        if (((bitField0_ & 0x00000400) != 0)) {
+          answers_ = java.util.Collections.unmodifiableList(answers_);
+          bitField0_ = (bitField0_ & ~0x00000400);
+        }
+        result.answers_ = answers_;
+      } else {
+        result.answers_ = answersBuilder_.build();
+      }
     }
 
     private void buildPartial0(dev.interlock.v1.Approval result) {
@@ -782,6 +1029,9 @@ private static final long serialVersionUID = 0L;
       }
       if (((from_bitField0_ & 0x00000100) != 0)) {
         result.approverKeyId_ = approverKeyId_;
+      }
+      if (((from_bitField0_ & 0x00000800) != 0)) {
+        result.cannotAnswer_ = cannotAnswer_;
       }
       result.bitField0_ |= to_bitField0_;
     }
@@ -865,6 +1115,63 @@ private static final long serialVersionUID = 0L;
         bitField0_ |= 0x00000100;
         onChanged();
       }
+      if (quorumsBuilder_ == null) {
+        if (!other.quorums_.isEmpty()) {
+          if (quorums_.isEmpty()) {
+            quorums_ = other.quorums_;
+            bitField0_ = (bitField0_ & ~0x00000200);
+          } else {
+            ensureQuorumsIsMutable();
+            quorums_.addAll(other.quorums_);
+          }
+          onChanged();
+        }
+      } else {
+        if (!other.quorums_.isEmpty()) {
+          if (quorumsBuilder_.isEmpty()) {
+            quorumsBuilder_.dispose();
+            quorumsBuilder_ = null;
+            quorums_ = other.quorums_;
+            bitField0_ = (bitField0_ & ~0x00000200);
+            quorumsBuilder_ = 
+              com.google.protobuf.GeneratedMessageV3.alwaysUseFieldBuilders ?
+                 getQuorumsFieldBuilder() : null;
+          } else {
+            quorumsBuilder_.addAllMessages(other.quorums_);
+          }
+        }
+      }
+      if (answersBuilder_ == null) {
+        if (!other.answers_.isEmpty()) {
+          if (answers_.isEmpty()) {
+            answers_ = other.answers_;
+            bitField0_ = (bitField0_ & ~0x00000400);
+          } else {
+            ensureAnswersIsMutable();
+            answers_.addAll(other.answers_);
+          }
+          onChanged();
+        }
+      } else {
+        if (!other.answers_.isEmpty()) {
+          if (answersBuilder_.isEmpty()) {
+            answersBuilder_.dispose();
+            answersBuilder_ = null;
+            answers_ = other.answers_;
+            bitField0_ = (bitField0_ & ~0x00000400);
+            answersBuilder_ = 
+              com.google.protobuf.GeneratedMessageV3.alwaysUseFieldBuilders ?
+                 getAnswersFieldBuilder() : null;
+          } else {
+            answersBuilder_.addAllMessages(other.answers_);
+          }
+        }
+      }
+      if (!other.getCannotAnswer().isEmpty()) {
+        cannotAnswer_ = other.cannotAnswer_;
+        bitField0_ |= 0x00000800;
+        onChanged();
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -944,6 +1251,37 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00000100;
               break;
             } // case 74
+            case 82: {
+              dev.interlock.v1.Quorum m =
+                  input.readMessage(
+                      dev.interlock.v1.Quorum.parser(),
+                      extensionRegistry);
+              if (quorumsBuilder_ == null) {
+                ensureQuorumsIsMutable();
+                quorums_.add(m);
+              } else {
+                quorumsBuilder_.addMessage(m);
+              }
+              break;
+            } // case 82
+            case 90: {
+              dev.interlock.v1.Answer m =
+                  input.readMessage(
+                      dev.interlock.v1.Answer.parser(),
+                      extensionRegistry);
+              if (answersBuilder_ == null) {
+                ensureAnswersIsMutable();
+                answers_.add(m);
+              } else {
+                answersBuilder_.addMessage(m);
+              }
+              break;
+            } // case 90
+            case 98: {
+              cannotAnswer_ = input.readStringRequireUtf8();
+              bitField0_ |= 0x00000800;
+              break;
+            } // case 98
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -1746,7 +2084,7 @@ private static final long serialVersionUID = 0L;
     private java.lang.Object approver_ = "";
     /**
      * <pre>
-     * Who answered, in the words of the caller.
+     * Who answered last: the key's person, or else in the words of the caller.
      * </pre>
      *
      * <code>string approver = 8 [json_name = "approver"];</code>
@@ -1766,7 +2104,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * Who answered, in the words of the caller.
+     * Who answered last: the key's person, or else in the words of the caller.
      * </pre>
      *
      * <code>string approver = 8 [json_name = "approver"];</code>
@@ -1787,7 +2125,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * Who answered, in the words of the caller.
+     * Who answered last: the key's person, or else in the words of the caller.
      * </pre>
      *
      * <code>string approver = 8 [json_name = "approver"];</code>
@@ -1804,7 +2142,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * Who answered, in the words of the caller.
+     * Who answered last: the key's person, or else in the words of the caller.
      * </pre>
      *
      * <code>string approver = 8 [json_name = "approver"];</code>
@@ -1818,7 +2156,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * Who answered, in the words of the caller.
+     * Who answered last: the key's person, or else in the words of the caller.
      * </pre>
      *
      * <code>string approver = 8 [json_name = "approver"];</code>
@@ -1923,6 +2261,722 @@ private static final long serialVersionUID = 0L;
       checkByteStringIsUtf8(value);
       approverKeyId_ = value;
       bitField0_ |= 0x00000100;
+      onChanged();
+      return this;
+    }
+
+    private java.util.List<dev.interlock.v1.Quorum> quorums_ =
+      java.util.Collections.emptyList();
+    private void ensureQuorumsIsMutable() {
+      if (!((bitField0_ & 0x00000200) != 0)) {
+        quorums_ = new java.util.ArrayList<dev.interlock.v1.Quorum>(quorums_);
+        bitField0_ |= 0x00000200;
+       }
+    }
+
+    private com.google.protobuf.RepeatedFieldBuilderV3<
+        dev.interlock.v1.Quorum, dev.interlock.v1.Quorum.Builder, dev.interlock.v1.QuorumOrBuilder> quorumsBuilder_;
+
+    /**
+     * <pre>
+     * One for each constraint that asks and has `approvers`.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+     */
+    public java.util.List<dev.interlock.v1.Quorum> getQuorumsList() {
+      if (quorumsBuilder_ == null) {
+        return java.util.Collections.unmodifiableList(quorums_);
+      } else {
+        return quorumsBuilder_.getMessageList();
+      }
+    }
+    /**
+     * <pre>
+     * One for each constraint that asks and has `approvers`.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+     */
+    public int getQuorumsCount() {
+      if (quorumsBuilder_ == null) {
+        return quorums_.size();
+      } else {
+        return quorumsBuilder_.getCount();
+      }
+    }
+    /**
+     * <pre>
+     * One for each constraint that asks and has `approvers`.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+     */
+    public dev.interlock.v1.Quorum getQuorums(int index) {
+      if (quorumsBuilder_ == null) {
+        return quorums_.get(index);
+      } else {
+        return quorumsBuilder_.getMessage(index);
+      }
+    }
+    /**
+     * <pre>
+     * One for each constraint that asks and has `approvers`.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+     */
+    public Builder setQuorums(
+        int index, dev.interlock.v1.Quorum value) {
+      if (quorumsBuilder_ == null) {
+        if (value == null) {
+          throw new NullPointerException();
+        }
+        ensureQuorumsIsMutable();
+        quorums_.set(index, value);
+        onChanged();
+      } else {
+        quorumsBuilder_.setMessage(index, value);
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * One for each constraint that asks and has `approvers`.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+     */
+    public Builder setQuorums(
+        int index, dev.interlock.v1.Quorum.Builder builderForValue) {
+      if (quorumsBuilder_ == null) {
+        ensureQuorumsIsMutable();
+        quorums_.set(index, builderForValue.build());
+        onChanged();
+      } else {
+        quorumsBuilder_.setMessage(index, builderForValue.build());
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * One for each constraint that asks and has `approvers`.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+     */
+    public Builder addQuorums(dev.interlock.v1.Quorum value) {
+      if (quorumsBuilder_ == null) {
+        if (value == null) {
+          throw new NullPointerException();
+        }
+        ensureQuorumsIsMutable();
+        quorums_.add(value);
+        onChanged();
+      } else {
+        quorumsBuilder_.addMessage(value);
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * One for each constraint that asks and has `approvers`.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+     */
+    public Builder addQuorums(
+        int index, dev.interlock.v1.Quorum value) {
+      if (quorumsBuilder_ == null) {
+        if (value == null) {
+          throw new NullPointerException();
+        }
+        ensureQuorumsIsMutable();
+        quorums_.add(index, value);
+        onChanged();
+      } else {
+        quorumsBuilder_.addMessage(index, value);
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * One for each constraint that asks and has `approvers`.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+     */
+    public Builder addQuorums(
+        dev.interlock.v1.Quorum.Builder builderForValue) {
+      if (quorumsBuilder_ == null) {
+        ensureQuorumsIsMutable();
+        quorums_.add(builderForValue.build());
+        onChanged();
+      } else {
+        quorumsBuilder_.addMessage(builderForValue.build());
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * One for each constraint that asks and has `approvers`.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+     */
+    public Builder addQuorums(
+        int index, dev.interlock.v1.Quorum.Builder builderForValue) {
+      if (quorumsBuilder_ == null) {
+        ensureQuorumsIsMutable();
+        quorums_.add(index, builderForValue.build());
+        onChanged();
+      } else {
+        quorumsBuilder_.addMessage(index, builderForValue.build());
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * One for each constraint that asks and has `approvers`.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+     */
+    public Builder addAllQuorums(
+        java.lang.Iterable<? extends dev.interlock.v1.Quorum> values) {
+      if (quorumsBuilder_ == null) {
+        ensureQuorumsIsMutable();
+        com.google.protobuf.AbstractMessageLite.Builder.addAll(
+            values, quorums_);
+        onChanged();
+      } else {
+        quorumsBuilder_.addAllMessages(values);
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * One for each constraint that asks and has `approvers`.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+     */
+    public Builder clearQuorums() {
+      if (quorumsBuilder_ == null) {
+        quorums_ = java.util.Collections.emptyList();
+        bitField0_ = (bitField0_ & ~0x00000200);
+        onChanged();
+      } else {
+        quorumsBuilder_.clear();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * One for each constraint that asks and has `approvers`.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+     */
+    public Builder removeQuorums(int index) {
+      if (quorumsBuilder_ == null) {
+        ensureQuorumsIsMutable();
+        quorums_.remove(index);
+        onChanged();
+      } else {
+        quorumsBuilder_.remove(index);
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * One for each constraint that asks and has `approvers`.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+     */
+    public dev.interlock.v1.Quorum.Builder getQuorumsBuilder(
+        int index) {
+      return getQuorumsFieldBuilder().getBuilder(index);
+    }
+    /**
+     * <pre>
+     * One for each constraint that asks and has `approvers`.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+     */
+    public dev.interlock.v1.QuorumOrBuilder getQuorumsOrBuilder(
+        int index) {
+      if (quorumsBuilder_ == null) {
+        return quorums_.get(index);  } else {
+        return quorumsBuilder_.getMessageOrBuilder(index);
+      }
+    }
+    /**
+     * <pre>
+     * One for each constraint that asks and has `approvers`.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+     */
+    public java.util.List<? extends dev.interlock.v1.QuorumOrBuilder> 
+         getQuorumsOrBuilderList() {
+      if (quorumsBuilder_ != null) {
+        return quorumsBuilder_.getMessageOrBuilderList();
+      } else {
+        return java.util.Collections.unmodifiableList(quorums_);
+      }
+    }
+    /**
+     * <pre>
+     * One for each constraint that asks and has `approvers`.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+     */
+    public dev.interlock.v1.Quorum.Builder addQuorumsBuilder() {
+      return getQuorumsFieldBuilder().addBuilder(
+          dev.interlock.v1.Quorum.getDefaultInstance());
+    }
+    /**
+     * <pre>
+     * One for each constraint that asks and has `approvers`.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+     */
+    public dev.interlock.v1.Quorum.Builder addQuorumsBuilder(
+        int index) {
+      return getQuorumsFieldBuilder().addBuilder(
+          index, dev.interlock.v1.Quorum.getDefaultInstance());
+    }
+    /**
+     * <pre>
+     * One for each constraint that asks and has `approvers`.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+     */
+    public java.util.List<dev.interlock.v1.Quorum.Builder> 
+         getQuorumsBuilderList() {
+      return getQuorumsFieldBuilder().getBuilderList();
+    }
+    private com.google.protobuf.RepeatedFieldBuilderV3<
+        dev.interlock.v1.Quorum, dev.interlock.v1.Quorum.Builder, dev.interlock.v1.QuorumOrBuilder> 
+        getQuorumsFieldBuilder() {
+      if (quorumsBuilder_ == null) {
+        quorumsBuilder_ = new com.google.protobuf.RepeatedFieldBuilderV3<
+            dev.interlock.v1.Quorum, dev.interlock.v1.Quorum.Builder, dev.interlock.v1.QuorumOrBuilder>(
+                quorums_,
+                ((bitField0_ & 0x00000200) != 0),
+                getParentForChildren(),
+                isClean());
+        quorums_ = null;
+      }
+      return quorumsBuilder_;
+    }
+
+    private java.util.List<dev.interlock.v1.Answer> answers_ =
+      java.util.Collections.emptyList();
+    private void ensureAnswersIsMutable() {
+      if (!((bitField0_ & 0x00000400) != 0)) {
+        answers_ = new java.util.ArrayList<dev.interlock.v1.Answer>(answers_);
+        bitField0_ |= 0x00000400;
+       }
+    }
+
+    private com.google.protobuf.RepeatedFieldBuilderV3<
+        dev.interlock.v1.Answer, dev.interlock.v1.Answer.Builder, dev.interlock.v1.AnswerOrBuilder> answersBuilder_;
+
+    /**
+     * <pre>
+     * If it has any: the approvals so far.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+     */
+    public java.util.List<dev.interlock.v1.Answer> getAnswersList() {
+      if (answersBuilder_ == null) {
+        return java.util.Collections.unmodifiableList(answers_);
+      } else {
+        return answersBuilder_.getMessageList();
+      }
+    }
+    /**
+     * <pre>
+     * If it has any: the approvals so far.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+     */
+    public int getAnswersCount() {
+      if (answersBuilder_ == null) {
+        return answers_.size();
+      } else {
+        return answersBuilder_.getCount();
+      }
+    }
+    /**
+     * <pre>
+     * If it has any: the approvals so far.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+     */
+    public dev.interlock.v1.Answer getAnswers(int index) {
+      if (answersBuilder_ == null) {
+        return answers_.get(index);
+      } else {
+        return answersBuilder_.getMessage(index);
+      }
+    }
+    /**
+     * <pre>
+     * If it has any: the approvals so far.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+     */
+    public Builder setAnswers(
+        int index, dev.interlock.v1.Answer value) {
+      if (answersBuilder_ == null) {
+        if (value == null) {
+          throw new NullPointerException();
+        }
+        ensureAnswersIsMutable();
+        answers_.set(index, value);
+        onChanged();
+      } else {
+        answersBuilder_.setMessage(index, value);
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * If it has any: the approvals so far.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+     */
+    public Builder setAnswers(
+        int index, dev.interlock.v1.Answer.Builder builderForValue) {
+      if (answersBuilder_ == null) {
+        ensureAnswersIsMutable();
+        answers_.set(index, builderForValue.build());
+        onChanged();
+      } else {
+        answersBuilder_.setMessage(index, builderForValue.build());
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * If it has any: the approvals so far.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+     */
+    public Builder addAnswers(dev.interlock.v1.Answer value) {
+      if (answersBuilder_ == null) {
+        if (value == null) {
+          throw new NullPointerException();
+        }
+        ensureAnswersIsMutable();
+        answers_.add(value);
+        onChanged();
+      } else {
+        answersBuilder_.addMessage(value);
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * If it has any: the approvals so far.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+     */
+    public Builder addAnswers(
+        int index, dev.interlock.v1.Answer value) {
+      if (answersBuilder_ == null) {
+        if (value == null) {
+          throw new NullPointerException();
+        }
+        ensureAnswersIsMutable();
+        answers_.add(index, value);
+        onChanged();
+      } else {
+        answersBuilder_.addMessage(index, value);
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * If it has any: the approvals so far.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+     */
+    public Builder addAnswers(
+        dev.interlock.v1.Answer.Builder builderForValue) {
+      if (answersBuilder_ == null) {
+        ensureAnswersIsMutable();
+        answers_.add(builderForValue.build());
+        onChanged();
+      } else {
+        answersBuilder_.addMessage(builderForValue.build());
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * If it has any: the approvals so far.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+     */
+    public Builder addAnswers(
+        int index, dev.interlock.v1.Answer.Builder builderForValue) {
+      if (answersBuilder_ == null) {
+        ensureAnswersIsMutable();
+        answers_.add(index, builderForValue.build());
+        onChanged();
+      } else {
+        answersBuilder_.addMessage(index, builderForValue.build());
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * If it has any: the approvals so far.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+     */
+    public Builder addAllAnswers(
+        java.lang.Iterable<? extends dev.interlock.v1.Answer> values) {
+      if (answersBuilder_ == null) {
+        ensureAnswersIsMutable();
+        com.google.protobuf.AbstractMessageLite.Builder.addAll(
+            values, answers_);
+        onChanged();
+      } else {
+        answersBuilder_.addAllMessages(values);
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * If it has any: the approvals so far.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+     */
+    public Builder clearAnswers() {
+      if (answersBuilder_ == null) {
+        answers_ = java.util.Collections.emptyList();
+        bitField0_ = (bitField0_ & ~0x00000400);
+        onChanged();
+      } else {
+        answersBuilder_.clear();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * If it has any: the approvals so far.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+     */
+    public Builder removeAnswers(int index) {
+      if (answersBuilder_ == null) {
+        ensureAnswersIsMutable();
+        answers_.remove(index);
+        onChanged();
+      } else {
+        answersBuilder_.remove(index);
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * If it has any: the approvals so far.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+     */
+    public dev.interlock.v1.Answer.Builder getAnswersBuilder(
+        int index) {
+      return getAnswersFieldBuilder().getBuilder(index);
+    }
+    /**
+     * <pre>
+     * If it has any: the approvals so far.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+     */
+    public dev.interlock.v1.AnswerOrBuilder getAnswersOrBuilder(
+        int index) {
+      if (answersBuilder_ == null) {
+        return answers_.get(index);  } else {
+        return answersBuilder_.getMessageOrBuilder(index);
+      }
+    }
+    /**
+     * <pre>
+     * If it has any: the approvals so far.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+     */
+    public java.util.List<? extends dev.interlock.v1.AnswerOrBuilder> 
+         getAnswersOrBuilderList() {
+      if (answersBuilder_ != null) {
+        return answersBuilder_.getMessageOrBuilderList();
+      } else {
+        return java.util.Collections.unmodifiableList(answers_);
+      }
+    }
+    /**
+     * <pre>
+     * If it has any: the approvals so far.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+     */
+    public dev.interlock.v1.Answer.Builder addAnswersBuilder() {
+      return getAnswersFieldBuilder().addBuilder(
+          dev.interlock.v1.Answer.getDefaultInstance());
+    }
+    /**
+     * <pre>
+     * If it has any: the approvals so far.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+     */
+    public dev.interlock.v1.Answer.Builder addAnswersBuilder(
+        int index) {
+      return getAnswersFieldBuilder().addBuilder(
+          index, dev.interlock.v1.Answer.getDefaultInstance());
+    }
+    /**
+     * <pre>
+     * If it has any: the approvals so far.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+     */
+    public java.util.List<dev.interlock.v1.Answer.Builder> 
+         getAnswersBuilderList() {
+      return getAnswersFieldBuilder().getBuilderList();
+    }
+    private com.google.protobuf.RepeatedFieldBuilderV3<
+        dev.interlock.v1.Answer, dev.interlock.v1.Answer.Builder, dev.interlock.v1.AnswerOrBuilder> 
+        getAnswersFieldBuilder() {
+      if (answersBuilder_ == null) {
+        answersBuilder_ = new com.google.protobuf.RepeatedFieldBuilderV3<
+            dev.interlock.v1.Answer, dev.interlock.v1.Answer.Builder, dev.interlock.v1.AnswerOrBuilder>(
+                answers_,
+                ((bitField0_ & 0x00000400) != 0),
+                getParentForChildren(),
+                isClean());
+        answers_ = null;
+      }
+      return answersBuilder_;
+    }
+
+    private java.lang.Object cannotAnswer_ = "";
+    /**
+     * <pre>
+     * Why the caller cannot answer it while it is pending. Empty if they can.
+     * </pre>
+     *
+     * <code>string cannot_answer = 12 [json_name = "cannotAnswer"];</code>
+     * @return The cannotAnswer.
+     */
+    public java.lang.String getCannotAnswer() {
+      java.lang.Object ref = cannotAnswer_;
+      if (!(ref instanceof java.lang.String)) {
+        com.google.protobuf.ByteString bs =
+            (com.google.protobuf.ByteString) ref;
+        java.lang.String s = bs.toStringUtf8();
+        cannotAnswer_ = s;
+        return s;
+      } else {
+        return (java.lang.String) ref;
+      }
+    }
+    /**
+     * <pre>
+     * Why the caller cannot answer it while it is pending. Empty if they can.
+     * </pre>
+     *
+     * <code>string cannot_answer = 12 [json_name = "cannotAnswer"];</code>
+     * @return The bytes for cannotAnswer.
+     */
+    public com.google.protobuf.ByteString
+        getCannotAnswerBytes() {
+      java.lang.Object ref = cannotAnswer_;
+      if (ref instanceof String) {
+        com.google.protobuf.ByteString b = 
+            com.google.protobuf.ByteString.copyFromUtf8(
+                (java.lang.String) ref);
+        cannotAnswer_ = b;
+        return b;
+      } else {
+        return (com.google.protobuf.ByteString) ref;
+      }
+    }
+    /**
+     * <pre>
+     * Why the caller cannot answer it while it is pending. Empty if they can.
+     * </pre>
+     *
+     * <code>string cannot_answer = 12 [json_name = "cannotAnswer"];</code>
+     * @param value The cannotAnswer to set.
+     * @return This builder for chaining.
+     */
+    public Builder setCannotAnswer(
+        java.lang.String value) {
+      if (value == null) { throw new NullPointerException(); }
+      cannotAnswer_ = value;
+      bitField0_ |= 0x00000800;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * Why the caller cannot answer it while it is pending. Empty if they can.
+     * </pre>
+     *
+     * <code>string cannot_answer = 12 [json_name = "cannotAnswer"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearCannotAnswer() {
+      cannotAnswer_ = getDefaultInstance().getCannotAnswer();
+      bitField0_ = (bitField0_ & ~0x00000800);
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * Why the caller cannot answer it while it is pending. Empty if they can.
+     * </pre>
+     *
+     * <code>string cannot_answer = 12 [json_name = "cannotAnswer"];</code>
+     * @param value The bytes for cannotAnswer to set.
+     * @return This builder for chaining.
+     */
+    public Builder setCannotAnswerBytes(
+        com.google.protobuf.ByteString value) {
+      if (value == null) { throw new NullPointerException(); }
+      checkByteStringIsUtf8(value);
+      cannotAnswer_ = value;
+      bitField0_ |= 0x00000800;
       onChanged();
       return this;
     }

@@ -140,7 +140,7 @@ public interface ApprovalOrBuilder extends
 
   /**
    * <pre>
-   * Who answered, in the words of the caller.
+   * Who answered last: the key's person, or else in the words of the caller.
    * </pre>
    *
    * <code>string approver = 8 [json_name = "approver"];</code>
@@ -149,7 +149,7 @@ public interface ApprovalOrBuilder extends
   java.lang.String getApprover();
   /**
    * <pre>
-   * Who answered, in the words of the caller.
+   * Who answered last: the key's person, or else in the words of the caller.
    * </pre>
    *
    * <code>string approver = 8 [json_name = "approver"];</code>
@@ -177,4 +177,112 @@ public interface ApprovalOrBuilder extends
    */
   com.google.protobuf.ByteString
       getApproverKeyIdBytes();
+
+  /**
+   * <pre>
+   * One for each constraint that asks and has `approvers`.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+   */
+  java.util.List<dev.interlock.v1.Quorum> 
+      getQuorumsList();
+  /**
+   * <pre>
+   * One for each constraint that asks and has `approvers`.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+   */
+  dev.interlock.v1.Quorum getQuorums(int index);
+  /**
+   * <pre>
+   * One for each constraint that asks and has `approvers`.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+   */
+  int getQuorumsCount();
+  /**
+   * <pre>
+   * One for each constraint that asks and has `approvers`.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+   */
+  java.util.List<? extends dev.interlock.v1.QuorumOrBuilder> 
+      getQuorumsOrBuilderList();
+  /**
+   * <pre>
+   * One for each constraint that asks and has `approvers`.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Quorum quorums = 10 [json_name = "quorums"];</code>
+   */
+  dev.interlock.v1.QuorumOrBuilder getQuorumsOrBuilder(
+      int index);
+
+  /**
+   * <pre>
+   * If it has any: the approvals so far.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+   */
+  java.util.List<dev.interlock.v1.Answer> 
+      getAnswersList();
+  /**
+   * <pre>
+   * If it has any: the approvals so far.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+   */
+  dev.interlock.v1.Answer getAnswers(int index);
+  /**
+   * <pre>
+   * If it has any: the approvals so far.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+   */
+  int getAnswersCount();
+  /**
+   * <pre>
+   * If it has any: the approvals so far.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+   */
+  java.util.List<? extends dev.interlock.v1.AnswerOrBuilder> 
+      getAnswersOrBuilderList();
+  /**
+   * <pre>
+   * If it has any: the approvals so far.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.Answer answers = 11 [json_name = "answers"];</code>
+   */
+  dev.interlock.v1.AnswerOrBuilder getAnswersOrBuilder(
+      int index);
+
+  /**
+   * <pre>
+   * Why the caller cannot answer it while it is pending. Empty if they can.
+   * </pre>
+   *
+   * <code>string cannot_answer = 12 [json_name = "cannotAnswer"];</code>
+   * @return The cannotAnswer.
+   */
+  java.lang.String getCannotAnswer();
+  /**
+   * <pre>
+   * Why the caller cannot answer it while it is pending. Empty if they can.
+   * </pre>
+   *
+   * <code>string cannot_answer = 12 [json_name = "cannotAnswer"];</code>
+   * @return The bytes for cannotAnswer.
+   */
+  com.google.protobuf.ByteString
+      getCannotAnswerBytes();
 }

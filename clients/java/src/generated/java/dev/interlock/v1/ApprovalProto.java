@@ -21,6 +21,16 @@ public final class ApprovalProto {
     com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
       internal_static_interlock_v1_Approval_fieldAccessorTable;
   static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_interlock_v1_Quorum_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
+      internal_static_interlock_v1_Quorum_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_interlock_v1_Answer_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
+      internal_static_interlock_v1_Answer_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
     internal_static_interlock_v1_GetApprovalRequest_descriptor;
   static final 
     com.google.protobuf.GeneratedMessageV3.FieldAccessorTable
@@ -63,7 +73,7 @@ public final class ApprovalProto {
       ".v1\032\036google/protobuf/duration.proto\032\037goo" +
       "gle/protobuf/timestamp.proto\032\030interlock/" +
       "v1/audit.proto\032\036interlock/v1/explanation" +
-      ".proto\"\225\003\n\010Approval\022\016\n\002id\030\001 \001(\tR\002id\0224\n\006s" +
+      ".proto\"\232\004\n\010Approval\022\016\n\002id\030\001 \001(\tR\002id\0224\n\006s" +
       "tatus\030\002 \001(\0162\034.interlock.v1.ApprovalStatu" +
       "sR\006status\022\022\n\004note\030\003 \001(\tR\004note\0222\n\010decisio" +
       "n\030\004 \001(\0132\026.interlock.v1.DecisionR\010decisio" +
@@ -73,43 +83,53 @@ public final class ApprovalProto {
       "ime\022=\n\014resolve_time\030\007 \001(\0132\032.google.proto" +
       "buf.TimestampR\013resolveTime\022\032\n\010approver\030\010" +
       " \001(\tR\010approver\022&\n\017approver_key_id\030\t \001(\tR" +
-      "\rapproverKeyId\"~\n\022GetApprovalRequest\022\037\n\013" +
-      "approval_id\030\001 \001(\tR\napprovalId\022-\n\004wait\030\002 " +
-      "\001(\0132\031.google.protobuf.DurationR\004wait\022\030\n\007" +
-      "explain\030\003 \001(\010R\007explain\"\206\001\n\023GetApprovalRe" +
-      "sponse\0222\n\010approval\030\001 \001(\0132\026.interlock.v1." +
-      "ApprovalR\010approval\022;\n\013explanation\030\002 \001(\0132" +
-      "\031.interlock.v1.ExplanationR\013explanation\"" +
-      "\275\001\n\024ListApprovalsRequest\022\024\n\005agent\030\001 \001(\tR" +
-      "\005agent\022\035\n\nsession_id\030\002 \001(\tR\tsessionId\0224\n" +
-      "\006status\030\003 \001(\0162\034.interlock.v1.ApprovalSta" +
-      "tusR\006status\022\033\n\tpage_size\030\004 \001(\005R\010pageSize" +
-      "\022\035\n\npage_token\030\005 \001(\tR\tpageToken\"u\n\025ListA" +
-      "pprovalsResponse\0224\n\tapprovals\030\001 \003(\0132\026.in" +
-      "terlock.v1.ApprovalR\tapprovals\022&\n\017next_p" +
-      "age_token\030\002 \001(\tR\rnextPageToken\"\203\001\n\026Resol" +
-      "veApprovalRequest\022\037\n\013approval_id\030\001 \001(\tR\n" +
-      "approvalId\022\030\n\007approve\030\002 \001(\010R\007approve\022\022\n\004" +
-      "note\030\003 \001(\tR\004note\022\032\n\010approver\030\004 \001(\tR\010appr" +
-      "over\"M\n\027ResolveApprovalResponse\0222\n\010appro" +
-      "val\030\001 \001(\0132\026.interlock.v1.ApprovalR\010appro" +
-      "val*\301\001\n\016ApprovalStatus\022\037\n\033APPROVAL_STATU" +
-      "S_UNSPECIFIED\020\000\022\033\n\027APPROVAL_STATUS_PENDI" +
-      "NG\020\001\022\034\n\030APPROVAL_STATUS_APPROVED\020\002\022\034\n\030AP" +
-      "PROVAL_STATUS_REJECTED\020\003\022\033\n\027APPROVAL_STA" +
-      "TUS_EXPIRED\020\004\022\030\n\024APPROVAL_STATUS_USED\020\0052" +
-      "\237\002\n\017ApprovalService\022R\n\013GetApproval\022 .int" +
-      "erlock.v1.GetApprovalRequest\032!.interlock" +
-      ".v1.GetApprovalResponse\022X\n\rListApprovals" +
-      "\022\".interlock.v1.ListApprovalsRequest\032#.i" +
-      "nterlock.v1.ListApprovalsResponse\022^\n\017Res" +
-      "olveApproval\022$.interlock.v1.ResolveAppro" +
-      "valRequest\032%.interlock.v1.ResolveApprova" +
-      "lResponseB\263\001\n\020dev.interlock.v1B\rApproval" +
-      "ProtoP\001Z?github.com/interlock-pdp/interl" +
-      "ock/gen/interlock/v1;interlockv1\242\002\003IXX\252\002" +
-      "\014Interlock.V1\312\002\014Interlock\\V1\342\002\030Interlock" +
-      "\\V1\\GPBMetadata\352\002\rInterlock::V1b\006proto3"
+      "\rapproverKeyId\022.\n\007quorums\030\n \003(\0132\024.interl" +
+      "ock.v1.QuorumR\007quorums\022.\n\007answers\030\013 \003(\0132" +
+      "\024.interlock.v1.AnswerR\007answers\022#\n\rcannot" +
+      "_answer\030\014 \001(\tR\014cannotAnswer\"s\n\006Quorum\022#\n" +
+      "\rconstraint_id\030\001 \001(\tR\014constraintId\022\026\n\006gr" +
+      "oups\030\002 \003(\tR\006groups\022\024\n\005count\030\003 \001(\005R\005count" +
+      "\022\026\n\006people\030\004 \003(\tR\006people\"\211\001\n\006Answer\022\026\n\006p" +
+      "erson\030\001 \001(\tR\006person\022\026\n\006groups\030\002 \003(\tR\006gro" +
+      "ups\022\022\n\004note\030\003 \001(\tR\004note\022;\n\013create_time\030\004" +
+      " \001(\0132\032.google.protobuf.TimestampR\ncreate" +
+      "Time\"~\n\022GetApprovalRequest\022\037\n\013approval_i" +
+      "d\030\001 \001(\tR\napprovalId\022-\n\004wait\030\002 \001(\0132\031.goog" +
+      "le.protobuf.DurationR\004wait\022\030\n\007explain\030\003 " +
+      "\001(\010R\007explain\"\206\001\n\023GetApprovalResponse\0222\n\010" +
+      "approval\030\001 \001(\0132\026.interlock.v1.ApprovalR\010" +
+      "approval\022;\n\013explanation\030\002 \001(\0132\031.interloc" +
+      "k.v1.ExplanationR\013explanation\"\275\001\n\024ListAp" +
+      "provalsRequest\022\024\n\005agent\030\001 \001(\tR\005agent\022\035\n\n" +
+      "session_id\030\002 \001(\tR\tsessionId\0224\n\006status\030\003 " +
+      "\001(\0162\034.interlock.v1.ApprovalStatusR\006statu" +
+      "s\022\033\n\tpage_size\030\004 \001(\005R\010pageSize\022\035\n\npage_t" +
+      "oken\030\005 \001(\tR\tpageToken\"u\n\025ListApprovalsRe" +
+      "sponse\0224\n\tapprovals\030\001 \003(\0132\026.interlock.v1" +
+      ".ApprovalR\tapprovals\022&\n\017next_page_token\030" +
+      "\002 \001(\tR\rnextPageToken\"\203\001\n\026ResolveApproval" +
+      "Request\022\037\n\013approval_id\030\001 \001(\tR\napprovalId" +
+      "\022\030\n\007approve\030\002 \001(\010R\007approve\022\022\n\004note\030\003 \001(\t" +
+      "R\004note\022\032\n\010approver\030\004 \001(\tR\010approver\"M\n\027Re" +
+      "solveApprovalResponse\0222\n\010approval\030\001 \001(\0132" +
+      "\026.interlock.v1.ApprovalR\010approval*\301\001\n\016Ap" +
+      "provalStatus\022\037\n\033APPROVAL_STATUS_UNSPECIF" +
+      "IED\020\000\022\033\n\027APPROVAL_STATUS_PENDING\020\001\022\034\n\030AP" +
+      "PROVAL_STATUS_APPROVED\020\002\022\034\n\030APPROVAL_STA" +
+      "TUS_REJECTED\020\003\022\033\n\027APPROVAL_STATUS_EXPIRE" +
+      "D\020\004\022\030\n\024APPROVAL_STATUS_USED\020\0052\237\002\n\017Approv" +
+      "alService\022R\n\013GetApproval\022 .interlock.v1." +
+      "GetApprovalRequest\032!.interlock.v1.GetApp" +
+      "rovalResponse\022X\n\rListApprovals\022\".interlo" +
+      "ck.v1.ListApprovalsRequest\032#.interlock.v" +
+      "1.ListApprovalsResponse\022^\n\017ResolveApprov" +
+      "al\022$.interlock.v1.ResolveApprovalRequest" +
+      "\032%.interlock.v1.ResolveApprovalResponseB" +
+      "\263\001\n\020dev.interlock.v1B\rApprovalProtoP\001Z?g" +
+      "ithub.com/interlock-pdp/interlock/gen/in" +
+      "terlock/v1;interlockv1\242\002\003IXX\252\002\014Interlock" +
+      ".V1\312\002\014Interlock\\V1\342\002\030Interlock\\V1\\GPBMet" +
+      "adata\352\002\rInterlock::V1b\006proto3"
     };
     descriptor = com.google.protobuf.Descriptors.FileDescriptor
       .internalBuildGeneratedFileFrom(descriptorData,
@@ -124,39 +144,51 @@ public final class ApprovalProto {
     internal_static_interlock_v1_Approval_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_Approval_descriptor,
-        new java.lang.String[] { "Id", "Status", "Note", "Decision", "CreateTime", "ExpireTime", "ResolveTime", "Approver", "ApproverKeyId", });
-    internal_static_interlock_v1_GetApprovalRequest_descriptor =
+        new java.lang.String[] { "Id", "Status", "Note", "Decision", "CreateTime", "ExpireTime", "ResolveTime", "Approver", "ApproverKeyId", "Quorums", "Answers", "CannotAnswer", });
+    internal_static_interlock_v1_Quorum_descriptor =
       getDescriptor().getMessageTypes().get(1);
+    internal_static_interlock_v1_Quorum_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
+        internal_static_interlock_v1_Quorum_descriptor,
+        new java.lang.String[] { "ConstraintId", "Groups", "Count", "People", });
+    internal_static_interlock_v1_Answer_descriptor =
+      getDescriptor().getMessageTypes().get(2);
+    internal_static_interlock_v1_Answer_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
+        internal_static_interlock_v1_Answer_descriptor,
+        new java.lang.String[] { "Person", "Groups", "Note", "CreateTime", });
+    internal_static_interlock_v1_GetApprovalRequest_descriptor =
+      getDescriptor().getMessageTypes().get(3);
     internal_static_interlock_v1_GetApprovalRequest_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_GetApprovalRequest_descriptor,
         new java.lang.String[] { "ApprovalId", "Wait", "Explain", });
     internal_static_interlock_v1_GetApprovalResponse_descriptor =
-      getDescriptor().getMessageTypes().get(2);
+      getDescriptor().getMessageTypes().get(4);
     internal_static_interlock_v1_GetApprovalResponse_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_GetApprovalResponse_descriptor,
         new java.lang.String[] { "Approval", "Explanation", });
     internal_static_interlock_v1_ListApprovalsRequest_descriptor =
-      getDescriptor().getMessageTypes().get(3);
+      getDescriptor().getMessageTypes().get(5);
     internal_static_interlock_v1_ListApprovalsRequest_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_ListApprovalsRequest_descriptor,
         new java.lang.String[] { "Agent", "SessionId", "Status", "PageSize", "PageToken", });
     internal_static_interlock_v1_ListApprovalsResponse_descriptor =
-      getDescriptor().getMessageTypes().get(4);
+      getDescriptor().getMessageTypes().get(6);
     internal_static_interlock_v1_ListApprovalsResponse_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_ListApprovalsResponse_descriptor,
         new java.lang.String[] { "Approvals", "NextPageToken", });
     internal_static_interlock_v1_ResolveApprovalRequest_descriptor =
-      getDescriptor().getMessageTypes().get(5);
+      getDescriptor().getMessageTypes().get(7);
     internal_static_interlock_v1_ResolveApprovalRequest_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_ResolveApprovalRequest_descriptor,
         new java.lang.String[] { "ApprovalId", "Approve", "Note", "Approver", });
     internal_static_interlock_v1_ResolveApprovalResponse_descriptor =
-      getDescriptor().getMessageTypes().get(6);
+      getDescriptor().getMessageTypes().get(8);
     internal_static_interlock_v1_ResolveApprovalResponse_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_ResolveApprovalResponse_descriptor,

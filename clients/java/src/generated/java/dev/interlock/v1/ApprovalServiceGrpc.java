@@ -197,7 +197,8 @@ public final class ApprovalServiceGrpc {
 
     /**
      * <pre>
-     * Approves or rejects a pending approval. Any other fails with FAILED_PRECONDITION.
+     * Approves or rejects a pending approval. Any other fails with FAILED_PRECONDITION, as does a person's second
+     * answer. It stays pending until it has all its approvers, and anyone but those gets PERMISSION_DENIED.
      * </pre>
      */
     default void resolveApproval(dev.interlock.v1.ResolveApprovalRequest request,
@@ -264,7 +265,8 @@ public final class ApprovalServiceGrpc {
 
     /**
      * <pre>
-     * Approves or rejects a pending approval. Any other fails with FAILED_PRECONDITION.
+     * Approves or rejects a pending approval. Any other fails with FAILED_PRECONDITION, as does a person's second
+     * answer. It stays pending until it has all its approvers, and anyone but those gets PERMISSION_DENIED.
      * </pre>
      */
     public void resolveApproval(dev.interlock.v1.ResolveApprovalRequest request,
@@ -316,7 +318,8 @@ public final class ApprovalServiceGrpc {
 
     /**
      * <pre>
-     * Approves or rejects a pending approval. Any other fails with FAILED_PRECONDITION.
+     * Approves or rejects a pending approval. Any other fails with FAILED_PRECONDITION, as does a person's second
+     * answer. It stays pending until it has all its approvers, and anyone but those gets PERMISSION_DENIED.
      * </pre>
      */
     public dev.interlock.v1.ResolveApprovalResponse resolveApproval(dev.interlock.v1.ResolveApprovalRequest request) throws io.grpc.StatusException {
@@ -367,7 +370,8 @@ public final class ApprovalServiceGrpc {
 
     /**
      * <pre>
-     * Approves or rejects a pending approval. Any other fails with FAILED_PRECONDITION.
+     * Approves or rejects a pending approval. Any other fails with FAILED_PRECONDITION, as does a person's second
+     * answer. It stays pending until it has all its approvers, and anyone but those gets PERMISSION_DENIED.
      * </pre>
      */
     public dev.interlock.v1.ResolveApprovalResponse resolveApproval(dev.interlock.v1.ResolveApprovalRequest request) {
@@ -420,7 +424,8 @@ public final class ApprovalServiceGrpc {
 
     /**
      * <pre>
-     * Approves or rejects a pending approval. Any other fails with FAILED_PRECONDITION.
+     * Approves or rejects a pending approval. Any other fails with FAILED_PRECONDITION, as does a person's second
+     * answer. It stays pending until it has all its approvers, and anyone but those gets PERMISSION_DENIED.
      * </pre>
      */
     public com.google.common.util.concurrent.ListenableFuture<dev.interlock.v1.ResolveApprovalResponse> resolveApproval(

@@ -27,6 +27,22 @@ public enum Code
   CODE_UNKNOWN_AGENT(10),
   /**
    * <pre>
+   * A stop is in force.
+   * </pre>
+   *
+   * <code>CODE_STOPPED = 13;</code>
+   */
+  CODE_STOPPED(13),
+  /**
+   * <pre>
+   * The policy needs a principal that comes from a token.
+   * </pre>
+   *
+   * <code>CODE_PRINCIPAL_UNVERIFIED = 14;</code>
+   */
+  CODE_PRINCIPAL_UNVERIFIED(14),
+  /**
+   * <pre>
    * The policy does not declare the tool.
    * </pre>
    *
@@ -200,6 +216,22 @@ public enum Code
    * <code>CODE_UNKNOWN_AGENT = 10;</code>
    */
   public static final int CODE_UNKNOWN_AGENT_VALUE = 10;
+  /**
+   * <pre>
+   * A stop is in force.
+   * </pre>
+   *
+   * <code>CODE_STOPPED = 13;</code>
+   */
+  public static final int CODE_STOPPED_VALUE = 13;
+  /**
+   * <pre>
+   * The policy needs a principal that comes from a token.
+   * </pre>
+   *
+   * <code>CODE_PRINCIPAL_UNVERIFIED = 14;</code>
+   */
+  public static final int CODE_PRINCIPAL_UNVERIFIED_VALUE = 14;
   /**
    * <pre>
    * The policy does not declare the tool.
@@ -388,6 +420,8 @@ public enum Code
     switch (value) {
       case 0: return CODE_UNSPECIFIED;
       case 10: return CODE_UNKNOWN_AGENT;
+      case 13: return CODE_STOPPED;
+      case 14: return CODE_PRINCIPAL_UNVERIFIED;
       case 11: return CODE_UNKNOWN_TOOL;
       case 12: return CODE_TOOL_NOT_ALLOWED;
       case 20: return CODE_SESSION_REQUIRED;

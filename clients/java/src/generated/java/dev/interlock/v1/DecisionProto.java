@@ -140,7 +140,7 @@ public final class DecisionProto {
       "stMode\022,\n\003now\030\004 \001(\0132\032.google.protobuf.Ti" +
       "mestampR\003now\022\035\n\nrequest_id\030\005 \001(\tR\treques" +
       "tId\022\033\n\thost_asks\030\006 \001(\010R\010hostAsks\022\033\n\thost" +
-      "_read\030\007 \001(\010R\010hostRead\"\325\003\n\020EvaluateRespon" +
+      "_read\030\007 \001(\010R\010hostRead\"\376\003\n\020EvaluateRespon" +
       "se\022/\n\007verdict\030\001 \001(\0162\025.interlock.v1.Verdi" +
       "ctR\007verdict\022\026\n\006reason\030\002 \001(\tR\006reason\022\031\n\010a" +
       "udit_id\030\003 \001(\tR\007auditId\0221\n\010findings\030\004 \003(\013" +
@@ -152,139 +152,141 @@ public final class DecisionProto {
       "layed\030\t \001(\010R\010replayed\022,\n\006effect\030\n \001(\0162\024." +
       "interlock.v1.EffectR\006effect\022!\n\014check_res" +
       "ult\030\013 \001(\010R\013checkResult\022\035\n\nhistory_id\030\014 \001" +
-      "(\tR\thistoryId\"\366\001\n\024EvaluateBatchRequest\022<" +
-      "\n\tproposals\030\001 \003(\0132\036.interlock.v1.ToolCal" +
-      "lProposalR\tproposals\0226\n\007history\030\002 \001(\0132\034." +
-      "interlock.v1.SessionHistoryR\007history\022\033\n\t" +
-      "test_mode\030\003 \001(\010R\010testMode\022,\n\003now\030\004 \001(\0132\032" +
-      ".google.protobuf.TimestampR\003now\022\035\n\nreque" +
-      "st_id\030\005 \001(\tR\trequestId\"t\n\025EvaluateBatchR" +
-      "esponse\022<\n\tdecisions\030\001 \003(\0132\036.interlock.v" +
-      "1.EvaluateResponseR\tdecisions\022\035\n\nhistory" +
-      "_id\030\002 \001(\tR\thistoryId\"\317\001\n\023ResolveToolsReq" +
+      "(\tR\thistoryId\022\'\n\017needs_approvers\030\r \001(\010R\016" +
+      "needsApprovers\"\366\001\n\024EvaluateBatchRequest\022" +
+      "<\n\tproposals\030\001 \003(\0132\036.interlock.v1.ToolCa" +
+      "llProposalR\tproposals\0226\n\007history\030\002 \001(\0132\034" +
+      ".interlock.v1.SessionHistoryR\007history\022\033\n" +
+      "\ttest_mode\030\003 \001(\010R\010testMode\022,\n\003now\030\004 \001(\0132" +
+      "\032.google.protobuf.TimestampR\003now\022\035\n\nrequ" +
+      "est_id\030\005 \001(\tR\trequestId\"t\n\025EvaluateBatch" +
+      "Response\022<\n\tdecisions\030\001 \003(\0132\036.interlock." +
+      "v1.EvaluateResponseR\tdecisions\022\035\n\nhistor" +
+      "y_id\030\002 \001(\tR\thistoryId\"\317\001\n\023ResolveToolsRe" +
+      "quest\0226\n\007history\030\001 \001(\0132\034.interlock.v1.Se" +
+      "ssionHistoryR\007history\0220\n\006format\030\002 \001(\0162\030." +
+      "interlock.v1.ToolFormatR\006format\0221\n\nhost_" +
+      "tools\030\003 \003(\0132\022.interlock.v1.ToolR\thostToo" +
+      "ls\022\033\n\tfor_model\030\004 \001(\010R\010forModel\"\327\003\n\024Reso" +
+      "lveToolsResponse\022(\n\005tools\030\001 \003(\0132\022.interl" +
+      "ock.v1.ToolR\005tools\022\031\n\010audit_id\030\002 \001(\tR\007au" +
+      "ditId\022\"\n\014declarations\030\003 \001(\tR\014declaration" +
+      "s\022\037\n\013test_hidden\030\004 \003(\tR\ntestHidden\022\'\n\017po" +
+      "licy_revision\030\005 \001(\005R\016policyRevision\0221\n\007m" +
+      "atches\030\006 \003(\0132\027.interlock.v1.ToolMatchR\007m" +
+      "atches\022\035\n\nmay_stream\030\007 \001(\010R\tmayStream\0222\n" +
+      "\010guarding\030\010 \001(\0162\026.interlock.v1.GuardingR" +
+      "\010guarding\022\033\n\ttest_mode\030\t \001(\010R\010testMode\022)" +
+      "\n\004stop\030\n \001(\0132\025.interlock.v1.FindingR\004sto" +
+      "p\022\037\n\013tokens_used\030\013 \001(\003R\ntokensUsed\022\035\n\nhi" +
+      "story_id\030\014 \001(\tR\thistoryId\"\351\001\n\tToolMatch\022" +
+      "\034\n\tpermitted\030\001 \001(\010R\tpermitted\022#\n\rdeclare" +
+      "d_name\030\002 \001(\tR\014declaredName\022/\n\023descriptio" +
+      "n_changed\030\003 \001(\010R\022descriptionChanged\022-\n\022p" +
+      "arameters_changed\030\004 \001(\010R\021parametersChang" +
+      "ed\022!\n\014check_result\030\005 \001(\010R\013checkResult\022\026\n" +
+      "\006pinned\030\006 \001(\010R\006pinned\"\254\001\n\022CheckOutputReq" +
       "uest\0226\n\007history\030\001 \001(\0132\034.interlock.v1.Ses" +
-      "sionHistoryR\007history\0220\n\006format\030\002 \001(\0162\030.i" +
-      "nterlock.v1.ToolFormatR\006format\0221\n\nhost_t" +
-      "ools\030\003 \003(\0132\022.interlock.v1.ToolR\thostTool" +
-      "s\022\033\n\tfor_model\030\004 \001(\010R\010forModel\"\327\003\n\024Resol" +
-      "veToolsResponse\022(\n\005tools\030\001 \003(\0132\022.interlo" +
-      "ck.v1.ToolR\005tools\022\031\n\010audit_id\030\002 \001(\tR\007aud" +
-      "itId\022\"\n\014declarations\030\003 \001(\tR\014declarations" +
-      "\022\037\n\013test_hidden\030\004 \003(\tR\ntestHidden\022\'\n\017pol" +
-      "icy_revision\030\005 \001(\005R\016policyRevision\0221\n\007ma" +
-      "tches\030\006 \003(\0132\027.interlock.v1.ToolMatchR\007ma" +
-      "tches\022\035\n\nmay_stream\030\007 \001(\010R\tmayStream\0222\n\010" +
-      "guarding\030\010 \001(\0162\026.interlock.v1.GuardingR\010" +
-      "guarding\022\033\n\ttest_mode\030\t \001(\010R\010testMode\022)\n" +
-      "\004stop\030\n \001(\0132\025.interlock.v1.FindingR\004stop" +
-      "\022\037\n\013tokens_used\030\013 \001(\003R\ntokensUsed\022\035\n\nhis" +
-      "tory_id\030\014 \001(\tR\thistoryId\"\351\001\n\tToolMatch\022\034" +
-      "\n\tpermitted\030\001 \001(\010R\tpermitted\022#\n\rdeclared" +
-      "_name\030\002 \001(\tR\014declaredName\022/\n\023description" +
-      "_changed\030\003 \001(\010R\022descriptionChanged\022-\n\022pa" +
-      "rameters_changed\030\004 \001(\010R\021parametersChange" +
-      "d\022!\n\014check_result\030\005 \001(\010R\013checkResult\022\026\n\006" +
-      "pinned\030\006 \001(\010R\006pinned\"\254\001\n\022CheckOutputRequ" +
-      "est\0226\n\007history\030\001 \001(\0132\034.interlock.v1.Sess" +
-      "ionHistoryR\007history\022\022\n\004text\030\002 \001(\tR\004text\022" +
-      "\033\n\ttest_mode\030\003 \001(\010R\010testMode\022\022\n\004tool\030\004 \001" +
-      "(\tR\004tool\022\031\n\010to_agent\030\005 \001(\010R\007toAgent\"\336\002\n\023" +
-      "CheckOutputResponse\022/\n\007verdict\030\001 \001(\0162\025.i" +
-      "nterlock.v1.VerdictR\007verdict\022\022\n\004text\030\002 \001" +
-      "(\tR\004text\0221\n\010findings\030\003 \003(\0132\025.interlock.v" +
-      "1.FindingR\010findings\022\031\n\010audit_id\030\004 \001(\tR\007a" +
-      "uditId\022\026\n\006reason\030\005 \001(\tR\006reason\022\032\n\010feedba" +
-      "ck\030\006 \001(\tR\010feedback\0228\n\014test_verdict\030\007 \001(\016" +
-      "2\025.interlock.v1.VerdictR\013testVerdict\022\'\n\017" +
-      "policy_revision\030\010 \001(\005R\016policyRevision\022\035\n" +
-      "\nhistory_id\030\t \001(\tR\thistoryId\"\336\001\n\rReportR" +
-      "equest\022\024\n\005agent\030\001 \001(\tR\005agent\022\035\n\nsession_" +
-      "id\030\002 \001(\tR\tsessionId\022.\n\004call\030\003 \001(\0132\030.inte" +
-      "rlock.v1.CallReportH\000R\004call\0221\n\005model\030\004 \001" +
-      "(\0132\031.interlock.v1.ModelReportH\000R\005model\022+" +
-      "\n\003end\030\005 \001(\0132\027.interlock.v1.EndReportH\000R\003" +
-      "endB\010\n\006report\"*\n\016ReportResponse\022\030\n\007chang" +
-      "ed\030\001 \001(\010R\007changed\"\245\001\n\nCallReport\022\031\n\010audi" +
-      "t_id\030\001 \001(\tR\007auditId\022/\n\007outcome\030\002 \001(\0162\025.i" +
-      "nterlock.v1.OutcomeR\007outcome\022\026\n\006result\030\003" +
-      " \001(\tR\006result\0223\n\007latency\030\004 \001(\0132\031.google.p" +
-      "rotobuf.DurationR\007latency\"\234\002\n\013ModelRepor" +
-      "t\022\016\n\002id\030\001 \001(\tR\002id\022\024\n\005model\030\002 \001(\tR\005model\022" +
-      "!\n\014input_tokens\030\003 \001(\003R\013inputTokens\022#\n\rou" +
-      "tput_tokens\030\004 \001(\003R\014outputTokens\0223\n\007laten" +
-      "cy\030\005 \001(\0132\031.google.protobuf.DurationR\007lat" +
-      "ency\022\032\n\010provider\030\006 \001(\tR\010provider\022#\n\rrequ" +
-      "est_model\030\007 \001(\tR\014requestModel\022)\n\005reply\030\010" +
-      " \001(\0132\023.interlock.v1.ReplyR\005reply\"/\n\005Repl" +
-      "y\022\022\n\004keys\030\001 \003(\014R\004keys\022\022\n\004note\030\002 \001(\tR\004not" +
-      "e\">\n\022FindRepliesRequest\022\024\n\005agent\030\001 \001(\tR\005" +
-      "agent\022\022\n\004keys\030\002 \003(\014R\004keys\"I\n\023FindReplies" +
-      "Response\0222\n\007replies\030\001 \003(\0132\030.interlock.v1" +
-      ".FoundReplyR\007replies\"r\n\nFoundReply\022)\n\005re" +
-      "ply\030\001 \001(\0132\023.interlock.v1.ReplyR\005reply\022\035\n" +
-      "\nsession_id\030\002 \001(\tR\tsessionId\022\032\n\010followed" +
-      "\030\003 \001(\010R\010followed\"9\n\tEndReport\022,\n\005state\030\001" +
-      " \001(\0162\026.interlock.v1.EndStateR\005state\"\363\002\n\007" +
-      "Finding\022&\n\004code\030\001 \001(\0162\022.interlock.v1.Cod" +
-      "eR\004code\022\030\n\007message\030\002 \001(\tR\007message\022#\n\rcon" +
-      "straint_id\030\003 \001(\tR\014constraintId\022\022\n\004path\030\004" +
-      " \001(\tR\004path\022\034\n\tretryable\030\005 \001(\010R\tretryable" +
-      "\022\022\n\004test\030\006 \001(\010R\004test\022:\n\013retry_after\030\007 \001(" +
-      "\0132\031.google.protobuf.DurationR\nretryAfter" +
-      "\022,\n\006action\030\010 \001(\0162\024.interlock.v1.ActionR\006" +
-      "action\022(\n\005spans\030\t \003(\0132\022.interlock.v1.Spa" +
-      "nR\005spans\022\'\n\005trail\030\n \003(\0132\021.interlock.v1.H" +
-      "opR\005trail\"f\n\003Hop\0223\n\007session\030\001 \001(\0132\031.inte" +
-      "rlock.v1.SessionNameR\007session\022\022\n\004tool\030\002 " +
-      "\001(\tR\004tool\022\026\n\006passed\030\003 \001(\010R\006passed\".\n\004Spa" +
-      "n\022\024\n\005start\030\001 \001(\005R\005start\022\020\n\003end\030\002 \001(\005R\003en" +
-      "d*y\n\010Guarding\022\030\n\024GUARDING_UNSPECIFIED\020\000\022" +
-      "\021\n\rGUARDING_NONE\020\001\022\022\n\016GUARDING_AFTER\020\002\022\030" +
-      "\n\024GUARDING_BY_SENTENCE\020\003\022\022\n\016GUARDING_WHO" +
-      "LE\020\004*_\n\007Outcome\022\027\n\023OUTCOME_UNSPECIFIED\020\000" +
-      "\022\016\n\nOUTCOME_OK\020\001\022\021\n\rOUTCOME_ERROR\020\002\022\030\n\024O" +
-      "UTCOME_NOT_EXECUTED\020\003*\304\001\n\010EndState\022\031\n\025EN" +
-      "D_STATE_UNSPECIFIED\020\000\022\027\n\023END_STATE_COMPL" +
-      "ETED\020\001\022\026\n\022END_STATE_DECLINED\020\002\022\024\n\020END_ST" +
-      "ATE_BUDGET\020\003\022\023\n\017END_STATE_ERROR\020\004\022\022\n\016END" +
-      "_STATE_USER\020\005\022\027\n\023END_STATE_ABANDONED\020\006\022\024" +
-      "\n\020END_STATE_ERASED\020\007*X\n\007Verdict\022\027\n\023VERDI" +
-      "CT_UNSPECIFIED\020\000\022\021\n\rVERDICT_ALLOW\020\001\022\020\n\014V" +
-      "ERDICT_DENY\020\002\022\017\n\013VERDICT_ASK\020\003*U\n\006Action" +
-      "\022\026\n\022ACTION_UNSPECIFIED\020\000\022\017\n\013ACTION_FLAG\020" +
-      "\001\022\021\n\rACTION_REMOVE\020\002\022\017\n\013ACTION_DENY\020\003*\255\004" +
-      "\n\004Code\022\024\n\020CODE_UNSPECIFIED\020\000\022\026\n\022CODE_UNK" +
-      "NOWN_AGENT\020\n\022\025\n\021CODE_UNKNOWN_TOOL\020\013\022\031\n\025C" +
-      "ODE_TOOL_NOT_ALLOWED\020\014\022\031\n\025CODE_SESSION_R" +
-      "EQUIRED\020\024\022\026\n\022CODE_SESSION_ENDED\020\025\022\030\n\024COD" +
-      "E_BUDGET_EXCEEDED\020\036\022\026\n\022CODE_LOOP_DETECTE" +
-      "D\020\037\022\032\n\026CODE_INVALID_ARGUMENTS\020(\022\026\n\022CODE_" +
-      "RULE_VIOLATED\0202\022\023\n\017CODE_RULE_ERROR\0203\022\027\n\023" +
-      "CODE_LIMIT_EXCEEDED\0204\022\027\n\023CODE_JUDGE_VIOL" +
-      "ATED\020<\022\030\n\024CODE_JUDGE_UNCERTAIN\020=\022\032\n\026CODE" +
-      "_JUDGE_UNAVAILABLE\020>\022\032\n\026CODE_APPROVAL_RE" +
-      "JECTED\020F\022\026\n\022CODE_PERSONAL_DATA\020P\022\030\n\024CODE" +
-      "_SENSITIVE_VALUE\020Q\022\027\n\023CODE_UNKNOWN_SOURC" +
-      "E\020R\022\032\n\026CODE_UNSUPPORTED_CLAIM\020S\022\026\n\022CODE_" +
-      "FALSE_SUCCESS\020T\022\024\n\020CODE_LISTED_WORD\020U2\372\003" +
-      "\n\017DecisionService\022I\n\010Evaluate\022\035.interloc" +
-      "k.v1.EvaluateRequest\032\036.interlock.v1.Eval" +
-      "uateResponse\022X\n\rEvaluateBatch\022\".interloc" +
-      "k.v1.EvaluateBatchRequest\032#.interlock.v1" +
-      ".EvaluateBatchResponse\022U\n\014ResolveTools\022!" +
-      ".interlock.v1.ResolveToolsRequest\032\".inte" +
-      "rlock.v1.ResolveToolsResponse\022C\n\006Report\022" +
-      "\033.interlock.v1.ReportRequest\032\034.interlock" +
-      ".v1.ReportResponse\022R\n\013CheckOutput\022 .inte" +
-      "rlock.v1.CheckOutputRequest\032!.interlock." +
-      "v1.CheckOutputResponse\022R\n\013FindReplies\022 ." +
-      "interlock.v1.FindRepliesRequest\032!.interl" +
-      "ock.v1.FindRepliesResponseB\263\001\n\020dev.inter" +
-      "lock.v1B\rDecisionProtoP\001Z?github.com/int" +
-      "erlock-pdp/interlock/gen/interlock/v1;in" +
-      "terlockv1\242\002\003IXX\252\002\014Interlock.V1\312\002\014Interlo" +
-      "ck\\V1\342\002\030Interlock\\V1\\GPBMetadata\352\002\rInter" +
-      "lock::V1b\006proto3"
+      "sionHistoryR\007history\022\022\n\004text\030\002 \001(\tR\004text" +
+      "\022\033\n\ttest_mode\030\003 \001(\010R\010testMode\022\022\n\004tool\030\004 " +
+      "\001(\tR\004tool\022\031\n\010to_agent\030\005 \001(\010R\007toAgent\"\336\002\n" +
+      "\023CheckOutputResponse\022/\n\007verdict\030\001 \001(\0162\025." +
+      "interlock.v1.VerdictR\007verdict\022\022\n\004text\030\002 " +
+      "\001(\tR\004text\0221\n\010findings\030\003 \003(\0132\025.interlock." +
+      "v1.FindingR\010findings\022\031\n\010audit_id\030\004 \001(\tR\007" +
+      "auditId\022\026\n\006reason\030\005 \001(\tR\006reason\022\032\n\010feedb" +
+      "ack\030\006 \001(\tR\010feedback\0228\n\014test_verdict\030\007 \001(" +
+      "\0162\025.interlock.v1.VerdictR\013testVerdict\022\'\n" +
+      "\017policy_revision\030\010 \001(\005R\016policyRevision\022\035" +
+      "\n\nhistory_id\030\t \001(\tR\thistoryId\"\336\001\n\rReport" +
+      "Request\022\024\n\005agent\030\001 \001(\tR\005agent\022\035\n\nsession" +
+      "_id\030\002 \001(\tR\tsessionId\022.\n\004call\030\003 \001(\0132\030.int" +
+      "erlock.v1.CallReportH\000R\004call\0221\n\005model\030\004 " +
+      "\001(\0132\031.interlock.v1.ModelReportH\000R\005model\022" +
+      "+\n\003end\030\005 \001(\0132\027.interlock.v1.EndReportH\000R" +
+      "\003endB\010\n\006report\"*\n\016ReportResponse\022\030\n\007chan" +
+      "ged\030\001 \001(\010R\007changed\"\245\001\n\nCallReport\022\031\n\010aud" +
+      "it_id\030\001 \001(\tR\007auditId\022/\n\007outcome\030\002 \001(\0162\025." +
+      "interlock.v1.OutcomeR\007outcome\022\026\n\006result\030" +
+      "\003 \001(\tR\006result\0223\n\007latency\030\004 \001(\0132\031.google." +
+      "protobuf.DurationR\007latency\"\234\002\n\013ModelRepo" +
+      "rt\022\016\n\002id\030\001 \001(\tR\002id\022\024\n\005model\030\002 \001(\tR\005model" +
+      "\022!\n\014input_tokens\030\003 \001(\003R\013inputTokens\022#\n\ro" +
+      "utput_tokens\030\004 \001(\003R\014outputTokens\0223\n\007late" +
+      "ncy\030\005 \001(\0132\031.google.protobuf.DurationR\007la" +
+      "tency\022\032\n\010provider\030\006 \001(\tR\010provider\022#\n\rreq" +
+      "uest_model\030\007 \001(\tR\014requestModel\022)\n\005reply\030" +
+      "\010 \001(\0132\023.interlock.v1.ReplyR\005reply\"/\n\005Rep" +
+      "ly\022\022\n\004keys\030\001 \003(\014R\004keys\022\022\n\004note\030\002 \001(\tR\004no" +
+      "te\">\n\022FindRepliesRequest\022\024\n\005agent\030\001 \001(\tR" +
+      "\005agent\022\022\n\004keys\030\002 \003(\014R\004keys\"I\n\023FindReplie" +
+      "sResponse\0222\n\007replies\030\001 \003(\0132\030.interlock.v" +
+      "1.FoundReplyR\007replies\"r\n\nFoundReply\022)\n\005r" +
+      "eply\030\001 \001(\0132\023.interlock.v1.ReplyR\005reply\022\035" +
+      "\n\nsession_id\030\002 \001(\tR\tsessionId\022\032\n\010followe" +
+      "d\030\003 \001(\010R\010followed\"9\n\tEndReport\022,\n\005state\030" +
+      "\001 \001(\0162\026.interlock.v1.EndStateR\005state\"\363\002\n" +
+      "\007Finding\022&\n\004code\030\001 \001(\0162\022.interlock.v1.Co" +
+      "deR\004code\022\030\n\007message\030\002 \001(\tR\007message\022#\n\rco" +
+      "nstraint_id\030\003 \001(\tR\014constraintId\022\022\n\004path\030" +
+      "\004 \001(\tR\004path\022\034\n\tretryable\030\005 \001(\010R\tretryabl" +
+      "e\022\022\n\004test\030\006 \001(\010R\004test\022:\n\013retry_after\030\007 \001" +
+      "(\0132\031.google.protobuf.DurationR\nretryAfte" +
+      "r\022,\n\006action\030\010 \001(\0162\024.interlock.v1.ActionR" +
+      "\006action\022(\n\005spans\030\t \003(\0132\022.interlock.v1.Sp" +
+      "anR\005spans\022\'\n\005trail\030\n \003(\0132\021.interlock.v1." +
+      "HopR\005trail\"f\n\003Hop\0223\n\007session\030\001 \001(\0132\031.int" +
+      "erlock.v1.SessionNameR\007session\022\022\n\004tool\030\002" +
+      " \001(\tR\004tool\022\026\n\006passed\030\003 \001(\010R\006passed\".\n\004Sp" +
+      "an\022\024\n\005start\030\001 \001(\005R\005start\022\020\n\003end\030\002 \001(\005R\003e" +
+      "nd*y\n\010Guarding\022\030\n\024GUARDING_UNSPECIFIED\020\000" +
+      "\022\021\n\rGUARDING_NONE\020\001\022\022\n\016GUARDING_AFTER\020\002\022" +
+      "\030\n\024GUARDING_BY_SENTENCE\020\003\022\022\n\016GUARDING_WH" +
+      "OLE\020\004*_\n\007Outcome\022\027\n\023OUTCOME_UNSPECIFIED\020" +
+      "\000\022\016\n\nOUTCOME_OK\020\001\022\021\n\rOUTCOME_ERROR\020\002\022\030\n\024" +
+      "OUTCOME_NOT_EXECUTED\020\003*\304\001\n\010EndState\022\031\n\025E" +
+      "ND_STATE_UNSPECIFIED\020\000\022\027\n\023END_STATE_COMP" +
+      "LETED\020\001\022\026\n\022END_STATE_DECLINED\020\002\022\024\n\020END_S" +
+      "TATE_BUDGET\020\003\022\023\n\017END_STATE_ERROR\020\004\022\022\n\016EN" +
+      "D_STATE_USER\020\005\022\027\n\023END_STATE_ABANDONED\020\006\022" +
+      "\024\n\020END_STATE_ERASED\020\007*X\n\007Verdict\022\027\n\023VERD" +
+      "ICT_UNSPECIFIED\020\000\022\021\n\rVERDICT_ALLOW\020\001\022\020\n\014" +
+      "VERDICT_DENY\020\002\022\017\n\013VERDICT_ASK\020\003*U\n\006Actio" +
+      "n\022\026\n\022ACTION_UNSPECIFIED\020\000\022\017\n\013ACTION_FLAG" +
+      "\020\001\022\021\n\rACTION_REMOVE\020\002\022\017\n\013ACTION_DENY\020\003*\336" +
+      "\004\n\004Code\022\024\n\020CODE_UNSPECIFIED\020\000\022\026\n\022CODE_UN" +
+      "KNOWN_AGENT\020\n\022\020\n\014CODE_STOPPED\020\r\022\035\n\031CODE_" +
+      "PRINCIPAL_UNVERIFIED\020\016\022\025\n\021CODE_UNKNOWN_T" +
+      "OOL\020\013\022\031\n\025CODE_TOOL_NOT_ALLOWED\020\014\022\031\n\025CODE" +
+      "_SESSION_REQUIRED\020\024\022\026\n\022CODE_SESSION_ENDE" +
+      "D\020\025\022\030\n\024CODE_BUDGET_EXCEEDED\020\036\022\026\n\022CODE_LO" +
+      "OP_DETECTED\020\037\022\032\n\026CODE_INVALID_ARGUMENTS\020" +
+      "(\022\026\n\022CODE_RULE_VIOLATED\0202\022\023\n\017CODE_RULE_E" +
+      "RROR\0203\022\027\n\023CODE_LIMIT_EXCEEDED\0204\022\027\n\023CODE_" +
+      "JUDGE_VIOLATED\020<\022\030\n\024CODE_JUDGE_UNCERTAIN" +
+      "\020=\022\032\n\026CODE_JUDGE_UNAVAILABLE\020>\022\032\n\026CODE_A" +
+      "PPROVAL_REJECTED\020F\022\026\n\022CODE_PERSONAL_DATA" +
+      "\020P\022\030\n\024CODE_SENSITIVE_VALUE\020Q\022\027\n\023CODE_UNK" +
+      "NOWN_SOURCE\020R\022\032\n\026CODE_UNSUPPORTED_CLAIM\020" +
+      "S\022\026\n\022CODE_FALSE_SUCCESS\020T\022\024\n\020CODE_LISTED" +
+      "_WORD\020U2\372\003\n\017DecisionService\022I\n\010Evaluate\022" +
+      "\035.interlock.v1.EvaluateRequest\032\036.interlo" +
+      "ck.v1.EvaluateResponse\022X\n\rEvaluateBatch\022" +
+      "\".interlock.v1.EvaluateBatchRequest\032#.in" +
+      "terlock.v1.EvaluateBatchResponse\022U\n\014Reso" +
+      "lveTools\022!.interlock.v1.ResolveToolsRequ" +
+      "est\032\".interlock.v1.ResolveToolsResponse\022" +
+      "C\n\006Report\022\033.interlock.v1.ReportRequest\032\034" +
+      ".interlock.v1.ReportResponse\022R\n\013CheckOut" +
+      "put\022 .interlock.v1.CheckOutputRequest\032!." +
+      "interlock.v1.CheckOutputResponse\022R\n\013Find" +
+      "Replies\022 .interlock.v1.FindRepliesReques" +
+      "t\032!.interlock.v1.FindRepliesResponseB\263\001\n" +
+      "\020dev.interlock.v1B\rDecisionProtoP\001Z?gith" +
+      "ub.com/interlock-pdp/interlock/gen/inter" +
+      "lock/v1;interlockv1\242\002\003IXX\252\002\014Interlock.V1" +
+      "\312\002\014Interlock\\V1\342\002\030Interlock\\V1\\GPBMetada" +
+      "ta\352\002\rInterlock::V1b\006proto3"
     };
     descriptor = com.google.protobuf.Descriptors.FileDescriptor
       .internalBuildGeneratedFileFrom(descriptorData,
@@ -305,7 +307,7 @@ public final class DecisionProto {
     internal_static_interlock_v1_EvaluateResponse_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_EvaluateResponse_descriptor,
-        new java.lang.String[] { "Verdict", "Reason", "AuditId", "Findings", "Feedback", "TestVerdict", "PolicyRevision", "ApprovalId", "Replayed", "Effect", "CheckResult", "HistoryId", });
+        new java.lang.String[] { "Verdict", "Reason", "AuditId", "Findings", "Feedback", "TestVerdict", "PolicyRevision", "ApprovalId", "Replayed", "Effect", "CheckResult", "HistoryId", "NeedsApprovers", });
     internal_static_interlock_v1_EvaluateBatchRequest_descriptor =
       getDescriptor().getMessageTypes().get(2);
     internal_static_interlock_v1_EvaluateBatchRequest_fieldAccessorTable = new

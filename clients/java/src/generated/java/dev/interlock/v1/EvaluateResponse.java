@@ -464,6 +464,21 @@ private static final long serialVersionUID = 0L;
     }
   }
 
+  public static final int NEEDS_APPROVERS_FIELD_NUMBER = 13;
+  private boolean needsApprovers_ = false;
+  /**
+   * <pre>
+   * With VERDICT_ASK: only named approvers may answer. Never put the call to your own user, even with `host_asks`.
+   * </pre>
+   *
+   * <code>bool needs_approvers = 13 [json_name = "needsApprovers"];</code>
+   * @return The needsApprovers.
+   */
+  @java.lang.Override
+  public boolean getNeedsApprovers() {
+    return needsApprovers_;
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -513,6 +528,9 @@ private static final long serialVersionUID = 0L;
     }
     if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(historyId_)) {
       com.google.protobuf.GeneratedMessageV3.writeString(output, 12, historyId_);
+    }
+    if (needsApprovers_ != false) {
+      output.writeBool(13, needsApprovers_);
     }
     getUnknownFields().writeTo(output);
   }
@@ -566,6 +584,10 @@ private static final long serialVersionUID = 0L;
     if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(historyId_)) {
       size += com.google.protobuf.GeneratedMessageV3.computeStringSize(12, historyId_);
     }
+    if (needsApprovers_ != false) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeBoolSize(13, needsApprovers_);
+    }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
     return size;
@@ -602,6 +624,8 @@ private static final long serialVersionUID = 0L;
         != other.getCheckResult()) return false;
     if (!getHistoryId()
         .equals(other.getHistoryId())) return false;
+    if (getNeedsApprovers()
+        != other.getNeedsApprovers()) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -641,6 +665,9 @@ private static final long serialVersionUID = 0L;
         getCheckResult());
     hash = (37 * hash) + HISTORY_ID_FIELD_NUMBER;
     hash = (53 * hash) + getHistoryId().hashCode();
+    hash = (37 * hash) + NEEDS_APPROVERS_FIELD_NUMBER;
+    hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
+        getNeedsApprovers());
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -790,6 +817,7 @@ private static final long serialVersionUID = 0L;
       effect_ = 0;
       checkResult_ = false;
       historyId_ = "";
+      needsApprovers_ = false;
       return this;
     }
 
@@ -868,6 +896,9 @@ private static final long serialVersionUID = 0L;
       }
       if (((from_bitField0_ & 0x00000800) != 0)) {
         result.historyId_ = historyId_;
+      }
+      if (((from_bitField0_ & 0x00001000) != 0)) {
+        result.needsApprovers_ = needsApprovers_;
       }
     }
 
@@ -984,6 +1015,9 @@ private static final long serialVersionUID = 0L;
         bitField0_ |= 0x00000800;
         onChanged();
       }
+      if (other.getNeedsApprovers() != false) {
+        setNeedsApprovers(other.getNeedsApprovers());
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -1078,6 +1112,11 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00000800;
               break;
             } // case 98
+            case 104: {
+              needsApprovers_ = input.readBool();
+              bitField0_ |= 0x00001000;
+              break;
+            } // case 104
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -2207,6 +2246,50 @@ private static final long serialVersionUID = 0L;
       checkByteStringIsUtf8(value);
       historyId_ = value;
       bitField0_ |= 0x00000800;
+      onChanged();
+      return this;
+    }
+
+    private boolean needsApprovers_ ;
+    /**
+     * <pre>
+     * With VERDICT_ASK: only named approvers may answer. Never put the call to your own user, even with `host_asks`.
+     * </pre>
+     *
+     * <code>bool needs_approvers = 13 [json_name = "needsApprovers"];</code>
+     * @return The needsApprovers.
+     */
+    @java.lang.Override
+    public boolean getNeedsApprovers() {
+      return needsApprovers_;
+    }
+    /**
+     * <pre>
+     * With VERDICT_ASK: only named approvers may answer. Never put the call to your own user, even with `host_asks`.
+     * </pre>
+     *
+     * <code>bool needs_approvers = 13 [json_name = "needsApprovers"];</code>
+     * @param value The needsApprovers to set.
+     * @return This builder for chaining.
+     */
+    public Builder setNeedsApprovers(boolean value) {
+
+      needsApprovers_ = value;
+      bitField0_ |= 0x00001000;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * With VERDICT_ASK: only named approvers may answer. Never put the call to your own user, even with `host_asks`.
+     * </pre>
+     *
+     * <code>bool needs_approvers = 13 [json_name = "needsApprovers"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearNeedsApprovers() {
+      bitField0_ = (bitField0_ & ~0x00001000);
+      needsApprovers_ = false;
       onChanged();
       return this;
     }

@@ -235,4 +235,14 @@ public interface EvaluateResponseOrBuilder extends
    */
   com.google.protobuf.ByteString
       getHistoryIdBytes();
+
+  /**
+   * <pre>
+   * With VERDICT_ASK: only named approvers may answer. Never put the call to your own user, even with `host_asks`.
+   * </pre>
+   *
+   * <code>bool needs_approvers = 13 [json_name = "needsApprovers"];</code>
+   * @return The needsApprovers.
+   */
+  boolean getNeedsApprovers();
 }

@@ -76,32 +76,33 @@ public final class HistoryProto {
       "sumed\022\027\n\007task_id\030\013 \001(\tR\006taskId\0221\n\006parent" +
       "\030\014 \001(\0132\031.interlock.v1.SessionNameR\006paren" +
       "t\"B\n\013SessionName\022\024\n\005agent\030\001 \001(\tR\005agent\022\035" +
-      "\n\nsession_id\030\002 \001(\tR\tsessionId\"j\n\tPrincip" +
-      "al\022\016\n\002id\030\001 \001(\tR\002id\022\024\n\005roles\030\002 \003(\tR\005roles" +
-      "\0227\n\nattributes\030\003 \001(\0132\027.google.protobuf.S" +
-      "tructR\nattributes\"\265\002\n\007Message\022&\n\004role\030\001 " +
-      "\001(\0162\022.interlock.v1.RoleR\004role\022\022\n\004text\030\002 " +
-      "\001(\tR\004text\022=\n\ntool_calls\030\003 \003(\0132\036.interloc" +
-      "k.v1.ToolCallProposalR\ttoolCalls\022\027\n\007call" +
-      "_id\030\004 \001(\tR\006callId\022\022\n\004tool\030\005 \001(\tR\004tool\022\031\n" +
-      "\010is_error\030\006 \001(\010R\007isError\022\034\n\tuntrusted\030\007 " +
-      "\001(\010R\tuntrusted\022\030\n\007running\030\010 \001(\010R\007running" +
-      "\022/\n\007earlier\030\t \001(\0132\025.interlock.v1.Earlier" +
-      "R\007earlier\"<\n\007Earlier\022\035\n\nhistory_id\030\001 \001(\t" +
-      "R\thistoryId\022\022\n\004drop\030\002 \001(\005R\004drop\"N\n\nTrans" +
-      "cript\022,\n\006format\030\001 \001(\0162\024.interlock.v1.For" +
-      "matR\006format\022\022\n\004json\030\002 \001(\tR\004json*_\n\004Role\022" +
-      "\024\n\020ROLE_UNSPECIFIED\020\000\022\017\n\013ROLE_SYSTEM\020\001\022\r" +
-      "\n\tROLE_USER\020\002\022\022\n\016ROLE_ASSISTANT\020\003\022\r\n\tROL" +
-      "E_TOOL\020\004*~\n\006Format\022\026\n\022FORMAT_UNSPECIFIED" +
-      "\020\000\022\026\n\022FORMAT_OPENAI_CHAT\020\001\022\033\n\027FORMAT_OPE" +
-      "NAI_RESPONSES\020\002\022\024\n\020FORMAT_ANTHROPIC\020\003\022\021\n" +
-      "\rFORMAT_GEMINI\020\004B\262\001\n\020dev.interlock.v1B\014H" +
-      "istoryProtoP\001Z?github.com/interlock-pdp/" +
-      "interlock/gen/interlock/v1;interlockv1\242\002" +
-      "\003IXX\252\002\014Interlock.V1\312\002\014Interlock\\V1\342\002\030Int" +
-      "erlock\\V1\\GPBMetadata\352\002\rInterlock::V1b\006p" +
-      "roto3"
+      "\n\nsession_id\030\002 \001(\tR\tsessionId\"\234\001\n\tPrinci" +
+      "pal\022\016\n\002id\030\001 \001(\tR\002id\022\024\n\005roles\030\002 \003(\tR\005role" +
+      "s\0227\n\nattributes\030\003 \001(\0132\027.google.protobuf." +
+      "StructR\nattributes\022\024\n\005token\030\004 \001(\tR\005token" +
+      "\022\032\n\010verified\030\005 \001(\010R\010verified\"\265\002\n\007Message" +
+      "\022&\n\004role\030\001 \001(\0162\022.interlock.v1.RoleR\004role" +
+      "\022\022\n\004text\030\002 \001(\tR\004text\022=\n\ntool_calls\030\003 \003(\013" +
+      "2\036.interlock.v1.ToolCallProposalR\ttoolCa" +
+      "lls\022\027\n\007call_id\030\004 \001(\tR\006callId\022\022\n\004tool\030\005 \001" +
+      "(\tR\004tool\022\031\n\010is_error\030\006 \001(\010R\007isError\022\034\n\tu" +
+      "ntrusted\030\007 \001(\010R\tuntrusted\022\030\n\007running\030\010 \001" +
+      "(\010R\007running\022/\n\007earlier\030\t \001(\0132\025.interlock" +
+      ".v1.EarlierR\007earlier\"<\n\007Earlier\022\035\n\nhisto" +
+      "ry_id\030\001 \001(\tR\thistoryId\022\022\n\004drop\030\002 \001(\005R\004dr" +
+      "op\"N\n\nTranscript\022,\n\006format\030\001 \001(\0162\024.inter" +
+      "lock.v1.FormatR\006format\022\022\n\004json\030\002 \001(\tR\004js" +
+      "on*_\n\004Role\022\024\n\020ROLE_UNSPECIFIED\020\000\022\017\n\013ROLE" +
+      "_SYSTEM\020\001\022\r\n\tROLE_USER\020\002\022\022\n\016ROLE_ASSISTA" +
+      "NT\020\003\022\r\n\tROLE_TOOL\020\004*~\n\006Format\022\026\n\022FORMAT_" +
+      "UNSPECIFIED\020\000\022\026\n\022FORMAT_OPENAI_CHAT\020\001\022\033\n" +
+      "\027FORMAT_OPENAI_RESPONSES\020\002\022\024\n\020FORMAT_ANT" +
+      "HROPIC\020\003\022\021\n\rFORMAT_GEMINI\020\004B\262\001\n\020dev.inte" +
+      "rlock.v1B\014HistoryProtoP\001Z?github.com/int" +
+      "erlock-pdp/interlock/gen/interlock/v1;in" +
+      "terlockv1\242\002\003IXX\252\002\014Interlock.V1\312\002\014Interlo" +
+      "ck\\V1\342\002\030Interlock\\V1\\GPBMetadata\352\002\rInter" +
+      "lock::V1b\006proto3"
     };
     descriptor = com.google.protobuf.Descriptors.FileDescriptor
       .internalBuildGeneratedFileFrom(descriptorData,
@@ -131,7 +132,7 @@ public final class HistoryProto {
     internal_static_interlock_v1_Principal_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_Principal_descriptor,
-        new java.lang.String[] { "Id", "Roles", "Attributes", });
+        new java.lang.String[] { "Id", "Roles", "Attributes", "Token", "Verified", });
     internal_static_interlock_v1_Message_descriptor =
       getDescriptor().getMessageTypes().get(4);
     internal_static_interlock_v1_Message_fieldAccessorTable = new

@@ -24,6 +24,7 @@ private static final long serialVersionUID = 0L;
     id_ = "";
     roles_ =
         com.google.protobuf.LazyStringArrayList.emptyList();
+    token_ = "";
   }
 
   @java.lang.Override
@@ -149,6 +150,68 @@ private static final long serialVersionUID = 0L;
     return attributes_ == null ? com.google.protobuf.Struct.getDefaultInstance() : attributes_;
   }
 
+  public static final int TOKEN_FIELD_NUMBER = 4;
+  @SuppressWarnings("serial")
+  private volatile java.lang.Object token_ = "";
+  /**
+   * <pre>
+   * The end user's token from the identity provider. Its checked claims replace the fields above, and it is never stored.
+   * </pre>
+   *
+   * <code>string token = 4 [json_name = "token"];</code>
+   * @return The token.
+   */
+  @java.lang.Override
+  public java.lang.String getToken() {
+    java.lang.Object ref = token_;
+    if (ref instanceof java.lang.String) {
+      return (java.lang.String) ref;
+    } else {
+      com.google.protobuf.ByteString bs = 
+          (com.google.protobuf.ByteString) ref;
+      java.lang.String s = bs.toStringUtf8();
+      token_ = s;
+      return s;
+    }
+  }
+  /**
+   * <pre>
+   * The end user's token from the identity provider. Its checked claims replace the fields above, and it is never stored.
+   * </pre>
+   *
+   * <code>string token = 4 [json_name = "token"];</code>
+   * @return The bytes for token.
+   */
+  @java.lang.Override
+  public com.google.protobuf.ByteString
+      getTokenBytes() {
+    java.lang.Object ref = token_;
+    if (ref instanceof java.lang.String) {
+      com.google.protobuf.ByteString b = 
+          com.google.protobuf.ByteString.copyFromUtf8(
+              (java.lang.String) ref);
+      token_ = b;
+      return b;
+    } else {
+      return (com.google.protobuf.ByteString) ref;
+    }
+  }
+
+  public static final int VERIFIED_FIELD_NUMBER = 5;
+  private boolean verified_ = false;
+  /**
+   * <pre>
+   * The server sets this if the principal came from a token.
+   * </pre>
+   *
+   * <code>bool verified = 5 [json_name = "verified"];</code>
+   * @return The verified.
+   */
+  @java.lang.Override
+  public boolean getVerified() {
+    return verified_;
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -171,6 +234,12 @@ private static final long serialVersionUID = 0L;
     }
     if (((bitField0_ & 0x00000001) != 0)) {
       output.writeMessage(3, getAttributes());
+    }
+    if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(token_)) {
+      com.google.protobuf.GeneratedMessageV3.writeString(output, 4, token_);
+    }
+    if (verified_ != false) {
+      output.writeBool(5, verified_);
     }
     getUnknownFields().writeTo(output);
   }
@@ -196,6 +265,13 @@ private static final long serialVersionUID = 0L;
       size += com.google.protobuf.CodedOutputStream
         .computeMessageSize(3, getAttributes());
     }
+    if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(token_)) {
+      size += com.google.protobuf.GeneratedMessageV3.computeStringSize(4, token_);
+    }
+    if (verified_ != false) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeBoolSize(5, verified_);
+    }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
     return size;
@@ -220,6 +296,10 @@ private static final long serialVersionUID = 0L;
       if (!getAttributes()
           .equals(other.getAttributes())) return false;
     }
+    if (!getToken()
+        .equals(other.getToken())) return false;
+    if (getVerified()
+        != other.getVerified()) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -241,6 +321,11 @@ private static final long serialVersionUID = 0L;
       hash = (37 * hash) + ATTRIBUTES_FIELD_NUMBER;
       hash = (53 * hash) + getAttributes().hashCode();
     }
+    hash = (37 * hash) + TOKEN_FIELD_NUMBER;
+    hash = (53 * hash) + getToken().hashCode();
+    hash = (37 * hash) + VERIFIED_FIELD_NUMBER;
+    hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
+        getVerified());
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -390,6 +475,8 @@ private static final long serialVersionUID = 0L;
         attributesBuilder_.dispose();
         attributesBuilder_ = null;
       }
+      token_ = "";
+      verified_ = false;
       return this;
     }
 
@@ -436,6 +523,12 @@ private static final long serialVersionUID = 0L;
             ? attributes_
             : attributesBuilder_.build();
         to_bitField0_ |= 0x00000001;
+      }
+      if (((from_bitField0_ & 0x00000008) != 0)) {
+        result.token_ = token_;
+      }
+      if (((from_bitField0_ & 0x00000010) != 0)) {
+        result.verified_ = verified_;
       }
       result.bitField0_ |= to_bitField0_;
     }
@@ -502,6 +595,14 @@ private static final long serialVersionUID = 0L;
       if (other.hasAttributes()) {
         mergeAttributes(other.getAttributes());
       }
+      if (!other.getToken().isEmpty()) {
+        token_ = other.token_;
+        bitField0_ |= 0x00000008;
+        onChanged();
+      }
+      if (other.getVerified() != false) {
+        setVerified(other.getVerified());
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -546,6 +647,16 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00000004;
               break;
             } // case 26
+            case 34: {
+              token_ = input.readStringRequireUtf8();
+              bitField0_ |= 0x00000008;
+              break;
+            } // case 34
+            case 40: {
+              verified_ = input.readBool();
+              bitField0_ |= 0x00000010;
+              break;
+            } // case 40
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -865,6 +976,142 @@ private static final long serialVersionUID = 0L;
         attributes_ = null;
       }
       return attributesBuilder_;
+    }
+
+    private java.lang.Object token_ = "";
+    /**
+     * <pre>
+     * The end user's token from the identity provider. Its checked claims replace the fields above, and it is never stored.
+     * </pre>
+     *
+     * <code>string token = 4 [json_name = "token"];</code>
+     * @return The token.
+     */
+    public java.lang.String getToken() {
+      java.lang.Object ref = token_;
+      if (!(ref instanceof java.lang.String)) {
+        com.google.protobuf.ByteString bs =
+            (com.google.protobuf.ByteString) ref;
+        java.lang.String s = bs.toStringUtf8();
+        token_ = s;
+        return s;
+      } else {
+        return (java.lang.String) ref;
+      }
+    }
+    /**
+     * <pre>
+     * The end user's token from the identity provider. Its checked claims replace the fields above, and it is never stored.
+     * </pre>
+     *
+     * <code>string token = 4 [json_name = "token"];</code>
+     * @return The bytes for token.
+     */
+    public com.google.protobuf.ByteString
+        getTokenBytes() {
+      java.lang.Object ref = token_;
+      if (ref instanceof String) {
+        com.google.protobuf.ByteString b = 
+            com.google.protobuf.ByteString.copyFromUtf8(
+                (java.lang.String) ref);
+        token_ = b;
+        return b;
+      } else {
+        return (com.google.protobuf.ByteString) ref;
+      }
+    }
+    /**
+     * <pre>
+     * The end user's token from the identity provider. Its checked claims replace the fields above, and it is never stored.
+     * </pre>
+     *
+     * <code>string token = 4 [json_name = "token"];</code>
+     * @param value The token to set.
+     * @return This builder for chaining.
+     */
+    public Builder setToken(
+        java.lang.String value) {
+      if (value == null) { throw new NullPointerException(); }
+      token_ = value;
+      bitField0_ |= 0x00000008;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The end user's token from the identity provider. Its checked claims replace the fields above, and it is never stored.
+     * </pre>
+     *
+     * <code>string token = 4 [json_name = "token"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearToken() {
+      token_ = getDefaultInstance().getToken();
+      bitField0_ = (bitField0_ & ~0x00000008);
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The end user's token from the identity provider. Its checked claims replace the fields above, and it is never stored.
+     * </pre>
+     *
+     * <code>string token = 4 [json_name = "token"];</code>
+     * @param value The bytes for token to set.
+     * @return This builder for chaining.
+     */
+    public Builder setTokenBytes(
+        com.google.protobuf.ByteString value) {
+      if (value == null) { throw new NullPointerException(); }
+      checkByteStringIsUtf8(value);
+      token_ = value;
+      bitField0_ |= 0x00000008;
+      onChanged();
+      return this;
+    }
+
+    private boolean verified_ ;
+    /**
+     * <pre>
+     * The server sets this if the principal came from a token.
+     * </pre>
+     *
+     * <code>bool verified = 5 [json_name = "verified"];</code>
+     * @return The verified.
+     */
+    @java.lang.Override
+    public boolean getVerified() {
+      return verified_;
+    }
+    /**
+     * <pre>
+     * The server sets this if the principal came from a token.
+     * </pre>
+     *
+     * <code>bool verified = 5 [json_name = "verified"];</code>
+     * @param value The verified to set.
+     * @return This builder for chaining.
+     */
+    public Builder setVerified(boolean value) {
+
+      verified_ = value;
+      bitField0_ |= 0x00000010;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The server sets this if the principal came from a token.
+     * </pre>
+     *
+     * <code>bool verified = 5 [json_name = "verified"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearVerified() {
+      bitField0_ = (bitField0_ & ~0x00000010);
+      verified_ = false;
+      onChanged();
+      return this;
     }
     @java.lang.Override
     public final Builder setUnknownFields(

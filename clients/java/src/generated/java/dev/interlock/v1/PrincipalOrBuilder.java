@@ -59,4 +59,34 @@ public interface PrincipalOrBuilder extends
    * <code>.google.protobuf.Struct attributes = 3 [json_name = "attributes"];</code>
    */
   com.google.protobuf.StructOrBuilder getAttributesOrBuilder();
+
+  /**
+   * <pre>
+   * The end user's token from the identity provider. Its checked claims replace the fields above, and it is never stored.
+   * </pre>
+   *
+   * <code>string token = 4 [json_name = "token"];</code>
+   * @return The token.
+   */
+  java.lang.String getToken();
+  /**
+   * <pre>
+   * The end user's token from the identity provider. Its checked claims replace the fields above, and it is never stored.
+   * </pre>
+   *
+   * <code>string token = 4 [json_name = "token"];</code>
+   * @return The bytes for token.
+   */
+  com.google.protobuf.ByteString
+      getTokenBytes();
+
+  /**
+   * <pre>
+   * The server sets this if the principal came from a token.
+   * </pre>
+   *
+   * <code>bool verified = 5 [json_name = "verified"];</code>
+   * @return The verified.
+   */
+  boolean getVerified();
 }

@@ -148,7 +148,7 @@ private static final long serialVersionUID = 0L;
   private volatile java.lang.Object approver_ = "";
   /**
    * <pre>
-   * Who is answering. The default is the name of the key.
+   * Who is answering, which proves nothing. The default is the name of the key, and its person takes the place of any.
    * </pre>
    *
    * <code>string approver = 4 [json_name = "approver"];</code>
@@ -169,7 +169,7 @@ private static final long serialVersionUID = 0L;
   }
   /**
    * <pre>
-   * Who is answering. The default is the name of the key.
+   * Who is answering, which proves nothing. The default is the name of the key, and its person takes the place of any.
    * </pre>
    *
    * <code>string approver = 4 [json_name = "approver"];</code>
@@ -799,7 +799,7 @@ private static final long serialVersionUID = 0L;
     private java.lang.Object approver_ = "";
     /**
      * <pre>
-     * Who is answering. The default is the name of the key.
+     * Who is answering, which proves nothing. The default is the name of the key, and its person takes the place of any.
      * </pre>
      *
      * <code>string approver = 4 [json_name = "approver"];</code>
@@ -819,7 +819,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * Who is answering. The default is the name of the key.
+     * Who is answering, which proves nothing. The default is the name of the key, and its person takes the place of any.
      * </pre>
      *
      * <code>string approver = 4 [json_name = "approver"];</code>
@@ -840,7 +840,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * Who is answering. The default is the name of the key.
+     * Who is answering, which proves nothing. The default is the name of the key, and its person takes the place of any.
      * </pre>
      *
      * <code>string approver = 4 [json_name = "approver"];</code>
@@ -857,7 +857,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * Who is answering. The default is the name of the key.
+     * Who is answering, which proves nothing. The default is the name of the key, and its person takes the place of any.
      * </pre>
      *
      * <code>string approver = 4 [json_name = "approver"];</code>
@@ -871,7 +871,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * Who is answering. The default is the name of the key.
+     * Who is answering, which proves nothing. The default is the name of the key, and its person takes the place of any.
      * </pre>
      *
      * <code>string approver = 4 [json_name = "approver"];</code>

@@ -52,7 +52,7 @@ public interface ResolveApprovalRequestOrBuilder extends
 
   /**
    * <pre>
-   * Who is answering. The default is the name of the key.
+   * Who is answering, which proves nothing. The default is the name of the key, and its person takes the place of any.
    * </pre>
    *
    * <code>string approver = 4 [json_name = "approver"];</code>
@@ -61,7 +61,7 @@ public interface ResolveApprovalRequestOrBuilder extends
   java.lang.String getApprover();
   /**
    * <pre>
-   * Who is answering. The default is the name of the key.
+   * Who is answering, which proves nothing. The default is the name of the key, and its person takes the place of any.
    * </pre>
    *
    * <code>string approver = 4 [json_name = "approver"];</code>
