@@ -3,6 +3,8 @@ package conformance
 import (
 	"strings"
 
+	"google.golang.org/grpc/codes"
+
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 )
 
@@ -49,6 +51,10 @@ var decisionTrials = map[string]func(*trial){
 		t.want("allow", evaluate("export", nil))
 		t.session.Principal.Attributes = object(`{"tier": "tin"}`)
 		t.want("deny", evaluate("export", nil))
+	},
+	"a principal's token reaches the server": func(t *trial) {
+		t.session.Principal = &principal{Token: "a-token"}
+		t.fails(codes.FailedPrecondition, "--principal-audience", pay(1))
 	},
 	"histories": func(t *trial) {
 		for format, text := range transcripts {

@@ -85,6 +85,7 @@ type principal struct {
 	ID         string         `json:"id,omitzero"`
 	Roles      []string       `json:"roles,omitzero"`
 	Attributes map[string]any `json:"attributes,omitzero"`
+	Token      string         `json:"token,omitzero"`
 }
 
 type call struct {

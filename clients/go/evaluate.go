@@ -32,7 +32,7 @@ type Options struct {
 	RequestID string
 	// TestMode changes nothing on the server. Such a verdict does not permit a run.
 	TestMode bool
-	// HostAsks means that your own user answers an ask, and the call then runs with no second evaluation.
+	// HostAsks means that your own user answers an ask, and the call then runs with no second evaluation. That does not hold if the decision has NeedsApprovers.
 	// The ask spends at once, so report what became of it. It is for Evaluate alone, as HostRead is.
 	HostAsks bool
 	// HostRead means that the call is a read by the host, which passes unless the policy names it.

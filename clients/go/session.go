@@ -43,6 +43,8 @@ type Principal struct {
 	ID         string
 	Roles      []string
 	Attributes map[string]any
+	// Token is theirs from the identity provider. The server then takes the fields above from its claims.
+	Token string
 }
 
 // A Session is one conversation of one agent. The server holds its budgets and approvals.
@@ -71,7 +73,7 @@ func (s *Session) ID() string { return s.options.ID }
 func (s *Session) who(h History) (who *v1.SessionHistory, err error) {
 	o := s.options
 	who = &v1.SessionHistory{
-		Agent: s.agent, SessionId: o.ID, Route: o.Route, Scopes: o.Scopes, Principal: &v1.Principal{Id: o.Principal.ID, Roles: o.Principal.Roles},
+		Agent: s.agent, SessionId: o.ID, Route: o.Route, Scopes: o.Scopes, Principal: &v1.Principal{Id: o.Principal.ID, Roles: o.Principal.Roles, Token: o.Principal.Token},
 		Resumed: o.Resumed, TaskId: o.TaskID,
 	}
 	if o.Parent != (SessionName{}) {

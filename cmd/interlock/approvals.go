@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -32,10 +33,10 @@ func listApprovalsCommand() *cobra.Command {
 			r.Status = 0
 		}
 		return listing[*v1.Approval]{
-			noun: "approval", most: *most, headings: []any{"ID", "STATUS", "EXPIRES", "AGENT", "TOOL", "ARGUMENTS"},
+			noun: "approval", most: *most, headings: []any{"ID", "STATUS", "EXPIRES", "AGENT", "TOOL", "AWAITS", "ARGUMENTS"},
 			row: func(a *v1.Approval) []any {
 				d := a.Decision
-				return []any{a.Id, phrase.Word(a.Status), when(a.ExpireTime), d.History.Agent, brief(d.Tool), brief(d.Proposal.Arguments)}
+				return []any{a.Id, phrase.Word(a.Status), when(a.ExpireTime), d.History.Agent, brief(d.Tool), awaited(a), brief(d.Proposal.Arguments)}
 			},
 			fetch: func(size int32, token string) ([]*v1.Approval, string, error) {
 				r.PageSize, r.PageToken = size, token
@@ -69,8 +70,24 @@ func (o *output) approval(a *v1.Approval) error {
 	if a.Status == session.Pending || a.Status == session.Approved {
 		expires = when(a.ExpireTime)
 	}
-	o.facts("Status", phrase.Word(a.Status), "Expires", expires, "Approver", a.Approver, "Note", a.Note)
+	var people []string
+	for _, answer := range a.Answers {
+		people = append(people, answer.Person)
+	}
+	o.facts("Status", phrase.Word(a.Status), "Expires", expires, "Approved by", strings.Join(people, ", "), "Awaits", awaited(a), "Approver", a.Approver, "Note", a.Note)
 	return nil
+}
+
+// awaited is empty unless named people must still answer.
+func awaited(a *v1.Approval) string {
+	if a.Status != session.Pending {
+		return ""
+	}
+	text := strings.Join(session.Awaited(a), ", and ")
+	if a.CannotAnswer != "" {
+		text += " (not you)"
+	}
+	return text
 }
 
 func waitCommand() *cobra.Command {
@@ -96,7 +113,7 @@ func resolveCommand(verb, short string, approve bool) *cobra.Command {
 	cmd := &cobra.Command{Use: verb + " ID", Short: short, Args: cobra.ExactArgs(1)}
 	r := &v1.ResolveApprovalRequest{Approve: approve}
 	cmd.Flags().StringVar(&r.Note, "note", "", "why; the model is shown the note of a rejection")
-	cmd.Flags().StringVar(&r.Approver, "approver", "", "who is answering (default: the name of the key)")
+	cmd.Flags().StringVar(&r.Approver, "approver", "", "who is answering, if the key names no person (default: the name of the key)")
 	return clientCommand(cmd, func(ctx context.Context, c *client, args []string) error {
 		r.ApprovalId = args[0]
 		reply, err := c.ResolveApproval(ctx, r)

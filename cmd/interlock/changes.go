@@ -13,13 +13,13 @@ import (
 )
 
 func listChangesCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "changes", Short: "List changes to policies, keys, the log and the secret, newest first", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "changes", Short: "List changes to policies, stops, keys, the log and the secret, newest first", Args: cobra.NoArgs}
 	r, most := &v1.ListChangesRequest{}, limitFlag(cmd)
-	cmd.Flags().StringVar(&r.Agent, "agent", "", "only those to this agent's policy")
+	cmd.Flags().StringVar(&r.Agent, "agent", "", "only those to this agent's policy and stops")
 	periodFlags(cmd, &r.StartTime, &r.EndTime)
 	return clientCommand(cmd, func(ctx context.Context, c *client, _ []string) error {
 		return listing[*v1.Change]{
-			noun: "change", most: *most, headings: []any{"CHANGE", "TIME", "BY KEY", "WHAT"},
+			noun: "change", most: *most, headings: []any{"CHANGE", "TIME", "BY", "WHAT"},
 			row: func(c *v1.Change) []any {
 				return []any{c.Sequence, when(c.CreateTime), cmp.Or(c.KeyId, "(the server)"), describeChange(c)}
 			},
@@ -44,6 +44,10 @@ func describeChange(c *v1.Change) string {
 		return "retired " + describeKey(e.KeyRetired)
 	case *v1.Change_KeyRestored:
 		return "restored " + describeKey(e.KeyRestored)
+	case *v1.Change_StopCreated:
+		return strings.TrimSuffix(fmt.Sprintf("stopped %s: %s", describeStop(e.StopCreated), brief(e.StopCreated.Reason)), ": ")
+	case *v1.Change_StopDeleted:
+		return "lifted the stop on " + describeStop(e.StopDeleted)
 	case *v1.Change_Pruning:
 		text := fmt.Sprintf("pruned %s from before %s", phrase.Count(e.Pruning.Records, "record"), when(e.Pruning.BeforeTime))
 		if e.Pruning.Faults > 0 {
@@ -65,5 +69,12 @@ func describeChange(c *v1.Change) string {
 }
 
 func describeKey(k *v1.Key) string {
-	return fmt.Sprintf("key %s (%s): %s for %s", k.Id, brief(k.Name), strings.Join(k.Scopes, ", "), cmp.Or(brief(strings.Join(k.Agents, ", ")), "all agents"))
+	if k.SignedIn {
+		return fmt.Sprintf("sign-in %s of %s", k.Id, brief(describePerson(k)))
+	}
+	text := fmt.Sprintf("key %s (%s): %s for %s", k.Id, brief(k.Name), strings.Join(k.Scopes, ", "), cmp.Or(brief(strings.Join(k.Agents, ", ")), "all agents"))
+	if k.Person != "" {
+		text += ", held by " + brief(describePerson(k))
+	}
+	return text
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"time"
 
@@ -30,7 +31,9 @@ type client struct {
 }
 
 func clientFlags(cmd *cobra.Command, out *output) *client {
-	return &client{output: out, connection: cli.ConnectionFlags(cmd)}
+	c := &client{output: out, connection: cli.ConnectionFlags(cmd)}
+	c.connection.MayUseLogin = cmd.Name() != "mcp" && cmd.Name() != "proxy"
+	return c
 }
 
 // clientCommand completes cmd, so that it calls run with a connection.
@@ -115,6 +118,19 @@ func timestampFlag(cmd *cobra.Command, into **timestamppb.Timestamp, name, usage
 		t, err := parseTime(text)
 		return timestamppb.New(t), err
 	}), name, usage)
+}
+
+// expiryFlag leaves into nil unless the flag is given.
+func expiryFlag(cmd *cobra.Command, into **timestamppb.Timestamp) {
+	cmd.Flags().Var(cli.Parsed(into, "time", "", func(text string) (*timestamppb.Timestamp, error) {
+		if span, err := parseAge(text); err == nil {
+			return timestamppb.New(time.Now().Add(span)), nil
+		}
+		if t, err := time.Parse(time.RFC3339, text); err == nil {
+			return timestamppb.New(t), nil
+		}
+		return nil, errors.New("write how long it lasts, such as 30m or 90d, or a time such as 2030-01-31T09:00:00Z")
+	}), "expires", "when it ends, or after how long (default: never)")
 }
 
 func periodFlags(cmd *cobra.Command, start, end **timestamppb.Timestamp) {

@@ -21,9 +21,11 @@ func exportCommand() *cobra.Command {
 		Use:   "export",
 		Short: "Write the log as JSON Lines, oldest first",
 		Long: "Write decisions, reports, answers to approvals, late judgements and changes as JSON Lines, oldest first.\n" +
-			"With --out and --resume, each run adds what the file lacks. Give it the same filters each time.",
-		Example: "  interlock audit export --agent support --since 7d > week.jsonl\n  interlock audit export --out audit.jsonl --resume",
-		Args:    cobra.NoArgs,
+			"With --out and --resume, each run adds what the file lacks. Give it the same filters each time.\n" +
+			"With --follow it does not end, and with --cursor it goes on after a restart with no entry lost.",
+		Example: "  interlock audit export --agent support --since 7d > week.jsonl\n  interlock audit export --out audit.jsonl --resume\n" +
+			"  interlock audit export --follow --cursor audit.cursor --out audit.jsonl",
+		Args: cobra.NoArgs,
 	}
 	r, f := &v1.ExportLogRequest{}, cmd.Flags()
 	f.StringVar(&r.Agent, "agent", "", "only this agent's")
@@ -35,7 +37,18 @@ func exportCommand() *cobra.Command {
 	f.BoolVar(&r.Unredacted, "unredacted", false, "leave personal data in; it needs an admin key, and is logged")
 	out := f.String("out", "", "a new file to write, in place of standard output")
 	resume := f.Bool("resume", false, "add to --out if it exists")
+	f.BoolVar(&r.Follow, "follow", false, "go on with each entry as it is committed, also after an outage")
+	cursor := f.String("cursor", "", "with --follow, a file that keeps its place")
+	for _, other := range []string{"resume", "after", "until"} {
+		cmd.MarkFlagsMutuallyExclusive("follow", other)
+	}
 	return clientCommand(cmd, func(ctx context.Context, c *client, _ []string) error {
+		if r.Follow {
+			return c.follow(ctx, r, *out, *cursor)
+		}
+		if *cursor != "" {
+			return cli.Usagef("--cursor needs --follow")
+		}
 		if *out == "" {
 			if *resume {
 				return cli.Usagef("--resume needs --out")

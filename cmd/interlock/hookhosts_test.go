@@ -111,3 +111,15 @@ func TestTheHookFollowsLinksAndGlobsAndABacktestDecidesAlike(t *testing.T) {
 	noError(t, os.Remove("innocent"))
 	expect(t, 0, "backtest "+policy+"/policy.yaml", "Of 13 decisions, 0 would be stricter and 0 less strict.")
 }
+
+func TestTheHookPutsNoCallThatNeedsApproversToItsUser(t *testing.T) {
+	inFolder(t, map[string]string{
+		"run.jsonl":   proposing("1"),
+		"policy.yaml": `{agent: a, undeclared_tools: allow, constraints: [{id: two, require: "false", otherwise: ask, approvers: {groups: [finance]}}]}`,
+	})
+	protect(t, "policy.yaml")
+	if decision, reason := hookSays(t, hookEvent("PreToolUse", "1", "Bash", `"tool_input": {}`), "--agent=a"); decision != "deny" || !strings.Contains(reason, "approval") {
+		t.Errorf("got %q: %s", decision, reason)
+	}
+	expect(t, 0, "approvals list", "1 of finance")
+}

@@ -9,13 +9,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/interlock-pdp/interlock/internal/cli"
+	"github.com/interlock-pdp/interlock/internal/host/web"
 )
 
 // webOptions are those of a host that serves HTTP.
 type webOptions struct {
-	tlsCert, tlsKey              string
-	allowPlaintext               bool
-	principalHeader, rolesHeader string
+	tlsCert, tlsKey string
+	allowPlaintext  bool
+	caller          web.Headers
 }
 
 // webFlags takes the words with which to start the help of a flag that does not always apply.
@@ -25,14 +26,16 @@ func webFlags(cmd *cobra.Command, address, when string) *webOptions {
 	f.StringVar(&o.tlsCert, "tls-cert", "", when+"a PEM certificate chain to serve TLS")
 	f.StringVar(&o.tlsKey, "tls-key", "", "the PEM private key of --tls-cert")
 	plaintextFlag(cmd, &o.allowPlaintext)
-	f.StringVar(&o.principalHeader, "principal-header", "", when+"the header in which an authenticating proxy names the caller")
-	f.StringVar(&o.rolesHeader, "roles-header", "", "with --principal-header, the header with the caller's roles")
+	f.StringVar(&o.caller.Principal, "principal-header", "", when+"the header in which an authenticating proxy names the caller")
+	f.StringVar(&o.caller.Roles, "roles-header", "", "with --principal-header, the header with the caller's roles")
+	f.StringVar(&o.caller.Token, "principal-token-header", "", when+"the header with the caller's token from the identity provider, which the server checks")
+	cmd.MarkFlagsMutuallyExclusive("principal-header", "principal-token-header")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return o
 }
 
 func (o *webOptions) check() error {
-	if o.rolesHeader != "" && o.principalHeader == "" {
+	if o.caller.Roles != "" && o.caller.Principal == "" {
 		return cli.Usagef("--roles-header needs --principal-header")
 	}
 	return nil

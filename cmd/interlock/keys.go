@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/cli"
@@ -25,13 +26,19 @@ func createKeyCommand() *cobra.Command {
 	scopes := cmd.Flags().StringSlice("scopes", nil, "what the key may do: "+strings.Join(server.Scopes, ", "))
 	agents := cmd.Flags().StringSlice("agents", nil, "the agents that the key is tied to (default: all)")
 	partners := cmd.Flags().StringSlice("task-agents", nil, "other agents whose sessions may share a task with the key's, though it cannot act as them")
+	person := cmd.Flags().String("person", "", "who holds it, spelt as their principal's ID is")
+	groups := cmd.Flags().StringSlice("groups", nil, "with --person, the groups by which a constraint's approvers know them")
+	var expiry *timestamppb.Timestamp
+	expiryFlag(cmd, &expiry)
 	cli.Require(cmd, "scopes")
 	complete(cmd, "scopes", server.Scopes...)
 	return clientCommand(cmd, func(ctx context.Context, c *client, args []string) error {
 		if cmd.Flags().Changed("agents") && len(*agents) == 0 {
 			return cli.Usagef("--agents is empty; leave it out for a key that covers all agents")
 		}
-		reply, err := c.CreateKey(ctx, &v1.CreateKeyRequest{Name: args[0], Scopes: *scopes, Agents: *agents, TaskAgents: *partners})
+		reply, err := c.CreateKey(ctx, &v1.CreateKeyRequest{
+			Name: args[0], Scopes: *scopes, Agents: *agents, TaskAgents: *partners, Person: *person, Groups: *groups, ExpireTime: expiry,
+		})
 		if err != nil {
 			return err
 		}
@@ -44,13 +51,17 @@ func listKeysCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List keys, without their secrets", Args: cobra.NoArgs}
 	return clientCommand(cmd, func(ctx context.Context, c *client, _ []string) error {
 		return listing[*v1.Key]{
-			noun: "key", headings: []any{"ID", "NAME", "SCOPES", "AGENTS", "CREATED", "REVOKED", "RETIRED"},
+			noun: "key", headings: []any{"ID", "NAME", "SCOPES", "AGENTS", "PERSON", "CREATED", "EXPIRES", "REVOKED", "RETIRED"},
 			row: func(k *v1.Key) []any {
 				agents := cmp.Or(strings.Join(k.Agents, ","), "(all)")
 				if len(k.TaskAgents) > 0 {
 					agents += " (tasks with " + strings.Join(k.TaskAgents, ",") + ")"
 				}
-				return []any{k.Id, k.Name, strings.Join(k.Scopes, ","), agents, when(k.CreateTime), when(k.RevokeTime), when(k.RetireTime)}
+				scopes := strings.Join(k.Scopes, ",")
+				if k.SignedIn {
+					scopes, agents = "(signed in)", "(by group)"
+				}
+				return []any{k.Id, k.Name, scopes, agents, brief(describePerson(k)), when(k.CreateTime), when(k.ExpireTime), when(k.RevokeTime), when(k.RetireTime)}
 			},
 			fetch: func(size int32, token string) ([]*v1.Key, string, error) {
 				page, err := c.ListKeys(ctx, &v1.ListKeysRequest{PageSize: size, PageToken: token})
@@ -69,4 +80,11 @@ func revokeKeyCommand() *cobra.Command {
 		}
 		return c.result(reply, "Revoked the key %q.", reply.Key.Name)
 	})
+}
+
+func describePerson(k *v1.Key) string {
+	if len(k.Groups) == 0 {
+		return k.Person
+	}
+	return k.Person + " of " + strings.Join(k.Groups, ", ")
 }

@@ -100,7 +100,7 @@ func mcpCommand() *cobra.Command {
 		if o.Upstream == nil {
 			return g.ServeStdio(ctx, args, cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
 		}
-		o.Secret, o.PrincipalHeader, o.RolesHeader = c.connection.Config.Key, web.principalHeader, web.rolesHeader
+		o.Secret, o.Caller = c.connection.Config.Key, web.caller
 		defer g.Drain()
 		return web.serve(cmd, g.Handler(*o), g.Log, "serving MCP", "path", o.Upstream.Path)
 	})

@@ -47,7 +47,7 @@ func proxyCommand() *cobra.Command {
 			config.Wrappers = append(config.Wrappers, wrapper)
 		}
 		config.Client, config.Agent, config.Session, config.HistoryBytes = c.agents, host.Agent, host.Session(), host.HistoryBytes
-		config.PrincipalHeader, config.RolesHeader, config.Retries = web.principalHeader, web.rolesHeader, int(*retries)
+		config.Caller, config.Retries = web.caller, int(*retries)
 		config.Draft, config.Log = draftFor(host.Agent), newLog(cmd, c.json, slog.LevelInfo)
 		if os.Getenv("GOGC") == "" { // Open streams hold their conversations for long, and by default the heap grows to twice that.
 			debug.SetGCPercent(60)

@@ -15,7 +15,6 @@ import (
 	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/console"
 	"github.com/interlock-pdp/interlock/internal/decider"
-	"github.com/interlock-pdp/interlock/internal/notify"
 	"github.com/interlock-pdp/interlock/judge"
 	"github.com/interlock-pdp/interlock/server"
 	"github.com/interlock-pdp/interlock/store"
@@ -35,7 +34,8 @@ type serveOptions struct {
 	opened         *judge.Judge
 	judgeCaps      admission.TokenCaps
 	tls            struct{ cert, key, clientCA string }
-	webhook        struct{ url, secret string }
+	people         *peopleOptions
+	notify         *notifyOptions
 	limits         server.Limits
 	watch          decider.Watch
 	level          slog.Level
@@ -71,15 +71,13 @@ func serveCommand() *cobra.Command {
 	f.StringVar(&o.tls.key, "tls-key", "", "the PEM private key of --tls-cert")
 	f.StringVar(&o.tls.clientCA, "tls-client-ca", "", "PEM certificates of the authorities that must have signed a client's certificate")
 	plaintextFlag(cmd, &o.allowPlaintext)
-	f.StringVar(&o.webhook.url, "approval-webhook", "", "a URL to which each new approval is announced")
-	f.StringVar(&o.webhook.secret, "approval-webhook-secret", "", "the base64 key that signs those announcements")
+	o.people, o.notify = peopleFlags(cmd), notifyFlags(cmd)
 	cli.PositiveFlag(cmd, &o.limits.RequestBytes, "max-request-bytes", "the largest request")
 	cli.PositiveFlag(cmd, &o.limits.Messages, "max-history-messages", "the most messages in a history")
 	cli.PositiveFlag(cmd, &o.limits.Batch, "max-batch", "the most proposals in a batch")
 	cli.PositiveFlag(cmd, &o.limits.ContextBytes, "max-context-bytes", "the largest principal, attributes and IDs of a request, together")
 	cli.PositiveFlag(cmd, &o.limits.InFlight, "max-in-flight", "the most decisions in progress, of which one agent gets half; each 64 KiB of a request counts as one")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
-	cmd.MarkFlagsRequiredTogether("approval-webhook", "approval-webhook-secret")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		o.limits.Limits = *limits
 		return o.serve(cmd)
@@ -99,10 +97,11 @@ func (o *serveOptions) config(cmd *cobra.Command) (c server.Config, err error) {
 		return c, err
 	}
 	c.Judge, c.JudgeCaps, c.Console = orNone(o.opened), o.judgeCaps, console.Handler()
-	if o.webhook.url != "" {
-		if c.Webhook, err = notify.NewWebhook(o.webhook.url, o.webhook.secret); err != nil {
-			return c, cli.UsageError{Cause: err}
-		}
+	if c.People, err = o.people.open(); err != nil {
+		return c, err
+	}
+	if err := o.notify.addTo(&c); err != nil {
+		return c, err
 	}
 	c.TLS, err = serverTLS(o.tls.cert, o.tls.key, o.tls.clientCA)
 	return c, err

@@ -20,7 +20,10 @@ import (
 type Connection struct {
 	// Config has the key once Open has found it.
 	Config pdp.Config
-	dir    string
+	// MayUseLogin lets a person's sign-in stand in for a key. A host must not act as the person.
+	MayUseLogin bool
+	dir         string
+	usesLogin   bool
 }
 
 // ConnectionFlags are those of every command that talks to a server.
@@ -48,9 +51,13 @@ func (c *Connection) Open() (*pdp.Client, error) {
 func (c *Connection) findKey() error {
 	key := &c.Config.Key
 	*key = strings.TrimSpace(cmp.Or(*key, os.Getenv(AdminKeyVariable)))
+	if *key == "" && c.MayUseLogin {
+		*key = c.savedLogin()
+		c.usesLogin = *key != ""
+	}
 	if *key == "" {
 		if !transport.IsLoopback(c.Config.Address()) {
-			return Usagef("a key is needed: set INTERLOCK_KEY or --key")
+			return Usagef("a key is needed: set INTERLOCK_KEY or --key, or as a person run `interlock login`")
 		}
 		dir, err := DataDir(c.dir)
 		if err == nil {
@@ -81,6 +88,8 @@ func (c *Connection) Explain(err error) error {
 	switch {
 	case err == nil || !fromRPC:
 		return err
+	case s.Code() == codes.Unauthenticated && c.usesLogin:
+		return errors.New("your sign-in has ended; run `interlock login`")
 	case s.Code() == codes.Unavailable && len(s.Details()) == 0:
 		return fmt.Errorf("no gRPC server answers at %s; is `interlock serve` running, and is --server right? (%s)", c.Config.Server, transport.WithAdvice(s.Message()))
 	}

@@ -15,6 +15,7 @@ scopes: {guest: [look]}
 budgets: [{route: short, tokens: 100}]
 constraints:
   - {id: cap, tools: [pay], require: args.amount <= 100}
+  - {id: signed, tools: [pay], require: args.amount != 67, otherwise: ask, approvers: {groups: [finance]}}
   - {id: large, tools: [pay], require: args.amount <= 50, otherwise: ask, message: A large payment needs a person.}
   - {id: total, tools: [pay], limit: {sum: args.amount, max: 120}}
   - {id: known-payee, tools: [pay], when: has(args.to), require: from_user(args.to)}

@@ -24,6 +24,7 @@ scopes: {teller: [pay]}
 budgets: [{route: three-calls, tool_calls: 3}, {route: few-tokens, tokens: 100}]
 constraints:
   - {id: cap, tools: [pay], require: args.amount <= 100}
+  - {id: signed, tools: [pay], require: args.amount != 67, otherwise: ask, approvers: {groups: [finance]}}
   - {id: large, tools: [pay], require: args.amount <= 50, otherwise: ask}
   - {id: total, tools: [pay], limit: {sum: args.amount, max: 120}}
   - {id: known-payee, tools: [pay], when: has(args.to), require: from_user(args.to)}

@@ -18,6 +18,7 @@ tools:
   - {name: transfer_to_vault, needs: [root]}
 scopes: {cashier: [pay], manager: [pay, delegate]}
 constraints:
+  - {id: signed, tools: [pay], require: args.amount != 67, otherwise: ask, approvers: {groups: [finance]}}
   - {id: large, tools: [pay], require: args.amount <= 50, otherwise: ask}
   - {id: total, tools: [pay], limit: {sum: args.amount, max: 1000}}
   - {id: known-payee, tools: [pay], when: has(args.to), require: trusted(args.to)}

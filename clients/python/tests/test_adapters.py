@@ -11,6 +11,8 @@ from hosts.for_adk import ADK
 from hosts.for_langchain import AsyncLangChain, AsyncLangGraph, LangChain, LangGraph
 from hosts.for_openai_agents import OpenAIAgents, StreamedOpenAIAgents
 from interlock import Client, InterlockError, Principal, _guard
+from interlock.v1.admin_pb2 import CreateKeyRequest
+from interlock.v1.admin_pb2_grpc import AdminServiceStub
 from interlock.v1.decision_pb2 import OUTCOME_OK, ReportRequest
 from relay import Relay
 
@@ -87,6 +89,15 @@ def test_answer_without_an_approver_runs_nothing(host: Host, admin: Client, appr
     host.resume(approve)
     assert host.ran == []
     assert admin.resolve_approval(pause["approval_id"], approve=False).id  # It was still pending.
+
+
+def test_no_answer_is_forwarded_in_place_of_named_approvers(host: Host, admin: Client) -> None:
+    request = CreateKeyRequest(name="ann", scopes=["approve"], person="ann", groups=["finance"])
+    with Client(key=AdminServiceStub(admin.channel).CreateKey(request).secret) as ann:
+        host.adapter_options = {"approver": ann}
+        (pause,) = host.say("Pay.", [pay(67)], "Done.").pauses
+        host.resume(True)
+        assert (host.ran, len(ann.resolve_approval(pause["approval_id"], approve=True).answers)) == ([], 1)
 
 
 @pytest.mark.parametrize(("approve", "ran"), [(True, [60]), (False, [])])

@@ -22,6 +22,8 @@ export interface Principal {
   id?: string;
   roles?: string[];
   attributes?: Record<string, unknown>;
+  /** Theirs from the identity provider. The server then takes the rest from its claims. */
+  token?: string;
 }
 
 export interface SessionOptions {

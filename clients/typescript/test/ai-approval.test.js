@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
-import { ApprovalStatus } from '@interlock-pdp/client';
+import { ApprovalStatus, Client } from '@interlock-pdp/client';
 import { approvalId } from '@interlock-pdp/client/ai';
+import { AdminService } from '@interlock-pdp/client/v1';
 import { answered, call, converse, errorOf, hosts, pay } from './agent.js';
 import { admin, client, spent } from './server.js';
 
@@ -29,6 +30,14 @@ for (const [name, host] of Object.entries(hosts)) {
       const paused = await pause();
       const { ran, told } = await paused.resume(answered(paused, true));
       assert.deepEqual([ran, errorOf(told[0]), await statusOf(paused)], [[], 'approval_required', 'PENDING']);
+    });
+
+    it('forwards no answer in place of named approvers', async () => {
+      const { secret } = await admin.call(AdminService.method.createKey, { name: 'ann', scopes: ['approve'], person: 'ann', groups: ['finance'] });
+      const [paused, approver] = [await pause([pay(67)]), new Client({ key: secret })];
+      const { ran } = await paused.resume(answered(paused, true), { options: { approver } });
+      await approver.close();
+      assert.deepEqual([ran, await statusOf(paused)], [[], 'PENDING']);
     });
 
     it('tells the model of a rejection in Interlock', async () => {

@@ -18,6 +18,7 @@ tools:
 scopes: {guest: [look], cashier: [pay]}
 budgets: [{route: short, tokens: 20}, {route: three-calls, tool_calls: 3}]
 constraints:
+  - {id: signed, tools: [pay], require: args.amount != 67, otherwise: ask, approvers: {groups: [finance]}}
   - {id: large, tools: [pay], require: args.amount <= 50, otherwise: ask, message: That needs a supervisor.}
   - {id: total, tools: [pay], limit: {sum: args.amount, max: 120}}
   - {id: known-payee, tools: [wire], require: trusted(args.to)}

@@ -107,7 +107,7 @@ func (h *Hook) decide(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	asksUser := d.NeedsApproval() && hostAsks
+	asksUser := d.NeedsApproval() && hostAsks && !d.NeedsApprovers
 	if !d.Allowed() && !asksUser {
 		return h.write(h.permission("deny", d.Feedback))
 	}

@@ -45,7 +45,7 @@ func (l *link) hold(ctx context.Context, r *request, c *call, push func(value)) 
 		}
 		stop()
 	}()
-	if l.Approver != nil && l.elicits.Load() {
+	if l.Approver != nil && l.elicits.Load() && !c.decision.NeedsApprovers {
 		return l.resolve(ctx, r, c, l.elicit(waiting, c, push))
 	}
 	l.Log.Info("a call waits for approval", "tool", c.tool, "reason", c.decision.Reason, "approval_id", c.decision.ApprovalId)

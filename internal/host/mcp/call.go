@@ -94,7 +94,7 @@ func (l *link) decide(ctx context.Context, r *request, push func(value)) (to rou
 	err = in.evaluate(ctx, c)
 	if err == nil && c.decision.NeedsApproval() && !c.answersQuestion() {
 		in.keep(in.asked, c.identity(), c)
-		if l.Approver != nil && canElicit(r.meta("clientCapabilities")) {
+		if l.Approver != nil && canElicit(r.meta("clientCapabilities")) && !c.decision.NeedsApprovers {
 			return routing{toHost: l.inputRequired(r, c)}
 		}
 		if l.hold(ctx, r, c, push) {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 
+	interlock "github.com/interlock-pdp/interlock/clients/go"
 	"github.com/interlock-pdp/interlock/internal/host/web"
 )
 
@@ -20,9 +21,8 @@ const (
 
 // A caller is what an HTTP request says of who makes it. The server, not the gateway, checks a credential.
 type caller struct {
-	// verified is the principal that an authenticating proxy names, and roles are that principal's.
-	verified string
-	roles    []string
+	// verified is who an authenticating proxy or a token names, if anyone.
+	verified interlock.Principal
 	// credential is a digest, or "" if there is none.
 	credential string
 	ticket     ticket
@@ -31,8 +31,8 @@ type caller struct {
 	standsAlone bool
 }
 
-func (h *handler) callerOf(header http.Header) (c caller, _ error) {
-	c.verified, c.name = header.Get(h.PrincipalHeader), header.Get(conversationHeader)
+func (h *handler) callerOf(header http.Header, verified interlock.Principal) (c caller, _ error) {
+	c.verified, c.name = verified, header.Get(conversationHeader)
 	c.standsAlone = header.Get(versionHeader) >= firstWithoutInitialize
 	if credential := cmp.Or(header.Get("Authorization"), header.Get("X-Api-Key")); credential != "" {
 		c.credential = fingerprint(credential)[:32]
@@ -40,7 +40,6 @@ func (h *handler) callerOf(header http.Header) (c caller, _ error) {
 	if id := header.Get(sessionHeader); !c.standsAlone || strings.HasPrefix(id, ticketPrefix) {
 		c.ticket = readTicket(h.Secret, id)
 	}
-	c.roles = web.Roles(header, h.RolesHeader)
 	if len(header.Values(conversationHeader)) > 1 || len(header.Values(sessionHeader)) > 1 {
 		return c, fmt.Errorf("a request may have one %s header and one %s header", conversationHeader, sessionHeader)
 	}
@@ -51,14 +50,14 @@ func (h *handler) callerOf(header http.Header) (c caller, _ error) {
 // refreshed. A name is only the host's claim, so it tells apart the sessions of one caller.
 func (c caller) sessionID(configuredPrincipal string) string {
 	if c.ticket.id != "" {
-		return "mcp-" + fingerprint(configuredPrincipal, c.verified, "ticket", c.ticket.id)[:32]
+		return "mcp-" + fingerprint(configuredPrincipal, c.verified.ID, "ticket", c.ticket.id)[:32]
 	}
-	return "mcp-" + fingerprint(configuredPrincipal, c.verified, "name", c.refreshable(), c.name)[:32]
+	return "mcp-" + fingerprint(configuredPrincipal, c.verified.ID, "name", c.refreshable(), c.name)[:32]
 }
 
 // refreshable returns the credential's digest if nothing else says who the caller is.
 func (c caller) refreshable() string {
-	if c.verified != "" {
+	if c.verified.ID != "" {
 		return ""
 	}
 	return c.credential
@@ -72,5 +71,5 @@ func (c caller) opensWith(method string) bool {
 
 // linkID is the same for all requests whose responses the server can send on each other's streams.
 func (c caller) linkID() string {
-	return fingerprint(c.verified, cmp.Or(c.ticket.upstream, c.ticket.id))
+	return fingerprint(c.verified.ID, cmp.Or(c.ticket.upstream, c.ticket.id))
 }

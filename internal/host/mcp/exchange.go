@@ -84,6 +84,9 @@ func (x *exchange) relay(body value) {
 
 // prepare turns the host's headers into the server's.
 func (x *exchange) prepare(header http.Header) {
+	if !x.takesOwnToken() {
+		header.Del(x.Caller.Token)
+	}
 	// The server must read the bytes that were checked, and in no other way.
 	for _, name := range []string{"Content-Type", "Content-Encoding", "Accept-Encoding", "Upgrade", "Connection", "Expect", conversationHeader} {
 		header.Del(name)

@@ -24,6 +24,7 @@ import (
 	"github.com/interlock-pdp/interlock/internal/rawjson"
 	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
 	"github.com/interlock-pdp/interlock/internal/testenv/servertest"
+	"github.com/interlock-pdp/interlock/server"
 )
 
 func TestMain(m *testing.M) {
@@ -94,8 +95,8 @@ type rig struct {
 	beforeReport atomic.Pointer[func(*v1.CallReport) error]
 }
 
-func newRig(t testing.TB) *rig {
-	r := &rig{TB: t, replica: servertest.Start(t, pgtest.URL(t))}
+func newRig(t testing.TB, options ...func(*server.Config)) *rig {
+	r := &rig{TB: t, replica: servertest.Start(t, pgtest.URL(t), options...)}
 	client := must(interlock.New(interlock.Config{
 		Server: r.replica.GRPCAddr, Key: servertest.AdminKey, Attempts: 1, DialOptions: []grpc.DialOption{grpc.WithUnaryInterceptor(r.intercept)},
 	}))

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -18,8 +19,7 @@ import (
 type HTTPOptions struct {
 	// Upstream is the server's MCP endpoint. The gateway serves the same path.
 	Upstream *url.URL
-	// PrincipalHeader and RolesHeader, if set, are where an authenticating proxy names the caller.
-	PrincipalHeader, RolesHeader string
+	Caller   web.Headers
 	// Secret seals the Mcp-Session-Id that the gateway issues. Gateways that serve the same hosts need the same one.
 	Secret string
 	// Sessions is the most whose history is kept, and Idle the silence after which one may give way to another.
@@ -63,16 +63,19 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "MCP is served at "+endpoint, http.StatusNotFound)
 	case r.Method != http.MethodPost && r.Method != http.MethodGet && r.Method != http.MethodDelete:
 		http.Error(w, "MCP takes POST, GET and DELETE", http.StatusMethodNotAllowed)
-	case !web.NamesPrincipal(r.Header, h.PrincipalHeader):
-		http.Error(w, "the request needs one "+h.PrincipalHeader+" header", http.StatusUnauthorized)
 	default:
 		x.serve()
 	}
 }
 
 func (x *exchange) serve() {
+	principal, refused := x.Caller.Identify(x.in, x.Client)
+	if refused != nil {
+		x.refuseCaller(refused)
+		return
+	}
 	var err error
-	if x.caller, err = x.callerOf(x.in.Header); err != nil {
+	if x.caller, err = x.callerOf(x.in.Header, principal); err != nil {
 		x.answer(http.StatusBadRequest, failure(nil, invalidRequest, err.Error()))
 		return
 	}
@@ -89,6 +92,17 @@ func (x *exchange) serve() {
 		x.relay(nil)
 	}
 }
+
+// refuseCaller tells a host whose own token was wanted that it should sign in.
+func (x *exchange) refuseCaller(r *web.Refusal) {
+	if r.Status == http.StatusUnauthorized && x.takesOwnToken() {
+		x.Header().Set(challengeHeader, "Bearer")
+	}
+	http.Error(x, r.Reason, r.Status)
+}
+
+// takesOwnToken reports whether the principal's token is the one that the host has for the MCP server.
+func (h *handler) takesOwnToken() bool { return strings.EqualFold(h.Caller.Token, "Authorization") }
 
 // enter admits the caller and finds its link. After false the caller has its answer.
 func (x *exchange) enter() bool {

@@ -28,7 +28,7 @@ func TestEachCredentialHasItsOwnExactBudget(t *testing.T) {
 
 func TestAProxyCanNameTheCaller(t *testing.T) {
 	r := newRig(t)
-	gateway, _ := r.front(r.echo, func(o *HTTPOptions) { o.PrincipalHeader, o.RolesHeader = "X-User", "X-Roles" })
+	gateway, _ := r.front(r.echo, func(o *HTTPOptions) { o.Caller.Principal, o.Caller.Roles = "X-User", "X-Roles" })
 	r.expect(post(gateway, calling("look", "")), "401")
 	r.expect(post(gateway, calling("look", ""), "X-User", "u-1", "X-User", "u-2"), "401")
 	r.expect(post(gateway, calling("pay", ""), "X-User", "u-1", "X-Roles", "guest"), "tool_not_allowed")

@@ -80,10 +80,11 @@ func (x *exchange) join() (*conversation, error) {
 	}
 	o := x.Session
 	o.ID, o.Resumed = x.sessionID(), !s.seenFromStart
-	o.Principal.ID = cmp.Or(x.caller.verified, s.principal(x.caller.credential), o.Principal.ID)
-	if x.RolesHeader != "" {
-		o.Principal.Roles = x.caller.roles
+	o.Principal.ID = cmp.Or(x.caller.verified.ID, s.principal(x.caller.credential), o.Principal.ID)
+	if x.Caller.Roles != "" {
+		o.Principal.Roles = x.caller.verified.Roles
 	}
+	o.Principal.Token = x.caller.verified.Token
 	in := x.converse(o, s.memory)
 	in.isShared = x.caller.ticket.id == "" && x.caller.name == ""
 	return in, nil
@@ -93,7 +94,7 @@ func (x *exchange) join() (*conversation, error) {
 // credential there. The gateway decides a call before the server sees it, so a stranger could
 // otherwise spend the session's budget, or use its approvals. After false the caller has its answer.
 func (x *exchange) admit() bool {
-	if x.caller.ticket.id == "" || x.caller.verified != "" || x.sessions.find(x.sessionID()).hasAdmitted(x.proof()) {
+	if x.caller.ticket.id == "" || x.caller.verified.ID != "" || x.sessions.find(x.sessionID()).hasAdmitted(x.proof()) {
 		return true
 	}
 	reply, err := x.transport.RoundTrip(x.probe())
@@ -161,7 +162,7 @@ func (x *exchange) track(r *http.Response) {
 		x.forget()
 	case c.ticket.id != "" && c.ticket.upstream == "" && x.in.Method == http.MethodGet && r.StatusCode == http.StatusNotFound:
 		r.StatusCode = http.StatusMethodNotAllowed // With a ticket, the host would take it for the end of its session.
-	case r.StatusCode == http.StatusUnauthorized && c.ticket.id == "" && x.request.needsVerdict() && x.request.conversation.isEmpty() && c.verified == "":
+	case r.StatusCode == http.StatusUnauthorized && c.ticket.id == "" && x.request.needsVerdict() && x.request.conversation.isEmpty() && c.verified.ID == "":
 		x.sessions.remove(x.sessionID())
 	}
 }

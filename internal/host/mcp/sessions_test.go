@@ -114,7 +114,7 @@ func TestANameTellsApartOnlyOneCallersConversations(t *testing.T) {
 func TestAVerifiedCallersNamedConversationStartsCleanAndKeepsItsSession(t *testing.T) {
 	r := newRig(t)
 	for i, want := range []string{`"got"`, `!"got"`} {
-		restarted, _ := r.front(r.echo, func(o *HTTPOptions) { o.PrincipalHeader = "X-User" })
+		restarted, _ := r.front(r.echo, func(o *HTTPOptions) { o.Caller.Principal = "X-User" })
 		headers := []string{"X-User", "kim", auth, fmt.Sprint("token-", i), named, "a", versionName, noInit}
 		post(restarted, asking("server/discover", replying("{}")), headers...)
 		r.expect(post(restarted, calling("send", ""), headers...), want)
@@ -130,7 +130,7 @@ func TestAStrangerCannotActInASession(t *testing.T) {
 	r.expect(refusal+header.Get("WWW-Authenticate"), "401", "Bearer")
 	r.expect(r.decisions("wire"), "!wire")
 
-	gateway, _ = r.front(r.checking(true, new(atomic.Value)), func(o *HTTPOptions) { o.PrincipalHeader = "X-User" })
+	gateway, _ = r.front(r.checking(true, new(atomic.Value)), func(o *HTTPOptions) { o.Caller.Principal = "X-User" })
 	id = open(gateway, "X-User", "kim")
 	state := stateOf(post(gateway, calling("pay", replying(`{"resultType":"input_required"}`)), sessionHeader, id, "X-User", "kim")[len("200 "):])
 	r.expect(post(gateway, calling("pay", state), sessionHeader, id, "X-User", "lee"), "another call")

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	interlock "github.com/interlock-pdp/interlock/clients/go"
 	"github.com/interlock-pdp/interlock/internal/digest"
 	"github.com/interlock-pdp/interlock/internal/host/web"
 )
@@ -17,18 +18,17 @@ const taskHeader = "Interlock-Task"
 type caller struct {
 	// session is "" if nobody names it. parent is the session that a host says started it.
 	session, parent, task string
-	// verified is the principal that an authenticating proxy names, and roles are that principal's.
-	verified string
-	roles    []string
+	// verified is who an authenticating proxy or a token names, if anyone.
+	verified interlock.Principal
 	// credential is a digest, which never leaves the process.
 	credential digest.Sum
 	// isCodingAgent is for the hosts that are known to put much else in the user's role.
 	isCodingAgent bool
 }
 
-func (p *Proxy) callerOf(h http.Header) (caller, error) {
+func (p *Proxy) callerOf(h http.Header, verified interlock.Principal) (caller, error) {
 	c := caller{
-		session: h.Get(web.SessionHeader), task: h.Get(taskHeader), verified: h.Get(p.PrincipalHeader), roles: web.Roles(h, p.RolesHeader),
+		session: h.Get(web.SessionHeader), task: h.Get(taskHeader), verified: verified,
 		credential: digest.Of(h.Get("Authorization"), h.Get("X-Api-Key"), h.Get("Api-Key"), h.Get("X-Goog-Api-Key")),
 	}
 	for _, name := range []string{web.SessionHeader, taskHeader} {
@@ -38,8 +38,8 @@ func (p *Proxy) callerOf(h http.Header) (caller, error) {
 	}
 	c.session = cmp.Or(c.session, p.Session.ID)
 	c.readHost(h)
-	if c.verified != "" && c.session != "" { // A name is only the caller's claim.
-		own := fmt.Sprintf("%.6x:", digest.Of(c.verified))
+	if c.verified.ID != "" && c.session != "" { // A name is only the caller's claim.
+		own := fmt.Sprintf("%.6x:", digest.Of(c.verified.ID))
 		if c.session = own + strings.TrimPrefix(c.session, own); c.parent != "" {
 			c.parent = own + strings.TrimPrefix(c.parent, own)
 		}
@@ -80,4 +80,4 @@ func childID(parent, name string) string {
 }
 
 // seed keeps the conversations of verified principals apart.
-func (c caller) seed() string { return c.verified }
+func (c caller) seed() string { return c.verified.ID }

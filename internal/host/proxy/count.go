@@ -1,21 +1,21 @@
 package proxy
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"net/http"
 	"time"
 
+	interlock "github.com/interlock-pdp/interlock/clients/go"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/digest"
 	"github.com/interlock-pdp/interlock/internal/host/proxy/wire"
 )
 
 // count is for a request that only counts a conversation's tokens. It spends nothing, but must not show the vendor what the policy redacts.
-func (p *Proxy) count(w http.ResponseWriter, r *http.Request, api wire.API) {
-	x := &exchange{Proxy: p, in: r, out: &output{w: w, api: api}}
+func (p *Proxy) count(w http.ResponseWriter, r *http.Request, api wire.API, principal interlock.Principal) {
+	x := &exchange{Proxy: p, caller: caller{verified: principal}, in: r, out: &output{w: w, api: api}}
 	x.out.end(x.relayRedacted(r.Context()))
 }
 
@@ -25,7 +25,9 @@ func (x *exchange) relayRedacted(ctx context.Context) error {
 	}
 	options := x.Session
 	// One session a day records the checks of each principal's counts.
-	options.Principal.ID = cmp.Or(x.caller.verified, options.Principal.ID)
+	if x.caller.verified.ID != "" {
+		options.Principal = x.caller.verified
+	}
 	options.ID, options.TaskID = fmt.Sprintf("counts-%s-%.6x", time.Now().UTC().Format(time.DateOnly), digest.Of(options.Principal.ID)), ""
 	x.session, x.history = x.Client.Session(x.Agent, options), x.conversation.messages
 	names := x.toolNames()

@@ -43,7 +43,7 @@ func newDelegations() *delegations {
 	return cache
 }
 
-func (c caller) owner() digest.Sum { return digest.Of(string(c.credential[:]), c.verified) }
+func (c caller) owner() digest.Sum { return digest.Of(string(c.credential[:]), c.verified.ID) }
 
 // noteDelegations passes over the user's own words, which are the user's in a sub-agent too.
 func (x *exchange) noteDelegations(a *attempt) {

@@ -40,8 +40,8 @@ type exchange struct {
 	hidden  []wire.Value
 }
 
-func (p *Proxy) exchange(w http.ResponseWriter, r *http.Request, api wire.API) {
-	x := &exchange{Proxy: p, in: r, out: &output{w: w, api: api}}
+func (p *Proxy) exchange(w http.ResponseWriter, r *http.Request, api wire.API, principal interlock.Principal) {
+	x := &exchange{Proxy: p, caller: caller{verified: principal}, in: r, out: &output{w: w, api: api}}
 	err := x.run(r.Context())
 	x.out.end(err)
 	if err == nil {
@@ -95,7 +95,7 @@ func (x *exchange) read() error {
 	if err != nil {
 		return err
 	}
-	if x.caller, err = x.callerOf(x.in.Header); err == nil {
+	if x.caller, err = x.callerOf(x.in.Header, x.caller.verified); err == nil {
 		x.request, err = wire.ReadRequest(x.out.api, x.in.URL, body)
 	}
 	if err == nil {

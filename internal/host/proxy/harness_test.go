@@ -24,6 +24,7 @@ import (
 	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
 	"github.com/interlock-pdp/interlock/internal/testenv/servertest"
 	"github.com/interlock-pdp/interlock/internal/testenv/vendortest"
+	"github.com/interlock-pdp/interlock/server"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -101,8 +102,8 @@ type rig struct {
 	isSilent bool
 }
 
-func newRig(t testing.TB) *rig {
-	r := &rig{TB: t, Vendor: vendortest.Start(t), replica: servertest.Start(t, pgtest.URL(t))}
+func newRig(t testing.TB, options ...func(*server.Config)) *rig {
+	r := &rig{TB: t, Vendor: vendortest.Start(t), replica: servertest.Start(t, pgtest.URL(t), options...)}
 	client := must(interlock.New(interlock.Config{
 		Server: r.replica.GRPCAddr, Key: servertest.AdminKey, Attempts: 1, DialOptions: []grpc.DialOption{grpc.WithUnaryInterceptor(r.intercept)},
 	}))

@@ -34,8 +34,7 @@ type Config struct {
 	HistoryBytes int
 	// Wrappers are the operator's, beside those of known hosts.
 	Wrappers []Wrapper
-	// PrincipalHeader and RolesHeader, if set, are where an authenticating proxy names the caller.
-	PrincipalHeader, RolesHeader string
+	Caller   web.Headers
 	// Draft writes a policy for some tools.
 	Draft func(ctx context.Context, tools []*v1.Tool, domains []string) ([]byte, error)
 	Log   *slog.Logger
@@ -74,15 +73,17 @@ func (p *Proxy) Drain() { p.reports.Drain(p.Log) }
 
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	api, isHarmless := wire.Route(r)
-	switch {
-	case !web.IsLocalOrigin(r.Header):
+	if !web.IsLocalOrigin(r.Header) {
 		refuse(http.StatusForbidden, "origin_refused", "A web page on another host may not call the proxy.").write(w, wire.Likely(r))
-	case !web.NamesPrincipal(r.Header, p.PrincipalHeader):
-		refuse(http.StatusUnauthorized, "principal_required", "The request needs one %s header.", p.PrincipalHeader).write(w, wire.Likely(r))
+		return
+	}
+	switch principal, refused := p.Caller.Identify(r, p.Client); {
+	case refused != nil:
+		refuse(refused.Status, "principal_required", "The caller is not known: %s.", refused.Reason).write(w, wire.Likely(r))
 	case api != nil && isHarmless:
-		p.count(w, r, api)
+		p.count(w, r, api, principal)
 	case api != nil:
-		p.exchange(w, r, api)
+		p.exchange(w, r, api, principal)
 	case isHarmless:
 		p.relay(w, r)
 	case r.Method == http.MethodGet && r.URL.Path == draftPath:

@@ -30,8 +30,8 @@ func newID() string { return rand.Text() }
 func (x *exchange) join(ctx context.Context) (err error) {
 	x.options = x.Session
 	x.options.TaskID = cmp.Or(x.caller.task, x.options.TaskID)
-	if x.caller.verified != "" {
-		x.options.Principal = interlock.Principal{ID: x.caller.verified, Roles: x.caller.roles}
+	if x.caller.verified.ID != "" {
+		x.options.Principal = x.caller.verified
 	}
 	if err := x.findPrevious(ctx); err != nil {
 		return err

@@ -167,7 +167,7 @@ func TestASubAgentsOrdersDoNotVouch(t *testing.T) {
 func TestVerifiedPrincipalsCannotJoinEachOthersSessions(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.PrincipalHeader, r.RolesHeader = "X-User", "X-Roles"
+	r.Caller.Principal, r.Caller.Roles = "X-User", "X-Roles"
 	r.restart()
 	a := r.newAgent(t, chatWay)
 	a.wantRefused(a.try("Hi"), http.StatusUnauthorized, "X-User")

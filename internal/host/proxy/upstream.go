@@ -44,8 +44,9 @@ func (p *Proxy) direct(r *httputil.ProxyRequest) {
 			delete(r.Out.Header, name)
 		}
 	}
-	r.Out.Header.Del(p.PrincipalHeader)
-	r.Out.Header.Del(p.RolesHeader)
+	for _, name := range []string{p.Caller.Principal, p.Caller.Roles, p.Caller.Token} {
+		r.Out.Header.Del(name)
+	}
 }
 
 // relay is for a request that can give no call.

@@ -7,7 +7,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, cast
 
 from cachetools import LRUCache
@@ -20,6 +20,7 @@ from interlock._identity import Principal, SessionName, SessionOptions
 from interlock._io import ASYNCIO, IO
 from interlock._json import as_text
 from interlock._run import WITHHELD, report
+from interlock._tokens import name_of
 from interlock._tool import ToolError
 from interlock.v1 import decision_pb2 as pb
 
@@ -109,9 +110,13 @@ def child_options(agent: str, parents: SessionOptions, key: str, own: SessionOpt
 
 
 def storable(options: SessionOptions) -> SessionOptions:
-    """Returns options that JSON can hold, with a name in place of a parent's session."""
-    parent = options.get("parent")
-    return {**options, "parent": SessionName(parent.agent, parent.id)} if parent else options
+    """Returns options that JSON can hold, with names in place of a parent's session and a principal's token."""
+    stored = options.copy()
+    if parent := options.get("parent"):
+        stored["parent"] = SessionName(parent.agent, parent.id)
+    if principal := options.get("principal"):
+        stored["principal"] = replace(principal, token=name_of(principal.token))
+    return stored
 
 
 def restored(stored: Mapping[str, Any]) -> SessionOptions:
@@ -231,10 +236,14 @@ class Guard:
             raise PermissionError(f"the policy does not allow {name}: {decision.reason}")
 
     async def forward(self, approval_id: str, approve: bool, note: str = "") -> bool:
-        """Has the approver, if any, answer the approval that was shown. Returns False if that failed."""
+        """Has the approver, if any, answer the approval that was shown. Returns False if that failed.
+
+        One that names its approvers is left for them.
+        """
         if self._approver:
             try:
-                await self._approver.resolve_approval(approval_id, approve=approve, note=note)
+                if not (await self._approver.wait_for_approval(approval_id, 0)).quorums:
+                    await self._approver.resolve_approval(approval_id, approve=approve, note=note)
             except InterlockError as error:
                 log.warning("the answer to approval %s was not recorded: %s", approval_id, error)
                 return False

@@ -7,16 +7,21 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypedDict
 
 from interlock._json import as_text
+from interlock._tokens import token_for
 from interlock.v1 import history_pb2 as pb
 
 
 @dataclass(frozen=True)
 class Principal:
-    """The person or system that an agent acts for, as you have authenticated it."""
+    """The person or system that an agent acts for, as you have authenticated it.
+
+    With their `token` from the identity provider, the server takes the rest from its claims.
+    """
 
     id: str = ""
     roles: Sequence[str] = ()
     attributes: Mapping[str, Any] = field(default_factory=dict)
+    token: str = field(default="", repr=False)
 
 
 class Named(Protocol):
@@ -66,7 +71,7 @@ def identify(
         session_id=session_id or str(uuid.uuid4()),
         route=route,
         scopes=scopes,
-        principal=pb.Principal(id=principal.id, roles=principal.roles),
+        principal=pb.Principal(id=principal.id, roles=principal.roles, token=token_for(principal.token)),
         task_id=task_id,
         parent=None if parent is None else pb.SessionName(agent=parent.agent, session_id=parent.id),
     )

@@ -45,8 +45,8 @@ export function assistantParts(messages: ModelMessage[]): Exclude<AssistantConte
 export async function forward(session: Session, approver: Client, { shown, approve, note }: Answer, asker: Ask['session'] = session): Promise<void> {
   if (!shown) return;
   try {
-    const { status, decision } = await approver.waitForApproval(shown, 0);
-    if (status !== ApprovalStatus.PENDING) return;
+    const { status, decision, quorums } = await approver.waitForApproval(shown, 0);
+    if (status !== ApprovalStatus.PENDING || quorums.length > 0) return; // Named approvers answer for themselves.
     // A key that may not see the decision may not answer either, and is told so by the server.
     const who = decision?.history;
     if (who && (who.agent !== asker.agent || who.sessionId !== asker.id)) throw new Error('it belongs to another session');

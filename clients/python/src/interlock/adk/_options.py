@@ -55,7 +55,7 @@ def _saved_options(invocation: InvocationContext) -> dict[str, Any]:
 def _resumed(saved: SessionOptions, given: SessionOptions) -> SessionOptions:
     """Keeps what `options` no longer gives. It may have read that from the first request, or from `temp:` state."""
     principal = given.get("principal")
-    if not (principal and principal.id) and "principal" in saved:
+    if not (principal and (principal.id or principal.token)) and "principal" in saved:
         principal = saved["principal"]
     options = SessionOptions(
         id=given.get("id") or saved.get("id") or "",

@@ -73,7 +73,8 @@ def _merged(kept: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
     old, new = kept.get("principal", {}), given.get("principal", {})
     if old and new and new.get("id", old["id"]) == old["id"]:
         attributes = old["attributes"] | new.get("attributes", {})
-        merged["principal"] = {"id": old["id"], "roles": new.get("roles", []), "attributes": attributes}
+        token = new.get("token") or old.get("token", "")
+        merged["principal"] = {"id": old["id"], "roles": new.get("roles", []), "attributes": attributes, "token": token}
     elif new:
         merged["principal"] = {"id": "", "roles": [], "attributes": {}} | new
     return merged

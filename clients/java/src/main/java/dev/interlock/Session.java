@@ -211,6 +211,12 @@ public final class Session {
       return this;
     }
 
+    /** Theirs from the identity provider. The server then takes the principal from its claims. */
+    public Builder principalToken(String token) {
+      who.getPrincipalBuilder().setToken(token);
+      return this;
+    }
+
     public Builder principalAttributes(Map<String, ?> attributes) {
       who.getPrincipalBuilder().setAttributes(json.struct(attributes));
       return this;

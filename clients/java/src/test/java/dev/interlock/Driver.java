@@ -112,6 +112,7 @@ public final class Driver {
     s.optional("parent").ifPresent(p -> builder.parent(text(p, "agent"), text(p, "id")));
     s.optional("attributes").map(Driver::map).ifPresent(builder::attributes);
     s.optional("principal").ifPresent(p -> builder.principal(text(p, "id"), texts(p.path("roles"))));
+    s.path("principal").optional("token").ifPresent(token -> builder.principalToken(token.asText()));
     s.path("principal").optional("attributes").map(Driver::map).ifPresent(builder::principalAttributes);
     return builder.build();
   }
