@@ -61,8 +61,8 @@ test:
 	$(MAKE) test-go
 	$(MAKE) --jobs=2 --output-sync --keep-going test-console test-clients test-tutorial
 
-# The gateway and the proxy are tested against the SDKs that these two clients install.
-test-go: setup-python setup-typescript
+# The gateway and the proxy are tested against the SDKs that two clients install, and sign-in against the console's identity provider.
+test-go: setup-python setup-typescript setup-console
 	$(call go-test,,$(filter $(UNRACED),$(listed)))
 	$(call go-test,$(RACE),$(filter-out $(UNRACED),$(listed)))
 

@@ -5,6 +5,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { json } from 'node:stream/consumers';
 
 export const adminKey = 'admin-key-for-tests';
@@ -37,12 +38,22 @@ function scriptedModel() {
   });
 }
 
-export async function startServer() {
+/** Starts the identity provider, and returns the flags of a server that uses it. */
+export async function startProvider() {
+  const child = spawn(process.execPath, [join(import.meta.dirname, 'provider.js'), '0'], { stdio: ['pipe', 'pipe', 'ignore'] });
+  for await (const line of createInterface(child.stdout)) {
+    const issuer = /^issuer (.+)/.exec(line)?.[1];
+    if (issuer) return { flags: ['--oidc-issuer', issuer, '--oidc-client-id', 'interlock', '--oidc-client-secret', 'secret'], stop: () => child.stdin.end() };
+  }
+  throw new Error('The provider did not start.');
+}
+
+export async function startServer(...flags) {
   const [folder, model] = [await mkdtemp(join(tmpdir(), 'console-test-')), scriptedModel()];
   await once(model.listen(0, '127.0.0.1'), 'listening');
   const { match: url, stop } = await launch([
     'serve', '--data-dir', folder, '--grpc-addr', '127.0.0.1:0', '--http-addr', '127.0.0.1:0',
-    '--judge', 'openai:scripted', '--judge-url', `http://127.0.0.1:${model.address().port}/v1`,
+    '--judge', 'openai:scripted', '--judge-url', `http://127.0.0.1:${model.address().port}/v1`, ...flags,
   ], /The console is at (\S+)\n/, { INTERLOCK_ADMIN_KEY: adminKey, OPENAI_API_KEY: 'unused' });
   return {
     url,

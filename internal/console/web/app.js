@@ -4,6 +4,7 @@ import { failedWith } from './lib/api.js';
 import { endings, may, signIn, signOut } from './lib/caller.js';
 import { fill, h } from './lib/dom.js';
 import { keptKey } from './lib/keyring.js';
+import { keyFromProvider } from './lib/provider.js';
 import { route } from './routes.js';
 import { failure, isAbort, toasts } from './ui/feedback.js';
 import { code, empty, heading, link, notice } from './ui/parts.js';
@@ -23,10 +24,16 @@ function askForKey(why) {
   document.querySelector('input')?.focus();
 }
 
+function leave() {
+  const revoked = signOut();
+  askForKey();
+  revoked.catch(() => askForKey(notice('warn', 'This browser is signed out. The server could not be told, so the sign-in lasts there until it expires.')));
+}
+
 function enter() {
   signedIn.abort();
   signedIn = new AbortController();
-  const frame = shell(() => (signOut(), askForKey()), signedIn.signal);
+  const frame = shell(leave, signedIn.signal);
   fill(document.body, frame.element);
   addEventListener('hashchange', () => location.hash.startsWith('#key=') || show(frame), { signal: signedIn.signal });
   show(frame);
@@ -37,7 +44,7 @@ function content(signal) {
   const { path, query } = here();
   const [found, scope] = [route(path), sections.find(([name]) => name === path[0])?.[1]];
   if (path.length === 0) {
-    return [heading({ title: 'This key is for agents' }), empty('It can ask for verdicts, and see nothing here.', 'Sign in with a key that has the scope ', code('approve'), ', ', code('audit'), ' or ', code('admin'), '.')];
+    return [heading({ title: 'This key is for agents' }), empty('It can ask for verdicts, and see nothing here.', 'Sign in with a key that has the scope ', code('approve'), ', ', code('audit'), ', ', code('stop'), ' or ', code('admin'), '.')];
   }
   if (!found || !scope) return [heading({ title: 'Not found' }), empty('There is no such page.', link('#/', 'Go to the start'), '.')];
   if (!may(scope)) return [heading({ title: 'Not for this key' }), empty('Your key cannot open this page.', 'Ask an admin for one with the scope ', code(scope), '.')];
@@ -71,19 +78,21 @@ async function show({ main, mark }) {
 async function start() {
   const given = /^#key=(.+)/.exec(location.hash)?.[1];
   if (given) history.replaceState(null, '', '#/');
-  const key = given ?? keptKey();
-  if (!key) return askForKey();
   try {
-    await signIn(key);
+    const fresh = await keyFromProvider();
+    const key = fresh ?? given ?? keptKey();
+    if (!key) return askForKey();
+    await signIn(key, Boolean(fresh)); // It expires, and links from elsewhere open in new tabs.
     enter();
   } catch (error) {
     if (isAbort(error)) return;
     const refused = failedWith(error, 'KEY_INVALID');
-    askForKey(failure(error, refused || given ? undefined : start));
+    askForKey(failure(error, refused || given || !keptKey() ? undefined : start));
   }
 }
 
-endings.addEventListener('refusal', () => askForKey(failure('Your key has been revoked, or the server no longer knows it. Sign in with another')));
+endings.addEventListener('refusal', () => askForKey(failure('Your key has expired or been revoked, or the server no longer knows it. Sign in with another')));
+endings.addEventListener('expiry', () => askForKey(notice('plain', 'Your sign-in has ended. Sign in again to go on.')));
 endings.addEventListener('signout', () => askForKey(notice('plain', 'This browser has been signed out.')));
 
 addEventListener('hashchange', () => location.hash.startsWith('#key=') && start());

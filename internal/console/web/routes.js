@@ -9,6 +9,7 @@ import { revisionsPage } from './pages/policies/revisions.js';
 import { summaryPage } from './pages/policies/summary.js';
 import { sessionsPage } from './pages/sessions/list.js';
 import { sessionPage } from './pages/sessions/session.js';
+import { stopsPage } from './pages/stops/stops.js';
 
 /** @type {Record<string, Page>} `?` stands for any one part of the path */
 const routes = {
@@ -23,6 +24,7 @@ const routes = {
   'policies/?': summaryPage,
   'policies/?/edit': editPage,
   'policies/?/revisions': revisionsPage,
+  stops: stopsPage,
 };
 
 /** @param {string[]} path */

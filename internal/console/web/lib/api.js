@@ -45,23 +45,49 @@ export const now = () => Date.now() + connection.skew;
 /**
  * @param {string} method
  * @param {object} request
+ * @param {string} key
+ * @param {RequestInit} options
+ */
+function send(method, request, key, options) {
+  const headers = { authorization: `Bearer ${key}`, 'content-type': 'application/json' };
+  return fetch(`interlock.v1.${method}`, { method: 'POST', headers, body: JSON.stringify(request), ...options }).catch((error) => {
+    throw options.signal?.aborted ? error : unreachable('The server could not be reached.');
+  });
+}
+
+/** @param {Response} reply */
+const errorOf = (reply) => reply.json().then((status) => new ApiError(status), () => unreachable(`The reply was HTTP ${reply.status}, and not from Interlock.`));
+
+/**
+ * @param {string} method
+ * @param {object} request
  * @param {AbortSignal} [wanted]
  */
 async function post(method, request, wanted) {
   connection.check();
   const signal = AbortSignal.any(wanted ? [connection.signal, wanted] : [connection.signal]);
-  const headers = { authorization: `Bearer ${connection.key}`, 'content-type': 'application/json' };
-  const reply = await fetch(`interlock.v1.${method}`, { method: 'POST', headers, body: JSON.stringify(request), signal }).catch((error) => {
-    throw signal.aborted ? error : unreachable('The server could not be reached.');
-  });
+  const reply = await send(method, request, connection.key, { signal });
   connection.check();
   signal.throwIfAborted();
   const skew = Date.parse(reply.headers.get('date') ?? '') + 500 - Date.now();
   connection.skew = Math.abs(skew) > 3000 ? skew : 0; // The header gives only whole seconds.
   if (reply.ok) return reply;
-  const error = await reply.json().then((status) => new ApiError(status), () => unreachable(`The reply was HTTP ${reply.status}, and not from Interlock.`));
+  const error = await errorOf(reply);
   if (error.reason === 'KEY_INVALID') connection.onRefusal();
   throw error;
+}
+
+/**
+ * Calls a method before a sign-in or after it. The request goes on if the tab closes.
+ * @template {keyof v1.Methods} M
+ * @param {M} method
+ * @param {v1.Methods[M][0]} request
+ * @returns {Promise<v1.Methods[M][1]>}
+ */
+export async function callAtTheDoor(method, request, key = '') {
+  const reply = await send(method, request, key, { keepalive: true });
+  if (!reply.ok) throw await errorOf(reply);
+  return reply.json();
 }
 
 /**

@@ -1,11 +1,11 @@
 // Who is signed in, and what their key may do.
-import { call, connection, failedWith } from './api.js';
+import { call, callAtTheDoor, connection, failedWith } from './api.js';
 import { forget, forgetAll, keep, takeMark, watchForSignOut } from './keyring.js';
 
 /** @type {v1.GetCallerResponse} */
 export let caller = {};
 
-/** @param {'evaluate' | 'approve' | 'audit' | 'admin'} scope */
+/** @param {'evaluate' | 'approve' | 'audit' | 'stop' | 'admin'} scope */
 export const may = (scope) => Boolean(caller.key?.scopes?.some((held) => held === scope || held === 'admin'));
 
 /** @param {string} agent */
@@ -15,7 +15,7 @@ export async function refreshCaller() {
   caller = await call('CallerService/GetCaller', {});
 }
 
-/** Sends `signout` when another tab has signed out, and `refusal` when the server no longer takes the key. */
+/** Sends `signout` when another tab has signed out, `refusal` when the server no longer takes the key, and `expiry` if that came from the provider. */
 export const endings = new EventTarget();
 
 let signedIn = new AbortController();
@@ -27,11 +27,15 @@ function disconnect() {
   caller = {};
 }
 
+const revoke = () => callAtTheDoor('CallerService/SignOut', {}, connection.key).catch((error) => failedWith(error, 'KEY_INVALID') || Promise.reject(error));
+
 /** @param {'signout' | 'refusal'} why */
 function end(why) {
+  const wasPerson = caller.key?.signed_in;
+  if (wasPerson && why === 'signout') revoke().catch(() => {}); // It may be another key than that tab's.
   forget(connection.key);
   disconnect();
-  endings.dispatchEvent(new Event(why));
+  endings.dispatchEvent(new Event(wasPerson && why === 'refusal' ? 'expiry' : why));
 }
 
 connection.onRefusal = () => {
@@ -60,8 +64,10 @@ export async function signIn(key, remember = false) {
   keep(key, mark, remember);
 }
 
-/** Signs out every tab of this browser. */
-export function signOut() {
+/** Signs out every tab of this browser at once, and then ends any sign-in through the provider at the server. */
+export async function signOut() {
+  const revoked = caller.key?.signed_in && revoke();
   disconnect();
   forgetAll();
+  await revoked;
 }

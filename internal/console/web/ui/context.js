@@ -10,7 +10,7 @@ import { code, link, muted } from './parts.js';
 export const titleOf = (d) => (d.proposal ? brief(d.tool, 80) : !d.output ? 'Tools offered' : d.tool ? `Result of ${brief(d.tool, 80)}` : 'Answer');
 
 /** Reports whether the host put the call to its own user, so that it has no approval. @param {v1.Decision} d */
-export const hostAsked = (d) => Boolean(d.host_asks) && !d.test_mode && d.response?.verdict === 'VERDICT_ASK';
+export const hostAsked = (d) => Boolean(d.host_asks) && !d.test_mode && d.response?.verdict === 'VERDICT_ASK' && !d.response.needs_approvers;
 
 /** @param {v1.Decision} d */
 export const argumentsOf = (d) => d.proposal && h('bdi.mono.muted', null, brief(oneLine(d.proposal.arguments)));
@@ -25,7 +25,7 @@ const revisionLink = (agent, revision) => revision && link(mayEdit(agent) && hre
 const attributesOf = (attributes) => attributes && code(JSON.stringify(attributes));
 
 /** @param {v1.Principal | undefined} p @returns {[string, Child][]} */
-export const principalFacts = (p) => [['Acting for', p?.id], ['Roles', p?.roles?.join(', ')], ['Their attributes', attributesOf(p?.attributes)]];
+export const principalFacts = (p) => [['Acting for', p?.id && [p.id, p.verified && muted(', by their token')]], ['Roles', p?.roles?.join(', ')], ['Their attributes', attributesOf(p?.attributes)]];
 
 /**
  * Who asked, and under which policy.

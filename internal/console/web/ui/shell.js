@@ -1,4 +1,4 @@
-// What surrounds every page: navigation, the count of waiting approvals, the theme and the key.
+// What surrounds every page: navigation, the count of waiting approvals, any stops, the theme and the key.
 import { href, reload } from '../lib/address.js';
 import { call } from '../lib/api.js';
 import { caller, may } from '../lib/caller.js';
@@ -8,9 +8,10 @@ import { onDevice } from '../lib/storage.js';
 import { toasts } from './feedback.js';
 import { icon } from './icons.js';
 import { brand } from './signin.js';
+import { stopsBanner } from './stops.js';
 
 /** Each part of the console, and the scope that it needs. */
-export const sections = /** @type {const} */ ([['approvals', 'approve'], ['overview', 'audit'], ['decisions', 'audit'], ['sessions', 'audit'], ['policies', 'admin']]);
+export const sections = /** @type {const} */ ([['approvals', 'approve'], ['overview', 'audit'], ['decisions', 'audit'], ['sessions', 'audit'], ['policies', 'admin'], ['stops', 'stop']]);
 
 const root = document.documentElement;
 root.dataset.theme = onDevice.get('theme') ?? '';
@@ -38,15 +39,15 @@ export function shell(leave, signal) {
       ({ approvals = [], next_page_token: more }) => fill(waiting, approvals.length > 0 && `${approvals.length}${more ? '+' : ''}`),
       () => fill(waiting))); // The approvals page says why.
   }
-  const { name, scopes = [], agents } = caller.key ?? {};
+  const { name, scopes = [], agents, signed_in: isPerson } = caller.key ?? {};
   const element = h('div.shell', null,
     h('button.skip', { type: 'button', onclick: () => main.focus() }, 'Skip to the content'),
     h('aside', null, brand(), h('nav', { 'aria-label': 'Sections' }, links),
       h('div.account', null,
-        h('div', null, h('strong', null, name), h('small', null, `${scopes.join(', ')} key`, agents && ` · ${agents.join(', ')}`)),
+        h('div', null, h('strong', null, name), h('small', null, scopes.join(', '), !isPerson && ' key', agents && ` · ${agents.join(', ')}`)),
         h('button.quiet', { type: 'button', title: 'Switch between light and dark', onclick: switchTheme }, icon('theme')),
         h('button.quiet', { type: 'button', title: 'Sign out', onclick: leave }, icon('out')))),
-    main, toasts);
+    h('div.content', null, stopsBanner(signal), main), toasts);
   /** @param {string} section */
   const mark = (section) => links.forEach((a) => (a.ariaCurrent = a.dataset.section === section ? 'page' : null));
   return { element, main, mark };

@@ -11,11 +11,13 @@ import { attempt, copyLink } from '../../ui/feedback.js';
 import { findingList, judgementList } from '../../ui/findings.js';
 import { icon } from '../../ui/icons.js';
 import { card, facts, field, heading, link, notice, padded, row, time } from '../../ui/parts.js';
+import { quorumList, whyNot } from './quorums.js';
 import { keepTime, pending, status } from './status.js';
 
 /** @param {v1.Approval} approval */
-function settled({ status, approver, resolve_time: at, note }) {
-  const who = [' by ', h('strong', null, approver), ` on ${fullTime(at)}.`, note && h('blockquote', null, note)];
+function settled({ status, approver, answers, resolve_time: at, note }) {
+  const names = (status !== 'APPROVAL_STATUS_REJECTED' && answers?.map(({ person }) => person).join(', ')) || approver;
+  const who = [' by ', h('strong', null, names), ` on ${fullTime(at)}.`, note && h('blockquote', null, note)];
   if (status === 'APPROVAL_STATUS_REJECTED') return notice('plain', 'Rejected', who);
   if (status === 'APPROVAL_STATUS_EXPIRED') return notice('plain', 'This approval has lapsed, and the call did not run. The agent must ask again.', approver && [' It had been approved', who]);
   return notice('good', 'Approved', who);
@@ -30,18 +32,27 @@ function settled({ status, approver, resolve_time: at, note }) {
 function answerPanel(approval, badge, signal) {
   const [panel, outlet, open] = [h('section.card.answer', { 'aria-label': 'Answer' }), h('div'), new AbortController()];
   const note = h('textarea', { rows: 2, maxlength: 2000, placeholder: 'Add a note, if you like' });
-  const request = { approval_id: approval.id };
+  const [request, approvers] = [{ approval_id: approval.id }, h('div', null, quorumList(approval))];
+  const back = link(href(['approvals']), 'Back to those that are waiting');
+  /** Shows one that still waits, with the buttons only for someone who can answer. */
+  const update = (/** @type {v1.Approval} */ waiting) => {
+    fill(approvers, quorumList(waiting));
+    if (waiting.cannot_answer && !back.isConnected) fill(panel, approvers, notice('plain', whyNot(waiting)), back);
+  };
   const settle = (/** @type {v1.Approval} */ answered, isOwn = false) => {
     open.abort();
     fill(badge, status(answered));
     fill(panel, settled(answered),
       !isOwn && note.value && note.value !== answered.note && h('p', null, 'Your note was not sent: ', h('q', null, note.value)),
-      link(href(['approvals']), 'Back to those that are waiting'));
+      back);
     if (isOwn) panel.querySelector('a')?.focus();
   };
   const resolve = (/** @type {boolean} */ approve) => attempt(outlet, async () => {
     try {
-      settle((await call('ApprovalService/ResolveApproval', { ...request, approve, note: note.value })).approval ?? {}, true);
+      const { approval: answered = {} } = await call('ApprovalService/ResolveApproval', { ...request, approve, note: note.value });
+      if (answered.status !== pending) return settle(answered, true);
+      note.value = '';
+      update(answered);
     } catch (error) {
       if (!failedWith(error, 'APPROVAL_NOT_PENDING')) throw error;
       settle((await call('ApprovalService/GetApproval', request)).approval ?? {});
@@ -53,13 +64,14 @@ function answerPanel(approval, badge, signal) {
     return panel;
   }
   const watching = AbortSignal.any([signal, open.signal]);
-  fill(panel, outlet, field('Note', note, 'The agent is shown the note of a rejection.'), row(
+  fill(panel, approvers, outlet, field('Note', note, 'The agent is shown the note of a rejection.'), row(
     deliberateButton('danger', resolve(false), watching, icon('no'), 'Reject'),
     deliberateButton('primary', resolve(true), watching, icon('yes'), 'Approve once')));
+  update(approval);
   repeat(1000, watching, async () => {
     // A failure here needs no notice: an answer that cannot be sent has its own.
-    const latest = (await call('ApprovalService/GetApproval', { ...request, wait: '25s' }, watching).catch(() => undefined))?.approval;
-    if (latest && latest.status !== pending && !outlet.ariaBusy && !watching.aborted) settle(latest);
+    const latest = (await call('ApprovalService/GetApproval', { ...request, wait: approval.quorums ? '2s' : '25s' }, watching).catch(() => undefined))?.approval;
+    if (latest && !outlet.ariaBusy && !watching.aborted) (latest.status === pending ? update : settle)(latest);
   });
   return panel;
 }

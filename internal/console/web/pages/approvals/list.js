@@ -7,6 +7,7 @@ import { failure, isAbort } from '../../ui/feedback.js';
 import { agentFilter, filterBar } from '../../ui/filters.js';
 import { code, empty, heading, link, muted, notice, row, tabs, time } from '../../ui/parts.js';
 import { pagedTable } from '../../ui/table.js';
+import { awaitedLine } from './quorums.js';
 import { keepTime, pending, status } from './status.js';
 
 const mostWaiting = 200;
@@ -16,7 +17,7 @@ function waitingItem(approval) {
   const d = approval.decision ?? {};
   return h('li', { 'data-id': approval.id }, h('a.card.waiting', { href: href(['approvals', approval.id]) },
     row(h('code.tool', null, titleOf(d)), muted(d.history?.agent, d.history?.principal?.id && [', for ', brief(d.history.principal.id, 80)])), status(approval),
-    argumentsOf(d),
+    argumentsOf(d), h('div.awaited', null, awaitedLine(approval)),
     h('ul', null, d.response?.findings?.filter((f) => !f.test).slice(0, 3).map((f) => h('li', null, brief(f.message))))));
 }
 
@@ -35,7 +36,9 @@ async function waitingList(agent, signal) {
     }
     const fresh = new Map(approvals.slice(0, mostWaiting).reverse().map((a) => [a.id, a]));
     for (const item of list.querySelectorAll(':scope > li')) {
-      if (!fresh.delete(item.getAttribute('data-id') ?? '')) item.remove();
+      const [approval, awaited] = [fresh.get(item.getAttribute('data-id') ?? ''), item.querySelector('.awaited')];
+      if (approval && awaited) fill(awaited, awaitedLine(approval));
+      if (!fresh.delete(approval?.id)) item.remove();
     }
     list.append(...[...fresh.values()].map(waitingItem));
     fill(notes, approvals.length > mostWaiting && notice('warn', `Only the newest ${mostWaiting} are shown. Choose an agent to see others.`),

@@ -44,7 +44,8 @@ function permissionsCard({ permissions = [], tools = [], roles, scopes, budgets,
 const constraintItem = (k, action, remarks) => h('li.constraint', null,
   h('div', null,
     row(code(k.id), k.otherwise === 'OTHERWISE_ASK' ? badge('warn', 'Asks') : badge('bad', 'Denies'), k.invariant && badge('plain', 'Invariant'), k.mode === 'MODE_TEST' && badge('test', 'Test mode')),
-    muted(k.limit ? 'Limit' : k.require ? 'Rule' : 'Judge', ' on ', k.tools?.join(', ') ?? 'every tool', k.except && ` except ${k.except.join(', ')}`)),
+    muted(k.limit ? 'Limit' : k.require ? 'Rule' : 'Judge', ' on ', k.tools?.join(', ') ?? 'every tool', k.except && ` except ${k.except.join(', ')}`),
+    k.approvers && h('p.muted', null, `Needs ${k.approvers.count ?? 1} of ${k.approvers.groups?.join(' or ')}`)),
   h('div', null, constraintSource(k), k.message && h('p', null, k.message), remarks),
   h('div', null, action));
 

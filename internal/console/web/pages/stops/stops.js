@@ -1,0 +1,78 @@
+import { call, now } from '../../lib/api.js';
+import { caller } from '../../lib/caller.js';
+import { fill, h, repeat } from '../../lib/dom.js';
+import { brief, fullTime } from '../../lib/format.js';
+import { confirmDialog, failure, isAbort, toast } from '../../ui/feedback.js';
+import { card, empty, field, heading, notice, padded, select, time } from '../../ui/parts.js';
+import { stopped, stopsChanged } from '../../ui/stops.js';
+
+const spans = [['', 'When it is lifted'], ['900', 'In 15 minutes'], ['3600', 'In an hour'], ['86400', 'In a day']];
+
+/**
+ * @param {URLSearchParams} query may give any of the four names
+ * @param {() => Promise<void>} refresh
+ * @param {AbortSignal} signal
+ */
+function stopForm(query, refresh, signal) {
+  const input = (/** @type {string} */ name) => h('input', { value: query.get(name) ?? '', placeholder: 'Any', autocapitalize: 'off', spellcheck: 'false' });
+  const [tool, principal, session, reason] = [input('tool'), input('principal'), input('session'), h('input', { maxlength: 2000 })];
+  const agents = (caller.key?.agents ?? ['', ...(caller.agents ?? [])]).map((name) => [name, name || 'Any']);
+  const [agent, lasts, warnings] = [select({}, agents, query.get('agent')), select({}, spans), h('div.stack')];
+
+  /** @param {v1.Stop} target */
+  async function create(target) {
+    const until = lasts.value ? new Date(now() + 1000 * Number(lasts.value)).toISOString() : undefined;
+    const all = Object.values(target).every((name) => !name);
+    const reply = await call('AdminService/CreateStop', { ...target, all, reason: reason.value, expire_time: until });
+    fill(warnings, reply.warnings?.map((warning) => notice('warn', warning)));
+    toast('The stop is in force.');
+    await refresh();
+  }
+  const onsubmit = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    const target = { agent: agent.value, tool: tool.value.trim(), principal_id: principal.value.trim(), session_id: session.value.trim() };
+    confirmDialog({ title: 'Stop these calls?', confirm: 'Stop them', action: () => create(target), signal },
+      h('p', null, 'Within a second every replica denies ', h('strong', null, stopped(target)), ', also those that were approved. Calls that are running go on.'));
+  };
+  return card('Make a stop', padded(h('form.stack', { onsubmit },
+    h('div.halves', null, field('Agent', agent), field('Tool', tool), field('Principal’s ID', principal), field('Session’s ID', session)),
+    field('Reason', reason, 'People see it, and the model does not.'), field('It ends', lasts),
+    warnings, h('div', null, h('button.danger', null, 'Stop calls…')))));
+}
+
+/**
+ * @param {v1.Stop} stop
+ * @param {() => Promise<void>} refresh
+ * @param {AbortSignal} signal
+ */
+function stopItem(stop, refresh, signal) {
+  const action = () => call('AdminService/DeleteStop', { stop_id: stop.id }).then(refresh);
+  const onclick = () => confirmDialog({ title: 'Lift this stop?', confirm: 'Lift it', action, signal },
+    h('p', null, 'The policy then decides ', h('strong', null, stopped(stop)), ' again, unless another stop covers them.'));
+  return h('li', null,
+    h('p', null, h('strong', null, 'Stops ', stopped(stop))), stop.reason && h('blockquote', null, stop.reason),
+    h('p.muted', null, `By ${brief(stop.creator, 80)} on `, time(stop.create_time), stop.expire_time ? `, until ${fullTime(stop.expire_time)}` : ', until it is lifted'),
+    h('div', null, h('button', { type: 'button', onclick }, 'Lift…')));
+}
+
+/** @type {Page} */
+export async function stopsPage({ query, signal }) {
+  const [list, notes] = [h('div'), h('div')];
+  /** @type {string | undefined} */
+  let shown;
+  async function refresh() {
+    const { stops = [] } = await call('AdminService/ListStops', {}, signal);
+    const ids = stops.map((stop) => stop.id).join();
+    fill(notes);
+    if (ids === shown) return;
+    shown = ids;
+    fill(list, stops.length > 0 ? h('ul.findings', null, stops.map((stop) => stopItem(stop, refresh, signal))) : empty('No stop is in force.', 'Each call is decided by its policy.'));
+    stopsChanged();
+  }
+  await refresh();
+  repeat(3000, signal, () => refresh().catch((error) => isAbort(error) || fill(notes, failure(error))));
+  return [
+    heading({ title: 'Stops', about: 'A stop denies every call that matches it, whatever the policy.' }),
+    h('div.columns.reversed', null, stopForm(query, refresh, signal), h('div.stack', null, notes, card('In force', list))),
+  ];
+}
