@@ -94,12 +94,13 @@ func TestTheWebhookIsSignedAndTriedUntilItIsDelivered(t *testing.T) {
 	id := silent.want(ask, call("s", "pay", `{"to": "private", "amount": 1}`)).ApprovalId
 	for range 2 {
 		start(t, url, func(c *server.Config) {
-			c.Webhook = must(notify.NewWebhook(receiver.URL+"/hook", "whsec_"+base64.StdEncoding.EncodeToString(key)))
+			c.Webhook = must(notify.NewWebhook(receiver.URL+"/hook", "whsec_"+base64.StdEncoding.EncodeToString(key), "https://interlock.example"))
 		})
 	}
 	db := connect(t, url)
 	eventually(t, "it is delivered", func() bool { return number(t, db, "SELECT count(announce_at) FROM approvals") == 0 })
-	if first := <-bodies; len(bodies) != 1 || first != <-bodies || !strings.Contains(first, id) || strings.Contains(first, "private") {
+	if first := <-bodies; len(bodies) != 1 || first != <-bodies || !strings.Contains(first, id) || strings.Contains(first, "private") ||
+		!strings.Contains(first, `"groups":[],"link":"https://interlock.example/#/approvals/`+id+`","reason":"Needs approval`) {
 		t.Errorf("got %s and %d more", first, len(bodies))
 	}
 }

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,6 +21,7 @@ type trial struct {
 	agent    string
 	replicas []*replica
 	proxy    *pgproxy.Proxy
+	people   map[string]context.Context
 	// states are those that the model may be in.
 	states []model
 	// sent has the earlier payments, decided the live decisions, and asked the approvals.
@@ -31,9 +33,13 @@ type trial struct {
 func trials(t *testing.T, parents map[string]string) (next func() *trial, seen map[string]int) {
 	p := pgproxy.New(t, pgtest.URL(t))
 	replicas, n, seen := []*replica{start(t, p.URL), start(t, p.URL)}, 0, map[string]int{}
+	people := map[string]context.Context{}
+	for _, name := range modelPeople {
+		people[name] = replicas[0].person(name, map[bool]string{false: "finance", true: "sales"}[name == "outsider"])
+	}
 	return func() *trial {
 		n++
-		tr := &trial{agent: fmt.Sprint("agent-", n), replicas: replicas, proxy: p, states: []model{newModel(parents)}, seen: seen}
+		tr := &trial{agent: fmt.Sprint("agent-", n), replicas: replicas, proxy: p, people: people, states: []model{newModel(parents)}, seen: seen}
 		p.LoseAcks.Store(0)
 		apply(fmt.Sprintf(modelPolicy, tr.agent), replicas...)
 		return tr
@@ -55,6 +61,7 @@ func (tr *trial) draw(t *rapid.T) op {
 	if len(from) > 0 && kind != "again" || kind == "end" && back == 6 {
 		o.Kind = kind
 	}
+	o.Person = rapid.SampledFrom(modelPeople).Draw(t, "person")
 	o.Replica = rapid.IntRange(0, 1).Draw(t, "replica")
 	return o
 }
@@ -66,13 +73,14 @@ func (tr *trial) send(o op) answer {
 	case "pay", "test":
 		request := call(o.Payment.Session, "pay", fmt.Sprintf(`{"to": %q, "amount": 0.%d}`, o.Payment.To, o.Payment.Tenths), user("Pay."), user(o.Payment.To))
 		request.History.Agent, request.RequestId, request.TestMode = tr.agent, o.RequestID, o.Kind == "test"
+		request.History.Principal = &v1.Principal{Id: "principal"}
 		if parent := tr.states[0].parents[o.Payment.Session]; parent != "" {
 			request.History.Parent = &v1.SessionName{Agent: tr.agent, SessionId: parent}
 		}
 		reply, err := r.Evaluate(r.ctx, request)
 		return answer{Code: status.Code(err), Verdict: reply.GetVerdict(), AuditID: reply.GetAuditId(), ApprovalID: reply.GetApprovalId(), Replayed: reply.GetReplayed()}
 	case "approve", "reject":
-		_, err := r.ResolveApproval(r.ctx, &v1.ResolveApprovalRequest{ApprovalId: o.Target, Approve: o.Kind == "approve"})
+		_, err := r.ResolveApproval(tr.people[o.Person], &v1.ResolveApprovalRequest{ApprovalId: o.Target, Approve: o.Kind == "approve"})
 		return answer{Code: status.Code(err)}
 	case "ok":
 		report = outcome("", o.Target, v1.Outcome_OUTCOME_OK)
@@ -116,7 +124,7 @@ func (tr *trial) round(t *rapid.T, size int) {
 			continue
 		}
 		if a.Verdict == allow && o.Payment.Tenths >= modelLarge {
-			tr.seen["approval used"]++
+			tr.seen[fmt.Sprint("approval used for ", o.Payment.Tenths)]++
 		}
 		tr.sent, tr.decided = append(tr.sent, o), append(tr.decided, op{Payment: o.Payment, Target: a.AuditID})
 		if a.ApprovalID != "" {
@@ -164,7 +172,7 @@ func areExact(t *testing.T, parents map[string]string) {
 	tr.replicas[1].wantVerified()
 	seen["lost ack"] = int(tr.proxy.Lost.Load())
 	t.Log(seen)
-	for _, event := range []string{"lost ack", "approval used", "pay OK VERDICT_ALLOW true", "pay OK VERDICT_DENY false", "refund OK VERDICT_UNSPECIFIED true"} {
+	for _, event := range []string{"lost ack", "approval used for 4", "approval used for 5", "approve PermissionDenied VERDICT_UNSPECIFIED false", "pay OK VERDICT_ALLOW true", "pay OK VERDICT_DENY false", "refund OK VERDICT_UNSPECIFIED true"} {
 		if seen[event] == 0 {
 			t.Errorf("the trials never met %q", event)
 		}

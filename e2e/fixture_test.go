@@ -109,10 +109,14 @@ func TestANewFixtureCoversEveryTableAndKind(t *testing.T) {
 	must(first.DeletePolicy(first.ctx, &v1.DeletePolicyRequest{Agent: "retired"}))
 	key := must(first.CreateKey(first.ctx, &v1.CreateKeyRequest{Name: "desk", Scopes: []string{"approve"}, Agents: []string{"shop"}})).Key
 	must(first.RevokeKey(first.ctx, &v1.RevokeKeyRequest{Id: key.Id}))
+	first.stopCalls(&v1.CreateStopRequest{All: true})()
+	first.stopCalls(&v1.CreateStopRequest{PrincipalId: "u-stopped", Reason: "Under review."})
+	first.person("ann", "finance")
 	first.traffic("u-gone")
 	paid := first.traffic("u-1").paid
 	must(v1.NewReviewServiceClient(first.conn).MarkDecision(first.ctx, &v1.MarkDecisionRequest{AuditId: paid.AuditId, Right: proto.Bool(true)}))
 	must(first.store.ReserveJudgeTokens(t.Context(), store.TokenPeriod{Agent: "shop", Start: time.Now(), Length: time.Hour}, 1, 1))
+	must(first.store.DuePostings(t.Context(), time.Now(), time.Minute, 2))
 	check(first.store.FoldTallies(t.Context(), time.Now()))
 	first.rotate()
 	first.stop()

@@ -18,6 +18,7 @@ constraints:
   - {id: session-cap, limit: {sum: args.amount, max: 1.2}}
   - {id: account-cap, limit: {sum: args.amount, max: 1.1, per: args.to, window: 1h}}
   - {id: large, require: args.amount < 0.4, otherwise: ask}
+  - {id: huge, require: args.amount < 0.5, otherwise: ask, approvers: {groups: [finance], count: 2}}
 `
 
 const (
@@ -25,7 +26,11 @@ const (
 	modelSessionCap = 12
 	modelAccountCap = 11
 	modelLarge      = 4
+	modelHuge       = 5
 )
+
+// modelPeople are in finance, but for the outsider. Every call is for the principal.
+var modelPeople = []string{"ann", "bo", "cy", "outsider", "principal"}
 
 type payment struct {
 	Session, To string
@@ -39,6 +44,7 @@ type op struct {
 	Payment   payment
 	RequestID string
 	Target    string
+	Person    string
 }
 
 // An answer is what the server said.
@@ -64,13 +70,15 @@ type model struct {
 	retries   map[retry]string     // the latest decision
 	approvals map[payment]string   // the latest approval
 	statuses  map[string]string    // by approval ID
-	ended     map[string]bool
+	// agreed has, for each approval that needs two people, the one who has approved or "".
+	agreed map[string]string
+	ended  map[string]bool
 	// parents has the one that each session names, and joined has it once a live request has.
 	parents, joined map[string]string
 }
 
 func newModel(parents map[string]string) model {
-	return model{map[string]modelCall{}, map[retry]string{}, map[payment]string{}, map[string]string{}, map[string]bool{}, parents, map[string]string{}}
+	return model{map[string]modelCall{}, map[retry]string{}, map[payment]string{}, map[string]string{}, map[string]string{}, map[string]bool{}, parents, map[string]string{}}
 }
 
 // line returns a session and its ancestors, the root last.
@@ -85,7 +93,7 @@ func (m model) root(session string) string { return m.line(session)[len(m.line(s
 
 // after returns the state that follows, and whether the model could have given this answer.
 func (m model) after(o op, a answer) (model, bool) {
-	m = model{maps.Clone(m.calls), maps.Clone(m.retries), maps.Clone(m.approvals), maps.Clone(m.statuses), maps.Clone(m.ended), m.parents, maps.Clone(m.joined)}
+	m = model{maps.Clone(m.calls), maps.Clone(m.retries), maps.Clone(m.approvals), maps.Clone(m.statuses), maps.Clone(m.agreed), maps.Clone(m.ended), m.parents, maps.Clone(m.joined)}
 	switch o.Kind {
 	case "pay", "test":
 		return m, a.Code == codes.OK && m.pay(o, a)
@@ -96,11 +104,7 @@ func (m model) after(o op, a answer) (model, bool) {
 		}
 		return m, a == answer{Changed: !c.reported}
 	case "approve", "reject":
-		if m.statuses[o.Target] != "pending" {
-			return m, a.Code == codes.FailedPrecondition
-		}
-		m.statuses[o.Target] = o.Kind
-		return m, a.Code == codes.OK
+		return m, a.Code == m.resolve(o)
 	}
 	changed := !m.ended[o.Payment.Session]
 	m.ended[o.Payment.Session] = true
@@ -110,6 +114,21 @@ func (m model) after(o op, a answer) (model, bool) {
 		}
 	}
 	return m, a == answer{Changed: changed}
+}
+
+func (m model) resolve(o op) codes.Code {
+	first, needsTwo := m.agreed[o.Target]
+	switch {
+	case m.statuses[o.Target] != "pending", first == o.Person:
+		return codes.FailedPrecondition
+	case needsTwo && (o.Person == "outsider" || o.Person == "principal"):
+		return codes.PermissionDenied
+	case needsTwo && first == "" && o.Kind == "approve":
+		m.agreed[o.Target] = o.Person
+	default:
+		m.statuses[o.Target] = o.Kind
+	}
+	return codes.OK
 }
 
 func (m model) pay(o op, a answer) bool {
@@ -146,6 +165,9 @@ func (m model) pay(o op, a answer) bool {
 	case want == ask:
 		isNew := a.ApprovalID != "" && m.statuses[a.ApprovalID] == ""
 		m.approvals[p], m.statuses[a.ApprovalID] = a.ApprovalID, "pending"
+		if p.Tenths >= modelHuge {
+			m.agreed[a.ApprovalID] = ""
+		}
 		return isNew
 	}
 	return true

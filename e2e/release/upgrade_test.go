@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
 )
@@ -59,5 +60,28 @@ func TestAnOldReplicaDecidesNothingForATask(t *testing.T) {
 		if stdout, stderr, _ := current.Try(append(append(send, "--server", old), session...)...); stdout != "" {
 			t.Errorf("%v: got %s%s", session, stdout, stderr)
 		}
+	}
+}
+
+func TestAnOldReplicaFailsClosedOnceSomethingIsInForceThatItWouldIgnore(t *testing.T) {
+	_, released := release(t)
+	for name, change := range map[string][]string{
+		"a stop":               {"stop", "--principal", "someone"},
+		"approvers":            {"apply", saved(t, `{agent: b, constraints: [{id: a, require: "false", otherwise: ask, approvers: {groups: [a]}}]}`)},
+		"a verified principal": {"apply", saved(t, `{agent: b, verified_principal: true}`)},
+		"a key that expires":   {"keys", "create", "brief", "--scopes", "evaluate", "--expires", "1h"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			url := pgtest.URL(t)
+			old, fresh := released.Serve(t, url, "--policy", saved(t, mailer)).GRPCAddr, current.Serve(t, url).GRPCAddr
+			send := []string{"eval", "--test-mode", "--agent", "mail", "send", `{"to": "a"}`, "--server"}
+			current.Run(t, append(send, old)...)
+			current.Run(t, append(change, "--server", fresh)...)
+			time.Sleep(2 * time.Second) // A replica goes by what it knows for at most one.
+			if stdout, _, _ := current.Try(append(send, old)...); stdout != "" {
+				t.Errorf("the old replica said %s", stdout)
+			}
+			current.Run(t, append(send, fresh)...)
+		})
 	}
 }
