@@ -55,7 +55,7 @@ func (d desk) Answer(ctx context.Context, person, approvalID string, approve boo
 	}
 	keys := current.KeysOf(person)
 	slices.SortFunc(keys, func(a, b *v1.Key) int { return strings.Compare(b.Id, a.Id) })
-	var refused error = notify.ErrUnknownPerson
+	refused := notify.ErrUnknownPerson
 	for _, key := range slices.Backward(keys) {
 		if key.SignedIn && slices.IndexFunc(keys, (*v1.Key).GetSignedIn) != slices.Index(keys, key) { // Only the latest sign-in has their groups.
 			continue
