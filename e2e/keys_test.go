@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,6 +16,12 @@ import (
 	"github.com/interlock-pdp/interlock/server"
 	"github.com/interlock-pdp/interlock/store"
 )
+
+// alsoOpenTo has the scopes that may call a method besides its service's.
+var alsoOpenTo = map[string][]string{
+	"GetApproval": {"evaluate"},
+	"CreateStop":  {"stop"}, "DeleteStop": {"stop"}, "ListStops": {"stop", "approve", "audit"},
+}
 
 func TestEveryMethodNeedsItsScopeOverBothTransports(t *testing.T) {
 	t.Parallel()
@@ -43,7 +50,7 @@ func TestEveryMethodNeedsItsScopeOverBothTransports(t *testing.T) {
 				switch {
 				case held == "none" || held == "wrong":
 					ok = code == codes.Unauthenticated && httpCode == http.StatusUnauthorized
-				case held == needed || held == "admin" || held == "evaluate" && name == "GetApproval":
+				case held == needed || held == "admin" || slices.Contains(alsoOpenTo[name], held):
 					ok = code == codes.OK && httpCode == http.StatusOK || (code == codes.InvalidArgument || code == codes.FailedPrecondition) && httpCode == http.StatusBadRequest
 				default:
 					ok = code == codes.PermissionDenied && httpCode == http.StatusForbidden

@@ -123,6 +123,9 @@ func (s adminService) ListStops(ctx context.Context, _ *v1.ListStopsRequest) (*v
 }
 
 func (s adminService) DeleteStop(ctx context.Context, r *v1.DeleteStopRequest) (*v1.DeleteStopResponse, error) {
+	if r.StopId == "" {
+		return nil, refusal.Invalid("stop_id is required")
+	}
 	list, err := s.ListStops(ctx, nil)
 	if err != nil {
 		return nil, err
