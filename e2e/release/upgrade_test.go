@@ -67,7 +67,7 @@ func TestAnOldReplicaFailsClosedOnceSomethingIsInForceThatItWouldIgnore(t *testi
 	_, released := release(t)
 	for name, change := range map[string][]string{
 		"a stop":               {"stop", "--principal", "someone"},
-		"approvers":            {"apply", saved(t, `{agent: b, constraints: [{id: a, require: "false", otherwise: ask, approvers: {groups: [a]}}]}`)},
+		"approvers":            {"apply", saved(t, `{agent: b, tools: [{name: t}], constraints: [{id: a, require: "false", otherwise: ask, approvers: {groups: [a]}}]}`)},
 		"a verified principal": {"apply", saved(t, `{agent: b, verified_principal: true}`)},
 		"a key that expires":   {"keys", "create", "brief", "--scopes", "evaluate", "--expires", "1h"},
 	} {
