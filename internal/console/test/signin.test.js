@@ -5,7 +5,7 @@ const sections = (page) => page.getByRole('navigation', { name: 'Sections' }).ge
 test('a bad key is refused with its cause, and a good one leads to the page that was asked for', async ({ page, server, agent }) => {
   const { secret } = await agent.key('audit');
   await page.goto(`${server.url}#/sessions`);
-  for (const [key, cause] of [['ilk_wrong', 'unknown, or has been revoked'], ['ключ', 'only ASCII']]) {
+  for (const [key, cause] of [['ilk_wrong', 'unknown, or has expired'], ['ключ', 'only ASCII']]) {
     await page.getByLabel('Key', { exact: true }).fill(key);
     await button(page, 'Sign in').click();
     await expect(page.getByRole('alert')).toContainText(cause);
