@@ -92,12 +92,12 @@ def test_answer_without_an_approver_runs_nothing(host: Host, admin: Client, appr
 
 
 def test_no_answer_is_forwarded_in_place_of_named_approvers(host: Host, admin: Client) -> None:
-    request = CreateKeyRequest(name="ann", scopes=["approve"], person="ann", groups=["finance"])
-    with Client(key=AdminServiceStub(admin.channel).CreateKey(request).secret) as ann:
-        host.adapter_options = {"approver": ann}
+    request = CreateKeyRequest(name="treasurer", scopes=["approve"], person="treasurer", groups=["finance"])
+    with Client(key=AdminServiceStub(admin.channel).CreateKey(request).secret) as treasurer:
+        host.adapter_options = {"approver": treasurer}
         (pause,) = host.say("Pay.", [pay(67)], "Done.").pauses
         host.resume(True)
-        assert (host.ran, len(ann.resolve_approval(pause["approval_id"], approve=True).answers)) == ([], 1)
+        assert (host.ran, len(treasurer.resolve_approval(pause["approval_id"], approve=True).answers)) == ([], 1)
 
 
 @pytest.mark.parametrize(("approve", "ran"), [(True, [60]), (False, [])])
