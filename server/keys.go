@@ -10,6 +10,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"google.golang.org/protobuf/types/known/timestamppb"
+
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/policy"
@@ -86,6 +88,11 @@ func isName(text string) bool {
 	return text != "" && text == strings.TrimSpace(text) && utf8.RuneCountInString(text) <= maxNameChars && !strings.ContainsFunc(text, unicode.IsControl)
 }
 
+// isExpiry takes nil for never.
+func isExpiry(t *timestamppb.Timestamp, now time.Time) bool {
+	return t == nil || t.IsValid() && t.AsTime().After(now)
+}
+
 func checkKey(r *v1.CreateKeyRequest) error {
 	switch {
 	case strings.TrimSpace(r.Name) == "":
@@ -104,7 +111,7 @@ func checkKey(r *v1.CreateKeyRequest) error {
 		return refusal.OverLimit("groups", len(r.Groups), maxKeyAgents)
 	case r.Person != "" && !isName(r.Person), slices.ContainsFunc(r.Groups, func(group string) bool { return !isName(group) }):
 		return refusal.Invalid("a person and a group must each be one line of at most %d characters, with no space around it", maxNameChars)
-	case r.ExpireTime != nil && (!r.ExpireTime.IsValid() || !r.ExpireTime.AsTime().After(time.Now())):
+	case !isExpiry(r.ExpireTime, time.Now()):
 		return refusal.Invalid("expire_time must be in the future")
 	}
 	for _, scope := range r.Scopes {

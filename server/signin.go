@@ -45,6 +45,12 @@ func (s *Server) granted(key *v1.Key, wanted []string) *v1.Key {
 	return key
 }
 
+// callerAs returns the caller as they would count in a request that needs another scope.
+func (s *Server) callerAs(c caller, scope string) caller {
+	c.Key = s.granted(c.Key, []string{scope})
+	return c
+}
+
 // tokenFault tells a bad token from one that could not be checked.
 func (s *Server) tokenFault(err error, code codes.Code, reason string) error {
 	if errors.Is(err, identity.ErrUnavailable) {

@@ -53,13 +53,8 @@ func (d desk) Answer(ctx context.Context, person, approvalID string, approve boo
 	if approve && !d.fitsSlack(ctx, approvalID) {
 		return errors.New("this call can be approved only in the console")
 	}
-	keys := current.KeysOf(person)
-	slices.SortFunc(keys, func(a, b *v1.Key) int { return strings.Compare(b.Id, a.Id) })
 	refused := notify.ErrUnknownPerson
-	for _, key := range slices.Backward(keys) {
-		if key.SignedIn && slices.IndexFunc(keys, (*v1.Key).GetSignedIn) != slices.Index(keys, key) { // Only the latest sign-in has their groups.
-			continue
-		}
+	for _, key := range withLatestSignIn(current.KeysOf(person)) {
 		c := caller{Key: d.granted(key, []string{scopeApprove}), snapshot: current, began: time.Now()}
 		if hasExpired(key) || !c.has(scopeApprove) {
 			continue
@@ -71,6 +66,18 @@ func (d desk) Answer(ctx context.Context, person, approvalID string, approve boo
 		refused = errors.New(status.Convert(d.translate(ctx, "slack", err)).Message())
 	}
 	return refused
+}
+
+// withLatestSignIn returns a person's keys oldest first, less their earlier sign-ins, whose groups may be out of date.
+func withLatestSignIn(keys []*v1.Key) []*v1.Key {
+	slices.SortFunc(keys, func(a, b *v1.Key) int { return strings.Compare(a.Id, b.Id) })
+	var latest *v1.Key
+	for _, key := range keys {
+		if key.SignedIn {
+			latest = key
+		}
+	}
+	return slices.DeleteFunc(keys, func(key *v1.Key) bool { return key.SignedIn && key != latest })
 }
 
 // fitsSlack does not go by the button, which may be from before a policy began to redact more.

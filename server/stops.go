@@ -64,7 +64,7 @@ func checkStop(r *v1.CreateStopRequest, now time.Time) error {
 		return refusal.Invalid("a name must be one line of at most %d bytes, with no space around it", longestStopped)
 	case policy.IsGlob(r.Agent) || policy.IsGlob(r.Tool):
 		return refusal.Invalid("a stop matches an agent and a tool exactly, so a glob would stop nothing; leave the field out for any")
-	case r.ExpireTime != nil && (!r.ExpireTime.IsValid() || !r.ExpireTime.AsTime().After(now)):
+	case !isExpiry(r.ExpireTime, now):
 		return refusal.Invalid("expire_time must be in the future")
 	case utf8.RuneCountInString(r.Reason) > maxNoteChars:
 		return refusal.OverLimit("characters in the reason", utf8.RuneCountInString(r.Reason), maxNoteChars)
@@ -147,10 +147,4 @@ func (s adminService) DeleteStop(ctx context.Context, r *v1.DeleteStopRequest) (
 	s.log.Warn("a stop was lifted", "stop_id", stop.Id, "key_id", c.Id)
 	s.catalog.Refresh(ctx)
 	return &v1.DeleteStopResponse{}, nil
-}
-
-// callerAs returns the caller as they would count in a request that needs another scope.
-func (s *Server) callerAs(c caller, scope string) caller {
-	c.Key = s.granted(c.Key, []string{scope})
-	return c
 }

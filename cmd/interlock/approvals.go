@@ -70,11 +70,7 @@ func (o *output) approval(a *v1.Approval) error {
 	if a.Status == session.Pending || a.Status == session.Approved {
 		expires = when(a.ExpireTime)
 	}
-	var people []string
-	for _, answer := range a.Answers {
-		people = append(people, answer.Person)
-	}
-	o.facts("Status", phrase.Word(a.Status), "Expires", expires, "Approved by", strings.Join(people, ", "), "Awaits", awaited(a), "Approver", a.Approver, "Note", a.Note)
+	o.facts("Status", phrase.Word(a.Status), "Expires", expires, "Approved by", strings.Join(session.ApprovedBy(a), ", "), "Awaits", awaited(a), "Approver", a.Approver, "Note", a.Note)
 	return nil
 }
 

@@ -213,7 +213,7 @@ func (d *decision) judgeMatters(k *constraint) bool {
 // judgedWithApprovers returns those of the call's judged constraints that name approvers, and that a granted approval would waive.
 func (d *decision) judgedWithApprovers() (all []*constraint) {
 	approval := d.granted()
-	for _, k := range d.constraintsOf(d.agent) {
+	for _, k := range d.covered {
 		hasFinding := slices.ContainsFunc(d.findings, func(f *finding) bool { return f.constraint == k })
 		if k.Approvers != nil && k.kind.checkKind() == v1.CheckKind_CHECK_KIND_JUDGE && !hasFinding && wasShown(approval, k) {
 			all = append(all, k)

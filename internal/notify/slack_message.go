@@ -98,11 +98,7 @@ func describeOrigins(origins []*v1.Origin) string {
 }
 
 func describeStatus(a *v1.Approval, isWhole bool) string {
-	var people []string
-	for _, answer := range a.Answers {
-		people = append(people, phrase.Visible(answer.Person))
-	}
-	approvers := cmp.Or(strings.Join(people, ", "), phrase.Visible(a.Approver))
+	approvers := phrase.Visible(cmp.Or(strings.Join(session.ApprovedBy(a), ", "), a.Approver))
 	switch a.Status {
 	case session.Rejected:
 		return "Rejected by " + phrase.Visible(a.Approver) + "."
@@ -113,7 +109,7 @@ func describeStatus(a *v1.Approval, isWhole bool) string {
 	default:
 	}
 	status := "Awaits " + cmp.Or(strings.Join(session.Awaited(a), ", and "), "an approver") + " until " + a.ExpireTime.AsTime().Format("15:04 MST on 2 Jan") + "."
-	if people != nil {
+	if len(a.Answers) > 0 {
 		status = "Approved so far by " + approvers + ". " + status
 	}
 	if !isWhole {

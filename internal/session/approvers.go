@@ -105,3 +105,11 @@ func GroupsOf(a *v1.Approval) []string {
 
 // AsksAlike reports whether two quorums need the same people.
 func AsksAlike(a, b *v1.Quorum) bool { return a.Count == b.Count && slices.Equal(a.Groups, b.Groups) }
+
+// ApprovedBy returns the named approvers who have agreed so far, in order.
+func ApprovedBy(a *v1.Approval) (people []string) {
+	for _, answer := range a.Answers {
+		people = append(people, answer.Person)
+	}
+	return people
+}
