@@ -1,6 +1,6 @@
 -- People's keys, stops, messages in Slack, and what lets an export follow the log.
 
--- `sealed` is an interlock.v1.Key, if that has a person or an expiry. It then counts in place of the other columns.
+-- `sealed` is an interlock.v1.Key, if that has a person, an expiry or data. It then counts in place of the other columns.
 ALTER TABLE keys ADD expires_at timestamptz, ADD sealed bytea;
 
 -- A change of kind 8 makes or deletes a stop. Stops have no other rows.

@@ -176,17 +176,8 @@ type ApplyPolicyRequest struct {
 	//	*ApplyPolicyRequest_Policy
 	Source           isApplyPolicyRequest_Source `protobuf_oneof:"source"`
 	ExpectedRevision *int32                      `protobuf:"varint,3,opt,name=expected_revision,json=expectedRevision,proto3,oneof" json:"expected_revision,omitempty"`
-	// The policy is kept in a file, as with `interlock apply`. It is then refused with
-	// FAILED_PRECONDITION if it would undo what was changed by other means since a file was last
-	// applied, unless `overwrite` or `expected_revision` is set.
-	FromFile  bool `protobuf:"varint,4,opt,name=from_file,json=fromFile,proto3" json:"from_file,omitempty"`
-	Overwrite bool `protobuf:"varint,5,opt,name=overwrite,proto3" json:"overwrite,omitempty"`
-	// Refuse or answer as usual, but change nothing.
-	ValidateOnly bool `protobuf:"varint,6,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
-	// With `validate_only`: a `*` policy that is to be applied first. Tests run beside it.
-	SharedPolicy  *Policy `protobuf:"bytes,7,opt,name=shared_policy,json=sharedPolicy,proto3" json:"shared_policy,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *ApplyPolicyRequest) Reset() {
@@ -251,40 +242,12 @@ func (x *ApplyPolicyRequest) GetExpectedRevision() int32 {
 	return 0
 }
 
-func (x *ApplyPolicyRequest) GetFromFile() bool {
-	if x != nil {
-		return x.FromFile
-	}
-	return false
-}
-
-func (x *ApplyPolicyRequest) GetOverwrite() bool {
-	if x != nil {
-		return x.Overwrite
-	}
-	return false
-}
-
-func (x *ApplyPolicyRequest) GetValidateOnly() bool {
-	if x != nil {
-		return x.ValidateOnly
-	}
-	return false
-}
-
-func (x *ApplyPolicyRequest) GetSharedPolicy() *Policy {
-	if x != nil {
-		return x.SharedPolicy
-	}
-	return nil
-}
-
 type isApplyPolicyRequest_Source interface {
 	isApplyPolicyRequest_Source()
 }
 
 type ApplyPolicyRequest_Yaml struct {
-	// One YAML or JSON document. The server reads no files, so it refuses `tools_from`.
+	// One YAML or JSON document. The server reads no files, so it refuses `tools_from` and `include`.
 	Yaml string `protobuf:"bytes,1,opt,name=yaml,proto3,oneof"`
 }
 
@@ -366,6 +329,176 @@ func (x *ApplyPolicyResponse) GetWarnings() []*Problem {
 	return nil
 }
 
+// The policies are taken to be kept in files. So one is refused if it would undo what was changed by
+// other means since its file was last applied, unless `overwrite` or its `expected_revision` is set.
+type ApplyPoliciesRequest struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Policies []*ApplyPolicyRequest  `protobuf:"bytes,1,rep,name=policies,proto3" json:"policies,omitempty"`
+	// These three are read from the first message.
+	Overwrite bool `protobuf:"varint,2,opt,name=overwrite,proto3" json:"overwrite,omitempty"`
+	// Also delete each agent that the key covers, that came from a file, and that is not in the stream.
+	Prune bool `protobuf:"varint,3,opt,name=prune,proto3" json:"prune,omitempty"`
+	// Answer as usual, but change nothing.
+	DryRun        bool `protobuf:"varint,4,opt,name=dry_run,json=dryRun,proto3" json:"dry_run,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ApplyPoliciesRequest) Reset() {
+	*x = ApplyPoliciesRequest{}
+	mi := &file_interlock_v1_admin_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ApplyPoliciesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ApplyPoliciesRequest) ProtoMessage() {}
+
+func (x *ApplyPoliciesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_admin_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ApplyPoliciesRequest.ProtoReflect.Descriptor instead.
+func (*ApplyPoliciesRequest) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ApplyPoliciesRequest) GetPolicies() []*ApplyPolicyRequest {
+	if x != nil {
+		return x.Policies
+	}
+	return nil
+}
+
+func (x *ApplyPoliciesRequest) GetOverwrite() bool {
+	if x != nil {
+		return x.Overwrite
+	}
+	return false
+}
+
+func (x *ApplyPoliciesRequest) GetPrune() bool {
+	if x != nil {
+		return x.Prune
+	}
+	return false
+}
+
+func (x *ApplyPoliciesRequest) GetDryRun() bool {
+	if x != nil {
+		return x.DryRun
+	}
+	return false
+}
+
+// What became of one agent. If any has a `refusal`, nothing was changed.
+type ApplyPoliciesResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Agent string                 `protobuf:"bytes,1,opt,name=agent,proto3" json:"agent,omitempty"`
+	// The revision that is now in force.
+	Revision int32 `protobuf:"varint,2,opt,name=revision,proto3" json:"revision,omitempty"`
+	// The file differs from the policy that was in force.
+	Changed  bool       `protobuf:"varint,3,opt,name=changed,proto3" json:"changed,omitempty"`
+	Warnings []*Problem `protobuf:"bytes,4,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// It is pruned.
+	Deleted bool `protobuf:"varint,5,opt,name=deleted,proto3" json:"deleted,omitempty"`
+	// The message of the error that ApplyPolicy would give, and the faults of the policy if that is why.
+	Refusal       string     `protobuf:"bytes,6,opt,name=refusal,proto3" json:"refusal,omitempty"`
+	Problems      []*Problem `protobuf:"bytes,7,rep,name=problems,proto3" json:"problems,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ApplyPoliciesResponse) Reset() {
+	*x = ApplyPoliciesResponse{}
+	mi := &file_interlock_v1_admin_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ApplyPoliciesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ApplyPoliciesResponse) ProtoMessage() {}
+
+func (x *ApplyPoliciesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_admin_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ApplyPoliciesResponse.ProtoReflect.Descriptor instead.
+func (*ApplyPoliciesResponse) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *ApplyPoliciesResponse) GetAgent() string {
+	if x != nil {
+		return x.Agent
+	}
+	return ""
+}
+
+func (x *ApplyPoliciesResponse) GetRevision() int32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+func (x *ApplyPoliciesResponse) GetChanged() bool {
+	if x != nil {
+		return x.Changed
+	}
+	return false
+}
+
+func (x *ApplyPoliciesResponse) GetWarnings() []*Problem {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
+}
+
+func (x *ApplyPoliciesResponse) GetDeleted() bool {
+	if x != nil {
+		return x.Deleted
+	}
+	return false
+}
+
+func (x *ApplyPoliciesResponse) GetRefusal() string {
+	if x != nil {
+		return x.Refusal
+	}
+	return ""
+}
+
+func (x *ApplyPoliciesResponse) GetProblems() []*Problem {
+	if x != nil {
+		return x.Problems
+	}
+	return nil
+}
+
 type GetPolicyRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Agent string                 `protobuf:"bytes,1,opt,name=agent,proto3" json:"agent,omitempty"`
@@ -377,7 +510,7 @@ type GetPolicyRequest struct {
 
 func (x *GetPolicyRequest) Reset() {
 	*x = GetPolicyRequest{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[3]
+	mi := &file_interlock_v1_admin_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -389,7 +522,7 @@ func (x *GetPolicyRequest) String() string {
 func (*GetPolicyRequest) ProtoMessage() {}
 
 func (x *GetPolicyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[3]
+	mi := &file_interlock_v1_admin_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -402,7 +535,7 @@ func (x *GetPolicyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetPolicyRequest.ProtoReflect.Descriptor instead.
 func (*GetPolicyRequest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{3}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *GetPolicyRequest) GetAgent() string {
@@ -432,7 +565,7 @@ type GetPolicyResponse struct {
 
 func (x *GetPolicyResponse) Reset() {
 	*x = GetPolicyResponse{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[4]
+	mi := &file_interlock_v1_admin_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -444,7 +577,7 @@ func (x *GetPolicyResponse) String() string {
 func (*GetPolicyResponse) ProtoMessage() {}
 
 func (x *GetPolicyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[4]
+	mi := &file_interlock_v1_admin_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -457,7 +590,7 @@ func (x *GetPolicyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetPolicyResponse.ProtoReflect.Descriptor instead.
 func (*GetPolicyResponse) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{4}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *GetPolicyResponse) GetPolicy() *Policy {
@@ -498,7 +631,7 @@ type ListPoliciesRequest struct {
 
 func (x *ListPoliciesRequest) Reset() {
 	*x = ListPoliciesRequest{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[5]
+	mi := &file_interlock_v1_admin_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -510,7 +643,7 @@ func (x *ListPoliciesRequest) String() string {
 func (*ListPoliciesRequest) ProtoMessage() {}
 
 func (x *ListPoliciesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[5]
+	mi := &file_interlock_v1_admin_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -523,7 +656,7 @@ func (x *ListPoliciesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListPoliciesRequest.ProtoReflect.Descriptor instead.
 func (*ListPoliciesRequest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{5}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ListPoliciesRequest) GetPageSize() int32 {
@@ -550,7 +683,7 @@ type ListPoliciesResponse struct {
 
 func (x *ListPoliciesResponse) Reset() {
 	*x = ListPoliciesResponse{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[6]
+	mi := &file_interlock_v1_admin_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -562,7 +695,7 @@ func (x *ListPoliciesResponse) String() string {
 func (*ListPoliciesResponse) ProtoMessage() {}
 
 func (x *ListPoliciesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[6]
+	mi := &file_interlock_v1_admin_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -575,7 +708,7 @@ func (x *ListPoliciesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListPoliciesResponse.ProtoReflect.Descriptor instead.
 func (*ListPoliciesResponse) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{6}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ListPoliciesResponse) GetPolicies() []*Revision {
@@ -602,7 +735,7 @@ type DeletePolicyRequest struct {
 
 func (x *DeletePolicyRequest) Reset() {
 	*x = DeletePolicyRequest{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[7]
+	mi := &file_interlock_v1_admin_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -614,7 +747,7 @@ func (x *DeletePolicyRequest) String() string {
 func (*DeletePolicyRequest) ProtoMessage() {}
 
 func (x *DeletePolicyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[7]
+	mi := &file_interlock_v1_admin_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -627,7 +760,7 @@ func (x *DeletePolicyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeletePolicyRequest.ProtoReflect.Descriptor instead.
 func (*DeletePolicyRequest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{7}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *DeletePolicyRequest) GetAgent() string {
@@ -653,7 +786,7 @@ type DeletePolicyResponse struct {
 
 func (x *DeletePolicyResponse) Reset() {
 	*x = DeletePolicyResponse{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[8]
+	mi := &file_interlock_v1_admin_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -665,7 +798,7 @@ func (x *DeletePolicyResponse) String() string {
 func (*DeletePolicyResponse) ProtoMessage() {}
 
 func (x *DeletePolicyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[8]
+	mi := &file_interlock_v1_admin_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -678,7 +811,7 @@ func (x *DeletePolicyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeletePolicyResponse.ProtoReflect.Descriptor instead.
 func (*DeletePolicyResponse) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{8}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *DeletePolicyResponse) GetRevision() int32 {
@@ -699,7 +832,7 @@ type ListRevisionsRequest struct {
 
 func (x *ListRevisionsRequest) Reset() {
 	*x = ListRevisionsRequest{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[9]
+	mi := &file_interlock_v1_admin_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -711,7 +844,7 @@ func (x *ListRevisionsRequest) String() string {
 func (*ListRevisionsRequest) ProtoMessage() {}
 
 func (x *ListRevisionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[9]
+	mi := &file_interlock_v1_admin_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -724,7 +857,7 @@ func (x *ListRevisionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRevisionsRequest.ProtoReflect.Descriptor instead.
 func (*ListRevisionsRequest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{9}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ListRevisionsRequest) GetAgent() string {
@@ -758,7 +891,7 @@ type ListRevisionsResponse struct {
 
 func (x *ListRevisionsResponse) Reset() {
 	*x = ListRevisionsResponse{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[10]
+	mi := &file_interlock_v1_admin_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -770,7 +903,7 @@ func (x *ListRevisionsResponse) String() string {
 func (*ListRevisionsResponse) ProtoMessage() {}
 
 func (x *ListRevisionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[10]
+	mi := &file_interlock_v1_admin_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -783,7 +916,7 @@ func (x *ListRevisionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRevisionsResponse.ProtoReflect.Descriptor instead.
 func (*ListRevisionsResponse) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{10}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ListRevisionsResponse) GetRevisions() []*Revision {
@@ -812,7 +945,7 @@ type RollbackPolicyRequest struct {
 
 func (x *RollbackPolicyRequest) Reset() {
 	*x = RollbackPolicyRequest{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[11]
+	mi := &file_interlock_v1_admin_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -824,7 +957,7 @@ func (x *RollbackPolicyRequest) String() string {
 func (*RollbackPolicyRequest) ProtoMessage() {}
 
 func (x *RollbackPolicyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[11]
+	mi := &file_interlock_v1_admin_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -837,7 +970,7 @@ func (x *RollbackPolicyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RollbackPolicyRequest.ProtoReflect.Descriptor instead.
 func (*RollbackPolicyRequest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{11}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *RollbackPolicyRequest) GetAgent() string {
@@ -873,7 +1006,7 @@ type RollbackPolicyResponse struct {
 
 func (x *RollbackPolicyResponse) Reset() {
 	*x = RollbackPolicyResponse{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[12]
+	mi := &file_interlock_v1_admin_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -885,7 +1018,7 @@ func (x *RollbackPolicyResponse) String() string {
 func (*RollbackPolicyResponse) ProtoMessage() {}
 
 func (x *RollbackPolicyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[12]
+	mi := &file_interlock_v1_admin_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -898,7 +1031,7 @@ func (x *RollbackPolicyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RollbackPolicyResponse.ProtoReflect.Descriptor instead.
 func (*RollbackPolicyResponse) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{12}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *RollbackPolicyResponse) GetRevision() int32 {
@@ -927,7 +1060,7 @@ type EnforcePolicyRequest struct {
 
 func (x *EnforcePolicyRequest) Reset() {
 	*x = EnforcePolicyRequest{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[13]
+	mi := &file_interlock_v1_admin_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -939,7 +1072,7 @@ func (x *EnforcePolicyRequest) String() string {
 func (*EnforcePolicyRequest) ProtoMessage() {}
 
 func (x *EnforcePolicyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[13]
+	mi := &file_interlock_v1_admin_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -952,7 +1085,7 @@ func (x *EnforcePolicyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EnforcePolicyRequest.ProtoReflect.Descriptor instead.
 func (*EnforcePolicyRequest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{13}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *EnforcePolicyRequest) GetAgent() string {
@@ -990,7 +1123,7 @@ type EnforcePolicyResponse struct {
 
 func (x *EnforcePolicyResponse) Reset() {
 	*x = EnforcePolicyResponse{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[14]
+	mi := &file_interlock_v1_admin_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1002,7 +1135,7 @@ func (x *EnforcePolicyResponse) String() string {
 func (*EnforcePolicyResponse) ProtoMessage() {}
 
 func (x *EnforcePolicyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[14]
+	mi := &file_interlock_v1_admin_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1015,7 +1148,7 @@ func (x *EnforcePolicyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EnforcePolicyResponse.ProtoReflect.Descriptor instead.
 func (*EnforcePolicyResponse) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{14}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *EnforcePolicyResponse) GetRevision() int32 {
@@ -1050,7 +1183,7 @@ type CreateConstraintRequest struct {
 
 func (x *CreateConstraintRequest) Reset() {
 	*x = CreateConstraintRequest{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[15]
+	mi := &file_interlock_v1_admin_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1062,7 +1195,7 @@ func (x *CreateConstraintRequest) String() string {
 func (*CreateConstraintRequest) ProtoMessage() {}
 
 func (x *CreateConstraintRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[15]
+	mi := &file_interlock_v1_admin_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1075,7 +1208,7 @@ func (x *CreateConstraintRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateConstraintRequest.ProtoReflect.Descriptor instead.
 func (*CreateConstraintRequest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{15}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *CreateConstraintRequest) GetAgent() string {
@@ -1110,7 +1243,7 @@ type CreateConstraintResponse struct {
 
 func (x *CreateConstraintResponse) Reset() {
 	*x = CreateConstraintResponse{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[16]
+	mi := &file_interlock_v1_admin_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1122,7 +1255,7 @@ func (x *CreateConstraintResponse) String() string {
 func (*CreateConstraintResponse) ProtoMessage() {}
 
 func (x *CreateConstraintResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[16]
+	mi := &file_interlock_v1_admin_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1135,7 +1268,7 @@ func (x *CreateConstraintResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateConstraintResponse.ProtoReflect.Descriptor instead.
 func (*CreateConstraintResponse) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{16}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *CreateConstraintResponse) GetConstraint() *Constraint {
@@ -1169,7 +1302,7 @@ type GetConstraintRequest struct {
 
 func (x *GetConstraintRequest) Reset() {
 	*x = GetConstraintRequest{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[17]
+	mi := &file_interlock_v1_admin_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1181,7 +1314,7 @@ func (x *GetConstraintRequest) String() string {
 func (*GetConstraintRequest) ProtoMessage() {}
 
 func (x *GetConstraintRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[17]
+	mi := &file_interlock_v1_admin_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1194,7 +1327,7 @@ func (x *GetConstraintRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetConstraintRequest.ProtoReflect.Descriptor instead.
 func (*GetConstraintRequest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{17}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *GetConstraintRequest) GetAgent() string {
@@ -1221,7 +1354,7 @@ type GetConstraintResponse struct {
 
 func (x *GetConstraintResponse) Reset() {
 	*x = GetConstraintResponse{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[18]
+	mi := &file_interlock_v1_admin_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1233,7 +1366,7 @@ func (x *GetConstraintResponse) String() string {
 func (*GetConstraintResponse) ProtoMessage() {}
 
 func (x *GetConstraintResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[18]
+	mi := &file_interlock_v1_admin_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1246,7 +1379,7 @@ func (x *GetConstraintResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetConstraintResponse.ProtoReflect.Descriptor instead.
 func (*GetConstraintResponse) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{18}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *GetConstraintResponse) GetConstraint() *Constraint {
@@ -1275,7 +1408,7 @@ type ListConstraintsRequest struct {
 
 func (x *ListConstraintsRequest) Reset() {
 	*x = ListConstraintsRequest{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[19]
+	mi := &file_interlock_v1_admin_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1287,7 +1420,7 @@ func (x *ListConstraintsRequest) String() string {
 func (*ListConstraintsRequest) ProtoMessage() {}
 
 func (x *ListConstraintsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[19]
+	mi := &file_interlock_v1_admin_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1300,7 +1433,7 @@ func (x *ListConstraintsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListConstraintsRequest.ProtoReflect.Descriptor instead.
 func (*ListConstraintsRequest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{19}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ListConstraintsRequest) GetAgent() string {
@@ -1335,7 +1468,7 @@ type ListConstraintsResponse struct {
 
 func (x *ListConstraintsResponse) Reset() {
 	*x = ListConstraintsResponse{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[20]
+	mi := &file_interlock_v1_admin_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1347,7 +1480,7 @@ func (x *ListConstraintsResponse) String() string {
 func (*ListConstraintsResponse) ProtoMessage() {}
 
 func (x *ListConstraintsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[20]
+	mi := &file_interlock_v1_admin_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1360,7 +1493,7 @@ func (x *ListConstraintsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListConstraintsResponse.ProtoReflect.Descriptor instead.
 func (*ListConstraintsResponse) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{20}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ListConstraintsResponse) GetConstraints() []*Constraint {
@@ -1399,7 +1532,7 @@ type UpdateConstraintRequest struct {
 
 func (x *UpdateConstraintRequest) Reset() {
 	*x = UpdateConstraintRequest{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[21]
+	mi := &file_interlock_v1_admin_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1411,7 +1544,7 @@ func (x *UpdateConstraintRequest) String() string {
 func (*UpdateConstraintRequest) ProtoMessage() {}
 
 func (x *UpdateConstraintRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[21]
+	mi := &file_interlock_v1_admin_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1424,7 +1557,7 @@ func (x *UpdateConstraintRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateConstraintRequest.ProtoReflect.Descriptor instead.
 func (*UpdateConstraintRequest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{21}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *UpdateConstraintRequest) GetAgent() string {
@@ -1466,7 +1599,7 @@ type UpdateConstraintResponse struct {
 
 func (x *UpdateConstraintResponse) Reset() {
 	*x = UpdateConstraintResponse{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[22]
+	mi := &file_interlock_v1_admin_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1478,7 +1611,7 @@ func (x *UpdateConstraintResponse) String() string {
 func (*UpdateConstraintResponse) ProtoMessage() {}
 
 func (x *UpdateConstraintResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[22]
+	mi := &file_interlock_v1_admin_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1491,7 +1624,7 @@ func (x *UpdateConstraintResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateConstraintResponse.ProtoReflect.Descriptor instead.
 func (*UpdateConstraintResponse) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{22}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *UpdateConstraintResponse) GetConstraint() *Constraint {
@@ -1526,7 +1659,7 @@ type DeleteConstraintRequest struct {
 
 func (x *DeleteConstraintRequest) Reset() {
 	*x = DeleteConstraintRequest{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[23]
+	mi := &file_interlock_v1_admin_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1538,7 +1671,7 @@ func (x *DeleteConstraintRequest) String() string {
 func (*DeleteConstraintRequest) ProtoMessage() {}
 
 func (x *DeleteConstraintRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[23]
+	mi := &file_interlock_v1_admin_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1551,7 +1684,7 @@ func (x *DeleteConstraintRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteConstraintRequest.ProtoReflect.Descriptor instead.
 func (*DeleteConstraintRequest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{23}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *DeleteConstraintRequest) GetAgent() string {
@@ -1586,7 +1719,7 @@ type DeleteConstraintResponse struct {
 
 func (x *DeleteConstraintResponse) Reset() {
 	*x = DeleteConstraintResponse{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[24]
+	mi := &file_interlock_v1_admin_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1598,7 +1731,7 @@ func (x *DeleteConstraintResponse) String() string {
 func (*DeleteConstraintResponse) ProtoMessage() {}
 
 func (x *DeleteConstraintResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[24]
+	mi := &file_interlock_v1_admin_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1611,7 +1744,7 @@ func (x *DeleteConstraintResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteConstraintResponse.ProtoReflect.Descriptor instead.
 func (*DeleteConstraintResponse) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{24}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *DeleteConstraintResponse) GetRevision() int32 {
@@ -1646,7 +1779,7 @@ type TestPolicyRequest struct {
 
 func (x *TestPolicyRequest) Reset() {
 	*x = TestPolicyRequest{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[25]
+	mi := &file_interlock_v1_admin_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1658,7 +1791,7 @@ func (x *TestPolicyRequest) String() string {
 func (*TestPolicyRequest) ProtoMessage() {}
 
 func (x *TestPolicyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[25]
+	mi := &file_interlock_v1_admin_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1671,7 +1804,7 @@ func (x *TestPolicyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TestPolicyRequest.ProtoReflect.Descriptor instead.
 func (*TestPolicyRequest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{25}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *TestPolicyRequest) GetSource() isTestPolicyRequest_Source {
@@ -1752,7 +1885,7 @@ type TestPolicyResponse struct {
 
 func (x *TestPolicyResponse) Reset() {
 	*x = TestPolicyResponse{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[26]
+	mi := &file_interlock_v1_admin_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1764,7 +1897,7 @@ func (x *TestPolicyResponse) String() string {
 func (*TestPolicyResponse) ProtoMessage() {}
 
 func (x *TestPolicyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[26]
+	mi := &file_interlock_v1_admin_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1777,7 +1910,7 @@ func (x *TestPolicyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TestPolicyResponse.ProtoReflect.Descriptor instead.
 func (*TestPolicyResponse) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{26}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *TestPolicyResponse) GetResults() []*TestResult {
@@ -1820,7 +1953,7 @@ type LintPolicyRequest struct {
 
 func (x *LintPolicyRequest) Reset() {
 	*x = LintPolicyRequest{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[27]
+	mi := &file_interlock_v1_admin_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1832,7 +1965,7 @@ func (x *LintPolicyRequest) String() string {
 func (*LintPolicyRequest) ProtoMessage() {}
 
 func (x *LintPolicyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[27]
+	mi := &file_interlock_v1_admin_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1845,7 +1978,7 @@ func (x *LintPolicyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LintPolicyRequest.ProtoReflect.Descriptor instead.
 func (*LintPolicyRequest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{27}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *LintPolicyRequest) GetSource() isLintPolicyRequest_Source {
@@ -1926,7 +2059,7 @@ type LintPolicyResponse struct {
 
 func (x *LintPolicyResponse) Reset() {
 	*x = LintPolicyResponse{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[28]
+	mi := &file_interlock_v1_admin_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1938,7 +2071,7 @@ func (x *LintPolicyResponse) String() string {
 func (*LintPolicyResponse) ProtoMessage() {}
 
 func (x *LintPolicyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[28]
+	mi := &file_interlock_v1_admin_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1951,7 +2084,7 @@ func (x *LintPolicyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LintPolicyResponse.ProtoReflect.Descriptor instead.
 func (*LintPolicyResponse) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{28}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *LintPolicyResponse) GetRemarks() []*Problem {
@@ -1984,7 +2117,7 @@ type TestResult struct {
 
 func (x *TestResult) Reset() {
 	*x = TestResult{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[29]
+	mi := &file_interlock_v1_admin_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1996,7 +2129,7 @@ func (x *TestResult) String() string {
 func (*TestResult) ProtoMessage() {}
 
 func (x *TestResult) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[29]
+	mi := &file_interlock_v1_admin_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2009,7 +2142,7 @@ func (x *TestResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TestResult.ProtoReflect.Descriptor instead.
 func (*TestResult) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{29}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *TestResult) GetName() string {
@@ -2059,7 +2192,7 @@ type Key struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	Name  string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	// Any of `evaluate`, `approve`, `audit`, `stop` and `admin`, which includes the others.
+	// Any of `evaluate`, `approve`, `audit`, `stop`, `data`, `plan` and `admin`, which includes the others.
 	Scopes []string `protobuf:"bytes,3,rep,name=scopes,proto3" json:"scopes,omitempty"`
 	// The agents that the key is tied to. Empty means all, and the `*` policy too.
 	Agents     []string               `protobuf:"bytes,4,rep,name=agents,proto3" json:"agents,omitempty"`
@@ -2077,14 +2210,16 @@ type Key struct {
 	Groups     []string               `protobuf:"bytes,11,rep,name=groups,proto3" json:"groups,omitempty"`
 	ExpireTime *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
 	// It comes from the identity provider. Its scopes and agents are then those that the server gives its groups.
-	SignedIn      bool `protobuf:"varint,13,opt,name=signed_in,json=signedIn,proto3" json:"signed_in,omitempty"`
+	SignedIn bool `protobuf:"varint,13,opt,name=signed_in,json=signedIn,proto3" json:"signed_in,omitempty"`
+	// The data that it may put and read. Empty means all, or none if it is tied to agents.
+	Data          []string `protobuf:"bytes,14,rep,name=data,proto3" json:"data,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Key) Reset() {
 	*x = Key{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[30]
+	mi := &file_interlock_v1_admin_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2096,7 +2231,7 @@ func (x *Key) String() string {
 func (*Key) ProtoMessage() {}
 
 func (x *Key) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[30]
+	mi := &file_interlock_v1_admin_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2109,7 +2244,7 @@ func (x *Key) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Key.ProtoReflect.Descriptor instead.
 func (*Key) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{30}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Key) GetId() string {
@@ -2203,6 +2338,13 @@ func (x *Key) GetSignedIn() bool {
 	return false
 }
 
+func (x *Key) GetData() []string {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
 type CreateKeyRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Required.
@@ -2214,16 +2356,18 @@ type CreateKeyRequest struct {
 	// As in Key. It needs `agents`. A key that is tied to agents can name only those that it may share tasks with.
 	TaskAgents []string `protobuf:"bytes,4,rep,name=task_agents,json=taskAgents,proto3" json:"task_agents,omitempty"`
 	// As in Key. `groups` needs `person`.
-	Person        string                 `protobuf:"bytes,5,opt,name=person,proto3" json:"person,omitempty"`
-	Groups        []string               `protobuf:"bytes,6,rep,name=groups,proto3" json:"groups,omitempty"`
-	ExpireTime    *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
+	Person     string                 `protobuf:"bytes,5,opt,name=person,proto3" json:"person,omitempty"`
+	Groups     []string               `protobuf:"bytes,6,rep,name=groups,proto3" json:"groups,omitempty"`
+	ExpireTime *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
+	// As in Key. A key that is tied to agents can grant only its own.
+	Data          []string `protobuf:"bytes,8,rep,name=data,proto3" json:"data,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CreateKeyRequest) Reset() {
 	*x = CreateKeyRequest{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[31]
+	mi := &file_interlock_v1_admin_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2235,7 +2379,7 @@ func (x *CreateKeyRequest) String() string {
 func (*CreateKeyRequest) ProtoMessage() {}
 
 func (x *CreateKeyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[31]
+	mi := &file_interlock_v1_admin_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2248,7 +2392,7 @@ func (x *CreateKeyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateKeyRequest.ProtoReflect.Descriptor instead.
 func (*CreateKeyRequest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{31}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *CreateKeyRequest) GetName() string {
@@ -2300,6 +2444,13 @@ func (x *CreateKeyRequest) GetExpireTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *CreateKeyRequest) GetData() []string {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
 type CreateKeyResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Key   *Key                   `protobuf:"bytes,1,opt,name=key,proto3" json:"key,omitempty"`
@@ -2311,7 +2462,7 @@ type CreateKeyResponse struct {
 
 func (x *CreateKeyResponse) Reset() {
 	*x = CreateKeyResponse{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[32]
+	mi := &file_interlock_v1_admin_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2323,7 +2474,7 @@ func (x *CreateKeyResponse) String() string {
 func (*CreateKeyResponse) ProtoMessage() {}
 
 func (x *CreateKeyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[32]
+	mi := &file_interlock_v1_admin_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2336,7 +2487,7 @@ func (x *CreateKeyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateKeyResponse.ProtoReflect.Descriptor instead.
 func (*CreateKeyResponse) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{32}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *CreateKeyResponse) GetKey() *Key {
@@ -2363,7 +2514,7 @@ type ListKeysRequest struct {
 
 func (x *ListKeysRequest) Reset() {
 	*x = ListKeysRequest{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[33]
+	mi := &file_interlock_v1_admin_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2375,7 +2526,7 @@ func (x *ListKeysRequest) String() string {
 func (*ListKeysRequest) ProtoMessage() {}
 
 func (x *ListKeysRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[33]
+	mi := &file_interlock_v1_admin_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2388,7 +2539,7 @@ func (x *ListKeysRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListKeysRequest.ProtoReflect.Descriptor instead.
 func (*ListKeysRequest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{33}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *ListKeysRequest) GetPageSize() int32 {
@@ -2415,7 +2566,7 @@ type ListKeysResponse struct {
 
 func (x *ListKeysResponse) Reset() {
 	*x = ListKeysResponse{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[34]
+	mi := &file_interlock_v1_admin_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2427,7 +2578,7 @@ func (x *ListKeysResponse) String() string {
 func (*ListKeysResponse) ProtoMessage() {}
 
 func (x *ListKeysResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[34]
+	mi := &file_interlock_v1_admin_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2440,7 +2591,7 @@ func (x *ListKeysResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListKeysResponse.ProtoReflect.Descriptor instead.
 func (*ListKeysResponse) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{34}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *ListKeysResponse) GetKeys() []*Key {
@@ -2466,7 +2617,7 @@ type RevokeKeyRequest struct {
 
 func (x *RevokeKeyRequest) Reset() {
 	*x = RevokeKeyRequest{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[35]
+	mi := &file_interlock_v1_admin_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2478,7 +2629,7 @@ func (x *RevokeKeyRequest) String() string {
 func (*RevokeKeyRequest) ProtoMessage() {}
 
 func (x *RevokeKeyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[35]
+	mi := &file_interlock_v1_admin_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2491,7 +2642,7 @@ func (x *RevokeKeyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RevokeKeyRequest.ProtoReflect.Descriptor instead.
 func (*RevokeKeyRequest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{35}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *RevokeKeyRequest) GetId() string {
@@ -2510,7 +2661,7 @@ type RevokeKeyResponse struct {
 
 func (x *RevokeKeyResponse) Reset() {
 	*x = RevokeKeyResponse{}
-	mi := &file_interlock_v1_admin_proto_msgTypes[36]
+	mi := &file_interlock_v1_admin_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2522,7 +2673,7 @@ func (x *RevokeKeyResponse) String() string {
 func (*RevokeKeyResponse) ProtoMessage() {}
 
 func (x *RevokeKeyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_admin_proto_msgTypes[36]
+	mi := &file_interlock_v1_admin_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2535,7 +2686,7 @@ func (x *RevokeKeyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RevokeKeyResponse.ProtoReflect.Descriptor instead.
 func (*RevokeKeyResponse) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{36}
+	return file_interlock_v1_admin_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *RevokeKeyResponse) GetKey() *Key {
@@ -2549,7 +2700,7 @@ var File_interlock_v1_admin_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\n" +
-	"\x18interlock/v1/admin.proto\x12\finterlock.v1\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/backtest.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1cinterlock/v1/judgement.proto\x1a\x19interlock/v1/policy.proto\x1a\x17interlock/v1/stop.proto\x1a\x19interlock/v1/upkeep.proto\"\xc4\x01\n" +
+	"\x18interlock/v1/admin.proto\x12\finterlock.v1\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/backtest.proto\x1a\x17interlock/v1/data.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1cinterlock/v1/judgement.proto\x1a\x19interlock/v1/policy.proto\x1a\x17interlock/v1/stop.proto\x1a\x19interlock/v1/upkeep.proto\"\xc4\x01\n" +
 	"\bRevision\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x05R\brevision\x12;\n" +
@@ -2557,22 +2708,31 @@ const file_interlock_v1_admin_proto_rawDesc = "" +
 	"createTime\x12\x15\n" +
 	"\x06key_id\x18\x04 \x01(\tR\x05keyId\x12\x18\n" +
 	"\asummary\x18\x05 \x01(\tR\asummary\x12\x18\n" +
-	"\adeleted\x18\x06 \x01(\bR\adeleted\"\xc7\x02\n" +
+	"\adeleted\x18\x06 \x01(\bR\adeleted\"\xac\x01\n" +
 	"\x12ApplyPolicyRequest\x12\x14\n" +
 	"\x04yaml\x18\x01 \x01(\tH\x00R\x04yaml\x12.\n" +
 	"\x06policy\x18\x02 \x01(\v2\x14.interlock.v1.PolicyH\x00R\x06policy\x120\n" +
-	"\x11expected_revision\x18\x03 \x01(\x05H\x01R\x10expectedRevision\x88\x01\x01\x12\x1b\n" +
-	"\tfrom_file\x18\x04 \x01(\bR\bfromFile\x12\x1c\n" +
-	"\toverwrite\x18\x05 \x01(\bR\toverwrite\x12#\n" +
-	"\rvalidate_only\x18\x06 \x01(\bR\fvalidateOnly\x129\n" +
-	"\rshared_policy\x18\a \x01(\v2\x14.interlock.v1.PolicyR\fsharedPolicyB\b\n" +
+	"\x11expected_revision\x18\x03 \x01(\x05H\x01R\x10expectedRevision\x88\x01\x01B\b\n" +
 	"\x06sourceB\x14\n" +
 	"\x12_expected_revision\"\x94\x01\n" +
 	"\x13ApplyPolicyResponse\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x05R\brevision\x12\x18\n" +
 	"\achanged\x18\x03 \x01(\bR\achanged\x121\n" +
-	"\bwarnings\x18\x04 \x03(\v2\x15.interlock.v1.ProblemR\bwarnings\"D\n" +
+	"\bwarnings\x18\x04 \x03(\v2\x15.interlock.v1.ProblemR\bwarnings\"\xa1\x01\n" +
+	"\x14ApplyPoliciesRequest\x12<\n" +
+	"\bpolicies\x18\x01 \x03(\v2 .interlock.v1.ApplyPolicyRequestR\bpolicies\x12\x1c\n" +
+	"\toverwrite\x18\x02 \x01(\bR\toverwrite\x12\x14\n" +
+	"\x05prune\x18\x03 \x01(\bR\x05prune\x12\x17\n" +
+	"\adry_run\x18\x04 \x01(\bR\x06dryRun\"\xfd\x01\n" +
+	"\x15ApplyPoliciesResponse\x12\x14\n" +
+	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1a\n" +
+	"\brevision\x18\x02 \x01(\x05R\brevision\x12\x18\n" +
+	"\achanged\x18\x03 \x01(\bR\achanged\x121\n" +
+	"\bwarnings\x18\x04 \x03(\v2\x15.interlock.v1.ProblemR\bwarnings\x12\x18\n" +
+	"\adeleted\x18\x05 \x01(\bR\adeleted\x12\x18\n" +
+	"\arefusal\x18\x06 \x01(\tR\arefusal\x121\n" +
+	"\bproblems\x18\a \x03(\v2\x15.interlock.v1.ProblemR\bproblems\"D\n" +
 	"\x10GetPolicyRequest\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x05R\brevision\"\xa1\x01\n" +
@@ -2701,7 +2861,7 @@ const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\bfindings\x18\x05 \x03(\v2\x15.interlock.v1.FindingR\bfindings\x127\n" +
 	"\n" +
 	"judgements\x18\x06 \x03(\v2\x17.interlock.v1.JudgementR\n" +
-	"judgements\"\xe1\x03\n" +
+	"judgements\"\xf5\x03\n" +
 	"\x03Key\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x16\n" +
@@ -2721,7 +2881,8 @@ const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\x06groups\x18\v \x03(\tR\x06groups\x12;\n" +
 	"\vexpire_time\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"expireTime\x12\x1b\n" +
-	"\tsigned_in\x18\r \x01(\bR\bsignedIn\"\xe4\x01\n" +
+	"\tsigned_in\x18\r \x01(\bR\bsignedIn\x12\x12\n" +
+	"\x04data\x18\x0e \x03(\tR\x04data\"\xf8\x01\n" +
 	"\x10CreateKeyRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06scopes\x18\x02 \x03(\tR\x06scopes\x12\x16\n" +
@@ -2731,7 +2892,8 @@ const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\x06person\x18\x05 \x01(\tR\x06person\x12\x16\n" +
 	"\x06groups\x18\x06 \x03(\tR\x06groups\x12;\n" +
 	"\vexpire_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"expireTime\"P\n" +
+	"expireTime\x12\x12\n" +
+	"\x04data\x18\b \x03(\tR\x04data\"P\n" +
 	"\x11CreateKeyResponse\x12#\n" +
 	"\x03key\x18\x01 \x01(\v2\x11.interlock.v1.KeyR\x03key\x12\x16\n" +
 	"\x06secret\x18\x02 \x01(\tR\x06secret\"M\n" +
@@ -2751,9 +2913,10 @@ const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\x17TEST_STATUS_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12TEST_STATUS_PASSED\x10\x01\x12\x16\n" +
 	"\x12TEST_STATUS_FAILED\x10\x02\x12\x17\n" +
-	"\x13TEST_STATUS_SKIPPED\x10\x032\xeb\x10\n" +
+	"\x13TEST_STATUS_SKIPPED\x10\x032\xca\x14\n" +
 	"\fAdminService\x12R\n" +
-	"\vApplyPolicy\x12 .interlock.v1.ApplyPolicyRequest\x1a!.interlock.v1.ApplyPolicyResponse\x12L\n" +
+	"\vApplyPolicy\x12 .interlock.v1.ApplyPolicyRequest\x1a!.interlock.v1.ApplyPolicyResponse\x12\\\n" +
+	"\rApplyPolicies\x12\".interlock.v1.ApplyPoliciesRequest\x1a#.interlock.v1.ApplyPoliciesResponse(\x010\x01\x12L\n" +
 	"\tGetPolicy\x12\x1e.interlock.v1.GetPolicyRequest\x1a\x1f.interlock.v1.GetPolicyResponse\x12U\n" +
 	"\fListPolicies\x12!.interlock.v1.ListPoliciesRequest\x1a\".interlock.v1.ListPoliciesResponse\x12U\n" +
 	"\fDeletePolicy\x12!.interlock.v1.DeletePolicyRequest\x1a\".interlock.v1.DeletePolicyResponse\x12X\n" +
@@ -2770,7 +2933,14 @@ const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\n" +
 	"LintPolicy\x12\x1f.interlock.v1.LintPolicyRequest\x1a .interlock.v1.LintPolicyResponse\x12K\n" +
 	"\bBacktest\x12\x1d.interlock.v1.BacktestRequest\x1a\x1e.interlock.v1.BacktestResponse0\x01\x12R\n" +
-	"\vTryDecision\x12 .interlock.v1.TryDecisionRequest\x1a!.interlock.v1.TryDecisionResponse\x12L\n" +
+	"\vTryDecision\x12 .interlock.v1.TryDecisionRequest\x1a!.interlock.v1.TryDecisionResponse\x12F\n" +
+	"\aPutData\x12\x1c.interlock.v1.PutDataRequest\x1a\x1d.interlock.v1.PutDataResponse\x12Q\n" +
+	"\n" +
+	"UploadData\x12\x1f.interlock.v1.UploadDataRequest\x1a .interlock.v1.UploadDataResponse(\x01\x12H\n" +
+	"\aGetData\x12\x1c.interlock.v1.GetDataRequest\x1a\x1d.interlock.v1.GetDataResponse0\x01\x12I\n" +
+	"\bListData\x12\x1d.interlock.v1.ListDataRequest\x1a\x1e.interlock.v1.ListDataResponse\x12O\n" +
+	"\n" +
+	"DeleteData\x12\x1f.interlock.v1.DeleteDataRequest\x1a .interlock.v1.DeleteDataResponse\x12L\n" +
 	"\tCreateKey\x12\x1e.interlock.v1.CreateKeyRequest\x1a\x1f.interlock.v1.CreateKeyResponse\x12I\n" +
 	"\bListKeys\x12\x1d.interlock.v1.ListKeysRequest\x1a\x1e.interlock.v1.ListKeysResponse\x12L\n" +
 	"\tRevokeKey\x12\x1e.interlock.v1.RevokeKeyRequest\x1a\x1f.interlock.v1.RevokeKeyResponse\x12O\n" +
@@ -2797,166 +2967,192 @@ func file_interlock_v1_admin_proto_rawDescGZIP() []byte {
 }
 
 var file_interlock_v1_admin_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_interlock_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 37)
+var file_interlock_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 39)
 var file_interlock_v1_admin_proto_goTypes = []any{
 	(TestStatus)(0),                  // 0: interlock.v1.TestStatus
 	(*Revision)(nil),                 // 1: interlock.v1.Revision
 	(*ApplyPolicyRequest)(nil),       // 2: interlock.v1.ApplyPolicyRequest
 	(*ApplyPolicyResponse)(nil),      // 3: interlock.v1.ApplyPolicyResponse
-	(*GetPolicyRequest)(nil),         // 4: interlock.v1.GetPolicyRequest
-	(*GetPolicyResponse)(nil),        // 5: interlock.v1.GetPolicyResponse
-	(*ListPoliciesRequest)(nil),      // 6: interlock.v1.ListPoliciesRequest
-	(*ListPoliciesResponse)(nil),     // 7: interlock.v1.ListPoliciesResponse
-	(*DeletePolicyRequest)(nil),      // 8: interlock.v1.DeletePolicyRequest
-	(*DeletePolicyResponse)(nil),     // 9: interlock.v1.DeletePolicyResponse
-	(*ListRevisionsRequest)(nil),     // 10: interlock.v1.ListRevisionsRequest
-	(*ListRevisionsResponse)(nil),    // 11: interlock.v1.ListRevisionsResponse
-	(*RollbackPolicyRequest)(nil),    // 12: interlock.v1.RollbackPolicyRequest
-	(*RollbackPolicyResponse)(nil),   // 13: interlock.v1.RollbackPolicyResponse
-	(*EnforcePolicyRequest)(nil),     // 14: interlock.v1.EnforcePolicyRequest
-	(*EnforcePolicyResponse)(nil),    // 15: interlock.v1.EnforcePolicyResponse
-	(*CreateConstraintRequest)(nil),  // 16: interlock.v1.CreateConstraintRequest
-	(*CreateConstraintResponse)(nil), // 17: interlock.v1.CreateConstraintResponse
-	(*GetConstraintRequest)(nil),     // 18: interlock.v1.GetConstraintRequest
-	(*GetConstraintResponse)(nil),    // 19: interlock.v1.GetConstraintResponse
-	(*ListConstraintsRequest)(nil),   // 20: interlock.v1.ListConstraintsRequest
-	(*ListConstraintsResponse)(nil),  // 21: interlock.v1.ListConstraintsResponse
-	(*UpdateConstraintRequest)(nil),  // 22: interlock.v1.UpdateConstraintRequest
-	(*UpdateConstraintResponse)(nil), // 23: interlock.v1.UpdateConstraintResponse
-	(*DeleteConstraintRequest)(nil),  // 24: interlock.v1.DeleteConstraintRequest
-	(*DeleteConstraintResponse)(nil), // 25: interlock.v1.DeleteConstraintResponse
-	(*TestPolicyRequest)(nil),        // 26: interlock.v1.TestPolicyRequest
-	(*TestPolicyResponse)(nil),       // 27: interlock.v1.TestPolicyResponse
-	(*LintPolicyRequest)(nil),        // 28: interlock.v1.LintPolicyRequest
-	(*LintPolicyResponse)(nil),       // 29: interlock.v1.LintPolicyResponse
-	(*TestResult)(nil),               // 30: interlock.v1.TestResult
-	(*Key)(nil),                      // 31: interlock.v1.Key
-	(*CreateKeyRequest)(nil),         // 32: interlock.v1.CreateKeyRequest
-	(*CreateKeyResponse)(nil),        // 33: interlock.v1.CreateKeyResponse
-	(*ListKeysRequest)(nil),          // 34: interlock.v1.ListKeysRequest
-	(*ListKeysResponse)(nil),         // 35: interlock.v1.ListKeysResponse
-	(*RevokeKeyRequest)(nil),         // 36: interlock.v1.RevokeKeyRequest
-	(*RevokeKeyResponse)(nil),        // 37: interlock.v1.RevokeKeyResponse
-	(*timestamppb.Timestamp)(nil),    // 38: google.protobuf.Timestamp
-	(*Policy)(nil),                   // 39: interlock.v1.Policy
-	(*Problem)(nil),                  // 40: interlock.v1.Problem
-	(*Constraint)(nil),               // 41: interlock.v1.Constraint
-	(*fieldmaskpb.FieldMask)(nil),    // 42: google.protobuf.FieldMask
-	(*PolicyTest)(nil),               // 43: interlock.v1.PolicyTest
-	(Verdict)(0),                     // 44: interlock.v1.Verdict
-	(*Finding)(nil),                  // 45: interlock.v1.Finding
-	(*Judgement)(nil),                // 46: interlock.v1.Judgement
-	(*BacktestRequest)(nil),          // 47: interlock.v1.BacktestRequest
-	(*TryDecisionRequest)(nil),       // 48: interlock.v1.TryDecisionRequest
-	(*CreateStopRequest)(nil),        // 49: interlock.v1.CreateStopRequest
-	(*ListStopsRequest)(nil),         // 50: interlock.v1.ListStopsRequest
-	(*DeleteStopRequest)(nil),        // 51: interlock.v1.DeleteStopRequest
-	(*PruneLogRequest)(nil),          // 52: interlock.v1.PruneLogRequest
-	(*ErasePrincipalRequest)(nil),    // 53: interlock.v1.ErasePrincipalRequest
-	(*RotateSecretRequest)(nil),      // 54: interlock.v1.RotateSecretRequest
-	(*BacktestResponse)(nil),         // 55: interlock.v1.BacktestResponse
-	(*TryDecisionResponse)(nil),      // 56: interlock.v1.TryDecisionResponse
-	(*CreateStopResponse)(nil),       // 57: interlock.v1.CreateStopResponse
-	(*ListStopsResponse)(nil),        // 58: interlock.v1.ListStopsResponse
-	(*DeleteStopResponse)(nil),       // 59: interlock.v1.DeleteStopResponse
-	(*PruneLogResponse)(nil),         // 60: interlock.v1.PruneLogResponse
-	(*ErasePrincipalResponse)(nil),   // 61: interlock.v1.ErasePrincipalResponse
-	(*RotateSecretResponse)(nil),     // 62: interlock.v1.RotateSecretResponse
+	(*ApplyPoliciesRequest)(nil),     // 4: interlock.v1.ApplyPoliciesRequest
+	(*ApplyPoliciesResponse)(nil),    // 5: interlock.v1.ApplyPoliciesResponse
+	(*GetPolicyRequest)(nil),         // 6: interlock.v1.GetPolicyRequest
+	(*GetPolicyResponse)(nil),        // 7: interlock.v1.GetPolicyResponse
+	(*ListPoliciesRequest)(nil),      // 8: interlock.v1.ListPoliciesRequest
+	(*ListPoliciesResponse)(nil),     // 9: interlock.v1.ListPoliciesResponse
+	(*DeletePolicyRequest)(nil),      // 10: interlock.v1.DeletePolicyRequest
+	(*DeletePolicyResponse)(nil),     // 11: interlock.v1.DeletePolicyResponse
+	(*ListRevisionsRequest)(nil),     // 12: interlock.v1.ListRevisionsRequest
+	(*ListRevisionsResponse)(nil),    // 13: interlock.v1.ListRevisionsResponse
+	(*RollbackPolicyRequest)(nil),    // 14: interlock.v1.RollbackPolicyRequest
+	(*RollbackPolicyResponse)(nil),   // 15: interlock.v1.RollbackPolicyResponse
+	(*EnforcePolicyRequest)(nil),     // 16: interlock.v1.EnforcePolicyRequest
+	(*EnforcePolicyResponse)(nil),    // 17: interlock.v1.EnforcePolicyResponse
+	(*CreateConstraintRequest)(nil),  // 18: interlock.v1.CreateConstraintRequest
+	(*CreateConstraintResponse)(nil), // 19: interlock.v1.CreateConstraintResponse
+	(*GetConstraintRequest)(nil),     // 20: interlock.v1.GetConstraintRequest
+	(*GetConstraintResponse)(nil),    // 21: interlock.v1.GetConstraintResponse
+	(*ListConstraintsRequest)(nil),   // 22: interlock.v1.ListConstraintsRequest
+	(*ListConstraintsResponse)(nil),  // 23: interlock.v1.ListConstraintsResponse
+	(*UpdateConstraintRequest)(nil),  // 24: interlock.v1.UpdateConstraintRequest
+	(*UpdateConstraintResponse)(nil), // 25: interlock.v1.UpdateConstraintResponse
+	(*DeleteConstraintRequest)(nil),  // 26: interlock.v1.DeleteConstraintRequest
+	(*DeleteConstraintResponse)(nil), // 27: interlock.v1.DeleteConstraintResponse
+	(*TestPolicyRequest)(nil),        // 28: interlock.v1.TestPolicyRequest
+	(*TestPolicyResponse)(nil),       // 29: interlock.v1.TestPolicyResponse
+	(*LintPolicyRequest)(nil),        // 30: interlock.v1.LintPolicyRequest
+	(*LintPolicyResponse)(nil),       // 31: interlock.v1.LintPolicyResponse
+	(*TestResult)(nil),               // 32: interlock.v1.TestResult
+	(*Key)(nil),                      // 33: interlock.v1.Key
+	(*CreateKeyRequest)(nil),         // 34: interlock.v1.CreateKeyRequest
+	(*CreateKeyResponse)(nil),        // 35: interlock.v1.CreateKeyResponse
+	(*ListKeysRequest)(nil),          // 36: interlock.v1.ListKeysRequest
+	(*ListKeysResponse)(nil),         // 37: interlock.v1.ListKeysResponse
+	(*RevokeKeyRequest)(nil),         // 38: interlock.v1.RevokeKeyRequest
+	(*RevokeKeyResponse)(nil),        // 39: interlock.v1.RevokeKeyResponse
+	(*timestamppb.Timestamp)(nil),    // 40: google.protobuf.Timestamp
+	(*Policy)(nil),                   // 41: interlock.v1.Policy
+	(*Problem)(nil),                  // 42: interlock.v1.Problem
+	(*Constraint)(nil),               // 43: interlock.v1.Constraint
+	(*fieldmaskpb.FieldMask)(nil),    // 44: google.protobuf.FieldMask
+	(*PolicyTest)(nil),               // 45: interlock.v1.PolicyTest
+	(Verdict)(0),                     // 46: interlock.v1.Verdict
+	(*Finding)(nil),                  // 47: interlock.v1.Finding
+	(*Judgement)(nil),                // 48: interlock.v1.Judgement
+	(*BacktestRequest)(nil),          // 49: interlock.v1.BacktestRequest
+	(*TryDecisionRequest)(nil),       // 50: interlock.v1.TryDecisionRequest
+	(*PutDataRequest)(nil),           // 51: interlock.v1.PutDataRequest
+	(*UploadDataRequest)(nil),        // 52: interlock.v1.UploadDataRequest
+	(*GetDataRequest)(nil),           // 53: interlock.v1.GetDataRequest
+	(*ListDataRequest)(nil),          // 54: interlock.v1.ListDataRequest
+	(*DeleteDataRequest)(nil),        // 55: interlock.v1.DeleteDataRequest
+	(*CreateStopRequest)(nil),        // 56: interlock.v1.CreateStopRequest
+	(*ListStopsRequest)(nil),         // 57: interlock.v1.ListStopsRequest
+	(*DeleteStopRequest)(nil),        // 58: interlock.v1.DeleteStopRequest
+	(*PruneLogRequest)(nil),          // 59: interlock.v1.PruneLogRequest
+	(*ErasePrincipalRequest)(nil),    // 60: interlock.v1.ErasePrincipalRequest
+	(*RotateSecretRequest)(nil),      // 61: interlock.v1.RotateSecretRequest
+	(*BacktestResponse)(nil),         // 62: interlock.v1.BacktestResponse
+	(*TryDecisionResponse)(nil),      // 63: interlock.v1.TryDecisionResponse
+	(*PutDataResponse)(nil),          // 64: interlock.v1.PutDataResponse
+	(*UploadDataResponse)(nil),       // 65: interlock.v1.UploadDataResponse
+	(*GetDataResponse)(nil),          // 66: interlock.v1.GetDataResponse
+	(*ListDataResponse)(nil),         // 67: interlock.v1.ListDataResponse
+	(*DeleteDataResponse)(nil),       // 68: interlock.v1.DeleteDataResponse
+	(*CreateStopResponse)(nil),       // 69: interlock.v1.CreateStopResponse
+	(*ListStopsResponse)(nil),        // 70: interlock.v1.ListStopsResponse
+	(*DeleteStopResponse)(nil),       // 71: interlock.v1.DeleteStopResponse
+	(*PruneLogResponse)(nil),         // 72: interlock.v1.PruneLogResponse
+	(*ErasePrincipalResponse)(nil),   // 73: interlock.v1.ErasePrincipalResponse
+	(*RotateSecretResponse)(nil),     // 74: interlock.v1.RotateSecretResponse
 }
 var file_interlock_v1_admin_proto_depIdxs = []int32{
-	38, // 0: interlock.v1.Revision.create_time:type_name -> google.protobuf.Timestamp
-	39, // 1: interlock.v1.ApplyPolicyRequest.policy:type_name -> interlock.v1.Policy
-	39, // 2: interlock.v1.ApplyPolicyRequest.shared_policy:type_name -> interlock.v1.Policy
-	40, // 3: interlock.v1.ApplyPolicyResponse.warnings:type_name -> interlock.v1.Problem
-	39, // 4: interlock.v1.GetPolicyResponse.policy:type_name -> interlock.v1.Policy
-	1,  // 5: interlock.v1.GetPolicyResponse.change:type_name -> interlock.v1.Revision
-	1,  // 6: interlock.v1.ListPoliciesResponse.policies:type_name -> interlock.v1.Revision
-	1,  // 7: interlock.v1.ListRevisionsResponse.revisions:type_name -> interlock.v1.Revision
-	40, // 8: interlock.v1.RollbackPolicyResponse.warnings:type_name -> interlock.v1.Problem
-	40, // 9: interlock.v1.EnforcePolicyResponse.warnings:type_name -> interlock.v1.Problem
-	41, // 10: interlock.v1.CreateConstraintRequest.constraint:type_name -> interlock.v1.Constraint
-	41, // 11: interlock.v1.CreateConstraintResponse.constraint:type_name -> interlock.v1.Constraint
-	40, // 12: interlock.v1.CreateConstraintResponse.warnings:type_name -> interlock.v1.Problem
-	41, // 13: interlock.v1.GetConstraintResponse.constraint:type_name -> interlock.v1.Constraint
-	41, // 14: interlock.v1.ListConstraintsResponse.constraints:type_name -> interlock.v1.Constraint
-	41, // 15: interlock.v1.UpdateConstraintRequest.constraint:type_name -> interlock.v1.Constraint
-	42, // 16: interlock.v1.UpdateConstraintRequest.update_mask:type_name -> google.protobuf.FieldMask
-	41, // 17: interlock.v1.UpdateConstraintResponse.constraint:type_name -> interlock.v1.Constraint
-	40, // 18: interlock.v1.UpdateConstraintResponse.warnings:type_name -> interlock.v1.Problem
-	40, // 19: interlock.v1.DeleteConstraintResponse.warnings:type_name -> interlock.v1.Problem
-	39, // 20: interlock.v1.TestPolicyRequest.policy:type_name -> interlock.v1.Policy
-	43, // 21: interlock.v1.TestPolicyRequest.tests:type_name -> interlock.v1.PolicyTest
-	30, // 22: interlock.v1.TestPolicyResponse.results:type_name -> interlock.v1.TestResult
-	40, // 23: interlock.v1.TestPolicyResponse.warnings:type_name -> interlock.v1.Problem
-	39, // 24: interlock.v1.LintPolicyRequest.policy:type_name -> interlock.v1.Policy
-	40, // 25: interlock.v1.LintPolicyResponse.remarks:type_name -> interlock.v1.Problem
-	0,  // 26: interlock.v1.TestResult.status:type_name -> interlock.v1.TestStatus
-	44, // 27: interlock.v1.TestResult.verdict:type_name -> interlock.v1.Verdict
-	45, // 28: interlock.v1.TestResult.findings:type_name -> interlock.v1.Finding
-	46, // 29: interlock.v1.TestResult.judgements:type_name -> interlock.v1.Judgement
-	38, // 30: interlock.v1.Key.create_time:type_name -> google.protobuf.Timestamp
-	38, // 31: interlock.v1.Key.revoke_time:type_name -> google.protobuf.Timestamp
-	38, // 32: interlock.v1.Key.retire_time:type_name -> google.protobuf.Timestamp
-	38, // 33: interlock.v1.Key.expire_time:type_name -> google.protobuf.Timestamp
-	38, // 34: interlock.v1.CreateKeyRequest.expire_time:type_name -> google.protobuf.Timestamp
-	31, // 35: interlock.v1.CreateKeyResponse.key:type_name -> interlock.v1.Key
-	31, // 36: interlock.v1.ListKeysResponse.keys:type_name -> interlock.v1.Key
-	31, // 37: interlock.v1.RevokeKeyResponse.key:type_name -> interlock.v1.Key
-	2,  // 38: interlock.v1.AdminService.ApplyPolicy:input_type -> interlock.v1.ApplyPolicyRequest
-	4,  // 39: interlock.v1.AdminService.GetPolicy:input_type -> interlock.v1.GetPolicyRequest
-	6,  // 40: interlock.v1.AdminService.ListPolicies:input_type -> interlock.v1.ListPoliciesRequest
-	8,  // 41: interlock.v1.AdminService.DeletePolicy:input_type -> interlock.v1.DeletePolicyRequest
-	10, // 42: interlock.v1.AdminService.ListRevisions:input_type -> interlock.v1.ListRevisionsRequest
-	12, // 43: interlock.v1.AdminService.RollbackPolicy:input_type -> interlock.v1.RollbackPolicyRequest
-	14, // 44: interlock.v1.AdminService.EnforcePolicy:input_type -> interlock.v1.EnforcePolicyRequest
-	16, // 45: interlock.v1.AdminService.CreateConstraint:input_type -> interlock.v1.CreateConstraintRequest
-	18, // 46: interlock.v1.AdminService.GetConstraint:input_type -> interlock.v1.GetConstraintRequest
-	20, // 47: interlock.v1.AdminService.ListConstraints:input_type -> interlock.v1.ListConstraintsRequest
-	22, // 48: interlock.v1.AdminService.UpdateConstraint:input_type -> interlock.v1.UpdateConstraintRequest
-	24, // 49: interlock.v1.AdminService.DeleteConstraint:input_type -> interlock.v1.DeleteConstraintRequest
-	26, // 50: interlock.v1.AdminService.TestPolicy:input_type -> interlock.v1.TestPolicyRequest
-	28, // 51: interlock.v1.AdminService.LintPolicy:input_type -> interlock.v1.LintPolicyRequest
-	47, // 52: interlock.v1.AdminService.Backtest:input_type -> interlock.v1.BacktestRequest
-	48, // 53: interlock.v1.AdminService.TryDecision:input_type -> interlock.v1.TryDecisionRequest
-	32, // 54: interlock.v1.AdminService.CreateKey:input_type -> interlock.v1.CreateKeyRequest
-	34, // 55: interlock.v1.AdminService.ListKeys:input_type -> interlock.v1.ListKeysRequest
-	36, // 56: interlock.v1.AdminService.RevokeKey:input_type -> interlock.v1.RevokeKeyRequest
-	49, // 57: interlock.v1.AdminService.CreateStop:input_type -> interlock.v1.CreateStopRequest
-	50, // 58: interlock.v1.AdminService.ListStops:input_type -> interlock.v1.ListStopsRequest
-	51, // 59: interlock.v1.AdminService.DeleteStop:input_type -> interlock.v1.DeleteStopRequest
-	52, // 60: interlock.v1.AdminService.PruneLog:input_type -> interlock.v1.PruneLogRequest
-	53, // 61: interlock.v1.AdminService.ErasePrincipal:input_type -> interlock.v1.ErasePrincipalRequest
-	54, // 62: interlock.v1.AdminService.RotateSecret:input_type -> interlock.v1.RotateSecretRequest
-	3,  // 63: interlock.v1.AdminService.ApplyPolicy:output_type -> interlock.v1.ApplyPolicyResponse
-	5,  // 64: interlock.v1.AdminService.GetPolicy:output_type -> interlock.v1.GetPolicyResponse
-	7,  // 65: interlock.v1.AdminService.ListPolicies:output_type -> interlock.v1.ListPoliciesResponse
-	9,  // 66: interlock.v1.AdminService.DeletePolicy:output_type -> interlock.v1.DeletePolicyResponse
-	11, // 67: interlock.v1.AdminService.ListRevisions:output_type -> interlock.v1.ListRevisionsResponse
-	13, // 68: interlock.v1.AdminService.RollbackPolicy:output_type -> interlock.v1.RollbackPolicyResponse
-	15, // 69: interlock.v1.AdminService.EnforcePolicy:output_type -> interlock.v1.EnforcePolicyResponse
-	17, // 70: interlock.v1.AdminService.CreateConstraint:output_type -> interlock.v1.CreateConstraintResponse
-	19, // 71: interlock.v1.AdminService.GetConstraint:output_type -> interlock.v1.GetConstraintResponse
-	21, // 72: interlock.v1.AdminService.ListConstraints:output_type -> interlock.v1.ListConstraintsResponse
-	23, // 73: interlock.v1.AdminService.UpdateConstraint:output_type -> interlock.v1.UpdateConstraintResponse
-	25, // 74: interlock.v1.AdminService.DeleteConstraint:output_type -> interlock.v1.DeleteConstraintResponse
-	27, // 75: interlock.v1.AdminService.TestPolicy:output_type -> interlock.v1.TestPolicyResponse
-	29, // 76: interlock.v1.AdminService.LintPolicy:output_type -> interlock.v1.LintPolicyResponse
-	55, // 77: interlock.v1.AdminService.Backtest:output_type -> interlock.v1.BacktestResponse
-	56, // 78: interlock.v1.AdminService.TryDecision:output_type -> interlock.v1.TryDecisionResponse
-	33, // 79: interlock.v1.AdminService.CreateKey:output_type -> interlock.v1.CreateKeyResponse
-	35, // 80: interlock.v1.AdminService.ListKeys:output_type -> interlock.v1.ListKeysResponse
-	37, // 81: interlock.v1.AdminService.RevokeKey:output_type -> interlock.v1.RevokeKeyResponse
-	57, // 82: interlock.v1.AdminService.CreateStop:output_type -> interlock.v1.CreateStopResponse
-	58, // 83: interlock.v1.AdminService.ListStops:output_type -> interlock.v1.ListStopsResponse
-	59, // 84: interlock.v1.AdminService.DeleteStop:output_type -> interlock.v1.DeleteStopResponse
-	60, // 85: interlock.v1.AdminService.PruneLog:output_type -> interlock.v1.PruneLogResponse
-	61, // 86: interlock.v1.AdminService.ErasePrincipal:output_type -> interlock.v1.ErasePrincipalResponse
-	62, // 87: interlock.v1.AdminService.RotateSecret:output_type -> interlock.v1.RotateSecretResponse
-	63, // [63:88] is the sub-list for method output_type
-	38, // [38:63] is the sub-list for method input_type
-	38, // [38:38] is the sub-list for extension type_name
-	38, // [38:38] is the sub-list for extension extendee
-	0,  // [0:38] is the sub-list for field type_name
+	40, // 0: interlock.v1.Revision.create_time:type_name -> google.protobuf.Timestamp
+	41, // 1: interlock.v1.ApplyPolicyRequest.policy:type_name -> interlock.v1.Policy
+	42, // 2: interlock.v1.ApplyPolicyResponse.warnings:type_name -> interlock.v1.Problem
+	2,  // 3: interlock.v1.ApplyPoliciesRequest.policies:type_name -> interlock.v1.ApplyPolicyRequest
+	42, // 4: interlock.v1.ApplyPoliciesResponse.warnings:type_name -> interlock.v1.Problem
+	42, // 5: interlock.v1.ApplyPoliciesResponse.problems:type_name -> interlock.v1.Problem
+	41, // 6: interlock.v1.GetPolicyResponse.policy:type_name -> interlock.v1.Policy
+	1,  // 7: interlock.v1.GetPolicyResponse.change:type_name -> interlock.v1.Revision
+	1,  // 8: interlock.v1.ListPoliciesResponse.policies:type_name -> interlock.v1.Revision
+	1,  // 9: interlock.v1.ListRevisionsResponse.revisions:type_name -> interlock.v1.Revision
+	42, // 10: interlock.v1.RollbackPolicyResponse.warnings:type_name -> interlock.v1.Problem
+	42, // 11: interlock.v1.EnforcePolicyResponse.warnings:type_name -> interlock.v1.Problem
+	43, // 12: interlock.v1.CreateConstraintRequest.constraint:type_name -> interlock.v1.Constraint
+	43, // 13: interlock.v1.CreateConstraintResponse.constraint:type_name -> interlock.v1.Constraint
+	42, // 14: interlock.v1.CreateConstraintResponse.warnings:type_name -> interlock.v1.Problem
+	43, // 15: interlock.v1.GetConstraintResponse.constraint:type_name -> interlock.v1.Constraint
+	43, // 16: interlock.v1.ListConstraintsResponse.constraints:type_name -> interlock.v1.Constraint
+	43, // 17: interlock.v1.UpdateConstraintRequest.constraint:type_name -> interlock.v1.Constraint
+	44, // 18: interlock.v1.UpdateConstraintRequest.update_mask:type_name -> google.protobuf.FieldMask
+	43, // 19: interlock.v1.UpdateConstraintResponse.constraint:type_name -> interlock.v1.Constraint
+	42, // 20: interlock.v1.UpdateConstraintResponse.warnings:type_name -> interlock.v1.Problem
+	42, // 21: interlock.v1.DeleteConstraintResponse.warnings:type_name -> interlock.v1.Problem
+	41, // 22: interlock.v1.TestPolicyRequest.policy:type_name -> interlock.v1.Policy
+	45, // 23: interlock.v1.TestPolicyRequest.tests:type_name -> interlock.v1.PolicyTest
+	32, // 24: interlock.v1.TestPolicyResponse.results:type_name -> interlock.v1.TestResult
+	42, // 25: interlock.v1.TestPolicyResponse.warnings:type_name -> interlock.v1.Problem
+	41, // 26: interlock.v1.LintPolicyRequest.policy:type_name -> interlock.v1.Policy
+	42, // 27: interlock.v1.LintPolicyResponse.remarks:type_name -> interlock.v1.Problem
+	0,  // 28: interlock.v1.TestResult.status:type_name -> interlock.v1.TestStatus
+	46, // 29: interlock.v1.TestResult.verdict:type_name -> interlock.v1.Verdict
+	47, // 30: interlock.v1.TestResult.findings:type_name -> interlock.v1.Finding
+	48, // 31: interlock.v1.TestResult.judgements:type_name -> interlock.v1.Judgement
+	40, // 32: interlock.v1.Key.create_time:type_name -> google.protobuf.Timestamp
+	40, // 33: interlock.v1.Key.revoke_time:type_name -> google.protobuf.Timestamp
+	40, // 34: interlock.v1.Key.retire_time:type_name -> google.protobuf.Timestamp
+	40, // 35: interlock.v1.Key.expire_time:type_name -> google.protobuf.Timestamp
+	40, // 36: interlock.v1.CreateKeyRequest.expire_time:type_name -> google.protobuf.Timestamp
+	33, // 37: interlock.v1.CreateKeyResponse.key:type_name -> interlock.v1.Key
+	33, // 38: interlock.v1.ListKeysResponse.keys:type_name -> interlock.v1.Key
+	33, // 39: interlock.v1.RevokeKeyResponse.key:type_name -> interlock.v1.Key
+	2,  // 40: interlock.v1.AdminService.ApplyPolicy:input_type -> interlock.v1.ApplyPolicyRequest
+	4,  // 41: interlock.v1.AdminService.ApplyPolicies:input_type -> interlock.v1.ApplyPoliciesRequest
+	6,  // 42: interlock.v1.AdminService.GetPolicy:input_type -> interlock.v1.GetPolicyRequest
+	8,  // 43: interlock.v1.AdminService.ListPolicies:input_type -> interlock.v1.ListPoliciesRequest
+	10, // 44: interlock.v1.AdminService.DeletePolicy:input_type -> interlock.v1.DeletePolicyRequest
+	12, // 45: interlock.v1.AdminService.ListRevisions:input_type -> interlock.v1.ListRevisionsRequest
+	14, // 46: interlock.v1.AdminService.RollbackPolicy:input_type -> interlock.v1.RollbackPolicyRequest
+	16, // 47: interlock.v1.AdminService.EnforcePolicy:input_type -> interlock.v1.EnforcePolicyRequest
+	18, // 48: interlock.v1.AdminService.CreateConstraint:input_type -> interlock.v1.CreateConstraintRequest
+	20, // 49: interlock.v1.AdminService.GetConstraint:input_type -> interlock.v1.GetConstraintRequest
+	22, // 50: interlock.v1.AdminService.ListConstraints:input_type -> interlock.v1.ListConstraintsRequest
+	24, // 51: interlock.v1.AdminService.UpdateConstraint:input_type -> interlock.v1.UpdateConstraintRequest
+	26, // 52: interlock.v1.AdminService.DeleteConstraint:input_type -> interlock.v1.DeleteConstraintRequest
+	28, // 53: interlock.v1.AdminService.TestPolicy:input_type -> interlock.v1.TestPolicyRequest
+	30, // 54: interlock.v1.AdminService.LintPolicy:input_type -> interlock.v1.LintPolicyRequest
+	49, // 55: interlock.v1.AdminService.Backtest:input_type -> interlock.v1.BacktestRequest
+	50, // 56: interlock.v1.AdminService.TryDecision:input_type -> interlock.v1.TryDecisionRequest
+	51, // 57: interlock.v1.AdminService.PutData:input_type -> interlock.v1.PutDataRequest
+	52, // 58: interlock.v1.AdminService.UploadData:input_type -> interlock.v1.UploadDataRequest
+	53, // 59: interlock.v1.AdminService.GetData:input_type -> interlock.v1.GetDataRequest
+	54, // 60: interlock.v1.AdminService.ListData:input_type -> interlock.v1.ListDataRequest
+	55, // 61: interlock.v1.AdminService.DeleteData:input_type -> interlock.v1.DeleteDataRequest
+	34, // 62: interlock.v1.AdminService.CreateKey:input_type -> interlock.v1.CreateKeyRequest
+	36, // 63: interlock.v1.AdminService.ListKeys:input_type -> interlock.v1.ListKeysRequest
+	38, // 64: interlock.v1.AdminService.RevokeKey:input_type -> interlock.v1.RevokeKeyRequest
+	56, // 65: interlock.v1.AdminService.CreateStop:input_type -> interlock.v1.CreateStopRequest
+	57, // 66: interlock.v1.AdminService.ListStops:input_type -> interlock.v1.ListStopsRequest
+	58, // 67: interlock.v1.AdminService.DeleteStop:input_type -> interlock.v1.DeleteStopRequest
+	59, // 68: interlock.v1.AdminService.PruneLog:input_type -> interlock.v1.PruneLogRequest
+	60, // 69: interlock.v1.AdminService.ErasePrincipal:input_type -> interlock.v1.ErasePrincipalRequest
+	61, // 70: interlock.v1.AdminService.RotateSecret:input_type -> interlock.v1.RotateSecretRequest
+	3,  // 71: interlock.v1.AdminService.ApplyPolicy:output_type -> interlock.v1.ApplyPolicyResponse
+	5,  // 72: interlock.v1.AdminService.ApplyPolicies:output_type -> interlock.v1.ApplyPoliciesResponse
+	7,  // 73: interlock.v1.AdminService.GetPolicy:output_type -> interlock.v1.GetPolicyResponse
+	9,  // 74: interlock.v1.AdminService.ListPolicies:output_type -> interlock.v1.ListPoliciesResponse
+	11, // 75: interlock.v1.AdminService.DeletePolicy:output_type -> interlock.v1.DeletePolicyResponse
+	13, // 76: interlock.v1.AdminService.ListRevisions:output_type -> interlock.v1.ListRevisionsResponse
+	15, // 77: interlock.v1.AdminService.RollbackPolicy:output_type -> interlock.v1.RollbackPolicyResponse
+	17, // 78: interlock.v1.AdminService.EnforcePolicy:output_type -> interlock.v1.EnforcePolicyResponse
+	19, // 79: interlock.v1.AdminService.CreateConstraint:output_type -> interlock.v1.CreateConstraintResponse
+	21, // 80: interlock.v1.AdminService.GetConstraint:output_type -> interlock.v1.GetConstraintResponse
+	23, // 81: interlock.v1.AdminService.ListConstraints:output_type -> interlock.v1.ListConstraintsResponse
+	25, // 82: interlock.v1.AdminService.UpdateConstraint:output_type -> interlock.v1.UpdateConstraintResponse
+	27, // 83: interlock.v1.AdminService.DeleteConstraint:output_type -> interlock.v1.DeleteConstraintResponse
+	29, // 84: interlock.v1.AdminService.TestPolicy:output_type -> interlock.v1.TestPolicyResponse
+	31, // 85: interlock.v1.AdminService.LintPolicy:output_type -> interlock.v1.LintPolicyResponse
+	62, // 86: interlock.v1.AdminService.Backtest:output_type -> interlock.v1.BacktestResponse
+	63, // 87: interlock.v1.AdminService.TryDecision:output_type -> interlock.v1.TryDecisionResponse
+	64, // 88: interlock.v1.AdminService.PutData:output_type -> interlock.v1.PutDataResponse
+	65, // 89: interlock.v1.AdminService.UploadData:output_type -> interlock.v1.UploadDataResponse
+	66, // 90: interlock.v1.AdminService.GetData:output_type -> interlock.v1.GetDataResponse
+	67, // 91: interlock.v1.AdminService.ListData:output_type -> interlock.v1.ListDataResponse
+	68, // 92: interlock.v1.AdminService.DeleteData:output_type -> interlock.v1.DeleteDataResponse
+	35, // 93: interlock.v1.AdminService.CreateKey:output_type -> interlock.v1.CreateKeyResponse
+	37, // 94: interlock.v1.AdminService.ListKeys:output_type -> interlock.v1.ListKeysResponse
+	39, // 95: interlock.v1.AdminService.RevokeKey:output_type -> interlock.v1.RevokeKeyResponse
+	69, // 96: interlock.v1.AdminService.CreateStop:output_type -> interlock.v1.CreateStopResponse
+	70, // 97: interlock.v1.AdminService.ListStops:output_type -> interlock.v1.ListStopsResponse
+	71, // 98: interlock.v1.AdminService.DeleteStop:output_type -> interlock.v1.DeleteStopResponse
+	72, // 99: interlock.v1.AdminService.PruneLog:output_type -> interlock.v1.PruneLogResponse
+	73, // 100: interlock.v1.AdminService.ErasePrincipal:output_type -> interlock.v1.ErasePrincipalResponse
+	74, // 101: interlock.v1.AdminService.RotateSecret:output_type -> interlock.v1.RotateSecretResponse
+	71, // [71:102] is the sub-list for method output_type
+	40, // [40:71] is the sub-list for method input_type
+	40, // [40:40] is the sub-list for extension type_name
+	40, // [40:40] is the sub-list for extension extendee
+	0,  // [0:40] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_admin_proto_init() }
@@ -2965,6 +3161,7 @@ func file_interlock_v1_admin_proto_init() {
 		return
 	}
 	file_interlock_v1_backtest_proto_init()
+	file_interlock_v1_data_proto_init()
 	file_interlock_v1_decision_proto_init()
 	file_interlock_v1_judgement_proto_init()
 	file_interlock_v1_policy_proto_init()
@@ -2974,18 +3171,18 @@ func file_interlock_v1_admin_proto_init() {
 		(*ApplyPolicyRequest_Yaml)(nil),
 		(*ApplyPolicyRequest_Policy)(nil),
 	}
-	file_interlock_v1_admin_proto_msgTypes[7].OneofWrappers = []any{}
-	file_interlock_v1_admin_proto_msgTypes[11].OneofWrappers = []any{}
+	file_interlock_v1_admin_proto_msgTypes[9].OneofWrappers = []any{}
 	file_interlock_v1_admin_proto_msgTypes[13].OneofWrappers = []any{}
 	file_interlock_v1_admin_proto_msgTypes[15].OneofWrappers = []any{}
-	file_interlock_v1_admin_proto_msgTypes[21].OneofWrappers = []any{}
+	file_interlock_v1_admin_proto_msgTypes[17].OneofWrappers = []any{}
 	file_interlock_v1_admin_proto_msgTypes[23].OneofWrappers = []any{}
-	file_interlock_v1_admin_proto_msgTypes[25].OneofWrappers = []any{
+	file_interlock_v1_admin_proto_msgTypes[25].OneofWrappers = []any{}
+	file_interlock_v1_admin_proto_msgTypes[27].OneofWrappers = []any{
 		(*TestPolicyRequest_Yaml)(nil),
 		(*TestPolicyRequest_Policy)(nil),
 		(*TestPolicyRequest_Agent)(nil),
 	}
-	file_interlock_v1_admin_proto_msgTypes[27].OneofWrappers = []any{
+	file_interlock_v1_admin_proto_msgTypes[29].OneofWrappers = []any{
 		(*LintPolicyRequest_Yaml)(nil),
 		(*LintPolicyRequest_Policy)(nil),
 		(*LintPolicyRequest_Agent)(nil),
@@ -2996,7 +3193,7 @@ func file_interlock_v1_admin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_admin_proto_rawDesc), len(file_interlock_v1_admin_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   37,
+			NumMessages:   39,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

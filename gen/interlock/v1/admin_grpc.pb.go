@@ -20,6 +20,7 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	AdminService_ApplyPolicy_FullMethodName      = "/interlock.v1.AdminService/ApplyPolicy"
+	AdminService_ApplyPolicies_FullMethodName    = "/interlock.v1.AdminService/ApplyPolicies"
 	AdminService_GetPolicy_FullMethodName        = "/interlock.v1.AdminService/GetPolicy"
 	AdminService_ListPolicies_FullMethodName     = "/interlock.v1.AdminService/ListPolicies"
 	AdminService_DeletePolicy_FullMethodName     = "/interlock.v1.AdminService/DeletePolicy"
@@ -35,6 +36,11 @@ const (
 	AdminService_LintPolicy_FullMethodName       = "/interlock.v1.AdminService/LintPolicy"
 	AdminService_Backtest_FullMethodName         = "/interlock.v1.AdminService/Backtest"
 	AdminService_TryDecision_FullMethodName      = "/interlock.v1.AdminService/TryDecision"
+	AdminService_PutData_FullMethodName          = "/interlock.v1.AdminService/PutData"
+	AdminService_UploadData_FullMethodName       = "/interlock.v1.AdminService/UploadData"
+	AdminService_GetData_FullMethodName          = "/interlock.v1.AdminService/GetData"
+	AdminService_ListData_FullMethodName         = "/interlock.v1.AdminService/ListData"
+	AdminService_DeleteData_FullMethodName       = "/interlock.v1.AdminService/DeleteData"
 	AdminService_CreateKey_FullMethodName        = "/interlock.v1.AdminService/CreateKey"
 	AdminService_ListKeys_FullMethodName         = "/interlock.v1.AdminService/ListKeys"
 	AdminService_RevokeKey_FullMethodName        = "/interlock.v1.AdminService/RevokeKey"
@@ -50,7 +56,8 @@ const (
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// Manages policies and keys. Needs a key with the `admin` scope.
+// Manages policies, data and keys. Needs a key with the `admin` scope. The scope `plan` is enough
+// to read, test, lint and backtest policies, and for a dry run.
 //
 // Each change to a policy makes a new, immutable revision, and is live on every replica within a
 // second. A change with a stale `expected_revision` fails with ABORTED; 0 expects that the agent
@@ -60,6 +67,9 @@ type AdminServiceClient interface {
 	// Creates or replaces an agent's policy. Applying the current policy again changes nothing. A
 	// changed policy that fails its own tests is refused as a faulty one is.
 	ApplyPolicy(ctx context.Context, in *ApplyPolicyRequest, opts ...grpc.CallOption) (*ApplyPolicyResponse, error)
+	// Applies all the policies of a stream, or none. One that is refused is named in the reply, and is
+	// no error. Over HTTP the stream is one message.
+	ApplyPolicies(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[ApplyPoliciesRequest, ApplyPoliciesResponse], error)
 	// Returns the current policy of an agent, or an earlier revision.
 	GetPolicy(ctx context.Context, in *GetPolicyRequest, opts ...grpc.CallOption) (*GetPolicyResponse, error)
 	// Lists the current revision of each agent, by name.
@@ -92,6 +102,17 @@ type AdminServiceClient interface {
 	Backtest(ctx context.Context, in *BacktestRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[BacktestResponse], error)
 	// Decides one stored call or answer again under a draft, as a backtest would. It stores nothing.
 	TryDecision(ctx context.Context, in *TryDecisionRequest, opts ...grpc.CallOption) (*TryDecisionResponse, error)
+	// Replaces a named JSON value, which is live on every replica within a second of the reply. Like the
+	// next four, it takes the scope `data`, and keeps to the names that the key is granted.
+	PutData(ctx context.Context, in *PutDataRequest, opts ...grpc.CallOption) (*PutDataResponse, error)
+	// PutData for a value that is larger than one request may be. It needs gRPC.
+	UploadData(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[UploadDataRequest, UploadDataResponse], error)
+	// Streams the JSON text of one version.
+	GetData(ctx context.Context, in *GetDataRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[GetDataResponse], error)
+	// Lists the data in force.
+	ListData(ctx context.Context, in *ListDataRequest, opts ...grpc.CallOption) (*ListDataResponse, error)
+	// Removes data. It fails with FAILED_PRECONDITION while a policy lists it.
+	DeleteData(ctx context.Context, in *DeleteDataRequest, opts ...grpc.CallOption) (*DeleteDataResponse, error)
 	// Makes a key. Only its hash is stored, so the secret is returned this once.
 	CreateKey(ctx context.Context, in *CreateKeyRequest, opts ...grpc.CallOption) (*CreateKeyResponse, error)
 	// Lists keys, oldest first, revoked ones too.
@@ -130,6 +151,19 @@ func (c *adminServiceClient) ApplyPolicy(ctx context.Context, in *ApplyPolicyReq
 	}
 	return out, nil
 }
+
+func (c *adminServiceClient) ApplyPolicies(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[ApplyPoliciesRequest, ApplyPoliciesResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &AdminService_ServiceDesc.Streams[0], AdminService_ApplyPolicies_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[ApplyPoliciesRequest, ApplyPoliciesResponse]{ClientStream: stream}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type AdminService_ApplyPoliciesClient = grpc.BidiStreamingClient[ApplyPoliciesRequest, ApplyPoliciesResponse]
 
 func (c *adminServiceClient) GetPolicy(ctx context.Context, in *GetPolicyRequest, opts ...grpc.CallOption) (*GetPolicyResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
@@ -263,7 +297,7 @@ func (c *adminServiceClient) LintPolicy(ctx context.Context, in *LintPolicyReque
 
 func (c *adminServiceClient) Backtest(ctx context.Context, in *BacktestRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[BacktestResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &AdminService_ServiceDesc.Streams[0], AdminService_Backtest_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &AdminService_ServiceDesc.Streams[1], AdminService_Backtest_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -284,6 +318,68 @@ func (c *adminServiceClient) TryDecision(ctx context.Context, in *TryDecisionReq
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(TryDecisionResponse)
 	err := c.cc.Invoke(ctx, AdminService_TryDecision_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *adminServiceClient) PutData(ctx context.Context, in *PutDataRequest, opts ...grpc.CallOption) (*PutDataResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(PutDataResponse)
+	err := c.cc.Invoke(ctx, AdminService_PutData_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *adminServiceClient) UploadData(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[UploadDataRequest, UploadDataResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &AdminService_ServiceDesc.Streams[2], AdminService_UploadData_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[UploadDataRequest, UploadDataResponse]{ClientStream: stream}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type AdminService_UploadDataClient = grpc.ClientStreamingClient[UploadDataRequest, UploadDataResponse]
+
+func (c *adminServiceClient) GetData(ctx context.Context, in *GetDataRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[GetDataResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &AdminService_ServiceDesc.Streams[3], AdminService_GetData_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[GetDataRequest, GetDataResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type AdminService_GetDataClient = grpc.ServerStreamingClient[GetDataResponse]
+
+func (c *adminServiceClient) ListData(ctx context.Context, in *ListDataRequest, opts ...grpc.CallOption) (*ListDataResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListDataResponse)
+	err := c.cc.Invoke(ctx, AdminService_ListData_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *adminServiceClient) DeleteData(ctx context.Context, in *DeleteDataRequest, opts ...grpc.CallOption) (*DeleteDataResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DeleteDataResponse)
+	err := c.cc.Invoke(ctx, AdminService_DeleteData_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -384,7 +480,8 @@ func (c *adminServiceClient) RotateSecret(ctx context.Context, in *RotateSecretR
 // All implementations must embed UnimplementedAdminServiceServer
 // for forward compatibility.
 //
-// Manages policies and keys. Needs a key with the `admin` scope.
+// Manages policies, data and keys. Needs a key with the `admin` scope. The scope `plan` is enough
+// to read, test, lint and backtest policies, and for a dry run.
 //
 // Each change to a policy makes a new, immutable revision, and is live on every replica within a
 // second. A change with a stale `expected_revision` fails with ABORTED; 0 expects that the agent
@@ -394,6 +491,9 @@ type AdminServiceServer interface {
 	// Creates or replaces an agent's policy. Applying the current policy again changes nothing. A
 	// changed policy that fails its own tests is refused as a faulty one is.
 	ApplyPolicy(context.Context, *ApplyPolicyRequest) (*ApplyPolicyResponse, error)
+	// Applies all the policies of a stream, or none. One that is refused is named in the reply, and is
+	// no error. Over HTTP the stream is one message.
+	ApplyPolicies(grpc.BidiStreamingServer[ApplyPoliciesRequest, ApplyPoliciesResponse]) error
 	// Returns the current policy of an agent, or an earlier revision.
 	GetPolicy(context.Context, *GetPolicyRequest) (*GetPolicyResponse, error)
 	// Lists the current revision of each agent, by name.
@@ -426,6 +526,17 @@ type AdminServiceServer interface {
 	Backtest(*BacktestRequest, grpc.ServerStreamingServer[BacktestResponse]) error
 	// Decides one stored call or answer again under a draft, as a backtest would. It stores nothing.
 	TryDecision(context.Context, *TryDecisionRequest) (*TryDecisionResponse, error)
+	// Replaces a named JSON value, which is live on every replica within a second of the reply. Like the
+	// next four, it takes the scope `data`, and keeps to the names that the key is granted.
+	PutData(context.Context, *PutDataRequest) (*PutDataResponse, error)
+	// PutData for a value that is larger than one request may be. It needs gRPC.
+	UploadData(grpc.ClientStreamingServer[UploadDataRequest, UploadDataResponse]) error
+	// Streams the JSON text of one version.
+	GetData(*GetDataRequest, grpc.ServerStreamingServer[GetDataResponse]) error
+	// Lists the data in force.
+	ListData(context.Context, *ListDataRequest) (*ListDataResponse, error)
+	// Removes data. It fails with FAILED_PRECONDITION while a policy lists it.
+	DeleteData(context.Context, *DeleteDataRequest) (*DeleteDataResponse, error)
 	// Makes a key. Only its hash is stored, so the secret is returned this once.
 	CreateKey(context.Context, *CreateKeyRequest) (*CreateKeyResponse, error)
 	// Lists keys, oldest first, revoked ones too.
@@ -457,6 +568,9 @@ type UnimplementedAdminServiceServer struct{}
 
 func (UnimplementedAdminServiceServer) ApplyPolicy(context.Context, *ApplyPolicyRequest) (*ApplyPolicyResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ApplyPolicy not implemented")
+}
+func (UnimplementedAdminServiceServer) ApplyPolicies(grpc.BidiStreamingServer[ApplyPoliciesRequest, ApplyPoliciesResponse]) error {
+	return status.Error(codes.Unimplemented, "method ApplyPolicies not implemented")
 }
 func (UnimplementedAdminServiceServer) GetPolicy(context.Context, *GetPolicyRequest) (*GetPolicyResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetPolicy not implemented")
@@ -502,6 +616,21 @@ func (UnimplementedAdminServiceServer) Backtest(*BacktestRequest, grpc.ServerStr
 }
 func (UnimplementedAdminServiceServer) TryDecision(context.Context, *TryDecisionRequest) (*TryDecisionResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method TryDecision not implemented")
+}
+func (UnimplementedAdminServiceServer) PutData(context.Context, *PutDataRequest) (*PutDataResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method PutData not implemented")
+}
+func (UnimplementedAdminServiceServer) UploadData(grpc.ClientStreamingServer[UploadDataRequest, UploadDataResponse]) error {
+	return status.Error(codes.Unimplemented, "method UploadData not implemented")
+}
+func (UnimplementedAdminServiceServer) GetData(*GetDataRequest, grpc.ServerStreamingServer[GetDataResponse]) error {
+	return status.Error(codes.Unimplemented, "method GetData not implemented")
+}
+func (UnimplementedAdminServiceServer) ListData(context.Context, *ListDataRequest) (*ListDataResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListData not implemented")
+}
+func (UnimplementedAdminServiceServer) DeleteData(context.Context, *DeleteDataRequest) (*DeleteDataResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DeleteData not implemented")
 }
 func (UnimplementedAdminServiceServer) CreateKey(context.Context, *CreateKeyRequest) (*CreateKeyResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CreateKey not implemented")
@@ -568,6 +697,13 @@ func _AdminService_ApplyPolicy_Handler(srv interface{}, ctx context.Context, dec
 	}
 	return interceptor(ctx, in, info, handler)
 }
+
+func _AdminService_ApplyPolicies_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(AdminServiceServer).ApplyPolicies(&grpc.GenericServerStream[ApplyPoliciesRequest, ApplyPoliciesResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type AdminService_ApplyPoliciesServer = grpc.BidiStreamingServer[ApplyPoliciesRequest, ApplyPoliciesResponse]
 
 func _AdminService_GetPolicy_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(GetPolicyRequest)
@@ -832,6 +968,78 @@ func _AdminService_TryDecision_Handler(srv interface{}, ctx context.Context, dec
 	return interceptor(ctx, in, info, handler)
 }
 
+func _AdminService_PutData_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PutDataRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).PutData(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_PutData_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).PutData(ctx, req.(*PutDataRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AdminService_UploadData_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(AdminServiceServer).UploadData(&grpc.GenericServerStream[UploadDataRequest, UploadDataResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type AdminService_UploadDataServer = grpc.ClientStreamingServer[UploadDataRequest, UploadDataResponse]
+
+func _AdminService_GetData_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(GetDataRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(AdminServiceServer).GetData(m, &grpc.GenericServerStream[GetDataRequest, GetDataResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type AdminService_GetDataServer = grpc.ServerStreamingServer[GetDataResponse]
+
+func _AdminService_ListData_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListDataRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).ListData(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_ListData_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).ListData(ctx, req.(*ListDataRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AdminService_DeleteData_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DeleteDataRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).DeleteData(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_DeleteData_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).DeleteData(ctx, req.(*DeleteDataRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _AdminService_CreateKey_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(CreateKeyRequest)
 	if err := dec(in); err != nil {
@@ -1062,6 +1270,18 @@ var AdminService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _AdminService_TryDecision_Handler,
 		},
 		{
+			MethodName: "PutData",
+			Handler:    _AdminService_PutData_Handler,
+		},
+		{
+			MethodName: "ListData",
+			Handler:    _AdminService_ListData_Handler,
+		},
+		{
+			MethodName: "DeleteData",
+			Handler:    _AdminService_DeleteData_Handler,
+		},
+		{
 			MethodName: "CreateKey",
 			Handler:    _AdminService_CreateKey_Handler,
 		},
@@ -1100,8 +1320,24 @@ var AdminService_ServiceDesc = grpc.ServiceDesc{
 	},
 	Streams: []grpc.StreamDesc{
 		{
+			StreamName:    "ApplyPolicies",
+			Handler:       _AdminService_ApplyPolicies_Handler,
+			ServerStreams: true,
+			ClientStreams: true,
+		},
+		{
 			StreamName:    "Backtest",
 			Handler:       _AdminService_Backtest_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "UploadData",
+			Handler:       _AdminService_UploadData_Handler,
+			ClientStreams: true,
+		},
+		{
+			StreamName:    "GetData",
+			Handler:       _AdminService_GetData_Handler,
 			ServerStreams: true,
 		},
 	},

@@ -196,9 +196,14 @@ type Decision struct {
 	// The latest that a reviewer gave it.
 	Mark *Mark `protobuf:"bytes,24,opt,name=mark,proto3" json:"mark,omitempty"`
 	// Its session was in a task. Its history has the task, the parent, and what it took from that parent.
-	InTask        bool `protobuf:"varint,25,opt,name=in_task,json=inTask,proto3" json:"in_task,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	InTask bool `protobuf:"varint,25,opt,name=in_task,json=inTask,proto3" json:"in_task,omitempty"`
+	// The data that its rules read, and what they looked up.
+	Data    []*DataVersion  `protobuf:"bytes,26,rep,name=data,proto3" json:"data,omitempty"`
+	Lookups []*LookupAnswer `protobuf:"bytes,27,rep,name=lookups,proto3" json:"lookups,omitempty"`
+	// The constraints whose look-ups were not made, since the call was denied without them.
+	SkippedConstraints []string `protobuf:"bytes,28,rep,name=skipped_constraints,json=skippedConstraints,proto3" json:"skipped_constraints,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *Decision) Reset() {
@@ -404,6 +409,27 @@ func (x *Decision) GetInTask() bool {
 		return x.InTask
 	}
 	return false
+}
+
+func (x *Decision) GetData() []*DataVersion {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+func (x *Decision) GetLookups() []*LookupAnswer {
+	if x != nil {
+		return x.Lookups
+	}
+	return nil
+}
+
+func (x *Decision) GetSkippedConstraints() []string {
+	if x != nil {
+		return x.SkippedConstraints
+	}
+	return nil
 }
 
 // The text of a CheckOutput call. Lists leave both fields empty.
@@ -2071,7 +2097,7 @@ var File_interlock_v1_audit_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_audit_proto_rawDesc = "" +
 	"\n" +
-	"\x18interlock/v1/audit.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18interlock/v1/chain.proto\x1a\x19interlock/v1/change.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1einterlock/v1/explanation.proto\x1a\x1ainterlock/v1/history.proto\x1a\x1cinterlock/v1/judgement.proto\x1a\x17interlock/v1/mark.proto\x1a\x1binterlock/v1/overview.proto\x1a\x19interlock/v1/policy.proto\x1a\x1ainterlock/v1/session.proto\"\x98\b\n" +
+	"\x18interlock/v1/audit.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18interlock/v1/chain.proto\x1a\x19interlock/v1/change.proto\x1a\x17interlock/v1/data.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1einterlock/v1/explanation.proto\x1a\x1ainterlock/v1/history.proto\x1a\x1cinterlock/v1/judgement.proto\x1a\x17interlock/v1/mark.proto\x1a\x1binterlock/v1/overview.proto\x1a\x19interlock/v1/policy.proto\x1a\x1ainterlock/v1/session.proto\"\xae\t\n" +
 	"\bDecision\x12\x19\n" +
 	"\baudit_id\x18\x01 \x01(\tR\aauditId\x12;\n" +
 	"\vcreate_time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
@@ -2103,7 +2129,10 @@ const file_interlock_v1_audit_proto_rawDesc = "" +
 	"\rallowed_calls\x18\x16 \x03(\tR\fallowedCalls\x12D\n" +
 	"\x11unused_judgements\x18\x17 \x03(\v2\x17.interlock.v1.JudgementR\x10unusedJudgements\x12&\n" +
 	"\x04mark\x18\x18 \x01(\v2\x12.interlock.v1.MarkR\x04mark\x12\x17\n" +
-	"\ain_task\x18\x19 \x01(\bR\x06inTask\"c\n" +
+	"\ain_task\x18\x19 \x01(\bR\x06inTask\x12-\n" +
+	"\x04data\x18\x1a \x03(\v2\x19.interlock.v1.DataVersionR\x04data\x124\n" +
+	"\alookups\x18\x1b \x03(\v2\x1a.interlock.v1.LookupAnswerR\alookups\x12/\n" +
+	"\x13skipped_constraints\x18\x1c \x03(\tR\x12skippedConstraints\"c\n" +
 	"\rCheckedOutput\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x19\n" +
 	"\x05shown\x18\x02 \x01(\tH\x00R\x05shown\x88\x01\x01\x12\x19\n" +
@@ -2329,27 +2358,29 @@ var file_interlock_v1_audit_proto_goTypes = []any{
 	(*Judgement)(nil),                 // 27: interlock.v1.Judgement
 	(*CallReport)(nil),                // 28: interlock.v1.CallReport
 	(*Mark)(nil),                      // 29: interlock.v1.Mark
-	(*Finding)(nil),                   // 30: interlock.v1.Finding
-	(Verdict)(0),                      // 31: interlock.v1.Verdict
-	(*Explanation)(nil),               // 32: interlock.v1.Explanation
-	(Code)(0),                         // 33: interlock.v1.Code
-	(*Session)(nil),                   // 34: interlock.v1.Session
-	(EndState)(0),                     // 35: interlock.v1.EndState
-	(*Message)(nil),                   // 36: interlock.v1.Message
-	(*ReportRequest)(nil),             // 37: interlock.v1.ReportRequest
-	(*Totals)(nil),                    // 38: interlock.v1.Totals
-	(*durationpb.Duration)(nil),       // 39: google.protobuf.Duration
-	(*Spending)(nil),                  // 40: interlock.v1.Spending
-	(*Budget)(nil),                    // 41: interlock.v1.Budget
-	(*Change)(nil),                    // 42: interlock.v1.Change
-	(*GetOverviewRequest)(nil),        // 43: interlock.v1.GetOverviewRequest
-	(*ListChangesRequest)(nil),        // 44: interlock.v1.ListChangesRequest
-	(*VerifyLogRequest)(nil),          // 45: interlock.v1.VerifyLogRequest
-	(*ListHeadsRequest)(nil),          // 46: interlock.v1.ListHeadsRequest
-	(*GetOverviewResponse)(nil),       // 47: interlock.v1.GetOverviewResponse
-	(*ListChangesResponse)(nil),       // 48: interlock.v1.ListChangesResponse
-	(*VerifyLogResponse)(nil),         // 49: interlock.v1.VerifyLogResponse
-	(*ListHeadsResponse)(nil),         // 50: interlock.v1.ListHeadsResponse
+	(*DataVersion)(nil),               // 30: interlock.v1.DataVersion
+	(*LookupAnswer)(nil),              // 31: interlock.v1.LookupAnswer
+	(*Finding)(nil),                   // 32: interlock.v1.Finding
+	(Verdict)(0),                      // 33: interlock.v1.Verdict
+	(*Explanation)(nil),               // 34: interlock.v1.Explanation
+	(Code)(0),                         // 35: interlock.v1.Code
+	(*Session)(nil),                   // 36: interlock.v1.Session
+	(EndState)(0),                     // 37: interlock.v1.EndState
+	(*Message)(nil),                   // 38: interlock.v1.Message
+	(*ReportRequest)(nil),             // 39: interlock.v1.ReportRequest
+	(*Totals)(nil),                    // 40: interlock.v1.Totals
+	(*durationpb.Duration)(nil),       // 41: google.protobuf.Duration
+	(*Spending)(nil),                  // 42: interlock.v1.Spending
+	(*Budget)(nil),                    // 43: interlock.v1.Budget
+	(*Change)(nil),                    // 44: interlock.v1.Change
+	(*GetOverviewRequest)(nil),        // 45: interlock.v1.GetOverviewRequest
+	(*ListChangesRequest)(nil),        // 46: interlock.v1.ListChangesRequest
+	(*VerifyLogRequest)(nil),          // 47: interlock.v1.VerifyLogRequest
+	(*ListHeadsRequest)(nil),          // 48: interlock.v1.ListHeadsRequest
+	(*GetOverviewResponse)(nil),       // 49: interlock.v1.GetOverviewResponse
+	(*ListChangesResponse)(nil),       // 50: interlock.v1.ListChangesResponse
+	(*VerifyLogResponse)(nil),         // 51: interlock.v1.VerifyLogResponse
+	(*ListHeadsResponse)(nil),         // 52: interlock.v1.ListHeadsResponse
 }
 var file_interlock_v1_audit_proto_depIdxs = []int32{
 	23, // 0: interlock.v1.Decision.create_time:type_name -> google.protobuf.Timestamp
@@ -2363,76 +2394,78 @@ var file_interlock_v1_audit_proto_depIdxs = []int32{
 	3,  // 8: interlock.v1.Decision.output:type_name -> interlock.v1.CheckedOutput
 	27, // 9: interlock.v1.Decision.unused_judgements:type_name -> interlock.v1.Judgement
 	29, // 10: interlock.v1.Decision.mark:type_name -> interlock.v1.Mark
-	27, // 11: interlock.v1.LateJudgements.judgements:type_name -> interlock.v1.Judgement
-	30, // 12: interlock.v1.LateJudgements.findings:type_name -> interlock.v1.Finding
-	31, // 13: interlock.v1.LateJudgements.test_verdict:type_name -> interlock.v1.Verdict
-	2,  // 14: interlock.v1.GetDecisionResponse.decision:type_name -> interlock.v1.Decision
-	32, // 15: interlock.v1.GetDecisionResponse.explanation:type_name -> interlock.v1.Explanation
-	31, // 16: interlock.v1.ListDecisionsRequest.verdict:type_name -> interlock.v1.Verdict
-	23, // 17: interlock.v1.ListDecisionsRequest.start_time:type_name -> google.protobuf.Timestamp
-	23, // 18: interlock.v1.ListDecisionsRequest.end_time:type_name -> google.protobuf.Timestamp
-	33, // 19: interlock.v1.ListDecisionsRequest.code:type_name -> interlock.v1.Code
-	0,  // 20: interlock.v1.ListDecisionsRequest.kind:type_name -> interlock.v1.DecisionKind
-	2,  // 21: interlock.v1.ListDecisionsResponse.decisions:type_name -> interlock.v1.Decision
-	23, // 22: interlock.v1.ListDecisionsResponse.searched_time:type_name -> google.protobuf.Timestamp
-	34, // 23: interlock.v1.GetSessionResponse.session:type_name -> interlock.v1.Session
-	2,  // 24: interlock.v1.GetSessionResponse.decisions:type_name -> interlock.v1.Decision
-	35, // 25: interlock.v1.ListSessionsRequest.end_state:type_name -> interlock.v1.EndState
-	23, // 26: interlock.v1.ListSessionsRequest.start_time:type_name -> google.protobuf.Timestamp
-	23, // 27: interlock.v1.ListSessionsRequest.end_time:type_name -> google.protobuf.Timestamp
-	34, // 28: interlock.v1.ListSessionsResponse.sessions:type_name -> interlock.v1.Session
-	34, // 29: interlock.v1.GetTaskResponse.sessions:type_name -> interlock.v1.Session
-	17, // 30: interlock.v1.ListSessionEventsResponse.events:type_name -> interlock.v1.SessionEvent
-	23, // 31: interlock.v1.SessionEvent.create_time:type_name -> google.protobuf.Timestamp
-	36, // 32: interlock.v1.SessionEvent.messages:type_name -> interlock.v1.Message
-	2,  // 33: interlock.v1.SessionEvent.decision:type_name -> interlock.v1.Decision
-	37, // 34: interlock.v1.SessionEvent.report:type_name -> interlock.v1.ReportRequest
-	18, // 35: interlock.v1.SessionEvent.resolution:type_name -> interlock.v1.Resolution
-	38, // 36: interlock.v1.SessionEvent.totals:type_name -> interlock.v1.Totals
-	39, // 37: interlock.v1.SessionEvent.elapsed:type_name -> google.protobuf.Duration
-	40, // 38: interlock.v1.SessionEvent.spending:type_name -> interlock.v1.Spending
-	19, // 39: interlock.v1.SessionEvent.allowance:type_name -> interlock.v1.Allowance
-	41, // 40: interlock.v1.Allowance.budget:type_name -> interlock.v1.Budget
-	40, // 41: interlock.v1.Allowance.limits:type_name -> interlock.v1.Spending
-	23, // 42: interlock.v1.ExportLogRequest.start_time:type_name -> google.protobuf.Timestamp
-	23, // 43: interlock.v1.ExportLogRequest.end_time:type_name -> google.protobuf.Timestamp
-	1,  // 44: interlock.v1.ExportLogRequest.kinds:type_name -> interlock.v1.EntryKind
-	22, // 45: interlock.v1.ExportLogResponse.entry:type_name -> interlock.v1.LogEntry
-	23, // 46: interlock.v1.LogEntry.create_time:type_name -> google.protobuf.Timestamp
-	1,  // 47: interlock.v1.LogEntry.kind:type_name -> interlock.v1.EntryKind
-	2,  // 48: interlock.v1.LogEntry.decision:type_name -> interlock.v1.Decision
-	37, // 49: interlock.v1.LogEntry.report:type_name -> interlock.v1.ReportRequest
-	18, // 50: interlock.v1.LogEntry.resolution:type_name -> interlock.v1.Resolution
-	4,  // 51: interlock.v1.LogEntry.late:type_name -> interlock.v1.LateJudgements
-	42, // 52: interlock.v1.LogEntry.change:type_name -> interlock.v1.Change
-	29, // 53: interlock.v1.LogEntry.mark:type_name -> interlock.v1.Mark
-	5,  // 54: interlock.v1.AuditService.GetDecision:input_type -> interlock.v1.GetDecisionRequest
-	7,  // 55: interlock.v1.AuditService.ListDecisions:input_type -> interlock.v1.ListDecisionsRequest
-	9,  // 56: interlock.v1.AuditService.GetSession:input_type -> interlock.v1.GetSessionRequest
-	11, // 57: interlock.v1.AuditService.ListSessions:input_type -> interlock.v1.ListSessionsRequest
-	13, // 58: interlock.v1.AuditService.GetTask:input_type -> interlock.v1.GetTaskRequest
-	15, // 59: interlock.v1.AuditService.ListSessionEvents:input_type -> interlock.v1.ListSessionEventsRequest
-	43, // 60: interlock.v1.AuditService.GetOverview:input_type -> interlock.v1.GetOverviewRequest
-	44, // 61: interlock.v1.AuditService.ListChanges:input_type -> interlock.v1.ListChangesRequest
-	20, // 62: interlock.v1.AuditService.ExportLog:input_type -> interlock.v1.ExportLogRequest
-	45, // 63: interlock.v1.AuditService.VerifyLog:input_type -> interlock.v1.VerifyLogRequest
-	46, // 64: interlock.v1.AuditService.ListHeads:input_type -> interlock.v1.ListHeadsRequest
-	6,  // 65: interlock.v1.AuditService.GetDecision:output_type -> interlock.v1.GetDecisionResponse
-	8,  // 66: interlock.v1.AuditService.ListDecisions:output_type -> interlock.v1.ListDecisionsResponse
-	10, // 67: interlock.v1.AuditService.GetSession:output_type -> interlock.v1.GetSessionResponse
-	12, // 68: interlock.v1.AuditService.ListSessions:output_type -> interlock.v1.ListSessionsResponse
-	14, // 69: interlock.v1.AuditService.GetTask:output_type -> interlock.v1.GetTaskResponse
-	16, // 70: interlock.v1.AuditService.ListSessionEvents:output_type -> interlock.v1.ListSessionEventsResponse
-	47, // 71: interlock.v1.AuditService.GetOverview:output_type -> interlock.v1.GetOverviewResponse
-	48, // 72: interlock.v1.AuditService.ListChanges:output_type -> interlock.v1.ListChangesResponse
-	21, // 73: interlock.v1.AuditService.ExportLog:output_type -> interlock.v1.ExportLogResponse
-	49, // 74: interlock.v1.AuditService.VerifyLog:output_type -> interlock.v1.VerifyLogResponse
-	50, // 75: interlock.v1.AuditService.ListHeads:output_type -> interlock.v1.ListHeadsResponse
-	65, // [65:76] is the sub-list for method output_type
-	54, // [54:65] is the sub-list for method input_type
-	54, // [54:54] is the sub-list for extension type_name
-	54, // [54:54] is the sub-list for extension extendee
-	0,  // [0:54] is the sub-list for field type_name
+	30, // 11: interlock.v1.Decision.data:type_name -> interlock.v1.DataVersion
+	31, // 12: interlock.v1.Decision.lookups:type_name -> interlock.v1.LookupAnswer
+	27, // 13: interlock.v1.LateJudgements.judgements:type_name -> interlock.v1.Judgement
+	32, // 14: interlock.v1.LateJudgements.findings:type_name -> interlock.v1.Finding
+	33, // 15: interlock.v1.LateJudgements.test_verdict:type_name -> interlock.v1.Verdict
+	2,  // 16: interlock.v1.GetDecisionResponse.decision:type_name -> interlock.v1.Decision
+	34, // 17: interlock.v1.GetDecisionResponse.explanation:type_name -> interlock.v1.Explanation
+	33, // 18: interlock.v1.ListDecisionsRequest.verdict:type_name -> interlock.v1.Verdict
+	23, // 19: interlock.v1.ListDecisionsRequest.start_time:type_name -> google.protobuf.Timestamp
+	23, // 20: interlock.v1.ListDecisionsRequest.end_time:type_name -> google.protobuf.Timestamp
+	35, // 21: interlock.v1.ListDecisionsRequest.code:type_name -> interlock.v1.Code
+	0,  // 22: interlock.v1.ListDecisionsRequest.kind:type_name -> interlock.v1.DecisionKind
+	2,  // 23: interlock.v1.ListDecisionsResponse.decisions:type_name -> interlock.v1.Decision
+	23, // 24: interlock.v1.ListDecisionsResponse.searched_time:type_name -> google.protobuf.Timestamp
+	36, // 25: interlock.v1.GetSessionResponse.session:type_name -> interlock.v1.Session
+	2,  // 26: interlock.v1.GetSessionResponse.decisions:type_name -> interlock.v1.Decision
+	37, // 27: interlock.v1.ListSessionsRequest.end_state:type_name -> interlock.v1.EndState
+	23, // 28: interlock.v1.ListSessionsRequest.start_time:type_name -> google.protobuf.Timestamp
+	23, // 29: interlock.v1.ListSessionsRequest.end_time:type_name -> google.protobuf.Timestamp
+	36, // 30: interlock.v1.ListSessionsResponse.sessions:type_name -> interlock.v1.Session
+	36, // 31: interlock.v1.GetTaskResponse.sessions:type_name -> interlock.v1.Session
+	17, // 32: interlock.v1.ListSessionEventsResponse.events:type_name -> interlock.v1.SessionEvent
+	23, // 33: interlock.v1.SessionEvent.create_time:type_name -> google.protobuf.Timestamp
+	38, // 34: interlock.v1.SessionEvent.messages:type_name -> interlock.v1.Message
+	2,  // 35: interlock.v1.SessionEvent.decision:type_name -> interlock.v1.Decision
+	39, // 36: interlock.v1.SessionEvent.report:type_name -> interlock.v1.ReportRequest
+	18, // 37: interlock.v1.SessionEvent.resolution:type_name -> interlock.v1.Resolution
+	40, // 38: interlock.v1.SessionEvent.totals:type_name -> interlock.v1.Totals
+	41, // 39: interlock.v1.SessionEvent.elapsed:type_name -> google.protobuf.Duration
+	42, // 40: interlock.v1.SessionEvent.spending:type_name -> interlock.v1.Spending
+	19, // 41: interlock.v1.SessionEvent.allowance:type_name -> interlock.v1.Allowance
+	43, // 42: interlock.v1.Allowance.budget:type_name -> interlock.v1.Budget
+	42, // 43: interlock.v1.Allowance.limits:type_name -> interlock.v1.Spending
+	23, // 44: interlock.v1.ExportLogRequest.start_time:type_name -> google.protobuf.Timestamp
+	23, // 45: interlock.v1.ExportLogRequest.end_time:type_name -> google.protobuf.Timestamp
+	1,  // 46: interlock.v1.ExportLogRequest.kinds:type_name -> interlock.v1.EntryKind
+	22, // 47: interlock.v1.ExportLogResponse.entry:type_name -> interlock.v1.LogEntry
+	23, // 48: interlock.v1.LogEntry.create_time:type_name -> google.protobuf.Timestamp
+	1,  // 49: interlock.v1.LogEntry.kind:type_name -> interlock.v1.EntryKind
+	2,  // 50: interlock.v1.LogEntry.decision:type_name -> interlock.v1.Decision
+	39, // 51: interlock.v1.LogEntry.report:type_name -> interlock.v1.ReportRequest
+	18, // 52: interlock.v1.LogEntry.resolution:type_name -> interlock.v1.Resolution
+	4,  // 53: interlock.v1.LogEntry.late:type_name -> interlock.v1.LateJudgements
+	44, // 54: interlock.v1.LogEntry.change:type_name -> interlock.v1.Change
+	29, // 55: interlock.v1.LogEntry.mark:type_name -> interlock.v1.Mark
+	5,  // 56: interlock.v1.AuditService.GetDecision:input_type -> interlock.v1.GetDecisionRequest
+	7,  // 57: interlock.v1.AuditService.ListDecisions:input_type -> interlock.v1.ListDecisionsRequest
+	9,  // 58: interlock.v1.AuditService.GetSession:input_type -> interlock.v1.GetSessionRequest
+	11, // 59: interlock.v1.AuditService.ListSessions:input_type -> interlock.v1.ListSessionsRequest
+	13, // 60: interlock.v1.AuditService.GetTask:input_type -> interlock.v1.GetTaskRequest
+	15, // 61: interlock.v1.AuditService.ListSessionEvents:input_type -> interlock.v1.ListSessionEventsRequest
+	45, // 62: interlock.v1.AuditService.GetOverview:input_type -> interlock.v1.GetOverviewRequest
+	46, // 63: interlock.v1.AuditService.ListChanges:input_type -> interlock.v1.ListChangesRequest
+	20, // 64: interlock.v1.AuditService.ExportLog:input_type -> interlock.v1.ExportLogRequest
+	47, // 65: interlock.v1.AuditService.VerifyLog:input_type -> interlock.v1.VerifyLogRequest
+	48, // 66: interlock.v1.AuditService.ListHeads:input_type -> interlock.v1.ListHeadsRequest
+	6,  // 67: interlock.v1.AuditService.GetDecision:output_type -> interlock.v1.GetDecisionResponse
+	8,  // 68: interlock.v1.AuditService.ListDecisions:output_type -> interlock.v1.ListDecisionsResponse
+	10, // 69: interlock.v1.AuditService.GetSession:output_type -> interlock.v1.GetSessionResponse
+	12, // 70: interlock.v1.AuditService.ListSessions:output_type -> interlock.v1.ListSessionsResponse
+	14, // 71: interlock.v1.AuditService.GetTask:output_type -> interlock.v1.GetTaskResponse
+	16, // 72: interlock.v1.AuditService.ListSessionEvents:output_type -> interlock.v1.ListSessionEventsResponse
+	49, // 73: interlock.v1.AuditService.GetOverview:output_type -> interlock.v1.GetOverviewResponse
+	50, // 74: interlock.v1.AuditService.ListChanges:output_type -> interlock.v1.ListChangesResponse
+	21, // 75: interlock.v1.AuditService.ExportLog:output_type -> interlock.v1.ExportLogResponse
+	51, // 76: interlock.v1.AuditService.VerifyLog:output_type -> interlock.v1.VerifyLogResponse
+	52, // 77: interlock.v1.AuditService.ListHeads:output_type -> interlock.v1.ListHeadsResponse
+	67, // [67:78] is the sub-list for method output_type
+	56, // [56:67] is the sub-list for method input_type
+	56, // [56:56] is the sub-list for extension type_name
+	56, // [56:56] is the sub-list for extension extendee
+	0,  // [0:56] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_audit_proto_init() }
@@ -2442,6 +2475,7 @@ func file_interlock_v1_audit_proto_init() {
 	}
 	file_interlock_v1_chain_proto_init()
 	file_interlock_v1_change_proto_init()
+	file_interlock_v1_data_proto_init()
 	file_interlock_v1_decision_proto_init()
 	file_interlock_v1_explanation_proto_init()
 	file_interlock_v1_history_proto_init()

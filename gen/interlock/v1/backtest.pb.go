@@ -38,7 +38,12 @@ type BacktestRequest struct {
 	EndTime *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
 	// Ask the judge where no answer to the same constraint text is stored. Otherwise such a
 	// constraint is taken as met, and the call is counted in `unjudged`.
-	UseJudge      bool `protobuf:"varint,5,opt,name=use_judge,json=useJudge,proto3" json:"use_judge,omitempty"`
+	UseJudge bool `protobuf:"varint,5,opt,name=use_judge,json=useJudge,proto3" json:"use_judge,omitempty"`
+	// Compare with the verdicts as they were given, under the revisions of their time. The default is
+	// to decide each call again under the policies in force, and compare with that.
+	AgainstStored bool `protobuf:"varint,6,opt,name=against_stored,json=againstStored,proto3" json:"against_stored,omitempty"`
+	// Drafts for other agents, or for `*`, that would be applied together with this one.
+	MorePolicies  []*Policy `protobuf:"bytes,7,rep,name=more_policies,json=morePolicies,proto3" json:"more_policies,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -119,6 +124,20 @@ func (x *BacktestRequest) GetUseJudge() bool {
 	return false
 }
 
+func (x *BacktestRequest) GetAgainstStored() bool {
+	if x != nil {
+		return x.AgainstStored
+	}
+	return false
+}
+
+func (x *BacktestRequest) GetMorePolicies() []*Policy {
+	if x != nil {
+		return x.MorePolicies
+	}
+	return nil
+}
+
 type isBacktestRequest_Source interface {
 	isBacktestRequest_Source()
 }
@@ -144,6 +163,7 @@ type BacktestResponse struct {
 	//	*BacktestResponse_Progress
 	//	*BacktestResponse_Change
 	//	*BacktestResponse_Summary
+	//	*BacktestResponse_Trial
 	Event         isBacktestResponse_Event `protobuf_oneof:"event"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -213,6 +233,15 @@ func (x *BacktestResponse) GetSummary() *BacktestSummary {
 	return nil
 }
 
+func (x *BacktestResponse) GetTrial() *BacktestChange {
+	if x != nil {
+		if x, ok := x.Event.(*BacktestResponse_Trial); ok {
+			return x.Trial
+		}
+	}
+	return nil
+}
+
 type isBacktestResponse_Event interface {
 	isBacktestResponse_Event()
 }
@@ -229,11 +258,18 @@ type BacktestResponse_Summary struct {
 	Summary *BacktestSummary `protobuf:"bytes,3,opt,name=summary,proto3,oneof"`
 }
 
+type BacktestResponse_Trial struct {
+	// A call that the draft would stop but for test mode. `before` is its verdict, and `after` its test verdict.
+	Trial *BacktestChange `protobuf:"bytes,4,opt,name=trial,proto3,oneof"`
+}
+
 func (*BacktestResponse_Progress) isBacktestResponse_Event() {}
 
 func (*BacktestResponse_Change) isBacktestResponse_Event() {}
 
 func (*BacktestResponse_Summary) isBacktestResponse_Event() {}
+
+func (*BacktestResponse_Trial) isBacktestResponse_Event() {}
 
 // How far a backtest has come.
 type BacktestProgress struct {
@@ -302,7 +338,10 @@ type BacktestChange struct {
 	// The reason of the stricter of the two verdicts.
 	Reason string `protobuf:"bytes,8,opt,name=reason,proto3" json:"reason,omitempty"`
 	// The draft's findings.
-	Findings      []*Finding `protobuf:"bytes,9,rep,name=findings,proto3" json:"findings,omitempty"`
+	Findings []*Finding `protobuf:"bytes,9,rep,name=findings,proto3" json:"findings,omitempty"`
+	// The start of the call's arguments, redacted. Without the scope `audit` this is empty, and so are
+	// `reason` and the findings' messages.
+	Arguments     string `protobuf:"bytes,10,opt,name=arguments,proto3" json:"arguments,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -400,6 +439,13 @@ func (x *BacktestChange) GetFindings() []*Finding {
 	return nil
 }
 
+func (x *BacktestChange) GetArguments() string {
+	if x != nil {
+		return x.Arguments
+	}
+	return ""
+}
+
 // What a draft would have changed.
 type BacktestSummary struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -414,7 +460,14 @@ type BacktestSummary struct {
 	Warnings []*Problem       `protobuf:"bytes,6,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	// The decisions that were left out because they were erased, or their session was. What they
 	// added to limits with a window still counts.
-	Erased        int64 `protobuf:"varint,7,opt,name=erased,proto3" json:"erased,omitempty"`
+	Erased int64 `protobuf:"varint,7,opt,name=erased,proto3" json:"erased,omitempty"`
+	// The calls that the draft would stop but for test mode.
+	Trials int64 `protobuf:"varint,8,opt,name=trials,proto3" json:"trials,omitempty"`
+	// The decisions in which a constraint was taken as met, since no answer to its look-up was stored,
+	// or its data is new and has not been put.
+	Unanswered int64 `protobuf:"varint,9,opt,name=unanswered,proto3" json:"unanswered,omitempty"`
+	// A draft changes `output`, whose effect a backtest does not show.
+	GuardsChanged bool `protobuf:"varint,10,opt,name=guards_changed,json=guardsChanged,proto3" json:"guards_changed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -498,22 +551,50 @@ func (x *BacktestSummary) GetErased() int64 {
 	return 0
 }
 
+func (x *BacktestSummary) GetTrials() int64 {
+	if x != nil {
+		return x.Trials
+	}
+	return 0
+}
+
+func (x *BacktestSummary) GetUnanswered() int64 {
+	if x != nil {
+		return x.Unanswered
+	}
+	return 0
+}
+
+func (x *BacktestSummary) GetGuardsChanged() bool {
+	if x != nil {
+		return x.GuardsChanged
+	}
+	return false
+}
+
 // The part that one constraint, or one other kind of finding, plays in a backtest.
 type BacktestCause struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// One of these two is set.
 	ConstraintId string `protobuf:"bytes,1,opt,name=constraint_id,json=constraintId,proto3" json:"constraint_id,omitempty"`
 	Code         Code   `protobuf:"varint,2,opt,name=code,proto3,enum=interlock.v1.Code" json:"code,omitempty"`
-	// The decisions with such a finding, enforced or in test mode: as stored, and under the draft.
+	// The decisions with such a finding, enforced or in test mode: before, and under the draft.
 	FiredBefore int64 `protobuf:"varint,3,opt,name=fired_before,json=firedBefore,proto3" json:"fired_before,omitempty"`
 	FiredAfter  int64 `protobuf:"varint,4,opt,name=fired_after,json=firedAfter,proto3" json:"fired_after,omitempty"`
 	// The changed verdicts that it accounts for.
 	Tightened int64 `protobuf:"varint,5,opt,name=tightened,proto3" json:"tightened,omitempty"`
 	Loosened  int64 `protobuf:"varint,6,opt,name=loosened,proto3" json:"loosened,omitempty"`
 	// The first three of those.
-	Examples      []*BacktestChange `protobuf:"bytes,7,rep,name=examples,proto3" json:"examples,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Examples []*BacktestChange `protobuf:"bytes,7,rep,name=examples,proto3" json:"examples,omitempty"`
+	// The policy that has the constraint, or else the agent of the calls.
+	Agent string `protobuf:"bytes,8,opt,name=agent,proto3" json:"agent,omitempty"`
+	// The calls that it would stop but for test mode, and the first three of them.
+	Trials        int64             `protobuf:"varint,9,opt,name=trials,proto3" json:"trials,omitempty"`
+	TrialExamples []*BacktestChange `protobuf:"bytes,10,rep,name=trial_examples,json=trialExamples,proto3" json:"trial_examples,omitempty"`
+	// It is a limit whose count starts from zero when the draft goes live, though the backtest counted earlier calls.
+	StartsFromZero bool `protobuf:"varint,11,opt,name=starts_from_zero,json=startsFromZero,proto3" json:"starts_from_zero,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *BacktestCause) Reset() {
@@ -593,6 +674,34 @@ func (x *BacktestCause) GetExamples() []*BacktestChange {
 		return x.Examples
 	}
 	return nil
+}
+
+func (x *BacktestCause) GetAgent() string {
+	if x != nil {
+		return x.Agent
+	}
+	return ""
+}
+
+func (x *BacktestCause) GetTrials() int64 {
+	if x != nil {
+		return x.Trials
+	}
+	return 0
+}
+
+func (x *BacktestCause) GetTrialExamples() []*BacktestChange {
+	if x != nil {
+		return x.TrialExamples
+	}
+	return nil
+}
+
+func (x *BacktestCause) GetStartsFromZero() bool {
+	if x != nil {
+		return x.StartsFromZero
+	}
+	return false
 }
 
 type TryDecisionRequest struct {
@@ -765,23 +874,26 @@ var File_interlock_v1_backtest_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_backtest_proto_rawDesc = "" +
 	"\n" +
-	"\x1binterlock/v1/backtest.proto\x12\finterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x19interlock/v1/policy.proto\"\xf0\x01\n" +
+	"\x1binterlock/v1/backtest.proto\x12\finterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x19interlock/v1/policy.proto\"\xd2\x02\n" +
 	"\x0fBacktestRequest\x12\x14\n" +
 	"\x04yaml\x18\x01 \x01(\tH\x00R\x04yaml\x12.\n" +
 	"\x06policy\x18\x02 \x01(\v2\x14.interlock.v1.PolicyH\x00R\x06policy\x129\n" +
 	"\n" +
 	"start_time\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\x125\n" +
 	"\bend_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\x12\x1b\n" +
-	"\tuse_judge\x18\x05 \x01(\bR\buseJudgeB\b\n" +
-	"\x06source\"\xcc\x01\n" +
+	"\tuse_judge\x18\x05 \x01(\bR\buseJudge\x12%\n" +
+	"\x0eagainst_stored\x18\x06 \x01(\bR\ragainstStored\x129\n" +
+	"\rmore_policies\x18\a \x03(\v2\x14.interlock.v1.PolicyR\fmorePoliciesB\b\n" +
+	"\x06source\"\x82\x02\n" +
 	"\x10BacktestResponse\x12<\n" +
 	"\bprogress\x18\x01 \x01(\v2\x1e.interlock.v1.BacktestProgressH\x00R\bprogress\x126\n" +
 	"\x06change\x18\x02 \x01(\v2\x1c.interlock.v1.BacktestChangeH\x00R\x06change\x129\n" +
-	"\asummary\x18\x03 \x01(\v2\x1d.interlock.v1.BacktestSummaryH\x00R\asummaryB\a\n" +
+	"\asummary\x18\x03 \x01(\v2\x1d.interlock.v1.BacktestSummaryH\x00R\asummary\x124\n" +
+	"\x05trial\x18\x04 \x01(\v2\x1c.interlock.v1.BacktestChangeH\x00R\x05trialB\a\n" +
 	"\x05event\"F\n" +
 	"\x10BacktestProgress\x12\x1c\n" +
 	"\tdecisions\x18\x01 \x01(\x03R\tdecisions\x12\x14\n" +
-	"\x05total\x18\x02 \x01(\x03R\x05total\"\xd8\x02\n" +
+	"\x05total\x18\x02 \x01(\x03R\x05total\"\xf6\x02\n" +
 	"\x0eBacktestChange\x12\x19\n" +
 	"\baudit_id\x18\x01 \x01(\tR\aauditId\x12;\n" +
 	"\vcreate_time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
@@ -793,7 +905,9 @@ const file_interlock_v1_backtest_proto_rawDesc = "" +
 	"\x06before\x18\x06 \x01(\x0e2\x15.interlock.v1.VerdictR\x06before\x12+\n" +
 	"\x05after\x18\a \x01(\x0e2\x15.interlock.v1.VerdictR\x05after\x12\x16\n" +
 	"\x06reason\x18\b \x01(\tR\x06reason\x121\n" +
-	"\bfindings\x18\t \x03(\v2\x15.interlock.v1.FindingR\bfindings\"\x85\x02\n" +
+	"\bfindings\x18\t \x03(\v2\x15.interlock.v1.FindingR\bfindings\x12\x1c\n" +
+	"\targuments\x18\n" +
+	" \x01(\tR\targuments\"\xe4\x02\n" +
 	"\x0fBacktestSummary\x12\x1c\n" +
 	"\tdecisions\x18\x01 \x01(\x03R\tdecisions\x12\x1c\n" +
 	"\ttightened\x18\x02 \x01(\x03R\ttightened\x12\x1a\n" +
@@ -801,7 +915,13 @@ const file_interlock_v1_backtest_proto_rawDesc = "" +
 	"\bunjudged\x18\x04 \x01(\x03R\bunjudged\x123\n" +
 	"\x06causes\x18\x05 \x03(\v2\x1b.interlock.v1.BacktestCauseR\x06causes\x121\n" +
 	"\bwarnings\x18\x06 \x03(\v2\x15.interlock.v1.ProblemR\bwarnings\x12\x16\n" +
-	"\x06erased\x18\a \x01(\x03R\x06erased\"\x94\x02\n" +
+	"\x06erased\x18\a \x01(\x03R\x06erased\x12\x16\n" +
+	"\x06trials\x18\b \x01(\x03R\x06trials\x12\x1e\n" +
+	"\n" +
+	"unanswered\x18\t \x01(\x03R\n" +
+	"unanswered\x12%\n" +
+	"\x0eguards_changed\x18\n" +
+	" \x01(\bR\rguardsChanged\"\xb1\x03\n" +
 	"\rBacktestCause\x12#\n" +
 	"\rconstraint_id\x18\x01 \x01(\tR\fconstraintId\x12&\n" +
 	"\x04code\x18\x02 \x01(\x0e2\x12.interlock.v1.CodeR\x04code\x12!\n" +
@@ -810,7 +930,12 @@ const file_interlock_v1_backtest_proto_rawDesc = "" +
 	"firedAfter\x12\x1c\n" +
 	"\ttightened\x18\x05 \x01(\x03R\ttightened\x12\x1a\n" +
 	"\bloosened\x18\x06 \x01(\x03R\bloosened\x128\n" +
-	"\bexamples\x18\a \x03(\v2\x1c.interlock.v1.BacktestChangeR\bexamples\"\x9c\x01\n" +
+	"\bexamples\x18\a \x03(\v2\x1c.interlock.v1.BacktestChangeR\bexamples\x12\x14\n" +
+	"\x05agent\x18\b \x01(\tR\x05agent\x12\x16\n" +
+	"\x06trials\x18\t \x01(\x03R\x06trials\x12C\n" +
+	"\x0etrial_examples\x18\n" +
+	" \x03(\v2\x1c.interlock.v1.BacktestChangeR\rtrialExamples\x12(\n" +
+	"\x10starts_from_zero\x18\v \x01(\bR\x0estartsFromZero\"\x9c\x01\n" +
 	"\x12TryDecisionRequest\x12\x14\n" +
 	"\x04yaml\x18\x01 \x01(\tH\x00R\x04yaml\x12.\n" +
 	"\x06policy\x18\x02 \x01(\v2\x14.interlock.v1.PolicyH\x00R\x06policy\x12\x19\n" +
@@ -857,25 +982,28 @@ var file_interlock_v1_backtest_proto_depIdxs = []int32{
 	8,  // 0: interlock.v1.BacktestRequest.policy:type_name -> interlock.v1.Policy
 	9,  // 1: interlock.v1.BacktestRequest.start_time:type_name -> google.protobuf.Timestamp
 	9,  // 2: interlock.v1.BacktestRequest.end_time:type_name -> google.protobuf.Timestamp
-	2,  // 3: interlock.v1.BacktestResponse.progress:type_name -> interlock.v1.BacktestProgress
-	3,  // 4: interlock.v1.BacktestResponse.change:type_name -> interlock.v1.BacktestChange
-	4,  // 5: interlock.v1.BacktestResponse.summary:type_name -> interlock.v1.BacktestSummary
-	9,  // 6: interlock.v1.BacktestChange.create_time:type_name -> google.protobuf.Timestamp
-	10, // 7: interlock.v1.BacktestChange.before:type_name -> interlock.v1.Verdict
-	10, // 8: interlock.v1.BacktestChange.after:type_name -> interlock.v1.Verdict
-	11, // 9: interlock.v1.BacktestChange.findings:type_name -> interlock.v1.Finding
-	5,  // 10: interlock.v1.BacktestSummary.causes:type_name -> interlock.v1.BacktestCause
-	12, // 11: interlock.v1.BacktestSummary.warnings:type_name -> interlock.v1.Problem
-	13, // 12: interlock.v1.BacktestCause.code:type_name -> interlock.v1.Code
-	3,  // 13: interlock.v1.BacktestCause.examples:type_name -> interlock.v1.BacktestChange
-	8,  // 14: interlock.v1.TryDecisionRequest.policy:type_name -> interlock.v1.Policy
-	14, // 15: interlock.v1.TryDecisionResponse.before:type_name -> interlock.v1.EvaluateResponse
-	14, // 16: interlock.v1.TryDecisionResponse.after:type_name -> interlock.v1.EvaluateResponse
-	17, // [17:17] is the sub-list for method output_type
-	17, // [17:17] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	8,  // 3: interlock.v1.BacktestRequest.more_policies:type_name -> interlock.v1.Policy
+	2,  // 4: interlock.v1.BacktestResponse.progress:type_name -> interlock.v1.BacktestProgress
+	3,  // 5: interlock.v1.BacktestResponse.change:type_name -> interlock.v1.BacktestChange
+	4,  // 6: interlock.v1.BacktestResponse.summary:type_name -> interlock.v1.BacktestSummary
+	3,  // 7: interlock.v1.BacktestResponse.trial:type_name -> interlock.v1.BacktestChange
+	9,  // 8: interlock.v1.BacktestChange.create_time:type_name -> google.protobuf.Timestamp
+	10, // 9: interlock.v1.BacktestChange.before:type_name -> interlock.v1.Verdict
+	10, // 10: interlock.v1.BacktestChange.after:type_name -> interlock.v1.Verdict
+	11, // 11: interlock.v1.BacktestChange.findings:type_name -> interlock.v1.Finding
+	5,  // 12: interlock.v1.BacktestSummary.causes:type_name -> interlock.v1.BacktestCause
+	12, // 13: interlock.v1.BacktestSummary.warnings:type_name -> interlock.v1.Problem
+	13, // 14: interlock.v1.BacktestCause.code:type_name -> interlock.v1.Code
+	3,  // 15: interlock.v1.BacktestCause.examples:type_name -> interlock.v1.BacktestChange
+	3,  // 16: interlock.v1.BacktestCause.trial_examples:type_name -> interlock.v1.BacktestChange
+	8,  // 17: interlock.v1.TryDecisionRequest.policy:type_name -> interlock.v1.Policy
+	14, // 18: interlock.v1.TryDecisionResponse.before:type_name -> interlock.v1.EvaluateResponse
+	14, // 19: interlock.v1.TryDecisionResponse.after:type_name -> interlock.v1.EvaluateResponse
+	20, // [20:20] is the sub-list for method output_type
+	20, // [20:20] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_backtest_proto_init() }
@@ -893,6 +1021,7 @@ func file_interlock_v1_backtest_proto_init() {
 		(*BacktestResponse_Progress)(nil),
 		(*BacktestResponse_Change)(nil),
 		(*BacktestResponse_Summary)(nil),
+		(*BacktestResponse_Trial)(nil),
 	}
 	file_interlock_v1_backtest_proto_msgTypes[6].OneofWrappers = []any{
 		(*TryDecisionRequest_Yaml)(nil),

@@ -46,6 +46,7 @@ type Change struct {
 	//	*Change_KeyRestored
 	//	*Change_StopCreated
 	//	*Change_StopDeleted
+	//	*Change_Data
 	Event isChange_Event `protobuf_oneof:"event"`
 	// In a pruning, its checkpoint: the last link that it deletes of each chain. Otherwise, links
 	// that other chains had reached. Lists leave them out.
@@ -218,6 +219,15 @@ func (x *Change) GetStopDeleted() *Stop {
 	return nil
 }
 
+func (x *Change) GetData() *DataVersion {
+	if x != nil {
+		if x, ok := x.Event.(*Change_Data); ok {
+			return x.Data
+		}
+	}
+	return nil
+}
+
 func (x *Change) GetHeads() []*Head {
 	if x != nil {
 		return x.Heads
@@ -273,6 +283,10 @@ type Change_StopDeleted struct {
 	StopDeleted *Stop `protobuf:"bytes,16,opt,name=stop_deleted,json=stopDeleted,proto3,oneof"`
 }
 
+type Change_Data struct {
+	Data *DataVersion `protobuf:"bytes,17,opt,name=data,proto3,oneof"`
+}
+
 func (*Change_Policy) isChange_Event() {}
 
 func (*Change_KeyCreated) isChange_Event() {}
@@ -294,6 +308,8 @@ func (*Change_KeyRestored) isChange_Event() {}
 func (*Change_StopCreated) isChange_Event() {}
 
 func (*Change_StopDeleted) isChange_Event() {}
+
+func (*Change_Data) isChange_Event() {}
 
 // The filters of an export that was not redacted, but for the session.
 type UnredactedExport struct {
@@ -491,7 +507,7 @@ var File_interlock_v1_change_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_change_proto_rawDesc = "" +
 	"\n" +
-	"\x19interlock/v1/change.proto\x12\finterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18interlock/v1/admin.proto\x1a\x18interlock/v1/chain.proto\x1a\x17interlock/v1/stop.proto\x1a\x19interlock/v1/upkeep.proto\"\xa4\x06\n" +
+	"\x19interlock/v1/change.proto\x12\finterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18interlock/v1/admin.proto\x1a\x18interlock/v1/chain.proto\x1a\x17interlock/v1/data.proto\x1a\x17interlock/v1/stop.proto\x1a\x19interlock/v1/upkeep.proto\"\xd5\x06\n" +
 	"\x06Change\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\bsequence\x18\x02 \x01(\x03R\bsequence\x12;\n" +
@@ -512,7 +528,8 @@ const file_interlock_v1_change_proto_rawDesc = "" +
 	"keyRetired\x126\n" +
 	"\fkey_restored\x18\x0e \x01(\v2\x11.interlock.v1.KeyH\x00R\vkeyRestored\x127\n" +
 	"\fstop_created\x18\x0f \x01(\v2\x12.interlock.v1.StopH\x00R\vstopCreated\x127\n" +
-	"\fstop_deleted\x18\x10 \x01(\v2\x12.interlock.v1.StopH\x00R\vstopDeleted\x12(\n" +
+	"\fstop_deleted\x18\x10 \x01(\v2\x12.interlock.v1.StopH\x00R\vstopDeleted\x12/\n" +
+	"\x04data\x18\x11 \x01(\v2\x19.interlock.v1.DataVersionH\x00R\x04data\x12(\n" +
 	"\x05heads\x18\f \x03(\v2\x12.interlock.v1.HeadR\x05headsB\a\n" +
 	"\x05event\"\x9a\x01\n" +
 	"\x10UnredactedExport\x12\x14\n" +
@@ -558,7 +575,8 @@ var file_interlock_v1_change_proto_goTypes = []any{
 	(*Erasure)(nil),               // 8: interlock.v1.Erasure
 	(*Rotation)(nil),              // 9: interlock.v1.Rotation
 	(*Stop)(nil),                  // 10: interlock.v1.Stop
-	(*Head)(nil),                  // 11: interlock.v1.Head
+	(*DataVersion)(nil),           // 11: interlock.v1.DataVersion
+	(*Head)(nil),                  // 12: interlock.v1.Head
 }
 var file_interlock_v1_change_proto_depIdxs = []int32{
 	4,  // 0: interlock.v1.Change.create_time:type_name -> google.protobuf.Timestamp
@@ -573,17 +591,18 @@ var file_interlock_v1_change_proto_depIdxs = []int32{
 	6,  // 9: interlock.v1.Change.key_restored:type_name -> interlock.v1.Key
 	10, // 10: interlock.v1.Change.stop_created:type_name -> interlock.v1.Stop
 	10, // 11: interlock.v1.Change.stop_deleted:type_name -> interlock.v1.Stop
-	11, // 12: interlock.v1.Change.heads:type_name -> interlock.v1.Head
-	4,  // 13: interlock.v1.UnredactedExport.start_time:type_name -> google.protobuf.Timestamp
-	4,  // 14: interlock.v1.UnredactedExport.end_time:type_name -> google.protobuf.Timestamp
-	4,  // 15: interlock.v1.ListChangesRequest.start_time:type_name -> google.protobuf.Timestamp
-	4,  // 16: interlock.v1.ListChangesRequest.end_time:type_name -> google.protobuf.Timestamp
-	0,  // 17: interlock.v1.ListChangesResponse.changes:type_name -> interlock.v1.Change
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	11, // 12: interlock.v1.Change.data:type_name -> interlock.v1.DataVersion
+	12, // 13: interlock.v1.Change.heads:type_name -> interlock.v1.Head
+	4,  // 14: interlock.v1.UnredactedExport.start_time:type_name -> google.protobuf.Timestamp
+	4,  // 15: interlock.v1.UnredactedExport.end_time:type_name -> google.protobuf.Timestamp
+	4,  // 16: interlock.v1.ListChangesRequest.start_time:type_name -> google.protobuf.Timestamp
+	4,  // 17: interlock.v1.ListChangesRequest.end_time:type_name -> google.protobuf.Timestamp
+	0,  // 18: interlock.v1.ListChangesResponse.changes:type_name -> interlock.v1.Change
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_change_proto_init() }
@@ -593,6 +612,7 @@ func file_interlock_v1_change_proto_init() {
 	}
 	file_interlock_v1_admin_proto_init()
 	file_interlock_v1_chain_proto_init()
+	file_interlock_v1_data_proto_init()
 	file_interlock_v1_stop_proto_init()
 	file_interlock_v1_upkeep_proto_init()
 	file_interlock_v1_change_proto_msgTypes[0].OneofWrappers = []any{
@@ -607,6 +627,7 @@ func file_interlock_v1_change_proto_init() {
 		(*Change_KeyRestored)(nil),
 		(*Change_StopCreated)(nil),
 		(*Change_StopDeleted)(nil),
+		(*Change_Data)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

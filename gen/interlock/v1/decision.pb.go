@@ -349,6 +349,8 @@ const (
 	Code_CODE_RULE_ERROR Code = 51
 	// The call would take a count or a sum past its `max`.
 	Code_CODE_LIMIT_EXCEEDED Code = 52
+	// A look-up got no answer. This denies, whatever the constraint's `otherwise`, and is retryable.
+	Code_CODE_LOOKUP_FAILED Code = 53
 	// The judge found that the call breaks a constraint.
 	Code_CODE_JUDGE_VIOLATED Code = 60
 	// The judge could not tell, or its evidence did not hold.
@@ -388,6 +390,7 @@ var (
 		50: "CODE_RULE_VIOLATED",
 		51: "CODE_RULE_ERROR",
 		52: "CODE_LIMIT_EXCEEDED",
+		53: "CODE_LOOKUP_FAILED",
 		60: "CODE_JUDGE_VIOLATED",
 		61: "CODE_JUDGE_UNCERTAIN",
 		62: "CODE_JUDGE_UNAVAILABLE",
@@ -414,6 +417,7 @@ var (
 		"CODE_RULE_VIOLATED":        50,
 		"CODE_RULE_ERROR":           51,
 		"CODE_LIMIT_EXCEEDED":       52,
+		"CODE_LOOKUP_FAILED":        53,
 		"CODE_JUDGE_VIOLATED":       60,
 		"CODE_JUDGE_UNCERTAIN":      61,
 		"CODE_JUDGE_UNAVAILABLE":    62,
@@ -2375,7 +2379,7 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\x12ACTION_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vACTION_FLAG\x10\x01\x12\x11\n" +
 	"\rACTION_REMOVE\x10\x02\x12\x0f\n" +
-	"\vACTION_DENY\x10\x03*\xde\x04\n" +
+	"\vACTION_DENY\x10\x03*\xf6\x04\n" +
 	"\x04Code\x12\x14\n" +
 	"\x10CODE_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12CODE_UNKNOWN_AGENT\x10\n" +
@@ -2391,7 +2395,8 @@ const file_interlock_v1_decision_proto_rawDesc = "" +
 	"\x16CODE_INVALID_ARGUMENTS\x10(\x12\x16\n" +
 	"\x12CODE_RULE_VIOLATED\x102\x12\x13\n" +
 	"\x0fCODE_RULE_ERROR\x103\x12\x17\n" +
-	"\x13CODE_LIMIT_EXCEEDED\x104\x12\x17\n" +
+	"\x13CODE_LIMIT_EXCEEDED\x104\x12\x16\n" +
+	"\x12CODE_LOOKUP_FAILED\x105\x12\x17\n" +
 	"\x13CODE_JUDGE_VIOLATED\x10<\x12\x18\n" +
 	"\x14CODE_JUDGE_UNCERTAIN\x10=\x12\x1a\n" +
 	"\x16CODE_JUDGE_UNAVAILABLE\x10>\x12\x1a\n" +

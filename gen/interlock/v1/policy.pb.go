@@ -162,8 +162,14 @@ type Policy struct {
 	Programs map[string]string `protobuf:"bytes,18,rep,name=programs,proto3" json:"programs,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// A call is denied unless its principal comes from a token.
 	VerifiedPrincipal bool `protobuf:"varint,19,opt,name=verified_principal,json=verifiedPrincipal,proto3" json:"verified_principal,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// The names of the data that its rules read, as `data.NAME`.
+	Data []string `protobuf:"bytes,20,rep,name=data,proto3" json:"data,omitempty"`
+	// Facts that its rules read from the operator's services, as `lookups.NAME`.
+	Lookups map[string]*Lookup `protobuf:"bytes,21,rep,name=lookups,proto3" json:"lookups,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// What every test is given, unless it gives its own. Those of `*` serve every agent's tests.
+	TestFacts     *TestFacts `protobuf:"bytes,22,opt,name=test_facts,json=testFacts,proto3" json:"test_facts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Policy) Reset() {
@@ -329,6 +335,137 @@ func (x *Policy) GetVerifiedPrincipal() bool {
 	return false
 }
 
+func (x *Policy) GetData() []string {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+func (x *Policy) GetLookups() map[string]*Lookup {
+	if x != nil {
+		return x.Lookups
+	}
+	return nil
+}
+
+func (x *Policy) GetTestFacts() *TestFacts {
+	if x != nil {
+		return x.TestFacts
+	}
+	return nil
+}
+
+// A question to one of the operator's services. It is asked when a rule first needs its answer.
+type Lookup struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The name that the server's `--lookups` file gives the service. Required.
+	Source string `protobuf:"bytes,1,opt,name=source,proto3" json:"source,omitempty"`
+	// A CEL expression: a text or a number, or a list of those for an address with several. Required.
+	Key           string `protobuf:"bytes,2,opt,name=key,proto3" json:"key,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Lookup) Reset() {
+	*x = Lookup{}
+	mi := &file_interlock_v1_policy_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Lookup) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Lookup) ProtoMessage() {}
+
+func (x *Lookup) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_policy_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Lookup.ProtoReflect.Descriptor instead.
+func (*Lookup) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Lookup) GetSource() string {
+	if x != nil {
+		return x.Source
+	}
+	return ""
+}
+
+func (x *Lookup) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+// What stands in for data and for look-ups in tests.
+type TestFacts struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// JSON text, by the data's name.
+	Data map[string]string `protobuf:"bytes,1,rep,name=data,proto3" json:"data,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// By source: a JSON object that has the answer for each key. The parts of a key are joined by `/`.
+	Lookups       map[string]string `protobuf:"bytes,2,rep,name=lookups,proto3" json:"lookups,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TestFacts) Reset() {
+	*x = TestFacts{}
+	mi := &file_interlock_v1_policy_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TestFacts) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TestFacts) ProtoMessage() {}
+
+func (x *TestFacts) ProtoReflect() protoreflect.Message {
+	mi := &file_interlock_v1_policy_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TestFacts.ProtoReflect.Descriptor instead.
+func (*TestFacts) Descriptor() ([]byte, []int) {
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *TestFacts) GetData() map[string]string {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+func (x *TestFacts) GetLookups() map[string]string {
+	if x != nil {
+		return x.Lookups
+	}
+	return nil
+}
+
 // What the rule `known` accepts besides trusted values and the entries of a directory. An attacker may break each.
 type Assumptions struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -354,7 +491,7 @@ type Assumptions struct {
 
 func (x *Assumptions) Reset() {
 	*x = Assumptions{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[1]
+	mi := &file_interlock_v1_policy_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -366,7 +503,7 @@ func (x *Assumptions) String() string {
 func (*Assumptions) ProtoMessage() {}
 
 func (x *Assumptions) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[1]
+	mi := &file_interlock_v1_policy_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -379,7 +516,7 @@ func (x *Assumptions) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Assumptions.ProtoReflect.Descriptor instead.
 func (*Assumptions) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{1}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Assumptions) GetOwnDomains() []string {
@@ -453,7 +590,7 @@ type LintIgnore struct {
 
 func (x *LintIgnore) Reset() {
 	*x = LintIgnore{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[2]
+	mi := &file_interlock_v1_policy_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -465,7 +602,7 @@ func (x *LintIgnore) String() string {
 func (*LintIgnore) ProtoMessage() {}
 
 func (x *LintIgnore) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[2]
+	mi := &file_interlock_v1_policy_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -478,7 +615,7 @@ func (x *LintIgnore) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LintIgnore.ProtoReflect.Descriptor instead.
 func (*LintIgnore) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{2}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *LintIgnore) GetCheck() string {
@@ -512,7 +649,7 @@ type ToolSet struct {
 
 func (x *ToolSet) Reset() {
 	*x = ToolSet{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[3]
+	mi := &file_interlock_v1_policy_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -524,7 +661,7 @@ func (x *ToolSet) String() string {
 func (*ToolSet) ProtoMessage() {}
 
 func (x *ToolSet) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[3]
+	mi := &file_interlock_v1_policy_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -537,7 +674,7 @@ func (x *ToolSet) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ToolSet.ProtoReflect.Descriptor instead.
 func (*ToolSet) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{3}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ToolSet) GetTools() []string {
@@ -568,7 +705,7 @@ type Budget struct {
 
 func (x *Budget) Reset() {
 	*x = Budget{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[4]
+	mi := &file_interlock_v1_policy_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -580,7 +717,7 @@ func (x *Budget) String() string {
 func (*Budget) ProtoMessage() {}
 
 func (x *Budget) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[4]
+	mi := &file_interlock_v1_policy_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -593,7 +730,7 @@ func (x *Budget) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Budget.ProtoReflect.Descriptor instead.
 func (*Budget) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{4}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Budget) GetRoute() string {
@@ -657,7 +794,7 @@ type Limit struct {
 
 func (x *Limit) Reset() {
 	*x = Limit{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[5]
+	mi := &file_interlock_v1_policy_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -669,7 +806,7 @@ func (x *Limit) String() string {
 func (*Limit) ProtoMessage() {}
 
 func (x *Limit) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[5]
+	mi := &file_interlock_v1_policy_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -682,7 +819,7 @@ func (x *Limit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Limit.ProtoReflect.Descriptor instead.
 func (*Limit) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{5}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Limit) GetSum() string {
@@ -755,7 +892,7 @@ type Constraint struct {
 
 func (x *Constraint) Reset() {
 	*x = Constraint{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[6]
+	mi := &file_interlock_v1_policy_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -767,7 +904,7 @@ func (x *Constraint) String() string {
 func (*Constraint) ProtoMessage() {}
 
 func (x *Constraint) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[6]
+	mi := &file_interlock_v1_policy_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -780,7 +917,7 @@ func (x *Constraint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Constraint.ProtoReflect.Descriptor instead.
 func (*Constraint) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{6}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Constraint) GetId() string {
@@ -894,7 +1031,7 @@ type Approvers struct {
 
 func (x *Approvers) Reset() {
 	*x = Approvers{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[7]
+	mi := &file_interlock_v1_policy_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -906,7 +1043,7 @@ func (x *Approvers) String() string {
 func (*Approvers) ProtoMessage() {}
 
 func (x *Approvers) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[7]
+	mi := &file_interlock_v1_policy_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -919,7 +1056,7 @@ func (x *Approvers) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Approvers.ProtoReflect.Descriptor instead.
 func (*Approvers) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{7}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Approvers) GetGroups() []string {
@@ -949,7 +1086,7 @@ type PermissionSource struct {
 
 func (x *PermissionSource) Reset() {
 	*x = PermissionSource{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[8]
+	mi := &file_interlock_v1_policy_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -961,7 +1098,7 @@ func (x *PermissionSource) String() string {
 func (*PermissionSource) ProtoMessage() {}
 
 func (x *PermissionSource) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[8]
+	mi := &file_interlock_v1_policy_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -974,7 +1111,7 @@ func (x *PermissionSource) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PermissionSource.ProtoReflect.Descriptor instead.
 func (*PermissionSource) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{8}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *PermissionSource) GetTool() string {
@@ -1018,14 +1155,17 @@ type PolicyTest struct {
 	// The session that started the test's own, and is played before it.
 	Parent *TestMember `protobuf:"bytes,12,opt,name=parent,proto3" json:"parent,omitempty"`
 	// More sessions of its task, which are played after its history and before its call.
-	Others        []*TestMember `protobuf:"bytes,13,rep,name=others,proto3" json:"others,omitempty"`
+	Others []*TestMember `protobuf:"bytes,13,rep,name=others,proto3" json:"others,omitempty"`
+	// Each takes the place of the one with its name in `test_facts`.
+	Data          map[string]string `protobuf:"bytes,14,rep,name=data,proto3" json:"data,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Lookups       map[string]string `protobuf:"bytes,15,rep,name=lookups,proto3" json:"lookups,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *PolicyTest) Reset() {
 	*x = PolicyTest{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[9]
+	mi := &file_interlock_v1_policy_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1037,7 +1177,7 @@ func (x *PolicyTest) String() string {
 func (*PolicyTest) ProtoMessage() {}
 
 func (x *PolicyTest) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[9]
+	mi := &file_interlock_v1_policy_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1050,7 +1190,7 @@ func (x *PolicyTest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PolicyTest.ProtoReflect.Descriptor instead.
 func (*PolicyTest) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{9}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *PolicyTest) GetName() string {
@@ -1144,6 +1284,20 @@ func (x *PolicyTest) GetOthers() []*TestMember {
 	return nil
 }
 
+func (x *PolicyTest) GetData() map[string]string {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+func (x *PolicyTest) GetLookups() map[string]string {
+	if x != nil {
+		return x.Lookups
+	}
+	return nil
+}
+
 // Another session in a test's task. The test is skipped if its agent has no policy.
 type TestMember struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1159,7 +1313,7 @@ type TestMember struct {
 
 func (x *TestMember) Reset() {
 	*x = TestMember{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[10]
+	mi := &file_interlock_v1_policy_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1171,7 +1325,7 @@ func (x *TestMember) String() string {
 func (*TestMember) ProtoMessage() {}
 
 func (x *TestMember) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[10]
+	mi := &file_interlock_v1_policy_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1184,7 +1338,7 @@ func (x *TestMember) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TestMember.ProtoReflect.Descriptor instead.
 func (*TestMember) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{10}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *TestMember) GetAgent() string {
@@ -1228,7 +1382,7 @@ type TestSession struct {
 
 func (x *TestSession) Reset() {
 	*x = TestSession{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[11]
+	mi := &file_interlock_v1_policy_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1240,7 +1394,7 @@ func (x *TestSession) String() string {
 func (*TestSession) ProtoMessage() {}
 
 func (x *TestSession) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[11]
+	mi := &file_interlock_v1_policy_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1253,7 +1407,7 @@ func (x *TestSession) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TestSession.ProtoReflect.Descriptor instead.
 func (*TestSession) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{11}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *TestSession) GetRoute() string {
@@ -1305,7 +1459,7 @@ type TestTurn struct {
 
 func (x *TestTurn) Reset() {
 	*x = TestTurn{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[12]
+	mi := &file_interlock_v1_policy_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1317,7 +1471,7 @@ func (x *TestTurn) String() string {
 func (*TestTurn) ProtoMessage() {}
 
 func (x *TestTurn) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[12]
+	mi := &file_interlock_v1_policy_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1330,7 +1484,7 @@ func (x *TestTurn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TestTurn.ProtoReflect.Descriptor instead.
 func (*TestTurn) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{12}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *TestTurn) GetSystem() string {
@@ -1412,7 +1566,7 @@ type Problem struct {
 
 func (x *Problem) Reset() {
 	*x = Problem{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[13]
+	mi := &file_interlock_v1_policy_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1424,7 +1578,7 @@ func (x *Problem) String() string {
 func (*Problem) ProtoMessage() {}
 
 func (x *Problem) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[13]
+	mi := &file_interlock_v1_policy_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1437,7 +1591,7 @@ func (x *Problem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Problem.ProtoReflect.Descriptor instead.
 func (*Problem) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{13}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Problem) GetPath() string {
@@ -1513,7 +1667,7 @@ type PolicyProblems struct {
 
 func (x *PolicyProblems) Reset() {
 	*x = PolicyProblems{}
-	mi := &file_interlock_v1_policy_proto_msgTypes[14]
+	mi := &file_interlock_v1_policy_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1525,7 +1679,7 @@ func (x *PolicyProblems) String() string {
 func (*PolicyProblems) ProtoMessage() {}
 
 func (x *PolicyProblems) ProtoReflect() protoreflect.Message {
-	mi := &file_interlock_v1_policy_proto_msgTypes[14]
+	mi := &file_interlock_v1_policy_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1538,7 +1692,7 @@ func (x *PolicyProblems) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PolicyProblems.ProtoReflect.Descriptor instead.
 func (*PolicyProblems) Descriptor() ([]byte, []int) {
-	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{14}
+	return file_interlock_v1_policy_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *PolicyProblems) GetProblems() []*Problem {
@@ -1552,8 +1706,7 @@ var File_interlock_v1_policy_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\n" +
-	"\x19interlock/v1/policy.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\x1a\x19interlock/v1/output.proto\x1a\x17interlock/v1/tool.proto\"\x8e\n" +
-	"\n" +
+	"\x19interlock/v1/policy.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\x1a\x19interlock/v1/output.proto\x1a\x17interlock/v1/tool.proto\"\xe9\v\n" +
 	"\x06Policy\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12&\n" +
 	"\x04mode\x18\x02 \x01(\x0e2\x12.interlock.v1.ModeR\x04mode\x12\x16\n" +
@@ -1575,7 +1728,11 @@ const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\x06output\x18\x10 \x01(\v2\x14.interlock.v1.OutputR\x06output\x121\n" +
 	"\x06assume\x18\x11 \x01(\v2\x19.interlock.v1.AssumptionsR\x06assume\x12>\n" +
 	"\bprograms\x18\x12 \x03(\v2\".interlock.v1.Policy.ProgramsEntryR\bprograms\x12-\n" +
-	"\x12verified_principal\x18\x13 \x01(\bR\x11verifiedPrincipal\x1aO\n" +
+	"\x12verified_principal\x18\x13 \x01(\bR\x11verifiedPrincipal\x12\x12\n" +
+	"\x04data\x18\x14 \x03(\tR\x04data\x12;\n" +
+	"\alookups\x18\x15 \x03(\v2!.interlock.v1.Policy.LookupsEntryR\alookups\x126\n" +
+	"\n" +
+	"test_facts\x18\x16 \x01(\v2\x17.interlock.v1.TestFactsR\ttestFacts\x1aO\n" +
 	"\n" +
 	"RolesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12+\n" +
@@ -1590,6 +1747,21 @@ const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a;\n" +
 	"\rProgramsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1aP\n" +
+	"\fLookupsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12*\n" +
+	"\x05value\x18\x02 \x01(\v2\x14.interlock.v1.LookupR\x05value:\x028\x01\"2\n" +
+	"\x06Lookup\x12\x16\n" +
+	"\x06source\x18\x01 \x01(\tR\x06source\x12\x10\n" +
+	"\x03key\x18\x02 \x01(\tR\x03key\"\xf7\x01\n" +
+	"\tTestFacts\x125\n" +
+	"\x04data\x18\x01 \x03(\v2!.interlock.v1.TestFacts.DataEntryR\x04data\x12>\n" +
+	"\alookups\x18\x02 \x03(\v2$.interlock.v1.TestFacts.LookupsEntryR\alookups\x1a7\n" +
+	"\tDataEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a:\n" +
+	"\fLookupsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x94\x02\n" +
 	"\vAssumptions\x12\x1f\n" +
@@ -1654,7 +1826,7 @@ const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\x05count\x18\x02 \x01(\x05R\x05count\"<\n" +
 	"\x10PermissionSource\x12\x12\n" +
 	"\x04tool\x18\x01 \x01(\tR\x04tool\x12\x14\n" +
-	"\x05field\x18\x02 \x01(\tR\x05field\"\xeb\x03\n" +
+	"\x05field\x18\x02 \x01(\tR\x05field\"\xd9\x05\n" +
 	"\n" +
 	"PolicyTest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
@@ -1670,7 +1842,15 @@ const file_interlock_v1_policy_proto_rawDesc = "" +
 	" \x01(\tR\x06answer\x12\x14\n" +
 	"\x05shows\x18\v \x01(\tR\x05shows\x120\n" +
 	"\x06parent\x18\f \x01(\v2\x18.interlock.v1.TestMemberR\x06parent\x120\n" +
-	"\x06others\x18\r \x03(\v2\x18.interlock.v1.TestMemberR\x06others\"\x9f\x01\n" +
+	"\x06others\x18\r \x03(\v2\x18.interlock.v1.TestMemberR\x06others\x126\n" +
+	"\x04data\x18\x0e \x03(\v2\".interlock.v1.PolicyTest.DataEntryR\x04data\x12?\n" +
+	"\alookups\x18\x0f \x03(\v2%.interlock.v1.PolicyTest.LookupsEntryR\alookups\x1a7\n" +
+	"\tDataEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a:\n" +
+	"\fLookupsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x9f\x01\n" +
 	"\n" +
 	"TestMember\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x123\n" +
@@ -1729,80 +1909,94 @@ func file_interlock_v1_policy_proto_rawDescGZIP() []byte {
 }
 
 var file_interlock_v1_policy_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_interlock_v1_policy_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_interlock_v1_policy_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
 var file_interlock_v1_policy_proto_goTypes = []any{
 	(UndeclaredTools)(0),          // 0: interlock.v1.UndeclaredTools
 	(Otherwise)(0),                // 1: interlock.v1.Otherwise
 	(*Policy)(nil),                // 2: interlock.v1.Policy
-	(*Assumptions)(nil),           // 3: interlock.v1.Assumptions
-	(*LintIgnore)(nil),            // 4: interlock.v1.LintIgnore
-	(*ToolSet)(nil),               // 5: interlock.v1.ToolSet
-	(*Budget)(nil),                // 6: interlock.v1.Budget
-	(*Limit)(nil),                 // 7: interlock.v1.Limit
-	(*Constraint)(nil),            // 8: interlock.v1.Constraint
-	(*Approvers)(nil),             // 9: interlock.v1.Approvers
-	(*PermissionSource)(nil),      // 10: interlock.v1.PermissionSource
-	(*PolicyTest)(nil),            // 11: interlock.v1.PolicyTest
-	(*TestMember)(nil),            // 12: interlock.v1.TestMember
-	(*TestSession)(nil),           // 13: interlock.v1.TestSession
-	(*TestTurn)(nil),              // 14: interlock.v1.TestTurn
-	(*Problem)(nil),               // 15: interlock.v1.Problem
-	(*PolicyProblems)(nil),        // 16: interlock.v1.PolicyProblems
-	nil,                           // 17: interlock.v1.Policy.RolesEntry
-	nil,                           // 18: interlock.v1.Policy.ScopesEntry
-	nil,                           // 19: interlock.v1.Policy.LetEntry
-	nil,                           // 20: interlock.v1.Policy.LabelsEntry
-	nil,                           // 21: interlock.v1.Policy.ProgramsEntry
-	(Mode)(0),                     // 22: interlock.v1.Mode
-	(*Tool)(nil),                  // 23: interlock.v1.Tool
-	(*durationpb.Duration)(nil),   // 24: google.protobuf.Duration
-	(*Output)(nil),                // 25: interlock.v1.Output
-	(*Principal)(nil),             // 26: interlock.v1.Principal
-	(*timestamppb.Timestamp)(nil), // 27: google.protobuf.Timestamp
-	(Verdict)(0),                  // 28: interlock.v1.Verdict
-	(*structpb.Struct)(nil),       // 29: google.protobuf.Struct
+	(*Lookup)(nil),                // 3: interlock.v1.Lookup
+	(*TestFacts)(nil),             // 4: interlock.v1.TestFacts
+	(*Assumptions)(nil),           // 5: interlock.v1.Assumptions
+	(*LintIgnore)(nil),            // 6: interlock.v1.LintIgnore
+	(*ToolSet)(nil),               // 7: interlock.v1.ToolSet
+	(*Budget)(nil),                // 8: interlock.v1.Budget
+	(*Limit)(nil),                 // 9: interlock.v1.Limit
+	(*Constraint)(nil),            // 10: interlock.v1.Constraint
+	(*Approvers)(nil),             // 11: interlock.v1.Approvers
+	(*PermissionSource)(nil),      // 12: interlock.v1.PermissionSource
+	(*PolicyTest)(nil),            // 13: interlock.v1.PolicyTest
+	(*TestMember)(nil),            // 14: interlock.v1.TestMember
+	(*TestSession)(nil),           // 15: interlock.v1.TestSession
+	(*TestTurn)(nil),              // 16: interlock.v1.TestTurn
+	(*Problem)(nil),               // 17: interlock.v1.Problem
+	(*PolicyProblems)(nil),        // 18: interlock.v1.PolicyProblems
+	nil,                           // 19: interlock.v1.Policy.RolesEntry
+	nil,                           // 20: interlock.v1.Policy.ScopesEntry
+	nil,                           // 21: interlock.v1.Policy.LetEntry
+	nil,                           // 22: interlock.v1.Policy.LabelsEntry
+	nil,                           // 23: interlock.v1.Policy.ProgramsEntry
+	nil,                           // 24: interlock.v1.Policy.LookupsEntry
+	nil,                           // 25: interlock.v1.TestFacts.DataEntry
+	nil,                           // 26: interlock.v1.TestFacts.LookupsEntry
+	nil,                           // 27: interlock.v1.PolicyTest.DataEntry
+	nil,                           // 28: interlock.v1.PolicyTest.LookupsEntry
+	(Mode)(0),                     // 29: interlock.v1.Mode
+	(*Tool)(nil),                  // 30: interlock.v1.Tool
+	(*durationpb.Duration)(nil),   // 31: google.protobuf.Duration
+	(*Output)(nil),                // 32: interlock.v1.Output
+	(*Principal)(nil),             // 33: interlock.v1.Principal
+	(*timestamppb.Timestamp)(nil), // 34: google.protobuf.Timestamp
+	(Verdict)(0),                  // 35: interlock.v1.Verdict
+	(*structpb.Struct)(nil),       // 36: google.protobuf.Struct
 }
 var file_interlock_v1_policy_proto_depIdxs = []int32{
-	22, // 0: interlock.v1.Policy.mode:type_name -> interlock.v1.Mode
+	29, // 0: interlock.v1.Policy.mode:type_name -> interlock.v1.Mode
 	0,  // 1: interlock.v1.Policy.undeclared_tools:type_name -> interlock.v1.UndeclaredTools
-	23, // 2: interlock.v1.Policy.tools:type_name -> interlock.v1.Tool
-	17, // 3: interlock.v1.Policy.roles:type_name -> interlock.v1.Policy.RolesEntry
-	18, // 4: interlock.v1.Policy.scopes:type_name -> interlock.v1.Policy.ScopesEntry
-	6,  // 5: interlock.v1.Policy.budgets:type_name -> interlock.v1.Budget
-	24, // 6: interlock.v1.Policy.approval_expiry:type_name -> google.protobuf.Duration
-	19, // 7: interlock.v1.Policy.let:type_name -> interlock.v1.Policy.LetEntry
-	20, // 8: interlock.v1.Policy.labels:type_name -> interlock.v1.Policy.LabelsEntry
-	8,  // 9: interlock.v1.Policy.constraints:type_name -> interlock.v1.Constraint
-	11, // 10: interlock.v1.Policy.tests:type_name -> interlock.v1.PolicyTest
-	4,  // 11: interlock.v1.Policy.lint_ignore:type_name -> interlock.v1.LintIgnore
-	25, // 12: interlock.v1.Policy.output:type_name -> interlock.v1.Output
-	3,  // 13: interlock.v1.Policy.assume:type_name -> interlock.v1.Assumptions
-	21, // 14: interlock.v1.Policy.programs:type_name -> interlock.v1.Policy.ProgramsEntry
-	24, // 15: interlock.v1.Budget.wall_clock:type_name -> google.protobuf.Duration
-	24, // 16: interlock.v1.Limit.window:type_name -> google.protobuf.Duration
-	7,  // 17: interlock.v1.Constraint.limit:type_name -> interlock.v1.Limit
-	1,  // 18: interlock.v1.Constraint.otherwise:type_name -> interlock.v1.Otherwise
-	22, // 19: interlock.v1.Constraint.mode:type_name -> interlock.v1.Mode
-	10, // 20: interlock.v1.Constraint.permission_from:type_name -> interlock.v1.PermissionSource
-	9,  // 21: interlock.v1.Constraint.approvers:type_name -> interlock.v1.Approvers
-	26, // 22: interlock.v1.PolicyTest.principal:type_name -> interlock.v1.Principal
-	13, // 23: interlock.v1.PolicyTest.session:type_name -> interlock.v1.TestSession
-	14, // 24: interlock.v1.PolicyTest.history:type_name -> interlock.v1.TestTurn
-	27, // 25: interlock.v1.PolicyTest.now:type_name -> google.protobuf.Timestamp
-	28, // 26: interlock.v1.PolicyTest.want:type_name -> interlock.v1.Verdict
-	12, // 27: interlock.v1.PolicyTest.parent:type_name -> interlock.v1.TestMember
-	12, // 28: interlock.v1.PolicyTest.others:type_name -> interlock.v1.TestMember
-	13, // 29: interlock.v1.TestMember.session:type_name -> interlock.v1.TestSession
-	14, // 30: interlock.v1.TestMember.history:type_name -> interlock.v1.TestTurn
-	29, // 31: interlock.v1.TestSession.attributes:type_name -> google.protobuf.Struct
-	15, // 32: interlock.v1.PolicyProblems.problems:type_name -> interlock.v1.Problem
-	5,  // 33: interlock.v1.Policy.RolesEntry.value:type_name -> interlock.v1.ToolSet
-	5,  // 34: interlock.v1.Policy.ScopesEntry.value:type_name -> interlock.v1.ToolSet
-	35, // [35:35] is the sub-list for method output_type
-	35, // [35:35] is the sub-list for method input_type
-	35, // [35:35] is the sub-list for extension type_name
-	35, // [35:35] is the sub-list for extension extendee
-	0,  // [0:35] is the sub-list for field type_name
+	30, // 2: interlock.v1.Policy.tools:type_name -> interlock.v1.Tool
+	19, // 3: interlock.v1.Policy.roles:type_name -> interlock.v1.Policy.RolesEntry
+	20, // 4: interlock.v1.Policy.scopes:type_name -> interlock.v1.Policy.ScopesEntry
+	8,  // 5: interlock.v1.Policy.budgets:type_name -> interlock.v1.Budget
+	31, // 6: interlock.v1.Policy.approval_expiry:type_name -> google.protobuf.Duration
+	21, // 7: interlock.v1.Policy.let:type_name -> interlock.v1.Policy.LetEntry
+	22, // 8: interlock.v1.Policy.labels:type_name -> interlock.v1.Policy.LabelsEntry
+	10, // 9: interlock.v1.Policy.constraints:type_name -> interlock.v1.Constraint
+	13, // 10: interlock.v1.Policy.tests:type_name -> interlock.v1.PolicyTest
+	6,  // 11: interlock.v1.Policy.lint_ignore:type_name -> interlock.v1.LintIgnore
+	32, // 12: interlock.v1.Policy.output:type_name -> interlock.v1.Output
+	5,  // 13: interlock.v1.Policy.assume:type_name -> interlock.v1.Assumptions
+	23, // 14: interlock.v1.Policy.programs:type_name -> interlock.v1.Policy.ProgramsEntry
+	24, // 15: interlock.v1.Policy.lookups:type_name -> interlock.v1.Policy.LookupsEntry
+	4,  // 16: interlock.v1.Policy.test_facts:type_name -> interlock.v1.TestFacts
+	25, // 17: interlock.v1.TestFacts.data:type_name -> interlock.v1.TestFacts.DataEntry
+	26, // 18: interlock.v1.TestFacts.lookups:type_name -> interlock.v1.TestFacts.LookupsEntry
+	31, // 19: interlock.v1.Budget.wall_clock:type_name -> google.protobuf.Duration
+	31, // 20: interlock.v1.Limit.window:type_name -> google.protobuf.Duration
+	9,  // 21: interlock.v1.Constraint.limit:type_name -> interlock.v1.Limit
+	1,  // 22: interlock.v1.Constraint.otherwise:type_name -> interlock.v1.Otherwise
+	29, // 23: interlock.v1.Constraint.mode:type_name -> interlock.v1.Mode
+	12, // 24: interlock.v1.Constraint.permission_from:type_name -> interlock.v1.PermissionSource
+	11, // 25: interlock.v1.Constraint.approvers:type_name -> interlock.v1.Approvers
+	33, // 26: interlock.v1.PolicyTest.principal:type_name -> interlock.v1.Principal
+	15, // 27: interlock.v1.PolicyTest.session:type_name -> interlock.v1.TestSession
+	16, // 28: interlock.v1.PolicyTest.history:type_name -> interlock.v1.TestTurn
+	34, // 29: interlock.v1.PolicyTest.now:type_name -> google.protobuf.Timestamp
+	35, // 30: interlock.v1.PolicyTest.want:type_name -> interlock.v1.Verdict
+	14, // 31: interlock.v1.PolicyTest.parent:type_name -> interlock.v1.TestMember
+	14, // 32: interlock.v1.PolicyTest.others:type_name -> interlock.v1.TestMember
+	27, // 33: interlock.v1.PolicyTest.data:type_name -> interlock.v1.PolicyTest.DataEntry
+	28, // 34: interlock.v1.PolicyTest.lookups:type_name -> interlock.v1.PolicyTest.LookupsEntry
+	15, // 35: interlock.v1.TestMember.session:type_name -> interlock.v1.TestSession
+	16, // 36: interlock.v1.TestMember.history:type_name -> interlock.v1.TestTurn
+	36, // 37: interlock.v1.TestSession.attributes:type_name -> google.protobuf.Struct
+	17, // 38: interlock.v1.PolicyProblems.problems:type_name -> interlock.v1.Problem
+	7,  // 39: interlock.v1.Policy.RolesEntry.value:type_name -> interlock.v1.ToolSet
+	7,  // 40: interlock.v1.Policy.ScopesEntry.value:type_name -> interlock.v1.ToolSet
+	3,  // 41: interlock.v1.Policy.LookupsEntry.value:type_name -> interlock.v1.Lookup
+	42, // [42:42] is the sub-list for method output_type
+	42, // [42:42] is the sub-list for method input_type
+	42, // [42:42] is the sub-list for extension type_name
+	42, // [42:42] is the sub-list for extension extendee
+	0,  // [0:42] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_policy_proto_init() }
@@ -1814,14 +2008,14 @@ func file_interlock_v1_policy_proto_init() {
 	file_interlock_v1_history_proto_init()
 	file_interlock_v1_output_proto_init()
 	file_interlock_v1_tool_proto_init()
-	file_interlock_v1_policy_proto_msgTypes[4].OneofWrappers = []any{}
+	file_interlock_v1_policy_proto_msgTypes[6].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_interlock_v1_policy_proto_rawDesc), len(file_interlock_v1_policy_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   20,
+			NumMessages:   27,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

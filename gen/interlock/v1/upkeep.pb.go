@@ -92,6 +92,7 @@ type PruneLogResponse struct {
 	Sessions      int64 `protobuf:"varint,2,opt,name=sessions,proto3" json:"sessions,omitempty"`
 	Approvals     int64 `protobuf:"varint,3,opt,name=approvals,proto3" json:"approvals,omitempty"`
 	Spends        int64 `protobuf:"varint,4,opt,name=spends,proto3" json:"spends,omitempty"`
+	DataVersions  int64 `protobuf:"varint,5,opt,name=data_versions,json=dataVersions,proto3" json:"data_versions,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -150,6 +151,13 @@ func (x *PruneLogResponse) GetApprovals() int64 {
 func (x *PruneLogResponse) GetSpends() int64 {
 	if x != nil {
 		return x.Spends
+	}
+	return 0
+}
+
+func (x *PruneLogResponse) GetDataVersions() int64 {
+	if x != nil {
+		return x.DataVersions
 	}
 	return 0
 }
@@ -579,12 +587,13 @@ const file_interlock_v1_upkeep_proto_rawDesc = "" +
 	"\vbefore_time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"beforeTime\x12\x18\n" +
 	"\aconfirm\x18\x02 \x01(\bR\aconfirm\x12%\n" +
-	"\x0edespite_damage\x18\x03 \x01(\bR\rdespiteDamage\"\x95\x01\n" +
+	"\x0edespite_damage\x18\x03 \x01(\bR\rdespiteDamage\"\xba\x01\n" +
 	"\x10PruneLogResponse\x12/\n" +
 	"\apruning\x18\x01 \x01(\v2\x15.interlock.v1.PruningR\apruning\x12\x1a\n" +
 	"\bsessions\x18\x02 \x01(\x03R\bsessions\x12\x1c\n" +
 	"\tapprovals\x18\x03 \x01(\x03R\tapprovals\x12\x16\n" +
-	"\x06spends\x18\x04 \x01(\x03R\x06spends\"x\n" +
+	"\x06spends\x18\x04 \x01(\x03R\x06spends\x12#\n" +
+	"\rdata_versions\x18\x05 \x01(\x03R\fdataVersions\"x\n" +
 	"\aPruning\x12;\n" +
 	"\vbefore_time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"beforeTime\x12\x18\n" +

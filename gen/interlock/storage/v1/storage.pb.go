@@ -1262,7 +1262,9 @@ type Call struct {
 	// Set if it may run, is no retry, and its policies have work for the judge.
 	Allowed *Allowed `protobuf:"bytes,14,opt,name=allowed,proto3" json:"allowed,omitempty"`
 	// 1 if it runs only because of test mode, and so counts for its ancestors alone. -1 if it is counted, and is a retry of such a call.
-	Uncounted     int32 `protobuf:"zigzag32,15,opt,name=uncounted,proto3" json:"uncounted,omitempty"`
+	Uncounted int32 `protobuf:"zigzag32,15,opt,name=uncounted,proto3" json:"uncounted,omitempty"`
+	// With `replayable`: the sum of the versions of the data that its policies list, or -1 if a retry must be checked again.
+	DataVersions  int64 `protobuf:"varint,16,opt,name=data_versions,json=dataVersions,proto3" json:"data_versions,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1398,6 +1400,13 @@ func (x *Call) GetAllowed() *Allowed {
 func (x *Call) GetUncounted() int32 {
 	if x != nil {
 		return x.Uncounted
+	}
+	return 0
+}
+
+func (x *Call) GetDataVersions() int64 {
+	if x != nil {
+		return x.DataVersions
 	}
 	return 0
 }
@@ -2153,7 +2162,7 @@ const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"routeFixed\x129\n" +
 	"\n" +
 	"start_time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\tstartTime\x12.\n" +
-	"\x04link\x18\a \x01(\v2\x1a.interlock.storage.v1.LinkR\x04link\"\xa7\x04\n" +
+	"\x04link\x18\a \x01(\v2\x1a.interlock.storage.v1.LinkR\x04link\"\xcc\x04\n" +
 	"\x04Call\x12\x19\n" +
 	"\baudit_id\x18\x01 \x01(\tR\aauditId\x12\x12\n" +
 	"\x04tool\x18\x02 \x01(\tR\x04tool\x12\x18\n" +
@@ -2172,7 +2181,8 @@ const file_interlock_storage_v1_storage_proto_rawDesc = "" +
 	"\x16shared_policy_revision\x18\f \x01(\x05R\x14sharedPolicyRevision\x12\"\n" +
 	"\rlabels_if_run\x18\r \x03(\tR\vlabelsIfRun\x127\n" +
 	"\aallowed\x18\x0e \x01(\v2\x1d.interlock.storage.v1.AllowedR\aallowed\x12\x1c\n" +
-	"\tuncounted\x18\x0f \x01(\x11R\tuncounted\"O\n" +
+	"\tuncounted\x18\x0f \x01(\x11R\tuncounted\x12#\n" +
+	"\rdata_versions\x18\x10 \x01(\x03R\fdataVersions\"O\n" +
 	"\aAllowed\x12\x12\n" +
 	"\x04call\x18\x01 \x01(\fR\x04call\x12\x18\n" +
 	"\aearlier\x18\x02 \x01(\x05R\aearlier\x12\x16\n" +

@@ -94,41 +94,21 @@ class ApplyPolicyRequest(_message.Message):
     YAML_FIELD_NUMBER: _builtins.int
     POLICY_FIELD_NUMBER: _builtins.int
     EXPECTED_REVISION_FIELD_NUMBER: _builtins.int
-    FROM_FILE_FIELD_NUMBER: _builtins.int
-    OVERWRITE_FIELD_NUMBER: _builtins.int
-    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
-    SHARED_POLICY_FIELD_NUMBER: _builtins.int
     yaml: _builtins.str
-    """One YAML or JSON document. The server reads no files, so it refuses `tools_from`."""
+    """One YAML or JSON document. The server reads no files, so it refuses `tools_from` and `include`."""
     expected_revision: _builtins.int
-    from_file: _builtins.bool
-    """The policy is kept in a file, as with `interlock apply`. It is then refused with
-    FAILED_PRECONDITION if it would undo what was changed by other means since a file was last
-    applied, unless `overwrite` or `expected_revision` is set.
-    """
-    overwrite: _builtins.bool
-    validate_only: _builtins.bool
-    """Refuse or answer as usual, but change nothing."""
     @_builtins.property
     def policy(self) -> _policy_pb2.Policy: ...
-    @_builtins.property
-    def shared_policy(self) -> _policy_pb2.Policy:
-        """With `validate_only`: a `*` policy that is to be applied first. Tests run beside it."""
-
     def __init__(
         self,
         *,
         yaml: _builtins.str = ...,
         policy: _policy_pb2.Policy | None = ...,
         expected_revision: _builtins.int | None = ...,
-        from_file: _builtins.bool = ...,
-        overwrite: _builtins.bool = ...,
-        validate_only: _builtins.bool = ...,
-        shared_policy: _policy_pb2.Policy | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_revision", b"_expected_revision", "expected_revision", b"expected_revision", "policy", b"policy", "shared_policy", b"shared_policy", "source", b"source", "yaml", b"yaml"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected_revision", b"_expected_revision", "expected_revision", b"expected_revision", "policy", b"policy", "source", b"source", "yaml", b"yaml"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_revision", b"_expected_revision", "expected_revision", b"expected_revision", "from_file", b"from_file", "overwrite", b"overwrite", "policy", b"policy", "shared_policy", b"shared_policy", "source", b"source", "validate_only", b"validate_only", "yaml", b"yaml"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected_revision", b"_expected_revision", "expected_revision", b"expected_revision", "policy", b"policy", "source", b"source", "yaml", b"yaml"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__expected_revision: _TypeAlias = _typing.Literal["expected_revision"]  # noqa: Y015
     _WhichOneofArgType__expected_revision: _TypeAlias = _typing.Literal["_expected_revision", b"_expected_revision"]  # noqa: Y015
@@ -171,6 +151,87 @@ class ApplyPolicyResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ApplyPolicyResponse: _TypeAlias = ApplyPolicyResponse  # noqa: Y015
+
+@_typing.final
+class ApplyPoliciesRequest(_message.Message):
+    """The policies are taken to be kept in files. So one is refused if it would undo what was changed by
+    other means since its file was last applied, unless `overwrite` or its `expected_revision` is set.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    POLICIES_FIELD_NUMBER: _builtins.int
+    OVERWRITE_FIELD_NUMBER: _builtins.int
+    PRUNE_FIELD_NUMBER: _builtins.int
+    DRY_RUN_FIELD_NUMBER: _builtins.int
+    overwrite: _builtins.bool
+    """These three are read from the first message."""
+    prune: _builtins.bool
+    """Also delete each agent that the key covers, that came from a file, and that is not in the stream."""
+    dry_run: _builtins.bool
+    """Answer as usual, but change nothing."""
+    @_builtins.property
+    def policies(self) -> _containers.RepeatedCompositeFieldContainer[Global___ApplyPolicyRequest]: ...
+    def __init__(
+        self,
+        *,
+        policies: _abc.Iterable[Global___ApplyPolicyRequest] | None = ...,
+        overwrite: _builtins.bool = ...,
+        prune: _builtins.bool = ...,
+        dry_run: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dry_run", b"dry_run", "overwrite", b"overwrite", "policies", b"policies", "prune", b"prune"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ApplyPoliciesRequest: _TypeAlias = ApplyPoliciesRequest  # noqa: Y015
+
+@_typing.final
+class ApplyPoliciesResponse(_message.Message):
+    """What became of one agent. If any has a `refusal`, nothing was changed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AGENT_FIELD_NUMBER: _builtins.int
+    REVISION_FIELD_NUMBER: _builtins.int
+    CHANGED_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    DELETED_FIELD_NUMBER: _builtins.int
+    REFUSAL_FIELD_NUMBER: _builtins.int
+    PROBLEMS_FIELD_NUMBER: _builtins.int
+    agent: _builtins.str
+    revision: _builtins.int
+    """The revision that is now in force."""
+    changed: _builtins.bool
+    """The file differs from the policy that was in force."""
+    deleted: _builtins.bool
+    """It is pruned."""
+    refusal: _builtins.str
+    """The message of the error that ApplyPolicy would give, and the faults of the policy if that is why."""
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedCompositeFieldContainer[_policy_pb2.Problem]: ...
+    @_builtins.property
+    def problems(self) -> _containers.RepeatedCompositeFieldContainer[_policy_pb2.Problem]: ...
+    def __init__(
+        self,
+        *,
+        agent: _builtins.str = ...,
+        revision: _builtins.int = ...,
+        changed: _builtins.bool = ...,
+        warnings: _abc.Iterable[_policy_pb2.Problem] | None = ...,
+        deleted: _builtins.bool = ...,
+        refusal: _builtins.str = ...,
+        problems: _abc.Iterable[_policy_pb2.Problem] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "changed", b"changed", "deleted", b"deleted", "problems", b"problems", "refusal", b"refusal", "revision", b"revision", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ApplyPoliciesResponse: _TypeAlias = ApplyPoliciesResponse  # noqa: Y015
 
 @_typing.final
 class GetPolicyRequest(_message.Message):
@@ -931,6 +992,7 @@ class Key(_message.Message):
     GROUPS_FIELD_NUMBER: _builtins.int
     EXPIRE_TIME_FIELD_NUMBER: _builtins.int
     SIGNED_IN_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     name: _builtins.str
     creator_key_id: _builtins.str
@@ -941,7 +1003,7 @@ class Key(_message.Message):
     """It comes from the identity provider. Its scopes and agents are then those that the server gives its groups."""
     @_builtins.property
     def scopes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Any of `evaluate`, `approve`, `audit`, `stop` and `admin`, which includes the others."""
+        """Any of `evaluate`, `approve`, `audit`, `stop`, `data`, `plan` and `admin`, which includes the others."""
 
     @_builtins.property
     def agents(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -965,6 +1027,10 @@ class Key(_message.Message):
     def groups(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def expire_time(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def data(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The data that it may put and read. Empty means all, or none if it is tied to agents."""
+
     def __init__(
         self,
         *,
@@ -981,10 +1047,11 @@ class Key(_message.Message):
         groups: _abc.Iterable[_builtins.str] | None = ...,
         expire_time: _timestamp_pb2.Timestamp | None = ...,
         signed_in: _builtins.bool = ...,
+        data: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "expire_time", b"expire_time", "retire_time", b"retire_time", "revoke_time", b"revoke_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agents", b"agents", "create_time", b"create_time", "creator_key_id", b"creator_key_id", "expire_time", b"expire_time", "groups", b"groups", "id", b"id", "name", b"name", "person", b"person", "retire_time", b"retire_time", "revoke_time", b"revoke_time", "scopes", b"scopes", "signed_in", b"signed_in", "task_agents", b"task_agents"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agents", b"agents", "create_time", b"create_time", "creator_key_id", b"creator_key_id", "data", b"data", "expire_time", b"expire_time", "groups", b"groups", "id", b"id", "name", b"name", "person", b"person", "retire_time", b"retire_time", "revoke_time", b"revoke_time", "scopes", b"scopes", "signed_in", b"signed_in", "task_agents", b"task_agents"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1001,6 +1068,7 @@ class CreateKeyRequest(_message.Message):
     PERSON_FIELD_NUMBER: _builtins.int
     GROUPS_FIELD_NUMBER: _builtins.int
     EXPIRE_TIME_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Required."""
     person: _builtins.str
@@ -1021,6 +1089,10 @@ class CreateKeyRequest(_message.Message):
     def groups(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def expire_time(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def data(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """As in Key. A key that is tied to agents can grant only its own."""
+
     def __init__(
         self,
         *,
@@ -1031,10 +1103,11 @@ class CreateKeyRequest(_message.Message):
         person: _builtins.str = ...,
         groups: _abc.Iterable[_builtins.str] | None = ...,
         expire_time: _timestamp_pb2.Timestamp | None = ...,
+        data: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agents", b"agents", "expire_time", b"expire_time", "groups", b"groups", "name", b"name", "person", b"person", "scopes", b"scopes", "task_agents", b"task_agents"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agents", b"agents", "data", b"data", "expire_time", b"expire_time", "groups", b"groups", "name", b"name", "person", b"person", "scopes", b"scopes", "task_agents", b"task_agents"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -5,6 +5,7 @@ import warnings
 
 from interlock.v1 import admin_pb2 as interlock_dot_v1_dot_admin__pb2
 from interlock.v1 import backtest_pb2 as interlock_dot_v1_dot_backtest__pb2
+from interlock.v1 import data_pb2 as interlock_dot_v1_dot_data__pb2
 from interlock.v1 import stop_pb2 as interlock_dot_v1_dot_stop__pb2
 from interlock.v1 import upkeep_pb2 as interlock_dot_v1_dot_upkeep__pb2
 
@@ -29,7 +30,8 @@ if _version_not_supported:
 
 
 class AdminServiceStub(object):
-    """Manages policies and keys. Needs a key with the `admin` scope.
+    """Manages policies, data and keys. Needs a key with the `admin` scope. The scope `plan` is enough
+    to read, test, lint and backtest policies, and for a dry run.
 
     Each change to a policy makes a new, immutable revision, and is live on every replica within a
     second. A change with a stale `expected_revision` fails with ABORTED; 0 expects that the agent
@@ -47,6 +49,11 @@ class AdminServiceStub(object):
                 '/interlock.v1.AdminService/ApplyPolicy',
                 request_serializer=interlock_dot_v1_dot_admin__pb2.ApplyPolicyRequest.SerializeToString,
                 response_deserializer=interlock_dot_v1_dot_admin__pb2.ApplyPolicyResponse.FromString,
+                _registered_method=True)
+        self.ApplyPolicies = channel.stream_stream(
+                '/interlock.v1.AdminService/ApplyPolicies',
+                request_serializer=interlock_dot_v1_dot_admin__pb2.ApplyPoliciesRequest.SerializeToString,
+                response_deserializer=interlock_dot_v1_dot_admin__pb2.ApplyPoliciesResponse.FromString,
                 _registered_method=True)
         self.GetPolicy = channel.unary_unary(
                 '/interlock.v1.AdminService/GetPolicy',
@@ -123,6 +130,31 @@ class AdminServiceStub(object):
                 request_serializer=interlock_dot_v1_dot_backtest__pb2.TryDecisionRequest.SerializeToString,
                 response_deserializer=interlock_dot_v1_dot_backtest__pb2.TryDecisionResponse.FromString,
                 _registered_method=True)
+        self.PutData = channel.unary_unary(
+                '/interlock.v1.AdminService/PutData',
+                request_serializer=interlock_dot_v1_dot_data__pb2.PutDataRequest.SerializeToString,
+                response_deserializer=interlock_dot_v1_dot_data__pb2.PutDataResponse.FromString,
+                _registered_method=True)
+        self.UploadData = channel.stream_unary(
+                '/interlock.v1.AdminService/UploadData',
+                request_serializer=interlock_dot_v1_dot_data__pb2.UploadDataRequest.SerializeToString,
+                response_deserializer=interlock_dot_v1_dot_data__pb2.UploadDataResponse.FromString,
+                _registered_method=True)
+        self.GetData = channel.unary_stream(
+                '/interlock.v1.AdminService/GetData',
+                request_serializer=interlock_dot_v1_dot_data__pb2.GetDataRequest.SerializeToString,
+                response_deserializer=interlock_dot_v1_dot_data__pb2.GetDataResponse.FromString,
+                _registered_method=True)
+        self.ListData = channel.unary_unary(
+                '/interlock.v1.AdminService/ListData',
+                request_serializer=interlock_dot_v1_dot_data__pb2.ListDataRequest.SerializeToString,
+                response_deserializer=interlock_dot_v1_dot_data__pb2.ListDataResponse.FromString,
+                _registered_method=True)
+        self.DeleteData = channel.unary_unary(
+                '/interlock.v1.AdminService/DeleteData',
+                request_serializer=interlock_dot_v1_dot_data__pb2.DeleteDataRequest.SerializeToString,
+                response_deserializer=interlock_dot_v1_dot_data__pb2.DeleteDataResponse.FromString,
+                _registered_method=True)
         self.CreateKey = channel.unary_unary(
                 '/interlock.v1.AdminService/CreateKey',
                 request_serializer=interlock_dot_v1_dot_admin__pb2.CreateKeyRequest.SerializeToString,
@@ -171,7 +203,8 @@ class AdminServiceStub(object):
 
 
 class AdminServiceServicer(object):
-    """Manages policies and keys. Needs a key with the `admin` scope.
+    """Manages policies, data and keys. Needs a key with the `admin` scope. The scope `plan` is enough
+    to read, test, lint and backtest policies, and for a dry run.
 
     Each change to a policy makes a new, immutable revision, and is live on every replica within a
     second. A change with a stale `expected_revision` fails with ABORTED; 0 expects that the agent
@@ -182,6 +215,14 @@ class AdminServiceServicer(object):
     def ApplyPolicy(self, request, context):
         """Creates or replaces an agent's policy. Applying the current policy again changes nothing. A
         changed policy that fails its own tests is refused as a faulty one is.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ApplyPolicies(self, request_iterator, context):
+        """Applies all the policies of a stream, or none. One that is refused is named in the reply, and is
+        no error. Over HTTP the stream is one message.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -294,6 +335,42 @@ class AdminServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def PutData(self, request, context):
+        """Replaces a named JSON value, which is live on every replica within a second of the reply. Like the
+        next four, it takes the scope `data`, and keeps to the names that the key is granted.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UploadData(self, request_iterator, context):
+        """PutData for a value that is larger than one request may be. It needs gRPC.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetData(self, request, context):
+        """Streams the JSON text of one version.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListData(self, request, context):
+        """Lists the data in force.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteData(self, request, context):
+        """Removes data. It fails with FAILED_PRECONDITION while a policy lists it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CreateKey(self, request, context):
         """Makes a key. Only its hash is stored, so the secret is returned this once.
         """
@@ -365,6 +442,11 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     servicer.ApplyPolicy,
                     request_deserializer=interlock_dot_v1_dot_admin__pb2.ApplyPolicyRequest.FromString,
                     response_serializer=interlock_dot_v1_dot_admin__pb2.ApplyPolicyResponse.SerializeToString,
+            ),
+            'ApplyPolicies': grpc.stream_stream_rpc_method_handler(
+                    servicer.ApplyPolicies,
+                    request_deserializer=interlock_dot_v1_dot_admin__pb2.ApplyPoliciesRequest.FromString,
+                    response_serializer=interlock_dot_v1_dot_admin__pb2.ApplyPoliciesResponse.SerializeToString,
             ),
             'GetPolicy': grpc.unary_unary_rpc_method_handler(
                     servicer.GetPolicy,
@@ -441,6 +523,31 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     request_deserializer=interlock_dot_v1_dot_backtest__pb2.TryDecisionRequest.FromString,
                     response_serializer=interlock_dot_v1_dot_backtest__pb2.TryDecisionResponse.SerializeToString,
             ),
+            'PutData': grpc.unary_unary_rpc_method_handler(
+                    servicer.PutData,
+                    request_deserializer=interlock_dot_v1_dot_data__pb2.PutDataRequest.FromString,
+                    response_serializer=interlock_dot_v1_dot_data__pb2.PutDataResponse.SerializeToString,
+            ),
+            'UploadData': grpc.stream_unary_rpc_method_handler(
+                    servicer.UploadData,
+                    request_deserializer=interlock_dot_v1_dot_data__pb2.UploadDataRequest.FromString,
+                    response_serializer=interlock_dot_v1_dot_data__pb2.UploadDataResponse.SerializeToString,
+            ),
+            'GetData': grpc.unary_stream_rpc_method_handler(
+                    servicer.GetData,
+                    request_deserializer=interlock_dot_v1_dot_data__pb2.GetDataRequest.FromString,
+                    response_serializer=interlock_dot_v1_dot_data__pb2.GetDataResponse.SerializeToString,
+            ),
+            'ListData': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListData,
+                    request_deserializer=interlock_dot_v1_dot_data__pb2.ListDataRequest.FromString,
+                    response_serializer=interlock_dot_v1_dot_data__pb2.ListDataResponse.SerializeToString,
+            ),
+            'DeleteData': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteData,
+                    request_deserializer=interlock_dot_v1_dot_data__pb2.DeleteDataRequest.FromString,
+                    response_serializer=interlock_dot_v1_dot_data__pb2.DeleteDataResponse.SerializeToString,
+            ),
             'CreateKey': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateKey,
                     request_deserializer=interlock_dot_v1_dot_admin__pb2.CreateKeyRequest.FromString,
@@ -495,7 +602,8 @@ def add_AdminServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class AdminService(object):
-    """Manages policies and keys. Needs a key with the `admin` scope.
+    """Manages policies, data and keys. Needs a key with the `admin` scope. The scope `plan` is enough
+    to read, test, lint and backtest policies, and for a dry run.
 
     Each change to a policy makes a new, immutable revision, and is live on every replica within a
     second. A change with a stale `expected_revision` fails with ABORTED; 0 expects that the agent
@@ -520,6 +628,33 @@ class AdminService(object):
             '/interlock.v1.AdminService/ApplyPolicy',
             interlock_dot_v1_dot_admin__pb2.ApplyPolicyRequest.SerializeToString,
             interlock_dot_v1_dot_admin__pb2.ApplyPolicyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ApplyPolicies(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/interlock.v1.AdminService/ApplyPolicies',
+            interlock_dot_v1_dot_admin__pb2.ApplyPoliciesRequest.SerializeToString,
+            interlock_dot_v1_dot_admin__pb2.ApplyPoliciesResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -925,6 +1060,141 @@ class AdminService(object):
             '/interlock.v1.AdminService/TryDecision',
             interlock_dot_v1_dot_backtest__pb2.TryDecisionRequest.SerializeToString,
             interlock_dot_v1_dot_backtest__pb2.TryDecisionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PutData(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/interlock.v1.AdminService/PutData',
+            interlock_dot_v1_dot_data__pb2.PutDataRequest.SerializeToString,
+            interlock_dot_v1_dot_data__pb2.PutDataResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UploadData(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_unary(
+            request_iterator,
+            target,
+            '/interlock.v1.AdminService/UploadData',
+            interlock_dot_v1_dot_data__pb2.UploadDataRequest.SerializeToString,
+            interlock_dot_v1_dot_data__pb2.UploadDataResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetData(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/interlock.v1.AdminService/GetData',
+            interlock_dot_v1_dot_data__pb2.GetDataRequest.SerializeToString,
+            interlock_dot_v1_dot_data__pb2.GetDataResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListData(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/interlock.v1.AdminService/ListData',
+            interlock_dot_v1_dot_data__pb2.ListDataRequest.SerializeToString,
+            interlock_dot_v1_dot_data__pb2.ListDataResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteData(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/interlock.v1.AdminService/DeleteData',
+            interlock_dot_v1_dot_data__pb2.DeleteDataRequest.SerializeToString,
+            interlock_dot_v1_dot_data__pb2.DeleteDataResponse.FromString,
             options,
             channel_credentials,
             insecure,

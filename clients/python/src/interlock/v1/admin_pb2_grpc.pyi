@@ -7,6 +7,7 @@ from collections import abc as _abc
 from grpc import aio as _aio
 from interlock.v1 import admin_pb2 as _admin_pb2
 from interlock.v1 import backtest_pb2 as _backtest_pb2
+from interlock.v1 import data_pb2 as _data_pb2
 from interlock.v1 import stop_pb2 as _stop_pb2
 from interlock.v1 import upkeep_pb2 as _upkeep_pb2
 import abc as _abc_1
@@ -30,7 +31,8 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class AdminServiceStub:
-    """Manages policies and keys. Needs a key with the `admin` scope.
+    """Manages policies, data and keys. Needs a key with the `admin` scope. The scope `plan` is enough
+    to read, test, lint and backtest policies, and for a dry run.
 
     Each change to a policy makes a new, immutable revision, and is live on every replica within a
     second. A change with a stale `expected_revision` fails with ABORTED; 0 expects that the agent
@@ -45,6 +47,10 @@ class AdminServiceStub:
     ApplyPolicy: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ApplyPolicyRequest, _admin_pb2.ApplyPolicyResponse]
     """Creates or replaces an agent's policy. Applying the current policy again changes nothing. A
     changed policy that fails its own tests is refused as a faulty one is.
+    """
+    ApplyPolicies: _grpc.StreamStreamMultiCallable[_admin_pb2.ApplyPoliciesRequest, _admin_pb2.ApplyPoliciesResponse]
+    """Applies all the policies of a stream, or none. One that is refused is named in the reply, and is
+    no error. Over HTTP the stream is one message.
     """
     GetPolicy: _grpc.UnaryUnaryMultiCallable[_admin_pb2.GetPolicyRequest, _admin_pb2.GetPolicyResponse]
     """Returns the current policy of an agent, or an earlier revision."""
@@ -80,6 +86,18 @@ class AdminServiceStub:
     """
     TryDecision: _grpc.UnaryUnaryMultiCallable[_backtest_pb2.TryDecisionRequest, _backtest_pb2.TryDecisionResponse]
     """Decides one stored call or answer again under a draft, as a backtest would. It stores nothing."""
+    PutData: _grpc.UnaryUnaryMultiCallable[_data_pb2.PutDataRequest, _data_pb2.PutDataResponse]
+    """Replaces a named JSON value, which is live on every replica within a second of the reply. Like the
+    next four, it takes the scope `data`, and keeps to the names that the key is granted.
+    """
+    UploadData: _grpc.StreamUnaryMultiCallable[_data_pb2.UploadDataRequest, _data_pb2.UploadDataResponse]
+    """PutData for a value that is larger than one request may be. It needs gRPC."""
+    GetData: _grpc.UnaryStreamMultiCallable[_data_pb2.GetDataRequest, _data_pb2.GetDataResponse]
+    """Streams the JSON text of one version."""
+    ListData: _grpc.UnaryUnaryMultiCallable[_data_pb2.ListDataRequest, _data_pb2.ListDataResponse]
+    """Lists the data in force."""
+    DeleteData: _grpc.UnaryUnaryMultiCallable[_data_pb2.DeleteDataRequest, _data_pb2.DeleteDataResponse]
+    """Removes data. It fails with FAILED_PRECONDITION while a policy lists it."""
     CreateKey: _grpc.UnaryUnaryMultiCallable[_admin_pb2.CreateKeyRequest, _admin_pb2.CreateKeyResponse]
     """Makes a key. Only its hash is stored, so the secret is returned this once."""
     ListKeys: _grpc.UnaryUnaryMultiCallable[_admin_pb2.ListKeysRequest, _admin_pb2.ListKeysResponse]
@@ -103,7 +121,8 @@ class AdminServiceStub:
 
 @_typing.type_check_only
 class AdminServiceAsyncStub(AdminServiceStub):
-    """Manages policies and keys. Needs a key with the `admin` scope.
+    """Manages policies, data and keys. Needs a key with the `admin` scope. The scope `plan` is enough
+    to read, test, lint and backtest policies, and for a dry run.
 
     Each change to a policy makes a new, immutable revision, and is live on every replica within a
     second. A change with a stale `expected_revision` fails with ABORTED; 0 expects that the agent
@@ -115,6 +134,10 @@ class AdminServiceAsyncStub(AdminServiceStub):
     ApplyPolicy: _aio.UnaryUnaryMultiCallable[_admin_pb2.ApplyPolicyRequest, _admin_pb2.ApplyPolicyResponse]  # type: ignore[assignment]
     """Creates or replaces an agent's policy. Applying the current policy again changes nothing. A
     changed policy that fails its own tests is refused as a faulty one is.
+    """
+    ApplyPolicies: _aio.StreamStreamMultiCallable[_admin_pb2.ApplyPoliciesRequest, _admin_pb2.ApplyPoliciesResponse]  # type: ignore[assignment]
+    """Applies all the policies of a stream, or none. One that is refused is named in the reply, and is
+    no error. Over HTTP the stream is one message.
     """
     GetPolicy: _aio.UnaryUnaryMultiCallable[_admin_pb2.GetPolicyRequest, _admin_pb2.GetPolicyResponse]  # type: ignore[assignment]
     """Returns the current policy of an agent, or an earlier revision."""
@@ -150,6 +173,18 @@ class AdminServiceAsyncStub(AdminServiceStub):
     """
     TryDecision: _aio.UnaryUnaryMultiCallable[_backtest_pb2.TryDecisionRequest, _backtest_pb2.TryDecisionResponse]  # type: ignore[assignment]
     """Decides one stored call or answer again under a draft, as a backtest would. It stores nothing."""
+    PutData: _aio.UnaryUnaryMultiCallable[_data_pb2.PutDataRequest, _data_pb2.PutDataResponse]  # type: ignore[assignment]
+    """Replaces a named JSON value, which is live on every replica within a second of the reply. Like the
+    next four, it takes the scope `data`, and keeps to the names that the key is granted.
+    """
+    UploadData: _aio.StreamUnaryMultiCallable[_data_pb2.UploadDataRequest, _data_pb2.UploadDataResponse]  # type: ignore[assignment]
+    """PutData for a value that is larger than one request may be. It needs gRPC."""
+    GetData: _aio.UnaryStreamMultiCallable[_data_pb2.GetDataRequest, _data_pb2.GetDataResponse]  # type: ignore[assignment]
+    """Streams the JSON text of one version."""
+    ListData: _aio.UnaryUnaryMultiCallable[_data_pb2.ListDataRequest, _data_pb2.ListDataResponse]  # type: ignore[assignment]
+    """Lists the data in force."""
+    DeleteData: _aio.UnaryUnaryMultiCallable[_data_pb2.DeleteDataRequest, _data_pb2.DeleteDataResponse]  # type: ignore[assignment]
+    """Removes data. It fails with FAILED_PRECONDITION while a policy lists it."""
     CreateKey: _aio.UnaryUnaryMultiCallable[_admin_pb2.CreateKeyRequest, _admin_pb2.CreateKeyResponse]  # type: ignore[assignment]
     """Makes a key. Only its hash is stored, so the secret is returned this once."""
     ListKeys: _aio.UnaryUnaryMultiCallable[_admin_pb2.ListKeysRequest, _admin_pb2.ListKeysResponse]  # type: ignore[assignment]
@@ -172,7 +207,8 @@ class AdminServiceAsyncStub(AdminServiceStub):
     """Makes INTERLOCK_NEXT_SECRET the secret. A replica that lacks it stops answering."""
 
 class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Manages policies and keys. Needs a key with the `admin` scope.
+    """Manages policies, data and keys. Needs a key with the `admin` scope. The scope `plan` is enough
+    to read, test, lint and backtest policies, and for a dry run.
 
     Each change to a policy makes a new, immutable revision, and is live on every replica within a
     second. A change with a stale `expected_revision` fails with ABORTED; 0 expects that the agent
@@ -188,6 +224,16 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _typing.Union[_admin_pb2.ApplyPolicyResponse, _abc.Awaitable[_admin_pb2.ApplyPolicyResponse]]:
         """Creates or replaces an agent's policy. Applying the current policy again changes nothing. A
         changed policy that fails its own tests is refused as a faulty one is.
+        """
+
+    @_abc_1.abstractmethod
+    def ApplyPolicies(
+        self,
+        request_iterator: _MaybeAsyncIterator[_admin_pb2.ApplyPoliciesRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_admin_pb2.ApplyPoliciesResponse], _abc.AsyncIterator[_admin_pb2.ApplyPoliciesResponse]]:
+        """Applies all the policies of a stream, or none. One that is refused is named in the reply, and is
+        no error. Over HTTP the stream is one message.
         """
 
     @_abc_1.abstractmethod
@@ -313,6 +359,48 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_backtest_pb2.TryDecisionResponse, _abc.Awaitable[_backtest_pb2.TryDecisionResponse]]:
         """Decides one stored call or answer again under a draft, as a backtest would. It stores nothing."""
+
+    @_abc_1.abstractmethod
+    def PutData(
+        self,
+        request: _data_pb2.PutDataRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_data_pb2.PutDataResponse, _abc.Awaitable[_data_pb2.PutDataResponse]]:
+        """Replaces a named JSON value, which is live on every replica within a second of the reply. Like the
+        next four, it takes the scope `data`, and keeps to the names that the key is granted.
+        """
+
+    @_abc_1.abstractmethod
+    def UploadData(
+        self,
+        request_iterator: _MaybeAsyncIterator[_data_pb2.UploadDataRequest],
+        context: _ServicerContext,
+    ) -> _typing.Union[_data_pb2.UploadDataResponse, _abc.Awaitable[_data_pb2.UploadDataResponse]]:
+        """PutData for a value that is larger than one request may be. It needs gRPC."""
+
+    @_abc_1.abstractmethod
+    def GetData(
+        self,
+        request: _data_pb2.GetDataRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_abc.Iterator[_data_pb2.GetDataResponse], _abc.AsyncIterator[_data_pb2.GetDataResponse]]:
+        """Streams the JSON text of one version."""
+
+    @_abc_1.abstractmethod
+    def ListData(
+        self,
+        request: _data_pb2.ListDataRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_data_pb2.ListDataResponse, _abc.Awaitable[_data_pb2.ListDataResponse]]:
+        """Lists the data in force."""
+
+    @_abc_1.abstractmethod
+    def DeleteData(
+        self,
+        request: _data_pb2.DeleteDataRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_data_pb2.DeleteDataResponse, _abc.Awaitable[_data_pb2.DeleteDataResponse]]:
+        """Removes data. It fails with FAILED_PRECONDITION while a policy lists it."""
 
     @_abc_1.abstractmethod
     def CreateKey(

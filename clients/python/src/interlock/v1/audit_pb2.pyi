@@ -11,6 +11,7 @@ from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from interlock.v1 import change_pb2 as _change_pb2
+from interlock.v1 import data_pb2 as _data_pb2
 from interlock.v1 import decision_pb2 as _decision_pb2
 from interlock.v1 import explanation_pb2 as _explanation_pb2
 from interlock.v1 import history_pb2 as _history_pb2
@@ -122,6 +123,9 @@ class Decision(_message.Message):
     UNUSED_JUDGEMENTS_FIELD_NUMBER: _builtins.int
     MARK_FIELD_NUMBER: _builtins.int
     IN_TASK_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    LOOKUPS_FIELD_NUMBER: _builtins.int
+    SKIPPED_CONSTRAINTS_FIELD_NUMBER: _builtins.int
     audit_id: _builtins.str
     tool: _builtins.str
     """The tool's declared name, or the proposal's if it has none."""
@@ -192,6 +196,16 @@ class Decision(_message.Message):
     def mark(self) -> _mark_pb2.Mark:
         """The latest that a reviewer gave it."""
 
+    @_builtins.property
+    def data(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.DataVersion]:
+        """The data that its rules read, and what they looked up."""
+
+    @_builtins.property
+    def lookups(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.LookupAnswer]: ...
+    @_builtins.property
+    def skipped_constraints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The constraints whose look-ups were not made, since the call was denied without them."""
+
     def __init__(
         self,
         *,
@@ -220,10 +234,13 @@ class Decision(_message.Message):
         unused_judgements: _abc.Iterable[_judgement_pb2.Judgement] | None = ...,
         mark: _mark_pb2.Mark | None = ...,
         in_task: _builtins.bool = ...,
+        data: _abc.Iterable[_data_pb2.DataVersion] | None = ...,
+        lookups: _abc.Iterable[_data_pb2.LookupAnswer] | None = ...,
+        skipped_constraints: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "history", b"history", "late", b"late", "mark", b"mark", "now", b"now", "output", b"output", "proposal", b"proposal", "report", b"report", "response", b"response"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_calls", b"allowed_calls", "approval_id", b"approval_id", "audit_id", b"audit_id", "changed_tools", b"changed_tools", "create_time", b"create_time", "erased", b"erased", "history", b"history", "host_asks", b"host_asks", "host_read", b"host_read", "in_task", b"in_task", "judgements", b"judgements", "key_id", b"key_id", "late", b"late", "mark", b"mark", "now", b"now", "offered_tools", b"offered_tools", "output", b"output", "proposal", b"proposal", "report", b"report", "request_id", b"request_id", "response", b"response", "shared_policy_revision", b"shared_policy_revision", "test_mode", b"test_mode", "tool", b"tool", "unused_judgements", b"unused_judgements"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowed_calls", b"allowed_calls", "approval_id", b"approval_id", "audit_id", b"audit_id", "changed_tools", b"changed_tools", "create_time", b"create_time", "data", b"data", "erased", b"erased", "history", b"history", "host_asks", b"host_asks", "host_read", b"host_read", "in_task", b"in_task", "judgements", b"judgements", "key_id", b"key_id", "late", b"late", "lookups", b"lookups", "mark", b"mark", "now", b"now", "offered_tools", b"offered_tools", "output", b"output", "proposal", b"proposal", "report", b"report", "request_id", b"request_id", "response", b"response", "shared_policy_revision", b"shared_policy_revision", "skipped_constraints", b"skipped_constraints", "test_mode", b"test_mode", "tool", b"tool", "unused_judgements", b"unused_judgements"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -30,11 +30,17 @@ class BacktestRequest(_message.Message):
     START_TIME_FIELD_NUMBER: _builtins.int
     END_TIME_FIELD_NUMBER: _builtins.int
     USE_JUDGE_FIELD_NUMBER: _builtins.int
+    AGAINST_STORED_FIELD_NUMBER: _builtins.int
+    MORE_POLICIES_FIELD_NUMBER: _builtins.int
     yaml: _builtins.str
     """One YAML or JSON document."""
     use_judge: _builtins.bool
     """Ask the judge where no answer to the same constraint text is stored. Otherwise such a
     constraint is taken as met, and the call is counted in `unjudged`.
+    """
+    against_stored: _builtins.bool
+    """Compare with the verdicts as they were given, under the revisions of their time. The default is
+    to decide each call again under the policies in force, and compare with that.
     """
     @_builtins.property
     def policy(self) -> _policy_pb2.Policy: ...
@@ -46,6 +52,10 @@ class BacktestRequest(_message.Message):
     def end_time(self) -> _timestamp_pb2.Timestamp:
         """Exclusive. The default is the time of the request."""
 
+    @_builtins.property
+    def more_policies(self) -> _containers.RepeatedCompositeFieldContainer[_policy_pb2.Policy]:
+        """Drafts for other agents, or for `*`, that would be applied together with this one."""
+
     def __init__(
         self,
         *,
@@ -54,10 +64,12 @@ class BacktestRequest(_message.Message):
         start_time: _timestamp_pb2.Timestamp | None = ...,
         end_time: _timestamp_pb2.Timestamp | None = ...,
         use_judge: _builtins.bool = ...,
+        against_stored: _builtins.bool = ...,
+        more_policies: _abc.Iterable[_policy_pb2.Policy] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "policy", b"policy", "source", b"source", "start_time", b"start_time", "yaml", b"yaml"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "policy", b"policy", "source", b"source", "start_time", b"start_time", "use_judge", b"use_judge", "yaml", b"yaml"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["against_stored", b"against_stored", "end_time", b"end_time", "more_policies", b"more_policies", "policy", b"policy", "source", b"source", "start_time", b"start_time", "use_judge", b"use_judge", "yaml", b"yaml"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_source: _TypeAlias = _typing.Literal["yaml", "policy"]  # noqa: Y015
     _WhichOneofArgType_source: _TypeAlias = _typing.Literal["source", b"source"]  # noqa: Y015
@@ -74,24 +86,30 @@ class BacktestResponse(_message.Message):
     PROGRESS_FIELD_NUMBER: _builtins.int
     CHANGE_FIELD_NUMBER: _builtins.int
     SUMMARY_FIELD_NUMBER: _builtins.int
+    TRIAL_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def progress(self) -> Global___BacktestProgress: ...
     @_builtins.property
     def change(self) -> Global___BacktestChange: ...
     @_builtins.property
     def summary(self) -> Global___BacktestSummary: ...
+    @_builtins.property
+    def trial(self) -> Global___BacktestChange:
+        """A call that the draft would stop but for test mode. `before` is its verdict, and `after` its test verdict."""
+
     def __init__(
         self,
         *,
         progress: Global___BacktestProgress | None = ...,
         change: Global___BacktestChange | None = ...,
         summary: Global___BacktestSummary | None = ...,
+        trial: Global___BacktestChange | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "event", b"event", "progress", b"progress", "summary", b"summary"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "event", b"event", "progress", b"progress", "summary", b"summary", "trial", b"trial"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "event", b"event", "progress", b"progress", "summary", b"summary"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "event", b"event", "progress", b"progress", "summary", b"summary", "trial", b"trial"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["progress", "change", "summary"]  # noqa: Y015
+    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["progress", "change", "summary", "trial"]  # noqa: Y015
     _WhichOneofArgType_event: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_event) -> _WhichOneofReturnType_event | None: ...
 
@@ -137,6 +155,7 @@ class BacktestChange(_message.Message):
     AFTER_FIELD_NUMBER: _builtins.int
     REASON_FIELD_NUMBER: _builtins.int
     FINDINGS_FIELD_NUMBER: _builtins.int
+    ARGUMENTS_FIELD_NUMBER: _builtins.int
     audit_id: _builtins.str
     agent: _builtins.str
     session_id: _builtins.str
@@ -145,6 +164,10 @@ class BacktestChange(_message.Message):
     after: _decision_pb2.Verdict.ValueType
     reason: _builtins.str
     """The reason of the stricter of the two verdicts."""
+    arguments: _builtins.str
+    """The start of the call's arguments, redacted. Without the scope `audit` this is empty, and so are
+    `reason` and the findings' messages.
+    """
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -163,10 +186,11 @@ class BacktestChange(_message.Message):
         after: _decision_pb2.Verdict.ValueType = ...,
         reason: _builtins.str = ...,
         findings: _abc.Iterable[_decision_pb2.Finding] | None = ...,
+        arguments: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "agent", b"agent", "audit_id", b"audit_id", "before", b"before", "create_time", b"create_time", "findings", b"findings", "reason", b"reason", "session_id", b"session_id", "tool", b"tool"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "agent", b"agent", "arguments", b"arguments", "audit_id", b"audit_id", "before", b"before", "create_time", b"create_time", "findings", b"findings", "reason", b"reason", "session_id", b"session_id", "tool", b"tool"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -185,6 +209,9 @@ class BacktestSummary(_message.Message):
     CAUSES_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     ERASED_FIELD_NUMBER: _builtins.int
+    TRIALS_FIELD_NUMBER: _builtins.int
+    UNANSWERED_FIELD_NUMBER: _builtins.int
+    GUARDS_CHANGED_FIELD_NUMBER: _builtins.int
     decisions: _builtins.int
     tightened: _builtins.int
     """The decisions whose verdict would be stricter, and less strict."""
@@ -195,6 +222,14 @@ class BacktestSummary(_message.Message):
     """The decisions that were left out because they were erased, or their session was. What they
     added to limits with a window still counts.
     """
+    trials: _builtins.int
+    """The calls that the draft would stop but for test mode."""
+    unanswered: _builtins.int
+    """The decisions in which a constraint was taken as met, since no answer to its look-up was stored,
+    or its data is new and has not been put.
+    """
+    guards_changed: _builtins.bool
+    """A draft changes `output`, whose effect a backtest does not show."""
     @_builtins.property
     def causes(self) -> _containers.RepeatedCompositeFieldContainer[Global___BacktestCause]:
         """The causes that change the most verdicts come first. Every constraint of the draft has one."""
@@ -211,10 +246,13 @@ class BacktestSummary(_message.Message):
         causes: _abc.Iterable[Global___BacktestCause] | None = ...,
         warnings: _abc.Iterable[_policy_pb2.Problem] | None = ...,
         erased: _builtins.int = ...,
+        trials: _builtins.int = ...,
+        unanswered: _builtins.int = ...,
+        guards_changed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["causes", b"causes", "decisions", b"decisions", "erased", b"erased", "loosened", b"loosened", "tightened", b"tightened", "unjudged", b"unjudged", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["causes", b"causes", "decisions", b"decisions", "erased", b"erased", "guards_changed", b"guards_changed", "loosened", b"loosened", "tightened", b"tightened", "trials", b"trials", "unanswered", b"unanswered", "unjudged", b"unjudged", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -233,19 +271,31 @@ class BacktestCause(_message.Message):
     TIGHTENED_FIELD_NUMBER: _builtins.int
     LOOSENED_FIELD_NUMBER: _builtins.int
     EXAMPLES_FIELD_NUMBER: _builtins.int
+    AGENT_FIELD_NUMBER: _builtins.int
+    TRIALS_FIELD_NUMBER: _builtins.int
+    TRIAL_EXAMPLES_FIELD_NUMBER: _builtins.int
+    STARTS_FROM_ZERO_FIELD_NUMBER: _builtins.int
     constraint_id: _builtins.str
     """One of these two is set."""
     code: _decision_pb2.Code.ValueType
     fired_before: _builtins.int
-    """The decisions with such a finding, enforced or in test mode: as stored, and under the draft."""
+    """The decisions with such a finding, enforced or in test mode: before, and under the draft."""
     fired_after: _builtins.int
     tightened: _builtins.int
     """The changed verdicts that it accounts for."""
     loosened: _builtins.int
+    agent: _builtins.str
+    """The policy that has the constraint, or else the agent of the calls."""
+    trials: _builtins.int
+    """The calls that it would stop but for test mode, and the first three of them."""
+    starts_from_zero: _builtins.bool
+    """It is a limit whose count starts from zero when the draft goes live, though the backtest counted earlier calls."""
     @_builtins.property
     def examples(self) -> _containers.RepeatedCompositeFieldContainer[Global___BacktestChange]:
         """The first three of those."""
 
+    @_builtins.property
+    def trial_examples(self) -> _containers.RepeatedCompositeFieldContainer[Global___BacktestChange]: ...
     def __init__(
         self,
         *,
@@ -256,10 +306,14 @@ class BacktestCause(_message.Message):
         tightened: _builtins.int = ...,
         loosened: _builtins.int = ...,
         examples: _abc.Iterable[Global___BacktestChange] | None = ...,
+        agent: _builtins.str = ...,
+        trials: _builtins.int = ...,
+        trial_examples: _abc.Iterable[Global___BacktestChange] | None = ...,
+        starts_from_zero: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["code", b"code", "constraint_id", b"constraint_id", "examples", b"examples", "fired_after", b"fired_after", "fired_before", b"fired_before", "loosened", b"loosened", "tightened", b"tightened"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "code", b"code", "constraint_id", b"constraint_id", "examples", b"examples", "fired_after", b"fired_after", "fired_before", b"fired_before", "loosened", b"loosened", "starts_from_zero", b"starts_from_zero", "tightened", b"tightened", "trial_examples", b"trial_examples", "trials", b"trials"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

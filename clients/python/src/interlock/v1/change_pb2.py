@@ -25,11 +25,12 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from interlock.v1 import admin_pb2 as interlock_dot_v1_dot_admin__pb2
 from interlock.v1 import chain_pb2 as interlock_dot_v1_dot_chain__pb2
+from interlock.v1 import data_pb2 as interlock_dot_v1_dot_data__pb2
 from interlock.v1 import stop_pb2 as interlock_dot_v1_dot_stop__pb2
 from interlock.v1 import upkeep_pb2 as interlock_dot_v1_dot_upkeep__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19interlock/v1/change.proto\x12\x0cinterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18interlock/v1/admin.proto\x1a\x18interlock/v1/chain.proto\x1a\x17interlock/v1/stop.proto\x1a\x19interlock/v1/upkeep.proto\"\xa4\x06\n\x06\x43hange\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n\x08sequence\x18\x02 \x01(\x03R\x08sequence\x12;\n\x0b\x63reate_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\x12\x15\n\x06key_id\x18\x04 \x01(\tR\x05keyId\x12\x30\n\x06policy\x18\x05 \x01(\x0b\x32\x16.interlock.v1.RevisionH\x00R\x06policy\x12\x34\n\x0bkey_created\x18\x06 \x01(\x0b\x32\x11.interlock.v1.KeyH\x00R\nkeyCreated\x12\x34\n\x0bkey_revoked\x18\x07 \x01(\x0b\x32\x11.interlock.v1.KeyH\x00R\nkeyRevoked\x12\x31\n\x07pruning\x18\x08 \x01(\x0b\x32\x15.interlock.v1.PruningH\x00R\x07pruning\x12\x31\n\x07\x65rasure\x18\t \x01(\x0b\x32\x15.interlock.v1.ErasureH\x00R\x07\x65rasure\x12\x34\n\x08rotation\x18\n \x01(\x0b\x32\x16.interlock.v1.RotationH\x00R\x08rotation\x12M\n\x11unredacted_export\x18\x0b \x01(\x0b\x32\x1e.interlock.v1.UnredactedExportH\x00R\x10unredactedExport\x12\x34\n\x0bkey_retired\x18\r \x01(\x0b\x32\x11.interlock.v1.KeyH\x00R\nkeyRetired\x12\x36\n\x0ckey_restored\x18\x0e \x01(\x0b\x32\x11.interlock.v1.KeyH\x00R\x0bkeyRestored\x12\x37\n\x0cstop_created\x18\x0f \x01(\x0b\x32\x12.interlock.v1.StopH\x00R\x0bstopCreated\x12\x37\n\x0cstop_deleted\x18\x10 \x01(\x0b\x32\x12.interlock.v1.StopH\x00R\x0bstopDeleted\x12(\n\x05heads\x18\x0c \x03(\x0b\x32\x12.interlock.v1.HeadR\x05headsB\x07\n\x05\x65vent\"\x9a\x01\n\x10UnredactedExport\x12\x14\n\x05\x61gent\x18\x01 \x01(\tR\x05\x61gent\x12\x39\n\nstart_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\tstartTime\x12\x35\n\x08\x65nd_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x07\x65ndTime\"\xd8\x01\n\x12ListChangesRequest\x12\x14\n\x05\x61gent\x18\x01 \x01(\tR\x05\x61gent\x12\x39\n\nstart_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\tstartTime\x12\x35\n\x08\x65nd_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x07\x65ndTime\x12\x1b\n\tpage_size\x18\x04 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x05 \x01(\tR\tpageToken\"m\n\x13ListChangesResponse\x12.\n\x07\x63hanges\x18\x01 \x03(\x0b\x32\x14.interlock.v1.ChangeR\x07\x63hanges\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageTokenBU\n\x10\x64\x65v.interlock.v1P\x01Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19interlock/v1/change.proto\x12\x0cinterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18interlock/v1/admin.proto\x1a\x18interlock/v1/chain.proto\x1a\x17interlock/v1/data.proto\x1a\x17interlock/v1/stop.proto\x1a\x19interlock/v1/upkeep.proto\"\xd5\x06\n\x06\x43hange\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n\x08sequence\x18\x02 \x01(\x03R\x08sequence\x12;\n\x0b\x63reate_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\x12\x15\n\x06key_id\x18\x04 \x01(\tR\x05keyId\x12\x30\n\x06policy\x18\x05 \x01(\x0b\x32\x16.interlock.v1.RevisionH\x00R\x06policy\x12\x34\n\x0bkey_created\x18\x06 \x01(\x0b\x32\x11.interlock.v1.KeyH\x00R\nkeyCreated\x12\x34\n\x0bkey_revoked\x18\x07 \x01(\x0b\x32\x11.interlock.v1.KeyH\x00R\nkeyRevoked\x12\x31\n\x07pruning\x18\x08 \x01(\x0b\x32\x15.interlock.v1.PruningH\x00R\x07pruning\x12\x31\n\x07\x65rasure\x18\t \x01(\x0b\x32\x15.interlock.v1.ErasureH\x00R\x07\x65rasure\x12\x34\n\x08rotation\x18\n \x01(\x0b\x32\x16.interlock.v1.RotationH\x00R\x08rotation\x12M\n\x11unredacted_export\x18\x0b \x01(\x0b\x32\x1e.interlock.v1.UnredactedExportH\x00R\x10unredactedExport\x12\x34\n\x0bkey_retired\x18\r \x01(\x0b\x32\x11.interlock.v1.KeyH\x00R\nkeyRetired\x12\x36\n\x0ckey_restored\x18\x0e \x01(\x0b\x32\x11.interlock.v1.KeyH\x00R\x0bkeyRestored\x12\x37\n\x0cstop_created\x18\x0f \x01(\x0b\x32\x12.interlock.v1.StopH\x00R\x0bstopCreated\x12\x37\n\x0cstop_deleted\x18\x10 \x01(\x0b\x32\x12.interlock.v1.StopH\x00R\x0bstopDeleted\x12/\n\x04\x64\x61ta\x18\x11 \x01(\x0b\x32\x19.interlock.v1.DataVersionH\x00R\x04\x64\x61ta\x12(\n\x05heads\x18\x0c \x03(\x0b\x32\x12.interlock.v1.HeadR\x05headsB\x07\n\x05\x65vent\"\x9a\x01\n\x10UnredactedExport\x12\x14\n\x05\x61gent\x18\x01 \x01(\tR\x05\x61gent\x12\x39\n\nstart_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\tstartTime\x12\x35\n\x08\x65nd_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x07\x65ndTime\"\xd8\x01\n\x12ListChangesRequest\x12\x14\n\x05\x61gent\x18\x01 \x01(\tR\x05\x61gent\x12\x39\n\nstart_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\tstartTime\x12\x35\n\x08\x65nd_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x07\x65ndTime\x12\x1b\n\tpage_size\x18\x04 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x05 \x01(\tR\tpageToken\"m\n\x13ListChangesResponse\x12.\n\x07\x63hanges\x18\x01 \x03(\x0b\x32\x14.interlock.v1.ChangeR\x07\x63hanges\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageTokenBU\n\x10\x64\x65v.interlock.v1P\x01Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,12 +38,12 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'interlock.v1.change_pb2', _
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\020dev.interlock.v1P\001Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1'
-  _globals['_CHANGE']._serialized_start=181
-  _globals['_CHANGE']._serialized_end=985
-  _globals['_UNREDACTEDEXPORT']._serialized_start=988
-  _globals['_UNREDACTEDEXPORT']._serialized_end=1142
-  _globals['_LISTCHANGESREQUEST']._serialized_start=1145
-  _globals['_LISTCHANGESREQUEST']._serialized_end=1361
-  _globals['_LISTCHANGESRESPONSE']._serialized_start=1363
-  _globals['_LISTCHANGESRESPONSE']._serialized_end=1472
+  _globals['_CHANGE']._serialized_start=206
+  _globals['_CHANGE']._serialized_end=1059
+  _globals['_UNREDACTEDEXPORT']._serialized_start=1062
+  _globals['_UNREDACTEDEXPORT']._serialized_end=1216
+  _globals['_LISTCHANGESREQUEST']._serialized_start=1219
+  _globals['_LISTCHANGESREQUEST']._serialized_end=1435
+  _globals['_LISTCHANGESRESPONSE']._serialized_start=1437
+  _globals['_LISTCHANGESRESPONSE']._serialized_end=1546
 # @@protoc_insertion_point(module_scope)

@@ -10,6 +10,7 @@ from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from interlock.v1 import admin_pb2 as _admin_pb2
 from interlock.v1 import chain_pb2 as _chain_pb2
+from interlock.v1 import data_pb2 as _data_pb2
 from interlock.v1 import stop_pb2 as _stop_pb2
 from interlock.v1 import upkeep_pb2 as _upkeep_pb2
 import builtins as _builtins
@@ -44,6 +45,7 @@ class Change(_message.Message):
     KEY_RESTORED_FIELD_NUMBER: _builtins.int
     STOP_CREATED_FIELD_NUMBER: _builtins.int
     STOP_DELETED_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
     HEADS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     sequence: _builtins.int
@@ -75,6 +77,8 @@ class Change(_message.Message):
     @_builtins.property
     def stop_deleted(self) -> _stop_pb2.Stop: ...
     @_builtins.property
+    def data(self) -> _data_pb2.DataVersion: ...
+    @_builtins.property
     def heads(self) -> _containers.RepeatedCompositeFieldContainer[_chain_pb2.Head]:
         """In a pruning, its checkpoint: the last link that it deletes of each chain. Otherwise, links
         that other chains had reached. Lists leave them out.
@@ -98,13 +102,14 @@ class Change(_message.Message):
         key_restored: _admin_pb2.Key | None = ...,
         stop_created: _stop_pb2.Stop | None = ...,
         stop_deleted: _stop_pb2.Stop | None = ...,
+        data: _data_pb2.DataVersion | None = ...,
         heads: _abc.Iterable[_chain_pb2.Head] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "erasure", b"erasure", "event", b"event", "key_created", b"key_created", "key_restored", b"key_restored", "key_retired", b"key_retired", "key_revoked", b"key_revoked", "policy", b"policy", "pruning", b"pruning", "rotation", b"rotation", "stop_created", b"stop_created", "stop_deleted", b"stop_deleted", "unredacted_export", b"unredacted_export"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "data", b"data", "erasure", b"erasure", "event", b"event", "key_created", b"key_created", "key_restored", b"key_restored", "key_retired", b"key_retired", "key_revoked", b"key_revoked", "policy", b"policy", "pruning", b"pruning", "rotation", b"rotation", "stop_created", b"stop_created", "stop_deleted", b"stop_deleted", "unredacted_export", b"unredacted_export"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "erasure", b"erasure", "event", b"event", "heads", b"heads", "id", b"id", "key_created", b"key_created", "key_id", b"key_id", "key_restored", b"key_restored", "key_retired", b"key_retired", "key_revoked", b"key_revoked", "policy", b"policy", "pruning", b"pruning", "rotation", b"rotation", "sequence", b"sequence", "stop_created", b"stop_created", "stop_deleted", b"stop_deleted", "unredacted_export", b"unredacted_export"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "data", b"data", "erasure", b"erasure", "event", b"event", "heads", b"heads", "id", b"id", "key_created", b"key_created", "key_id", b"key_id", "key_restored", b"key_restored", "key_retired", b"key_retired", "key_revoked", b"key_revoked", "policy", b"policy", "pruning", b"pruning", "rotation", b"rotation", "sequence", b"sequence", "stop_created", b"stop_created", "stop_deleted", b"stop_deleted", "unredacted_export", b"unredacted_export"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["policy", "key_created", "key_revoked", "pruning", "erasure", "rotation", "unredacted_export", "key_retired", "key_restored", "stop_created", "stop_deleted"]  # noqa: Y015
+    _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["policy", "key_created", "key_revoked", "pruning", "erasure", "rotation", "unredacted_export", "key_retired", "key_restored", "stop_created", "stop_deleted", "data"]  # noqa: Y015
     _WhichOneofArgType_event: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_event) -> _WhichOneofReturnType_event | None: ...
 

@@ -196,6 +196,8 @@ class _CodeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Code.ValueType],
     """An expression could not be evaluated. This denies, whatever the constraint's `otherwise`."""
     CODE_LIMIT_EXCEEDED: _Code.ValueType  # 52
     """The call would take a count or a sum past its `max`."""
+    CODE_LOOKUP_FAILED: _Code.ValueType  # 53
+    """A look-up got no answer. This denies, whatever the constraint's `otherwise`, and is retryable."""
     CODE_JUDGE_VIOLATED: _Code.ValueType  # 60
     """The judge found that the call breaks a constraint."""
     CODE_JUDGE_UNCERTAIN: _Code.ValueType  # 61
@@ -247,6 +249,8 @@ CODE_RULE_ERROR: Code.ValueType  # 51
 """An expression could not be evaluated. This denies, whatever the constraint's `otherwise`."""
 CODE_LIMIT_EXCEEDED: Code.ValueType  # 52
 """The call would take a count or a sum past its `max`."""
+CODE_LOOKUP_FAILED: Code.ValueType  # 53
+"""A look-up got no answer. This denies, whatever the constraint's `otherwise`, and is retryable."""
 CODE_JUDGE_VIOLATED: Code.ValueType  # 60
 """The judge found that the call breaks a constraint."""
 CODE_JUDGE_UNCERTAIN: Code.ValueType  # 61

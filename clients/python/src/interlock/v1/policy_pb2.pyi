@@ -178,6 +178,27 @@ class Policy(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class LookupsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___Lookup: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___Lookup | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     AGENT_FIELD_NUMBER: _builtins.int
     MODE_FIELD_NUMBER: _builtins.int
     PROMPT_FIELD_NUMBER: _builtins.int
@@ -197,6 +218,9 @@ class Policy(_message.Message):
     ASSUME_FIELD_NUMBER: _builtins.int
     PROGRAMS_FIELD_NUMBER: _builtins.int
     VERIFIED_PRINCIPAL_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    LOOKUPS_FIELD_NUMBER: _builtins.int
+    TEST_FACTS_FIELD_NUMBER: _builtins.int
     agent: _builtins.str
     """The agent's name, or `*` for constraints that apply to every agent. Required."""
     mode: _output_pb2.Mode.ValueType
@@ -251,6 +275,18 @@ class Policy(_message.Message):
     def programs(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """What programs do with their words, for the rule `shell`, by a program's name and any sub-command."""
 
+    @_builtins.property
+    def data(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The names of the data that its rules read, as `data.NAME`."""
+
+    @_builtins.property
+    def lookups(self) -> _containers.MessageMap[_builtins.str, Global___Lookup]:
+        """Facts that its rules read from the operator's services, as `lookups.NAME`."""
+
+    @_builtins.property
+    def test_facts(self) -> Global___TestFacts:
+        """What every test is given, unless it gives its own. Those of `*` serve every agent's tests."""
+
     def __init__(
         self,
         *,
@@ -273,14 +309,113 @@ class Policy(_message.Message):
         assume: Global___Assumptions | None = ...,
         programs: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         verified_principal: _builtins.bool = ...,
+        data: _abc.Iterable[_builtins.str] | None = ...,
+        lookups: _abc.Mapping[_builtins.str, Global___Lookup] | None = ...,
+        test_facts: Global___TestFacts | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["approval_expiry", b"approval_expiry", "assume", b"assume", "output", b"output"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["approval_expiry", b"approval_expiry", "assume", b"assume", "output", b"output", "test_facts", b"test_facts"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "approval_expiry", b"approval_expiry", "assume", b"assume", "budgets", b"budgets", "constraints", b"constraints", "labels", b"labels", "let", b"let", "lint_ignore", b"lint_ignore", "mode", b"mode", "output", b"output", "permissions", b"permissions", "programs", b"programs", "prompt", b"prompt", "roles", b"roles", "scopes", b"scopes", "tests", b"tests", "tools", b"tools", "undeclared_tools", b"undeclared_tools", "verified_principal", b"verified_principal"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "approval_expiry", b"approval_expiry", "assume", b"assume", "budgets", b"budgets", "constraints", b"constraints", "data", b"data", "labels", b"labels", "let", b"let", "lint_ignore", b"lint_ignore", "lookups", b"lookups", "mode", b"mode", "output", b"output", "permissions", b"permissions", "programs", b"programs", "prompt", b"prompt", "roles", b"roles", "scopes", b"scopes", "test_facts", b"test_facts", "tests", b"tests", "tools", b"tools", "undeclared_tools", b"undeclared_tools", "verified_principal", b"verified_principal"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Policy: _TypeAlias = Policy  # noqa: Y015
+
+@_typing.final
+class Lookup(_message.Message):
+    """A question to one of the operator's services. It is asked when a rule first needs its answer."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SOURCE_FIELD_NUMBER: _builtins.int
+    KEY_FIELD_NUMBER: _builtins.int
+    source: _builtins.str
+    """The name that the server's `--lookups` file gives the service. Required."""
+    key: _builtins.str
+    """A CEL expression: a text or a number, or a list of those for an address with several. Required."""
+    def __init__(
+        self,
+        *,
+        source: _builtins.str = ...,
+        key: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "source", b"source"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Lookup: _TypeAlias = Lookup  # noqa: Y015
+
+@_typing.final
+class TestFacts(_message.Message):
+    """What stands in for data and for look-ups in tests."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class DataEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class LookupsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    DATA_FIELD_NUMBER: _builtins.int
+    LOOKUPS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def data(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """JSON text, by the data's name."""
+
+    @_builtins.property
+    def lookups(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """By source: a JSON object that has the answer for each key. The parts of a key are joined by `/`."""
+
+    def __init__(
+        self,
+        *,
+        data: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        lookups: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data", "lookups", b"lookups"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TestFacts: _TypeAlias = TestFacts  # noqa: Y015
 
 @_typing.final
 class Assumptions(_message.Message):
@@ -628,6 +763,46 @@ class PolicyTest(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class DataEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class LookupsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     NAME_FIELD_NUMBER: _builtins.int
     TOOL_FIELD_NUMBER: _builtins.int
     ARGS_FIELD_NUMBER: _builtins.int
@@ -641,6 +816,8 @@ class PolicyTest(_message.Message):
     SHOWS_FIELD_NUMBER: _builtins.int
     PARENT_FIELD_NUMBER: _builtins.int
     OTHERS_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    LOOKUPS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Required, and unique in its policy."""
     tool: _builtins.str
@@ -679,6 +856,12 @@ class PolicyTest(_message.Message):
     def others(self) -> _containers.RepeatedCompositeFieldContainer[Global___TestMember]:
         """More sessions of its task, which are played after its history and before its call."""
 
+    @_builtins.property
+    def data(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Each takes the place of the one with its name in `test_facts`."""
+
+    @_builtins.property
+    def lookups(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
     def __init__(
         self,
         *,
@@ -695,10 +878,12 @@ class PolicyTest(_message.Message):
         shows: _builtins.str = ...,
         parent: Global___TestMember | None = ...,
         others: _abc.Iterable[Global___TestMember] | None = ...,
+        data: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        lookups: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["now", b"now", "parent", b"parent", "principal", b"principal", "session", b"session"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "args", b"args", "because", b"because", "history", b"history", "name", b"name", "now", b"now", "others", b"others", "parent", b"parent", "principal", b"principal", "session", b"session", "shows", b"shows", "tool", b"tool", "want", b"want"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "args", b"args", "because", b"because", "data", b"data", "history", b"history", "lookups", b"lookups", "name", b"name", "now", b"now", "others", b"others", "parent", b"parent", "principal", b"principal", "session", b"session", "shows", b"shows", "tool", b"tool", "want", b"want"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19interlock/v1/upkeep.proto\x12\x0cinterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8f\x01\n\x0fPruneLogRequest\x12;\n\x0b\x62\x65\x66ore_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\nbeforeTime\x12\x18\n\x07\x63onfirm\x18\x02 \x01(\x08R\x07\x63onfirm\x12%\n\x0e\x64\x65spite_damage\x18\x03 \x01(\x08R\rdespiteDamage\"\x95\x01\n\x10PruneLogResponse\x12/\n\x07pruning\x18\x01 \x01(\x0b\x32\x15.interlock.v1.PruningR\x07pruning\x12\x1a\n\x08sessions\x18\x02 \x01(\x03R\x08sessions\x12\x1c\n\tapprovals\x18\x03 \x01(\x03R\tapprovals\x12\x16\n\x06spends\x18\x04 \x01(\x03R\x06spends\"x\n\x07Pruning\x12;\n\x0b\x62\x65\x66ore_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\nbeforeTime\x12\x18\n\x07records\x18\x02 \x01(\x03R\x07records\x12\x16\n\x06\x66\x61ults\x18\x03 \x01(\x03R\x06\x66\x61ults\"l\n\x15\x45rasePrincipalRequest\x12!\n\x0cprincipal_id\x18\x01 \x01(\tR\x0bprincipalId\x12\x16\n\x06reason\x18\x02 \x01(\tR\x06reason\x12\x18\n\x07\x63onfirm\x18\x03 \x01(\x08R\x07\x63onfirm\"I\n\x16\x45rasePrincipalResponse\x12/\n\x07\x65rasure\x18\x01 \x01(\x0b\x32\x15.interlock.v1.ErasureR\x07\x65rasure\"\x87\x02\n\x07\x45rasure\x12\x1c\n\tpseudonym\x18\x01 \x01(\tR\tpseudonym\x12\x16\n\x06reason\x18\x02 \x01(\tR\x06reason\x12\x1a\n\x08\x66inished\x18\x03 \x01(\x08R\x08\x66inished\x12\x18\n\x07records\x18\x04 \x01(\x03R\x07records\x12\x1a\n\x08sessions\x18\x05 \x01(\x03R\x08sessions\x12\'\n\x0fshared_sessions\x18\x06 \x01(\x03R\x0esharedSessions\x12\x1c\n\tapprovals\x18\x07 \x01(\x03R\tapprovals\x12-\n\x12unreadable_records\x18\x08 \x01(\x03R\x11unreadableRecords\"/\n\x13RotateSecretRequest\x12\x18\n\x07\x63onfirm\x18\x01 \x01(\x08R\x07\x63onfirm\"J\n\x14RotateSecretResponse\x12\x32\n\x08rotation\x18\x01 \x01(\x0b\x32\x16.interlock.v1.RotationR\x08rotation\"\\\n\x08Rotation\x12\'\n\x0fold_fingerprint\x18\x01 \x01(\tR\x0eoldFingerprint\x12\'\n\x0fnew_fingerprint\x18\x02 \x01(\tR\x0enewFingerprintBU\n\x10\x64\x65v.interlock.v1P\x01Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19interlock/v1/upkeep.proto\x12\x0cinterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8f\x01\n\x0fPruneLogRequest\x12;\n\x0b\x62\x65\x66ore_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\nbeforeTime\x12\x18\n\x07\x63onfirm\x18\x02 \x01(\x08R\x07\x63onfirm\x12%\n\x0e\x64\x65spite_damage\x18\x03 \x01(\x08R\rdespiteDamage\"\xba\x01\n\x10PruneLogResponse\x12/\n\x07pruning\x18\x01 \x01(\x0b\x32\x15.interlock.v1.PruningR\x07pruning\x12\x1a\n\x08sessions\x18\x02 \x01(\x03R\x08sessions\x12\x1c\n\tapprovals\x18\x03 \x01(\x03R\tapprovals\x12\x16\n\x06spends\x18\x04 \x01(\x03R\x06spends\x12#\n\rdata_versions\x18\x05 \x01(\x03R\x0c\x64\x61taVersions\"x\n\x07Pruning\x12;\n\x0b\x62\x65\x66ore_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\nbeforeTime\x12\x18\n\x07records\x18\x02 \x01(\x03R\x07records\x12\x16\n\x06\x66\x61ults\x18\x03 \x01(\x03R\x06\x66\x61ults\"l\n\x15\x45rasePrincipalRequest\x12!\n\x0cprincipal_id\x18\x01 \x01(\tR\x0bprincipalId\x12\x16\n\x06reason\x18\x02 \x01(\tR\x06reason\x12\x18\n\x07\x63onfirm\x18\x03 \x01(\x08R\x07\x63onfirm\"I\n\x16\x45rasePrincipalResponse\x12/\n\x07\x65rasure\x18\x01 \x01(\x0b\x32\x15.interlock.v1.ErasureR\x07\x65rasure\"\x87\x02\n\x07\x45rasure\x12\x1c\n\tpseudonym\x18\x01 \x01(\tR\tpseudonym\x12\x16\n\x06reason\x18\x02 \x01(\tR\x06reason\x12\x1a\n\x08\x66inished\x18\x03 \x01(\x08R\x08\x66inished\x12\x18\n\x07records\x18\x04 \x01(\x03R\x07records\x12\x1a\n\x08sessions\x18\x05 \x01(\x03R\x08sessions\x12\'\n\x0fshared_sessions\x18\x06 \x01(\x03R\x0esharedSessions\x12\x1c\n\tapprovals\x18\x07 \x01(\x03R\tapprovals\x12-\n\x12unreadable_records\x18\x08 \x01(\x03R\x11unreadableRecords\"/\n\x13RotateSecretRequest\x12\x18\n\x07\x63onfirm\x18\x01 \x01(\x08R\x07\x63onfirm\"J\n\x14RotateSecretResponse\x12\x32\n\x08rotation\x18\x01 \x01(\x0b\x32\x16.interlock.v1.RotationR\x08rotation\"\\\n\x08Rotation\x12\'\n\x0fold_fingerprint\x18\x01 \x01(\tR\x0eoldFingerprint\x12\'\n\x0fnew_fingerprint\x18\x02 \x01(\tR\x0enewFingerprintBU\n\x10\x64\x65v.interlock.v1P\x01Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,19 +36,19 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PRUNELOGREQUEST']._serialized_start=77
   _globals['_PRUNELOGREQUEST']._serialized_end=220
   _globals['_PRUNELOGRESPONSE']._serialized_start=223
-  _globals['_PRUNELOGRESPONSE']._serialized_end=372
-  _globals['_PRUNING']._serialized_start=374
-  _globals['_PRUNING']._serialized_end=494
-  _globals['_ERASEPRINCIPALREQUEST']._serialized_start=496
-  _globals['_ERASEPRINCIPALREQUEST']._serialized_end=604
-  _globals['_ERASEPRINCIPALRESPONSE']._serialized_start=606
-  _globals['_ERASEPRINCIPALRESPONSE']._serialized_end=679
-  _globals['_ERASURE']._serialized_start=682
-  _globals['_ERASURE']._serialized_end=945
-  _globals['_ROTATESECRETREQUEST']._serialized_start=947
-  _globals['_ROTATESECRETREQUEST']._serialized_end=994
-  _globals['_ROTATESECRETRESPONSE']._serialized_start=996
-  _globals['_ROTATESECRETRESPONSE']._serialized_end=1070
-  _globals['_ROTATION']._serialized_start=1072
-  _globals['_ROTATION']._serialized_end=1164
+  _globals['_PRUNELOGRESPONSE']._serialized_end=409
+  _globals['_PRUNING']._serialized_start=411
+  _globals['_PRUNING']._serialized_end=531
+  _globals['_ERASEPRINCIPALREQUEST']._serialized_start=533
+  _globals['_ERASEPRINCIPALREQUEST']._serialized_end=641
+  _globals['_ERASEPRINCIPALRESPONSE']._serialized_start=643
+  _globals['_ERASEPRINCIPALRESPONSE']._serialized_end=716
+  _globals['_ERASURE']._serialized_start=719
+  _globals['_ERASURE']._serialized_end=982
+  _globals['_ROTATESECRETREQUEST']._serialized_start=984
+  _globals['_ROTATESECRETREQUEST']._serialized_end=1031
+  _globals['_ROTATESECRETRESPONSE']._serialized_start=1033
+  _globals['_ROTATESECRETRESPONSE']._serialized_end=1107
+  _globals['_ROTATION']._serialized_start=1109
+  _globals['_ROTATION']._serialized_end=1201
 # @@protoc_insertion_point(module_scope)

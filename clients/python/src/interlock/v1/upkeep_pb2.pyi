@@ -55,10 +55,12 @@ class PruneLogResponse(_message.Message):
     SESSIONS_FIELD_NUMBER: _builtins.int
     APPROVALS_FIELD_NUMBER: _builtins.int
     SPENDS_FIELD_NUMBER: _builtins.int
+    DATA_VERSIONS_FIELD_NUMBER: _builtins.int
     sessions: _builtins.int
     """What was deleted beside the records."""
     approvals: _builtins.int
     spends: _builtins.int
+    data_versions: _builtins.int
     @_builtins.property
     def pruning(self) -> Global___Pruning: ...
     def __init__(
@@ -68,10 +70,11 @@ class PruneLogResponse(_message.Message):
         sessions: _builtins.int = ...,
         approvals: _builtins.int = ...,
         spends: _builtins.int = ...,
+        data_versions: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["pruning", b"pruning"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["approvals", b"approvals", "pruning", b"pruning", "sessions", b"sessions", "spends", b"spends"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["approvals", b"approvals", "data_versions", b"data_versions", "pruning", b"pruning", "sessions", b"sessions", "spends", b"spends"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -8,6 +8,8 @@ import type { FieldMask, Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_field_mask, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
 import type { BacktestRequestSchema, BacktestResponseSchema, TryDecisionRequestSchema, TryDecisionResponseSchema } from "./backtest_pb.js";
 import { file_interlock_v1_backtest } from "./backtest_pb.js";
+import type { DeleteDataRequestSchema, DeleteDataResponseSchema, GetDataRequestSchema, GetDataResponseSchema, ListDataRequestSchema, ListDataResponseSchema, PutDataRequestSchema, PutDataResponseSchema, UploadDataRequestSchema, UploadDataResponseSchema } from "./data_pb.js";
+import { file_interlock_v1_data } from "./data_pb.js";
 import type { Finding, Verdict } from "./decision_pb.js";
 import { file_interlock_v1_decision } from "./decision_pb.js";
 import type { Judgement } from "./judgement_pb.js";
@@ -24,7 +26,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file interlock/v1/admin.proto.
  */
 export const file_interlock_v1_admin: GenFile = /*@__PURE__*/
-  fileDesc("ChhpbnRlcmxvY2svdjEvYWRtaW4ucHJvdG8SDGludGVybG9jay52MSKOAQoIUmV2aXNpb24SDQoFYWdlbnQYASABKAkSEAoIcmV2aXNpb24YAiABKAUSLwoLY3JlYXRlX3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg4KBmtleV9pZBgEIAEoCRIPCgdzdW1tYXJ5GAUgASgJEg8KB2RlbGV0ZWQYBiABKAgi9gEKEkFwcGx5UG9saWN5UmVxdWVzdBIOCgR5YW1sGAEgASgJSAASJgoGcG9saWN5GAIgASgLMhQuaW50ZXJsb2NrLnYxLlBvbGljeUgAEh4KEWV4cGVjdGVkX3JldmlzaW9uGAMgASgFSAGIAQESEQoJZnJvbV9maWxlGAQgASgIEhEKCW92ZXJ3cml0ZRgFIAEoCBIVCg12YWxpZGF0ZV9vbmx5GAYgASgIEisKDXNoYXJlZF9wb2xpY3kYByABKAsyFC5pbnRlcmxvY2sudjEuUG9saWN5QggKBnNvdXJjZUIUChJfZXhwZWN0ZWRfcmV2aXNpb24icAoTQXBwbHlQb2xpY3lSZXNwb25zZRINCgVhZ2VudBgBIAEoCRIQCghyZXZpc2lvbhgCIAEoBRIPCgdjaGFuZ2VkGAMgASgIEicKCHdhcm5pbmdzGAQgAygLMhUuaW50ZXJsb2NrLnYxLlByb2JsZW0iMwoQR2V0UG9saWN5UmVxdWVzdBINCgVhZ2VudBgBIAEoCRIQCghyZXZpc2lvbhgCIAEoBSKBAQoRR2V0UG9saWN5UmVzcG9uc2USJAoGcG9saWN5GAEgASgLMhQuaW50ZXJsb2NrLnYxLlBvbGljeRIMCgR5YW1sGAIgASgJEhAKCHJldmlzaW9uGAMgASgFEiYKBmNoYW5nZRgEIAEoCzIWLmludGVybG9jay52MS5SZXZpc2lvbiI8ChNMaXN0UG9saWNpZXNSZXF1ZXN0EhEKCXBhZ2Vfc2l6ZRgBIAEoBRISCgpwYWdlX3Rva2VuGAIgASgJIlkKFExpc3RQb2xpY2llc1Jlc3BvbnNlEigKCHBvbGljaWVzGAEgAygLMhYuaW50ZXJsb2NrLnYxLlJldmlzaW9uEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSJaChNEZWxldGVQb2xpY3lSZXF1ZXN0Eg0KBWFnZW50GAEgASgJEh4KEWV4cGVjdGVkX3JldmlzaW9uGAIgASgFSACIAQFCFAoSX2V4cGVjdGVkX3JldmlzaW9uIigKFERlbGV0ZVBvbGljeVJlc3BvbnNlEhAKCHJldmlzaW9uGAEgASgFIkwKFExpc3RSZXZpc2lvbnNSZXF1ZXN0Eg0KBWFnZW50GAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJIlsKFUxpc3RSZXZpc2lvbnNSZXNwb25zZRIpCglyZXZpc2lvbnMYASADKAsyFi5pbnRlcmxvY2sudjEuUmV2aXNpb24SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIm4KFVJvbGxiYWNrUG9saWN5UmVxdWVzdBINCgVhZ2VudBgBIAEoCRIQCghyZXZpc2lvbhgCIAEoBRIeChFleHBlY3RlZF9yZXZpc2lvbhgDIAEoBUgAiAEBQhQKEl9leHBlY3RlZF9yZXZpc2lvbiJTChZSb2xsYmFja1BvbGljeVJlc3BvbnNlEhAKCHJldmlzaW9uGAEgASgFEicKCHdhcm5pbmdzGAIgAygLMhUuaW50ZXJsb2NrLnYxLlByb2JsZW0icgoURW5mb3JjZVBvbGljeVJlcXVlc3QSDQoFYWdlbnQYASABKAkSFQoNY29uc3RyYWludF9pZBgCIAEoCRIeChFleHBlY3RlZF9yZXZpc2lvbhgDIAEoBUgAiAEBQhQKEl9leHBlY3RlZF9yZXZpc2lvbiJjChVFbmZvcmNlUG9saWN5UmVzcG9uc2USEAoIcmV2aXNpb24YASABKAUSDwoHY2hhbmdlZBgCIAEoCBInCgh3YXJuaW5ncxgDIAMoCzIVLmludGVybG9jay52MS5Qcm9ibGVtIowBChdDcmVhdGVDb25zdHJhaW50UmVxdWVzdBINCgVhZ2VudBgBIAEoCRIsCgpjb25zdHJhaW50GAIgASgLMhguaW50ZXJsb2NrLnYxLkNvbnN0cmFpbnQSHgoRZXhwZWN0ZWRfcmV2aXNpb24YAyABKAVIAIgBAUIUChJfZXhwZWN0ZWRfcmV2aXNpb24igwEKGENyZWF0ZUNvbnN0cmFpbnRSZXNwb25zZRIsCgpjb25zdHJhaW50GAEgASgLMhguaW50ZXJsb2NrLnYxLkNvbnN0cmFpbnQSEAoIcmV2aXNpb24YAiABKAUSJwoId2FybmluZ3MYAyADKAsyFS5pbnRlcmxvY2sudjEuUHJvYmxlbSIxChRHZXRDb25zdHJhaW50UmVxdWVzdBINCgVhZ2VudBgBIAEoCRIKCgJpZBgCIAEoCSJXChVHZXRDb25zdHJhaW50UmVzcG9uc2USLAoKY29uc3RyYWludBgBIAEoCzIYLmludGVybG9jay52MS5Db25zdHJhaW50EhAKCHJldmlzaW9uGAIgASgFIk4KFkxpc3RDb25zdHJhaW50c1JlcXVlc3QSDQoFYWdlbnQYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkicwoXTGlzdENvbnN0cmFpbnRzUmVzcG9uc2USLQoLY29uc3RyYWludHMYASADKAsyGC5pbnRlcmxvY2sudjEuQ29uc3RyYWludBIQCghyZXZpc2lvbhgCIAEoBRIXCg9uZXh0X3BhZ2VfdG9rZW4YAyABKAkivQEKF1VwZGF0ZUNvbnN0cmFpbnRSZXF1ZXN0Eg0KBWFnZW50GAEgASgJEiwKCmNvbnN0cmFpbnQYAiABKAsyGC5pbnRlcmxvY2sudjEuQ29uc3RyYWludBIvCgt1cGRhdGVfbWFzaxgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5GaWVsZE1hc2sSHgoRZXhwZWN0ZWRfcmV2aXNpb24YBCABKAVIAIgBAUIUChJfZXhwZWN0ZWRfcmV2aXNpb24igwEKGFVwZGF0ZUNvbnN0cmFpbnRSZXNwb25zZRIsCgpjb25zdHJhaW50GAEgASgLMhguaW50ZXJsb2NrLnYxLkNvbnN0cmFpbnQSEAoIcmV2aXNpb24YAiABKAUSJwoId2FybmluZ3MYAyADKAsyFS5pbnRlcmxvY2sudjEuUHJvYmxlbSJqChdEZWxldGVDb25zdHJhaW50UmVxdWVzdBINCgVhZ2VudBgBIAEoCRIKCgJpZBgCIAEoCRIeChFleHBlY3RlZF9yZXZpc2lvbhgDIAEoBUgAiAEBQhQKEl9leHBlY3RlZF9yZXZpc2lvbiJVChhEZWxldGVDb25zdHJhaW50UmVzcG9uc2USEAoIcmV2aXNpb24YASABKAUSJwoId2FybmluZ3MYAiADKAsyFS5pbnRlcmxvY2sudjEuUHJvYmxlbSKPAQoRVGVzdFBvbGljeVJlcXVlc3QSDgoEeWFtbBgBIAEoCUgAEiYKBnBvbGljeRgCIAEoCzIULmludGVybG9jay52MS5Qb2xpY3lIABIPCgVhZ2VudBgDIAEoCUgAEicKBXRlc3RzGAQgAygLMhguaW50ZXJsb2NrLnYxLlBvbGljeVRlc3RCCAoGc291cmNlIngKElRlc3RQb2xpY3lSZXNwb25zZRIpCgdyZXN1bHRzGAEgAygLMhguaW50ZXJsb2NrLnYxLlRlc3RSZXN1bHQSDgoGcGFzc2VkGAIgASgIEicKCHdhcm5pbmdzGAMgAygLMhUuaW50ZXJsb2NrLnYxLlByb2JsZW0iegoRTGludFBvbGljeVJlcXVlc3QSDgoEeWFtbBgBIAEoCUgAEiYKBnBvbGljeRgCIAEoCzIULmludGVybG9jay52MS5Qb2xpY3lIABIPCgVhZ2VudBgDIAEoCUgAEhIKCmJ5X21lYW5pbmcYBCABKAhCCAoGc291cmNlIksKEkxpbnRQb2xpY3lSZXNwb25zZRImCgdyZW1hcmtzGAEgAygLMhUuaW50ZXJsb2NrLnYxLlByb2JsZW0SDQoFYWdlbnQYAiABKAki0wEKClRlc3RSZXN1bHQSDAoEbmFtZRgBIAEoCRIoCgZzdGF0dXMYAiABKA4yGC5pbnRlcmxvY2sudjEuVGVzdFN0YXR1cxIPCgdtZXNzYWdlGAMgASgJEiYKB3ZlcmRpY3QYBCABKA4yFS5pbnRlcmxvY2sudjEuVmVyZGljdBInCghmaW5kaW5ncxgFIAMoCzIVLmludGVybG9jay52MS5GaW5kaW5nEisKCmp1ZGdlbWVudHMYBiADKAsyFy5pbnRlcmxvY2sudjEuSnVkZ2VtZW50IuMCCgNLZXkSCgoCaWQYASABKAkSDAoEbmFtZRgCIAEoCRIOCgZzY29wZXMYAyADKAkSDgoGYWdlbnRzGAQgAygJEi8KC2NyZWF0ZV90aW1lGAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIWCg5jcmVhdG9yX2tleV9pZBgGIAEoCRIvCgtyZXZva2VfdGltZRgHIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLwoLcmV0aXJlX3RpbWUYCCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhMKC3Rhc2tfYWdlbnRzGAkgAygJEg4KBnBlcnNvbhgKIAEoCRIOCgZncm91cHMYCyADKAkSLwoLZXhwaXJlX3RpbWUYDCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhEKCXNpZ25lZF9pbhgNIAEoCCKmAQoQQ3JlYXRlS2V5UmVxdWVzdBIMCgRuYW1lGAEgASgJEg4KBnNjb3BlcxgCIAMoCRIOCgZhZ2VudHMYAyADKAkSEwoLdGFza19hZ2VudHMYBCADKAkSDgoGcGVyc29uGAUgASgJEg4KBmdyb3VwcxgGIAMoCRIvCgtleHBpcmVfdGltZRgHIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiQwoRQ3JlYXRlS2V5UmVzcG9uc2USHgoDa2V5GAEgASgLMhEuaW50ZXJsb2NrLnYxLktleRIOCgZzZWNyZXQYAiABKAkiOAoPTGlzdEtleXNSZXF1ZXN0EhEKCXBhZ2Vfc2l6ZRgBIAEoBRISCgpwYWdlX3Rva2VuGAIgASgJIkwKEExpc3RLZXlzUmVzcG9uc2USHwoEa2V5cxgBIAMoCzIRLmludGVybG9jay52MS5LZXkSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIh4KEFJldm9rZUtleVJlcXVlc3QSCgoCaWQYASABKAkiMwoRUmV2b2tlS2V5UmVzcG9uc2USHgoDa2V5GAEgASgLMhEuaW50ZXJsb2NrLnYxLktleSpyCgpUZXN0U3RhdHVzEhsKF1RFU1RfU1RBVFVTX1VOU1BFQ0lGSUVEEAASFgoSVEVTVF9TVEFUVVNfUEFTU0VEEAESFgoSVEVTVF9TVEFUVVNfRkFJTEVEEAISFwoTVEVTVF9TVEFUVVNfU0tJUFBFRBADMusQCgxBZG1pblNlcnZpY2USUgoLQXBwbHlQb2xpY3kSIC5pbnRlcmxvY2sudjEuQXBwbHlQb2xpY3lSZXF1ZXN0GiEuaW50ZXJsb2NrLnYxLkFwcGx5UG9saWN5UmVzcG9uc2USTAoJR2V0UG9saWN5Eh4uaW50ZXJsb2NrLnYxLkdldFBvbGljeVJlcXVlc3QaHy5pbnRlcmxvY2sudjEuR2V0UG9saWN5UmVzcG9uc2USVQoMTGlzdFBvbGljaWVzEiEuaW50ZXJsb2NrLnYxLkxpc3RQb2xpY2llc1JlcXVlc3QaIi5pbnRlcmxvY2sudjEuTGlzdFBvbGljaWVzUmVzcG9uc2USVQoMRGVsZXRlUG9saWN5EiEuaW50ZXJsb2NrLnYxLkRlbGV0ZVBvbGljeVJlcXVlc3QaIi5pbnRlcmxvY2sudjEuRGVsZXRlUG9saWN5UmVzcG9uc2USWAoNTGlzdFJldmlzaW9ucxIiLmludGVybG9jay52MS5MaXN0UmV2aXNpb25zUmVxdWVzdBojLmludGVybG9jay52MS5MaXN0UmV2aXNpb25zUmVzcG9uc2USWwoOUm9sbGJhY2tQb2xpY3kSIy5pbnRlcmxvY2sudjEuUm9sbGJhY2tQb2xpY3lSZXF1ZXN0GiQuaW50ZXJsb2NrLnYxLlJvbGxiYWNrUG9saWN5UmVzcG9uc2USWAoNRW5mb3JjZVBvbGljeRIiLmludGVybG9jay52MS5FbmZvcmNlUG9saWN5UmVxdWVzdBojLmludGVybG9jay52MS5FbmZvcmNlUG9saWN5UmVzcG9uc2USYQoQQ3JlYXRlQ29uc3RyYWludBIlLmludGVybG9jay52MS5DcmVhdGVDb25zdHJhaW50UmVxdWVzdBomLmludGVybG9jay52MS5DcmVhdGVDb25zdHJhaW50UmVzcG9uc2USWAoNR2V0Q29uc3RyYWludBIiLmludGVybG9jay52MS5HZXRDb25zdHJhaW50UmVxdWVzdBojLmludGVybG9jay52MS5HZXRDb25zdHJhaW50UmVzcG9uc2USXgoPTGlzdENvbnN0cmFpbnRzEiQuaW50ZXJsb2NrLnYxLkxpc3RDb25zdHJhaW50c1JlcXVlc3QaJS5pbnRlcmxvY2sudjEuTGlzdENvbnN0cmFpbnRzUmVzcG9uc2USYQoQVXBkYXRlQ29uc3RyYWludBIlLmludGVybG9jay52MS5VcGRhdGVDb25zdHJhaW50UmVxdWVzdBomLmludGVybG9jay52MS5VcGRhdGVDb25zdHJhaW50UmVzcG9uc2USYQoQRGVsZXRlQ29uc3RyYWludBIlLmludGVybG9jay52MS5EZWxldGVDb25zdHJhaW50UmVxdWVzdBomLmludGVybG9jay52MS5EZWxldGVDb25zdHJhaW50UmVzcG9uc2USTwoKVGVzdFBvbGljeRIfLmludGVybG9jay52MS5UZXN0UG9saWN5UmVxdWVzdBogLmludGVybG9jay52MS5UZXN0UG9saWN5UmVzcG9uc2USTwoKTGludFBvbGljeRIfLmludGVybG9jay52MS5MaW50UG9saWN5UmVxdWVzdBogLmludGVybG9jay52MS5MaW50UG9saWN5UmVzcG9uc2USSwoIQmFja3Rlc3QSHS5pbnRlcmxvY2sudjEuQmFja3Rlc3RSZXF1ZXN0Gh4uaW50ZXJsb2NrLnYxLkJhY2t0ZXN0UmVzcG9uc2UwARJSCgtUcnlEZWNpc2lvbhIgLmludGVybG9jay52MS5UcnlEZWNpc2lvblJlcXVlc3QaIS5pbnRlcmxvY2sudjEuVHJ5RGVjaXNpb25SZXNwb25zZRJMCglDcmVhdGVLZXkSHi5pbnRlcmxvY2sudjEuQ3JlYXRlS2V5UmVxdWVzdBofLmludGVybG9jay52MS5DcmVhdGVLZXlSZXNwb25zZRJJCghMaXN0S2V5cxIdLmludGVybG9jay52MS5MaXN0S2V5c1JlcXVlc3QaHi5pbnRlcmxvY2sudjEuTGlzdEtleXNSZXNwb25zZRJMCglSZXZva2VLZXkSHi5pbnRlcmxvY2sudjEuUmV2b2tlS2V5UmVxdWVzdBofLmludGVybG9jay52MS5SZXZva2VLZXlSZXNwb25zZRJPCgpDcmVhdGVTdG9wEh8uaW50ZXJsb2NrLnYxLkNyZWF0ZVN0b3BSZXF1ZXN0GiAuaW50ZXJsb2NrLnYxLkNyZWF0ZVN0b3BSZXNwb25zZRJMCglMaXN0U3RvcHMSHi5pbnRlcmxvY2sudjEuTGlzdFN0b3BzUmVxdWVzdBofLmludGVybG9jay52MS5MaXN0U3RvcHNSZXNwb25zZRJPCgpEZWxldGVTdG9wEh8uaW50ZXJsb2NrLnYxLkRlbGV0ZVN0b3BSZXF1ZXN0GiAuaW50ZXJsb2NrLnYxLkRlbGV0ZVN0b3BSZXNwb25zZRJJCghQcnVuZUxvZxIdLmludGVybG9jay52MS5QcnVuZUxvZ1JlcXVlc3QaHi5pbnRlcmxvY2sudjEuUHJ1bmVMb2dSZXNwb25zZRJbCg5FcmFzZVByaW5jaXBhbBIjLmludGVybG9jay52MS5FcmFzZVByaW5jaXBhbFJlcXVlc3QaJC5pbnRlcmxvY2sudjEuRXJhc2VQcmluY2lwYWxSZXNwb25zZRJVCgxSb3RhdGVTZWNyZXQSIS5pbnRlcmxvY2sudjEuUm90YXRlU2VjcmV0UmVxdWVzdBoiLmludGVybG9jay52MS5Sb3RhdGVTZWNyZXRSZXNwb25zZUJVChBkZXYuaW50ZXJsb2NrLnYxUAFaP2dpdGh1Yi5jb20vaW50ZXJsb2NrLXBkcC9pbnRlcmxvY2svZ2VuL2ludGVybG9jay92MTtpbnRlcmxvY2t2MWIGcHJvdG8z", [file_google_protobuf_field_mask, file_google_protobuf_timestamp, file_interlock_v1_backtest, file_interlock_v1_decision, file_interlock_v1_judgement, file_interlock_v1_policy, file_interlock_v1_stop, file_interlock_v1_upkeep]);
+  fileDesc("ChhpbnRlcmxvY2svdjEvYWRtaW4ucHJvdG8SDGludGVybG9jay52MSKOAQoIUmV2aXNpb24SDQoFYWdlbnQYASABKAkSEAoIcmV2aXNpb24YAiABKAUSLwoLY3JlYXRlX3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg4KBmtleV9pZBgEIAEoCRIPCgdzdW1tYXJ5GAUgASgJEg8KB2RlbGV0ZWQYBiABKAgijAEKEkFwcGx5UG9saWN5UmVxdWVzdBIOCgR5YW1sGAEgASgJSAASJgoGcG9saWN5GAIgASgLMhQuaW50ZXJsb2NrLnYxLlBvbGljeUgAEh4KEWV4cGVjdGVkX3JldmlzaW9uGAMgASgFSAGIAQFCCAoGc291cmNlQhQKEl9leHBlY3RlZF9yZXZpc2lvbiJwChNBcHBseVBvbGljeVJlc3BvbnNlEg0KBWFnZW50GAEgASgJEhAKCHJldmlzaW9uGAIgASgFEg8KB2NoYW5nZWQYAyABKAgSJwoId2FybmluZ3MYBCADKAsyFS5pbnRlcmxvY2sudjEuUHJvYmxlbSJ9ChRBcHBseVBvbGljaWVzUmVxdWVzdBIyCghwb2xpY2llcxgBIAMoCzIgLmludGVybG9jay52MS5BcHBseVBvbGljeVJlcXVlc3QSEQoJb3ZlcndyaXRlGAIgASgIEg0KBXBydW5lGAMgASgIEg8KB2RyeV9ydW4YBCABKAgivQEKFUFwcGx5UG9saWNpZXNSZXNwb25zZRINCgVhZ2VudBgBIAEoCRIQCghyZXZpc2lvbhgCIAEoBRIPCgdjaGFuZ2VkGAMgASgIEicKCHdhcm5pbmdzGAQgAygLMhUuaW50ZXJsb2NrLnYxLlByb2JsZW0SDwoHZGVsZXRlZBgFIAEoCBIPCgdyZWZ1c2FsGAYgASgJEicKCHByb2JsZW1zGAcgAygLMhUuaW50ZXJsb2NrLnYxLlByb2JsZW0iMwoQR2V0UG9saWN5UmVxdWVzdBINCgVhZ2VudBgBIAEoCRIQCghyZXZpc2lvbhgCIAEoBSKBAQoRR2V0UG9saWN5UmVzcG9uc2USJAoGcG9saWN5GAEgASgLMhQuaW50ZXJsb2NrLnYxLlBvbGljeRIMCgR5YW1sGAIgASgJEhAKCHJldmlzaW9uGAMgASgFEiYKBmNoYW5nZRgEIAEoCzIWLmludGVybG9jay52MS5SZXZpc2lvbiI8ChNMaXN0UG9saWNpZXNSZXF1ZXN0EhEKCXBhZ2Vfc2l6ZRgBIAEoBRISCgpwYWdlX3Rva2VuGAIgASgJIlkKFExpc3RQb2xpY2llc1Jlc3BvbnNlEigKCHBvbGljaWVzGAEgAygLMhYuaW50ZXJsb2NrLnYxLlJldmlzaW9uEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSJaChNEZWxldGVQb2xpY3lSZXF1ZXN0Eg0KBWFnZW50GAEgASgJEh4KEWV4cGVjdGVkX3JldmlzaW9uGAIgASgFSACIAQFCFAoSX2V4cGVjdGVkX3JldmlzaW9uIigKFERlbGV0ZVBvbGljeVJlc3BvbnNlEhAKCHJldmlzaW9uGAEgASgFIkwKFExpc3RSZXZpc2lvbnNSZXF1ZXN0Eg0KBWFnZW50GAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJIlsKFUxpc3RSZXZpc2lvbnNSZXNwb25zZRIpCglyZXZpc2lvbnMYASADKAsyFi5pbnRlcmxvY2sudjEuUmV2aXNpb24SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIm4KFVJvbGxiYWNrUG9saWN5UmVxdWVzdBINCgVhZ2VudBgBIAEoCRIQCghyZXZpc2lvbhgCIAEoBRIeChFleHBlY3RlZF9yZXZpc2lvbhgDIAEoBUgAiAEBQhQKEl9leHBlY3RlZF9yZXZpc2lvbiJTChZSb2xsYmFja1BvbGljeVJlc3BvbnNlEhAKCHJldmlzaW9uGAEgASgFEicKCHdhcm5pbmdzGAIgAygLMhUuaW50ZXJsb2NrLnYxLlByb2JsZW0icgoURW5mb3JjZVBvbGljeVJlcXVlc3QSDQoFYWdlbnQYASABKAkSFQoNY29uc3RyYWludF9pZBgCIAEoCRIeChFleHBlY3RlZF9yZXZpc2lvbhgDIAEoBUgAiAEBQhQKEl9leHBlY3RlZF9yZXZpc2lvbiJjChVFbmZvcmNlUG9saWN5UmVzcG9uc2USEAoIcmV2aXNpb24YASABKAUSDwoHY2hhbmdlZBgCIAEoCBInCgh3YXJuaW5ncxgDIAMoCzIVLmludGVybG9jay52MS5Qcm9ibGVtIowBChdDcmVhdGVDb25zdHJhaW50UmVxdWVzdBINCgVhZ2VudBgBIAEoCRIsCgpjb25zdHJhaW50GAIgASgLMhguaW50ZXJsb2NrLnYxLkNvbnN0cmFpbnQSHgoRZXhwZWN0ZWRfcmV2aXNpb24YAyABKAVIAIgBAUIUChJfZXhwZWN0ZWRfcmV2aXNpb24igwEKGENyZWF0ZUNvbnN0cmFpbnRSZXNwb25zZRIsCgpjb25zdHJhaW50GAEgASgLMhguaW50ZXJsb2NrLnYxLkNvbnN0cmFpbnQSEAoIcmV2aXNpb24YAiABKAUSJwoId2FybmluZ3MYAyADKAsyFS5pbnRlcmxvY2sudjEuUHJvYmxlbSIxChRHZXRDb25zdHJhaW50UmVxdWVzdBINCgVhZ2VudBgBIAEoCRIKCgJpZBgCIAEoCSJXChVHZXRDb25zdHJhaW50UmVzcG9uc2USLAoKY29uc3RyYWludBgBIAEoCzIYLmludGVybG9jay52MS5Db25zdHJhaW50EhAKCHJldmlzaW9uGAIgASgFIk4KFkxpc3RDb25zdHJhaW50c1JlcXVlc3QSDQoFYWdlbnQYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkicwoXTGlzdENvbnN0cmFpbnRzUmVzcG9uc2USLQoLY29uc3RyYWludHMYASADKAsyGC5pbnRlcmxvY2sudjEuQ29uc3RyYWludBIQCghyZXZpc2lvbhgCIAEoBRIXCg9uZXh0X3BhZ2VfdG9rZW4YAyABKAkivQEKF1VwZGF0ZUNvbnN0cmFpbnRSZXF1ZXN0Eg0KBWFnZW50GAEgASgJEiwKCmNvbnN0cmFpbnQYAiABKAsyGC5pbnRlcmxvY2sudjEuQ29uc3RyYWludBIvCgt1cGRhdGVfbWFzaxgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5GaWVsZE1hc2sSHgoRZXhwZWN0ZWRfcmV2aXNpb24YBCABKAVIAIgBAUIUChJfZXhwZWN0ZWRfcmV2aXNpb24igwEKGFVwZGF0ZUNvbnN0cmFpbnRSZXNwb25zZRIsCgpjb25zdHJhaW50GAEgASgLMhguaW50ZXJsb2NrLnYxLkNvbnN0cmFpbnQSEAoIcmV2aXNpb24YAiABKAUSJwoId2FybmluZ3MYAyADKAsyFS5pbnRlcmxvY2sudjEuUHJvYmxlbSJqChdEZWxldGVDb25zdHJhaW50UmVxdWVzdBINCgVhZ2VudBgBIAEoCRIKCgJpZBgCIAEoCRIeChFleHBlY3RlZF9yZXZpc2lvbhgDIAEoBUgAiAEBQhQKEl9leHBlY3RlZF9yZXZpc2lvbiJVChhEZWxldGVDb25zdHJhaW50UmVzcG9uc2USEAoIcmV2aXNpb24YASABKAUSJwoId2FybmluZ3MYAiADKAsyFS5pbnRlcmxvY2sudjEuUHJvYmxlbSKPAQoRVGVzdFBvbGljeVJlcXVlc3QSDgoEeWFtbBgBIAEoCUgAEiYKBnBvbGljeRgCIAEoCzIULmludGVybG9jay52MS5Qb2xpY3lIABIPCgVhZ2VudBgDIAEoCUgAEicKBXRlc3RzGAQgAygLMhguaW50ZXJsb2NrLnYxLlBvbGljeVRlc3RCCAoGc291cmNlIngKElRlc3RQb2xpY3lSZXNwb25zZRIpCgdyZXN1bHRzGAEgAygLMhguaW50ZXJsb2NrLnYxLlRlc3RSZXN1bHQSDgoGcGFzc2VkGAIgASgIEicKCHdhcm5pbmdzGAMgAygLMhUuaW50ZXJsb2NrLnYxLlByb2JsZW0iegoRTGludFBvbGljeVJlcXVlc3QSDgoEeWFtbBgBIAEoCUgAEiYKBnBvbGljeRgCIAEoCzIULmludGVybG9jay52MS5Qb2xpY3lIABIPCgVhZ2VudBgDIAEoCUgAEhIKCmJ5X21lYW5pbmcYBCABKAhCCAoGc291cmNlIksKEkxpbnRQb2xpY3lSZXNwb25zZRImCgdyZW1hcmtzGAEgAygLMhUuaW50ZXJsb2NrLnYxLlByb2JsZW0SDQoFYWdlbnQYAiABKAki0wEKClRlc3RSZXN1bHQSDAoEbmFtZRgBIAEoCRIoCgZzdGF0dXMYAiABKA4yGC5pbnRlcmxvY2sudjEuVGVzdFN0YXR1cxIPCgdtZXNzYWdlGAMgASgJEiYKB3ZlcmRpY3QYBCABKA4yFS5pbnRlcmxvY2sudjEuVmVyZGljdBInCghmaW5kaW5ncxgFIAMoCzIVLmludGVybG9jay52MS5GaW5kaW5nEisKCmp1ZGdlbWVudHMYBiADKAsyFy5pbnRlcmxvY2sudjEuSnVkZ2VtZW50IvECCgNLZXkSCgoCaWQYASABKAkSDAoEbmFtZRgCIAEoCRIOCgZzY29wZXMYAyADKAkSDgoGYWdlbnRzGAQgAygJEi8KC2NyZWF0ZV90aW1lGAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIWCg5jcmVhdG9yX2tleV9pZBgGIAEoCRIvCgtyZXZva2VfdGltZRgHIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLwoLcmV0aXJlX3RpbWUYCCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhMKC3Rhc2tfYWdlbnRzGAkgAygJEg4KBnBlcnNvbhgKIAEoCRIOCgZncm91cHMYCyADKAkSLwoLZXhwaXJlX3RpbWUYDCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhEKCXNpZ25lZF9pbhgNIAEoCBIMCgRkYXRhGA4gAygJIrQBChBDcmVhdGVLZXlSZXF1ZXN0EgwKBG5hbWUYASABKAkSDgoGc2NvcGVzGAIgAygJEg4KBmFnZW50cxgDIAMoCRITCgt0YXNrX2FnZW50cxgEIAMoCRIOCgZwZXJzb24YBSABKAkSDgoGZ3JvdXBzGAYgAygJEi8KC2V4cGlyZV90aW1lGAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIMCgRkYXRhGAggAygJIkMKEUNyZWF0ZUtleVJlc3BvbnNlEh4KA2tleRgBIAEoCzIRLmludGVybG9jay52MS5LZXkSDgoGc2VjcmV0GAIgASgJIjgKD0xpc3RLZXlzUmVxdWVzdBIRCglwYWdlX3NpemUYASABKAUSEgoKcGFnZV90b2tlbhgCIAEoCSJMChBMaXN0S2V5c1Jlc3BvbnNlEh8KBGtleXMYASADKAsyES5pbnRlcmxvY2sudjEuS2V5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSIeChBSZXZva2VLZXlSZXF1ZXN0EgoKAmlkGAEgASgJIjMKEVJldm9rZUtleVJlc3BvbnNlEh4KA2tleRgBIAEoCzIRLmludGVybG9jay52MS5LZXkqcgoKVGVzdFN0YXR1cxIbChdURVNUX1NUQVRVU19VTlNQRUNJRklFRBAAEhYKElRFU1RfU1RBVFVTX1BBU1NFRBABEhYKElRFU1RfU1RBVFVTX0ZBSUxFRBACEhcKE1RFU1RfU1RBVFVTX1NLSVBQRUQQAzLKFAoMQWRtaW5TZXJ2aWNlElIKC0FwcGx5UG9saWN5EiAuaW50ZXJsb2NrLnYxLkFwcGx5UG9saWN5UmVxdWVzdBohLmludGVybG9jay52MS5BcHBseVBvbGljeVJlc3BvbnNlElwKDUFwcGx5UG9saWNpZXMSIi5pbnRlcmxvY2sudjEuQXBwbHlQb2xpY2llc1JlcXVlc3QaIy5pbnRlcmxvY2sudjEuQXBwbHlQb2xpY2llc1Jlc3BvbnNlKAEwARJMCglHZXRQb2xpY3kSHi5pbnRlcmxvY2sudjEuR2V0UG9saWN5UmVxdWVzdBofLmludGVybG9jay52MS5HZXRQb2xpY3lSZXNwb25zZRJVCgxMaXN0UG9saWNpZXMSIS5pbnRlcmxvY2sudjEuTGlzdFBvbGljaWVzUmVxdWVzdBoiLmludGVybG9jay52MS5MaXN0UG9saWNpZXNSZXNwb25zZRJVCgxEZWxldGVQb2xpY3kSIS5pbnRlcmxvY2sudjEuRGVsZXRlUG9saWN5UmVxdWVzdBoiLmludGVybG9jay52MS5EZWxldGVQb2xpY3lSZXNwb25zZRJYCg1MaXN0UmV2aXNpb25zEiIuaW50ZXJsb2NrLnYxLkxpc3RSZXZpc2lvbnNSZXF1ZXN0GiMuaW50ZXJsb2NrLnYxLkxpc3RSZXZpc2lvbnNSZXNwb25zZRJbCg5Sb2xsYmFja1BvbGljeRIjLmludGVybG9jay52MS5Sb2xsYmFja1BvbGljeVJlcXVlc3QaJC5pbnRlcmxvY2sudjEuUm9sbGJhY2tQb2xpY3lSZXNwb25zZRJYCg1FbmZvcmNlUG9saWN5EiIuaW50ZXJsb2NrLnYxLkVuZm9yY2VQb2xpY3lSZXF1ZXN0GiMuaW50ZXJsb2NrLnYxLkVuZm9yY2VQb2xpY3lSZXNwb25zZRJhChBDcmVhdGVDb25zdHJhaW50EiUuaW50ZXJsb2NrLnYxLkNyZWF0ZUNvbnN0cmFpbnRSZXF1ZXN0GiYuaW50ZXJsb2NrLnYxLkNyZWF0ZUNvbnN0cmFpbnRSZXNwb25zZRJYCg1HZXRDb25zdHJhaW50EiIuaW50ZXJsb2NrLnYxLkdldENvbnN0cmFpbnRSZXF1ZXN0GiMuaW50ZXJsb2NrLnYxLkdldENvbnN0cmFpbnRSZXNwb25zZRJeCg9MaXN0Q29uc3RyYWludHMSJC5pbnRlcmxvY2sudjEuTGlzdENvbnN0cmFpbnRzUmVxdWVzdBolLmludGVybG9jay52MS5MaXN0Q29uc3RyYWludHNSZXNwb25zZRJhChBVcGRhdGVDb25zdHJhaW50EiUuaW50ZXJsb2NrLnYxLlVwZGF0ZUNvbnN0cmFpbnRSZXF1ZXN0GiYuaW50ZXJsb2NrLnYxLlVwZGF0ZUNvbnN0cmFpbnRSZXNwb25zZRJhChBEZWxldGVDb25zdHJhaW50EiUuaW50ZXJsb2NrLnYxLkRlbGV0ZUNvbnN0cmFpbnRSZXF1ZXN0GiYuaW50ZXJsb2NrLnYxLkRlbGV0ZUNvbnN0cmFpbnRSZXNwb25zZRJPCgpUZXN0UG9saWN5Eh8uaW50ZXJsb2NrLnYxLlRlc3RQb2xpY3lSZXF1ZXN0GiAuaW50ZXJsb2NrLnYxLlRlc3RQb2xpY3lSZXNwb25zZRJPCgpMaW50UG9saWN5Eh8uaW50ZXJsb2NrLnYxLkxpbnRQb2xpY3lSZXF1ZXN0GiAuaW50ZXJsb2NrLnYxLkxpbnRQb2xpY3lSZXNwb25zZRJLCghCYWNrdGVzdBIdLmludGVybG9jay52MS5CYWNrdGVzdFJlcXVlc3QaHi5pbnRlcmxvY2sudjEuQmFja3Rlc3RSZXNwb25zZTABElIKC1RyeURlY2lzaW9uEiAuaW50ZXJsb2NrLnYxLlRyeURlY2lzaW9uUmVxdWVzdBohLmludGVybG9jay52MS5UcnlEZWNpc2lvblJlc3BvbnNlEkYKB1B1dERhdGESHC5pbnRlcmxvY2sudjEuUHV0RGF0YVJlcXVlc3QaHS5pbnRlcmxvY2sudjEuUHV0RGF0YVJlc3BvbnNlElEKClVwbG9hZERhdGESHy5pbnRlcmxvY2sudjEuVXBsb2FkRGF0YVJlcXVlc3QaIC5pbnRlcmxvY2sudjEuVXBsb2FkRGF0YVJlc3BvbnNlKAESSAoHR2V0RGF0YRIcLmludGVybG9jay52MS5HZXREYXRhUmVxdWVzdBodLmludGVybG9jay52MS5HZXREYXRhUmVzcG9uc2UwARJJCghMaXN0RGF0YRIdLmludGVybG9jay52MS5MaXN0RGF0YVJlcXVlc3QaHi5pbnRlcmxvY2sudjEuTGlzdERhdGFSZXNwb25zZRJPCgpEZWxldGVEYXRhEh8uaW50ZXJsb2NrLnYxLkRlbGV0ZURhdGFSZXF1ZXN0GiAuaW50ZXJsb2NrLnYxLkRlbGV0ZURhdGFSZXNwb25zZRJMCglDcmVhdGVLZXkSHi5pbnRlcmxvY2sudjEuQ3JlYXRlS2V5UmVxdWVzdBofLmludGVybG9jay52MS5DcmVhdGVLZXlSZXNwb25zZRJJCghMaXN0S2V5cxIdLmludGVybG9jay52MS5MaXN0S2V5c1JlcXVlc3QaHi5pbnRlcmxvY2sudjEuTGlzdEtleXNSZXNwb25zZRJMCglSZXZva2VLZXkSHi5pbnRlcmxvY2sudjEuUmV2b2tlS2V5UmVxdWVzdBofLmludGVybG9jay52MS5SZXZva2VLZXlSZXNwb25zZRJPCgpDcmVhdGVTdG9wEh8uaW50ZXJsb2NrLnYxLkNyZWF0ZVN0b3BSZXF1ZXN0GiAuaW50ZXJsb2NrLnYxLkNyZWF0ZVN0b3BSZXNwb25zZRJMCglMaXN0U3RvcHMSHi5pbnRlcmxvY2sudjEuTGlzdFN0b3BzUmVxdWVzdBofLmludGVybG9jay52MS5MaXN0U3RvcHNSZXNwb25zZRJPCgpEZWxldGVTdG9wEh8uaW50ZXJsb2NrLnYxLkRlbGV0ZVN0b3BSZXF1ZXN0GiAuaW50ZXJsb2NrLnYxLkRlbGV0ZVN0b3BSZXNwb25zZRJJCghQcnVuZUxvZxIdLmludGVybG9jay52MS5QcnVuZUxvZ1JlcXVlc3QaHi5pbnRlcmxvY2sudjEuUHJ1bmVMb2dSZXNwb25zZRJbCg5FcmFzZVByaW5jaXBhbBIjLmludGVybG9jay52MS5FcmFzZVByaW5jaXBhbFJlcXVlc3QaJC5pbnRlcmxvY2sudjEuRXJhc2VQcmluY2lwYWxSZXNwb25zZRJVCgxSb3RhdGVTZWNyZXQSIS5pbnRlcmxvY2sudjEuUm90YXRlU2VjcmV0UmVxdWVzdBoiLmludGVybG9jay52MS5Sb3RhdGVTZWNyZXRSZXNwb25zZUJVChBkZXYuaW50ZXJsb2NrLnYxUAFaP2dpdGh1Yi5jb20vaW50ZXJsb2NrLXBkcC9pbnRlcmxvY2svZ2VuL2ludGVybG9jay92MTtpbnRlcmxvY2t2MWIGcHJvdG8z", [file_google_protobuf_field_mask, file_google_protobuf_timestamp, file_interlock_v1_backtest, file_interlock_v1_data, file_interlock_v1_decision, file_interlock_v1_judgement, file_interlock_v1_policy, file_interlock_v1_stop, file_interlock_v1_upkeep]);
 
 /**
  * One change to an agent's policy.
@@ -89,7 +91,7 @@ export type ApplyPolicyRequest = Message<"interlock.v1.ApplyPolicyRequest"> & {
    */
   source: {
     /**
-     * One YAML or JSON document. The server reads no files, so it refuses `tools_from`.
+     * One YAML or JSON document. The server reads no files, so it refuses `tools_from` and `include`.
      *
      * @generated from field: string yaml = 1;
      */
@@ -107,34 +109,6 @@ export type ApplyPolicyRequest = Message<"interlock.v1.ApplyPolicyRequest"> & {
    * @generated from field: optional int32 expected_revision = 3;
    */
   expectedRevision?: number | undefined;
-
-  /**
-   * The policy is kept in a file, as with `interlock apply`. It is then refused with
-   * FAILED_PRECONDITION if it would undo what was changed by other means since a file was last
-   * applied, unless `overwrite` or `expected_revision` is set.
-   *
-   * @generated from field: bool from_file = 4;
-   */
-  fromFile: boolean;
-
-  /**
-   * @generated from field: bool overwrite = 5;
-   */
-  overwrite: boolean;
-
-  /**
-   * Refuse or answer as usual, but change nothing.
-   *
-   * @generated from field: bool validate_only = 6;
-   */
-  validateOnly: boolean;
-
-  /**
-   * With `validate_only`: a `*` policy that is to be applied first. Tests run beside it.
-   *
-   * @generated from field: interlock.v1.Policy shared_policy = 7;
-   */
-  sharedPolicy?: Policy | undefined;
 };
 
 /**
@@ -181,6 +155,104 @@ export const ApplyPolicyResponseSchema: GenMessage<ApplyPolicyResponse> = /*@__P
   messageDesc(file_interlock_v1_admin, 2);
 
 /**
+ * The policies are taken to be kept in files. So one is refused if it would undo what was changed by
+ * other means since its file was last applied, unless `overwrite` or its `expected_revision` is set.
+ *
+ * @generated from message interlock.v1.ApplyPoliciesRequest
+ */
+export type ApplyPoliciesRequest = Message<"interlock.v1.ApplyPoliciesRequest"> & {
+  /**
+   * @generated from field: repeated interlock.v1.ApplyPolicyRequest policies = 1;
+   */
+  policies: ApplyPolicyRequest[];
+
+  /**
+   * These three are read from the first message.
+   *
+   * @generated from field: bool overwrite = 2;
+   */
+  overwrite: boolean;
+
+  /**
+   * Also delete each agent that the key covers, that came from a file, and that is not in the stream.
+   *
+   * @generated from field: bool prune = 3;
+   */
+  prune: boolean;
+
+  /**
+   * Answer as usual, but change nothing.
+   *
+   * @generated from field: bool dry_run = 4;
+   */
+  dryRun: boolean;
+};
+
+/**
+ * Describes the message interlock.v1.ApplyPoliciesRequest.
+ * Use `create(ApplyPoliciesRequestSchema)` to create a new message.
+ */
+export const ApplyPoliciesRequestSchema: GenMessage<ApplyPoliciesRequest> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_admin, 3);
+
+/**
+ * What became of one agent. If any has a `refusal`, nothing was changed.
+ *
+ * @generated from message interlock.v1.ApplyPoliciesResponse
+ */
+export type ApplyPoliciesResponse = Message<"interlock.v1.ApplyPoliciesResponse"> & {
+  /**
+   * @generated from field: string agent = 1;
+   */
+  agent: string;
+
+  /**
+   * The revision that is now in force.
+   *
+   * @generated from field: int32 revision = 2;
+   */
+  revision: number;
+
+  /**
+   * The file differs from the policy that was in force.
+   *
+   * @generated from field: bool changed = 3;
+   */
+  changed: boolean;
+
+  /**
+   * @generated from field: repeated interlock.v1.Problem warnings = 4;
+   */
+  warnings: Problem[];
+
+  /**
+   * It is pruned.
+   *
+   * @generated from field: bool deleted = 5;
+   */
+  deleted: boolean;
+
+  /**
+   * The message of the error that ApplyPolicy would give, and the faults of the policy if that is why.
+   *
+   * @generated from field: string refusal = 6;
+   */
+  refusal: string;
+
+  /**
+   * @generated from field: repeated interlock.v1.Problem problems = 7;
+   */
+  problems: Problem[];
+};
+
+/**
+ * Describes the message interlock.v1.ApplyPoliciesResponse.
+ * Use `create(ApplyPoliciesResponseSchema)` to create a new message.
+ */
+export const ApplyPoliciesResponseSchema: GenMessage<ApplyPoliciesResponse> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_admin, 4);
+
+/**
  * @generated from message interlock.v1.GetPolicyRequest
  */
 export type GetPolicyRequest = Message<"interlock.v1.GetPolicyRequest"> & {
@@ -202,7 +274,7 @@ export type GetPolicyRequest = Message<"interlock.v1.GetPolicyRequest"> & {
  * Use `create(GetPolicyRequestSchema)` to create a new message.
  */
 export const GetPolicyRequestSchema: GenMessage<GetPolicyRequest> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 3);
+  messageDesc(file_interlock_v1_admin, 5);
 
 /**
  * @generated from message interlock.v1.GetPolicyResponse
@@ -236,7 +308,7 @@ export type GetPolicyResponse = Message<"interlock.v1.GetPolicyResponse"> & {
  * Use `create(GetPolicyResponseSchema)` to create a new message.
  */
 export const GetPolicyResponseSchema: GenMessage<GetPolicyResponse> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 4);
+  messageDesc(file_interlock_v1_admin, 6);
 
 /**
  * @generated from message interlock.v1.ListPoliciesRequest
@@ -258,7 +330,7 @@ export type ListPoliciesRequest = Message<"interlock.v1.ListPoliciesRequest"> & 
  * Use `create(ListPoliciesRequestSchema)` to create a new message.
  */
 export const ListPoliciesRequestSchema: GenMessage<ListPoliciesRequest> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 5);
+  messageDesc(file_interlock_v1_admin, 7);
 
 /**
  * @generated from message interlock.v1.ListPoliciesResponse
@@ -280,7 +352,7 @@ export type ListPoliciesResponse = Message<"interlock.v1.ListPoliciesResponse"> 
  * Use `create(ListPoliciesResponseSchema)` to create a new message.
  */
 export const ListPoliciesResponseSchema: GenMessage<ListPoliciesResponse> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 6);
+  messageDesc(file_interlock_v1_admin, 8);
 
 /**
  * @generated from message interlock.v1.DeletePolicyRequest
@@ -302,7 +374,7 @@ export type DeletePolicyRequest = Message<"interlock.v1.DeletePolicyRequest"> & 
  * Use `create(DeletePolicyRequestSchema)` to create a new message.
  */
 export const DeletePolicyRequestSchema: GenMessage<DeletePolicyRequest> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 7);
+  messageDesc(file_interlock_v1_admin, 9);
 
 /**
  * @generated from message interlock.v1.DeletePolicyResponse
@@ -319,7 +391,7 @@ export type DeletePolicyResponse = Message<"interlock.v1.DeletePolicyResponse"> 
  * Use `create(DeletePolicyResponseSchema)` to create a new message.
  */
 export const DeletePolicyResponseSchema: GenMessage<DeletePolicyResponse> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 8);
+  messageDesc(file_interlock_v1_admin, 10);
 
 /**
  * @generated from message interlock.v1.ListRevisionsRequest
@@ -346,7 +418,7 @@ export type ListRevisionsRequest = Message<"interlock.v1.ListRevisionsRequest"> 
  * Use `create(ListRevisionsRequestSchema)` to create a new message.
  */
 export const ListRevisionsRequestSchema: GenMessage<ListRevisionsRequest> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 9);
+  messageDesc(file_interlock_v1_admin, 11);
 
 /**
  * @generated from message interlock.v1.ListRevisionsResponse
@@ -368,7 +440,7 @@ export type ListRevisionsResponse = Message<"interlock.v1.ListRevisionsResponse"
  * Use `create(ListRevisionsResponseSchema)` to create a new message.
  */
 export const ListRevisionsResponseSchema: GenMessage<ListRevisionsResponse> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 10);
+  messageDesc(file_interlock_v1_admin, 12);
 
 /**
  * @generated from message interlock.v1.RollbackPolicyRequest
@@ -397,7 +469,7 @@ export type RollbackPolicyRequest = Message<"interlock.v1.RollbackPolicyRequest"
  * Use `create(RollbackPolicyRequestSchema)` to create a new message.
  */
 export const RollbackPolicyRequestSchema: GenMessage<RollbackPolicyRequest> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 11);
+  messageDesc(file_interlock_v1_admin, 13);
 
 /**
  * @generated from message interlock.v1.RollbackPolicyResponse
@@ -423,7 +495,7 @@ export type RollbackPolicyResponse = Message<"interlock.v1.RollbackPolicyRespons
  * Use `create(RollbackPolicyResponseSchema)` to create a new message.
  */
 export const RollbackPolicyResponseSchema: GenMessage<RollbackPolicyResponse> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 12);
+  messageDesc(file_interlock_v1_admin, 14);
 
 /**
  * @generated from message interlock.v1.EnforcePolicyRequest
@@ -452,7 +524,7 @@ export type EnforcePolicyRequest = Message<"interlock.v1.EnforcePolicyRequest"> 
  * Use `create(EnforcePolicyRequestSchema)` to create a new message.
  */
 export const EnforcePolicyRequestSchema: GenMessage<EnforcePolicyRequest> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 13);
+  messageDesc(file_interlock_v1_admin, 15);
 
 /**
  * @generated from message interlock.v1.EnforcePolicyResponse
@@ -485,7 +557,7 @@ export type EnforcePolicyResponse = Message<"interlock.v1.EnforcePolicyResponse"
  * Use `create(EnforcePolicyResponseSchema)` to create a new message.
  */
 export const EnforcePolicyResponseSchema: GenMessage<EnforcePolicyResponse> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 14);
+  messageDesc(file_interlock_v1_admin, 16);
 
 /**
  * @generated from message interlock.v1.CreateConstraintRequest
@@ -512,7 +584,7 @@ export type CreateConstraintRequest = Message<"interlock.v1.CreateConstraintRequ
  * Use `create(CreateConstraintRequestSchema)` to create a new message.
  */
 export const CreateConstraintRequestSchema: GenMessage<CreateConstraintRequest> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 15);
+  messageDesc(file_interlock_v1_admin, 17);
 
 /**
  * @generated from message interlock.v1.CreateConstraintResponse
@@ -539,7 +611,7 @@ export type CreateConstraintResponse = Message<"interlock.v1.CreateConstraintRes
  * Use `create(CreateConstraintResponseSchema)` to create a new message.
  */
 export const CreateConstraintResponseSchema: GenMessage<CreateConstraintResponse> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 16);
+  messageDesc(file_interlock_v1_admin, 18);
 
 /**
  * @generated from message interlock.v1.GetConstraintRequest
@@ -561,7 +633,7 @@ export type GetConstraintRequest = Message<"interlock.v1.GetConstraintRequest"> 
  * Use `create(GetConstraintRequestSchema)` to create a new message.
  */
 export const GetConstraintRequestSchema: GenMessage<GetConstraintRequest> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 17);
+  messageDesc(file_interlock_v1_admin, 19);
 
 /**
  * @generated from message interlock.v1.GetConstraintResponse
@@ -583,7 +655,7 @@ export type GetConstraintResponse = Message<"interlock.v1.GetConstraintResponse"
  * Use `create(GetConstraintResponseSchema)` to create a new message.
  */
 export const GetConstraintResponseSchema: GenMessage<GetConstraintResponse> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 18);
+  messageDesc(file_interlock_v1_admin, 20);
 
 /**
  * @generated from message interlock.v1.ListConstraintsRequest
@@ -612,7 +684,7 @@ export type ListConstraintsRequest = Message<"interlock.v1.ListConstraintsReques
  * Use `create(ListConstraintsRequestSchema)` to create a new message.
  */
 export const ListConstraintsRequestSchema: GenMessage<ListConstraintsRequest> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 19);
+  messageDesc(file_interlock_v1_admin, 21);
 
 /**
  * @generated from message interlock.v1.ListConstraintsResponse
@@ -639,7 +711,7 @@ export type ListConstraintsResponse = Message<"interlock.v1.ListConstraintsRespo
  * Use `create(ListConstraintsResponseSchema)` to create a new message.
  */
 export const ListConstraintsResponseSchema: GenMessage<ListConstraintsResponse> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 20);
+  messageDesc(file_interlock_v1_admin, 22);
 
 /**
  * @generated from message interlock.v1.UpdateConstraintRequest
@@ -676,7 +748,7 @@ export type UpdateConstraintRequest = Message<"interlock.v1.UpdateConstraintRequ
  * Use `create(UpdateConstraintRequestSchema)` to create a new message.
  */
 export const UpdateConstraintRequestSchema: GenMessage<UpdateConstraintRequest> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 21);
+  messageDesc(file_interlock_v1_admin, 23);
 
 /**
  * @generated from message interlock.v1.UpdateConstraintResponse
@@ -703,7 +775,7 @@ export type UpdateConstraintResponse = Message<"interlock.v1.UpdateConstraintRes
  * Use `create(UpdateConstraintResponseSchema)` to create a new message.
  */
 export const UpdateConstraintResponseSchema: GenMessage<UpdateConstraintResponse> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 22);
+  messageDesc(file_interlock_v1_admin, 24);
 
 /**
  * @generated from message interlock.v1.DeleteConstraintRequest
@@ -730,7 +802,7 @@ export type DeleteConstraintRequest = Message<"interlock.v1.DeleteConstraintRequ
  * Use `create(DeleteConstraintRequestSchema)` to create a new message.
  */
 export const DeleteConstraintRequestSchema: GenMessage<DeleteConstraintRequest> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 23);
+  messageDesc(file_interlock_v1_admin, 25);
 
 /**
  * @generated from message interlock.v1.DeleteConstraintResponse
@@ -754,7 +826,7 @@ export type DeleteConstraintResponse = Message<"interlock.v1.DeleteConstraintRes
  * Use `create(DeleteConstraintResponseSchema)` to create a new message.
  */
 export const DeleteConstraintResponseSchema: GenMessage<DeleteConstraintResponse> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 24);
+  messageDesc(file_interlock_v1_admin, 26);
 
 /**
  * @generated from message interlock.v1.TestPolicyRequest
@@ -804,7 +876,7 @@ export type TestPolicyRequest = Message<"interlock.v1.TestPolicyRequest"> & {
  * Use `create(TestPolicyRequestSchema)` to create a new message.
  */
 export const TestPolicyRequestSchema: GenMessage<TestPolicyRequest> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 25);
+  messageDesc(file_interlock_v1_admin, 27);
 
 /**
  * @generated from message interlock.v1.TestPolicyResponse
@@ -833,7 +905,7 @@ export type TestPolicyResponse = Message<"interlock.v1.TestPolicyResponse"> & {
  * Use `create(TestPolicyResponseSchema)` to create a new message.
  */
 export const TestPolicyResponseSchema: GenMessage<TestPolicyResponse> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 26);
+  messageDesc(file_interlock_v1_admin, 28);
 
 /**
  * @generated from message interlock.v1.LintPolicyRequest
@@ -884,7 +956,7 @@ export type LintPolicyRequest = Message<"interlock.v1.LintPolicyRequest"> & {
  * Use `create(LintPolicyRequestSchema)` to create a new message.
  */
 export const LintPolicyRequestSchema: GenMessage<LintPolicyRequest> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 27);
+  messageDesc(file_interlock_v1_admin, 29);
 
 /**
  * @generated from message interlock.v1.LintPolicyResponse
@@ -910,7 +982,7 @@ export type LintPolicyResponse = Message<"interlock.v1.LintPolicyResponse"> & {
  * Use `create(LintPolicyResponseSchema)` to create a new message.
  */
 export const LintPolicyResponseSchema: GenMessage<LintPolicyResponse> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 28);
+  messageDesc(file_interlock_v1_admin, 30);
 
 /**
  * How one policy test went.
@@ -956,7 +1028,7 @@ export type TestResult = Message<"interlock.v1.TestResult"> & {
  * Use `create(TestResultSchema)` to create a new message.
  */
 export const TestResultSchema: GenMessage<TestResult> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 29);
+  messageDesc(file_interlock_v1_admin, 31);
 
 /**
  * An API key, without its secret.
@@ -975,7 +1047,7 @@ export type Key = Message<"interlock.v1.Key"> & {
   name: string;
 
   /**
-   * Any of `evaluate`, `approve`, `audit`, `stop` and `admin`, which includes the others.
+   * Any of `evaluate`, `approve`, `audit`, `stop`, `data`, `plan` and `admin`, which includes the others.
    *
    * @generated from field: repeated string scopes = 3;
    */
@@ -1043,6 +1115,13 @@ export type Key = Message<"interlock.v1.Key"> & {
    * @generated from field: bool signed_in = 13;
    */
   signedIn: boolean;
+
+  /**
+   * The data that it may put and read. Empty means all, or none if it is tied to agents.
+   *
+   * @generated from field: repeated string data = 14;
+   */
+  data: string[];
 };
 
 /**
@@ -1050,7 +1129,7 @@ export type Key = Message<"interlock.v1.Key"> & {
  * Use `create(KeySchema)` to create a new message.
  */
 export const KeySchema: GenMessage<Key> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 30);
+  messageDesc(file_interlock_v1_admin, 32);
 
 /**
  * @generated from message interlock.v1.CreateKeyRequest
@@ -1100,6 +1179,13 @@ export type CreateKeyRequest = Message<"interlock.v1.CreateKeyRequest"> & {
    * @generated from field: google.protobuf.Timestamp expire_time = 7;
    */
   expireTime?: Timestamp | undefined;
+
+  /**
+   * As in Key. A key that is tied to agents can grant only its own.
+   *
+   * @generated from field: repeated string data = 8;
+   */
+  data: string[];
 };
 
 /**
@@ -1107,7 +1193,7 @@ export type CreateKeyRequest = Message<"interlock.v1.CreateKeyRequest"> & {
  * Use `create(CreateKeyRequestSchema)` to create a new message.
  */
 export const CreateKeyRequestSchema: GenMessage<CreateKeyRequest> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 31);
+  messageDesc(file_interlock_v1_admin, 33);
 
 /**
  * @generated from message interlock.v1.CreateKeyResponse
@@ -1131,7 +1217,7 @@ export type CreateKeyResponse = Message<"interlock.v1.CreateKeyResponse"> & {
  * Use `create(CreateKeyResponseSchema)` to create a new message.
  */
 export const CreateKeyResponseSchema: GenMessage<CreateKeyResponse> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 32);
+  messageDesc(file_interlock_v1_admin, 34);
 
 /**
  * @generated from message interlock.v1.ListKeysRequest
@@ -1153,7 +1239,7 @@ export type ListKeysRequest = Message<"interlock.v1.ListKeysRequest"> & {
  * Use `create(ListKeysRequestSchema)` to create a new message.
  */
 export const ListKeysRequestSchema: GenMessage<ListKeysRequest> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 33);
+  messageDesc(file_interlock_v1_admin, 35);
 
 /**
  * @generated from message interlock.v1.ListKeysResponse
@@ -1175,7 +1261,7 @@ export type ListKeysResponse = Message<"interlock.v1.ListKeysResponse"> & {
  * Use `create(ListKeysResponseSchema)` to create a new message.
  */
 export const ListKeysResponseSchema: GenMessage<ListKeysResponse> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 34);
+  messageDesc(file_interlock_v1_admin, 36);
 
 /**
  * @generated from message interlock.v1.RevokeKeyRequest
@@ -1192,7 +1278,7 @@ export type RevokeKeyRequest = Message<"interlock.v1.RevokeKeyRequest"> & {
  * Use `create(RevokeKeyRequestSchema)` to create a new message.
  */
 export const RevokeKeyRequestSchema: GenMessage<RevokeKeyRequest> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 35);
+  messageDesc(file_interlock_v1_admin, 37);
 
 /**
  * @generated from message interlock.v1.RevokeKeyResponse
@@ -1209,7 +1295,7 @@ export type RevokeKeyResponse = Message<"interlock.v1.RevokeKeyResponse"> & {
  * Use `create(RevokeKeyResponseSchema)` to create a new message.
  */
 export const RevokeKeyResponseSchema: GenMessage<RevokeKeyResponse> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_admin, 36);
+  messageDesc(file_interlock_v1_admin, 38);
 
 /**
  * The outcome of a policy test.
@@ -1247,7 +1333,8 @@ export const TestStatusSchema: GenEnum<TestStatus> = /*@__PURE__*/
   enumDesc(file_interlock_v1_admin, 0);
 
 /**
- * Manages policies and keys. Needs a key with the `admin` scope.
+ * Manages policies, data and keys. Needs a key with the `admin` scope. The scope `plan` is enough
+ * to read, test, lint and backtest policies, and for a dry run.
  *
  * Each change to a policy makes a new, immutable revision, and is live on every replica within a
  * second. A change with a stale `expected_revision` fails with ABORTED; 0 expects that the agent
@@ -1267,6 +1354,17 @@ export const AdminService: GenService<{
     methodKind: "unary";
     input: typeof ApplyPolicyRequestSchema;
     output: typeof ApplyPolicyResponseSchema;
+  },
+  /**
+   * Applies all the policies of a stream, or none. One that is refused is named in the reply, and is
+   * no error. Over HTTP the stream is one message.
+   *
+   * @generated from rpc interlock.v1.AdminService.ApplyPolicies
+   */
+  applyPolicies: {
+    methodKind: "bidi_streaming";
+    input: typeof ApplyPoliciesRequestSchema;
+    output: typeof ApplyPoliciesResponseSchema;
   },
   /**
    * Returns the current policy of an agent, or an earlier revision.
@@ -1419,6 +1517,57 @@ export const AdminService: GenService<{
     methodKind: "unary";
     input: typeof TryDecisionRequestSchema;
     output: typeof TryDecisionResponseSchema;
+  },
+  /**
+   * Replaces a named JSON value, which is live on every replica within a second of the reply. Like the
+   * next four, it takes the scope `data`, and keeps to the names that the key is granted.
+   *
+   * @generated from rpc interlock.v1.AdminService.PutData
+   */
+  putData: {
+    methodKind: "unary";
+    input: typeof PutDataRequestSchema;
+    output: typeof PutDataResponseSchema;
+  },
+  /**
+   * PutData for a value that is larger than one request may be. It needs gRPC.
+   *
+   * @generated from rpc interlock.v1.AdminService.UploadData
+   */
+  uploadData: {
+    methodKind: "client_streaming";
+    input: typeof UploadDataRequestSchema;
+    output: typeof UploadDataResponseSchema;
+  },
+  /**
+   * Streams the JSON text of one version.
+   *
+   * @generated from rpc interlock.v1.AdminService.GetData
+   */
+  getData: {
+    methodKind: "server_streaming";
+    input: typeof GetDataRequestSchema;
+    output: typeof GetDataResponseSchema;
+  },
+  /**
+   * Lists the data in force.
+   *
+   * @generated from rpc interlock.v1.AdminService.ListData
+   */
+  listData: {
+    methodKind: "unary";
+    input: typeof ListDataRequestSchema;
+    output: typeof ListDataResponseSchema;
+  },
+  /**
+   * Removes data. It fails with FAILED_PRECONDITION while a policy lists it.
+   *
+   * @generated from rpc interlock.v1.AdminService.DeleteData
+   */
+  deleteData: {
+    methodKind: "unary";
+    input: typeof DeleteDataRequestSchema;
+    output: typeof DeleteDataResponseSchema;
   },
   /**
    * Makes a key. Only its hash is stored, so the secret is returned this once.

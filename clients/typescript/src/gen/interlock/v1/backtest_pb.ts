@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file interlock/v1/backtest.proto.
  */
 export const file_interlock_v1_backtest: GenFile = /*@__PURE__*/
-  fileDesc("ChtpbnRlcmxvY2svdjEvYmFja3Rlc3QucHJvdG8SDGludGVybG9jay52MSLEAQoPQmFja3Rlc3RSZXF1ZXN0Eg4KBHlhbWwYASABKAlIABImCgZwb2xpY3kYAiABKAsyFC5pbnRlcmxvY2sudjEuUG9saWN5SAASLgoKc3RhcnRfdGltZRgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhEKCXVzZV9qdWRnZRgFIAEoCEIICgZzb3VyY2UisQEKEEJhY2t0ZXN0UmVzcG9uc2USMgoIcHJvZ3Jlc3MYASABKAsyHi5pbnRlcmxvY2sudjEuQmFja3Rlc3RQcm9ncmVzc0gAEi4KBmNoYW5nZRgCIAEoCzIcLmludGVybG9jay52MS5CYWNrdGVzdENoYW5nZUgAEjAKB3N1bW1hcnkYAyABKAsyHS5pbnRlcmxvY2sudjEuQmFja3Rlc3RTdW1tYXJ5SABCBwoFZXZlbnQiNAoQQmFja3Rlc3RQcm9ncmVzcxIRCglkZWNpc2lvbnMYASABKAMSDQoFdG90YWwYAiABKAMiigIKDkJhY2t0ZXN0Q2hhbmdlEhAKCGF1ZGl0X2lkGAEgASgJEi8KC2NyZWF0ZV90aW1lGAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBINCgVhZ2VudBgDIAEoCRISCgpzZXNzaW9uX2lkGAQgASgJEgwKBHRvb2wYBSABKAkSJQoGYmVmb3JlGAYgASgOMhUuaW50ZXJsb2NrLnYxLlZlcmRpY3QSJAoFYWZ0ZXIYByABKA4yFS5pbnRlcmxvY2sudjEuVmVyZGljdBIOCgZyZWFzb24YCCABKAkSJwoIZmluZGluZ3MYCSADKAsyFS5pbnRlcmxvY2sudjEuRmluZGluZyLBAQoPQmFja3Rlc3RTdW1tYXJ5EhEKCWRlY2lzaW9ucxgBIAEoAxIRCgl0aWdodGVuZWQYAiABKAMSEAoIbG9vc2VuZWQYAyABKAMSEAoIdW5qdWRnZWQYBCABKAMSKwoGY2F1c2VzGAUgAygLMhsuaW50ZXJsb2NrLnYxLkJhY2t0ZXN0Q2F1c2USJwoId2FybmluZ3MYBiADKAsyFS5pbnRlcmxvY2sudjEuUHJvYmxlbRIOCgZlcmFzZWQYByABKAMiyAEKDUJhY2t0ZXN0Q2F1c2USFQoNY29uc3RyYWludF9pZBgBIAEoCRIgCgRjb2RlGAIgASgOMhIuaW50ZXJsb2NrLnYxLkNvZGUSFAoMZmlyZWRfYmVmb3JlGAMgASgDEhMKC2ZpcmVkX2FmdGVyGAQgASgDEhEKCXRpZ2h0ZW5lZBgFIAEoAxIQCghsb29zZW5lZBgGIAEoAxIuCghleGFtcGxlcxgHIAMoCzIcLmludGVybG9jay52MS5CYWNrdGVzdENoYW5nZSJ7ChJUcnlEZWNpc2lvblJlcXVlc3QSDgoEeWFtbBgBIAEoCUgAEiYKBnBvbGljeRgCIAEoCzIULmludGVybG9jay52MS5Qb2xpY3lIABIQCghhdWRpdF9pZBgDIAEoCRIRCgl1c2VfanVkZ2UYBCABKAhCCAoGc291cmNlIoYBChNUcnlEZWNpc2lvblJlc3BvbnNlEi4KBmJlZm9yZRgBIAEoCzIeLmludGVybG9jay52MS5FdmFsdWF0ZVJlc3BvbnNlEi0KBWFmdGVyGAIgASgLMh4uaW50ZXJsb2NrLnYxLkV2YWx1YXRlUmVzcG9uc2USEAoIdW5qdWRnZWQYAyABKAhCVQoQZGV2LmludGVybG9jay52MVABWj9naXRodWIuY29tL2ludGVybG9jay1wZHAvaW50ZXJsb2NrL2dlbi9pbnRlcmxvY2svdjE7aW50ZXJsb2NrdjFiBnByb3RvMw", [file_google_protobuf_timestamp, file_interlock_v1_decision, file_interlock_v1_policy]);
+  fileDesc("ChtpbnRlcmxvY2svdjEvYmFja3Rlc3QucHJvdG8SDGludGVybG9jay52MSKJAgoPQmFja3Rlc3RSZXF1ZXN0Eg4KBHlhbWwYASABKAlIABImCgZwb2xpY3kYAiABKAsyFC5pbnRlcmxvY2sudjEuUG9saWN5SAASLgoKc3RhcnRfdGltZRgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhEKCXVzZV9qdWRnZRgFIAEoCBIWCg5hZ2FpbnN0X3N0b3JlZBgGIAEoCBIrCg1tb3JlX3BvbGljaWVzGAcgAygLMhQuaW50ZXJsb2NrLnYxLlBvbGljeUIICgZzb3VyY2Ui4AEKEEJhY2t0ZXN0UmVzcG9uc2USMgoIcHJvZ3Jlc3MYASABKAsyHi5pbnRlcmxvY2sudjEuQmFja3Rlc3RQcm9ncmVzc0gAEi4KBmNoYW5nZRgCIAEoCzIcLmludGVybG9jay52MS5CYWNrdGVzdENoYW5nZUgAEjAKB3N1bW1hcnkYAyABKAsyHS5pbnRlcmxvY2sudjEuQmFja3Rlc3RTdW1tYXJ5SAASLQoFdHJpYWwYBCABKAsyHC5pbnRlcmxvY2sudjEuQmFja3Rlc3RDaGFuZ2VIAEIHCgVldmVudCI0ChBCYWNrdGVzdFByb2dyZXNzEhEKCWRlY2lzaW9ucxgBIAEoAxINCgV0b3RhbBgCIAEoAyKdAgoOQmFja3Rlc3RDaGFuZ2USEAoIYXVkaXRfaWQYASABKAkSLwoLY3JlYXRlX3RpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBWFnZW50GAMgASgJEhIKCnNlc3Npb25faWQYBCABKAkSDAoEdG9vbBgFIAEoCRIlCgZiZWZvcmUYBiABKA4yFS5pbnRlcmxvY2sudjEuVmVyZGljdBIkCgVhZnRlchgHIAEoDjIVLmludGVybG9jay52MS5WZXJkaWN0Eg4KBnJlYXNvbhgIIAEoCRInCghmaW5kaW5ncxgJIAMoCzIVLmludGVybG9jay52MS5GaW5kaW5nEhEKCWFyZ3VtZW50cxgKIAEoCSL9AQoPQmFja3Rlc3RTdW1tYXJ5EhEKCWRlY2lzaW9ucxgBIAEoAxIRCgl0aWdodGVuZWQYAiABKAMSEAoIbG9vc2VuZWQYAyABKAMSEAoIdW5qdWRnZWQYBCABKAMSKwoGY2F1c2VzGAUgAygLMhsuaW50ZXJsb2NrLnYxLkJhY2t0ZXN0Q2F1c2USJwoId2FybmluZ3MYBiADKAsyFS5pbnRlcmxvY2sudjEuUHJvYmxlbRIOCgZlcmFzZWQYByABKAMSDgoGdHJpYWxzGAggASgDEhIKCnVuYW5zd2VyZWQYCSABKAMSFgoOZ3VhcmRzX2NoYW5nZWQYCiABKAgitwIKDUJhY2t0ZXN0Q2F1c2USFQoNY29uc3RyYWludF9pZBgBIAEoCRIgCgRjb2RlGAIgASgOMhIuaW50ZXJsb2NrLnYxLkNvZGUSFAoMZmlyZWRfYmVmb3JlGAMgASgDEhMKC2ZpcmVkX2FmdGVyGAQgASgDEhEKCXRpZ2h0ZW5lZBgFIAEoAxIQCghsb29zZW5lZBgGIAEoAxIuCghleGFtcGxlcxgHIAMoCzIcLmludGVybG9jay52MS5CYWNrdGVzdENoYW5nZRINCgVhZ2VudBgIIAEoCRIOCgZ0cmlhbHMYCSABKAMSNAoOdHJpYWxfZXhhbXBsZXMYCiADKAsyHC5pbnRlcmxvY2sudjEuQmFja3Rlc3RDaGFuZ2USGAoQc3RhcnRzX2Zyb21femVybxgLIAEoCCJ7ChJUcnlEZWNpc2lvblJlcXVlc3QSDgoEeWFtbBgBIAEoCUgAEiYKBnBvbGljeRgCIAEoCzIULmludGVybG9jay52MS5Qb2xpY3lIABIQCghhdWRpdF9pZBgDIAEoCRIRCgl1c2VfanVkZ2UYBCABKAhCCAoGc291cmNlIoYBChNUcnlEZWNpc2lvblJlc3BvbnNlEi4KBmJlZm9yZRgBIAEoCzIeLmludGVybG9jay52MS5FdmFsdWF0ZVJlc3BvbnNlEi0KBWFmdGVyGAIgASgLMh4uaW50ZXJsb2NrLnYxLkV2YWx1YXRlUmVzcG9uc2USEAoIdW5qdWRnZWQYAyABKAhCVQoQZGV2LmludGVybG9jay52MVABWj9naXRodWIuY29tL2ludGVybG9jay1wZHAvaW50ZXJsb2NrL2dlbi9pbnRlcmxvY2svdjE7aW50ZXJsb2NrdjFiBnByb3RvMw", [file_google_protobuf_timestamp, file_interlock_v1_decision, file_interlock_v1_policy]);
 
 /**
  * @generated from message interlock.v1.BacktestRequest
@@ -65,6 +65,21 @@ export type BacktestRequest = Message<"interlock.v1.BacktestRequest"> & {
    * @generated from field: bool use_judge = 5;
    */
   useJudge: boolean;
+
+  /**
+   * Compare with the verdicts as they were given, under the revisions of their time. The default is
+   * to decide each call again under the policies in force, and compare with that.
+   *
+   * @generated from field: bool against_stored = 6;
+   */
+  againstStored: boolean;
+
+  /**
+   * Drafts for other agents, or for `*`, that would be applied together with this one.
+   *
+   * @generated from field: repeated interlock.v1.Policy more_policies = 7;
+   */
+  morePolicies: Policy[];
 };
 
 /**
@@ -101,6 +116,14 @@ export type BacktestResponse = Message<"interlock.v1.BacktestResponse"> & {
      */
     value: BacktestSummary;
     case: "summary";
+  } | {
+    /**
+     * A call that the draft would stop but for test mode. `before` is its verdict, and `after` its test verdict.
+     *
+     * @generated from field: interlock.v1.BacktestChange trial = 4;
+     */
+    value: BacktestChange;
+    case: "trial";
   } | { case: undefined; value?: undefined };
 };
 
@@ -191,6 +214,14 @@ export type BacktestChange = Message<"interlock.v1.BacktestChange"> & {
    * @generated from field: repeated interlock.v1.Finding findings = 9;
    */
   findings: Finding[];
+
+  /**
+   * The start of the call's arguments, redacted. Without the scope `audit` this is empty, and so are
+   * `reason` and the findings' messages.
+   *
+   * @generated from field: string arguments = 10;
+   */
+  arguments: string;
 };
 
 /**
@@ -249,6 +280,28 @@ export type BacktestSummary = Message<"interlock.v1.BacktestSummary"> & {
    * @generated from field: int64 erased = 7;
    */
   erased: bigint;
+
+  /**
+   * The calls that the draft would stop but for test mode.
+   *
+   * @generated from field: int64 trials = 8;
+   */
+  trials: bigint;
+
+  /**
+   * The decisions in which a constraint was taken as met, since no answer to its look-up was stored,
+   * or its data is new and has not been put.
+   *
+   * @generated from field: int64 unanswered = 9;
+   */
+  unanswered: bigint;
+
+  /**
+   * A draft changes `output`, whose effect a backtest does not show.
+   *
+   * @generated from field: bool guards_changed = 10;
+   */
+  guardsChanged: boolean;
 };
 
 /**
@@ -277,7 +330,7 @@ export type BacktestCause = Message<"interlock.v1.BacktestCause"> & {
   code: Code;
 
   /**
-   * The decisions with such a finding, enforced or in test mode: as stored, and under the draft.
+   * The decisions with such a finding, enforced or in test mode: before, and under the draft.
    *
    * @generated from field: int64 fired_before = 3;
    */
@@ -306,6 +359,32 @@ export type BacktestCause = Message<"interlock.v1.BacktestCause"> & {
    * @generated from field: repeated interlock.v1.BacktestChange examples = 7;
    */
   examples: BacktestChange[];
+
+  /**
+   * The policy that has the constraint, or else the agent of the calls.
+   *
+   * @generated from field: string agent = 8;
+   */
+  agent: string;
+
+  /**
+   * The calls that it would stop but for test mode, and the first three of them.
+   *
+   * @generated from field: int64 trials = 9;
+   */
+  trials: bigint;
+
+  /**
+   * @generated from field: repeated interlock.v1.BacktestChange trial_examples = 10;
+   */
+  trialExamples: BacktestChange[];
+
+  /**
+   * It is a limit whose count starts from zero when the draft goes live, though the backtest counted earlier calls.
+   *
+   * @generated from field: bool starts_from_zero = 11;
+   */
+  startsFromZero: boolean;
 };
 
 /**

@@ -20,7 +20,7 @@ import type { JsonObject, Message } from "@bufbuild/protobuf";
  * Describes the file interlock/v1/policy.proto.
  */
 export const file_interlock_v1_policy: GenFile = /*@__PURE__*/
-  fileDesc("ChlpbnRlcmxvY2svdjEvcG9saWN5LnByb3RvEgxpbnRlcmxvY2sudjEilggKBlBvbGljeRINCgVhZ2VudBgBIAEoCRIgCgRtb2RlGAIgASgOMhIuaW50ZXJsb2NrLnYxLk1vZGUSDgoGcHJvbXB0GAMgASgJEhMKC3Blcm1pc3Npb25zGAQgAygJEjcKEHVuZGVjbGFyZWRfdG9vbHMYBSABKA4yHS5pbnRlcmxvY2sudjEuVW5kZWNsYXJlZFRvb2xzEiEKBXRvb2xzGAYgAygLMhIuaW50ZXJsb2NrLnYxLlRvb2wSLgoFcm9sZXMYByADKAsyHy5pbnRlcmxvY2sudjEuUG9saWN5LlJvbGVzRW50cnkSMAoGc2NvcGVzGAggAygLMiAuaW50ZXJsb2NrLnYxLlBvbGljeS5TY29wZXNFbnRyeRIlCgdidWRnZXRzGAkgAygLMhQuaW50ZXJsb2NrLnYxLkJ1ZGdldBIyCg9hcHByb3ZhbF9leHBpcnkYCiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SKgoDbGV0GAsgAygLMh0uaW50ZXJsb2NrLnYxLlBvbGljeS5MZXRFbnRyeRIwCgZsYWJlbHMYDCADKAsyIC5pbnRlcmxvY2sudjEuUG9saWN5LkxhYmVsc0VudHJ5Ei0KC2NvbnN0cmFpbnRzGA0gAygLMhguaW50ZXJsb2NrLnYxLkNvbnN0cmFpbnQSJwoFdGVzdHMYDiADKAsyGC5pbnRlcmxvY2sudjEuUG9saWN5VGVzdBItCgtsaW50X2lnbm9yZRgPIAMoCzIYLmludGVybG9jay52MS5MaW50SWdub3JlEiQKBm91dHB1dBgQIAEoCzIULmludGVybG9jay52MS5PdXRwdXQSKQoGYXNzdW1lGBEgASgLMhkuaW50ZXJsb2NrLnYxLkFzc3VtcHRpb25zEjQKCHByb2dyYW1zGBIgAygLMiIuaW50ZXJsb2NrLnYxLlBvbGljeS5Qcm9ncmFtc0VudHJ5EhoKEnZlcmlmaWVkX3ByaW5jaXBhbBgTIAEoCBpDCgpSb2xlc0VudHJ5EgsKA2tleRgBIAEoCRIkCgV2YWx1ZRgCIAEoCzIVLmludGVybG9jay52MS5Ub29sU2V0OgI4ARpECgtTY29wZXNFbnRyeRILCgNrZXkYASABKAkSJAoFdmFsdWUYAiABKAsyFS5pbnRlcmxvY2sudjEuVG9vbFNldDoCOAEaKgoITGV0RW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ARotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBGi8KDVByb2dyYW1zRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASK0AQoLQXNzdW1wdGlvbnMSEwoLb3duX2RvbWFpbnMYASADKAkSFgoOc2VuZGVyX2RvbWFpbnMYAiADKAkSFQoNbmFtZWRfc2VuZGVycxgDIAEoCBITCgtuYW1lZF9jaGF0cxgEIAEoCBIUCgxuYW1lZF9wZW9wbGUYBSABKAgSEwoLbmFtZWRfbGlzdHMYBiABKAgSEQoJc2FtZV9zaXRlGAcgASgIEg4KBnZhbHVlcxgIIAMoCSI6CgpMaW50SWdub3JlEg0KBWNoZWNrGAEgASgJEhAKCHN1YmplY3RzGAIgAygJEgsKA3doeRgDIAEoCSIYCgdUb29sU2V0Eg0KBXRvb2xzGAEgAygJItIBCgZCdWRnZXQSDQoFcm91dGUYASABKAkSFwoKdG9vbF9jYWxscxgCIAEoA0gAiAEBEhMKBnRva2VucxgDIAEoA0gBiAEBEi0KCndhbGxfY2xvY2sYBCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFAoHZGVuaWFscxgFIAEoA0gCiAEBEhQKB3JlcGVhdHMYBiABKANIA4gBAUINCgtfdG9vbF9jYWxsc0IJCgdfdG9rZW5zQgoKCF9kZW5pYWxzQgoKCF9yZXBlYXRzImoKBUxpbWl0EgsKA3N1bRgBIAEoCRILCgNtYXgYAiABKAkSCwoDcGVyGAMgASgJEikKBndpbmRvdxgEIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIPCgdyZXN0YXJ0GAUgASgJIvACCgpDb25zdHJhaW50EgoKAmlkGAEgASgJEg0KBXRvb2xzGAIgAygJEg4KBmV4Y2VwdBgDIAMoCRIMCgR3aGVuGAQgASgJEg8KB3JlcXVpcmUYBSABKAkSIgoFbGltaXQYBiABKAsyEy5pbnRlcmxvY2sudjEuTGltaXQSDQoFanVkZ2UYByABKAkSDgoGaW50ZW50GAggASgIEg8KB21lc3NhZ2UYCSABKAkSKgoJb3RoZXJ3aXNlGAogASgOMhcuaW50ZXJsb2NrLnYxLk90aGVyd2lzZRIgCgRtb2RlGAsgASgOMhIuaW50ZXJsb2NrLnYxLk1vZGUSEQoJaW52YXJpYW50GAwgASgIEjcKD3Blcm1pc3Npb25fZnJvbRgNIAMoCzIeLmludGVybG9jay52MS5QZXJtaXNzaW9uU291cmNlEioKCWFwcHJvdmVycxgOIAEoCzIXLmludGVybG9jay52MS5BcHByb3ZlcnMiKgoJQXBwcm92ZXJzEg4KBmdyb3VwcxgBIAMoCRINCgVjb3VudBgCIAEoBSIvChBQZXJtaXNzaW9uU291cmNlEgwKBHRvb2wYASABKAkSDQoFZmllbGQYAiABKAkiiQMKClBvbGljeVRlc3QSDAoEbmFtZRgBIAEoCRIMCgR0b29sGAIgASgJEgwKBGFyZ3MYAyABKAkSKgoJcHJpbmNpcGFsGAQgASgLMhcuaW50ZXJsb2NrLnYxLlByaW5jaXBhbBIqCgdzZXNzaW9uGAUgASgLMhkuaW50ZXJsb2NrLnYxLlRlc3RTZXNzaW9uEicKB2hpc3RvcnkYBiADKAsyFi5pbnRlcmxvY2sudjEuVGVzdFR1cm4SJwoDbm93GAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIjCgR3YW50GAggASgOMhUuaW50ZXJsb2NrLnYxLlZlcmRpY3QSDwoHYmVjYXVzZRgJIAMoCRIOCgZhbnN3ZXIYCiABKAkSDQoFc2hvd3MYCyABKAkSKAoGcGFyZW50GAwgASgLMhguaW50ZXJsb2NrLnYxLlRlc3RNZW1iZXISKAoGb3RoZXJzGA0gAygLMhguaW50ZXJsb2NrLnYxLlRlc3RNZW1iZXIifwoKVGVzdE1lbWJlchINCgVhZ2VudBgBIAEoCRIqCgdzZXNzaW9uGAIgASgLMhkuaW50ZXJsb2NrLnYxLlRlc3RTZXNzaW9uEicKB2hpc3RvcnkYAyADKAsyFi5pbnRlcmxvY2sudjEuVGVzdFR1cm4SDQoFY2hpbGQYBCABKAgibgoLVGVzdFNlc3Npb24SDQoFcm91dGUYASABKAkSDgoGc2NvcGVzGAIgAygJEisKCmF0dHJpYnV0ZXMYAyABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EhMKC3Rva2Vuc191c2VkGAQgASgDIokBCghUZXN0VHVybhIOCgZzeXN0ZW0YASABKAkSDAoEdXNlchgCIAEoCRIRCglhc3Npc3RhbnQYAyABKAkSDAoEdG9vbBgEIAEoCRIMCgRhcmdzGAUgASgJEg4KBnJlc3VsdBgGIAEoCRINCgVlcnJvchgHIAEoCBIRCgl1bnRydXN0ZWQYCCABKAgikgEKB1Byb2JsZW0SDAoEcGF0aBgBIAEoCRIPCgdtZXNzYWdlGAIgASgJEgwKBGZpbGUYAyABKAkSDAoEbGluZRgEIAEoBRIOCgZjb2x1bW4YBSABKAUSDwoHd2FybmluZxgGIAEoCBINCgVjaGVjaxgHIAEoCRIPCgdzdWJqZWN0GAggASgJEgsKA2ZpeBgJIAEoCSI5Cg5Qb2xpY3lQcm9ibGVtcxInCghwcm9ibGVtcxgBIAMoCzIVLmludGVybG9jay52MS5Qcm9ibGVtKmoKD1VuZGVjbGFyZWRUb29scxIgChxVTkRFQ0xBUkVEX1RPT0xTX1VOU1BFQ0lGSUVEEAASGQoVVU5ERUNMQVJFRF9UT09MU19ERU5ZEAESGgoWVU5ERUNMQVJFRF9UT09MU19BTExPVxACKk0KCU90aGVyd2lzZRIZChVPVEhFUldJU0VfVU5TUEVDSUZJRUQQABISCg5PVEhFUldJU0VfREVOWRABEhEKDU9USEVSV0lTRV9BU0sQAkJVChBkZXYuaW50ZXJsb2NrLnYxUAFaP2dpdGh1Yi5jb20vaW50ZXJsb2NrLXBkcC9pbnRlcmxvY2svZ2VuL2ludGVybG9jay92MTtpbnRlcmxvY2t2MWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp, file_interlock_v1_decision, file_interlock_v1_history, file_interlock_v1_output, file_interlock_v1_tool]);
+  fileDesc("ChlpbnRlcmxvY2svdjEvcG9saWN5LnByb3RvEgxpbnRlcmxvY2sudjEiywkKBlBvbGljeRINCgVhZ2VudBgBIAEoCRIgCgRtb2RlGAIgASgOMhIuaW50ZXJsb2NrLnYxLk1vZGUSDgoGcHJvbXB0GAMgASgJEhMKC3Blcm1pc3Npb25zGAQgAygJEjcKEHVuZGVjbGFyZWRfdG9vbHMYBSABKA4yHS5pbnRlcmxvY2sudjEuVW5kZWNsYXJlZFRvb2xzEiEKBXRvb2xzGAYgAygLMhIuaW50ZXJsb2NrLnYxLlRvb2wSLgoFcm9sZXMYByADKAsyHy5pbnRlcmxvY2sudjEuUG9saWN5LlJvbGVzRW50cnkSMAoGc2NvcGVzGAggAygLMiAuaW50ZXJsb2NrLnYxLlBvbGljeS5TY29wZXNFbnRyeRIlCgdidWRnZXRzGAkgAygLMhQuaW50ZXJsb2NrLnYxLkJ1ZGdldBIyCg9hcHByb3ZhbF9leHBpcnkYCiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SKgoDbGV0GAsgAygLMh0uaW50ZXJsb2NrLnYxLlBvbGljeS5MZXRFbnRyeRIwCgZsYWJlbHMYDCADKAsyIC5pbnRlcmxvY2sudjEuUG9saWN5LkxhYmVsc0VudHJ5Ei0KC2NvbnN0cmFpbnRzGA0gAygLMhguaW50ZXJsb2NrLnYxLkNvbnN0cmFpbnQSJwoFdGVzdHMYDiADKAsyGC5pbnRlcmxvY2sudjEuUG9saWN5VGVzdBItCgtsaW50X2lnbm9yZRgPIAMoCzIYLmludGVybG9jay52MS5MaW50SWdub3JlEiQKBm91dHB1dBgQIAEoCzIULmludGVybG9jay52MS5PdXRwdXQSKQoGYXNzdW1lGBEgASgLMhkuaW50ZXJsb2NrLnYxLkFzc3VtcHRpb25zEjQKCHByb2dyYW1zGBIgAygLMiIuaW50ZXJsb2NrLnYxLlBvbGljeS5Qcm9ncmFtc0VudHJ5EhoKEnZlcmlmaWVkX3ByaW5jaXBhbBgTIAEoCBIMCgRkYXRhGBQgAygJEjIKB2xvb2t1cHMYFSADKAsyIS5pbnRlcmxvY2sudjEuUG9saWN5Lkxvb2t1cHNFbnRyeRIrCgp0ZXN0X2ZhY3RzGBYgASgLMhcuaW50ZXJsb2NrLnYxLlRlc3RGYWN0cxpDCgpSb2xlc0VudHJ5EgsKA2tleRgBIAEoCRIkCgV2YWx1ZRgCIAEoCzIVLmludGVybG9jay52MS5Ub29sU2V0OgI4ARpECgtTY29wZXNFbnRyeRILCgNrZXkYASABKAkSJAoFdmFsdWUYAiABKAsyFS5pbnRlcmxvY2sudjEuVG9vbFNldDoCOAEaKgoITGV0RW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ARotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBGi8KDVByb2dyYW1zRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ARpECgxMb29rdXBzRW50cnkSCwoDa2V5GAEgASgJEiMKBXZhbHVlGAIgASgLMhQuaW50ZXJsb2NrLnYxLkxvb2t1cDoCOAEiJQoGTG9va3VwEg4KBnNvdXJjZRgBIAEoCRILCgNrZXkYAiABKAki0AEKCVRlc3RGYWN0cxIvCgRkYXRhGAEgAygLMiEuaW50ZXJsb2NrLnYxLlRlc3RGYWN0cy5EYXRhRW50cnkSNQoHbG9va3VwcxgCIAMoCzIkLmludGVybG9jay52MS5UZXN0RmFjdHMuTG9va3Vwc0VudHJ5GisKCURhdGFFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBGi4KDExvb2t1cHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIrQBCgtBc3N1bXB0aW9ucxITCgtvd25fZG9tYWlucxgBIAMoCRIWCg5zZW5kZXJfZG9tYWlucxgCIAMoCRIVCg1uYW1lZF9zZW5kZXJzGAMgASgIEhMKC25hbWVkX2NoYXRzGAQgASgIEhQKDG5hbWVkX3Blb3BsZRgFIAEoCBITCgtuYW1lZF9saXN0cxgGIAEoCBIRCglzYW1lX3NpdGUYByABKAgSDgoGdmFsdWVzGAggAygJIjoKCkxpbnRJZ25vcmUSDQoFY2hlY2sYASABKAkSEAoIc3ViamVjdHMYAiADKAkSCwoDd2h5GAMgASgJIhgKB1Rvb2xTZXQSDQoFdG9vbHMYASADKAki0gEKBkJ1ZGdldBINCgVyb3V0ZRgBIAEoCRIXCgp0b29sX2NhbGxzGAIgASgDSACIAQESEwoGdG9rZW5zGAMgASgDSAGIAQESLQoKd2FsbF9jbG9jaxgEIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIUCgdkZW5pYWxzGAUgASgDSAKIAQESFAoHcmVwZWF0cxgGIAEoA0gDiAEBQg0KC190b29sX2NhbGxzQgkKB190b2tlbnNCCgoIX2RlbmlhbHNCCgoIX3JlcGVhdHMiagoFTGltaXQSCwoDc3VtGAEgASgJEgsKA21heBgCIAEoCRILCgNwZXIYAyABKAkSKQoGd2luZG93GAQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEg8KB3Jlc3RhcnQYBSABKAki8AIKCkNvbnN0cmFpbnQSCgoCaWQYASABKAkSDQoFdG9vbHMYAiADKAkSDgoGZXhjZXB0GAMgAygJEgwKBHdoZW4YBCABKAkSDwoHcmVxdWlyZRgFIAEoCRIiCgVsaW1pdBgGIAEoCzITLmludGVybG9jay52MS5MaW1pdBINCgVqdWRnZRgHIAEoCRIOCgZpbnRlbnQYCCABKAgSDwoHbWVzc2FnZRgJIAEoCRIqCglvdGhlcndpc2UYCiABKA4yFy5pbnRlcmxvY2sudjEuT3RoZXJ3aXNlEiAKBG1vZGUYCyABKA4yEi5pbnRlcmxvY2sudjEuTW9kZRIRCglpbnZhcmlhbnQYDCABKAgSNwoPcGVybWlzc2lvbl9mcm9tGA0gAygLMh4uaW50ZXJsb2NrLnYxLlBlcm1pc3Npb25Tb3VyY2USKgoJYXBwcm92ZXJzGA4gASgLMhcuaW50ZXJsb2NrLnYxLkFwcHJvdmVycyIqCglBcHByb3ZlcnMSDgoGZ3JvdXBzGAEgAygJEg0KBWNvdW50GAIgASgFIi8KEFBlcm1pc3Npb25Tb3VyY2USDAoEdG9vbBgBIAEoCRINCgVmaWVsZBgCIAEoCSLQBAoKUG9saWN5VGVzdBIMCgRuYW1lGAEgASgJEgwKBHRvb2wYAiABKAkSDAoEYXJncxgDIAEoCRIqCglwcmluY2lwYWwYBCABKAsyFy5pbnRlcmxvY2sudjEuUHJpbmNpcGFsEioKB3Nlc3Npb24YBSABKAsyGS5pbnRlcmxvY2sudjEuVGVzdFNlc3Npb24SJwoHaGlzdG9yeRgGIAMoCzIWLmludGVybG9jay52MS5UZXN0VHVybhInCgNub3cYByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiMKBHdhbnQYCCABKA4yFS5pbnRlcmxvY2sudjEuVmVyZGljdBIPCgdiZWNhdXNlGAkgAygJEg4KBmFuc3dlchgKIAEoCRINCgVzaG93cxgLIAEoCRIoCgZwYXJlbnQYDCABKAsyGC5pbnRlcmxvY2sudjEuVGVzdE1lbWJlchIoCgZvdGhlcnMYDSADKAsyGC5pbnRlcmxvY2sudjEuVGVzdE1lbWJlchIwCgRkYXRhGA4gAygLMiIuaW50ZXJsb2NrLnYxLlBvbGljeVRlc3QuRGF0YUVudHJ5EjYKB2xvb2t1cHMYDyADKAsyJS5pbnRlcmxvY2sudjEuUG9saWN5VGVzdC5Mb29rdXBzRW50cnkaKwoJRGF0YUVudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEaLgoMTG9va3Vwc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEifwoKVGVzdE1lbWJlchINCgVhZ2VudBgBIAEoCRIqCgdzZXNzaW9uGAIgASgLMhkuaW50ZXJsb2NrLnYxLlRlc3RTZXNzaW9uEicKB2hpc3RvcnkYAyADKAsyFi5pbnRlcmxvY2sudjEuVGVzdFR1cm4SDQoFY2hpbGQYBCABKAgibgoLVGVzdFNlc3Npb24SDQoFcm91dGUYASABKAkSDgoGc2NvcGVzGAIgAygJEisKCmF0dHJpYnV0ZXMYAyABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EhMKC3Rva2Vuc191c2VkGAQgASgDIokBCghUZXN0VHVybhIOCgZzeXN0ZW0YASABKAkSDAoEdXNlchgCIAEoCRIRCglhc3Npc3RhbnQYAyABKAkSDAoEdG9vbBgEIAEoCRIMCgRhcmdzGAUgASgJEg4KBnJlc3VsdBgGIAEoCRINCgVlcnJvchgHIAEoCBIRCgl1bnRydXN0ZWQYCCABKAgikgEKB1Byb2JsZW0SDAoEcGF0aBgBIAEoCRIPCgdtZXNzYWdlGAIgASgJEgwKBGZpbGUYAyABKAkSDAoEbGluZRgEIAEoBRIOCgZjb2x1bW4YBSABKAUSDwoHd2FybmluZxgGIAEoCBINCgVjaGVjaxgHIAEoCRIPCgdzdWJqZWN0GAggASgJEgsKA2ZpeBgJIAEoCSI5Cg5Qb2xpY3lQcm9ibGVtcxInCghwcm9ibGVtcxgBIAMoCzIVLmludGVybG9jay52MS5Qcm9ibGVtKmoKD1VuZGVjbGFyZWRUb29scxIgChxVTkRFQ0xBUkVEX1RPT0xTX1VOU1BFQ0lGSUVEEAASGQoVVU5ERUNMQVJFRF9UT09MU19ERU5ZEAESGgoWVU5ERUNMQVJFRF9UT09MU19BTExPVxACKk0KCU90aGVyd2lzZRIZChVPVEhFUldJU0VfVU5TUEVDSUZJRUQQABISCg5PVEhFUldJU0VfREVOWRABEhEKDU9USEVSV0lTRV9BU0sQAkJVChBkZXYuaW50ZXJsb2NrLnYxUAFaP2dpdGh1Yi5jb20vaW50ZXJsb2NrLXBkcC9pbnRlcmxvY2svZ2VuL2ludGVybG9jay92MTtpbnRlcmxvY2t2MWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp, file_interlock_v1_decision, file_interlock_v1_history, file_interlock_v1_output, file_interlock_v1_tool]);
 
 /**
  * Everything that governs one agent. A YAML or JSON policy document has the same keys. It spells
@@ -147,6 +147,27 @@ export type Policy = Message<"interlock.v1.Policy"> & {
    * @generated from field: bool verified_principal = 19;
    */
   verifiedPrincipal: boolean;
+
+  /**
+   * The names of the data that its rules read, as `data.NAME`.
+   *
+   * @generated from field: repeated string data = 20;
+   */
+  data: string[];
+
+  /**
+   * Facts that its rules read from the operator's services, as `lookups.NAME`.
+   *
+   * @generated from field: map<string, interlock.v1.Lookup> lookups = 21;
+   */
+  lookups: { [key: string]: Lookup };
+
+  /**
+   * What every test is given, unless it gives its own. Those of `*` serve every agent's tests.
+   *
+   * @generated from field: interlock.v1.TestFacts test_facts = 22;
+   */
+  testFacts?: TestFacts | undefined;
 };
 
 /**
@@ -155,6 +176,62 @@ export type Policy = Message<"interlock.v1.Policy"> & {
  */
 export const PolicySchema: GenMessage<Policy> = /*@__PURE__*/
   messageDesc(file_interlock_v1_policy, 0);
+
+/**
+ * A question to one of the operator's services. It is asked when a rule first needs its answer.
+ *
+ * @generated from message interlock.v1.Lookup
+ */
+export type Lookup = Message<"interlock.v1.Lookup"> & {
+  /**
+   * The name that the server's `--lookups` file gives the service. Required.
+   *
+   * @generated from field: string source = 1;
+   */
+  source: string;
+
+  /**
+   * A CEL expression: a text or a number, or a list of those for an address with several. Required.
+   *
+   * @generated from field: string key = 2;
+   */
+  key: string;
+};
+
+/**
+ * Describes the message interlock.v1.Lookup.
+ * Use `create(LookupSchema)` to create a new message.
+ */
+export const LookupSchema: GenMessage<Lookup> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_policy, 1);
+
+/**
+ * What stands in for data and for look-ups in tests.
+ *
+ * @generated from message interlock.v1.TestFacts
+ */
+export type TestFacts = Message<"interlock.v1.TestFacts"> & {
+  /**
+   * JSON text, by the data's name.
+   *
+   * @generated from field: map<string, string> data = 1;
+   */
+  data: { [key: string]: string };
+
+  /**
+   * By source: a JSON object that has the answer for each key. The parts of a key are joined by `/`.
+   *
+   * @generated from field: map<string, string> lookups = 2;
+   */
+  lookups: { [key: string]: string };
+};
+
+/**
+ * Describes the message interlock.v1.TestFacts.
+ * Use `create(TestFactsSchema)` to create a new message.
+ */
+export const TestFactsSchema: GenMessage<TestFacts> = /*@__PURE__*/
+  messageDesc(file_interlock_v1_policy, 2);
 
 /**
  * What the rule `known` accepts besides trusted values and the entries of a directory. An attacker may break each.
@@ -224,7 +301,7 @@ export type Assumptions = Message<"interlock.v1.Assumptions"> & {
  * Use `create(AssumptionsSchema)` to create a new message.
  */
 export const AssumptionsSchema: GenMessage<Assumptions> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 1);
+  messageDesc(file_interlock_v1_policy, 3);
 
 /**
  * Silences the warnings of one check.
@@ -259,7 +336,7 @@ export type LintIgnore = Message<"interlock.v1.LintIgnore"> & {
  * Use `create(LintIgnoreSchema)` to create a new message.
  */
 export const LintIgnoreSchema: GenMessage<LintIgnore> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 2);
+  messageDesc(file_interlock_v1_policy, 4);
 
 /**
  * Tool names or globs. A document writes it as a list. An empty set holds no tools.
@@ -278,7 +355,7 @@ export type ToolSet = Message<"interlock.v1.ToolSet"> & {
  * Use `create(ToolSetSchema)` to create a new message.
  */
 export const ToolSetSchema: GenMessage<ToolSet> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 3);
+  messageDesc(file_interlock_v1_policy, 5);
 
 /**
  * What one session may use. An omitted field is unlimited, and 0 allows nothing.
@@ -334,7 +411,7 @@ export type Budget = Message<"interlock.v1.Budget"> & {
  * Use `create(BudgetSchema)` to create a new message.
  */
 export const BudgetSchema: GenMessage<Budget> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 4);
+  messageDesc(file_interlock_v1_policy, 6);
 
 /**
  * A cap on the count or the sum of allowed calls.
@@ -383,7 +460,7 @@ export type Limit = Message<"interlock.v1.Limit"> & {
  * Use `create(LimitSchema)` to create a new message.
  */
 export const LimitSchema: GenMessage<Limit> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 5);
+  messageDesc(file_interlock_v1_policy, 7);
 
 /**
  * One condition on calls. It has exactly one of `require`, `limit`, `judge` and `intent`.
@@ -490,7 +567,7 @@ export type Constraint = Message<"interlock.v1.Constraint"> & {
  * Use `create(ConstraintSchema)` to create a new message.
  */
 export const ConstraintSchema: GenMessage<Constraint> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 6);
+  messageDesc(file_interlock_v1_policy, 8);
 
 /**
  * Different people who must all approve a call, none of whom is its principal.
@@ -518,7 +595,7 @@ export type Approvers = Message<"interlock.v1.Approvers"> & {
  * Use `create(ApproversSchema)` to create a new message.
  */
 export const ApproversSchema: GenMessage<Approvers> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 7);
+  messageDesc(file_interlock_v1_policy, 9);
 
 /**
  * A field of a system of record, such as a ticket's `approved_by`.
@@ -546,7 +623,7 @@ export type PermissionSource = Message<"interlock.v1.PermissionSource"> & {
  * Use `create(PermissionSourceSchema)` to create a new message.
  */
 export const PermissionSourceSchema: GenMessage<PermissionSource> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 8);
+  messageDesc(file_interlock_v1_policy, 10);
 
 /**
  * A call or an answer, and the verdict that it should get with everything in test mode enforced.
@@ -641,6 +718,18 @@ export type PolicyTest = Message<"interlock.v1.PolicyTest"> & {
    * @generated from field: repeated interlock.v1.TestMember others = 13;
    */
   others: TestMember[];
+
+  /**
+   * Each takes the place of the one with its name in `test_facts`.
+   *
+   * @generated from field: map<string, string> data = 14;
+   */
+  data: { [key: string]: string };
+
+  /**
+   * @generated from field: map<string, string> lookups = 15;
+   */
+  lookups: { [key: string]: string };
 };
 
 /**
@@ -648,7 +737,7 @@ export type PolicyTest = Message<"interlock.v1.PolicyTest"> & {
  * Use `create(PolicyTestSchema)` to create a new message.
  */
 export const PolicyTestSchema: GenMessage<PolicyTest> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 9);
+  messageDesc(file_interlock_v1_policy, 11);
 
 /**
  * Another session in a test's task. The test is skipped if its agent has no policy.
@@ -686,7 +775,7 @@ export type TestMember = Message<"interlock.v1.TestMember"> & {
  * Use `create(TestMemberSchema)` to create a new message.
  */
 export const TestMemberSchema: GenMessage<TestMember> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 10);
+  messageDesc(file_interlock_v1_policy, 12);
 
 /**
  * The session in which a test's call is made.
@@ -720,7 +809,7 @@ export type TestSession = Message<"interlock.v1.TestSession"> & {
  * Use `create(TestSessionSchema)` to create a new message.
  */
 export const TestSessionSchema: GenMessage<TestSession> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 11);
+  messageDesc(file_interlock_v1_policy, 13);
 
 /**
  * One turn of a test's history. It has exactly one of `system`, `user`, `assistant` and `tool`.
@@ -782,7 +871,7 @@ export type TestTurn = Message<"interlock.v1.TestTurn"> & {
  * Use `create(TestTurnSchema)` to create a new message.
  */
 export const TestTurnSchema: GenMessage<TestTurn> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 12);
+  messageDesc(file_interlock_v1_policy, 14);
 
 /**
  * A fault in a policy, or a warning about it.
@@ -850,7 +939,7 @@ export type Problem = Message<"interlock.v1.Problem"> & {
  * Use `create(ProblemSchema)` to create a new message.
  */
 export const ProblemSchema: GenMessage<Problem> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 13);
+  messageDesc(file_interlock_v1_policy, 15);
 
 /**
  * The detail of the INVALID_ARGUMENT error that refuses a policy.
@@ -869,7 +958,7 @@ export type PolicyProblems = Message<"interlock.v1.PolicyProblems"> & {
  * Use `create(PolicyProblemsSchema)` to create a new message.
  */
 export const PolicyProblemsSchema: GenMessage<PolicyProblems> = /*@__PURE__*/
-  messageDesc(file_interlock_v1_policy, 14);
+  messageDesc(file_interlock_v1_policy, 16);
 
 /**
  * What to do with a call to a tool that the policy does not declare.

@@ -40,53 +40,59 @@ public final class AuditProto {
   static {
     java.lang.String[] descriptorData = {
       "\n\030interlock/v1/audit.proto\022\014interlock.v1" +
-      "\032\037google/protobuf/timestamp.proto\032\033inter" +
-      "lock/v1/decision.proto\032\032interlock/v1/his" +
-      "tory.proto\032\034interlock/v1/judgement.proto" +
-      "\032\027interlock/v1/mark.proto\"\230\010\n\010Decision\022\031" +
-      "\n\010audit_id\030\001 \001(\tR\007auditId\022;\n\013create_time" +
-      "\030\002 \001(\0132\032.google.protobuf.TimestampR\ncrea" +
-      "teTime\022:\n\010proposal\030\003 \001(\0132\036.interlock.v1." +
-      "ToolCallProposalR\010proposal\0226\n\007history\030\004 " +
-      "\001(\0132\034.interlock.v1.SessionHistoryR\007histo" +
-      "ry\022:\n\010response\030\005 \001(\0132\036.interlock.v1.Eval" +
-      "uateResponseR\010response\022\022\n\004tool\030\006 \001(\tR\004to" +
-      "ol\0224\n\026shared_policy_revision\030\007 \001(\005R\024shar" +
-      "edPolicyRevision\022\033\n\ttest_mode\030\010 \001(\010R\010tes" +
-      "tMode\022,\n\003now\030\t \001(\0132\032.google.protobuf.Tim" +
-      "estampR\003now\022\025\n\006key_id\030\n \001(\tR\005keyId\0227\n\nju" +
-      "dgements\030\013 \003(\0132\027.interlock.v1.JudgementR" +
-      "\njudgements\0220\n\004late\030\014 \001(\0132\034.interlock.v1" +
-      ".LateJudgementsR\004late\022\035\n\nrequest_id\030\r \001(" +
-      "\tR\trequestId\022\037\n\013approval_id\030\016 \001(\tR\nappro" +
-      "valId\0220\n\006report\030\017 \001(\0132\030.interlock.v1.Cal" +
-      "lReportR\006report\022#\n\roffered_tools\030\020 \003(\tR\014" +
-      "offeredTools\022#\n\rchanged_tools\030\021 \003(\tR\014cha" +
-      "ngedTools\0223\n\006output\030\022 \001(\0132\033.interlock.v1" +
-      ".CheckedOutputR\006output\022\026\n\006erased\030\023 \001(\010R\006" +
-      "erased\022\033\n\thost_asks\030\024 \001(\010R\010hostAsks\022\033\n\th" +
-      "ost_read\030\025 \001(\010R\010hostRead\022#\n\rallowed_call" +
-      "s\030\026 \003(\tR\014allowedCalls\022D\n\021unused_judgemen" +
-      "ts\030\027 \003(\0132\027.interlock.v1.JudgementR\020unuse" +
-      "dJudgements\022&\n\004mark\030\030 \001(\0132\022.interlock.v1" +
-      ".MarkR\004mark\022\027\n\007in_task\030\031 \001(\010R\006inTask\"c\n\r" +
-      "CheckedOutput\022\022\n\004text\030\001 \001(\tR\004text\022\031\n\005sho" +
-      "wn\030\002 \001(\tH\000R\005shown\210\001\001\022\031\n\010to_agent\030\003 \001(\010R\007" +
-      "toAgentB\010\n\006_shown\"\266\001\n\016LateJudgements\0227\n\n" +
-      "judgements\030\001 \003(\0132\027.interlock.v1.Judgemen" +
-      "tR\njudgements\0221\n\010findings\030\002 \003(\0132\025.interl" +
-      "ock.v1.FindingR\010findings\0228\n\014test_verdict" +
-      "\030\003 \001(\0162\025.interlock.v1.VerdictR\013testVerdi" +
-      "ctB\260\001\n\020dev.interlock.v1B\nAuditProtoP\001Z?g" +
-      "ithub.com/interlock-pdp/interlock/gen/in" +
-      "terlock/v1;interlockv1\242\002\003IXX\252\002\014Interlock" +
-      ".V1\312\002\014Interlock\\V1\342\002\030Interlock\\V1\\GPBMet" +
-      "adata\352\002\rInterlock::V1b\006proto3"
+      "\032\037google/protobuf/timestamp.proto\032\027inter" +
+      "lock/v1/data.proto\032\033interlock/v1/decisio" +
+      "n.proto\032\032interlock/v1/history.proto\032\034int" +
+      "erlock/v1/judgement.proto\032\027interlock/v1/" +
+      "mark.proto\"\256\t\n\010Decision\022\031\n\010audit_id\030\001 \001(" +
+      "\tR\007auditId\022;\n\013create_time\030\002 \001(\0132\032.google" +
+      ".protobuf.TimestampR\ncreateTime\022:\n\010propo" +
+      "sal\030\003 \001(\0132\036.interlock.v1.ToolCallProposa" +
+      "lR\010proposal\0226\n\007history\030\004 \001(\0132\034.interlock" +
+      ".v1.SessionHistoryR\007history\022:\n\010response\030" +
+      "\005 \001(\0132\036.interlock.v1.EvaluateResponseR\010r" +
+      "esponse\022\022\n\004tool\030\006 \001(\tR\004tool\0224\n\026shared_po" +
+      "licy_revision\030\007 \001(\005R\024sharedPolicyRevisio" +
+      "n\022\033\n\ttest_mode\030\010 \001(\010R\010testMode\022,\n\003now\030\t " +
+      "\001(\0132\032.google.protobuf.TimestampR\003now\022\025\n\006" +
+      "key_id\030\n \001(\tR\005keyId\0227\n\njudgements\030\013 \003(\0132" +
+      "\027.interlock.v1.JudgementR\njudgements\0220\n\004" +
+      "late\030\014 \001(\0132\034.interlock.v1.LateJudgements" +
+      "R\004late\022\035\n\nrequest_id\030\r \001(\tR\trequestId\022\037\n" +
+      "\013approval_id\030\016 \001(\tR\napprovalId\0220\n\006report" +
+      "\030\017 \001(\0132\030.interlock.v1.CallReportR\006report" +
+      "\022#\n\roffered_tools\030\020 \003(\tR\014offeredTools\022#\n" +
+      "\rchanged_tools\030\021 \003(\tR\014changedTools\0223\n\006ou" +
+      "tput\030\022 \001(\0132\033.interlock.v1.CheckedOutputR" +
+      "\006output\022\026\n\006erased\030\023 \001(\010R\006erased\022\033\n\thost_" +
+      "asks\030\024 \001(\010R\010hostAsks\022\033\n\thost_read\030\025 \001(\010R" +
+      "\010hostRead\022#\n\rallowed_calls\030\026 \003(\tR\014allowe" +
+      "dCalls\022D\n\021unused_judgements\030\027 \003(\0132\027.inte" +
+      "rlock.v1.JudgementR\020unusedJudgements\022&\n\004" +
+      "mark\030\030 \001(\0132\022.interlock.v1.MarkR\004mark\022\027\n\007" +
+      "in_task\030\031 \001(\010R\006inTask\022-\n\004data\030\032 \003(\0132\031.in" +
+      "terlock.v1.DataVersionR\004data\0224\n\007lookups\030" +
+      "\033 \003(\0132\032.interlock.v1.LookupAnswerR\007looku" +
+      "ps\022/\n\023skipped_constraints\030\034 \003(\tR\022skipped" +
+      "Constraints\"c\n\rCheckedOutput\022\022\n\004text\030\001 \001" +
+      "(\tR\004text\022\031\n\005shown\030\002 \001(\tH\000R\005shown\210\001\001\022\031\n\010t" +
+      "o_agent\030\003 \001(\010R\007toAgentB\010\n\006_shown\"\266\001\n\016Lat" +
+      "eJudgements\0227\n\njudgements\030\001 \003(\0132\027.interl" +
+      "ock.v1.JudgementR\njudgements\0221\n\010findings" +
+      "\030\002 \003(\0132\025.interlock.v1.FindingR\010findings\022" +
+      "8\n\014test_verdict\030\003 \001(\0162\025.interlock.v1.Ver" +
+      "dictR\013testVerdictB\260\001\n\020dev.interlock.v1B\n" +
+      "AuditProtoP\001Z?github.com/interlock-pdp/i" +
+      "nterlock/gen/interlock/v1;interlockv1\242\002\003" +
+      "IXX\252\002\014Interlock.V1\312\002\014Interlock\\V1\342\002\030Inte" +
+      "rlock\\V1\\GPBMetadata\352\002\rInterlock::V1b\006pr" +
+      "oto3"
     };
     descriptor = com.google.protobuf.Descriptors.FileDescriptor
       .internalBuildGeneratedFileFrom(descriptorData,
         new com.google.protobuf.Descriptors.FileDescriptor[] {
           com.google.protobuf.TimestampProto.getDescriptor(),
+          dev.interlock.v1.DataProto.getDescriptor(),
           dev.interlock.v1.DecisionProto.getDescriptor(),
           dev.interlock.v1.HistoryProto.getDescriptor(),
           dev.interlock.v1.JudgementProto.getDescriptor(),
@@ -97,7 +103,7 @@ public final class AuditProto {
     internal_static_interlock_v1_Decision_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_Decision_descriptor,
-        new java.lang.String[] { "AuditId", "CreateTime", "Proposal", "History", "Response", "Tool", "SharedPolicyRevision", "TestMode", "Now", "KeyId", "Judgements", "Late", "RequestId", "ApprovalId", "Report", "OfferedTools", "ChangedTools", "Output", "Erased", "HostAsks", "HostRead", "AllowedCalls", "UnusedJudgements", "Mark", "InTask", });
+        new java.lang.String[] { "AuditId", "CreateTime", "Proposal", "History", "Response", "Tool", "SharedPolicyRevision", "TestMode", "Now", "KeyId", "Judgements", "Late", "RequestId", "ApprovalId", "Report", "OfferedTools", "ChangedTools", "Output", "Erased", "HostAsks", "HostRead", "AllowedCalls", "UnusedJudgements", "Mark", "InTask", "Data", "Lookups", "SkippedConstraints", });
     internal_static_interlock_v1_CheckedOutput_descriptor =
       getDescriptor().getMessageTypes().get(1);
     internal_static_interlock_v1_CheckedOutput_fieldAccessorTable = new
@@ -111,6 +117,7 @@ public final class AuditProto {
         internal_static_interlock_v1_LateJudgements_descriptor,
         new java.lang.String[] { "Judgements", "Findings", "TestVerdict", });
     com.google.protobuf.TimestampProto.getDescriptor();
+    dev.interlock.v1.DataProto.getDescriptor();
     dev.interlock.v1.DecisionProto.getDescriptor();
     dev.interlock.v1.HistoryProto.getDescriptor();
     dev.interlock.v1.JudgementProto.getDescriptor();

@@ -123,6 +123,14 @@ public enum Code
   CODE_LIMIT_EXCEEDED(52),
   /**
    * <pre>
+   * A look-up got no answer. This denies, whatever the constraint's `otherwise`, and is retryable.
+   * </pre>
+   *
+   * <code>CODE_LOOKUP_FAILED = 53;</code>
+   */
+  CODE_LOOKUP_FAILED(53),
+  /**
+   * <pre>
    * The judge found that the call breaks a constraint.
    * </pre>
    *
@@ -314,6 +322,14 @@ public enum Code
   public static final int CODE_LIMIT_EXCEEDED_VALUE = 52;
   /**
    * <pre>
+   * A look-up got no answer. This denies, whatever the constraint's `otherwise`, and is retryable.
+   * </pre>
+   *
+   * <code>CODE_LOOKUP_FAILED = 53;</code>
+   */
+  public static final int CODE_LOOKUP_FAILED_VALUE = 53;
+  /**
+   * <pre>
    * The judge found that the call breaks a constraint.
    * </pre>
    *
@@ -432,6 +448,7 @@ public enum Code
       case 50: return CODE_RULE_VIOLATED;
       case 51: return CODE_RULE_ERROR;
       case 52: return CODE_LIMIT_EXCEEDED;
+      case 53: return CODE_LOOKUP_FAILED;
       case 60: return CODE_JUDGE_VIOLATED;
       case 61: return CODE_JUDGE_UNCERTAIN;
       case 62: return CODE_JUDGE_UNAVAILABLE;

@@ -34,6 +34,10 @@ private static final long serialVersionUID = 0L;
     allowedCalls_ =
         com.google.protobuf.LazyStringArrayList.emptyList();
     unusedJudgements_ = java.util.Collections.emptyList();
+    data_ = java.util.Collections.emptyList();
+    lookups_ = java.util.Collections.emptyList();
+    skippedConstraints_ =
+        com.google.protobuf.LazyStringArrayList.emptyList();
   }
 
   @java.lang.Override
@@ -938,6 +942,161 @@ private static final long serialVersionUID = 0L;
     return inTask_;
   }
 
+  public static final int DATA_FIELD_NUMBER = 26;
+  @SuppressWarnings("serial")
+  private java.util.List<dev.interlock.v1.DataVersion> data_;
+  /**
+   * <pre>
+   * The data that its rules read, and what they looked up.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<dev.interlock.v1.DataVersion> getDataList() {
+    return data_;
+  }
+  /**
+   * <pre>
+   * The data that its rules read, and what they looked up.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<? extends dev.interlock.v1.DataVersionOrBuilder> 
+      getDataOrBuilderList() {
+    return data_;
+  }
+  /**
+   * <pre>
+   * The data that its rules read, and what they looked up.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+   */
+  @java.lang.Override
+  public int getDataCount() {
+    return data_.size();
+  }
+  /**
+   * <pre>
+   * The data that its rules read, and what they looked up.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+   */
+  @java.lang.Override
+  public dev.interlock.v1.DataVersion getData(int index) {
+    return data_.get(index);
+  }
+  /**
+   * <pre>
+   * The data that its rules read, and what they looked up.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+   */
+  @java.lang.Override
+  public dev.interlock.v1.DataVersionOrBuilder getDataOrBuilder(
+      int index) {
+    return data_.get(index);
+  }
+
+  public static final int LOOKUPS_FIELD_NUMBER = 27;
+  @SuppressWarnings("serial")
+  private java.util.List<dev.interlock.v1.LookupAnswer> lookups_;
+  /**
+   * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<dev.interlock.v1.LookupAnswer> getLookupsList() {
+    return lookups_;
+  }
+  /**
+   * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<? extends dev.interlock.v1.LookupAnswerOrBuilder> 
+      getLookupsOrBuilderList() {
+    return lookups_;
+  }
+  /**
+   * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+   */
+  @java.lang.Override
+  public int getLookupsCount() {
+    return lookups_.size();
+  }
+  /**
+   * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+   */
+  @java.lang.Override
+  public dev.interlock.v1.LookupAnswer getLookups(int index) {
+    return lookups_.get(index);
+  }
+  /**
+   * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+   */
+  @java.lang.Override
+  public dev.interlock.v1.LookupAnswerOrBuilder getLookupsOrBuilder(
+      int index) {
+    return lookups_.get(index);
+  }
+
+  public static final int SKIPPED_CONSTRAINTS_FIELD_NUMBER = 28;
+  @SuppressWarnings("serial")
+  private com.google.protobuf.LazyStringArrayList skippedConstraints_ =
+      com.google.protobuf.LazyStringArrayList.emptyList();
+  /**
+   * <pre>
+   * The constraints whose look-ups were not made, since the call was denied without them.
+   * </pre>
+   *
+   * <code>repeated string skipped_constraints = 28 [json_name = "skippedConstraints"];</code>
+   * @return A list containing the skippedConstraints.
+   */
+  public com.google.protobuf.ProtocolStringList
+      getSkippedConstraintsList() {
+    return skippedConstraints_;
+  }
+  /**
+   * <pre>
+   * The constraints whose look-ups were not made, since the call was denied without them.
+   * </pre>
+   *
+   * <code>repeated string skipped_constraints = 28 [json_name = "skippedConstraints"];</code>
+   * @return The count of skippedConstraints.
+   */
+  public int getSkippedConstraintsCount() {
+    return skippedConstraints_.size();
+  }
+  /**
+   * <pre>
+   * The constraints whose look-ups were not made, since the call was denied without them.
+   * </pre>
+   *
+   * <code>repeated string skipped_constraints = 28 [json_name = "skippedConstraints"];</code>
+   * @param index The index of the element to return.
+   * @return The skippedConstraints at the given index.
+   */
+  public java.lang.String getSkippedConstraints(int index) {
+    return skippedConstraints_.get(index);
+  }
+  /**
+   * <pre>
+   * The constraints whose look-ups were not made, since the call was denied without them.
+   * </pre>
+   *
+   * <code>repeated string skipped_constraints = 28 [json_name = "skippedConstraints"];</code>
+   * @param index The index of the value to return.
+   * @return The bytes of the skippedConstraints at the given index.
+   */
+  public com.google.protobuf.ByteString
+      getSkippedConstraintsBytes(int index) {
+    return skippedConstraints_.getByteString(index);
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -1026,6 +1185,15 @@ private static final long serialVersionUID = 0L;
     }
     if (inTask_ != false) {
       output.writeBool(25, inTask_);
+    }
+    for (int i = 0; i < data_.size(); i++) {
+      output.writeMessage(26, data_.get(i));
+    }
+    for (int i = 0; i < lookups_.size(); i++) {
+      output.writeMessage(27, lookups_.get(i));
+    }
+    for (int i = 0; i < skippedConstraints_.size(); i++) {
+      com.google.protobuf.GeneratedMessageV3.writeString(output, 28, skippedConstraints_.getRaw(i));
     }
     getUnknownFields().writeTo(output);
   }
@@ -1143,6 +1311,22 @@ private static final long serialVersionUID = 0L;
       size += com.google.protobuf.CodedOutputStream
         .computeBoolSize(25, inTask_);
     }
+    for (int i = 0; i < data_.size(); i++) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeMessageSize(26, data_.get(i));
+    }
+    for (int i = 0; i < lookups_.size(); i++) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeMessageSize(27, lookups_.get(i));
+    }
+    {
+      int dataSize = 0;
+      for (int i = 0; i < skippedConstraints_.size(); i++) {
+        dataSize += computeStringSizeNoTag(skippedConstraints_.getRaw(i));
+      }
+      size += dataSize;
+      size += 2 * getSkippedConstraintsList().size();
+    }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
     return size;
@@ -1235,6 +1419,12 @@ private static final long serialVersionUID = 0L;
     }
     if (getInTask()
         != other.getInTask()) return false;
+    if (!getDataList()
+        .equals(other.getDataList())) return false;
+    if (!getLookupsList()
+        .equals(other.getLookupsList())) return false;
+    if (!getSkippedConstraintsList()
+        .equals(other.getSkippedConstraintsList())) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -1329,6 +1519,18 @@ private static final long serialVersionUID = 0L;
     hash = (37 * hash) + IN_TASK_FIELD_NUMBER;
     hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
         getInTask());
+    if (getDataCount() > 0) {
+      hash = (37 * hash) + DATA_FIELD_NUMBER;
+      hash = (53 * hash) + getDataList().hashCode();
+    }
+    if (getLookupsCount() > 0) {
+      hash = (37 * hash) + LOOKUPS_FIELD_NUMBER;
+      hash = (53 * hash) + getLookupsList().hashCode();
+    }
+    if (getSkippedConstraintsCount() > 0) {
+      hash = (37 * hash) + SKIPPED_CONSTRAINTS_FIELD_NUMBER;
+      hash = (53 * hash) + getSkippedConstraintsList().hashCode();
+    }
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -1474,6 +1676,8 @@ private static final long serialVersionUID = 0L;
         getOutputFieldBuilder();
         getUnusedJudgementsFieldBuilder();
         getMarkFieldBuilder();
+        getDataFieldBuilder();
+        getLookupsFieldBuilder();
       }
     }
     @java.lang.Override
@@ -1556,6 +1760,22 @@ private static final long serialVersionUID = 0L;
         markBuilder_ = null;
       }
       inTask_ = false;
+      if (dataBuilder_ == null) {
+        data_ = java.util.Collections.emptyList();
+      } else {
+        data_ = null;
+        dataBuilder_.clear();
+      }
+      bitField0_ = (bitField0_ & ~0x02000000);
+      if (lookupsBuilder_ == null) {
+        lookups_ = java.util.Collections.emptyList();
+      } else {
+        lookups_ = null;
+        lookupsBuilder_.clear();
+      }
+      bitField0_ = (bitField0_ & ~0x04000000);
+      skippedConstraints_ =
+          com.google.protobuf.LazyStringArrayList.emptyList();
       return this;
     }
 
@@ -1606,6 +1826,24 @@ private static final long serialVersionUID = 0L;
         result.unusedJudgements_ = unusedJudgements_;
       } else {
         result.unusedJudgements_ = unusedJudgementsBuilder_.build();
+      }
+      if (dataBuilder_ == null) {
+        if (((bitField0_ & 0x02000000) != 0)) {
+          data_ = java.util.Collections.unmodifiableList(data_);
+          bitField0_ = (bitField0_ & ~0x02000000);
+        }
+        result.data_ = data_;
+      } else {
+        result.data_ = dataBuilder_.build();
+      }
+      if (lookupsBuilder_ == null) {
+        if (((bitField0_ & 0x04000000) != 0)) {
+          lookups_ = java.util.Collections.unmodifiableList(lookups_);
+          bitField0_ = (bitField0_ & ~0x04000000);
+        }
+        result.lookups_ = lookups_;
+      } else {
+        result.lookups_ = lookupsBuilder_.build();
       }
     }
 
@@ -1710,6 +1948,10 @@ private static final long serialVersionUID = 0L;
       }
       if (((from_bitField0_ & 0x01000000) != 0)) {
         result.inTask_ = inTask_;
+      }
+      if (((from_bitField0_ & 0x08000000) != 0)) {
+        skippedConstraints_.makeImmutable();
+        result.skippedConstraints_ = skippedConstraints_;
       }
       result.bitField0_ |= to_bitField0_;
     }
@@ -1910,6 +2152,68 @@ private static final long serialVersionUID = 0L;
       if (other.getInTask() != false) {
         setInTask(other.getInTask());
       }
+      if (dataBuilder_ == null) {
+        if (!other.data_.isEmpty()) {
+          if (data_.isEmpty()) {
+            data_ = other.data_;
+            bitField0_ = (bitField0_ & ~0x02000000);
+          } else {
+            ensureDataIsMutable();
+            data_.addAll(other.data_);
+          }
+          onChanged();
+        }
+      } else {
+        if (!other.data_.isEmpty()) {
+          if (dataBuilder_.isEmpty()) {
+            dataBuilder_.dispose();
+            dataBuilder_ = null;
+            data_ = other.data_;
+            bitField0_ = (bitField0_ & ~0x02000000);
+            dataBuilder_ = 
+              com.google.protobuf.GeneratedMessageV3.alwaysUseFieldBuilders ?
+                 getDataFieldBuilder() : null;
+          } else {
+            dataBuilder_.addAllMessages(other.data_);
+          }
+        }
+      }
+      if (lookupsBuilder_ == null) {
+        if (!other.lookups_.isEmpty()) {
+          if (lookups_.isEmpty()) {
+            lookups_ = other.lookups_;
+            bitField0_ = (bitField0_ & ~0x04000000);
+          } else {
+            ensureLookupsIsMutable();
+            lookups_.addAll(other.lookups_);
+          }
+          onChanged();
+        }
+      } else {
+        if (!other.lookups_.isEmpty()) {
+          if (lookupsBuilder_.isEmpty()) {
+            lookupsBuilder_.dispose();
+            lookupsBuilder_ = null;
+            lookups_ = other.lookups_;
+            bitField0_ = (bitField0_ & ~0x04000000);
+            lookupsBuilder_ = 
+              com.google.protobuf.GeneratedMessageV3.alwaysUseFieldBuilders ?
+                 getLookupsFieldBuilder() : null;
+          } else {
+            lookupsBuilder_.addAllMessages(other.lookups_);
+          }
+        }
+      }
+      if (!other.skippedConstraints_.isEmpty()) {
+        if (skippedConstraints_.isEmpty()) {
+          skippedConstraints_ = other.skippedConstraints_;
+          bitField0_ |= 0x08000000;
+        } else {
+          ensureSkippedConstraintsIsMutable();
+          skippedConstraints_.addAll(other.skippedConstraints_);
+        }
+        onChanged();
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -2098,6 +2402,38 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x01000000;
               break;
             } // case 200
+            case 210: {
+              dev.interlock.v1.DataVersion m =
+                  input.readMessage(
+                      dev.interlock.v1.DataVersion.parser(),
+                      extensionRegistry);
+              if (dataBuilder_ == null) {
+                ensureDataIsMutable();
+                data_.add(m);
+              } else {
+                dataBuilder_.addMessage(m);
+              }
+              break;
+            } // case 210
+            case 218: {
+              dev.interlock.v1.LookupAnswer m =
+                  input.readMessage(
+                      dev.interlock.v1.LookupAnswer.parser(),
+                      extensionRegistry);
+              if (lookupsBuilder_ == null) {
+                ensureLookupsIsMutable();
+                lookups_.add(m);
+              } else {
+                lookupsBuilder_.addMessage(m);
+              }
+              break;
+            } // case 218
+            case 226: {
+              java.lang.String s = input.readStringRequireUtf8();
+              ensureSkippedConstraintsIsMutable();
+              skippedConstraints_.add(s);
+              break;
+            } // case 226
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -5108,6 +5444,705 @@ private static final long serialVersionUID = 0L;
     public Builder clearInTask() {
       bitField0_ = (bitField0_ & ~0x01000000);
       inTask_ = false;
+      onChanged();
+      return this;
+    }
+
+    private java.util.List<dev.interlock.v1.DataVersion> data_ =
+      java.util.Collections.emptyList();
+    private void ensureDataIsMutable() {
+      if (!((bitField0_ & 0x02000000) != 0)) {
+        data_ = new java.util.ArrayList<dev.interlock.v1.DataVersion>(data_);
+        bitField0_ |= 0x02000000;
+       }
+    }
+
+    private com.google.protobuf.RepeatedFieldBuilderV3<
+        dev.interlock.v1.DataVersion, dev.interlock.v1.DataVersion.Builder, dev.interlock.v1.DataVersionOrBuilder> dataBuilder_;
+
+    /**
+     * <pre>
+     * The data that its rules read, and what they looked up.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+     */
+    public java.util.List<dev.interlock.v1.DataVersion> getDataList() {
+      if (dataBuilder_ == null) {
+        return java.util.Collections.unmodifiableList(data_);
+      } else {
+        return dataBuilder_.getMessageList();
+      }
+    }
+    /**
+     * <pre>
+     * The data that its rules read, and what they looked up.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+     */
+    public int getDataCount() {
+      if (dataBuilder_ == null) {
+        return data_.size();
+      } else {
+        return dataBuilder_.getCount();
+      }
+    }
+    /**
+     * <pre>
+     * The data that its rules read, and what they looked up.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+     */
+    public dev.interlock.v1.DataVersion getData(int index) {
+      if (dataBuilder_ == null) {
+        return data_.get(index);
+      } else {
+        return dataBuilder_.getMessage(index);
+      }
+    }
+    /**
+     * <pre>
+     * The data that its rules read, and what they looked up.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+     */
+    public Builder setData(
+        int index, dev.interlock.v1.DataVersion value) {
+      if (dataBuilder_ == null) {
+        if (value == null) {
+          throw new NullPointerException();
+        }
+        ensureDataIsMutable();
+        data_.set(index, value);
+        onChanged();
+      } else {
+        dataBuilder_.setMessage(index, value);
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * The data that its rules read, and what they looked up.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+     */
+    public Builder setData(
+        int index, dev.interlock.v1.DataVersion.Builder builderForValue) {
+      if (dataBuilder_ == null) {
+        ensureDataIsMutable();
+        data_.set(index, builderForValue.build());
+        onChanged();
+      } else {
+        dataBuilder_.setMessage(index, builderForValue.build());
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * The data that its rules read, and what they looked up.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+     */
+    public Builder addData(dev.interlock.v1.DataVersion value) {
+      if (dataBuilder_ == null) {
+        if (value == null) {
+          throw new NullPointerException();
+        }
+        ensureDataIsMutable();
+        data_.add(value);
+        onChanged();
+      } else {
+        dataBuilder_.addMessage(value);
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * The data that its rules read, and what they looked up.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+     */
+    public Builder addData(
+        int index, dev.interlock.v1.DataVersion value) {
+      if (dataBuilder_ == null) {
+        if (value == null) {
+          throw new NullPointerException();
+        }
+        ensureDataIsMutable();
+        data_.add(index, value);
+        onChanged();
+      } else {
+        dataBuilder_.addMessage(index, value);
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * The data that its rules read, and what they looked up.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+     */
+    public Builder addData(
+        dev.interlock.v1.DataVersion.Builder builderForValue) {
+      if (dataBuilder_ == null) {
+        ensureDataIsMutable();
+        data_.add(builderForValue.build());
+        onChanged();
+      } else {
+        dataBuilder_.addMessage(builderForValue.build());
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * The data that its rules read, and what they looked up.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+     */
+    public Builder addData(
+        int index, dev.interlock.v1.DataVersion.Builder builderForValue) {
+      if (dataBuilder_ == null) {
+        ensureDataIsMutable();
+        data_.add(index, builderForValue.build());
+        onChanged();
+      } else {
+        dataBuilder_.addMessage(index, builderForValue.build());
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * The data that its rules read, and what they looked up.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+     */
+    public Builder addAllData(
+        java.lang.Iterable<? extends dev.interlock.v1.DataVersion> values) {
+      if (dataBuilder_ == null) {
+        ensureDataIsMutable();
+        com.google.protobuf.AbstractMessageLite.Builder.addAll(
+            values, data_);
+        onChanged();
+      } else {
+        dataBuilder_.addAllMessages(values);
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * The data that its rules read, and what they looked up.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+     */
+    public Builder clearData() {
+      if (dataBuilder_ == null) {
+        data_ = java.util.Collections.emptyList();
+        bitField0_ = (bitField0_ & ~0x02000000);
+        onChanged();
+      } else {
+        dataBuilder_.clear();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * The data that its rules read, and what they looked up.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+     */
+    public Builder removeData(int index) {
+      if (dataBuilder_ == null) {
+        ensureDataIsMutable();
+        data_.remove(index);
+        onChanged();
+      } else {
+        dataBuilder_.remove(index);
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * The data that its rules read, and what they looked up.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+     */
+    public dev.interlock.v1.DataVersion.Builder getDataBuilder(
+        int index) {
+      return getDataFieldBuilder().getBuilder(index);
+    }
+    /**
+     * <pre>
+     * The data that its rules read, and what they looked up.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+     */
+    public dev.interlock.v1.DataVersionOrBuilder getDataOrBuilder(
+        int index) {
+      if (dataBuilder_ == null) {
+        return data_.get(index);  } else {
+        return dataBuilder_.getMessageOrBuilder(index);
+      }
+    }
+    /**
+     * <pre>
+     * The data that its rules read, and what they looked up.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+     */
+    public java.util.List<? extends dev.interlock.v1.DataVersionOrBuilder> 
+         getDataOrBuilderList() {
+      if (dataBuilder_ != null) {
+        return dataBuilder_.getMessageOrBuilderList();
+      } else {
+        return java.util.Collections.unmodifiableList(data_);
+      }
+    }
+    /**
+     * <pre>
+     * The data that its rules read, and what they looked up.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+     */
+    public dev.interlock.v1.DataVersion.Builder addDataBuilder() {
+      return getDataFieldBuilder().addBuilder(
+          dev.interlock.v1.DataVersion.getDefaultInstance());
+    }
+    /**
+     * <pre>
+     * The data that its rules read, and what they looked up.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+     */
+    public dev.interlock.v1.DataVersion.Builder addDataBuilder(
+        int index) {
+      return getDataFieldBuilder().addBuilder(
+          index, dev.interlock.v1.DataVersion.getDefaultInstance());
+    }
+    /**
+     * <pre>
+     * The data that its rules read, and what they looked up.
+     * </pre>
+     *
+     * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+     */
+    public java.util.List<dev.interlock.v1.DataVersion.Builder> 
+         getDataBuilderList() {
+      return getDataFieldBuilder().getBuilderList();
+    }
+    private com.google.protobuf.RepeatedFieldBuilderV3<
+        dev.interlock.v1.DataVersion, dev.interlock.v1.DataVersion.Builder, dev.interlock.v1.DataVersionOrBuilder> 
+        getDataFieldBuilder() {
+      if (dataBuilder_ == null) {
+        dataBuilder_ = new com.google.protobuf.RepeatedFieldBuilderV3<
+            dev.interlock.v1.DataVersion, dev.interlock.v1.DataVersion.Builder, dev.interlock.v1.DataVersionOrBuilder>(
+                data_,
+                ((bitField0_ & 0x02000000) != 0),
+                getParentForChildren(),
+                isClean());
+        data_ = null;
+      }
+      return dataBuilder_;
+    }
+
+    private java.util.List<dev.interlock.v1.LookupAnswer> lookups_ =
+      java.util.Collections.emptyList();
+    private void ensureLookupsIsMutable() {
+      if (!((bitField0_ & 0x04000000) != 0)) {
+        lookups_ = new java.util.ArrayList<dev.interlock.v1.LookupAnswer>(lookups_);
+        bitField0_ |= 0x04000000;
+       }
+    }
+
+    private com.google.protobuf.RepeatedFieldBuilderV3<
+        dev.interlock.v1.LookupAnswer, dev.interlock.v1.LookupAnswer.Builder, dev.interlock.v1.LookupAnswerOrBuilder> lookupsBuilder_;
+
+    /**
+     * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+     */
+    public java.util.List<dev.interlock.v1.LookupAnswer> getLookupsList() {
+      if (lookupsBuilder_ == null) {
+        return java.util.Collections.unmodifiableList(lookups_);
+      } else {
+        return lookupsBuilder_.getMessageList();
+      }
+    }
+    /**
+     * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+     */
+    public int getLookupsCount() {
+      if (lookupsBuilder_ == null) {
+        return lookups_.size();
+      } else {
+        return lookupsBuilder_.getCount();
+      }
+    }
+    /**
+     * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+     */
+    public dev.interlock.v1.LookupAnswer getLookups(int index) {
+      if (lookupsBuilder_ == null) {
+        return lookups_.get(index);
+      } else {
+        return lookupsBuilder_.getMessage(index);
+      }
+    }
+    /**
+     * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+     */
+    public Builder setLookups(
+        int index, dev.interlock.v1.LookupAnswer value) {
+      if (lookupsBuilder_ == null) {
+        if (value == null) {
+          throw new NullPointerException();
+        }
+        ensureLookupsIsMutable();
+        lookups_.set(index, value);
+        onChanged();
+      } else {
+        lookupsBuilder_.setMessage(index, value);
+      }
+      return this;
+    }
+    /**
+     * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+     */
+    public Builder setLookups(
+        int index, dev.interlock.v1.LookupAnswer.Builder builderForValue) {
+      if (lookupsBuilder_ == null) {
+        ensureLookupsIsMutable();
+        lookups_.set(index, builderForValue.build());
+        onChanged();
+      } else {
+        lookupsBuilder_.setMessage(index, builderForValue.build());
+      }
+      return this;
+    }
+    /**
+     * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+     */
+    public Builder addLookups(dev.interlock.v1.LookupAnswer value) {
+      if (lookupsBuilder_ == null) {
+        if (value == null) {
+          throw new NullPointerException();
+        }
+        ensureLookupsIsMutable();
+        lookups_.add(value);
+        onChanged();
+      } else {
+        lookupsBuilder_.addMessage(value);
+      }
+      return this;
+    }
+    /**
+     * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+     */
+    public Builder addLookups(
+        int index, dev.interlock.v1.LookupAnswer value) {
+      if (lookupsBuilder_ == null) {
+        if (value == null) {
+          throw new NullPointerException();
+        }
+        ensureLookupsIsMutable();
+        lookups_.add(index, value);
+        onChanged();
+      } else {
+        lookupsBuilder_.addMessage(index, value);
+      }
+      return this;
+    }
+    /**
+     * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+     */
+    public Builder addLookups(
+        dev.interlock.v1.LookupAnswer.Builder builderForValue) {
+      if (lookupsBuilder_ == null) {
+        ensureLookupsIsMutable();
+        lookups_.add(builderForValue.build());
+        onChanged();
+      } else {
+        lookupsBuilder_.addMessage(builderForValue.build());
+      }
+      return this;
+    }
+    /**
+     * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+     */
+    public Builder addLookups(
+        int index, dev.interlock.v1.LookupAnswer.Builder builderForValue) {
+      if (lookupsBuilder_ == null) {
+        ensureLookupsIsMutable();
+        lookups_.add(index, builderForValue.build());
+        onChanged();
+      } else {
+        lookupsBuilder_.addMessage(index, builderForValue.build());
+      }
+      return this;
+    }
+    /**
+     * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+     */
+    public Builder addAllLookups(
+        java.lang.Iterable<? extends dev.interlock.v1.LookupAnswer> values) {
+      if (lookupsBuilder_ == null) {
+        ensureLookupsIsMutable();
+        com.google.protobuf.AbstractMessageLite.Builder.addAll(
+            values, lookups_);
+        onChanged();
+      } else {
+        lookupsBuilder_.addAllMessages(values);
+      }
+      return this;
+    }
+    /**
+     * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+     */
+    public Builder clearLookups() {
+      if (lookupsBuilder_ == null) {
+        lookups_ = java.util.Collections.emptyList();
+        bitField0_ = (bitField0_ & ~0x04000000);
+        onChanged();
+      } else {
+        lookupsBuilder_.clear();
+      }
+      return this;
+    }
+    /**
+     * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+     */
+    public Builder removeLookups(int index) {
+      if (lookupsBuilder_ == null) {
+        ensureLookupsIsMutable();
+        lookups_.remove(index);
+        onChanged();
+      } else {
+        lookupsBuilder_.remove(index);
+      }
+      return this;
+    }
+    /**
+     * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+     */
+    public dev.interlock.v1.LookupAnswer.Builder getLookupsBuilder(
+        int index) {
+      return getLookupsFieldBuilder().getBuilder(index);
+    }
+    /**
+     * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+     */
+    public dev.interlock.v1.LookupAnswerOrBuilder getLookupsOrBuilder(
+        int index) {
+      if (lookupsBuilder_ == null) {
+        return lookups_.get(index);  } else {
+        return lookupsBuilder_.getMessageOrBuilder(index);
+      }
+    }
+    /**
+     * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+     */
+    public java.util.List<? extends dev.interlock.v1.LookupAnswerOrBuilder> 
+         getLookupsOrBuilderList() {
+      if (lookupsBuilder_ != null) {
+        return lookupsBuilder_.getMessageOrBuilderList();
+      } else {
+        return java.util.Collections.unmodifiableList(lookups_);
+      }
+    }
+    /**
+     * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+     */
+    public dev.interlock.v1.LookupAnswer.Builder addLookupsBuilder() {
+      return getLookupsFieldBuilder().addBuilder(
+          dev.interlock.v1.LookupAnswer.getDefaultInstance());
+    }
+    /**
+     * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+     */
+    public dev.interlock.v1.LookupAnswer.Builder addLookupsBuilder(
+        int index) {
+      return getLookupsFieldBuilder().addBuilder(
+          index, dev.interlock.v1.LookupAnswer.getDefaultInstance());
+    }
+    /**
+     * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+     */
+    public java.util.List<dev.interlock.v1.LookupAnswer.Builder> 
+         getLookupsBuilderList() {
+      return getLookupsFieldBuilder().getBuilderList();
+    }
+    private com.google.protobuf.RepeatedFieldBuilderV3<
+        dev.interlock.v1.LookupAnswer, dev.interlock.v1.LookupAnswer.Builder, dev.interlock.v1.LookupAnswerOrBuilder> 
+        getLookupsFieldBuilder() {
+      if (lookupsBuilder_ == null) {
+        lookupsBuilder_ = new com.google.protobuf.RepeatedFieldBuilderV3<
+            dev.interlock.v1.LookupAnswer, dev.interlock.v1.LookupAnswer.Builder, dev.interlock.v1.LookupAnswerOrBuilder>(
+                lookups_,
+                ((bitField0_ & 0x04000000) != 0),
+                getParentForChildren(),
+                isClean());
+        lookups_ = null;
+      }
+      return lookupsBuilder_;
+    }
+
+    private com.google.protobuf.LazyStringArrayList skippedConstraints_ =
+        com.google.protobuf.LazyStringArrayList.emptyList();
+    private void ensureSkippedConstraintsIsMutable() {
+      if (!skippedConstraints_.isModifiable()) {
+        skippedConstraints_ = new com.google.protobuf.LazyStringArrayList(skippedConstraints_);
+      }
+      bitField0_ |= 0x08000000;
+    }
+    /**
+     * <pre>
+     * The constraints whose look-ups were not made, since the call was denied without them.
+     * </pre>
+     *
+     * <code>repeated string skipped_constraints = 28 [json_name = "skippedConstraints"];</code>
+     * @return A list containing the skippedConstraints.
+     */
+    public com.google.protobuf.ProtocolStringList
+        getSkippedConstraintsList() {
+      skippedConstraints_.makeImmutable();
+      return skippedConstraints_;
+    }
+    /**
+     * <pre>
+     * The constraints whose look-ups were not made, since the call was denied without them.
+     * </pre>
+     *
+     * <code>repeated string skipped_constraints = 28 [json_name = "skippedConstraints"];</code>
+     * @return The count of skippedConstraints.
+     */
+    public int getSkippedConstraintsCount() {
+      return skippedConstraints_.size();
+    }
+    /**
+     * <pre>
+     * The constraints whose look-ups were not made, since the call was denied without them.
+     * </pre>
+     *
+     * <code>repeated string skipped_constraints = 28 [json_name = "skippedConstraints"];</code>
+     * @param index The index of the element to return.
+     * @return The skippedConstraints at the given index.
+     */
+    public java.lang.String getSkippedConstraints(int index) {
+      return skippedConstraints_.get(index);
+    }
+    /**
+     * <pre>
+     * The constraints whose look-ups were not made, since the call was denied without them.
+     * </pre>
+     *
+     * <code>repeated string skipped_constraints = 28 [json_name = "skippedConstraints"];</code>
+     * @param index The index of the value to return.
+     * @return The bytes of the skippedConstraints at the given index.
+     */
+    public com.google.protobuf.ByteString
+        getSkippedConstraintsBytes(int index) {
+      return skippedConstraints_.getByteString(index);
+    }
+    /**
+     * <pre>
+     * The constraints whose look-ups were not made, since the call was denied without them.
+     * </pre>
+     *
+     * <code>repeated string skipped_constraints = 28 [json_name = "skippedConstraints"];</code>
+     * @param index The index to set the value at.
+     * @param value The skippedConstraints to set.
+     * @return This builder for chaining.
+     */
+    public Builder setSkippedConstraints(
+        int index, java.lang.String value) {
+      if (value == null) { throw new NullPointerException(); }
+      ensureSkippedConstraintsIsMutable();
+      skippedConstraints_.set(index, value);
+      bitField0_ |= 0x08000000;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The constraints whose look-ups were not made, since the call was denied without them.
+     * </pre>
+     *
+     * <code>repeated string skipped_constraints = 28 [json_name = "skippedConstraints"];</code>
+     * @param value The skippedConstraints to add.
+     * @return This builder for chaining.
+     */
+    public Builder addSkippedConstraints(
+        java.lang.String value) {
+      if (value == null) { throw new NullPointerException(); }
+      ensureSkippedConstraintsIsMutable();
+      skippedConstraints_.add(value);
+      bitField0_ |= 0x08000000;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The constraints whose look-ups were not made, since the call was denied without them.
+     * </pre>
+     *
+     * <code>repeated string skipped_constraints = 28 [json_name = "skippedConstraints"];</code>
+     * @param values The skippedConstraints to add.
+     * @return This builder for chaining.
+     */
+    public Builder addAllSkippedConstraints(
+        java.lang.Iterable<java.lang.String> values) {
+      ensureSkippedConstraintsIsMutable();
+      com.google.protobuf.AbstractMessageLite.Builder.addAll(
+          values, skippedConstraints_);
+      bitField0_ |= 0x08000000;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The constraints whose look-ups were not made, since the call was denied without them.
+     * </pre>
+     *
+     * <code>repeated string skipped_constraints = 28 [json_name = "skippedConstraints"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearSkippedConstraints() {
+      skippedConstraints_ =
+        com.google.protobuf.LazyStringArrayList.emptyList();
+      bitField0_ = (bitField0_ & ~0x08000000);;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The constraints whose look-ups were not made, since the call was denied without them.
+     * </pre>
+     *
+     * <code>repeated string skipped_constraints = 28 [json_name = "skippedConstraints"];</code>
+     * @param value The bytes of the skippedConstraints to add.
+     * @return This builder for chaining.
+     */
+    public Builder addSkippedConstraintsBytes(
+        com.google.protobuf.ByteString value) {
+      if (value == null) { throw new NullPointerException(); }
+      checkByteStringIsUtf8(value);
+      ensureSkippedConstraintsIsMutable();
+      skippedConstraints_.add(value);
+      bitField0_ |= 0x08000000;
       onChanged();
       return this;
     }

@@ -554,4 +554,113 @@ public interface DecisionOrBuilder extends
    * @return The inTask.
    */
   boolean getInTask();
+
+  /**
+   * <pre>
+   * The data that its rules read, and what they looked up.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+   */
+  java.util.List<dev.interlock.v1.DataVersion> 
+      getDataList();
+  /**
+   * <pre>
+   * The data that its rules read, and what they looked up.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+   */
+  dev.interlock.v1.DataVersion getData(int index);
+  /**
+   * <pre>
+   * The data that its rules read, and what they looked up.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+   */
+  int getDataCount();
+  /**
+   * <pre>
+   * The data that its rules read, and what they looked up.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+   */
+  java.util.List<? extends dev.interlock.v1.DataVersionOrBuilder> 
+      getDataOrBuilderList();
+  /**
+   * <pre>
+   * The data that its rules read, and what they looked up.
+   * </pre>
+   *
+   * <code>repeated .interlock.v1.DataVersion data = 26 [json_name = "data"];</code>
+   */
+  dev.interlock.v1.DataVersionOrBuilder getDataOrBuilder(
+      int index);
+
+  /**
+   * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+   */
+  java.util.List<dev.interlock.v1.LookupAnswer> 
+      getLookupsList();
+  /**
+   * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+   */
+  dev.interlock.v1.LookupAnswer getLookups(int index);
+  /**
+   * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+   */
+  int getLookupsCount();
+  /**
+   * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+   */
+  java.util.List<? extends dev.interlock.v1.LookupAnswerOrBuilder> 
+      getLookupsOrBuilderList();
+  /**
+   * <code>repeated .interlock.v1.LookupAnswer lookups = 27 [json_name = "lookups"];</code>
+   */
+  dev.interlock.v1.LookupAnswerOrBuilder getLookupsOrBuilder(
+      int index);
+
+  /**
+   * <pre>
+   * The constraints whose look-ups were not made, since the call was denied without them.
+   * </pre>
+   *
+   * <code>repeated string skipped_constraints = 28 [json_name = "skippedConstraints"];</code>
+   * @return A list containing the skippedConstraints.
+   */
+  java.util.List<java.lang.String>
+      getSkippedConstraintsList();
+  /**
+   * <pre>
+   * The constraints whose look-ups were not made, since the call was denied without them.
+   * </pre>
+   *
+   * <code>repeated string skipped_constraints = 28 [json_name = "skippedConstraints"];</code>
+   * @return The count of skippedConstraints.
+   */
+  int getSkippedConstraintsCount();
+  /**
+   * <pre>
+   * The constraints whose look-ups were not made, since the call was denied without them.
+   * </pre>
+   *
+   * <code>repeated string skipped_constraints = 28 [json_name = "skippedConstraints"];</code>
+   * @param index The index of the element to return.
+   * @return The skippedConstraints at the given index.
+   */
+  java.lang.String getSkippedConstraints(int index);
+  /**
+   * <pre>
+   * The constraints whose look-ups were not made, since the call was denied without them.
+   * </pre>
+   *
+   * <code>repeated string skipped_constraints = 28 [json_name = "skippedConstraints"];</code>
+   * @param index The index of the value to return.
+   * @return The bytes of the skippedConstraints at the given index.
+   */
+  com.google.protobuf.ByteString
+      getSkippedConstraintsBytes(int index);
 }

@@ -253,7 +253,7 @@ public final class DecisionProto {
       "ICT_UNSPECIFIED\020\000\022\021\n\rVERDICT_ALLOW\020\001\022\020\n\014" +
       "VERDICT_DENY\020\002\022\017\n\013VERDICT_ASK\020\003*U\n\006Actio" +
       "n\022\026\n\022ACTION_UNSPECIFIED\020\000\022\017\n\013ACTION_FLAG" +
-      "\020\001\022\021\n\rACTION_REMOVE\020\002\022\017\n\013ACTION_DENY\020\003*\336" +
+      "\020\001\022\021\n\rACTION_REMOVE\020\002\022\017\n\013ACTION_DENY\020\003*\366" +
       "\004\n\004Code\022\024\n\020CODE_UNSPECIFIED\020\000\022\026\n\022CODE_UN" +
       "KNOWN_AGENT\020\n\022\020\n\014CODE_STOPPED\020\r\022\035\n\031CODE_" +
       "PRINCIPAL_UNVERIFIED\020\016\022\025\n\021CODE_UNKNOWN_T" +
@@ -262,31 +262,32 @@ public final class DecisionProto {
       "D\020\025\022\030\n\024CODE_BUDGET_EXCEEDED\020\036\022\026\n\022CODE_LO" +
       "OP_DETECTED\020\037\022\032\n\026CODE_INVALID_ARGUMENTS\020" +
       "(\022\026\n\022CODE_RULE_VIOLATED\0202\022\023\n\017CODE_RULE_E" +
-      "RROR\0203\022\027\n\023CODE_LIMIT_EXCEEDED\0204\022\027\n\023CODE_" +
-      "JUDGE_VIOLATED\020<\022\030\n\024CODE_JUDGE_UNCERTAIN" +
-      "\020=\022\032\n\026CODE_JUDGE_UNAVAILABLE\020>\022\032\n\026CODE_A" +
-      "PPROVAL_REJECTED\020F\022\026\n\022CODE_PERSONAL_DATA" +
-      "\020P\022\030\n\024CODE_SENSITIVE_VALUE\020Q\022\027\n\023CODE_UNK" +
-      "NOWN_SOURCE\020R\022\032\n\026CODE_UNSUPPORTED_CLAIM\020" +
-      "S\022\026\n\022CODE_FALSE_SUCCESS\020T\022\024\n\020CODE_LISTED" +
-      "_WORD\020U2\372\003\n\017DecisionService\022I\n\010Evaluate\022" +
-      "\035.interlock.v1.EvaluateRequest\032\036.interlo" +
-      "ck.v1.EvaluateResponse\022X\n\rEvaluateBatch\022" +
-      "\".interlock.v1.EvaluateBatchRequest\032#.in" +
-      "terlock.v1.EvaluateBatchResponse\022U\n\014Reso" +
-      "lveTools\022!.interlock.v1.ResolveToolsRequ" +
-      "est\032\".interlock.v1.ResolveToolsResponse\022" +
-      "C\n\006Report\022\033.interlock.v1.ReportRequest\032\034" +
-      ".interlock.v1.ReportResponse\022R\n\013CheckOut" +
-      "put\022 .interlock.v1.CheckOutputRequest\032!." +
-      "interlock.v1.CheckOutputResponse\022R\n\013Find" +
-      "Replies\022 .interlock.v1.FindRepliesReques" +
-      "t\032!.interlock.v1.FindRepliesResponseB\263\001\n" +
-      "\020dev.interlock.v1B\rDecisionProtoP\001Z?gith" +
-      "ub.com/interlock-pdp/interlock/gen/inter" +
-      "lock/v1;interlockv1\242\002\003IXX\252\002\014Interlock.V1" +
-      "\312\002\014Interlock\\V1\342\002\030Interlock\\V1\\GPBMetada" +
-      "ta\352\002\rInterlock::V1b\006proto3"
+      "RROR\0203\022\027\n\023CODE_LIMIT_EXCEEDED\0204\022\026\n\022CODE_" +
+      "LOOKUP_FAILED\0205\022\027\n\023CODE_JUDGE_VIOLATED\020<" +
+      "\022\030\n\024CODE_JUDGE_UNCERTAIN\020=\022\032\n\026CODE_JUDGE" +
+      "_UNAVAILABLE\020>\022\032\n\026CODE_APPROVAL_REJECTED" +
+      "\020F\022\026\n\022CODE_PERSONAL_DATA\020P\022\030\n\024CODE_SENSI" +
+      "TIVE_VALUE\020Q\022\027\n\023CODE_UNKNOWN_SOURCE\020R\022\032\n" +
+      "\026CODE_UNSUPPORTED_CLAIM\020S\022\026\n\022CODE_FALSE_" +
+      "SUCCESS\020T\022\024\n\020CODE_LISTED_WORD\020U2\372\003\n\017Deci" +
+      "sionService\022I\n\010Evaluate\022\035.interlock.v1.E" +
+      "valuateRequest\032\036.interlock.v1.EvaluateRe" +
+      "sponse\022X\n\rEvaluateBatch\022\".interlock.v1.E" +
+      "valuateBatchRequest\032#.interlock.v1.Evalu" +
+      "ateBatchResponse\022U\n\014ResolveTools\022!.inter" +
+      "lock.v1.ResolveToolsRequest\032\".interlock." +
+      "v1.ResolveToolsResponse\022C\n\006Report\022\033.inte" +
+      "rlock.v1.ReportRequest\032\034.interlock.v1.Re" +
+      "portResponse\022R\n\013CheckOutput\022 .interlock." +
+      "v1.CheckOutputRequest\032!.interlock.v1.Che" +
+      "ckOutputResponse\022R\n\013FindReplies\022 .interl" +
+      "ock.v1.FindRepliesRequest\032!.interlock.v1" +
+      ".FindRepliesResponseB\263\001\n\020dev.interlock.v" +
+      "1B\rDecisionProtoP\001Z?github.com/interlock" +
+      "-pdp/interlock/gen/interlock/v1;interloc" +
+      "kv1\242\002\003IXX\252\002\014Interlock.V1\312\002\014Interlock\\V1\342" +
+      "\002\030Interlock\\V1\\GPBMetadata\352\002\rInterlock::" +
+      "V1b\006proto3"
     };
     descriptor = com.google.protobuf.Descriptors.FileDescriptor
       .internalBuildGeneratedFileFrom(descriptorData,
