@@ -36,7 +36,19 @@ func TestAmong(ctx context.Context, a engine.Agent, others Policies, t *v1.Polic
 	if t.Now != nil {
 		now = t.Now.AsTime()
 	}
-	r, err := setUp(ctx, a, others, t, j, now)
+	facts := newTestFacts(a, t)
+	a.Data = nil // A test never reads what is live.
+	st := stage{World: NewWorld(fetch.Sources{Judge: j, Lookups: facts, Data: facts.data}), test: t, agent: a, others: others, facts: facts, now: now}
+	result := st.run(ctx)
+	if lack := facts.lack(t); lack != "" && result.Status != v1.TestStatus_TEST_STATUS_SKIPPED {
+		result.Status, result.Message = v1.TestStatus_TEST_STATUS_FAILED, lack
+	}
+	return result
+}
+
+func (st stage) run(ctx context.Context) *v1.TestResult {
+	t, j, now := st.test, st.sources.Judge, st.now
+	r, err := st.setUp(ctx)
 	if err != nil {
 		return &v1.TestResult{Name: t.Name, Status: v1.TestStatus_TEST_STATUS_SKIPPED, Message: err.Error()}
 	}
@@ -59,7 +71,7 @@ func TestAmong(ctx context.Context, a engine.Agent, others Policies, t *v1.Polic
 func Causes(findings []*v1.Finding) (causes []string) {
 	for _, f := range findings {
 		switch f.Code {
-		case v1.Code_CODE_RULE_ERROR, v1.Code_CODE_JUDGE_UNAVAILABLE, v1.Code_CODE_SESSION_REQUIRED:
+		case v1.Code_CODE_RULE_ERROR, v1.Code_CODE_LOOKUP_FAILED, v1.Code_CODE_JUDGE_UNAVAILABLE, v1.Code_CODE_SESSION_REQUIRED:
 			causes = append(causes, engine.CodeName(f.Code))
 		default:
 			causes = append(causes, cmp.Or(f.ConstraintId, engine.CodeName(f.Code)))

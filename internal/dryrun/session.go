@@ -25,10 +25,10 @@ type World struct {
 	requests int
 }
 
-// NewWorld returns an empty one. j may be nil.
-func NewWorld(j fetch.Judge) *World {
+// NewWorld returns an empty one. Its sources must not fail.
+func NewWorld(sources fetch.Sources) *World {
 	return &World{
-		sources: fetch.Sources{Judge: j}, agents: map[string]engine.Agent{},
+		sources: sources, agents: map[string]engine.Agent{},
 		states: map[session.Log]*session.State{}, memories: map[session.Name]*engine.Memory{},
 	}
 }
@@ -57,10 +57,11 @@ type Session struct {
 
 // NewSession starts one with no messages in a world of its own. who must have a session ID and no task, and j may be nil.
 func NewSession(a engine.Agent, who *v1.SessionHistory, j fetch.Judge) *Session {
-	return NewWorld(j).add(a, who)
+	return NewWorld(fetch.Sources{Judge: j}).Add(a, who)
 }
 
-func (w *World) add(a engine.Agent, who *v1.SessionHistory) *Session {
+// Add starts a session with no messages, and joins it to no task.
+func (w *World) Add(a engine.Agent, who *v1.SessionHistory) *Session {
 	w.agents[who.Agent] = a
 	history := transcript.NewHistory(nil)
 	return &Session{world: w, who: who, history: history, conversation: a.Converse(who, history)}
@@ -68,7 +69,7 @@ func (w *World) add(a engine.Agent, who *v1.SessionHistory) *Session {
 
 // Open starts a session with no messages, or says why it cannot join the task that it names. A parent must have been opened, with a task_id.
 func (w *World) Open(a engine.Agent, who *v1.SessionHistory, now time.Time) (*Session, error) {
-	s := w.add(a, who)
+	s := w.Add(a, who)
 	if who.TaskId != "" {
 		w.memory(session.NameOf(who)).Keep(a) // Another member may need it.
 	}

@@ -9,7 +9,6 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/engine"
-	"github.com/interlock-pdp/interlock/internal/fetch"
 )
 
 // Policies returns an agent's own policy, or nil. A nil Policies has none.
@@ -21,12 +20,13 @@ type stage struct {
 	test   *v1.PolicyTest
 	agent  engine.Agent
 	others Policies
+	facts  *testFacts
 	now    time.Time
 }
 
 // setUp plays all that comes before a test's call, and returns its session. An error says why the test must be skipped.
-func setUp(ctx context.Context, a engine.Agent, others Policies, t *v1.PolicyTest, j fetch.Judge, now time.Time) (*Session, error) {
-	st := stage{World: NewWorld(j), test: t, agent: a, others: others, now: now}
+func (st stage) setUp(ctx context.Context) (*Session, error) {
+	t, now := st.test, st.now
 	var parent *v1.SessionName
 	if t.Parent != nil {
 		s, err := st.play(ctx, "parent", t.Parent, nil)
@@ -66,6 +66,7 @@ func (st stage) play(ctx context.Context, id string, m *v1.TestMember, parent *v
 			return nil, fmt.Errorf("it needs the policy of the agent %.128q", name)
 		}
 		a.Own = st.others(name)
+		st.facts.layers = append(st.facts.layers, a.Own.Source.TestFacts)
 	}
 	who := &v1.SessionHistory{
 		Agent: name, SessionId: id, Principal: st.test.Principal, Parent: parent,

@@ -49,6 +49,9 @@ func (c *Conversation) ProposeAnswer(a Answer) *ProposedAnswer {
 	return &ProposedAnswer{Answer: a, Conversation: c, call: call}
 }
 
+// Forget is that of a Call.
+func (a *ProposedAnswer) Forget() { a.call.Forget() }
+
 // A Review is what the guards make of an answer.
 type Review struct {
 	// Needs is as in a Decision.
@@ -57,6 +60,7 @@ type Review struct {
 	// Response has no audit ID.
 	Response *v1.CheckOutputResponse
 	Rulings
+	Outside OutsideFacts
 	// Denials are for the session to keep.
 	Denials []*storagev1.Denial
 	// Enforced is the text that would be shown with nothing in test mode.
@@ -184,12 +188,14 @@ func (r *reviewing) look(g *outputGuard) {
 
 // finish adds the judge's rulings, unless a guard has denied the answer.
 func (r *reviewing) finish(guards []*outputGuard) *Review {
-	r.checkJudged(guards)
+	if !r.d.needFacts() {
+		r.checkJudged(guards)
+	}
 	if len(r.d.Needs) > 0 {
 		return &Review{Needs: QuickFirst(r.d.Needs)}
 	}
 	review := &Review{Response: r.respond(), Enforced: r.shown}
-	review.Rulings, review.Denials, review.Late = r.d.Rulings, r.d.denials, r.d.Late
+	review.Rulings, review.Outside, review.Denials, review.Late = r.d.Rulings, r.d.Outside, r.d.denials, r.d.Late
 	if review.Response.TestVerdict == deny {
 		review.Enforced = r.a.agent.refusal()
 	} else if len(r.testCuts) > 0 {

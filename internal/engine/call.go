@@ -22,6 +22,8 @@ type Agent struct {
 	// OwnCounters and SharedCounters may be nil, where no stored count matters.
 	OwnCounters, SharedCounters Counters
 	Limits                      Limits
+	// Data may be nil.
+	Data Data
 	// Key seals feedback. It may be nil.
 	Key feedback.Key
 }
@@ -50,7 +52,7 @@ func (a Agent) readsHistory() bool {
 func (a Agent) Recalls() bool { return a.readsHistory() || a.NeedsJudge() }
 
 func (a Agent) revisions() session.Revisions {
-	return session.Revisions{Own: a.OwnRevision, Shared: a.SharedRevision}
+	return session.Revisions{Own: a.OwnRevision, Shared: a.SharedRevision, Data: a.dataVersions()}
 }
 
 // A Conversation is a history in which calls are proposed. It is not safe for concurrent use.
@@ -120,10 +122,15 @@ type Call struct {
 	args    map[string]any // nil if they do not parse
 	faults  []schema.Fault
 	checked bool // args have met the schema
+	// revisions are taken before any rule runs, so that a retry never stands on newer data than was read.
+	revisions session.Revisions
 
 	counters map[string]session.Usage
 	// asked has what has been put to the judge.
 	asked []*JudgeNeed
+	// These have what its rules have read from outside, or have tried to.
+	data    []*DataNeed
+	lookups []*LookupNeed
 }
 
 // Propose prepares a call for Decide.
@@ -132,7 +139,7 @@ func (c *Conversation) Propose(r Request) *Call {
 	if c.agent.Own == nil {
 		return call
 	}
-	call.covered = call.constraintsOf(c.agent)
+	call.covered, call.revisions = call.constraintsOf(c.agent), c.agent.revisions()
 	args, fault := schema.ParseArguments(r.Proposal.GetArguments(), c.agent.Limits.ArgumentBytes, c.agent.Limits.ArgumentDepth)
 	if fault != nil {
 		call.faults, call.checked = []schema.Fault{*fault}, true
@@ -141,8 +148,8 @@ func (c *Conversation) Propose(r Request) *Call {
 	return call
 }
 
-// ForgetCounters drops what each CounterNeed was given, once that may be stale.
-func (c *Call) ForgetCounters() { c.counters = nil }
+// Forget drops the counters and the data that it has read, once those may be stale.
+func (c *Call) Forget() { c.counters, c.data, c.revisions = nil, nil, c.agent.revisions() }
 
 // Identity is the digest of the principal, the tool and the arguments.
 func (c *Call) Identity() []byte { return c.identityAs(c.tool.Name) }

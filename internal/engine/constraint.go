@@ -33,7 +33,7 @@ func (k *constraint) key() string { return k.policy.Source.Agent + "\x00" + k.Id
 
 // compileLets also makes the environment in which the policy's other rules are compiled.
 func (c *compiler) compileLets() {
-	var names rules.Names
+	names := rules.Names{Data: c.Source.Data, Lookups: c.Source.Lookups}
 	if c.Source.Agent != Everyone {
 		names.Labels = map[string]bool{}
 		for name := range c.Source.Labels {
@@ -50,8 +50,13 @@ func (c *compiler) compileLets() {
 	c.env, issues = rules.NewEnv(c.Source.Let, names)
 	c.compileAssumptions()
 	c.compilePrograms()
-	for _, name := range slices.Sorted(maps.Keys(issues)) {
+	for _, name := range slices.Sorted(maps.Keys(c.Source.Let)) {
 		c.reportIssues("let."+name, "let "+name, issues[name])
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Source.Lookups)) {
+		if c.Source.Lookups[name].GetKey() != "" {
+			c.reportIssues("lookups."+name+".key", fmt.Sprintf("the look-up %q", name), issues[rules.KeyOf(name)])
+		}
 	}
 }
 

@@ -28,6 +28,7 @@ type Decision struct {
 	Tool string
 	// Rulings are what the judge has said.
 	Rulings
+	Outside OutsideFacts
 	// Approval is the ID of the approval that played a part.
 	Approval string
 	// Late is nil unless the judge is still to rule on constraints in test mode.
@@ -59,6 +60,7 @@ type decision struct {
 	labels   []string
 	likeness *storagev1.Likeness
 	judging
+	awaitedFacts []awaitedFact
 	// approval is this call's latest in the session, if it has one.
 	approval *storagev1.Approval
 	// retry is set if the call has been allowed before. It is then checked again, and pays nothing twice.
@@ -100,17 +102,28 @@ func (c *Call) Decide(t *Task) *Decision {
 	if passed || d.stoppedInTest {
 		d.checkConstraints()
 		d.findLabels()
-		d.findApproval()
-		d.checkJudged()
-		d.checkApproval()
+		d.askOthers()
 	}
 	d.record(retryKey)
 	return d.respond()
 }
 
+// askOthers goes on to what is slow, the cheapest first: outside facts, the judge, and a person.
+func (d *decision) askOthers() {
+	if d.verdict() == deny {
+		d.skipLookups()
+	}
+	if d.needFacts() {
+		return
+	}
+	d.findApproval()
+	d.checkJudged()
+	d.checkApproval()
+}
+
 // retryStands reports whether the call's earlier allow can be given again unchecked.
 func (d *decision) retryStands() bool {
-	return d.retry.Stands(d.agent.revisions()) && d.agent.Own.offers(d.tool, d.who) && !d.isStopped() && (d.ShowsMore == nil || !d.ShowsMore())
+	return d.retry.Stands(d.revisions) && d.agent.Own.offers(d.tool, d.who) && !d.isStopped() && (d.ShowsMore == nil || !d.ShowsMore())
 }
 
 func (d *decision) unknownAgent() {
@@ -126,7 +139,7 @@ func (c *Call) begin(t *Task) *decision {
 		effect = v1.Effect_EFFECT_READ
 	}
 	d.facts = rules.Facts{
-		Tool: c.tool.Name, Effect: effect, Args: c.args, Now: c.Now, Session: c.who, Past: c.past, NoSession: t == nil,
+		Tool: c.tool.Name, Effect: effect, Args: c.args, Now: c.Now, Session: c.who, Past: c.past, NoSession: t == nil, Outside: (*outside)(d),
 		Route: d.state.Route(c.who.GetRoute()), Labels: d.task.Labels(), Tainted: d.state.Tainted(c.who) || d.task.Tainted(),
 	}
 	return d
@@ -164,17 +177,28 @@ func (d *decision) checkConstraints() {
 			continue
 		}
 		if err := d.checkConstraint(k); err != nil {
-			d.cannotRun(k.policy, k, fmt.Sprintf("The constraint %q", k.Id), err).tell(k.Message)
+			f := d.cannotRun(k.policy, k, fmt.Sprintf("The constraint %q", k.Id), err)
+			if f.Code != v1.Code_CODE_LOOKUP_FAILED { // The message would say that the call is wrong.
+				f.tell(k.Message)
+			}
 		}
 	}
 }
 
-// cannotRun adds the denial for a rule that gave an error. what names its owner.
+// cannotRun adds the denial for a rule that gave an error. what names its owner. If the rule
+// is only put off, the finding that it returns is not kept.
 func (d *decision) cannotRun(p *Policy, k *constraint, what string, err error) *finding {
+	if d.putOff(k, err) {
+		return newFinding(p, k, deny, v1.Code_CODE_RULE_ERROR, "")
+	}
 	if errors.Is(err, rules.ErrNoSession) {
 		return d.add(p, k, deny, v1.Code_CODE_SESSION_REQUIRED, what+" reads the session's labels, so the request needs a session_id.")
 	}
-	return d.add(p, k, deny, v1.Code_CODE_RULE_ERROR, fmt.Sprintf("%s could not be checked: %v.", what, err))
+	f := d.add(p, k, deny, v1.Code_CODE_RULE_ERROR, fmt.Sprintf("%s could not be checked: %v.", what, err))
+	if errors.Is(err, rules.ErrNoAnswer) {
+		f.Code, f.Retryable = v1.Code_CODE_LOOKUP_FAILED, true
+	}
+	return f
 }
 
 func (d *decision) checkConstraint(k *constraint) error {
@@ -205,6 +229,9 @@ func (d *Decision) Apply(state *session.State, spend func(session.Claim, time.Ti
 	}
 }
 
+// notTheAgentsFault has the denials that do not count towards a session's budget of them.
+var notTheAgentsFault = []v1.Code{v1.Code_CODE_JUDGE_UNAVAILABLE, v1.Code_CODE_LOOKUP_FAILED, v1.Code_CODE_STOPPED}
+
 // record describes the call's effect. A policy in test mode counts as if it were enforced.
 func (d *decision) record(retryKey []byte) {
 	charges := d.spend()
@@ -221,7 +248,7 @@ func (d *decision) record(retryKey []byte) {
 	call.Counted = d.mayRun(d.verdictIfEnforced(own)) && !d.retry.Counted() && !d.isUndeclaredRead()
 	call.Uncounted = d.uncounted(call.Counted)
 	call.Denied = slices.ContainsFunc(d.findings, func(f *finding) bool {
-		return f.verdict == deny && f.standsIfEnforced(own) && f.Code != v1.Code_CODE_JUDGE_UNAVAILABLE && f.Code != v1.Code_CODE_STOPPED
+		return f.verdict == deny && f.standsIfEnforced(own) && !slices.Contains(notTheAgentsFault, f.Code)
 	})
 	if call.Counted && d.likeness != nil {
 		call.Likeness = d.likeness
@@ -234,7 +261,10 @@ func (d *decision) record(retryKey []byte) {
 		call.RetryOf = d.retry.First
 	}
 	if retryKey != nil && d.mayRun(verdict) && (call.Counted || call.Uncounted > 0 && d.isChild() || len(charges) > 0 || d.retry != nil) {
-		call.Replayable, call.PolicyRevision, call.SharedPolicyRevision = true, d.agent.OwnRevision, d.agent.SharedRevision
+		call.Replayable, call.PolicyRevision, call.SharedPolicyRevision, call.DataVersions = true, d.revisions.Own, d.revisions.Shared, d.revisions.Data
+		if len(d.lookups) > 0 { // There is no telling when a source's answer changes.
+			call.DataVersions = -1
+		}
 	}
 	// A refund keeps labels, so a call that the host's user may yet refuse must not set them now.
 	if verdict == allow {

@@ -86,6 +86,8 @@ func (a Agent) checks(d *v1.Decision) (checks []*v1.Check) {
 			c.Result = binding
 		}
 		switch {
+		case slices.Contains(d.SkippedConstraints, k.Id):
+			c.Result = skipped
 		case c.Result == passed && wasApproved && k.otherwise() == ask && !k.inTest():
 			c.Result = approved
 		case c.Kind == v1.CheckKind_CHECK_KIND_JUDGE && !slices.ContainsFunc(slices.Concat(d.Judgements, d.Late.GetJudgements()), answered):

@@ -146,6 +146,7 @@ func (d *decision) respond() *Decision {
 		r.ApprovalId, r.NeedsApprovers = d.Approval, d.quorums() != nil
 	}
 	d.Response, d.Tool, d.Unused = r, d.tool.Name, d.unusedJudgements()
+	d.Outside.Lookups = d.answers()
 	return &d.Decision
 }
 

@@ -27,7 +27,7 @@ type CounterNeed struct {
 // Slow is false: a counter is one query.
 func (*CounterNeed) Slow() bool { return false }
 
-// Give holds until [Call.ForgetCounters].
+// Give holds until [Call.Forget].
 func (n *CounterNeed) Give(u session.Usage) {
 	if n.call.counters == nil {
 		n.call.counters = map[string]session.Usage{}

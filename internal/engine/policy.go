@@ -43,6 +43,8 @@ type Policy struct {
 	env         *rules.Env
 	labels      []label
 	constraints []*constraint
+	// ids has those of constraints and guards.
+	ids map[string]bool
 	// limits has the constraints of that kind.
 	limits     []*limit
 	needsJudge bool
@@ -56,6 +58,9 @@ type Policy struct {
 	sensitive []sensitiveGuard
 	actions   func() guard.Actions
 }
+
+// HasConstraint reports whether an ID is that of one of its constraints or guards.
+func (p *Policy) HasConstraint(id string) bool { return p.ids[id] }
 
 func (p *Policy) inTest() bool { return p.Source.Mode == v1.Mode_MODE_TEST }
 
@@ -77,8 +82,6 @@ type compiler struct {
 	locate   func(p *v1.Problem, offset int)
 	// matches remembers the tools of each glob.
 	matches map[string][]*tool
-	// ids has those of constraints and guards.
-	ids map[string]bool
 	// wasAccepted tells by its path a part that has been in force. A fault that leaves such a part
 	// able to run is only a warning, so that what an earlier release stored still loads.
 	wasAccepted func(path string) bool
@@ -126,7 +129,8 @@ func Load(doc *policy.Document, limits Limits) (*Policy, []*v1.Problem) {
 }
 
 func compile(p *Policy, limits Limits, wasAccepted func(string) bool, locate func(*v1.Problem, int), problems []*v1.Problem) (*Policy, []*v1.Problem) {
-	c := &compiler{Policy: p, locate: locate, problems: problems, matches: map[string][]*tool{}, ids: map[string]bool{}, wasAccepted: wasAccepted}
+	c := &compiler{Policy: p, locate: locate, problems: problems, matches: map[string][]*tool{}, wasAccepted: wasAccepted}
+	c.ids = map[string]bool{}
 	c.actions = sync.OnceValue(c.findActions)
 	if c.checkSize(limits) {
 		c.checkKnown()
@@ -134,6 +138,7 @@ func compile(p *Policy, limits Limits, wasAccepted func(string) bool, locate fun
 		c.compileTools()
 		c.checkAccess()
 		c.compileBudgets()
+		c.checkOutside()
 		c.compileLets()
 		c.compileLabels()
 		c.compileConstraints()

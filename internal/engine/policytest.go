@@ -3,14 +3,17 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/rules"
 )
 
 func (c *compiler) checkTests() {
+	c.checkTestFacts("test_facts", c.Source.TestFacts)
 	names := map[string]bool{}
 	for i, t := range c.Source.Tests {
 		path := fmt.Sprintf("tests[%d]", i)
@@ -30,6 +33,7 @@ func (c *compiler) checkTests() {
 		if t.Want == v1.Verdict_VERDICT_UNSPECIFIED {
 			c.errorf(path+".want", "test %q needs want: allow, ask or deny", t.Name)
 		}
+		c.checkTestFacts(path, t)
 		c.checkTurns(path, t, t.History)
 		if t.Parent != nil {
 			c.checkMember(path+".parent", t, t.Parent)
@@ -39,6 +43,26 @@ func (c *compiler) checkTests() {
 		}
 		for j, member := range t.Others {
 			c.checkMember(fmt.Sprintf("%s.others[%d]", path, j), t, member)
+		}
+	}
+}
+
+// TestFacts are a policy's, or one test's own.
+type TestFacts interface {
+	GetData() map[string]string
+	GetLookups() map[string]string
+}
+
+func (c *compiler) checkTestFacts(path string, facts TestFacts) {
+	for _, name := range slices.Sorted(maps.Keys(facts.GetData())) {
+		if _, err := rules.ParseValue([]byte(facts.GetData()[name])); err != nil {
+			c.errorf(path+".data."+name, "the data %q: %v; a text is read as JSON, so put one in two kinds of quotes", name, err)
+		}
+	}
+	for _, source := range slices.Sorted(maps.Keys(facts.GetLookups())) {
+		answers := facts.GetLookups()[source]
+		if _, err := rules.ParseValue([]byte(answers)); err != nil || !strings.HasPrefix(strings.TrimSpace(answers), "{") {
+			c.errorf(path+".lookups."+source, "the source %q needs a mapping from each key to its answer", source)
 		}
 	}
 }

@@ -23,6 +23,8 @@ type Succession struct {
 	Counters *storagev1.Counters
 	// NewWindow is the longest that is given to a limit which has so far counted within sessions, or 0.
 	NewWindow time.Duration
+	// FromZero has the IDs of the limits that go on from no earlier count.
+	FromZero []string
 }
 
 // Succeed hands the counters of the revision before to the limits of p, which is nil if the new
@@ -134,6 +136,9 @@ func (s *succession) result() Succession {
 	originals := s.originals()
 	for _, l := range s.limits {
 		c, old := s.counterFor(l, taken[l.Id]), s.inherited[l]
+		if old == nil || startsAfresh(l, old) {
+			r.FromZero = append(r.FromZero, l.Id)
+		}
 		if !startsAfresh(l, old) {
 			if original := originals[byDefinition(l.Constraint)]; old == nil || old.CopyOf == original {
 				c.CopyOf = original

@@ -15,7 +15,7 @@ import (
 // Every other is redacted, so a new field is too.
 var identifiers = map[protoreflect.Name]bool{
 	"audit_id": true, "agent": true, "session_id": true, "task_id": true, "key_id": true, "approval_id": true, "constraint_id": true, "amount": true,
-	"constraint_ids": true, "allowed_calls": true, "repeats": true,
+	"constraint_ids": true, "allowed_calls": true, "skipped_constraints": true, "repeats": true,
 }
 
 // actors are the fields that say who acted, often by a mail address. They lose only secrets and card numbers.

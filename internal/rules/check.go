@@ -49,7 +49,8 @@ type outcome struct {
 type origin struct {
 	use    int
 	offset int
-	let    string
+	// title names that let.
+	title string
 }
 
 type checker struct {
@@ -91,9 +92,9 @@ func (e *Env) Check(uses []Use, tools []Tool) (issues [][]Issue, readsArgs bool)
 		if o.passed && o.field != "" {
 			o.issue.Message += fmt.Sprintf("; to cover tools with and without it, test it with has() or .?%s", o.field)
 		}
-		if o.origin.let != "" {
+		if o.origin.title != "" {
 			o.issue.Offset = o.origin.offset
-			o.issue.Message = fmt.Sprintf("in let %s: %s", o.origin.let, o.issue.Message)
+			o.issue.Message = fmt.Sprintf("in %s: %s", o.origin.title, o.issue.Message)
 		}
 		issues[o.origin.use] = append(issues[o.origin.use], o.issue)
 	}

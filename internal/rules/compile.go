@@ -168,7 +168,7 @@ func (e *Env) issues(source string, faults *cel.Issues) (issues []Issue) {
 		}
 		message := inPlainTerms(fault.Message)
 		if match := undeclared.FindStringSubmatch(message); match != nil {
-			names := slices.Concat(slices.Sorted(maps.Keys(variables)), slices.Sorted(maps.Keys(e.lets)), slices.Sorted(maps.Keys(e.cel.Functions())))
+			names := slices.Concat(slices.Sorted(maps.Keys(variables)), shadowable, slices.Sorted(maps.Keys(e.lets)), slices.Sorted(maps.Keys(e.cel.Functions())))
 			names = slices.DeleteFunc(names, func(name string) bool { return strings.Contains(name, "@") }) // No rule can spell these.
 			message = fmt.Sprintf("unknown name %q%s", match[1], spelling.Hint(match[1], names))
 		}

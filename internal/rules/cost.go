@@ -31,13 +31,14 @@ func (meter) CallCost(name, _ string, args []ref.Val, result ref.Val) *uint64 {
 	case operators.Equals, operators.NotEquals, "startsWith", "endsWith":
 		cost = min(weight(args[0]), weight(args[1]))
 	case operators.In:
-		if _, isMap := args[1].(traits.Mapper); !isMap {
-			cost = weight(args[1])
-		}
+		cost = costOfSearch(args[1])
 	case "size":
 		if s, ok := args[0].(types.String); ok {
 			cost = weight(s)
 		}
+	case own + asData, own + asData + ofNames: // The search that follows is charged.
+	case own + meetsData, own + meetsData + ofNames:
+		cost = min(costOfIntersecting(args[0], args[1]), costOfIntersecting(args[1], args[0]))
 	case "matches":
 		cost = costOfParsing(args, result)
 	default:
@@ -50,6 +51,13 @@ func (meter) CallCost(name, _ string, args []ref.Val, result ref.Val) *uint64 {
 }
 
 var unit uint64 = 1
+
+func costOfSearch(among ref.Val) uint64 {
+	if _, isMap := among.(traits.Mapper); isMap || isIndexed(among) {
+		return 0
+	}
+	return weight(among)
+}
 
 func costOfFunction(name string, args []ref.Val, result ref.Val) uint64 {
 	if fn := functions[strings.TrimPrefix(name, own)]; fn != nil {

@@ -24,6 +24,8 @@ type Facts struct {
 	Labels  []string
 	Tainted bool
 	Past    *Past
+	// Outside may be nil.
+	Outside Outside
 	// NoSession means that the request names no session, so its labels cannot be known.
 	NoSession bool
 
@@ -70,6 +72,7 @@ var variables = map[string]variable{
 		}
 		return f.Args
 	}},
+	"agent":  {cel.DynType, stringShape, func(f *Facts) any { return types.String(f.Session.GetAgent()) }},
 	"answer": {text, stringShape, func(f *Facts) any { return types.String(f.Answer) }},
 	"tool":   {text, toolNameShape, func(f *Facts) any { return types.String(f.Tool) }},
 	"effect": {text, effectShape, func(f *Facts) any { return effectNames[f.Effect] }},

@@ -13,13 +13,15 @@ var (
 	reservedNames = strings.Fields(`true false null in as break const continue else for function if import let loop
 		package namespace return var void while bool bytes double dyn int list map null_type optional_type string type uint
 		cel google lists math optional sets strings`)
+	// shadowable has the variables that a policy may have a let for, which then takes their place.
+	shadowable = []string{"agent", dataVariable, lookupsVariable}
 )
 
 func checkLetName(name string) (problem string) {
 	if !identifier.MatchString(name) {
 		return fmt.Sprintf("%q is not a name that a rule can use: use letters, digits and underscores", name)
 	}
-	if _, taken := variables[name]; taken || slices.Contains(reservedNames, name) {
+	if _, taken := variables[name]; taken && !slices.Contains(shadowable, name) || slices.Contains(reservedNames, name) {
 		return fmt.Sprintf("the name %q is built in; choose another", name)
 	}
 	return ""

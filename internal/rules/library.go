@@ -70,9 +70,12 @@ var baseEnv = sync.OnceValue(func() *cel.Env {
 	))
 	options := []cel.EnvOption{
 		cel.Variable(scopeVariable, cel.DynType),
+		cel.Variable(dataVariable, cel.DynType),
+		cel.Variable(lookupsVariable, cel.DynType),
 		runtimeOnly(inAnyCase, anyArity(foldOperand)),
 		runtimeOnly(asComposedToo, anyArity(composeOperand)),
 	}
+	options = append(options, dataFunctions()...)
 	for name, fn := range functions {
 		if standard.HasFunction(name) {
 			panic("CEL already has a function " + name)

@@ -22,6 +22,9 @@ func (e *Env) mentionsIn(x *Expr) mentions {
 
 func (m mentions) add(env *Env, x *Expr) {
 	ast.PostOrderVisit(x.tree.Expr(), ast.NewExprVisitor(func(n ast.Expr) {
+		if variable, name, ok := env.outsideRead(n); ok && globalName(variable.AsIdent()) == lookupsVariable {
+			m.addName(env, KeyOf(name))
+		}
 		switch n.Kind() {
 		case ast.LiteralKind:
 			if text, isText := n.AsLiteral().(types.String); isText {
@@ -30,15 +33,18 @@ func (m mentions) add(env *Env, x *Expr) {
 		case ast.CallKind:
 			m.functions[globalName(n.AsCall().FunctionName())] = true
 		case ast.IdentKind:
-			name := globalName(n.AsIdent())
-			isNew := !m.names[name]
-			m.names[name] = true
-			if let := env.lets[name]; let != nil && isNew {
-				m.add(env, let)
-			}
+			m.addName(env, globalName(n.AsIdent()))
 		default:
 		}
 	}))
+}
+
+func (m mentions) addName(env *Env, name string) {
+	isNew := !m.names[name]
+	m.names[name] = true
+	if let := env.lets[name]; let != nil && isNew {
+		m.add(env, let)
+	}
 }
 
 func (m mentions) readsCalls() bool { return m.names["calls"] }

@@ -19,6 +19,9 @@ type wrapping struct {
 	function string
 }
 
+// wholeCall, as a wrapping's operand, puts its function in place of the call's own.
+const wholeCall = -1
+
 // wrapOperand notes a wrapping for Env.plan.
 func (f *frame) wrapOperand(c comparison, operand int, function string) {
 	id := c.call.ID()
@@ -34,6 +37,11 @@ func wrapOperands(tree *ast.AST, wrappings map[int64][]wrapping) {
 	next := ast.MaxID(tree)
 	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(n ast.Expr) {
 		for _, w := range wrappings[n.ID()] {
+			if w.operand == wholeCall {
+				tree.SetReference(n.ID(), ast.NewFunctionReference(own+w.function))
+				n.SetKindCase(nodes.NewCall(n.ID(), own+w.function, OperandsOf(n)...))
+				continue
+			}
 			scope := next + 1
 			wrapper := next + 2
 			next += 2

@@ -55,9 +55,12 @@ type Env struct {
 // A nil map means that any name may occur.
 type Names struct {
 	Tools, Labels map[string]bool
+	// A rule that reads any but these is an error.
+	Data    []string
+	Lookups map[string]*v1.Lookup
 }
 
-// NewEnv compiles a policy's `let` section and returns its issues by name.
+// NewEnv compiles a policy's `let` section and its look-ups' keys, and returns their issues by name.
 func NewEnv(lets map[string]string, declared Names) (*Env, map[string][]Issue) {
 	e := &Env{lets: map[string]*Expr{}, names: declared, compiled: map[string]*Expr{}, reported: map[site]bool{}, addresses: addressLiterals{}}
 	issues := map[string][]Issue{}
@@ -68,7 +71,14 @@ func NewEnv(lets map[string]string, declared Names) (*Env, map[string][]Issue) {
 			continue
 		}
 		e.lets[name] = nil
-		declarations = append(declarations, cel.Variable(name, cel.DynType))
+		if !slices.Contains(shadowable, name) {
+			declarations = append(declarations, cel.Variable(name, cel.DynType))
+		}
+	}
+	sources := map[string]string{}
+	maps.Copy(sources, lets)
+	for name, lookup := range declared.Lookups {
+		e.lets[KeyOf(name)], sources[KeyOf(name)] = nil, lookup.GetKey()
 	}
 	e.cel = baseEnv()
 	if len(declarations) > 0 {
@@ -76,7 +86,7 @@ func NewEnv(lets map[string]string, declared Names) (*Env, map[string][]Issue) {
 	}
 	names := slices.Sorted(maps.Keys(e.lets))
 	for _, name := range names {
-		e.lets[name], issues[name] = e.Compile(lets[name])
+		e.lets[name], issues[name] = e.Compile(sources[name])
 	}
 	e.checkLets(names, issues)
 	return e, issues
@@ -101,10 +111,14 @@ type Scope struct {
 	advice string
 	// disagreement is the error if the readings give different results. It is nil where that is for a path.
 	disagreement error
+	// missing is the error of an outside fact that the current run lacked, and notFound the last look-up that found nothing.
+	missing  error
+	notFound string
 }
 
 type letResult struct {
 	value   ref.Val
+	err     error
 	doubted doubt
 }
 
@@ -177,6 +191,10 @@ func (s *Scope) Key(x *Expr) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	return partsOfKey(value)
+}
+
+func partsOfKey(value ref.Val) ([]string, error) {
 	var parts []string
 	for item := range eachOf(value) {
 		part, ok := scalarText(item)
@@ -194,7 +212,11 @@ func (s *Scope) Key(x *Expr) ([]string, error) {
 
 func (s *Scope) run(x *Expr) (ref.Val, error) {
 	usesBefore := s.facts.wholeSessionUses
+	outer := s.missing
+	s.missing = nil
 	value, _, err := x.program.Eval((*activation)(s))
+	missing := s.missing
+	s.missing = outer
 	if s.facts.wholeSessionUses > usesBefore || errors.Is(err, ErrNoSession) {
 		return nil, ErrNoSession
 	}
@@ -204,7 +226,7 @@ func (s *Scope) run(x *Expr) (ref.Val, error) {
 	if _, ok := errors.AsType[interpreter.EvalCancelledError](err); ok {
 		return nil, errors.New("it passed the cost limit")
 	}
-	return nil, errors.New(runtimeMessage(err.Error()))
+	return nil, cmp.Or(missing, s.explainAbsent(err), errors.New(runtimeMessage(err.Error())))
 }
 
 // activation keeps CEL's interface off Scope's.
@@ -216,31 +238,44 @@ func (a *activation) ResolveName(name string) (any, bool) {
 	if name == "calls" && a.guessedCalls != nil {
 		return a.guessedCalls, true
 	}
+	s := (*Scope)(a)
+	if value, isLet := s.let(name); isLet {
+		return value, true
+	}
 	if v, ok := variables[name]; ok {
 		a.readHistory = a.readHistory || name == "calls" || name == "tainted"
 		return v.value(a.facts), true
 	}
-	if name == scopeVariable {
-		return scopeValue{scope: (*Scope)(a)}, true
+	switch name {
+	case scopeVariable:
+		return scopeValue{scope: s}, true
+	case dataVariable, lookupsVariable:
+		return outsideFacts{Mapper: noFields, scope: s, variable: name}, true
 	}
-	let := a.env.lets[name]
+	return nil, false
+}
+
+// let returns the value of a named expression, which may be an error.
+func (s *Scope) let(name string) (value ref.Val, exists bool) {
+	let := s.env.lets[name]
 	if let == nil {
 		return nil, false
 	}
-	earlier := a.doubted
-	result, ok := a.lets[name]
+	earlier := s.doubted
+	result, ok := s.lets[name]
 	if !ok {
-		a.doubted = doubt{}
-		value, err := (*Scope)(a).run(let)
+		s.doubted = doubt{}
+		value, err := s.run(let)
 		if err != nil {
 			value = types.WrapErr(err)
 		}
-		if a.lets == nil {
-			a.lets = map[string]letResult{}
+		if s.lets == nil {
+			s.lets = map[string]letResult{}
 		}
-		result = letResult{value, a.doubted}
-		a.lets[name] = result
+		result = letResult{value, err, s.doubted}
+		s.lets[name] = result
 	}
-	a.doubted = cmp.Or(earlier, result.doubted)
+	s.doubted = cmp.Or(earlier, result.doubted)
+	s.noteMissing(result.err)
 	return result.value, true
 }

@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/types"
+
+	"cel.dev/cel-go/cel"
 
 	"github.com/interlock-pdp/interlock/internal/schema"
 	"github.com/interlock-pdp/interlock/internal/spelling"
@@ -30,6 +33,8 @@ type value struct {
 	shape    *schema.Shape
 	optional bool
 	fromArgs bool
+	// isOutside means that it is made from data or a look-up's answer.
+	isOutside bool
 	// texts are the literals that it, or its items, may be. If joined, each may be only a piece of it.
 	texts  []string
 	joined bool
@@ -123,6 +128,9 @@ func (f *frame) failAt(n ast.Expr, format string, args ...any) *outcome {
 func (f *frame) pass(n ast.Expr) { f.at(site{f.expr, n.ID(), ""}).passed = true }
 
 func (f *frame) visit(n ast.Expr) value {
+	if v, isOutside := f.outside(n); isOutside {
+		return v
+	}
 	switch n.Kind() {
 	case ast.LiteralKind:
 		if text, ok := n.AsLiteral().(types.String); ok {
@@ -166,7 +174,7 @@ func (f *frame) list(list ast.ListExpr) value {
 		v.texts = nil
 		all = either(all, v)
 	}
-	return value{shape: listOf(all.shape), fromArgs: all.fromArgs, texts: texts, joined: all.joined}
+	return value{shape: listOf(all.shape), fromArgs: all.fromArgs, isOutside: all.isOutside, texts: texts, joined: all.joined}
 }
 
 // typed notes a node's kind for the type checker.
@@ -194,19 +202,37 @@ func (f *frame) ident(n ast.Expr) value {
 		f.readsArgs = true
 		return value{shape: f.tool.Args, fromArgs: true}
 	}
-	if v, ok := variables[name]; ok {
-		return value{shape: v.shape}
+	if f.env.isOutside(name) {
+		f.failAt(n, "read one of its names at a time, as in %s.NAME", globalName(name))
+		return value{}
 	}
+	_, isLet := f.env.lets[name]
+	if v, ok := variables[name]; ok && !isLet {
+		return f.typedVariable(n, v)
+	}
+	return f.typed(n, f.through(n, name, "let "+name))
+}
+
+// typedVariable tells the type checker the kind of one that is dynamic only so that a let may shadow it.
+func (f *frame) typedVariable(n ast.Expr, v variable) value {
+	if v.celType == cel.DynType {
+		return f.typed(n, value{shape: v.shape})
+	}
+	return value{shape: v.shape}
+}
+
+// through walks the let that n names. title is what messages call it.
+func (f *frame) through(n ast.Expr, let, title string) value {
 	from := f.origin
-	if from.let == "" {
-		from.let = name
+	if from.title == "" {
+		from.title = title
 		from.offset = offsetOf(f.expr.tree, n.ID())
 	}
-	v, ok := f.let(name, from)
+	v, ok := f.let(let, from)
 	if !ok {
-		f.failAt(n, "%q is defined in terms of itself", name)
+		f.failAt(n, "%q is defined in terms of itself", strings.TrimPrefix(title, "let "))
 	}
-	return f.typed(n, v)
+	return v
 }
 
 // field looks a name up in an object. tested says that the rule allows for its absence.
@@ -283,7 +309,7 @@ func (f *frame) comprehension(c ast.ComprehensionExpr) value {
 
 // either describes a value that is one of two.
 func either(a, b value) value {
-	v := value{optional: a.optional || b.optional, fromArgs: a.fromArgs || b.fromArgs, joined: a.joined || b.joined}
+	v := value{optional: a.optional || b.optional, fromArgs: a.fromArgs || b.fromArgs, isOutside: a.isOutside || b.isOutside, joined: a.joined || b.joined}
 	v.texts = slices.Concat(a.texts, b.texts)
 	slices.Sort(v.texts)
 	v.texts = slices.Compact(v.texts)

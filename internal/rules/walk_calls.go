@@ -19,13 +19,15 @@ func (f *frame) call(n ast.Expr) value {
 	for i, operand := range operands {
 		values[i] = f.visit(operand)
 	}
+	isOutside := slices.ContainsFunc(values, func(v value) bool { return v.isOutside })
 	if fn := functions[call.FunctionName()]; fn != nil {
 		if fn.check != nil {
 			fn.check(f, operands, values)
 		}
-		return value{shape: fn.shape}
+		return value{shape: fn.shape, isOutside: isOutside}
 	}
 	f.checkLiterals(call.FunctionName(), operands, values)
+	f.compareOutsideFacts(n, values)
 	if c, ok := comparisonOf(n, operands, values); ok {
 		f.checkParts(c)
 		f.compareAddressInAnyCase(c)
@@ -66,6 +68,7 @@ func (f *frame) call(n ast.Expr) value {
 			v.shape = nil
 		}
 	}
+	v.isOutside = isOutside
 	return v
 }
 

@@ -27,7 +27,11 @@ type request struct {
 }
 
 // Revisions are those of an agent's policy and of the "*" policy.
-type Revisions struct{ Own, Shared int32 }
+type Revisions struct {
+	Own, Shared int32
+	// Data changes with the data that they list. If it is negative, that is not known.
+	Data int64
+}
 
 // An allow is what a retry needs to know of a decision, besides what it spent.
 type allow struct {
@@ -40,7 +44,7 @@ type allow struct {
 }
 
 func allowOf(e *storagev1.SessionEntry) *allow {
-	a := &allow{revisions: Revisions{e.Call.PolicyRevision, e.Call.SharedPolicyRevision}, totals: e.Totals, labels: e.NewLabels}
+	a := &allow{revisions: Revisions{e.Call.PolicyRevision, e.Call.SharedPolicyRevision, e.Call.DataVersions}, totals: e.Totals, labels: e.NewLabels}
 	for _, changed := range e.Approvals {
 		if changed.Approval.Status == Used {
 			a.approval = changed
@@ -109,13 +113,13 @@ func (s *State) Retry(digest []byte, now time.Time) *Retry {
 }
 
 // Stands reports whether the latest allow can be given again unchecked: nothing has overruled it, the
-// policies are the same, and the session has not been tainted since. r may be nil.
+// policies and their data are the same, and the session has not been tainted since. r may be nil.
 func (r *Retry) Stands(now Revisions) bool {
 	if r == nil || r.withdrawn {
 		return false
 	}
 	latest := r.decisions[len(r.decisions)-1].allow
-	return latest.revisions == now && latest.totals.Tainted == r.state.Totals.Tainted
+	return latest.revisions == now && now.Data >= 0 && latest.totals.Tainted == r.state.Totals.Tainted
 }
 
 // Paid reports whether the call has added to a counter. r may be nil.
