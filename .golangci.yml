@@ -47,7 +47,7 @@ linters:
           files:
             - $all
             - "!${config-path}/{cmd,e2e,server}/**"
-            - "!${config-path}/internal/{admission,author,catalog,decider,dryrun,fetch,notify,replay,testenv}/**"
+            - "!${config-path}/internal/{admission,author,catalog,decider,dryrun,fetch,lookup,notify,replay,testenv}/**"
           list-mode: lax
           deny:
             - {pkg: github.com/interlock-pdp/interlock/internal/admission, desc: *down}
@@ -56,13 +56,14 @@ linters:
             - {pkg: github.com/interlock-pdp/interlock/internal/decider, desc: *down}
             - {pkg: github.com/interlock-pdp/interlock/internal/dryrun, desc: *down}
             - {pkg: github.com/interlock-pdp/interlock/internal/fetch, desc: *down}
+            - {pkg: github.com/interlock-pdp/interlock/internal/lookup, desc: *down}
             - {pkg: github.com/interlock-pdp/interlock/internal/notify, desc: *down}
             - {pkg: github.com/interlock-pdp/interlock/internal/replay, desc: *down}
         engine-and-store:
           files:
             - $all
             - "!${config-path}/{cmd,e2e,server}/**"
-            - "!${config-path}/internal/{admission,author,catalog,decider,dryrun,fetch,notify,replay,testenv}/**"
+            - "!${config-path}/internal/{admission,author,catalog,decider,dryrun,fetch,lookup,notify,replay,testenv}/**"
             - "!${config-path}/store/**"
           list-mode: lax
           deny:
@@ -72,8 +73,8 @@ linters:
           files:
             - $all
             - "!${config-path}/{cmd,e2e,server}/**"
-            - "!${config-path}/internal/{admission,author,catalog,decider,dryrun,fetch,notify,replay,testenv}/**"
-            - "!${config-path}/{internal/engine,judge,internal/guard}/**"
+            - "!${config-path}/internal/{admission,author,catalog,decider,dryrun,fetch,lookup,notify,replay,testenv}/**"
+            - "!${config-path}/{internal/engine,judge,internal/guard,internal/policy}/**"
           list-mode: lax
           deny:
             - {pkg: github.com/interlock-pdp/interlock/internal/rules, desc: *down}

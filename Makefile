@@ -11,9 +11,13 @@ OPA      := bin/tools/opa-1.22.4/opa
 CERBOS   := bin/tools/cerbos-0.55.0/cerbos
 APIDIFF  := bin/tools/apidiff
 GOVULN   := bin/tools/govulncheck
+WORKLINT := bin/tools/actionlint-1.7.12/actionlint
 KUBELINT := bin/tools/python/bin/kubernetes-validate
 CLAUDE   := bin/tools/claude-code-2.1.358/claude
 HOSTS    := bin/tools/hosts
+
+SCHEMA       := internal/policy/policy.schema.json
+WRITE_SCHEMA := $(BUF) build --as-file-descriptor-set --output - | go run ./internal/policy/schemagen
 
 # The clients with a Makefile of their own. Each has targets here, such as test-python and lint-java.
 CLIENTS := python typescript java
@@ -44,7 +48,7 @@ export RAPID_SEED ?= 1
 export RAPID_NOFAILFILE ?= true
 
 .PHONY: build setup test test-go test-clients test-claude-code test-hosts test-tutorial test-install snapshot release bench bench-growth bench-limits bench-go bench-clients breaking generate generate-go \
-	lint lint-go lint-proto lint-generated lint-modules lint-deploy lint-clients vulncheck \
+	lint lint-go lint-proto lint-generated lint-modules lint-deploy lint-workflows lint-clients vulncheck \
 	$(foreach job,setup test bench lint generate,$(call each,$(job)) $(job)-console)
 
 build:
@@ -112,7 +116,7 @@ bench-clients: setup
 $(call each,bench): bench-%:
 	$(MAKE) -C clients/$* bench
 
-lint: lint-go lint-proto lint-generated lint-modules lint-deploy lint-clients lint-console
+lint: lint-go lint-proto lint-generated lint-modules lint-deploy lint-workflows lint-clients lint-console
 
 lint-go: $(GOLANGCI)
 	$(GOLANGCI) run $(PACKAGES)
@@ -126,6 +130,7 @@ lint-generated: $(BUF) $(PLUGINS)
 	$(BUF) generate --output bin/generated
 	diff -ru gen bin/generated/gen || { echo 'gen/ is stale: run make generate'; exit 1; }
 	rm -rf bin/generated
+	$(WRITE_SCHEMA) | diff -u $(SCHEMA) - || { echo '$(SCHEMA) is stale: run make generate'; exit 1; }
 
 lint-modules:
 	go mod tidy -diff
@@ -133,6 +138,9 @@ lint-modules:
 # The oldest Kubernetes that is supported, and the newest known. A kind that the linter does not know is only a warning, so any output fails.
 lint-deploy: $(KUBELINT)
 	found=$$($(KUBELINT) --strict --quiet -k 1.30 -k 1.37 deploy/kubernetes/*.yaml) && [ -z "$$found" ] || { echo "$$found"; exit 1; }
+
+lint-workflows: $(WORKLINT)
+	$(WORKLINT) examples/fleet/.github/workflows/*.yml
 
 # It is no part of lint, since it needs the network. It fails if it cannot read the database.
 vulncheck: $(GOVULN)
@@ -152,6 +160,7 @@ generate: generate-go $(call each,generate) generate-console
 generate-go: $(BUF) $(PLUGINS)
 	$(BUF) format --write
 	$(BUF) generate
+	$(WRITE_SCHEMA) >$(SCHEMA).new && mv $(SCHEMA).new $(SCHEMA)
 
 # Stubs hold the protos' comments, so these follow the formatting.
 $(call each,generate): generate-%: generate-go
@@ -184,6 +193,9 @@ $(GOLANGCI): tools/lint/go.mod tools/lint/go.sum
 
 bin/tools/opa-%/opa:
 	GOBIN='$(CURDIR)/$(@D)' go install github.com/open-policy-agent/opa@v$*
+
+bin/tools/actionlint-%/actionlint:
+	GOBIN='$(CURDIR)/$(@D)' go install github.com/rhysd/actionlint/cmd/actionlint@v$*
 
 # Cerbos's makers publish its binaries on npm.
 bin/tools/cerbos-%/cerbos:

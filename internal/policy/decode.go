@@ -40,7 +40,7 @@ func (r *reader) unknownKey(e entry, desc protoreflect.MessageDescriptor) {
 		keys = append(keys, string(desc.Fields().Get(i).Name()))
 	}
 	if desc.FullName() == policyMessage {
-		keys = append(keys, toolsFromKey)
+		keys = append(keys, toolsFromKey, includeKey)
 	}
 	advice := "the keys here are " + strings.Join(keys, ", ")
 	if near := spelling.Nearest(e.key.text, keys); near != "" {

@@ -7,7 +7,9 @@ package policy
 
 import (
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 )
@@ -20,12 +22,19 @@ type Document struct {
 	// Problems are the errors and warnings about the document's shape, in the order of the text.
 	Problems []*v1.Problem
 	// Source is the text, comments included, if it alone gives Policy: the file is UTF-8, holds
-	// no other document and imports no tools. Otherwise it is empty.
+	// no other document and names no other file. Otherwise it is empty.
 	Source string
 
-	file string
-	root *node // with imported tools inlined, so that it has the shape of Policy
+	file     string
+	root     *node // with other files inlined, so that it has the shape of Policy
+	included []string
 }
+
+// File returns the name that it was read under.
+func (d *Document) File() string { return d.file }
+
+// Includes reports whether the file of a problem is one that the document includes.
+func (d *Document) Includes(file string) bool { return slices.Contains(d.included, file) }
 
 // Parse reads every document in data, and touches no file. The result is never empty. file only
 // labels positions, and may be "".
@@ -33,8 +42,8 @@ func Parse(file string, data []byte) []*Document {
 	return parse(file, data, nil)
 }
 
-// ReadFile is like [Parse], and also inlines the tool declarations that tools_from names,
-// relative to the file. The error is only for a policy file that cannot be read.
+// ReadFile is like [Parse], and also inlines the files that include and tools_from name,
+// each relative to the file that names it. The error is only for a policy file that cannot be read.
 func ReadFile(path string) ([]*Document, error) {
 	data, err := os.ReadFile(path) //nolint:gosec // The caller chooses which policy to read.
 	if err != nil {
@@ -48,7 +57,7 @@ func parse(file string, data []byte, open func(string) ([]byte, error)) []*Docum
 	src := load(file, data, &growth)
 	var docs []*Document
 	for _, root := range src.roots {
-		r := &reader{file: file, open: open, growth: &growth}
+		r := &reader{file: file, open: open, growth: &growth, included: map[string]string{}, toolFiles: map[string]bool{}}
 		doc := r.document(root)
 		if len(src.roots) == 1 && src.fault == nil && src.utf8 && !r.imports {
 			doc.Source = src.text
@@ -67,7 +76,8 @@ func parse(file string, data []byte, open func(string) ([]byte, error)) []*Docum
 func (r *reader) document(root *node) *Document {
 	doc := &Document{file: r.file, root: root}
 	if r.expect(root, kindMapping) {
-		doc.root = r.inlineTools(root)
+		doc.root = r.inlineTools(r.inlineIncludes(root))
+		doc.included = slices.Collect(maps.Values(r.included))
 		doc.Policy = &v1.Policy{}
 		r.message(doc.root, doc.Policy.ProtoReflect())
 		Normalize(doc.Policy)

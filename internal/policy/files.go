@@ -11,7 +11,7 @@ import (
 
 // Files expands paths to policy files. A file is taken whatever its name. A folder gives, at any
 // depth and in order of name, its *.yaml, *.yml and *.policy.json, less the files that tools_from
-// names, and each other *.json that holds a policy. It must give at least one. Any other file that
+// or include names, and each other *.json that holds a policy. It must give at least one. Any other file that
 // looks like a policy, by its name or its text, is an error, unless it is a backup beside its original.
 // So is a *.json that does not parse, since there is no telling what it was.
 //
@@ -41,7 +41,7 @@ func Files(paths ...string) ([]string, error) {
 			}
 		}
 	}
-	return files, nil
+	return slices.DeleteFunc(files, namedBy(files).isIncluded), nil
 }
 
 // inFolder returns a folder's policies. Those that were given by name need not look like one.
@@ -61,11 +61,11 @@ func inFolder(dir string, given map[string]bool) ([]string, error) {
 		}
 	}
 
-	imported := importedBy(policies)
-	policies = slices.DeleteFunc(policies, imported)
+	named := namedBy(policies)
+	policies = slices.DeleteFunc(policies, named.isImported)
 	var refused []error
 	for _, file := range all {
-		if refusals[file] != nil && !imported(file) {
+		if refusals[file] != nil && !named.isImported(file) && !named.isIncluded(file) {
 			refused = append(refused, refusals[file])
 		}
 	}
@@ -73,23 +73,6 @@ func inFolder(dir string, given map[string]bool) ([]string, error) {
 		return nil, fmt.Errorf("the folder %s holds no policy (*.yaml, *.yml or *.json)", dir)
 	}
 	return policies, errors.Join(refused...)
-}
-
-// importedBy returns a test for the files that the policies take tools from, and that are no policies themselves.
-func importedBy(policies []string) func(file string) bool {
-	imports := map[string]bool{}
-	for _, policy := range policies {
-		for _, file := range importsOf(policy) {
-			imports[realPath(file)] = true
-		}
-	}
-	return func(file string) bool {
-		if !imports[realPath(file)] {
-			return false
-		}
-		data, err := sample(file)
-		return err == nil && !looksLikePolicy(file, data)
-	}
 }
 
 // classify says whether a file in a folder is to be loaded, and if not, why it cannot be passed over.

@@ -19,6 +19,11 @@ var jsonFields = map[protoreflect.FullName]bool{
 	"interlock.v1.PolicyTest.args": true,
 	"interlock.v1.TestTurn.args":   true,
 	"interlock.v1.TestTurn.result": true,
+
+	"interlock.v1.PolicyTest.DataEntry.value":    true,
+	"interlock.v1.PolicyTest.LookupsEntry.value": true,
+	"interlock.v1.TestFacts.DataEntry.value":     true,
+	"interlock.v1.TestFacts.LookupsEntry.value":  true,
 }
 
 // neverEmpty has the fields that a document may leave out but not leave empty, with advice. On

@@ -30,6 +30,10 @@ func (r *reader) importTools(from entry) []*node {
 	var tools []*node
 	for i, name := range from.value.items {
 		r.within(item(i), func() {
+			if r.toolFiles[realPath(importPath(name))] { // Two included files may name it.
+				return
+			}
+			r.toolFiles[realPath(importPath(name))] = true
 			found := r.importFile(name)
 			r.importFailed = r.importFailed || len(found) == 0
 			tools = append(tools, found...)
@@ -38,30 +42,37 @@ func (r *reader) importTools(from entry) []*node {
 	return tools
 }
 
-// importPath returns the file that an entry of tools_from names.
-func importPath(policyFile, name string) string {
-	path := filepath.FromSlash(name)
+// importPath returns the file that an entry of tools_from or include names.
+func importPath(name *node) string {
+	path := filepath.FromSlash(name.text)
 	if filepath.IsAbs(path) {
 		return path
 	}
-	return filepath.Join(filepath.Dir(policyFile), path)
+	return filepath.Join(filepath.Dir(name.at.file), path)
+}
+
+// readNamed takes the words for what cannot be done if the file cannot be read.
+func (r *reader) readNamed(name *node, purpose string) (path string, src source, ok bool) {
+	if !name.isText() || name.text == "" {
+		r.mismatch(name, "a file name")
+		return "", src, false
+	}
+	path = importPath(name)
+	data, err := r.open(path)
+	if err != nil {
+		r.errorf(name, "cannot %s: %v", purpose, err)
+		return path, src, false
+	}
+	if src = load(path, data, r.growth); src.fault != nil {
+		src.fault.Path = r.pathText()
+		r.problems = append(r.problems, src.fault)
+	}
+	return path, src, src.fault == nil
 }
 
 func (r *reader) importFile(name *node) []*node {
-	if !name.isText() || name.text == "" {
-		r.mismatch(name, "a file name")
-		return nil
-	}
-	path := importPath(r.file, name.text)
-	data, err := r.open(path)
-	if err != nil {
-		r.errorf(name, "cannot import tools: %v", err)
-		return nil
-	}
-	src := load(path, data, r.growth)
-	if src.fault != nil {
-		src.fault.Path = r.pathText()
-		r.problems = append(r.problems, src.fault)
+	_, src, ok := r.readNamed(name, "import tools")
+	if !ok {
 		return nil
 	}
 	var tools []*node

@@ -13,7 +13,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/text"
 )
 
@@ -88,9 +87,9 @@ func checkJSON(sample []byte) error {
 }
 
 func isPolicyKey(key string) bool {
-	fields := (*v1.Policy)(nil).ProtoReflect().Descriptor().Fields()
+	fields := policyDescriptor.Fields()
 	lower := strings.ToLower(key)
-	return lower == toolsFromKey || key == "$schema" || fields.ByTextName(lower) != nil || fields.ByJSONName(key) != nil
+	return lower == toolsFromKey || lower == includeKey || key == schemaKey || fields.ByTextName(lower) != nil || fields.ByJSONName(key) != nil
 }
 
 func isPolicyNode(n *node) bool {
@@ -108,9 +107,9 @@ func isPolicyNode(n *node) bool {
 	if agent == nil || n.getInAnyCase("messages") != nil { // A recording may name its agent and tools.
 		return false
 	}
-	// Claude Code's settings may have these three.
+	// Claude Code's settings may have the first three, and any other file the last.
 	return agent.text == "*" || slices.ContainsFunc(n.entries, func(e entry) bool {
-		return isPolicyKey(e.key.text) && !slices.Contains([]string{"$schema", "agent", "permissions"}, strings.ToLower(e.key.text))
+		return isPolicyKey(e.key.text) && !slices.Contains([]string{schemaKey, "agent", "permissions", "data"}, strings.ToLower(e.key.text))
 	})
 }
 
@@ -121,21 +120,4 @@ func (n *node) getInAnyCase(keys ...string) *node {
 		}
 	}
 	return nil
-}
-
-// importsOf returns the files that a policy file names under tools_from. Loading it reports any fault.
-func importsOf(path string) (files []string) {
-	data, err := os.ReadFile(path) //nolint:gosec // The caller chooses which folder to read.
-	if err != nil {
-		return nil
-	}
-	growth := allowance(maxGrowth)
-	for _, root := range load(path, data, &growth).roots {
-		if from := root.get(toolsFromKey); from != nil {
-			for _, name := range from.items {
-				files = append(files, importPath(path, name.text))
-			}
-		}
-	}
-	return files
 }

@@ -18,12 +18,7 @@ func normalize(m protoreflect.Message) {
 	m.Range(func(field protoreflect.FieldDescriptor, v protoreflect.Value) bool {
 		switch {
 		case field.IsMap():
-			if field.MapValue().Message() != nil {
-				v.Map().Range(func(_ protoreflect.MapKey, v protoreflect.Value) bool {
-					normalize(v.Message())
-					return true
-				})
-			}
+			normalizeMap(v.Map(), field.MapValue())
 		case field.IsList():
 			for i := 0; field.Message() != nil && i < v.List().Len(); i++ {
 				normalize(v.List().Get(i).Message())
@@ -35,10 +30,26 @@ func normalize(m protoreflect.Message) {
 				m.Clear(field)
 			}
 		case jsonFields[field.FullName()]:
-			if text := jsontext.Value(v.String()); text.Format() == nil {
-				m.Set(field, protoreflect.ValueOfString(string(text)))
-			}
+			m.Set(field, normalJSON(v))
 		}
 		return true
 	})
+}
+
+func normalizeMap(m protoreflect.Map, values protoreflect.FieldDescriptor) {
+	m.Range(func(key protoreflect.MapKey, v protoreflect.Value) bool {
+		if values.Message() != nil {
+			normalize(v.Message())
+		} else if jsonFields[values.FullName()] {
+			m.Set(key, normalJSON(v))
+		}
+		return true
+	})
+}
+
+func normalJSON(v protoreflect.Value) protoreflect.Value {
+	if text := jsontext.Value(v.String()); text.Format() == nil {
+		return protoreflect.ValueOfString(string(text))
+	}
+	return v
 }

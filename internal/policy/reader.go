@@ -17,8 +17,11 @@ type reader struct {
 	open   func(string) ([]byte, error) // nil if files may not be read
 	growth *allowance
 
-	imports      bool // the document has tools_from
-	importFailed bool // and some of its tools are missing
+	imports      bool // the document has tools_from or include
+	importFailed bool // and some of what they name is missing
+	// included has the path of each included file as it was first written, and toolFiles each of tools_from, by their real paths.
+	included  map[string]string
+	toolFiles map[string]bool
 
 	path     []step
 	problems []*v1.Problem

@@ -54,15 +54,19 @@ type toolList struct {
 	names    []string
 	imported map[string]int // name to index
 
+	importedKeys        map[*node]bool
 	importedNames       []string
 	matches, nearMisses int
 }
 
 func newToolList(r *reader, imported []*node) *toolList {
-	l := &toolList{r: r, imported: map[string]int{}}
+	l := &toolList{r: r, imported: map[string]int{}, importedKeys: map[*node]bool{}}
 	for i, tool := range imported {
 		l.add(tool)
 		l.imported[l.names[i]] = i
+		for _, e := range tool.entries {
+			l.importedKeys[e.key] = true
+		}
 	}
 	l.importedNames = slices.Clone(l.names)
 	return l
@@ -142,9 +146,18 @@ func (l *toolList) amend(e *node, indexes []int) {
 			if at < 0 {
 				tool.addEntry(change.key, change.value)
 			} else if change.key.text != "name" {
+				l.refuseOverride(tool.entries[at], change)
 				tool.entries[at] = change
 			}
 		}
+	}
+}
+
+// refuseOverride lets an entry replace what was imported, or what its own file set.
+func (l *toolList) refuseOverride(old, change entry) {
+	isSame := old.value.isText() && old.value.text == change.value.text
+	if !l.importedKeys[old.key] && old.key.at.file != change.key.at.file && !isSame {
+		l.r.conflict(old, change)
 	}
 }
 

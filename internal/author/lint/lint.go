@@ -42,13 +42,14 @@ const (
 const (
 	CheckUnknownTool  = "unknown-tool"
 	CheckUnknownLabel = "unknown-label"
+	CheckUnknownAgent = "unknown-agent"
 )
 
 // Checks lists the name of every warning.
 var Checks = []string{
 	subjectiveTerm, weakPhrasing, timeWithoutZone, unknownTerm, numericLimit, missingDescription, thinDescription, longDescription,
 	contradiction, shadowed, neverFires, promptForbidden, unusedPermission, unpromptedTool, promptWithoutTool, unenforcedNever,
-	CheckUnknownTool, CheckUnknownLabel, unlimitedRoute, overlookedDefault, refusedDeclaration, unknownCheck, incomplete,
+	CheckUnknownTool, CheckUnknownLabel, CheckUnknownAgent, unlimitedRoute, overlookedDefault, refusedDeclaration, unknownCheck, incomplete,
 	policy.CheckUncheckedArguments, policy.CheckLoad,
 }
 
@@ -110,6 +111,7 @@ func (d Draft) lint() *linter {
 	l.checkPrompt()
 	l.checkRules()
 	l.checkComparisons()
+	l.checkOwnName()
 	l.checkBudgets()
 	l.checkDefaults()
 	l.checkDeclarations()

@@ -14,7 +14,7 @@ import (
 	"github.com/interlock-pdp/interlock/internal/schema"
 )
 
-// A mention is a place where a policy names tools or labels.
+// A mention is a place where a policy names tools, labels or agents.
 type mention struct {
 	at
 	// pattern is a name or a glob. tool.startsWith("a") counts as the glob a*.
@@ -34,6 +34,9 @@ func mentionsIn(p *v1.Policy) *mentions {
 	for _, name := range slices.Sorted(maps.Keys(p.Labels)) {
 		m.addRule("labels."+name, p.Labels[name])
 	}
+	for _, name := range slices.Sorted(maps.Keys(p.Lookups)) {
+		m.addRule("lookups."+name+".key", p.Lookups[name].GetKey())
+	}
 	for i, k := range p.Constraints {
 		place := fmt.Sprintf("constraints[%d].", i)
 		m.addList(place+"tools", k.Tools, false)
@@ -49,8 +52,8 @@ func mentionsIn(p *v1.Policy) *mentions {
 
 type mentions struct {
 	*tracer
-	tools, labels []mention
-	added         map[addedLet]bool
+	tools, labels, agents []mention
+	added                 map[addedLet]bool
 }
 
 // An addedLet is one whose texts are in a list of mentions, with the form that they took.
@@ -143,13 +146,15 @@ func (m *mentions) addTexts(list *[]mention, place string, tree *ast.AST, e ast.
 	}
 }
 
-// listFor returns the list for the texts that e is compared with, or nil if e holds neither tools' names nor labels.
+// listFor returns the list for the texts that e is compared with, or nil if e holds no names of tools, labels or agents.
 func (m *mentions) listFor(e ast.Expr, bound locals) *[]mention {
 	switch p := m.pathOf(e, bound); {
 	case slices.Equal(p, path{"tool"}), slices.Equal(p, path{"calls", schema.EachItem, "tool"}):
 		return &m.tools
 	case p.startsWith(path{"session", "labels"}):
 		return &m.labels
+	case slices.Equal(p, path{"agent"}):
+		return &m.agents
 	}
 	return nil
 }

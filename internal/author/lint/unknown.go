@@ -29,6 +29,7 @@ func (d Draft) UnknownTools(policies []*engine.Policy) []*v1.Problem {
 	case d.Source.Agent == engine.Everyone && len(agents) > 0:
 		l.checkMentions(mentionsIn(d.Source).tools, toolNamesOf(agents...))
 		l.checkLabels(labelsOf(append(agents, d.Source)...))
+		l.checkAgents(agents)
 	case d.Source.Agent != engine.Everyone && d.Shared != nil:
 		l.checkSharedMentions(toolNamesOf(append(agents, d.Source)...))
 		l.checkSharedLabels(labelsOf(append(agents, d.Source, d.Shared.Source)...))

@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/feedback"
 	"github.com/interlock-pdp/interlock/internal/guard"
+	"github.com/interlock-pdp/interlock/internal/rawjson"
 	"github.com/interlock-pdp/interlock/internal/schema"
 	"github.com/interlock-pdp/interlock/internal/transcript"
 )
@@ -48,8 +50,27 @@ func (c Case) Test() *v1.PolicyTest {
 	if who.Parent != nil { // So that its instructions are not taken for the user's.
 		t.Parent = &v1.TestMember{History: []*v1.TestTurn{{Assistant: "(The parent's history is left out.)"}}}
 	}
+	t.Lookups = answersOf(d.Lookups)
 	redact(t, c.Patterns, policiesOf(c.Agent))
 	return t
+}
+
+// answersOf leaves out a source that failed, which is how a test makes it fail.
+func answersOf(lookups []*v1.LookupAnswer) map[string]string {
+	bySource := map[string]map[string]json.RawMessage{}
+	for _, l := range lookups {
+		if l.Error == "" && bySource[l.Source] == nil {
+			bySource[l.Source] = map[string]json.RawMessage{}
+		}
+		if l.Json != "" {
+			bySource[l.Source][strings.Join(l.Key, "/")] = json.RawMessage(l.Json)
+		}
+	}
+	texts := map[string]string{}
+	for source, answers := range bySource {
+		texts[source] = string(rawjson.Encode(answers))
+	}
+	return texts
 }
 
 // turns leaves out the calls that did not run, since a test's history has only those that did.
@@ -98,7 +119,7 @@ func (c Case) Warning(ctx context.Context, t *v1.PolicyTest) string {
 	if then == now {
 		return ""
 	}
-	return fmt.Sprintf("Rules found %s in the decision, and find %s in the test. It lacks counters, approvals, trimmed history and the rest of its task, and has made-up personal data.", then, now)
+	return fmt.Sprintf("Rules found %s in the decision, and find %s in the test. It lacks counters, data, approvals, trimmed history and the rest of its task, and has made-up personal data.", then, now)
 }
 
 func byRules(findings []*v1.Finding) string {

@@ -2,7 +2,9 @@ package review
 
 import (
 	"fmt"
+	"maps"
 	"math/big"
+	"slices"
 	"strings"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
@@ -18,6 +20,11 @@ func redact(t *v1.PolicyTest, patterns guard.Redactor, policies []*v1.Policy) {
 			for _, text := range []*string{&turn.System, &turn.User, &turn.Assistant, &turn.Args, &turn.Result} {
 				r.Text(text, "")
 			}
+		}
+		for _, source := range slices.Sorted(maps.Keys(t.Lookups)) {
+			answers := t.Lookups[source]
+			r.Text(&answers, "")
+			t.Lookups[source] = answers
 		}
 		r.Text(&t.Args, "")
 		r.Text(&t.Answer, "")

@@ -37,7 +37,7 @@ func rulingsOf(d *v1.Decision) map[string]ruling {
 			rulings[j.ConstraintId] = ruling{judged: true}
 		}
 	}
-	unchecked := []v1.Code{v1.Code_CODE_JUDGE_UNAVAILABLE, v1.Code_CODE_RULE_ERROR, v1.Code_CODE_SESSION_REQUIRED}
+	unchecked := []v1.Code{v1.Code_CODE_JUDGE_UNAVAILABLE, v1.Code_CODE_RULE_ERROR, v1.Code_CODE_LOOKUP_FAILED, v1.Code_CODE_SESSION_REQUIRED}
 	for _, f := range findingsOf(d) {
 		if f.ConstraintId != "" && !slices.Contains(unchecked, f.Code) {
 			rulings[f.ConstraintId] = ruling{stopped: true, judged: rulings[f.ConstraintId].judged, inTest: f.Test}

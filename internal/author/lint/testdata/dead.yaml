@@ -23,3 +23,9 @@ constraints:
   - {id: alias, require: '!calls.exists(c, c.tool == "mcp__mail__send")'} # want: unknown-tool
   - {id: undeclared, require: tool != "WebSearch"}
   - {id: no-call, require: 'args.items.all(c, c.tool != "send_emial")'}
+---
+agent: support
+tools: [{name: refund, description: Refund part or all of an order.}]
+constraints:
+  - {id: misspelt, when: agent == "suport", limit: {max: 1}} # want: unknown-agent
+  - {id: shared, when: agent == "billing", limit: {max: 2}}
