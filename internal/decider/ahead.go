@@ -11,7 +11,12 @@ import (
 // mostAtOnce bounds the calls of a batch that the judge is asked about together.
 const mostAtOnce = 16
 
-func (c *call) needsJudge() bool { return len(c.decision.Needs) > 0 && c.decision.Needs[0].Slow() }
+func isForJudge(n engine.Need) bool {
+	_, is := n.(*engine.JudgeNeed)
+	return is
+}
+
+func (c *call) needsJudge() bool { return slices.ContainsFunc(c.decision.Needs, isForJudge) }
 
 // joinLine reports whether the request has just joined its session's line, as it does when it first needs the judge.
 func (c *call) joinLine() bool {
@@ -31,12 +36,12 @@ func (c *call) awaitTurn(ctx context.Context) {
 }
 
 // foresee decides the batch's next calls as if those before each had gone as expected, so that the judge
-// can think about them all at once. It returns what they need, and the calls that are expected to be allowed.
+// and the look-ups can work on them all at once. It returns what they need, and the calls that are expected to be allowed.
 func (c *call) foresee() (needs []engine.Need, expected []session.Allowed) {
 	if c.decision.Allowed != nil {
 		expected = append(expected, *c.decision.Allowed)
 	}
-	if !c.needsJudge() && c.place == nil {
+	if !slices.ContainsFunc(c.decision.Needs, engine.Need.Slow) && c.place == nil {
 		return nil, expected
 	}
 	// Questions that had to queue would use up this call's time.
@@ -49,6 +54,9 @@ func (c *call) foresee() (needs []engine.Need, expected []session.Allowed) {
 		if foreseen.Allowed != nil {
 			expected = append(expected, *foreseen.Allowed)
 		}
+	}
+	if !c.needsJudge() && c.place == nil { // This call waits for a look-up, and may yet be denied.
+		needs = slices.DeleteFunc(needs, isForJudge)
 	}
 	return needs, expected
 }

@@ -33,13 +33,13 @@ type call struct {
 }
 
 func (c *call) evaluate(ctx context.Context) (*v1.EvaluateResponse, error) {
-	c.proposed.ForgetCounters() // Any were read before its turn.
+	c.proposed.Forget() // Any were read before its turn.
 	sources := c.sources(c.caller, c.testMode)
 	sources.Counter = c.readCounter
 	err := c.run(ctx, &request{
 		Caller: c.caller, sessions: c.sessions, entry: c.caller.arrives(c.who, true), history: c.history.History,
 		loadFirst: c.testMode && c.sessions.hasSession() && c.testState == nil,
-		decide:    c.decide, forget: c.forgetCounters, sources: sources,
+		decide:    c.decide, forget: c.forget, sources: sources,
 	})
 	if err == nil && c.decision.ReplayOf != "" {
 		err = c.replay(ctx)
@@ -121,8 +121,8 @@ func (c *call) readCounter(ctx context.Context, claim session.Claim, now time.Ti
 	return usage.Plus(c.testWindows.Usage(claim, now)), nil
 }
 
-func (c *call) forgetCounters() {
-	c.proposed.ForgetCounters()
+func (c *call) forget() {
+	c.proposed.Forget()
 	if len(c.decision.Claims) > 0 { // The commit may have failed because a counter is full.
 		c.proposed.CheckedAtCommit = false
 	}
@@ -136,7 +136,7 @@ func (c *call) record() *store.Write {
 			AuditId: p.AuditID, CreateTime: timestamppb.New(audit.TimeOf(c.id)), Now: timestamppb.New(p.Now), KeyId: c.caller.KeyID,
 			Proposal: p.Proposal, History: c.who, RequestId: p.RequestID, TestMode: c.testMode, SharedPolicyRevision: c.agent.SharedRevision,
 			Response: d.Response, Tool: d.Tool, Judgements: d.Judgements, ApprovalId: d.Approval, HostAsks: p.HostAsks, HostRead: p.HostRead,
-			UnusedJudgements: d.Unused, AllowedCalls: d.AllowedCalls,
+			UnusedJudgements: d.Unused, AllowedCalls: d.AllowedCalls, Data: d.Outside.Data, Lookups: d.Outside.Lookups, SkippedConstraints: d.Outside.Skipped,
 		},
 	}
 	describeSession(w.Decision, c.task)

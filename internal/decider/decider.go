@@ -38,7 +38,9 @@ type Config struct {
 	Judge fetch.Judge
 	// JudgeTimeout is the time that the judge has for one decision.
 	JudgeTimeout time.Duration
-	Watch        Watch
+	// Lookups may be nil.
+	Lookups fetch.Lookups
+	Watch   Watch
 }
 
 // A Decider is safe for concurrent use.
@@ -61,10 +63,11 @@ func (d *Decider) Calls() int64 { return d.calls.Load() }
 
 // sources has the facts that any request may need.
 func (d *Decider) sources(c Caller, testMode bool) fetch.Sources {
+	sources := fetch.Sources{Judge: c.Share.Judge, Lookups: d.Lookups, Data: d.Catalog.AwaitData, Calls: d.Store.Proposals}
 	if testMode {
-		return fetch.Sources{Judge: c.Share.Gated(d.Judge), Calls: d.Store.Proposals}
+		sources.Judge = c.Share.Gated(d.Judge)
 	}
-	return fetch.Sources{Judge: c.Share.Judge, Calls: d.Store.Proposals}
+	return sources
 }
 
 // A Caller is who makes a request. The server has checked that its key covers the agent.

@@ -64,7 +64,7 @@ func (d *Decider) CheckOutput(ctx context.Context, c Caller, r *v1.CheckOutputRe
 		return plan{write: w, shown: past}, nil
 	}
 	err = d.run(ctx, &request{
-		Caller: c, sessions: sessions, entry: c.arrives(who, true), history: h.History, loadFirst: r.TestMode, decide: decide, sources: d.sources(c, r.TestMode),
+		Caller: c, sessions: sessions, entry: c.arrives(who, true), history: h.History, loadFirst: r.TestMode, decide: decide, forget: proposed.Forget, sources: d.sources(c, r.TestMode),
 	})
 	if err != nil {
 		return nil, err
@@ -90,6 +90,7 @@ func recordOfOutput(r *v1.CheckOutputRequest, review *engine.Review, now time.Ti
 	d := &v1.Decision{
 		AuditId: reply.AuditId, Now: timestamppb.New(now), History: r.History, Tool: r.Tool, TestMode: r.TestMode,
 		Judgements: review.Judgements, UnusedJudgements: review.Unused, AllowedCalls: review.AllowedCalls, Output: &v1.CheckedOutput{Text: r.Text, ToAgent: r.ToAgent},
+		Data: review.Outside.Data, Lookups: review.Outside.Lookups,
 		Response: &v1.EvaluateResponse{
 			AuditId: reply.AuditId, Verdict: reply.Verdict, TestVerdict: reply.TestVerdict, Reason: reply.Reason,
 			Findings: reply.Findings, Feedback: reply.Feedback, PolicyRevision: reply.PolicyRevision,

@@ -46,7 +46,7 @@ func twoReplicas(t *testing.T, policyText string, j fetch.Judge) (a, b *replica)
 func (r *replica) apply(policyText string) {
 	draft, err := r.Catalog.Load(r.t.Context(), &v1.ApplyPolicyRequest{Source: &v1.ApplyPolicyRequest_Yaml{Yaml: policyText}})
 	r.check(err)
-	_, err = r.Catalog.Apply(r.t.Context(), catalog.Application{Draft: draft})
+	_, err = r.Catalog.Apply(r.t.Context(), draft, "", nil)
 	r.check(err)
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/interlock-pdp/interlock/internal/engine"
@@ -46,6 +47,9 @@ type plan struct {
 	shown *transcript.History
 }
 
+// isForJudge is false if it waits only for outside facts, which have time limits of their own.
+func (p plan) isForJudge() bool { return p.wait != nil || slices.ContainsFunc(p.needs, isForJudge) }
+
 // run is the path of every request: decide, fetch what is missing, commit, and go again if stale.
 // When it returns nil, the latest plan has been carried out.
 func (d *Decider) run(ctx context.Context, r *request) error {
@@ -55,7 +59,7 @@ func (d *Decider) run(ctx context.Context, r *request) error {
 		if err != nil || len(slow.needs) == 0 && slow.wait == nil {
 			return err
 		}
-		if deadline.IsZero() {
+		if deadline.IsZero() && slow.isForJudge() {
 			deadline = time.Now().Add(d.JudgeTimeout)
 		}
 		if err := r.waitUnlocked(ctx, slow, deadline); err != nil {
@@ -163,8 +167,11 @@ func (d *Decider) carryOut(ctx context.Context, r *request, p plan, e *session.E
 }
 
 func (r *request) waitUnlocked(ctx context.Context, slow plan, deadline time.Time) error {
-	ctx, cancel := context.WithDeadline(ctx, deadline)
-	defer cancel()
+	if slow.isForJudge() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, deadline)
+		defer cancel()
+	}
 	if slow.wait != nil {
 		slow.wait(ctx)
 	}

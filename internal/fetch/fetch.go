@@ -29,10 +29,24 @@ func (why AbsentJudge) Ask(_ context.Context, q question.Question) (answers []*v
 	return answers
 }
 
+// Lookups answers a policy's look-ups. A failure is an answer too.
+type Lookups interface {
+	Look(ctx context.Context, agent, source string, key []string) engine.LookupAnswer
+}
+
+type noSources struct{}
+
+func (noSources) Look(context.Context, string, string, []string) engine.LookupAnswer {
+	return engine.LookupAnswer{Record: &v1.LookupAnswer{Error: "no sources are configured"}}
+}
+
 // Sources are where facts come from.
 type Sources struct {
 	// Judge may be nil.
-	Judge   Judge
+	Judge Judge
+	// Without Lookups each fails, and without Data none has been put.
+	Lookups Lookups
+	Data    func(ctx context.Context, name string) (*engine.Datum, error)
 	Counter func(ctx context.Context, c session.Claim, now time.Time) (session.Usage, error)
 	// Calls returns proposals by their audit IDs. It is nil where there are no records.
 	Calls func(ctx context.Context, auditIDs []string) (map[string]*v1.ToolCallProposal, error)
@@ -40,14 +54,17 @@ type Sources struct {
 	Showings func(ctx context.Context, name session.Name, from, to int) ([]session.Showing, error)
 }
 
-// Fetch gives each need its fact. The judge's failure is a fact too, on which the engine decides,
+// Fetch gives each need its fact. The failure of the judge or of a look-up is a fact too, on which the engine decides,
 // so only something stored that cannot be read is an error.
 func (s Sources) Fetch(ctx context.Context, needs []engine.Need) error {
 	if s.Judge == nil {
 		s.Judge = AbsentJudge("no judge is configured")
 	}
-	var judging sync.WaitGroup
-	defer judging.Wait()
+	if s.Lookups == nil {
+		s.Lookups = noSources{}
+	}
+	var asking sync.WaitGroup
+	defer asking.Wait()
 	for _, need := range needs {
 		switch need := need.(type) {
 		case *engine.CounterNeed:
@@ -66,17 +83,33 @@ func (s Sources) Fetch(ctx context.Context, needs []engine.Need) error {
 				return err
 			}
 			need.Give(showings)
+		case *engine.DataNeed:
+			if err := s.fetchData(ctx, need); err != nil {
+				return err
+			}
+		case *engine.LookupNeed:
+			asking.Go(func() { need.Give(s.Lookups.Look(ctx, need.Agent, need.Source, need.Key)) })
 		case *engine.JudgeNeed:
 			judge := s.Judge
 			if why := need.Question.Unanswerable; why != "" {
 				judge = AbsentJudge(why)
 			}
-			judging.Go(func() { need.Give(judge.Ask(ctx, need.Question)) })
+			asking.Go(func() { need.Give(judge.Ask(ctx, need.Question)) })
 		default:
 			panic(fmt.Sprintf("there is no source for a %T", need))
 		}
 	}
 	return nil
+}
+
+func (s Sources) fetchData(ctx context.Context, need *engine.DataNeed) error {
+	if s.Data == nil {
+		need.Give(&engine.Datum{})
+		return nil
+	}
+	datum, err := s.Data(ctx, need.Name)
+	need.Give(datum)
+	return err
 }
 
 func (s Sources) fetchCalls(ctx context.Context, need *engine.CallsNeed) error {

@@ -58,6 +58,9 @@ func messageOf(a *v1.Approval, h Held, link string) []slack.MsgOption {
 	if origins := describeOrigins(h.Origins); origins != "" {
 		blocks = append(blocks, literal(origins))
 	}
+	if len(d.Lookups) > 0 {
+		blocks = append(blocks, literal(describeLookups(d.Lookups)))
+	}
 	blocks = append(blocks, literal(describeStatus(a, isWhole)))
 
 	var buttons []slack.BlockElement
@@ -69,6 +72,24 @@ func messageOf(a *v1.Approval, h Held, link string) []slack.MsgOption {
 	}
 	buttons = append(buttons, button("open", a.Id, "Open in the console").WithURL(link))
 	return asPlainText(heading, append(blocks, slack.NewActionBlock("", buttons...))...)
+}
+
+// describeLookups keeps within one block. The console has them whole.
+func describeLookups(lookups []*v1.LookupAnswer) string {
+	const most, longest = 4, 500
+	var lines []string
+	for _, l := range lookups[:min(len(lookups), most)] {
+		answer := strings.Join(strings.Fields(cmp.Or(l.Json, l.Error, "nothing was found")), " ")
+		line := phrase.Visible(fmt.Sprintf("Looked up %s in %s: %s", strings.Join(l.Key, "/"), l.Source, answer))
+		if start := fmt.Sprintf("%.*s", longest, line); start != line {
+			line = start + "…"
+		}
+		lines = append(lines, line)
+	}
+	if more := len(lookups) - most; more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(lines, "\n")
 }
 
 var sourceWords = map[v1.Source]string{
