@@ -24,11 +24,13 @@ const (
 	scopeApprove  = "approve"
 	scopeAudit    = "audit"
 	scopeStop     = "stop"
+	scopeData     = "data"
+	scopePlan     = "plan"
 	scopeAdmin    = "admin"
 )
 
 // Scopes lists every scope that a key can have.
-var Scopes = []string{scopeEvaluate, scopeApprove, scopeAudit, scopeStop, scopeAdmin}
+var Scopes = []string{scopeEvaluate, scopeApprove, scopeAudit, scopeStop, scopeData, scopePlan, scopeAdmin}
 
 // scopesFor returns those of which any allows a method, or nil if it needs none. It is admin for any that it does not know.
 func scopesFor(method string) []string {
@@ -52,6 +54,22 @@ var (
 		v1.AdminService_CreateStop_FullMethodName:       {scopeStop},
 		v1.AdminService_DeleteStop_FullMethodName:       {scopeStop},
 		v1.AdminService_ListStops_FullMethodName:        {scopeStop, scopeApprove, scopeAudit},
+
+		v1.AdminService_PutData_FullMethodName:    {scopeData},
+		v1.AdminService_UploadData_FullMethodName: {scopeData},
+		v1.AdminService_GetData_FullMethodName:    {scopeData},
+		v1.AdminService_ListData_FullMethodName:   {scopeData},
+		v1.AdminService_DeleteData_FullMethodName: {scopeData},
+
+		v1.AdminService_GetPolicy_FullMethodName:       {scopePlan},
+		v1.AdminService_ListPolicies_FullMethodName:    {scopePlan},
+		v1.AdminService_ListRevisions_FullMethodName:   {scopePlan},
+		v1.AdminService_GetConstraint_FullMethodName:   {scopePlan},
+		v1.AdminService_ListConstraints_FullMethodName: {scopePlan},
+		v1.AdminService_TestPolicy_FullMethodName:      {scopePlan},
+		v1.AdminService_LintPolicy_FullMethodName:      {scopePlan},
+		v1.AdminService_Backtest_FullMethodName:        {scopePlan},
+		v1.AdminService_ApplyPolicies_FullMethodName:   {scopePlan}, // Its handler asks more of any but a dry run.
 	}
 )
 

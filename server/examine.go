@@ -59,7 +59,8 @@ func (s adminService) LintPolicy(ctx context.Context, r *v1.LintPolicyRequest) (
 	} else if remarks, err = linted.RemarksByMeaning(ctx, reader); err != nil {
 		return nil, cmp.Or(ctx.Err(), refusal.New(codes.Unavailable, "JUDGE_UNAVAILABLE", err.Error()))
 	}
-	remarks = slices.Concat(d.Warnings, remarks, callerOf(ctx).snapshot.UnknownTools(d))
+	current := callerOf(ctx).snapshot
+	remarks = slices.Concat(d.Warnings, remarks, current.UnknownTools(d), s.catalog.MissingFacts(current, d))
 	policy.SortProblems(remarks)
 	return &v1.LintPolicyResponse{Remarks: remarks, Agent: d.Source.Agent}, nil
 }

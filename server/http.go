@@ -94,16 +94,21 @@ func (s *Server) route(mux *http.ServeMux, service, name string, handle func(*ex
 type exchange struct {
 	grpc.ServerStream // No handler uses headers or trailers.
 
-	w       http.ResponseWriter
-	r       *http.Request
-	ctx     context.Context
-	limit   int
-	started bool
+	w               http.ResponseWriter
+	r               *http.Request
+	ctx             context.Context
+	limit           int
+	isRead, started bool
 }
 
 var toJSON = protojson.MarshalOptions{UseProtoNames: true}
 
+// read gives a stream one message.
 func (x *exchange) read(in *incoming) error {
+	if x.isRead {
+		return io.EOF
+	}
+	x.isRead = true
 	tooLarge := func() error {
 		return refusal.New(codes.ResourceExhausted, "OVER_LIMIT", fmt.Sprintf("the request is larger than the limit of %d bytes", x.limit))
 	}

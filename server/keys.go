@@ -58,6 +58,12 @@ func (s adminService) CreateKey(ctx context.Context, r *v1.CreateKeyRequest) (*v
 	c := callerOf(ctx)
 	key := &v1.Key{Name: r.Name, Scopes: distinct(r.Scopes), Agents: distinct(r.Agents), TaskAgents: distinct(r.TaskAgents), CreatorKeyId: c.Id}
 	key.Person, key.Groups, key.ExpireTime = r.Person, distinct(r.Groups), r.ExpireTime
+	key.Data = distinct(r.Data)
+	for _, name := range key.Data {
+		if err := c.reachData(name); err != nil {
+			return nil, err
+		}
+	}
 	if len(key.Groups) > 0 && len(c.Agents) > 0 {
 		return nil, refusal.Forbidden("a key that is tied to agents cannot put anyone in a group, since the \"*\" policy may name it")
 	}
@@ -111,6 +117,12 @@ func checkKey(r *v1.CreateKeyRequest) error {
 		return refusal.OverLimit("groups", len(r.Groups), maxKeyAgents)
 	case r.Person != "" && !isName(r.Person), slices.ContainsFunc(r.Groups, func(group string) bool { return !isName(group) }):
 		return refusal.Invalid("a person and a group must each be one line of at most %d characters, with no space around it", maxNameChars)
+	case len(r.Data) > maxKeyAgents:
+		return refusal.OverLimit("names of data", len(r.Data), maxKeyAgents)
+	case len(r.Data) > 0 && !slices.Contains(r.Scopes, scopeData) && !slices.Contains(r.Scopes, scopeAdmin):
+		return refusal.Invalid("data needs the scope %q", scopeData)
+	case len(r.Data) > 0 && len(r.Agents) == 0 && slices.Contains(r.Scopes, scopeAdmin):
+		return refusal.Invalid("an admin key that covers all agents cannot be kept to some data, since it can make other keys")
 	case !isExpiry(r.ExpireTime, time.Now()):
 		return refusal.Invalid("expire_time must be in the future")
 	}

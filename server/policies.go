@@ -8,7 +8,6 @@ import (
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/catalog"
-	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/policy"
 	"github.com/interlock-pdp/interlock/internal/refusal"
 	"github.com/interlock-pdp/interlock/store"
@@ -33,24 +32,9 @@ func (s adminService) ApplyPolicy(ctx context.Context, r *v1.ApplyPolicyRequest)
 	if err != nil {
 		return nil, err
 	}
-	a := catalog.Application{
-		Draft: d, KeyID: callerOf(ctx).Id, Summary: "apply", Expected: r.ExpectedRevision,
-		FromFile: r.FromFile, Overwrite: r.Overwrite || r.ExpectedRevision != nil, ValidateOnly: r.ValidateOnly,
-	}
-	if r.SharedPolicy != nil {
-		if !r.ValidateOnly || r.SharedPolicy.Agent != engine.Everyone {
-			return nil, refusal.Invalid(`shared_policy goes with validate_only, and its agent must be "*"`)
-		}
-		shared, err := s.catalog.Compile(r.SharedPolicy)
-		if err != nil {
-			return nil, err
-		}
-		a.Shared = shared.Policy
-	}
-	if a.Shared == nil { // Otherwise the "*" policy in force is about to go.
-		a.Warnings = append(a.Warnings, callerOf(ctx).snapshot.UnknownTools(d)...)
-	}
-	return s.catalog.Apply(ctx, a)
+	c := callerOf(ctx)
+	d.Warnings = append(d.Warnings, c.snapshot.UnknownTools(d)...)
+	return s.catalog.Apply(ctx, d, c.Id, r.ExpectedRevision)
 }
 
 // amend revises a policy that must exist.

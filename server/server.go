@@ -24,6 +24,7 @@ import (
 	"github.com/interlock-pdp/interlock/internal/decider"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/fetch"
+	"github.com/interlock-pdp/interlock/internal/lookup"
 	"github.com/interlock-pdp/interlock/internal/notify"
 	"github.com/interlock-pdp/interlock/internal/telemetry"
 	"github.com/interlock-pdp/interlock/store"
@@ -38,10 +39,12 @@ type Limits struct {
 	ContextBytes int
 	// InFlight bounds the requests to the DecisionService in progress. A large one counts as several.
 	InFlight int
+	// DataBytes bounds the JSON text of all data together.
+	DataBytes int
 }
 
 // DefaultLimits apply unless the operator sets others.
-var DefaultLimits = Limits{Limits: engine.DefaultLimits, RequestBytes: 16 << 20, Messages: 20000, Batch: 128, ContextBytes: 64 << 10, InFlight: 4096}
+var DefaultLimits = Limits{Limits: engine.DefaultLimits, RequestBytes: 16 << 20, Messages: 20000, Batch: 128, ContextBytes: 64 << 10, InFlight: 4096, DataBytes: 128 << 20}
 
 // Config holds the settings of a Server.
 type Config struct {
@@ -58,6 +61,8 @@ type Config struct {
 	// TLS may be nil. With ClientCAs, every RPC needs a client certificate.
 	TLS    *tls.Config
 	People People
+	// Sources are those that look-ups may name.
+	Sources lookup.Sources
 	// Webhook and Slack may be nil.
 	Webhook *notify.Webhook
 	Slack   *notify.Slack
@@ -114,7 +119,7 @@ func New(ctx context.Context, c Config) (*Server, error) {
 		verifications: make(admission.Gate, maxVerifications),
 	}
 	s.telemetry = telemetry.New(c.Log, c.Traces, func() bool { return s.catalog.Healthy() })
-	s.catalog = catalog.New(catalog.Config{Store: c.Store, Log: c.Log, Limits: c.Limits.Limits, Loaded: s.telemetry.Declare})
+	s.catalog = catalog.New(catalog.Config{Store: c.Store, Log: c.Log, Limits: c.Limits.Limits, DataBytes: c.Limits.DataBytes, Sources: c.Sources, Loaded: s.telemetry.Declare})
 	var liveJudge fetch.Judge
 	if c.Judge != nil {
 		capped := &admission.CappedJudge{
@@ -124,7 +129,7 @@ func New(ctx context.Context, c Config) (*Server, error) {
 	}
 	s.shares = admission.NewShares(admission.Config{InFlight: c.Limits.InFlight, Judge: liveJudge, JudgeConcurrency: c.JudgeConcurrency})
 	s.decider = decider.New(decider.Config{
-		Store: c.Store, Catalog: s.catalog, Telemetry: s.telemetry, Log: c.Log, Judge: s.trialJudge, JudgeTimeout: c.JudgeTimeout, Watch: c.Watch,
+		Store: c.Store, Catalog: s.catalog, Telemetry: s.telemetry, Log: c.Log, Judge: s.trialJudge, JudgeTimeout: c.JudgeTimeout, Lookups: c.Sources, Watch: c.Watch,
 		Limits: decider.Limits{Messages: c.Limits.Messages, HostTools: c.Limits.Tools, ContextBytes: c.Limits.ContextBytes, HistoryBytes: c.Limits.RequestBytes},
 	})
 	s.telemetry.WatchRefusedFiles(s.catalog.RefusedFiles)

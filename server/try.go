@@ -9,6 +9,7 @@ import (
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/refusal"
+	"github.com/interlock-pdp/interlock/internal/replay"
 	"github.com/interlock-pdp/interlock/internal/session"
 )
 
@@ -33,7 +34,7 @@ func (s adminService) TryDecision(ctx context.Context, r *v1.TryDecisionRequest)
 	return reply, s.backtesting(ctx, r.UseJudge, func(ctx context.Context) error {
 		start := stored.CreateTime.AsTime()
 		end := start.Add(time.Microsecond)
-		b, err := s.prepareBacktest(ctx, d, start, end, r.UseJudge)
+		b, err := s.prepareBacktest(ctx, replay.Trial{Start: start, End: end, AgainstStored: true}, r.UseJudge, d)
 		if err != nil {
 			return err
 		}

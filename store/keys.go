@@ -45,7 +45,7 @@ func (s *Store) addKey(ctx context.Context, tx *tables.ConfigTx, k *v1.Key, hash
 	logged.Id = id.String()
 	var sealed []byte
 	var expiry *time.Time
-	if k.Person != "" || k.ExpireTime != nil { // So whoever can only write to the database cannot pass for an approver, even for a moment.
+	if k.Person != "" || k.ExpireTime != nil || len(k.Data) > 0 { // So whoever can only write to the database cannot pass for an approver, even for a moment.
 		if sealed, err = s.db.Seal(logged, keyPlace(hash[:])); err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -24,8 +25,9 @@ type Revision struct {
 	Source string
 	// Counters is nil if each is named by its limit's ID.
 	Counters *storagev1.Counters
-	// Fences means that the policy has what an earlier release would pass over. It is not read back.
-	Fences bool
+	// Fences means that the policy has what an earlier release would pass over, and FromFile that it is as
+	// a file has it. Neither is read back.
+	Fences, FromFile bool
 }
 
 const revisionColumns = `agent, revision, created_at, key_id, summary, policy IS NULL`
@@ -100,38 +102,65 @@ func (s *Store) revisions(ctx context.Context, sql string, args ...any) (found [
 	return found, err
 }
 
-// AddRevision stores and logs a revision, or returns ErrStale if its number is taken.
-func (s *Store) AddRevision(ctx context.Context, r Revision) error {
-	policy, err := encodePolicy(r.Policy)
-	if err != nil {
-		return err
-	}
-	counters, err := proto.Marshal(r.Counters)
-	if err != nil {
-		return err
-	}
-	c := r.Change
+// AddRevisions stores and logs all of some revisions, or returns ErrStale if the number of any is taken.
+// It does so too if any of the revisions that are to stay in force has been replaced.
+func (s *Store) AddRevisions(ctx context.Context, revisions []Revision, staying ...*v1.Revision) error {
+	agents, numbers := columnsOf(staying)
 	return s.db.Configure(ctx, func(ctx context.Context, tx *tables.ConfigTx) (refusal, err error) {
-		added, err := tx.Exec(ctx, `INSERT INTO revisions (agent, revision, key_id, summary, policy, source, counters)
-			VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`,
-			c.Agent, c.Revision, c.KeyId, c.Summary, policy, []byte(r.Source), counters)
+		var isStale bool
+		err = tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM policies JOIN unnest($1::text[], $2::integer[]) AS s (agent, number) USING (agent) WHERE revision <> number)`,
+			agents, numbers).Scan(&isStale)
 		if err != nil {
 			return nil, err
 		}
-		if added.RowsAffected() == 0 {
+		if isStale {
 			return ErrStale, nil
 		}
-		if _, err = tx.Exec(ctx, `INSERT INTO policies VALUES ($1, $2) ON CONFLICT (agent) DO UPDATE SET revision = $2`, c.Agent, c.Revision); err != nil {
-			return nil, err
-		}
-		if r.Fences {
-			if err := tx.Fence(ctx); err != nil {
-				return nil, err
+		for _, r := range revisions {
+			if refusal, err := addRevision(ctx, tx, r); refusal != nil || err != nil {
+				return refusal, err
 			}
 		}
-		logged := &v1.Revision{Agent: c.Agent, Revision: c.Revision, KeyId: c.KeyId, Summary: c.Summary, Deleted: r.Policy == nil}
-		return nil, tx.Record(ctx, &v1.Change{KeyId: c.KeyId, Event: &v1.Change_Policy{Policy: logged}})
+		if slices.ContainsFunc(revisions, func(r Revision) bool { return r.Fences }) {
+			return nil, tx.Fence(ctx)
+		}
+		return nil, nil
 	})
+}
+
+func columnsOf(revisions []*v1.Revision) (agents []string, numbers []int32) {
+	for _, r := range revisions {
+		agents, numbers = append(agents, r.Agent), append(numbers, r.Revision)
+	}
+	return agents, numbers
+}
+
+func addRevision(ctx context.Context, tx *tables.ConfigTx, r Revision) (refusal, err error) {
+	policy, err := encodePolicy(r.Policy)
+	if err != nil {
+		return nil, err
+	}
+	counters, err := proto.Marshal(r.Counters)
+	if err != nil {
+		return nil, err
+	}
+	c := r.Change
+	added, err := tx.Exec(ctx, `INSERT INTO revisions (agent, revision, key_id, summary, policy, source, counters)
+		VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`,
+		c.Agent, c.Revision, c.KeyId, c.Summary, policy, []byte(r.Source), counters)
+	if err != nil {
+		return nil, err
+	}
+	if added.RowsAffected() == 0 {
+		return ErrStale, nil
+	}
+	_, err = tx.Exec(ctx, `INSERT INTO policies (agent, revision, file_revision) VALUES ($1, $2, CASE WHEN $3 THEN $2::integer END)
+		ON CONFLICT (agent) DO UPDATE SET revision = $2, file_revision = coalesce(excluded.file_revision, policies.file_revision)`, c.Agent, c.Revision, r.FromFile)
+	if err != nil {
+		return nil, err
+	}
+	logged := &v1.Revision{Agent: c.Agent, Revision: c.Revision, KeyId: c.KeyId, Summary: c.Summary, Deleted: r.Policy == nil}
+	return nil, tx.Record(ctx, &v1.Change{KeyId: c.KeyId, Event: &v1.Change_Policy{Policy: logged}})
 }
 
 // LastFile returns the policy of the latest revision that was as a file had it, or nil.
@@ -145,9 +174,11 @@ func (s *Store) LastFile(ctx context.Context, agent string) (*v1.Policy, error) 
 	return decodePolicy(policy)
 }
 
-// SetLastFile notes that a revision is as a file has it.
-func (s *Store) SetLastFile(ctx context.Context, agent string, revision int32) error {
-	return s.db.Quick.Exec(ctx, `UPDATE policies SET file_revision = greatest(file_revision, $2) WHERE agent = $1`, agent, revision)
+// SetLastFiles notes that stored revisions are as files have them.
+func (s *Store) SetLastFiles(ctx context.Context, revisions []*v1.Revision) error {
+	agents, numbers := columnsOf(revisions)
+	return s.db.Quick.Exec(ctx, `UPDATE policies p SET file_revision = f.revision FROM unnest($1::text[], $2::integer[]) AS f (agent, revision)
+		WHERE p.agent = f.agent AND coalesce(p.file_revision, 0) < f.revision`, agents, numbers)
 }
 
 // FromFile returns the policy that SetFromFile last gave for an agent, or nil.

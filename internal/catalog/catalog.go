@@ -1,4 +1,4 @@
-// Package catalog keeps the policies and keys that are in force on a replica, and makes changes to policies.
+// Package catalog keeps the policies, data, keys and stops that are in force on a replica, and makes changes to policies and data.
 package catalog
 
 import (
@@ -17,6 +17,7 @@ import (
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/admission"
 	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/lookup"
 	"github.com/interlock-pdp/interlock/internal/policy"
 	"github.com/interlock-pdp/interlock/internal/refusal"
 	"github.com/interlock-pdp/interlock/store"
@@ -34,23 +35,29 @@ type Config struct {
 	Store  *store.Store
 	Log    *slog.Logger
 	Limits engine.Limits
+	// DataBytes bounds all data together.
+	DataBytes int
+	// Sources are those that look-ups may name.
+	Sources lookup.Sources
 	// Loaded is told of each agent's policy that is read.
 	Loaded func(*v1.Policy)
 }
 
 // A Catalog keeps the latest snapshot. It compiles aside, and swaps one pointer.
 type Catalog struct {
-	store  *store.Store
-	log    *slog.Logger
-	limits engine.Limits
-	loaded func(*v1.Policy)
+	store     *store.Store
+	log       *slog.Logger
+	limits    engine.Limits
+	dataBytes int
+	sources   lookup.Sources
+	loaded    func(*v1.Policy)
 
 	latest  atomic.Pointer[Snapshot]
 	loading singleflight.Group
 	// failure is the error of the latest refresh, if it had one.
 	failure atomic.Pointer[error]
-	// offered is a policy that this replica is about to store, and need not compile again.
-	offered atomic.Pointer[engine.Policy]
+	// offered has by agent each *engine.Policy that this replica is about to store, and need not compile again.
+	offered sync.Map
 
 	largePolicies admission.Gate
 	// patterns has a *patternHistory by agent.
@@ -61,8 +68,8 @@ type Catalog struct {
 
 // New returns a catalog that has read nothing yet.
 func New(c Config) *Catalog {
-	catalog := &Catalog{store: c.Store, log: c.Log, limits: c.Limits, loaded: c.Loaded, largePolicies: make(admission.Gate, 1)}
-	catalog.latest.Store(&Snapshot{version: -1, limits: c.Limits, feedbackKey: c.Store.FeedbackKey()})
+	catalog := &Catalog{store: c.Store, log: c.Log, limits: c.Limits, dataBytes: c.DataBytes, sources: c.Sources, loaded: c.Loaded, largePolicies: make(admission.Gate, 1)}
+	catalog.latest.Store(&Snapshot{version: -1, limits: c.Limits, feedbackKey: c.Store.FeedbackKey(), latestData: catalog})
 	return catalog
 }
 
@@ -132,6 +139,9 @@ func (c *Catalog) update(ctx context.Context, s *Snapshot) error {
 	if err := c.updateStops(ctx, s); err != nil {
 		return err
 	}
+	if err := c.updateData(ctx, s); err != nil {
+		return err
+	}
 	changes, err := c.store.LatestRevisions(ctx)
 	if err != nil {
 		return err
@@ -163,7 +173,8 @@ func (c *Catalog) fetch(ctx context.Context, change *v1.Revision) (*livePolicy, 
 	if unread == nil && change.Agent != engine.Everyone {
 		c.loaded(r.Policy)
 	}
-	offered := c.offered.Load()
+	found, _ := c.offered.Load(change.Agent)
+	offered, _ := found.(*engine.Policy)
 	p := &livePolicy{change: change, compiled: sync.OnceValues(func() (compiled *engine.Policy, err error) {
 		err = unread
 		if err == nil {

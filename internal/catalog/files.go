@@ -16,42 +16,50 @@ import (
 	"github.com/interlock-pdp/interlock/store"
 )
 
-// A File is a policy that the operator gives a server at its start.
-type File struct {
-	*engine.Policy
-	Doc *policy.Document
-}
-
-func (f File) application() Application {
-	return Application{Draft: Draft{Policy: f.Policy, Text: f.Doc.Source, Doc: f.Doc}, Summary: "apply a file at start", FromFile: true, atStart: true}
-}
-
-// ApplyFiles applies those that have been edited, so a restart undoes no change that was made through
-// the API. "*" must come first. Where a file is refused, the stored policy stays in force, and the log and the metrics say so.
+// ApplyFiles takes the policies that the operator gives a server at its start. It applies those that have been edited, so a
+// restart undoes no change that was made through the API. Where one is refused, the stored policy stays in force, and the log and the metrics say so.
 func (c *Catalog) ApplyFiles(ctx context.Context, files []File) error {
 	edited, err := c.editedFiles(ctx, files)
-	if err != nil {
-		return err
+	for err == nil && len(edited) > 0 {
+		edited, err = c.applyAtStart(ctx, edited)
 	}
-	held, err := c.heldWithShared(ctx, edited)
+	return err
+}
+
+// applyAtStart returns the files that are still to be applied, since others were refused.
+func (c *Catalog) applyAtStart(ctx context.Context, files []File) (left []File, _ error) {
+	outcomes, err := c.ApplyAll(ctx, Application{Files: files, atStart: true})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for _, f := range edited {
-		refused := held[f.Source.Agent]
-		if refused == nil {
-			_, refused = c.Apply(ctx, f.application())
-		}
-		if refused == nil {
+	first := slices.IndexFunc(outcomes, func(o Outcome) bool { return o.Refusal != nil })
+	// A constraint may have moved between "*" and another policy, and would then be in neither.
+	holdsAll := slices.ContainsFunc(outcomes, func(o Outcome) bool { return o.Agent == engine.Everyone && o.Changed && o.Revision > 0 })
+	for i, f := range files {
+		switch refused := outcomes[i].Refusal; {
+		case first < 0:
+			c.warnOfMissingData(outcomes[i])
 			err = c.store.SetFromFile(ctx, f.Source)
-		} else {
+		case refused != nil:
 			err = c.refuseFile(ctx, f, refused)
+		case holdsAll:
+			err = c.refuseFile(ctx, f, refusal.Invalid(`the file of %q was refused, and when "*" changes, the files are applied together or not at all`, outcomes[first].Agent))
+		default:
+			left = append(left, f)
 		}
 		if err != nil {
-			return fmt.Errorf("apply the policy of %q: %w", f.Source.Agent, err)
+			return nil, fmt.Errorf("apply the policy of %q: %w", f.Source.Agent, err)
 		}
 	}
-	return nil
+	return left, nil
+}
+
+func (c *Catalog) warnOfMissingData(o Outcome) {
+	for _, p := range o.Warnings {
+		if p.Check == CheckMissingData {
+			c.log.Warn("a policy lists data that has not been put", "agent", o.Agent, "problem", policy.Describe(p))
+		}
+	}
 }
 
 // editedFiles leaves out each that is the last which a start applied, or the last which `apply` did.
@@ -77,43 +85,10 @@ func (c *Catalog) editedFiles(ctx context.Context, files []File) (edited []File,
 	return edited, nil
 }
 
-// heldWithShared returns a refusal for every file, by agent, if one of them would be refused and another
-// changes the "*" policy. A constraint may have moved between the two, and would then be in neither.
-func (c *Catalog) heldWithShared(ctx context.Context, files []File) (map[string]error, error) {
-	if len(files) < 2 || files[0].Source.Agent != engine.Everyone {
-		return nil, nil
-	}
-	stored, err := c.Head(ctx, engine.Everyone)
-	if err != nil || stored.Change.Revision == 0 || proto.Equal(stored.Policy, files[0].Source) {
-		return nil, err
-	}
-	refusals := map[string]error{}
-	for _, f := range files {
-		a := f.application()
-		a.ValidateOnly, a.Shared = true, files[0].Policy
-		if _, err := c.Apply(ctx, a); err != nil {
-			refusals[f.Source.Agent] = err
-		}
-	}
-	first := slices.IndexFunc(files, func(f File) bool { return refusals[f.Source.Agent] != nil })
-	if first < 0 {
-		return nil, nil
-	}
-	for _, f := range files {
-		if refusals[f.Source.Agent] == nil {
-			refusals[f.Source.Agent] = refusal.Invalid(`the file of %q was refused, and when "*" changes, the files are applied together or not at all`, files[first].Source.Agent)
-		}
-	}
-	return refusals, nil
-}
-
 // refuseFile returns an error unless the server can start without the file.
 func (c *Catalog) refuseFile(ctx context.Context, f File, cause error) error {
 	agent := f.Source.Agent
-	refused, wasRefused := status.FromError(cause)
-	if !wasRefused {
-		return cause
-	}
+	refused := status.Convert(cause)
 	head, err := c.Head(ctx, agent)
 	if err != nil {
 		return err

@@ -54,3 +54,6 @@ func (e *PolicyError) Whole() *status.Status {
 	}
 	return status.Convert(refusal.New(codes.InvalidArgument, "INVALID_POLICY", strings.Join(lines, "\n"), &v1.PolicyProblems{Problems: e.problems}))
 }
+
+// Problems has the warnings too.
+func (e *PolicyError) Problems() []*v1.Problem { return e.problems }

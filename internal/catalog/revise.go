@@ -5,13 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/proto"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-	"github.com/interlock-pdp/interlock/internal/dryrun"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/refusal"
 	"github.com/interlock-pdp/interlock/store"
@@ -28,52 +26,54 @@ type Revision struct {
 
 	// vet, if set, may refuse a draft that differs from the current policy, or return warnings about it.
 	// Otherwise the tests that it fails are warnings.
-	vet func(current *v1.Policy, d Draft) ([]*v1.Problem, error)
-	// validateOnly stops short of storing it.
-	validateOnly bool
+	vet      func(current *v1.Policy, d Draft) ([]*v1.Problem, error)
+	fromFile bool
+}
+
+// A step is a change that has been vetted.
+type step struct {
+	Revision
+	head  store.Revision
+	draft Draft
+	reply *v1.ApplyPolicyResponse
 }
 
 // Revise makes a change unless it changes nothing. Either way the result is live here on return.
 func (c *Catalog) Revise(ctx context.Context, r Revision) (*v1.ApplyPolicyResponse, error) {
 	for {
-		reply, err := c.reviseOnce(ctx, r)
+		s, err := c.prepare(ctx, r)
+		if err == nil {
+			err = c.take(ctx, []step{s})
+		}
 		if !errors.Is(err, store.ErrStale) {
-			return reply, err
+			return s.reply, err
 		}
 	}
 }
 
-// reviseOnce returns store.ErrStale if another change came first.
-func (c *Catalog) reviseOnce(ctx context.Context, r Revision) (*v1.ApplyPolicyResponse, error) {
-	head, err := c.Head(ctx, r.Agent)
-	if err != nil {
-		return nil, err
+// prepare stores nothing.
+func (c *Catalog) prepare(ctx context.Context, r Revision) (s step, err error) {
+	s.Revision = r
+	if s.head, err = c.Head(ctx, r.Agent); err != nil {
+		return s, err
 	}
-	latest := head.Change.Revision
-	if e := r.Expected; e != nil && *e != latest && (*e != 0 || head.Policy != nil) {
-		return nil, refusal.New(codes.Aborted, "STALE_REVISION", fmt.Sprintf("expected_revision is %d, but the policy of %q is at revision %d", *e, r.Agent, latest))
+	latest, current := s.head.Change.Revision, s.head.Policy
+	if e := r.Expected; e != nil && *e != latest && (*e != 0 || current != nil) {
+		return s, refusal.New(codes.Aborted, "STALE_REVISION", fmt.Sprintf("expected_revision is %d, but the policy of %q is at revision %d", *e, r.Agent, latest))
 	}
-	d, err := r.Edit(proto.CloneOf(head.Policy))
-	if err != nil {
-		return nil, err
+	if s.draft, err = r.Edit(proto.CloneOf(current)); err != nil {
+		return s, err
 	}
-	reply := &v1.ApplyPolicyResponse{Agent: r.Agent, Revision: latest, Changed: !proto.Equal(d.source(), head.Policy), Warnings: d.Warnings}
+	s.reply = &v1.ApplyPolicyResponse{Agent: r.Agent, Revision: latest, Changed: !proto.Equal(s.draft.source(), current), Warnings: s.draft.Warnings}
+	if !s.reply.Changed {
+		return s, nil
+	}
 	if r.vet == nil {
-		r.vet = func(_ *v1.Policy, d Draft) ([]*v1.Problem, error) { return c.nameFailingTests(ctx, d) }
+		r.vet = func(_ *v1.Policy, d Draft) ([]*v1.Problem, error) { return c.nameFaults(ctx, d) }
 	}
-	if reply.Changed {
-		warnings, err := r.vet(head.Policy, d)
-		if err != nil {
-			return nil, err
-		}
-		reply.Warnings = slices.Concat(reply.Warnings, warnings)
-	}
-	if !reply.Changed || r.validateOnly {
-		c.Refresh(ctx)
-		return reply, nil
-	}
-	reply.Revision++
-	return reply, c.addRevision(ctx, head, d, &v1.Revision{Agent: r.Agent, Revision: reply.Revision, KeyId: r.KeyID, Summary: r.Summary})
+	warnings, err := r.vet(current, s.draft)
+	s.reply.Warnings = slices.Concat(s.reply.Warnings, warnings)
+	return s, err
 }
 
 // Head returns an agent's latest revision. It has no policy if there is none, or that is damaged.
@@ -85,47 +85,50 @@ func (c *Catalog) Head(ctx context.Context, agent string) (store.Revision, error
 	return head, err
 }
 
-func (c *Catalog) addRevision(ctx context.Context, head store.Revision, d Draft, change *v1.Revision) error {
-	next := d.Succeed(engine.CountersOf(head.Policy, head.Counters), change.Revision)
-	if err := c.fillWindows(ctx, d.Policy, next); err != nil {
+// take stores the steps that change anything, all or none. It returns store.ErrStale if another change came first.
+func (c *Catalog) take(ctx context.Context, steps []step) error {
+	staying := unchanged(steps)
+	steps = slices.DeleteFunc(slices.Clone(steps), func(s step) bool { return !s.reply.Changed })
+	if len(steps) == 0 {
+		c.Refresh(ctx)
+		return nil
+	}
+	var revisions []store.Revision
+	successions := map[*engine.Policy]engine.Succession{}
+	for _, s := range steps {
+		d := s.draft
+		change := &v1.Revision{Agent: s.Agent, Revision: s.reply.Revision + 1, KeyId: s.KeyID, Summary: s.Summary}
+		next := d.Succeed(engine.CountersOf(s.head.Policy, s.head.Counters), change.Revision)
+		if err := c.fillWindows(ctx, d.Policy, next); err != nil {
+			return err
+		}
+		if next.NewWindow > 0 {
+			successions[d.Policy] = next
+		}
+		c.offered.Store(s.Agent, d.Policy)
+		defer c.offered.CompareAndDelete(s.Agent, d.Policy)
+		revisions = append(revisions, store.Revision{
+			Change: change, Policy: d.source(), Source: d.Text, Counters: next.Counters, Fences: engine.NamesPeople(d.source()), FromFile: s.fromFile,
+		})
+	}
+	if err := c.store.AddRevisions(ctx, revisions, staying...); err != nil {
 		return err
 	}
-	c.offered.Store(d.Policy)
-	if err := c.store.AddRevision(ctx, store.Revision{Change: change, Policy: d.source(), Source: d.Text, Counters: next.Counters, Fences: engine.NamesPeople(d.source())}); err != nil {
-		return err
+	for _, s := range steps {
+		s.reply.Revision++
+		c.log.Info("policy changed", "agent", s.Agent, "revision", s.reply.Revision, "change", s.Summary, "key_id", s.KeyID)
 	}
-	c.log.Info("policy changed", "agent", change.Agent, "revision", change.Revision, "change", change.Summary, "key_id", change.KeyId)
 	c.Refresh(ctx)
-	c.fillWindowsAgain(ctx, d.Policy, next)
+	c.fillWindowsAgain(ctx, successions)
 	return nil
 }
 
-// failingTests returns a problem for each test of a draft that fails beside shared, or if that is
-// nil beside the "*" policy in force.
-func (c *Catalog) failingTests(ctx context.Context, d Draft, shared *engine.Policy) ([]*v1.Problem, error) {
-	if len(d.source().GetTests()) == 0 {
-		return nil, nil
+// unchanged returns the revisions that some steps leave in force.
+func unchanged(steps []step) (revisions []*v1.Revision) {
+	for _, s := range steps {
+		if !s.reply.Changed {
+			revisions = append(revisions, &v1.Revision{Agent: s.Agent, Revision: s.reply.Revision})
+		}
 	}
-	current, err := c.Fresh(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if shared == nil {
-		others, _ := current.Agent(engine.Everyone) // One that does not load must not hold up other changes.
-		shared = others.Shared
-	}
-	problems := dryrun.FailingTests(ctx, d.Policy, shared, current.Policy, c.limits, time.Now())
-	for i := 0; d.Doc != nil && i < len(problems); i++ {
-		d.Doc.Locate(problems[i], 0)
-	}
-	return problems, ctx.Err()
-}
-
-// nameFailingTests vets a change that an incident may need, and that therefore goes through.
-func (c *Catalog) nameFailingTests(ctx context.Context, d Draft) ([]*v1.Problem, error) {
-	problems, err := c.failingTests(ctx, d, nil)
-	for _, p := range problems {
-		p.Warning = true
-	}
-	return problems, err
+	return revisions
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/interlock-pdp/interlock/store"
 )
 
-// A Snapshot has every change to policies and keys that was made before it was checked. It never changes.
+// A Snapshot has every change to policies, data, keys and stops that was made before it was checked. It never changes.
 type Snapshot struct {
 	checked  time.Time
 	version  int64
@@ -22,12 +22,14 @@ type Snapshot struct {
 	// revisions has the latest of every agent, also of one whose policy was deleted.
 	revisions map[string]int32
 	keys      map[store.KeyHash]*v1.Key
+	data      map[string]*liveData
 	// stops has those that the changes up to lastStop have left.
 	stops    *engine.Stops
 	lastStop string
 
 	limits      engine.Limits
 	feedbackKey feedback.Key
+	latestData  engine.Data
 }
 
 type livePolicy struct {
@@ -40,7 +42,7 @@ type livePolicy struct {
 
 // Agent returns what governs an agent's calls. An unknown agent has no policy of its own.
 func (s *Snapshot) Agent(name string) (engine.Agent, error) {
-	a := engine.Agent{Limits: s.limits, Key: s.feedbackKey}
+	a := engine.Agent{Limits: s.limits, Key: s.feedbackKey, Data: s.latestData}
 	var shared, own error
 	if p := s.policies[engine.Everyone]; p != nil {
 		a.SharedRevision, a.SharedCounters = p.change.Revision, p.counters
@@ -108,24 +110,30 @@ func (s *Snapshot) ConstraintIDs(agent string) (ids []string) {
 	return append(ids, p.GuardIDs()...)
 }
 
+// compiled returns the policies that load, by agent.
+func (s *Snapshot) compiled() map[string]*engine.Policy {
+	all := make(map[string]*engine.Policy, len(s.policies))
+	for agent, live := range s.policies {
+		if p, err := live.compiled(); err == nil {
+			all[agent] = p
+		}
+	}
+	return all
+}
+
 // UnknownTools warns of tools that the "*" policy names and no agent has, with the draft in place of
 // its stored revision. A stored policy that does not load has no tools to offer.
 func (s *Snapshot) UnknownTools(d Draft) []*v1.Problem {
-	stored := s.policies
-	if d.Source.Agent != engine.Everyone && stored[engine.Everyone] == nil {
+	if d.Source.Agent != engine.Everyone && !s.Has(engine.Everyone) {
 		return nil
 	}
-	linted := lint.Draft{Policy: d.Policy, Document: d.Doc}
-	var policies []*engine.Policy
-	for _, agent := range s.Agents() {
-		p, err := stored[agent].compiled()
-		if err != nil {
-			continue
-		}
-		policies = append(policies, p)
-		if agent == engine.Everyone {
-			linted.Shared = p
-		}
+	return unknownTools(d, s.compiled())
+}
+
+func unknownTools(d Draft, policies map[string]*engine.Policy) []*v1.Problem {
+	var sorted []*engine.Policy
+	for _, agent := range slices.Sorted(maps.Keys(policies)) {
+		sorted = append(sorted, policies[agent])
 	}
-	return linted.UnknownTools(policies)
+	return lint.Draft{Policy: d.Policy, Shared: policies[engine.Everyone], Document: d.Doc}.UnknownTools(sorted)
 }

@@ -33,13 +33,15 @@ func (c *Catalog) fillWindows(ctx context.Context, p *engine.Policy, next engine
 }
 
 // fillWindowsAgain goes on if the caller leaves, since the revision is in force.
-func (c *Catalog) fillWindowsAgain(ctx context.Context, p *engine.Policy, next engine.Succession) {
-	if next.NewWindow == 0 {
+func (c *Catalog) fillWindowsAgain(ctx context.Context, withNewWindows map[*engine.Policy]engine.Succession) {
+	if len(withNewWindows) == 0 {
 		return
 	}
 	time.Sleep(MaxAge + PollInterval)
-	if err := c.fillWindows(context.WithoutCancel(ctx), p, next); err != nil {
-		c.log.Error("a limit's new window may lack the calls of the last seconds before it", "agent", p.Source.Agent, "error", err)
+	for p, next := range withNewWindows {
+		if err := c.fillWindows(context.WithoutCancel(ctx), p, next); err != nil {
+			c.log.Error("a limit's new window may lack the calls of the last seconds before it", "agent", p.Source.Agent, "error", err)
+		}
 	}
 }
 

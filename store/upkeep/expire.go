@@ -20,6 +20,7 @@ import (
 const (
 	expireRows  = 5000
 	expireGroup = 256
+	expireData  = 32
 )
 
 // An expiry carries out a plan whose checkpoint has been stored. Without Confirm it only counts.
@@ -32,7 +33,7 @@ type expiry struct {
 
 // run deletes nothing before all that refers to it.
 func (e *expiry) run(ctx context.Context) error {
-	for _, step := range []func(context.Context) error{e.approvals, e.chains, e.sessions, e.spends} {
+	for _, step := range []func(context.Context) error{e.approvals, e.chains, e.sessions, e.spends, e.data} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -69,6 +70,18 @@ func (e *expiry) deleteAll(ctx context.Context, table, by, condition string, arg
 func (e *expiry) approvals(ctx context.Context) (err error) {
 	e.counts.Approvals, err = e.deleteAll(ctx, "approvals", "id", "id < $1", audit.FirstID(e.Before))
 	return err
+}
+
+// data leaves each version's row, which its change vouches for.
+func (e *expiry) data(ctx context.Context) error {
+	for left := e.counts.DataVersions; e.Confirm && left > 0; left -= expireData {
+		err := e.db.Slow.Exec(ctx, `UPDATE data_versions SET body = NULL WHERE (name, version) IN (
+			SELECT name, version FROM data_versions WHERE body IS NOT NULL AND `+replacedBefore+` LIMIT $2)`, e.Before, expireData)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // underCheckpoint is true of a record that the plan deletes.

@@ -50,12 +50,16 @@ func (u *Upkeep) Prune(ctx context.Context, r Retention) (*v1.PruneLogResponse, 
 	if p.Faults > 0 && !r.DespiteDamage {
 		return nil, fmt.Errorf("%w: %s", ErrWouldHideDamage, p.firstFault)
 	}
-	if r.Confirm && len(p.checkpoint) > 0 {
+	counts := &v1.PruneLogResponse{Pruning: p.Pruning}
+	if err := u.db.Slow.One(ctx, `SELECT count(*) FROM data_versions WHERE body IS NOT NULL AND `+replacedBefore, []any{r.Before}, &counts.DataVersions); err != nil {
+		return nil, err
+	}
+	if r.Confirm && (len(p.checkpoint) > 0 || counts.DataVersions > 0) {
 		if err := u.db.RecordChange(ctx, &v1.Change{KeyId: r.KeyID, Event: &v1.Change_Pruning{Pruning: p.Pruning}, Heads: p.checkpoint}); err != nil {
 			return nil, err
 		}
 	}
-	e := expiry{db: u.db, Retention: r, plan: p, counts: &v1.PruneLogResponse{Pruning: p.Pruning}}
+	e := expiry{db: u.db, Retention: r, plan: p, counts: counts}
 	return e.counts, e.run(ctx)
 }
 

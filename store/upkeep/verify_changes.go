@@ -54,6 +54,8 @@ func (v *verifier) learn(l audit.Link, generation int, record *storagev1.ChangeR
 		v.rows[revisionName(p.Agent, p.Revision)] = string(record.RowDigest)
 	case tables.KeyOf(c) != nil:
 		v.rows[keyName(tables.KeyOf(c).Id)] = string(record.RowDigest)
+	case c.GetData() != nil:
+		v.rows[dataName(c.GetData().Name, c.GetData().Version)] = string(record.RowDigest)
 	case c.GetErasure() != nil:
 		v.erasures[c.Sequence] = generation
 	case c.GetRotation() != nil:
@@ -78,9 +80,13 @@ func revisionName(agent string, number any) string {
 	return fmt.Sprintf("revision %v of the policy of %q", number, agent)
 }
 
+func dataName(name string, version any) string {
+	return fmt.Sprintf("version %v of the data %q", version, name)
+}
+
 func keyName(id string) string { return "the key " + id }
 
-// configuration checks that the policies and keys are what the changes led to.
+// configuration checks that the policies, keys and data are what the changes led to.
 func (v *verifier) configuration(ctx context.Context) error {
 	var texts []string
 	compare := func(name string) {
@@ -99,6 +105,12 @@ func (v *verifier) configuration(ctx context.Context) error {
 	if err := v.each(ctx, tables.KeyTexts, nil, []any{&texts}, func() { compare(keyName(texts[0])) }); err != nil {
 		return err
 	}
+	if err := v.each(ctx, tables.DataTexts, nil, []any{&texts}, func() { compare(dataName(texts[0], texts[1])) }); err != nil {
+		return err
+	}
+	if err := v.data(ctx); err != nil {
+		return err
+	}
 	for _, name := range slices.Sorted(maps.Keys(v.rows)) {
 		v.fault(audit.Link{}, uuid.Nil, "%s is missing", name)
 	}
@@ -106,5 +118,25 @@ func (v *verifier) configuration(ctx context.Context) error {
 	return v.each(ctx, `SELECT agent FROM revisions GROUP BY agent HAVING max(revision) IS DISTINCT FROM (SELECT revision FROM policies WHERE agent = revisions.agent)`,
 		nil, []any{&agent}, func() {
 			v.fault(audit.Link{}, uuid.Nil, "the policy in force for %q is not its latest revision", agent)
+		})
+}
+
+// replacedBefore is true of a row of data_versions whose successor is older than $1.
+const replacedBefore = `EXISTS (SELECT FROM data_versions next WHERE next.name = data_versions.name AND next.version = data_versions.version + 1 AND next.created_at < $1)`
+
+// data checks that each version has its text, unless a pruning took that, and that the latest is in force.
+func (v *verifier) data(ctx context.Context) error {
+	var name string
+	var version int64
+	err := v.each(ctx, `SELECT name, version FROM data_versions WHERE sha256(body) IS DISTINCT FROM body_hash AND NOT (body IS NULL AND `+replacedBefore+`)`,
+		[]any{v.prunedBefore}, []any{&name, &version}, func() {
+			v.fault(audit.Link{}, uuid.Nil, "the text of %s has been altered or removed", dataName(name, version))
+		})
+	if err != nil {
+		return err
+	}
+	return v.each(ctx, `SELECT name FROM data_versions GROUP BY name HAVING max(version) IS DISTINCT FROM (SELECT version FROM data WHERE name = data_versions.name)`,
+		nil, []any{&name}, func() {
+			v.fault(audit.Link{}, uuid.Nil, "the data in force for %q is not its latest version", name)
 		})
 }

@@ -25,6 +25,8 @@ const (
 		coalesce((extract(epoch FROM revoked_at) * 1e6)::bigint::text, '')]
 		|| array_remove(ARRAY[(extract(epoch FROM retired_at) * 1e6)::bigint::text, to_json(nullif(task_agents, '{}'))::text,
 			(extract(epoch FROM expires_at) * 1e6)::bigint::text, encode(sealed, 'hex')], NULL) FROM keys`
+	DataTexts = `SELECT ARRAY[name, version::text, (extract(epoch FROM created_at) * 1e6)::bigint::text, key_id, bytes::text, entries::text, tokens::text,
+		coalesce(encode(body_hash, 'hex'), '')] FROM data_versions`
 )
 
 // KeyOf returns the key that a change is about, or nil.
@@ -32,8 +34,8 @@ func KeyOf(c *v1.Change) *v1.Key {
 	return cmp.Or(c.GetKeyCreated(), c.GetKeyRevoked(), c.GetKeyRetired(), c.GetKeyRestored())
 }
 
-// Record gives a change its ID and sequence number, and adds it to the chain. A policy's or a key's
-// row must already be as the change leaves it.
+// Record gives a change its ID and sequence number, and adds it to the chain. The row of its policy, key
+// or data must already be as the change leaves it.
 func (tx *ConfigTx) Record(ctx context.Context, c *v1.Change) (err error) {
 	head := audit.Link{Writer: audit.Changes}
 	var last uuid.UUID
@@ -75,6 +77,8 @@ func (tx *ConfigTx) rowDigest(ctx context.Context, c *v1.Change) (_ []byte, err 
 		err = tx.QueryRow(ctx, RevisionTexts+` WHERE agent = $1 AND revision = $2`, p.Agent, p.Revision).Scan(&texts)
 	} else if k := KeyOf(c); k != nil {
 		err = tx.QueryRow(ctx, KeyTexts+` WHERE id = $1`, k.Id).Scan(&texts)
+	} else if d := c.GetData(); d != nil {
+		err = tx.QueryRow(ctx, DataTexts+` WHERE name = $1 AND version = $2`, d.Name, d.Version).Scan(&texts)
 	} else {
 		return nil, nil
 	}
