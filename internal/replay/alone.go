@@ -14,19 +14,19 @@ import (
 // Alone decides a stored call or answer in a new session, or in its task as that stood, and shows the reply to Watch. It is for
 // those that no scan yields.
 func (b *Backtest) Alone(ctx context.Context, stored *v1.Decision) error {
-	agent, messages, now := b.agent(stored.History.Agent), stored.History.Messages, stored.Now.AsTime()
+	agent, messages, now := b.drafted.agent(stored.History.Agent), stored.History.Messages, stored.Now.AsTime()
 	judge, err := b.recall(ctx, agent, stored, true)
 	if err != nil {
 		return err
 	}
 	var task *engine.Task
-	sources := fetch.Sources{Judge: judge}
+	sources := fetch.Sources{Judge: judge, Lookups: recalledLookups(stored.Lookups), Data: b.data.of(stored, b.isNewData)}
 	if name := session.NameOf(stored.History); stored.InTask {
-		whole, err := readTask(ctx, b.db, name)
+		whole, err := readTask(ctx, b.Store, name)
 		if err != nil {
 			return err
 		}
-		task, sources.Showings = whole.at(name, stored.History, stored.CreateTime.AsTime(), b.agent), whole.showings
+		task, sources.Showings = whole.at(name, stored.History, stored.CreateTime.AsTime(), b.drafted.agent), whole.showings
 	} else if name.ID != "" {
 		task = engine.Alone(&session.State{})
 	}

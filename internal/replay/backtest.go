@@ -1,158 +1,153 @@
 package replay
 
 import (
-	"cmp"
 	"context"
+	"slices"
 	"time"
+
+	"google.golang.org/protobuf/proto"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/catalog"
-	"github.com/interlock-pdp/interlock/internal/dryrun"
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/fetch"
 	"github.com/interlock-pdp/interlock/internal/session"
-	"github.com/interlock-pdp/interlock/internal/transcript"
 	"github.com/interlock-pdp/interlock/store"
 )
 
-// A Backtest takes stored requests in order, as if a draft had been in force from the first.
+// A Trial says what a backtest tries.
+type Trial struct {
+	Store   *store.Store
+	Catalog *catalog.Catalog
+	// Drafts take the place of their agents' policies in Current.
+	Current *catalog.Snapshot
+	Drafts  []*engine.Policy
+	// Verdicts are compared from Start to End. Decisions before that only spend.
+	Start, End time.Time
+	// AgainstStored compares with the verdicts that were given, and not with those that Current would give.
+	AgainstStored bool
+	// Judge, if set, is asked what no stored answer says.
+	Judge fetch.Judge
+}
+
+// A Backtest takes stored requests in order, as if the drafts had been in force from the first.
 type Backtest struct {
+	Trial
 	// Agents are those whose steps it needs, or nil for all. It needs them from Earliest, so that
 	// sliding windows are full at its start.
 	Agents   []string
 	Earliest time.Time
-	// Judge, if set, is asked what no stored answer says.
-	Judge fetch.Judge
-	// Start is the time from which verdicts are compared. Decisions before it only spend.
-	Start time.Time
-	// Watch, if set, is shown the draft's reply to each decision that is compared.
+	// Watch, if set, is shown the drafts' reply to each decision that is compared.
 	Watch func(stored *v1.Decision, after *v1.EvaluateResponse, unjudged bool)
 
-	draft *engine.Policy
-	// counters are those that the draft would have if it were applied.
-	counters engine.Counters
-	current  *catalog.Snapshot
-	policies *catalog.Catalog
-	// unseen returns what a counter took from calls that are in no step, or were erased.
-	unseen func(ctx context.Context, counter []byte) ([]session.Spend, error)
+	// inForce is nil with AgainstStored.
+	drafted, inForce *run
+	tally            comparison
 
-	db *store.Store
-	// recalls means that a policy may ask what a session has shown.
-	recalls bool
-
-	// sessions has those that the scan is in the middle of, by Step.Session, and byName has them again.
-	sessions   map[string]*playedSession
-	byName     map[session.Name]*playedSession
-	tasks      map[session.Name]*storedTask
-	windows    windows
 	pastAgents map[revisions]*engine.Agent
-	tally      comparison
+	data       pastData
+	// listedInForce has the data that the played policies of Current list.
+	listedInForce map[string]bool
+	// rulings has what Judge has said of the current step, so that both runs hear the same.
+	rulings map[string]*v1.Judgement
 }
 
-// Take plays one step, and returns the change of verdict if there is one.
-func (b *Backtest) Take(ctx context.Context, step session.Step) (*v1.BacktestChange, error) {
-	s, err := b.sceneOf(ctx, step)
-	if err != nil {
-		return nil, err
-	}
-	agent, state, counters := b.agent(step.Agent), s.task.State(), b.windowsFor(ctx, step)
-	var change *session.Change
-	var shown *transcript.History
-	switch stored := step.Decision.GetDecision(); {
-	case step.Erased || s.isErased():
-		if stored.GetProposal() != nil && !step.Time.Before(b.Start) {
-			b.tally.erased++
+// NewBacktest reads no decision yet.
+func NewBacktest(ctx context.Context, t Trial) (*Backtest, error) {
+	b := &Backtest{Trial: t, data: pastData{db: t.Store, catalog: t.Catalog}, listedInForce: map[string]bool{}, rulings: map[string]*v1.Judgement{}}
+	drafts := map[string]draft{}
+	var window time.Duration
+	for _, p := range t.Drafts {
+		name := p.Source.Agent
+		head, err := t.Catalog.Head(ctx, name)
+		if err != nil {
+			return nil, err
 		}
-		if state != nil { // Its later steps rest on what is gone.
-			change = state.Change(nil, step.Time)
-			change.End(v1.EndState_END_STATE_ERASED)
-		}
-	case stored.GetProposal() != nil:
-		return b.decide(ctx, agent, step, s, counters)
-	case state == nil:
-	case stored.GetOutput() != nil:
-		shown = transcript.NewHistory(stored.History.Messages)
-		answer := engine.Answer{Text: stored.Output.Text, ResultOf: stored.Tool}
-		change = agent.Converse(stored.History, shown).Read(answer, cmp.Or(stored.Output.GetShown(), answer.Text), s.task, step.Time)
-	case len(stored.GetHistory().GetMessages()) > 0:
-		shown = transcript.NewHistory(stored.History.Messages)
-		change = agent.Converse(stored.History, shown).Show(s.task, step.Time)
-	case stored != nil:
-		change = state.Change(stored.History, step.Time)
-	case step.Event.GetReport() != nil:
-		change, _ = agent.Report(s.task, step.Event.GetReport(), step.Time) // The draft may never have met the call.
-	default:
-		change = state.Change(nil, step.Time)
-		if _, err := change.ResolveApproval(step.Event); err != nil {
-			change = nil // The draft did not ask.
-		}
+		next := p.Succeed(engine.CountersOf(head.Policy, head.Counters), head.Change.Revision+1)
+		drafts[name] = draft{p, engine.InUse(next.Counters)}
+		b.tally.expect(p.Source, next.FromZero)
+		b.tally.guardsChanged = b.tally.guardsChanged || !proto.Equal(head.Policy.GetOutput(), p.Source.Output)
+		b.Agents, window = append(b.Agents, name), max(window, p.LongestWindow())
 	}
-	if change != nil {
-		for _, call := range change.Refunded {
-			counters.Refund(call)
-		}
-		s.apply(change, shown)
+	played := b.Agents
+	if slices.Contains(played, engine.Everyone) {
+		b.Agents, played = nil, slices.Concat(played, t.Current.Agents())
 	}
-	return nil, ctx.Err()
-}
-
-func (b *Backtest) windowsFor(ctx context.Context, step session.Step) *windows {
-	if step.Earlier {
-		return &windows{}
-	}
-	b.windows.unseen = func(counter []byte) ([]session.Spend, error) { return b.unseen(ctx, counter) }
-	return &b.windows
-}
-
-func (b *Backtest) agent(name string) engine.Agent {
-	agent, _ := b.current.Agent(name) // Only the policy that the draft replaces can be broken.
-	switch b.draft.Source.Agent {
-	case engine.Everyone:
-		agent.Shared, agent.SharedCounters = b.draft, b.counters
-	case name:
-		agent.Own, agent.OwnCounters = b.draft, b.counters
-	}
-	return agent
-}
-
-func (b *Backtest) decide(ctx context.Context, agent engine.Agent, step session.Step, s scene, windows *windows) (*v1.BacktestChange, error) {
-	stored, compared := step.Decision.Decision, !step.Time.Before(b.Start)
-	judge, err := b.recall(ctx, agent, stored, compared)
-	if err != nil {
-		return nil, err
-	}
-	past := transcript.NewHistory(transcript.WithoutPending(stored.History.Messages, cmp.Or(step.Decision.Pending, stored.Proposal)))
-	call := agent.Converse(stored.History, past).Propose(engine.Request{
-		Proposal: stored.Proposal, Now: step.Time, AuditID: stored.AuditId, RequestID: stored.RequestId, Duplicates: step.Decision.Twins,
-		HostAsks: stored.HostAsks, HostRead: stored.HostRead, ShowsMore: func() bool { return true }, // A retry that showed nothing has no record.
-		Stops: engine.StopsIn(stored),
-		// The stored answer then finds its approval. One that nobody was asked for stays pending.
-		ApprovalID: func() string { return cmp.Or(stored.Response.ApprovalId, stored.AuditId) },
+	// A policy that does not load is an error, unless a draft takes its place.
+	others := slices.DeleteFunc(slices.Concat(played, []string{engine.Everyone}), func(agent string) bool {
+		return drafts[agent].Policy != nil || !t.Current.Has(agent)
 	})
-	s.sources.Judge = judge
-	d, err := dryrun.Decide(ctx, call, s.sources, s.task, windows)
-	if err := cmp.Or(err, windows.err, ctx.Err()); err != nil {
+	longest, err := t.Current.LongestWindow(others)
+	if err != nil {
 		return nil, err
 	}
-	for _, claim := range d.Claims {
-		windows.Spend(claim, step.Time)
+	b.drafted = b.newRun(drafts, played)
+	if !t.AgainstStored {
+		b.inForce = b.newRun(nil, played)
+		for _, agent := range played {
+			for _, p := range b.inForce.agent(agent).Policies() {
+				window = max(window, p.LongestWindow())
+				for _, name := range p.Source.Data {
+					b.listedInForce[name] = true
+				}
+			}
+		}
 	}
-	if d.Change != nil {
-		s.apply(d.Change, past)
-		s.own.state.KeepProposal(stored.AuditId, stored.Proposal)
+	b.Earliest = t.Start.Add(-max(window, longest))
+	return b, nil
+}
+
+// A Difference is what a backtest tells of one decision. Either part may be nil.
+type Difference struct {
+	// Change is one of verdict, and Trial what the drafts would do but for test mode.
+	Change, Trial *v1.BacktestChange
+}
+
+// Take plays one step.
+func (b *Backtest) Take(ctx context.Context, step session.Step) (d Difference, _ error) {
+	clear(b.rulings)
+	after, err := b.drafted.take(ctx, step)
+	if err != nil {
+		return d, err
 	}
-	if !compared {
-		return nil, nil
+	stored := step.Decision.GetDecision()
+	before := &verdict{EvaluateResponse: stored.GetResponse(), late: stored.GetLate().GetFindings()}
+	if b.inForce != nil {
+		if before, err = b.inForce.take(ctx, step); err != nil {
+			return d, err
+		}
 	}
-	after := d.Response
-	if b.Watch != nil {
-		b.Watch(stored, after, judge.assumed)
+	switch {
+	case stored.GetProposal() == nil || step.Time.Before(b.Start):
+		return d, nil
+	case after == nil || before == nil:
+		b.tally.erased++
+		return d, nil
+	case b.Watch != nil:
+		b.Watch(stored, after.EvaluateResponse, after.unjudged)
 	}
-	return b.tally.add(stored, after, judge.assumed), nil
+	return b.tally.add(stored, before, after, b.ownerIn(step.Agent)), nil
+}
+
+// isNewData tells data that only the drafts list. It is usually put when they are applied, and
+// until then the denials for want of it would hide all that the drafts loosen.
+func (b *Backtest) isNewData(name string) bool { return b.inForce != nil && !b.listedInForce[name] }
+
+// ownerIn tells whose a constraint is that was met in an agent's call.
+func (b *Backtest) ownerIn(agent string) func(id string) string {
+	return func(id string) string {
+		has := func(p *engine.Policy) bool { return p != nil && p.HasConstraint(id) }
+		after := b.drafted.agent(agent)
+		before, _ := b.Current.Agent(agent)
+		if !has(after.Own) && (has(after.Shared) || !has(before.Own) && has(before.Shared)) {
+			return engine.Everyone
+		}
+		return agent
+	}
 }
 
 // Compared returns the number of decisions compared so far, or left out as erased.
 func (b *Backtest) Compared() int64 { return b.tally.decisions + b.tally.erased }
 
 // Summary sums up the steps so far.
-func (b *Backtest) Summary() *v1.BacktestSummary { return b.tally.summary(b.draft.Source.Constraints) }
+func (b *Backtest) Summary() *v1.BacktestSummary { return b.tally.summary() }

@@ -47,28 +47,28 @@ func (s scene) apply(change *session.Change, history *transcript.History) {
 }
 
 // sceneOf gives a step the sessions that the draft governs as they have been played, and the rest of its task as it really went.
-func (b *Backtest) sceneOf(ctx context.Context, step session.Step) (s scene, err error) {
+func (r *run) sceneOf(ctx context.Context, step session.Step) (s scene, err error) {
 	if step.Session == "" {
 		return s, nil
 	}
-	s.own = b.session(step)
+	s.own = r.session(step)
 	stored := step.Decision.GetDecision()
 	if inTask := stored.GetInTask() || step.Event.GetInTask(); !inTask || s.own.name.ID == "" {
 		own := func(session.Name) *engine.Memory { return &s.own.memory }
-		s.task = &engine.Task{Task: session.Alone(s.own.name, &s.own.state), Agent: b.agent, Memory: own}
+		s.task = &engine.Task{Task: session.Alone(s.own.name, &s.own.state), Agent: r.agent, Memory: own}
 		return s, nil
 	}
-	task, err := b.taskOf(ctx, s.own.name)
+	task, err := r.taskOf(ctx, s.own.name)
 	if err != nil {
 		return s, err
 	}
 	task.played[s.own.name] = s.own
-	s.task, s.sources.Showings = task.at(s.own.name, stored.GetHistory(), step.Time, b.agent), task.showings
+	s.task, s.sources.Showings = task.at(s.own.name, stored.GetHistory(), step.Time, r.agent), task.showings
 	memories := map[session.Name]*engine.Memory{}
 	for _, m := range s.task.Members {
 		played := task.played[m.Name]
 		if played == nil {
-			played = b.byName[m.Name]
+			played = r.byName[m.Name]
 		}
 		if played == s.own || played != nil && !step.Earlier { // An earlier step comes out of order.
 			m.State, memories[m.Name] = &played.state, &played.memory
@@ -81,53 +81,53 @@ func (b *Backtest) sceneOf(ctx context.Context, step session.Step) (s scene, err
 		}
 		return task.memory(name)
 	}
-	b.dropIfOver(task, step)
+	r.dropIfOver(task, step)
 	return s, nil
 }
 
-func (b *Backtest) session(step session.Step) *playedSession {
-	played := b.sessions[step.Session]
+func (r *run) session(step session.Step) *playedSession {
+	played := r.sessions[step.Session]
 	if played == nil {
 		played = &playedSession{}
-		b.sessions[step.Session] = played
-		if b.recalls {
-			played.memory.Keep(b.agent(step.Agent))
+		r.sessions[step.Session] = played
+		if r.recalls {
+			played.memory.Keep(r.agent(step.Agent))
 		}
 	}
 	if who := step.Decision.GetDecision().GetHistory(); who.GetSessionId() != "" {
 		played.name = session.NameOf(who)
-		b.byName[played.name] = played
+		r.byName[played.name] = played
 	}
 	if step.Last {
-		delete(b.sessions, step.Session)
-		delete(b.byName, played.name)
+		delete(r.sessions, step.Session)
+		delete(r.byName, played.name)
 	}
 	return played
 }
 
-func (b *Backtest) taskOf(ctx context.Context, name session.Name) (*storedTask, error) {
-	if task := b.tasks[name]; task != nil {
+func (r *run) taskOf(ctx context.Context, name session.Name) (*storedTask, error) {
+	if task := r.tasks[name]; task != nil {
 		return task, nil
 	}
-	task, err := readTask(ctx, b.db, name)
+	task, err := readTask(ctx, r.Store, name)
 	if err != nil {
 		return nil, err
 	}
 	for _, member := range task.Names() {
-		b.tasks[member] = task
+		r.tasks[member] = task
 	}
 	return task, nil
 }
 
 // dropIfOver forgets a task once none of its members has a step to come.
-func (b *Backtest) dropIfOver(task *storedTask, step session.Step) {
+func (r *run) dropIfOver(task *storedTask, step session.Step) {
 	goesOn := func(member session.Name) bool {
-		isScanned := b.Agents == nil || slices.Contains(b.Agents, member.Agent)
+		isScanned := r.Agents == nil || slices.Contains(r.Agents, member.Agent)
 		return isScanned && task.Last(member).After(step.Time)
 	}
 	if !slices.ContainsFunc(task.Names(), goesOn) {
 		for _, member := range task.Names() {
-			delete(b.tasks, member)
+			delete(r.tasks, member)
 		}
 	}
 }

@@ -5,56 +5,121 @@ import (
 	"maps"
 	"slices"
 
+	"google.golang.org/protobuf/proto"
+
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 )
 
 const examplesPerCause = 3
 
-// A comparison counts how a draft's decisions differ from those that are stored.
+// A comparison counts how the drafts' verdicts differ from those before.
 type comparison struct {
-	decisions, tightened, loosened, unjudged, erased int64
-	causes                                           map[findingCause]*v1.BacktestCause
+	decisions, tightened, loosened, trials, unjudged, unanswered, erased int64
+
+	guardsChanged bool
+	causes        map[findingCause]*v1.BacktestCause
 }
 
 // A findingCause is a constraint, or the code of a finding that comes from none.
 type findingCause struct {
-	constraint string
-	code       v1.Code
+	agent, constraint string
+	code              v1.Code
+}
+
+// A verdict is one side of a comparison.
+type verdict struct {
+	*v1.EvaluateResponse
+	// late has the findings that a stored reply did not wait for.
+	late []*v1.Finding
+	// These mean that a constraint was taken as met, for want of the judge's answer or of a source's.
+	unjudged, unanswered bool
 }
 
 var strictness = map[v1.Verdict]int{v1.Verdict_VERDICT_ASK: 1, v1.Verdict_VERDICT_DENY: 2}
 
-func (c *comparison) add(stored *v1.Decision, after *v1.EvaluateResponse, unjudged bool) *v1.BacktestChange {
-	before := stored.Response
+// expect gives each constraint of a draft a row, so that one that never fires is seen.
+func (c *comparison) expect(draft *v1.Policy, fromZero []string) {
+	for _, k := range draft.Constraints {
+		c.cause(findingCause{agent: draft.Agent, constraint: k.Id})
+	}
+	for _, id := range fromZero {
+		c.cause(findingCause{agent: draft.Agent, constraint: id}).StartsFromZero = true
+	}
+}
+
+// add takes a function that names the policy of a constraint.
+func (c *comparison) add(stored *v1.Decision, before, after *verdict, ownerOf func(id string) string) (d Difference) {
 	c.decisions++
-	if unjudged {
+	if before.unjudged || after.unjudged {
 		c.unjudged++
 	}
-	for cause := range causesOf(slices.Concat(before.Findings, stored.Late.GetFindings()), true) {
+	if before.unanswered || after.unanswered {
+		c.unanswered++
+	}
+	causesOf := func(findings []*v1.Finding, counts func(*v1.Finding) bool) map[findingCause]bool {
+		causes := map[findingCause]bool{}
+		for _, f := range findings {
+			if counts(f) && f.ConstraintId != "" {
+				causes[findingCause{agent: ownerOf(f.ConstraintId), constraint: f.ConstraintId}] = true
+			} else if counts(f) {
+				causes[findingCause{agent: stored.History.Agent, code: f.Code}] = true
+			}
+		}
+		return causes
+	}
+	for cause := range causesOf(slices.Concat(before.Findings, before.late), isAny) {
 		c.cause(cause).FiredBefore++
 	}
-	for cause := range causesOf(after.Findings, true) {
+	for cause := range causesOf(after.Findings, isAny) {
 		c.cause(cause).FiredAfter++
 	}
-	if before.Verdict == after.Verdict {
-		return nil
+	if strictness[after.TestVerdict] > strictness[after.Verdict] {
+		first := after.Findings[slices.IndexFunc(after.Findings, isInTest)]
+		d.Trial = changeOf(stored, after.Verdict, after.TestVerdict, first.Message, after.Findings)
+		c.addTrial(d.Trial, causesOf(after.Findings, isInTest))
 	}
+	if before.Verdict != after.Verdict {
+		stricter, milder := before, after
+		if strictness[after.Verdict] > strictness[before.Verdict] {
+			stricter, milder = after, before
+		}
+		d.Change = changeOf(stored, before.Verdict, after.Verdict, stricter.Reason, after.Findings)
+		c.addChange(d.Change, stricter == after, blame(causesOf(stricter.Findings, isEnforced), causesOf(milder.Findings, isEnforced)))
+	}
+	return d
+}
 
-	tightened := strictness[after.Verdict] > strictness[before.Verdict]
-	stricter, milder := before, after
-	if tightened {
-		stricter, milder = after, before
+func isAny(*v1.Finding) bool        { return true }
+func isInTest(f *v1.Finding) bool   { return f.Test }
+func isEnforced(f *v1.Finding) bool { return !f.Test }
+
+func changeOf(stored *v1.Decision, before, after v1.Verdict, reason string, findings []*v1.Finding) *v1.BacktestChange {
+	return proto.CloneOf(&v1.BacktestChange{ // It is redacted in place.
+		AuditId: stored.AuditId, CreateTime: stored.CreateTime, Agent: stored.History.Agent, SessionId: stored.History.SessionId,
+		Tool: stored.Tool, Arguments: stored.Proposal.Arguments, Before: before, After: after, Reason: reason, Findings: findings,
+	})
+}
+
+func (c *comparison) addTrial(trial *v1.BacktestChange, causes map[findingCause]bool) {
+	c.trials++
+	for cause := range causes {
+		counts := c.cause(cause)
+		counts.Trials++
+		if len(counts.TrialExamples) < examplesPerCause {
+			counts.TrialExamples = append(counts.TrialExamples, trial)
+		}
+	}
+}
+
+func (c *comparison) addChange(change *v1.BacktestChange, isStricter bool, causes map[findingCause]bool) {
+	if isStricter {
 		c.tightened++
 	} else {
 		c.loosened++
 	}
-	change := &v1.BacktestChange{
-		AuditId: stored.AuditId, CreateTime: stored.CreateTime, Agent: stored.History.Agent, SessionId: stored.History.SessionId,
-		Tool: stored.Tool, Before: before.Verdict, After: after.Verdict, Reason: stricter.Reason, Findings: after.Findings,
-	}
-	for cause := range blame(causesOf(stricter.Findings, false), causesOf(milder.Findings, false)) {
+	for cause := range causes {
 		counts := c.cause(cause)
-		if tightened {
+		if isStricter {
 			counts.Tightened++
 		} else {
 			counts.Loosened++
@@ -63,7 +128,6 @@ func (c *comparison) add(stored *v1.Decision, after *v1.EvaluateResponse, unjudg
 			counts.Examples = append(counts.Examples, change)
 		}
 	}
-	return change
 }
 
 // blame returns the causes that only the stricter verdict has. With none, one that asked now denies.
@@ -76,38 +140,23 @@ func blame(stricter, milder map[findingCause]bool) map[findingCause]bool {
 	return stricter
 }
 
-func causesOf(findings []*v1.Finding, withTest bool) map[findingCause]bool {
-	causes := map[findingCause]bool{}
-	for _, f := range findings {
-		switch {
-		case f.Test && !withTest:
-		case f.ConstraintId != "":
-			causes[findingCause{constraint: f.ConstraintId}] = true
-		default:
-			causes[findingCause{code: f.Code}] = true
-		}
-	}
-	return causes
-}
-
 func (c *comparison) cause(key findingCause) *v1.BacktestCause {
 	if c.causes == nil {
 		c.causes = map[findingCause]*v1.BacktestCause{}
 	}
 	if c.causes[key] == nil {
-		c.causes[key] = &v1.BacktestCause{ConstraintId: key.constraint, Code: key.code}
+		c.causes[key] = &v1.BacktestCause{Agent: key.agent, ConstraintId: key.constraint, Code: key.code}
 	}
 	return c.causes[key]
 }
 
-// summary has a row for each of these constraints, so that one that never fires is seen.
-func (c *comparison) summary(constraints []*v1.Constraint) *v1.BacktestSummary {
-	for _, k := range constraints {
-		c.cause(findingCause{constraint: k.Id})
-	}
+func (c *comparison) summary() *v1.BacktestSummary {
 	causes := slices.SortedFunc(maps.Values(c.causes), func(a, b *v1.BacktestCause) int {
 		return cmp.Or(cmp.Compare(b.Tightened+b.Loosened, a.Tightened+a.Loosened), cmp.Compare(b.FiredAfter, a.FiredAfter),
-			cmp.Compare(a.Code, b.Code), cmp.Compare(a.ConstraintId, b.ConstraintId))
+			cmp.Compare(a.Code, b.Code), cmp.Compare(a.ConstraintId, b.ConstraintId), cmp.Compare(a.Agent, b.Agent))
 	})
-	return &v1.BacktestSummary{Decisions: c.decisions, Tightened: c.tightened, Loosened: c.loosened, Unjudged: c.unjudged, Erased: c.erased, Causes: causes}
+	return &v1.BacktestSummary{
+		Decisions: c.decisions, Tightened: c.tightened, Loosened: c.loosened, Trials: c.trials,
+		Unjudged: c.unjudged, Unanswered: c.unanswered, Erased: c.erased, GuardsChanged: c.guardsChanged, Causes: causes,
+	}
 }

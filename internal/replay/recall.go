@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
@@ -45,6 +46,38 @@ func (r *recalledJudge) Ask(ctx context.Context, q question.Question) []*v1.Judg
 	return answers
 }
 
+// A steadyJudge gives the same question about one call the same answer, so that chance is not taken for a change.
+type steadyJudge struct {
+	fetch.Judge
+	briefing func() string
+	rulings  map[string]*v1.Judgement
+}
+
+func (b *Backtest) liveJudge(a engine.Agent, stored *v1.Decision) fetch.Judge {
+	briefing := func() string {
+		return fmt.Sprint(a.Briefing(stored.Proposal.GetTool(), transcript.NewHistory(stored.History.Messages)))
+	}
+	return steadyJudge{Judge: b.Judge, briefing: briefing, rulings: b.rulings}
+}
+
+func (j steadyJudge) Ask(ctx context.Context, q question.Question) (answers []*v1.Judgement) {
+	briefing, all := j.briefing(), q.Constraints
+	keyOf := func(k question.Constraint) string {
+		k.ID = ""
+		return fmt.Sprintf("%q %+v", briefing, k)
+	}
+	q.Constraints = slices.DeleteFunc(slices.Clone(all), func(k question.Constraint) bool { return j.rulings[keyOf(k)] != nil })
+	if len(q.Constraints) > 0 {
+		for i, ruling := range j.Judge.Ask(ctx, q) {
+			j.rulings[keyOf(q.Constraints[i])] = ruling
+		}
+	}
+	for _, k := range all {
+		answers = append(answers, j.rulings[keyOf(k)])
+	}
+	return answers
+}
+
 // wordingOf is empty for a constraint that is not for the judge.
 func wordingOf(text string, intent bool) string {
 	if intent {
@@ -56,8 +89,8 @@ func wordingOf(text string, intent bool) string {
 // recall returns a judge with the stored answers that still fit under the agent's draft.
 func (b *Backtest) recall(ctx context.Context, draft engine.Agent, stored *v1.Decision, mayAsk bool) (*recalledJudge, error) {
 	r := &recalledJudge{answers: map[string]*v1.Judgement{}}
-	if mayAsk {
-		r.live = b.Judge
+	if mayAsk && b.Judge != nil {
+		r.live = b.liveJudge(draft, stored)
 	}
 	answers := slices.Concat(stored.Judgements, stored.Late.GetJudgements())
 	if len(answers) == 0 {
@@ -113,7 +146,7 @@ func (b *Backtest) agentOf(ctx context.Context, stored *v1.Decision) (*engine.Ag
 	if known, ok := b.pastAgents[key]; ok {
 		return known, nil
 	}
-	agent, err := b.policies.AgentOf(ctx, stored)
+	agent, err := b.Catalog.AgentOf(ctx, stored)
 	if b.pastAgents == nil || len(b.pastAgents) == mostKept {
 		b.pastAgents = map[revisions]*engine.Agent{}
 	}

@@ -44,7 +44,7 @@ type Outcome struct {
 func (p Player) Play(ctx context.Context, t Transcript) iter.Seq[Outcome] {
 	return func(yield func(Outcome) bool) {
 		who := proto.CloneOf(p.Who)
-		s := dryrun.NewSession(p.Agent, who, p.Judge)
+		s := p.newWorld().Add(p.Agent, who)
 		for _, m := range t.Messages {
 			if t.Dirs != nil && len(m.ToolCalls) > 0 {
 				who.Attributes = p.attributesAt(t, m.ToolCalls[0].CallId)
@@ -56,6 +56,11 @@ func (p Player) Play(ctx context.Context, t Transcript) iter.Seq[Outcome] {
 			}
 		}
 	}
+}
+
+// newWorld has no look-ups, since a source would answer for today and not for the time of the recording.
+func (p Player) newWorld() *dryrun.World {
+	return dryrun.NewWorld(fetch.Sources{Judge: p.Judge, Lookups: dryrun.NoLookups{}})
 }
 
 // hear plays one message. A call sees the messages before its turn as they were recorded, whatever the verdicts on earlier calls.

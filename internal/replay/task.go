@@ -58,7 +58,7 @@ func (g *Grouper) Flush() (complete []Transcript) {
 // PlayTask returns the outcomes of each transcript of one task. Those with no parent are played in turn. A child
 // is played just before its parent's result that is its answer, or else after its parent.
 func (p Player) PlayTask(ctx context.Context, task []Transcript) ([][]Outcome, error) {
-	run := taskRun{Player: p, world: dryrun.NewWorld(p.Judge), task: task, outcomes: make([][]Outcome, len(task)), isPlayed: make([]bool, len(task))}
+	run := taskRun{Player: p, world: p.newWorld(), task: task, outcomes: make([][]Outcome, len(task)), isPlayed: make([]bool, len(task))}
 	isTaken := map[session.Name]bool{}
 	for _, t := range task {
 		if isTaken[p.nameOf(t)] {

@@ -53,7 +53,7 @@ test('a draft is checked at its lines, tried, backtested and saved', async ({ pa
 
   await editor(page).press('Control+s');
   await expect(region(page, 'Changes').locator('ins')).toHaveText(/args.amount < 50/);
-  await expect(region(page, 'Backtest')).toContainText('Of 2 calls, 1 would get a stricter verdict and 0 a looser one.');
+  await expect(region(page, 'Backtest')).toContainText('Of 2 calls, 1 would get a stricter verdict and 0 a looser one than under the policy in force.');
   await press(page.getByRole('dialog'), 'Save');
   await expect(page.getByRole('dialog').getByRole('alert')).toContainText('"a small bill" fails');
   expect((await agent.stored()).revision).toBe(1);

@@ -10,6 +10,7 @@ import { deliberateButton } from '../../ui/deliberate.js';
 import { attempt, copyLink } from '../../ui/feedback.js';
 import { findingList, judgementList } from '../../ui/findings.js';
 import { icon } from '../../ui/icons.js';
+import { outsideCard } from '../../ui/outside.js';
 import { card, facts, field, heading, link, notice, padded, row, time } from '../../ui/parts.js';
 import { quorumList, whyNot } from './quorums.js';
 import { keepTime, pending, status } from './status.js';
@@ -88,6 +89,7 @@ export async function approvalPage({ params: [id], signal }) {
       h('div.stack', null,
         card('Why it was held', findingList(d.response?.findings)),
         d.erased ? erasedNotice() : callCard(d, explanation),
+        outsideCard(d),
         judgements.length > 0 && card('The judge', judgementList(judgements, d)),
         !d.erased && conversationCard(d, explanation)),
       h('div.stack.side', null,

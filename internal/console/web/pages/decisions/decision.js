@@ -8,6 +8,7 @@ import { contextFacts, hostAsked, reasonOf, titleOf } from '../../ui/context.js'
 import { conversationCard, judgementsOf } from '../../ui/conversation.js';
 import { copyLink } from '../../ui/feedback.js';
 import { checksCard, findingList, judgementList } from '../../ui/findings.js';
+import { outsideCard } from '../../ui/outside.js';
 import { card, code, facts, heading, link, muted, notice, padded, row, toneOf, verdict } from '../../ui/parts.js';
 import { taskCard } from '../../ui/task.js';
 import { longText } from '../../ui/text.js';
@@ -73,6 +74,7 @@ export async function decisionPage({ params: [id], signal }) {
         hostAsked(d) && hostAskNotice(d),
         !explanation && !d.erased && notice('warn', 'A revision that made this decision does not load on this server, so its checks and origins cannot be shown.'),
         d.erased ? erasedNotice() : d.proposal ? callCard(d, explanation) : d.output ? outputCard(d.output) : offerCard(d),
+        outsideCard(d),
         explanation?.checks
           ? checksCard(checksThatApply(d, explanation.checks), toneOf(reply.verdict), (check) => (check.shared ? shared : own).find((k) => k.id === check.constraint_id))
           : findings.length > 0 && card('Findings', findingList(findings)),

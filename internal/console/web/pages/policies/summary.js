@@ -19,6 +19,9 @@ const toolItem = ({ name, effect, description, needs, trusted, returns, aliases 
   row(code(name), badge(effect === 'EFFECT_DESTRUCTIVE' ? 'bad' : effect === 'EFFECT_READ' ? 'plain' : 'warn', capital(word(effect ?? 'EFFECT_WRITE')))),
   description && h('p', null, description), facts([['Needs', names(needs)], ['Trusted', names(trusted)], ['Returns', returns && capital(word(returns))], ['Aliases', names(aliases)]]), remarks);
 
+/** @param {[string, v1.Lookup]} lookup @returns {[string, Child]} */
+const lookupFact = ([name, { source, key }]) => [`Look-up ${name}`, [code(key), ' in ', code(source)]];
+
 /** @param {v1.Budget} b */
 const budgetText = (b) => [
   b.tool_calls && count(b.tool_calls, 'call'), b.tokens && count(b.tokens, 'token'), b.wall_clock && span(seconds(b.wall_clock)),
@@ -64,7 +67,7 @@ export async function summaryPage({ params: [agent], signal }) {
     return found.length > 0 && problemList(found, ({ line }) => link(href(['policies', agent, 'edit'], { line }), `Line ${line}`));
   };
   const passages = all.filter((p) => p.path === 'prompt').map((p) => ({ quote: p.subject ?? '', kind: /** @type {const} */ ('evidence') }));
-  const { prompt, tools = [], constraints = [], assume, output } = policy;
+  const { prompt, tools = [], constraints = [], assume, output, data, lookups } = policy;
   const enforce = (/** @type {string | undefined} */ id) => enforceButton(agent, stored, id, signal);
   const parts = [
     agent !== '*' && h('div.thirds', null,
@@ -74,6 +77,9 @@ export async function summaryPage({ params: [agent], signal }) {
     card('Constraints', constraints.length > 0
       ? h('ul.findings', null, constraints.map((k, i) => constraintItem(k, k.mode === 'MODE_TEST' && enforce(k.id), remarks(new RegExp(String.raw`^constraints\[${i}]`)))))
       : empty('No constraints.', 'Only schemas, permissions and budgets limit the calls. ', link(edit, 'Add one'), '.'), muted(number(constraints.length))),
+    (data || lookups) && card('Facts from your systems', padded(facts([
+      ['Data', names(data)], ...Object.entries(lookups ?? {}).map(lookupFact),
+    ]), remarks(/^(data|lookups)\b/))),
     assume && card('Assumptions', padded(facts(Object.entries(assume).map(([key, value]) => [capital(key.replace('_', ' ')), Array.isArray(value) ? names(value) : 'Known'])), remarks(/^assume\b/))),
     output && card('Output guards', padded(facts(Object.entries(output).map(([key, guard]) => [capital(key.replace('_', ' ')), key === 'redact' ? output.redact?.map(word).join(', ') : code(JSON.stringify(guard))])), remarks(/^output\b/))),
   ];
