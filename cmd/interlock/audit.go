@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -122,6 +123,7 @@ func (o *output) decision(d *v1.Decision) {
 	reply := proto.CloneOf(d.Response)
 	reply.Reason = reasonOf(d)
 	o.verdict(reply)
+	o.outsideFacts(d)
 	for _, j := range append(d.Judgements, d.Late.GetJudgements()...) {
 		source := j.Model
 		if j.Repeats != "" {
@@ -134,6 +136,17 @@ func (o *output) decision(d *v1.Decision) {
 	}
 	if m := d.Mark; m != nil {
 		o.line("Marked %s by %s. %s", markWord(m), m.Reviewer, m.Note)
+	}
+}
+
+func (o *output) outsideFacts(d *v1.Decision) {
+	for _, read := range d.Data {
+		if read.Version > 0 {
+			o.line("It read version %d of the data %s.", read.Version, read.Name)
+		}
+	}
+	for _, l := range d.Lookups {
+		o.line("It looked up %s in %s: %s", strings.Join(l.Key, "/"), l.Source, cmp.Or(strings.Join(strings.Fields(l.Json), " "), l.Error, "nothing was found"))
 	}
 }
 

@@ -1,10 +1,14 @@
 package main
 
 import (
-	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/proto"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/cli"
@@ -14,80 +18,91 @@ import (
 
 func backtestCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "backtest PATH",
-		Short: "Show what a draft policy would have changed in stored decisions",
-		Long: "Show what a draft policy would have changed in stored decisions. Nothing is stored or spent.\n" +
-			"--json gives every change, and then the summary.",
-		Example: "  interlock backtest support.yaml --since 168h",
-		Args:    cobra.ExactArgs(1),
+		Use:   "backtest PATH...",
+		Short: "Show which stored calls a draft would decide otherwise than the policy in force",
+		Long: "Show which stored calls a draft would decide otherwise than the policy in force. Nothing is stored or spent.\n" +
+			"Of several policies, those that have changed are tried together. --json gives every call, and then the summary.",
+		Example: "  interlock backtest support.yaml --since 168h\n  interlock backtest policies/ --since 168h --max-loosened 0 --markdown",
+		Args:    cobra.MinimumNArgs(1),
 	}
 	r := &v1.BacktestRequest{}
 	periodFlags(cmd, &r.StartTime, &r.EndTime)
 	cmd.Flags().BoolVar(&r.UseJudge, "use-judge", false, "ask the server's judge where no answer is stored")
-	agent := cmd.Flags().String("agent", "", "the policy to try, if PATH holds several")
-	return clientCommand(cmd, func(ctx context.Context, c *client, paths []string) error {
+	cmd.Flags().BoolVar(&r.AgainstStored, "against-stored", false, "compare with the verdicts as they were given, under the revisions of their time")
+	agent := cmd.Flags().String("agent", "", "try only this agent's policy")
+	var report backtestReport
+	cmd.Flags().Var(cli.Parsed(&report.maxLoosened, "int", "", parseCount), "max-loosened", "exit 1 if more verdicts than this would be less strict")
+	var markdown *bool
+	clientCommand(cmd, func(ctx context.Context, c *client, paths []string) error {
 		policies, err := loadPolicies(cmd, paths, engine.AnyPolicy)
 		if err != nil {
 			return err
 		}
-		if *agent == "" && len(policies) > 1 {
-			return cli.Usagef("%s holds %d policies; choose one with --agent", paths[0], len(policies))
+		drafts, err := c.chooseDrafts(ctx, policies, *agent)
+		if err != nil {
+			return err
 		}
-		draft := policies.find(cmp.Or(*agent, policies[0].Source.Agent))
-		if draft == nil {
-			return cli.Usagef("%s holds no policy for the agent %q", paths[0], *agent)
-		}
-		r.Source = &v1.BacktestRequest_Policy{Policy: draft.Source}
-		stream, err := c.Backtest(ctx, r)
-		bar := newProgress(cmd)
-		defer bar.clear()
-		for err == nil {
-			var event *v1.BacktestResponse
-			event, err = stream.Recv()
-			if event.GetProgress() != nil {
-				bar.show("%d of %s", event.GetProgress().Decisions, phrase.Count(event.GetProgress().Total, "decision"))
-			} else if err == nil && c.json {
-				bar.clear()
-				err = c.object(event)
-			}
-			if summary := event.GetSummary(); summary != nil {
-				bar.clear()
-				if !c.json {
-					return c.backtest(summary)
-				}
+		report.output, report.BacktestSummary, report.drafts, report.againstStored = c.output, &v1.BacktestSummary{}, len(drafts), r.AgainstStored
+		if len(drafts) > 0 {
+			r.Source, r.MorePolicies = &v1.BacktestRequest_Policy{Policy: drafts[0]}, drafts[1:]
+			if report.BacktestSummary, err = c.backtest(ctx, r); err != nil {
 				return err
 			}
 		}
-		return err
+		return report.write(*markdown)
 	})
+	markdown = markdownFlag(cmd)
+	return cmd
 }
 
-func (o *output) backtest(s *v1.BacktestSummary) error {
-	o.line("Of %s, %d would be stricter and %d less strict.", phrase.Count(s.Decisions, "decision"), s.Tightened, s.Loosened)
-	if s.Unjudged > 0 {
-		o.line("In %d, a judged constraint had no stored answer and was taken as met; --use-judge asks the judge.", s.Unjudged)
+func parseCount(text string) (*int64, error) {
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || n < 0 {
+		return nil, errors.New("it must be a whole number")
 	}
-	if s.Erased > 0 {
-		o.line("That leaves out %s whose content was erased.", phrase.Count(s.Erased, "decision"))
+	return &n, nil
+}
+
+// chooseDrafts takes one policy even if it is in force, since its rules in test mode are worth trying.
+func (c *client) chooseDrafts(ctx context.Context, policies localPolicies, agent string) (drafts []*v1.Policy, _ error) {
+	if agent != "" {
+		policies = slices.DeleteFunc(policies, func(p localPolicy) bool { return p.Source.Agent != agent })
 	}
-	if s.Decisions == 0 || len(s.Causes) == 0 {
-		return nil
+	switch len(policies) {
+	case 0:
+		return nil, cli.Usagef("there is no policy for the agent %q in those files", agent)
+	case 1:
+		return []*v1.Policy{policies[0].Source}, nil
 	}
-	name := func(c *v1.BacktestCause) string { return cmp.Or(c.ConstraintId, "("+phrase.Word(c.Code)+")") }
-	o.line("")
-	t := o.table("CONSTRAINT", "FIRED", "WOULD FIRE", "STRICTER", "LESS STRICT")
-	for _, c := range s.Causes {
-		t.row(name(c), c.FiredBefore, c.FiredAfter, c.Tightened, c.Loosened)
-	}
-	err := t.Flush()
-	for _, c := range s.Causes {
-		for i, e := range c.Examples {
-			if i == 0 {
-				o.line("")
-				o.line("%s, for example:", name(c))
-			}
-			o.line("  %s  %s  %s -> %s  %s", e.AuditId, brief(e.Tool), phrase.Word(e.Before), phrase.Word(e.After), e.Reason)
+	for _, p := range policies {
+		current, err := c.policyInForce(ctx, p.Source.Agent)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", p.Source.Agent, c.connection.Explain(err))
+		}
+		if !proto.Equal(current, p.Source) {
+			drafts = append(drafts, p.Source)
 		}
 	}
-	return err
+	return drafts, nil
+}
+
+// backtest writes each call as it comes, with --json.
+func (c *client) backtest(ctx context.Context, r *v1.BacktestRequest) (*v1.BacktestSummary, error) {
+	stream, err := c.Backtest(ctx, r)
+	bar := newProgress(c.cmd)
+	defer bar.clear()
+	for err == nil {
+		var event *v1.BacktestResponse
+		event, err = stream.Recv()
+		switch {
+		case event.GetSummary() != nil:
+			return event.GetSummary(), nil
+		case event.GetProgress() != nil:
+			bar.show("%d of %s", event.GetProgress().Decisions, phrase.Count(event.GetProgress().Total, "decision"))
+		case err == nil && c.json:
+			bar.clear()
+			err = c.object(event)
+		}
+	}
+	return nil, err
 }

@@ -13,7 +13,7 @@ import (
 )
 
 func listChangesCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "changes", Short: "List changes to policies, stops, keys, the log and the secret, newest first", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "changes", Short: "List changes to policies, data, stops, keys, the log and the secret, newest first", Args: cobra.NoArgs}
 	r, most := &v1.ListChangesRequest{}, limitFlag(cmd)
 	cmd.Flags().StringVar(&r.Agent, "agent", "", "only those to this agent's policy and stops")
 	periodFlags(cmd, &r.StartTime, &r.EndTime)
@@ -36,6 +36,11 @@ func describeChange(c *v1.Change) string {
 	switch e := c.Event.(type) {
 	case *v1.Change_Policy:
 		return fmt.Sprintf("policy of %s, revision %d: %s", e.Policy.Agent, e.Policy.Revision, e.Policy.Summary)
+	case *v1.Change_Data:
+		if e.Data.Deleted {
+			return "deleted the data " + e.Data.Name
+		}
+		return fmt.Sprintf("data %s, version %d: %s", e.Data.Name, e.Data.Version, phrase.Count(e.Data.Entries, "entry"))
 	case *v1.Change_KeyCreated:
 		return "created " + describeKey(e.KeyCreated)
 	case *v1.Change_KeyRevoked:
@@ -73,6 +78,9 @@ func describeKey(k *v1.Key) string {
 		return fmt.Sprintf("sign-in %s of %s", k.Id, brief(describePerson(k)))
 	}
 	text := fmt.Sprintf("key %s (%s): %s for %s", k.Id, brief(k.Name), strings.Join(k.Scopes, ", "), cmp.Or(brief(strings.Join(k.Agents, ", ")), "all agents"))
+	if len(k.Data) > 0 {
+		text += ", with the data " + brief(strings.Join(k.Data, ", "))
+	}
 	if k.Person != "" {
 		text += ", held by " + brief(describePerson(k))
 	}

@@ -84,7 +84,7 @@ func readCases(cmd *cobra.Command, paths []string, marked *markedCases, set stri
 	}
 	policies, err := loadPolicies(cmd, paths, limits)
 	for _, p := range policies {
-		cases = append(cases, judgeeval.Cases(p.file(), p.Policy, policies.find(engine.Everyone), limits)...)
+		cases = append(cases, judgeeval.Cases(p.doc.File(), p.Policy, policies.find(engine.Everyone), limits)...)
 	}
 	return cases, err
 }

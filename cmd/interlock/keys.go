@@ -28,6 +28,7 @@ func createKeyCommand() *cobra.Command {
 	partners := cmd.Flags().StringSlice("task-agents", nil, "other agents whose sessions may share a task with the key's, though it cannot act as them")
 	person := cmd.Flags().String("person", "", "who holds it, spelt as their principal's ID is")
 	groups := cmd.Flags().StringSlice("groups", nil, "with --person, the groups by which a constraint's approvers know them")
+	data := cmd.Flags().StringSlice("data", nil, "the data that it may put and read (default: all, or none with --agents)")
 	var expiry *timestamppb.Timestamp
 	expiryFlag(cmd, &expiry)
 	cli.Require(cmd, "scopes")
@@ -36,8 +37,11 @@ func createKeyCommand() *cobra.Command {
 		if cmd.Flags().Changed("agents") && len(*agents) == 0 {
 			return cli.Usagef("--agents is empty; leave it out for a key that covers all agents")
 		}
+		if cmd.Flags().Changed("data") && len(*data) == 0 {
+			return cli.Usagef("--data is empty; leave it out for a key that covers all data")
+		}
 		reply, err := c.CreateKey(ctx, &v1.CreateKeyRequest{
-			Name: args[0], Scopes: *scopes, Agents: *agents, TaskAgents: *partners, Person: *person, Groups: *groups, ExpireTime: expiry,
+			Name: args[0], Scopes: *scopes, Agents: *agents, TaskAgents: *partners, Person: *person, Groups: *groups, Data: *data, ExpireTime: expiry,
 		})
 		if err != nil {
 			return err
@@ -58,6 +62,9 @@ func listKeysCommand() *cobra.Command {
 					agents += " (tasks with " + strings.Join(k.TaskAgents, ",") + ")"
 				}
 				scopes := strings.Join(k.Scopes, ",")
+				if len(k.Data) > 0 {
+					scopes += " (data: " + strings.Join(k.Data, ",") + ")"
+				}
 				if k.SignedIn {
 					scopes, agents = "(signed in)", "(by group)"
 				}

@@ -29,6 +29,7 @@ func TestTheManualsPoliciesPassTheirTests(t *testing.T) {
 	policies := append(snippets(t, "policies.md", "yaml"), snippets(t, "rules.md", "yaml")...)
 	policies = append(policies, snippets(t, "provenance.md", "yaml")...)
 	policies = append(policies, snippets(t, "people.md", "yaml")...)
+	policies = append(policies, snippets(t, "facts.md", "yaml")...)
 	policies = append(policies, snippets(t, "sessions.md", "yaml")...)
 	policies = append(policies, snippets(t, "output.md", "yaml")...)
 	policies = append(policies, snippets(t, "tasks.md", "yaml")...)

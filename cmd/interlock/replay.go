@@ -37,6 +37,7 @@ func replayCommand() *cobra.Command {
 	cmd.Flags().StringVar(&player.Who.Agent, "agent", "", "the agent, if the policies are for more than one")
 	noJudge := cmd.Flags().Bool("no-judge", false, "skip the constraints that need the judge")
 	cmd.Flags().BoolVar(&player.Answers, "answers", false, "run the output guards on the agent's answers, in place of deciding its calls")
+	data := cmd.Flags().StringArray("data", nil, "NAME=FILE: data that the policy reads, as JSON or lines; repeat for more")
 	timeFlag(cmd, &player.Now, "now", "the time that rules see (default: the clock)")
 	cli.Require(cmd, "policy")
 
@@ -51,7 +52,13 @@ func replayCommand() *cobra.Command {
 		}
 		shared := policies.find(engine.Everyone)
 		player.Agent = engine.Agent{Own: own, Shared: shared, Limits: *limits}
-		player.Others = policies.find
+		if player.Agent.Data, err = readLocalData(cmd, *data, player.Agent); err != nil {
+			return err
+		}
+		if slices.ContainsFunc(player.Agent.Policies(), func(p *engine.Policy) bool { return len(p.Source.Lookups) > 0 }) {
+			cmd.PrintErrln("warning: a replay makes no look-ups, and takes each constraint that needs one as met")
+		}
+		player.Others = policies.byAgent()
 		player.Who.Agent, player.Who.SessionId = own.Source.Agent, "replay"
 		if *noJudge {
 			player.Judging = engine.JudgeNone

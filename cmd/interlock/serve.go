@@ -15,6 +15,7 @@ import (
 	"github.com/interlock-pdp/interlock/internal/cli"
 	"github.com/interlock-pdp/interlock/internal/console"
 	"github.com/interlock-pdp/interlock/internal/decider"
+	"github.com/interlock-pdp/interlock/internal/lookup"
 	"github.com/interlock-pdp/interlock/judge"
 	"github.com/interlock-pdp/interlock/server"
 	"github.com/interlock-pdp/interlock/store"
@@ -27,6 +28,7 @@ const (
 
 type serveOptions struct {
 	policies       []string
+	lookups        string
 	allowPlaintext bool
 	logJSON        bool
 	database       *databaseOptions
@@ -59,6 +61,7 @@ func serveCommand() *cobra.Command {
 	o.judge.fallbackFlags(cmd)
 	o.judgeCaps = judgeCapFlag(cmd)
 	f.StringArrayVar(&o.policies, "policy", nil, "a policy file or folder, applied if it has changed since the last start; repeat for more")
+	f.StringVar(&o.lookups, "lookups", "", "a YAML file of the HTTP services that policies may look facts up in")
 	f.String("grpc-addr", defaultGRPCAddr, "where to serve gRPC")
 	f.String("http-addr", defaultHTTPAddr, "where to serve HTTP")
 	f.BoolVar(&o.logJSON, "json", false, "log one JSON object a line")
@@ -77,6 +80,7 @@ func serveCommand() *cobra.Command {
 	cli.PositiveFlag(cmd, &o.limits.Batch, "max-batch", "the most proposals in a batch")
 	cli.PositiveFlag(cmd, &o.limits.ContextBytes, "max-context-bytes", "the largest principal, attributes and IDs of a request, together")
 	cli.PositiveFlag(cmd, &o.limits.InFlight, "max-in-flight", "the most decisions in progress, of which one agent gets half; each 64 KiB of a request counts as one")
+	cli.PositiveFlag(cmd, &o.limits.DataBytes, "max-data-bytes", "the most JSON text in all data together")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		o.limits.Limits = *limits
@@ -99,6 +103,11 @@ func (o *serveOptions) config(cmd *cobra.Command) (c server.Config, err error) {
 	c.Judge, c.JudgeCaps, c.Console = orNone(o.opened), o.judgeCaps, console.Handler()
 	if c.People, err = o.people.open(); err != nil {
 		return c, err
+	}
+	if o.lookups != "" {
+		if c.Sources, err = lookup.ReadFile(o.lookups, c.Log); err != nil {
+			return c, fmt.Errorf("--lookups: %w", err)
+		}
 	}
 	if err := o.notify.addTo(&c); err != nil {
 		return c, err
@@ -151,8 +160,8 @@ func (o *serveOptions) serve(cmd *cobra.Command) error {
 		return err
 	}
 	var files []catalog.File
-	for _, p := range policies.sharedFirst() {
-		files = append(files, catalog.File{Policy: p.Policy, Doc: p.doc})
+	for _, p := range policies {
+		files = append(files, catalog.File{Draft: catalog.Draft{Policy: p.Policy, Text: p.doc.Source, Doc: p.doc}})
 		if p.NeedsJudge() && config.Judge == nil {
 			config.Log.Warn("a policy needs a judge and --judge is not set, so no call passes its judged constraints", "agent", p.Source.Agent)
 		}

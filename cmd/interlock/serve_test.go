@@ -164,7 +164,7 @@ func TestCommandsManageARunningServer(t *testing.T) {
 	expect(t, 0, "audit sessions", "shop")
 	expect(t, 0, "audit session shop s", "Calls:", "ask")
 	expect(t, 0, "audit list --verdict allow --since 1h --limit 1", "There are more")
-	expect(t, 0, "backtest draft.yaml", "Of 3 decisions, 3 would be stricter", "tight, for example", "allow -> deny")
+	expect(t, 0, "backtest draft.yaml", "Of 3 decisions, 3 would be stricter", "tight, for example", "ask -> deny")
 	expect(t, 0, "backtest draft.yaml --json", `"change"`, `"summary"`)
 
 	keys := strings.Split(expect(t, 0, "keys list --json"), "\n")

@@ -58,6 +58,9 @@ func pruneCommand() *cobra.Command {
 		if p.BeforeTime.AsTime().Before(r.BeforeTime.AsTime()) {
 			notes = append(notes, "An approval from that time is still open, so what follows it stays.")
 		}
+		if done.DataVersions > 0 {
+			notes = append(notes, fmt.Sprintf("With them goes the text of %s of data.", phrase.Count(done.DataVersions, "replaced version")))
+		}
 		if p.Faults > 0 {
 			notes = append(notes, fmt.Sprintf("Verification found %s, which the checkpoint notes.", phrase.Count(p.Faults, "fault")))
 		}
