@@ -29,7 +29,7 @@ func (r *replica) startWithFile(texts ...string) error {
 	for _, text := range texts {
 		doc := policy.Parse("shop.yaml", []byte(text))[0]
 		p, _ := engine.Load(doc, engine.DefaultLimits)
-		files = append(files, catalog.File{Policy: p, Doc: doc})
+		files = append(files, catalog.File{Draft: catalog.Draft{Policy: p, Doc: doc}})
 	}
 	return r.server.Catalog().ApplyFiles(r.t.Context(), files)
 }
@@ -82,9 +82,7 @@ func TestAServerStartsOnTheStoredPolicyIfItRefusesAFile(t *testing.T) {
 		r.want(deny, pay("", 500))
 	}
 
-	meant := yaml(passesItself + "prompt: Changed.")
-	meant.FromFile, meant.Overwrite = true, true
-	must(r.ApplyPolicy(r.ctx, meant))
+	must(r.applyAll(r.ctx, &v1.ApplyPoliciesRequest{Overwrite: true}, passesItself+"prompt: Changed."))
 	wantAll(t, r.metrics(), alert+"0")
 	check(r.startWithFile(shop))
 	r.want(allow, pay("", 500))
@@ -115,9 +113,7 @@ func TestAStartPassesOverAFileThatHasBeenApplied(t *testing.T) {
 	t.Parallel()
 	r := serve(t)
 	check(r.startWithFile(shop))
-	edited := yaml(passesItself)
-	edited.FromFile = true
-	must(r.ApplyPolicy(r.ctx, edited))
+	r.applyFiles(passesItself)
 	r.freeze()
 	check(r.startWithFile(passesItself))
 	r.want(deny, call("", "look", ""))
@@ -128,9 +124,7 @@ func TestAStartKeepsAConstraintThatAnotherFileAdded(t *testing.T) {
 	t.Parallel()
 	r := serve(t)
 	check(r.startWithFile(shop))
-	other := yaml(passesItself)
-	other.FromFile = true
-	must(r.ApplyPolicy(r.ctx, other))
+	r.applyFiles(passesItself)
 	check(r.startWithFile(shop + "prompt: Changed."))
 	r.want(deny, pay("", 500))
 	wantAll(t, r.metrics(), "\ninterlock_refused_policy_files 1")
@@ -140,7 +134,7 @@ func TestAStoredPolicyWithAPastedCharacterCanStillBeEditedAndRestored(t *testing
 	t.Parallel()
 	r := serve(t)
 	stored := policy.Parse("", []byte(shop+"constraints: [{id: old, require: \"principal.id != 'e\u200bve'\"}]"))[0].Policy
-	check(r.store.AddRevision(t.Context(), store.Revision{Change: &v1.Revision{Agent: "shop", Revision: 1}, Policy: stored}))
+	check(r.store.AddRevisions(t.Context(), []store.Revision{{Change: &v1.Revision{Agent: "shop", Revision: 1}, Policy: stored}}))
 	r.freeze()
 	must(r.RollbackPolicy(r.ctx, &v1.RollbackPolicyRequest{Agent: "shop", Revision: 1}))
 	r.want(allow, call("", "look", ""))

@@ -148,3 +148,48 @@ func TestBacktestGivesABatchTheHistoryThatItHad(t *testing.T) {
 		t.Errorf("got %v", s)
 	}
 }
+
+func TestABacktestComparesWithThePolicyInForce(t *testing.T) {
+	t.Parallel()
+	capAt := func(amount int) string {
+		return fmt.Sprintf("%sconstraints: [{id: cap, tools: [pay], require: args.amount <= %d}]", shop, amount)
+	}
+	r := serve(t, capAt(100))
+	for _, amount := range []int{60, 80, 90} {
+		r.want(allow, pay("", amount))
+	}
+	apply(capAt(70), r)
+	for amount, want := range map[int][2]int64{5000: {0, 2}, 85: {0, 1}, 70: {0, 0}, 50: {1, 0}} {
+		if _, s := r.backtest(capAt(amount), &v1.BacktestRequest{}); [2]int64{s.Tightened, s.Loosened} != want {
+			t.Errorf("a cap of %d: got %v", amount, s)
+		}
+	}
+	if _, s := r.backtest(capAt(85), &v1.BacktestRequest{AgainstStored: true}); s.Tightened != 1 || s.Loosened != 0 {
+		t.Errorf("against what is stored: got %v", s)
+	}
+}
+
+func TestABacktestListsWhatTestModeWouldStopAndNamesNewLimits(t *testing.T) {
+	t.Parallel()
+	const kept = "  - {id: kept, limit: {max: 99, window: 1h}}\n"
+	r := serve(t, shop+"constraints:\n"+kept)
+	r.want(allow, pay("", 1))
+	second := r.want(allow, pay("", 1))
+	_, s := r.backtest(shop+"constraints:\n"+kept+"  - {id: new, mode: test, limit: {max: 1, window: 24h}}", &v1.BacktestRequest{})
+	tried, old := s.Causes[0], s.Causes[1]
+	if s.Tightened != 0 || s.Trials != 1 || tried.TrialExamples[0].AuditId != second.AuditId || !tried.StartsFromZero || old.StartsFromZero {
+		t.Errorf("got %v", s)
+	}
+}
+
+func TestDraftsThatMoveAConstraintAreTriedTogether(t *testing.T) {
+	t.Parallel()
+	r := serve(t, shop+"constraints: [{id: never, tools: [pay], require: 'false'}]")
+	r.want(deny, pay("", 1))
+	shared := &v1.Policy{Agent: "*", Constraints: []*v1.Constraint{{Id: "never", Tools: []string{"pay"}, Require: "false"}}}
+	alone, _ := r.backtest(shop, &v1.BacktestRequest{})
+	together, _ := r.backtest(shop, &v1.BacktestRequest{MorePolicies: []*v1.Policy{shared}})
+	if len(alone) != 1 || len(together) != 0 {
+		t.Errorf("got %v and %v", alone, together)
+	}
+}

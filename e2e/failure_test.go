@@ -100,7 +100,7 @@ func TestAStoredPolicyThatDoesNotLoadAllowsNothing(t *testing.T) {
 	r := serve(t, shop)
 	later := &v1.Policy{Agent: "*"}
 	later.ProtoReflect().SetUnknown([]byte{0xf8, 0x3e, 1})
-	check(r.store.AddRevision(t.Context(), store.Revision{Change: &v1.Revision{Agent: "*", Revision: 1}, Policy: later}))
+	check(r.store.AddRevisions(t.Context(), []store.Revision{{Change: &v1.Revision{Agent: "*", Revision: 1}, Policy: later}}))
 	apply(shop, r)
 	wantError(t, errOf(r.Evaluate(r.ctx, call("", "look", ""))), codes.FailedPrecondition, "does not load")
 	apply(`agent: "*"`, r)

@@ -91,7 +91,7 @@ func (r *replica) readBack(want []*v1.LogEntry) {
 	}
 	must(r.ListApprovals(r.ctx, &v1.ListApprovalsRequest{}))
 	must(r.ListKeys(r.ctx, &v1.ListKeysRequest{}))
-	if _, s := r.backtest(audited, &v1.BacktestRequest{}); s.Decisions == 0 || s.Tightened+s.Loosened > 0 {
+	if _, s := r.backtest(audited, &v1.BacktestRequest{AgainstStored: true}); s.Decisions == 0 || s.Tightened+s.Loosened > 0 {
 		r.t.Errorf("a backtest of the same policy: got %v", s)
 	}
 }
@@ -111,6 +111,7 @@ func TestANewFixtureCoversEveryTableAndKind(t *testing.T) {
 	must(first.RevokeKey(first.ctx, &v1.RevokeKeyRequest{Id: key.Id}))
 	first.stopCalls(&v1.CreateStopRequest{All: true})()
 	first.stopCalls(&v1.CreateStopRequest{PrincipalId: "u-stopped", Reason: "Under review."})
+	first.putData("blocked", `["A-1"]`)
 	first.person("ann", "finance")
 	first.traffic("u-gone")
 	paid := first.traffic("u-1").paid

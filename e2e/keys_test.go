@@ -21,6 +21,9 @@ import (
 var alsoOpenTo = map[string][]string{
 	"GetApproval": {"evaluate"},
 	"CreateStop":  {"stop"}, "DeleteStop": {"stop"}, "ListStops": {"stop", "approve", "audit"},
+	"PutData": {"data"}, "UploadData": {"data"}, "GetData": {"data"}, "ListData": {"data"}, "DeleteData": {"data"},
+	"GetPolicy": {"plan"}, "ListPolicies": {"plan"}, "ListRevisions": {"plan"}, "GetConstraint": {"plan"}, "ListConstraints": {"plan"},
+	"TestPolicy": {"plan"}, "LintPolicy": {"plan"}, "Backtest": {"plan"},
 }
 
 func TestEveryMethodNeedsItsScopeOverBothTransports(t *testing.T) {

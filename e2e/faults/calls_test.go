@@ -24,7 +24,8 @@ const (
 
 var policy = fmt.Sprintf(`
 agent: shop
-tools: [{name: look, effect: read}, {name: pay}, {name: wire}, {name: send}, {name: split}, {name: wipe}]
+tools: [{name: look, effect: read}, {name: pay}, {name: wire}, {name: send}, {name: split}, {name: wipe}, {name: ship}]
+lookups: {ticket: {source: tickets, key: args.ticket}}
 budgets: [{tool_calls: %d}]
 constraints:
   - {id: session-cap, tools: [pay], limit: {sum: args.amount, max: %d}}
@@ -32,6 +33,7 @@ constraints:
   - {id: rate, tools: [look], limit: {max: %d, window: %v}}
   - {id: large, tools: [wire], require: args.amount < 100, otherwise: ask}
   - {id: fair, tools: [send], judge: Send only what is fair.}
+  - {id: paid, tools: [ship], require: lookups.ticket}
   - {id: share, tools: [split], require: args.missing > 0}
   - {id: clean, tools: [wipe], require: "!tainted"}
 `, callBudget, sessionCap, accountCap, rateCap, rateWindow)
@@ -41,9 +43,10 @@ var outcomes = []string{
 	"look allowed", "pay allowed", "wire allowed", "send allowed", "replayed",
 	"session-cap CODE_LIMIT_EXCEEDED", "account-cap CODE_LIMIT_EXCEEDED", "rate CODE_LIMIT_EXCEEDED", " CODE_BUDGET_EXCEEDED",
 	"large CODE_RULE_VIOLATED", "fair CODE_JUDGE_VIOLATED", "share CODE_RULE_ERROR", "wipe allowed", "clean CODE_RULE_VIOLATED",
+	"ship allowed", "paid CODE_RULE_VIOLATED",
 }
 
-const judgeUnavailable = "fair CODE_JUDGE_UNAVAILABLE"
+const judgeUnavailable, lookupFailed = "fair CODE_JUDGE_UNAVAILABLE", "paid CODE_LOOKUP_FAILED"
 
 type arguments struct {
 	Amount  int    `json:"amount,omitempty"`
@@ -59,14 +62,14 @@ const (
 
 // nthCall draws a call from random.
 func nthCall(n uint64, random *rand.Rand) *v1.EvaluateRequest {
-	tools := []string{"pay", "pay", "pay", "pay", "look", "look", "wire", "send", "send", "split", "wipe", "wipe"}
+	tools := []string{"pay", "pay", "pay", "pay", "look", "look", "wire", "send", "send", "split", "wipe", "wipe", "ship", "ship"}
 	tool, args := tools[random.IntN(len(tools))], arguments{}
 	switch tool {
 	case "pay":
 		args = arguments{Amount: 1 + random.IntN(8), Account: name("account", n/callsPerAccount)}
 	case "wire":
 		args.Amount = 500 // All of a session's wires are the same call, and so share an approval.
-	case "send":
+	case "send", "ship":
 		args.Ticket = name([]string{"fair", "fair", "foul"}[random.IntN(3)], n) + "_ticket"
 	}
 	text, _ := json.Marshal(args)

@@ -157,6 +157,10 @@ func errorsAllowNothing(e *evidence, breach reporter) {
 		switch {
 		case r.Tool == "send" && !e.passed[r.Ticket]:
 			breach("%s was allowed, and the judge never passed it", r.AuditId)
+		case r.Tool == "ship" && !e.vouched[r.Ticket]:
+			breach("%s was allowed, and the source never vouched for it", r.AuditId)
+		case r.Tool == "ship" && (len(r.Lookups) != 1 || r.Lookups[0].Json != "true"):
+			breach("%s was allowed, and its record lacks the source's answer", r.AuditId)
 		case r.Tool == "split":
 			breach("%s was allowed by a rule that cannot run", r.AuditId)
 		}

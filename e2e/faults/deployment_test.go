@@ -10,11 +10,12 @@ import (
 	"time"
 )
 
-// A deployment is two replicas under load, and their judge.
+// A deployment is two replicas under load, their judge, and the source of their look-ups.
 type deployment struct {
 	t        *testing.T
 	url      string
 	model    *model
+	source   *source
 	replicas [2]atomic.Pointer[replica]
 	// launched has every replica that ever ran.
 	launched []*replica
@@ -23,7 +24,7 @@ type deployment struct {
 
 // deploy starts both replicas at once, and returns when the load has met all outcomes.
 func deploy(t *testing.T, url string) *deployment {
-	d := &deployment{t: t, url: url, model: newModel(t)}
+	d := &deployment{t: t, url: url, model: newModel(t), source: newSource(t)}
 	for i, r := range []*replica{d.launch(), d.launch()} {
 		d.replicas[i].Store(r.ready())
 	}
@@ -39,7 +40,7 @@ func deploy(t *testing.T, url string) *deployment {
 }
 
 func (d *deployment) launch() *replica {
-	r := launch(d.t, secrets, "--database-url", d.url, "--judge=ollama:scripted", "--judge-url", d.model.url, "--judge-timeout", (patience / 2).String())
+	r := launch(d.t, secrets, "--database-url", d.url, "--judge=ollama:scripted", "--judge-url", d.model.url, "--judge-timeout", (patience / 2).String(), "--lookups", d.source.file)
 	d.launched = append(d.launched, r)
 	return r
 }

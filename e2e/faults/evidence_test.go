@@ -19,8 +19,9 @@ import (
 type evidence struct {
 	answers []answer
 	granted map[string]bool
-	passed  map[string]bool
-	heads   []logLine
+	// passed has the tickets that the judge passed, and vouched those that the source did.
+	passed, vouched map[string]bool
+	heads           []logLine
 
 	log       []record
 	approvals map[string]*v1.Approval
@@ -49,11 +50,14 @@ func (e *evidence) allowed() (found []record) {
 // gather follows stop. It reads the database at url through a new replica, which has nothing in memory.
 func (d *deployment) gather(url string) *evidence {
 	e := &evidence{
-		answers: d.load.answers, granted: maps.Clone(d.load.approvals), passed: map[string]bool{},
+		answers: d.load.answers, granted: maps.Clone(d.load.approvals), passed: map[string]bool{}, vouched: map[string]bool{},
 		approvals: map[string]*v1.Approval{}, spent: map[string]int64{}, batches: map[string]bool{},
 	}
 	for ticket := range d.model.passed.Range {
 		e.passed[ticket.(string)] = true
+	}
+	for ticket := range d.source.vouched.Range {
+		e.vouched[ticket.(string)] = true
 	}
 	for _, r := range d.launched {
 		e.heads = append(e.heads, r.logged("audit head")...)

@@ -36,6 +36,7 @@ var faults = []struct {
 	{"cut connections in mid-commit", (*storm).cutCommit},
 	{"lose the answers to commits", (*storm).loseAnswers},
 	{"stall the judge", (*storm).stallJudge},
+	{"break the source of look-ups", (*storm).breakSource},
 }
 
 func (s *storm) pause(longest time.Duration) {
@@ -89,6 +90,16 @@ func (s *storm) stallJudge() {
 	s.load.reach(judgeUnavailable, s.load.count(judgeUnavailable)+1+s.random.IntN(3))
 	s.model.stalled.Store(false)
 	s.load.reach("send allowed", s.load.count("send allowed")+1)
+}
+
+// breakSource does so in each way that it can break.
+func (s *storm) breakSource() {
+	for _, i := range s.random.Perm(len(breakdowns)) {
+		s.source.broken.Store(&breakdowns[i])
+		s.load.reach(lookupFailed, s.load.count(lookupFailed)+2)
+	}
+	s.source.broken.Store(nil)
+	s.load.reach("ship allowed", s.load.count("ship allowed")+1)
 }
 
 func TestFaultsBreakNoPromise(t *testing.T) {

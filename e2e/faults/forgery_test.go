@@ -41,6 +41,8 @@ var forgeries = []forgery{
 	{"approvals", "nobody approved", func(e *evidence) { e.granted = nil }},
 	{"errors", "the judge never passed", allowing("fair", v1.Code_CODE_JUDGE_UNAVAILABLE)},
 	{"errors", "the judge never passed", allowing("fair", v1.Code_CODE_JUDGE_VIOLATED)},
+	{"errors", "the source never vouched", allowing("paid", v1.Code_CODE_LOOKUP_FAILED)},
+	{"errors", "lacks the source's answer", editing(func(r record) { r.Lookups = nil })},
 	{"errors", "a rule that cannot run", allowing("share", v1.Code_CODE_RULE_ERROR)},
 }
 
