@@ -1,0 +1,3 @@
+agent: helpdesk
+include: [../shared/helpdesk.yaml]
+let: {cap: 70}

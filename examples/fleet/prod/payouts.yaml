@@ -1,0 +1,3 @@
+agent: payouts
+include: [../shared/payouts.yaml]
+let: {cap: 5000}
