@@ -30,7 +30,7 @@ func TestABacktestFindsTheStoredCallsThatWouldNowBeDenied(t *testing.T) {
 	released.Run(t, "eval", "--server", old.GRPCAddr, "--agent", "mail", "send", `{"to": "a", "bcc": "b"}`)
 	old.Stop()
 
-	report := current.Run(t, "backtest", saved(t, `agent: "*"`), "--server", current.Serve(t, url).GRPCAddr)
+	report := current.Run(t, "backtest", saved(t, `agent: "*"`), "--against-stored", "--server", current.Serve(t, url).GRPCAddr)
 	if !strings.Contains(report, "Of 2 decisions, 1 would be stricter and 0 less strict") || !strings.Contains(report, "bcc") {
 		t.Errorf("got %s", report)
 	}
