@@ -2,10 +2,8 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/proto"
@@ -31,7 +29,7 @@ func backtestCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&r.AgainstStored, "against-stored", false, "compare with the verdicts as they were given, under the revisions of their time")
 	agent := cmd.Flags().String("agent", "", "try only this agent's policy")
 	var report backtestReport
-	cmd.Flags().Var(cli.Parsed(&report.maxLoosened, "int", "", parseCount), "max-loosened", "exit 1 if more verdicts than this would be less strict")
+	cmd.Flags().Var(cli.Parsed(&report.maxLoosened, "int", "", parseWhole[int64]), "max-loosened", "exit 1 if more verdicts than this would be less strict")
 	var markdown *bool
 	clientCommand(cmd, func(ctx context.Context, c *client, paths []string) error {
 		policies, err := loadPolicies(cmd, paths, engine.AnyPolicy)
@@ -53,14 +51,6 @@ func backtestCommand() *cobra.Command {
 	})
 	markdown = markdownFlag(cmd)
 	return cmd
-}
-
-func parseCount(text string) (*int64, error) {
-	n, err := strconv.ParseInt(text, 10, 64)
-	if err != nil || n < 0 {
-		return nil, errors.New("it must be a whole number")
-	}
-	return &n, nil
 }
 
 // chooseDrafts takes one policy even if it is in force, since its rules in test mode are worth trying.

@@ -83,8 +83,9 @@ func readCases(cmd *cobra.Command, paths []string, marked *markedCases, set stri
 		return judgeeval.BuiltIn(set), nil
 	}
 	policies, err := loadPolicies(cmd, paths, limits)
+	find := policies.byAgent()
 	for _, p := range policies {
-		cases = append(cases, judgeeval.Cases(p.doc.File(), p.Policy, policies.find(engine.Everyone), limits)...)
+		cases = append(cases, judgeeval.Cases(p.doc.File(), p.Policy, find(engine.Everyone), limits)...)
 	}
 	return cases, err
 }

@@ -40,7 +40,8 @@ func (m *markedCases) read(cmd *cobra.Command, paths []string, limits engine.Lim
 		if err != nil {
 			return nil, err
 		}
-		policyOf = func(agent string) (*engine.Policy, error) { return drafts.find(agent), nil }
+		find := drafts.byAgent()
+		policyOf = func(agent string) (*engine.Policy, error) { return find(agent), nil }
 	}
 	if err := c.connect(); err != nil {
 		return nil, err

@@ -22,15 +22,7 @@ type localPolicy struct {
 
 type localPolicies []localPolicy
 
-// find returns nil if there is no policy for the agent.
-func (ps localPolicies) find(agent string) *engine.Policy {
-	if i := slices.IndexFunc(ps, func(p localPolicy) bool { return p.Source.Agent == agent }); i >= 0 {
-		return ps[i].Policy
-	}
-	return nil
-}
-
-// byAgent is find for many searches.
+// byAgent returns a search, which gives nil for an agent that has no policy.
 func (ps localPolicies) byAgent() dryrun.Policies {
 	index := make(map[string]*engine.Policy, len(ps))
 	for _, p := range ps {

@@ -50,7 +50,8 @@ func replayCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		shared := policies.find(engine.Everyone)
+		player.Others = policies.byAgent()
+		shared := player.Others(engine.Everyone)
 		player.Agent = engine.Agent{Own: own, Shared: shared, Limits: *limits}
 		if player.Agent.Data, err = readLocalData(cmd, *data, player.Agent); err != nil {
 			return err
@@ -58,7 +59,6 @@ func replayCommand() *cobra.Command {
 		if slices.ContainsFunc(player.Agent.Policies(), func(p *engine.Policy) bool { return len(p.Source.Lookups) > 0 }) {
 			cmd.PrintErrln("warning: a replay makes no look-ups, and takes each constraint that needs one as met")
 		}
-		player.Others = policies.byAgent()
 		player.Who.Agent, player.Who.SessionId = own.Source.Agent, "replay"
 		if *noJudge {
 			player.Judging = engine.JudgeNone
@@ -100,11 +100,11 @@ func chooseAgent(policies localPolicies, agent string) (*engine.Policy, error) {
 	case len(agents) == 0:
 		return nil, cli.Usagef(`there is only a policy for "*"; add the agent's own`)
 	case agent == "" && len(agents) == 1:
-		return policies.find(agents[0]), nil
+		return policies.byAgent()(agents[0]), nil
 	case !slices.Contains(agents, agent):
 		return nil, cli.Usagef("--agent must be one of: %s", strings.Join(agents, ", "))
 	}
-	return policies.find(agent), nil
+	return policies.byAgent()(agent), nil
 }
 
 type replayRun struct {

@@ -15,7 +15,7 @@ func rollbackCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "rollback AGENT REVISION", Short: "Put an earlier revision of a policy back in force", Args: cobra.ExactArgs(2)}
 	expected := expectedFlag(cmd)
 	return clientCommand(cmd, func(ctx context.Context, c *client, args []string) error {
-		number, err := parseRevision(args[1])
+		number, err := parseWhole[int32](args[1])
 		if err != nil {
 			return cli.Usagef("REVISION: %w", err)
 		}
@@ -42,14 +42,14 @@ func deleteCommand() *cobra.Command {
 
 func expectedFlag(cmd *cobra.Command) **int32 {
 	expected := new(*int32)
-	cmd.Flags().Var(cli.Parsed(expected, "int", "", parseRevision), "expected-revision", "fail unless the policy is at this revision; 0 means that there is none")
+	cmd.Flags().Var(cli.Parsed(expected, "int", "", parseWhole[int32]), "expected-revision", "fail unless the policy is at this revision; 0 means that there is none")
 	return expected
 }
 
-func parseRevision(text string) (*int32, error) {
-	n, err := strconv.ParseInt(text, 10, 32)
-	if err != nil || n < 0 {
+func parseWhole[N int32 | int64](text string) (*N, error) {
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || n < 0 || int64(N(n)) != n {
 		return nil, errors.New("it must be a whole number")
 	}
-	return new(int32(n)), nil
+	return new(N(n)), nil
 }
