@@ -142,3 +142,23 @@ func TestAnyKeyLearnsItsOwnReach(t *testing.T) {
 	}
 	wantError(t, errOf(callers.GetCaller(as(t, "no-such-key"), &v1.GetCallerRequest{})), codes.Unauthenticated, "unknown")
 }
+
+func TestAResultIsPairedWithACallFarBeforeIt(t *testing.T) {
+	t.Parallel()
+	r := serve(t, "agent: shop\ntools: [{name: look, trusted: [id]}]")
+	messages := []*v1.Message{{Role: v1.Role_ROLE_ASSISTANT, ToolCalls: []*v1.ToolCallProposal{{Tool: "look", CallId: "early"}, {Tool: "look", CallId: "late"}}}}
+	for i := range 100 {
+		messages = append(messages, user(fmt.Sprint(i)))
+	}
+	r.want(allow, call("s", "look", "{}", messages...))
+	messages = append(messages, &v1.Message{Role: v1.Role_ROLE_TOOL, CallId: "early", Text: `{"id": "A"}`}, &v1.Message{Role: v1.Role_ROLE_TOOL, CallId: "late", Text: "Outside text."})
+	r.want(allow, call("s", "look", "{}", messages...))
+
+	request := &v1.ListSessionEventsRequest{Agent: "shop", SessionId: "s", PageSize: 1}
+	request.PageToken = must(r.ListSessionEvents(r.ctx, request)).NextPageToken
+	for _, how := range []string{"going on", "played again"} {
+		if e := must(r.ListSessionEvents(r.ctx, request)).Events[0]; fmt.Sprint(e.MessageNumbers, e.UntrustedNumbers, e.Totals.GetToolCalls()) != "[102 103] [103] 2" {
+			t.Errorf("%s: got %v", how, e)
+		}
+	}
+}

@@ -23,6 +23,7 @@ var alsoOpenTo = map[string][]string{
 	"CreateStop":  {"stop"}, "DeleteStop": {"stop"}, "ListStops": {"stop", "approve", "audit"},
 	"PutData": {"data"}, "UploadData": {"data"}, "GetData": {"data"}, "ListData": {"data"}, "DeleteData": {"data"},
 	"GetPolicy": {"plan"}, "ListPolicies": {"plan"}, "ListRevisions": {"plan"}, "GetConstraint": {"plan"}, "ListConstraints": {"plan"},
+	"SuggestPolicy": {"plan"}, "ListArguments": {"plan"}, "SuggestRule": {"plan"},
 	"TestPolicy": {"plan"}, "LintPolicy": {"plan"}, "Backtest": {"plan"},
 }
 

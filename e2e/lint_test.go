@@ -39,8 +39,8 @@ func TestLintPolicyReadsADraftOrAStoredPolicyBesideTheSharedOne(t *testing.T) {
 		return &v1.LintPolicyRequest{Source: &v1.LintPolicyRequest_Yaml{Yaml: text}}
 	}
 	stored := &v1.LintPolicyRequest{Source: &v1.LintPolicyRequest_Agent{Agent: "desk"}}
-	want(stored, "4 unchecked-arguments cap", "4 shadowed cap", "5 weak-phrasing kind")
-	want(draft(doubtful+"lint_ignore: [{check: unchecked-arguments}, {check: shadowed, subjects: [cap]}]"), "5 weak-phrasing kind")
+	want(stored, "4 unchecked-arguments cap", "4 shadowed cap", "5 no-judge kind", "5 weak-phrasing kind")
+	want(draft(doubtful+"lint_ignore: [{check: unchecked-arguments}, {check: shadowed, subjects: [cap]}]"), "5 no-judge kind", "5 weak-phrasing kind")
 
 	wantError(t, errOf(r.LintPolicy(r.ctx, draft(doubtful+"mdoe: test"))), codes.InvalidArgument, "6:1")
 	wantError(t, errOf(r.LintPolicy(r.ctx, &v1.LintPolicyRequest{})), codes.InvalidArgument, "one of yaml, policy and agent")

@@ -111,6 +111,8 @@ func BenchmarkLists(b *testing.B) {
 		{"decisions/constraint", decisions, `"constraint_id": "rule-0"`},
 		{"decisions/uncommon-constraint", decisions, `"constraint_id": "rule-27"`},
 		{"decisions/rare-constraint", decisions, `"constraint_id": "rare"`},
+		{"decisions/enforced", decisions, `"constraint_id": "rule-0", "finding_mode": "MODE_ENFORCE", "live": true`},
+		{"decisions/in-test", decisions, `"constraint_id": "rule-0", "finding_mode": "MODE_TEST", "live": true`},
 		{"decisions/code", decisions, `"code": "CODE_RULE_VIOLATED"`},
 		{"decisions/test-blocked", decisions, `"test_blocked": true`},
 		{"decisions/failed", decisions, `"failed": true`},
@@ -123,7 +125,7 @@ func BenchmarkLists(b *testing.B) {
 		{"sessions/all", sessions, ``},
 		{"sessions/principal", sessions, `"principal_id": "u-7"`},
 		{"sessions/no-such-state", sessions, `"end_state": "END_STATE_ERROR"`},
-		{"approvals/waiting", approvals, `"status": "APPROVAL_STATUS_PENDING"`},
+		{"approvals/waiting", approvals, `"status": "APPROVAL_STATUS_PENDING", "by_expiry": true, "page_size": 200`},
 		{"approvals/all", approvals, ``},
 		{"approvals/no-such-status", approvals, `"status": "APPROVAL_STATUS_REJECTED"`},
 	} {

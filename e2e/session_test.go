@@ -50,6 +50,7 @@ func TestASessionsRecordSurvivesARestart(t *testing.T) {
 	got := must(r.GetSession(r.ctx, &v1.GetSessionRequest{Agent: "shop", SessionId: "s"}))
 	want := &v1.Session{
 		Agent: "shop", SessionId: "s", Principal: request.History.Principal, Route: "refunds", StartTime: got.Session.StartTime, UpdateTime: got.Session.UpdateTime,
+		ActiveTime:   got.Session.UpdateTime,
 		Totals:       &v1.Totals{ToolCalls: 1, Denials: 1, InputTokens: 7, OutputTokens: 2, ModelCalls: 1, Tainted: true, EndState: v1.EndState_END_STATE_DECLINED},
 		OfferedTools: []string{"look", "pay"}, Labels: []string{"paid"}, Spending: []*v1.Spending{{ConstraintId: "cap", Amount: "3.5"}},
 	}

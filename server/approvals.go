@@ -105,6 +105,9 @@ func (s approvalService) ListApprovals(ctx context.Context, r *v1.ListApprovalsR
 	if err != nil {
 		return nil, err
 	}
+	if r.ByExpiry && r.Status != session.Pending {
+		return nil, refusal.Invalid("by_expiry is only for pending approvals")
+	}
 	found, err := s.store.Approvals(ctx, agents, r, time.Now(), p.oneMore())
 	if err != nil {
 		return nil, err
@@ -122,7 +125,7 @@ func (s approvalService) ListApprovals(ctx context.Context, r *v1.ListApprovalsR
 		}
 		size += proto.Size(a)
 		if i == p.Size || i > 0 && size > store.PageBytes {
-			reply.NextPageToken = p.token(found[i-1].Approval.Id)
+			reply.NextPageToken = p.token(store.ApprovalCursor(found[i-1].Approval))
 			break
 		}
 		reply.Approvals = append(reply.Approvals, a.Approval)

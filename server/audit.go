@@ -60,10 +60,13 @@ func (s auditService) ListDecisions(ctx context.Context, r *v1.ListDecisionsRequ
 	if err := checkPeriod(r.StartTime, r.EndTime); err != nil {
 		return nil, err
 	}
-	if !isKnown(r.Kind) || !isKnown(r.Code) {
-		return nil, refusal.Invalid("kind or code has a value that this server does not know")
+	if !isKnown(r.Kind) || !isKnown(r.Code) || !isKnown(r.FindingMode) {
+		return nil, refusal.Invalid("kind, code or finding_mode has a value that this server does not know")
 	}
-	if r.Text != "" {
+	if r.FindingMode != 0 && r.ConstraintId == "" && r.Code == 0 {
+		return nil, refusal.Invalid("finding_mode needs constraint_id or code")
+	}
+	if r.Text != "" || r.FindingMode != 0 {
 		return s.search(ctx, agents, r, p)
 	}
 	decisions, next, err := s.store.Decisions(ctx, agents, r, true, p.Page)

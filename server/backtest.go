@@ -106,7 +106,7 @@ func (s *Server) backtest(ctx context.Context, r *v1.BacktestRequest, drafts []c
 	}
 	summary := b.Summary()
 	for _, d := range drafts {
-		summary.Warnings = slices.Concat(summary.Warnings, d.Warnings, s.catalog.MissingFacts(b.Current, d))
+		summary.Warnings = slices.Concat(summary.Warnings, d.Warnings, s.catalog.Lacks(b.Current, d))
 	}
 	return send(&v1.BacktestResponse{Event: &v1.BacktestResponse_Summary{Summary: summary}})
 }

@@ -2,7 +2,11 @@ package server
 
 import (
 	"context"
-	"slices"
+	"errors"
+
+	"github.com/interlock-pdp/interlock/internal/transcript"
+
+	"github.com/interlock-pdp/interlock/store"
 
 	"google.golang.org/protobuf/proto"
 
@@ -11,7 +15,6 @@ import (
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/refusal"
 	"github.com/interlock-pdp/interlock/internal/session"
-	"github.com/interlock-pdp/interlock/internal/transcript"
 )
 
 func (s auditService) ListSessionEvents(ctx context.Context, r *v1.ListSessionEventsRequest) (*v1.ListSessionEventsResponse, error) {
@@ -31,26 +34,33 @@ func (s auditService) ListSessionEvents(ctx context.Context, r *v1.ListSessionEv
 		return nil, refusal.NotFound("the agent %.128q has no session %.128q", r.Agent, r.SessionId)
 	}
 	reply := &v1.ListSessionEventsResponse{NextPageToken: p.token(next)}
-	var agent *engine.Agent
-	revisions := [2]int32{-1}
+	allowed, decisions := session.Revisions{Own: -1}, map[string]*v1.Decision{}
 	for _, e := range events {
 		reply.Events = append(reply.Events, e.SessionEvent)
-		d := e.GetDecision()
-		if d.GetProposal() == nil || e.Totals == nil {
-			continue
-		}
-		if now := [2]int32{d.Response.PolicyRevision, d.SharedPolicyRevision}; now != revisions {
-			if agent, err = agents.of(ctx, d); err != nil {
+		if report := e.GetReport().GetCall(); report.GetResult() != "" {
+			if e.UntrustedResult, err = agents.reportTaints(ctx, report, decisions[report.AuditId]); err != nil {
 				return nil, err
 			}
-			revisions, e.Allowance = now, new(v1.Allowance)
+		}
+		d := e.GetDecision()
+		if d == nil {
+			continue
+		}
+		decisions[d.AuditId] = d
+		agent, err := agents.of(ctx, d)
+		if err != nil {
+			return nil, err
+		}
+		if agent != nil && e.Recent != nil {
+			markUntrusted(*agent, e)
+		}
+		if agent != nil && d.Output != nil && d.Tool != "" {
+			e.UntrustedResult = resultTaints(*agent, d, d.Output.Text)
+		}
+		if d.Proposal != nil && e.Totals != nil && revisionsOf(d) != allowed {
+			allowed, e.Allowance = revisionsOf(d), new(v1.Allowance)
 			if agent != nil {
 				e.Allowance = proto.CloneOf(agent.Allowance(e.Route)) // Redaction writes to it.
-			}
-		}
-		if agent != nil && e.History != nil {
-			if tainting := agent.Converse(d.History, transcript.NewHistory(e.History)).Tainting(); len(tainting) > 0 {
-				e.TaintingMessage = int32(slices.Index(e.Fresh, int(tainting[0])-1) + 1) //nolint:gosec // A history is far shorter.
 			}
 		}
 	}
@@ -62,6 +72,49 @@ func (s auditService) ListSessionEvents(ctx context.Context, r *v1.ListSessionEv
 	return reply, nil
 }
 
+// markUntrusted names the messages of an event that outsiders may have written.
+func markUntrusted(agent engine.Agent, e store.Event) {
+	d := e.GetDecision()
+	if d.InTask && !e.Totals.GetTainted() { // What would seem to taint is then another member's answer.
+		return
+	}
+	conversation := agent.Converse(d.History, e.Recent)
+	for i, number := range e.MessageNumbers {
+		if !conversation.Taints(e.Index(number)) {
+			continue
+		}
+		if e.Taints && len(e.UntrustedNumbers) == 0 {
+			e.TaintingMessage = int32(i + 1) //nolint:gosec // A history is far shorter.
+		}
+		e.UntrustedNumbers = append(e.UntrustedNumbers, number)
+	}
+}
+
+// resultTaints reports whether outsiders may have written a result of the tool that a decision was about.
+func resultTaints(agent engine.Agent, d *v1.Decision, result string) bool {
+	history := transcript.NewHistory([]*v1.Message{
+		{Role: v1.Role_ROLE_ASSISTANT, ToolCalls: []*v1.ToolCallProposal{{Tool: d.Tool}}}, {Role: v1.Role_ROLE_TOOL, Text: result},
+	})
+	return agent.Converse(d.History, history).Taints(1)
+}
+
+// reportTaints is resultTaints for a report. It reads the call's decision if d is nil.
+func (p pastAgents) reportTaints(ctx context.Context, report *v1.CallReport, d *v1.Decision) (_ bool, err error) {
+	if d == nil {
+		if d, err = p.store.Brief(ctx, report.AuditId); errors.Is(err, store.ErrNotFound) { // It has been pruned.
+			return true, nil
+		} else if err != nil {
+			return false, err
+		}
+	}
+	agent, err := p.of(ctx, d)
+	return agent == nil || resultTaints(*agent, d, report.Result), err
+}
+
+func revisionsOf(d *v1.Decision) session.Revisions {
+	return session.Revisions{Own: d.Response.GetPolicyRevision(), Shared: d.SharedPolicyRevision}
+}
+
 // pastAgents loads what governed the decisions of one agent, once for each pair of revisions.
 type pastAgents struct {
 	*Server
@@ -70,7 +123,7 @@ type pastAgents struct {
 
 // of returns nil if a revision no longer loads.
 func (p pastAgents) of(ctx context.Context, d *v1.Decision) (*engine.Agent, error) {
-	revisions := session.Revisions{Own: d.Response.PolicyRevision, Shared: d.SharedPolicyRevision}
+	revisions := revisionsOf(d)
 	if agent, ok := p.loaded[revisions]; ok {
 		return agent, nil
 	}

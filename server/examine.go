@@ -33,11 +33,32 @@ func (s adminService) TestPolicy(ctx context.Context, r *v1.TestPolicyRequest) (
 	}
 	c := callerOf(ctx)
 	reply := &v1.TestPolicyResponse{Passed: true, Warnings: append(d.Warnings, c.snapshot.UnknownTools(d)...)}
-	reply.Results = dryrun.TestPolicy(ctx, d.Policy, others.Shared, c.partnersPolicy, others.Limits, s.trialJudge, time.Now())
+	agent := d.Under(others.Shared, others.Limits)
+	if r.AsAgent != "" {
+		if agent.Own, err = c.policyUnder(d, r.AsAgent); err != nil {
+			return nil, err
+		}
+	}
+	reply.Results = dryrun.TestAll(ctx, agent, c.partnersPolicy, d.Source.Tests, s.trialJudge, time.Now())
 	for _, result := range reply.Results {
 		reply.Passed = reply.Passed && result.Status != v1.TestStatus_TEST_STATUS_FAILED
 	}
 	return reply, ctx.Err()
+}
+
+// policyUnder returns the current policy of an agent that is to make calls under a draft of the shared one.
+func (c caller) policyUnder(shared catalog.Draft, agent string) (*engine.Policy, error) {
+	if shared.Source.Agent != engine.Everyone || agent == engine.Everyone {
+		return nil, refusal.Invalid(`as_agent names one agent, and is only for the "*" policy`)
+	}
+	if err := c.reach("as_agent", agent); err != nil {
+		return nil, err
+	}
+	own := c.snapshot.Policy(agent)
+	if own == nil {
+		return nil, refusal.NotFound("the agent %.128q has no policy that loads", agent)
+	}
+	return own, nil
 }
 
 func (s adminService) LintPolicy(ctx context.Context, r *v1.LintPolicyRequest) (*v1.LintPolicyResponse, error) {
@@ -60,9 +81,12 @@ func (s adminService) LintPolicy(ctx context.Context, r *v1.LintPolicyRequest) (
 		return nil, cmp.Or(ctx.Err(), refusal.New(codes.Unavailable, "JUDGE_UNAVAILABLE", err.Error()))
 	}
 	current := callerOf(ctx).snapshot
-	remarks = slices.Concat(d.Warnings, remarks, current.UnknownTools(d), s.catalog.MissingFacts(current, d))
+	remarks = slices.Concat(d.Warnings, remarks, current.UnknownTools(d), s.catalog.Lacks(current, d))
+	if r.RunTests {
+		remarks = append(remarks, s.catalog.FailingTests(ctx, current, d)...)
+	}
 	policy.SortProblems(remarks)
-	return &v1.LintPolicyResponse{Remarks: remarks, Agent: d.Source.Agent}, nil
+	return &v1.LintPolicyResponse{Remarks: remarks, Agent: d.Source.Agent}, ctx.Err()
 }
 
 // beside returns the current shared policy and limits. A draft of that policy may mend a broken one.

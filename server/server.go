@@ -119,7 +119,9 @@ func New(ctx context.Context, c Config) (*Server, error) {
 		verifications: make(admission.Gate, maxVerifications),
 	}
 	s.telemetry = telemetry.New(c.Log, c.Traces, func() bool { return s.catalog.Healthy() })
-	s.catalog = catalog.New(catalog.Config{Store: c.Store, Log: c.Log, Limits: c.Limits.Limits, DataBytes: c.Limits.DataBytes, Sources: c.Sources, Loaded: s.telemetry.Declare})
+	s.catalog = catalog.New(catalog.Config{
+		Store: c.Store, Log: c.Log, Limits: c.Limits.Limits, DataBytes: c.Limits.DataBytes, Sources: c.Sources, HasJudge: c.Judge != nil, Loaded: s.telemetry.Declare,
+	})
 	var liveJudge fetch.Judge
 	if c.Judge != nil {
 		capped := &admission.CappedJudge{

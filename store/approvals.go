@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"strconv"
 	"time"
 
@@ -29,7 +30,7 @@ func (s *Store) Approval(ctx context.Context, id string, now time.Time) (*storag
 	return found[0], nil
 }
 
-// Approvals lists the approvals of these agents, or of all, newest first. After is an approval's ID.
+// Approvals lists the approvals of these agents, or of all, newest first or by expiry. After is from ApprovalCursor.
 func (s *Store) Approvals(ctx context.Context, agents []string, f *v1.ListApprovalsRequest, now time.Time, p Page) ([]*storagev1.Approval, error) {
 	var w postgres.Where
 	w.Agents(agents)
@@ -37,9 +38,23 @@ func (s *Store) Approvals(ctx context.Context, agents []string, f *v1.ListApprov
 	w.AndIf(f.Status != 0 && f.Status != session.Expired, "status = ?::integer", int32(f.Status))
 	w.AndIf(f.Status == session.Pending || f.Status == session.Approved, "expires_at > ?", now)
 	w.AndIf(f.Status == session.Expired, "status = 4 OR status <= 2 AND expires_at <= ?", now)
-	after, err := uuid.Parse(p.After)
-	w.AndIf(err == nil, "id < ?", after)
-	return s.db.Approvals(ctx, s.db.Slow, now, `SELECT a.id::text, body FROM approvals a`+w.String()+`ORDER BY a.id DESC LIMIT `+strconv.Itoa(p.Size), w.Args()...)
+	var id string
+	var expiry int64
+	_, _ = fmt.Sscan(p.After, &id, &expiry) // The first page has neither.
+	after, err := uuid.Parse(id)
+	order := "a.id DESC"
+	if f.ByExpiry {
+		order = "expires_at, a.id"
+		w.AndIf(err == nil, "(expires_at, id) > (?, ?)", time.UnixMicro(expiry), after)
+	} else {
+		w.AndIf(err == nil, "id < ?", after)
+	}
+	return s.db.Approvals(ctx, s.db.Slow, now, `SELECT a.id::text, body FROM approvals a`+w.String()+`ORDER BY `+order+` LIMIT `+strconv.Itoa(p.Size), w.Args()...)
+}
+
+// ApprovalCursor is where a list goes on after an approval.
+func ApprovalCursor(a *v1.Approval) string {
+	return fmt.Sprint(a.Id, " ", a.ExpireTime.AsTime().UnixMicro())
 }
 
 // Settled returns those of these approvals that are no longer pending.

@@ -3,7 +3,7 @@ package store
 import (
 	"context"
 	"errors"
-	"slices"
+	"sort"
 	"time"
 
 	"github.com/cockroachdb/apd/v3"
@@ -31,18 +31,33 @@ type count struct {
 	amount  *apd.Decimal
 }
 
-// readEffects plays a session's log from its start.
-func (t *timeline) readEffects(ctx context.Context, log []byte) error {
-	t.effects = map[int64]effect{}
-	t.counts = map[string][]count{}
-	state := &session.State{}
+// A playback is a session's log as far as it has been played.
+type playback struct {
+	state   session.State
+	version int32
+	// effects are found by their time in Unix microseconds, which is that of their record.
+	effects map[int64]effect
+	// counts has each value that a counter has had in the session, oldest first.
+	counts map[string][]count
+}
+
+// pausedPlaybacks is how many lists of events can go on to their next page without playing their log again.
+const pausedPlaybacks = 8
+
+// play goes on to the end of the log.
+func (t *timeline) play(ctx context.Context, log []byte) error {
+	state := &t.state
 	var version int32
 	var body []byte
-	return t.db.Slow.Each(ctx, `SELECT version, body FROM session_log WHERE log = $1 AND live ORDER BY version`, []any{log}, []any{&version, &body}, func() error {
+	return t.db.Slow.Each(ctx, `SELECT version, body FROM session_log WHERE log = $1 AND version > $2 AND live ORDER BY version`, []any{log, t.version}, []any{&version, &body}, func() error {
 		entry, err := t.db.OpenEntry(log, version, body)
 		if err != nil {
 			return err
 		}
+		if t.effects == nil || entry.Erases {
+			t.effects, t.counts = map[int64]effect{}, map[string][]count{}
+		}
+		t.version = version
 		e := effect{version: version, totals: entry.Totals, charges: entry.Call.GetCharges()}
 		e.taints = entry.Totals.GetTainted() && !state.Totals.GetTainted()
 		state.Apply(entry)
@@ -92,10 +107,9 @@ func (t *timeline) spendingAfterRefund(ctx context.Context, e effect) ([]*v1.Spe
 }
 
 func (t *timeline) countAfter(version int32, counter []byte) *apd.Decimal {
-	for _, c := range slices.Backward(t.counts[string(counter)]) {
-		if c.version <= version {
-			return c.amount
-		}
+	counts := t.counts[string(counter)]
+	if n := sort.Search(len(counts), func(i int) bool { return counts[i].version > version }); n > 0 {
+		return counts[n-1].amount
 	}
 	return new(apd.Decimal)
 }

@@ -3,6 +3,9 @@ package store
 import (
 	"context"
 	"fmt"
+	"slices"
+
+	"github.com/interlock-pdp/interlock/internal/transcript"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -20,10 +23,12 @@ type Event struct {
 	*v1.SessionEvent
 	// Route is the session's, if the event is a live call.
 	Route string
-	// History is set if the event is the decision that tainted the session. Fresh then has the place
-	// in it of each of Messages.
-	History []*v1.Message
-	Fresh   []int
+	// Taints means that the session was not tainted until this event.
+	Taints bool
+	// Recent is the end of the request's history: Messages, and enough before them to pair results with their calls.
+	// Skipped counts the messages before that.
+	Recent  *transcript.History
+	Skipped int32
 }
 
 // EarlierCounters returns the closed counters whose counts a decision's charge goes on from.
@@ -36,12 +41,15 @@ func (s *Store) Events(ctx context.Context, agent, id string, p Page, earlier Ea
 	w.Agents([]string{agent})
 	w.And("session = ? AND kind <> ?", s.db.SessionHash(id), audit.Late)
 	t := timeline{Store: s, earlier: earlier, known: logMessages{}}
-	_, _ = fmt.Sscan(p.After, &p.After, &t.seen) // The first page has neither.
+	cursor := p.After
+	_, _ = fmt.Sscan(cursor, &p.After, &t.seen) // The first page has neither.
 	records, more, err := s.db.Records(ctx, tables.RecordQuery{Where: &w, Size: p.Size, After: p.After})
 	if err != nil || len(records) == 0 {
 		return nil, "", err
 	}
-	if err := t.readEffects(ctx, s.db.LogHash(agent, id)); err != nil {
+	log := s.db.LogHash(agent, id)
+	t.playback = s.resume(string(log) + cursor)
+	if err := t.play(ctx, log); err != nil {
 		return nil, "", err
 	}
 	var decisions []*v1.Decision
@@ -58,6 +66,7 @@ func (s *Store) Events(ctx context.Context, agent, id string, p Page, earlier Ea
 	}
 	if more != "" || len(events) < len(records) {
 		next = fmt.Sprint(records[len(events)-1].ID.String(), " ", t.seen)
+		s.playbacks.Add(string(log)+next, t.playback)
 	}
 	err = s.addLaterRecords(ctx, decisions, false)
 	for _, d := range decisions {
@@ -66,14 +75,19 @@ func (s *Store) Events(ctx context.Context, agent, id string, p Page, earlier Ea
 	return events, next, err
 }
 
+// resume takes the playback that the page before has left, or else starts one.
+func (s *Store) resume(key string) *playback {
+	if paused, isKept := s.playbacks.Peek(key); isKept && s.playbacks.Remove(key) {
+		return paused
+	}
+	return &playback{}
+}
+
 type timeline struct {
 	*Store
+	*playback
 	earlier EarlierCounters
-	// effects are found by their time in Unix microseconds, which is that of their record.
-	effects map[int64]effect
-	// counts has each value that a counter has had in the session, oldest first.
-	counts map[string][]count
-	known  logMessages
+	known   logMessages
 	// seen counts the messages of the log that earlier events have given.
 	seen int32
 }
@@ -86,7 +100,7 @@ func (t *timeline) event(ctx context.Context, r *audit.Record) (Event, error) {
 	if live {
 		e.Totals = effect.totals
 		e.Elapsed = durationpb.New(effect.elapsed)
-		e.Route = effect.route
+		e.Route, e.Taints = effect.route, effect.taints
 	}
 	if r.Kind == audit.Event {
 		var record storagev1.EventRecord
@@ -116,35 +130,74 @@ func (t *timeline) event(ctx context.Context, r *audit.Record) (Event, error) {
 		}
 		e.Spending = spending
 	}
-	// Checking every history against its digest would take time in the square of the session's length.
-	if err := t.fetchMessages(ctx, t.db.Slow, &record, t.known, readAhead); err != nil {
-		return e, err
-	}
-	place := 0
+	return e, t.addMessages(ctx, &e, &record)
+}
+
+// An event reads fewestBefore messages before its own, and up to mostBefore while a result lacks its call.
+const fewestBefore, mostBefore = 8, 2048
+
+// addMessages gives an event the messages that no earlier one had. It reads only the end of the history,
+// since to check each against its digest would take time in the square of the session's length.
+func (t *timeline) addMessages(ctx context.Context, e *Event, record *storagev1.DecisionRecord) error {
+	var place int32
 	seen := t.seen
 	for _, run := range record.Ranges {
 		for n := max(run.First, seen); n < run.First+run.Count; n++ {
-			if t.known[n] == nil {
-				return e, errMessages(&record)
-			}
-			if t.known[n] == erasedMessage {
-				e.Erased = true
-				continue
-			}
-			e.Messages = append(e.Messages, proto.CloneOf(t.known[n]))
-			e.Fresh = append(e.Fresh, place+int(n-run.First))
+			e.MessageNumbers = append(e.MessageNumbers, place+n-run.First+1)
 		}
-		place += int(run.Count)
+		place += run.Count
 		t.seen = max(t.seen, run.First+run.Count)
 	}
-	if live && effect.taints {
-		if err := t.restore(ctx, &record, t.known, 0); err != nil {
-			return e, err
-		}
-		e.History = record.Decision.History.Messages
-		record.Decision.History.Messages = nil
+	if len(e.MessageNumbers) == 0 {
+		return nil
 	}
-	return e, nil
+	for before := int32(fewestBefore); e.Recent == nil || e.Skipped > 0 && before <= mostBefore && e.lacksACall(); before *= 4 {
+		e.Skipped = max(e.MessageNumbers[0]-1-before, 0)
+		messages, err := t.messagesAfter(ctx, record, e.Skipped)
+		if err != nil {
+			return err
+		}
+		e.Recent = transcript.NewHistory(messages)
+	}
+	numbers := e.MessageNumbers
+	e.MessageNumbers = nil
+	for _, number := range numbers {
+		if m := e.Recent.Messages[e.Index(number)]; m == erasedMessage {
+			e.Erased = true
+		} else {
+			e.Messages, e.MessageNumbers = append(e.Messages, proto.CloneOf(m)), append(e.MessageNumbers, number)
+		}
+	}
+	return nil
+}
+
+// Index returns the place in Recent of the message with a number.
+func (e Event) Index(number int32) int { return int(number - 1 - e.Skipped) }
+
+func (e Event) lacksACall() bool {
+	return slices.ContainsFunc(e.MessageNumbers, func(number int32) bool {
+		_, answers := e.Recent.CallOf(e.Index(number))
+		return !answers && e.Recent.Messages[e.Index(number)].Role == v1.Role_ROLE_TOOL
+	})
+}
+
+// messagesAfter returns a record's history less its first messages.
+func (t *timeline) messagesAfter(ctx context.Context, record *storagev1.DecisionRecord, skip int32) (messages []*v1.Message, _ error) {
+	end := &storagev1.DecisionRecord{Log: record.Log}
+	for _, run := range record.Ranges {
+		if skip < run.Count {
+			end.Ranges = append(end.Ranges, &storagev1.Range{First: run.First + skip, Count: run.Count - skip})
+		}
+		skip = max(skip-run.Count, 0)
+	}
+	if err := t.fetchMessages(ctx, t.db.Slow, end, t.known, readAhead); err != nil {
+		return nil, err
+	}
+	eachNumber(end.Ranges, 0, func(_ int, number int32) { messages = append(messages, t.known[number]) })
+	if slices.Contains(messages, nil) {
+		return nil, errMessages(record)
+	}
+	return messages, nil
 }
 
 func resolutionOf(r *v1.ResolveApprovalRequest) *v1.Resolution {

@@ -18,7 +18,7 @@ var kinds = map[v1.DecisionKind]audit.Kind{
 }
 
 // Decisions lists the decisions of these agents, or of all, without their messages. It ignores the
-// filter's own agent, text and paging.
+// filter's own agent, text and paging, and goes only partly by its finding_mode.
 func (s *Store) Decisions(ctx context.Context, agents []string, f *v1.ListDecisionsRequest, newestFirst bool, p Page) ([]*v1.Decision, string, error) {
 	decisions, next, err := s.briefs(ctx, agents, f, newestFirst, p)
 	if err != nil {
@@ -67,6 +67,9 @@ func (s *Store) briefs(ctx context.Context, agents []string, f *v1.ListDecisions
 	w.AndIf(f.SessionId != "", "session = ?", s.db.SessionHash(f.SessionId))
 	w.AndIf(f.Tool != "", "tool = ?", postgres.Column(f.Tool))
 	w.AndIf(f.Verdict != 0, "verdict = ?::integer", int32(f.Verdict))
+	w.AndIf(f.Live, "NOT test")
+	// An enforced finding lets no call through, so this spares a search most of what it would pass over.
+	w.AndIf(f.FindingMode == v1.Mode_MODE_ENFORCE, "verdict > 1 OR kind = ?", audit.Output)
 	w.Period(f.StartTime, f.EndTime)
 	either := whereTagged(&w, tagsOf(f))
 	found, next, err := s.db.Records(ctx, tables.RecordQuery{Where: &w, Either: either, NewestFirst: newestFirst, Size: p.Size, After: p.After})
@@ -81,7 +84,7 @@ func (s *Store) briefs(ctx context.Context, agents []string, f *v1.ListDecisions
 		}
 		decisions[i] = record.Decision
 		record.Decision.History.Messages = nil
-		if record.Decision.Output != nil {
+		if record.Decision.Output != nil && !f.WithOutput {
 			record.Decision.Output = &v1.CheckedOutput{}
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"log/slog"
 	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/interlock-pdp/interlock/internal/audit"
 	"github.com/interlock-pdp/interlock/store/internal/postgres"
 	"github.com/interlock-pdp/interlock/store/internal/tables"
@@ -30,10 +32,12 @@ var (
 
 // A Store is one replica's view of the database. It is safe for concurrent use.
 type Store struct {
-	db        *tables.DB
-	log       *slog.Logger
-	writer    *writer
-	sessions  *cache
+	db       *tables.DB
+	log      *slog.Logger
+	writer   *writer
+	sessions *cache
+	// playbacks are found by their log and the cursor of their next page.
+	playbacks *lru.Cache[string, *playback]
 	anchoring sync.WaitGroup
 	standby   standby
 }
@@ -45,6 +49,7 @@ func Open(ctx context.Context, url string, keys *audit.Keys, log *slog.Logger) (
 		return nil, err
 	}
 	s := &Store{log: log, sessions: newCache(cacheBytes)}
+	s.playbacks, _ = lru.New[string, *playback](pausedPlaybacks) // It fails only for a size of zero.
 	target.OnNotice(s.standby.notice)
 	s.db, err = tables.Open(ctx, target, keys, log)
 	if err != nil {

@@ -3,9 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -83,7 +83,16 @@ func constraintFlags(cmd *cobra.Command) func(id string) (*v1.Constraint, []stri
 	f.StringVar(&limit.Max, "limit-max", "", "the most that a limit allows")
 	f.StringVar(&limit.Sum, "limit-sum", "", "a CEL expression for what a call adds to the limit (default: 1)")
 	f.StringVar(&limit.Per, "limit-per", "", "a CEL expression whose values each have a counter")
-	window := f.Duration("limit-window", 0, "count across sessions, over this sliding window")
+	f.Func("limit-window", "count across sessions, over this sliding `duration`, such as 24h, 7d or forever", func(text string) error {
+		window, isValid := policy.ParseDuration(text)
+		if !isValid {
+			return errors.New("it must be a duration such as 24h, 7d or forever")
+		}
+		if window != 0 {
+			limit.Window = durationpb.New(window)
+		}
+		return nil
+	})
 	f.StringVar(&limit.Restart, "limit-restart", "", "any text that the limit has not had before, to start its count from zero")
 	f.StringVar(&k.Message, "message", "", "what the model and people are told when it stops a call")
 	f.BoolVar(&k.Invariant, "invariant", false, "make it a hard rule")
@@ -91,9 +100,6 @@ func constraintFlags(cmd *cobra.Command) func(id string) (*v1.Constraint, []stri
 	enumFlag(cmd, &k.Mode, "mode", "whether it blocks")
 	return func(id string) (_ *v1.Constraint, paths []string) {
 		k.Id = id
-		if *window != time.Duration(0) {
-			limit.Window = durationpb.New(*window)
-		}
 		if proto.Size(limit) > 0 {
 			k.Limit = limit
 		}

@@ -144,9 +144,8 @@ func isSavedIn(output io.Writer, folder string) bool {
 const mostWarnings = 10
 
 func warnOfDraft(cmd *cobra.Command, draft *author.Draft) {
-	if names := draft.Unclear; names != nil {
-		cmd.PrintErrln(phrase.Visible(fmt.Sprintf("warning: the draft cannot tell what %s can do, so it doubts each call after outside text: %.400s",
-			phrase.Count(len(names), "tool"), strings.Join(names, ", "))))
+	if doubt := draft.Doubt(); doubt != "" {
+		cmd.PrintErrln("warning:", phrase.Visible(doubt))
 	}
 	warnOfCalls(cmd, "denies", draft.Refused)
 	warnOfCalls(cmd, "doubts", draft.Held)

@@ -48,6 +48,9 @@ constraints:
     otherwise: ask
     message: This conversation has already tried to pay this recipient.
 
+lint_ignore:
+  - {check: per-session, subjects: [second-attempt], why: Another conversation may well pay the same recipient.}
+
 tests:
   - name: a sound transfer
     now: &now 2030-03-01T12:00:00Z

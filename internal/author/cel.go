@@ -18,10 +18,15 @@ var (
 
 // optional is CEL for the argument's parameter, which may be absent.
 func (a argument) optional() string {
-	if identifier.MatchString(a.parameter) && !slices.Contains(reserved, a.parameter) {
-		return "args.?" + a.parameter
+	return "args" + selection("?", a.parameter)
+}
+
+// selection is CEL that reads a field. mark is "?" for one that may be absent.
+func selection(mark, field string) string {
+	if identifier.MatchString(field) && !slices.Contains(reserved, field) {
+		return "." + mark + field
 	}
-	return "args[?" + literal(a.parameter) + "]"
+	return "[" + mark + literal(field) + "]"
 }
 
 // texts is CEL for the list of the argument's values.

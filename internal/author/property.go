@@ -15,6 +15,7 @@ type property struct {
 	Enum        []any                `json:"enum"`
 	Default     any                  `json:"default"`
 	Minimum     json.Number          `json:"minimum"`
+	Maximum     json.Number          `json:"maximum"`
 	Properties  map[string]*property `json:"properties"`
 	Required    []string             `json:"required"`
 	Additional  any                  `json:"additionalProperties"`

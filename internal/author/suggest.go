@@ -5,6 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
+
+	"github.com/interlock-pdp/interlock/internal/phrase"
 
 	"google.golang.org/protobuf/proto"
 
@@ -48,6 +51,14 @@ type Draft struct {
 	Held  []Refusal
 	// Refused has the other calls: those that break their tool's declaration, or have none.
 	Refused []Refusal
+}
+
+// Doubt names the tools that the draft could not classify, or is "" if there are none.
+func (d *Draft) Doubt() string {
+	if d.Unclear == nil {
+		return ""
+	}
+	return fmt.Sprintf("the draft cannot tell what %s can do, so it doubts each call after outside text: %.400s", phrase.Count(len(d.Unclear), "tool"), strings.Join(d.Unclear, ", "))
 }
 
 // A Refusal is a recorded call that the draft does not allow.

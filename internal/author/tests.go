@@ -59,6 +59,9 @@ func (d *drafter) draftTests(ctx context.Context, p *engine.Policy) {
 				break
 			}
 		}
+		for _, test := range best {
+			test.Only = []string{k.Id} // A rule that the author adds must not break it.
+		}
 		d.tests = append(d.tests, best...)
 	}
 }

@@ -39,6 +39,8 @@ type Config struct {
 	DataBytes int
 	// Sources are those that look-ups may name.
 	Sources lookup.Sources
+	// HasJudge means that constraints in plain language can be decided.
+	HasJudge bool
 	// Loaded is told of each agent's policy that is read.
 	Loaded func(*v1.Policy)
 }
@@ -50,6 +52,7 @@ type Catalog struct {
 	limits    engine.Limits
 	dataBytes int
 	sources   lookup.Sources
+	hasJudge  bool
 	loaded    func(*v1.Policy)
 
 	latest  atomic.Pointer[Snapshot]
@@ -68,7 +71,10 @@ type Catalog struct {
 
 // New returns a catalog that has read nothing yet.
 func New(c Config) *Catalog {
-	catalog := &Catalog{store: c.Store, log: c.Log, limits: c.Limits, dataBytes: c.DataBytes, sources: c.Sources, loaded: c.Loaded, largePolicies: make(admission.Gate, 1)}
+	catalog := &Catalog{
+		store: c.Store, log: c.Log, limits: c.Limits, dataBytes: c.DataBytes, sources: c.Sources, hasJudge: c.HasJudge, loaded: c.Loaded,
+		largePolicies: make(admission.Gate, 1),
+	}
 	catalog.latest.Store(&Snapshot{version: -1, limits: c.Limits, feedbackKey: c.Store.FeedbackKey(), latestData: catalog})
 	return catalog
 }

@@ -30,29 +30,53 @@ type Source interface {
 const largePolicy = 256 << 10
 
 // Load reads the policy of a request.
-func (c *Catalog) Load(ctx context.Context, r Source) (d Draft, err error) {
-	if len(r.GetYaml())+proto.Size(r.GetPolicy()) > largePolicy {
-		if err := c.largePolicies.Enter(ctx, "another large policy is being read"); err != nil {
+func (c *Catalog) Load(ctx context.Context, r Source) (Draft, error) {
+	return c.inTurn(ctx, len(r.GetYaml())+proto.Size(r.GetPolicy()), func() (d Draft, _ error) {
+		if r.GetPolicy() != nil {
+			return c.Compile(r.GetPolicy())
+		}
+		if r.GetYaml() == "" {
+			return d, refusal.Invalid("one of yaml and policy is required")
+		}
+		if err := c.checkSize(r.GetYaml()); err != nil {
 			return d, err
 		}
-		defer c.largePolicies.Leave()
-	}
-	switch limit, items := c.limits.PolicyBytes, policy.Items(r.GetYaml()); {
-	case r.GetPolicy() != nil:
-		return c.Compile(r.GetPolicy())
-	case r.GetYaml() == "":
-		return d, refusal.Invalid("one of yaml and policy is required")
-	case len(r.GetYaml()) > limit:
-		return d, refusal.OverLimit("bytes in the policy", len(r.GetYaml()), limit)
-	case items > max(limit, largePolicy)/16:
-		return d, refusal.OverLimit("lines and items in the policy", items, max(limit, largePolicy)/16)
-	default:
 		docs := policy.Parse("", []byte(r.GetYaml()))
 		if len(docs) > 1 {
 			return d, refusal.Invalid("yaml holds %d documents; send one policy at a time", len(docs))
 		}
 		return c.LoadDocument(docs[0])
+	})
+}
+
+// LoadTools reads the policy of an agent that has the tools declared in a text, and nothing else.
+func (c *Catalog) LoadTools(ctx context.Context, agent, declarations string) (Draft, error) {
+	return c.inTurn(ctx, len(declarations), func() (d Draft, _ error) {
+		if err := c.checkSize(declarations); err != nil {
+			return d, err
+		}
+		return c.LoadDocument(policy.ParseTools(agent, "tools", []byte(declarations)))
+	})
+}
+
+func (c *Catalog) inTurn(ctx context.Context, bytes int, load func() (Draft, error)) (Draft, error) {
+	if bytes > largePolicy {
+		if err := c.largePolicies.Enter(ctx, "another large policy is being read"); err != nil {
+			return Draft{}, err
+		}
+		defer c.largePolicies.Leave()
 	}
+	return load()
+}
+
+func (c *Catalog) checkSize(text string) error {
+	switch limit, items := c.limits.PolicyBytes, policy.Items(text); {
+	case len(text) > limit:
+		return refusal.OverLimit("bytes in the policy", len(text), limit)
+	case items > max(limit, largePolicy)/16:
+		return refusal.OverLimit("lines and items in the policy", items, max(limit, largePolicy)/16)
+	}
+	return nil
 }
 
 // LoadDocument gives problems their places in the document.

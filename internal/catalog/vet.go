@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -16,6 +17,7 @@ import (
 const (
 	CheckUnknownSource = "unknown-source"
 	CheckMissingData   = "missing-data"
+	CheckNoJudge       = "no-judge"
 )
 
 // A setting is the policies as they will be once some drafts are in force.
@@ -41,15 +43,26 @@ func (c *Catalog) faults(ctx context.Context, d Draft, in setting) ([]*v1.Proble
 	if d.Policy == nil {
 		return nil, nil
 	}
-	var problems []*v1.Problem
-	if len(d.Source.Tests) > 0 {
-		problems = dryrun.FailingTests(ctx, d.Policy, in.policy(engine.Everyone), in.policy, c.limits, time.Now())
-	}
-	return append(d.locate(problems), c.MissingFacts(in.current, d)...), ctx.Err()
+	return append(c.failingTests(ctx, d, in), c.Lacks(in.current, d)...), ctx.Err()
 }
 
-// MissingFacts returns an error for each source that a draft cannot ask, and a warning for data that has not been put.
-func (c *Catalog) MissingFacts(current *Snapshot, d Draft) (problems []*v1.Problem) {
+// FailingTests returns a problem for each test of a draft that would fail if it were applied.
+func (c *Catalog) FailingTests(ctx context.Context, current *Snapshot, d Draft) []*v1.Problem {
+	return c.failingTests(ctx, d, setting{current: current})
+}
+
+func (c *Catalog) failingTests(ctx context.Context, d Draft, in setting) []*v1.Problem {
+	if len(d.Source.Tests) == 0 {
+		return nil
+	}
+	return d.locate(dryrun.FailingTests(ctx, d.Policy, in.policy(engine.Everyone), in.policy, c.limits, time.Now()))
+}
+
+// Lacks returns an error for each source that a draft cannot ask, and a warning for data that has not been put and for a judge that is not there.
+func (c *Catalog) Lacks(current *Snapshot, d Draft) (problems []*v1.Problem) {
+	if !c.hasJudge {
+		problems = needingJudge(d.Source)
+	}
 	for _, name := range slices.Sorted(maps.Keys(d.Source.Lookups)) {
 		if err := c.sources.Check(d.Source.Agent, d.Source.Lookups[name].Source); err != nil {
 			problems = append(problems, &v1.Problem{Path: "lookups." + name + ".source", Check: CheckUnknownSource, Subject: name, Message: err.Error()})
@@ -64,6 +77,30 @@ func (c *Catalog) MissingFacts(current *Snapshot, d Draft) (problems []*v1.Probl
 		}
 	}
 	return d.locate(problems)
+}
+
+func needingJudge(p *v1.Policy) (problems []*v1.Problem) {
+	add := func(path, id, covered string) {
+		problems = append(problems, &v1.Problem{
+			Path: path, Warning: true, Check: CheckNoJudge, Subject: id,
+			Message: fmt.Sprintf("constraint %q needs a judge, and this server has none, so once enforced it stops every %s that it covers", id, covered),
+			Fix:     "write it as a rule or a limit, or start the server with --judge",
+		})
+	}
+	for i, k := range p.Constraints {
+		if k.Judge != "" || k.Intent {
+			add(fmt.Sprintf("constraints[%d]", i), k.Id, "call")
+		}
+	}
+	for i, k := range p.Output.GetConstraints() {
+		if k.Judge != "" {
+			add(fmt.Sprintf("output.constraints[%d]", i), k.Id, "answer")
+		}
+	}
+	if citations := p.Output.GetCitations(); citations.GetJudge() {
+		add("output.citations.judge", cmp.Or(citations.Id, "citations"), "answer")
+	}
+	return problems
 }
 
 func (d Draft) locate(problems []*v1.Problem) []*v1.Problem {

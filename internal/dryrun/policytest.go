@@ -15,9 +15,13 @@ import (
 
 // TestPolicy runs a policy's tests. shared, others and j may be nil.
 func TestPolicy(ctx context.Context, p, shared *engine.Policy, others Policies, limits engine.Limits, j fetch.Judge, now time.Time) []*v1.TestResult {
-	agent := p.Under(shared, limits)
-	results := make([]*v1.TestResult, 0, len(p.Source.Tests))
-	for _, t := range p.Source.Tests {
+	return TestAll(ctx, p.Under(shared, limits), others, p.Source.Tests, j, now)
+}
+
+// TestAll runs tests as one agent. others and j may be nil.
+func TestAll(ctx context.Context, agent engine.Agent, others Policies, tests []*v1.PolicyTest, j fetch.Judge, now time.Time) []*v1.TestResult {
+	results := make([]*v1.TestResult, 0, len(tests))
+	for _, t := range tests {
 		if ctx.Err() != nil {
 			break
 		}
@@ -35,6 +39,10 @@ func Test(ctx context.Context, a engine.Agent, t *v1.PolicyTest, j fetch.Judge, 
 func TestAmong(ctx context.Context, a engine.Agent, others Policies, t *v1.PolicyTest, j fetch.Judge, now time.Time) *v1.TestResult {
 	if t.Now != nil {
 		now = t.Now.AsTime()
+	}
+	a, err := a.Selecting(t.Only)
+	if err != nil {
+		return &v1.TestResult{Name: t.Name, Status: v1.TestStatus_TEST_STATUS_FAILED, Message: err.Error()}
 	}
 	facts := newTestFacts(a, t)
 	a.Data = nil // A test never reads what is live.

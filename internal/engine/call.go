@@ -26,6 +26,9 @@ type Agent struct {
 	Data Data
 	// Key seals feedback. It may be nil.
 	Key feedback.Key
+	// In a policy test, Tested is the policy that has it. Only, if set, has the IDs of those of its constraints that alone take part.
+	Tested *Policy
+	Only   []string
 }
 
 // Policies returns the agent's own and the shared one, as far as they exist.

@@ -24,7 +24,7 @@ func (a Agent) Explain(d *v1.Decision, t *Task) (e *v1.Explanation, needs []Need
 	}
 	c := a.Converse(d.History, transcript.NewHistory(messages))
 	c.enter(t, &needs)
-	e = &v1.Explanation{TaintingMessages: c.Tainting()}
+	e = &v1.Explanation{TaintingMessages: c.tainting()}
 	if d.Proposal != nil {
 		e.Origins, e.Checks = c.past.Origins(d.Proposal.Arguments), a.checks(d)
 	}
@@ -34,8 +34,11 @@ func (a Agent) Explain(d *v1.Decision, t *Task) (e *v1.Explanation, needs []Need
 	return e, nil
 }
 
-// Tainting returns the messages that taint, counted from 1.
-func (c *Conversation) Tainting() (numbers []int32) {
+// Taints reports whether the message with this index holds text that outsiders may have written.
+func (c *Conversation) Taints(message int) bool { return c.past.Taints(message) }
+
+// tainting returns the messages that taint, counted from 1.
+func (c *Conversation) tainting() (numbers []int32) {
 	var n int32
 	for i := range c.history.Messages {
 		n++
@@ -114,7 +117,7 @@ func (a Agent) Allowance(route string) *v1.Allowance {
 	for _, p := range a.Policies() {
 		for _, l := range p.limits {
 			if l.window == 0 {
-				allowance.Limits = append(allowance.Limits, &v1.Spending{ConstraintId: l.Id, Shared: p != a.Own, Amount: session.Plain(l.max)})
+				allowance.Limits = append(allowance.Limits, &v1.Spending{ConstraintId: l.Id, Shared: p != a.Own, Amount: session.Plain(l.max), Per: l.Limit.Per})
 			}
 		}
 	}

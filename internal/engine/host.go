@@ -20,6 +20,10 @@ func (c *Call) isUndeclaredRead() bool { return c.HostRead && !c.tool.declared }
 // name it: one for all tools, or for `*read`, was not written for it.
 func (c *Call) constraintsOf(a Agent) []*constraint {
 	covering := c.tool.covering(a.Own, a.Shared)
+	if tested, only := a.Tested, a.Only; len(only) > 0 {
+		isLeftOut := func(k *constraint) bool { return k.policy != tested || !slices.Contains(only, k.Id) }
+		covering = slices.DeleteFunc(slices.Clone(covering), isLeftOut)
+	}
 	if !c.isUndeclaredRead() {
 		return covering
 	}

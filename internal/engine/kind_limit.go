@@ -5,6 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/interlock-pdp/interlock/internal/phrase"
+	"github.com/interlock-pdp/interlock/internal/policy"
+
 	"github.com/cockroachdb/apd/v3"
 	"google.golang.org/protobuf/types/known/durationpb"
 
@@ -44,8 +47,8 @@ func compileLimit(e *expressions, path string, k *constraint) kind {
 	case l.max.Sign() < 0:
 		e.errorf(path+".max", "%s: max cannot be negative", e.owner)
 	}
-	if source.Window != nil && (l.window < time.Millisecond || l.window > maxSpan) {
-		e.errorf(path+".window", "%s: window must be between 1ms and ten years", e.owner)
+	if source.Window != nil && (l.window < time.Millisecond || l.window > maxSpan && l.window != policy.Forever) {
+		e.errorf(path+".window", "%s: window must be between 1ms and ten years, or forever", e.owner)
 	}
 	e.limits = append(e.limits, l)
 	return l
@@ -91,11 +94,11 @@ func (l *limit) check(d *decision) error {
 	}
 	left := fmt.Sprintf("%s of %s is left", c.Left(usage), session.Plain(c.Max))
 	var wait time.Duration
-	if !usage.RoomAt.IsZero() {
+	if !usage.RoomAt.IsZero() && c.Window != policy.Forever {
 		wait = max(usage.RoomAt.Sub(d.Now)+time.Second-1, time.Second).Truncate(time.Second)
-		left += fmt.Sprintf(", and there will be room for this call in %v", wait)
+		left += ", and there will be room for this call in " + phrase.Wait(wait)
 	}
-	f := d.fail(l.constraint, v1.Code_CODE_LIMIT_EXCEEDED, "The call would pass the limit %q.")
+	f := d.fail(l.constraint, v1.Code_CODE_LIMIT_EXCEEDED, "The call would exceed the limit %q.")
 	f.tell(left + ".")
 	if wait > 0 {
 		f.Retryable, f.RetryAfter = true, durationpb.New(wait)

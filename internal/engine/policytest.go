@@ -29,6 +29,8 @@ func (c *compiler) checkTests() {
 			c.errorf(path+".tool", "test %q needs a tool or an answer, and not both", t.Name)
 		case t.Tool != "" && t.Shows != "" || t.Answer != "" && t.Args != "":
 			c.errorf(path, "test %q: args belongs with a tool, and shows with an answer", t.Name)
+		case t.Answer != "" && len(t.Only) > 0:
+			c.errorf(path+".only", "test %q: only belongs with a tool", t.Name)
 		}
 		if t.Want == v1.Verdict_VERDICT_UNSPECIFIED {
 			c.errorf(path+".want", "test %q needs want: allow, ask or deny", t.Name)
@@ -92,10 +94,21 @@ var anyAgent = sync.OnceValue(func() *Policy {
 	return p
 })
 
+// Selecting returns a with only these constraints of the policy that is being tested. It fails if that lacks one.
+func (a Agent) Selecting(ids []string) (Agent, error) {
+	a.Only = ids
+	for _, id := range ids {
+		if !slices.ContainsFunc(a.Tested.Source.Constraints, func(k *v1.Constraint) bool { return k.Id == id }) {
+			return a, fmt.Errorf("it is only for the constraint %q, which the policy does not have", id)
+		}
+	}
+	return a, nil
+}
+
 // Under returns the agent that p's tests are run as. shared may be nil.
 func (p *Policy) Under(shared *Policy, limits Limits) Agent {
 	if p.Source.Agent == Everyone {
-		return Agent{Own: anyAgent(), Shared: p, Limits: limits}
+		return Agent{Own: anyAgent(), Shared: p, Tested: p, Limits: limits}
 	}
-	return Agent{Own: p, Shared: shared, Limits: limits}
+	return Agent{Own: p, Shared: shared, Tested: p, Limits: limits}
 }

@@ -25,7 +25,7 @@ func TestAddTestLeavesTheRestOfTheFile(t *testing.T) {
 		}
 		found := 0
 		for _, doc := range Parse("p.yaml", []byte(edited)) {
-			if doc.Policy.Agent == "a" && proto.Equal(doc.Policy.Tests[0], added) {
+			if doc.Policy.Agent == "a" && proto.Equal(doc.Policy.Tests[len(doc.Policy.Tests)-1], added) {
 				found++
 			}
 		}
@@ -37,12 +37,27 @@ func TestAddTestLeavesTheRestOfTheFile(t *testing.T) {
 			t.Errorf("%q became %q, and adding it again gave %v", text, edited, err)
 		}
 	}
-	for file, text := range map[string]string{"p.json": `{"agent": "a"}`, "flow.yaml": "agent: a\ntests: []\n", "other.yaml": "agent: b\n"} {
+	for file, text := range map[string]string{"p.json": `{"agent": "a"}`, "flow.yaml": "agent: a\ntests: [{name: old, tool: t, want: allow}]\n", "other.yaml": "agent: b\n"} {
 		if edited, err := AddTest(file, text, "a", added); err == nil || !strings.Contains(err.Error(), file) {
 			t.Errorf("%s: got %q, %v", file, edited, err)
 		}
 	}
 	if _, err := AddTest("p.yaml", "agent: a\ntools:\n\t- name: t\n", "a", added); err == nil || !strings.HasPrefix(err.Error(), "p.yaml:3") {
 		t.Errorf("a file that does not parse: got %v", err)
+	}
+}
+
+func TestAppendAddsToTheEndOfAListHoweverItIsWritten(t *testing.T) {
+	const addition = "constraints:\n  - id: new\n    require: \"true\"\n"
+	for text, want := range map[string]string{
+		"agent: a\nconstraints: [] # none\n":                                                 "agent: a\nconstraints: # none\n  - id: new\n    require: \"true\"\n",
+		"constraints:\n- {id: old, intent: true}\n\n# Who.\nagent: a":                        "constraints:\n- {id: old, intent: true}\n- id: new\n  require: \"true\"\n\n# Who.\nagent: a",
+		"agent: a\nconstraints:\n  - id: old\n    judge: |\n      Post in\n      #general\n": "agent: a\nconstraints:\n  - id: old\n    judge: |\n      Post in\n      #general\n" + addition[13:],
+		"# Ours.\nagent: a\nconstraints: [{id: old, intent: true}]\n":                        "# Ours.\nagent: a\nconstraints:\n  - {id: old, intent: true}\n" + addition[13:],
+		`{"agent": "a"}`: "agent: \"a\"\n" + addition,
+	} {
+		if got, err := Append(text, addition); got != want || err != nil {
+			t.Errorf("%q became %q, %v", text, got, err)
+		}
 	}
 }

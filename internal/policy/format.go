@@ -35,6 +35,7 @@ var neverEmpty = map[protoreflect.FullName]string{
 	"interlock.v1.Constraint.when":      "write a condition, or remove the key to apply the constraint always",
 	"interlock.v1.Constraint.require":   "write the condition that a call must meet",
 	"interlock.v1.SensitiveGuard.tools": "list a tool, or remove the key to cover every tool",
+	"interlock.v1.PolicyTest.only":      "list a constraint's ID, or remove the key to test all together",
 	"interlock.v1.Constraint.judge":     "write the condition that a call must meet",
 }
 

@@ -120,7 +120,7 @@ func (w schemaWriter) nested(m protoreflect.MessageDescriptor) object {
 	case timestampMessage:
 		return object{"type": []string{"string"}, "examples": []string{"2030-01-31T09:00:00Z"}}
 	case durationMessage:
-		return object{"type": []string{"string", "integer"}, "pattern": `^([0-9.]+(d|h|m|s|ms|us|µs|ns))+$`, "maximum": 0, "examples": []string{"30s", "10m", "24h", "7d"}}
+		return object{"type": []string{"string", "integer"}, "pattern": `^(forever|([0-9.]+(d|h|m|s|ms|us|µs|ns))+)$`, "maximum": 0, "examples": []string{"30s", "10m", "24h", "7d", "forever"}}
 	}
 	name := string(m.Name())
 	if w.definitions[name] == nil {

@@ -94,7 +94,7 @@ func (r *reader) wellKnown(n *node, into proto.Message) {
 		if d, ok := ParseDuration(n.text); ok {
 			proto.Merge(into, durationpb.New(d))
 		} else {
-			r.mismatch(n, "a duration such as 30s, 10m, 24h or 7d")
+			r.mismatch(n, "a duration such as 30s, 10m, 24h, 7d or forever")
 		}
 	case *timestamppb.Timestamp:
 		if protojson.Unmarshal(appendString(nil, strings.Replace(n.text, " ", "T", 1)), into) != nil {
@@ -111,8 +111,14 @@ const day = 24 * time.Hour
 
 var wholeDays = regexp.MustCompile(`^([0-9]{1,5})d([0-9].*)?$`)
 
-// ParseDuration reads Go's durations, with whole days allowed in front: 7d, 1d12h.
+// Forever is the duration that a document calls `forever`.
+const Forever = 36500 * day
+
+// ParseDuration reads Go's durations, with whole days allowed in front: 7d, 1d12h. It also reads `forever`.
 func ParseDuration(text string) (time.Duration, bool) {
+	if text == "forever" {
+		return Forever, true
+	}
 	if m := wholeDays.FindStringSubmatch(text); m != nil {
 		days, _ := strconv.Atoi(m[1]) // The pattern allows five digits only.
 		text = strconv.Itoa(days*24) + "h" + m[2]
@@ -123,6 +129,9 @@ func ParseDuration(text string) (time.Duration, bool) {
 
 // formatDuration leaves out the units that are zero: 10m, not 10m0s.
 func formatDuration(d time.Duration) string {
+	if d == Forever {
+		return "forever"
+	}
 	if d > day && d%day == 0 && d/day < 100_000 {
 		return fmt.Sprintf("%dd", int64(d/day))
 	}

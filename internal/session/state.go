@@ -22,6 +22,8 @@ type State struct {
 	Identity *storagev1.Identity
 	Totals   *v1.Totals
 	Updated  time.Time
+	// Active is Updated, but for the server's closing of a silent session.
+	Active time.Time
 	// Labels and Offered are sorted.
 	Labels, Offered []string
 	// Sensitive has the values that results have shown, oldest first.
@@ -87,6 +89,9 @@ func (s *State) Apply(e *storagev1.SessionEntry) {
 	s.steps++
 	s.Totals = e.Totals
 	s.Updated = e.Time.AsTime()
+	if e.Totals.GetEndState() != abandoned {
+		s.Active = s.Updated
+	}
 	if e.Identity != nil {
 		s.Identity = e.Identity
 	}

@@ -14,11 +14,11 @@ import (
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 )
 
-// Outline describes a session from its identity and its latest entry alone.
-func Outline(id *storagev1.Identity, totals *v1.Totals, updated time.Time) *v1.Session {
+// Outline describes a session from its identity and its latest entries alone.
+func Outline(id *storagev1.Identity, totals *v1.Totals, updated, active time.Time) *v1.Session {
 	return &v1.Session{
 		Agent: id.Agent, SessionId: id.SessionId, Principal: id.Principal, Route: id.Route,
-		StartTime: id.StartTime, UpdateTime: timestamppb.New(updated), Totals: totals,
+		StartTime: id.StartTime, UpdateTime: timestamppb.New(updated), ActiveTime: timestamppb.New(active), Totals: totals,
 		InTask: InTask(id.Link), TaskId: id.Link.GetTaskId(), Parent: id.Link.GetParent(),
 	}
 }
@@ -28,7 +28,7 @@ func (s *State) Summary() *v1.Session {
 	if s.Identity == nil {
 		return nil
 	}
-	summary := Outline(s.Identity, s.Totals, s.Updated)
+	summary := Outline(s.Identity, s.Totals, s.Updated, s.Active)
 	summary.OfferedTools = s.Offered
 	summary.Labels = s.Labels
 

@@ -1772,7 +1772,9 @@ type TestPolicyRequest struct {
 	//	*TestPolicyRequest_Agent
 	Source isTestPolicyRequest_Source `protobuf_oneof:"source"`
 	// Tests to run in place of the policy's own.
-	Tests         []*PolicyTest `protobuf:"bytes,4,rep,name=tests,proto3" json:"tests,omitempty"`
+	Tests []*PolicyTest `protobuf:"bytes,4,rep,name=tests,proto3" json:"tests,omitempty"`
+	// For `*`: make the calls as this agent, with its tools and its current policy. Otherwise every tool is an undeclared write.
+	AsAgent       string `protobuf:"bytes,5,opt,name=as_agent,json=asAgent,proto3" json:"as_agent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1846,6 +1848,13 @@ func (x *TestPolicyRequest) GetTests() []*PolicyTest {
 		return x.Tests
 	}
 	return nil
+}
+
+func (x *TestPolicyRequest) GetAsAgent() string {
+	if x != nil {
+		return x.AsAgent
+	}
+	return ""
 }
 
 type isTestPolicyRequest_Source interface {
@@ -1946,7 +1955,9 @@ type LintPolicyRequest struct {
 	Source isLintPolicyRequest_Source `protobuf_oneof:"source"`
 	// Also have the judge's model read the policy, in any language. It fails with FAILED_PRECONDITION
 	// if there is no judge, and with UNAVAILABLE if the judge gives no usable answer.
-	ByMeaning     bool `protobuf:"varint,4,opt,name=by_meaning,json=byMeaning,proto3" json:"by_meaning,omitempty"`
+	ByMeaning bool `protobuf:"varint,4,opt,name=by_meaning,json=byMeaning,proto3" json:"by_meaning,omitempty"`
+	// Also run its tests as ApplyPolicy would, with no judge, and give a remark for each that fails.
+	RunTests      bool `protobuf:"varint,5,opt,name=run_tests,json=runTests,proto3" json:"run_tests,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2022,6 +2033,13 @@ func (x *LintPolicyRequest) GetByMeaning() bool {
 	return false
 }
 
+func (x *LintPolicyRequest) GetRunTests() bool {
+	if x != nil {
+		return x.RunTests
+	}
+	return false
+}
+
 type isLintPolicyRequest_Source interface {
 	isLintPolicyRequest_Source()
 }
@@ -2049,7 +2067,7 @@ func (*LintPolicyRequest_Agent) isLintPolicyRequest_Source() {}
 
 type LintPolicyResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Warnings, in the order of the text. A policy that does not load is refused as ApplyPolicy would refuse it.
+	// In the order of the text. ApplyPolicy would refuse the policy for any that is not a warning. One that does not load is refused here too.
 	Remarks []*Problem `protobuf:"bytes,1,rep,name=remarks,proto3" json:"remarks,omitempty"`
 	// The agent that the policy is for.
 	Agent         string `protobuf:"bytes,2,opt,name=agent,proto3" json:"agent,omitempty"`
@@ -2700,7 +2718,7 @@ var File_interlock_v1_admin_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\n" +
-	"\x18interlock/v1/admin.proto\x12\finterlock.v1\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/backtest.proto\x1a\x17interlock/v1/data.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1cinterlock/v1/judgement.proto\x1a\x19interlock/v1/policy.proto\x1a\x17interlock/v1/stop.proto\x1a\x19interlock/v1/upkeep.proto\"\xc4\x01\n" +
+	"\x18interlock/v1/admin.proto\x12\finterlock.v1\x1a google/protobuf/field_mask.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/backtest.proto\x1a\x17interlock/v1/data.proto\x1a\x1binterlock/v1/decision.proto\x1a\x18interlock/v1/draft.proto\x1a\x1cinterlock/v1/judgement.proto\x1a\x19interlock/v1/policy.proto\x1a\x17interlock/v1/stop.proto\x1a\x19interlock/v1/upkeep.proto\"\xc4\x01\n" +
 	"\bRevision\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x05R\brevision\x12;\n" +
@@ -2831,23 +2849,25 @@ const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\x12_expected_revision\"i\n" +
 	"\x18DeleteConstraintResponse\x12\x1a\n" +
 	"\brevision\x18\x01 \x01(\x05R\brevision\x121\n" +
-	"\bwarnings\x18\x02 \x03(\v2\x15.interlock.v1.ProblemR\bwarnings\"\xab\x01\n" +
+	"\bwarnings\x18\x02 \x03(\v2\x15.interlock.v1.ProblemR\bwarnings\"\xc6\x01\n" +
 	"\x11TestPolicyRequest\x12\x14\n" +
 	"\x04yaml\x18\x01 \x01(\tH\x00R\x04yaml\x12.\n" +
 	"\x06policy\x18\x02 \x01(\v2\x14.interlock.v1.PolicyH\x00R\x06policy\x12\x16\n" +
 	"\x05agent\x18\x03 \x01(\tH\x00R\x05agent\x12.\n" +
-	"\x05tests\x18\x04 \x03(\v2\x18.interlock.v1.PolicyTestR\x05testsB\b\n" +
+	"\x05tests\x18\x04 \x03(\v2\x18.interlock.v1.PolicyTestR\x05tests\x12\x19\n" +
+	"\bas_agent\x18\x05 \x01(\tR\aasAgentB\b\n" +
 	"\x06source\"\x93\x01\n" +
 	"\x12TestPolicyResponse\x122\n" +
 	"\aresults\x18\x01 \x03(\v2\x18.interlock.v1.TestResultR\aresults\x12\x16\n" +
 	"\x06passed\x18\x02 \x01(\bR\x06passed\x121\n" +
-	"\bwarnings\x18\x03 \x03(\v2\x15.interlock.v1.ProblemR\bwarnings\"\x9a\x01\n" +
+	"\bwarnings\x18\x03 \x03(\v2\x15.interlock.v1.ProblemR\bwarnings\"\xb7\x01\n" +
 	"\x11LintPolicyRequest\x12\x14\n" +
 	"\x04yaml\x18\x01 \x01(\tH\x00R\x04yaml\x12.\n" +
 	"\x06policy\x18\x02 \x01(\v2\x14.interlock.v1.PolicyH\x00R\x06policy\x12\x16\n" +
 	"\x05agent\x18\x03 \x01(\tH\x00R\x05agent\x12\x1d\n" +
 	"\n" +
-	"by_meaning\x18\x04 \x01(\bR\tbyMeaningB\b\n" +
+	"by_meaning\x18\x04 \x01(\bR\tbyMeaning\x12\x1b\n" +
+	"\trun_tests\x18\x05 \x01(\bR\brunTestsB\b\n" +
 	"\x06source\"[\n" +
 	"\x12LintPolicyResponse\x12/\n" +
 	"\aremarks\x18\x01 \x03(\v2\x15.interlock.v1.ProblemR\aremarks\x12\x14\n" +
@@ -2913,7 +2933,7 @@ const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\x17TEST_STATUS_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12TEST_STATUS_PASSED\x10\x01\x12\x16\n" +
 	"\x12TEST_STATUS_FAILED\x10\x02\x12\x17\n" +
-	"\x13TEST_STATUS_SKIPPED\x10\x032\xca\x14\n" +
+	"\x13TEST_STATUS_SKIPPED\x10\x032\xd2\x16\n" +
 	"\fAdminService\x12R\n" +
 	"\vApplyPolicy\x12 .interlock.v1.ApplyPolicyRequest\x1a!.interlock.v1.ApplyPolicyResponse\x12\\\n" +
 	"\rApplyPolicies\x12\".interlock.v1.ApplyPoliciesRequest\x1a#.interlock.v1.ApplyPoliciesResponse(\x010\x01\x12L\n" +
@@ -2927,7 +2947,10 @@ const file_interlock_v1_admin_proto_rawDesc = "" +
 	"\rGetConstraint\x12\".interlock.v1.GetConstraintRequest\x1a#.interlock.v1.GetConstraintResponse\x12^\n" +
 	"\x0fListConstraints\x12$.interlock.v1.ListConstraintsRequest\x1a%.interlock.v1.ListConstraintsResponse\x12a\n" +
 	"\x10UpdateConstraint\x12%.interlock.v1.UpdateConstraintRequest\x1a&.interlock.v1.UpdateConstraintResponse\x12a\n" +
-	"\x10DeleteConstraint\x12%.interlock.v1.DeleteConstraintRequest\x1a&.interlock.v1.DeleteConstraintResponse\x12O\n" +
+	"\x10DeleteConstraint\x12%.interlock.v1.DeleteConstraintRequest\x1a&.interlock.v1.DeleteConstraintResponse\x12X\n" +
+	"\rSuggestPolicy\x12\".interlock.v1.SuggestPolicyRequest\x1a#.interlock.v1.SuggestPolicyResponse\x12X\n" +
+	"\rListArguments\x12\".interlock.v1.ListArgumentsRequest\x1a#.interlock.v1.ListArgumentsResponse\x12R\n" +
+	"\vSuggestRule\x12 .interlock.v1.SuggestRuleRequest\x1a!.interlock.v1.SuggestRuleResponse\x12O\n" +
 	"\n" +
 	"TestPolicy\x12\x1f.interlock.v1.TestPolicyRequest\x1a .interlock.v1.TestPolicyResponse\x12O\n" +
 	"\n" +
@@ -3018,32 +3041,38 @@ var file_interlock_v1_admin_proto_goTypes = []any{
 	(Verdict)(0),                     // 46: interlock.v1.Verdict
 	(*Finding)(nil),                  // 47: interlock.v1.Finding
 	(*Judgement)(nil),                // 48: interlock.v1.Judgement
-	(*BacktestRequest)(nil),          // 49: interlock.v1.BacktestRequest
-	(*TryDecisionRequest)(nil),       // 50: interlock.v1.TryDecisionRequest
-	(*PutDataRequest)(nil),           // 51: interlock.v1.PutDataRequest
-	(*UploadDataRequest)(nil),        // 52: interlock.v1.UploadDataRequest
-	(*GetDataRequest)(nil),           // 53: interlock.v1.GetDataRequest
-	(*ListDataRequest)(nil),          // 54: interlock.v1.ListDataRequest
-	(*DeleteDataRequest)(nil),        // 55: interlock.v1.DeleteDataRequest
-	(*CreateStopRequest)(nil),        // 56: interlock.v1.CreateStopRequest
-	(*ListStopsRequest)(nil),         // 57: interlock.v1.ListStopsRequest
-	(*DeleteStopRequest)(nil),        // 58: interlock.v1.DeleteStopRequest
-	(*PruneLogRequest)(nil),          // 59: interlock.v1.PruneLogRequest
-	(*ErasePrincipalRequest)(nil),    // 60: interlock.v1.ErasePrincipalRequest
-	(*RotateSecretRequest)(nil),      // 61: interlock.v1.RotateSecretRequest
-	(*BacktestResponse)(nil),         // 62: interlock.v1.BacktestResponse
-	(*TryDecisionResponse)(nil),      // 63: interlock.v1.TryDecisionResponse
-	(*PutDataResponse)(nil),          // 64: interlock.v1.PutDataResponse
-	(*UploadDataResponse)(nil),       // 65: interlock.v1.UploadDataResponse
-	(*GetDataResponse)(nil),          // 66: interlock.v1.GetDataResponse
-	(*ListDataResponse)(nil),         // 67: interlock.v1.ListDataResponse
-	(*DeleteDataResponse)(nil),       // 68: interlock.v1.DeleteDataResponse
-	(*CreateStopResponse)(nil),       // 69: interlock.v1.CreateStopResponse
-	(*ListStopsResponse)(nil),        // 70: interlock.v1.ListStopsResponse
-	(*DeleteStopResponse)(nil),       // 71: interlock.v1.DeleteStopResponse
-	(*PruneLogResponse)(nil),         // 72: interlock.v1.PruneLogResponse
-	(*ErasePrincipalResponse)(nil),   // 73: interlock.v1.ErasePrincipalResponse
-	(*RotateSecretResponse)(nil),     // 74: interlock.v1.RotateSecretResponse
+	(*SuggestPolicyRequest)(nil),     // 49: interlock.v1.SuggestPolicyRequest
+	(*ListArgumentsRequest)(nil),     // 50: interlock.v1.ListArgumentsRequest
+	(*SuggestRuleRequest)(nil),       // 51: interlock.v1.SuggestRuleRequest
+	(*BacktestRequest)(nil),          // 52: interlock.v1.BacktestRequest
+	(*TryDecisionRequest)(nil),       // 53: interlock.v1.TryDecisionRequest
+	(*PutDataRequest)(nil),           // 54: interlock.v1.PutDataRequest
+	(*UploadDataRequest)(nil),        // 55: interlock.v1.UploadDataRequest
+	(*GetDataRequest)(nil),           // 56: interlock.v1.GetDataRequest
+	(*ListDataRequest)(nil),          // 57: interlock.v1.ListDataRequest
+	(*DeleteDataRequest)(nil),        // 58: interlock.v1.DeleteDataRequest
+	(*CreateStopRequest)(nil),        // 59: interlock.v1.CreateStopRequest
+	(*ListStopsRequest)(nil),         // 60: interlock.v1.ListStopsRequest
+	(*DeleteStopRequest)(nil),        // 61: interlock.v1.DeleteStopRequest
+	(*PruneLogRequest)(nil),          // 62: interlock.v1.PruneLogRequest
+	(*ErasePrincipalRequest)(nil),    // 63: interlock.v1.ErasePrincipalRequest
+	(*RotateSecretRequest)(nil),      // 64: interlock.v1.RotateSecretRequest
+	(*SuggestPolicyResponse)(nil),    // 65: interlock.v1.SuggestPolicyResponse
+	(*ListArgumentsResponse)(nil),    // 66: interlock.v1.ListArgumentsResponse
+	(*SuggestRuleResponse)(nil),      // 67: interlock.v1.SuggestRuleResponse
+	(*BacktestResponse)(nil),         // 68: interlock.v1.BacktestResponse
+	(*TryDecisionResponse)(nil),      // 69: interlock.v1.TryDecisionResponse
+	(*PutDataResponse)(nil),          // 70: interlock.v1.PutDataResponse
+	(*UploadDataResponse)(nil),       // 71: interlock.v1.UploadDataResponse
+	(*GetDataResponse)(nil),          // 72: interlock.v1.GetDataResponse
+	(*ListDataResponse)(nil),         // 73: interlock.v1.ListDataResponse
+	(*DeleteDataResponse)(nil),       // 74: interlock.v1.DeleteDataResponse
+	(*CreateStopResponse)(nil),       // 75: interlock.v1.CreateStopResponse
+	(*ListStopsResponse)(nil),        // 76: interlock.v1.ListStopsResponse
+	(*DeleteStopResponse)(nil),       // 77: interlock.v1.DeleteStopResponse
+	(*PruneLogResponse)(nil),         // 78: interlock.v1.PruneLogResponse
+	(*ErasePrincipalResponse)(nil),   // 79: interlock.v1.ErasePrincipalResponse
+	(*RotateSecretResponse)(nil),     // 80: interlock.v1.RotateSecretResponse
 }
 var file_interlock_v1_admin_proto_depIdxs = []int32{
 	40, // 0: interlock.v1.Revision.create_time:type_name -> google.protobuf.Timestamp
@@ -3099,57 +3128,63 @@ var file_interlock_v1_admin_proto_depIdxs = []int32{
 	22, // 50: interlock.v1.AdminService.ListConstraints:input_type -> interlock.v1.ListConstraintsRequest
 	24, // 51: interlock.v1.AdminService.UpdateConstraint:input_type -> interlock.v1.UpdateConstraintRequest
 	26, // 52: interlock.v1.AdminService.DeleteConstraint:input_type -> interlock.v1.DeleteConstraintRequest
-	28, // 53: interlock.v1.AdminService.TestPolicy:input_type -> interlock.v1.TestPolicyRequest
-	30, // 54: interlock.v1.AdminService.LintPolicy:input_type -> interlock.v1.LintPolicyRequest
-	49, // 55: interlock.v1.AdminService.Backtest:input_type -> interlock.v1.BacktestRequest
-	50, // 56: interlock.v1.AdminService.TryDecision:input_type -> interlock.v1.TryDecisionRequest
-	51, // 57: interlock.v1.AdminService.PutData:input_type -> interlock.v1.PutDataRequest
-	52, // 58: interlock.v1.AdminService.UploadData:input_type -> interlock.v1.UploadDataRequest
-	53, // 59: interlock.v1.AdminService.GetData:input_type -> interlock.v1.GetDataRequest
-	54, // 60: interlock.v1.AdminService.ListData:input_type -> interlock.v1.ListDataRequest
-	55, // 61: interlock.v1.AdminService.DeleteData:input_type -> interlock.v1.DeleteDataRequest
-	34, // 62: interlock.v1.AdminService.CreateKey:input_type -> interlock.v1.CreateKeyRequest
-	36, // 63: interlock.v1.AdminService.ListKeys:input_type -> interlock.v1.ListKeysRequest
-	38, // 64: interlock.v1.AdminService.RevokeKey:input_type -> interlock.v1.RevokeKeyRequest
-	56, // 65: interlock.v1.AdminService.CreateStop:input_type -> interlock.v1.CreateStopRequest
-	57, // 66: interlock.v1.AdminService.ListStops:input_type -> interlock.v1.ListStopsRequest
-	58, // 67: interlock.v1.AdminService.DeleteStop:input_type -> interlock.v1.DeleteStopRequest
-	59, // 68: interlock.v1.AdminService.PruneLog:input_type -> interlock.v1.PruneLogRequest
-	60, // 69: interlock.v1.AdminService.ErasePrincipal:input_type -> interlock.v1.ErasePrincipalRequest
-	61, // 70: interlock.v1.AdminService.RotateSecret:input_type -> interlock.v1.RotateSecretRequest
-	3,  // 71: interlock.v1.AdminService.ApplyPolicy:output_type -> interlock.v1.ApplyPolicyResponse
-	5,  // 72: interlock.v1.AdminService.ApplyPolicies:output_type -> interlock.v1.ApplyPoliciesResponse
-	7,  // 73: interlock.v1.AdminService.GetPolicy:output_type -> interlock.v1.GetPolicyResponse
-	9,  // 74: interlock.v1.AdminService.ListPolicies:output_type -> interlock.v1.ListPoliciesResponse
-	11, // 75: interlock.v1.AdminService.DeletePolicy:output_type -> interlock.v1.DeletePolicyResponse
-	13, // 76: interlock.v1.AdminService.ListRevisions:output_type -> interlock.v1.ListRevisionsResponse
-	15, // 77: interlock.v1.AdminService.RollbackPolicy:output_type -> interlock.v1.RollbackPolicyResponse
-	17, // 78: interlock.v1.AdminService.EnforcePolicy:output_type -> interlock.v1.EnforcePolicyResponse
-	19, // 79: interlock.v1.AdminService.CreateConstraint:output_type -> interlock.v1.CreateConstraintResponse
-	21, // 80: interlock.v1.AdminService.GetConstraint:output_type -> interlock.v1.GetConstraintResponse
-	23, // 81: interlock.v1.AdminService.ListConstraints:output_type -> interlock.v1.ListConstraintsResponse
-	25, // 82: interlock.v1.AdminService.UpdateConstraint:output_type -> interlock.v1.UpdateConstraintResponse
-	27, // 83: interlock.v1.AdminService.DeleteConstraint:output_type -> interlock.v1.DeleteConstraintResponse
-	29, // 84: interlock.v1.AdminService.TestPolicy:output_type -> interlock.v1.TestPolicyResponse
-	31, // 85: interlock.v1.AdminService.LintPolicy:output_type -> interlock.v1.LintPolicyResponse
-	62, // 86: interlock.v1.AdminService.Backtest:output_type -> interlock.v1.BacktestResponse
-	63, // 87: interlock.v1.AdminService.TryDecision:output_type -> interlock.v1.TryDecisionResponse
-	64, // 88: interlock.v1.AdminService.PutData:output_type -> interlock.v1.PutDataResponse
-	65, // 89: interlock.v1.AdminService.UploadData:output_type -> interlock.v1.UploadDataResponse
-	66, // 90: interlock.v1.AdminService.GetData:output_type -> interlock.v1.GetDataResponse
-	67, // 91: interlock.v1.AdminService.ListData:output_type -> interlock.v1.ListDataResponse
-	68, // 92: interlock.v1.AdminService.DeleteData:output_type -> interlock.v1.DeleteDataResponse
-	35, // 93: interlock.v1.AdminService.CreateKey:output_type -> interlock.v1.CreateKeyResponse
-	37, // 94: interlock.v1.AdminService.ListKeys:output_type -> interlock.v1.ListKeysResponse
-	39, // 95: interlock.v1.AdminService.RevokeKey:output_type -> interlock.v1.RevokeKeyResponse
-	69, // 96: interlock.v1.AdminService.CreateStop:output_type -> interlock.v1.CreateStopResponse
-	70, // 97: interlock.v1.AdminService.ListStops:output_type -> interlock.v1.ListStopsResponse
-	71, // 98: interlock.v1.AdminService.DeleteStop:output_type -> interlock.v1.DeleteStopResponse
-	72, // 99: interlock.v1.AdminService.PruneLog:output_type -> interlock.v1.PruneLogResponse
-	73, // 100: interlock.v1.AdminService.ErasePrincipal:output_type -> interlock.v1.ErasePrincipalResponse
-	74, // 101: interlock.v1.AdminService.RotateSecret:output_type -> interlock.v1.RotateSecretResponse
-	71, // [71:102] is the sub-list for method output_type
-	40, // [40:71] is the sub-list for method input_type
+	49, // 53: interlock.v1.AdminService.SuggestPolicy:input_type -> interlock.v1.SuggestPolicyRequest
+	50, // 54: interlock.v1.AdminService.ListArguments:input_type -> interlock.v1.ListArgumentsRequest
+	51, // 55: interlock.v1.AdminService.SuggestRule:input_type -> interlock.v1.SuggestRuleRequest
+	28, // 56: interlock.v1.AdminService.TestPolicy:input_type -> interlock.v1.TestPolicyRequest
+	30, // 57: interlock.v1.AdminService.LintPolicy:input_type -> interlock.v1.LintPolicyRequest
+	52, // 58: interlock.v1.AdminService.Backtest:input_type -> interlock.v1.BacktestRequest
+	53, // 59: interlock.v1.AdminService.TryDecision:input_type -> interlock.v1.TryDecisionRequest
+	54, // 60: interlock.v1.AdminService.PutData:input_type -> interlock.v1.PutDataRequest
+	55, // 61: interlock.v1.AdminService.UploadData:input_type -> interlock.v1.UploadDataRequest
+	56, // 62: interlock.v1.AdminService.GetData:input_type -> interlock.v1.GetDataRequest
+	57, // 63: interlock.v1.AdminService.ListData:input_type -> interlock.v1.ListDataRequest
+	58, // 64: interlock.v1.AdminService.DeleteData:input_type -> interlock.v1.DeleteDataRequest
+	34, // 65: interlock.v1.AdminService.CreateKey:input_type -> interlock.v1.CreateKeyRequest
+	36, // 66: interlock.v1.AdminService.ListKeys:input_type -> interlock.v1.ListKeysRequest
+	38, // 67: interlock.v1.AdminService.RevokeKey:input_type -> interlock.v1.RevokeKeyRequest
+	59, // 68: interlock.v1.AdminService.CreateStop:input_type -> interlock.v1.CreateStopRequest
+	60, // 69: interlock.v1.AdminService.ListStops:input_type -> interlock.v1.ListStopsRequest
+	61, // 70: interlock.v1.AdminService.DeleteStop:input_type -> interlock.v1.DeleteStopRequest
+	62, // 71: interlock.v1.AdminService.PruneLog:input_type -> interlock.v1.PruneLogRequest
+	63, // 72: interlock.v1.AdminService.ErasePrincipal:input_type -> interlock.v1.ErasePrincipalRequest
+	64, // 73: interlock.v1.AdminService.RotateSecret:input_type -> interlock.v1.RotateSecretRequest
+	3,  // 74: interlock.v1.AdminService.ApplyPolicy:output_type -> interlock.v1.ApplyPolicyResponse
+	5,  // 75: interlock.v1.AdminService.ApplyPolicies:output_type -> interlock.v1.ApplyPoliciesResponse
+	7,  // 76: interlock.v1.AdminService.GetPolicy:output_type -> interlock.v1.GetPolicyResponse
+	9,  // 77: interlock.v1.AdminService.ListPolicies:output_type -> interlock.v1.ListPoliciesResponse
+	11, // 78: interlock.v1.AdminService.DeletePolicy:output_type -> interlock.v1.DeletePolicyResponse
+	13, // 79: interlock.v1.AdminService.ListRevisions:output_type -> interlock.v1.ListRevisionsResponse
+	15, // 80: interlock.v1.AdminService.RollbackPolicy:output_type -> interlock.v1.RollbackPolicyResponse
+	17, // 81: interlock.v1.AdminService.EnforcePolicy:output_type -> interlock.v1.EnforcePolicyResponse
+	19, // 82: interlock.v1.AdminService.CreateConstraint:output_type -> interlock.v1.CreateConstraintResponse
+	21, // 83: interlock.v1.AdminService.GetConstraint:output_type -> interlock.v1.GetConstraintResponse
+	23, // 84: interlock.v1.AdminService.ListConstraints:output_type -> interlock.v1.ListConstraintsResponse
+	25, // 85: interlock.v1.AdminService.UpdateConstraint:output_type -> interlock.v1.UpdateConstraintResponse
+	27, // 86: interlock.v1.AdminService.DeleteConstraint:output_type -> interlock.v1.DeleteConstraintResponse
+	65, // 87: interlock.v1.AdminService.SuggestPolicy:output_type -> interlock.v1.SuggestPolicyResponse
+	66, // 88: interlock.v1.AdminService.ListArguments:output_type -> interlock.v1.ListArgumentsResponse
+	67, // 89: interlock.v1.AdminService.SuggestRule:output_type -> interlock.v1.SuggestRuleResponse
+	29, // 90: interlock.v1.AdminService.TestPolicy:output_type -> interlock.v1.TestPolicyResponse
+	31, // 91: interlock.v1.AdminService.LintPolicy:output_type -> interlock.v1.LintPolicyResponse
+	68, // 92: interlock.v1.AdminService.Backtest:output_type -> interlock.v1.BacktestResponse
+	69, // 93: interlock.v1.AdminService.TryDecision:output_type -> interlock.v1.TryDecisionResponse
+	70, // 94: interlock.v1.AdminService.PutData:output_type -> interlock.v1.PutDataResponse
+	71, // 95: interlock.v1.AdminService.UploadData:output_type -> interlock.v1.UploadDataResponse
+	72, // 96: interlock.v1.AdminService.GetData:output_type -> interlock.v1.GetDataResponse
+	73, // 97: interlock.v1.AdminService.ListData:output_type -> interlock.v1.ListDataResponse
+	74, // 98: interlock.v1.AdminService.DeleteData:output_type -> interlock.v1.DeleteDataResponse
+	35, // 99: interlock.v1.AdminService.CreateKey:output_type -> interlock.v1.CreateKeyResponse
+	37, // 100: interlock.v1.AdminService.ListKeys:output_type -> interlock.v1.ListKeysResponse
+	39, // 101: interlock.v1.AdminService.RevokeKey:output_type -> interlock.v1.RevokeKeyResponse
+	75, // 102: interlock.v1.AdminService.CreateStop:output_type -> interlock.v1.CreateStopResponse
+	76, // 103: interlock.v1.AdminService.ListStops:output_type -> interlock.v1.ListStopsResponse
+	77, // 104: interlock.v1.AdminService.DeleteStop:output_type -> interlock.v1.DeleteStopResponse
+	78, // 105: interlock.v1.AdminService.PruneLog:output_type -> interlock.v1.PruneLogResponse
+	79, // 106: interlock.v1.AdminService.ErasePrincipal:output_type -> interlock.v1.ErasePrincipalResponse
+	80, // 107: interlock.v1.AdminService.RotateSecret:output_type -> interlock.v1.RotateSecretResponse
+	74, // [74:108] is the sub-list for method output_type
+	40, // [40:74] is the sub-list for method input_type
 	40, // [40:40] is the sub-list for extension type_name
 	40, // [40:40] is the sub-list for extension extendee
 	0,  // [0:40] is the sub-list for field type_name
@@ -3163,6 +3198,7 @@ func file_interlock_v1_admin_proto_init() {
 	file_interlock_v1_backtest_proto_init()
 	file_interlock_v1_data_proto_init()
 	file_interlock_v1_decision_proto_init()
+	file_interlock_v1_draft_proto_init()
 	file_interlock_v1_judgement_proto_init()
 	file_interlock_v1_policy_proto_init()
 	file_interlock_v1_stop_proto_init()

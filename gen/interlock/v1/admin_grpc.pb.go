@@ -32,6 +32,9 @@ const (
 	AdminService_ListConstraints_FullMethodName  = "/interlock.v1.AdminService/ListConstraints"
 	AdminService_UpdateConstraint_FullMethodName = "/interlock.v1.AdminService/UpdateConstraint"
 	AdminService_DeleteConstraint_FullMethodName = "/interlock.v1.AdminService/DeleteConstraint"
+	AdminService_SuggestPolicy_FullMethodName    = "/interlock.v1.AdminService/SuggestPolicy"
+	AdminService_ListArguments_FullMethodName    = "/interlock.v1.AdminService/ListArguments"
+	AdminService_SuggestRule_FullMethodName      = "/interlock.v1.AdminService/SuggestRule"
 	AdminService_TestPolicy_FullMethodName       = "/interlock.v1.AdminService/TestPolicy"
 	AdminService_LintPolicy_FullMethodName       = "/interlock.v1.AdminService/LintPolicy"
 	AdminService_Backtest_FullMethodName         = "/interlock.v1.AdminService/Backtest"
@@ -57,7 +60,7 @@ const (
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
 // Manages policies, data and keys. Needs a key with the `admin` scope. The scope `plan` is enough
-// to read, test, lint and backtest policies, and for a dry run.
+// to read, draft, test, lint and backtest policies, and for a dry run.
 //
 // Each change to a policy makes a new, immutable revision, and is live on every replica within a
 // second. A change with a stale `expected_revision` fails with ABORTED; 0 expects that the agent
@@ -92,6 +95,12 @@ type AdminServiceClient interface {
 	UpdateConstraint(ctx context.Context, in *UpdateConstraintRequest, opts ...grpc.CallOption) (*UpdateConstraintResponse, error)
 	// Removes one constraint.
 	DeleteConstraint(ctx context.Context, in *DeleteConstraintRequest, opts ...grpc.CallOption) (*DeleteConstraintResponse, error)
+	// Drafts a policy against prompt injection from tools' declarations. Like the next two, it asks no model and stores nothing.
+	SuggestPolicy(ctx context.Context, in *SuggestPolicyRequest, opts ...grpc.CallOption) (*SuggestPolicyResponse, error)
+	// Lists what rules can read of each tool of a draft.
+	ListArguments(ctx context.Context, in *ListArgumentsRequest, opts ...grpc.CallOption) (*ListArgumentsResponse, error)
+	// Writes one of the common rules into a draft, with its tests.
+	SuggestRule(ctx context.Context, in *SuggestRuleRequest, opts ...grpc.CallOption) (*SuggestRuleResponse, error)
 	// Runs tests against a draft or a stored policy, beside the current `*` policy. It stores nothing.
 	TestPolicy(ctx context.Context, in *TestPolicyRequest, opts ...grpc.CallOption) (*TestPolicyResponse, error)
 	// Looks for weak wording, rules that work against each other or against the current `*` policy,
@@ -269,6 +278,36 @@ func (c *adminServiceClient) DeleteConstraint(ctx context.Context, in *DeleteCon
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(DeleteConstraintResponse)
 	err := c.cc.Invoke(ctx, AdminService_DeleteConstraint_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *adminServiceClient) SuggestPolicy(ctx context.Context, in *SuggestPolicyRequest, opts ...grpc.CallOption) (*SuggestPolicyResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SuggestPolicyResponse)
+	err := c.cc.Invoke(ctx, AdminService_SuggestPolicy_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *adminServiceClient) ListArguments(ctx context.Context, in *ListArgumentsRequest, opts ...grpc.CallOption) (*ListArgumentsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListArgumentsResponse)
+	err := c.cc.Invoke(ctx, AdminService_ListArguments_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *adminServiceClient) SuggestRule(ctx context.Context, in *SuggestRuleRequest, opts ...grpc.CallOption) (*SuggestRuleResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SuggestRuleResponse)
+	err := c.cc.Invoke(ctx, AdminService_SuggestRule_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -481,7 +520,7 @@ func (c *adminServiceClient) RotateSecret(ctx context.Context, in *RotateSecretR
 // for forward compatibility.
 //
 // Manages policies, data and keys. Needs a key with the `admin` scope. The scope `plan` is enough
-// to read, test, lint and backtest policies, and for a dry run.
+// to read, draft, test, lint and backtest policies, and for a dry run.
 //
 // Each change to a policy makes a new, immutable revision, and is live on every replica within a
 // second. A change with a stale `expected_revision` fails with ABORTED; 0 expects that the agent
@@ -516,6 +555,12 @@ type AdminServiceServer interface {
 	UpdateConstraint(context.Context, *UpdateConstraintRequest) (*UpdateConstraintResponse, error)
 	// Removes one constraint.
 	DeleteConstraint(context.Context, *DeleteConstraintRequest) (*DeleteConstraintResponse, error)
+	// Drafts a policy against prompt injection from tools' declarations. Like the next two, it asks no model and stores nothing.
+	SuggestPolicy(context.Context, *SuggestPolicyRequest) (*SuggestPolicyResponse, error)
+	// Lists what rules can read of each tool of a draft.
+	ListArguments(context.Context, *ListArgumentsRequest) (*ListArgumentsResponse, error)
+	// Writes one of the common rules into a draft, with its tests.
+	SuggestRule(context.Context, *SuggestRuleRequest) (*SuggestRuleResponse, error)
 	// Runs tests against a draft or a stored policy, beside the current `*` policy. It stores nothing.
 	TestPolicy(context.Context, *TestPolicyRequest) (*TestPolicyResponse, error)
 	// Looks for weak wording, rules that work against each other or against the current `*` policy,
@@ -604,6 +649,15 @@ func (UnimplementedAdminServiceServer) UpdateConstraint(context.Context, *Update
 }
 func (UnimplementedAdminServiceServer) DeleteConstraint(context.Context, *DeleteConstraintRequest) (*DeleteConstraintResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeleteConstraint not implemented")
+}
+func (UnimplementedAdminServiceServer) SuggestPolicy(context.Context, *SuggestPolicyRequest) (*SuggestPolicyResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SuggestPolicy not implemented")
+}
+func (UnimplementedAdminServiceServer) ListArguments(context.Context, *ListArgumentsRequest) (*ListArgumentsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListArguments not implemented")
+}
+func (UnimplementedAdminServiceServer) SuggestRule(context.Context, *SuggestRuleRequest) (*SuggestRuleResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SuggestRule not implemented")
 }
 func (UnimplementedAdminServiceServer) TestPolicy(context.Context, *TestPolicyRequest) (*TestPolicyResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method TestPolicy not implemented")
@@ -899,6 +953,60 @@ func _AdminService_DeleteConstraint_Handler(srv interface{}, ctx context.Context
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(AdminServiceServer).DeleteConstraint(ctx, req.(*DeleteConstraintRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AdminService_SuggestPolicy_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SuggestPolicyRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).SuggestPolicy(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_SuggestPolicy_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).SuggestPolicy(ctx, req.(*SuggestPolicyRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AdminService_ListArguments_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListArgumentsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).ListArguments(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_ListArguments_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).ListArguments(ctx, req.(*ListArgumentsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AdminService_SuggestRule_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SuggestRuleRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).SuggestRule(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_SuggestRule_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).SuggestRule(ctx, req.(*SuggestRuleRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -1256,6 +1364,18 @@ var AdminService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "DeleteConstraint",
 			Handler:    _AdminService_DeleteConstraint_Handler,
+		},
+		{
+			MethodName: "SuggestPolicy",
+			Handler:    _AdminService_SuggestPolicy_Handler,
+		},
+		{
+			MethodName: "ListArguments",
+			Handler:    _AdminService_ListArguments_Handler,
+		},
+		{
+			MethodName: "SuggestRule",
+			Handler:    _AdminService_SuggestRule_Handler,
 		},
 		{
 			MethodName: "TestPolicy",

@@ -483,12 +483,14 @@ func (x *GetApprovalResponse) GetExplanation() *Explanation {
 
 // Every filter that is set must match.
 type ListApprovalsRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Agent         string                 `protobuf:"bytes,1,opt,name=agent,proto3" json:"agent,omitempty"`
-	SessionId     string                 `protobuf:"bytes,2,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
-	Status        ApprovalStatus         `protobuf:"varint,3,opt,name=status,proto3,enum=interlock.v1.ApprovalStatus" json:"status,omitempty"`
-	PageSize      int32                  `protobuf:"varint,4,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
-	PageToken     string                 `protobuf:"bytes,5,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Agent     string                 `protobuf:"bytes,1,opt,name=agent,proto3" json:"agent,omitempty"`
+	SessionId string                 `protobuf:"bytes,2,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	Status    ApprovalStatus         `protobuf:"varint,3,opt,name=status,proto3,enum=interlock.v1.ApprovalStatus" json:"status,omitempty"`
+	PageSize  int32                  `protobuf:"varint,4,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken string                 `protobuf:"bytes,5,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// With APPROVAL_STATUS_PENDING: list those first that are nearest to expiry.
+	ByExpiry      bool `protobuf:"varint,6,opt,name=by_expiry,json=byExpiry,proto3" json:"by_expiry,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -556,6 +558,13 @@ func (x *ListApprovalsRequest) GetPageToken() string {
 		return x.PageToken
 	}
 	return ""
+}
+
+func (x *ListApprovalsRequest) GetByExpiry() bool {
+	if x != nil {
+		return x.ByExpiry
+	}
+	return false
 }
 
 type ListApprovalsResponse struct {
@@ -765,7 +774,7 @@ const file_interlock_v1_approval_proto_rawDesc = "" +
 	"\aexplain\x18\x03 \x01(\bR\aexplain\"\x86\x01\n" +
 	"\x13GetApprovalResponse\x122\n" +
 	"\bapproval\x18\x01 \x01(\v2\x16.interlock.v1.ApprovalR\bapproval\x12;\n" +
-	"\vexplanation\x18\x02 \x01(\v2\x19.interlock.v1.ExplanationR\vexplanation\"\xbd\x01\n" +
+	"\vexplanation\x18\x02 \x01(\v2\x19.interlock.v1.ExplanationR\vexplanation\"\xda\x01\n" +
 	"\x14ListApprovalsRequest\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1d\n" +
 	"\n" +
@@ -773,7 +782,8 @@ const file_interlock_v1_approval_proto_rawDesc = "" +
 	"\x06status\x18\x03 \x01(\x0e2\x1c.interlock.v1.ApprovalStatusR\x06status\x12\x1b\n" +
 	"\tpage_size\x18\x04 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x05 \x01(\tR\tpageToken\"u\n" +
+	"page_token\x18\x05 \x01(\tR\tpageToken\x12\x1b\n" +
+	"\tby_expiry\x18\x06 \x01(\bR\bbyExpiry\"u\n" +
 	"\x15ListApprovalsResponse\x124\n" +
 	"\tapprovals\x18\x01 \x03(\v2\x16.interlock.v1.ApprovalR\tapprovals\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x83\x01\n" +

@@ -432,7 +432,7 @@ func (x *Decision) GetSkippedConstraints() []string {
 	return nil
 }
 
-// The text of a CheckOutput call. Lists leave both fields empty.
+// The text of a CheckOutput call. Lists leave both fields empty, unless they are asked for.
 type CheckedOutput struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Text  string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
@@ -688,10 +688,17 @@ type ListDecisionsRequest struct {
 	Failed bool `protobuf:"varint,12,opt,name=failed,proto3" json:"failed,omitempty"`
 	// The default is calls and answers.
 	Kind DecisionKind `protobuf:"varint,13,opt,name=kind,proto3,enum=interlock.v1.DecisionKind" json:"kind,omitempty"`
-	// Text in the tool's name, the arguments, the reason, the session's ID or the principal's, after
-	// redaction and in any letter case. Records are encrypted, so one request reads only a few
-	// thousand: its page may be short or empty, and still have a `next_page_token`.
-	Text          string `protobuf:"bytes,14,opt,name=text,proto3" json:"text,omitempty"`
+	// Text in the tool's name, the arguments, the reason, a finding's constraint, the session's ID or the
+	// principal's, after redaction, in any letter case and through JSON's escapes. Records are encrypted, so
+	// one request reads only a few thousand: its page may be short or empty, and still have a `next_page_token`.
+	Text string `protobuf:"bytes,14,opt,name=text,proto3" json:"text,omitempty"`
+	// Leave out requests with `test_mode`, as GetOverview does.
+	Live bool `protobuf:"varint,15,opt,name=live,proto3" json:"live,omitempty"`
+	// With `constraint_id` or `code`: keep to the decisions that its Cause counts as `fired`, or with
+	// MODE_TEST as `fired_in_test`. Pages may be short, as with `text`.
+	FindingMode Mode `protobuf:"varint,16,opt,name=finding_mode,json=findingMode,proto3,enum=interlock.v1.Mode" json:"finding_mode,omitempty"`
+	// Keep the texts of each `output`.
+	WithOutput    bool `protobuf:"varint,17,opt,name=with_output,json=withOutput,proto3" json:"with_output,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -824,12 +831,33 @@ func (x *ListDecisionsRequest) GetText() string {
 	return ""
 }
 
+func (x *ListDecisionsRequest) GetLive() bool {
+	if x != nil {
+		return x.Live
+	}
+	return false
+}
+
+func (x *ListDecisionsRequest) GetFindingMode() Mode {
+	if x != nil {
+		return x.FindingMode
+	}
+	return Mode_MODE_UNSPECIFIED
+}
+
+func (x *ListDecisionsRequest) GetWithOutput() bool {
+	if x != nil {
+		return x.WithOutput
+	}
+	return false
+}
+
 type ListDecisionsResponse struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Decisions []*Decision            `protobuf:"bytes,1,rep,name=decisions,proto3" json:"decisions,omitempty"`
 	// Empty on the last page.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
-	// With `text`, unless this is the last page: the time back to which the log has been read.
+	// With `text` or `finding_mode`, unless this is the last page: the time back to which the log has been read.
 	SearchedTime  *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=searched_time,json=searchedTime,proto3" json:"searched_time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1412,14 +1440,20 @@ type SessionEvent struct {
 	Elapsed *durationpb.Duration `protobuf:"bytes,7,opt,name=elapsed,proto3" json:"elapsed,omitempty"`
 	// The session's total in each counter that the event added to or gave back to.
 	Spending []*Spending `protobuf:"bytes,8,rep,name=spending,proto3" json:"spending,omitempty"`
-	// Set on a page's first call, and again when the policy has changed.
+	// Set on a page's first live call, and again when the policy has changed.
 	Allowance *Allowance `protobuf:"bytes,9,opt,name=allowance,proto3" json:"allowance,omitempty"`
 	// If one of `messages` is what tainted the session: which, counted from 1.
 	TaintingMessage int32 `protobuf:"varint,10,opt,name=tainting_message,json=taintingMessage,proto3" json:"tainting_message,omitempty"`
 	// Its content was erased.
-	Erased        bool `protobuf:"varint,11,opt,name=erased,proto3" json:"erased,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Erased bool `protobuf:"varint,11,opt,name=erased,proto3" json:"erased,omitempty"`
+	// For each of `messages`: its number in the request's history, by which findings cite it.
+	MessageNumbers []int32 `protobuf:"varint,12,rep,packed,name=message_numbers,json=messageNumbers,proto3" json:"message_numbers,omitempty"`
+	// The numbers of those that outsiders may have written.
+	UntrustedNumbers []int32 `protobuf:"varint,13,rep,packed,name=untrusted_numbers,json=untrustedNumbers,proto3" json:"untrusted_numbers,omitempty"`
+	// So may they have written the result that was reported, or checked.
+	UntrustedResult bool `protobuf:"varint,14,opt,name=untrusted_result,json=untrustedResult,proto3" json:"untrusted_result,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *SessionEvent) Reset() {
@@ -1538,6 +1572,27 @@ func (x *SessionEvent) GetTaintingMessage() int32 {
 func (x *SessionEvent) GetErased() bool {
 	if x != nil {
 		return x.Erased
+	}
+	return false
+}
+
+func (x *SessionEvent) GetMessageNumbers() []int32 {
+	if x != nil {
+		return x.MessageNumbers
+	}
+	return nil
+}
+
+func (x *SessionEvent) GetUntrustedNumbers() []int32 {
+	if x != nil {
+		return x.UntrustedNumbers
+	}
+	return nil
+}
+
+func (x *SessionEvent) GetUntrustedResult() bool {
+	if x != nil {
+		return x.UntrustedResult
 	}
 	return false
 }
@@ -2097,7 +2152,7 @@ var File_interlock_v1_audit_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_audit_proto_rawDesc = "" +
 	"\n" +
-	"\x18interlock/v1/audit.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18interlock/v1/chain.proto\x1a\x19interlock/v1/change.proto\x1a\x17interlock/v1/data.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1einterlock/v1/explanation.proto\x1a\x1ainterlock/v1/history.proto\x1a\x1cinterlock/v1/judgement.proto\x1a\x17interlock/v1/mark.proto\x1a\x1binterlock/v1/overview.proto\x1a\x19interlock/v1/policy.proto\x1a\x1ainterlock/v1/session.proto\"\xae\t\n" +
+	"\x18interlock/v1/audit.proto\x12\finterlock.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18interlock/v1/chain.proto\x1a\x19interlock/v1/change.proto\x1a\x17interlock/v1/data.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1einterlock/v1/explanation.proto\x1a\x1ainterlock/v1/history.proto\x1a\x1cinterlock/v1/judgement.proto\x1a\x17interlock/v1/mark.proto\x1a\x19interlock/v1/output.proto\x1a\x1binterlock/v1/overview.proto\x1a\x19interlock/v1/policy.proto\x1a\x1ainterlock/v1/session.proto\"\xae\t\n" +
 	"\bDecision\x12\x19\n" +
 	"\baudit_id\x18\x01 \x01(\tR\aauditId\x12;\n" +
 	"\vcreate_time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
@@ -2149,7 +2204,7 @@ const file_interlock_v1_audit_proto_rawDesc = "" +
 	"\aexplain\x18\x02 \x01(\bR\aexplain\"\x86\x01\n" +
 	"\x13GetDecisionResponse\x122\n" +
 	"\bdecision\x18\x01 \x01(\v2\x16.interlock.v1.DecisionR\bdecision\x12;\n" +
-	"\vexplanation\x18\x02 \x01(\v2\x19.interlock.v1.ExplanationR\vexplanation\"\x8a\x04\n" +
+	"\vexplanation\x18\x02 \x01(\v2\x19.interlock.v1.ExplanationR\vexplanation\"\xf6\x04\n" +
 	"\x14ListDecisionsRequest\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1d\n" +
 	"\n" +
@@ -2168,7 +2223,11 @@ const file_interlock_v1_audit_proto_rawDesc = "" +
 	"\ftest_blocked\x18\v \x01(\bR\vtestBlocked\x12\x16\n" +
 	"\x06failed\x18\f \x01(\bR\x06failed\x12.\n" +
 	"\x04kind\x18\r \x01(\x0e2\x1a.interlock.v1.DecisionKindR\x04kind\x12\x12\n" +
-	"\x04text\x18\x0e \x01(\tR\x04text\"\xb6\x01\n" +
+	"\x04text\x18\x0e \x01(\tR\x04text\x12\x12\n" +
+	"\x04live\x18\x0f \x01(\bR\x04live\x125\n" +
+	"\ffinding_mode\x18\x10 \x01(\x0e2\x12.interlock.v1.ModeR\vfindingMode\x12\x1f\n" +
+	"\vwith_output\x18\x11 \x01(\bR\n" +
+	"withOutput\"\xb6\x01\n" +
 	"\x15ListDecisionsResponse\x124\n" +
 	"\tdecisions\x18\x01 \x03(\v2\x16.interlock.v1.DecisionR\tdecisions\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12?\n" +
@@ -2215,7 +2274,7 @@ const file_interlock_v1_audit_proto_rawDesc = "" +
 	"page_token\x18\x04 \x01(\tR\tpageToken\"w\n" +
 	"\x19ListSessionEventsResponse\x122\n" +
 	"\x06events\x18\x01 \x03(\v2\x1a.interlock.v1.SessionEventR\x06events\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xc1\x04\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xc2\x05\n" +
 	"\fSessionEvent\x12;\n" +
 	"\vcreate_time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"createTime\x121\n" +
@@ -2231,7 +2290,10 @@ const file_interlock_v1_audit_proto_rawDesc = "" +
 	"\tallowance\x18\t \x01(\v2\x17.interlock.v1.AllowanceR\tallowance\x12)\n" +
 	"\x10tainting_message\x18\n" +
 	" \x01(\x05R\x0ftaintingMessage\x12\x16\n" +
-	"\x06erased\x18\v \x01(\bR\x06erasedB\a\n" +
+	"\x06erased\x18\v \x01(\bR\x06erased\x12'\n" +
+	"\x0fmessage_numbers\x18\f \x03(\x05R\x0emessageNumbers\x12+\n" +
+	"\x11untrusted_numbers\x18\r \x03(\x05R\x10untrustedNumbers\x12)\n" +
+	"\x10untrusted_result\x18\x0e \x01(\bR\x0funtrustedResultB\a\n" +
 	"\x05event\"y\n" +
 	"\n" +
 	"Resolution\x12\x1f\n" +
@@ -2364,23 +2426,24 @@ var file_interlock_v1_audit_proto_goTypes = []any{
 	(Verdict)(0),                      // 33: interlock.v1.Verdict
 	(*Explanation)(nil),               // 34: interlock.v1.Explanation
 	(Code)(0),                         // 35: interlock.v1.Code
-	(*Session)(nil),                   // 36: interlock.v1.Session
-	(EndState)(0),                     // 37: interlock.v1.EndState
-	(*Message)(nil),                   // 38: interlock.v1.Message
-	(*ReportRequest)(nil),             // 39: interlock.v1.ReportRequest
-	(*Totals)(nil),                    // 40: interlock.v1.Totals
-	(*durationpb.Duration)(nil),       // 41: google.protobuf.Duration
-	(*Spending)(nil),                  // 42: interlock.v1.Spending
-	(*Budget)(nil),                    // 43: interlock.v1.Budget
-	(*Change)(nil),                    // 44: interlock.v1.Change
-	(*GetOverviewRequest)(nil),        // 45: interlock.v1.GetOverviewRequest
-	(*ListChangesRequest)(nil),        // 46: interlock.v1.ListChangesRequest
-	(*VerifyLogRequest)(nil),          // 47: interlock.v1.VerifyLogRequest
-	(*ListHeadsRequest)(nil),          // 48: interlock.v1.ListHeadsRequest
-	(*GetOverviewResponse)(nil),       // 49: interlock.v1.GetOverviewResponse
-	(*ListChangesResponse)(nil),       // 50: interlock.v1.ListChangesResponse
-	(*VerifyLogResponse)(nil),         // 51: interlock.v1.VerifyLogResponse
-	(*ListHeadsResponse)(nil),         // 52: interlock.v1.ListHeadsResponse
+	(Mode)(0),                         // 36: interlock.v1.Mode
+	(*Session)(nil),                   // 37: interlock.v1.Session
+	(EndState)(0),                     // 38: interlock.v1.EndState
+	(*Message)(nil),                   // 39: interlock.v1.Message
+	(*ReportRequest)(nil),             // 40: interlock.v1.ReportRequest
+	(*Totals)(nil),                    // 41: interlock.v1.Totals
+	(*durationpb.Duration)(nil),       // 42: google.protobuf.Duration
+	(*Spending)(nil),                  // 43: interlock.v1.Spending
+	(*Budget)(nil),                    // 44: interlock.v1.Budget
+	(*Change)(nil),                    // 45: interlock.v1.Change
+	(*GetOverviewRequest)(nil),        // 46: interlock.v1.GetOverviewRequest
+	(*ListChangesRequest)(nil),        // 47: interlock.v1.ListChangesRequest
+	(*VerifyLogRequest)(nil),          // 48: interlock.v1.VerifyLogRequest
+	(*ListHeadsRequest)(nil),          // 49: interlock.v1.ListHeadsRequest
+	(*GetOverviewResponse)(nil),       // 50: interlock.v1.GetOverviewResponse
+	(*ListChangesResponse)(nil),       // 51: interlock.v1.ListChangesResponse
+	(*VerifyLogResponse)(nil),         // 52: interlock.v1.VerifyLogResponse
+	(*ListHeadsResponse)(nil),         // 53: interlock.v1.ListHeadsResponse
 }
 var file_interlock_v1_audit_proto_depIdxs = []int32{
 	23, // 0: interlock.v1.Decision.create_time:type_name -> google.protobuf.Timestamp
@@ -2406,66 +2469,67 @@ var file_interlock_v1_audit_proto_depIdxs = []int32{
 	23, // 20: interlock.v1.ListDecisionsRequest.end_time:type_name -> google.protobuf.Timestamp
 	35, // 21: interlock.v1.ListDecisionsRequest.code:type_name -> interlock.v1.Code
 	0,  // 22: interlock.v1.ListDecisionsRequest.kind:type_name -> interlock.v1.DecisionKind
-	2,  // 23: interlock.v1.ListDecisionsResponse.decisions:type_name -> interlock.v1.Decision
-	23, // 24: interlock.v1.ListDecisionsResponse.searched_time:type_name -> google.protobuf.Timestamp
-	36, // 25: interlock.v1.GetSessionResponse.session:type_name -> interlock.v1.Session
-	2,  // 26: interlock.v1.GetSessionResponse.decisions:type_name -> interlock.v1.Decision
-	37, // 27: interlock.v1.ListSessionsRequest.end_state:type_name -> interlock.v1.EndState
-	23, // 28: interlock.v1.ListSessionsRequest.start_time:type_name -> google.protobuf.Timestamp
-	23, // 29: interlock.v1.ListSessionsRequest.end_time:type_name -> google.protobuf.Timestamp
-	36, // 30: interlock.v1.ListSessionsResponse.sessions:type_name -> interlock.v1.Session
-	36, // 31: interlock.v1.GetTaskResponse.sessions:type_name -> interlock.v1.Session
-	17, // 32: interlock.v1.ListSessionEventsResponse.events:type_name -> interlock.v1.SessionEvent
-	23, // 33: interlock.v1.SessionEvent.create_time:type_name -> google.protobuf.Timestamp
-	38, // 34: interlock.v1.SessionEvent.messages:type_name -> interlock.v1.Message
-	2,  // 35: interlock.v1.SessionEvent.decision:type_name -> interlock.v1.Decision
-	39, // 36: interlock.v1.SessionEvent.report:type_name -> interlock.v1.ReportRequest
-	18, // 37: interlock.v1.SessionEvent.resolution:type_name -> interlock.v1.Resolution
-	40, // 38: interlock.v1.SessionEvent.totals:type_name -> interlock.v1.Totals
-	41, // 39: interlock.v1.SessionEvent.elapsed:type_name -> google.protobuf.Duration
-	42, // 40: interlock.v1.SessionEvent.spending:type_name -> interlock.v1.Spending
-	19, // 41: interlock.v1.SessionEvent.allowance:type_name -> interlock.v1.Allowance
-	43, // 42: interlock.v1.Allowance.budget:type_name -> interlock.v1.Budget
-	42, // 43: interlock.v1.Allowance.limits:type_name -> interlock.v1.Spending
-	23, // 44: interlock.v1.ExportLogRequest.start_time:type_name -> google.protobuf.Timestamp
-	23, // 45: interlock.v1.ExportLogRequest.end_time:type_name -> google.protobuf.Timestamp
-	1,  // 46: interlock.v1.ExportLogRequest.kinds:type_name -> interlock.v1.EntryKind
-	22, // 47: interlock.v1.ExportLogResponse.entry:type_name -> interlock.v1.LogEntry
-	23, // 48: interlock.v1.LogEntry.create_time:type_name -> google.protobuf.Timestamp
-	1,  // 49: interlock.v1.LogEntry.kind:type_name -> interlock.v1.EntryKind
-	2,  // 50: interlock.v1.LogEntry.decision:type_name -> interlock.v1.Decision
-	39, // 51: interlock.v1.LogEntry.report:type_name -> interlock.v1.ReportRequest
-	18, // 52: interlock.v1.LogEntry.resolution:type_name -> interlock.v1.Resolution
-	4,  // 53: interlock.v1.LogEntry.late:type_name -> interlock.v1.LateJudgements
-	44, // 54: interlock.v1.LogEntry.change:type_name -> interlock.v1.Change
-	29, // 55: interlock.v1.LogEntry.mark:type_name -> interlock.v1.Mark
-	5,  // 56: interlock.v1.AuditService.GetDecision:input_type -> interlock.v1.GetDecisionRequest
-	7,  // 57: interlock.v1.AuditService.ListDecisions:input_type -> interlock.v1.ListDecisionsRequest
-	9,  // 58: interlock.v1.AuditService.GetSession:input_type -> interlock.v1.GetSessionRequest
-	11, // 59: interlock.v1.AuditService.ListSessions:input_type -> interlock.v1.ListSessionsRequest
-	13, // 60: interlock.v1.AuditService.GetTask:input_type -> interlock.v1.GetTaskRequest
-	15, // 61: interlock.v1.AuditService.ListSessionEvents:input_type -> interlock.v1.ListSessionEventsRequest
-	45, // 62: interlock.v1.AuditService.GetOverview:input_type -> interlock.v1.GetOverviewRequest
-	46, // 63: interlock.v1.AuditService.ListChanges:input_type -> interlock.v1.ListChangesRequest
-	20, // 64: interlock.v1.AuditService.ExportLog:input_type -> interlock.v1.ExportLogRequest
-	47, // 65: interlock.v1.AuditService.VerifyLog:input_type -> interlock.v1.VerifyLogRequest
-	48, // 66: interlock.v1.AuditService.ListHeads:input_type -> interlock.v1.ListHeadsRequest
-	6,  // 67: interlock.v1.AuditService.GetDecision:output_type -> interlock.v1.GetDecisionResponse
-	8,  // 68: interlock.v1.AuditService.ListDecisions:output_type -> interlock.v1.ListDecisionsResponse
-	10, // 69: interlock.v1.AuditService.GetSession:output_type -> interlock.v1.GetSessionResponse
-	12, // 70: interlock.v1.AuditService.ListSessions:output_type -> interlock.v1.ListSessionsResponse
-	14, // 71: interlock.v1.AuditService.GetTask:output_type -> interlock.v1.GetTaskResponse
-	16, // 72: interlock.v1.AuditService.ListSessionEvents:output_type -> interlock.v1.ListSessionEventsResponse
-	49, // 73: interlock.v1.AuditService.GetOverview:output_type -> interlock.v1.GetOverviewResponse
-	50, // 74: interlock.v1.AuditService.ListChanges:output_type -> interlock.v1.ListChangesResponse
-	21, // 75: interlock.v1.AuditService.ExportLog:output_type -> interlock.v1.ExportLogResponse
-	51, // 76: interlock.v1.AuditService.VerifyLog:output_type -> interlock.v1.VerifyLogResponse
-	52, // 77: interlock.v1.AuditService.ListHeads:output_type -> interlock.v1.ListHeadsResponse
-	67, // [67:78] is the sub-list for method output_type
-	56, // [56:67] is the sub-list for method input_type
-	56, // [56:56] is the sub-list for extension type_name
-	56, // [56:56] is the sub-list for extension extendee
-	0,  // [0:56] is the sub-list for field type_name
+	36, // 23: interlock.v1.ListDecisionsRequest.finding_mode:type_name -> interlock.v1.Mode
+	2,  // 24: interlock.v1.ListDecisionsResponse.decisions:type_name -> interlock.v1.Decision
+	23, // 25: interlock.v1.ListDecisionsResponse.searched_time:type_name -> google.protobuf.Timestamp
+	37, // 26: interlock.v1.GetSessionResponse.session:type_name -> interlock.v1.Session
+	2,  // 27: interlock.v1.GetSessionResponse.decisions:type_name -> interlock.v1.Decision
+	38, // 28: interlock.v1.ListSessionsRequest.end_state:type_name -> interlock.v1.EndState
+	23, // 29: interlock.v1.ListSessionsRequest.start_time:type_name -> google.protobuf.Timestamp
+	23, // 30: interlock.v1.ListSessionsRequest.end_time:type_name -> google.protobuf.Timestamp
+	37, // 31: interlock.v1.ListSessionsResponse.sessions:type_name -> interlock.v1.Session
+	37, // 32: interlock.v1.GetTaskResponse.sessions:type_name -> interlock.v1.Session
+	17, // 33: interlock.v1.ListSessionEventsResponse.events:type_name -> interlock.v1.SessionEvent
+	23, // 34: interlock.v1.SessionEvent.create_time:type_name -> google.protobuf.Timestamp
+	39, // 35: interlock.v1.SessionEvent.messages:type_name -> interlock.v1.Message
+	2,  // 36: interlock.v1.SessionEvent.decision:type_name -> interlock.v1.Decision
+	40, // 37: interlock.v1.SessionEvent.report:type_name -> interlock.v1.ReportRequest
+	18, // 38: interlock.v1.SessionEvent.resolution:type_name -> interlock.v1.Resolution
+	41, // 39: interlock.v1.SessionEvent.totals:type_name -> interlock.v1.Totals
+	42, // 40: interlock.v1.SessionEvent.elapsed:type_name -> google.protobuf.Duration
+	43, // 41: interlock.v1.SessionEvent.spending:type_name -> interlock.v1.Spending
+	19, // 42: interlock.v1.SessionEvent.allowance:type_name -> interlock.v1.Allowance
+	44, // 43: interlock.v1.Allowance.budget:type_name -> interlock.v1.Budget
+	43, // 44: interlock.v1.Allowance.limits:type_name -> interlock.v1.Spending
+	23, // 45: interlock.v1.ExportLogRequest.start_time:type_name -> google.protobuf.Timestamp
+	23, // 46: interlock.v1.ExportLogRequest.end_time:type_name -> google.protobuf.Timestamp
+	1,  // 47: interlock.v1.ExportLogRequest.kinds:type_name -> interlock.v1.EntryKind
+	22, // 48: interlock.v1.ExportLogResponse.entry:type_name -> interlock.v1.LogEntry
+	23, // 49: interlock.v1.LogEntry.create_time:type_name -> google.protobuf.Timestamp
+	1,  // 50: interlock.v1.LogEntry.kind:type_name -> interlock.v1.EntryKind
+	2,  // 51: interlock.v1.LogEntry.decision:type_name -> interlock.v1.Decision
+	40, // 52: interlock.v1.LogEntry.report:type_name -> interlock.v1.ReportRequest
+	18, // 53: interlock.v1.LogEntry.resolution:type_name -> interlock.v1.Resolution
+	4,  // 54: interlock.v1.LogEntry.late:type_name -> interlock.v1.LateJudgements
+	45, // 55: interlock.v1.LogEntry.change:type_name -> interlock.v1.Change
+	29, // 56: interlock.v1.LogEntry.mark:type_name -> interlock.v1.Mark
+	5,  // 57: interlock.v1.AuditService.GetDecision:input_type -> interlock.v1.GetDecisionRequest
+	7,  // 58: interlock.v1.AuditService.ListDecisions:input_type -> interlock.v1.ListDecisionsRequest
+	9,  // 59: interlock.v1.AuditService.GetSession:input_type -> interlock.v1.GetSessionRequest
+	11, // 60: interlock.v1.AuditService.ListSessions:input_type -> interlock.v1.ListSessionsRequest
+	13, // 61: interlock.v1.AuditService.GetTask:input_type -> interlock.v1.GetTaskRequest
+	15, // 62: interlock.v1.AuditService.ListSessionEvents:input_type -> interlock.v1.ListSessionEventsRequest
+	46, // 63: interlock.v1.AuditService.GetOverview:input_type -> interlock.v1.GetOverviewRequest
+	47, // 64: interlock.v1.AuditService.ListChanges:input_type -> interlock.v1.ListChangesRequest
+	20, // 65: interlock.v1.AuditService.ExportLog:input_type -> interlock.v1.ExportLogRequest
+	48, // 66: interlock.v1.AuditService.VerifyLog:input_type -> interlock.v1.VerifyLogRequest
+	49, // 67: interlock.v1.AuditService.ListHeads:input_type -> interlock.v1.ListHeadsRequest
+	6,  // 68: interlock.v1.AuditService.GetDecision:output_type -> interlock.v1.GetDecisionResponse
+	8,  // 69: interlock.v1.AuditService.ListDecisions:output_type -> interlock.v1.ListDecisionsResponse
+	10, // 70: interlock.v1.AuditService.GetSession:output_type -> interlock.v1.GetSessionResponse
+	12, // 71: interlock.v1.AuditService.ListSessions:output_type -> interlock.v1.ListSessionsResponse
+	14, // 72: interlock.v1.AuditService.GetTask:output_type -> interlock.v1.GetTaskResponse
+	16, // 73: interlock.v1.AuditService.ListSessionEvents:output_type -> interlock.v1.ListSessionEventsResponse
+	50, // 74: interlock.v1.AuditService.GetOverview:output_type -> interlock.v1.GetOverviewResponse
+	51, // 75: interlock.v1.AuditService.ListChanges:output_type -> interlock.v1.ListChangesResponse
+	21, // 76: interlock.v1.AuditService.ExportLog:output_type -> interlock.v1.ExportLogResponse
+	52, // 77: interlock.v1.AuditService.VerifyLog:output_type -> interlock.v1.VerifyLogResponse
+	53, // 78: interlock.v1.AuditService.ListHeads:output_type -> interlock.v1.ListHeadsResponse
+	68, // [68:79] is the sub-list for method output_type
+	57, // [57:68] is the sub-list for method input_type
+	57, // [57:57] is the sub-list for extension type_name
+	57, // [57:57] is the sub-list for extension extendee
+	0,  // [0:57] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_audit_proto_init() }
@@ -2481,6 +2545,7 @@ func file_interlock_v1_audit_proto_init() {
 	file_interlock_v1_history_proto_init()
 	file_interlock_v1_judgement_proto_init()
 	file_interlock_v1_mark_proto_init()
+	file_interlock_v1_output_proto_init()
 	file_interlock_v1_overview_proto_init()
 	file_interlock_v1_policy_proto_init()
 	file_interlock_v1_session_proto_init()

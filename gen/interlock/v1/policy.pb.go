@@ -785,6 +785,7 @@ type Limit struct {
 	// A CEL expression. Each of its values has a counter of its own.
 	Per string `protobuf:"bytes,3,opt,name=per,proto3" json:"per,omitempty"`
 	// Count over this sliding window and all sessions. Omitted means within one session.
+	// A document may say `forever`, which is 36,500 days.
 	Window *durationpb.Duration `protobuf:"bytes,4,opt,name=window,proto3" json:"window,omitempty"`
 	// Any text, such as a date. A value that this limit has not had before starts its count from zero.
 	Restart       string `protobuf:"bytes,5,opt,name=restart,proto3" json:"restart,omitempty"`
@@ -1157,8 +1158,10 @@ type PolicyTest struct {
 	// More sessions of its task, which are played after its history and before its call.
 	Others []*TestMember `protobuf:"bytes,13,rep,name=others,proto3" json:"others,omitempty"`
 	// Each takes the place of the one with its name in `test_facts`.
-	Data          map[string]string `protobuf:"bytes,14,rep,name=data,proto3" json:"data,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Lookups       map[string]string `protobuf:"bytes,15,rep,name=lookups,proto3" json:"lookups,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Data    map[string]string `protobuf:"bytes,14,rep,name=data,proto3" json:"data,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Lookups map[string]string `protobuf:"bytes,15,rep,name=lookups,proto3" json:"lookups,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The IDs of the policy's constraints that take part. Omitted means all, and those of `*` too.
+	Only          []string `protobuf:"bytes,16,rep,name=only,proto3" json:"only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1294,6 +1297,13 @@ func (x *PolicyTest) GetData() map[string]string {
 func (x *PolicyTest) GetLookups() map[string]string {
 	if x != nil {
 		return x.Lookups
+	}
+	return nil
+}
+
+func (x *PolicyTest) GetOnly() []string {
+	if x != nil {
+		return x.Only
 	}
 	return nil
 }
@@ -1826,7 +1836,7 @@ const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\x05count\x18\x02 \x01(\x05R\x05count\"<\n" +
 	"\x10PermissionSource\x12\x12\n" +
 	"\x04tool\x18\x01 \x01(\tR\x04tool\x12\x14\n" +
-	"\x05field\x18\x02 \x01(\tR\x05field\"\xd9\x05\n" +
+	"\x05field\x18\x02 \x01(\tR\x05field\"\xed\x05\n" +
 	"\n" +
 	"PolicyTest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
@@ -1844,7 +1854,8 @@ const file_interlock_v1_policy_proto_rawDesc = "" +
 	"\x06parent\x18\f \x01(\v2\x18.interlock.v1.TestMemberR\x06parent\x120\n" +
 	"\x06others\x18\r \x03(\v2\x18.interlock.v1.TestMemberR\x06others\x126\n" +
 	"\x04data\x18\x0e \x03(\v2\".interlock.v1.PolicyTest.DataEntryR\x04data\x12?\n" +
-	"\alookups\x18\x0f \x03(\v2%.interlock.v1.PolicyTest.LookupsEntryR\alookups\x1a7\n" +
+	"\alookups\x18\x0f \x03(\v2%.interlock.v1.PolicyTest.LookupsEntryR\alookups\x12\x12\n" +
+	"\x04only\x18\x10 \x03(\tR\x04only\x1a7\n" +
 	"\tDataEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a:\n" +

@@ -40,9 +40,11 @@ type Session struct {
 	// What its calls have added to each limit.
 	Spending []*Spending `protobuf:"bytes,10,rep,name=spending,proto3" json:"spending,omitempty"`
 	// It shares a task with other sessions, or may: see AuditService.GetTask.
-	InTask        bool         `protobuf:"varint,11,opt,name=in_task,json=inTask,proto3" json:"in_task,omitempty"`
-	TaskId        string       `protobuf:"bytes,12,opt,name=task_id,json=taskId,proto3" json:"task_id,omitempty"`
-	Parent        *SessionName `protobuf:"bytes,13,opt,name=parent,proto3" json:"parent,omitempty"`
+	InTask bool         `protobuf:"varint,11,opt,name=in_task,json=inTask,proto3" json:"in_task,omitempty"`
+	TaskId string       `protobuf:"bytes,12,opt,name=task_id,json=taskId,proto3" json:"task_id,omitempty"`
+	Parent *SessionName `protobuf:"bytes,13,opt,name=parent,proto3" json:"parent,omitempty"`
+	// The same as `update_time`, unless the server has since closed or erased the session.
+	ActiveTime    *timestamppb.Timestamp `protobuf:"bytes,14,opt,name=active_time,json=activeTime,proto3" json:"active_time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -168,6 +170,13 @@ func (x *Session) GetParent() *SessionName {
 	return nil
 }
 
+func (x *Session) GetActiveTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ActiveTime
+	}
+	return nil
+}
+
 // What a session has used, and where it stands.
 type Totals struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -283,14 +292,16 @@ func (x *Totals) GetEndState() EndState {
 	return EndState_END_STATE_UNSPECIFIED
 }
 
-// A session's share of one limit, over all its `per` values.
+// A session's share of one limit: in a Session over all its `per` values, and in an event for the call's own.
 type Spending struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
 	ConstraintId string                 `protobuf:"bytes,1,opt,name=constraint_id,json=constraintId,proto3" json:"constraint_id,omitempty"`
 	// The constraint belongs to the `*` policy.
 	Shared bool `protobuf:"varint,2,opt,name=shared,proto3" json:"shared,omitempty"`
 	// A decimal number.
-	Amount        string `protobuf:"bytes,3,opt,name=amount,proto3" json:"amount,omitempty"`
+	Amount string `protobuf:"bytes,3,opt,name=amount,proto3" json:"amount,omitempty"`
+	// In an Allowance: the limit's `per`.
+	Per           string `protobuf:"bytes,4,opt,name=per,proto3" json:"per,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -346,11 +357,18 @@ func (x *Spending) GetAmount() string {
 	return ""
 }
 
+func (x *Spending) GetPer() string {
+	if x != nil {
+		return x.Per
+	}
+	return ""
+}
+
 var File_interlock_v1_session_proto protoreflect.FileDescriptor
 
 const file_interlock_v1_session_proto_rawDesc = "" +
 	"\n" +
-	"\x1ainterlock/v1/session.proto\x12\finterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\"\x87\x04\n" +
+	"\x1ainterlock/v1/session.proto\x12\finterlock.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binterlock/v1/decision.proto\x1a\x1ainterlock/v1/history.proto\"\xc4\x04\n" +
 	"\aSession\x12\x14\n" +
 	"\x05agent\x18\x01 \x01(\tR\x05agent\x12\x1d\n" +
 	"\n" +
@@ -368,7 +386,9 @@ const file_interlock_v1_session_proto_rawDesc = "" +
 	" \x03(\v2\x16.interlock.v1.SpendingR\bspending\x12\x17\n" +
 	"\ain_task\x18\v \x01(\bR\x06inTask\x12\x17\n" +
 	"\atask_id\x18\f \x01(\tR\x06taskId\x121\n" +
-	"\x06parent\x18\r \x01(\v2\x19.interlock.v1.SessionNameR\x06parent\"\xc3\x02\n" +
+	"\x06parent\x18\r \x01(\v2\x19.interlock.v1.SessionNameR\x06parent\x12;\n" +
+	"\vactive_time\x18\x0e \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"activeTime\"\xc3\x02\n" +
 	"\x06Totals\x12\x1d\n" +
 	"\n" +
 	"tool_calls\x18\x01 \x01(\x03R\ttoolCalls\x12\x18\n" +
@@ -381,11 +401,12 @@ const file_interlock_v1_session_proto_rawDesc = "" +
 	"modelCalls\x12'\n" +
 	"\x0fexceeded_budget\x18\a \x01(\tR\x0eexceededBudget\x12\x18\n" +
 	"\atainted\x18\b \x01(\bR\atainted\x123\n" +
-	"\tend_state\x18\t \x01(\x0e2\x16.interlock.v1.EndStateR\bendState\"_\n" +
+	"\tend_state\x18\t \x01(\x0e2\x16.interlock.v1.EndStateR\bendState\"q\n" +
 	"\bSpending\x12#\n" +
 	"\rconstraint_id\x18\x01 \x01(\tR\fconstraintId\x12\x16\n" +
 	"\x06shared\x18\x02 \x01(\bR\x06shared\x12\x16\n" +
-	"\x06amount\x18\x03 \x01(\tR\x06amountBU\n" +
+	"\x06amount\x18\x03 \x01(\tR\x06amount\x12\x10\n" +
+	"\x03per\x18\x04 \x01(\tR\x03perBU\n" +
 	"\x10dev.interlock.v1P\x01Z?github.com/interlock-pdp/interlock/gen/interlock/v1;interlockv1b\x06proto3"
 
 var (
@@ -417,12 +438,13 @@ var file_interlock_v1_session_proto_depIdxs = []int32{
 	1, // 3: interlock.v1.Session.totals:type_name -> interlock.v1.Totals
 	2, // 4: interlock.v1.Session.spending:type_name -> interlock.v1.Spending
 	5, // 5: interlock.v1.Session.parent:type_name -> interlock.v1.SessionName
-	6, // 6: interlock.v1.Totals.end_state:type_name -> interlock.v1.EndState
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	4, // 6: interlock.v1.Session.active_time:type_name -> google.protobuf.Timestamp
+	6, // 7: interlock.v1.Totals.end_state:type_name -> interlock.v1.EndState
+	8, // [8:8] is the sub-list for method output_type
+	8, // [8:8] is the sub-list for method input_type
+	8, // [8:8] is the sub-list for extension type_name
+	8, // [8:8] is the sub-list for extension extendee
+	0, // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_interlock_v1_session_proto_init() }

@@ -38,3 +38,15 @@ func (l *linter) checkBudgets() {
 			"set the same in a default budget, which has no `route`")
 	}
 }
+
+// checkWindows finds a count for each order or customer that a new session would start again.
+func (l *linter) checkWindows() {
+	for i, k := range l.Source.Constraints {
+		if k.Limit.GetPer() == "" || k.Limit.Window != nil || k.Limit.Per == "tool" {
+			continue
+		}
+		l.remark(perSession, at{path: fmt.Sprintf("constraints[%d].limit.per", i)},
+			fmt.Sprintf("constraint %q has no window, so its count for each %.80s starts again in every session", k.Id, k.Limit.Per),
+			"add `window: forever`, or a span such as `window: 30d`")
+	}
+}

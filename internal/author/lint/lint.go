@@ -32,6 +32,7 @@ const (
 	promptWithoutTool  = "prompt-without-tool"
 	unenforcedNever    = "unenforced-never"
 	unlimitedRoute     = "unlimited-route"
+	perSession         = "per-session"
 	overlookedDefault  = "overlooked-default"
 	refusedDeclaration = "refused-declaration"
 	unknownCheck       = "unknown-check"
@@ -49,7 +50,7 @@ const (
 var Checks = []string{
 	subjectiveTerm, weakPhrasing, timeWithoutZone, unknownTerm, numericLimit, missingDescription, thinDescription, longDescription,
 	contradiction, shadowed, neverFires, promptForbidden, unusedPermission, unpromptedTool, promptWithoutTool, unenforcedNever,
-	CheckUnknownTool, CheckUnknownLabel, CheckUnknownAgent, unlimitedRoute, overlookedDefault, refusedDeclaration, unknownCheck, incomplete,
+	CheckUnknownTool, CheckUnknownLabel, CheckUnknownAgent, unlimitedRoute, perSession, overlookedDefault, refusedDeclaration, unknownCheck, incomplete,
 	policy.CheckUncheckedArguments, policy.CheckLoad,
 }
 
@@ -113,6 +114,7 @@ func (d Draft) lint() *linter {
 	l.checkComparisons()
 	l.checkOwnName()
 	l.checkBudgets()
+	l.checkWindows()
 	l.checkDefaults()
 	l.checkDeclarations()
 	l.checkComplete()

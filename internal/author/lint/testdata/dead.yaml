@@ -29,3 +29,9 @@ tools: [{name: refund, description: Refund part or all of an order.}]
 constraints:
   - {id: misspelt, when: agent == "suport", limit: {max: 1}} # want: unknown-agent
   - {id: shared, when: agent == "billing", limit: {max: 2}}
+---
+agent: once
+tools: [{name: refund, description: Refund one order., parameters: {properties: {order_id: {type: string}}, required: [order_id]}}]
+constraints:
+  - {id: in-a-session, limit: {max: 1, per: args.order_id}} # want: per-session
+  - {id: for-good, limit: {max: 1, per: args.order_id, window: forever}}

@@ -812,10 +812,13 @@ class TestPolicyRequest(_message.Message):
     POLICY_FIELD_NUMBER: _builtins.int
     AGENT_FIELD_NUMBER: _builtins.int
     TESTS_FIELD_NUMBER: _builtins.int
+    AS_AGENT_FIELD_NUMBER: _builtins.int
     yaml: _builtins.str
     """A draft, as one YAML or JSON document."""
     agent: _builtins.str
     """The current policy of this agent."""
+    as_agent: _builtins.str
+    """For `*`: make the calls as this agent, with its tools and its current policy. Otherwise every tool is an undeclared write."""
     @_builtins.property
     def policy(self) -> _policy_pb2.Policy:
         """A draft."""
@@ -831,10 +834,11 @@ class TestPolicyRequest(_message.Message):
         policy: _policy_pb2.Policy | None = ...,
         agent: _builtins.str = ...,
         tests: _abc.Iterable[_policy_pb2.PolicyTest] | None = ...,
+        as_agent: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "policy", b"policy", "source", b"source", "yaml", b"yaml"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "policy", b"policy", "source", b"source", "tests", b"tests", "yaml", b"yaml"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "as_agent", b"as_agent", "policy", b"policy", "source", b"source", "tests", b"tests", "yaml", b"yaml"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_source: _TypeAlias = _typing.Literal["yaml", "policy", "agent"]  # noqa: Y015
     _WhichOneofArgType_source: _TypeAlias = _typing.Literal["source", b"source"]  # noqa: Y015
@@ -878,6 +882,7 @@ class LintPolicyRequest(_message.Message):
     POLICY_FIELD_NUMBER: _builtins.int
     AGENT_FIELD_NUMBER: _builtins.int
     BY_MEANING_FIELD_NUMBER: _builtins.int
+    RUN_TESTS_FIELD_NUMBER: _builtins.int
     yaml: _builtins.str
     """A draft, as one YAML or JSON document."""
     agent: _builtins.str
@@ -886,6 +891,8 @@ class LintPolicyRequest(_message.Message):
     """Also have the judge's model read the policy, in any language. It fails with FAILED_PRECONDITION
     if there is no judge, and with UNAVAILABLE if the judge gives no usable answer.
     """
+    run_tests: _builtins.bool
+    """Also run its tests as ApplyPolicy would, with no judge, and give a remark for each that fails."""
     @_builtins.property
     def policy(self) -> _policy_pb2.Policy:
         """A draft."""
@@ -897,10 +904,11 @@ class LintPolicyRequest(_message.Message):
         policy: _policy_pb2.Policy | None = ...,
         agent: _builtins.str = ...,
         by_meaning: _builtins.bool = ...,
+        run_tests: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "policy", b"policy", "source", b"source", "yaml", b"yaml"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "by_meaning", b"by_meaning", "policy", b"policy", "source", b"source", "yaml", b"yaml"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "by_meaning", b"by_meaning", "policy", b"policy", "run_tests", b"run_tests", "source", b"source", "yaml", b"yaml"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_source: _TypeAlias = _typing.Literal["yaml", "policy", "agent"]  # noqa: Y015
     _WhichOneofArgType_source: _TypeAlias = _typing.Literal["source", b"source"]  # noqa: Y015
@@ -918,7 +926,7 @@ class LintPolicyResponse(_message.Message):
     """The agent that the policy is for."""
     @_builtins.property
     def remarks(self) -> _containers.RepeatedCompositeFieldContainer[_policy_pb2.Problem]:
-        """Warnings, in the order of the text. A policy that does not load is refused as ApplyPolicy would refuse it."""
+        """In the order of the text. ApplyPolicy would refuse the policy for any that is not a warning. One that does not load is refused here too."""
 
     def __init__(
         self,

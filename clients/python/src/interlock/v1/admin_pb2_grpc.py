@@ -6,6 +6,7 @@ import warnings
 from interlock.v1 import admin_pb2 as interlock_dot_v1_dot_admin__pb2
 from interlock.v1 import backtest_pb2 as interlock_dot_v1_dot_backtest__pb2
 from interlock.v1 import data_pb2 as interlock_dot_v1_dot_data__pb2
+from interlock.v1 import draft_pb2 as interlock_dot_v1_dot_draft__pb2
 from interlock.v1 import stop_pb2 as interlock_dot_v1_dot_stop__pb2
 from interlock.v1 import upkeep_pb2 as interlock_dot_v1_dot_upkeep__pb2
 
@@ -31,7 +32,7 @@ if _version_not_supported:
 
 class AdminServiceStub(object):
     """Manages policies, data and keys. Needs a key with the `admin` scope. The scope `plan` is enough
-    to read, test, lint and backtest policies, and for a dry run.
+    to read, draft, test, lint and backtest policies, and for a dry run.
 
     Each change to a policy makes a new, immutable revision, and is live on every replica within a
     second. A change with a stale `expected_revision` fails with ABORTED; 0 expects that the agent
@@ -109,6 +110,21 @@ class AdminServiceStub(object):
                 '/interlock.v1.AdminService/DeleteConstraint',
                 request_serializer=interlock_dot_v1_dot_admin__pb2.DeleteConstraintRequest.SerializeToString,
                 response_deserializer=interlock_dot_v1_dot_admin__pb2.DeleteConstraintResponse.FromString,
+                _registered_method=True)
+        self.SuggestPolicy = channel.unary_unary(
+                '/interlock.v1.AdminService/SuggestPolicy',
+                request_serializer=interlock_dot_v1_dot_draft__pb2.SuggestPolicyRequest.SerializeToString,
+                response_deserializer=interlock_dot_v1_dot_draft__pb2.SuggestPolicyResponse.FromString,
+                _registered_method=True)
+        self.ListArguments = channel.unary_unary(
+                '/interlock.v1.AdminService/ListArguments',
+                request_serializer=interlock_dot_v1_dot_draft__pb2.ListArgumentsRequest.SerializeToString,
+                response_deserializer=interlock_dot_v1_dot_draft__pb2.ListArgumentsResponse.FromString,
+                _registered_method=True)
+        self.SuggestRule = channel.unary_unary(
+                '/interlock.v1.AdminService/SuggestRule',
+                request_serializer=interlock_dot_v1_dot_draft__pb2.SuggestRuleRequest.SerializeToString,
+                response_deserializer=interlock_dot_v1_dot_draft__pb2.SuggestRuleResponse.FromString,
                 _registered_method=True)
         self.TestPolicy = channel.unary_unary(
                 '/interlock.v1.AdminService/TestPolicy',
@@ -204,7 +220,7 @@ class AdminServiceStub(object):
 
 class AdminServiceServicer(object):
     """Manages policies, data and keys. Needs a key with the `admin` scope. The scope `plan` is enough
-    to read, test, lint and backtest policies, and for a dry run.
+    to read, draft, test, lint and backtest policies, and for a dry run.
 
     Each change to a policy makes a new, immutable revision, and is live on every replica within a
     second. A change with a stale `expected_revision` fails with ABORTED; 0 expects that the agent
@@ -300,6 +316,27 @@ class AdminServiceServicer(object):
 
     def DeleteConstraint(self, request, context):
         """Removes one constraint.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SuggestPolicy(self, request, context):
+        """Drafts a policy against prompt injection from tools' declarations. Like the next two, it asks no model and stores nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListArguments(self, request, context):
+        """Lists what rules can read of each tool of a draft.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SuggestRule(self, request, context):
+        """Writes one of the common rules into a draft, with its tests.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -503,6 +540,21 @@ def add_AdminServiceServicer_to_server(servicer, server):
                     request_deserializer=interlock_dot_v1_dot_admin__pb2.DeleteConstraintRequest.FromString,
                     response_serializer=interlock_dot_v1_dot_admin__pb2.DeleteConstraintResponse.SerializeToString,
             ),
+            'SuggestPolicy': grpc.unary_unary_rpc_method_handler(
+                    servicer.SuggestPolicy,
+                    request_deserializer=interlock_dot_v1_dot_draft__pb2.SuggestPolicyRequest.FromString,
+                    response_serializer=interlock_dot_v1_dot_draft__pb2.SuggestPolicyResponse.SerializeToString,
+            ),
+            'ListArguments': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListArguments,
+                    request_deserializer=interlock_dot_v1_dot_draft__pb2.ListArgumentsRequest.FromString,
+                    response_serializer=interlock_dot_v1_dot_draft__pb2.ListArgumentsResponse.SerializeToString,
+            ),
+            'SuggestRule': grpc.unary_unary_rpc_method_handler(
+                    servicer.SuggestRule,
+                    request_deserializer=interlock_dot_v1_dot_draft__pb2.SuggestRuleRequest.FromString,
+                    response_serializer=interlock_dot_v1_dot_draft__pb2.SuggestRuleResponse.SerializeToString,
+            ),
             'TestPolicy': grpc.unary_unary_rpc_method_handler(
                     servicer.TestPolicy,
                     request_deserializer=interlock_dot_v1_dot_admin__pb2.TestPolicyRequest.FromString,
@@ -603,7 +655,7 @@ def add_AdminServiceServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class AdminService(object):
     """Manages policies, data and keys. Needs a key with the `admin` scope. The scope `plan` is enough
-    to read, test, lint and backtest policies, and for a dry run.
+    to read, draft, test, lint and backtest policies, and for a dry run.
 
     Each change to a policy makes a new, immutable revision, and is live on every replica within a
     second. A change with a stale `expected_revision` fails with ABORTED; 0 expects that the agent
@@ -952,6 +1004,87 @@ class AdminService(object):
             '/interlock.v1.AdminService/DeleteConstraint',
             interlock_dot_v1_dot_admin__pb2.DeleteConstraintRequest.SerializeToString,
             interlock_dot_v1_dot_admin__pb2.DeleteConstraintResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SuggestPolicy(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/interlock.v1.AdminService/SuggestPolicy',
+            interlock_dot_v1_dot_draft__pb2.SuggestPolicyRequest.SerializeToString,
+            interlock_dot_v1_dot_draft__pb2.SuggestPolicyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListArguments(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/interlock.v1.AdminService/ListArguments',
+            interlock_dot_v1_dot_draft__pb2.ListArgumentsRequest.SerializeToString,
+            interlock_dot_v1_dot_draft__pb2.ListArgumentsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SuggestRule(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/interlock.v1.AdminService/SuggestRule',
+            interlock_dot_v1_dot_draft__pb2.SuggestRuleRequest.SerializeToString,
+            interlock_dot_v1_dot_draft__pb2.SuggestRuleResponse.FromString,
             options,
             channel_credentials,
             insecure,

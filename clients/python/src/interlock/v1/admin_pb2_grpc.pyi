@@ -8,6 +8,7 @@ from grpc import aio as _aio
 from interlock.v1 import admin_pb2 as _admin_pb2
 from interlock.v1 import backtest_pb2 as _backtest_pb2
 from interlock.v1 import data_pb2 as _data_pb2
+from interlock.v1 import draft_pb2 as _draft_pb2
 from interlock.v1 import stop_pb2 as _stop_pb2
 from interlock.v1 import upkeep_pb2 as _upkeep_pb2
 import abc as _abc_1
@@ -32,7 +33,7 @@ GRPC_VERSION: str
 
 class AdminServiceStub:
     """Manages policies, data and keys. Needs a key with the `admin` scope. The scope `plan` is enough
-    to read, test, lint and backtest policies, and for a dry run.
+    to read, draft, test, lint and backtest policies, and for a dry run.
 
     Each change to a policy makes a new, immutable revision, and is live on every replica within a
     second. A change with a stale `expected_revision` fails with ABORTED; 0 expects that the agent
@@ -74,6 +75,12 @@ class AdminServiceStub:
     """Changes fields of one constraint."""
     DeleteConstraint: _grpc.UnaryUnaryMultiCallable[_admin_pb2.DeleteConstraintRequest, _admin_pb2.DeleteConstraintResponse]
     """Removes one constraint."""
+    SuggestPolicy: _grpc.UnaryUnaryMultiCallable[_draft_pb2.SuggestPolicyRequest, _draft_pb2.SuggestPolicyResponse]
+    """Drafts a policy against prompt injection from tools' declarations. Like the next two, it asks no model and stores nothing."""
+    ListArguments: _grpc.UnaryUnaryMultiCallable[_draft_pb2.ListArgumentsRequest, _draft_pb2.ListArgumentsResponse]
+    """Lists what rules can read of each tool of a draft."""
+    SuggestRule: _grpc.UnaryUnaryMultiCallable[_draft_pb2.SuggestRuleRequest, _draft_pb2.SuggestRuleResponse]
+    """Writes one of the common rules into a draft, with its tests."""
     TestPolicy: _grpc.UnaryUnaryMultiCallable[_admin_pb2.TestPolicyRequest, _admin_pb2.TestPolicyResponse]
     """Runs tests against a draft or a stored policy, beside the current `*` policy. It stores nothing."""
     LintPolicy: _grpc.UnaryUnaryMultiCallable[_admin_pb2.LintPolicyRequest, _admin_pb2.LintPolicyResponse]
@@ -122,7 +129,7 @@ class AdminServiceStub:
 @_typing.type_check_only
 class AdminServiceAsyncStub(AdminServiceStub):
     """Manages policies, data and keys. Needs a key with the `admin` scope. The scope `plan` is enough
-    to read, test, lint and backtest policies, and for a dry run.
+    to read, draft, test, lint and backtest policies, and for a dry run.
 
     Each change to a policy makes a new, immutable revision, and is live on every replica within a
     second. A change with a stale `expected_revision` fails with ABORTED; 0 expects that the agent
@@ -161,6 +168,12 @@ class AdminServiceAsyncStub(AdminServiceStub):
     """Changes fields of one constraint."""
     DeleteConstraint: _aio.UnaryUnaryMultiCallable[_admin_pb2.DeleteConstraintRequest, _admin_pb2.DeleteConstraintResponse]  # type: ignore[assignment]
     """Removes one constraint."""
+    SuggestPolicy: _aio.UnaryUnaryMultiCallable[_draft_pb2.SuggestPolicyRequest, _draft_pb2.SuggestPolicyResponse]  # type: ignore[assignment]
+    """Drafts a policy against prompt injection from tools' declarations. Like the next two, it asks no model and stores nothing."""
+    ListArguments: _aio.UnaryUnaryMultiCallable[_draft_pb2.ListArgumentsRequest, _draft_pb2.ListArgumentsResponse]  # type: ignore[assignment]
+    """Lists what rules can read of each tool of a draft."""
+    SuggestRule: _aio.UnaryUnaryMultiCallable[_draft_pb2.SuggestRuleRequest, _draft_pb2.SuggestRuleResponse]  # type: ignore[assignment]
+    """Writes one of the common rules into a draft, with its tests."""
     TestPolicy: _aio.UnaryUnaryMultiCallable[_admin_pb2.TestPolicyRequest, _admin_pb2.TestPolicyResponse]  # type: ignore[assignment]
     """Runs tests against a draft or a stored policy, beside the current `*` policy. It stores nothing."""
     LintPolicy: _aio.UnaryUnaryMultiCallable[_admin_pb2.LintPolicyRequest, _admin_pb2.LintPolicyResponse]  # type: ignore[assignment]
@@ -208,7 +221,7 @@ class AdminServiceAsyncStub(AdminServiceStub):
 
 class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
     """Manages policies, data and keys. Needs a key with the `admin` scope. The scope `plan` is enough
-    to read, test, lint and backtest policies, and for a dry run.
+    to read, draft, test, lint and backtest policies, and for a dry run.
 
     Each change to a policy makes a new, immutable revision, and is live on every replica within a
     second. A change with a stale `expected_revision` fails with ABORTED; 0 expects that the agent
@@ -323,6 +336,30 @@ class AdminServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_admin_pb2.DeleteConstraintResponse, _abc.Awaitable[_admin_pb2.DeleteConstraintResponse]]:
         """Removes one constraint."""
+
+    @_abc_1.abstractmethod
+    def SuggestPolicy(
+        self,
+        request: _draft_pb2.SuggestPolicyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_draft_pb2.SuggestPolicyResponse, _abc.Awaitable[_draft_pb2.SuggestPolicyResponse]]:
+        """Drafts a policy against prompt injection from tools' declarations. Like the next two, it asks no model and stores nothing."""
+
+    @_abc_1.abstractmethod
+    def ListArguments(
+        self,
+        request: _draft_pb2.ListArgumentsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_draft_pb2.ListArgumentsResponse, _abc.Awaitable[_draft_pb2.ListArgumentsResponse]]:
+        """Lists what rules can read of each tool of a draft."""
+
+    @_abc_1.abstractmethod
+    def SuggestRule(
+        self,
+        request: _draft_pb2.SuggestRuleRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_draft_pb2.SuggestRuleResponse, _abc.Awaitable[_draft_pb2.SuggestRuleResponse]]:
+        """Writes one of the common rules into a draft, with its tests."""
 
     @_abc_1.abstractmethod
     def TestPolicy(

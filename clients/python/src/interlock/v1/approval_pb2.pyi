@@ -259,11 +259,14 @@ class ListApprovalsRequest(_message.Message):
     STATUS_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    BY_EXPIRY_FIELD_NUMBER: _builtins.int
     agent: _builtins.str
     session_id: _builtins.str
     status: Global___ApprovalStatus.ValueType
     page_size: _builtins.int
     page_token: _builtins.str
+    by_expiry: _builtins.bool
+    """With APPROVAL_STATUS_PENDING: list those first that are nearest to expiry."""
     def __init__(
         self,
         *,
@@ -272,10 +275,11 @@ class ListApprovalsRequest(_message.Message):
         status: Global___ApprovalStatus.ValueType = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        by_expiry: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "page_size", b"page_size", "page_token", b"page_token", "session_id", b"session_id", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "by_expiry", b"by_expiry", "page_size", b"page_size", "page_token", b"page_token", "session_id", b"session_id", "status", b"status"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

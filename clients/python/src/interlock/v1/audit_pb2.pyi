@@ -17,6 +17,7 @@ from interlock.v1 import explanation_pb2 as _explanation_pb2
 from interlock.v1 import history_pb2 as _history_pb2
 from interlock.v1 import judgement_pb2 as _judgement_pb2
 from interlock.v1 import mark_pb2 as _mark_pb2
+from interlock.v1 import output_pb2 as _output_pb2
 from interlock.v1 import policy_pb2 as _policy_pb2
 from interlock.v1 import session_pb2 as _session_pb2
 import builtins as _builtins
@@ -248,7 +249,7 @@ Global___Decision: _TypeAlias = Decision  # noqa: Y015
 
 @_typing.final
 class CheckedOutput(_message.Message):
-    """The text of a CheckOutput call. Lists leave both fields empty."""
+    """The text of a CheckOutput call. Lists leave both fields empty, unless they are asked for."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -376,6 +377,9 @@ class ListDecisionsRequest(_message.Message):
     FAILED_FIELD_NUMBER: _builtins.int
     KIND_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
+    LIVE_FIELD_NUMBER: _builtins.int
+    FINDING_MODE_FIELD_NUMBER: _builtins.int
+    WITH_OUTPUT_FIELD_NUMBER: _builtins.int
     agent: _builtins.str
     session_id: _builtins.str
     tool: _builtins.str
@@ -395,10 +399,18 @@ class ListDecisionsRequest(_message.Message):
     kind: Global___DecisionKind.ValueType
     """The default is calls and answers."""
     text: _builtins.str
-    """Text in the tool's name, the arguments, the reason, the session's ID or the principal's, after
-    redaction and in any letter case. Records are encrypted, so one request reads only a few
-    thousand: its page may be short or empty, and still have a `next_page_token`.
+    """Text in the tool's name, the arguments, the reason, a finding's constraint, the session's ID or the
+    principal's, after redaction, in any letter case and through JSON's escapes. Records are encrypted, so
+    one request reads only a few thousand: its page may be short or empty, and still have a `next_page_token`.
     """
+    live: _builtins.bool
+    """Leave out requests with `test_mode`, as GetOverview does."""
+    finding_mode: _output_pb2.Mode.ValueType
+    """With `constraint_id` or `code`: keep to the decisions that its Cause counts as `fired`, or with
+    MODE_TEST as `fired_in_test`. Pages may be short, as with `text`.
+    """
+    with_output: _builtins.bool
+    """Keep the texts of each `output`."""
     @_builtins.property
     def start_time(self) -> _timestamp_pb2.Timestamp:
         """Inclusive."""
@@ -424,10 +436,13 @@ class ListDecisionsRequest(_message.Message):
         failed: _builtins.bool = ...,
         kind: Global___DecisionKind.ValueType = ...,
         text: _builtins.str = ...,
+        live: _builtins.bool = ...,
+        finding_mode: _output_pb2.Mode.ValueType = ...,
+        with_output: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "code", b"code", "constraint_id", b"constraint_id", "end_time", b"end_time", "failed", b"failed", "kind", b"kind", "page_size", b"page_size", "page_token", b"page_token", "session_id", b"session_id", "start_time", b"start_time", "test_blocked", b"test_blocked", "text", b"text", "tool", b"tool", "verdict", b"verdict"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "code", b"code", "constraint_id", b"constraint_id", "end_time", b"end_time", "failed", b"failed", "finding_mode", b"finding_mode", "kind", b"kind", "live", b"live", "page_size", b"page_size", "page_token", b"page_token", "session_id", b"session_id", "start_time", b"start_time", "test_blocked", b"test_blocked", "text", b"text", "tool", b"tool", "verdict", b"verdict", "with_output", b"with_output"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -446,7 +461,7 @@ class ListDecisionsResponse(_message.Message):
     def decisions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Decision]: ...
     @_builtins.property
     def searched_time(self) -> _timestamp_pb2.Timestamp:
-        """With `text`, unless this is the last page: the time back to which the log has been read."""
+        """With `text` or `finding_mode`, unless this is the last page: the time back to which the log has been read."""
 
     def __init__(
         self,
@@ -714,10 +729,15 @@ class SessionEvent(_message.Message):
     ALLOWANCE_FIELD_NUMBER: _builtins.int
     TAINTING_MESSAGE_FIELD_NUMBER: _builtins.int
     ERASED_FIELD_NUMBER: _builtins.int
+    MESSAGE_NUMBERS_FIELD_NUMBER: _builtins.int
+    UNTRUSTED_NUMBERS_FIELD_NUMBER: _builtins.int
+    UNTRUSTED_RESULT_FIELD_NUMBER: _builtins.int
     tainting_message: _builtins.int
     """If one of `messages` is what tainted the session: which, counted from 1."""
     erased: _builtins.bool
     """Its content was erased."""
+    untrusted_result: _builtins.bool
+    """So may they have written the result that was reported, or checked."""
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -746,7 +766,15 @@ class SessionEvent(_message.Message):
 
     @_builtins.property
     def allowance(self) -> Global___Allowance:
-        """Set on a page's first call, and again when the policy has changed."""
+        """Set on a page's first live call, and again when the policy has changed."""
+
+    @_builtins.property
+    def message_numbers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """For each of `messages`: its number in the request's history, by which findings cite it."""
+
+    @_builtins.property
+    def untrusted_numbers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The numbers of those that outsiders may have written."""
 
     def __init__(
         self,
@@ -762,10 +790,13 @@ class SessionEvent(_message.Message):
         allowance: Global___Allowance | None = ...,
         tainting_message: _builtins.int = ...,
         erased: _builtins.bool = ...,
+        message_numbers: _abc.Iterable[_builtins.int] | None = ...,
+        untrusted_numbers: _abc.Iterable[_builtins.int] | None = ...,
+        untrusted_result: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["allowance", b"allowance", "create_time", b"create_time", "decision", b"decision", "elapsed", b"elapsed", "event", b"event", "report", b"report", "resolution", b"resolution", "totals", b"totals"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowance", b"allowance", "create_time", b"create_time", "decision", b"decision", "elapsed", b"elapsed", "erased", b"erased", "event", b"event", "messages", b"messages", "report", b"report", "resolution", b"resolution", "spending", b"spending", "tainting_message", b"tainting_message", "totals", b"totals"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allowance", b"allowance", "create_time", b"create_time", "decision", b"decision", "elapsed", b"elapsed", "erased", b"erased", "event", b"event", "message_numbers", b"message_numbers", "messages", b"messages", "report", b"report", "resolution", b"resolution", "spending", b"spending", "tainting_message", b"tainting_message", "totals", b"totals", "untrusted_numbers", b"untrusted_numbers", "untrusted_result", b"untrusted_result"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType_event: _TypeAlias = _typing.Literal["decision", "report", "resolution"]  # noqa: Y015
     _WhichOneofArgType_event: _TypeAlias = _typing.Literal["event", b"event"]  # noqa: Y015

@@ -607,7 +607,9 @@ class Limit(_message.Message):
     """Any text, such as a date. A value that this limit has not had before starts its count from zero."""
     @_builtins.property
     def window(self) -> _duration_pb2.Duration:
-        """Count over this sliding window and all sessions. Omitted means within one session."""
+        """Count over this sliding window and all sessions. Omitted means within one session.
+        A document may say `forever`, which is 36,500 days.
+        """
 
     def __init__(
         self,
@@ -818,6 +820,7 @@ class PolicyTest(_message.Message):
     OTHERS_FIELD_NUMBER: _builtins.int
     DATA_FIELD_NUMBER: _builtins.int
     LOOKUPS_FIELD_NUMBER: _builtins.int
+    ONLY_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Required, and unique in its policy."""
     tool: _builtins.str
@@ -862,6 +865,10 @@ class PolicyTest(_message.Message):
 
     @_builtins.property
     def lookups(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]: ...
+    @_builtins.property
+    def only(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The IDs of the policy's constraints that take part. Omitted means all, and those of `*` too."""
+
     def __init__(
         self,
         *,
@@ -880,10 +887,11 @@ class PolicyTest(_message.Message):
         others: _abc.Iterable[Global___TestMember] | None = ...,
         data: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         lookups: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        only: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["now", b"now", "parent", b"parent", "principal", b"principal", "session", b"session"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "args", b"args", "because", b"because", "data", b"data", "history", b"history", "lookups", b"lookups", "name", b"name", "now", b"now", "others", b"others", "parent", b"parent", "principal", b"principal", "session", b"session", "shows", b"shows", "tool", b"tool", "want", b"want"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answer", b"answer", "args", b"args", "because", b"because", "data", b"data", "history", b"history", "lookups", b"lookups", "name", b"name", "now", b"now", "only", b"only", "others", b"others", "parent", b"parent", "principal", b"principal", "session", b"session", "shows", b"shows", "tool", b"tool", "want", b"want"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -40,6 +40,7 @@ class Session(_message.Message):
     IN_TASK_FIELD_NUMBER: _builtins.int
     TASK_ID_FIELD_NUMBER: _builtins.int
     PARENT_FIELD_NUMBER: _builtins.int
+    ACTIVE_TIME_FIELD_NUMBER: _builtins.int
     agent: _builtins.str
     session_id: _builtins.str
     route: _builtins.str
@@ -70,6 +71,10 @@ class Session(_message.Message):
 
     @_builtins.property
     def parent(self) -> _history_pb2.SessionName: ...
+    @_builtins.property
+    def active_time(self) -> _timestamp_pb2.Timestamp:
+        """The same as `update_time`, unless the server has since closed or erased the session."""
+
     def __init__(
         self,
         *,
@@ -86,10 +91,11 @@ class Session(_message.Message):
         in_task: _builtins.bool = ...,
         task_id: _builtins.str = ...,
         parent: _history_pb2.SessionName | None = ...,
+        active_time: _timestamp_pb2.Timestamp | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["parent", b"parent", "principal", b"principal", "start_time", b"start_time", "totals", b"totals", "update_time", b"update_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["active_time", b"active_time", "parent", b"parent", "principal", b"principal", "start_time", b"start_time", "totals", b"totals", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent", b"agent", "in_task", b"in_task", "labels", b"labels", "offered_tools", b"offered_tools", "parent", b"parent", "principal", b"principal", "route", b"route", "session_id", b"session_id", "spending", b"spending", "start_time", b"start_time", "task_id", b"task_id", "totals", b"totals", "update_time", b"update_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["active_time", b"active_time", "agent", b"agent", "in_task", b"in_task", "labels", b"labels", "offered_tools", b"offered_tools", "parent", b"parent", "principal", b"principal", "route", b"route", "session_id", b"session_id", "spending", b"spending", "start_time", b"start_time", "task_id", b"task_id", "totals", b"totals", "update_time", b"update_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -148,28 +154,32 @@ Global___Totals: _TypeAlias = Totals  # noqa: Y015
 
 @_typing.final
 class Spending(_message.Message):
-    """A session's share of one limit, over all its `per` values."""
+    """A session's share of one limit: in a Session over all its `per` values, and in an event for the call's own."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     CONSTRAINT_ID_FIELD_NUMBER: _builtins.int
     SHARED_FIELD_NUMBER: _builtins.int
     AMOUNT_FIELD_NUMBER: _builtins.int
+    PER_FIELD_NUMBER: _builtins.int
     constraint_id: _builtins.str
     shared: _builtins.bool
     """The constraint belongs to the `*` policy."""
     amount: _builtins.str
     """A decimal number."""
+    per: _builtins.str
+    """In an Allowance: the limit's `per`."""
     def __init__(
         self,
         *,
         constraint_id: _builtins.str = ...,
         shared: _builtins.bool = ...,
         amount: _builtins.str = ...,
+        per: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "constraint_id", b"constraint_id", "shared", b"shared"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["amount", b"amount", "constraint_id", b"constraint_id", "per", b"per", "shared", b"shared"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file interlock/v1/session.proto.
  */
 export const file_interlock_v1_session: GenFile = /*@__PURE__*/
-  fileDesc("ChppbnRlcmxvY2svdjEvc2Vzc2lvbi5wcm90bxIMaW50ZXJsb2NrLnYxIowDCgdTZXNzaW9uEg0KBWFnZW50GAEgASgJEhIKCnNlc3Npb25faWQYAiABKAkSKgoJcHJpbmNpcGFsGAMgASgLMhcuaW50ZXJsb2NrLnYxLlByaW5jaXBhbBINCgVyb3V0ZRgEIAEoCRIuCgpzdGFydF90aW1lGAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIvCgt1cGRhdGVfdGltZRgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASJAoGdG90YWxzGAcgASgLMhQuaW50ZXJsb2NrLnYxLlRvdGFscxIVCg1vZmZlcmVkX3Rvb2xzGAggAygJEg4KBmxhYmVscxgJIAMoCRIoCghzcGVuZGluZxgKIAMoCzIWLmludGVybG9jay52MS5TcGVuZGluZxIPCgdpbl90YXNrGAsgASgIEg8KB3Rhc2tfaWQYDCABKAkSKQoGcGFyZW50GA0gASgLMhkuaW50ZXJsb2NrLnYxLlNlc3Npb25OYW1lItkBCgZUb3RhbHMSEgoKdG9vbF9jYWxscxgBIAEoAxIPCgdkZW5pYWxzGAIgASgDEhMKC3Rva2Vuc191c2VkGAMgASgDEhQKDGlucHV0X3Rva2VucxgEIAEoAxIVCg1vdXRwdXRfdG9rZW5zGAUgASgDEhMKC21vZGVsX2NhbGxzGAYgASgDEhcKD2V4Y2VlZGVkX2J1ZGdldBgHIAEoCRIPCgd0YWludGVkGAggASgIEikKCWVuZF9zdGF0ZRgJIAEoDjIWLmludGVybG9jay52MS5FbmRTdGF0ZSJBCghTcGVuZGluZxIVCg1jb25zdHJhaW50X2lkGAEgASgJEg4KBnNoYXJlZBgCIAEoCBIOCgZhbW91bnQYAyABKAlCVQoQZGV2LmludGVybG9jay52MVABWj9naXRodWIuY29tL2ludGVybG9jay1wZHAvaW50ZXJsb2NrL2dlbi9pbnRlcmxvY2svdjE7aW50ZXJsb2NrdjFiBnByb3RvMw", [file_google_protobuf_timestamp, file_interlock_v1_decision, file_interlock_v1_history]);
+  fileDesc("ChppbnRlcmxvY2svdjEvc2Vzc2lvbi5wcm90bxIMaW50ZXJsb2NrLnYxIr0DCgdTZXNzaW9uEg0KBWFnZW50GAEgASgJEhIKCnNlc3Npb25faWQYAiABKAkSKgoJcHJpbmNpcGFsGAMgASgLMhcuaW50ZXJsb2NrLnYxLlByaW5jaXBhbBINCgVyb3V0ZRgEIAEoCRIuCgpzdGFydF90aW1lGAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIvCgt1cGRhdGVfdGltZRgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASJAoGdG90YWxzGAcgASgLMhQuaW50ZXJsb2NrLnYxLlRvdGFscxIVCg1vZmZlcmVkX3Rvb2xzGAggAygJEg4KBmxhYmVscxgJIAMoCRIoCghzcGVuZGluZxgKIAMoCzIWLmludGVybG9jay52MS5TcGVuZGluZxIPCgdpbl90YXNrGAsgASgIEg8KB3Rhc2tfaWQYDCABKAkSKQoGcGFyZW50GA0gASgLMhkuaW50ZXJsb2NrLnYxLlNlc3Npb25OYW1lEi8KC2FjdGl2ZV90aW1lGA4gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCLZAQoGVG90YWxzEhIKCnRvb2xfY2FsbHMYASABKAMSDwoHZGVuaWFscxgCIAEoAxITCgt0b2tlbnNfdXNlZBgDIAEoAxIUCgxpbnB1dF90b2tlbnMYBCABKAMSFQoNb3V0cHV0X3Rva2VucxgFIAEoAxITCgttb2RlbF9jYWxscxgGIAEoAxIXCg9leGNlZWRlZF9idWRnZXQYByABKAkSDwoHdGFpbnRlZBgIIAEoCBIpCgllbmRfc3RhdGUYCSABKA4yFi5pbnRlcmxvY2sudjEuRW5kU3RhdGUiTgoIU3BlbmRpbmcSFQoNY29uc3RyYWludF9pZBgBIAEoCRIOCgZzaGFyZWQYAiABKAgSDgoGYW1vdW50GAMgASgJEgsKA3BlchgEIAEoCUJVChBkZXYuaW50ZXJsb2NrLnYxUAFaP2dpdGh1Yi5jb20vaW50ZXJsb2NrLXBkcC9pbnRlcmxvY2svZ2VuL2ludGVybG9jay92MTtpbnRlcmxvY2t2MWIGcHJvdG8z", [file_google_protobuf_timestamp, file_interlock_v1_decision, file_interlock_v1_history]);
 
 /**
  * One `session_id` of one agent.
@@ -98,6 +98,13 @@ export type Session = Message<"interlock.v1.Session"> & {
    * @generated from field: interlock.v1.SessionName parent = 13;
    */
   parent?: SessionName | undefined;
+
+  /**
+   * The same as `update_time`, unless the server has since closed or erased the session.
+   *
+   * @generated from field: google.protobuf.Timestamp active_time = 14;
+   */
+  activeTime?: Timestamp | undefined;
 };
 
 /**
@@ -179,7 +186,7 @@ export const TotalsSchema: GenMessage<Totals> = /*@__PURE__*/
   messageDesc(file_interlock_v1_session, 1);
 
 /**
- * A session's share of one limit, over all its `per` values.
+ * A session's share of one limit: in a Session over all its `per` values, and in an event for the call's own.
  *
  * @generated from message interlock.v1.Spending
  */
@@ -202,6 +209,13 @@ export type Spending = Message<"interlock.v1.Spending"> & {
    * @generated from field: string amount = 3;
    */
   amount: string;
+
+  /**
+   * In an Allowance: the limit's `per`.
+   *
+   * @generated from field: string per = 4;
+   */
+  per: string;
 };
 
 /**

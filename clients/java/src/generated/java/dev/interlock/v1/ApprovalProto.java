@@ -99,37 +99,38 @@ public final class ApprovalProto {
       "\001(\010R\007explain\"\206\001\n\023GetApprovalResponse\0222\n\010" +
       "approval\030\001 \001(\0132\026.interlock.v1.ApprovalR\010" +
       "approval\022;\n\013explanation\030\002 \001(\0132\031.interloc" +
-      "k.v1.ExplanationR\013explanation\"\275\001\n\024ListAp" +
+      "k.v1.ExplanationR\013explanation\"\332\001\n\024ListAp" +
       "provalsRequest\022\024\n\005agent\030\001 \001(\tR\005agent\022\035\n\n" +
       "session_id\030\002 \001(\tR\tsessionId\0224\n\006status\030\003 " +
       "\001(\0162\034.interlock.v1.ApprovalStatusR\006statu" +
       "s\022\033\n\tpage_size\030\004 \001(\005R\010pageSize\022\035\n\npage_t" +
-      "oken\030\005 \001(\tR\tpageToken\"u\n\025ListApprovalsRe" +
-      "sponse\0224\n\tapprovals\030\001 \003(\0132\026.interlock.v1" +
-      ".ApprovalR\tapprovals\022&\n\017next_page_token\030" +
-      "\002 \001(\tR\rnextPageToken\"\203\001\n\026ResolveApproval" +
-      "Request\022\037\n\013approval_id\030\001 \001(\tR\napprovalId" +
-      "\022\030\n\007approve\030\002 \001(\010R\007approve\022\022\n\004note\030\003 \001(\t" +
-      "R\004note\022\032\n\010approver\030\004 \001(\tR\010approver\"M\n\027Re" +
-      "solveApprovalResponse\0222\n\010approval\030\001 \001(\0132" +
-      "\026.interlock.v1.ApprovalR\010approval*\301\001\n\016Ap" +
-      "provalStatus\022\037\n\033APPROVAL_STATUS_UNSPECIF" +
-      "IED\020\000\022\033\n\027APPROVAL_STATUS_PENDING\020\001\022\034\n\030AP" +
-      "PROVAL_STATUS_APPROVED\020\002\022\034\n\030APPROVAL_STA" +
-      "TUS_REJECTED\020\003\022\033\n\027APPROVAL_STATUS_EXPIRE" +
-      "D\020\004\022\030\n\024APPROVAL_STATUS_USED\020\0052\237\002\n\017Approv" +
-      "alService\022R\n\013GetApproval\022 .interlock.v1." +
-      "GetApprovalRequest\032!.interlock.v1.GetApp" +
-      "rovalResponse\022X\n\rListApprovals\022\".interlo" +
-      "ck.v1.ListApprovalsRequest\032#.interlock.v" +
-      "1.ListApprovalsResponse\022^\n\017ResolveApprov" +
-      "al\022$.interlock.v1.ResolveApprovalRequest" +
-      "\032%.interlock.v1.ResolveApprovalResponseB" +
-      "\263\001\n\020dev.interlock.v1B\rApprovalProtoP\001Z?g" +
-      "ithub.com/interlock-pdp/interlock/gen/in" +
-      "terlock/v1;interlockv1\242\002\003IXX\252\002\014Interlock" +
-      ".V1\312\002\014Interlock\\V1\342\002\030Interlock\\V1\\GPBMet" +
-      "adata\352\002\rInterlock::V1b\006proto3"
+      "oken\030\005 \001(\tR\tpageToken\022\033\n\tby_expiry\030\006 \001(\010" +
+      "R\010byExpiry\"u\n\025ListApprovalsResponse\0224\n\ta" +
+      "pprovals\030\001 \003(\0132\026.interlock.v1.ApprovalR\t" +
+      "approvals\022&\n\017next_page_token\030\002 \001(\tR\rnext" +
+      "PageToken\"\203\001\n\026ResolveApprovalRequest\022\037\n\013" +
+      "approval_id\030\001 \001(\tR\napprovalId\022\030\n\007approve" +
+      "\030\002 \001(\010R\007approve\022\022\n\004note\030\003 \001(\tR\004note\022\032\n\010a" +
+      "pprover\030\004 \001(\tR\010approver\"M\n\027ResolveApprov" +
+      "alResponse\0222\n\010approval\030\001 \001(\0132\026.interlock" +
+      ".v1.ApprovalR\010approval*\301\001\n\016ApprovalStatu" +
+      "s\022\037\n\033APPROVAL_STATUS_UNSPECIFIED\020\000\022\033\n\027AP" +
+      "PROVAL_STATUS_PENDING\020\001\022\034\n\030APPROVAL_STAT" +
+      "US_APPROVED\020\002\022\034\n\030APPROVAL_STATUS_REJECTE" +
+      "D\020\003\022\033\n\027APPROVAL_STATUS_EXPIRED\020\004\022\030\n\024APPR" +
+      "OVAL_STATUS_USED\020\0052\237\002\n\017ApprovalService\022R" +
+      "\n\013GetApproval\022 .interlock.v1.GetApproval" +
+      "Request\032!.interlock.v1.GetApprovalRespon" +
+      "se\022X\n\rListApprovals\022\".interlock.v1.ListA" +
+      "pprovalsRequest\032#.interlock.v1.ListAppro" +
+      "valsResponse\022^\n\017ResolveApproval\022$.interl" +
+      "ock.v1.ResolveApprovalRequest\032%.interloc" +
+      "k.v1.ResolveApprovalResponseB\263\001\n\020dev.int" +
+      "erlock.v1B\rApprovalProtoP\001Z?github.com/i" +
+      "nterlock-pdp/interlock/gen/interlock/v1;" +
+      "interlockv1\242\002\003IXX\252\002\014Interlock.V1\312\002\014Inter" +
+      "lock\\V1\342\002\030Interlock\\V1\\GPBMetadata\352\002\rInt" +
+      "erlock::V1b\006proto3"
     };
     descriptor = com.google.protobuf.Descriptors.FileDescriptor
       .internalBuildGeneratedFileFrom(descriptorData,
@@ -174,7 +175,7 @@ public final class ApprovalProto {
     internal_static_interlock_v1_ListApprovalsRequest_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessageV3.FieldAccessorTable(
         internal_static_interlock_v1_ListApprovalsRequest_descriptor,
-        new java.lang.String[] { "Agent", "SessionId", "Status", "PageSize", "PageToken", });
+        new java.lang.String[] { "Agent", "SessionId", "Status", "PageSize", "PageToken", "ByExpiry", });
     internal_static_interlock_v1_ListApprovalsResponse_descriptor =
       getDescriptor().getMessageTypes().get(6);
     internal_static_interlock_v1_ListApprovalsResponse_fieldAccessorTable = new

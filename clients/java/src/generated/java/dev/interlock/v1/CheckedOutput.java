@@ -6,7 +6,7 @@ package dev.interlock.v1;
 
 /**
  * <pre>
- * The text of a CheckOutput call. Lists leave both fields empty.
+ * The text of a CheckOutput call. Lists leave both fields empty, unless they are asked for.
  * </pre>
  *
  * Protobuf type {@code interlock.v1.CheckedOutput}
@@ -344,7 +344,7 @@ private static final long serialVersionUID = 0L;
   }
   /**
    * <pre>
-   * The text of a CheckOutput call. Lists leave both fields empty.
+   * The text of a CheckOutput call. Lists leave both fields empty, unless they are asked for.
    * </pre>
    *
    * Protobuf type {@code interlock.v1.CheckedOutput}

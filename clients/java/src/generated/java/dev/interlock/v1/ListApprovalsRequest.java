@@ -193,6 +193,21 @@ private static final long serialVersionUID = 0L;
     }
   }
 
+  public static final int BY_EXPIRY_FIELD_NUMBER = 6;
+  private boolean byExpiry_ = false;
+  /**
+   * <pre>
+   * With APPROVAL_STATUS_PENDING: list those first that are nearest to expiry.
+   * </pre>
+   *
+   * <code>bool by_expiry = 6 [json_name = "byExpiry"];</code>
+   * @return The byExpiry.
+   */
+  @java.lang.Override
+  public boolean getByExpiry() {
+    return byExpiry_;
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -222,6 +237,9 @@ private static final long serialVersionUID = 0L;
     if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(pageToken_)) {
       com.google.protobuf.GeneratedMessageV3.writeString(output, 5, pageToken_);
     }
+    if (byExpiry_ != false) {
+      output.writeBool(6, byExpiry_);
+    }
     getUnknownFields().writeTo(output);
   }
 
@@ -248,6 +266,10 @@ private static final long serialVersionUID = 0L;
     if (!com.google.protobuf.GeneratedMessageV3.isStringEmpty(pageToken_)) {
       size += com.google.protobuf.GeneratedMessageV3.computeStringSize(5, pageToken_);
     }
+    if (byExpiry_ != false) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeBoolSize(6, byExpiry_);
+    }
     size += getUnknownFields().getSerializedSize();
     memoizedSize = size;
     return size;
@@ -272,6 +294,8 @@ private static final long serialVersionUID = 0L;
         != other.getPageSize()) return false;
     if (!getPageToken()
         .equals(other.getPageToken())) return false;
+    if (getByExpiry()
+        != other.getByExpiry()) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -293,6 +317,9 @@ private static final long serialVersionUID = 0L;
     hash = (53 * hash) + getPageSize();
     hash = (37 * hash) + PAGE_TOKEN_FIELD_NUMBER;
     hash = (53 * hash) + getPageToken().hashCode();
+    hash = (37 * hash) + BY_EXPIRY_FIELD_NUMBER;
+    hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
+        getByExpiry());
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
     return hash;
@@ -433,6 +460,7 @@ private static final long serialVersionUID = 0L;
       status_ = 0;
       pageSize_ = 0;
       pageToken_ = "";
+      byExpiry_ = false;
       return this;
     }
 
@@ -480,6 +508,9 @@ private static final long serialVersionUID = 0L;
       }
       if (((from_bitField0_ & 0x00000010) != 0)) {
         result.pageToken_ = pageToken_;
+      }
+      if (((from_bitField0_ & 0x00000020) != 0)) {
+        result.byExpiry_ = byExpiry_;
       }
     }
 
@@ -548,6 +579,9 @@ private static final long serialVersionUID = 0L;
         bitField0_ |= 0x00000010;
         onChanged();
       }
+      if (other.getByExpiry() != false) {
+        setByExpiry(other.getByExpiry());
+      }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
       return this;
@@ -599,6 +633,11 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00000010;
               break;
             } // case 42
+            case 48: {
+              byExpiry_ = input.readBool();
+              bitField0_ |= 0x00000020;
+              break;
+            } // case 48
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -913,6 +952,50 @@ private static final long serialVersionUID = 0L;
       checkByteStringIsUtf8(value);
       pageToken_ = value;
       bitField0_ |= 0x00000010;
+      onChanged();
+      return this;
+    }
+
+    private boolean byExpiry_ ;
+    /**
+     * <pre>
+     * With APPROVAL_STATUS_PENDING: list those first that are nearest to expiry.
+     * </pre>
+     *
+     * <code>bool by_expiry = 6 [json_name = "byExpiry"];</code>
+     * @return The byExpiry.
+     */
+    @java.lang.Override
+    public boolean getByExpiry() {
+      return byExpiry_;
+    }
+    /**
+     * <pre>
+     * With APPROVAL_STATUS_PENDING: list those first that are nearest to expiry.
+     * </pre>
+     *
+     * <code>bool by_expiry = 6 [json_name = "byExpiry"];</code>
+     * @param value The byExpiry to set.
+     * @return This builder for chaining.
+     */
+    public Builder setByExpiry(boolean value) {
+
+      byExpiry_ = value;
+      bitField0_ |= 0x00000020;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * With APPROVAL_STATUS_PENDING: list those first that are nearest to expiry.
+     * </pre>
+     *
+     * <code>bool by_expiry = 6 [json_name = "byExpiry"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearByExpiry() {
+      bitField0_ = (bitField0_ & ~0x00000020);
+      byExpiry_ = false;
       onChanged();
       return this;
     }

@@ -60,4 +60,14 @@ public interface ListApprovalsRequestOrBuilder extends
    */
   com.google.protobuf.ByteString
       getPageTokenBytes();
+
+  /**
+   * <pre>
+   * With APPROVAL_STATUS_PENDING: list those first that are nearest to expiry.
+   * </pre>
+   *
+   * <code>bool by_expiry = 6 [json_name = "byExpiry"];</code>
+   * @return The byExpiry.
+   */
+  boolean getByExpiry();
 }
