@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/interlock-pdp/interlock/internal/policy"
 )
 
 //go:embed web
@@ -45,20 +47,25 @@ type file struct {
 	plain, gzipped   []byte
 }
 
+func newFile(contentType string, plain []byte) file {
+	var gzipped bytes.Buffer
+	z := gzip.NewWriter(&gzipped)
+	_, _ = z.Write(plain) // A buffer takes all.
+	_ = z.Close()
+	return file{contentType, fmt.Sprintf(`W/"%.12x"`, sha256.Sum256(plain)), plain, gzipped.Bytes()}
+}
+
 // files are found by the path of their URL.
 var files = sync.OnceValue(func() map[string]file {
 	all := map[string]file{}
 	_ = fs.WalkDir(web, "web", func(name string, _ fs.DirEntry, _ error) error { // Embedded files can always be read.
 		if contentType := types[path.Ext(name)]; contentType != "" {
 			plain, _ := web.ReadFile(name)
-			var gzipped bytes.Buffer
-			z := gzip.NewWriter(&gzipped)
-			_, _ = z.Write(plain)
-			_ = z.Close()
-			all["/console"+strings.TrimPrefix(name, "web")] = file{contentType, fmt.Sprintf(`W/"%.12x"`, sha256.Sum256(plain)), plain, gzipped.Bytes()}
+			all["/console"+strings.TrimPrefix(name, "web")] = newFile(contentType, plain)
 		}
 		return nil
 	})
+	all["/console/policy.schema.json"] = newFile("application/json", policy.JSONSchema) // The editor completes keys from it.
 	all["/"] = all["/console/index.html"]
 	delete(all, "/console/index.html")
 	return all

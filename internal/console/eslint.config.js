@@ -5,7 +5,7 @@ import globals from 'globals';
 const markup = ['innerHTML', 'outerHTML', 'insertAdjacentHTML', 'setHTMLUnsafe', 'createContextualFragment'];
 
 export default defineConfig(
-  { ignores: ['test-results'] },
+  { ignores: ['test-results', 'web/bundled'] },
   js.configs.recommended,
   { rules: { eqeqeq: 'error', 'prefer-const': 'error', 'no-eval': 'error' } },
   { ignores: ['web/**'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },

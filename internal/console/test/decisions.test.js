@@ -116,3 +116,65 @@ test('a ruling that came after the reply is the reason that the list gives', asy
   await open(`decisions?agent=${agent.name}`);
   await expect(rows(page)).toHaveText([/Allowed only because of test mode.*forbade payments/]);
 });
+
+test('a period and From take each other’s place, and From after Before keeps the filters', async ({ page, open, agent }) => {
+  await agent.apply();
+  await agent.call('read', {});
+  await open(`decisions?agent=${agent.name}&from=2999-01-01T00:00:00Z`);
+  await choice(page, 'Period').selectOption('Last hour');
+  await expect(rows(page)).toHaveCount(1);
+
+  await open(`decisions?agent=${agent.name}&to=2020-01-01T00:00:00Z`);
+  await expect(page.getByText('No decision matches.')).toBeVisible();
+  await page.getByLabel('From').fill('2021-01-01T00:00');
+  await button(page, 'Search').click();
+  await expect(page.getByRole('alert')).toContainText('From is later than Before');
+  await expect(page.getByLabel('From')).toHaveValue('2021-01-01T00:00');
+});
+
+for (const [what, sought] of [['an escaped name', () => 'müller'], ['a constraint’s ID', () => 'small-change'], ['an audit ID with its label', (id) => `Audit ID: ${id}`]]) {
+  test(`search finds ${what}`, async ({ page, open, agent }) => {
+    await agent.apply('constraints: [{id: small-change, tools: [pay], require: args.amount < 100, message: Too much.}]\n');
+    const { audit_id: id } = await agent.call('pay', '{"to": "M\\u00fcller", "amount": 500}');
+    await agent.call('pay', { to: 'Miller', amount: 5 });
+    await open(`decisions?agent=${agent.name}&text=${encodeURIComponent(sought(id))}`);
+    await expect(rows(page)).toHaveText([/Müller/]);
+  });
+}
+
+test('the agent filter offers an agent that is newer than the sign-in', async ({ page, open, agent }) => {
+  await open('decisions');
+  await agent.apply();
+  await choice(page, 'Agent').selectOption(agent.name);
+  await expect(page).toHaveURL(new RegExp(`agent=${agent.name}`));
+});
+
+async function exportedCells(page) {
+  const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Export CSV').click()]);
+  const [names, values] = (await readFile(await download.path(), 'utf8')).split('\r\n').map((line) => [...line.matchAll(/"((?:[^"]|"")*)"/g)].map(([, cell]) => cell.replaceAll('""', '"')));
+  return Object.fromEntries(names.map((name, i) => [name, values[i]]));
+}
+
+test('exported arguments have the values that were sent', async ({ page, open, agent }) => {
+  const args = { to: 'a; -5;=SUM(A1)', list: [-1] };
+  await agent.apply();
+  await agent.call('pay', JSON.stringify(args, null, 1));
+  await open(`decisions?agent=${agent.name}`);
+  const cells = await exportedCells(page);
+  expect(JSON.parse(cells.arguments)).toEqual(args);
+  expect(cells.arguments).not.toMatch(/[;\n]/);
+});
+
+test('an exported answer has its text, redacted', async ({ page, open, agent }) => {
+  await agent.apply();
+  await agent.rpc('DecisionService/CheckOutput', { history: { agent: agent.name }, text: 'Write to me@example.com today.' });
+  await open(`decisions?agent=${agent.name}`);
+  expect((await exportedCells(page)).text).toBe('Write to [EMAIL] today.');
+});
+
+test('a full limit is said to be exceeded, and its wait is in words', async ({ page, open, agent }) => {
+  await agent.apply('constraints: [{id: once, limit: {max: 1, window: 3650d}}]\n');
+  for (let n = 0; n < 2; n++) await agent.call('pay', { amount: n });
+  await open(`decisions?agent=${agent.name}&verdict=deny`);
+  await expect(rows(page)).toHaveText([/would exceed the limit "once".*in 10 years/]);
+});

@@ -3,7 +3,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { test as base, button, expect, markup, region, rows } from './fixtures.js';
+import { test as base, button, edit, expect, markup, region, rows } from './fixtures.js';
 import { startServer } from './server.js';
 
 const test = base.extend({
@@ -40,10 +40,10 @@ test('a backtest lists, past its first page, the calls that a rule in test mode 
   await agent.apply();
   for (let amount = 1; amount <= 25; amount++) await agent.call('pay', { amount });
   await open(`policies/${agent.name}/edit`);
-  await page.getByRole('textbox', { name: 'Policy' }).fill(agent.policy(`constraints:
+  await edit(page, /$/, `constraints:
   - {id: small, tools: [pay], require: args.amount < 3, mode: test}
   - {id: rate, tools: [pay], limit: {max: 100, window: 1h}}
-`));
+`);
   await button(page, 'Review and save').click();
   const backtest = region(page, 'Backtest');
   await expect(backtest).toContainText(/No verdict would change.*would stop 23 calls.*counts from zero.*rate/);

@@ -112,3 +112,42 @@ export function gate() {
   const promise = new Promise((done) => (resolve = done));
   return { promise, resolve };
 }
+
+/** The policy editor. It draws only the lines in view, so its text is read from its state. */
+export const editor = (page) => page.getByRole('textbox', { name: 'Policy', exact: true });
+
+export const editorText = (page) => editor(page).evaluate(async (element) => {
+  const { EditorView } = await import('./console/bundled/codemirror.js');
+  return EditorView.findFromDOM(element).state.doc.toString();
+});
+
+/** Replaces some of the editor's text, as a paste over all of it would. */
+export async function edit(page, from, to) {
+  await page.bringToFront();
+  const text = (await editorText(page)).replace(from, to);
+  await editor(page).press('ControlOrMeta+a');
+  await page.keyboard.insertText(text);
+}
+
+export async function save(page) {
+  await page.bringToFront();
+  await button(page, 'Review and save').click();
+  await press(page.getByRole('dialog'), 'Save');
+  await expect(page.getByRole('dialog')).toHaveCount(0);
+}
+
+/** The next request for a method reaches the server, and then nothing does until the returned function is called. */
+export async function loseReply(page, method) {
+  let isDown = false;
+  const handle = async (route) => {
+    if (!isDown && !route.request().url().endsWith(method)) return route.fallback();
+    const isFirst = !isDown;
+    isDown = true;
+    if (isFirst) await route.fetch();
+    await route.abort();
+  };
+  await page.route('**/interlock.v1.*/*', handle);
+  return () => page.unroute('**/interlock.v1.*/*', handle);
+}
+
+export const capAt = (most, more = '') => `constraints:\n  - id: cap\n    tools: [pay]\n    require: args.amount < ${most}\n${more}`;

@@ -43,10 +43,10 @@ test('a resumed session that the server did not know starts tainted, and no mess
   await agent.call('pay', {}, { session_id: 'known', resumed: true, messages: outside });
 
   for (const [session, shown] of [
-    ['call', [/started tainted/, /UserGo on/, /Allow/]],
+    ['call', [/started tainted/, /User.*Go on/, /Allow/]],
     ['tools', [/started tainted/, /Tools offered/]],
-    ['both', [/started tainted/, /UserGo on/, /calls read/, /Outsiders may have written this/, /Allow/]],
-    ['known', [/UserGo on/, /Allow/, /calls read/, /Outsiders may have written this/, /Taint came in here/, /Allow/]],
+    ['both', [/started tainted/, /User.*Go on/, /calls read/, /Outsiders may have written this/, /Allow/]],
+    ['known', [/User.*Go on/, /Allow/, /calls read/, /Outsiders may have written this/, /Taint came in here/, /Allow/]],
   ]) {
     await open(`sessions/${agent.name}/${session}`);
     await expect(events(page)).toHaveText(shown);

@@ -1,4 +1,4 @@
-import { expect, region, rows, test, user } from './fixtures.js';
+import { capAt, expect, region, rows, test, user } from './fixtures.js';
 import { evidence } from './server.js';
 
 test('the overview counts what happened, and each figure leads to its decisions', async ({ page, open, agent }) => {
@@ -38,4 +38,23 @@ test('the overview counts what happened, and each figure leads to its decisions'
   await page.goBack();
   await chart.locator('.column:has(span)').last().click();
   await expect(rows(page).first()).toContainText('Tool failed');
+});
+
+test('each count is that of the list that it opens, after test requests and after enforcing', async ({ page, open, agent }) => {
+  await agent.apply(capAt(10, '    mode: test\n'));
+  for (let n = 0; n < 4; n++) await agent.call('pay', { amount: 20 + n });
+  await agent.apply(capAt(10));
+  for (let n = 0; n < 2; n++) await agent.call('pay', { amount: 30 + n });
+  await agent.call('pay', { amount: 40 }, {}, { test_mode: true });
+  await open(`overview?agent=${agent.name}&period=24h`);
+  const links = [
+    [page.getByRole('link', { name: /^Decisions 6/ }), 6], [page.getByRole('link', { name: /^Denied 2/ }), 2],
+    [region(page, 'What fires most').getByRole('link'), 2], [region(page, 'What test mode would have blocked').getByRole('link'), 4],
+  ];
+  for (const [link, count] of links) {
+    await link.click();
+    await expect(page.getByRole('heading', { name: 'Decisions' })).toBeVisible();
+    await expect(rows(page)).toHaveCount(count);
+    await page.goBack();
+  }
 });

@@ -1,5 +1,5 @@
 // The page's clock stands still in these tests, and moves only where a test says that time passes.
-import { asks, button, expect, gate, region, test } from './fixtures.js';
+import { asks, button, edit, expect, gate, region, test } from './fixtures.js';
 
 /** Long enough for a button to take a press, and shorter than anyone reads a call. */
 const moment = 600;
@@ -79,7 +79,7 @@ async function cardOverApprove({ page, open, agent }) {
   const [x, y] = await centre(approve(page));
   await open(`approvals?agent=${agent.name}`);
   await expect(page.locator('.waiting')).toHaveCount(8);
-  return page.evaluate((spots) => spots.map((spot) => ({ spot, id: document.elementFromPoint(...spot).closest('[data-id]')?.dataset.id })).find(({ id }) => id), [[x, y], [x, y + 15], [x, y - 15]]);
+  return page.evaluate((spots) => spots.map((spot) => ({ spot, id: document.elementFromPoint(...spot).closest('.waiting')?.hash.split('/').at(-1) })).find(({ id }) => id), [[x, y], [x, y + 15], [x, y - 15]]);
 }
 
 test.describe('with a mouse', () => {
@@ -154,7 +154,7 @@ test.describe('with a mouse', () => {
 
   test('a double-click on a card that has just taken another’s place approves neither', async ({ page, open, agent }) => {
     const { id, spot } = await cardOverApprove({ page, open, agent });
-    const next = await page.locator(`[data-id="${id}"] + li`).getAttribute('data-id');
+    const next = (await page.locator(`li:has([href$="${id}"]) + li > a`).getAttribute('href')).split('/').at(-1);
     await agent.rpc('ApprovalService/ResolveApproval', { approval_id: id });
     await page.clock.runFor(2000);
     await expect(page.locator('.waiting')).toHaveCount(7);
@@ -185,12 +185,11 @@ test.describe('with a mouse', () => {
   };
   for (const [name, [path, ask]] of Object.entries(dialogs)) {
     test(`${name} takes neither a click as its dialog opens nor the second of a double-click`, async ({ page, open, agent }) => {
-      const editor = page.getByRole('textbox', { name: 'Policy' });
       await agent.apply(`mode: test\n${asks}`);
       await open(`policies/${agent.name}${path}`);
-      if (path === '/edit') await editor.fill(changed(agent));
+      if (path === '/edit') await edit(page, /^[^]*$/, changed(agent));
       await ask(page);
-      await expect(page.getByRole('dialog')).toContainText(/would have stopped \d|No live calls|will be lost/);
+      await expect(page.getByRole('dialog')).toContainText(/No live calls|will be lost/);
       const spot = await centre(confirm(page, name));
       for (const count of [1, 2]) {
         await click(page, spot, count);
@@ -325,7 +324,7 @@ test.describe('without a pointer', () => {
     const [id, next] = [await read({ page, open, agent }), await hold(agent, 9000)];
     await approve(page).focus();
     await page.keyboard.down('Enter');
-    await expect(region(page, 'Answer').getByRole('link')).toBeFocused();
+    await expect(button(region(page, 'Answer'), 'Next waiting')).toBeFocused();
     for (let n = 0; n < 3; n++) await page.keyboard.down('Enter');
     expect(page.url()).toContain(id);
     await expectStatus(page, agent, id, 'APPROVED');

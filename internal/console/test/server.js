@@ -15,7 +15,7 @@ export async function launch(args, pattern, variables = {}) {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('INTERLOCK_'));
   const child = spawn(process.env.INTERLOCK, args, { env: { ...Object.fromEntries(inherited), ...variables }, stdio: ['ignore', 'pipe', 'pipe'] });
   const exited = once(child, 'exit');
-  const running = { output: '', stop: () => (child.kill('SIGINT'), exited) };
+  const running = { output: '', stop: () => (child.kill('SIGINT'), exited), signal: (name) => child.kill(name) };
   running.match = await new Promise((resolve, reject) => {
     for (const stream of [child.stdout, child.stderr]) {
       stream.setEncoding('utf8').on('data', (text) => pattern.test((running.output += text)) && resolve(pattern.exec(running.output)[1]));
@@ -48,15 +48,20 @@ export async function startProvider() {
   throw new Error('The provider did not start.');
 }
 
-export async function startServer(...flags) {
+export const startServer = (...flags) => serve(true, flags);
+
+export const startWithoutJudge = () => serve(false, []);
+
+async function serve(hasJudge, flags) {
   const [folder, model] = [await mkdtemp(join(tmpdir(), 'console-test-')), scriptedModel()];
   await once(model.listen(0, '127.0.0.1'), 'listening');
-  const { match: url, stop } = await launch([
+  const { match: url, stop, signal } = await launch([
     'serve', '--data-dir', folder, '--grpc-addr', '127.0.0.1:0', '--http-addr', '127.0.0.1:0',
-    '--judge', 'openai:scripted', '--judge-url', `http://127.0.0.1:${model.address().port}/v1`, ...flags,
+    ...(hasJudge ? ['--judge', 'openai:scripted', '--judge-url', `http://127.0.0.1:${model.address().port}/v1`] : []), ...flags,
   ], /The console is at (\S+)\n/, { INTERLOCK_ADMIN_KEY: adminKey, OPENAI_API_KEY: 'unused' });
   return {
     url,
+    signal,
     async rpc(method, request) {
       const reply = await fetch(`${url}interlock.v1.${method}`, { method: 'POST', headers: { authorization: `Bearer ${adminKey}` }, body: JSON.stringify(request) });
       if (!reply.ok) throw new Error(`${method}: ${await reply.text()}`);

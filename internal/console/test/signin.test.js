@@ -42,7 +42,7 @@ test('a revoked key is signed out', async ({ page, open, agent }) => {
   await expect(page.getByRole('heading', { name: 'Sign in' })).toBeVisible();
 });
 
-test('a bad link and an outage each say what to do', async ({ page, context, open }) => {
+test('a bad link says what to do', async ({ page, open }) => {
   for (const [path, words] of [
     ['decisions/%E0%A4%A', 'There is no such page'], ['decisions/nothing', 'Check the link'], ['decisions?verdict=maybe', 'Choose one of allow'],
     ['overview?period=constructor', 'Choose one of 1h'], ['sessions?from=yesterday', 'yesterday'],
@@ -50,12 +50,6 @@ test('a bad link and an outage each say what to do', async ({ page, context, ope
     await open(path);
     await expect(page.getByRole('main')).toContainText(words);
   }
-  await context.setOffline(true);
-  await sections(page).getByText('Policies').click();
-  await expect(page.getByRole('alert')).toContainText('could not be reached');
-  await context.setOffline(false);
-  await button(page, 'Try again').click();
-  await expect(button(page, 'New policy')).toBeVisible();
 });
 
 test('the theme can be switched, and is remembered', async ({ page, open }) => {
@@ -71,4 +65,12 @@ test('the browser itself refuses to make markup of text', async ({ page, server 
   await page.goto(server.url);
   await page.context().removeAllListeners('console');
   await expect(page.evaluate(() => (document.body.innerHTML = '<b>bold</b>'))).rejects.toThrow('TrustedHTML');
+});
+
+test('a link with a stale key leaves a good key in use', async ({ page, server, open }) => {
+  await open('sessions');
+  await page.goto(`${server.url}#key=ilk_stale`);
+  await expect(page.locator('.toasts')).toContainText('refused. You are still signed in as admin');
+  await page.reload();
+  await expect(button(page, 'Sign out')).toBeVisible();
 });

@@ -64,7 +64,7 @@ test('a tab that was not told cannot approve, even after a new sign-in elsewhere
   const other = await signOutElsewhere({ context, open });
   await other.getByLabel('Key', { exact: true }).fill(adminKey);
   await other.keyboard.press('Enter');
-  await expect(button(other, 'New policy')).toBeVisible();
+  await expect(other.getByRole('link', { name: 'New policy' })).toBeVisible();
   await page.bringToFront();
   await press(page, 'Approve once');
   await expect(button(page, 'Approve once')).toHaveCount(0);

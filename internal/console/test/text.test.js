@@ -1,9 +1,10 @@
 // The modules that work on text alone, which need no browser.
 import { expect, test } from '@playwright/test';
-import { csvRow } from '../web/lib/csv.js';
+import { csvRow, inertJSON } from '../web/lib/csv.js';
 import { diff, merge } from '../web/lib/diff.js';
 import { hasHidden } from '../web/lib/hidden.js';
 import { leaves } from '../web/lib/json.js';
+import { placeIn } from '../web/lib/yaml.js';
 
 /** Draws the same numbers on every run. */
 function dice(seed) {
@@ -58,4 +59,24 @@ test('arguments are listed exactly as they were written', () => {
     ['/n', 'n', '1.10'], ['/n', 'n', '9007199254740993'], ['/a~1b/0/c.d', 'a/b[0]["c.d"]', 'x"}'], ['/a~1b/1', 'a/b[1]', '[]'], ['/a~1b/2', 'a/b[2]', 'null'], ['/', '[""]', '{}'],
   ]);
   expect(['', '{}', '[1]', '{"a":', `{"a":${'['.repeat(99)}${']'.repeat(99)}}`].map(leaves)).toEqual([[], [], null, null, null]);
+});
+
+test('a cursor’s place in YAML is told from indentation and brackets', () => {
+  const item = 'agent: a\nconstraints:\n  - id: x\n';
+  for (const [before, keys, isKey] of [
+    ['agent: a\nto', '', true], [`${item}    req`, 'constraints', true], [`${item}    limit: {max: 1, w`, 'constraints limit', true], [`${item}    limit: {per: args.`, 'constraints limit per', false],
+    [`${item}    tools: [a, `, 'constraints tools', false], [`${item}    require: >-\n      a && args.`, 'constraints require', true], [`${item}  - {id: "a, b: c", when: x in [1, 2] && `, 'constraints when', false],
+  ]) {
+    expect(placeIn(before), before).toEqual({ keys: keys.split(' ').filter(Boolean), isKey });
+  }
+  expect(placeIn(`${item}    # a`)).toBeUndefined();
+});
+
+test('JSON that is made inert has the same values, and the guard adds nothing to it', () => {
+  const [roll, pieces] = [dice(3), [';', '=', '-', ' ', '\n', '\t', '"', '\\', '@', 'a', '\u200b']];
+  for (let n = 0; n < 500; n++) {
+    const value = { list: [-1 - n], text: Array.from({ length: roll(8) }, () => pieces[roll(pieces.length)]).join('') };
+    const inert = inertJSON(JSON.stringify(value, null, ['', '\t'][roll(2)]));
+    expect([JSON.parse(inert), csvRow([inert])]).toEqual([value, `"${inert.replaceAll('"', '""')}"\r\n`]);
+  }
 });

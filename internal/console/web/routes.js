@@ -4,8 +4,10 @@ import { decisionPage } from './pages/decisions/decision.js';
 import { decisionsPage } from './pages/decisions/list.js';
 import { overviewPage } from './pages/overview/overview.js';
 import { editPage } from './pages/policies/edit.js';
+import { firstDecisionPage } from './pages/policies/first.js';
 import { policiesPage } from './pages/policies/list.js';
 import { revisionsPage } from './pages/policies/revisions.js';
+import { startPage } from './pages/policies/start.js';
 import { summaryPage } from './pages/policies/summary.js';
 import { sessionsPage } from './pages/sessions/list.js';
 import { sessionPage } from './pages/sessions/session.js';
@@ -24,8 +26,13 @@ const routes = {
   'policies/?': summaryPage,
   'policies/?/edit': editPage,
   'policies/?/revisions': revisionsPage,
+  'policies/?/first': firstDecisionPage,
+  start: startPage,
   stops: stopsPage,
 };
+
+/** @param {string[]} path */
+export const sectionOf = ([first]) => (first === 'start' ? 'policies' : first);
 
 /** @param {string[]} path */
 export function route(path) {

@@ -9,9 +9,9 @@ export function href(path, query = {}) {
   return `#/${path.map((part) => encodeURIComponent(part ?? '')).join('/')}${search.size > 0 ? `?${search}` : ''}`;
 }
 
-/** Reads the current address. The path of a damaged one matches no page. */
-export function here() {
-  const [path, ...search] = location.hash.replace(/^#\/?/, '').split('?');
+/** Reads an address, by default the current one. The path of a damaged one matches no page. */
+export function here(address = location.hash) {
+  const [path, ...search] = address.replace(/^#\/?/, '').split('?');
   const query = new URLSearchParams(search.join('?'));
   try {
     return { path: path ? path.split('/').map(decodeURIComponent) : [], query };

@@ -97,7 +97,22 @@ export async function callAtTheDoor(method, request, key = '') {
  * @param {AbortSignal} [signal]
  * @returns {Promise<v1.Methods[M][1]>}
  */
-export const call = async (method, request, signal) => (await post(method, request, signal)).json();
+export const call = async (method, request, signal) => (await post(method, request, signal)).json().catch(cutOff);
+
+/** @param {unknown} error */
+const cutOff = (error) => Promise.reject(error instanceof DOMException ? error : unreachable('The server’s reply was cut off.'));
+
+/**
+ * Is `call` for a request that is repeated. It gives up on a server that does not answer, or it would never be sent again.
+ * @template {keyof v1.Methods} M
+ * @param {M} method
+ * @param {v1.Methods[M][0]} request
+ * @param {AbortSignal} signal
+ */
+export function poll(method, request, signal, patience = 15_000) {
+  const timeUp = AbortSignal.timeout(patience);
+  return call(method, request, AbortSignal.any([signal, timeUp])).catch((error) => Promise.reject(timeUp.aborted && !signal.aborted ? unreachable('The server does not answer.') : error));
+}
 
 /**
  * Yields each page of a list.
@@ -110,7 +125,7 @@ export const call = async (method, request, signal) => (await post(method, reque
 export async function* pages(method, request, signal) {
   let token = '';
   do {
-    const page = await (await post(method, { page_size: 1000, ...request, page_token: token }, signal)).json();
+    const page = await (await post(method, { page_size: 1000, ...request, page_token: token }, signal)).json().catch(cutOff);
     yield page;
     token = page.next_page_token;
   } while (token);

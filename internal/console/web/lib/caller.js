@@ -1,6 +1,7 @@
 // Who is signed in, and what their key may do.
-import { call, callAtTheDoor, connection, failedWith } from './api.js';
+import { callAtTheDoor, connection, failedWith, poll } from './api.js';
 import { forget, forgetAll, keep, takeMark, watchForSignOut } from './keyring.js';
+import { deleteAllWork, openWork } from './work.js';
 
 /** @type {v1.GetCallerResponse} */
 export let caller = {};
@@ -11,8 +12,13 @@ export const may = (scope) => Boolean(caller.key?.scopes?.some((held) => held ==
 /** @param {string} agent */
 export const mayEdit = (agent) => may('admin') && (caller.key?.agents?.includes(agent) ?? true);
 
-export async function refreshCaller() {
-  caller = await call('CallerService/GetCaller', {});
+/** Sends `change` whenever `caller` has been read again. */
+export const callerChanges = new EventTarget();
+
+/** @param {number} [patience] in milliseconds */
+export async function refreshCaller(patience) {
+  caller = await poll('CallerService/GetCaller', {}, connection.signal, patience);
+  callerChanges.dispatchEvent(new Event('change'));
 }
 
 /** Sends `signout` when another tab has signed out, `refusal` when the server no longer takes the key, and `expiry` if that came from the provider. */
@@ -33,6 +39,7 @@ const revoke = () => callAtTheDoor('CallerService/SignOut', {}, connection.key).
 function end(why) {
   const wasPerson = caller.key?.signed_in;
   if (wasPerson && why === 'signout') revoke().catch(() => {}); // It may be another key than that tab's.
+  if (why === 'signout') deleteAllWork();
   forget(connection.key);
   disconnect();
   endings.dispatchEvent(new Event(wasPerson && why === 'refusal' ? 'expiry' : why));
@@ -62,6 +69,7 @@ export async function signIn(key, remember = false) {
     throw error;
   }
   keep(key, mark, remember);
+  openWork(caller.key ?? {});
 }
 
 /** Signs out every tab of this browser at once, and then ends any sign-in through the provider at the server. */
@@ -69,5 +77,6 @@ export async function signOut() {
   const revoked = caller.key?.signed_in && revoke();
   disconnect();
   forgetAll();
+  deleteAllWork();
   await revoked;
 }

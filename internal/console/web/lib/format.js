@@ -25,6 +25,9 @@ export function percent(part, total) {
 /** Reads a protobuf duration, such as `1.5s`. */
 export const seconds = (/** @type {string | undefined} */ duration) => parseFloat(duration ?? '0');
 
+/** The window, in seconds, that a policy calls `forever`. */
+export const forever = 36500 * 86400;
+
 /** @param {number} s seconds */
 export function span(s) {
   if (s < 0.001) return s > 0 ? '<1 ms' : '0 s';

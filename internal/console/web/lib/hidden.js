@@ -2,7 +2,9 @@
 
 const emojiJoiner = String.raw`(?<=\p{Extended_Pictographic})\uFE0F|(?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}\uFE0F])\u200D(?=\p{Extended_Pictographic})`;
 const suspect = String.raw`[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]`;
-const runs = new RegExp(String.raw`((?:(?![ \t\n]|\r\n|${emojiJoiner})${suspect}){1,1000})`, 'u');
+/** The pattern of one such character. */
+export const hiddenCharacter = String.raw`(?![ \t\n]|\r\n|${emojiJoiner})${suspect}`;
+const runs = new RegExp(`((?:${hiddenCharacter}){1,1000})`, 'u');
 
 /** @param {string} text */
 export const hasHidden = (text) => runs.test(text);

@@ -4,6 +4,16 @@ const token = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}[\],:]|[^\s"{}[\],:]+/g;
 
 /** @typedef {{pointer: string, label: string, text: string, isString: boolean}} Leaf */
 
+/** @param {string} text */
+export function isJSON(text) {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /**
  * Lists the values of a JSON object in the order written, or returns null if the text is none.
  * @param {string} json
@@ -11,11 +21,7 @@ const token = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}[\],:]|[^\s"{}[\],:]+/g;
  */
 export function leaves(json) {
   if (!json.trim()) return [];
-  try {
-    JSON.parse(json);
-  } catch {
-    return null;
-  }
+  if (!isJSON(json)) return null;
   const tokens = json.match(token) ?? [];
   if (tokens[0] !== '{') return null;
   /** @type {Leaf[]} */

@@ -24,6 +24,14 @@ const storage = (area) => ({
       return false;
     }
   },
+  /** Lists the names that start with a prefix. @param {string} prefix */
+  names(prefix) {
+    try {
+      return Object.keys(window[area]).filter((name) => name.startsWith(`interlock.${prefix}`)).map((name) => name.slice('interlock.'.length));
+    } catch {
+      return [];
+    }
+  },
 });
 
 export const inTab = storage('sessionStorage');

@@ -10,6 +10,8 @@ import { longText } from './text.js';
 const latest = 20;
 const roles = { ROLE_SYSTEM: 'System', ROLE_USER: 'User', ROLE_ASSISTANT: 'Agent', ROLE_TOOL: 'Result', ROLE_UNSPECIFIED: '' };
 
+export const untrustedBadge = () => badge('warn', 'Outsiders may have written this');
+
 /** @param {number} n counted from 1 */
 export const messageLink = (n) => h('button.plain', { type: 'button', onclick: () => reveal(document.getElementById(`message-${n}`)) }, `message ${n}`);
 
@@ -19,7 +21,7 @@ export const messageLink = (n) => h('button.plain', { type: 'button', onclick: (
  */
 export function messageParts(m, { tool = m.tool, taints = m.untrusted, marks = [] } = {}) {
   return [
-    row(h('strong', null, roles[m.role ?? 'ROLE_UNSPECIFIED']), tool && code(tool), m.is_error && badge('bad', 'Error'), taints && badge('warn', 'Outsiders may have written this')),
+    row(h('strong', null, roles[m.role ?? 'ROLE_UNSPECIFIED']), tool && code(tool), m.is_error && badge('bad', 'Error'), taints && untrustedBadge()),
     m.text && longText(m.text, marks),
     m.tool_calls?.map((call) => h('div.proposed', null, muted('calls '), code(call.tool), longText(call.arguments || '{}', marks))),
   ];

@@ -8,7 +8,9 @@ const hintTime = 6000;
 
 // A held Enter would press whatever takes the focus next.
 addEventListener('keydown', (event) => {
-  if (event.key === 'Enter' && event.repeat && !(event.target instanceof HTMLTextAreaElement)) event.preventDefault();
+  const [target] = event.composedPath();
+  const takesLines = target instanceof HTMLTextAreaElement || (target instanceof HTMLElement && target.isContentEditable);
+  if (event.key === 'Enter' && event.repeat && !takesLines) event.preventDefault();
 }, { capture: true });
 
 /**

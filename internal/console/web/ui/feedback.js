@@ -13,7 +13,8 @@ const advice = {
   FORBIDDEN: 'Sign in with another key, or ask an admin for one.',
   NOT_FOUND: 'Check the link, and that it is for this server.',
   KEY_INVALID: 'Check that you copied all of it, or ask an admin for a new one.',
-  STALE_REVISION: 'Someone has changed the policy since you opened this page, so nothing was changed. Reload to see their change.',
+  STALE_REVISION: 'The policy has a newer revision than this page shows, so this attempt changed nothing. Reload to see it.',
+  IN_DOUBT: 'Trying again is safe: it first looks at what happened.',
   DATA_DAMAGED: 'Tell whoever runs this server: its log names the record.',
 };
 
@@ -53,6 +54,9 @@ export function attempt(outlet, action) {
   };
 }
 
+/** Shows work that goes on while the user moves between pages. */
+export const jobs = h('div.stack');
+
 export const toasts = h('div.toasts', { role: 'status' });
 
 /** A tap dismisses it, and reaches nothing beneath. @param {string} text */
@@ -87,9 +91,22 @@ export function confirmDialog({ title, confirm, action, signal, harmless }, ...c
   return dialog;
 }
 
-/** The clipboard needs HTTPS or loopback. */
+/**
+ * The clipboard needs HTTPS or loopback.
+ * @param {() => string} text
+ * @param {string} done what to say once it is copied
+ * @param {string} instead what to do if it cannot be
+ */
+export const copier = (text, done, instead = 'Select the text.') => async () => {
+  try {
+    await navigator.clipboard.writeText(text());
+    toast(done);
+  } catch {
+    toast(`The browser would not copy. ${instead}`);
+  }
+};
+
 export function copyLink() {
-  const copy = async () => navigator.clipboard.writeText(location.href);
-  const onclick = () => copy().then(() => toast('Link copied. It holds no key.'), () => toast('The browser would not copy. Use the address bar: it has the same link.'));
+  const onclick = copier(() => location.href, 'Link copied. It holds no key.', 'Use the address bar: it has the same link.');
   return h('button', { type: 'button', onclick }, icon('link'), 'Copy link');
 }

@@ -1,14 +1,19 @@
 // A list's filters. They live in the address, so a link shares them.
 import { go, here, href } from '../lib/address.js';
 import { now } from '../lib/api.js';
-import { caller } from '../lib/caller.js';
+import { caller, callerChanges } from '../lib/caller.js';
 import { h } from '../lib/dom.js';
-import { field, select } from './parts.js';
+import { field, select, setOptions } from './parts.js';
 
-/** @typedef {{name: string, label: string, options?: string[][], type?: string, hint?: string}} Filter */
+/** @typedef {{name: string, label: string, options?: () => string[][], type?: string, hint?: string, clears?: string[]}} Filter setting it empties those that it `clears` */
 
-/** @returns {Filter} */
-export const agentFilter = () => ({ name: 'agent', label: 'Agent', options: [['', 'All agents'], ...(caller.agents ?? []).map((agent) => [agent, agent])] });
+/** @type {Filter} */
+export const agentFilter = { name: 'agent', label: 'Agent', options: () => [['', 'All agents'], ...(caller.agents ?? []).map((agent) => [agent, agent])] };
+
+callerChanges.addEventListener('change', () => {
+  const control = document.getElementById('filter-agent');
+  if (control instanceof HTMLSelectElement) setOptions(control, agentFilter.options?.() ?? [], control.value);
+});
 
 /** @type {Record<string, [name: string, hours: number]>} */
 export const periods = { '1h': ['Last hour', 1], '24h': ['Last 24 hours', 24], '7d': ['Last 7 days', 168], '30d': ['Last 30 days', 720] };
@@ -22,15 +27,19 @@ export function startOf(period) {
 }
 
 /** @type {Filter} */
-export const periodFilter = { name: 'period', label: 'Period', options: [['', 'Any time'], ...periodOptions] };
+export const periodFilter = { name: 'period', label: 'Period', options: () => [['', 'Any time'], ...periodOptions], clears: ['from', 'to'] };
 
 /** @type {Filter[]} */
-export const timeFilters = [{ name: 'from', label: 'From', type: 'datetime-local' }, { name: 'to', label: 'Before', type: 'datetime-local' }];
+export const timeFilters = [{ name: 'from', label: 'From', type: 'datetime-local', clears: ['period'] }, { name: 'to', label: 'Before', type: 'datetime-local' }];
 
-/** Exact times win over a period. @param {URLSearchParams} query */
+/** Every one that is set applies. @param {URLSearchParams} query */
 export function timesOf(query) {
   const [period, from, to] = ['period', 'from', 'to'].map((name) => query.get(name) || undefined);
-  return { start_time: from ?? (period && startOf(period)), end_time: to };
+  const damaged = [from, to].find((time) => time && Number.isNaN(Date.parse(time)));
+  if (damaged) throw new Error(`The link has "${damaged}" for a time. Set From and Before again`);
+  const start = [from, period && startOf(period)].filter((time) => time !== undefined).sort((a, b) => Date.parse(a) - Date.parse(b)).at(-1);
+  if (start && to && Date.parse(start) > Date.parse(to)) throw new Error(`${start === from ? 'From' : 'The start of the period'} is later than Before, so nothing can match. Change one of them`);
+  return { start_time: start, end_time: to };
 }
 
 /** A link holds UTC, and the control the device's time. @param {string} time */
@@ -46,11 +55,15 @@ function localTime(time) {
  */
 export function filterBar(query, main, more = []) {
   const all = [...main, ...more];
-  const control = (/** @type {Filter} */ { name, label, options, type = 'text', hint }) => {
+  const control = (/** @type {Filter} */ { name, label, options, type = 'text', hint, clears = [] }) => {
     const [id, value] = [`filter-${name}`, query.get(name) ?? ''];
+    function oninput() {
+      for (const other of input.value ? clears : []) /** @type {HTMLInputElement} */ (form.elements.namedItem(other)).value = '';
+    }
+    /** @type {HTMLInputElement | HTMLSelectElement} */
     const input = options
-      ? select({ id, name, onchange: apply }, options, value)
-      : h('input', { id, name, type, placeholder: hint, autocomplete: 'off', spellcheck: 'false', value: type === 'datetime-local' ? localTime(value) : value });
+      ? select({ id, name, oninput, onchange: apply }, options(), value)
+      : h('input', { id, name, type, oninput, placeholder: hint, autocomplete: 'off', spellcheck: 'false', value: type === 'datetime-local' ? localTime(value) : value });
     return field(label, input);
   };
   function apply(/** @type {Event} */ event) {

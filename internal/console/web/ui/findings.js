@@ -2,7 +2,7 @@
 import { href } from '../lib/address.js';
 import { may } from '../lib/caller.js';
 import { h } from '../lib/dom.js';
-import { capital, count, number, seconds, span, word } from '../lib/format.js';
+import { capital, count, forever, number, seconds, span, word } from '../lib/format.js';
 import { messageLink } from './conversation.js';
 import { icon } from './icons.js';
 import { badge, card, code, link, muted, row } from './parts.js';
@@ -32,7 +32,8 @@ function outcome({ result, kind, conditional, test }, tone) {
 /** @param {v1.Constraint} k */
 export function constraintSource(k) {
   const { sum = 'calls', max, per, window } = k.limit ?? {};
-  const limit = max && `${sum === 'calls' ? sum : `the sum of ${sum}`} ≤ ${max}${per ? ` per ${per}` : ''} in ${window ? span(seconds(window)) : 'a session'}`;
+  const period = !window ? 'in a session' : seconds(window) === forever ? 'for ever' : `in ${span(seconds(window))}`;
+  const limit = max && `${sum === 'calls' ? sum : `the sum of ${sum}`} ≤ ${max}${per ? ` per ${per}` : ''} ${period}`;
   return h('div.source', null, k.when && [muted('when '), k.when, '\n'], k.require ?? limit ?? k.judge ?? 'Does the call serve what the user asked for?');
 }
 

@@ -1,6 +1,7 @@
 // The small parts that every page is made of.
-import { h } from '../lib/dom.js';
+import { fill, h } from '../lib/dom.js';
 import { capital, dayAndClock, fullTime, word } from '../lib/format.js';
+import { lastList } from '../lib/place.js';
 import { icon } from './icons.js';
 
 /** @typedef {'good' | 'warn' | 'bad' | 'test' | 'plain'} Tone */
@@ -33,11 +34,11 @@ export const row = (...content) => h('div.row', null, content);
 export const link = (address, ...content) => (address ? h('a', { href: address }, content) : h('span', null, content));
 
 /**
- * @param {{title: Child, back?: [string, string], about?: Child, actions?: Child}} parts back is an address and its name
+ * @param {{title: Child, back?: string, about?: Child, actions?: Child}} parts back names a section
  */
 export function heading({ title, back, about, actions }) {
   return h('header.heading', null,
-    h('div', null, back && h('a.back', { href: back[0] }, back[1]), h('h1', null, title), about && h('p.muted', null, about)),
+    h('div', null, back && h('a.back.returns', { href: lastList(back) }, capital(back)), h('h1', null, title), about && h('p.muted', null, about)),
     actions && row(actions));
 }
 
@@ -67,9 +68,19 @@ export const checkbox = (label, box) => h('label.checkbox', null, Object.assign(
  * @param {string[][]} options each a value and its name
  * @param {string | null} [chosen] it is added if it is not among them
  */
-export function select(attributes, options, chosen) {
+export const select = (attributes, options, chosen) => setOptions(h('select', attributes), options, chosen);
+
+/**
+ * Leaves a control alone if it has these options already, since its list may be open.
+ * @param {HTMLSelectElement} control
+ * @param {string[][]} options
+ * @param {string | null} [chosen] as in `select`
+ */
+export function setOptions(control, options, chosen) {
   const all = chosen && !options.some(([value]) => value === chosen) ? [...options, [chosen, chosen]] : options;
-  return h('select', attributes, all.map(([value, name]) => h('option', { value, selected: value === chosen }, name)));
+  const isSame = all.length === control.length && all.every(([value], i) => value === control.options[i].value);
+  if (!isSame) fill(control, all.map(([value, name]) => h('option', { value, selected: value === chosen }, name)));
+  return control;
 }
 
 /** @param {string} label @param {[address: string, name: string, current: boolean][]} items */
@@ -77,3 +88,6 @@ export const tabs = (label, items) => h('nav.tabs', { 'aria-label': label }, ite
 
 /** @param {Tone} tone @param {number} share from 0 to 1 */
 export const bar = (tone, share) => h(`span.bar.${tone}`, null, h('span', { style: { width: `${100 * Math.min(Math.max(share || 0, 0), 1)}%` } }));
+
+/** @param {[key: string, action: string][]} keys */
+export const keyHints = (...keys) => h('p.keys.muted', null, keys.map(([key, action]) => h('span', null, h('kbd', null, key), ' ', action)));

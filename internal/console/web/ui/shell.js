@@ -1,11 +1,12 @@
 // What surrounds every page: navigation, the count of waiting approvals, any stops, the theme and the key.
 import { href, reload } from '../lib/address.js';
-import { call } from '../lib/api.js';
+import { poll } from '../lib/api.js';
 import { caller, may } from '../lib/caller.js';
 import { fill, h, repeat } from '../lib/dom.js';
 import { capital } from '../lib/format.js';
 import { onDevice } from '../lib/storage.js';
-import { toasts } from './feedback.js';
+import { contactWarning } from './contact.js';
+import { jobs, toasts } from './feedback.js';
 import { icon } from './icons.js';
 import { brand } from './signin.js';
 import { stopsBanner } from './stops.js';
@@ -35,7 +36,7 @@ export function shell(leave, signal) {
   const links = sections.filter(([, scope]) => may(scope)).map(([name]) =>
     h('a', { href: href([name]), 'data-section': name, onclick: refresh(href([name])) }, icon(name), h('span', null, capital(name)), name === 'approvals' && waiting));
   if (may('approve')) {
-    repeat(3000, signal, () => call('ApprovalService/ListApprovals', { status: 'APPROVAL_STATUS_PENDING', page_size: 20 }, signal).then(
+    repeat(3000, signal, () => poll('ApprovalService/ListApprovals', { status: 'APPROVAL_STATUS_PENDING', page_size: 20 }, signal).then(
       ({ approvals = [], next_page_token: more }) => fill(waiting, approvals.length > 0 && `${approvals.length}${more ? '+' : ''}`),
       () => fill(waiting))); // The approvals page says why.
   }
@@ -47,7 +48,8 @@ export function shell(leave, signal) {
         h('div', null, h('strong', null, name), h('small', null, scopes.join(', '), !isPerson && ' key', agents && ` · ${agents.join(', ')}`)),
         h('button.quiet', { type: 'button', title: 'Switch between light and dark', onclick: switchTheme }, icon('theme')),
         h('button.quiet', { type: 'button', title: 'Sign out', onclick: leave }, icon('out')))),
-    h('div.content', null, stopsBanner(signal), main), toasts);
+    h('div.content', null, stopsBanner(signal), main), h('section.overlay', { 'aria-label': 'Notices' }, contactWarning(signal), jobs), toasts);
+  fill(jobs);
   /** @param {string} section */
   const mark = (section) => links.forEach((a) => (a.ariaCurrent = a.dataset.section === section ? 'page' : null));
   return { element, main, mark };

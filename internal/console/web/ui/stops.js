@@ -1,6 +1,6 @@
 // The stops in force, which every page shows.
 import { href } from '../lib/address.js';
-import { call } from '../lib/api.js';
+import { poll } from '../lib/api.js';
 import { may } from '../lib/caller.js';
 import { fill, h, repeat } from '../lib/dom.js';
 import { brief } from '../lib/format.js';
@@ -22,7 +22,7 @@ export function stopsBanner(signal) {
   const banner = h('section.banner', { 'aria-label': 'Stops in force' });
   let shown = '';
   async function refresh() {
-    const reply = await call('AdminService/ListStops', {}, signal).catch(() => undefined); // The last that was known stays.
+    const reply = await poll('AdminService/ListStops', {}, signal).catch(() => undefined); // The last that was known stays.
     const stops = reply?.stops ?? [];
     const ids = stops.map((stop) => stop.id).join();
     if (!reply || ids === shown) return;

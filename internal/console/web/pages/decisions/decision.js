@@ -66,7 +66,7 @@ export async function decisionPage({ params: [id], signal }) {
   const [isOffer, findings] = [!d.proposal && !d.output, [...(reply.findings ?? []), ...(d.late?.findings ?? [])]];
   return [
     heading({
-      back: [href(['decisions']), 'Decisions'], title: [titleOf(d), ' ', !isOffer && verdict(reply.verdict), remarks(d)], about: reasonOf(d),
+      back: 'decisions', title: [titleOf(d), ' ', !isOffer && verdict(reply.verdict), remarks(d)], about: reasonOf(d),
       actions: [copyLink(), !isOffer && !d.erased && reply.policy_revision && mayEdit(agent) && h('a.button', { href: href(['policies', agent, 'edit'], { decision: d.audit_id }) }, 'Try against a draft')],
     }),
     h('div.columns', null,

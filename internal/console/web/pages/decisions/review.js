@@ -3,8 +3,9 @@ import { call } from '../../lib/api.js';
 import { may } from '../../lib/caller.js';
 import { fill, h } from '../../lib/dom.js';
 import { fullTime } from '../../lib/format.js';
+import { clearTyped, keepTyped } from '../../lib/work.js';
 import { judgementsOf } from '../../ui/conversation.js';
-import { attempt, toast } from '../../ui/feedback.js';
+import { attempt, copier } from '../../ui/feedback.js';
 import { badge, card, checkbox, code, field, muted, notice, padded, row } from '../../ui/parts.js';
 
 /** @param {v1.Mark | undefined} mark */
@@ -15,8 +16,7 @@ const shown = (mark) => (!mark ? muted('Nobody has marked it. Take all that is i
 
 /** @param {v1.MakeTestResponse} made */
 function testView({ yaml = '', agent, warning }) {
-  const copy = async () => navigator.clipboard.writeText(yaml);
-  const onclick = () => copy().then(() => toast('Test copied.'), () => toast('The browser would not copy. Select the text.'));
+  const onclick = copier(() => yaml, 'Test copied.');
   return h('div.stack', null,
     warning && notice('warn', warning),
     h('p', null, muted('Paste it under ', code('tests'), ' in the policy of ', code(agent), '. Personal data and secrets are made up, but names are not.')),
@@ -34,11 +34,12 @@ function candidates(d) {
 /** @param {v1.Decision} d */
 export function reviewCard(d) {
   const [state, outlet, test] = [h('div', null, shown(d.mark)), h('div'), h('div')];
-  const note = h('textarea', { rows: 2, maxlength: 2000, placeholder: 'Add a note, if you like' });
+  const note = keepTyped(`mark.${d.audit_id}`, h('textarea', { rows: 2, maxlength: 2000, placeholder: 'Add a note, if you like' }));
   const boxes = candidates(d).map((id) => h('input', { value: id }));
   const mark = (/** @type {boolean} */ right) => attempt(outlet, async () => {
     const named = right ? [] : boxes.filter((box) => box.checked).map((box) => box.value);
     const reply = await call('ReviewService/MarkDecision', { audit_id: d.audit_id, right, constraint_ids: named, note: note.value });
+    if (note.value === (reply.mark?.note ?? '')) clearTyped(note);
     fill(state, shown(reply.mark));
     fill(test);
   });

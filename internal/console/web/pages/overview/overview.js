@@ -57,18 +57,18 @@ export async function overviewPage({ query, signal }) {
     if (decisionsOf(hour.total ?? {}) > 0 && decisionsOf(hour.total ?? {}) >= decisionsOf(overview.total ?? {})) [period, overview] = ['1h', hour];
   }
   const { total = {}, points = [] } = overview;
-  const [all, scope, { name, label }] = [decisionsOf(total), { agent, from: total.start_time }, steps[period]];
+  const [all, scope, { name, label }] = [decisionsOf(total), { agent, from: total.start_time, live: 'only' }, steps[period]];
   const share = (/** @type {string} */ title, /** @type {string | undefined} */ n, /** @type {string} */ verdict) =>
     tile(title, number(n), `${percent(n, all)} of decisions`, href(['decisions'], { ...scope, verdict }));
   query.set('period', period);
   return [
-    heading({ title: 'Overview', about: 'Live calls and answers. Test requests are left out.', actions: filterBar(query, [agentFilter(), { name: 'period', label: 'Period', options: periodOptions }]) }),
+    heading({ title: 'Overview', about: 'Live calls and answers. Test requests are left out.', actions: filterBar(query, [agentFilter, { name: 'period', label: 'Period', options: () => periodOptions }]) }),
     h('div.tiles', null,
       tile('Decisions', number(all), `${percent(total.allowed, all)} allowed`, href(['decisions'], scope)),
       share('Denied', total.denied, 'deny'), share('Asked a person', total.asked, 'ask'), share('Test mode would block', total.test_blocked, 'test'),
       tile('Tool failures', number(total.tool_errors), 'as reported', href(['decisions'], { ...scope, verdict: 'failed' }))),
     card('Verdicts over time', all > 0
-      ? chart('Verdicts over time', verdicts, points.map((p, i) => ({ label: label(p.start_time), values: verdictsOf(p), address: href(['decisions'], { agent, from: p.start_time, to: points[i + 1]?.start_time }) })))
+      ? chart('Verdicts over time', verdicts, points.map((p, i) => ({ label: label(p.start_time), values: verdictsOf(p), address: href(['decisions'], { ...scope, from: p.start_time, to: points[i + 1]?.start_time }) })))
       : empty('No decisions in this period.', 'Choose a longer one, or run ', code('interlock demo'), ' to see the console with scripted agents.'), muted(name)),
     h('div.halves', null, rankings(overview, scope)),
     judgeCard(overview, label),

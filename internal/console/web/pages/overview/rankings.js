@@ -35,10 +35,10 @@ export function rankings({ causes = [], tools = [] }, scope) {
   }));
   return [
     card('What fires most', fired.length > 0
-      ? ranking('bad', fired.map((c) => ({ ...causeEntry(c, scope), n: Number(c.fired) })))
+      ? ranking('bad', fired.map((c) => ({ ...causeEntry(c, { ...scope, fired: 'MODE_ENFORCE' }), n: Number(c.fired) })))
       : empty('Nothing has fired.', 'No enforced check found against a call or an answer in this period.')),
     card('What test mode would have blocked', inTest.length > 0
-      ? ranking('test', inTest.map((c) => ({ ...causeEntry(c, scope), n: Number(c.fired_in_test) })))
+      ? ranking('test', inTest.map((c) => ({ ...causeEntry(c, { ...scope, fired: 'MODE_TEST' }), n: Number(c.fired_in_test) })))
       : empty('Nothing in test mode has fired.', 'Give a new constraint ', code('mode: test'), ' to see here what it would stop.')),
     card('Constraints that never fired', silent.length > 0
       ? ranking('plain', silent.map(({ agent = '', constraint_id: id }) => ({ address: mayEdit(agent) && href(['policies', agent]), name: code(id), agent })))

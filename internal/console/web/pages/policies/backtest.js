@@ -69,11 +69,11 @@ function results({ decisions, tightened, loosened, trials, unjudged, unanswered,
 
 /**
  * Starts at once, and again whenever its settings change.
- * @param {string} yaml
+ * @param {{yaml?: string, policy?: v1.Policy}} draft
  * @param {AbortSignal} signal
  */
-export function backtestCard(yaml, signal) {
-  const [period, judge, outlet] = [select({ 'aria-label': 'Period', onchange: run }, periodOptions, '24h'), h('input', { onchange: run }), h('div')];
+export function backtestCard(draft, signal, firstPeriod = '24h') {
+  const [period, judge, outlet] = [select({ 'aria-label': 'Period', onchange: run }, periodOptions, firstPeriod), h('input', { onchange: run }), h('div')];
   let running = new AbortController();
   async function run() {
     running.abort();
@@ -82,7 +82,7 @@ export function backtestCard(yaml, signal) {
     const [changes, tried] = [[], []];
     fill(outlet, padded(muted('Starting…')));
     try {
-      const request = { yaml, start_time: startOf(period.value), use_judge: judge.checked };
+      const request = { ...draft, start_time: startOf(period.value), use_judge: judge.checked };
       for await (const { progress: p, change, trial, summary } of stream('AdminService/Backtest', request, AbortSignal.any([signal, running.signal]))) {
         if (p) fill(outlet, padded(muted(`${number(p.decisions)} of ${count(p.total, 'call')} decided again…`), bar('plain', Number(p.decisions) / Number(p.total))));
         if (change && changes.length < mostKept) changes.push(change);

@@ -1,10 +1,11 @@
-// An edit of a policy. It is kept for the tab until it is saved or discarded.
+// An edit of a policy. It is kept in the browser until it is saved or discarded, or the user signs out.
 import { call, failedWith } from '../../lib/api.js';
 import { conflictStart, merge } from '../../lib/diff.js';
-import { inTab } from '../../lib/storage.js';
+import { doubt, leavesDoubt } from '../../lib/doubt.js';
+import { workInTab, workOnDevice } from '../../lib/work.js';
 import { current } from './frame.js';
 
-/** A text area has no carriage returns. @param {string} [text] */
+/** The editor has no carriage returns. @param {string} [text] */
 export const plainLines = (text = '') => text.replace(/\r\n?/g, '\n');
 
 /** @param {string} agent */
@@ -28,26 +29,47 @@ constraints:
     message: Look up only an order that the user named.
 `);
 
-/** @type {Map<string, {revision: number, base: string, text: string}>} by agent, in case the browser's storage fails */
-const unsaved = new Map();
+/** The agents of which the user has an unsaved draft, in any tab. */
+export const unsavedDrafts = () => [...new Set([workInTab, workOnDevice].flatMap((work) => work.names('draft.')))].sort();
 
-addEventListener('beforeunload', (event) => unsaved.size > 0 && event.preventDefault());
+// The copy on the device may be another tab's, and a private window keeps none.
+addEventListener('beforeunload', (event) => workInTab.names('draft.').length > 0 && event.preventDefault());
+
+/** @type {Map<string, Promise<unknown>>} by agent */
+const saving = new Map();
 
 export class Draft {
+  /** @type {string[]} the texts that were sent to be saved, and got no reply */
+  #inDoubt;
+  /** @type {{text: string, tools?: Promise<v1.ToolArguments[]>}} the latest text that loaded */
+  #loaded;
+
+  /** Waits for a save that is under way, which changes the draft. @param {string} agent @param {AbortSignal} signal */
+  static async open(agent, signal) {
+    await saving.get(agent)?.catch(() => {});
+    const stored = await current(agent, signal);
+    return { stored, draft: new Draft(agent, stored) };
+  }
+
   /**
    * @param {string} agent
    * @param {v1.GetPolicyResponse} stored
    */
   constructor(agent, stored) {
     const base = plainLines(stored.yaml);
-    const kept = unsaved.get(agent) ?? inTab.get(`draft.${agent}`) ?? { revision: stored.revision ?? 0, base, text: base || template(agent) };
+    const [inTab, onDevice] = [workInTab, workOnDevice].map((work) => work.get(`draft.${agent}`));
+    const kept = inTab ?? onDevice ?? { revision: stored.revision ?? 0, base, text: base || template(agent) };
     this.agent = agent;
+    /** It was typed in another tab, which may be closed by now. */
+    this.isFromElsewhere = Boolean(onDevice && !inTab);
     /** @type {number} the revision that it is based on, or 0 */
     this.revision = kept.revision;
     /** @type {string} that revision's text */
     this.base = kept.base;
     /** @type {string} */
     this.text = kept.text;
+    this.#inDoubt = kept.inDoubt ?? [];
+    this.#loaded = { text: base || template(agent) };
   }
 
   get changed() {
@@ -56,20 +78,22 @@ export class Draft {
 
   /** @param {string} text */
   write(text) {
+    const name = `draft.${this.agent}`;
+    const isAlsoOnDevice = workOnDevice.get(name)?.text === this.text;
     this.text = text;
-    const kept = this.changed ? { revision: this.revision, base: this.base, text } : null;
-    if (kept) unsaved.set(this.agent, kept);
-    else unsaved.delete(this.agent);
-    inTab.set(`draft.${this.agent}`, kept);
+    const kept = this.changed ? { revision: this.revision, base: this.base, text, inDoubt: this.#inDoubt } : null;
+    workInTab.set(name, kept);
+    if (kept || isAlsoOnDevice) workOnDevice.set(name, kept);
   }
 
-  /** Returns the errors and lint's remarks. @param {AbortSignal} signal @returns {Promise<v1.Problem[]>} */
+  /** Returns the errors, the tests that fail and lint's remarks. @param {AbortSignal} signal @returns {Promise<v1.Problem[]>} */
   async check(signal) {
     const [yaml, lines] = [this.text, this.text.split('\n')];
     const conflicts = lines.flatMap((line, i) => (line === conflictStart ? [{ line: i + 1, message: 'you both changed these lines: keep what is right, and delete the three markers' }] : []));
     if (conflicts.length > 0) return conflicts;
     try {
-      const { remarks = [], agent } = await call('AdminService/LintPolicy', { yaml }, signal);
+      const { remarks = [], agent } = await call('AdminService/LintPolicy', { yaml, run_tests: true }, signal);
+      if (yaml !== this.#loaded.text) this.#loaded = { text: yaml };
       // Saving would otherwise replace the other agent's policy.
       const stray = { line: lines.findIndex((line) => /^\W*agent\b/.test(line)) + 1, message: `this page edits the policy of "${this.agent}", and the draft is for "${agent}"` };
       return agent === this.agent ? remarks : [stray, ...remarks];
@@ -80,30 +104,56 @@ export class Draft {
     }
   }
 
+  /** Returns its tools with their arguments, as of the last time that it loaded. */
+  tools() {
+    const loaded = this.#loaded;
+    loaded.tools ??= call('AdminService/ListArguments', { yaml: loaded.text }).then(({ tools = [] }) => tools);
+    loaded.tools.catch(() => (loaded.tools = undefined));
+    return loaded.tools;
+  }
+
+  /** Reports whether a revision is one that this draft was saved as, though no reply said so. @param {v1.GetPolicyResponse} latest */
+  isOwn(latest) {
+    return latest.revision !== this.revision && this.#inDoubt.includes(plainLines(latest.yaml));
+  }
+
   /**
-   * Merges in what others have saved since, and returns the number of conflicts.
+   * Merges in what has been saved since, and returns the number of conflicts.
    * @param {v1.GetPolicyResponse} latest
    */
   rebase(latest) {
     const theirs = plainLines(latest.yaml);
-    const { text, conflicts } = latest.policy ? merge(this.base, this.text, theirs) : { text: this.text, conflicts: 0 };
-    [this.revision, this.base] = [latest.revision ?? 0, theirs];
+    const { text, conflicts } = latest.policy && !this.isOwn(latest) ? merge(this.base, this.text, theirs) : { text: this.text, conflicts: 0 };
+    [this.revision, this.base, this.#inDoubt] = [latest.revision ?? 0, theirs, []];
     this.write(text);
     return conflicts;
   }
 
   /**
-   * Saves nothing if someone else has meanwhile, and returns their revision.
+   * Saves the text as it is now. What is typed meanwhile stays in the draft. If someone else has saved first, it returns their revision.
    * @returns {Promise<{saved?: v1.ApplyPolicyResponse, latest?: v1.GetPolicyResponse}>}
    */
-  async save() {
+  save() {
+    const outcome = this.#save(this.text).finally(() => saving.delete(this.agent));
+    saving.set(this.agent, outcome);
+    return outcome;
+  }
+
+  /** @param {string} yaml @returns {ReturnType<Draft['save']>} */
+  async #save(yaml) {
+    this.#inDoubt = [...new Set([...this.#inDoubt, yaml])];
+    this.write(this.text); // The tab may be reloaded before the reply.
     try {
-      const saved = await call('AdminService/ApplyPolicy', { yaml: this.text, expected_revision: this.revision });
-      if (saved.changed) this.write((this.base = this.text));
+      const saved = await call('AdminService/ApplyPolicy', { yaml, expected_revision: this.revision });
+      if (saved.changed) [this.revision, this.base, this.#inDoubt] = [saved.revision ?? 0, yaml, []];
+      this.write(this.text);
       return { saved };
     } catch (error) {
-      if (!failedWith(error, 'STALE_REVISION')) throw error;
-      return { latest: await current(this.agent) };
+      if (!leavesDoubt(error) && !failedWith(error, 'STALE_REVISION')) throw error;
+      const latest = await current(this.agent).catch((failure) => Promise.reject(leavesDoubt(failure) ? doubt() : failure));
+      if (!this.isOwn(latest)) return leavesDoubt(error) ? Promise.reject(doubt()) : { latest };
+      this.rebase(latest);
+      return this.base === yaml ? { saved: { changed: true, revision: latest.revision } } : this.#save(yaml);
     }
   }
 }

@@ -1,81 +1,110 @@
-// A text area over a coloured copy of its text, which has the line numbers and each problem at its line.
+// The policy's text in CodeMirror, with each problem beneath its line.
+import * as cm from '../../bundled/codemirror.js';
 import { h } from '../../lib/dom.js';
-import { hasHidden } from '../../lib/hidden.js';
+import { brief, capital } from '../../lib/format.js';
+import { hiddenCharacter, nameHidden } from '../../lib/hidden.js';
+import { completions } from './completion.js';
 
-/** An indent or a list's dash, a key, the rest, and a comment. It only colours, so it need not be exact. */
-const yamlLine = /^(\s*(?:- )?)([\w-]+:(?=\s|$))?((?:[^#]|(?<=\S)#)*)(.*)$/s;
+const theme = cm.EditorView.theme({
+  '&': { height: '100%', color: 'var(--text)' },
+  '&.cm-focused': { outline: 'none' },
+  '.cm-scroller': { font: 'inherit' },
+  '.cm-content': { padding: '10px 0 40px', caretColor: 'var(--text)' },
+  '.cm-gutters': { border: '0', background: 'var(--surface)', color: 'var(--muted)' },
+  '.cm-lineNumbers .cm-gutterElement': { minWidth: '44px', paddingRight: '10px' },
+  '.cm-panels, .cm-tooltip': { borderColor: 'var(--edge)', background: 'var(--surface)', color: 'var(--text)' },
+  '.cm-textfield, .cm-button': { border: '1px solid var(--edge)', background: 'var(--surface)', color: 'var(--text)' },
+  '.cm-tooltip.cm-tooltip-autocomplete > ul > li[aria-selected]': { background: '#3152cf', color: '#fff' },
+  '.cm-completionInfo': { fontFamily: 'Inter, system-ui, sans-serif' },
+  '.bad': { '--ink': 'light-dark(#b3261e, #ff948c)', background: 'light-dark(#fdeae8, #351a1a)' },
+  '.warn': { '--ink': 'light-dark(#835200, #f0bd5c)', background: 'light-dark(#fdf2d9, #2f2612)' },
+  '.problem': { padding: '0 8px 2px 24px', color: 'var(--ink)', font: '12px/18px Inter, system-ui, sans-serif' },
+  '.cm-specialChar': { padding: '0 3px', borderRadius: '3px', background: 'light-dark(#b3261e, #ff948c)', color: 'var(--surface)' },
+});
 
-/** Its text must be as wide as the text area's, so hidden characters are flagged and not spelt out. @param {string} text */
-function lineOf(text) {
-  const line = h('div');
-  const [, indent, key, rest, comment] = (text.length < 2000 && yamlLine.exec(text)) || ['', '', '', text, ''];
-  const span = (/** @type {string} */ className, textContent = '') => Object.assign(h('span'), { className, textContent });
-  line.append(indent, span('key', key), rest, span('comment', comment), span('remark', hasHidden(text) ? 'This line has hidden characters.' : ''));
-  return line;
+const colours = cm.HighlightStyle.define([
+  { tag: cm.tags.propertyName, color: 'var(--accent)' },
+  { tag: [cm.tags.comment, cm.tags.separator, cm.tags.bracket], color: 'var(--muted)' },
+  { tag: cm.tags.string, color: 'light-dark(#12693f, #6bd39b)' },
+]);
+
+class ProblemNote extends cm.WidgetType {
+  /** @param {v1.Problem} problem */
+  constructor(problem) {
+    super();
+    this.problem = problem;
+  }
+
+  toDOM() {
+    return h(`div.problem.${this.problem.warning ? 'warn' : 'bad'}`, null, capital(brief(this.problem.message)));
+  }
 }
 
+/** @type {import('@codemirror/state').StateEffectType<v1.Problem[]>} */
+const setProblems = cm.StateEffect.define();
+
+/** @param {import('@codemirror/state').Text} doc @param {v1.Problem[]} problems */
+function decorate(doc, problems) {
+  return cm.Decoration.set(problems.filter(({ line }) => line).flatMap((problem) => {
+    const { from, to } = doc.line(Math.min(problem.line ?? 1, doc.lines));
+    return [cm.Decoration.line({ class: problem.warning ? 'warn' : 'bad' }).range(from), cm.Decoration.widget({ widget: new ProblemNote(problem), block: true, side: 1 }).range(to)];
+  }), true);
+}
+
+const problemMarks = cm.StateField.define({
+  create: () => cm.Decoration.none,
+  update(marks, { effects, changes, newDoc }) {
+    const latest = effects.findLast((effect) => effect.is(setProblems));
+    return latest ? decorate(newDoc, latest.value) : marks.map(changes);
+  },
+  provide: (field) => cm.EditorView.decorations.from(field),
+});
+
+/** If the browser replaced a selection itself, it would try to keep its colours with an inline style, which is forbidden. */
+const typingOverSelection = cm.EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== 'insertText' || data === null || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: 'input.type', scrollIntoView: true });
+    return true;
+  },
+});
+
 /**
- * @param {string} text
+ * @param {import('./draft.js').Draft} draft gives the first text, and the tools to complete
  * @param {(text: string) => void} onChange
+ * @param {AbortSignal} signal
  */
-export function editor(text, onChange) {
-  const copy = h('div.copy', { 'aria-hidden': 'true' });
-  const area = h('textarea', {
-    'aria-label': 'Policy', wrap: 'off', spellcheck: 'false', autocapitalize: 'off', autocomplete: 'off', autocorrect: 'off',
-    oninput: () => (paint(), onChange(area.value)), onkeydown,
+export function editor(draft, onChange, signal) {
+  const element = h('div.editor');
+  // In a shadow root CodeMirror adopts its styles. Elsewhere it would need the inline ones that the content security policy forbids.
+  const root = element.attachShadow({ mode: 'open' });
+  const view = new cm.EditorView({
+    doc: draft.text, parent: root, root,
+    extensions: [
+      theme, cm.yaml(), cm.syntaxHighlighting(colours), cm.lineNumbers(), cm.EditorView.lineWrapping, cm.bracketMatching(), cm.history(), problemMarks, typingOverSelection,
+      cm.highlightSpecialChars({ specialChars: new RegExp(hiddenCharacter, 'gu'), render: (code) => h('span.cm-specialChar', null, nameHidden(String.fromCodePoint(code))) }),
+      cm.autocompletion({ override: [completions(() => draft.tools())], icons: false }),
+      // Tab accepts a completion, and otherwise moves the focus.
+      cm.keymap.of([{ key: 'Tab', run: cm.acceptCompletion }, ...cm.defaultKeymap, ...cm.historyKeymap, ...cm.searchKeymap]),
+      cm.EditorView.contentAttributes.of({ 'aria-label': 'Policy', tabindex: '0' }),
+      cm.EditorView.updateListener.of((update) => update.docChanged && onChange(update.state.doc.toString())),
+    ],
   });
-  /** @type {string[]} */
-  let painted = [];
+  // The page stays on the screen until the next is ready.
+  signal.addEventListener('abort', () => setTimeout(() => element.isConnected || view.destroy(), 60_000));
 
-  /** Redraws only the lines between the first and the last that differ. */
-  function paint() {
-    const lines = area.value.split('\n');
-    let [start, end] = [0, 0];
-    const common = Math.min(lines.length, painted.length);
-    while (start < common && lines[start] === painted[start]) start++;
-    while (start + end < common && lines.at(-1 - end) === painted.at(-1 - end)) end++;
-    for (let n = painted.length - start - end; n > 0; n--) copy.children[start].remove();
-    const fresh = new DocumentFragment();
-    for (const line of lines.slice(start, lines.length - end)) fresh.append(lineOf(line));
-    copy.insertBefore(fresh, copy.children[start] ?? null);
-    painted = lines;
-  }
-
-  /** Enter keeps the indent. Tab is left to move the focus. @param {KeyboardEvent} event */
-  function onkeydown(event) {
-    if (event.key !== 'Enter' || event.isComposing) return;
-    const before = area.value.slice(0, area.selectionStart);
-    const indent = /^ *(- )?/.exec(before.slice(before.lastIndexOf('\n') + 1))?.[0].length ?? 0;
-    if (document.execCommand('insertText', false, `\n${' '.repeat(indent)}`)) event.preventDefault(); // Nothing else keeps undo.
-  }
-
-  /** @param {string} value */
-  function set(value) {
-    area.value = value;
-    paint();
-  }
-
-  /** @param {v1.Problem[]} problems */
-  function mark(problems) {
-    for (const line of copy.querySelectorAll('[data-problem]')) {
-      line.removeAttribute('data-problem');
-      line.removeAttribute('class');
-    }
-    for (const { line = 0, message = '', warning } of problems.toSorted((a, b) => Number(b.warning ?? false) - Number(a.warning ?? false))) {
-      const element = copy.children[Math.min(line, painted.length) - 1];
-      element?.setAttribute('data-problem', message.slice(0, 160));
-      element?.setAttribute('class', warning ? 'warn' : 'bad');
-    }
-  }
-
-  /** Puts the cursor at a line and a column, counted from 1. */
-  function goTo(line = 1, column = 1) {
-    const offset = painted.slice(0, line - 1).reduce((sum, before) => sum + before.length + 1, 0) + [...(painted[line - 1] ?? '')].slice(0, column - 1).join('').length;
-    area.focus({ preventScroll: true });
-    area.setSelectionRange(offset, offset);
-    copy.children[line - 1]?.scrollIntoView({ block: 'center', inline: 'start' });
-  }
-
-  set(text);
-  return { element: h('div.editor', null, h('div', null, copy, area)), set, mark, goTo };
+  return {
+    element,
+    /** It can be undone. @param {string} text */
+    set: (text) => view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: text } }),
+    /** @param {v1.Problem[]} problems */
+    mark: (problems) => view.dispatch({ effects: setProblems.of(problems) }),
+    /** Puts the cursor at a line and a column, counted from 1. */
+    goTo(number = 1, column = 1) {
+      const line = view.state.doc.line(Math.min(Math.max(number, 1), view.state.doc.lines));
+      const anchor = line.from + [...line.text].slice(0, column - 1).join('').length;
+      view.dispatch({ selection: { anchor }, effects: cm.EditorView.scrollIntoView(anchor, { y: 'center' }) });
+      view.focus();
+    },
+  };
 }

@@ -10,8 +10,19 @@ import { changes } from './changes.js';
  * @param {string} after
  */
 export function reviewDialog(options, before, after) {
+  backtestDialog(options, card('Changes', changes(before, after)), { yaml: after });
+}
+
+/**
+ * Asks before a change, with a backtest that runs while the dialog is open.
+ * @param {Parameters<typeof confirmDialog>[0]} options
+ * @param {Child} about
+ * @param {Parameters<typeof backtestCard>[0]} draft
+ * @param {string} [period]
+ */
+export function backtestDialog(options, about, draft, period) {
   const open = new AbortController();
-  const dialog = confirmDialog(options, card('Changes', changes(before, after)), backtestCard(after, open.signal));
+  const dialog = confirmDialog(options, about, backtestCard(draft, open.signal, period));
   dialog.classList.add('wide');
   dialog.addEventListener('close', () => open.abort());
 }

@@ -7,7 +7,7 @@ import { badge, card, empty, link, muted, row, select, time } from '../../ui/par
 import { pagedTable } from '../../ui/table.js';
 import { changes } from './changes.js';
 import { plainLines } from './draft.js';
-import { authors, current, frame } from './frame.js';
+import { authors, current, frame, revising } from './frame.js';
 import { failingTests, reviewDialog } from './review.js';
 
 /**
@@ -29,8 +29,9 @@ async function textOf(agent, revision, signal) {
  * @param {AbortSignal} signal
  */
 function askToRollBack(agent, stored, revision, text, signal) {
+  const rollBack = revising(agent, stored, () => call('AdminService/RollbackPolicy', { agent, revision, expected_revision: stored.revision ?? 0 }));
   async function action() {
-    const done = await call('AdminService/RollbackPolicy', { agent, revision, expected_revision: stored.revision ?? 0 });
+    const done = await rollBack();
     toast(`Revision ${done.revision} is in force, with the content of revision ${revision}.${failingTests(done.warnings)}`);
     go(href(['policies', agent, 'revisions']));
   }
@@ -38,32 +39,37 @@ function askToRollBack(agent, stored, revision, text, signal) {
 }
 
 /** @type {Page} */
-export async function revisionsPage({ params: [agent], query, signal }) {
+export async function revisionsPage({ params: [agent], query, signal, place }) {
   const list = (/** @type {string | undefined} */ token) => call('AdminService/ListRevisions', { agent, page_token: token }, signal);
   const [stored, author, first] = await Promise.all([current(agent, signal), authors(signal), ifFound(list(undefined))]);
   if (!first) return [frame(agent, stored, 'revisions'), h('div.card', null, empty('No revisions yet.', link(href(['policies', agent, 'edit']), 'Write the first'), '.'))];
 
   const latest = first.revisions?.[0].revision ?? 0;
-  const chosen = Number(query.get('revision') ?? latest);
-  if (!Number.isInteger(chosen) || chosen < 1 || chosen > latest) throw new Error(`The link asks for revision ${query.get('revision')}, and this policy has 1 to ${latest}`);
-  const against = query.get('against') ?? 'previous';
-  const other = { previous: chosen - 1, current: latest }[against] ?? 0;
+  /** @param {string} name @param {number} least @param {number} otherwise */
+  function asked(name, least, otherwise) {
+    const revision = Number(query.get(name) ?? otherwise);
+    if (!Number.isInteger(revision) || revision < least || revision > latest) throw new Error(`The link asks for revision ${query.get(name)}, and this policy has 1 to ${latest}`);
+    return revision;
+  }
+  const chosen = asked('revision', 1, latest);
+  const other = asked('against', 0, chosen - 1);
+  place.pages = Math.max(place.pages ?? 1, Math.ceil((latest - chosen + 1) / (first.revisions?.length ?? 1))); // The list reaches the one that is shown.
   const [before, after] = await Promise.all([other, chosen].map((revision) => textOf(agent, revision, signal)));
 
   /** @type {import('../../ui/table.js').Column<v1.Revision>[]} */
   const columns = [
-    ['Revision', ({ revision }) => h('a', { href: href(['policies', agent, 'revisions'], { revision, against }), 'aria-current': revision === chosen && 'true' }, `Revision ${revision}`)],
+    ['Revision', ({ revision }) => h('a', { href: href(['policies', agent, 'revisions'], { revision, against: query.get('against') ?? undefined }), 'aria-current': revision === chosen && 'true' }, `Revision ${revision}`)],
     ['Change', (r) => [capital(r.summary ?? ''), ' ', r.revision === stored.revision && badge('good', 'In force'), h('div', null, muted(time(r.create_time), ', by ', author(r)))], 'grow'],
   ];
   const compare = select({ id: 'compare', 'aria-label': 'Compare', onchange: () => go(href(['policies', agent, 'revisions'], { revision: chosen, against: compare.value })) },
-    [['previous', 'Against the one before'], ['current', 'Against the latest'], ['nothing', 'The whole text']], against);
+    [...Array.from({ length: latest }, (_, i) => [`${latest - i}`, `Against revision ${latest - i}`]), ['0', 'The whole text']], String(other));
   return [
     frame(agent, stored, 'revisions'),
     h('div.columns.reversed', null,
       await pagedTable(columns, async (token) => {
         const page = token ? await list(token) : first;
         return { items: page.revisions, next: page.next_page_token };
-      }, null),
+      }, null, place),
       card(`Revision ${chosen}`, changes(before, after), row(compare,
         after && chosen !== stored.revision && h('button', { type: 'button', onclick: () => askToRollBack(agent, stored, chosen, after, signal) }, 'Roll back to this')))),
   ];

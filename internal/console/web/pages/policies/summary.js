@@ -56,7 +56,7 @@ const constraintItem = (k, action, remarks) => h('li.constraint', null,
 export async function summaryPage({ params: [agent], signal }) {
   const stored = await current(agent, signal);
   const { policy, yaml } = stored;
-  const edit = href(['policies', agent, 'edit']);
+  const [edit, addRule] = [href(['policies', agent, 'edit']), href(['policies', agent, 'edit'], { add: 'rule' })];
   if (!policy) return [frame(agent, stored, ''), h('div.card', null, empty('This agent has no policy, so its calls are denied.', link(edit, 'Write one'), ', or roll back to an earlier revision if it had one.'))];
 
   const all = (await call('AdminService/LintPolicy', { yaml }, signal)).remarks ?? [];
@@ -76,7 +76,7 @@ export async function summaryPage({ params: [agent], signal }) {
       permissionsCard(policy, remarks)),
     card('Constraints', constraints.length > 0
       ? h('ul.findings', null, constraints.map((k, i) => constraintItem(k, k.mode === 'MODE_TEST' && enforce(k.id), remarks(new RegExp(String.raw`^constraints\[${i}]`)))))
-      : empty('No constraints.', 'Only schemas, permissions and budgets limit the calls. ', link(edit, 'Add one'), '.'), muted(number(constraints.length))),
+      : empty('No constraints.', 'Only schemas, permissions and budgets limit the calls. ', link(addRule, 'Add one'), '.'), row(muted(number(constraints.length)), h('a.button', { href: addRule }, 'Add a rule'))),
     (data || lookups) && card('Facts from your systems', padded(facts([
       ['Data', names(data)], ...Object.entries(lookups ?? {}).map(lookupFact),
     ]), remarks(/^(data|lookups)\b/))),

@@ -2,10 +2,11 @@ import { href } from '../../lib/address.js';
 import { call } from '../../lib/api.js';
 import { h } from '../../lib/dom.js';
 import { brief, compact, count, number, span } from '../../lib/format.js';
+import { asLeft, noteNewest } from '../../lib/place.js';
 import { copyLink } from '../../ui/feedback.js';
 import { agentFilter, filterBar, periodFilter, timeFilters, timesOf } from '../../ui/filters.js';
 import { badge, code, empty, heading, link, muted, time } from '../../ui/parts.js';
-import { pagedTable } from '../../ui/table.js';
+import { listOrWhyNot, pagedTable } from '../../ui/table.js';
 import { tokensOf } from './budgets.js';
 
 /** @type {Record<v1.EndState, [import('../../ui/parts.js').Tone, string, string]>} a tone, a name and a sentence */
@@ -25,8 +26,8 @@ export function standing({ end_state: end = 'END_STATE_UNSPECIFIED', tainted, ex
   return [badge(endings[end][0], endings[end][1]), over && end !== 'END_STATE_BUDGET' && badge('bad', 'Over budget'), tainted && badge('warn', 'Tainted')];
 }
 
-/** @param {v1.Session} s */
-export const lengthOf = (s) => span((Date.parse(s.update_time ?? '') - Date.parse(s.start_time ?? '')) / 1000);
+/** The silence after its last request is no part of it. @param {v1.Session} s */
+export const lengthOf = (s) => span((Date.parse(s.active_time ?? '') - Date.parse(s.start_time ?? '')) / 1000);
 
 /** @type {import('../../ui/table.js').Column<v1.Session>[]} */
 const columns = [
@@ -40,22 +41,27 @@ const columns = [
   ['Length', lengthOf, 'figure minor'],
 ];
 
-/** @type {Page} */
-export async function sessionsPage({ query, signal }) {
+/** @param {Visit} visit */
+function matching({ query, signal, place }) {
   const [agent, principal, route, state] = ['agent', 'principal', 'route', 'state'].map((name) => query.get(name) || undefined);
-  const filter = { agent, principal_id: principal, route, end_state: /** @type {v1.EndState} */ (state), ...timesOf(query) };
-  const list = await pagedTable(columns, async (token) => {
+  const filter = { agent, principal_id: principal, route, end_state: /** @type {v1.EndState} */ (state), ...asLeft(timesOf(query), place) };
+  return pagedTable(columns, async (token) => {
     const page = await call('AuditService/ListSessions', { ...filter, page_token: token }, signal);
+    noteNewest(place, page.sessions?.[0].start_time);
     return { items: page.sessions, next: page.next_page_token };
   }, query.size > 0
     ? empty('No session matches.', link(href(['sessions']), 'Clear the filters'), ', or widen the period.')
-    : empty('No sessions yet.', 'A session starts with the first request that has a ', code('session_id'), '.'));
+    : empty('No sessions yet.', 'A session starts with the first request that has a ', code('session_id'), '.'), place);
+}
+
+/** @type {Page} */
+export async function sessionsPage(visit) {
   return [
     heading({ title: 'Sessions', about: 'Each conversation of each agent, newest first.', actions: copyLink() }),
-    filterBar(query, [
-      { name: 'principal', label: 'Acting for', type: 'search', hint: 'A principal’s whole ID' }, agentFilter(),
-      { name: 'state', label: 'State', options: [['', 'Any state'], ...Object.entries(endings).filter(([value]) => value !== 'END_STATE_ERASED').map(([value, [, name]]) => [value, name])] }, periodFilter,
+    filterBar(visit.query, [
+      { name: 'principal', label: 'Acting for', type: 'search', hint: 'A principal’s whole ID' }, agentFilter,
+      { name: 'state', label: 'State', options: () => [['', 'Any state'], ...Object.entries(endings).filter(([value]) => value !== 'END_STATE_ERASED').map(([value, [, name]]) => [value, name])] }, periodFilter,
     ], [{ name: 'route', label: 'Route' }, ...timeFilters]),
-    list,
+    await listOrWhyNot(async () => matching(visit)),
   ];
 }

@@ -14,7 +14,7 @@ import { Timeline } from './timeline.js';
 /** @param {v1.Session} s */
 const details = (s) => card('Details', padded(facts([
   ['Agent', s.agent], ...principalFacts(s.principal), ['Route', s.route], ['Started', fullTime(s.start_time)], ['Length', lengthOf(s)],
-  ['Allowed calls', number(s.totals?.tool_calls)], ['Denied calls', number(s.totals?.denials)], ['Tokens', number(tokensOf(s.totals))],
+  ['Allowed calls', number(s.totals?.tool_calls)], ['Denied calls', number(s.totals?.denials)], ['Tokens', s.totals?.end_state !== 'END_STATE_ERASED' && number(tokensOf(s.totals))],
   ['Over budget', s.totals?.exceeded_budget && code(s.totals.exceeded_budget)], ['Labels', s.labels?.join(', ')],
   ['Added to limits', s.spending?.map((spent) => h('div', null, code(spent.constraint_id), ' ', spent.amount))],
 ])));
@@ -42,10 +42,11 @@ export async function sessionPage({ params: [agent, id], signal }) {
   const session = (await Promise.all([summary, read()]))[0]?.session;
   const task = session?.in_task && (await ifFound(call('AuditService/GetTask', request, signal)));
   const canGoOn = session && [undefined, 'END_STATE_ABANDONED'].includes(session.totals?.end_state);
-  const gauges = timeline.ledger.gauges();
+  const budgets = [...timeline.ledger.gauges().map(meter), ...timeline.ledger.limitsPerValue()];
+  const isErased = session?.totals?.end_state === 'END_STATE_ERASED';
   return [
     heading({
-      back: [href(['sessions']), 'Sessions'], title: [brief(id, 120), ' ', session && standing(session.totals)],
+      back: 'sessions', title: [brief(id, 120), ' ', session && standing(session.totals)],
       actions: [
         timeline.taint && h('button', { type: 'button', onclick: () => reveal(timeline.taint) }, 'Go to the taint'),
         !session?.totals?.end_state && h('button', { type: 'button', onclick: reload }, 'Refresh'),
@@ -57,7 +58,7 @@ export async function sessionPage({ params: [agent, id], signal }) {
       card('Timeline', timeline.element),
       h('div.stack.side.first', null,
         task && taskCard(task.sessions ?? [], request),
-        card('Budgets', padded(gauges.length > 0 ? gauges.map(meter) : muted('No budget or limit has applied. Add ', code('budgets'), ' to the policy to stop a runaway agent.'))),
+        !isErased && card('Budgets', padded(budgets.length > 0 ? budgets : muted('No budget or limit has applied. Add ', code('budgets'), ' to the policy to stop a runaway agent.'))),
         session && details(session))),
   ];
 }

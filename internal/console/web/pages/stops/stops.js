@@ -1,10 +1,14 @@
-import { call, now } from '../../lib/api.js';
+import { call, now, poll } from '../../lib/api.js';
 import { caller } from '../../lib/caller.js';
 import { fill, h, repeat } from '../../lib/dom.js';
+import { safeToRepeat } from '../../lib/doubt.js';
 import { brief, fullTime } from '../../lib/format.js';
+import { clearTyped, keepTyped } from '../../lib/work.js';
 import { confirmDialog, failure, isAbort, toast } from '../../ui/feedback.js';
 import { card, empty, field, heading, notice, padded, select, time } from '../../ui/parts.js';
 import { stopped, stopsChanged } from '../../ui/stops.js';
+
+const inForce = async () => (await call('AdminService/ListStops', {})).stops ?? [];
 
 const spans = [['', 'When it is lifted'], ['900', 'In 15 minutes'], ['3600', 'In an hour'], ['86400', 'In a day']];
 
@@ -15,23 +19,31 @@ const spans = [['', 'When it is lifted'], ['900', 'In 15 minutes'], ['3600', 'In
  */
 function stopForm(query, refresh, signal) {
   const input = (/** @type {string} */ name) => h('input', { value: query.get(name) ?? '', placeholder: 'Any', autocapitalize: 'off', spellcheck: 'false' });
-  const [tool, principal, session, reason] = [input('tool'), input('principal'), input('session'), h('input', { maxlength: 2000 })];
+  const [tool, principal, session, reason] = [input('tool'), input('principal'), input('session'), keepTyped('stop', h('input', { maxlength: 2000 }))];
   const agents = (caller.key?.agents ?? ['', ...(caller.agents ?? [])]).map((name) => [name, name || 'Any']);
   const [agent, lasts, warnings] = [select({}, agents, query.get('agent')), select({}, spans), h('div.stack')];
 
   /** @param {v1.Stop} target */
-  async function create(target) {
-    const until = lasts.value ? new Date(now() + 1000 * Number(lasts.value)).toISOString() : undefined;
+  function creator(target) {
+    const [began, why] = [now(), reason.value];
     const all = Object.values(target).every((name) => !name);
-    const reply = await call('AdminService/CreateStop', { ...target, all, reason: reason.value, expire_time: until });
-    fill(warnings, reply.warnings?.map((warning) => notice('warn', warning)));
-    toast('The stop is in force.');
-    await refresh();
+    const isIt = (/** @type {v1.Stop} */ stop) => Date.parse(stop.create_time ?? '') > began - 5000 && (stop.reason ?? '') === why
+      && Object.entries(target).every(([name, value]) => (stop[/** @type {keyof v1.Stop} */ (name)] ?? '') === value);
+    const send = safeToRepeat(() => {
+      const until = lasts.value ? new Date(now() + 1000 * Number(lasts.value)).toISOString() : undefined;
+      return call('AdminService/CreateStop', { ...target, all, reason: why, expire_time: until });
+    }, async () => (await inForce()).some(isIt) && { warnings: [] });
+    return async () => {
+      fill(warnings, (await send()).warnings?.map((warning) => notice('warn', warning)));
+      clearTyped(reason);
+      toast('The stop is in force.');
+      await refresh();
+    };
   }
   const onsubmit = (/** @type {Event} */ event) => {
     event.preventDefault();
     const target = { agent: agent.value, tool: tool.value.trim(), principal_id: principal.value.trim(), session_id: session.value.trim() };
-    confirmDialog({ title: 'Stop these calls?', confirm: 'Stop them', action: () => create(target), signal },
+    confirmDialog({ title: 'Stop these calls?', confirm: 'Stop them', action: creator(target), signal },
       h('p', null, 'Within a second every replica denies ', h('strong', null, stopped(target)), ', also those that were approved. Calls that are running go on.'));
   };
   return card('Make a stop', padded(h('form.stack', { onsubmit },
@@ -46,7 +58,8 @@ function stopForm(query, refresh, signal) {
  * @param {AbortSignal} signal
  */
 function stopItem(stop, refresh, signal) {
-  const action = () => call('AdminService/DeleteStop', { stop_id: stop.id }).then(refresh);
+  const lift = safeToRepeat(() => call('AdminService/DeleteStop', { stop_id: stop.id }), async () => (await inForce()).every(({ id }) => id !== stop.id) && {});
+  const action = () => lift().then(refresh);
   const onclick = () => confirmDialog({ title: 'Lift this stop?', confirm: 'Lift it', action, signal },
     h('p', null, 'The policy then decides ', h('strong', null, stopped(stop)), ' again, unless another stop covers them.'));
   return h('li', null,
@@ -61,7 +74,7 @@ export async function stopsPage({ query, signal }) {
   /** @type {string | undefined} */
   let shown;
   async function refresh() {
-    const { stops = [] } = await call('AdminService/ListStops', {}, signal);
+    const { stops = [] } = await poll('AdminService/ListStops', {}, signal);
     const ids = stops.map((stop) => stop.id).join();
     fill(notes);
     if (ids === shown) return;

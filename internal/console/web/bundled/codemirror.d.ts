@@ -1,0 +1,1 @@
+export * from '../../bundle/codemirror.js';
