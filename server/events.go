@@ -84,7 +84,7 @@ func markUntrusted(agent engine.Agent, e store.Event) {
 			continue
 		}
 		if e.Taints && len(e.UntrustedNumbers) == 0 {
-			e.TaintingMessage = int32(i + 1) //nolint:gosec // A history is far shorter.
+			e.TaintingMessage = int32(i + 1)
 		}
 		e.UntrustedNumbers = append(e.UntrustedNumbers, number)
 	}

@@ -9,6 +9,8 @@ import (
 	"os"
 	"time"
 
+	"github.com/interlock-pdp/interlock/internal/policy"
+
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc"
@@ -53,7 +55,7 @@ func demoCommand() *cobra.Command {
 func runDemo(cmd *cobra.Command, dir string, allowPlaintext bool) error {
 	ctx, key := cmd.Context(), server.NewSecret()
 	config := server.Config{
-		Limits: server.DefaultLimits, JudgeTimeout: judge.DefaultTimeout, Console: console.Handler(),
+		Limits: server.DefaultLimits, JudgeTimeout: judge.DefaultTimeout, Console: console.Handler(policy.JSONSchema),
 		// The runaway agent would fill the screen with warnings.
 		Log: slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelError})),
 	}

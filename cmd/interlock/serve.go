@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/interlock-pdp/interlock/internal/policy"
+
 	"github.com/spf13/cobra"
 
 	pdp "github.com/interlock-pdp/interlock/clients/go"
@@ -100,7 +102,7 @@ func (o *serveOptions) config(cmd *cobra.Command) (c server.Config, err error) {
 	if o.opened, err = o.judge.open(c.Log); err != nil {
 		return c, err
 	}
-	c.Judge, c.JudgeCaps, c.Console = orNone(o.opened), o.judgeCaps, console.Handler()
+	c.Judge, c.JudgeCaps, c.Console = orNone(o.opened), o.judgeCaps, console.Handler(policy.JSONSchema)
 	if c.People, err = o.people.open(); err != nil {
 		return c, err
 	}

@@ -32,7 +32,7 @@ const (
 type tool struct {
 	*v1.Tool
 	schema *schema.Schema
-	// declared is its schema as written.
+	// declared is its schema as written, or as translated from a vendor's dialect.
 	declared *property
 	words    []string
 
@@ -180,11 +180,13 @@ func (t *tool) hasParameter(nouns ...string) bool {
 func newTool(source *v1.Tool, schemas engine.Schemas) *tool {
 	t := &tool{
 		Tool:  &v1.Tool{Name: source.Name, Description: source.Description, Parameters: source.Parameters, Effect: source.Effect},
-		words: spelling.Words(source.Name), declared: readProperty(source.Parameters),
+		words: spelling.Words(source.Name), declared: &property{},
 	}
 	if schemas[t.Parameters] == nil && t.Parameters != "" {
 		schemas[t.Parameters], _, _ = schema.Compile(t.Parameters) // The engine reports any fault.
 	}
-	t.schema = schemas[t.Parameters]
+	if t.schema = schemas[t.Parameters]; t.schema != nil {
+		t.declared = readProperty(t.schema.Standard())
+	}
 	return t
 }

@@ -16,6 +16,7 @@ type property struct {
 	Default     any                  `json:"default"`
 	Minimum     json.Number          `json:"minimum"`
 	Maximum     json.Number          `json:"maximum"`
+	Below       json.Number          `json:"exclusiveMaximum"`
 	Properties  map[string]*property `json:"properties"`
 	Required    []string             `json:"required"`
 	Additional  any                  `json:"additionalProperties"`
@@ -25,6 +26,11 @@ type property struct {
 	OneOf       []*property          `json:"oneOf"`
 	Ref         string               `json:"$ref"`
 	Definitions map[string]*property `json:"$defs"`
+	// OldDefinitions is draft 7's name for them.
+	OldDefinitions map[string]*property `json:"definitions"`
+
+	// isBranch means that resolved chose it among several.
+	isBranch bool
 }
 
 // readProperty never returns nil.
@@ -50,7 +56,7 @@ func (p *property) resolved(root *property) *property {
 	for range mostSteps {
 		branches := slices.DeleteFunc(slices.Concat(p.AnyOf, p.OneOf, p.AllOf), func(b *property) bool { return b == nil || b.Type == "null" })
 		var next property
-		switch target := root.Definitions[path.Base(p.Ref)]; {
+		switch target := root.referredBy(p.Ref); {
 		case target != nil:
 			next = *target
 		case len(branches) > 0 && p.Properties == nil:
@@ -61,10 +67,23 @@ func (p *property) resolved(root *property) *property {
 		if len(branches) > 1 { // Another branch may take any text.
 			next.Enum = nil
 		}
+		next.isBranch = p.isBranch || len(branches) > 1
 		next.Description = cmp.Or(p.Description, next.Description)
 		p = &next
 	}
 	return p
+}
+
+// referredBy returns the part of a whole schema that a reference names, or nil.
+func (p *property) referredBy(ref string) *property {
+	switch folder, name := path.Split(ref); folder {
+	case "#/properties/":
+		return p.Properties[name]
+	case "#/definitions/":
+		return p.OldDefinitions[name]
+	default:
+		return p.Definitions[name]
+	}
 }
 
 func (p *property) is(kind string) bool {

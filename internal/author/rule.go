@@ -40,8 +40,8 @@ type ruleWriter struct {
 	constraint *v1.Constraint
 	// condition ends the sentence "A call to TOOL is denied …".
 	condition string
-	// stopped and passed are the tests. Either is nil if it cannot be written.
-	stopped, passed *v1.PolicyTest
+	// stopped and passed have calls to try as its two tests, the best first.
+	stopped, passed []*v1.PolicyTest
 }
 
 // SuggestRule writes a common rule and its tests into a policy. The result loads, and those tests pass. An error is the request's fault.

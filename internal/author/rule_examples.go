@@ -1,6 +1,7 @@
 package author
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/interlock-pdp/interlock/internal/schema"
 
 	"github.com/cockroachdb/apd/v3"
 
@@ -30,13 +33,15 @@ func (w *ruleWriter) testOf(args string, history ...*v1.TestTurn) *v1.PolicyTest
 	return test
 }
 
+func one(test *v1.PolicyTest) []*v1.PolicyTest { return []*v1.PolicyTest{test} }
+
 // testTotal repeats a call that adds each, until one goes past most.
 func (w *ruleWriter) testTotal(args string, each, most *apd.Decimal) {
-	w.passed = w.testOf(args)
+	w.passed = append(w.passed, w.testOf(args))
 	var history []*v1.TestTurn
 	for total := new(apd.Decimal).Set(each); len(history) <= mostEarlierCalls; history = append(history, &v1.TestTurn{Tool: w.tool.Name, Args: args}) {
 		if total.Cmp(most) > 0 {
-			w.stopped = w.testOf(args, history...)
+			w.stopped = append(w.stopped, w.testOf(args, history...))
 			return
 		}
 		_, _ = decimals.Add(total, total, each) // Both are short.
@@ -49,28 +54,39 @@ func (w *ruleWriter) provenTests(ctx context.Context, p *engine.Policy) (tests [
 	if w.asks() {
 		stop = v1.Verdict_VERDICT_ASK
 	}
-	prove := func(test *v1.PolicyTest, verb string, want v1.Verdict, because ...string) {
-		test.Name, test.Only, test.Want, test.Because = id+" "+verb, []string{id}, want, because
-		result := dryrun.Test(ctx, p.Under(nil, w.target.Limits), test, nil, time.Now())
-		if result.Status != v1.TestStatus_TEST_STATUS_FAILED {
-			tests = append(tests, test)
-		} else if warning == "" {
-			warning = fmt.Sprintf("no test shows that the rule %s a call, since the made-up call %.300s gave another result (%.300s); give valid arguments as an example", verb, test.Args, result.Message)
+	prove := func(candidates []*v1.PolicyTest, verb string, want v1.Verdict, because ...string) {
+		var whyNot string
+		for _, test := range candidates {
+			test.Name, test.Only, test.Want, test.Because = id+" "+verb, []string{id}, want, because
+			result := dryrun.Test(ctx, p.Under(nil, w.target.Limits), test, nil, time.Now())
+			if result.Status != v1.TestStatus_TEST_STATUS_FAILED {
+				tests = append(tests, test)
+				return
+			}
+			whyNot = cmp.Or(whyNot, unproven(verb, test, result))
 		}
+		warning = cmp.Or(warning, whyNot)
 	}
 	if w.stopped == nil {
 		warning = "no test shows that the rule stops a call, since that would take too long a history"
-	} else {
-		prove(w.stopped, "stops", stop, id)
 	}
-	if w.passed != nil {
-		prove(w.passed, "passes", v1.Verdict_VERDICT_ALLOW)
-	}
+	prove(w.stopped, "stops", stop, id)
+	prove(w.passed, "passes", v1.Verdict_VERDICT_ALLOW)
 	return tests, warning
 }
 
+func unproven(verb string, test *v1.PolicyTest, result *v1.TestResult) string {
+	text := fmt.Sprintf("no test shows that the rule %s a call, since the made-up call %.300s gave another result (%.300s)", verb, test.Args, result.Message)
+	if slices.ContainsFunc(result.Findings, func(f *v1.Finding) bool { return f.Code == v1.Code_CODE_INVALID_ARGUMENTS }) {
+		text += "; give valid arguments as an example"
+	}
+	return text
+}
+
 // with returns the example with another value for a parameter.
-func (w *ruleWriter) with(p parameter, value any) string { return withValue(w.example, p, value) }
+func (w *ruleWriter) with(p parameter, value any) string {
+	return w.tool.withValue(w.example, p, value)
+}
 
 // having returns the example with some value for a parameter.
 func (w *ruleWriter) having(p parameter) string {
@@ -99,13 +115,15 @@ func valueIn(args string, p parameter) (value any) {
 	return value
 }
 
-func withValue(args string, p parameter, value any) string {
+// withValue also makes up any object that the parameter lies in.
+func (t *tool) withValue(args string, p parameter, value any) string {
 	root, _ := decodeArguments(args) // The caller's are valid.
-	object, last := root, len(p.steps)-1
+	object, declared, last := root, t.declared, len(p.steps)-1
 	for _, step := range p.steps[:last] {
+		declared = declared.resolved(t.declared).child(step).resolved(t.declared)
 		inner, isObject := object[step].(map[string]any)
 		if !isObject {
-			inner = map[string]any{}
+			inner = t.sampleObject(declared, p.steps[0], argument{}, users, 0)
 			object[step] = inner
 		}
 		object = inner
@@ -134,42 +152,41 @@ func textsIn(value any) (texts []string) {
 
 // amount is a number as a call would give it.
 func (p parameter) amount(n *apd.Decimal) any {
-	if p.kind() == "string" {
+	if p.item.is("string") {
 		return n.Text('f')
 	}
 	return json.Number(n.Text('f'))
 }
 
-// atMost is the largest number of the parameter's type up to n.
-func (p parameter) atMost(n *apd.Decimal) *apd.Decimal {
-	if !p.item.is("integer") {
-		return n
-	}
+// amountsNear lists numbers on both sides of a limit, of which the schema may allow some. The nearest come first.
+func (w *ruleWriter) amountsNear(p parameter, limit *apd.Decimal) (amounts []*apd.Decimal) {
 	whole := new(apd.Decimal)
-	_, _ = decimals.Floor(whole, n) // It is short.
-	return whole
-}
-
-// largestUpTo is atMost within the schema's maximum.
-func (p parameter) largestUpTo(n *apd.Decimal) *apd.Decimal {
-	if maximum, err := readNumber(p.item.Maximum.String()); err == nil && maximum.Cmp(n) < 0 {
-		n = maximum
+	_, _ = decimals.Floor(whole, limit) // It is short.
+	near := []string{limit.Text('f'), plus(limit, 1), whole.Text('f'), plus(whole, 1), whole.Text('f') + ".00", plus(whole, 1) + ".00"}
+	if bound, err := readNumber(p.item.Below.String()); err == nil {
+		near = append(near, plus(bound, -1))
 	}
-	return p.atMost(n)
+	enum := p.enum()
+	for _, text := range slices.Concat(near, []string{p.item.Maximum.String(), fmt.Sprint(valueIn(w.example, p))}, enum[:min(len(enum), 20)]) {
+		if n, err := readNumber(text); err == nil {
+			amounts = append(amounts, n)
+		}
+	}
+	return amounts
 }
 
-func plusOne(n *apd.Decimal) *apd.Decimal {
+func plus(n *apd.Decimal, more int64) string {
 	sum := new(apd.Decimal)
-	_, _ = decimals.Add(sum, n, apd.New(1, 0)) // It is short.
-	return sum
+	_, _ = decimals.Add(sum, n, apd.New(more, 0)) // It is short.
+	return sum.Text('f')
 }
 
-// holding is the parameter's value with one item.
-func (p parameter) holding(item any) any {
-	if p.isList {
-		return []any{item}
+// holding is the parameter's value with these items, or the first of them if it is no list.
+func (p parameter) holding(items []any) any {
+	if p.isList() {
+		return items
 	}
-	return item
+	return items[0]
 }
 
 // other makes up a value that is not among some, and that the schema may allow.
@@ -177,9 +194,9 @@ func (p parameter) other(listed []any) any {
 	candidates := p.enum()
 	switch {
 	case candidates != nil:
-	case p.kind() == "boolean":
+	case p.kinds() == schema.Bool:
 		candidates = []string{"true", "false"}
-	case p.kind() == "number":
+	case p.kinds() == schema.Number:
 		for n := range len(listed) + 1 {
 			candidates = append(candidates, fmt.Sprint(n+1))
 		}
@@ -189,8 +206,8 @@ func (p parameter) other(listed []any) any {
 		candidates = []string{outsiders.name}
 	}
 	for _, text := range candidates {
-		if value, _, err := p.readValue(text); err == nil && !slices.Contains(listed, value) {
-			return value
+		if meant, err := p.readValue(text); err == nil && !slices.Contains(listed, meant[0]) {
+			return meant[0]
 		}
 	}
 	return outsiders.name

@@ -1,12 +1,16 @@
 package author
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/schema"
 
 	"github.com/cockroachdb/apd/v3"
 
@@ -28,7 +32,7 @@ var ruleKinds = map[v1.RuleKind]func(*ruleWriter) error{
 
 const eachPrincipal = "principal.id"
 
-func (t *tool) parameterAt(path string) (parameter, error) {
+func (w *ruleWriter) parameterAt(t *tool, path string) (parameter, error) {
 	all := t.parameters()
 	i := slices.IndexFunc(all, func(p parameter) bool { return p.path() == path })
 	switch {
@@ -36,14 +40,16 @@ func (t *tool) parameterAt(path string) (parameter, error) {
 		return parameter{}, errors.New("choose an argument")
 	case i < 0:
 		return parameter{}, fmt.Errorf("the tool %q has no argument %.128q", t.Name, path)
+	case w.target.Source.Agent == engine.Everyone:
+		return all[i].ofAnyAgent(), nil
 	}
 	return all[i], nil
 }
 
 // singleAt is parameterAt for a text or a number.
-func (t *tool) singleAt(path string) (parameter, error) {
-	p, err := t.parameterAt(path)
-	if err == nil && (p.isList || p.kind() == "object" || p.kind() == "boolean") {
+func (w *ruleWriter) singleAt(t *tool, path string) (parameter, error) {
+	p, err := w.parameterAt(t, path)
+	if err == nil && (p.isList() || p.kinds()&(schema.String|schema.Number) == 0) {
 		err = fmt.Errorf("this rule needs one text or number, which %s is not", p.name())
 	}
 	return p, err
@@ -62,7 +68,7 @@ func readNumber(text string) (*apd.Decimal, error) {
 
 // number is CEL for the value as a number. Money often comes as text.
 func (p parameter) number() string {
-	if p.kind() == "number" {
+	if p.kinds() == schema.Number {
 		return p.value()
 	}
 	return "double(" + p.value() + ")"
@@ -70,10 +76,13 @@ func (p parameter) number() string {
 
 // key is CEL for what tells one value's count from another's. A tool may well take "o-1 " for "O-1".
 func (p parameter) key() string {
-	if p.kind() == "string" && p.item.Enum == nil {
+	switch {
+	case p.kinds()&schema.String == 0 || p.shape.Values != nil:
+		return p.value()
+	case p.kinds() == schema.String:
 		return p.value() + ".trim().lowerAscii()"
 	}
-	return p.value()
+	return "string(" + p.value() + ").trim().lowerAscii()"
 }
 
 func (p parameter) orMissing() string {
@@ -105,7 +114,7 @@ func (w *ruleWriter) period() string {
 }
 
 func (w *ruleWriter) writeCap() error {
-	p, err := w.tool.singleAt(w.Argument)
+	p, err := w.singleAt(w.tool, w.Argument)
 	if err != nil {
 		return err
 	}
@@ -120,8 +129,13 @@ func (w *ruleWriter) writeCap() error {
 		w.constraint.Message = fmt.Sprintf("A person must approve any %s above %s.", p.name(), most.Text('f'))
 	}
 	w.condition = fmt.Sprintf(" if its %s is more than %s%s", p.name(), most.Text('f'), p.orMissing())
-	highest := p.atMost(most)
-	w.stopped, w.passed = w.testOf(w.with(p, p.amount(plusOne(highest)))), w.testOf(w.with(p, p.amount(highest)))
+	for _, n := range w.amountsNear(p, most) {
+		if n.Cmp(most) > 0 {
+			w.stopped = append(w.stopped, w.testOf(w.with(p, p.amount(n))))
+		} else {
+			w.passed = append(w.passed, w.testOf(w.with(p, p.amount(n))))
+		}
+	}
 	return nil
 }
 
@@ -132,12 +146,12 @@ func (w *ruleWriter) writeAsk() error {
 	}
 	w.name("needs approval")
 	w.constraint.Require, w.constraint.Message = "false", fmt.Sprintf("A person must approve each call to %s.", w.tool.Name)
-	w.condition, w.stopped = ", every time", w.testOf(w.example)
+	w.condition, w.stopped = ", every time", one(w.testOf(w.example))
 	return nil
 }
 
 func (w *ruleWriter) writeValues() error {
-	p, err := w.tool.parameterAt(w.Argument)
+	p, err := w.parameterAt(w.tool, w.Argument)
 	if err != nil {
 		return err
 	}
@@ -150,15 +164,31 @@ func (w *ruleWriter) writeValues() error {
 	w.constraint.Message = fmt.Sprintf("The %s must be %s.", p.name(), named)
 	w.constraint.Require = p.meets(p.value() + " in " + list)
 	w.condition = fmt.Sprintf(" if its %s is anything but %s%s", p.name(), named, p.orMissing())
-	if p.isList {
-		w.constraint.Require = p.path() + ".all(v, v in " + list + ")"
-		if p.optional {
-			w.constraint.Require = "!(" + p.given("args") + ") || " + w.constraint.Require
+	if p.isList() {
+		w.constraint.Require, w.condition = p.allIn(list), fmt.Sprintf(" if its %s holds anything but %s", p.name(), named)
+		if p.mayDefault {
+			w.condition += p.orMissing()
 		}
-		w.condition = fmt.Sprintf(" if its %s holds anything but %s", p.name(), named)
 	}
-	w.stopped, w.passed = w.testOf(w.with(p, p.holding(p.other(values)))), w.testOf(w.with(p, p.holding(values[0])))
+	other := p.other(values)
+	for _, held := range [][]any{values[:1], values, {values[0], values[0]}} { // A list may need several items.
+		w.passed = append(w.passed, w.testOf(w.with(p, p.holding(held))))
+		w.stopped = append(w.stopped, w.testOf(w.with(p, p.holding(append([]any{other}, held[1:]...)))))
+	}
 	return nil
+}
+
+// allIn is CEL for whether each of its items is in a list. If it is left out it has none, unless the tool may then use some.
+func (p parameter) allIn(list string) string {
+	items := p.value()
+	if p.shape.Kind != schema.List {
+		items = "[" + items + "].flatten()"
+	}
+	condition := items + ".all(v, v in " + list + ")"
+	if p.optional && !p.mayDefault {
+		return "!(" + p.given() + ") || " + condition
+	}
+	return p.meets(condition)
 }
 
 // readValues returns what an author typed as values of the parameter's type, and as CEL.
@@ -170,11 +200,13 @@ func (p parameter) readValues(typed []string) (values []any, items []string, _ e
 		if enum := p.enum(); enum != nil && !slices.Contains(enum, text) {
 			return nil, nil, fmt.Errorf("%s is never %.80q: its schema allows %.300s", p.name(), text, strings.Join(enum, ", "))
 		}
-		value, item, err := p.readValue(text)
+		meant, err := p.readValue(text)
 		if err != nil {
 			return nil, nil, err
 		}
-		values, items = append(values, value), append(items, item)
+		for _, value := range meant {
+			values, items = append(values, value), append(items, scalarLiteral(value))
+		}
 	}
 	if values == nil {
 		return nil, nil, errors.New("give at least one value")
@@ -182,27 +214,32 @@ func (p parameter) readValues(typed []string) (values []any, items []string, _ e
 	return values, items, nil
 }
 
-func (p parameter) readValue(text string) (value any, item string, _ error) {
-	switch p.kind() {
-	case "number":
-		n, err := readNumber(text)
-		if err != nil {
-			return nil, "", err
-		}
-		return json.Number(n.Text('f')), n.Text('f'), nil
-	case "boolean":
-		if text != "true" && text != "false" {
-			return nil, "", fmt.Errorf("%s is true or false, and never %.80q", p.name(), text)
-		}
-		return text == "true", text, nil
-	case "object":
-		return nil, "", fmt.Errorf("%s is an object, so choose one of its fields", p.name())
+// readValue returns each value of the parameter's types that a text may mean.
+func (p parameter) readValue(text string) (meant []any, err error) {
+	kinds := p.kinds()
+	n, notNumber := readNumber(text)
+	if kinds&schema.Number != 0 && notNumber == nil && n.Text('f') == text { // "007" is only a text.
+		meant = append(meant, json.Number(n.Text('f')))
 	}
-	return text, literal(text), nil
+	if kinds&schema.Bool != 0 && (text == "true" || text == "false") {
+		meant = append(meant, text == "true")
+	}
+	if kinds&schema.String != 0 {
+		meant = append(meant, text)
+	}
+	switch {
+	case meant != nil:
+		return meant, nil
+	case kinds&schema.Number != 0:
+		return nil, fmt.Errorf("%.40q is not a number in plain digits, such as 1500 or 0.25", text)
+	case kinds&schema.Bool != 0:
+		return nil, fmt.Errorf("%s is true or false, and never %.80q", p.name(), text)
+	}
+	return nil, fmt.Errorf("%s is an object, so choose one of its fields", p.name())
 }
 
 func (w *ruleWriter) writeOnce() error {
-	p, err := w.tool.singleAt(w.Argument)
+	p, err := w.singleAt(w.tool, w.Argument)
 	if err != nil {
 		return err
 	}
@@ -214,7 +251,7 @@ func (w *ruleWriter) writeOnce() error {
 	w.constraint.Message = fmt.Sprintf("There has already been a call to %s for this %s.", w.tool.Name, p.name())
 	w.condition = fmt.Sprintf(" if one with the same %s was allowed %s%s", p.name(), w.period(), neededBy(p))
 	args := w.having(p)
-	w.stopped, w.passed = w.testOf(args, &v1.TestTurn{Tool: w.tool.Name, Args: args}), w.testOf(args)
+	w.stopped, w.passed = one(w.testOf(args, &v1.TestTurn{Tool: w.tool.Name, Args: args})), one(w.testOf(args))
 	return nil
 }
 
@@ -234,7 +271,7 @@ func (w *ruleWriter) writeTotal() error {
 	case eachPrincipal:
 		limit.Per, scope = eachPrincipal, "for the same person "+scope
 	default:
-		per, err := w.tool.singleAt(w.Per)
+		per, err := w.singleAt(w.tool, w.Per)
 		if err != nil {
 			return err
 		}
@@ -249,15 +286,18 @@ func (w *ruleWriter) writeTotal() error {
 		w.testTotal(w.example, apd.New(1, 0), most)
 		return nil
 	}
-	p, err := w.tool.singleAt(w.Argument)
+	p, err := w.singleAt(w.tool, w.Argument)
 	if err != nil {
 		return err
 	}
 	w.name(p.name(), "total")
 	limit.Sum, w.constraint.Message = p.number(), fmt.Sprintf("The total %s is limited.", p.name())
 	w.condition = fmt.Sprintf(" if its %s, added to that of the calls allowed %s, is more than %s%s", p.name(), scope, limit.Max, neededBy(append(read, p)...))
-	each := p.largestUpTo(most)
-	w.testTotal(w.with(p, p.amount(each)), each, most)
+	for _, each := range w.amountsNear(p, most) {
+		if each.Cmp(most) <= 0 {
+			w.testTotal(w.with(p, p.amount(each)), each, most)
+		}
+	}
 	return nil
 }
 
@@ -274,17 +314,17 @@ func (w *ruleWriter) writeAfter() error {
 	args, earlierArgs := w.example, earlier.sampleCall(nil, users)
 	var shared *parameter
 	if w.Argument != "" {
-		p, err := w.tool.singleAt(w.Argument)
+		p, err := w.singleAt(w.tool, w.Argument)
 		if err != nil {
 			return err
 		}
-		other, err := earlier.singleAt(w.Argument)
+		other, err := w.singleAt(earlier, w.Argument)
 		if err != nil {
 			return err
 		}
-		match += " && " + other.in("c.args", "?") + ".orValue(null) == " + p.value()
+		match += " && " + other.in("c.args", "?") + ".orValue(" + cmp.Or(other.byDefault, "null") + ") == " + p.value()
 		same, args, shared = " with the same "+p.name(), w.having(p), &p
-		earlierArgs = withValue(earlierArgs, p, valueIn(args, p))
+		earlierArgs = earlier.withValue(earlierArgs, other, valueIn(args, p))
 	}
 	w.constraint.Require = "calls.exists(c, " + match + ")"
 	if shared != nil {
@@ -292,25 +332,28 @@ func (w *ruleWriter) writeAfter() error {
 	}
 	w.constraint.Message = fmt.Sprintf("Call %s%s first.", earlier.Name, same)
 	w.condition = fmt.Sprintf(" unless a call to %s%s has succeeded earlier in the conversation", earlier.Name, same)
-	w.stopped, w.passed = w.testOf(args), w.testOf(args, &v1.TestTurn{Tool: earlier.Name, Args: earlierArgs, Result: "{}"})
+	w.stopped, w.passed = one(w.testOf(args)), one(w.testOf(args, &v1.TestTurn{Tool: earlier.Name, Args: earlierArgs, Result: "{}"}))
 	return nil
 }
 
 func (w *ruleWriter) writeTrusted() error {
-	p, err := w.tool.parameterAt(w.Argument)
+	p, err := w.parameterAt(w.tool, w.Argument)
 	if err != nil {
 		return err
 	}
-	if p.kind() == "boolean" {
+	switch {
+	case p.kinds() == schema.Bool:
 		return fmt.Errorf("%s is true or false, which cannot be traced to a source", p.name())
+	case p.shape.Kind == schema.Object:
+		return fmt.Errorf("%s is an object, so choose one of its fields", p.name())
 	}
 	w.name(p.name(), "trusted")
 	w.constraint.Require = "trusted(texts(" + p.in("args", "?") + "))"
 	w.constraint.Message = fmt.Sprintf("The %s must come from the user, or from a trusted record.", p.name())
-	w.condition = fmt.Sprintf(" if it gives a %s that stands neither in the user's own words nor in a field that a tool declares as trusted", p.name())
+	w.condition = fmt.Sprintf(" if a text or number in its %s stands neither in the user's own words nor in a field that a tool declares as trusted", p.name())
 	args := w.having(p)
 	request := "Use " + strings.Join(textsIn(valueIn(args, p)), " and ") + "."
-	w.stopped, w.passed = w.testOf(args, &v1.TestTurn{User: request, Untrusted: true}), w.testOf(args, &v1.TestTurn{User: request})
+	w.stopped, w.passed = one(w.testOf(args, &v1.TestTurn{User: request, Untrusted: true})), one(w.testOf(args, &v1.TestTurn{User: request}))
 	return nil
 }
 
@@ -325,6 +368,6 @@ func (w *ruleWriter) writeJudge() error {
 	w.name("judged")
 	w.constraint.Judge = text
 	w.condition = fmt.Sprintf(" unless the judge finds that it keeps to this: “%s”", strings.TrimSuffix(text, "."))
-	w.stopped = w.testOf(w.example, &v1.TestTurn{User: said})
+	w.stopped = one(w.testOf(w.example, &v1.TestTurn{User: said}))
 	return nil
 }

@@ -104,12 +104,12 @@ func TestACommonRuleDoesWhatItsSentenceSays(t *testing.T) {
 		history := []*v1.TestTurn{{User: "Pay DE44."}, {Tool: "get_order", Args: `{"order_id":"O-1"}`, Result: "{}"}}
 		for _, call := range c.calls {
 			want, fields, _ := strings.Cut(call, " ")
-			args := withValue("{"+fields+"}", parameter{steps: []string{"order_id"}}, "O-1")
+			args := new(tool).withValue("{"+fields+"}", parameter{steps: []string{"order_id"}}, "O-1")
 			if strings.Contains(fields, "order_id") {
 				args = "{" + fields + "}"
 			}
 			if !strings.Contains(fields, "amount") {
-				args = withValue(args, parameter{steps: []string{"amount"}}, 1)
+				args = new(tool).withValue(args, parameter{steps: []string{"amount"}}, 1)
 			}
 			test := &v1.PolicyTest{Tool: "refund", Args: args, History: history, Principal: &v1.Principal{Id: "u", Roles: []string{"clerk"}}}
 			if got := dryrun.Test(t.Context(), p.Under(nil, engine.DefaultLimits), test, nil, time.Now()); engine.VerdictName(got.Verdict) != want {
@@ -143,7 +143,7 @@ func TestARuleThatCannotBeWrittenSaysWhy(t *testing.T) {
 		`no argument "args.x"`: {Kind: capRule, Argument: "args.x", Amount: "1"},
 		"plain digits":         {Kind: capRule, Argument: "args.amount", Amount: "1,000"},
 		"one text or number":   {Kind: capRule, Argument: "args.cc", Amount: "1"},
-		"500":                  {Kind: capRule, Argument: "args.amount", Amount: "900"},
+		"one of its fields":    {Kind: trustedRule, Argument: "args.payee"},
 		"EUR, USD, GBP":        {Kind: valuesRule, Argument: "args.currency", Values: []string{"eur"}},
 		"at least one value":   {Kind: valuesRule, Argument: "args.fee", Values: []string{" "}},
 		"choose a period":      {Kind: onceRule, Argument: "args.order_id"},
@@ -155,5 +155,64 @@ func TestARuleThatCannotBeWrittenSaysWhy(t *testing.T) {
 		if reply, err := SuggestRule(t.Context(), targetOf(t, shopText), rule); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v, %v", want, reply, err)
 		}
+	}
+}
+
+// Each case is a schema, a rule on its tool, and calls that are made in turn.
+func TestACommonRuleHoldsForSchemasAsGeneratorsWriteThem(t *testing.T) {
+	once := &v1.CommonRule{Kind: onceRule, Argument: "args.x", Window: durationpb.New(policy.Forever)}
+	capAt := func(path string) *v1.CommonRule { return &v1.CommonRule{Kind: capRule, Argument: path, Amount: "100"} }
+	listed := func(values ...string) *v1.CommonRule {
+		return &v1.CommonRule{Kind: valuesRule, Argument: "args.x", Values: values}
+	}
+	x := func(schema string) string { return "{properties: {x: " + schema + "}}" }
+	for _, c := range []struct {
+		schema string
+		rule   *v1.CommonRule
+		calls  string
+	}{
+		{"{type: OBJECT, properties: {x: {type: STRING}, n: {type: NUMBER}}, required: [x, n]}", once, `allow {"x":"O-1","n":1}|deny {"x":"o-1 ","n":1}`},
+		{x("{type: [string, integer]}"), once, `allow {"x":7}|deny {"x":"7"}|deny {"x":7.0}|allow {"x":"A"}|deny {"x":"a"}`},
+		{x("{anyOf: [{type: number}, {type: string}]}"), capAt("args.x"), `allow {"x":"5.00"}|allow {"x":5}|deny {"x":"500.00"}`},
+		{x(`{type: string, pattern: '^\d+\.\d{2}$'}`), capAt("args.x"), `allow {"x":"100.00"}|deny {"x":"100.01"}`},
+		{x("{type: integer, enum: [10, 250]}"), capAt("args.x"), `allow {"x":10}|deny {"x":250}`},
+		{x("{type: number, exclusiveMaximum: 1000}"), &v1.CommonRule{Kind: totalRule, Argument: "args.x", Amount: "1500"}, `allow {"x":999}|deny {"x":999}`},
+		{x("{type: object, default: {n: 1000}, properties: {n: {type: integer, default: 10}, m: {type: string}}, required: [m]}"), capAt("args.x.n"), `deny {}|allow {"x":{"n":5,"m":""}}`},
+		{"{oneOf: [{properties: {x: {type: integer, default: 5}}, maxProperties: 1}, {properties: {x: {type: integer, default: 500}, all: {}}, required: [all], minProperties: 2}]}", capAt("args.x"), `deny {}|allow {"x":5}`},
+		{"{properties: {x: {$ref: '#/definitions/page'}}, definitions: {page: {type: object, properties: {n: {type: integer}}}}}", capAt("args.x.n"), `deny {"x":{"n":500}}|allow {"x":{"n":5}}`},
+		{x("{type: array, items: {type: string}, default: [admin]}"), listed("read"), `deny {}|allow {"x":["read"]}`},
+		{x("{type: array, items: {type: string}, nullable: true, minItems: 2}"), listed("a", "b"), `allow {"x":null}|deny {"x":["a","c"]}`},
+		{x("{anyOf: [{type: string}, {type: array, items: {type: string}}]}"), listed("a"), `allow {"x":["a"]}|allow {"x":"a"}|deny {"x":""}|deny {"x":["a","b"]}`},
+		{x("{enum: [1, 2, 3]}"), listed("2"), `allow {"x":2}|deny {"x":3}`},
+		{x("{type: string, default: dev}"), &v1.CommonRule{Kind: afterRule, Argument: "args.x", EarlierTool: "plan"}, `allow {}|deny {"x":"prod"}`},
+	} {
+		c.rule.Tool = "act"
+		reply, err := SuggestRule(t.Context(), targetOf(t, "agent: a\ntools:\n  - {name: act, parameters: &schema "+c.schema+"}\n  - {name: plan, parameters: *schema}\n"), c.rule)
+		if err != nil || reply.Warning != "" {
+			t.Errorf("%s: got %v, %v", c.schema, reply.GetWarning(), err)
+			continue
+		}
+		agent, history := targetOf(t, reply.Yaml).Under(nil, engine.DefaultLimits), []*v1.TestTurn{{Tool: "plan", Args: "{}", Result: "{}"}}
+		for call := range strings.SplitSeq(c.calls, "|") {
+			want, args, _ := strings.Cut(call, " ")
+			got := dryrun.Test(t.Context(), agent, &v1.PolicyTest{Tool: "act", Args: args, History: history}, nil, time.Now())
+			if causes := dryrun.Causes(got.Findings); engine.VerdictName(got.Verdict) != want || want == "deny" && causes[0] != reply.Constraint.Id {
+				t.Errorf("%v on %s: want %s, got %v", reply.Constraint, args, want, got.Findings)
+			}
+			history = append(history, &v1.TestTurn{Tool: "act", Args: args})
+		}
+	}
+}
+
+func TestASharedRuleRestsOnNoAgentsDefault(t *testing.T) {
+	target := targetOf(t, `agent: "*"`)
+	target.Tools = targetOf(t, shopText).Tools
+	reply, err := SuggestRule(t.Context(), target, &v1.CommonRule{Kind: capRule, Tool: "refund", Argument: "args.count", Amount: "100"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	leftOut := &v1.PolicyTest{Tool: "refund", Args: "{}"}
+	if got := dryrun.Test(t.Context(), targetOf(t, reply.Yaml).Under(nil, engine.DefaultLimits), leftOut, nil, time.Now()); got.Verdict != v1.Verdict_VERDICT_DENY {
+		t.Errorf("%v gave %v", reply.Constraint, got)
 	}
 }

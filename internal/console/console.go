@@ -13,8 +13,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/interlock-pdp/interlock/internal/policy"
 )
 
 //go:embed web
@@ -55,8 +53,8 @@ func newFile(contentType string, plain []byte) file {
 	return file{contentType, fmt.Sprintf(`W/"%.12x"`, sha256.Sum256(plain)), plain, gzipped.Bytes()}
 }
 
-// files are found by the path of their URL.
-var files = sync.OnceValue(func() map[string]file {
+// readFiles returns each by the path of its URL.
+func readFiles(policySchema []byte) map[string]file {
 	all := map[string]file{}
 	_ = fs.WalkDir(web, "web", func(name string, _ fs.DirEntry, _ error) error { // Embedded files can always be read.
 		if contentType := types[path.Ext(name)]; contentType != "" {
@@ -65,21 +63,25 @@ var files = sync.OnceValue(func() map[string]file {
 		}
 		return nil
 	})
-	all["/console/policy.schema.json"] = newFile("application/json", policy.JSONSchema) // The editor completes keys from it.
+	all["/console/policy.schema.json"] = newFile("application/json", policySchema)
 	all["/"] = all["/console/index.html"]
 	delete(all, "/console/index.html")
 	return all
-})
+}
 
 // Handler serves the page at / and its files under /console/. All links are relative, so a proxy may add a prefix.
-func Handler() http.Handler { return http.HandlerFunc(serve) }
+// The editor completes keys from policySchema.
+func Handler(policySchema []byte) http.Handler {
+	files := sync.OnceValue(func() map[string]file { return readFiles(policySchema) })
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { serve(w, r, files()) })
+}
 
-func serve(w http.ResponseWriter, r *http.Request) {
+func serve(w http.ResponseWriter, r *http.Request, files map[string]file) {
 	h := w.Header()
 	for name, value := range headers {
 		h.Set(name, value)
 	}
-	f, ok := files()[r.URL.Path]
+	f, ok := files[r.URL.Path]
 	if !ok {
 		http.Error(w, "There is no such file. The console is at /.", http.StatusNotFound)
 		return

@@ -9,12 +9,14 @@ import (
 	"testing"
 )
 
+var handler = Handler([]byte("{}"))
+
 func get(path string, headers ...string) *httptest.ResponseRecorder {
 	r, w := httptest.NewRequest(http.MethodGet, path, nil), httptest.NewRecorder()
 	for i := 0; i < len(headers); i += 2 {
 		r.Header.Set(headers[i], headers[i+1])
 	}
-	Handler().ServeHTTP(w, r)
+	handler.ServeHTTP(w, r)
 	return w
 }
 

@@ -399,7 +399,8 @@ type Argument struct {
 	// As a rule reads it, such as `args.payee.iban`.
 	Path        string `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
 	Description string `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
-	// That of its items if it is a list: `string`, `number`, `boolean`, `object`, or empty if unknown.
+	// That of its items if it is a list: `string`, `number`, `boolean`, `object`, or empty if it may be several.
+	// One that is a number or a text is `number`.
 	Type string `protobuf:"bytes,3,opt,name=type,proto3" json:"type,omitempty"`
 	List bool   `protobuf:"varint,4,opt,name=list,proto3" json:"list,omitempty"`
 	// A call may leave it out.

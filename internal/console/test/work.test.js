@@ -131,6 +131,27 @@ test('a draft outlasts a reload and then the closing of its tab', async ({ page,
   await expect(next.getByText('you left unsaved in another tab')).toBeVisible();
 });
 
+test('typing in one tab does not cost the draft of another that was closed', async ({ page, context, open, agent }) => {
+  await agent.apply(capAt(100));
+  const other = await context.newPage();
+  for (const tab of [page, other]) await open(`policies/${agent.name}/edit`, undefined, tab);
+  await edit(other, '< 100', '< 77');
+  await other.close();
+  await edit(page, '< 100', '< 1');
+  await edit(page, '< 1', '< 100');
+  await page.reload();
+  expect(await editorText(page)).toContain('< 77');
+});
+
+test('a stop that is half typed keeps its target through a reload', async ({ page, open }) => {
+  await open('stops');
+  await page.getByLabel('Tool').fill('pay');
+  await page.getByLabel(/^Reason/).fill('The bank is down.');
+  await page.reload();
+  await expect(page.getByLabel(/^Reason/)).toHaveValue('The bank is down.');
+  await expect(page.getByLabel('Tool')).toHaveValue('pay');
+});
+
 test('a draft opens for no other key, and a sign-out deletes it', async ({ page, server, open, agent }) => {
   await agent.apply(capAt(100));
   await open(`policies/${agent.name}/edit`);

@@ -40,7 +40,7 @@ export const workOnDevice = workIn(onDevice);
 
 /**
  * Keeps what is typed into a control through a reload, and through a visit to another page.
- * @template {HTMLInputElement | HTMLTextAreaElement} Control
+ * @template {HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement} Control
  * @param {string} name
  * @param {Control} control
  */
@@ -50,10 +50,11 @@ export function keepTyped(name, control) {
   return control;
 }
 
-/** Empties controls whose text has been sent. @param {(HTMLInputElement | HTMLTextAreaElement)[]} controls */
+/** Empties controls whose text has been sent. @param {(HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement)[]} controls */
 export function clearTyped(...controls) {
   for (const control of controls) {
     control.value = '';
     control.dispatchEvent(new Event('input'));
+    if (control instanceof HTMLSelectElement) control.selectedIndex = 0;
   }
 }

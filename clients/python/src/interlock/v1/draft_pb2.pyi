@@ -224,7 +224,9 @@ class Argument(_message.Message):
     """As a rule reads it, such as `args.payee.iban`."""
     description: _builtins.str
     type: _builtins.str
-    """That of its items if it is a list: `string`, `number`, `boolean`, `object`, or empty if unknown."""
+    """That of its items if it is a list: `string`, `number`, `boolean`, `object`, or empty if it may be several.
+    One that is a number or a text is `number`.
+    """
     list: _builtins.bool
     optional: _builtins.bool
     """A call may leave it out."""

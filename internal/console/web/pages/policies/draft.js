@@ -32,7 +32,7 @@ constraints:
 /** The agents of which the user has an unsaved draft, in any tab. */
 export const unsavedDrafts = () => [...new Set([workInTab, workOnDevice].flatMap((work) => work.names('draft.')))].sort();
 
-// The copy on the device may be another tab's, and a private window keeps none.
+// A private window keeps no copy on the device.
 addEventListener('beforeunload', (event) => workInTab.names('draft.').length > 0 && event.preventDefault());
 
 /** @type {Map<string, Promise<unknown>>} by agent */
@@ -57,7 +57,7 @@ export class Draft {
    */
   constructor(agent, stored) {
     const base = plainLines(stored.yaml);
-    const [inTab, onDevice] = [workInTab, workOnDevice].map((work) => work.get(`draft.${agent}`));
+    const [inTab, onDevice] = [workInTab.get(`draft.${agent}`), workOnDevice.get(`draft.${agent}`)?.at(-1)];
     const kept = inTab ?? onDevice ?? { revision: stored.revision ?? 0, base, text: base || template(agent) };
     this.agent = agent;
     /** It was typed in another tab, which may be closed by now. */
@@ -79,11 +79,13 @@ export class Draft {
   /** @param {string} text */
   write(text) {
     const name = `draft.${this.agent}`;
-    const isAlsoOnDevice = workOnDevice.get(name)?.text === this.text;
+    // The device has the drafts of all tabs, the latest last. Only the one that this tab last wrote or opened is replaced.
+    const others = /** @type {{text: string}[]} */ (workOnDevice.get(name) ?? []).filter((other) => other.text !== this.text);
     this.text = text;
     const kept = this.changed ? { revision: this.revision, base: this.base, text, inDoubt: this.#inDoubt } : null;
     workInTab.set(name, kept);
-    if (kept || isAlsoOnDevice) workOnDevice.set(name, kept);
+    const all = kept ? [...others, kept] : others;
+    workOnDevice.set(name, all.length > 0 ? all : null);
   }
 
   /** Returns the errors, the tests that fail and lint's remarks. @param {AbortSignal} signal @returns {Promise<v1.Problem[]>} */

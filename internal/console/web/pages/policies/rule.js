@@ -29,7 +29,7 @@ const kinds = {
   RULE_KIND_ONCE: { name: 'Only once for each value', fields: ['argument', 'window'], takes: isSingle, window: forever },
   RULE_KIND_TOTAL: { name: 'A total over a period', fields: ['argument', 'amount', 'window', 'per'], takes: mayBeAmount, none: 'The number of calls', amount: 'At most, in total', window: 86400 },
   RULE_KIND_AFTER: { name: 'Only after another tool', fields: ['earlier', 'argument'], takes: isSingle, none: 'Any call to it will do' },
-  RULE_KIND_TRUSTED: { name: 'Only from a trusted source', fields: ['argument'], takes: (a) => a.type !== 'boolean' },
+  RULE_KIND_TRUSTED: { name: 'Only from a trusted source', fields: ['argument'], takes: (a) => a.type !== 'boolean' && (a.type !== 'object' || Boolean(a.list)) },
   RULE_KIND_ASK: { name: 'Ask a person', fields: ['argument', 'amount'], takes: mayBeAmount, none: 'Ask about every call', amount: 'Ask above' },
   RULE_KIND_JUDGE: { name: 'In plain language, for the judge', fields: ['text', 'said'] },
 };

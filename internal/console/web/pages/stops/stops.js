@@ -19,9 +19,11 @@ const spans = [['', 'When it is lifted'], ['900', 'In 15 minutes'], ['3600', 'In
  */
 function stopForm(query, refresh, signal) {
   const input = (/** @type {string} */ name) => h('input', { value: query.get(name) ?? '', placeholder: 'Any', autocapitalize: 'off', spellcheck: 'false' });
-  const [tool, principal, session, reason] = [input('tool'), input('principal'), input('session'), keepTyped('stop', h('input', { maxlength: 2000 }))];
+  const [tool, principal, session, reason] = [input('tool'), input('principal'), input('session'), h('input', { maxlength: 2000 })];
   const agents = (caller.key?.agents ?? ['', ...(caller.agents ?? [])]).map((name) => [name, name || 'Any']);
   const [agent, lasts, warnings] = [select({}, agents, query.get('agent')), select({}, spans), h('div.stack')];
+  const typed = { agent, tool, principal, session, reason, lasts };
+  for (const [name, control] of Object.entries(typed)) keepTyped(`stop?${query}.${name}`, control);
 
   /** @param {v1.Stop} target */
   function creator(target) {
@@ -35,7 +37,7 @@ function stopForm(query, refresh, signal) {
     }, async () => (await inForce()).some(isIt) && { warnings: [] });
     return async () => {
       fill(warnings, (await send()).warnings?.map((warning) => notice('warn', warning)));
-      clearTyped(reason);
+      clearTyped(...Object.values(typed));
       toast('The stop is in force.');
       await refresh();
     };

@@ -186,7 +186,8 @@ export type Argument = Message<"interlock.v1.Argument"> & {
   description: string;
 
   /**
-   * That of its items if it is a list: `string`, `number`, `boolean`, `object`, or empty if unknown.
+   * That of its items if it is a list: `string`, `number`, `boolean`, `object`, or empty if it may be several.
+   * One that is a number or a text is `number`.
    *
    * @generated from field: string type = 3;
    */
