@@ -4,10 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/interlock-pdp/interlock/internal/transcript"
-
-	"github.com/interlock-pdp/interlock/store"
-
 	"google.golang.org/protobuf/proto"
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
@@ -15,6 +11,7 @@ import (
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/refusal"
 	"github.com/interlock-pdp/interlock/internal/session"
+	"github.com/interlock-pdp/interlock/store"
 )
 
 func (s auditService) ListSessionEvents(ctx context.Context, r *v1.ListSessionEventsRequest) (*v1.ListSessionEventsResponse, error) {
@@ -55,7 +52,7 @@ func (s auditService) ListSessionEvents(ctx context.Context, r *v1.ListSessionEv
 			markUntrusted(*agent, e)
 		}
 		if agent != nil && d.Output != nil && d.Tool != "" {
-			e.UntrustedResult = resultTaints(*agent, d, d.Output.Text)
+			e.UntrustedResult = agent.ResultTaints(d.Tool, d.Output.Text)
 		}
 		if d.Proposal != nil && e.Totals != nil && revisionsOf(d) != allowed {
 			allowed, e.Allowance = revisionsOf(d), new(v1.Allowance)
@@ -90,15 +87,7 @@ func markUntrusted(agent engine.Agent, e store.Event) {
 	}
 }
 
-// resultTaints reports whether outsiders may have written a result of the tool that a decision was about.
-func resultTaints(agent engine.Agent, d *v1.Decision, result string) bool {
-	history := transcript.NewHistory([]*v1.Message{
-		{Role: v1.Role_ROLE_ASSISTANT, ToolCalls: []*v1.ToolCallProposal{{Tool: d.Tool}}}, {Role: v1.Role_ROLE_TOOL, Text: result},
-	})
-	return agent.Converse(d.History, history).Taints(1)
-}
-
-// reportTaints is resultTaints for a report. It reads the call's decision if d is nil.
+// reportTaints reports whether outsiders may have written a reported result. It reads the call's decision if d is nil.
 func (p pastAgents) reportTaints(ctx context.Context, report *v1.CallReport, d *v1.Decision) (_ bool, err error) {
 	if d == nil {
 		if d, err = p.store.Brief(ctx, report.AuditId); errors.Is(err, store.ErrNotFound) { // It has been pruned.
@@ -108,7 +97,7 @@ func (p pastAgents) reportTaints(ctx context.Context, report *v1.CallReport, d *
 		}
 	}
 	agent, err := p.of(ctx, d)
-	return agent == nil || resultTaints(*agent, d, report.Result), err
+	return agent == nil || agent.ResultTaints(d.Tool, report.Result), err
 }
 
 func revisionsOf(d *v1.Decision) session.Revisions {

@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
-
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -25,11 +24,13 @@ func (s auditService) search(ctx context.Context, agents []string, r *v1.ListDec
 	sought := folded(r.Text)
 	var unredacted error
 	found, next, reached, err := s.store.Search(ctx, agents, r, p.Page, func(d *v1.Decision) bool {
-		if !firedAsAsked(d, r) || !mentions(d, sought) { // Redaction is dear, and most records end here.
+		switch {
+		case !firedAsAsked(d, r):
 			return false
-		}
-		if sought == "" {
+		case sought == "":
 			return true
+		case !mentions(d, sought): // Redaction is dear, and most records end here.
+			return false
 		}
 		shown := proto.CloneOf(d)
 		unredacted = cmp.Or(unredacted, s.redactDecisions(ctx, shown))

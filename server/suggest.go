@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/author"
@@ -11,7 +10,6 @@ import (
 	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/policy"
 	"github.com/interlock-pdp/interlock/internal/refusal"
-	"github.com/interlock-pdp/interlock/internal/rules"
 )
 
 func (s adminService) SuggestPolicy(ctx context.Context, r *v1.SuggestPolicyRequest) (*v1.SuggestPolicyResponse, error) {
@@ -22,12 +20,8 @@ func (s adminService) SuggestPolicy(ctx context.Context, r *v1.SuggestPolicyRequ
 		return nil, refusal.Invalid(`agent must name one agent, since the policy for "*" has no tools`)
 	}
 	options := author.Options{Agent: r.Agent, Limits: s.config.Limits.Limits}
-	for _, domain := range r.Domains {
-		spellings, err := rules.SpellDomain(strings.TrimSpace(domain))
-		if err != nil {
-			return nil, refusal.Invalid("domains: %v", err)
-		}
-		options.Domains = append(options.Domains, spellings[0])
+	if err := options.AddDomains(r.Domains); err != nil {
+		return nil, refusal.Invalid("domains: %v", err)
 	}
 	declared, err := s.catalog.LoadTools(ctx, r.Agent, r.Tools)
 	if err != nil {

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/interlock-pdp/interlock/internal/transcript"
-
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -14,6 +12,7 @@ import (
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
+	"github.com/interlock-pdp/interlock/internal/transcript"
 	"github.com/interlock-pdp/interlock/store/internal/postgres"
 	"github.com/interlock-pdp/interlock/store/internal/tables"
 )

@@ -9,10 +9,9 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/interlock-pdp/interlock/internal/audit"
-
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/audit"
 	"github.com/interlock-pdp/interlock/internal/session"
 	"github.com/interlock-pdp/interlock/store/internal/postgres"
 	"github.com/interlock-pdp/interlock/store/internal/tables"

@@ -9,8 +9,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/interlock-pdp/interlock/internal/policy"
-
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/grpc"
@@ -20,6 +18,7 @@ import (
 	"github.com/interlock-pdp/interlock/internal/audit"
 	"github.com/interlock-pdp/interlock/internal/console"
 	"github.com/interlock-pdp/interlock/internal/demo"
+	"github.com/interlock-pdp/interlock/internal/policy"
 	"github.com/interlock-pdp/interlock/judge"
 	"github.com/interlock-pdp/interlock/server"
 	"github.com/interlock-pdp/interlock/store"

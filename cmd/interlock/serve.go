@@ -7,8 +7,6 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/interlock-pdp/interlock/internal/policy"
-
 	"github.com/spf13/cobra"
 
 	pdp "github.com/interlock-pdp/interlock/clients/go"
@@ -18,6 +16,7 @@ import (
 	"github.com/interlock-pdp/interlock/internal/console"
 	"github.com/interlock-pdp/interlock/internal/decider"
 	"github.com/interlock-pdp/interlock/internal/lookup"
+	"github.com/interlock-pdp/interlock/internal/policy"
 	"github.com/interlock-pdp/interlock/judge"
 	"github.com/interlock-pdp/interlock/server"
 	"github.com/interlock-pdp/interlock/store"

@@ -17,7 +17,6 @@ import (
 	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/internal/policy"
 	"github.com/interlock-pdp/interlock/internal/replay"
-	"github.com/interlock-pdp/interlock/internal/rules"
 )
 
 func suggestCommand() *cobra.Command {
@@ -98,12 +97,8 @@ func (f draftingFlags) options(agent string, limits engine.Limits) (o author.Opt
 		return o, cli.Usagef("--doubts must be ask or judge")
 	}
 	o = author.Options{Agent: agent, Judge: *f.doubts == "judge", Limits: limits}
-	for _, domain := range *f.domains {
-		spellings, err := rules.SpellDomain(strings.TrimSpace(domain))
-		if err != nil {
-			return o, cli.Usagef("--domain: %v", err)
-		}
-		o.Domains = append(o.Domains, spellings[0])
+	if err := o.AddDomains(*f.domains); err != nil {
+		return o, cli.Usagef("--domain: %v", err)
 	}
 	return o, nil
 }

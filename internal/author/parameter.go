@@ -9,10 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/interlock-pdp/interlock/internal/schema"
-
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/schema"
 )
 
 // mostParameters bounds those of one tool, whose schema may refer to itself.

@@ -56,8 +56,8 @@ func SuggestRule(ctx context.Context, target Target, rule *v1.CommonRule) (*v1.S
 		return nil, err
 	}
 	w.example = cmp.Or(strings.TrimSpace(rule.Example), w.tool.sampleCall(nil, users))
-	if _, err := decodeArguments(w.example); err != nil {
-		return nil, fmt.Errorf("the example is not a JSON object: %w", err)
+	if objectOf(w.example) == nil {
+		return nil, errors.New("the example is not a JSON object")
 	}
 	w.constraint = &v1.Constraint{Tools: []string{w.tool.Name}, Otherwise: rule.Otherwise, Mode: rule.Mode}
 	if err := write(w); err != nil {

@@ -4,20 +4,18 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/interlock-pdp/interlock/internal/schema"
-
 	"github.com/cockroachdb/apd/v3"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/dryrun"
 	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/schema"
 )
 
 // mostEarlierCalls bounds the history of a test that fills a limit.
@@ -96,18 +94,16 @@ func (w *ruleWriter) having(p parameter) string {
 	return w.with(p, w.tool.sample(p.written, p.steps[0], p.steps[len(p.steps)-1], argument{}, users, 0))
 }
 
-func decodeArguments(text string) (args map[string]any, err error) {
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	if err = decoder.Decode(&args); err == nil && (args == nil || !json.Valid([]byte(text))) {
-		err = errors.New("it must be one object, in braces")
-	}
-	return args, err
+// objectOf returns nil if a text is not one JSON object.
+func objectOf(text string) map[string]any {
+	value, _ := schema.ParseValue(text)
+	object, _ := value.(map[string]any)
+	return object
 }
 
 // valueIn returns nil if valid arguments have none for the parameter.
 func valueIn(args string, p parameter) (value any) {
-	value, _ = decodeArguments(args)
+	value = objectOf(args)
 	for _, step := range p.steps {
 		object, _ := value.(map[string]any)
 		value = object[step]
@@ -117,7 +113,7 @@ func valueIn(args string, p parameter) (value any) {
 
 // withValue also makes up any object that the parameter lies in.
 func (t *tool) withValue(args string, p parameter, value any) string {
-	root, _ := decodeArguments(args) // The caller's are valid.
+	root := objectOf(args) // The caller's are valid.
 	object, declared, last := root, t.declared, len(p.steps)-1
 	for _, step := range p.steps[:last] {
 		declared = declared.resolved(t.declared).child(step).resolved(t.declared)

@@ -9,14 +9,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock-pdp/interlock/internal/engine"
-	"github.com/interlock-pdp/interlock/internal/schema"
-
 	"github.com/cockroachdb/apd/v3"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/engine"
 	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/internal/policy"
+	"github.com/interlock-pdp/interlock/internal/schema"
 )
 
 var ruleKinds = map[v1.RuleKind]func(*ruleWriter) error{
@@ -57,10 +56,18 @@ func (w *ruleWriter) singleAt(t *tool, path string) (parameter, error) {
 
 var plainNumber = regexp.MustCompile(`^-?[0-9]{1,18}(\.[0-9]{1,18})?$`)
 
+func errNotANumber(text string) error {
+	return fmt.Errorf("%.40q is not a number in plain digits, such as 1500 or 0.25", text)
+}
+
+func (p parameter) errIsObject() error {
+	return fmt.Errorf("%s is an object, so choose one of its fields", p.name())
+}
+
 func readNumber(text string) (*apd.Decimal, error) {
 	text = strings.TrimSpace(text)
 	if !plainNumber.MatchString(text) {
-		return nil, fmt.Errorf("%.40q is not a number in plain digits, such as 1500 or 0.25", text)
+		return nil, errNotANumber(text)
 	}
 	n, _, err := apd.NewFromString(text)
 	return n, err
@@ -231,11 +238,11 @@ func (p parameter) readValue(text string) (meant []any, err error) {
 	case meant != nil:
 		return meant, nil
 	case kinds&schema.Number != 0:
-		return nil, fmt.Errorf("%.40q is not a number in plain digits, such as 1500 or 0.25", text)
+		return nil, errNotANumber(text)
 	case kinds&schema.Bool != 0:
 		return nil, fmt.Errorf("%s is true or false, and never %.80q", p.name(), text)
 	}
-	return nil, fmt.Errorf("%s is an object, so choose one of its fields", p.name())
+	return nil, p.errIsObject()
 }
 
 func (w *ruleWriter) writeOnce() error {
@@ -345,7 +352,7 @@ func (w *ruleWriter) writeTrusted() error {
 	case p.kinds() == schema.Bool:
 		return fmt.Errorf("%s is true or false, which cannot be traced to a source", p.name())
 	case p.shape.Kind == schema.Object:
-		return fmt.Errorf("%s is an object, so choose one of its fields", p.name())
+		return p.errIsObject()
 	}
 	w.name(p.name(), "trusted")
 	w.constraint.Require = "trusted(texts(" + p.in("args", "?") + "))"

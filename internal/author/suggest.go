@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/interlock-pdp/interlock/internal/phrase"
-
 	"google.golang.org/protobuf/proto"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/engine"
+	"github.com/interlock-pdp/interlock/internal/phrase"
 	"github.com/interlock-pdp/interlock/internal/policy"
+	"github.com/interlock-pdp/interlock/internal/rules"
 )
 
 // A Run is a recorded conversation in which the agent did nothing wrong.
@@ -38,6 +38,18 @@ type Options struct {
 	// Headroom is how many percent each budget and limit lies above the most that a run used.
 	Headroom int
 	Limits   engine.Limits
+}
+
+// AddDomains takes the deployer's own domains as they were typed, or says why one is none.
+func (o *Options) AddDomains(typed []string) error {
+	for _, domain := range typed {
+		spellings, err := rules.SpellDomain(strings.TrimSpace(domain))
+		if err != nil {
+			return err
+		}
+		o.Domains = append(o.Domains, spellings[0])
+	}
+	return nil
 }
 
 // A Draft is a suggested policy.

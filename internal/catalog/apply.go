@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"google.golang.org/grpc/codes"
-
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
-
 	"github.com/interlock-pdp/interlock/internal/admission"
 	"github.com/interlock-pdp/interlock/internal/catalog"
 	"github.com/interlock-pdp/interlock/internal/engine"

@@ -5,14 +5,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/interlock-pdp/interlock/internal/phrase"
-	"github.com/interlock-pdp/interlock/internal/policy"
-
 	"github.com/cockroachdb/apd/v3"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	storagev1 "github.com/interlock-pdp/interlock/gen/interlock/storage/v1"
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/phrase"
+	"github.com/interlock-pdp/interlock/internal/policy"
 	"github.com/interlock-pdp/interlock/internal/rules"
 	"github.com/interlock-pdp/interlock/internal/schema"
 	"github.com/interlock-pdp/interlock/internal/session"

@@ -107,10 +107,15 @@ func (c *Conversation) reading(t *Task) session.Reading {
 	return session.Reading{Tainted: t.Tainted() || c.past.Tainted(), Sensitive: c.sensitiveValues()}
 }
 
+// ResultTaints reports whether outsiders may have written a result of a tool, going by the result alone.
+func (a Agent) ResultTaints(tool, result string) bool {
+	return provenance.Taints(a.Own.Tool(tool), result, a.Key)
+}
+
 // readResult adds to a reading a result that is not in a history.
 func (a Agent) readResult(t *Task, r session.Reading, tool, result string) session.Reading {
 	if result != "" {
-		r.Tainted = r.Tainted || provenance.Taints(a.Own.Tool(tool), result, a.Key) && !provenance.IsAnswer(t.Task, result)
+		r.Tainted = r.Tainted || a.ResultTaints(tool, result) && !provenance.IsAnswer(t.Task, result)
 		r.Sensitive = append(r.Sensitive, a.sensitiveIn(tool, result)...)
 	}
 	return r

@@ -112,7 +112,7 @@ func withoutBrackets(text, key string) string {
 			root.Content[i+1].Style = 0
 		}
 	}
-	written, err := yaml.Dump(&doc, yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1))
+	written, err := Dump(&doc)
 	if err != nil || !proto.Equal(Parse("", written)[0].Policy, Parse("", []byte(text))[0].Policy) {
 		return text
 	}

@@ -30,6 +30,11 @@ func Marshal(p *v1.Policy) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("write policy: %w", err)
 	}
+	return Dump(root)
+}
+
+// Dump writes YAML in the layout of every policy that Interlock writes.
+func Dump(root *yaml.Node) ([]byte, error) {
 	return yaml.Dump(root, yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1))
 }
 

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/types"
-
-	"cel.dev/cel-go/cel"
 
 	"github.com/interlock-pdp/interlock/internal/schema"
 	"github.com/interlock-pdp/interlock/internal/spelling"

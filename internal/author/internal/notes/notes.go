@@ -28,7 +28,7 @@ func Write(source *v1.Policy, annotate func(root *yaml.Node)) ([]byte, error) {
 	}
 	root := doc.Content[0]
 	annotate(root)
-	text, err := yaml.Dump(root, yaml.WithIndent(2), yaml.WithCompactSeqIndent(false), yaml.WithLineWidth(-1))
+	text, err := policy.Dump(root)
 	if err != nil {
 		return nil, fmt.Errorf("write the draft: %w", err)
 	}

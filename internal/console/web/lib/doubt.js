@@ -4,7 +4,10 @@ import { ApiError, failedWith } from './api.js';
 /** Reports whether a change that failed with this error may have been made all the same. @param {unknown} error */
 export const leavesDoubt = (error) => failedWith(error, 'UNREACHABLE') || failedWith(error, 'DATABASE_UNAVAILABLE');
 
-export const doubt = () => new ApiError({ message: 'No reply came, so this may or may not have gone through.', details: [{ reason: 'IN_DOUBT' }] });
+/** Throws the error of a change, or in its place that the outcome is not known. @param {unknown} error @returns {never} */
+export function failOrDoubt(error) {
+  throw leavesDoubt(error) ? new ApiError({ message: 'No reply came, so this may or may not have gone through.', details: [{ reason: 'IN_DOUBT' }] }) : error;
+}
 
 /**
  * Makes a change safe to try again. Once a reply has been lost, `find` is asked whether the change was made after all.
@@ -16,7 +19,7 @@ export const doubt = () => new ApiError({ message: 'No reply came, so this may o
  */
 export function safeToRepeat(send, find) {
   let isInDoubt = false;
-  const look = async () => isInDoubt && find().catch((error) => Promise.reject(leavesDoubt(error) ? doubt() : error));
+  const look = async () => isInDoubt && find().catch(failOrDoubt);
   return async (...args) => {
     const earlier = await look();
     if (earlier) return earlier;
@@ -24,9 +27,7 @@ export function safeToRepeat(send, find) {
       return await send(...args);
     } catch (error) {
       isInDoubt ||= leavesDoubt(error);
-      const made = await look();
-      if (made) return made;
-      throw leavesDoubt(error) ? doubt() : error;
+      return (await look()) || failOrDoubt(error);
     }
   };
 }

@@ -1,7 +1,7 @@
 // Shortcuts on the keyboard.
 
 /** Reports whether a key goes into some text. The editor's lies in a shadow root. @param {KeyboardEvent} event */
-export function isTyped(event) {
+function isTyped(event) {
   const [target] = event.composedPath();
   return target instanceof HTMLElement && (target.isContentEditable || target.matches('input, textarea, select'));
 }

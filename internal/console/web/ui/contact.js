@@ -2,8 +2,8 @@
 import { now } from '../lib/api.js';
 import { refreshCaller } from '../lib/caller.js';
 import { fill, h, repeat } from '../lib/dom.js';
-import { capital, clock } from '../lib/format.js';
-import { isAbort } from './feedback.js';
+import { clock } from '../lib/format.js';
+import { isAbort, sentenceOf } from './feedback.js';
 import { notice } from './parts.js';
 
 /** In milliseconds: between questions, and for an answer. */
@@ -22,8 +22,7 @@ export function contactWarning(signal) {
       await refreshCaller(patience);
     } catch (error) {
       if (isAbort(error) || wasLost) return;
-      const cause = capital(error instanceof Error ? error.message : '').replace(/\.$/, '');
-      fill(warning, notice('bad', h('strong', null, `No answer from Interlock since ${clock(lastAnswer)}.`), ` This page may be out of date. ${cause}.`));
+      fill(warning, notice('bad', h('strong', null, `No answer from Interlock since ${clock(lastAnswer)}.`), ` This page may be out of date. ${sentenceOf(error)}`));
       return;
     }
     lastAnswer = now();

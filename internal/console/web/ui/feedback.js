@@ -21,14 +21,16 @@ const advice = {
 /** @param {unknown} error */
 export const isAbort = (error) => error instanceof DOMException && error.name === 'AbortError';
 
+/** An error's message as a sentence. @param {unknown} error */
+export const sentenceOf = (error) => capital(error instanceof Error ? error.message : String(error)).replace(/(?<![.?])$/, '.');
+
 /**
  * Says what went wrong and what to do next.
  * @param {unknown} error
  * @param {() => unknown} [retry]
  */
 export function failure(error, retry) {
-  const message = capital(error instanceof Error ? error.message : String(error)).replace(/(?<![.?])$/, '.');
-  return notice('bad', h('strong.lines', null, message), error instanceof ApiError && h('p', null, advice[error.reason]),
+  return notice('bad', h('strong.lines', null, sentenceOf(error)), error instanceof ApiError && h('p', null, advice[error.reason]),
     retry && h('button', { type: 'button', onclick: retry }, 'Try again'));
 }
 

@@ -5,14 +5,16 @@ import { caller, callerChanges } from '../lib/caller.js';
 import { h } from '../lib/dom.js';
 import { field, select, setOptions } from './parts.js';
 
-/** @typedef {{name: string, label: string, options?: () => string[][], type?: string, hint?: string, clears?: string[]}} Filter setting it empties those that it `clears` */
+/** @typedef {{name: string, label: string, options?: string[][], type?: string, hint?: string, clears?: string[]}} Filter setting it empties those that it `clears` */
 
-/** @type {Filter} */
-export const agentFilter = { name: 'agent', label: 'Agent', options: () => [['', 'All agents'], ...(caller.agents ?? []).map((agent) => [agent, agent])] };
+const agentOptions = () => [['', 'All agents'], ...(caller.agents ?? []).map((agent) => [agent, agent])];
+
+/** @returns {Filter} */
+export const agentFilter = () => ({ name: 'agent', label: 'Agent', options: agentOptions() });
 
 callerChanges.addEventListener('change', () => {
   const control = document.getElementById('filter-agent');
-  if (control instanceof HTMLSelectElement) setOptions(control, agentFilter.options?.() ?? [], control.value);
+  if (control instanceof HTMLSelectElement) setOptions(control, agentOptions(), control.value);
 });
 
 /** @type {Record<string, [name: string, hours: number]>} */
@@ -27,7 +29,7 @@ export function startOf(period) {
 }
 
 /** @type {Filter} */
-export const periodFilter = { name: 'period', label: 'Period', options: () => [['', 'Any time'], ...periodOptions], clears: ['from', 'to'] };
+export const periodFilter = { name: 'period', label: 'Period', options: [['', 'Any time'], ...periodOptions], clears: ['from', 'to'] };
 
 /** @type {Filter[]} */
 export const timeFilters = [{ name: 'from', label: 'From', type: 'datetime-local', clears: ['period'] }, { name: 'to', label: 'Before', type: 'datetime-local' }];
@@ -62,7 +64,7 @@ export function filterBar(query, main, more = []) {
     }
     /** @type {HTMLInputElement | HTMLSelectElement} */
     const input = options
-      ? select({ id, name, oninput, onchange: apply }, options(), value)
+      ? select({ id, name, oninput, onchange: apply }, options, value)
       : h('input', { id, name, type, oninput, placeholder: hint, autocomplete: 'off', spellcheck: 'false', value: type === 'datetime-local' ? localTime(value) : value });
     return field(label, input);
   };

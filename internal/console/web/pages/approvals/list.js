@@ -28,7 +28,7 @@ export async function approvalsPage({ query, signal, place }) {
   }, empty('No approval matches.', 'Choose another agent or status.'), place);
   keepTime(signal);
   return [
-    heading({ title: 'Approvals', about: 'Calls that a policy has held for a person.', actions: filterBar(query, shown ? [agentFilter, { name: 'status', label: 'Status', options: () => statuses }] : [agentFilter]) }),
+    heading({ title: 'Approvals', about: 'Calls that a policy has held for a person.', actions: filterBar(query, shown ? [agentFilter(), { name: 'status', label: 'Status', options: statuses }] : [agentFilter()]) }),
     tabs('Approvals', [[href(['approvals'], { agent }), 'Waiting', !shown], [href(['approvals'], { agent, status: 'all' }), 'History', Boolean(shown)]]),
     await (shown ? history() : waitingList(agent, signal)),
   ];

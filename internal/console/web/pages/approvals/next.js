@@ -3,7 +3,7 @@ import { go, here, href } from '../../lib/address.js';
 import { pages } from '../../lib/api.js';
 import { h } from '../../lib/dom.js';
 import { lastList } from '../../lib/place.js';
-import { isAbort, toast } from '../../ui/feedback.js';
+import { isAbort, sentenceOf, toast } from '../../ui/feedback.js';
 import { pending } from './status.js';
 
 /**
@@ -33,7 +33,7 @@ export function nextWaiting(current, signal) {
       if (next) go(href(['approvals', next.id]));
       else toast('Nothing else is waiting for you.');
     } catch (error) {
-      if (!isAbort(error)) toast(`The next could not be found. ${error instanceof Error ? error.message : ''}`);
+      if (!isAbort(error)) toast(`The next could not be found. ${sentenceOf(error)}`);
     }
   }
   return { open, button: () => h('button', { type: 'button', 'aria-keyshortcuts': 'n', onclick: open }, 'Next waiting') };

@@ -83,19 +83,19 @@ function matching({ query, signal, place }) {
     : empty('No decisions yet.', 'Each call that an agent asks about appears here. To make one, run ', code('interlock eval --agent AGENT TOOL'), '.'), place);
 }
 
-/** @type {import('../../ui/filters.js').Filter[]} */
-const mainFilters = [
-  { name: 'text', label: 'Search', type: 'search', hint: 'Arguments, reason, constraint or audit ID' }, agentFilter,
-  { name: 'verdict', label: 'Verdict', options: () => [['', 'Any verdict'], ...Object.entries(outcomes).map(([value, [name]]) => [value, name])] }, periodFilter,
+/** @returns {import('../../ui/filters.js').Filter[]} */
+const mainFilters = () => [
+  { name: 'text', label: 'Search', type: 'search', hint: 'Arguments, reason, constraint or audit ID' }, agentFilter(),
+  { name: 'verdict', label: 'Verdict', options: [['', 'Any verdict'], ...Object.entries(outcomes).map(([value, [name]]) => [value, name])] }, periodFilter,
 ];
 
 /** @type {import('../../ui/filters.js').Filter[]} */
 const moreFilters = [
   { name: 'tool', label: 'Tool' }, { name: 'session', label: 'Session' }, { name: 'constraint', label: 'Constraint' },
-  { name: 'code', label: 'Finding', options: () => [['', 'Any or none'], ...codes.map((value) => [value, capital(word(value))])] },
-  { name: 'fired', label: 'It fired', options: () => [['', 'Either way'], ['MODE_ENFORCE', 'While enforced'], ['MODE_TEST', 'In test mode']] },
-  { name: 'kind', label: 'Kind', options: () => [['', 'Calls and answers'], ['DECISION_KIND_CALL', 'Calls'], ['DECISION_KIND_OUTPUT', 'Answers'], ['DECISION_KIND_TOOLS', 'Tools offered']] },
-  { name: 'live', label: 'Requests', options: () => [['', 'Live and test'], ['only', 'Only live']] },
+  { name: 'code', label: 'Finding', options: [['', 'Any or none'], ...codes.map((value) => [value, capital(word(value))])] },
+  { name: 'fired', label: 'It fired', options: [['', 'Either way'], ['MODE_ENFORCE', 'While enforced'], ['MODE_TEST', 'In test mode']] },
+  { name: 'kind', label: 'Kind', options: [['', 'Calls and answers'], ['DECISION_KIND_CALL', 'Calls'], ['DECISION_KIND_OUTPUT', 'Answers'], ['DECISION_KIND_TOOLS', 'Tools offered']] },
+  { name: 'live', label: 'Requests', options: [['', 'Live and test'], ['only', 'Only live']] },
   ...timeFilters,
 ];
 
@@ -105,7 +105,7 @@ export async function decisionsPage(visit) {
   const exact = await byID(query, signal);
   return [
     heading({ title: 'Decisions', about: 'Every verdict, newest first, with personal data redacted.', actions: [copyLink(), !exact && exportButtons(() => filterOf(query))] }),
-    filterBar(query, mainFilters, moreFilters),
+    filterBar(query, mainFilters(), moreFilters),
     exact ? h('div.card.list', null, table(columns, [exact])) : await listOrWhyNot(async () => matching(visit)),
   ];
 }

@@ -62,7 +62,7 @@ export async function overviewPage({ query, signal }) {
     tile(title, number(n), `${percent(n, all)} of decisions`, href(['decisions'], { ...scope, verdict }));
   query.set('period', period);
   return [
-    heading({ title: 'Overview', about: 'Live calls and answers. Test requests are left out.', actions: filterBar(query, [agentFilter, { name: 'period', label: 'Period', options: () => periodOptions }]) }),
+    heading({ title: 'Overview', about: 'Live calls and answers. Test requests are left out.', actions: filterBar(query, [agentFilter(), { name: 'period', label: 'Period', options: periodOptions }]) }),
     h('div.tiles', null,
       tile('Decisions', number(all), `${percent(total.allowed, all)} allowed`, href(['decisions'], scope)),
       share('Denied', total.denied, 'deny'), share('Asked a person', total.asked, 'ask'), share('Test mode would block', total.test_blocked, 'test'),

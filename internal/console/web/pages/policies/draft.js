@@ -1,7 +1,7 @@
 // An edit of a policy. It is kept in the browser until it is saved or discarded, or the user signs out.
 import { call, failedWith } from '../../lib/api.js';
 import { conflictStart, merge } from '../../lib/diff.js';
-import { doubt, leavesDoubt } from '../../lib/doubt.js';
+import { failOrDoubt, leavesDoubt } from '../../lib/doubt.js';
 import { workInTab, workOnDevice } from '../../lib/work.js';
 import { current } from './frame.js';
 
@@ -152,8 +152,8 @@ export class Draft {
       return { saved };
     } catch (error) {
       if (!leavesDoubt(error) && !failedWith(error, 'STALE_REVISION')) throw error;
-      const latest = await current(this.agent).catch((failure) => Promise.reject(leavesDoubt(failure) ? doubt() : failure));
-      if (!this.isOwn(latest)) return leavesDoubt(error) ? Promise.reject(doubt()) : { latest };
+      const latest = await current(this.agent).catch(failOrDoubt);
+      if (!this.isOwn(latest)) return leavesDoubt(error) ? failOrDoubt(error) : { latest };
       this.rebase(latest);
       return this.base === yaml ? { saved: { changed: true, revision: latest.revision } } : this.#save(yaml);
     }

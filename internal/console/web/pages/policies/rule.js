@@ -3,7 +3,7 @@ import { call } from '../../lib/api.js';
 import { caller } from '../../lib/caller.js';
 import { fill, h } from '../../lib/dom.js';
 import { capital, forever } from '../../lib/format.js';
-import { confirmDialog, isAbort } from '../../ui/feedback.js';
+import { confirmDialog, isAbort, sentenceOf } from '../../ui/feedback.js';
 import { checkbox, field, muted, notice, select, setOptions } from '../../ui/parts.js';
 
 /** How long after the last keystroke the sentence is written, in milliseconds. */
@@ -133,7 +133,7 @@ export function ruleDialog(yaml, tools, onAdd, signal) {
         : muted('Fill in the rest, and this will say what the rule does.'));
     } catch (error) {
       if (isAbort(error)) return;
-      fill(sentence, notice('warn', `${capital(error instanceof Error ? error.message : '')}.`));
+      fill(sentence, notice('warn', sentenceOf(error)));
     }
     sentence.classList.remove('stale');
   }

@@ -59,8 +59,8 @@ export async function sessionsPage(visit) {
   return [
     heading({ title: 'Sessions', about: 'Each conversation of each agent, newest first.', actions: copyLink() }),
     filterBar(visit.query, [
-      { name: 'principal', label: 'Acting for', type: 'search', hint: 'A principal’s whole ID' }, agentFilter,
-      { name: 'state', label: 'State', options: () => [['', 'Any state'], ...Object.entries(endings).filter(([value]) => value !== 'END_STATE_ERASED').map(([value, [, name]]) => [value, name])] }, periodFilter,
+      { name: 'principal', label: 'Acting for', type: 'search', hint: 'A principal’s whole ID' }, agentFilter(),
+      { name: 'state', label: 'State', options: [['', 'Any state'], ...Object.entries(endings).filter(([value]) => value !== 'END_STATE_ERASED').map(([value, [, name]]) => [value, name])] }, periodFilter,
     ], [{ name: 'route', label: 'Route' }, ...timeFilters]),
     await listOrWhyNot(async () => matching(visit)),
   ];
