@@ -60,10 +60,14 @@ const problemMarks = cm.StateField.define({
   provide: (field) => cm.EditorView.decorations.from(field),
 });
 
-/** If the browser replaced a selection itself, it would try to keep its colours with an inline style, which is forbidden. */
-const typingOverSelection = cm.EditorView.domEventHandlers({
+/**
+ * Inserts the texts that the browser gets wrong. Over a selection it tries to keep the colours with an inline style, which is
+ * forbidden. Of several lines at once, as dictation gives them, it may lose a line break.
+ */
+const insertingText = cm.EditorView.domEventHandlers({
   beforeinput({ inputType, data }, view) {
-    if (inputType !== 'insertText' || data === null || view.state.selection.main.empty) return false;
+    if (inputType !== 'insertText' || data === null) return false;
+    if (view.state.selection.main.empty && !data.includes('\n')) return false;
     view.dispatch(view.state.replaceSelection(data), { userEvent: 'input.type', scrollIntoView: true });
     return true;
   },
@@ -81,7 +85,7 @@ export function editor(draft, onChange, signal) {
   const view = new cm.EditorView({
     doc: draft.text, parent: root, root,
     extensions: [
-      theme, cm.yaml(), cm.syntaxHighlighting(colours), cm.lineNumbers(), cm.EditorView.lineWrapping, cm.bracketMatching(), cm.history(), problemMarks, typingOverSelection,
+      theme, cm.yaml(), cm.syntaxHighlighting(colours), cm.lineNumbers(), cm.EditorView.lineWrapping, cm.bracketMatching(), cm.history(), problemMarks, insertingText,
       cm.highlightSpecialChars({ specialChars: new RegExp(hiddenCharacter, 'gu'), render: (code) => h('span.cm-specialChar', null, nameHidden(String.fromCodePoint(code))) }),
       cm.autocompletion({ override: [completions(() => draft.tools())], icons: false }),
       // Tab accepts a completion, and otherwise moves the focus.
