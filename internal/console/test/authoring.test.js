@@ -48,7 +48,7 @@ test('an empty server leads from pasted tools to a first decision, and no order 
     expect(await editorText(page)).toContain('window: forever');
     await save(page);
 
-    await choice(page, 'Tool').selectOption('refund_order');
+    await choice(region(page, 'Try a call'), 'Tool').selectOption('refund_order');
     await button(page, 'Decide it').click();
     await expect(region(page, 'Try a call').getByRole('status')).toContainText('Allow');
     const refund = (session) => server.rpc('DecisionService/Evaluate', { proposal: { tool: 'refund_order', arguments: '{"order_id": "O-1", "amount": 5}' }, history: { agent: 'support', session_id: session } });
