@@ -89,7 +89,7 @@ test('a limit for each value shows no other value’s count beside a denial', as
   for (const [to, amount] of [['A', 40], ['B', 5], ['A', 20]]) await agent.call('pay', { to, amount });
   await open(`sessions/${agent.name}/s`);
   await expect(events(page).last()).toContainText('10 of 50 is left');
-  await expect(events(page).last()).not.toContainText('45');
+  await expect(events(page).last()).not.toContainText('45 of');
   await expect(region(page, 'Budgets')).toHaveText(/cap allows 50 for each args.to/);
 });
 

@@ -11,10 +11,11 @@ async function expectSignedOut(tab) {
 }
 
 /** Opens an approval, and returns its ID. */
-async function openApproval({ open, agent }) {
+async function openApproval({ page, open, agent }) {
   await agent.apply(asks);
   const { approval_id: id } = await agent.call('pay', { to: payee, amount: 500 });
   await open(`approvals/${id}`);
+  await expect(region(page, 'The call')).toContainText(payee);
   return id;
 }
 
@@ -25,10 +26,15 @@ async function signOutElsewhere({ context, open }) {
   return other;
 }
 
-/** The tab gets none of the events by which it could learn of a sign-out. */
-const deafen = (tab) => tab.addInitScript(() => {
-  for (const type of ['storage', 'focus', 'visibilitychange']) addEventListener(type, (event) => event.stopImmediatePropagation(), { capture: true });
-});
+/** The tab gets none of the events by which it could learn of a sign-out. Nor does it learn of one by polling: each poll is made once. */
+async function deafen(tab) {
+  await tab.addInitScript(() => {
+    for (const type of ['storage', 'focus', 'visibilitychange']) addEventListener(type, (event) => event.stopImmediatePropagation(), { capture: true });
+    const later = setTimeout;
+    window.setTimeout = (work, delay) => (delay >= 1000 ? 0 : later(work, delay));
+  });
+  await tab.route('**/GetApproval', (route) => route.request().postDataJSON().wait || route.continue());
+}
 
 test('a sign-out reaches a tab that stays signed in, a copy of it, and one with another key', async ({ page, context, server, open, agent }) => {
   await agent.apply(asks);
@@ -58,9 +64,7 @@ test('a sign-out reaches a tab that stays signed in, a copy of it, and one with 
 
 test('a tab that was not told cannot approve, even after a new sign-in elsewhere', async ({ page, context, open, agent }) => {
   await deafen(page);
-  await page.route('**/ListApprovals', () => {});
-  await page.route('**/GetApproval', (route) => route.request().postDataJSON().wait || route.continue());
-  const id = await openApproval({ open, agent });
+  const id = await openApproval({ page, open, agent });
   const other = await signOutElsewhere({ context, open });
   await other.getByLabel('Key', { exact: true }).fill(adminKey);
   await other.keyboard.press('Enter');
@@ -73,7 +77,7 @@ test('a tab that was not told cannot approve, even after a new sign-in elsewhere
 });
 
 test('a tab that was frozen wakes signed out', async ({ page, context, open, agent }) => {
-  await openApproval({ open, agent });
+  await openApproval({ page, open, agent });
   const browser = await context.newCDPSession(page);
   await browser.send('Page.setWebLifecycleState', { state: 'frozen' });
   await signOutElsewhere({ context, open });
@@ -82,7 +86,7 @@ test('a tab that was frozen wakes signed out', async ({ page, context, open, age
 });
 
 test('a tab that was on another page comes back signed out', async ({ page, context, server, open, agent }) => {
-  await openApproval({ open, agent });
+  await openApproval({ page, open, agent });
   await page.goto(`${server.url}console/icon.svg`);
   await signOutElsewhere({ context, open });
   await page.goBack();
@@ -91,9 +95,7 @@ test('a tab that was on another page comes back signed out', async ({ page, cont
 
 test('a page from the back/forward cache is cleared before it is shown', async ({ page, context, open, agent }) => {
   await deafen(page);
-  await page.route('**/ListApprovals', () => {});
-  await page.route('**/GetApproval', (route) => route.request().postDataJSON().wait || route.continue());
-  await openApproval({ open, agent });
+  await openApproval({ page, open, agent });
   await signOutElsewhere({ context, open });
   await expect.poll(() => page.evaluate(() => localStorage.length)).toBe(0);
   // Playwright turns that cache off, so this is the event with which a browser restores a page.
@@ -108,8 +110,7 @@ for (const [name, method] of [['a page', 'GetApproval'], ['a sign-in', 'GetCalle
   test(`${name} that is on its way at a sign-out is not shown`, async ({ page, context, open, agent }) => {
     const [asked, signedOut] = [gate(), gate()];
     await deafen(page);
-    await page.route('**/ListApprovals', () => {});
-    await openApproval({ open, agent });
+    await openApproval({ page, open, agent });
     await page.route(`**/${method}`, async (route) => {
       const response = await route.fetch();
       asked.resolve();
@@ -131,13 +132,13 @@ test('a sign-out reaches other tabs where the browser stores nothing', async ({ 
       throw new DOMException('It is full.', 'QuotaExceededError');
     };
   });
-  await openApproval({ open, agent });
+  await openApproval({ page, open, agent });
   await signOutElsewhere({ context, open });
   await expectSignedOut(page);
 });
 
 test('a revoked key signs out only the tabs that use it', async ({ page, context, open, agent }) => {
-  const id = await openApproval({ open, agent });
+  const id = await openApproval({ page, open, agent });
   const [{ key, secret }, other] = [await agent.key('approve'), await context.newPage()];
   await open('approvals', secret, other);
   await agent.rpc('AdminService/RevokeKey', { id: key.id });
