@@ -102,7 +102,8 @@ release:
 
 # BENCHFLAGS=-h lists the settings.
 bench: build $(OPA) $(CERBOS)
-	go run ./e2e/bench -opa $(OPA) -cerbos $(CERBOS) $(BENCHFLAGS)
+	$(MAKE) -C e2e/release program
+	go run ./e2e/bench -release bin/release/interlock -opa $(OPA) -cerbos $(CERBOS) $(BENCHFLAGS)
 
 bench-growth bench-limits: bench-%: build
 	go run ./e2e/bench $(BENCHFLAGS) $*

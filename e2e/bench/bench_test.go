@@ -20,20 +20,20 @@ func TestTheEngineGivesTheVerdictsThatEachWorkloadExpects(t *testing.T) {
 	if agent.Own, problems = engine.Compile(policy.Parse("", []byte(interlockPolicy(tools)))[0].Policy, agent.Limits); len(problems) > 0 {
 		t.Fatal(problems)
 	}
-	decide := func(encoded []byte) (bool, error) {
+	decide := func(encoded []byte) (answer, error) {
 		var r v1.EvaluateRequest
 		err := proto.Unmarshal(encoded, &r)
 		call := agent.Converse(r.History, transcript.NewHistory(r.History.Messages)).Propose(engine.Request{Proposal: r.Proposal})
 		call.Now = time.Now()
-		return call.Decide(nil).Response.Verdict == v1.Verdict_VERDICT_ALLOW, err
+		return answer{allowed: call.Decide(nil).Response.Verdict == v1.Verdict_VERDICT_ALLOW}, err
 	}
 	for history := range 2 {
-		calls := newScript(contender{encode: asEvaluate}, newWorkload("", false, history))
+		calls := newScript(contender{encode: eachAlone(asEvaluate)}, newWorkload("", false, history))
 		if err := calls.agree(func() ask { return decide }); err != nil {
 			t.Error(err)
 		}
 		for _, always := range []bool{true, false} {
-			if calls.agree(func() ask { return func([]byte) (bool, error) { return always, nil } }) == nil {
+			if calls.agree(func() ask { return func([]byte) (answer, error) { return answer{allowed: always}, nil } }) == nil {
 				t.Errorf("a server that always says %t passes", always)
 			}
 		}
@@ -47,15 +47,46 @@ func TestTheUsualHistoryHasEightKilobytes(t *testing.T) {
 }
 
 func TestTheRatioIsOfMediansAndAgainstTheFastestPeerWithTheSameLogging(t *testing.T) {
-	contenders, all := []contender{echo(), interlock(tools), opa("", false), opa("", true), cerbos("", true)}, results{}
-	for i, rates := range [][]float64{{900}, {10, 60, 500}, {120}, {20}, {1, 30, 31}} {
+	contenders, all := []contender{echo(), interlock(tools), release(""), opa("", false), opa("", true), cerbos("", true)}, results{}
+	for i, rates := range [][]float64{{900}, {10, 60, 500}, {40}, {120}, {20}, {1, 30, 31}} {
 		for _, rate := range rates {
-			pair := [2]string{"w", contenders[i].name}
+			pair := [2]string{"plain", contenders[i].name}
 			all[pair] = append(all[pair], [figures]float64{perSecond: rate})
 		}
 	}
-	if on, off := all.ratio("w", "w", contenders, true), all.ratio("w", "w", contenders, false); on != 2 || off != 0.5 {
-		t.Errorf("got %v and %v", on, off)
+	all[[2]string{"session", current}] = result{{perSecond: 45}}
+	var out strings.Builder
+	all.ratios(&out, contenders)
+	for _, want := range []string{"| plain: Interlock | 2.00 | 0.50 | 1.50 |", "plain=2.00 history=NaN session=1.50"} {
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("no %q in\n%s", want, &out)
+		}
+	}
+}
+
+func TestAHistoryIsContinuedUnderTheIDOfTheReplyBefore(t *testing.T) {
+	var continued int
+	id := strings.Repeat("-", len(historyMark))
+	c := &caller{script: newScript(interlock(tools), newWorkload("", true, 1)), ask: func(encoded []byte) (answer, error) {
+		var r v1.EvaluateRequest
+		err := proto.Unmarshal(encoded, &r)
+		if earlier := r.History.Messages[0].Earlier; earlier != nil {
+			continued++
+			if earlier.HistoryId != id || len(r.History.Messages) != 3 {
+				t.Errorf("after %s, got %v", id, r.History)
+			}
+		}
+		id = id[1:] + "x"
+		return answer{historyID: []byte(id)}, err
+	}}
+	c.checked = false
+	for range sessionCalls {
+		if err := c.next(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if continued == 0 {
+		t.Error("each history was sent whole")
 	}
 }
 

@@ -10,14 +10,14 @@ import (
 
 // compare interleaves the repeats, and turns the order of the contenders each time.
 func (s settings) compare(ctx context.Context, out io.Writer, contenders []contender) error {
-	// The peers keep no sessions, so `session` is for Interlock alone: `plain` with a budget to count.
+	// `session` is `plain` with a budget to count.
 	workloads := []workload{newWorkload("plain", false, 0), newWorkload("session", true, 0), newWorkload("history", true, 1)}
 	all := results{}
 	for repeat := -1; repeat < s.repeats; repeat++ {
 		turn := max(repeat, 0) % len(contenders)
 		for _, w := range workloads {
 			for _, c := range slices.Concat(contenders[turn:], contenders[:turn]) {
-				if !s.only.MatchString(w.name+"/"+c.name) || w.name == "session" && (c.isPeer || c.echoes) {
+				if !s.only.MatchString(w.name+"/"+c.name) || !c.runs(w) {
 					continue
 				}
 				figures, err := s.trial(ctx, c, w, repeat < 0)
@@ -35,9 +35,7 @@ func (s settings) compare(ctx context.Context, out io.Writer, contenders []conte
 	for _, w := range workloads {
 		all.table(out, w, contenders, s.rate)
 	}
-	fmt.Fprintf(out, "\nIn a session, against the peers with their logs on: %.2f\n", all.ratio("session", "plain", contenders, true))
-	fmt.Fprintf(out, "Against the peers with their logs off: plain %.2f, history %.2f\n", all.ratio("plain", "plain", contenders, false), all.ratio("history", "history", contenders, false))
-	fmt.Fprintf(out, "bench: plain=%.2f history=%.2f\n", all.ratio("plain", "plain", contenders, true), all.ratio("history", "history", contenders, true))
+	all.ratios(out, contenders)
 	return nil
 }
 

@@ -20,10 +20,30 @@ type contender struct {
 	logs, isPeer bool
 	// echoes is set if it decides nothing.
 	echoes bool
-	// encode runs before the clock starts, so no client's encoding is measured.
-	encode func(request) []byte
+	// only, if it is set, is the one workload that it runs.
+	only string
+	// encode takes a session's calls. It runs before the clock starts, so no client's encoding is measured.
+	encode func([]request) [][]byte
 	// start runs it in a folder of its own, until the context ends.
 	start func(ctx context.Context, dir string) (*process, dialer, error)
+}
+
+// runs leaves `session` to Interlock, since the others keep no sessions.
+func (c contender) runs(w workload) bool {
+	if c.only != "" {
+		return w.name == c.only
+	}
+	return w.name != "session" || !c.isPeer && !c.echoes
+}
+
+// eachAlone is the encoding of a caller that remembers nothing from one call to the next.
+func eachAlone(encode func(request) []byte) func([]request) [][]byte {
+	return func(session []request) (calls [][]byte) {
+		for _, r := range session {
+			calls = append(calls, encode(r))
+		}
+		return calls
+	}
 }
 
 // run has only this server running, so that none pays for another's background work.
@@ -51,11 +71,17 @@ func (c contender) run(ctx context.Context, w workload, measure func(*process, *
 // A dialer makes what one caller asks with. ask may keep no part of the request.
 type (
 	dialer func() ask
-	ask    func(encoded []byte) (allowed bool, err error)
+	ask    func(encoded []byte) (answer, error)
 )
 
+type answer struct {
+	allowed bool
+	// historyID is Interlock's name for the request's history.
+	historyID []byte
+}
+
 // overGRPC shares one connection among all callers, as a client library does.
-func overGRPC(ctx context.Context, target, method string, isAllow func(reply []byte) (bool, error)) (dialer, error) {
+func overGRPC(ctx context.Context, target, method string, decode func(reply []byte) (answer, error)) (dialer, error) {
 	const window = 1 << 20
 	conn, err := grpc.NewClient(target, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy(),
 		grpc.WithStaticStreamWindowSize(window), grpc.WithStaticConnWindowSize(16*window), grpc.WithDisableRetry(),
@@ -66,12 +92,12 @@ func overGRPC(ctx context.Context, target, method string, isAllow func(reply []b
 	}
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
 	return func() ask {
-		return func(encoded []byte) (bool, error) {
+		return func(encoded []byte) (answer, error) {
 			var reply []byte
 			if err := conn.Invoke(context.WithoutCancel(ctx), method, encoded, &reply); err != nil {
-				return false, err
+				return answer{}, err
 			}
-			return isAllow(reply)
+			return decode(reply)
 		}
 	}, nil
 }

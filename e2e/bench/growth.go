@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"sync/atomic"
@@ -74,10 +75,13 @@ func (s *script) fill(dial dialer, n int) error {
 func (p *process) underLoad(calls *script, dial dialer, length time.Duration) (f [figures]float64, _ error) {
 	serverBefore, databaseBefore := cpu(p.pid())
 	diskBefore := diskBytes(p.cmd.Dir)
+	walBefore, walErr := p.walWritten()
 	busy, err := calls.run(dial, callers, 0, length)
 	server, database := cpu(p.pid())
+	wal, laterWALErr := p.walWritten()
 	n := float64(len(busy.times))
 	f[perSecond], f[storedBytes] = busy.rate(), float64(diskBytes(p.cmd.Dir)-diskBefore)/n
 	f[serverMicros], f[databaseMicros] = float64((server-serverBefore).Microseconds())/n, float64((database-databaseBefore).Microseconds())/n
-	return f, err
+	f[walBytes] = float64(wal-walBefore) / n
+	return f, errors.Join(err, walErr, laterWALErr)
 }

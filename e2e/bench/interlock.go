@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net"
@@ -14,13 +15,21 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/continuation"
 )
 
 const key = "a-key-for-one-benchmark"
 
+// The contenders that the ratios are of.
+const (
+	current   = "Interlock"
+	resending = "Interlock, all resent"
+	released  = "Interlock 0.1"
+)
+
 // interlock runs with no setting but its addresses, on its embedded Postgres, which flushes each commit.
 func interlock(tools int, command ...string) contender {
-	return contender{name: "Interlock", logs: true, encode: asEvaluate, start: func(ctx context.Context, dir string) (*process, dialer, error) {
+	return contender{name: current, logs: true, encode: asClientsSend, start: func(ctx context.Context, dir string) (*process, dialer, error) {
 		web, err := freeAddress()
 		if err := errors.Join(err, writeFiles(dir, map[string]string{"policy.yaml": interlockPolicy(tools)})); err != nil {
 			return nil, nil, err
@@ -33,9 +42,23 @@ func interlock(tools int, command ...string) contender {
 	}}
 }
 
+// interlockResending has a caller that sends the whole history each time, as the peers' callers must.
+func interlockResending(program string) contender {
+	c := interlock(tools, program)
+	c.name, c.encode, c.only = resending, eachAlone(asEvaluate), "history"
+	return c
+}
+
+// release cannot continue a history.
+func release(program string) contender {
+	c := interlock(tools, program)
+	c.name, c.encode = released, eachAlone(asEvaluate)
+	return c
+}
+
 // echo reads the same requests over the same transport, and does nothing with them.
 func echo() contender {
-	return contender{name: "gRPC echo", echoes: true, encode: asEvaluate, start: func(ctx context.Context, dir string) (*process, dialer, error) {
+	return contender{name: "gRPC echo", echoes: true, encode: eachAlone(asEvaluate), start: func(ctx context.Context, dir string) (*process, dialer, error) {
 		self, err := os.Executable()
 		if err != nil {
 			return nil, nil, err
@@ -55,17 +78,36 @@ func servingEvaluate(ctx context.Context, dir string, command ...string) (*proce
 		return nil, nil, err
 	}
 	p.grpcAddr = address
-	dial, err := overGRPC(metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+key), address, v1.DecisionService_Evaluate_FullMethodName, func(reply []byte) (bool, error) {
-		verdict, _ := protowire.ConsumeVarint(field(reply, 1))
-		if len(field(reply, 3)) == 0 {
-			return false, errors.New("the reply has no audit ID")
+	dial, err := overGRPC(metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+key), address, v1.DecisionService_Evaluate_FullMethodName, func(reply []byte) (answer, error) {
+		const verdictField, auditIDField, historyIDField = 1, 3, 12
+		verdict, _ := protowire.ConsumeVarint(field(reply, verdictField))
+		if len(field(reply, auditIDField)) == 0 {
+			return answer{}, errors.New("the reply has no audit ID")
 		}
-		return verdict == uint64(v1.Verdict_VERDICT_ALLOW), nil
+		return answer{verdict == uint64(v1.Verdict_VERDICT_ALLOW), field(reply, historyIDField)}, nil
 	})
 	return p, dial, err
 }
 
-func asEvaluate(r request) []byte {
+// historyMark stands for the ID of the history before in an encoded request, and has its length.
+const historyMark = "######################"
+
+// asClientsSend leaves out what the server has, by the Go client's own code.
+func asClientsSend(session []request) (calls [][]byte) {
+	var sent *continuation.Sent
+	for _, r := range session {
+		plan := continuation.NewPlan(historyOf(r), sent)
+		calls = append(calls, evaluateWith(r, cmp.Or(plan.Short, plan.Whole())))
+		if sent = plan.Next; sent != nil {
+			sent.ID = historyMark
+		}
+	}
+	return calls
+}
+
+func asEvaluate(r request) []byte { return evaluateWith(r, historyOf(r)) }
+
+func historyOf(r request) *v1.SessionHistory {
 	history := &v1.SessionHistory{Agent: "bench", SessionId: r.Session, Principal: &v1.Principal{Id: r.Principal.ID, Roles: r.Principal.Roles}}
 	if r.Session != "" {
 		history.Route = "chat"
@@ -77,6 +119,10 @@ func asEvaluate(r request) []byte {
 		}
 		history.Messages = append(history.Messages, converted)
 	}
+	return history
+}
+
+func evaluateWith(r request, history *v1.SessionHistory) []byte {
 	encoded, _ := proto.Marshal(&v1.EvaluateRequest{Proposal: &v1.ToolCallProposal{Tool: r.Tool, Arguments: asJSON(r.Args)}, History: history}) // The text is ASCII.
 	return encoded
 }

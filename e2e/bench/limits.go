@@ -98,23 +98,23 @@ func (s settings) limits(ctx context.Context, out io.Writer, program string) err
 }
 
 func (e excess) refused(ctx context.Context, p *process, refusal string) error {
-	answer, err := e.send(ctx, p)
-	if said := fmt.Sprint(string(answer), err); !regexp.MustCompile(refusal).MatchString(said) {
+	reply, err := e.send(ctx, p)
+	if said := fmt.Sprint(string(reply), err); !regexp.MustCompile(refusal).MatchString(said) {
 		return fmt.Errorf("the answer is %.300q", said)
 	}
 	return nil
 }
 
-func (e excess) send(ctx context.Context, p *process) (answer []byte, err error) {
+func (e excess) send(ctx context.Context, p *process) (said []byte, err error) {
 	if !e.overHTTP {
-		dial, err := overGRPC(metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+key), p.grpcAddr, e.method, func(reply []byte) (bool, error) {
-			answer = reply
-			return false, nil
+		dial, err := overGRPC(metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+key), p.grpcAddr, e.method, func(reply []byte) (answer, error) {
+			said = reply
+			return answer{}, nil
 		})
 		if err == nil {
 			_, err = dial()(e.body)
 		}
-		return answer, err
+		return said, err
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+p.httpAddr+e.method, bytes.NewReader(e.body))
 	if err != nil {

@@ -21,11 +21,7 @@ type script struct {
 func newScript(c contender, w workload) *script {
 	s := &script{workload: w, checked: !c.echoes}
 	for _, session := range w.sessions {
-		var calls [][]byte
-		for _, r := range session {
-			calls = append(calls, c.encode(r))
-		}
-		s.encoded = append(s.encoded, calls)
+		s.encoded = append(s.encoded, c.encode(session))
 	}
 	return s
 }
@@ -38,9 +34,10 @@ type caller struct {
 	ask           ask
 	session, call int
 	id, buffer    []byte
+	latest        answer
 }
 
-func (c *caller) next() error {
+func (c *caller) next() (err error) {
 	if c.call == 0 || c.pool > 0 {
 		n := int(sessionsBegun.Add(1))
 		if c.pool > 0 {
@@ -52,12 +49,15 @@ func (c *caller) next() error {
 	if want.Session != "" {
 		c.buffer = append(c.buffer[:0], encoded...)
 		copy(c.buffer[bytes.Index(encoded, []byte(sessionMark)):], c.id)
+		if at := bytes.Index(encoded, []byte(historyMark)); at >= 0 {
+			copy(c.buffer[at:], c.latest.historyID)
+		}
 		encoded = c.buffer
 	}
 	c.call = (c.call + 1) % sessionCalls
-	allowed, err := c.ask(encoded)
-	if err == nil && c.checked && allowed != want.allowed {
-		return fmt.Errorf("allowed is %t for %s %s by %v", allowed, want.Tool, asJSON(want.Args), want.Principal)
+	c.latest, err = c.ask(encoded)
+	if err == nil && c.checked && c.latest.allowed != want.allowed {
+		return fmt.Errorf("allowed is %t for %s %s by %v", c.latest.allowed, want.Tool, asJSON(want.Args), want.Principal)
 	}
 	return err
 }

@@ -25,10 +25,10 @@ func peer(name string, logs bool) contender {
 // opa is asked over HTTP on a Unix socket, with a connection for each caller. Its log goes to a file.
 func opa(program string, logs bool) contender {
 	c := peer("OPA", logs)
-	c.encode = func(r request) []byte {
+	c.encode = eachAlone(func(r request) []byte {
 		body := asJSON(map[string]any{"input": r})
 		return fmt.Appendf(nil, "POST /v1/data/bench/allow HTTP/1.1\r\nHost: opa\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", len(body), body)
-	}
+	})
 	c.start = func(ctx context.Context, dir string) (*process, dialer, error) {
 		if err := writeFiles(dir, map[string]string{"bundle/policy.rego": regoPolicy()}); err != nil {
 			return nil, nil, err
@@ -43,31 +43,31 @@ func opa(program string, logs bool) contender {
 func overHTTP(ctx context.Context, socket string) ask {
 	conn, err := net.Dial("unix", socket)
 	if err != nil {
-		return func([]byte) (bool, error) { return false, err }
+		return func([]byte) (answer, error) { return answer{}, err }
 	}
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
 	replies := bufio.NewReader(conn)
-	return func(encoded []byte) (bool, error) {
+	return func(encoded []byte) (answer, error) {
 		if _, err := conn.Write(encoded); err != nil {
-			return false, err
+			return answer{}, err
 		}
 		reply, err := http.ReadResponse(replies, nil)
 		if err != nil {
-			return false, err
+			return answer{}, err
 		}
 		defer reply.Body.Close()
 		body, err := io.ReadAll(reply.Body)
 		if err == nil && !bytes.Contains(body, []byte(`"result":`)) {
 			err = fmt.Errorf("no result in %s", body)
 		}
-		return bytes.Contains(body, []byte(`"result":true`)), err
+		return answer{allowed: bytes.Contains(body, []byte(`"result":true`))}, err
 	}
 }
 
 // cerbos is asked over gRPC on a Unix socket. Its log goes to a file, and has decisions but not accesses.
 func cerbos(program string, logs bool) contender {
 	c := peer("Cerbos", logs)
-	c.encode = asCheckResources
+	c.encode = eachAlone(asCheckResources)
 	c.start = func(ctx context.Context, dir string) (*process, dialer, error) {
 		files := map[string]string{"config.yaml": fmt.Sprintf(`
 server: {grpcListenAddr: "unix:%[1]s/grpc", httpListenAddr: "unix:%[1]s/http", metricsEnabled: false}
@@ -86,13 +86,13 @@ audit: {enabled: %[2]t, backend: file, accessLogsEnabled: false, decisionLogsEna
 		if err != nil {
 			return nil, nil, err
 		}
-		dial, err := overGRPC(ctx, "unix://"+dir+"/grpc", "/cerbos.svc.v1.CerbosService/CheckResources", func(reply []byte) (bool, error) {
+		dial, err := overGRPC(ctx, "unix://"+dir+"/grpc", "/cerbos.svc.v1.CerbosService/CheckResources", func(reply []byte) (answer, error) {
 			const allow, deny = 1, 2
 			effect, _ := protowire.ConsumeVarint(field(field(field(reply, 2), 2), 2)) // results, actions, the map entry's value
 			if effect != allow && effect != deny {
-				return false, fmt.Errorf("no effect in %q", reply)
+				return answer{}, fmt.Errorf("no effect in %q", reply)
 			}
-			return effect == allow, nil
+			return answer{allowed: effect == allow}, nil
 		})
 		return p, dial, err
 	}

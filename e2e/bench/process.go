@@ -8,10 +8,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 )
 
 // A process is a server that the benchmark has started, with its output in a file.
@@ -100,6 +103,27 @@ func diskBytes(dir string) (n int64) {
 		return nil
 	})
 	return n
+}
+
+var databaseURL = regexp.MustCompile(`url="?(postgres[^"\s]+)`)
+
+// walWritten returns the bytes that Interlock's Postgres has put in its write-ahead log. It is 0 for any other server.
+func (p *process) walWritten() (n int64, _ error) {
+	if p.httpAddr == "" {
+		return 0, nil
+	}
+	said, err := os.ReadFile(p.output)
+	found := databaseURL.FindSubmatch(said)
+	if found == nil {
+		return 0, errors.Join(err, errors.New("it has not logged the URL of its database"))
+	}
+	ctx := context.Background()
+	conn, err := pgx.Connect(ctx, string(found[1]))
+	if err != nil {
+		return 0, err
+	}
+	err = conn.QueryRow(ctx, `SELECT (pg_current_wal_lsn() - '0/0')::bigint`).Scan(&n)
+	return n, errors.Join(err, conn.Close(ctx))
 }
 
 func writeFiles(dir string, files map[string]string) (err error) {

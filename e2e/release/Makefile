@@ -14,7 +14,7 @@ export INTERLOCK := $(ROOT)/bin/interlock
 SUITE       := $(OLD)/conformance.test
 CONFORMANCE := cd $(OLD)/clients/conformance && $(SUITE) -test.timeout 10m
 
-.PHONY: all commit proto database tests go-client python-client typescript-client java-client
+.PHONY: all commit program proto database tests go-client python-client typescript-client java-client
 
 all: proto database tests go-client python-client typescript-client java-client
 
@@ -29,6 +29,8 @@ $(UNPACKED): Makefile testdata/conformance.patch internal/program/program.go | c
 	git -C $(ROOT) apply --directory=bin/release e2e/release/testdata/conformance.patch
 	cp -R internal/program $(OLD)/internal/
 	touch $@
+
+program: $(OLD)/interlock
 
 $(OLD)/interlock: $(UNPACKED)
 	go -C $(OLD) build -buildvcs=false -o $@ ./cmd/interlock
