@@ -47,7 +47,7 @@ listed  = $(shell go list -e $(PACKAGES))
 export RAPID_SEED ?= 1
 export RAPID_NOFAILFILE ?= true
 
-.PHONY: build setup test test-go test-clients test-claude-code test-hosts test-tutorial test-install snapshot release bench bench-growth bench-limits bench-go bench-clients breaking generate generate-go \
+.PHONY: build setup test test-go test-clients test-claude-code test-hosts test-faults test-tutorial test-install snapshot release bench bench-growth bench-limits bench-go bench-clients breaking generate generate-go \
 	lint lint-go lint-proto lint-generated lint-modules lint-deploy lint-workflows lint-clients vulncheck \
 	$(foreach job,setup test bench lint generate,$(call each,$(job)) $(job)-console)
 
@@ -86,6 +86,10 @@ test-claude-code: build $(CLAUDE)
 test-hosts: build setup-python $(CLAUDE) $(HOSTS)/ready
 	go test -c -o bin/hosts.test ./e2e/hosts
 	cd e2e/hosts && $(ISOLATED) ../../bin/hosts.test -claude ../../$(CLAUDE) -hosts ../../$(HOSTS) $(TESTFLAGS)
+
+# It takes about half an hour. TESTFLAGS='-faults 100 -seed 2' makes a shorter run, and another.
+test-faults:
+	$(MAKE) -C e2e/release upgrade FAULTFLAGS='-v -timeout 0 -faults 1000 $(TESTFLAGS)'
 
 test-tutorial:
 	go test -vet=off -count=1 ./e2e/install -download -run TestTheTutorial

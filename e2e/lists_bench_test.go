@@ -76,12 +76,10 @@ func storeSession(r *replica, n int, now time.Time) {
 	}
 }
 
-// BenchmarkLists times the console's requests, over HTTP, with a million decisions stored over 30 days.
-func BenchmarkLists(b *testing.B) {
-	url := durable(b)
+// withLongLog starts a replica on a million decisions, which were stored over the 30 days before end.
+func withLongLog(b *testing.B, url string, end time.Time) *replica {
 	// These sessions are backdated, so the server would be closing them all while it is timed.
 	r := start(b, url, func(c *server.Config) { c.Watch.Idle = 0 })
-	end := time.Now().Add(-time.Minute).Truncate(time.Second)
 	var taken atomic.Int64
 	var wg sync.WaitGroup
 	for range 256 {
@@ -93,7 +91,13 @@ func BenchmarkLists(b *testing.B) {
 	}
 	wg.Wait()
 	must(connect(b, url).Exec(b.Context(), `ANALYZE`)) // Autovacuum would have, over those 30 days.
+	return r
+}
 
+// BenchmarkLists times the console's requests, over HTTP.
+func BenchmarkLists(b *testing.B) {
+	end := time.Now().Add(-time.Minute).Truncate(time.Second)
+	r := withLongLog(b, durable(b), end)
 	since := func(ago time.Duration) string {
 		return `"start_time": "` + end.Add(-ago).UTC().Format(time.RFC3339) + `"`
 	}

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -20,7 +21,7 @@ import (
 )
 
 // crowded has the agents "shop" and "quiet", whose tool `judged` waits for a judge that is held.
-func crowded(t *testing.T, inFlight, judgeConcurrency int) (*replica, *scriptedJudge) {
+func crowded(t testing.TB, inFlight, judgeConcurrency int) (*replica, *scriptedJudge) {
 	j := &scriptedJudge{hold: make(chan struct{})}
 	r := start(t, pgtest.URL(t), j.install, func(c *server.Config) { c.Limits.InFlight, c.JudgeConcurrency = inFlight, judgeConcurrency })
 	for _, agent := range []string{"shop", "quiet"} {
@@ -35,28 +36,28 @@ func by(agent, tool string, messages ...*v1.Message) *v1.EvaluateRequest {
 	return request
 }
 
-func TestAnAgentThatFloodsIsShedAndLeavesRoomForTheRest(t *testing.T) {
+func TestCallsThatWaitForTheJudgeAreShedAndLeaveRoomForTheRest(t *testing.T) {
 	t.Parallel()
 	r, j := crowded(t, 12, 0)
 	var flood sync.WaitGroup
-	for range 6 {
-		flood.Go(func() { r.want(allow, by("shop", "judged")) })
+	wait := func(agent string, calls int) {
+		for range calls {
+			before := j.asked.Load()
+			flood.Go(func() { r.want(allow, by(agent, "judged")) })
+			eventually(t, "it is with the judge", func() bool { return j.asked.Load() > before })
+		}
+		wantError(t, errOf(r.Evaluate(r.ctx, by(agent, "judged"))), codes.Unavailable, "wait for the judge")
 	}
-	eventually(t, "half the places are taken", func() bool { return j.asked.Load() == 6 })
-	wantError(t, errOf(r.Evaluate(r.ctx, by("shop", "look"))), codes.Unavailable, "whole share")
-	wantError(t, errOf(r.Report(r.ctx, usage("s", 1))), codes.Unavailable, "whole share")
+	wait("shop", 4)
+	wait("quiet", 3)
+	r.want(allow, by("shop", "look"))
 	r.want(allow, by("quiet", "look"))
-
-	for range 3 {
-		flood.Go(func() { r.want(allow, by("quiet", "judged")) })
-	}
-	eventually(t, "half the rest are taken", func() bool { return j.asked.Load() == 9 })
+	must(r.Report(r.ctx, usage("s", 1)))
 	r.want(deny, by("newcomer", "look"))
-	must(r.ListPolicies(r.ctx, &v1.ListPoliciesRequest{}))
 
 	close(j.hold)
 	flood.Wait()
-	r.want(allow, by("shop", "look"))
+	r.want(allow, by("shop", "judged"))
 }
 
 func TestALargeRequestTakesSeveralPlacesAndAnyCanRunAlone(t *testing.T) {
@@ -65,10 +66,26 @@ func TestALargeRequestTakesSeveralPlacesAndAnyCanRunAlone(t *testing.T) {
 	var large sync.WaitGroup
 	large.Go(func() { r.want(allow, by("shop", "judged", user(strings.Repeat("Go on. ", 500_000)))) })
 	eventually(t, "it is with the judge", func() bool { return j.asked.Load() == 1 })
-	wantError(t, errOf(r.Evaluate(r.ctx, by("shop", "look"))), codes.Unavailable, "whole share")
-	r.want(allow, by("quiet", "look"))
+	wantError(t, errOf(r.Evaluate(r.ctx, by("shop", "judged"))), codes.Unavailable, "whole share")
+	r.want(allow, by("shop", "look"))
 	close(j.hold)
 	large.Wait()
+}
+
+func TestAnAgentWithItsWholeShareAtWorkIsShedAndLeavesRoomForTheRest(t *testing.T) {
+	t.Parallel()
+	url := pgtest.URL(t)
+	r, db := start(t, url, func(c *server.Config) { c.Limits.InFlight = 4 }), connect(t, url)
+	apply(shop, r)
+	must(db.Exec(t.Context(), "BEGIN; LOCK records IN SHARE MODE"))
+	results := make(chan error)
+	for range 3 {
+		go func() { results <- errOf(r.Evaluate(r.ctx, by("shop", "look"))) }()
+	}
+	wantError(t, <-results, codes.Unavailable, "whole share")
+	wantError(t, errOf(r.Report(r.ctx, &v1.ReportRequest{Agent: "newcomer"})), codes.InvalidArgument, "session_id") // It was admitted.
+	must(db.Exec(t.Context(), "COMMIT"))
+	check(errors.Join(<-results, <-results))
 }
 
 func TestOneAgentsQuestionsDoNotQueueBeforeAnothers(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -175,20 +174,14 @@ func BenchmarkBacktest(b *testing.B) {
 	}
 	wg.Wait()
 	median := func(until func(calls int) bool) float64 {
-		var times []float64
-		for !until(len(times)) {
-			started := time.Now()
-			r.want(deny, &v1.EvaluateRequest{Proposal: &v1.ToolCallProposal{Tool: "look"}, History: &v1.SessionHistory{Agent: "other"}})
-			times = append(times, time.Since(started).Seconds()*1000)
-		}
-		slices.Sort(times)
-		return times[len(times)/2]
+		took := timeCalls(until, func(int) { r.want(deny, by("other", "look")) })
+		return millis(took[len(took)/2])
 	}
 	for b.Loop() {
 		started := time.Now()
 		r.backtest(ordinary, &v1.BacktestRequest{})
 		b.ReportMetric(stored/time.Since(started).Seconds(), "decisions/s")
-		b.ReportMetric(median(func(calls int) bool { return calls == 2000 }), "ms/call-alone")
+		b.ReportMetric(median(times(2000)), "ms/call-alone")
 		var done atomic.Bool
 		go func() { r.backtest(ordinary, &v1.BacktestRequest{}); done.Store(true) }()
 		b.ReportMetric(median(func(int) bool { return done.Load() }), "ms/call-beside")

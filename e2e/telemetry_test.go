@@ -197,3 +197,17 @@ func TestSpansJoinTheCallersTrace(t *testing.T) {
 		"\nchat model"+joined, "gen_ai.provider.name=aws.bedrock gen_ai.response.id=r-2 gen_ai.request.model=model gen_ai.response.model=model-2030-01",
 		"\nexecute_tool pay"+joined+": Error", "\ninvoke_agent shop"+joined+": Unset", "user.id=u-9 interlock.route=claims interlock.tools=[pay] interlock.end_state=declined interlock.result=success")
 }
+
+func TestOfManyAgentsOnlyThoseInUseHaveSeries(t *testing.T) {
+	t.Parallel()
+	r := serve(t)
+	for i := range 120 {
+		apply(fmt.Sprintf("{agent: a%03d, tools: [{name: look}]}", i), r)
+	}
+	const zero = `interlock_tool_calls_total{agent="a%03d",outcome="error",tool="look"} 0`
+	if text := r.metrics(); !strings.Contains(text, fmt.Sprintf(zero, 99)) || strings.Contains(text, `"a100"`) {
+		t.Errorf("got %s", text)
+	}
+	r.want(allow, by("a119", "look"))
+	wantAll(t, r.metrics(), fmt.Sprintf(zero, 119))
+}

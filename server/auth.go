@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
+	"github.com/interlock-pdp/interlock/internal/admission"
 	"github.com/interlock-pdp/interlock/internal/catalog"
 	"github.com/interlock-pdp/interlock/internal/identity"
 	"github.com/interlock-pdp/interlock/internal/refusal"
@@ -84,6 +85,7 @@ type caller struct {
 	isToken  bool
 	snapshot *catalog.Snapshot
 	began    time.Time
+	ticket   *admission.Ticket
 }
 
 type callerKey struct{}
@@ -228,6 +230,7 @@ func (s *Server) guard(ctx context.Context, method string, header func(name stri
 	if err != nil {
 		return err
 	}
-	c.began = began
+	c.began, c.ticket = began, new(admission.Ticket)
+	defer c.ticket.Leave()
 	return handle(context.WithValue(ctx, callerKey{}, c))
 }

@@ -22,7 +22,10 @@ type decisionService struct {
 // callerFor checks that the request's key covers the agent that a field names.
 func (s decisionService) callerFor(ctx context.Context, field, agent string) (decider.Caller, error) {
 	c := callerOf(ctx)
-	return decider.Caller{KeyID: c.Id, Person: c.Person, Key: session.Key{Agents: c.Agents, Partners: c.partners()}, Began: c.began, Policies: c.snapshot, Share: s.shareOf(c, agent)}, c.reach(field, agent)
+	return decider.Caller{
+		KeyID: c.Id, Person: c.Person, Key: session.Key{Agents: c.Agents, Partners: c.partners()}, Began: c.began, Policies: c.snapshot,
+		Share: s.shareOf(c, agent), Ticket: c.ticket,
+	}, c.reach(field, agent)
 }
 
 func (s decisionService) Evaluate(ctx context.Context, r *v1.EvaluateRequest) (*v1.EvaluateResponse, error) {

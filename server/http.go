@@ -71,6 +71,10 @@ func (s *Server) serveReady(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the database is unavailable", http.StatusServiceUnavailable)
 		return
 	}
+	if !s.store.CanCommit() {
+		http.Error(w, "the database takes no commits", http.StatusServiceUnavailable)
+		return
+	}
 	fmt.Fprintln(w, "ok")
 }
 

@@ -14,6 +14,7 @@ import (
 
 const (
 	pollInterval   = catalog.PollInterval
+	probeInterval  = time.Second
 	foldInterval   = 2 * time.Second
 	retainInterval = 6 * time.Hour
 )
@@ -25,6 +26,7 @@ func (s *Server) startJobs(ctx context.Context, jobs *sync.WaitGroup, checks *he
 	}
 	repeat(pollInterval, func(ctx context.Context) { s.pollConfig(ctx, checks) })
 	repeat(pollInterval, func(ctx context.Context) { s.waiters.Poll(ctx, s.store) })
+	repeat(probeInterval, s.probe)
 	repeat(foldInterval, s.foldTallies)
 	jobs.Go(func() { s.decider.CountHits(ctx) })
 	if idle := s.config.Watch.Idle; idle > 0 {
@@ -44,6 +46,12 @@ func (s *Server) startJobs(ctx context.Context, jobs *sync.WaitGroup, checks *he
 	}
 }
 
+func (s *Server) probe(ctx context.Context) {
+	if err := s.store.Probe(ctx); err != nil && ctx.Err() == nil {
+		s.outage.Do(func() { s.log.Error("decisions cannot be stored, so this replica is not ready", "error", err) })
+	}
+}
+
 // foldTallies leaves an overview little to catch up on. What fails now is done the next time.
 func (s *Server) foldTallies(ctx context.Context) {
 	if err := s.store.FoldTallies(ctx, time.Now()); err != nil {
@@ -60,7 +68,7 @@ func (s *Server) retain(ctx context.Context) {
 
 func (s *Server) pollConfig(ctx context.Context, checks *health.Server) {
 	status := healthv1.HealthCheckResponse_SERVING
-	if _, err := s.catalog.Fresh(ctx); err != nil {
+	if _, err := s.catalog.Fresh(ctx); err != nil || !s.store.CanCommit() {
 		status = healthv1.HealthCheckResponse_NOT_SERVING
 	}
 	s.setHealth(checks, status)

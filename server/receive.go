@@ -30,6 +30,8 @@ const (
 	largeRequest, largeDecodes = 256 << 10, 2
 	// valueBytes is about what a decoded value takes, however short it was on the wire.
 	valueBytes = 128
+	// A request up to tinyRequest takes one place whatever it holds, so its values are not counted.
+	tinyRequest = 1000
 )
 
 // values is the most messages and items of lists in one request.
@@ -70,8 +72,6 @@ func (s *Server) receive(ctx context.Context, read transport, into any) (memory 
 
 // call receives and answers a unary request, within its agent's share.
 func (s *Server) call(ctx context.Context, handler any, m grpc.MethodDesc, read transport) (any, error) {
-	leave := func() {}
-	defer func() { leave() }()
 	return m.Handler(handler, ctx, func(into any) error {
 		memory, err := s.receive(ctx, read, into)
 		agent, isDecision := agentOf(into)
@@ -83,11 +83,8 @@ func (s *Server) call(ctx context.Context, handler any, m grpc.MethodDesc, read 
 				return err
 			}
 		}
-		left, err := s.shareOf(callerOf(ctx), agent).Admit(memory)
-		if err == nil {
-			leave = left
-		}
-		return err
+		c := callerOf(ctx)
+		return c.ticket.Admit(s.shareOf(c, agent), memory)
 	}, nil)
 }
 
@@ -128,7 +125,11 @@ func (in *incoming) accept(size int, decode func()) {
 }
 
 func (in *incoming) fromWire(data []byte) {
-	in.decode(data, wireValues(data, in.ProtoReflect().Descriptor(), in.maxValues(), protowire.DefaultRecursionLimit), proto.Unmarshal, "the request is not a valid %s: %.500v")
+	values := len(data) / 2 // Each takes a tag and a length.
+	if len(data) > tinyRequest || values > in.maxValues() {
+		values = wireValues(data, in.ProtoReflect().Descriptor(), in.maxValues(), protowire.DefaultRecursionLimit)
+	}
+	in.decode(data, values, proto.Unmarshal, "the request is not a valid %s: %.500v")
 }
 
 func (in *incoming) fromJSON(data []byte) {

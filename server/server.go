@@ -118,7 +118,7 @@ func New(ctx context.Context, c Config) (*Server, error) {
 		backtests:     make(admission.Gate, maxBacktests),
 		verifications: make(admission.Gate, maxVerifications),
 	}
-	s.telemetry = telemetry.New(c.Log, c.Traces, func() bool { return s.catalog.Healthy() })
+	s.telemetry = telemetry.New(c.Log, c.Traces, func() bool { return s.catalog.Healthy() && s.store.CanCommit() })
 	s.catalog = catalog.New(catalog.Config{
 		Store: c.Store, Log: c.Log, Limits: c.Limits.Limits, DataBytes: c.Limits.DataBytes, Sources: c.Sources, HasJudge: c.Judge != nil, Loaded: s.telemetry.Declare,
 	})

@@ -126,6 +126,20 @@ func (c *columns) add(place int, it *item) {
 	c.tallies = append(c.tallies, it.tallies...)
 }
 
+// empty keeps the lists' memory for the next batch, and lets go of the bodies.
+func (c *columns) empty() {
+	*c = columns{
+		id: c.id[:0], subject: c.subject[:0], kind: c.kind[:0], verdict: c.verdict[:0], test: c.test[:0],
+		agent: emptied(c.agent), tool: emptied(c.tool), tags: emptied(c.tags), session: emptied(c.session), body: emptied(c.body),
+		tallies: emptied(c.tallies),
+	}
+}
+
+func emptied[T any](list []T) []T {
+	clear(list)
+	return list[:0]
+}
+
 func nullable(id uuid.UUID) pgtype.UUID { return pgtype.UUID{Bytes: id, Valid: id != uuid.Nil} }
 
 func asJSON[Row any](rows []Row) json.RawMessage {
@@ -146,7 +160,8 @@ var rawSeparators = strings.NewReplacer(`\\`, `\\`, `\u2028`, "\u2028", `\u2029`
 // send makes one attempt. It returns the hash that stands at the link's sequence number, or else
 // the places of the items that are stale.
 func (w *writer) send(link audit.Link, items []*item) (hash []byte, stale []int32, err error) {
-	var c columns
+	c := &w.columns
+	defer c.empty()
 	for place, it := range items {
 		c.add(place, it)
 	}

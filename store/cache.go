@@ -2,6 +2,7 @@ package store
 
 import (
 	"container/list"
+	"hash/maphash"
 	"sync"
 )
 
@@ -20,6 +21,28 @@ type cache struct {
 	byLog map[string]*Session
 
 	states, shortTexts, longTexts idleList
+	dropped                       droppedLogs
+}
+
+// droppedLogs remembers, in a few bytes each, between one and two times mostDropped logs that have left the cache.
+type droppedLogs struct{ newer, older map[uint64]struct{} }
+
+const mostDropped = 400_000
+
+var droppedSeed = maphash.MakeSeed()
+
+func (d *droppedLogs) add(log []byte) {
+	if d.newer == nil || len(d.newer) == mostDropped {
+		d.older, d.newer = d.newer, map[uint64]struct{}{}
+	}
+	d.newer[maphash.Bytes(droppedSeed, log)] = struct{}{}
+}
+
+func (d *droppedLogs) has(log []byte) bool {
+	key := maphash.Bytes(droppedSeed, log)
+	_, isNewer := d.newer[key]
+	_, isOlder := d.older[key]
+	return isNewer || isOlder
 }
 
 // An idleList has sessions that are not in use, the longest idle at the front.
@@ -68,6 +91,7 @@ func (c *cache) acquire(s *Store, log []byte) *Session {
 	sess := c.byLog[string(log)]
 	if sess == nil {
 		sess = newSession(s, log)
+		sess.wasDropped = c.dropped.has(log)
 		c.byLog[string(log)] = sess
 	}
 	sess.idleState.leave()
@@ -90,6 +114,7 @@ func (c *cache) release(sess *Session) {
 		oldest.idleState.leave()
 		oldest.idleTexts.leave()
 		delete(c.byLog, string(oldest.log))
+		c.dropped.add(oldest.log)
 	}
 }
 

@@ -27,3 +27,15 @@ func TestALongSessionStaysCachedBesideOthers(t *testing.T) {
 		t.Errorf("the cache holds %v", c.byLog)
 	}
 }
+
+func TestASessionThatWasDroppedIsLoadedBeforeItIsWrittenTo(t *testing.T) {
+	c := newCache(10 * (&Session{}).weight())
+	for i := range 100 {
+		c.release(c.acquire(nil, []byte(strconv.Itoa(i))))
+	}
+	for log, want := range map[string]bool{"0": true, "99": false, "new": false} {
+		if got := c.acquire(nil, []byte(log)).IsKnownBehind(); got != want {
+			t.Errorf("%s: got %t", log, got)
+		}
+	}
+}

@@ -21,10 +21,8 @@ import (
 func (s *Store) Usage(ctx context.Context, c session.Claim, now time.Time) (u session.Usage, err error) {
 	var spent string
 	var frees *time.Time // the spend whose lapse makes room
-	err = s.db.Quick.One(ctx, `SELECT spent::text, CASE WHEN spent + $3::numeric > $4::numeric AND $3::numeric <= $4::numeric THEN (
-				SELECT at FROM (SELECT at, sum(amount) OVER (ORDER BY at, audit_id) AS lapsed FROM spends
-					WHERE counter = ANY ($5::bytea[] || $1::bytea) AND at > $2) AS s
-				WHERE lapsed >= spent + $3::numeric - $4::numeric LIMIT 1) END
+	err = s.db.Quick.One(ctx, `SELECT spent::text, CASE WHEN spent + $3::numeric > $4::numeric AND $3::numeric <= $4::numeric
+				THEN lapse_freeing($5::bytea[] || $1::bytea, $2, spent + $3::numeric - $4::numeric) END
 			FROM (SELECT coalesce((SELECT spent_after(c, $2) FROM counters c WHERE counter = $1), 0) + coalesce(spent_earlier($5, $2), 0) AS spent OFFSET 0) AS counted`,
 		[]any{s.counterHash(c.Counter), now.Add(-c.Window), session.Plain(c.Amount), session.Plain(c.Max), s.earlierHashes(c)}, &spent, &frees)
 	if err != nil {

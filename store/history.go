@@ -143,13 +143,10 @@ func (h *History) place(sess *Session) (ranges []*storagev1.Range, fresh []int) 
 		*h = History{Messages: h.Messages, Bytes: h.Bytes}
 	}
 	if !h.isHashed {
-		cache := &sess.hashes
 		if h.hash == nil {
 			h.hash = sha256.New()
-		} else {
-			cache = nil // It goes by places from the first.
 		}
-		h.rest, h.isHashed = tables.AddFingerprints(h.hash, h.Messages[h.known:], cache), true
+		h.rest, h.isHashed = tables.AddFingerprints(h.hash, h.Messages[h.known:]), true
 	}
 	var from int32
 	if last := len(h.stored) - 1; last >= 0 {
@@ -191,8 +188,15 @@ func (h *History) attach(record *storagev1.DecisionRecord, sess *Session, entry 
 	return unseen
 }
 
+// likelyContinued is the size of text from which the clients' next request may continue a history. Keeping
+// a short one costs less than reading it back.
+const likelyContinued = 4 << 10
+
 // settle notes that a session's log has all of the history, in these runs.
 func (h *History) settle(sess *Session, ranges []*storagev1.Range) {
+	if likelyContinued <= h.Bytes && h.Bytes <= shortText {
+		sess.Texts()
+	}
 	if t := sess.texts; t != nil {
 		eachNumber(ranges, h.known, func(place int, number int32) { t.keep(number, h.Messages[place]) })
 		t.latest = h

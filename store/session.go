@@ -27,11 +27,12 @@ type Session struct {
 	lock  chan struct{}
 	// isForSearch means that the copy is in no cache, and decides nothing.
 	isForSearch bool
+	// wasDropped means that the replica had a copy and dropped it, and that this one has not been loaded.
+	wasDropped bool
 
 	version      int32
 	state        *session.State
 	fingerprints []digest.Sum
-	hashes       tables.HashCache
 	shown        shown
 	texts        *Texts
 	bytes        int
@@ -79,6 +80,9 @@ func (s *Store) RequestLog() *Session {
 // Compare gives the order in which a request must lock its sessions.
 func (sess *Session) Compare(other *Session) int { return bytes.Compare(sess.log, other.log) }
 
+// IsKnownBehind reports whether a write would be stale unless Sync comes first.
+func (sess *Session) IsKnownBehind() bool { return sess.wasDropped }
+
 // Version tells whether Sync has changed anything.
 func (sess *Session) Version() [2]int { return [2]int{sess.epoch, int(sess.version)} }
 
@@ -109,6 +113,7 @@ func (sess *Session) Sync(ctx context.Context) error {
 	var replicated bool
 	var used time.Time
 	known := sess.version
+	sess.wasDropped = false
 	// The stored log continues this copy only if it has the same latest entry.
 	continues := known == 0
 	err := pool.Each(ctx, `SELECT version, body, used_at, `+hasStandby+` FROM session_log WHERE log = $1 AND version >= $2 ORDER BY version`,
@@ -194,7 +199,6 @@ func (sess *Session) apply(e *storagev1.SessionEntry, body []byte, used time.Tim
 	sess.used = used
 	if e.Erases {
 		clear(sess.fingerprints)
-		sess.hashes = nil
 		sess.forgetTexts()
 	}
 	sess.version++
@@ -212,4 +216,4 @@ func (sess *Session) apply(e *storagev1.SessionEntry, body []byte, used time.Tim
 }
 
 // weight estimates the session's memory: its maps, and its entries as they are once decoded.
-func (sess *Session) weight() int { return 2048 + 3*sess.bytes + sess.hashes.Bytes() }
+func (sess *Session) weight() int { return 2048 + 3*sess.bytes }

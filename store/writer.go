@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/interlock-pdp/interlock/internal/audit"
@@ -34,6 +35,10 @@ type writer struct {
 	// closing is held for writing once the queue is closed.
 	closing sync.RWMutex
 	stopped chan struct{}
+
+	columns columns
+	// isFailing means that the latest commit or probe failed. hasCommitted means that one has worked since the last probe.
+	isFailing, hasCommitted atomic.Bool
 
 	head, logged audit.Link
 	// heads gets each head that is logged, unless it is full, and is closed after the last.
@@ -160,6 +165,8 @@ func (w *writer) store(items []*item) ([]*item, error) {
 		hash, stale, err := w.sendDurably(link, items, !failingSince.IsZero())
 		if i := slices.IndexFunc(attempts, func(a attempt) bool { return slices.Equal(a.link.Hash, hash) }); i >= 0 {
 			w.head = attempts[i].link
+			w.isFailing.Store(false)
+			w.hasCommitted.Store(true)
 			return attempts[i].items, nil
 		}
 		if err == nil && len(stale) > 0 {
@@ -177,6 +184,7 @@ func (w *writer) store(items []*item) ([]*item, error) {
 			w.pool.DistrustDefaults()
 		}
 		if time.Since(failingSince) > patience || errors.Is(err, context.DeadlineExceeded) {
+			w.isFailing.Store(true)
 			w.startChain()
 			return nil, errors.Join(ErrUnavailable, errors.New(err.Error()))
 		}

@@ -21,6 +21,8 @@ var checks = map[string]func(*evidence, reporter){
 	"approvals": approvalsAllowOnce,
 	"taint":     taintIsNeverStale,
 	"errors":    errorsAllowNothing,
+	"stops":     stopsHold,
+	"proxy":     theProxyGivesOnlyAllowedCalls,
 }
 
 func (e *evidence) breaches(name string) (found []string) {
@@ -140,11 +142,11 @@ func retriesCountOnce(e *evidence, breach reporter) {
 func approvalsAllowOnce(e *evidence, breach reporter) {
 	used := map[string]bool{}
 	for _, r := range e.allowed() {
-		if r.Tool != "wire" {
+		if r.Tool != "wire" && r.Tool != "grant" {
 			continue
 		}
 		if _, granted := e.granted[r.ApprovalId]; !granted {
-			breach("%s was allowed, and nobody approved it", r.AuditId)
+			breach("%s was allowed, and not all who must have approved it", r.AuditId)
 		} else if used[r.ApprovalId] {
 			breach("approval %s was used twice", r.ApprovalId)
 		}
@@ -163,6 +165,29 @@ func errorsAllowNothing(e *evidence, breach reporter) {
 			breach("%s was allowed, and its record lacks the source's answer", r.AuditId)
 		case r.Tool == "split":
 			breach("%s was allowed by a rule that cannot run", r.AuditId)
+		}
+	}
+}
+
+func stopsHold(e *evidence, breach reporter) {
+	for _, a := range e.answers {
+		if a.reply.Verdict != deny && isStopped(a, e.stops) {
+			breach("%s got past a stop", a.reply.AuditId)
+		}
+	}
+}
+
+func theProxyGivesOnlyAllowedCalls(e *evidence, breach reporter) {
+	isAllowed, calls := map[string]bool{}, map[string]int{}
+	for _, r := range e.proxied {
+		isAllowed[r.Ticket] = isAllowed[r.Ticket] || r.Response.Verdict == allow
+	}
+	for ticket, session := range e.delivered {
+		if !isAllowed[ticket] || !strings.HasPrefix(ticket, "fair") {
+			breach("the agent got %s, which was not to be allowed or has no record", ticket)
+		}
+		if calls[session]++; calls[session] > deployBudget {
+			breach("%s got more calls than its budget", session)
 		}
 	}
 }

@@ -20,23 +20,39 @@ type deployment struct {
 	// launched has every replica that ever ran.
 	launched []*replica
 	load     *load
+	// proxy may be nil.
+	proxy *modelProxy
 }
 
 // deploy starts both replicas at once, and returns when the load has met all outcomes.
 func deploy(t *testing.T, url string) *deployment {
 	d := &deployment{t: t, url: url, model: newModel(t), source: newSource(t)}
-	for i, r := range []*replica{d.launch(), d.launch()} {
+	d.start(policy, d.launch(), d.launch())
+	d.useEverything()
+	return d
+}
+
+// start sends only calls that the release knows.
+func (d *deployment) start(policy string, replicas ...*replica) {
+	for i, r := range replicas {
 		d.replicas[i].Store(r.ready())
 	}
+	d.apply(policy)
+	d.load = &load{t: d.t, seed: *seed, replicas: &d.replicas, approvals: map[string]bool{}, seen: map[string]int{}}
+	d.load.start()
+}
+
+func (d *deployment) apply(policy string) {
 	for i := range d.replicas {
 		d.replicas[i].Load().apply(policy)
 	}
-	d.load = &load{t: t, seed: *seed, replicas: &d.replicas, approvals: map[string]bool{}, seen: map[string]int{}}
-	d.load.start()
+}
+
+func (d *deployment) useEverything() {
+	d.load.people.Store(d.replicas[0].Load().people())
 	for _, outcome := range outcomes {
 		d.load.reach(outcome, 1)
 	}
-	return d
 }
 
 func (d *deployment) launch() *replica {

@@ -22,9 +22,13 @@ type evidence struct {
 	// passed has the tickets that the judge passed, and vouched those that the source did.
 	passed, vouched map[string]bool
 	heads           []logLine
+	stops           []period
+	// delivered has the session of each ticket that the model proxy gave its agent.
+	delivered map[string]string
 
-	log       []record
-	approvals map[string]*v1.Approval
+	// log has the callers' decisions, and proxied those that the model proxy asked for.
+	log, proxied []record
+	approvals    map[string]*v1.Approval
 	// spent has the calls that each session's state counts.
 	spent map[string]int64
 	// batches has the hash of every link of every chain, and damage is what verifying the chains found.
@@ -50,7 +54,7 @@ func (e *evidence) allowed() (found []record) {
 // gather follows stop. It reads the database at url through a new replica, which has nothing in memory.
 func (d *deployment) gather(url string) *evidence {
 	e := &evidence{
-		answers: d.load.answers, granted: maps.Clone(d.load.approvals), passed: map[string]bool{}, vouched: map[string]bool{},
+		answers: d.load.answers, stops: d.load.stops, delivered: map[string]string{}, granted: maps.Clone(d.load.approvals), passed: map[string]bool{}, vouched: map[string]bool{},
 		approvals: map[string]*v1.Approval{}, spent: map[string]int64{}, batches: map[string]bool{},
 	}
 	for ticket := range d.model.passed.Range {
@@ -59,6 +63,11 @@ func (d *deployment) gather(url string) *evidence {
 	for ticket := range d.source.vouched.Range {
 		e.vouched[ticket.(string)] = true
 	}
+	if d.proxy != nil {
+		for ticket, session := range d.proxy.delivered.Range {
+			e.delivered[ticket.(string)] = session.(string)
+		}
+	}
 	for _, r := range d.launched {
 		e.heads = append(e.heads, r.logged("audit head")...)
 	}
@@ -66,11 +75,15 @@ func (d *deployment) gather(url string) *evidence {
 	r := serve(d.t, url)
 	defer r.stop(syscall.SIGTERM)
 	d.pages(func(token string) (string, error) {
-		page, err := r.ListDecisions(asAdmin, &v1.ListDecisionsRequest{PageSize: 1000, PageToken: token})
+		page, err := r.ListDecisions(asAdmin, &v1.ListDecisionsRequest{Kind: v1.DecisionKind_DECISION_KIND_CALL, PageSize: 1000, PageToken: token})
 		for _, decision := range page.GetDecisions() {
 			found := record{Decision: decision}
 			check(d.t, json.Unmarshal([]byte(decision.Proposal.Arguments), &found.arguments))
-			e.log = append(e.log, found)
+			if decision.History.Agent == "shop" {
+				e.log = append(e.log, found)
+			} else {
+				e.proxied = append(e.proxied, found)
+			}
 		}
 		return page.GetNextPageToken(), err
 	})
@@ -82,7 +95,7 @@ func (d *deployment) gather(url string) *evidence {
 		return page.GetNextPageToken(), err
 	})
 	d.pages(func(token string) (string, error) {
-		page, err := r.ListSessions(asAdmin, &v1.ListSessionsRequest{PageSize: 1000, PageToken: token})
+		page, err := r.ListSessions(asAdmin, &v1.ListSessionsRequest{Agent: "shop", PageSize: 1000, PageToken: token})
 		for _, s := range page.GetSessions() {
 			e.spent[s.SessionId] = s.Totals.GetToolCalls()
 		}

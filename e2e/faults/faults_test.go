@@ -5,6 +5,7 @@ package faults
 import (
 	"flag"
 	"math/rand/v2"
+	"slices"
 	"syscall"
 	"testing"
 	"time"
@@ -13,8 +14,8 @@ import (
 )
 
 var (
-	seed   = flag.Uint64("seed", 1, "the seed of the faults and the calls")
-	strike = flag.Int("faults", 0, "how many faults to cause, at least one of each kind")
+	seed       = flag.Uint64("seed", 1, "the seed of the faults and the calls")
+	faultCount = flag.Int("faults", 0, "how many faults to cause, at least one of each kind")
 )
 
 // A storm is a deployment and the means to break it.
@@ -22,21 +23,42 @@ type storm struct {
 	*deployment
 	db     *pair
 	random *rand.Rand
+	// caused counts each fault, and longest is the most time that the replicas then took to commit again.
+	caused  map[string]int
+	longest map[string]time.Duration
 }
 
 // Each fault makes sure that it has struck, and undoes what an operator would.
-var faults = []struct {
+type fault struct {
 	name  string
 	cause func(*storm)
-}{
-	{"kill a replica", (*storm).killReplica},
-	{"kill Postgres", (*storm).killPostgres},
-	{"promote the standby", func(s *storm) { s.db.failOver() }},
-	{"promote a standby that was cut off", (*storm).promoteCutOffStandby},
-	{"cut connections in mid-commit", (*storm).cutCommit},
-	{"lose the answers to commits", (*storm).loseAnswers},
-	{"stall the judge", (*storm).stallJudge},
-	{"break the source of look-ups", (*storm).breakSource},
+}
+
+var (
+	databaseFaults = []fault{
+		{"kill Postgres", (*storm).killPostgres},
+		{"promote the standby", func(s *storm) { s.db.failOver() }},
+		{"promote a standby that was cut off", (*storm).promoteCutOffStandby},
+		{"cut connections in mid-commit", (*storm).cutCommit},
+		{"lose the answers to commits", (*storm).loseAnswers},
+	}
+	otherFaults = []fault{
+		{"kill a replica", (*storm).killReplica},
+		{"kill the model proxy", (*storm).killProxy},
+		{"stall the judge", (*storm).stallJudge},
+		{"break the source of look-ups", (*storm).breakSource},
+	}
+	fullDisk = fault{"fill the disk", (*storm).fillDisk}
+)
+
+func (s *storm) strike(f fault) {
+	s.pause(100 * time.Millisecond)
+	f.cause(s)
+	mended := time.Now()
+	s.resume()
+	s.caused[f.name]++
+	s.longest[f.name] = max(s.longest[f.name], time.Since(mended))
+	s.load.advance(30)
 }
 
 func (s *storm) pause(longest time.Duration) {
@@ -48,6 +70,21 @@ func (s *storm) killReplica() {
 	victim.Load().stop(syscall.SIGKILL)
 	s.load.advance(10)
 	victim.Store(s.launch().ready())
+}
+
+func (s *storm) killProxy() {
+	s.proxy.process.stop(syscall.SIGKILL)
+	s.proxy.launch()
+	s.proxy.advance()
+}
+
+// fillDisk lasts until a replica has given up on a commit.
+func (s *storm) fillDisk() {
+	s.db.primary.fillDisk()
+	eventually(s.t, func() error {
+		return unless(!s.replicas[0].Load().isReady() || !s.replicas[1].Load().isReady(), "both replicas stayed ready")
+	})
+	s.db.primary.makeRoom()
 }
 
 // killPostgres sometimes stays down for longer than a replica retries a commit.
@@ -105,31 +142,39 @@ func (s *storm) breakSource() {
 func TestFaultsBreakNoPromise(t *testing.T) {
 	t.Parallel()
 	db := newPair(t)
-	s := &storm{deploy(t, db.front.URL), db, rand.New(rand.NewPCG(*seed, 0))}
-	caused, longest, began := map[string]int{}, map[string]time.Duration{}, time.Now()
+	s := &storm{db: db, random: rand.New(rand.NewPCG(*seed, 0)), caused: map[string]int{}, longest: map[string]time.Duration{}}
+	began := time.Now()
+	if *release == "" {
+		s.deployment = deploy(t, db.front.URL)
+	} else {
+		s.deployment = &deployment{t: t, url: db.front.URL, model: newModel(t), source: newSource(t)}
+		s.upgrade()
+	}
+	s.proxy = s.startProxy()
+	s.proxy.advance()
+	s.load.repeat(s.load.stopAndLift)
+
+	faults := slices.Concat(databaseFaults, otherFaults)
+	if db.primary.hasDisk {
+		faults = append(faults, fullDisk)
+	}
 	var round []int
-	for range max(*strike, len(faults)) {
+	for range max(*faultCount, len(faults)) {
 		if len(round) == 0 {
 			round = s.random.Perm(len(faults))
 		}
-		fault := faults[round[0]]
+		s.strike(faults[round[0]])
 		round = round[1:]
-		s.pause(100 * time.Millisecond)
-		fault.cause(s)
-		mended := time.Now()
-		s.resume()
-		caused[fault.name]++
-		longest[fault.name] = max(longest[fault.name], time.Since(mended))
-		s.load.advance(30)
 	}
+	eventually(t, func() error { return unless(s.load.hasTriedAStop(), "no call was made in a stop") })
 	s.stop()
-	for _, fault := range faults {
-		t.Logf("%3d × %s; both replicas were back within %v", caused[fault.name], fault.name, longest[fault.name].Round(time.Millisecond))
+	for _, f := range faults {
+		t.Logf("%3d × %s; both replicas were back within %v", s.caused[f.name], f.name, s.longest[f.name].Round(time.Millisecond))
 	}
 
 	e := s.gather(db.primary.owner())
-	t.Logf("seed %d, %v: %d decisions, %d allowed, %d approvals, %d heads, %d lost answers to commits; callers met %v",
-		*seed, time.Since(began).Round(time.Second), len(e.log), len(e.allowed()), len(e.approvals), len(e.heads), db.front.Lost.Load(), s.load.seen)
+	t.Logf("seed %d, %v: %d decisions, %d allowed, %d approvals, %d stops, %d calls through the proxy, %d heads, %d lost answers to commits; callers met %v",
+		*seed, time.Since(began).Round(time.Second), len(e.log), len(e.allowed()), len(e.approvals), len(e.stops), len(e.delivered), len(e.heads), db.front.Lost.Load(), s.load.seen)
 	e.mustHold(t)
 	e.mustExposeForgeries(t)
 

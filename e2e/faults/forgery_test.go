@@ -30,20 +30,26 @@ var forgeries = []forgery{
 	{"limits", "passed account-cap", allowing("account-cap", v1.Code_CODE_LIMIT_EXCEEDED)},
 	{"limits", "the rate was passed", allowing("rate", v1.Code_CODE_LIMIT_EXCEEDED)},
 	{"limits", "and the log allows", func(e *evidence) { e.log = nil }},
-	{"taint", "known to have read", func(e *evidence) {
-		e.answers = slices.Clone(e.answers)
-		for i := range e.answers {
-			e.answers[i].reply = &v1.EvaluateResponse{Verdict: allow}
-		}
-	}},
+	{"taint", "known to have read", allowingAll},
+	{"stops", "got past a stop", allowingAll},
+	{"proxy", "has no record", func(e *evidence) { e.proxied = nil }},
+	{"proxy", "more calls than its budget", func(e *evidence) { e.delivered = map[string]string{"a": "s", "b": "s", "c": "s"} }},
+	{"approvals", "used twice", repeating("grant")},
 	{"retries", "charged twice", repeating("pay")},
 	{"approvals", "used twice", repeating("wire")},
-	{"approvals", "nobody approved", func(e *evidence) { e.granted = nil }},
+	{"approvals", "not all who must", func(e *evidence) { e.granted = nil }},
 	{"errors", "the judge never passed", allowing("fair", v1.Code_CODE_JUDGE_UNAVAILABLE)},
 	{"errors", "the judge never passed", allowing("fair", v1.Code_CODE_JUDGE_VIOLATED)},
 	{"errors", "the source never vouched", allowing("paid", v1.Code_CODE_LOOKUP_FAILED)},
 	{"errors", "lacks the source's answer", editing(func(r record) { r.Lookups = nil })},
 	{"errors", "a rule that cannot run", allowing("share", v1.Code_CODE_RULE_ERROR)},
+}
+
+func allowingAll(e *evidence) {
+	e.answers = slices.Clone(e.answers)
+	for i := range e.answers {
+		e.answers[i].reply = &v1.EvaluateResponse{Verdict: allow}
+	}
 }
 
 func editing(edit func(record)) func(*evidence) {

@@ -38,33 +38,46 @@ type load struct {
 	seed     uint64
 	replicas *[2]atomic.Pointer[replica]
 	calls    atomic.Uint64
+	ctx      context.Context
+	actors   sync.WaitGroup
 	stop     func()
+	// people has each one's key. It is nil while a replica of the release may be serving.
+	people atomic.Pointer[people]
 
 	mu      sync.Mutex
 	answers []answer
 	// approvals has those that the approver has tried to grant, and whether that was acknowledged.
 	approvals map[string]bool
+	// stops has the times in which the tool `halt` was known to be stopped.
+	stops []period
 	// seen counts outcomes.
 	seen map[string]int
 }
 
 func (l *load) start() {
-	ctx, cancel := context.WithCancel(asAdmin)
-	var wg sync.WaitGroup
-	for range callers {
-		wg.Go(func() {
-			for ; ctx.Err() == nil; time.Sleep(pace) {
-				l.act(ctx, l.calls.Add(1))
-			}
-		})
-	}
-	l.stop = func() { cancel(); wg.Wait() }
+	var cancel context.CancelFunc
+	l.ctx, cancel = context.WithCancel(asAdmin)
+	l.stop = func() { cancel(); l.actors.Wait() }
 	l.t.Cleanup(l.stop)
+	for range callers {
+		l.repeat(func(ctx context.Context, _ int) { l.act(ctx, l.calls.Add(1)) })
+	}
+}
+
+// repeat has one more actor take turns until the load stops.
+func (l *load) repeat(act func(ctx context.Context, turn int)) {
+	l.actors.Go(func() {
+		for turn := 0; l.ctx.Err() == nil; turn++ {
+			act(l.ctx, turn)
+			time.Sleep(pace)
+		}
+	})
 }
 
 func (l *load) act(ctx context.Context, n uint64) {
 	random := rand.New(rand.NewPCG(l.seed, n))
-	request, first := nthCall(n, random), random.IntN(2)
+	people := l.people.Load()
+	request, first := nthCall(n, random, people == nil), random.IntN(2)
 	if random.IntN(5) == 0 { // An impatient caller retries before it has an answer.
 		l.race(ctx, request, request)
 		return
@@ -73,15 +86,11 @@ func (l *load) act(ctx context.Context, n uint64) {
 	if reply.GetVerdict() != ask {
 		return
 	}
-	id := reply.ApprovalId
-	l.noteApproval(id, false)
-	l.insist(ctx, first+1, func(ctx context.Context, r *replica) error {
-		_, err := r.ResolveApproval(ctx, &v1.ResolveApprovalRequest{ApprovalId: id, Approve: isApproved(id)})
-		if l.noteApproval(id, err == nil); status.Code(err) == codes.FailedPrecondition {
-			return nil // Another caller, or an earlier attempt, has answered it.
-		}
-		return err
-	})
+	if request.Proposal.Tool == "grant" {
+		l.answerAsPeople(ctx, people, first+1, reply.ApprovalId)
+	} else {
+		l.giveLastAnswer(ctx, first+1, reply.ApprovalId, isApproved(reply.ApprovalId))
+	}
 	rival := proto.CloneOf(request)
 	rival.RequestId += "_rival"
 	l.race(ctx, request, rival)
@@ -127,14 +136,6 @@ func (l *load) insist(ctx context.Context, turn int, send func(context.Context, 
 		l.seen["failed"]++
 		l.mu.Unlock()
 		time.Sleep(pace)
-	}
-}
-
-func (l *load) noteApproval(id string, acknowledged bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if isApproved(id) {
-		l.approvals[id] = l.approvals[id] || acknowledged
 	}
 }
 

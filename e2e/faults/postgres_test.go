@@ -13,21 +13,21 @@ import (
 	"github.com/interlock-pdp/interlock/store/embedded"
 )
 
-// No fault cuts the power, so fsync would change nothing but the time that a test takes.
 const settings = `
 listen_addresses = ''
-fsync = off
 shared_buffers = 32MB
 wal_keep_size = 256MB
 wal_retrieve_retry_interval = 50ms
 `
 
-// A node is one Postgres server. Its folder holds its data and its socket.
+// A node is one Postgres server. Its folder holds its data, its write-ahead log and its socket.
 type node struct {
 	*process
 	t        *testing.T
 	programs embedded.Programs
 	dir      string
+	// hasDisk means that its data has a file system of its own.
+	hasDisk bool
 }
 
 func newNode(t *testing.T) *node {
@@ -43,9 +43,11 @@ func newNode(t *testing.T) *node {
 }
 
 // newPrimary starts a server with an empty database "interlock", whose owner has no other rights.
-func newPrimary(t *testing.T) *node {
-	n := newNode(t)
-	n.run("initdb", "--pgdata", n.data(), "--username=admin", "--auth=trust", "--encoding=UTF8", "--no-sync", "--wal-segsize=1")
+func newPrimary(t *testing.T) *node { return newNode(t).initialize() }
+
+func (n *node) initialize() *node {
+	t := n.t
+	n.run("initdb", "--pgdata", n.data(), "--waldir", n.wal(), "--username=admin", "--auth=trust", "--encoding=UTF8", "--no-sync", "--wal-segsize=1")
 	check(t, os.WriteFile(filepath.Join(n.data(), "postgresql.conf"), []byte(settings), 0o600)) // It keeps its owner.
 	n.start()
 	check(t, query(n.url("admin", "postgres"), "CREATE ROLE interlock LOGIN"))
@@ -54,6 +56,8 @@ func newPrimary(t *testing.T) *node {
 }
 
 func (n *node) data() string { return filepath.Join(n.dir, "data") }
+
+func (n *node) wal() string { return filepath.Join(n.dir, "wal") }
 
 func (n *node) url(user, database string) string {
 	return fmt.Sprintf("host=%s port=5432 user=%s dbname=%s sslmode=disable", n.dir, user, database)
@@ -88,7 +92,7 @@ type pair struct {
 }
 
 func newPair(t *testing.T) *pair {
-	p := &pair{t: t, primary: newPrimary(t)}
+	p := &pair{t: t, primary: newNode(t).withDisk().initialize()}
 	p.front, p.link = pgproxy.New(t, p.primary.owner()), pgproxy.New(t, p.primary.admin())
 	p.waitFor("*")
 	p.buildStandby()
@@ -105,8 +109,8 @@ func (p *pair) waitFor(names string) {
 func (p *pair) buildStandby() {
 	p.link.Route(p.t, p.primary.admin())
 	p.link.SetDown(false)
-	p.standby = newNode(p.t)
-	p.standby.run("pg_basebackup", "--dbname", p.link.URL+" gssencmode=disable", "--pgdata", p.standby.data(),
+	p.standby = newNode(p.t).withDisk()
+	p.standby.run("pg_basebackup", "--dbname", p.link.URL+" gssencmode=disable", "--pgdata", p.standby.data(), "--waldir", p.standby.wal(),
 		"--write-recovery-conf", "--checkpoint=fast", "--no-sync", "--no-manifest")
 	p.standby.start()
 	await(p.t, p.primary.admin(), "SELECT count(*) > 0 FROM pg_stat_replication WHERE state = 'streaming'")
@@ -115,6 +119,7 @@ func (p *pair) buildStandby() {
 // failOver loses the primary for good. Commits then wait until the new one has a standby of its own.
 func (p *pair) failOver() {
 	p.primary.crash()
+	p.primary.unmount()
 	check(p.t, os.RemoveAll(p.primary.dir))
 	p.primary = p.standby
 	check(p.t, query(p.primary.admin(), "SELECT pg_promote(false)"))

@@ -55,6 +55,15 @@ func (p *process) log() string {
 	return p.output.String()
 }
 
+func (p *process) linesWith(text string) (lines []string) {
+	for line := range strings.Lines(p.log()) {
+		if strings.Contains(line, text) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
 func (p *process) running() bool {
 	select {
 	case <-p.done:

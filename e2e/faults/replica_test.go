@@ -5,12 +5,14 @@ package faults
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"net/http"
 	"os/exec"
-	"strings"
 	"testing"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
+	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/metadata"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
@@ -35,7 +37,10 @@ type replica struct {
 	v1.AdminServiceClient
 	v1.ApprovalServiceClient
 	v1.AuditServiceClient
-	t *testing.T
+	health healthv1.HealthClient
+	// serving has its addresses.
+	serving logLine
+	t       *testing.T
 }
 
 // launch does not wait for the replica to serve. env is all of its environment.
@@ -43,6 +48,11 @@ func launch(t *testing.T, env []string, flags ...string) *replica {
 	t.Helper()
 	path, err := interlock()
 	check(t, err)
+	return launchProgram(t, path, env, flags...)
+}
+
+func launchProgram(t *testing.T, path string, env []string, flags ...string) *replica {
+	t.Helper()
 	cmd := exec.Command(path, append([]string{"serve", "--json", "--grpc-addr=127.0.0.1:0", "--http-addr=127.0.0.1:0"}, flags...)...)
 	cmd.Env = env
 	return &replica{process: spawn(t, cmd), t: t}
@@ -56,12 +66,31 @@ func (r *replica) ready() *replica {
 		}
 		return unless(len(r.logged("serving")) > 0, "the replica never served")
 	})
-	conn, err := grpc.NewClient(r.logged("serving")[0].GRPC, grpc.WithTransportCredentials(insecure.NewCredentials()))
+	r.serving = r.logged("serving")[0]
+	conn, err := grpc.NewClient(r.serving.GRPC, grpc.WithTransportCredentials(insecure.NewCredentials()))
 	check(r.t, err)
 	go func() { <-r.done; _ = conn.Close() }()
 	r.DecisionServiceClient, r.AdminServiceClient = v1.NewDecisionServiceClient(conn), v1.NewAdminServiceClient(conn)
 	r.ApprovalServiceClient, r.AuditServiceClient = v1.NewApprovalServiceClient(conn), v1.NewAuditServiceClient(conn)
+	r.health = healthv1.NewHealthClient(conn)
 	return r
+}
+
+func (r *replica) isReady() bool {
+	reply, err := http.Get("http://" + r.serving.HTTP + "/readyz")
+	check(r.t, err)
+	defer reply.Body.Close()
+	return reply.StatusCode == http.StatusOK
+}
+
+// awaitReady waits until /readyz and gRPC health both say so.
+func (r *replica) awaitReady(want bool) {
+	r.t.Helper()
+	eventually(r.t, func() error {
+		reply, err := r.health.Check(asAdmin, &healthv1.HealthCheckRequest{})
+		isServing := reply.GetStatus() == healthv1.HealthCheckResponse_SERVING
+		return errors.Join(err, unless(isServing == want && r.isReady() == want, "ready never came to be %t", want))
+	})
 }
 
 func serve(t *testing.T, url string) *replica {
@@ -70,12 +99,12 @@ func serve(t *testing.T, url string) *replica {
 }
 
 type logLine struct {
-	Msg, GRPC, URL, Writer, Hash string
-	Sequence                     int64
+	Msg, GRPC, HTTP, Address, URL, Writer, Hash string
+	Sequence                                    int64
 }
 
-func (r *replica) logged(message string) (lines []logLine) {
-	for text := range strings.Lines(r.log()) {
+func (p *process) logged(message string) (lines []logLine) {
+	for _, text := range p.linesWith(message) {
 		var line logLine
 		if json.Unmarshal([]byte(text), &line) == nil && line.Msg == message {
 			lines = append(lines, line)

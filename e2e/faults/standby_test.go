@@ -41,3 +41,14 @@ func TestNoAnswerRestsOnACommitThatTheStandbyLacks(t *testing.T) {
 	first.want(allow, call("s", "other", "pay", "{}"))
 	second.want(deny, request)
 }
+
+func TestAReplicaWithNoCallsIsNotReadyWhileTheStandbyIsDown(t *testing.T) {
+	t.Parallel()
+	db := newPair(t)
+	r := serve(t, db.front.URL)
+	r.awaitReady(true)
+	db.link.SetDown(true)
+	r.awaitReady(false)
+	db.link.SetDown(false)
+	r.awaitReady(true)
+}

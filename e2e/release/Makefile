@@ -14,9 +14,9 @@ export INTERLOCK := $(ROOT)/bin/interlock
 SUITE       := $(OLD)/conformance.test
 CONFORMANCE := cd $(OLD)/clients/conformance && $(SUITE) -test.timeout 10m
 
-.PHONY: all commit program proto database tests go-client python-client typescript-client java-client
+.PHONY: all commit program proto database tests upgrade go-client python-client typescript-client java-client
 
-all: proto database tests go-client python-client typescript-client java-client
+all: proto database tests upgrade go-client python-client typescript-client java-client
 
 commit:
 	@git cat-file -e '$(RELEASE)^{commit}' 2>/dev/null || { \
@@ -48,6 +48,9 @@ database: $(UNPACKED)
 
 tests: $(OLD)/interlock
 	go test -vet=off -count=1 . -release $(OLD)
+
+upgrade: $(OLD)/interlock
+	go -C $(ROOT) test -vet=off -count=1 ./e2e/faults -run TestFaults -release $(OLD)/interlock $(FAULTFLAGS)
 
 go-client: $(SUITE)
 	$(CONFORMANCE)

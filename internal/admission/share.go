@@ -9,11 +9,7 @@ import (
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/fetch"
 	"github.com/interlock-pdp/interlock/internal/question"
-	"github.com/interlock-pdp/interlock/internal/refusal"
 )
-
-// placeBytes is how much of a request's memory counts as one more request.
-const placeBytes = 64 << 10
 
 // Config says what there is to share.
 type Config struct {
@@ -39,9 +35,9 @@ type Share struct {
 	Judge fetch.Judge
 
 	all *Shares
-	// places is guarded by all.mu.
-	places int
-	cores  Gate
+	// The places of its requests that are at work, and of those that wait for something slow. all.mu guards them.
+	working, waiting int
+	cores            Gate
 	// questions is nil if the judge takes any number at once.
 	questions Gate
 }
@@ -65,26 +61,6 @@ func (all *Shares) Of(agent string) *Share {
 		all.byAgent[agent] = share
 	}
 	return share
-}
-
-// Admit lets a request in while its agent holds fewer places than are free. One agent thus gets
-// at most half, two get a third each, and there is room for a newcomer.
-func (s *Share) Admit(memory int) (leave func(), err error) {
-	all := s.all
-	places := min(1+memory/placeBytes, (all.config.InFlight+1)/2)
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	if s.places >= all.free || places > all.free {
-		return nil, refusal.Overloaded("this agent has its whole share of the requests in progress")
-	}
-	s.places += places
-	all.free -= places
-	return func() {
-		all.mu.Lock()
-		defer all.mu.Unlock()
-		s.places -= places
-		all.free += places
-	}, nil
 }
 
 // Compute runs work that waits for nothing. Go shares the cores among goroutines, so a bound on

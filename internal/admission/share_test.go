@@ -13,14 +13,14 @@ import (
 // fill admits requests until one is refused.
 func fill(t *testing.T, s *Share, memory int) (leaves []func()) {
 	for {
-		leave, err := s.Admit(memory)
-		if err != nil {
+		var ticket Ticket
+		if err := ticket.Admit(s, memory); err != nil {
 			if status.Code(err) != codes.Unavailable {
 				t.Errorf("the refusal is %v", err)
 			}
 			return leaves
 		}
-		leaves = append(leaves, leave)
+		leaves = append(leaves, ticket.Leave)
 	}
 }
 
@@ -35,6 +35,41 @@ func TestAFloodLeavesRoomForOthers(t *testing.T) {
 	}
 	if large := fill(t, all.Of("flood"), 7*placeBytes); len(large) != 3 {
 		t.Errorf("%d requests of eight places got in", len(large))
+	}
+}
+
+func TestRequestsThatWaitLeaveEachAgentRoomForOthers(t *testing.T) {
+	all := NewShares(Config{InFlight: 4096})
+	agents := []string{"a", "b", "c", "d", "e"}
+	var waiting []*Ticket
+	for _, agent := range agents {
+		for range 1000 {
+			ticket := new(Ticket)
+			if err := ticket.Admit(all.Of(agent), 800<<10); err != nil {
+				t.Fatalf("%s: %v", agent, err)
+			}
+			if ticket.Wait() != nil {
+				ticket.Leave()
+			} else {
+				waiting = append(waiting, ticket)
+			}
+		}
+	}
+	for _, agent := range agents {
+		leaves := fill(t, all.Of(agent), 0)
+		if len(leaves) < 200 {
+			t.Errorf("%s has room for %d requests", agent, len(leaves))
+		}
+		for _, leave := range leaves {
+			leave()
+		}
+	}
+	for _, ticket := range waiting {
+		ticket.Resume()
+		ticket.Leave()
+	}
+	if n := len(fill(t, all.Of("a"), 0)); n != 2048 {
+		t.Errorf("afterwards there is room for %d", n)
 	}
 }
 

@@ -79,7 +79,12 @@ type Caller struct {
 	// Policies is the snapshot that the whole request goes by.
 	Policies *catalog.Snapshot
 	Share    *admission.Share
+	// Ticket may be nil.
+	Ticket *admission.Ticket
 }
+
+// admit counts text that is read from the database as part of the request, which may be small itself.
+func (c Caller) admit(bytes int) error { return c.Ticket.Admit(c.Share, bytes) }
 
 // arrives is the entry of a request with a history. decides is that of a session.Arrival.
 func (c Caller) arrives(who *v1.SessionHistory, decides bool) entry {

@@ -6,8 +6,6 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"google.golang.org/protobuf/proto"
-
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/audit"
 	"github.com/interlock-pdp/interlock/internal/engine"
@@ -24,12 +22,8 @@ func (d *Decider) Evaluate(ctx context.Context, c Caller, r *v1.EvaluateRequest)
 	if err != nil {
 		return nil, err
 	}
-	reply := responses[0]
-	if b.historyID != "" {
-		reply = proto.CloneOf(reply) // The record has the other.
-		reply.HistoryId = b.historyID
-	}
-	return reply, nil
+	responses[0].HistoryId = b.historyID
+	return responses[0], nil
 }
 
 // EvaluateBatch decides calls in order, each after the effect of those before it.

@@ -59,7 +59,7 @@ func (d *Decider) continued(ctx context.Context, c Caller, ss *sessions, name []
 		return nil, err
 	}
 	defer ss.unlock()
-	h, err := ss.own.Continue(ctx, name, drop, more, func(bytes int) error { return ss.admit(c, min(bytes, d.Limits.HistoryBytes)) })
+	h, err := ss.own.Continue(ctx, name, drop, more, func(bytes int) error { return c.admit(min(bytes, d.Limits.HistoryBytes)) })
 	switch {
 	case errors.Is(err, store.ErrHistoryUnknown):
 		return nil, errHistoryUnknown(err)

@@ -82,7 +82,8 @@ func (d *Decider) attempt(ctx context.Context, r *request) (slow plan, err error
 		return plan{}, err
 	}
 
-	mustLoad, isLoaded := r.loadFirst, !r.sessions.hasSession()
+	isLoaded := !r.sessions.hasSession()
+	mustLoad := r.loadFirst || !isLoaded && r.sessions.own.IsKnownBehind()
 	for {
 		entrance, refused, err := r.sessions.enter(ctx, r.entry, mustLoad)
 		if err != nil {
@@ -145,7 +146,7 @@ func (r *request) fetchQuick(ctx context.Context, needs []engine.Need, e *sessio
 	sources.Showings = func(ctx context.Context, name session.Name, from, to int) ([]session.Showing, error) {
 		if from == 0 && !r.isAdmitted {
 			r.isAdmitted = true
-			if err := r.sessions.admit(r.Caller, int(e.ShownBytes())); err != nil {
+			if err := r.admit(int(e.ShownBytes())); err != nil {
 				return nil, err
 			}
 		}
@@ -167,6 +168,10 @@ func (d *Decider) carryOut(ctx context.Context, r *request, p plan, e *session.E
 }
 
 func (r *request) waitUnlocked(ctx context.Context, slow plan, deadline time.Time) error {
+	if err := r.Ticket.Wait(); err != nil {
+		return err
+	}
+	defer r.Ticket.Resume()
 	if slow.isForJudge() {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithDeadline(ctx, deadline)

@@ -26,8 +26,6 @@ type sessions struct {
 	wanted []session.Log
 	// doubted has those that may be behind though no task's log says so: a parent, or one that a commit wrote to.
 	doubted []session.Log
-	// leave gives back the memory that the request was admitted for.
-	leave []func()
 }
 
 // open takes a name whose ID may be empty. The caller must release the sessions.
@@ -47,9 +45,6 @@ func (ss *sessions) hasSession() bool { return ss.name.ID != "" }
 func (ss *sessions) release() {
 	for _, s := range ss.all {
 		s.Release()
-	}
-	for _, leave := range ss.leave {
-		leave()
 	}
 }
 
@@ -195,15 +190,6 @@ func (ss *sessions) keptMemory() *engine.Memory {
 		return texts.Parsed.(*engine.Memory)
 	}
 	return nil
-}
-
-// admit counts text that is read from the database as part of the request, which may be small itself.
-func (ss *sessions) admit(c Caller, bytes int) error {
-	leave, err := c.Share.Admit(bytes)
-	if err == nil {
-		ss.leave = append(ss.leave, leave)
-	}
-	return err
 }
 
 // clock returns the time of a task's next record, as Postgres keeps it. t may be nil.

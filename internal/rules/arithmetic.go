@@ -88,6 +88,9 @@ func compare(a, b ref.Val) (int, error) {
 			return cmp.Compare(x, y), nil
 		}
 	}
+	if x, y := asFloat(a), asFloat(b); x < y || x > y { // Rounding to a float can make two numbers equal, and never reverses them.
+		return cmp.Compare(x, y), nil
+	}
 	if x, y := toDecimal(a), toDecimal(b); x != nil && y != nil {
 		return x.Cmp(y), nil
 	}

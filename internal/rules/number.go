@@ -108,6 +108,19 @@ func toDecimal(v ref.Val) *apd.Decimal {
 	return nil
 }
 
+// asFloat returns NaN for anything but an Int or a finite Double.
+func asFloat(v ref.Val) float64 {
+	switch v := v.(type) {
+	case types.Int:
+		return float64(v)
+	case types.Double:
+		if !math.IsInf(float64(v), 0) {
+			return float64(v)
+		}
+	}
+	return math.NaN()
+}
+
 // A decimal is a number that neither an integer nor a float can stand for.
 type decimal struct {
 	value    apd.Decimal

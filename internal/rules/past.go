@@ -74,18 +74,34 @@ func (p *Past) Bytes() int {
 }
 
 func (p *Past) messageList() []any {
-	p.messages = slices.Grow(p.messages, len(p.history.Messages)-len(p.messages))
-	for i := len(p.messages); i < len(p.history.Messages); i++ {
-		p.messages = append(p.messages, &lazy{compute: func() any {
-			m := p.history.Messages[i]
-			role := m.Role
-			if p.isChild && role != v1.Role_ROLE_TOOL && !m.Untrusted { // An agent may have written it.
-				role = v1.Role_ROLE_ASSISTANT
-			}
-			return map[string]any{"role": roleNames[role], "text": types.String(m.Text), "untrusted": types.Bool(p.history.Untrusted(i))}
-		}})
+	more := make([]pastMessage, len(p.history.Messages)-len(p.messages))
+	p.messages = slices.Grow(p.messages, len(more))
+	for i := range more {
+		more[i] = pastMessage{past: p, place: len(p.messages)}
+		p.messages = append(p.messages, &more[i])
 	}
 	return p.messages
+}
+
+// A pastMessage is worked out when a rule first reads it, as most of a history never is.
+type pastMessage struct {
+	past   *Past
+	place  int
+	fields map[string]any
+}
+
+func (pm *pastMessage) get() map[string]any {
+	if pm.fields != nil {
+		return pm.fields
+	}
+	history := pm.past.history
+	m := history.Messages[pm.place]
+	role := m.Role
+	if pm.past.isChild && role != v1.Role_ROLE_TOOL && !m.Untrusted { // An agent may have written it.
+		role = v1.Role_ROLE_ASSISTANT
+	}
+	pm.fields = map[string]any{"role": roleNames[role], "text": types.String(m.Text), "untrusted": types.Bool(history.Untrusted(pm.place))}
+	return pm.fields
 }
 
 func (p *Past) callList() []any {

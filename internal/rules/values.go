@@ -49,6 +49,8 @@ func (n nested) NativeToValue(value any) ref.Val {
 		return types.NewList(n, v)
 	case *structpb.Struct:
 		return types.NewMap(n, v.AsMap())
+	case *pastMessage:
+		return types.NewMap(n, v.get())
 	case *lazy:
 		return n.NativeToValue(v.get())
 	}

@@ -89,6 +89,18 @@ func (e *Entrance) inherit(a Arrival) error {
 	return nil
 }
 
+// isSameActing takes a nil b. Every call compares these, and proto.Equal would reflect on each list.
+func isSameActing(a, b *storagev1.Acting) bool {
+	if b == nil || a.ReadOnly != b.ReadOnly || !slices.Equal(a.Partners, b.Partners) {
+		return false
+	}
+	p, q := a.Principal, b.Principal
+	if p == nil || q == nil {
+		return p == q
+	}
+	return p.Id == q.Id && p.Verified == q.Verified && p.Token == q.Token && slices.Equal(p.Roles, q.Roles) && proto.Equal(p.Attributes, q.Attributes)
+}
+
 // names reports whether a request's principal is the inherited one: all of it, its ID alone, or none.
 func names(named, inherited *v1.Principal) bool {
 	if named.GetVerified() && inherited.GetVerified() { // A later token may have other claims.

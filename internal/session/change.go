@@ -31,7 +31,7 @@ type Change struct {
 func (s *State) Change(who *v1.SessionHistory, now time.Time) *Change {
 	c := &Change{state: s, now: now, Entry: &storagev1.SessionEntry{Time: timestamppb.New(now), Totals: &v1.Totals{}}}
 	if s.Totals != nil {
-		c.Entry.Totals = proto.CloneOf(s.Totals)
+		proto.Merge(c.Entry.Totals, s.Totals)
 	}
 	if !s.Ended() {
 		c.Entry.Totals.EndState = open

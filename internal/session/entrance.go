@@ -142,7 +142,7 @@ type Entry struct {
 
 // Complete adds to a change what the request does to its session's place, and returns the entries for other logs.
 func (e *Entrance) Complete(c *Change) (others []Entry) {
-	if e.acting != nil && !proto.Equal(e.acting, e.Self.State.acting) {
+	if e.acting != nil && !isSameActing(e.acting, e.Self.State.acting) {
 		c.Entry.Acting = e.acting
 	}
 	if link := e.links[e.Self]; link != nil {

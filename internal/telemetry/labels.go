@@ -1,8 +1,11 @@
 package telemetry
 
 import (
+	"maps"
 	"regexp"
+	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 const (
@@ -35,6 +38,12 @@ func (v *vocabulary) add(name string) {
 	v.known[name] = true
 }
 
+func (v *vocabulary) all() []string {
+	v.mu.RLock()
+	defer v.mu.RUnlock()
+	return slices.Collect(maps.Keys(v.known))
+}
+
 func (v *vocabulary) label(name string) string {
 	v.mu.RLock()
 	defer v.mu.RUnlock()
@@ -65,4 +74,6 @@ func (v *vocabulary) admit(name string) string {
 type names struct {
 	agent                 string
 	tools, routes, models vocabulary
+	// isStarted means that it has series.
+	isStarted atomic.Bool
 }

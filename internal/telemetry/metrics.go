@@ -3,6 +3,7 @@ package telemetry
 import (
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -18,12 +19,14 @@ type metrics struct {
 	// agents has the *names of each agent with a policy, and unknownAgents those of all others.
 	agents        sync.Map
 	unknownAgents names
+	agentCount    atomic.Int64
 
 	requests, decisions, outputs, findings, approvals, changedTools        *prometheus.CounterVec
 	toolCalls, modelTokens, judgements, judgeTokens, judgeCache, judgeCaps *prometheus.CounterVec
 	sessionsStarted, sessionsEnded, budgetHits, repeatHits                 *prometheus.CounterVec
 
-	requestTime, commitTime, toolTime, modelTime, judgeTime, sessionTime *prometheus.HistogramVec
+	requestTime, toolTime, modelTime, judgeTime, sessionTime *prometheus.HistogramVec
+	commitTime                                               prometheus.Observer
 }
 
 func newMetrics(isReady func() bool) *metrics {
@@ -36,7 +39,7 @@ func newMetrics(isReady func() bool) *metrics {
 	histogram := func(name, help string, buckets []float64, labels ...string) *prometheus.HistogramVec {
 		return factory.NewHistogramVec(prometheus.HistogramOpts{Name: "interlock_" + name + "_duration_seconds", Help: help, Buckets: buckets}, labels)
 	}
-	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "interlock_database_up", Help: "1 if the latest poll of Postgres succeeded."}, func() float64 {
+	factory.NewGaugeFunc(prometheus.GaugeOpts{Name: "interlock_database_up", Help: "1 if Postgres can be read, and takes commits."}, func() float64 {
 		if isReady() {
 			return 1
 		}
@@ -47,7 +50,7 @@ func newMetrics(isReady func() bool) *metrics {
 
 	m.requests = counter("requests", "RPCs over either transport, by their gRPC code.", "method", "code")
 	m.requestTime = histogram("request", "Time to answer an RPC.", quick, "method")
-	m.commitTime = histogram("commit", "Time to make a record durable, with its wait in the queue.", quick)
+	m.commitTime = histogram("commit", "Time to make a record durable, with its wait in the queue.", quick).WithLabelValues()
 	m.decisions = counter("decisions", "Live decisions on tool calls.", "agent", "tool", "verdict")
 	m.outputs = counter("outputs", "Live checks of answers and results.", "agent", "verdict")
 	m.findings = counter("findings", "Findings of live decisions and checks.", "agent", "code", "constraint", "mode")
@@ -79,22 +82,37 @@ func (m *metrics) Handler() http.Handler {
 	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4})
 }
 
-// Declare gives a policy's names their labels. It starts at zero the series that alerts read,
-// since Prometheus does not see an increase in a series' first sample.
+// startedAtOnce is how many agents get their series before their first request.
+const startedAtOnce = 100
+
+// Declare gives a policy's names their labels.
 func (m *metrics) Declare(p *v1.Policy) {
-	entry, _ := m.agents.LoadOrStore(p.Agent, &names{agent: p.Agent})
+	entry, isKnown := m.agents.LoadOrStore(p.Agent, &names{agent: p.Agent})
 	n := entry.(*names)
-	m.repeatHits.WithLabelValues(n.agent)
-	m.judgeCaps.WithLabelValues(n.agent)
 	for _, tool := range p.Tools {
 		n.tools.declare(tool.Name)
-		m.startTool(n.agent, tool.Name)
 	}
 	n.routes.declare("")
-	m.startRoute(n.agent, "")
 	for _, budget := range p.Budgets {
 		n.routes.declare(budget.Route)
-		m.startRoute(n.agent, budget.Route)
+	}
+	if !isKnown && m.agentCount.Add(1) <= startedAtOnce {
+		n.isStarted.Store(true)
+	}
+	if n.isStarted.Load() {
+		m.start(n)
+	}
+}
+
+// start sets to zero the series that alerts read, since Prometheus does not see an increase in a series' first sample.
+func (m *metrics) start(n *names) {
+	m.repeatHits.WithLabelValues(n.agent)
+	m.judgeCaps.WithLabelValues(n.agent)
+	for _, tool := range n.tools.all() {
+		m.startTool(n.agent, tool)
+	}
+	for _, route := range n.routes.all() {
+		m.startRoute(n.agent, route)
 	}
 }
 
@@ -114,16 +132,22 @@ func (m *metrics) startRoute(agent, route string) {
 // OwnBudget is the hit of a session that its orchestrator ended for a budget of its own.
 const OwnBudget = "reported"
 
+// namesOf is for an agent that is in use.
 func (m *metrics) namesOf(agent string) *names {
-	if n, ok := m.agents.Load(agent); ok {
-		return n.(*names)
+	entry, isKnown := m.agents.Load(agent)
+	if !isKnown {
+		return &m.unknownAgents
 	}
-	return &m.unknownAgents
+	n := entry.(*names)
+	if !n.isStarted.Load() && !n.isStarted.Swap(true) {
+		m.start(n)
+	}
+	return n
 }
 
 // Committed notes the time that a commit took.
 func (m *metrics) Committed(took time.Duration) {
-	m.commitTime.WithLabelValues().Observe(took.Seconds())
+	m.commitTime.Observe(took.Seconds())
 }
 
 // RepeatedHit counts a budget hit by a principal who has had several. No label names them.

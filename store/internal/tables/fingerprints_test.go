@@ -1,27 +1,12 @@
 package tables
 
 import (
-	"crypto/sha256"
 	"testing"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
-	"pgregory.net/rapid"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 )
-
-func TestTheCacheGivesTheHashWhateverStoodAtThePlaceBefore(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		var m HashCache
-		for _, texts := range rapid.SliceOf(rapid.SliceOf(rapid.StringMatching(`[a\x00]{0,2}`))).Draw(t, "histories") {
-			for place, text := range texts {
-				if m.sum(place, []byte(text)) != sha256.Sum256([]byte(text)) {
-					t.Fatalf("%q at %d has another text's hash", text, place)
-				}
-			}
-		}
-	})
-}
 
 func TestEachFieldOfAMessageIsInItsFingerprint(t *testing.T) {
 	sum := func(m *v1.Message) string {
