@@ -92,15 +92,30 @@ func (tr *trial) send(o op) answer {
 	return answer{Code: status.Code(err), Changed: reply.GetChanged()}
 }
 
-// round sends requests at once, and fails unless the model gives their answers in some order.
 func (tr *trial) round(t *rapid.T, size int) {
-	ops, answers := make([]op, size), make([]answer, size)
+	ops := make([]op, size)
 	for i := range ops {
 		ops[i] = tr.draw(t)
 	}
 	if rapid.IntRange(0, 19).Draw(t, "fault") == 7 {
 		tr.proxy.LoseAcks.Store(1)
 	}
+	tr.play(t, ops...)
+}
+
+// agreeOnAHugePayment plays what chance would seldom draw: two people approve, and the call is made.
+func (tr *trial) agreeOnAHugePayment(t *rapid.T) {
+	huge := op{Kind: "pay", Payment: payment{Session: "s1", To: "a", Tenths: modelHuge}}
+	tr.play(t, huge)
+	first, second := tr.asked[0], tr.asked[0]
+	first.Kind, first.Person, second.Kind, second.Person = "approve", "ann", "approve", "bo"
+	tr.play(t, first, second)
+	tr.play(t, huge, huge)
+}
+
+// play sends requests at once, and fails unless the model gives their answers in some order.
+func (tr *trial) play(t *rapid.T, ops ...op) {
+	answers := make([]answer, len(ops))
 	var wg sync.WaitGroup
 	for i, o := range ops {
 		wg.Go(func() { answers[i] = tr.send(o) })
@@ -151,6 +166,9 @@ func areExact(t *testing.T, parents map[string]string) {
 	var tr *trial
 	rapid.Check(t, func(t *rapid.T) {
 		tr = next()
+		if rapid.IntRange(0, 9).Draw(t, "opening") == 0 {
+			tr.agreeOnAHugePayment(t)
+		}
 		for range 10 {
 			tr.round(t, rapid.SampledFrom([]int{4, 3, 5, 2, 1}).Draw(t, "parallel"))
 		}

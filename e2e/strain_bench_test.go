@@ -9,14 +9,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/interlock-pdp/interlock/server"
-
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
 	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
+	"github.com/interlock-pdp/interlock/server"
 )
 
 func millis(d time.Duration) float64 { return d.Seconds() * 1000 }

@@ -20,6 +20,7 @@ import (
 const (
 	maxWait      = time.Hour
 	maxNoteChars = 2000
+	haste = 500 * time.Millisecond
 )
 
 type approvalService struct {
@@ -58,19 +59,37 @@ func (s approvalService) GetApproval(ctx context.Context, r *v1.GetApprovalReque
 	}
 	stored.Approval = a
 	callerOf(ctx).addWhyNot(stored)
-	reply := &v1.GetApprovalResponse{Approval: a}
-	if a.Decision, err = s.store.Decision(ctx, stored.AuditId); err != nil {
+	if wait > 0 && a.Status == session.Pending && s.isDraining() {
+		return s.withDecisionInHaste(ctx, stored, r.Explain), nil
+	}
+	return s.withDecision(ctx, stored, r.Explain)
+}
+
+func (s *Server) withDecision(ctx context.Context, stored *storagev1.Approval, explain bool) (*v1.GetApprovalResponse, error) {
+	reply := &v1.GetApprovalResponse{Approval: stored.Approval}
+	decision, err := s.store.Decision(ctx, stored.AuditId)
+	if err == nil && explain {
+		reply.Explanation, err = s.explain(ctx, decision)
+	}
+	if err == nil {
+		err = s.redactForApprover(ctx, decision)
+	}
+	if err != nil {
 		return nil, err
 	}
-	if r.Explain {
-		if reply.Explanation, err = s.explain(ctx, a.Decision); err != nil {
-			return nil, err
-		}
-	}
-	if err := s.redactForApprover(ctx, a.Decision); err != nil {
-		return nil, err
-	}
+	reply.Approval.Decision = decision
 	return reply, nil
+}
+
+// withDecisionInHaste leaves the decision out if it cannot be read at once. All waits end together when the
+// server stops, and thousands of reads would hold it up.
+func (s *Server) withDecisionInHaste(ctx context.Context, stored *storagev1.Approval, explain bool) *v1.GetApprovalResponse {
+	ctx, cancel := context.WithTimeout(ctx, haste)
+	defer cancel()
+	if reply, err := s.withDecision(ctx, stored, explain); err == nil {
+		return reply
+	}
+	return &v1.GetApprovalResponse{Approval: stored.Approval}
 }
 
 // await returns the approval once it is settled, or as it is when the time is up or the server

@@ -27,6 +27,15 @@ func (s *Server) unlessStopping(request context.Context, run func(context.Contex
 	return err
 }
 
+func (s *Server) isDraining() bool {
+	select {
+	case <-s.draining:
+		return true
+	default:
+		return false
+	}
+}
+
 // untilDraining returns a context that also ends when the server starts to stop.
 func (s *Server) untilDraining(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(ctx)

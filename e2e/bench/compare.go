@@ -48,8 +48,8 @@ func (s settings) trial(ctx context.Context, c contender, w workload, onlyAgree 
 		_, warmErr := calls.run(dial, callers, 0, s.length/4)
 		var busyErr error
 		f, busyErr = p.underLoad(calls, dial, s.length)
-		alone, aloneErr := calls.run(dial, 1, 0, s.length/2)
-		paced, pacedErr := calls.run(dial, callers, s.rate, s.length/2)
+		alone, aloneErr := calls.run(dial, 1, 0, s.length/4)
+		paced, pacedErr := calls.run(dial, callers, s.rate, s.length/4)
 		if err := errors.Join(warmErr, busyErr, aloneErr, pacedErr); err != nil {
 			return err
 		} else if (f[storedBytes] > 0) != c.logs {

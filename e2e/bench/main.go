@@ -30,7 +30,7 @@ func main() {
 	ours, releasePath, opaPath, cerbosPath := program("interlock"), program("release"), program("opa"), program("cerbos")
 	flag.IntVar(&s.repeats, "repeats", 3, "how often each trial is made")
 	flag.IntVar(&s.rate, "rate", 500, "the calls a second of the paced run")
-	flag.DurationVar(&s.length, "time", 4*time.Second, "the length of the run with 64 callers; the two for latency take half of it each")
+	flag.DurationVar(&s.length, "time", 4*time.Second, "the length of the run with 64 callers; the two for latency take a quarter of it each")
 	flag.TextVar(s.only, "only", s.only, "a pattern for the rows to run, such as plain/OPA")
 	flag.Parse()
 	debug.SetGCPercent(400)

@@ -122,6 +122,9 @@ func taintIsNeverStale(e *evidence, breach reporter) {
 		}
 	}
 	for _, a := range e.answers {
+		if a.byRelease && a.reply.Replayed { // The release checks no retry again.
+			continue
+		}
 		since, isTainted := tainted[rootOf(a.request.History)]
 		if a.request.Proposal.Tool == "wipe" && a.reply.Verdict == allow && isTainted && since.Before(a.sent) {
 			breach("%s was allowed after its task was known to have read a page", a.reply.AuditId)
@@ -129,13 +132,19 @@ func taintIsNeverStale(e *evidence, breach reporter) {
 	}
 }
 
+// retriesCountOnce allows what the changelog tells of: neither version knows a retry of the other's call.
 func retriesCountOnce(e *evidence, breach reporter) {
-	seen := map[string]bool{}
+	charges := map[string]int{}
 	for _, r := range e.allowed() {
-		if seen[r.RequestId] {
+		_, toRelease := e.sentTo.Load(destination{r.RequestId, true})
+		_, toCurrent := e.sentTo.Load(destination{r.RequestId, false})
+		most := 1
+		if toRelease && toCurrent {
+			most = 2
+		}
+		if charges[r.RequestId]++; charges[r.RequestId] > most {
 			breach("%s was charged twice", r.RequestId)
 		}
-		seen[r.RequestId] = true
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
+	"sync"
 	"syscall"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
@@ -23,6 +24,8 @@ type evidence struct {
 	passed, vouched map[string]bool
 	heads           []logLine
 	stops           []period
+	// sentTo has each destination.
+	sentTo *sync.Map
 	// delivered has the session of each ticket that the model proxy gave its agent.
 	delivered map[string]string
 
@@ -54,7 +57,7 @@ func (e *evidence) allowed() (found []record) {
 // gather follows stop. It reads the database at url through a new replica, which has nothing in memory.
 func (d *deployment) gather(url string) *evidence {
 	e := &evidence{
-		answers: d.load.answers, stops: d.load.stops, delivered: map[string]string{}, granted: maps.Clone(d.load.approvals), passed: map[string]bool{}, vouched: map[string]bool{},
+		answers: d.load.answers, stops: d.load.stops, sentTo: &d.load.sentTo, delivered: map[string]string{}, granted: maps.Clone(d.load.approvals), passed: map[string]bool{}, vouched: map[string]bool{},
 		approvals: map[string]*v1.Approval{}, spent: map[string]int64{}, batches: map[string]bool{},
 	}
 	for ticket := range d.model.passed.Range {

@@ -74,7 +74,8 @@ func allowing(constraint string, code v1.Code) func(*evidence) {
 func repeating(tool string) func(*evidence) {
 	return func(e *evidence) {
 		allowed := e.allowed()
-		e.log = append(e.log, allowed[slices.IndexFunc(allowed, func(r record) bool { return r.Tool == tool })])
+		again := allowed[slices.IndexFunc(allowed, func(r record) bool { return r.Tool == tool })]
+		e.log = append(e.log, again, again)
 	}
 }
 

@@ -30,6 +30,13 @@ type answer struct {
 	request    *v1.EvaluateRequest
 	reply      *v1.EvaluateResponse
 	sent, came time.Time
+	byRelease  bool
+}
+
+// A destination is a version to which a request was sent.
+type destination struct {
+	requestID string
+	isRelease bool
 }
 
 // A load is callers who send each request, to either replica, until it is answered.
@@ -43,6 +50,8 @@ type load struct {
 	stop     func()
 	// people has each one's key. It is nil while a replica of the release may be serving.
 	people atomic.Pointer[people]
+	// sentTo has each destination.
+	sentTo sync.Map
 
 	mu      sync.Mutex
 	answers []answer
@@ -107,9 +116,10 @@ func (l *load) race(ctx context.Context, a, b *v1.EvaluateRequest) {
 // evaluate returns nil if the load stops first.
 func (l *load) evaluate(ctx context.Context, first int, request *v1.EvaluateRequest) (reply *v1.EvaluateResponse) {
 	l.insist(ctx, first, func(ctx context.Context, r *replica) (err error) {
+		l.sentTo.Store(destination{request.RequestId, r.isRelease}, true)
 		sent := time.Now()
 		if reply, err = r.Evaluate(ctx, request); err == nil {
-			l.noteAnswer(answer{request, reply, sent, time.Now()})
+			l.noteAnswer(answer{request, reply, sent, time.Now(), r.isRelease})
 		}
 		return err
 	})

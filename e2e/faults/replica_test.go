@@ -39,8 +39,9 @@ type replica struct {
 	v1.AuditServiceClient
 	health healthv1.HealthClient
 	// serving has its addresses.
-	serving logLine
-	t       *testing.T
+	serving   logLine
+	isRelease bool
+	t         *testing.T
 }
 
 // launch does not wait for the replica to serve. env is all of its environment.

@@ -14,6 +14,7 @@ var release = flag.String("release", "", "the release's program, from which Test
 func (s *storm) upgrade() {
 	launchRelease := func() *replica {
 		r := launchProgram(s.t, *release, secrets, "--database-url", s.url)
+		r.isRelease = true
 		s.launched = append(s.launched, r)
 		return r
 	}

@@ -370,6 +370,7 @@ type GetApprovalRequest struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
 	ApprovalId string                 `protobuf:"bytes,1,opt,name=approval_id,json=approvalId,proto3" json:"approval_id,omitempty"`
 	// While the approval is pending, hold the reply for up to this long. The maximum is one hour.
+	// A server that stops ends the wait, and may then leave out the decision and its explanation.
 	Wait *durationpb.Duration `protobuf:"bytes,2,opt,name=wait,proto3" json:"wait,omitempty"`
 	// Also explain the decision that opened it. An `evaluate` key gets no explanation.
 	Explain       bool `protobuf:"varint,3,opt,name=explain,proto3" json:"explain,omitempty"`

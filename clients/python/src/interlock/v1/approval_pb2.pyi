@@ -205,7 +205,9 @@ class GetApprovalRequest(_message.Message):
     """Also explain the decision that opened it. An `evaluate` key gets no explanation."""
     @_builtins.property
     def wait(self) -> _duration_pb2.Duration:
-        """While the approval is pending, hold the reply for up to this long. The maximum is one hour."""
+        """While the approval is pending, hold the reply for up to this long. The maximum is one hour.
+        A server that stops ends the wait, and may then leave out the decision and its explanation.
+        """
 
     def __init__(
         self,

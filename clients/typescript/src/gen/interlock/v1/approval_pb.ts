@@ -190,6 +190,7 @@ export type GetApprovalRequest = Message<"interlock.v1.GetApprovalRequest"> & {
 
   /**
    * While the approval is pending, hold the reply for up to this long. The maximum is one hour.
+   * A server that stops ends the wait, and may then leave out the decision and its explanation.
    *
    * @generated from field: google.protobuf.Duration wait = 2;
    */

@@ -85,6 +85,7 @@ private static final long serialVersionUID = 0L;
   /**
    * <pre>
    * While the approval is pending, hold the reply for up to this long. The maximum is one hour.
+   * A server that stops ends the wait, and may then leave out the decision and its explanation.
    * </pre>
    *
    * <code>.google.protobuf.Duration wait = 2 [json_name = "wait"];</code>
@@ -97,6 +98,7 @@ private static final long serialVersionUID = 0L;
   /**
    * <pre>
    * While the approval is pending, hold the reply for up to this long. The maximum is one hour.
+   * A server that stops ends the wait, and may then leave out the decision and its explanation.
    * </pre>
    *
    * <code>.google.protobuf.Duration wait = 2 [json_name = "wait"];</code>
@@ -109,6 +111,7 @@ private static final long serialVersionUID = 0L;
   /**
    * <pre>
    * While the approval is pending, hold the reply for up to this long. The maximum is one hour.
+   * A server that stops ends the wait, and may then leave out the decision and its explanation.
    * </pre>
    *
    * <code>.google.protobuf.Duration wait = 2 [json_name = "wait"];</code>
@@ -606,6 +609,7 @@ private static final long serialVersionUID = 0L;
     /**
      * <pre>
      * While the approval is pending, hold the reply for up to this long. The maximum is one hour.
+     * A server that stops ends the wait, and may then leave out the decision and its explanation.
      * </pre>
      *
      * <code>.google.protobuf.Duration wait = 2 [json_name = "wait"];</code>
@@ -617,6 +621,7 @@ private static final long serialVersionUID = 0L;
     /**
      * <pre>
      * While the approval is pending, hold the reply for up to this long. The maximum is one hour.
+     * A server that stops ends the wait, and may then leave out the decision and its explanation.
      * </pre>
      *
      * <code>.google.protobuf.Duration wait = 2 [json_name = "wait"];</code>
@@ -632,6 +637,7 @@ private static final long serialVersionUID = 0L;
     /**
      * <pre>
      * While the approval is pending, hold the reply for up to this long. The maximum is one hour.
+     * A server that stops ends the wait, and may then leave out the decision and its explanation.
      * </pre>
      *
      * <code>.google.protobuf.Duration wait = 2 [json_name = "wait"];</code>
@@ -652,6 +658,7 @@ private static final long serialVersionUID = 0L;
     /**
      * <pre>
      * While the approval is pending, hold the reply for up to this long. The maximum is one hour.
+     * A server that stops ends the wait, and may then leave out the decision and its explanation.
      * </pre>
      *
      * <code>.google.protobuf.Duration wait = 2 [json_name = "wait"];</code>
@@ -670,6 +677,7 @@ private static final long serialVersionUID = 0L;
     /**
      * <pre>
      * While the approval is pending, hold the reply for up to this long. The maximum is one hour.
+     * A server that stops ends the wait, and may then leave out the decision and its explanation.
      * </pre>
      *
      * <code>.google.protobuf.Duration wait = 2 [json_name = "wait"];</code>
@@ -695,6 +703,7 @@ private static final long serialVersionUID = 0L;
     /**
      * <pre>
      * While the approval is pending, hold the reply for up to this long. The maximum is one hour.
+     * A server that stops ends the wait, and may then leave out the decision and its explanation.
      * </pre>
      *
      * <code>.google.protobuf.Duration wait = 2 [json_name = "wait"];</code>
@@ -712,6 +721,7 @@ private static final long serialVersionUID = 0L;
     /**
      * <pre>
      * While the approval is pending, hold the reply for up to this long. The maximum is one hour.
+     * A server that stops ends the wait, and may then leave out the decision and its explanation.
      * </pre>
      *
      * <code>.google.protobuf.Duration wait = 2 [json_name = "wait"];</code>
@@ -724,6 +734,7 @@ private static final long serialVersionUID = 0L;
     /**
      * <pre>
      * While the approval is pending, hold the reply for up to this long. The maximum is one hour.
+     * A server that stops ends the wait, and may then leave out the decision and its explanation.
      * </pre>
      *
      * <code>.google.protobuf.Duration wait = 2 [json_name = "wait"];</code>
@@ -739,6 +750,7 @@ private static final long serialVersionUID = 0L;
     /**
      * <pre>
      * While the approval is pending, hold the reply for up to this long. The maximum is one hour.
+     * A server that stops ends the wait, and may then leave out the decision and its explanation.
      * </pre>
      *
      * <code>.google.protobuf.Duration wait = 2 [json_name = "wait"];</code>

@@ -23,6 +23,7 @@ public interface GetApprovalRequestOrBuilder extends
   /**
    * <pre>
    * While the approval is pending, hold the reply for up to this long. The maximum is one hour.
+   * A server that stops ends the wait, and may then leave out the decision and its explanation.
    * </pre>
    *
    * <code>.google.protobuf.Duration wait = 2 [json_name = "wait"];</code>
@@ -32,6 +33,7 @@ public interface GetApprovalRequestOrBuilder extends
   /**
    * <pre>
    * While the approval is pending, hold the reply for up to this long. The maximum is one hour.
+   * A server that stops ends the wait, and may then leave out the decision and its explanation.
    * </pre>
    *
    * <code>.google.protobuf.Duration wait = 2 [json_name = "wait"];</code>
@@ -41,6 +43,7 @@ public interface GetApprovalRequestOrBuilder extends
   /**
    * <pre>
    * While the approval is pending, hold the reply for up to this long. The maximum is one hour.
+   * A server that stops ends the wait, and may then leave out the decision and its explanation.
    * </pre>
    *
    * <code>.google.protobuf.Duration wait = 2 [json_name = "wait"];</code>
