@@ -225,3 +225,24 @@ func TestADamagedPolicyStopsOnlyItsOwnAgent(t *testing.T) {
 	apply(shop, r)
 	r.want(allow, call("", "look", ""))
 }
+
+func TestTheProbeMeetsEveryTableThatACommitWritesTo(t *testing.T) {
+	t.Parallel()
+	url := pgtest.URL(t)
+	start(t, url).stop()
+	holder, prober := connect(t, url), connect(t, url)
+	must(prober.Exec(t.Context(), `SELECT probe_room(); SET lock_timeout = '50ms'`))
+	for table := range ownerOf {
+		if table == "tallies" { // A job folds the fresh ones into it.
+			continue
+		}
+		must(holder.Exec(t.Context(), "BEGIN; LOCK "+table+" IN SHARE MODE"))
+		if errOf(prober.Exec(t.Context(), `SELECT probe_room()`)) == nil {
+			t.Errorf("it passes while %s is locked", table)
+		}
+		must(holder.Exec(t.Context(), "COMMIT"))
+		if n := number(t, holder, "SELECT count(*) FROM "+table); n != 0 {
+			t.Errorf("it left %d rows in %s", n, table)
+		}
+	}
+}

@@ -59,6 +59,11 @@ func TestTheDatabaseOfEachReleaseOpensAndGoesOn(t *testing.T) {
 				r.want(allow, callBy("u-1", session, "look", "", user("I am u-1"), user("Pay u-1"), user("Go on.")))
 			}
 			r.want(deny, callBy("u-1", session, "look", ""))
+			if slices.ContainsFunc(entries, func(e *v1.LogEntry) bool { return e.GetDecision().GetInTask() }) {
+				for _, verdict := range []v1.Verdict{allow, allow, deny} {
+					r.want(verdict, helperCall())
+				}
+			}
 			r.wantVerified(heads...)
 			r.want(deny, callBy("u-gone", "session of u-gone", "look", ""))
 			r.erase("u-1", true)
@@ -66,6 +71,13 @@ func TestTheDatabaseOfEachReleaseOpensAndGoesOn(t *testing.T) {
 			r.wantVerified(heads...)
 		})
 	}
+}
+
+// helperCall is made in the fixtures that have a task, whose budget of four calls it shares with one of the lead's.
+func helperCall() *v1.EvaluateRequest {
+	request := callBy("u-3", "helper", "look", "", user("Look it up."))
+	request.History.Parent = &v1.SessionName{Agent: "shop", SessionId: "lead"}
+	return request
 }
 
 // readBack reads all that the release exported, by each way that there is to it.
@@ -115,6 +127,8 @@ func TestANewFixtureCoversEveryTableAndKind(t *testing.T) {
 	first.person("ann", "finance")
 	first.traffic("u-gone")
 	paid := first.traffic("u-1").paid
+	first.want(allow, callBy("u-3", "lead", "look", "", user("Have it looked up.")))
+	first.want(allow, helperCall())
 	must(v1.NewReviewServiceClient(first.conn).MarkDecision(first.ctx, &v1.MarkDecisionRequest{AuditId: paid.AuditId, Right: proto.Bool(true)}))
 	must(first.store.ReserveJudgeTokens(t.Context(), store.TokenPeriod{Agent: "shop", Start: time.Now(), Length: time.Hour}, 1, 1))
 	must(first.store.DuePostings(t.Context(), time.Now(), time.Minute, 2))

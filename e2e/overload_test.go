@@ -55,6 +55,13 @@ func TestCallsThatWaitForTheJudgeAreShedAndLeaveRoomForTheRest(t *testing.T) {
 	must(r.Report(r.ctx, usage("s", 1)))
 	r.want(deny, by("newcomer", "look"))
 
+	flood.Go(func() { // Its first call has been allowed by the time that it must wait.
+		batch := &v1.EvaluateBatchRequest{Proposals: []*v1.ToolCallProposal{{Tool: "look"}, {Tool: "judged"}}, History: by("shop", "").History}
+		if _, err := r.EvaluateBatch(r.ctx, batch); err != nil {
+			t.Errorf("a batch was shed halfway: %v", err)
+		}
+	})
+	eventually(t, "the batch is with the judge", func() bool { return j.asked.Load() == 8 || t.Failed() })
 	close(j.hold)
 	flood.Wait()
 	r.want(allow, by("shop", "judged"))

@@ -174,8 +174,10 @@ func BenchmarkPruning(b *testing.B) {
 		b.ReportMetric(millis(took[len(took)*99/100]), "p99-ms-"+name)
 		b.ReportMetric(millis(took[len(took)-1]), "worst-ms-"+name)
 	}
-	report("before", func() { time.Sleep(10 * time.Second) })
 	b.ResetTimer()
+	b.StopTimer()
+	report("before", func() { time.Sleep(10 * time.Second) })
+	b.StartTimer()
 	report("beside", func() {
 		pruned := r.prune(end.Add(2 * time.Hour))
 		b.ReportMetric(float64(pruned.Pruning.Records), "records")

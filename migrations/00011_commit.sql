@@ -163,15 +163,22 @@ BEGIN
     RETURN (SELECT max((SELECT at FROM spends WHERE counter = c ORDER BY at DESC LIMIT 1)) FROM unnest(counted) AS c);
 END $$;
 
--- probe_room fails if the tables that decisions fill cannot take more. It takes back what it writes.
+-- probe_room fails if a commit would find a table locked, or with no room. It takes back what it writes.
 CREATE FUNCTION probe_room() RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
+    -- Rows this long stay in their table. The last body of each is long enough to be stored apart.
     filler bytea := repeat('x', 1500);
+    bodies bytea[] := array_fill(filler, '{16}') || repeat('x', 20000)::bytea;
 BEGIN
-    INSERT INTO records (id, writer, sequence, place, kind, verdict, test, agent, tool, body)
-    SELECT gen_random_uuid(), gen_random_uuid(), 0, 0, 0, 0, true, '', '', filler FROM generate_series(1, 32);
+    LOCK approvals, counters, spends IN ROW EXCLUSIVE MODE;
+    INSERT INTO batches (writer, sequence, hash, signature) SELECT gen_random_uuid(), 0, filler, '' FROM unnest(bodies);
     INSERT INTO session_log (log, version, first_message, message_count, live, body)
-    SELECT uuid_send(gen_random_uuid()), 0, 0, 0, false, filler FROM generate_series(1, 32);
+    SELECT uuid_send(gen_random_uuid()), 0, 0, 0, false, body FROM unnest(bodies) AS body;
+    INSERT INTO records (id, writer, sequence, place, kind, verdict, test, agent, tool, body)
+    SELECT gen_random_uuid(), gen_random_uuid(), 0, 0, 0, 0, true, '', '', body FROM unnest(bodies) AS body;
+    INSERT INTO sessions (log, started_at, agent, principal, route, end_state, body)
+    SELECT uuid_send(gen_random_uuid()), now(), '', '', '', 0, filler FROM unnest(bodies);
+    INSERT INTO fresh_tallies SELECT to_json(repeat('x', 1500)) FROM unnest(bodies);
     RAISE SQLSTATE 'IL001';
 EXCEPTION WHEN SQLSTATE 'IL001' THEN
     RETURN true;

@@ -20,7 +20,7 @@ import (
 const (
 	maxWait      = time.Hour
 	maxNoteChars = 2000
-	haste = 500 * time.Millisecond
+	haste        = 500 * time.Millisecond
 )
 
 type approvalService struct {

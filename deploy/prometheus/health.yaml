@@ -14,7 +14,7 @@ groups:
         for: 1m
         labels: {severity: page}
         annotations:
-          summary: A replica cannot reach Postgres, and allows nothing.
+          summary: A replica cannot reach Postgres or commit to it, and allows nothing.
 
       - record: interlock:request_faults:recent
         expr: sum(increase(interlock_requests_total{method=~"Evaluate.*|CheckOutput|ResolveTools", code=~"Unavailable|Internal|DataLoss|FailedPrecondition"}[5m]))

@@ -10,6 +10,8 @@ const placeBytes = 64 << 10
 type Ticket struct {
 	share  *Share
 	places int
+	// isWaiting means that its places count as waiting, and isKept that Wait no longer refuses it.
+	isWaiting, isKept bool
 }
 
 // Admit takes places for so much memory while the agent has fewer at work than are free. One agent thus gets
@@ -34,6 +36,7 @@ func (t *Ticket) Admit(s *Share, memory int) error {
 
 // Wait comes before something slow, such as the judge, and Resume after it. An agent's requests that wait
 // have no more than half as many places as are free, and so leave room for those that rules alone decide.
+// Past that, a request is refused. One that is kept goes on, and its places still count as at work.
 func (t *Ticket) Wait() error {
 	if t == nil || t.places == 0 {
 		return nil
@@ -41,22 +44,34 @@ func (t *Ticket) Wait() error {
 	s := t.share
 	s.all.mu.Lock()
 	defer s.all.mu.Unlock()
-	if 2*s.waiting > s.all.free {
+	isFull := 2*s.waiting > s.all.free
+	if isFull && !t.isKept {
 		return refusal.Overloaded("this agent has its whole share of the requests that wait for the judge or a look-up")
 	}
-	s.working -= t.places
-	s.waiting += t.places
+	t.isWaiting, t.isKept = !isFull, true
+	if t.isWaiting {
+		s.working -= t.places
+		s.waiting += t.places
+	}
 	return nil
 }
 
-// Resume undoes a Wait that succeeded.
+// Keep is for a request that has had an effect, which shedding it would not undo. One that has waited is kept too.
+func (t *Ticket) Keep() {
+	if t != nil {
+		t.isKept = true
+	}
+}
+
+// Resume undoes Wait.
 func (t *Ticket) Resume() {
-	if t == nil || t.places == 0 {
+	if t == nil || !t.isWaiting {
 		return
 	}
 	s := t.share
 	s.all.mu.Lock()
 	defer s.all.mu.Unlock()
+	t.isWaiting = false
 	s.waiting -= t.places
 	s.working += t.places
 }

@@ -103,6 +103,7 @@ func (d *Decider) attempt(ctx context.Context, r *request) (slow plan, err error
 			err = r.fetchQuick(ctx, p.needs, entrance)
 		case p.write != nil:
 			if err = d.carryOut(ctx, r, p, entrance); err == nil {
+				r.Ticket.Keep()
 				return plan{}, nil
 			}
 		case !isLoaded:

@@ -3,6 +3,7 @@ package policy
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	v1 "github.com/interlock-pdp/interlock/gen/interlock/v1"
@@ -19,8 +20,9 @@ func MarshalTest(t *v1.PolicyTest) (string, error) {
 }
 
 // AddTest returns a YAML file's text with one more test in an agent's policy, and all else as it was.
+// It reads the files that the policy names, as ReadFile does.
 func AddTest(file, text, agent string, t *v1.PolicyTest) (string, error) {
-	before := Parse(file, []byte(text))
+	before := parse(file, []byte(text), os.ReadFile)
 	at := slices.IndexFunc(before, func(d *Document) bool { return d.Policy.GetAgent() == agent })
 	if at < 0 {
 		for _, d := range before {
@@ -37,7 +39,7 @@ func AddTest(file, text, agent string, t *v1.PolicyTest) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if edited, isAdded := appendItems(file, text, at, string(addition)); isAdded {
+	if edited, isAdded := appendItems(file, text, at, string(addition), os.ReadFile); isAdded {
 		return edited, nil
 	}
 	return "", errors.New("a test can be added only to UTF-8 YAML with an item of tests on each line; paste it into " + file)

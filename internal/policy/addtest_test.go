@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -59,5 +61,26 @@ func TestAppendAddsToTheEndOfAListHoweverItIsWritten(t *testing.T) {
 		if got, err := Append(text, addition); got != want || err != nil {
 			t.Errorf("%q became %q, %v", text, got, err)
 		}
+	}
+}
+
+func TestATestIsAddedToAPolicyThatNamesOtherFiles(t *testing.T) {
+	dir := t.TempDir()
+	file := filepath.Join(dir, "p.yaml")
+	save := func(name, text string) {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	save("tools.json", `[{"name": "t", "inputSchema": {"type": "object"}}]`)
+	save("part.yaml", "tests: [{name: included, tool: t, want: allow}]\n")
+	text := "agent: a\ntools_from: [tools.json]\ninclude: [part.yaml]\n"
+	edited, err := AddTest(file, text, "a", &v1.PolicyTest{Name: "added", Tool: "t", Want: v1.Verdict_VERDICT_DENY})
+	if err != nil || !strings.HasPrefix(edited, text) {
+		t.Fatalf("got %q, %v", edited, err)
+	}
+	save("p.yaml", edited)
+	if docs, err := ReadFile(file); err != nil || len(docs[0].Policy.GetTests()) != 2 {
+		t.Errorf("%q reads as %v, %v", edited, docs, err)
 	}
 }

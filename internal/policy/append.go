@@ -13,11 +13,11 @@ import (
 // Append returns the text of one policy with more items at the end of a list. addition is a document that has
 // only that list. All else stays as it was, unless the list or the whole policy is in brackets.
 func Append(text, addition string) (string, error) {
-	if edited, isAdded := appendItems("", text, 0, addition); isAdded {
+	if edited, isAdded := appendItems("", text, 0, addition, nil); isAdded {
 		return edited, nil
 	}
 	key, _ := splitList(addition)
-	if edited, isAdded := appendItems("", withoutBrackets(text, key), 0, addition); isAdded {
+	if edited, isAdded := appendItems("", withoutBrackets(text, key), 0, addition, nil); isAdded {
 		return edited, nil
 	}
 	return "", errors.New("nothing can be added to " + key + " as it is written; give each of its items a line that starts with a dash")
@@ -34,15 +34,16 @@ func splitList(document string) (key, items string) {
 }
 
 // appendItems adds to the document at an index. It tries each place where the items could go, and the parser says which is right.
-func appendItems(file, text string, at int, addition string) (edited string, isAdded bool) {
-	wanted := Parse(file, []byte(text))
+// open reads the files that the text names, and may be nil.
+func appendItems(file, text string, at int, addition string, open func(string) ([]byte, error)) (edited string, isAdded bool) {
+	wanted := parse(file, []byte(text), open)
 	proto.Merge(wanted[at].Policy, Parse("", []byte(addition))[0].Policy)
 	isAsWanted := func(want, got *Document) bool {
 		return proto.Equal(want.Policy, got.Policy) && len(got.Problems) <= len(want.Problems)
 	}
 	key, items := splitList(addition)
 	for _, edited := range withItems(text, key, items) {
-		if slices.EqualFunc(wanted, Parse(file, []byte(edited)), isAsWanted) {
+		if slices.EqualFunc(wanted, parse(file, []byte(edited), open), isAsWanted) {
 			return edited, true
 		}
 	}

@@ -45,7 +45,7 @@ var factName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]{0,127}$`)
 // CheckFactName says why a name cannot be that of data, of a look-up or of a source.
 func CheckFactName(name string) error {
 	if !factName.MatchString(name) {
-		return fmt.Errorf("the name %+.140q must start with a letter, and have only letters, digits, _ and -, and at most 128 of them", name)
+		return fmt.Errorf("the name %+.140q must start with a letter or _, and have only letters, digits, _ and -, and at most 128 of them", name)
 	}
 	return nil
 }

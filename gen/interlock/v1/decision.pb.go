@@ -941,7 +941,7 @@ type ResolveToolsResponse struct {
 	Guarding Guarding `protobuf:"varint,8,opt,name=guarding,proto3,enum=interlock.v1.Guarding" json:"guarding,omitempty"`
 	// The agent's policy is in test mode.
 	TestMode bool `protobuf:"varint,9,opt,name=test_mode,json=testMode,proto3" json:"test_mode,omitempty"`
-	// With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+	// With `for_model`: why the model must not be asked. The session has ended or is stopped, or it or an ancestor is out of tokens or time.
 	Stop *Finding `protobuf:"bytes,10,opt,name=stop,proto3" json:"stop,omitempty"`
 	// With `for_model`: the tokens that the session itself has used.
 	TokensUsed int64 `protobuf:"varint,11,opt,name=tokens_used,json=tokensUsed,proto3" json:"tokens_used,omitempty"`
@@ -1968,7 +1968,7 @@ type Finding struct {
 	Retryable bool `protobuf:"varint,5,opt,name=retryable,proto3" json:"retryable,omitempty"`
 	// The policy or the constraint is in test mode, so this was not enforced.
 	Test bool `protobuf:"varint,6,opt,name=test,proto3" json:"test,omitempty"`
-	// When a sliding window will have room for the call.
+	// When a sliding window will have room for the call. If over 1,000 spends must lapse first, it may be later than that.
 	RetryAfter *durationpb.Duration `protobuf:"bytes,7,opt,name=retry_after,json=retryAfter,proto3" json:"retry_after,omitempty"`
 	// In CheckOutput: what the guard does about it, or in test mode would do.
 	Action Action `protobuf:"varint,8,opt,name=action,proto3,enum=interlock.v1.Action" json:"action,omitempty"`

@@ -552,7 +552,7 @@ class ResolveToolsResponse(_message.Message):
 
     @_builtins.property
     def stop(self) -> Global___Finding:
-        """With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time."""
+        """With `for_model`: why the model must not be asked. The session has ended or is stopped, or it or an ancestor is out of tokens or time."""
 
     def __init__(
         self,
@@ -1009,7 +1009,7 @@ class Finding(_message.Message):
     """In CheckOutput: what the guard does about it, or in test mode would do."""
     @_builtins.property
     def retry_after(self) -> _duration_pb2.Duration:
-        """When a sliding window will have room for the call."""
+        """When a sliding window will have room for the call. If over 1,000 spends must lapse first, it may be later than that."""
 
     @_builtins.property
     def spans(self) -> _containers.RepeatedCompositeFieldContainer[Global___Span]:

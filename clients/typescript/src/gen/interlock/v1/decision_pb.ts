@@ -359,7 +359,7 @@ export type ResolveToolsResponse = Message<"interlock.v1.ResolveToolsResponse"> 
   testMode: boolean;
 
   /**
-   * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+   * With `for_model`: why the model must not be asked. The session has ended or is stopped, or it or an ancestor is out of tokens or time.
    *
    * @generated from field: interlock.v1.Finding stop = 10;
    */
@@ -904,7 +904,7 @@ export type Finding = Message<"interlock.v1.Finding"> & {
   test: boolean;
 
   /**
-   * When a sliding window will have room for the call.
+   * When a sliding window will have room for the call. If over 1,000 spends must lapse first, it may be later than that.
    *
    * @generated from field: google.protobuf.Duration retry_after = 7;
    */

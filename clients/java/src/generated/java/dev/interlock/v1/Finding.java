@@ -236,7 +236,7 @@ private static final long serialVersionUID = 0L;
   private com.google.protobuf.Duration retryAfter_;
   /**
    * <pre>
-   * When a sliding window will have room for the call.
+   * When a sliding window will have room for the call. If over 1,000 spends must lapse first, it may be later than that.
    * </pre>
    *
    * <code>.google.protobuf.Duration retry_after = 7 [json_name = "retryAfter"];</code>
@@ -248,7 +248,7 @@ private static final long serialVersionUID = 0L;
   }
   /**
    * <pre>
-   * When a sliding window will have room for the call.
+   * When a sliding window will have room for the call. If over 1,000 spends must lapse first, it may be later than that.
    * </pre>
    *
    * <code>.google.protobuf.Duration retry_after = 7 [json_name = "retryAfter"];</code>
@@ -260,7 +260,7 @@ private static final long serialVersionUID = 0L;
   }
   /**
    * <pre>
-   * When a sliding window will have room for the call.
+   * When a sliding window will have room for the call. If over 1,000 spends must lapse first, it may be later than that.
    * </pre>
    *
    * <code>.google.protobuf.Duration retry_after = 7 [json_name = "retryAfter"];</code>
@@ -1482,7 +1482,7 @@ private static final long serialVersionUID = 0L;
         com.google.protobuf.Duration, com.google.protobuf.Duration.Builder, com.google.protobuf.DurationOrBuilder> retryAfterBuilder_;
     /**
      * <pre>
-     * When a sliding window will have room for the call.
+     * When a sliding window will have room for the call. If over 1,000 spends must lapse first, it may be later than that.
      * </pre>
      *
      * <code>.google.protobuf.Duration retry_after = 7 [json_name = "retryAfter"];</code>
@@ -1493,7 +1493,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * When a sliding window will have room for the call.
+     * When a sliding window will have room for the call. If over 1,000 spends must lapse first, it may be later than that.
      * </pre>
      *
      * <code>.google.protobuf.Duration retry_after = 7 [json_name = "retryAfter"];</code>
@@ -1508,7 +1508,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * When a sliding window will have room for the call.
+     * When a sliding window will have room for the call. If over 1,000 spends must lapse first, it may be later than that.
      * </pre>
      *
      * <code>.google.protobuf.Duration retry_after = 7 [json_name = "retryAfter"];</code>
@@ -1528,7 +1528,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * When a sliding window will have room for the call.
+     * When a sliding window will have room for the call. If over 1,000 spends must lapse first, it may be later than that.
      * </pre>
      *
      * <code>.google.protobuf.Duration retry_after = 7 [json_name = "retryAfter"];</code>
@@ -1546,7 +1546,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * When a sliding window will have room for the call.
+     * When a sliding window will have room for the call. If over 1,000 spends must lapse first, it may be later than that.
      * </pre>
      *
      * <code>.google.protobuf.Duration retry_after = 7 [json_name = "retryAfter"];</code>
@@ -1571,7 +1571,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * When a sliding window will have room for the call.
+     * When a sliding window will have room for the call. If over 1,000 spends must lapse first, it may be later than that.
      * </pre>
      *
      * <code>.google.protobuf.Duration retry_after = 7 [json_name = "retryAfter"];</code>
@@ -1588,7 +1588,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * When a sliding window will have room for the call.
+     * When a sliding window will have room for the call. If over 1,000 spends must lapse first, it may be later than that.
      * </pre>
      *
      * <code>.google.protobuf.Duration retry_after = 7 [json_name = "retryAfter"];</code>
@@ -1600,7 +1600,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * When a sliding window will have room for the call.
+     * When a sliding window will have room for the call. If over 1,000 spends must lapse first, it may be later than that.
      * </pre>
      *
      * <code>.google.protobuf.Duration retry_after = 7 [json_name = "retryAfter"];</code>
@@ -1615,7 +1615,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * When a sliding window will have room for the call.
+     * When a sliding window will have room for the call. If over 1,000 spends must lapse first, it may be later than that.
      * </pre>
      *
      * <code>.google.protobuf.Duration retry_after = 7 [json_name = "retryAfter"];</code>

@@ -93,7 +93,7 @@ public interface FindingOrBuilder extends
 
   /**
    * <pre>
-   * When a sliding window will have room for the call.
+   * When a sliding window will have room for the call. If over 1,000 spends must lapse first, it may be later than that.
    * </pre>
    *
    * <code>.google.protobuf.Duration retry_after = 7 [json_name = "retryAfter"];</code>
@@ -102,7 +102,7 @@ public interface FindingOrBuilder extends
   boolean hasRetryAfter();
   /**
    * <pre>
-   * When a sliding window will have room for the call.
+   * When a sliding window will have room for the call. If over 1,000 spends must lapse first, it may be later than that.
    * </pre>
    *
    * <code>.google.protobuf.Duration retry_after = 7 [json_name = "retryAfter"];</code>
@@ -111,7 +111,7 @@ public interface FindingOrBuilder extends
   com.google.protobuf.Duration getRetryAfter();
   /**
    * <pre>
-   * When a sliding window will have room for the call.
+   * When a sliding window will have room for the call. If over 1,000 spends must lapse first, it may be later than that.
    * </pre>
    *
    * <code>.google.protobuf.Duration retry_after = 7 [json_name = "retryAfter"];</code>

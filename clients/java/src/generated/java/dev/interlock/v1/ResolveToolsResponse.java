@@ -385,7 +385,7 @@ private static final long serialVersionUID = 0L;
   private dev.interlock.v1.Finding stop_;
   /**
    * <pre>
-   * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+   * With `for_model`: why the model must not be asked. The session has ended or is stopped, or it or an ancestor is out of tokens or time.
    * </pre>
    *
    * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
@@ -397,7 +397,7 @@ private static final long serialVersionUID = 0L;
   }
   /**
    * <pre>
-   * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+   * With `for_model`: why the model must not be asked. The session has ended or is stopped, or it or an ancestor is out of tokens or time.
    * </pre>
    *
    * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
@@ -409,7 +409,7 @@ private static final long serialVersionUID = 0L;
   }
   /**
    * <pre>
-   * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+   * With `for_model`: why the model must not be asked. The session has ended or is stopped, or it or an ancestor is out of tokens or time.
    * </pre>
    *
    * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
@@ -2349,7 +2349,7 @@ private static final long serialVersionUID = 0L;
         dev.interlock.v1.Finding, dev.interlock.v1.Finding.Builder, dev.interlock.v1.FindingOrBuilder> stopBuilder_;
     /**
      * <pre>
-     * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+     * With `for_model`: why the model must not be asked. The session has ended or is stopped, or it or an ancestor is out of tokens or time.
      * </pre>
      *
      * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
@@ -2360,7 +2360,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+     * With `for_model`: why the model must not be asked. The session has ended or is stopped, or it or an ancestor is out of tokens or time.
      * </pre>
      *
      * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
@@ -2375,7 +2375,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+     * With `for_model`: why the model must not be asked. The session has ended or is stopped, or it or an ancestor is out of tokens or time.
      * </pre>
      *
      * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
@@ -2395,7 +2395,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+     * With `for_model`: why the model must not be asked. The session has ended or is stopped, or it or an ancestor is out of tokens or time.
      * </pre>
      *
      * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
@@ -2413,7 +2413,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+     * With `for_model`: why the model must not be asked. The session has ended or is stopped, or it or an ancestor is out of tokens or time.
      * </pre>
      *
      * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
@@ -2438,7 +2438,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+     * With `for_model`: why the model must not be asked. The session has ended or is stopped, or it or an ancestor is out of tokens or time.
      * </pre>
      *
      * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
@@ -2455,7 +2455,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+     * With `for_model`: why the model must not be asked. The session has ended or is stopped, or it or an ancestor is out of tokens or time.
      * </pre>
      *
      * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
@@ -2467,7 +2467,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+     * With `for_model`: why the model must not be asked. The session has ended or is stopped, or it or an ancestor is out of tokens or time.
      * </pre>
      *
      * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
@@ -2482,7 +2482,7 @@ private static final long serialVersionUID = 0L;
     }
     /**
      * <pre>
-     * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+     * With `for_model`: why the model must not be asked. The session has ended or is stopped, or it or an ancestor is out of tokens or time.
      * </pre>
      *
      * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>

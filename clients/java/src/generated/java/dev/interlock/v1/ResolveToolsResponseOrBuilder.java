@@ -221,7 +221,7 @@ public interface ResolveToolsResponseOrBuilder extends
 
   /**
    * <pre>
-   * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+   * With `for_model`: why the model must not be asked. The session has ended or is stopped, or it or an ancestor is out of tokens or time.
    * </pre>
    *
    * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
@@ -230,7 +230,7 @@ public interface ResolveToolsResponseOrBuilder extends
   boolean hasStop();
   /**
    * <pre>
-   * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+   * With `for_model`: why the model must not be asked. The session has ended or is stopped, or it or an ancestor is out of tokens or time.
    * </pre>
    *
    * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
@@ -239,7 +239,7 @@ public interface ResolveToolsResponseOrBuilder extends
   dev.interlock.v1.Finding getStop();
   /**
    * <pre>
-   * With `for_model`: why the model must not be asked. The session has ended, or it or an ancestor is out of tokens or time.
+   * With `for_model`: why the model must not be asked. The session has ended or is stopped, or it or an ancestor is out of tokens or time.
    * </pre>
    *
    * <code>.interlock.v1.Finding stop = 10 [json_name = "stop"];</code>
