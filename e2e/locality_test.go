@@ -13,7 +13,7 @@ import (
 	"github.com/interlock-pdp/interlock/server"
 )
 
-// ownerOf has the key of each table that docs/scaling.md would distribute. A writer's own tables have none.
+// ownerOf has the key of each table that a commit writes to. A writer's own tables have none.
 var ownerOf = map[string]string{
 	"records": "session", "approvals": "session", "session_log": "log", "sessions": "log", "spends": "counter", "counters": "counter",
 	"batches": "", "fresh_tallies": "", "tallies": "",
