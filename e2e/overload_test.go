@@ -90,6 +90,8 @@ func TestAnAgentWithItsWholeShareAtWorkIsShedAndLeavesRoomForTheRest(t *testing.
 		go func() { results <- errOf(r.Evaluate(r.ctx, by("shop", "look"))) }()
 	}
 	wantError(t, <-results, codes.Unavailable, "whole share")
+	wantError(t, errOf(r.Report(r.ctx, usage("s", 1))), codes.Unavailable, "whole share")
+	must(r.ListPolicies(r.ctx, &v1.ListPoliciesRequest{}))
 	wantError(t, errOf(r.Report(r.ctx, &v1.ReportRequest{Agent: "newcomer"})), codes.InvalidArgument, "session_id") // It was admitted.
 	must(db.Exec(t.Context(), "COMMIT"))
 	check(errors.Join(<-results, <-results))

@@ -36,9 +36,10 @@ func withKey(ctx context.Context, secret string) context.Context {
 // answerAsPeople has one person approve on both replicas at once, and an outsider try. Only some approvals get a second person.
 func (l *load) answerAsPeople(ctx context.Context, p *people, turn int, id string) {
 	var wg sync.WaitGroup
-	for i, key := range []string{p.first, p.first, p.outsider} {
-		wg.Go(func() { l.resolve(withKey(ctx, key), turn+i, id, true) })
+	for i := range 2 {
+		wg.Go(func() { l.resolve(withKey(ctx, p.first), turn+i, id, true) })
 	}
+	l.resolve(withKey(ctx, p.outsider), turn, id, true, codes.PermissionDenied)
 	wg.Wait()
 	if isApproved(id) {
 		l.giveLastAnswer(withKey(ctx, p.second), turn, id, true)
@@ -57,11 +58,11 @@ func (l *load) giveLastAnswer(ctx context.Context, turn int, id string, approve 
 	note(l.resolve(ctx, turn, id, approve))
 }
 
-// resolve is not acknowledged if another caller or an earlier attempt has answered, or this person may not.
-func (l *load) resolve(ctx context.Context, turn int, id string, approve bool) (acknowledged bool) {
+// resolve is not acknowledged if another caller or an earlier attempt has answered, or it meets one of the refusals.
+func (l *load) resolve(ctx context.Context, turn int, id string, approve bool, refusals ...codes.Code) (acknowledged bool) {
 	l.insist(ctx, turn, func(ctx context.Context, r *replica) error {
 		_, err := r.ResolveApproval(ctx, &v1.ResolveApprovalRequest{ApprovalId: id, Approve: approve})
-		if acknowledged = err == nil; slices.Contains([]codes.Code{codes.FailedPrecondition, codes.PermissionDenied}, status.Code(err)) {
+		if acknowledged = err == nil; status.Code(err) == codes.FailedPrecondition || slices.Contains(refusals, status.Code(err)) {
 			return nil
 		}
 		return err

@@ -74,8 +74,7 @@ func allowing(constraint string, code v1.Code) func(*evidence) {
 func repeating(tool string) func(*evidence) {
 	return func(e *evidence) {
 		allowed := e.allowed()
-		again := allowed[slices.IndexFunc(allowed, func(r record) bool { return r.Tool == tool })]
-		e.log = append(e.log, again, again)
+		e.log = append(e.log, allowed[slices.IndexFunc(allowed, func(r record) bool { return r.Tool == tool })])
 	}
 }
 
