@@ -228,8 +228,7 @@ func TestADamagedPolicyStopsOnlyItsOwnAgent(t *testing.T) {
 
 func TestTheProbeMeetsEveryTableThatACommitWritesTo(t *testing.T) {
 	t.Parallel()
-	url := pgtest.URL(t)
-	start(t, url).stop()
+	url := migrated(t)
 	holder, prober := connect(t, url), connect(t, url)
 	must(prober.Exec(t.Context(), `SELECT probe_room(); SET lock_timeout = '50ms'`))
 	for table := range ownerOf {

@@ -174,7 +174,7 @@ func BenchmarkBacktest(b *testing.B) {
 	}
 	wg.Wait()
 	median := func(until func(calls int) bool) float64 {
-		took := timeCalls(until, func(int) { r.want(deny, by("other", "look")) })
+		took := timeCalls(until, func() { r.want(deny, by("other", "look")) })
 		return millis(took[len(took)/2])
 	}
 	for b.Loop() {

@@ -21,10 +21,10 @@ import (
 func millis(d time.Duration) float64 { return d.Seconds() * 1000 }
 
 // timeCalls returns the sorted times of one caller's calls, made until it is told to end.
-func timeCalls(until func(calls int) bool, call func(n int)) (took []time.Duration) {
+func timeCalls(until func(calls int) bool, call func()) (took []time.Duration) {
 	for !until(len(took)) {
 		began := time.Now()
-		call(len(took))
+		call()
 		took = append(took, time.Since(began))
 	}
 	slices.Sort(took)
@@ -55,7 +55,7 @@ func BenchmarkFlush(b *testing.B) {
 	}
 	for b.Loop() {
 		for name, r := range replicas {
-			took[name] = append(took[name], timeCalls(times(100), func(int) { r.want(allow, call("", "pay", `{"amount": 1}`)) })...)
+			took[name] = append(took[name], timeCalls(times(100), func() { r.want(allow, call("", "pay", `{"amount": 1}`)) })...)
 		}
 	}
 	for name, all := range took {

@@ -5,21 +5,21 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"pgregory.net/rapid"
 
 	"github.com/interlock-pdp/interlock/internal/testenv/pgtest"
 )
 
-func migrated(t *testing.T) *pgx.Conn {
+// migrated returns the URL of a database that has the schema, and no server.
+func migrated(t *testing.T) string {
 	url := pgtest.URL(t)
 	start(t, url).stop()
-	return connect(t, url)
+	return url
 }
 
 func TestTheLapseThatFreesRoomIsTheFirstThatFreesEnough(t *testing.T) {
 	t.Parallel()
-	db := migrated(t)
+	db := connect(t, migrated(t))
 	rapid.Check(t, func(t *rapid.T) {
 		// The spend of second i is of that amount, and on one of three counters. The third does not count.
 		n := rapid.IntRange(1, 300).Draw(t, "spends")
@@ -48,7 +48,7 @@ func TestTheLapseThatFreesRoomIsTheFirstThatFreesEnough(t *testing.T) {
 
 func TestAFullWindowIsNotReadThrough(t *testing.T) {
 	t.Parallel()
-	db := migrated(t)
+	db := connect(t, migrated(t))
 	must(db.Exec(t.Context(), `INSERT INTO spends SELECT 'full', to_timestamp(i), gen_random_uuid(), 1 FROM generate_series(1, 20000) AS i;
 		INSERT INTO counters VALUES ('full', 20000, to_timestamp(0)); ANALYZE`))
 	const goOn = `cardinality(apply_spends(jsonb_build_array(jsonb_build_object('item', 0, 'counter', 'new', 'at', now(), 'audit_id', gen_random_uuid(),

@@ -24,9 +24,13 @@ type deployment struct {
 	proxy *modelProxy
 }
 
+func newDeployment(t *testing.T, url string) *deployment {
+	return &deployment{t: t, url: url, model: newModel(t), source: newSource(t)}
+}
+
 // deploy starts both replicas at once, and returns when the load has met all outcomes.
 func deploy(t *testing.T, url string) *deployment {
-	d := &deployment{t: t, url: url, model: newModel(t), source: newSource(t)}
+	d := newDeployment(t, url)
 	d.start(policy, d.launch(), d.launch())
 	d.useEverything()
 	return d

@@ -147,7 +147,7 @@ func TestFaultsBreakNoPromise(t *testing.T) {
 	if *release == "" {
 		s.deployment = deploy(t, db.front.URL)
 	} else {
-		s.deployment = &deployment{t: t, url: db.front.URL, model: newModel(t), source: newSource(t)}
+		s.deployment = newDeployment(t, db.front.URL)
 		s.upgrade()
 	}
 	s.proxy = s.startProxy()
